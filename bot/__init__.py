@@ -1,0 +1,1 @@
+"""Front ends. They translate, and hold no rules."""

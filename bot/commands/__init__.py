@@ -1,0 +1,1 @@
+"""Every command and button, defined once for both front ends."""

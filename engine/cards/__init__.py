@@ -1,0 +1,1 @@
+"""Character cards and each server's library of them."""

@@ -1,0 +1,1 @@
+"""Lorebooks, and which entries a turn needs."""

@@ -1,0 +1,1 @@
+"""The turn loop and the use cases that front ends call."""

@@ -1,0 +1,1 @@
+"""Turning sections and history into a request that fits and caches."""

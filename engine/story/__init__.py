@@ -1,0 +1,1 @@
+"""The tree: chats, nodes, inputs, branches and saves."""

@@ -1,0 +1,1 @@
+"""World state, and the scribe that keeps it."""
