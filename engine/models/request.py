@@ -1,0 +1,129 @@
+"""What is asked of a model, and what comes back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+from engine.errors import PlayError
+
+Role = Literal["system", "user", "assistant"]
+Reasoning = Literal["default", "off", "low", "medium", "high"]
+Finish = Literal["stop", "length", "stopped", "cut"]
+ErrorKind = Literal[
+    "unreachable",
+    "auth",
+    "credit",
+    "busy",
+    "no_model",
+    "context",
+    "rejected",
+    "empty",
+    "stalled",
+    "broken",
+]
+
+
+class Message(TypedDict):
+    role: Role
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One call. `max_tokens` includes the provider's `reasoning_allowance`."""
+
+    model: str
+    messages: Sequence[Message]
+    max_tokens: int
+    temperature: float | None = None
+    reasoning: Reasoning = "default"
+    stop: Sequence[str] = ()
+    schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens spent. Cached and cache-write tokens are part of `prompt_tokens`."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    estimated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """A model's answer.
+
+    `text` is what may be shown. `message` is the assistant message as it arrived, reasoning
+    included, for storage. `finish` is "stop" when the model ended, "length" at `max_tokens`,
+    "stopped" when the caller halted it, and "cut" when it ran on past the limit or the provider
+    ended it early.
+    """
+
+    text: str
+    finish: Finish
+    usage: Usage
+    message: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    id: str
+    context_tokens: int | None = None
+
+
+_WORDING: dict[ErrorKind, tuple[str, str]] = {
+    "unreachable": (
+        "The model could not be reached.",
+        "Try again; if it lasts, the bot's operator can run `greenroom doctor`.",
+    ),
+    "auth": (
+        "The model's provider did not accept the bot's key.",
+        "The bot's operator can set a new one with `greenroom setup`.",
+    ),
+    "credit": (
+        "The account with the model's provider is out of credit.",
+        "The bot's operator needs to top it up.",
+    ),
+    "busy": ("The model is busy.", "Try again in a moment."),
+    "no_model": (
+        "The provider does not have this model.",
+        "A host can choose another in `/settings`, or the operator with `greenroom setup`.",
+    ),
+    "context": (
+        "The story so far is more than this model can read at once.",
+        "The bot's operator needs to set `GREENROOM_CONTEXT_TOKENS` to the model's real size.",
+    ),
+    "rejected": (
+        "The model's provider refused the request.",
+        "Try again in other words; the bot's operator can read the reason in the log.",
+    ),
+    "empty": ("The model gave an empty answer.", "Try again."),
+    "stalled": ("The model stopped answering.", "Try again."),
+    "broken": ("The model failed before it finished its answer.", "Try again."),
+}
+
+
+class ModelError(PlayError):
+    """A call failed.
+
+    `problem` and `remedy` are safe for a public channel. `detail` holds the provider's own words,
+    for the operator only. `usage` is what the failed call probably cost, if anything.
+    """
+
+    def __init__(
+        self,
+        kind: ErrorKind,
+        *,
+        detail: str = "",
+        usage: Usage | None = None,
+        problem: str = "",
+        remedy: str = "",
+    ) -> None:
+        usual_problem, usual_remedy = _WORDING[kind]
+        super().__init__(problem or usual_problem, remedy=remedy or usual_remedy)
+        self.kind = kind
+        self.detail = detail
+        self.usage = usage
