@@ -1,0 +1,68 @@
+"""Names as people type them: the same in any case, width or spacing."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+from engine.errors import PlayError
+
+# Discord's limit for a thread's name, and for an autocomplete choice.
+MAX_NAME_LENGTH = 100
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return one_line(unicodedata.normalize("NFKC", name)).casefold().replace("’", "'")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def checked_name(name: str, *, of: str, limit: int = MAX_NAME_LENGTH) -> str:
+    name = one_line(name)
+    if not name:
+        raise PlayError(f"A {of} needs a name.")
+    check_length(name, limit, of=f"A {of}'s name")
+    return name
+
+
+def check_length(text: str, limit: int, *, of: str) -> None:
+    if len(text) > limit:
+        raise PlayError(f"{of} can have {limit:,} characters, and this has {len(text):,}.")
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """The name itself, or "name (2)", "name (3)" and so on."""
+    keys = {name_key(other) for other in taken}
+    candidate, number = name, 1
+    while name_key(candidate) in keys:
+        number += 1
+        suffix = f" ({number})"
+        candidate = shorten(name, MAX_NAME_LENGTH - len(suffix)) + suffix
+    return candidate
+
+
+def matching(typed: str, names: Iterable[str]) -> list[str]:
+    """The names that contain what was typed, those that start with it first."""
+    key = name_key(typed)
+    found = [name for name in names if key in name_key(name)]
+    return sorted(found, key=lambda name: not name_key(name).startswith(key))
+
+
+def pick(typed: str, names: Iterable[str], *, of: str, remedy: str) -> str:
+    """The one name that was meant. Anything less than the whole name only earns a suggestion."""
+    by_key = {name_key(name): name for name in names}
+    if name_key(typed) in by_key:
+        return by_key[name_key(typed)]
+    close = matching(typed, by_key.values())[:3] or [
+        by_key[key] for key in difflib.get_close_matches(name_key(typed), by_key)
+    ]
+    raise PlayError(
+        f"There is no {of} called “{shorten(typed, MAX_NAME_LENGTH)}”.",
+        remedy=f"Did you mean {' or '.join(f'“{name}”' for name in close)}?" if close else remedy,
+    )

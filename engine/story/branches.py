@@ -1,0 +1,92 @@
+"""Branches: a place, and the node that it stands on."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from engine.errors import Stale
+from engine.store.database import Tx
+from engine.story.ids import BranchId, ChatId, NodeId, PlaceId, ServerId
+from engine.story.tables import branches, chats, inputs
+
+MAIN = "main"
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    id: BranchId
+    chat_id: ChatId
+    name: str
+    head_id: NodeId
+    forked_at: NodeId | None
+    place_id: PlaceId | None
+    age_restricted: bool
+    notice_id: int | None
+    version: int
+    shown_version: int
+    played_at: float
+
+
+async def add_branch(
+    tx: Tx, chat_id: ChatId, name: str, head_id: NodeId, *, forked_at: NodeId | None = None
+) -> Branch:
+    branch_id = await tx.insert(
+        branches, chat_id=chat_id, name=name, head_id=head_id, forked_at=forked_at, played_at=tx.now
+    )
+    branch = await get_branch(tx, BranchId(branch_id))
+    assert branch is not None
+    return branch
+
+
+async def get_branch(tx: Tx, branch_id: BranchId) -> Branch | None:
+    return await tx.first(Branch, branches.select().where(branches.c.id == branch_id))
+
+
+async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
+    query = branches.select().where(branches.c.place_id == place_id)
+    return await tx.first(Branch, query.with_for_update(key_share=True) if lock else query)
+
+
+async def branches_of(tx: Tx, chat_id: ChatId) -> list[Branch]:
+    """The main branch comes first."""
+    query = branches.select().where(branches.c.chat_id == chat_id)
+    return await tx.all(Branch, query.order_by(branches.c.id))
+
+
+async def move_head(tx: Tx, branch: Branch, to: NodeId) -> None:
+    """Compare and swap: raises Stale if the head has moved since `branch` was read."""
+    moved = await tx.run(
+        branches.update()
+        .where(branches.c.id == branch.id, branches.c.head_id == branch.head_id)
+        .values(head_id=to, notice_id=None, version=branches.c.version + 1, played_at=tx.now)
+    )
+    if not moved:
+        raise Stale("The story moved on in the meantime.", remedy="Look again, then try again.")
+
+
+async def touch(tx: Tx, branch_id: BranchId, **changes: object) -> None:
+    """Record that the branch's place needs redrawing."""
+    await tx.update(branches, branch_id, version=branches.c.version + 1, **changes)
+
+
+async def mark_shown(tx: Tx, branch: Branch) -> None:
+    await tx.update(branches, branch.id, shown_version=branch.version)
+
+
+async def running(tx: Tx, condition: sa.ColumnElement[bool]) -> list[Branch]:
+    """The branches that have a place and meet a condition."""
+    query = branches.select().where(branches.c.place_id.is_not(None), condition)
+    return await tx.all(Branch, query.order_by(branches.c.played_at.desc()))
+
+
+async def interrupted(tx: Tx) -> list[Branch]:
+    """The branches that were left with an input waiting, or with their place out of date."""
+    waiting = sa.exists().where(inputs.c.branch_id == branches.c.id, inputs.c.status == "waiting")
+    return await running(tx, waiting | (branches.c.version != branches.c.shown_version))
+
+
+async def shared_places(tx: Tx) -> list[tuple[ServerId, PlaceId]]:
+    """Every place on a server that holds a chat."""
+    query = sa.select(chats.c.server_id, branches.c.place_id).join_from(branches, chats)
+    rows = await tx.rows(query.where(branches.c.place_id.is_not(None), ~chats.c.direct))
+    return [(row.server_id, row.place_id) for row in rows]

@@ -1,0 +1,85 @@
+"""What players said. An input is stored first, and every take of its turn shares it."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx
+from engine.story.ids import BranchId, InputId, PlayerId
+from engine.story.tables import inputs
+
+InputKind = Literal["message", "choice"]
+# A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
+InputStatus = Literal["waiting", "held", "played", "dropped"]
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    id: InputId
+    player_id: PlayerId
+    name: str
+    kind: InputKind
+    text: str
+    """Empty once the player has deleted the message."""
+    status: InputStatus
+
+
+async def add_input(
+    tx: Tx,
+    branch_id: BranchId,
+    *,
+    player_id: PlayerId,
+    name: str,
+    kind: InputKind,
+    text: str,
+    source_id: str | None,
+) -> bool:
+    """Returns False when this source's message is already stored."""
+    return await tx.insert_new(
+        inputs,
+        branch_id=branch_id,
+        source_id=source_id,
+        player_id=player_id,
+        name=name,
+        kind=kind,
+        text=text,
+        status="waiting",
+        seed=secrets.randbits(62),
+        created_at=tx.now,
+    )
+
+
+async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
+    query = inputs.select().where(
+        inputs.c.branch_id == branch_id,
+        inputs.c.status.in_(("waiting", "held")),
+        inputs.c.text != "",
+    )
+    return await tx.all(Input, query.order_by(inputs.c.id))
+
+
+async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:
+    if ids := list(ids):
+        await tx.run(inputs.update().where(inputs.c.id.in_(ids)).values(status=status))
+
+
+async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> set[BranchId]:
+    """Replace the text on every branch. Returns the branches on which one was unanswered."""
+    changed = await tx.rows(
+        inputs.update()
+        .where(inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
+        .values(text=text, edited_at=tx.now)
+        .returning(inputs.c.branch_id, inputs.c.status)
+    )
+    return {row.branch_id for row in changed if row.status in ("waiting", "held")}
+
+
+async def latest_source(tx: Tx, branch_id: BranchId) -> str | None:
+    query = sa.select(inputs.c.source_id).where(
+        inputs.c.branch_id == branch_id, inputs.c.kind == "message"
+    )
+    source_id: str | None = await tx.value(query.order_by(inputs.c.id.desc()).limit(1))
+    return source_id

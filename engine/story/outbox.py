@@ -1,0 +1,53 @@
+"""What the engine wants said in a place, apart from the story itself."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from engine.store.database import Tx
+from engine.story.branches import touch
+from engine.story.ids import BranchId
+from engine.story.tables import outbox
+
+# A failure offers Retry, and a rollback or load offers Undo, until the story moves on.
+# An opening is posted ahead of the replies; every other notice comes after them.
+NoticeKind = Literal["opening", "note", "warning", "failure", "rollback", "load"]
+_WITH_BUTTON = ("failure", "rollback", "load")
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    id: int
+    kind: NoticeKind
+    text: str
+    details: dict[str, Any]
+
+
+async def announce(
+    tx: Tx, branch_id: BranchId, kind: NoticeKind, text: str, **details: object
+) -> None:
+    notice_id = await tx.insert(
+        outbox, branch_id=branch_id, kind=kind, text=text, details=details, created_at=tx.now
+    )
+    await touch(tx, branch_id, **({"notice_id": notice_id} if kind in _WITH_BUTTON else {}))
+
+
+async def warn_once(tx: Tx, branch_id: BranchId, topic: str, text: str) -> None:
+    """Warn, unless this branch has been warned about the topic before."""
+    same = (outbox.c.kind == "warning") & (outbox.c.details["topic"].as_string() == topic)
+    if not await tx.row(outbox.select().where(outbox.c.branch_id == branch_id, same)):
+        await announce(tx, branch_id, "warning", text, topic=topic)
+
+
+async def get_notice(tx: Tx, notice_id: int | None) -> Notice | None:
+    if notice_id is None:
+        return None
+    return await tx.first(Notice, outbox.select().where(outbox.c.id == notice_id))
+
+
+async def unposted(tx: Tx, branch_id: BranchId) -> list[Notice]:
+    query = outbox.select().where(outbox.c.branch_id == branch_id, ~outbox.c.posted)
+    return await tx.all(Notice, query.order_by(outbox.c.id))
+
+
+async def mark_posted(tx: Tx, notice_id: int) -> None:
+    await tx.update(outbox, notice_id, posted=True)

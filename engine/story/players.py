@@ -1,0 +1,77 @@
+"""Who plays in a chat, and as whom."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from engine.names import unused_name
+from engine.store.database import Tx
+from engine.story.chats import Chat
+from engine.story.ids import ChatId, PlayerId, ServerId
+from engine.story.tables import chats, personas, players
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    player_id: PlayerId
+    name: str
+    """Unique in the chat, so that the model can tell two Sams apart."""
+    first_played_at: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    player_id: PlayerId
+    name: str
+    description: str
+
+
+async def players_of(tx: Tx, chat_id: ChatId) -> list[Player]:
+    """In the order in which they first played. A starter who has not played comes last."""
+    order = (players.c.first_played_at.asc().nulls_last(), players.c.player_id)
+    return await tx.all(
+        Player, players.select().where(players.c.chat_id == chat_id).order_by(*order)
+    )
+
+
+async def enrol(
+    tx: Tx, chat: Chat, player_id: PlayerId, display_name: str, *, cast: list[str], plays: bool
+) -> str:
+    """Returns the name that the player goes by now, which no one else in the chat has."""
+    persona = (await personas_of(tx, chat.server_id, chat.id, [player_id])).get(player_id)
+    everyone = {player.player_id: player for player in await players_of(tx, chat.id)}
+    known = everyone.pop(player_id, None)
+    wanted = (persona and persona.name) or display_name
+    name = unused_name(wanted, [*cast, *(player.name for player in everyone.values())])
+    since = (known and known.first_played_at) or (tx.now if plays else None)
+    if known != Player(player_id, name, since):
+        await tx.put(
+            players, chat_id=chat.id, player_id=player_id, name=name, first_played_at=since
+        )
+    return name
+
+
+async def personas_of(
+    tx: Tx, server_id: ServerId, chat_id: ChatId | None, player_ids: list[PlayerId]
+) -> dict[PlayerId, Persona]:
+    """Each player's persona for the chat, else their own for the server."""
+    query = personas.select().where(
+        personas.c.server_id == server_id,
+        personas.c.player_id.in_(player_ids),
+        personas.c.chat_id.is_(None) | (personas.c.chat_id == chat_id),
+    )
+    found = await tx.all(Persona, query.order_by(personas.c.chat_id.asc().nulls_first()))
+    return {persona.player_id: persona for persona in found}
+
+
+async def put_persona(
+    tx: Tx, server_id: ServerId, chat_id: ChatId | None, persona: Persona
+) -> None:
+    key = {"server_id": server_id, "player_id": persona.player_id, "chat_id": chat_id}
+    await tx.run(personas.delete().filter_by(**key))
+    await tx.insert(personas, **key, name=persona.name, description=persona.description)
+
+
+async def servers_played_in(tx: Tx, player_id: PlayerId) -> set[ServerId]:
+    query = sa.select(chats.c.server_id).join_from(players, chats).distinct()
+    return set(await tx.values(query.where(players.c.player_id == player_id)))

@@ -1,0 +1,63 @@
+"""Which messages in a place show which turn, input or notice."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx
+from engine.story.ids import BranchId, NodeId, PlaceId
+from engine.story.tables import posts
+
+# A draft shows a reply that is not committed. An echo shows what a player chose with a button.
+PostKind = Literal["reply", "draft", "echo", "notice"]
+# live: will need redrawing (it has buttons, or is provisional). settled: shown, and at rest.
+# doomed: to be deleted. retired: left behind by a branch that has since left the place.
+PostStatus = Literal["live", "settled", "doomed", "retired"]
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    branch_id: BranchId
+    place_id: PlaceId
+    message_id: str
+    webhook_id: str | None
+    kind: PostKind
+    status: PostStatus
+    node_id: NodeId | None = None
+    depth: int | None = None
+    subject_id: int | None = None
+    """The input that an echo shows, or the notice."""
+    digest: str = ""
+    """Of what the message holds, so that one that is already right is not edited."""
+
+
+async def put_post(tx: Tx, post: Post) -> None:
+    values = {name: getattr(post, name) for name in Post.__dataclass_fields__}
+    same = posts.c.message_id == post.message_id
+    if not await tx.run(posts.update().where(same).values(values)):
+        await tx.insert(posts, **values)
+
+
+async def find_posts(tx: Tx, *conditions: sa.ColumnElement[bool]) -> list[Post]:
+    """In the order in which they were sent."""
+    return await tx.all(Post, posts.select().where(*conditions).order_by(posts.c.id))
+
+
+async def get_post(tx: Tx, message_id: str) -> Post | None:
+    return await tx.first(Post, posts.select().where(posts.c.message_id == message_id))
+
+
+async def set_status(tx: Tx, status: PostStatus, *conditions: sa.ColumnElement[bool]) -> None:
+    await tx.run(posts.update().where(*conditions).values(status=status))
+
+
+async def forget_posts(tx: Tx, message_ids: Iterable[str]) -> None:
+    await tx.run(posts.delete().where(posts.c.message_id.in_(list(message_ids))))
+
+
+async def latest_message(tx: Tx, branch_id: BranchId, *, kind: PostKind) -> str | None:
+    query = sa.select(posts.c.message_id).filter_by(branch_id=branch_id, kind=kind)
+    message_id: str | None = await tx.value(query.order_by(posts.c.id.desc()).limit(1))
+    return message_id

@@ -1,0 +1,54 @@
+"""Hosts' choices: a server's defaults, and each chat's overrides of them."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from pydantic import BaseModel, ConfigDict
+
+from engine.store.database import Tx
+from engine.story.chats import Chat
+from engine.story.ids import ServerId
+from engine.story.tables import servers
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    model: str = ""
+    temperature: float = 0.9
+    length: Literal["short", "medium", "long"] = "medium"
+    reasoning: Literal["off", "low", "medium", "high"] = "off"
+    language: str = ""
+    rules: str = ""
+    options: Literal["always", "sometimes", "never"] = "sometimes"
+    listen: Literal["everything", "mentions"] = "everything"
+    adult: Literal["off", "on"] = "off"
+    host_role: str = ""
+    starters: Literal["hosts", "everyone"] = "hosts"
+    dms: Literal["off", "on"] = "off"
+
+
+async def server_defaults(tx: Tx, server_id: ServerId) -> dict[str, Any]:
+    """Only what was chosen is stored, so the rest follows Greenroom's own defaults."""
+    return await tx.value(sa.select(servers.c.settings).where(servers.c.id == server_id)) or {}
+
+
+async def put_server_defaults(tx: Tx, server_id: ServerId, values: Mapping[str, Any]) -> None:
+    await tx.put(servers, id=server_id, settings=dict(values))
+
+
+async def settings_for(tx: Tx, server_id: ServerId, chat: Chat | None) -> Settings:
+    return Settings(**await server_defaults(tx, server_id) | (chat.settings if chat else {}))
+
+
+async def servers_allowing_dms(tx: Tx) -> list[ServerId]:
+    allows = servers.c.settings["dms"].as_string() == "on"
+    return await tx.values(sa.select(servers.c.id).where(allows).order_by(servers.c.id))
+
+
+async def claim_welcome(tx: Tx, server_id: ServerId) -> bool:
+    """True once for each server."""
+    await tx.insert_new(servers, id=server_id)
+    unwelcomed = (servers.c.id == server_id) & ~servers.c.welcomed
+    return bool(await tx.run(servers.update().where(unwelcomed).values(welcomed=True)))

@@ -1,0 +1,186 @@
+"""The story's tables. docs/architecture.md explains the tree that they hold."""
+
+import sqlalchemy as sa
+
+from engine.store.schema import (
+    audience,
+    document,
+    integer,
+    link,
+    metadata,
+    moment,
+    numbered,
+    owner,
+    switch,
+    text,
+)
+
+servers = sa.Table(
+    "servers",
+    metadata,
+    text("id", primary_key=True),
+    document("settings", default=dict),
+    switch("welcomed"),
+)
+
+chats = numbered(
+    "chats",
+    text("server_id", index=True),
+    text("name"),
+    text("started_by"),
+    switch("direct"),
+    switch("paused"),
+    document("settings", default=dict),
+    moment("created_at"),
+)
+
+players = sa.Table(
+    "players",
+    metadata,
+    owner("chat_id", "chats", primary_key=True),
+    text("player_id", primary_key=True, index=True),
+    text("name"),
+    moment("first_played_at", nullable=True),
+)
+
+# A persona holds for one chat, or for the whole server when chat_id is NULL.
+personas = numbered(
+    "personas",
+    text("server_id"),
+    text("player_id"),
+    owner("chat_id", "chats", nullable=True, index=True),
+    text("name"),
+    text("description"),
+    sa.Index(None, "server_id", "player_id"),
+)
+
+segments = numbered("segments", owner("chat_id", "chats", index=True))
+
+# For each segment, the stretches of other segments that lead to it, and itself.
+lineage = sa.Table(
+    "lineage",
+    metadata,
+    owner("segment_id", "segments", primary_key=True),
+    integer("last_depth", primary_key=True),
+    integer("ancestor_id"),
+)
+
+nodes = numbered(
+    "nodes",
+    owner("chat_id", "chats", index=True),
+    link("parent_id", "nodes", nullable=True),
+    text("kind"),
+    integer("depth"),
+    integer("turn_number"),
+    # The parent's segment, and the node's own once it has a child.
+    integer("line_id", nullable=True),
+    integer("segment_id", nullable=True),
+    # The first node of which this is another take: a swipe, or a correction carried over.
+    integer("take_of", nullable=True),
+    moment("created_at"),
+    sa.UniqueConstraint("segment_id", "depth"),
+)
+
+branches = numbered(
+    "branches",
+    owner("chat_id", "chats", index=True),
+    text("name"),
+    link("head_id", "nodes", nullable=False),
+    link("forked_at", "nodes", nullable=True),
+    text("place_id", nullable=True, unique=True),
+    switch("age_restricted"),
+    # The notice whose button still works.
+    integer("notice_id", nullable=True),
+    # The place is out of date while these two differ.
+    integer("version", default=1),
+    integer("shown_version", default=0),
+    moment("played_at"),
+)
+
+inputs = numbered(
+    "inputs",
+    owner("branch_id", "branches"),
+    text("source_id", nullable=True, unique=True),
+    text("player_id"),
+    text("name"),
+    text("kind"),
+    text("text"),
+    text("status"),
+    audience(),
+    # Dice are drawn from this, so every take of the turn gets the same rolls.
+    integer("seed"),
+    moment("created_at"),
+    moment("edited_at", nullable=True),
+    sa.Index(None, "branch_id", "status"),
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    text("origin"),
+    text("finish"),
+    document("options"),
+    document("appended"),
+    integer("history_from"),
+    integer("sections_from"),
+    document("revisions"),
+    document("messages"),
+)
+
+turn_inputs = sa.Table(
+    "turn_inputs",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    owner("input_id", "inputs", primary_key=True, index=True),
+)
+
+reply_parts = sa.Table(
+    "reply_parts",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    integer("position", primary_key=True),
+    text("speaker"),
+    integer("card_id", nullable=True),
+    text("text"),
+    audience(),
+)
+
+saves = numbered(
+    "saves",
+    owner("chat_id", "chats"),
+    text("name"),
+    text("name_key"),
+    owner("node_id", "nodes", index=True),
+    text("saved_by"),
+    moment("created_at"),
+    sa.UniqueConstraint("chat_id", "name_key"),
+)
+
+outbox = numbered(
+    "outbox",
+    owner("branch_id", "branches"),
+    text("kind"),
+    text("text"),
+    document("details"),
+    switch("posted"),
+    moment("created_at"),
+    sa.Index(None, "branch_id", "posted"),
+)
+
+posts = numbered(
+    "posts",
+    owner("branch_id", "branches"),
+    text("place_id"),
+    text("message_id", unique=True),
+    text("webhook_id", nullable=True),
+    text("kind"),
+    text("status"),
+    # What it shows: a turn and its depth, an input, or a notice.
+    owner("node_id", "nodes", nullable=True, index=True),
+    integer("depth", nullable=True),
+    integer("subject_id", nullable=True),
+    text("digest"),
+    sa.Index(None, "branch_id", "status", "depth"),
+    sa.Index(None, "place_id", "status"),
+)

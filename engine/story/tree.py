@@ -1,0 +1,158 @@
+"""Nodes, and the indexed test for whether one lies on another's line.
+
+A segment is a run of nodes, each the child of the last. A node joins one only when it gains its
+first child, so swipes, which stay leaves, never start a segment: only a real fork does. The line
+of a node is the node itself and, below its depth, the stretches that `lineage` lists for its
+parent's segment.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx
+from engine.story.ids import ChatId, NodeId
+from engine.story.tables import chats, lineage, nodes, segments
+
+NodeKind = Literal["root", "turn", "correction"]
+
+_OPEN_END = 2**62
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: NodeId
+    chat_id: ChatId
+    parent_id: NodeId | None
+    kind: NodeKind
+    depth: int
+    turn_number: int
+    """The greeting is turn 0. Other kinds of node have the number of the turn before them."""
+    line_id: int | None
+    take_of: NodeId | None
+
+    @property
+    def first_take(self) -> NodeId:
+        return self.take_of or self.id
+
+
+async def get_node(tx: Tx, node_id: NodeId | None) -> Node:
+    node = await tx.first(Node, nodes.select().where(nodes.c.id == node_id))
+    if node is None:
+        raise LookupError(f"node {node_id}")
+    return node
+
+
+async def plant(tx: Tx, chat_id: ChatId) -> Node:
+    values = {"chat_id": chat_id, "kind": "root", "depth": 0, "turn_number": -1}
+    node_id = await tx.insert(nodes, **values, created_at=tx.now)
+    return Node(NodeId(node_id), chat_id, None, "root", 0, -1, None, None)
+
+
+async def append(tx: Tx, parent: Node, kind: NodeKind, *, take_of: NodeId | None = None) -> Node:
+    line_id = await _segment_of(tx, parent)
+    depth, number = parent.depth + 1, parent.turn_number + (kind == "turn")
+    node_id = await tx.insert(
+        nodes,
+        chat_id=parent.chat_id,
+        parent_id=parent.id,
+        kind=kind,
+        depth=depth,
+        turn_number=number,
+        line_id=line_id,
+        take_of=take_of,
+        created_at=tx.now,
+    )
+    return Node(NodeId(node_id), parent.chat_id, parent.id, kind, depth, number, line_id, take_of)
+
+
+async def _segment_of(tx: Tx, node: Node) -> int:
+    # Two branches of one chat may reach for the same segment. SQLite has one writer anyway.
+    lock = sa.select(chats.c.id).where(chats.c.id == node.chat_id).with_for_update(key_share=True)
+    await tx.value(lock)
+    segment_id: int | None = await tx.value(
+        sa.select(nodes.c.segment_id).where(nodes.c.id == node.id)
+    )
+    if segment_id is not None:
+        return segment_id
+    taken = sa.select(nodes.c.id).where(
+        nodes.c.segment_id == node.line_id, nodes.c.depth == node.depth
+    )
+    if node.line_id is not None and await tx.value(taken) is None:
+        segment_id = node.line_id
+    else:
+        segment_id = await tx.insert(segments, chat_id=node.chat_id)
+        stretches = await tx.rows(lineage.select().where(lineage.c.segment_id == node.line_id))
+        ends = {row.ancestor_id: min(row.last_depth, node.depth - 1) for row in stretches}
+        await tx.insert_many(
+            lineage,
+            [
+                {"segment_id": segment_id, "ancestor_id": ancestor_id, "last_depth": end}
+                for ancestor_id, end in (ends | {segment_id: _OPEN_END}).items()
+            ],
+        )
+    await tx.update(nodes, node.id, segment_id=segment_id)
+    return segment_id
+
+
+def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[NodeId]]:
+    """The ids of the head and its ancestors from a depth on, at a cost that grows only with them.
+
+    A derived record is visible from `head` when its node's id is among these.
+    """
+    ancestor = nodes.alias()
+    last = sa.case(
+        (lineage.c.last_depth < head.depth, lineage.c.last_depth), else_=head.depth - 1
+    )
+    stretch = sa.and_(
+        ancestor.c.segment_id == lineage.c.ancestor_id, ancestor.c.depth.between(from_depth, last)
+    )
+    return sa.union_all(
+        sa.select(ancestor.c.id)
+        .select_from(lineage.join(ancestor, stretch))
+        .where(lineage.c.segment_id == head.line_id, lineage.c.last_depth >= from_depth),
+        sa.select(ancestor.c.id).where(ancestor.c.id == head.id, ancestor.c.depth >= from_depth),
+    )
+
+
+async def line(tx: Tx, head: Node, *, from_depth: int) -> list[Node]:
+    """The nodes from a depth down to the head, oldest first."""
+    on_line = nodes.c.id.in_(line_ids(head, from_depth=from_depth))
+    return await tx.all(Node, nodes.select().where(on_line).order_by(nodes.c.depth))
+
+
+async def nearest(tx: Tx, head: Node, condition: sa.ColumnElement[bool]) -> Node | None:
+    """The last node of the line that meets a condition, at a cost that grows with its distance."""
+    reach = 8
+    while True:
+        on_line = nodes.c.id.in_(line_ids(head, from_depth=head.depth - reach))
+        query = nodes.select().where(on_line, condition).order_by(nodes.c.depth.desc()).limit(1)
+        if (node := await tx.first(Node, query)) or reach >= head.depth:
+            return node
+        reach *= 8
+
+
+async def last_turn(tx: Tx, head: Node) -> Node:
+    """The turn that a branch stands on. Every branch has one, if only an empty greeting."""
+    turn = head if head.kind == "turn" else await nearest(tx, head, nodes.c.kind == "turn")
+    assert turn is not None
+    return turn
+
+
+async def takes(tx: Tx, parent_id: NodeId | None, first_take: NodeId) -> list[Node]:
+    """The takes of one node under one parent, oldest first."""
+    same = sa.func.coalesce(nodes.c.take_of, nodes.c.id) == first_take
+    query = nodes.select().where(nodes.c.parent_id == parent_id, same).order_by(nodes.c.id)
+    return await tx.all(Node, query)
+
+
+async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
+    """Repeat the corrections that follow `turn` after another take of it. Returns the new head."""
+    for correction in await line(tx, head, from_depth=turn.depth + 1):
+        existing = await takes(tx, onto.id, correction.first_take)
+        if existing:
+            onto = existing[0]
+        else:
+            onto = await append(tx, onto, correction.kind, take_of=correction.first_take)
+    return onto

@@ -1,0 +1,152 @@
+"""Turns: the players' inputs and the reply, written once and never changed."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx, record
+from engine.story import tree
+from engine.story.ids import NodeId
+from engine.story.inputs import Input
+from engine.story.tables import inputs, nodes, reply_parts, turn_inputs, turns
+from engine.story.tree import Node
+
+Origin = Literal["greeting", "reply", "swipe", "continue"]
+Finish = Literal["stop", "length", "stopped", "cut", "repeat"]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    speaker: str
+    card_id: int | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A piece of a prompt. Of the sections with one kind and key, the latest is what holds."""
+
+    kind: str
+    key: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prefix:
+    """The stretch of the line that a request carries, as depths.
+
+    Turns before `sections_from` are sent without the sections that they appended: the turn at
+    that depth opened a new prefix, and said everything afresh.
+    """
+
+    history_from: int = 0
+    sections_from: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    parts: tuple[Part, ...]
+    options: tuple[str, ...] = ()
+    origin: Origin
+    finish: Finish = "stop"
+    appended: tuple[Section, ...] = ()
+    prefix: Prefix = field(default_factory=Prefix)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    node: Node
+    inputs: tuple[Input, ...]
+    reply: Reply
+
+
+async def add_turn(
+    tx: Tx,
+    parent: Node,
+    played: Sequence[Input],
+    reply: Reply,
+    *,
+    take_of: NodeId | None = None,
+    revisions: Mapping[str, int],
+    messages: Sequence[Mapping[str, Any]] = (),
+) -> Node:
+    """`revisions` names the cards and lorebooks used; `messages` are the model's, as they came."""
+    node = await tree.append(tx, parent, "turn", take_of=take_of)
+    await tx.insert(
+        turns,
+        node_id=node.id,
+        origin=reply.origin,
+        finish=reply.finish,
+        options=list(reply.options),
+        appended=[asdict(section) for section in reply.appended],
+        **asdict(reply.prefix),
+        revisions=dict(revisions),
+        messages=list(messages),
+    )
+    await tx.insert_many(turn_inputs, [{"node_id": node.id, "input_id": i.id} for i in played])
+    await tx.insert_many(
+        reply_parts,
+        [{"node_id": node.id, "position": n, **asdict(part)} for n, part in enumerate(reply.parts)],
+    )
+    return node
+
+
+async def read_turn(tx: Tx, node: Node) -> Turn:
+    (turn,) = await _read(tx, [node.id])
+    return turn
+
+
+async def read_turns(tx: Tx, head: Node, *, from_depth: int) -> list[Turn]:
+    """The turns of the head's line from a depth on, oldest first."""
+    return await _read(tx, tree.line_ids(head, from_depth=from_depth))
+
+
+async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
+    """The prefix that the last turn was written on, and the turns that it now holds."""
+    if head.turn_number < 0:
+        return Prefix(), []
+    last = await tree.last_turn(tx, head)
+    query = sa.select(turns.c.history_from, turns.c.sections_from)
+    prefix = await tx.first(Prefix, query.where(turns.c.node_id == last.id))
+    assert prefix is not None
+    return prefix, await read_turns(tx, last, from_depth=prefix.history_from)
+
+
+async def _read(tx: Tx, ids: Sequence[NodeId] | sa.CompoundSelect[*tuple[NodeId]]) -> list[Turn]:
+    said: dict[NodeId, list[Input]] = defaultdict(list)
+    for row in await tx.rows(
+        sa.select(turn_inputs.c.node_id, inputs)
+        .join_from(turn_inputs, inputs)
+        .where(turn_inputs.c.node_id.in_(ids))
+        .order_by(inputs.c.id)
+    ):
+        said[row.node_id].append(record(Input, row))
+    parts: dict[NodeId, list[Part]] = defaultdict(list)
+    for row in await tx.rows(
+        reply_parts.select().where(reply_parts.c.node_id.in_(ids)).order_by(reply_parts.c.position)
+    ):
+        parts[row.node_id].append(record(Part, row))
+    columns = [column for column in turns.c if column.name not in ("messages", "revisions")]
+    query = sa.select(nodes, *columns).join_from(nodes, turns).where(nodes.c.id.in_(ids))
+    return [
+        Turn(
+            record(Node, row),
+            tuple(said[row.id]),
+            Reply(
+                parts=tuple(parts[row.id]),
+                options=tuple(row.options),
+                origin=row.origin,
+                finish=row.finish,
+                appended=tuple(Section(**section) for section in row.appended),
+                prefix=record(Prefix, row),
+            ),
+        )
+        for row in await tx.rows(query.order_by(nodes.c.depth))
+    ]
