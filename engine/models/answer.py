@@ -1,0 +1,202 @@
+"""One answer, gathered from a provider's events and judged when they end."""
+
+import re
+from typing import Any
+
+from engine.models.events import DONE, number_at
+from engine.models.profiles import Dialect, Fields
+from engine.models.refusals import Refusal
+from engine.models.request import Completion, Finish, ModelError, Request, Usage
+from engine.models.tokens import estimate_tokens
+from engine.models.visible import VisibleText
+
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
+_TOKENS_PER_MESSAGE = 4
+# No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
+_SIZE_PER_TOKEN = 8
+_SPARE_TEXT_TOKENS = 64
+# Some providers do not count thought towards the limit.
+_SPARE_THOUGHT_TOKENS = 4_096
+
+_LENGTH = {"length", "max_tokens", "model_length"}
+_FILTERED = {"content_filter", "safety", "prohibited_content", "recitation", "blocklist", "refusal"}
+_FAILED = {"error", "abort", "network_error", "insufficient_system_resource"}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Answer:
+    def __init__(self, request: Request, dialect: Dialect, visible: VisibleText) -> None:
+        self.request = request
+        self.dialect = dialect
+        self.visible = visible
+        self.accepted = False  # Whether the provider took the request, and so may bill for it.
+        self.received = 0  # The size of all text and thought so far.
+        self.finish_reason = ""
+        self.done = False
+        self._native_reason = ""
+        self._fields: dict[str, str] = {"content": ""}
+        self._details: list[Any] = []
+        self._reported: Fields = {}
+        self._half_character = ""
+        self._shown = 0
+
+    @property
+    def ended(self) -> bool:
+        return self.done or bool(self.finish_reason)
+
+    @property
+    def overran(self) -> bool:
+        tokens = self.request.max_tokens
+        return (
+            self._shown > (tokens + _SPARE_TEXT_TOKENS) * _SIZE_PER_TOKEN
+            or self.received > (tokens + _SPARE_THOUGHT_TOKENS) * _SIZE_PER_TOKEN
+        )
+
+    def add(self, event: Any) -> None:
+        """Take a streamed chunk, or a whole response."""
+        if event is DONE:
+            self.done = True
+            return
+        if not isinstance(event, dict):
+            raise _failure(event)
+        if isinstance(usage := event.get("usage"), dict):
+            self._reported |= usage
+        if event.get("error") or "error" in (event.get("object"), event.get("type")):
+            raise _failure(event)
+        match event.get("choices"):
+            case [dict(choice), *_]:
+                if choice.get("error"):
+                    raise _failure(choice["error"])
+                delta = choice.get("delta") or choice.get("message")
+                if isinstance(delta, dict) and not self.done:
+                    self._add_delta(delta)
+                self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+                self._native_reason = str(choice.get("native_finish_reason") or self._native_reason)
+
+    def _add_delta(self, delta: Fields) -> None:
+        # Some servers send the same thought under two names.
+        name = next((name for name in _REASONING_FIELDS if delta.get(name)), None)
+        if name:
+            self._add_thought(name, _text_of(delta[name]))
+        if isinstance(details := delta.get("reasoning_details"), list):
+            self._details += details
+            self.received += len(details) if name else _size(_text_of(details)) + len(details)
+        if isinstance(refusal := delta.get("refusal"), str) and refusal:
+            self._keep("refusal", refusal)
+
+        content = delta.get("content")
+        for part in content if isinstance(content, list) else [content]:
+            if not isinstance(part, dict):
+                self._add_text(_text_of(part))
+            elif part.get("type", "text") in ("text", "output_text") and not part.get("thought"):
+                self._add_text(_text_of(part.get("text")))
+            else:
+                self._add_thought("reasoning", _text_of(part))
+
+    def _add_thought(self, name: str, thought: str) -> None:
+        self._keep(name, _storable(thought))
+        if thought.strip():
+            self.visible.thoughts_came_apart()
+
+    def _add_text(self, text: str) -> None:
+        # A server that counts in UTF-16 can split an emoji between two chunks.
+        text, self._half_character = self._half_character + text, ""
+        if "\ud800" <= text[-1:] <= "\udbff":
+            text, self._half_character = text[:-1], text[-1]
+        text = _storable(text)
+        self._keep("content", text)
+        before = len(self.visible.text)
+        self.visible.add(text)
+        if len(self.visible.text) < before:
+            self._shown = before = 0
+        self._shown += _size(self.visible.text[before:])
+
+    def _keep(self, name: str, text: str) -> None:
+        self._fields[name] = self._fields.get(name, "") + text
+        self.received += _size(text)
+
+    def usage(self) -> Usage:
+        """What the provider reported, with estimates for whatever it did not."""
+        prompt = number_at(self._reported, "prompt_tokens")
+        written = number_at(self._reported, "completion_tokens")
+        # Gemini bills for thought, and counts it only in the total.
+        total = number_at(self._reported, "total_tokens")
+        if prompt and total and total > prompt + (written or 0):
+            written = total - prompt
+        return Usage(
+            prompt_tokens=prompt or self._estimated_prompt_tokens(),
+            completion_tokens=written or sum(map(estimate_tokens, self._fields.values())),
+            cached_tokens=number_at(self._reported, *self.dialect.cached_fields) or 0,
+            cache_write_tokens=number_at(self._reported, *self.dialect.cache_write_fields) or 0,
+            estimated=not prompt or (not written and self.received > 0),
+        )
+
+    def _estimated_prompt_tokens(self) -> int:
+        messages = self.request.messages
+        return sum(estimate_tokens(each["content"]) + _TOKENS_PER_MESSAGE for each in messages)
+
+    def halted(self) -> Completion:
+        self.visible.end(complete=False)
+        return self._completion("stopped")
+
+    def completion(self) -> Completion:
+        """The finished answer, or the reason why it is none."""
+        finish = self._finish()
+        self.visible.end(complete=finish == "stop")
+        if self.visible.text:
+            return self._completion(finish)
+        reasons = {self.finish_reason, self._native_reason.lower()}
+        detail = f"No text. Finish reason: {self.finish_reason or 'none'} {self._native_reason}"
+        if "refusal" in self._fields or reasons & _FILTERED:
+            raise ModelError("rejected", detail=self._fields.get("refusal", detail.strip()))
+        if finish == "stop":
+            raise ModelError("empty", detail=detail.strip())
+        raise ModelError(
+            "empty",
+            detail=detail.strip(),
+            problem="The model used up its answer on thinking.",
+            remedy="Try again, or have a host lower reasoning in `/settings`.",
+        )
+
+    def _finish(self) -> Finish:
+        if self.visible.stopped:
+            return "stop"
+        if (self.overran and not self.ended) or self.finish_reason in _FILTERED:
+            return "cut"
+        if self.finish_reason in _FAILED or self._native_reason.lower() in _FAILED:
+            reason = self._native_reason or self.finish_reason
+            raise ModelError("broken", detail=f"Finish reason: {reason}")
+        # Gemini has left out the finish reason, and others leave out [DONE]. One of them will do.
+        if not self.ended:
+            raise ModelError("broken", detail="The response ended before the answer did.")
+        return "length" if self.finish_reason in _LENGTH else "stop"
+
+    def _completion(self, finish: Finish) -> Completion:
+        message: Fields = {"role": "assistant", **self._fields}
+        if self._details:
+            message["reasoning_details"] = self._details
+        return Completion(self.visible.text, finish, self.usage(), message)
+
+
+def _failure(error: Any) -> ModelError:
+    refusal = Refusal.read(200, error)
+    return ModelError(refusal.kind, detail=refusal.detail)
+
+
+def _size(text: str) -> int:
+    """Halfway between characters and bytes, which varies less by language than either."""
+    return (len(text) + len(text.encode(errors="replace"))) // 2
+
+
+def _text_of(value: Any) -> str:
+    if isinstance(value, list):
+        return "".join(map(_text_of, value))
+    if isinstance(value, dict):
+        return _text_of([value.get(key) for key in ("text", "thinking", "reasoning", "summary")])
+    return value if isinstance(value, str) else ""
+
+
+def _storable(text: str) -> str:
+    if not _UNSTORABLE.search(text):
+        return text
+    return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,66 @@
+"""A request, put into one model's dialect."""
+
+import json
+from collections.abc import Iterable
+
+from engine.models.profiles import Dialect, Fields
+from engine.models.request import Message, Request, Role
+
+_OPENING = "[The story begins.]"
+
+
+def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
+    """The JSON to post to `/chat/completions`."""
+    body: Fields = {"model": request.model, "messages": _messages(request, dialect)}
+    limit = min(request.max_tokens, dialect.max_output_tokens or request.max_tokens)
+    body |= dict.fromkeys(dialect.limit_fields, limit)
+    body |= dialect.prose_extras if request.schema is None else dialect.data_extras
+    body |= dialect.reasoning.get(dialect.level(request.reasoning), {})
+
+    thinking = dialect.will_think(request.reasoning)
+    if request.temperature is not None and (dialect.temperature_while_thinking or not thinking):
+        body["temperature"] = min(request.temperature, dialect.max_temperature)
+    # A server would also stop inside a thought. Whatever is not sent is applied to the answer here.
+    stops = [stop for stop in request.stop if stop.strip()][: dialect.max_stop_strings]
+    if stops and not thinking:
+        body["stop"] = stops
+
+    if request.schema is not None and dialect.json_mode == "schema":
+        schema = {"name": "answer", "schema": dict(request.schema)}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    elif request.schema is not None and dialect.json_mode == "object":
+        body["response_format"] = {"type": "json_object"}
+    if stream:
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+    return {key: value for key, value in body.items() if key not in dialect.refused}
+
+
+def _messages(request: Request, dialect: Dialect) -> list[Message]:
+    messages = list(request.messages)
+    if request.schema is not None and dialect.json_mode != "schema":
+        schema = json.dumps(dict(request.schema), ensure_ascii=False, separators=(",", ":"))
+        order = f"Answer with one JSON object and nothing else. It must fit this schema:\n{schema}"
+        # At the top, where it is part of the prefix that every such call shares.
+        if messages and messages[0]["role"] == "system":
+            order = f"{messages.pop(0)['content']}\n\n{order}"
+        messages.insert(0, Message(role="system", content=order))
+    if dialect.alternate_roles or not dialect.system_role:
+        return _alternating(messages, system_role=dialect.system_role)
+    return messages
+
+
+def _alternating(messages: Iterable[Message], *, system_role: bool) -> list[Message]:
+    """The same words as an optional system message, then user and assistant by turns."""
+    turns: list[Message] = []
+    for message in messages:
+        at_top = not turns or turns[-1]["role"] == "system"
+        role: Role = message["role"]
+        if role == "system" and not (system_role and at_top):
+            role = "user"
+        if role == "assistant" and at_top:
+            turns.append(Message(role="user", content=_OPENING))
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += f"\n\n{message['content']}"
+        else:
+            turns.append({**message, "role": role})
+    return turns

@@ -1,0 +1,63 @@
+"""A response's bytes as JSON events.
+
+The SDK's own stream builds a pydantic model for each chunk, and does not tell whether `[DONE]`
+came. Servers also mislabel their content, and some answer whole when asked to stream, so the lines
+themselves decide which this is.
+"""
+
+import json
+from typing import Any
+
+from engine.models.request import ModelError
+
+DONE = object()
+_MAX_HELD_BYTES = 16 * 2**20
+
+
+class EventReader:
+    def __init__(self) -> None:
+        self._line = b""
+        self._whole = bytearray()
+        self._streaming = False
+
+    def add(self, data: bytes) -> list[Any]:
+        """The events that `data` completes. Comments and keep-alives are none."""
+        *lines, self._line = (self._line + data).split(b"\n")
+        if len(self._line) + len(self._whole) > _MAX_HELD_BYTES:
+            raise ModelError("broken", detail="The response has no end.")
+        events = []
+        for line in lines:
+            name, _, value = line.partition(b":")
+            if name in (b"data", b"error"):
+                self._streaming = True
+                if value := value.strip():
+                    event = DONE if value == b"[DONE]" else _parsed(value)
+                    events.append(event if name == b"data" else {"error": event})
+            elif name and not self._streaming:
+                self._whole += line
+        return events
+
+    def end(self) -> list[Any]:
+        events = self.add(b"\n")
+        if self._streaming or not self._whole.strip():
+            return events
+        return [_parsed(bytes(self._whole)), DONE]
+
+
+def _parsed(data: bytes) -> Any:
+    text = data.decode(errors="replace")
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise ModelError("broken", detail=f"The response is not JSON: {text[:200]}") from None
+
+
+def number_at(data: Any, *paths: str) -> int | None:
+    """The first positive number at one of these dotted paths."""
+    for path in paths:
+        value = data
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, int | float) and 0 < value < 2**31:
+            return int(value)
+    return None

@@ -1,0 +1,256 @@
+"""The one way to call a model."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from typing import Any
+
+import aiohttp
+import httpx2
+import openai
+
+from engine.config import Config
+from engine.errors import PlayError
+from engine.models.answer import Answer
+from engine.models.body import request_body
+from engine.models.events import EventReader
+from engine.models.listing import fetch_models
+from engine.models.profiles import PROFILES, Dialect, Fields, Profile, profile_of
+from engine.models.refusals import Refusal, workaround
+from engine.models.request import (
+    Completion,
+    ErrorKind,
+    ModelError,
+    ModelInfo,
+    Reasoning,
+    Request,
+    Usage,
+)
+from engine.models.visible import VisibleText
+
+__all__ = ["PROFILES", "ModelInfo", "Profile", "Provider"]
+
+_ALLOWANCE_TOKENS: dict[Reasoning, int] = {
+    "low": 2_048,
+    "default": 4_096,
+    "medium": 4_096,
+    "high": 8_192,
+}
+_MAX_WORKAROUNDS = 8
+_CONNECT_SECONDS = 10
+_LISTING_SECONDS = 30
+# Once the answer has ended, only its usage is still to come.
+_USAGE_SECONDS = 3
+# An answer that is not streamed shows no progress, so a long one gets more time.
+_TOKENS_PER_STALL = 2_000
+_NO_KEY = "no-key"  # The SDK wants one even for a server that does not.
+_NETWORK_ERRORS = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
+
+
+class Provider:
+    """The operator's endpoint. What it learns of each model lasts as long as the process."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.profile = profile_of(config)
+        self._dialects: dict[str, Dialect] = {}
+        base_url = (config.base_url or self.profile.base_url).strip()
+        key = config.api_key.get_secret_value().strip() if config.api_key else ""
+        _check(base_url, key)
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url.rstrip("/").removesuffix("/chat/completions"),
+            api_key=key or _NO_KEY,
+            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAioHttpClient(),
+        )
+
+    def dialect(self, model: str) -> Dialect:
+        if model not in self._dialects:
+            self._dialects[model] = self.profile.dialect_for(model)
+        return self._dialects[model]
+
+    def reasoning_allowance(self, model: str, reasoning: Reasoning) -> int:
+        """Tokens to add to `max_tokens` for thought; never more than a quarter of the context."""
+        dialect = self.dialect(model)
+        if not dialect.will_think(reasoning):
+            return 0
+        wanted = _ALLOWANCE_TOKENS.get(dialect.level(reasoning), _ALLOWANCE_TOKENS["default"])
+        return min(wanted, self.config.context_tokens // 4)
+
+    async def complete(
+        self,
+        request: Request,
+        *,
+        on_text: Callable[[str], None] | None = None,
+        on_restart: Callable[[], None] | None = None,
+        halt: asyncio.Event | None = None,
+    ) -> Completion:
+        """Get an answer with visible text, or raise `ModelError`.
+
+        With `on_text` the answer is streamed, and each new piece of visible text is passed to it.
+        `on_restart` says that all pieces so far turned out to be thought. The pieces since then
+        add up to the completion's text. Setting `halt` returns the text so far, even if empty.
+        """
+        if halt and halt.is_set():
+            return Completion("", "stopped", Usage(), {"role": "assistant", "content": ""})
+        dialect = self.dialect(request.model)
+        visible = VisibleText(
+            stop=request.stop,
+            may_be_thinking=dialect.unopened_think,
+            on_text=on_text,
+            on_restart=on_restart,
+        )
+        answer = Answer(request, dialect, visible)
+        try:
+            async with _until(halt):
+                await self._receive(answer, stream=on_text is not None, halt=halt)
+            return answer.halted() if halt and halt.is_set() else answer.completion()
+        except ModelError as error:
+            if answer.accepted or error.kind == "stalled":
+                error.usage = answer.usage()
+            error.detail = self._without_key(error.detail)
+            raise
+        finally:
+            self._learn_from(answer)
+
+    async def list_models(self) -> list[ModelInfo]:
+        try:
+            async with asyncio.timeout(min(_LISTING_SECONDS, self.config.stall_seconds)):
+                return await fetch_models(self._client, self.profile)
+        except openai.APIStatusError as error:
+            refusal = Refusal.read(error.status_code, error.body)
+            kind = "unreachable" if refusal.status == 404 else refusal.kind
+            raise ModelError(kind, detail=self._without_key(refusal.detail)) from None
+        except _NETWORK_ERRORS as error:
+            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
+        except ValueError:
+            raise ModelError("broken", detail="The list of models is not JSON.") from None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _receive(self, answer: Answer, *, stream: bool, halt: asyncio.Event | None) -> None:
+        """Read into `answer` until it ends, runs over, meets a stop string or is halted."""
+        patience = self.config.stall_seconds
+        if not stream:
+            patience *= 1 + answer.request.max_tokens / _TOKENS_PER_STALL
+        clock = asyncio.get_running_loop().time
+        try:
+            async with asyncio.timeout(patience) as stall, AsyncExitStack() as stack:
+                response = await self._open(answer.request, stack, stream=stream)
+                answer.accepted = True
+                async for events in await stack.enter_async_context(aclosing(_events(response))):
+                    before = answer.received, answer.ended
+                    for event in events:
+                        answer.add(event)
+                        hang_up = answer.overran or answer.visible.stopped
+                        if (hang_up and not answer.ended) or (halt and halt.is_set()):
+                            return
+                    if (answer.received, answer.ended) != before and not stall.expired():
+                        wait = min(patience, _USAGE_SECONDS) if answer.ended else patience
+                        stall.reschedule(clock() + wait)
+        except _NETWORK_ERRORS as error:
+            if answer.ended:
+                return
+            if stall.expired():
+                raise ModelError("stalled", detail=f"Nothing came for {patience:.0f} s.") from None
+            kind: ErrorKind = "broken" if answer.accepted else "unreachable"
+            raise ModelError(kind, detail=_cause(error)) from None
+
+    async def _open(
+        self, request: Request, stack: AsyncExitStack, *, stream: bool
+    ) -> openai.AsyncAPIResponse[Any]:
+        """Send the request, and again in another way while refusals name something to change."""
+        changes: Fields = {}
+        for _ in range(_MAX_WORKAROUNDS + 1):
+            dialect = self.dialect(request.model)
+            if changes:
+                dialect = dialect.model_copy(update=changes)
+            body = request_body(request, dialect, stream=stream)
+            try:
+                # The SDK walks its named arguments, which is slow for a long chat, but passes
+                # `extra_body` through.
+                response = await stack.enter_async_context(
+                    self._client.chat.completions.with_streaming_response.create(
+                        model=request.model, messages=[], extra_body=body
+                    )
+                )
+            except openai.APIStatusError as error:
+                refusal = Refusal.read(error.status_code, error.body)
+                if not (change := workaround(refusal, request, dialect, body)):
+                    break
+                changes |= change
+            else:
+                # Only now is it known that the changes were the cure.
+                self._learn(request.model, changes)
+                return response
+        raise ModelError(refusal.kind, detail=refusal.detail)
+
+    def _learn_from(self, answer: Answer) -> None:
+        model, reasoning = answer.request.model, answer.request.reasoning
+        dialect = self.dialect(model)
+        if answer.visible.saw_unopened_thought and not dialect.unopened_think:
+            self._learn(model, {"unopened_think": True})
+        if answer.visible.saw_thought and not dialect.will_think(reasoning):
+            asked_not_to = reasoning == "off" and "off" in dialect.reasoning
+            self._learn(model, {"thinks": "always" if asked_not_to else "by_default"})
+
+    def _learn(self, model: str, changes: Fields) -> None:
+        if changes:
+            self._dialects[model] = self.dialect(model).model_copy(update=changes)
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._client.api_key, "[key]")
+
+
+def _check(base_url: str, key: str) -> None:
+    try:
+        address = httpx2.URL(base_url)
+        usable = address.scheme in ("http", "https") and bool(address.host)
+    except httpx2.InvalidURL:
+        usable = False
+    if not usable:
+        raise PlayError(
+            "`OPENAI_BASE_URL` is not a web address.",
+            remedy="It begins with http:// or https://, and usually ends with /v1.",
+        )
+    if not re.fullmatch(r"[ -~]*", key):
+        raise PlayError(
+            "`OPENAI_API_KEY` has a character that no key has.", remedy="Copy the key again."
+        )
+
+
+async def _events(response: openai.AsyncAPIResponse[Any]) -> AsyncGenerator[list[Any], None]:
+    reader = EventReader()
+    async for data in response.iter_bytes():
+        yield reader.add(data)
+    yield reader.end()
+
+
+@asynccontextmanager
+async def _until(halt: asyncio.Event | None) -> AsyncIterator[None]:
+    """Leave the block quietly as soon as `halt` is set."""
+    if halt is None:
+        yield
+        return
+
+    async def expire() -> None:
+        await halt.wait()
+        deadline.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as deadline:
+            watcher = asyncio.create_task(expire())
+            try:
+                yield
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        if not deadline.expired():
+            raise
+
+
+def _cause(error: BaseException) -> str:
+    cause = error.__cause__ or error
+    return f"{type(cause).__name__}: {cause}"
