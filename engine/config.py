@@ -1,10 +1,18 @@
 """The operator's settings, from the environment or `.env`."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 import platformdirs
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from engine import typed_values
+from engine.errors import PlayError
+
+ENV_FILE = Path(".env")
 
 
 def data_folder() -> Path:
@@ -16,12 +24,13 @@ class Config(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="GREENROOM_",
-        env_file=".env",
+        env_file=ENV_FILE,
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         populate_by_name=True,
         frozen=True,
+        hide_input_in_errors=True,
     )
 
     discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
@@ -40,6 +49,25 @@ class Config(BaseSettings):
         default_factory=lambda: f"sqlite+aiosqlite:///{data_folder() / 'greenroom.db'}"
     )
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_meant(cls, value: object, info: ValidationInfo) -> object:
+        if not isinstance(value, str):
+            return value
+        assert info.field_name is not None
+        if text := typed_values.unquote(value):
+            return _READERS.get(info.field_name, str)(text)
+        return cls.model_fields[info.field_name].get_default(call_default_factory=True)
+
+    def changed(self, **values: object) -> "Config":
+        """A copy with these values, which are read and checked as the environment's are."""
+        return load_config(**{**dict(self), **values})
+
+    @property
+    def has_model(self) -> bool:
+        """Whether the operator named any part of a model. If not, the trial model is used."""
+        return bool(self.model or self.api_key or self.base_url)
+
     @property
     def side(self) -> str:
         return self.side_model or self.model
@@ -49,3 +77,71 @@ class Config(BaseSettings):
         """The models that hosts may pick in `/settings`, the default first."""
         names = (name.strip() for name in (self.model, *self.models.split(","), self.side_model))
         return tuple(dict.fromkeys(filter(None, names)))
+
+
+_READERS = {
+    "discord_token": typed_values.secret,
+    "api_key": typed_values.secret,
+    "base_url": typed_values.base_url,
+    "discord_api": typed_values.web_url,
+    "discord_gateway": typed_values.socket_url,
+    "context_tokens": typed_values.token_count,
+    "stall_seconds": typed_values.seconds,
+    "scribe_wait_seconds": typed_values.seconds,
+}
+
+
+class BadSettings(PlayError):
+    """Some settings cannot be used. `faults` holds what to fix, by field."""
+
+    def __init__(self, faults: dict[str, str]) -> None:
+        super().__init__("\n".join(faults.values()))
+        self.faults = faults
+
+
+def load_config(**overrides: Any) -> Config:
+    """Read the settings. A refusal names each variable and its fix, and shows no secret."""
+    try:
+        return Config(**overrides)
+    except ValidationError as error:
+        raise BadSettings(dict(map(_fault, error.errors()))) from None
+    except UnicodeDecodeError:
+        raise PlayError(
+            f"{ENV_FILE.resolve()} is not UTF-8 text.",
+            remedy="Open it in an editor and save it with the encoding UTF-8.",
+        ) from None
+    except OSError as error:
+        raise PlayError(
+            f"Could not read {ENV_FILE.resolve()}: {error.strerror}.",
+            remedy="Run Greenroom as the user who owns that file.",
+        ) from None
+
+
+def usable_config() -> tuple[Config, list[str]]:
+    """The settings with defaults in place of the bad ones, and what was wrong with those."""
+    try:
+        return load_config(), []
+    except BadSettings as error:
+        return load_config(**dict.fromkeys(error.faults, "")), list(error.faults.values())
+
+
+def variable(field: str) -> str:
+    """The environment variable that sets a field."""
+    alias = Config.model_fields[field].validation_alias
+    return alias if isinstance(alias, str) else f"GREENROOM_{field.upper()}"
+
+
+def without_credentials(url: str) -> str:
+    """An address that is safe to print: no user, password or query."""
+    return re.sub(r"^(\w[\w+.-]*://)?.*@", r"\1***@", url).partition("?")[0]
+
+
+def _fault(error: ErrorDetails) -> tuple[str, str]:
+    where = error["loc"][0]
+    field = next(name for name in Config.model_fields if where in (name, variable(name)))
+    fix = error["msg"].removeprefix("Value error, ").replace("Input should", "It should", 1)
+    shown = without_credentials(str(error["input"]))
+    # A long unbroken word may be a key that was pasted on the wrong line.
+    if field in ("discord_token", "api_key") or re.search(r"[\w-]{24}", shown):
+        return field, f"{variable(field)} cannot be used. {fix}."
+    return field, f'{variable(field)} is "{shown}", which cannot be used. {fix}.'

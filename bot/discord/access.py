@@ -1,0 +1,39 @@
+"""The least that the bot must be allowed to do in a server, and the link that asks for it."""
+
+from dataclasses import dataclass
+
+import discord
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    flag: str
+    label: str
+    reason: str
+
+
+NEEDS = (
+    Need("view_channel", "View Channel", "to hear the players"),
+    Need("send_messages", "Send Messages", "to answer, and to open a branch in a forum"),
+    Need("send_messages_in_threads", "Send Messages in Threads", "to play in branches and posts"),
+    Need("create_public_threads", "Create Public Threads", "to open a branch"),
+    Need("embed_links", "Embed Links", "to show state, help and other panels"),
+    Need("attach_files", "Attach Files", "to post pictures and long reports"),
+    Need("read_message_history", "Read Message History", "to find and answer earlier messages"),
+    Need("manage_webhooks", "Manage Webhooks", "to speak under a character's name and picture"),
+)
+
+PERMISSIONS = discord.Permissions(**{need.flag: True for need in NEEDS})
+
+
+def invite_url(application_id: int) -> str:
+    return discord.utils.oauth_url(
+        application_id, permissions=PERMISSIONS, scopes=("bot", "applications.commands")
+    )
+
+
+def missing_permissions(perms: discord.Permissions) -> list[str]:
+    """What `perms` lacks, under the labels that Discord's settings show."""
+    if perms.administrator:
+        return []
+    return [need.label for need in NEEDS if not getattr(perms, need.flag)]

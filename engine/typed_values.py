@@ -1,0 +1,59 @@
+"""Settings as people type them. Each reader returns what was meant, or raises the fix."""
+
+import re
+from urllib.parse import urlsplit
+
+_QUOTES = "\"'“”‘’`"
+_MULTIPLES = {"k": 1_000, "m": 1_000_000}
+
+
+def unquote(text: str) -> str:
+    # Docker's --env-file and cmd.exe's `set` both keep the quotes in the value.
+    return text.strip().strip(_QUOTES).strip()
+
+
+def secret(text: str) -> str:
+    text = re.sub(r"(?i)^(bot|bearer)\s+", "", text)
+    if not re.fullmatch(r"[!-~]+", text):
+        raise ValueError("It holds a space or a character that no token has; copy it again")
+    return text
+
+
+def token_count(text: str) -> int:
+    """Reads 32k as 32,000: a provider's k is 1,000 or 1,024, and the smaller always fits."""
+    text = text.lower().removesuffix("tokens").strip()
+    if re.fullmatch(r"\d+|\d{1,3}([,._'\s]\d{3})+", text):
+        return int(re.sub(r"\D", "", text))
+    if short := re.fullmatch(r"(\d+(?:\.\d+)?)\s*([km])", text):
+        return round(float(short[1]) * _MULTIPLES[short[2]])
+    raise ValueError("Give a number of tokens, such as 32768 or 32k")
+
+
+def seconds(text: str) -> float:
+    if number := re.fullmatch(r"(\d*\.?\d+|\d+,\d{1,2})\s*(s|secs?|seconds?)?", text.lower()):
+        return float(number[1].replace(",", "."))
+    raise ValueError("Give a number of seconds, such as 90 or 2.5")
+
+
+def base_url(text: str) -> str:
+    """Providers' documentation often shows the whole endpoint; the client wants its root."""
+    return web_url(text).removesuffix("/chat/completions")
+
+
+def web_url(text: str) -> str:
+    return _url(text, "http", "https")
+
+
+def socket_url(text: str) -> str:
+    return _url(text, "ws", "wss")
+
+
+def _url(text: str, plain: str, secure: str) -> str:
+    try:
+        parts = urlsplit(text)
+        usable = parts.scheme in (plain, secure) and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or re.search(r"\s", text):
+        raise ValueError(f"Give a whole address, starting with {secure}:// or {plain}://")
+    return text.rstrip("/")
