@@ -1,0 +1,61 @@
+"""Telling the person who loads a card which parts of it have no effect here."""
+
+from collections.abc import Iterator
+
+from engine.cards.card import Card, card_fields, written_name
+from engine.file_fields import Fields
+from engine.files import quoted
+from engine.lore.notes import content_notes, lorebook_notes
+from engine.prompt.markup import has_html
+
+
+def card_notes(card: Card) -> Iterator[str]:
+    if not written_name(card.raw):
+        yield f"The card has no name, so it is called {quoted(card.name)}, after its file."
+    if not card.greetings:
+        yield "The card has no greeting."
+    if any(map(has_html, card.greetings)):
+        yield "HTML in greetings is shown as plain formatting, without styles, scripts or images."
+    yield from _unused_parts(card)
+    prompted = (
+        card.description,
+        card.personality,
+        card.scenario,
+        card.example_dialogue,
+        card.system_prompt,
+        card.post_history_instructions,
+        card.depth_prompt,
+        *card.greetings,
+    )
+    yield from content_notes(prompted, where="the card")
+    if card.book:
+        yield from lorebook_notes(card.book)
+
+
+def count_regex_scripts(card: Card) -> int:
+    scripts = Fields(card.extensions).get("regex_scripts")
+    return len(scripts) if isinstance(scripts, list) else 0
+
+
+def _unused_parts(card: Card) -> Iterator[str]:
+    fields, extensions = card_fields(card.raw), Fields(card.extensions)
+    risu = Fields(extensions.get("risuai"))
+    if count := count_regex_scripts(card):
+        scripts = "1 regex script is" if count == 1 else f"{count:,} regex scripts are"
+        yield f"The card's {scripts} kept but not applied."
+    if _has_helper_scripts(extensions) or risu.get("customScripts") or risu.get("triggerscript"):
+        yield "The card's helper scripts are kept but never run."
+    if not card.book and (world := extensions.text("world")):
+        yield f"The card names a lorebook, {quoted(world)}, that is not inside it. Load that too."
+    if fields.texts("group_only_greetings"):
+        yield "Greetings meant only for groups are kept but not offered."
+    assets = fields.get("assets")
+    if isinstance(assets, list) and any(Fields(a).text("uri") != "ccdefault:" for a in assets):
+        yield "The card's extra assets, such as sprites and backgrounds, are not used."
+
+
+def _has_helper_scripts(extensions: Fields) -> bool:
+    helper = extensions.get("tavern_helper")
+    if isinstance(helper, dict):
+        helper = Fields(helper).get("scripts")
+    return bool(helper or extensions.get("TavernHelper_scripts"))

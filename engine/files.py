@@ -1,0 +1,100 @@
+"""Limits on the files that people bring, and the one way from their bytes to storable JSON."""
+
+import json
+import math
+import re
+from pathlib import PureWindowsPath
+from typing import Any
+
+from engine.errors import BadFile
+
+MEGABYTE = 1024 * 1024
+MAX_FILE_BYTES = 32 * MEGABYTE
+MAX_UNPACKED_BYTES = 32 * MEGABYTE
+MAX_PIXELS = 40_000_000
+MAX_JSON_DEPTH = 64
+MAX_JSON_VALUES = 2_000_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def check_size(size: int, filename: str) -> None:
+    """Refuse a file by its size in bytes alone, so that it need not be downloaded first."""
+    if size > MAX_FILE_BYTES:
+        raise BadFile(
+            f"{quoted(filename)} is too big: {math.ceil(size * 10 / MEGABYTE) / 10:g} MB, "
+            f"and the limit is {MAX_FILE_BYTES // MEGABYTE} MB.",
+            remedy="Export it with a smaller picture, or without its embedded assets.",
+        )
+
+
+def parse_json(data: bytes, filename: str) -> Any:
+    """Parse JSON into values that SQLite and PostgreSQL can both store.
+
+    A syntax error is the `__cause__` of the `BadFile` that reports it.
+    """
+    # Counting separators bounds the parser's time and memory before either is spent.
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+        raise BadFile(
+            f"{quoted(filename)} is too big: it holds more than {MAX_JSON_VALUES:,} values.",
+            remedy="Split it into smaller files.",
+        )
+    try:
+        # Not strict, because people who edit by hand put real line breaks inside strings.
+        return _storable(json.loads(data, strict=False), MAX_JSON_DEPTH)
+    except json.JSONDecodeError as error:
+        raise BadFile(
+            f"{quoted(filename)} is not valid JSON at line {error.lineno}, "
+            f"column {error.colno} ({error.msg.removesuffix(' at')}).",
+            remedy="Fix that spot, or download or export the file again.",
+        ) from error
+    except UnicodeDecodeError as error:
+        raise BadFile(
+            f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
+            remedy="Save it with the UTF-8 encoding and try again.",
+        ) from error
+    except RecursionError as error:
+        raise BadFile(
+            f"{quoted(filename)} is nested too deep: more than {MAX_JSON_DEPTH} levels.",
+            remedy="Export it again from the app that made it.",
+        ) from error
+    except ValueError as error:
+        raise BadFile(
+            f"{quoted(filename)} holds a number with thousands of digits.",
+            remedy="Shorten that number, or put it in quotes.",
+        ) from error
+
+
+def storable_text(text: str) -> str:
+    """Drop NUL, which PostgreSQL refuses, and mark half characters, which UTF-8 cannot hold."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def stem(filename: str) -> str:
+    """A name for something that has none of its own: its file's, less folder and extension."""
+    return one_line(PureWindowsPath(filename).stem) or "Unnamed"
+
+
+def one_line(text: str) -> str:
+    return " ".join(storable_text(text).split())
+
+
+def quoted(text: str, *, max_chars: int = 80) -> str:
+    """Someone else's text, made short enough to stand inside a message."""
+    line = one_line(text)
+    return f"“{line}”" if len(line) <= max_chars else f"“{line[: max_chars - 1]}…”"
+
+
+def _storable(value: Any, levels_left: int) -> Any:
+    if isinstance(value, str):
+        return storable_text(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if not isinstance(value, dict | list):
+        return value
+    if levels_left == 0:
+        raise RecursionError
+    if isinstance(value, list):
+        return [_storable(item, levels_left - 1) for item in value]
+    return {storable_text(key): _storable(item, levels_left - 1) for key, item in value.items()}

@@ -1,0 +1,112 @@
+"""Telling the person who loads a lorebook which parts of it have no effect here."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from engine.file_fields import Fields
+from engine.files import quoted
+from engine.lore.book import Lorebook, LoreEntry, decorators_in
+from engine.lore.entries import CONTENT, entry_settings
+from engine.lore.patterns import is_pattern, run_patterns
+from engine.lore.words import MAX_KEY_CHARS
+from engine.prompt.macros import unknown_macros
+
+_OTHER_SOURCES = (
+    "matchPersonaDescription",
+    "matchCharacterDescription",
+    "matchCharacterPersonality",
+    "matchCharacterDepthPrompt",
+    "matchScenario",
+    "matchCreatorNotes",
+)
+
+# Each test is true only of a value that an author chose, not of an editor's default.
+_IDLE_SETTINGS: dict[str, Callable[[Fields], object]] = {
+    "position": lambda s: s.text("position") not in ("", "0", "1", "before_char", "after_char"),
+    "probability": lambda s: (
+        s.flag("useProbability") is not False and s.integer("probability", default=100) < 100
+    ),
+    "inclusion group": lambda s: s.text("group"),
+    "timers": lambda s: any(s.integer(name, default=0) for name in ("sticky", "cooldown", "delay")),
+    "scan depth": lambda s: s.text("scan_depth") or s.integer("searchRange", default=1000) != 1000,
+    "recursion": lambda s: s.integer("delay_until_recursion", default=0),
+    "vector matching": lambda s: s.flag("vectorized"),
+    "matching on card fields": lambda s: (
+        s.has(*_OTHER_SOURCES) and any(map(s.flag, _OTHER_SOURCES))
+    ),
+    "character filter": lambda s: Fields(s.get("characterFilter")).texts("names", "tags"),
+    "triggers": lambda s: s.get("triggers", "advancedConditions"),
+    "automation": lambda s: s.text("automation_id"),
+    "budget exemption": lambda s: s.flag("ignore_budget"),
+}
+
+
+def lorebook_notes(book: Lorebook) -> Iterator[str]:
+    active = [entry for entry in book.entries if entry.enabled and entry.content]
+    if not book.entries:
+        yield "The lorebook has no entries."
+    if off := [entry for entry in book.entries if not entry.enabled]:
+        yield f"Switched off in the file: {_labels(off)}."
+    if empty := [entry for entry in book.entries if entry.enabled and not entry.content]:
+        yield f"Empty, so never used: {_labels(empty)}."
+    if keyless := [entry for entry in active if not entry.constant and not entry.keys]:
+        yield f"Neither keyed nor constant, so never used: {_labels(keyless)}."
+    yield from _key_notes([entry for entry in active if not entry.constant])
+    yield from _setting_notes(book, active)
+    yield from content_notes([entry.content for entry in active], where="the lore")
+
+
+def content_notes(texts: Sequence[str], *, where: str) -> Iterator[str]:
+    """Notes on the macros and templates in text that is bound for the prompt."""
+    if macros := sorted({name for text in texts for name in unknown_macros(text)}):
+        yield f"Unknown macros in {where} stay as written: {some(macros)}."
+    if any("<%" in text and "%>" in text for text in texts):
+        yield f"Script templates (<% %>) in {where} are not run, and stay as written."
+
+
+def some(names: Iterable[str], *, limit: int = 5) -> str:
+    """A short list for a note, however many names there are."""
+    listed = list(names)
+    shown = ", ".join(quoted(name, max_chars=30) for name in listed[:limit])
+    return f"{shown} and {len(listed) - limit:,} more" if len(listed) > limit else shown
+
+
+def _labels(entries: Sequence[LoreEntry]) -> str:
+    return f"{'lore entry' if len(entries) == 1 else 'lore entries'} " + some(
+        (entry.label for entry in entries), limit=3
+    )
+
+
+def _key_notes(entries: Sequence[LoreEntry]) -> Iterator[str]:
+    keys = dict.fromkeys(key for entry in entries for key in (*entry.keys, *entry.secondary_keys))
+    patterns = [key for key in keys if is_pattern(key)]
+    if patterns and (invalid := run_patterns(patterns, []).invalid):
+        yield f"Invalid regex keys never match: {some(sorted(invalid))}."
+    if long := [key for key in keys if len(key) > MAX_KEY_CHARS and not is_pattern(key)]:
+        yield f"Keys longer than {MAX_KEY_CHARS} characters never match: {some(long)}."
+    if with_macros := [key for key in keys if "{{" in key]:
+        yield f"Macros in lore keys are not expanded: {some(with_macros)}."
+
+
+def _setting_notes(book: Lorebook, entries: Sequence[LoreEntry]) -> Iterator[str]:
+    idle: Counter[str] = Counter()
+    decorators: set[str] = set()
+    for entry in entries:
+        settings = entry_settings(entry.raw)
+        idle.update(name for name, is_set in _IDLE_SETTINGS.items() if is_set(settings))
+        if settings.has("displayName") and any("&" in key for key in entry.keys):
+            idle["NovelAI's & between keys"] += 1
+        decorators |= decorators_in(settings.text(*CONTENT))
+    if idle:
+        counts = ", ".join(f"{name} ({count:,})" for name, count in idle.most_common())
+        yield f"These settings of lore entries are kept but have no effect: {counts}."
+    if ignored := sorted(decorators - {"activate", "dont_activate"}):
+        yield f"These lore decorators have no effect: {some(f'@@{name}' for name in ignored)}."
+    fields = Fields(book.raw.get("data"), book.raw)
+    own = {
+        "scan depth": fields.integer("scan_depth", default=0),
+        "token budget": fields.integer("token_budget", default=0),
+        "recursive scanning": fields.flag("recursive_scanning"),
+    }
+    if names := [name for name, value in own.items() if value]:
+        yield f"These settings of the lorebook are kept but have no effect: {', '.join(names)}."

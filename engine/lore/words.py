@@ -1,0 +1,77 @@
+"""Finding many plain keys in a text at once, in scripts with and without spaces."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+MAX_KEY_CHARS = 200
+
+# Scripts in which a word's edges cannot be seen. Korean has spaces, but joins particles to nouns.
+_UNSPACED = re.compile(
+    "["
+    "\u0e00-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Myanmar, Khmer
+    "\u1100-\u11ff\uac00-\ud7ff"  # Hangul
+    "\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # kana and Han
+    "\ufe00-\ufe0f"  # variation selectors, which are marks but belong to emoji
+    "]"
+)
+
+
+class Word(NamedTuple):
+    """A plain key with the rules that it is matched by."""
+
+    text: str
+    case_sensitive: bool
+    whole: bool
+
+
+class WordFinder:
+    def __init__(self, words: Iterable[Word]) -> None:
+        usable = {word for word in words if 0 < len(word.text) <= MAX_KEY_CHARS}
+        self._automatons = [
+            _Automaton(group, case_sensitive=case_sensitive)
+            for case_sensitive in (False, True)
+            if (group := [word for word in usable if word.case_sensitive == case_sensitive])
+        ]
+
+    def find(self, text: str) -> set[Word]:
+        return {word for automaton in self._automatons for word in automaton.find(text)}
+
+
+class _Automaton:
+    def __init__(self, words: list[Word], *, case_sensitive: bool) -> None:
+        self._case_sensitive = case_sensitive
+        by_spelling: dict[str, list[Word]] = {}
+        for word in words:
+            by_spelling.setdefault(self._fold(word.text), []).append(word)
+        self._words = list(by_spelling.values())
+        # A DFA would be a little faster, but its size explodes on keys in many scripts.
+        self._matcher = AhoCorasick(list(by_spelling), implementation=Implementation.ContiguousNFA)
+
+    def find(self, text: str) -> Iterator[Word]:
+        text = self._fold(text)
+        stands_alone: dict[int, bool] = {}
+        for index, start, end in self._matcher.find_matches_as_indexes(text, overlapping=True):
+            if not stands_alone.get(index):
+                stands_alone[index] = _is_edge(text, start) and _is_edge(text, end)
+        for index, alone in stands_alone.items():
+            yield from (word for word in self._words[index] if alone or not word.whole)
+
+    def _fold(self, text: str) -> str:
+        # Phones type curly apostrophes, and Chinese keyboards full-width letters.
+        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
+        text = text.replace("’", "'")
+        return text if self._case_sensitive else text.casefold()
+
+
+def _is_edge(text: str, position: int) -> bool:
+    if position in (0, len(text)):
+        return True
+    return not (_in_spaced_word(text[position - 1]) and _in_spaced_word(text[position]))
+
+
+def _in_spaced_word(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LNM" and not _UNSPACED.match(character)
