@@ -144,8 +144,8 @@ class Provider:
                     before = answer.received, answer.ended
                     for event in events:
                         answer.add(event)
-                        hang_up = answer.overran or answer.visible.stopped
-                        if (hang_up and not answer.ended) or (halt and halt.is_set()):
+                        stopped = answer.visible.stopped and not answer.ended
+                        if stopped or answer.overran or (halt and halt.is_set()):
                             return
                     if (answer.received, answer.ended) != before and not stall.expired():
                         wait = min(patience, _USAGE_SECONDS) if answer.ended else patience
