@@ -71,10 +71,12 @@ def install(wanted: set[str]) -> set[str]:
     print(f"Installing Greenroom{listed} in {VENV}. This takes a minute or two.", file=sys.stderr)
     RECEIPT.write_text(json.dumps({**receipt, "fingerprint": None}))
     target = f".[{','.join(extras)}]" if extras else "."
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [str(PYTHON), "-m", "pip", "install", "-qq", "--disable-pip-version-check"]
     # Piped input and standard output belong to the command that follows.
     if subprocess.call([*pip, "-e", target], cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
-        sys.exit("The install failed, for the reason that pip gives above. Fix that and run again.")
+        sys.exit(
+            "The install failed; pip says why above. Check the connection, and run this again."
+        )
     RECEIPT.write_text(json.dumps({**receipt, "fingerprint": fingerprint, "extras": extras}))
     return set(extras)
 

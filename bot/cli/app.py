@@ -1,0 +1,92 @@
+"""The `greenroom` command. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.inspect_files import inspect_files
+from engine.errors import PlayError
+
+# Typer's tracebacks can print local variables, which hold keys.
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def greenroom(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Persistent character play, in Discord or a terminal.
+
+    With no command, runs the bot if there is a Discord token and plays here if not.
+    """
+    if show_version:
+        typer.echo(f"greenroom {version('greenroom')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from bot.cli.launch import run_or_play
+
+        raise typer.Exit(run_or_play())
+
+
+@app.command()
+def setup() -> None:
+    """Connect a Discord bot and a model, step by step, and write .env."""
+    from bot.cli.setup import set_up
+
+    set_up()
+
+
+@app.command()
+def run() -> None:
+    """Run the Discord bot."""
+    from bot.cli.launch import run_in_discord
+
+    run_in_discord()
+
+
+@app.command()
+def play(
+    card: Annotated[
+        str | None, typer.Argument(help="A card's name, or a JSON or PNG card file.")
+    ] = None,
+    chat: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Name a new chat, or resume one.")
+    ] = None,
+    player: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Your name in the story.")
+    ] = None,
+    lorebook: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A lorebook to attach.")
+    ] = None,
+) -> None:
+    """Play in this terminal. Piped input is played a line at a time."""
+    from bot.cli.launch import play_in_terminal
+
+    raise typer.Exit(play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook))
+
+
+@app.command()
+def doctor() -> None:
+    """Check the settings, Discord, the model and the database, and name each fix."""
+    from bot.cli.doctor import examine
+
+    raise typer.Exit(examine())
+
+
+app.command("inspect")(inspect_files)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the console's encoding lacks is no reason to stop.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except PlayError as error:
+        typer.echo(f"{error.problem}\n{error.remedy}".strip(), err=True)
+        sys.exit(1)

@@ -1,0 +1,164 @@
+"""`greenroom doctor`: what is wrong, and the fix for each thing."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from bot.cli import env_file, model_check
+from bot.cli.dialogue import caution, fault, good, heading, say
+from bot.cli.launch import GET_A_TOKEN, NO_TOKEN, TRIAL_NOTICE
+from bot.cli.logs import start_logging
+from bot.discord import portal
+from bot.discord.access import invite_url
+from engine.config import ENV_FILE, BadSettings, Config, load_config
+from engine.errors import PlayError
+from engine.models.local import local_runtime_installed
+from engine.play.health import check_database
+
+Places = Iterable[tuple[str, str]]
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.faults = 0
+
+    def add(self, error: PlayError) -> None:
+        self.faults += 1
+        fault(error)
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """A refusal ends this check, and the next goes ahead."""
+        try:
+            yield
+        except PlayError as error:
+            self.add(error)
+
+
+def examine() -> int:
+    """Print every finding, and return the exit code."""
+    findings = Findings()
+    heading("Settings")
+    if config := _check_settings(findings):
+        start_logging(config, level=logging.ERROR)
+        asyncio.run(_check_services(config, findings))
+    if findings.faults:
+        say(f"\n{findings.faults} {'thing' if findings.faults == 1 else 'things'} to fix.")
+        return 1
+    say("\nNothing to fix.")
+    return 0
+
+
+def _check_settings(findings: Findings) -> Config | None:
+    config = None
+    try:
+        config = load_config()
+        good(f"Read {ENV_FILE.resolve()}." if ENV_FILE.exists() else "Read the environment only.")
+    except BadSettings as error:
+        for text in error.faults.values():
+            findings.add(PlayError(text))
+        # A default in a bad address's place would send the key somewhere it was not meant for.
+        caution("The other checks run once these are fixed.")
+    for oddity in env_file.oddities():
+        caution(oddity)
+    return config
+
+
+async def _check_services(config: Config, findings: Findings) -> None:
+    heading("Database")
+    places: Places = ()
+    with findings.noting():
+        report = await check_database(config.database_url)
+        places = report.places
+        good(f"Opened {report.where}.")
+    heading("Discord")
+    with findings.noting():
+        await _check_discord(config, places, findings)
+    heading("Model")
+    with findings.noting():
+        await _check_models(config, findings)
+
+
+async def _check_discord(config: Config, places: Places, findings: Findings) -> None:
+    if config.discord_token is None:
+        raise PlayError(NO_TOKEN, remedy=GET_A_TOKEN)
+    async with portal.sign_in(config) as discord:
+        application = await discord.application()
+        good(f"Signed in as {application.name}.")
+        if application.reads_messages:
+            good("The Message Content intent is on.")
+        else:
+            findings.add(portal.IntentOff(application.id))
+        for obstacle in application.obstacles():
+            findings.add(obstacle)
+        if application.public:
+            caution(portal.PUBLIC_BOT)
+
+        invite = invite_url(application.id)
+        servers = await discord.servers()
+        if not servers:
+            raise PlayError("The bot is in no server.", remedy=f"Invite it with {invite}")
+        place_ids = defaultdict(list)
+        for server_id, place_id in places:
+            place_ids[server_id].append(place_id)
+        before = findings.faults
+        for server in servers:
+            held = [int(place_id) for place_id in place_ids[str(server.id)]]
+            channels = await discord.channels(server.id, held) if held else []
+            for error in _permission_faults(server, channels, invite):
+                findings.add(error)
+        if findings.faults == before:
+            where = servers[0].name if len(servers) == 1 else f"all {len(servers)} servers"
+            good(f"The bot has every permission it needs in {where}.")
+
+
+def _permission_faults(
+    server: portal.Server, channels: Iterable[portal.Channel], invite: str
+) -> Iterator[PlayError]:
+    if server.missing:
+        yield PlayError(
+            f"In {server.name}, the bot's roles lack {', '.join(server.missing)}.",
+            remedy=f"Allow that under Server Settings > Roles, or invite it again with {invite}",
+        )
+    for channel in channels:
+        if missing := [label for label in channel.missing if label not in server.missing]:
+            yield PlayError(
+                f"In {server.name}, {channel.label} holds a chat but denies the bot "
+                f"{', '.join(missing)}.",
+                remedy="Under that channel's Edit Channel > Permissions, add the bot and allow it.",
+            )
+
+
+async def _check_models(config: Config, findings: Findings) -> None:
+    if not config.has_model:
+        caution(TRIAL_NOTICE)
+        if not local_runtime_installed():
+            caution("The small model needs the `local` extra, which `python3 start.py` installs.")
+        return
+    model_check.require_complete(config)
+    limits = await model_check.context_limits(config)
+    for model in config.lead_choices:
+        try:
+            await model_check.try_model(config, model, limits)
+        except model_check.ModelFault as error:
+            if error.kind in ("unreachable", "auth", "credit"):
+                raise  # The other models would only fail in the same way.
+            findings.add(error)
+            continue
+        good(f"{model} answered.")
+        if limits and limits.get(model) is None:
+            # Ollama tells the size only of a model that it has loaded.
+            limits |= await model_check.context_limits(config)
+        limit = limits.get(model)
+        if limit is not None and config.context_tokens > limit:
+            findings.add(
+                PlayError(
+                    f"GREENROOM_CONTEXT_TOKENS is {config.context_tokens:,}, "
+                    f"but {model} reads at most {limit:,}.",
+                    remedy=f"Set it to {limit} or less, or give the model a larger context.",
+                )
+            )
+    if model_check.may_truncate(config, limits.get(config.model)):
+        caution(model_check.OLLAMA_WARNING)

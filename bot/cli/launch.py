@@ -1,0 +1,81 @@
+"""Starting a front end, on the operator's model or the trial one."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+
+from bot.cli.logs import start_logging
+from bot.cli.model_check import require_complete
+from engine.config import Config, load_config
+from engine.errors import PlayError
+
+NO_TOKEN = "There is no Discord token (DISCORD_TOKEN), so the bot cannot run yet."
+GET_A_TOKEN = (
+    "To get one, open https://discord.com/developers/applications, choose New Application, then "
+    "Bot, then Reset Token. `greenroom setup` (or `python3 start.py setup`) walks you through it."
+)
+TRIAL_NOTICE = (
+    "No model is configured, so Greenroom uses a small one on this machine's CPU. It is only for "
+    "trying things out: it is slow and writes poorly. `greenroom setup` connects a real one."
+)
+
+
+def run_or_play() -> int:
+    if load_config().discord_token is not None:
+        run_in_discord()
+        return 0
+    typer.echo(f"{NO_TOKEN}\n{GET_A_TOKEN}\nMeanwhile, you can play here.\n", err=True)
+    return play_in_terminal()
+
+
+def run_in_discord() -> None:
+    config = load_config()
+    if config.discord_token is None:
+        raise PlayError(NO_TOKEN, remedy=GET_A_TOKEN)
+
+    from bot.discord import portal
+
+    async def check_token() -> None:
+        async with portal.sign_in(config):
+            pass
+
+    start_logging(config, level=logging.INFO)
+    if not config.has_model:
+        asyncio.run(check_token())  # Before a long download, not after it.
+    with _with_model(config) as ready, portal.explained():
+        from bot.discord.client import run_bot
+
+        asyncio.run(run_bot(ready))
+
+
+def play_in_terminal(
+    *,
+    card: str | None = None,
+    chat: str | None = None,
+    player: str | None = None,
+    lorebook: Path | None = None,
+) -> int:
+    config = load_config()
+    start_logging(config, level=logging.WARNING)
+    with _with_model(config) as ready:
+        from bot.cli.terminal import play
+
+        return asyncio.run(play(ready, card=card, chat=chat, player=player, lorebook=lorebook))
+
+
+@contextmanager
+def _with_model(config: Config) -> Iterator[Config]:
+    if config.has_model:
+        require_complete(config)
+        yield config
+        return
+
+    from engine.models.local import local_model
+
+    typer.echo(f"{TRIAL_NOTICE}\n", err=True)
+    with local_model(config) as ready:
+        yield ready

@@ -1,0 +1,52 @@
+"""One log on standard error, for Greenroom and the libraries under it, with no secrets."""
+
+import logging
+import sys
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+from engine.config import Config
+
+# Below this length a key is a placeholder, such as "none", and hiding it would garble the log.
+_SHORTEST_SECRET = 8
+_CHATTY = ("alembic", "httpx", "httpx2", "openai", "huggingface_hub")
+
+
+def start_logging(config: Config, *, level: int) -> None:
+    stamped: list[Processor] = [
+        structlog.stdlib.add_log_level,
+        structlog.stdlib.add_logger_name,
+        structlog.processors.TimeStamper(fmt="%Y-%m-%d %H:%M:%S", utc=False),
+    ]
+    structlog.configure(
+        processors=[*stamped, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+    )
+    # Rich's tracebacks would print local variables, which hold keys and players' words.
+    render = structlog.dev.ConsoleRenderer(
+        colors=sys.stderr.isatty() and sys.platform != "win32",
+        exception_formatter=structlog.dev.plain_traceback,
+    )
+
+    def render_safely(logger: WrappedLogger, method: str, event: EventDict) -> str:
+        return _masked(render(logger, method, event), config)
+
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=stamped,
+            processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, render_safely],
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=level, force=True)
+    for name in _CHATTY:
+        logging.getLogger(name).setLevel(max(level, logging.WARNING))
+
+
+def _masked(text: str, config: Config) -> str:
+    for secret in (config.discord_token, config.api_key):
+        if secret is not None and len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret.get_secret_value(), "***")
+    return text
