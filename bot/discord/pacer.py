@@ -1,0 +1,167 @@
+"""Decides when each request to Discord goes out, and whether it is tried again.
+
+discord.py obeys a limit once Discord reports it. The pacer keeps streaming edits from using that
+limit up, so that first and final text never queue behind them.
+"""
+
+import asyncio
+from collections import OrderedDict, deque
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import aiohttp
+import discord
+
+T = TypeVar("T")
+
+# Discord allows 50. The rest is for requests that are not posts.
+REQUESTS_PER_SECOND = 45
+CONNECTION_ERRORS = (aiohttp.ClientError, OSError)
+
+_SPARE_SHARE = 0.7
+_ATTEMPTS = 4
+_LONGEST_RETRY_SECONDS = 30.0
+
+
+def _loop_time() -> float:
+    return asyncio.get_running_loop().time()
+
+
+@dataclass(slots=True)
+class _Lane:
+    """One of Discord's route limits: a webhook's, or a channel's for the bot's own posts."""
+
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    landed: asyncio.Event = field(default_factory=asyncio.Event)
+    next_spare_at: float = 0.0
+    in_flight: int = 0
+    users: int = 0
+
+
+class Pacer:
+    def __init__(
+        self,
+        *,
+        edit_interval_seconds: float,
+        requests_per_second: int = REQUESTS_PER_SECOND,
+        clock: Callable[[], float] = _loop_time,
+    ) -> None:
+        self._interval = edit_interval_seconds
+        self._budget = requests_per_second
+        self._spare_budget = max(1, int(requests_per_second * _SPARE_SHARE))
+        self._clock = clock
+        self._lanes: OrderedDict[int, _Lane] = OrderedDict()
+        # When the last second's requests left, and when those that are waiting will.
+        self._departures: deque[float] = deque()
+        self._spare_queue = asyncio.Lock()
+        self._next_spare_at = 0.0
+
+    async def request(
+        self, lane_id: int, call: Callable[[], Awaitable[T]], *, repeatable: bool
+    ) -> T:
+        """Make a request ahead of every spare turn.
+
+        A 429 is always tried again. A 5xx or a broken connection may have taken effect, so it is
+        tried again only when the call is `repeatable`. The last failure is raised.
+        """
+        with self._lane(lane_id) as lane:
+            lane.in_flight += 1
+            try:
+                return await self._with_retries(call, repeatable=repeatable)
+            finally:
+                lane.in_flight -= 1
+                lane.next_spare_at = self._clock() + self._interval
+                lane.landed.set()
+
+    async def spare_turn(self, lane_id: int) -> None:
+        """Wait, first come first served, until a request that could be skipped is affordable."""
+        with self._lane(lane_id) as lane:
+            async with lane.queue:
+                while True:
+                    await self._lane_rested(lane)
+                    await self._budget_to_spare()
+                    if not lane.in_flight and lane.next_spare_at <= self._clock():
+                        break
+                lane.next_spare_at = self._clock() + self._interval
+
+    async def _with_retries(self, call: Callable[[], Awaitable[T]], *, repeatable: bool) -> T:
+        for attempt in range(_ATTEMPTS - 1):
+            await self._depart()
+            delay = self._interval * 2**attempt
+            try:
+                return await call()
+            except discord.HTTPException as error:
+                delay = max(delay, _retry_after(error))
+                passing = error.status == 429 or (repeatable and error.status >= 500)
+                if not passing or delay > _LONGEST_RETRY_SECONDS:
+                    raise
+            except CONNECTION_ERRORS:
+                if not repeatable:
+                    raise
+            await asyncio.sleep(delay)
+        await self._depart()
+        return await call()
+
+    async def _depart(self) -> None:
+        wait = self._wait_for_room(self._budget)
+        self._departures.append(self._clock() + wait)
+        if wait:
+            await asyncio.sleep(wait)
+
+    def _wait_for_room(self, budget: int) -> float:
+        now = self._clock()
+        while self._departures and self._departures[0] <= now - 1:
+            self._departures.popleft()
+        if len(self._departures) < budget:
+            return 0.0
+        return max(0.0, self._departures[-budget] + 1 - now)
+
+    async def _lane_rested(self, lane: _Lane) -> None:
+        while lane.in_flight or lane.next_spare_at > self._clock():
+            if lane.in_flight:
+                lane.landed.clear()
+                await lane.landed.wait()
+            else:
+                await asyncio.sleep(lane.next_spare_at - self._clock())
+
+    async def _budget_to_spare(self) -> None:
+        async with self._spare_queue:
+            while True:
+                spacing = self._next_spare_at - self._clock()
+                wait = max(spacing, self._wait_for_room(self._spare_budget))
+                if wait <= 0:
+                    break
+                await asyncio.sleep(wait)
+            # A turn is counted only when its edit leaves, so turns are granted one by one.
+            self._next_spare_at = self._clock() + 1 / self._spare_budget
+
+    @contextmanager
+    def _lane(self, lane_id: int) -> Iterator[_Lane]:
+        lane = self._lanes.get(lane_id) or self._lanes.setdefault(lane_id, _Lane())
+        lane.users += 1
+        try:
+            yield lane
+        finally:
+            lane.users -= 1
+            self._lanes.move_to_end(lane_id)
+            self._forget_rested_lanes()
+
+    def _forget_rested_lanes(self) -> None:
+        rested = []
+        for lane_id, lane in self._lanes.items():
+            if lane.users:
+                continue
+            if lane.next_spare_at > self._clock():
+                break
+            rested.append(lane_id)
+        for lane_id in rested:
+            del self._lanes[lane_id]
+
+
+def _retry_after(error: discord.HTTPException) -> float:
+    try:
+        return float(error.response.headers.get("Retry-After", 0))
+    except ValueError:
+        return 0.0
