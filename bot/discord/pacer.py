@@ -22,6 +22,8 @@ CONNECTION_ERRORS = (aiohttp.ClientError, OSError)
 
 _SPARE_SHARE = 0.7
 _ATTEMPTS = 4
+# Error codes for caps that a short wait does not lift, some of which come as a 429.
+_MAXIMUM_REACHED = range(30000, 40000)
 _LONGEST_RETRY_SECONDS = 30.0
 
 
@@ -63,7 +65,7 @@ class Pacer:
     ) -> T:
         """Make a request ahead of every spare turn.
 
-        A 429 is always tried again. A 5xx or a broken connection may have taken effect, so it is
+        A 429 is tried again. A 5xx or a broken connection may have taken effect, so it is
         tried again only when the call is `repeatable`. The last failure is raised.
         """
         with self._lane(lane_id) as lane:
@@ -94,7 +96,8 @@ class Pacer:
                 return await call()
             except discord.HTTPException as error:
                 delay = max(delay, _retry_after(error))
-                passing = error.status == 429 or (repeatable and error.status >= 500)
+                throttled = error.status == 429 and error.code not in _MAXIMUM_REACHED
+                passing = throttled or (repeatable and error.status >= 500)
                 if not passing or delay > _LONGEST_RETRY_SECONDS:
                     raise
             except CONNECTION_ERRORS:
