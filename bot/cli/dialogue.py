@@ -2,18 +2,20 @@
 
 import getpass
 import sys
+import textwrap
 
 from rich.console import Console
 from rich.text import Text
 
 from engine.errors import PlayError
 
-# Left unwrapped so that links survive copying, and plain because names come from outside.
+# Rich would break a long link in two, and read markup in names that come from outside.
 _console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
+_MARGIN = 6
 
 
 def say(text: str = "") -> None:
-    _console.print(text)
+    _console.print("\n".join(map(_wrapped, text.split("\n"))))
 
 
 def heading(text: str) -> None:
@@ -35,7 +37,15 @@ def fault(error: PlayError) -> None:
 
 
 def _marked(mark: str, style: str, text: str) -> None:
-    _console.print(Text.assemble((f"{mark:<6}", style), text))
+    _console.print(Text.assemble((f"{mark:<{_MARGIN}}", style), _wrapped(text, _MARGIN)))
+
+
+def _wrapped(line: str, margin: int = 0) -> str:
+    if not sys.stdout.isatty():
+        return line
+    width = max(_console.width - margin, 20)
+    lines = textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
+    return ("\n" + " " * margin).join(lines)
 
 
 def ask(question: str, default: str = "") -> str:

@@ -13,7 +13,7 @@ from engine.config import ENV_FILE, usable_config
 
 def set_up() -> None:
     say("This connects a Discord bot and a model, and takes about five minutes.")
-    say("Enter accepts the value in [brackets]. Ctrl+C stops, and keeps the finished steps.")
+    say("Enter accepts the value in [brackets]. Ctrl+C stops; finished steps are kept.")
     config, faults = usable_config()
     for fault in faults:
         caution(fault)
@@ -33,12 +33,12 @@ def set_up() -> None:
         say("Play here with `greenroom play`. Run setup again when you want a Discord bot.")
     else:
         _invite(application.id)
-    say("In a checkout, `python3 start.py` stands for `greenroom`.")
+    say("If you began with `python3 start.py`, type that in place of `greenroom`.")
 
 
 def _invite(application_id: int) -> None:
-    say("Start the bot with `greenroom run`, from this folder. Then open this link and choose a")
-    say("server that you manage; the bot posts a welcome there with a Start button.")
+    say("Start the bot with `greenroom run`, from this folder, then open this link.")
+    say("Choose a server that you manage. The bot posts a welcome with a Start button.")
     say(f"\n{invite_url(application_id)}\n")
     say("The link asks for these permissions and no others:")
     for need in NEEDS:

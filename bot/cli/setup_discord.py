@@ -9,10 +9,10 @@ from engine.config import BadSettings, Config
 
 _WALKTHROUGH = f"""\
   1. Open {portal.DEVELOPER_PORTAL} and sign in.
-  2. Press New Application, and give it the name that your bot should have.
-  3. Choose Bot on the left. Under Privileged Gateway Intents, turn on Message Content Intent,
-     and press Save Changes.
-  4. Higher on that page, press Reset Token and copy the token. Discord shows it only once.
+  2. Press New Application, and name it as you want your bot named.
+  3. Choose Bot on the left. Under Privileged Gateway Intents, turn on
+     Message Content Intent and press Save Changes.
+  4. Higher on that page, press Reset Token and copy it. It is shown only once.
 """
 
 
