@@ -44,7 +44,9 @@ class Fields:
         for name, value in self._found(names):
             texts = []
             for item in value if isinstance(value, list) else [value]:
-                if isinstance(item, str | int | float) and not isinstance(item, bool):
+                if isinstance(item, float):
+                    texts.append(str(item).removesuffix(".0"))
+                elif isinstance(item, str | int) and not isinstance(item, bool):
                     texts.append(str(item).replace("\r\n", "\n").replace("\r", "\n").strip())
                 elif item:
                     self.unreadable.add(name)

@@ -45,7 +45,7 @@ def parse_json(data: bytes, filename: str) -> Any:
     except json.JSONDecodeError as error:
         raise BadFile(
             f"{quoted(filename)} is not valid JSON at line {error.lineno}, "
-            f"column {error.colno} ({error.msg.removesuffix(' at')}).",
+            f"column {error.colno} ({_syntax_fault(error)}).",
             remedy="Fix that spot, or download or export the file again.",
         ) from error
     except UnicodeDecodeError as error:
@@ -84,6 +84,19 @@ def quoted(text: str, *, max_chars: int = 80) -> str:
     """Someone else's text, made short enough to stand inside a message."""
     line = one_line(text)
     return f"“{line}”" if len(line) <= max_chars else f"“{line[: max_chars - 1]}…”"
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith("```"):
+        return "a ``` code fence is not part of JSON"
+    if after.startswith(("//", "/*", "#")):
+        return "JSON cannot hold comments"
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return "there is a comma too many before this bracket"
+    if not after or error.msg.startswith("Unterminated"):
+        return "the file ends too soon"
+    return error.msg.removesuffix(" at")
 
 
 def _storable(value: Any, levels_left: int) -> Any:

@@ -81,7 +81,7 @@ def _key_notes(entries: Sequence[LoreEntry]) -> Iterator[str]:
     keys = dict.fromkeys(key for entry in entries for key in (*entry.keys, *entry.secondary_keys))
     patterns = [key for key in keys if is_pattern(key)]
     if patterns and (invalid := run_patterns(patterns, []).invalid):
-        yield f"Invalid regex keys never match: {some(sorted(invalid))}."
+        yield f"Invalid or overlong regex keys never match: {some(sorted(invalid))}."
     if long := [key for key in keys if len(key) > MAX_KEY_CHARS and not is_pattern(key)]:
         yield f"Keys longer than {MAX_KEY_CHARS} characters never match: {some(long)}."
     if with_macros := [key for key in keys if "{{" in key]:

@@ -11,6 +11,8 @@ import quickjs  # type: ignore[import-untyped]
 PATTERN_SECONDS = 0.1
 SCAN_SECONDS = 1.0
 MEMORY_BYTES = 32 * 1024 * 1024
+# The time limit cannot interrupt compiling, which is quadratic in a pattern's length.
+MAX_PATTERN_CHARS = 2_000
 
 _PATTERN_KEY = re.compile(r"/.+/[dgimsuvy]*", re.DOTALL)
 
@@ -58,7 +60,7 @@ def run_patterns(keys: Iterable[str], texts: Sequence[str]) -> PatternResults:
             results.skipped.add(key)
             continue
         try:
-            found = test(json.dumps(key))
+            found = test(json.dumps(key)) if len(key) <= MAX_PATTERN_CHARS else None
         except quickjs.JSException:
             results.stopped.add(key)
             continue

@@ -42,7 +42,7 @@ def parse_lorebook(
 ) -> Lorebook:
     """Map a parsed book, adding to `unreadable` the fields whose values were passed over."""
     own_fields, found = _take_entries(raw)
-    items = list(found.values()) if isinstance(found, dict) else found or []
+    items = _in_order(found) if isinstance(found, dict) else found or []
     if not isinstance(items, list):
         items = [items]
     name = one_line(Fields(Fields(raw).get("data"), raw).text("name")) or fallback_name
@@ -75,6 +75,12 @@ def _take_entries(raw: dict[str, Any] | list[Any]) -> tuple[dict[str, Any], Any]
         rest[holder], entries = _take_entries(raw[holder])
         return rest, entries
     return rest, raw[holder]
+
+
+def _in_order(entries: dict[str, Any]) -> list[Any]:
+    """Numbered entries by number and then the others, as JavaScript reads an object."""
+    numbered = sorted(filter(str.isdecimal, entries), key=lambda name: (len(name), name))
+    return [entries[name] for name in dict.fromkeys([*numbered, *entries])]
 
 
 def _with_categories(entries: list[LoreEntry], book: dict[str, Any]) -> tuple[LoreEntry, ...]:

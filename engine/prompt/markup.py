@@ -6,6 +6,8 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+MAX_FORMATTED_TAGS = 2_000
+
 _DROPPED = "script style head title img picture svg canvas audio video iframe object embed template"
 _BLOCKS = "center details summary header footer main nav aside figure fieldset legend marquee"
 _OTHERS = (
@@ -66,6 +68,8 @@ def _convert(source: str) -> str:
     soup = BeautifulSoup(f"<body>{source}", "html.parser")
     for tag in soup.find_all(_DROPPED.split()):
         tag.extract()
+    if source.count("<") > MAX_FORMATTED_TAGS:
+        return soup.get_text()  # the converter is quadratic in a list's length
     for tag in soup.find_all(_BLOCKS.split()):
         tag.name = "div"
     converter = _DiscordConverter(
