@@ -15,8 +15,10 @@ from pydantic import SecretStr
 from engine.config import Config
 from engine.errors import PlayError
 
-_RUNTIME = ("gguf", "huggingface_hub", "numpy", "safetensors", "xllamacpp")
-_CONTEXT_TOKENS = 8_192  # As much as SmolLM2 was trained to read.
+_RUNTIME = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
+_SERVED_TOKENS = 8_192  # As much as SmolLM2 was trained to read.
+# Its small vocabulary spends up to a quarter more on Chinese than `estimate_tokens` allows.
+_CONTEXT_TOKENS = 6_400
 # A slow CPU reads a full context for minutes before it writes a word.
 _STALL_SECONDS = 900
 
@@ -37,10 +39,9 @@ def local_model(config: Config) -> Iterator[Config]:
     from engine.models.local_files import model_file
 
     path = model_file(config.local_model)
-    context_tokens = min(config.context_tokens, _CONTEXT_TOKENS)
     # Any other program on this computer, a web page too, can reach a loopback port.
     key = secrets.token_urlsafe()
-    with _server(path, key, context_tokens) as url:
+    with _server(path, key) as url:
         yield config.model_copy(
             update={
                 "provider": "local",
@@ -49,17 +50,17 @@ def local_model(config: Config) -> Iterator[Config]:
                 "model": path.stem,
                 "side_model": "",
                 "models": "",
-                "context_tokens": context_tokens,
+                "context_tokens": min(config.context_tokens, _CONTEXT_TOKENS),
                 "stall_seconds": max(config.stall_seconds, _STALL_SECONDS),
             }
         )
 
 
 @contextmanager
-def _server(path: Path, key: str, context_tokens: int) -> Iterator[str]:
+def _server(path: Path, key: str) -> Iterator[str]:
     """In a process of its own, llama.cpp cannot write to our terminal or crash us."""
     script = Path(__file__).with_name("local_server.py")
-    orders = {"path": str(path), "model": path.stem, "key": key, "context_tokens": context_tokens}
+    orders = {"path": str(path), "model": path.stem, "key": key, "context_tokens": _SERVED_TOKENS}
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(

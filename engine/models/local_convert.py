@@ -7,7 +7,6 @@ from typing import Any
 
 import gguf
 import numpy as np
-import safetensors
 from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
@@ -15,6 +14,7 @@ from rich.progress import track
 from engine.errors import PlayError
 
 SOURCE_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
+_MAX_INDEX_BYTES = 2**24
 _Q8 = gguf.GGMLQuantizationType.Q8_0
 
 
@@ -30,7 +30,7 @@ def convert(files: Mapping[str, Path], target: Path, *, progress: bool) -> None:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
-    except (KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise PlayError(
             f"The try-out model is damaged, or is not a SmolLM2 instruct model ({error}).",
             remedy="For any other model, set `GREENROOM_LOCAL_MODEL` to a GGUF file.",
@@ -88,8 +88,12 @@ def _add_weights(
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, shape["num_hidden_layers"])
     heads = {"attn_q": shape["num_attention_heads"], "attn_k": shape["num_key_value_heads"]}
-    tensors = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
-    tensors.sort(key=lambda pair: pair[0])
+    # A safetensors file is a length, a JSON index and the data. Its library would copy it all into
+    # memory, and cannot give numpy a bfloat16.
+    file = np.memmap(path, np.uint8, mode="r")
+    data_start = 8 + int.from_bytes(file[:8].tobytes(), "little")
+    index = json.loads(file[8 : min(data_start, _MAX_INDEX_BYTES)].tobytes())
+    tensors = sorted(entry for entry in index.items() if entry[0] != "__metadata__")
     console = Console(stderr=True)
     for source, tensor in track(
         tensors, "Preparing the model", console=console, transient=True, disable=not progress
@@ -97,7 +101,8 @@ def _add_weights(
         name = names.get_name(source, try_suffixes=(".weight",))
         if name is None:
             raise ValueError(f"unknown weights {source}")
-        weights = _floats(tensor.pop("data"), tensor["dtype"]).reshape(tensor["shape"])
+        start, end = (data_start + offset for offset in tensor["data_offsets"])
+        weights = _floats(file[start:end].tobytes(), tensor["dtype"]).reshape(tensor["shape"])
         if count := heads.get(name.split(".")[-2]):
             # Transformers rotates the two halves of a head; llama.cpp rotates neighbouring pairs.
             halves = weights.reshape(count, 2, -1, weights.shape[1])
@@ -110,6 +115,6 @@ def _add_weights(
 
 def _floats(data: bytes, dtype: str) -> NDArray[np.float32]:
     if dtype == "BF16":
-        # numpy has no bfloat16, which is the upper half of a float32.
+        # A bfloat16 is the upper half of a float32.
         return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
     return np.frombuffer(data, {"F16": "<f2", "F32": "<f4"}[dtype]).astype(np.float32)

@@ -1,7 +1,6 @@
 """The one way to call a model."""
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from typing import Any
@@ -20,7 +19,6 @@ from engine.models.profiles import PROFILES, Dialect, Fields, Profile, profile_o
 from engine.models.refusals import Refusal, workaround
 from engine.models.request import (
     Completion,
-    ErrorKind,
     ModelError,
     ModelInfo,
     Reasoning,
@@ -55,9 +53,13 @@ class Provider:
         self.config = config
         self.profile = profile_of(config)
         self._dialects: dict[str, Dialect] = {}
-        base_url = (config.base_url or self.profile.base_url).strip()
-        key = config.api_key.get_secret_value().strip() if config.api_key else ""
-        _check(base_url, key)
+        base_url = config.base_url or self.profile.base_url
+        if not base_url:
+            raise PlayError(
+                f"The provider {self.profile.name!r} has no usual address.",
+                remedy="Set `OPENAI_BASE_URL`, or run `greenroom setup`.",
+            )
+        key = config.api_key.get_secret_value() if config.api_key else ""
         self._client = openai.AsyncOpenAI(
             base_url=base_url.rstrip("/").removesuffix("/chat/completions"),
             api_key=key or _NO_KEY,
@@ -140,7 +142,8 @@ class Provider:
             async with asyncio.timeout(patience) as stall, AsyncExitStack() as stack:
                 response = await self._open(answer.request, stack, stream=stream)
                 answer.accepted = True
-                async for events in await stack.enter_async_context(aclosing(_events(response))):
+                batches = await stack.enter_async_context(aclosing(_events(response, answer)))
+                async for events in batches:
                     before = answer.received, answer.ended
                     for event in events:
                         answer.add(event)
@@ -150,13 +153,11 @@ class Provider:
                     if (answer.received, answer.ended) != before and not stall.expired():
                         wait = min(patience, _USAGE_SECONDS) if answer.ended else patience
                         stall.reschedule(clock() + wait)
-        except _NETWORK_ERRORS as error:
-            if answer.ended:
-                return
-            if stall.expired():
+        except TimeoutError:
+            if not stall.expired():
+                raise
+            if not answer.ended:
                 raise ModelError("stalled", detail=f"Nothing came for {patience:.0f} s.") from None
-            kind: ErrorKind = "broken" if answer.accepted else "unreachable"
-            raise ModelError(kind, detail=_cause(error)) from None
 
     async def _open(
         self, request: Request, stack: AsyncExitStack, *, stream: bool
@@ -181,6 +182,8 @@ class Provider:
                 if not (change := workaround(refusal, request, dialect, body)):
                     break
                 changes |= change
+            except _NETWORK_ERRORS as error:
+                raise ModelError("unreachable", detail=_cause(error)) from None
             else:
                 # Only now is it known that the changes were the cure.
                 self._learn(request.model, changes)
@@ -204,28 +207,18 @@ class Provider:
         return text.replace(self._client.api_key, "[key]")
 
 
-def _check(base_url: str, key: str) -> None:
-    try:
-        address = httpx2.URL(base_url)
-        usable = address.scheme in ("http", "https") and bool(address.host)
-    except httpx2.InvalidURL:
-        usable = False
-    if not usable:
-        raise PlayError(
-            "`OPENAI_BASE_URL` is not a web address.",
-            remedy="It begins with http:// or https://, and usually ends with /v1.",
-        )
-    if not re.fullmatch(r"[ -~]*", key):
-        raise PlayError(
-            "`OPENAI_API_KEY` has a character that no key has.", remedy="Copy the key again."
-        )
-
-
-async def _events(response: openai.AsyncAPIResponse[Any]) -> AsyncGenerator[list[Any], None]:
+async def _events(
+    response: openai.AsyncAPIResponse[Any], answer: Answer
+) -> AsyncGenerator[list[Any], None]:
     reader = EventReader()
-    async for data in response.iter_bytes():
-        yield reader.add(data)
-    yield reader.end()
+    try:
+        async for data in response.iter_bytes():
+            yield reader.add(data)
+    except _NETWORK_ERRORS as error:
+        if not answer.ended:
+            raise ModelError("broken", detail=_cause(error)) from None
+    else:
+        yield reader.end()
 
 
 @asynccontextmanager

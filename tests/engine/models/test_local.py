@@ -1,0 +1,88 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from engine.config import Config
+from engine.errors import PlayError
+from engine.models.local import local_model, local_runtime_installed
+from engine.models.provider import Provider
+from engine.models.request import Request
+
+needs_runtime = pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
+
+
+def start(name):
+    with local_model(Config(_env_file=None, local_model=str(name))):
+        pass
+
+
+def test_a_missing_runtime_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    assert not local_runtime_installed()
+    with pytest.raises(PlayError, match=r"\[local\]"):
+        start("any")
+
+
+@needs_runtime
+def test_a_failed_download_names_the_fix(server, tmp_path):
+    # The hub's client reads its address when it is imported.
+    hub = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    program = "from engine.models.local_files import model_file; model_file('nobody/nothing')"
+    run = subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | hub, capture_output=True, text=True
+    )
+    assert "PlayError: The try-out model nobody/nothing could not be downloaded" in run.stderr
+
+
+@needs_runtime
+def test_a_file_that_is_missing_or_no_model_is_named(tmp_path, capfd):
+    path = tmp_path / "notes.gguf"
+    with pytest.raises(PlayError, match="There is no file"):
+        start(path)
+    path.write_text("Not a model")
+    with pytest.raises(PlayError, match="did not start"):
+        start(path)
+    assert capfd.readouterr() == ("", "")
+
+
+@needs_runtime
+def test_a_failed_conversion_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
+        (tmp_path / name).write_text('{"model_type": "gpt2"}')
+    with pytest.raises(PlayError, match="not a SmolLM2"):
+        start(tmp_path)
+    assert not list(tmp_path.rglob("*.gguf"))
+
+
+@needs_runtime
+@pytest.mark.real_model
+async def test_the_try_out_model_answers_and_keeps_its_cache_across_a_side_call():
+    question = [{"role": "user", "content": "What is the capital of France?"}]
+    schema = {
+        "type": "object",
+        "properties": {"happy": {"type": "boolean"}},
+        "required": ["happy"],
+        "additionalProperties": False,
+    }
+    with local_model(Config(_env_file=None)) as config:
+        provider = Provider(config)
+        lead = Request(config.model, question, 16, temperature=0)
+        side = Request(config.model, [{"role": "user", "content": "Happy?"}], 48, schema=schema)
+        try:
+            pieces = []
+            first = await provider.complete(lead, on_text=pieces.append)
+            data = await provider.complete(side)
+            again = await provider.complete(lead)
+            [model] = await provider.list_models()
+        finally:
+            await provider.close()
+
+    assert "Paris" in first.text == "".join(pieces)
+    assert json.loads(data.text).keys() == {"happy"}
+    assert again.usage.cached_tokens >= first.usage.prompt_tokens - 1
+    assert model.id == config.model
+    assert model.context_tokens >= config.context_tokens
