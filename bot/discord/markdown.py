@@ -18,7 +18,9 @@ LINE_PREFIX = regex.compile(
 )
 
 _CHINESE_STOPS = "。！？…；，、"
-_PLAIN = rf"(?!https?://|[\s*_~|`\\<\[{_CHINESE_STOPS}])\X"
+# `\X` counts back to the start of a row of flags to pair them up, which would not be linear.
+_FLAG = r"[\U0001f1e6-\U0001f1ff]{2}"
+_PLAIN = rf"{_FLAG}|(?!https?://|[\s*_~|`\\<\[{_CHINESE_STOPS}])\X"
 _TEXT = rf"(?:(?=[{_CHINESE_STOPS}”’」』）】》])\X){{1,8}}|(?:{_PLAIN}){{1,8}}|\X"
 _SPACE = r"(?P<space>\s*\n|\s+)"
 _IN_PROSE = regex.compile(

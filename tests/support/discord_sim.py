@@ -17,7 +17,6 @@ import pytest
 from simcord import Env, _dpy_internals, _runtime, _settlement
 from simcord.actors import MemberActor
 from simcord.backend import Backend, errors, serializers
-from simcord.backend.cdn import CDN_BASE
 from simcord.backend.errors import BackendError
 from simcord.backend.models import Overwrite
 from simcord.builders import ChannelHandle, GuildHandle, WebhookHandle
@@ -198,7 +197,8 @@ def _check_name(field: str, name: str) -> None:
 
 def _avatar_url(backend: Backend, webhook_id: int) -> str | None:
     digest = backend.users[webhook_id].avatar
-    return f"{CDN_BASE}/avatars/{webhook_id}/{digest}.png" if digest else None
+    # Not on simcord's own CDN, from which its screenshots refuse to take a webhook's picture.
+    return f"https://avatars.invalid/{webhook_id}/{digest}.png" if digest else None
 
 
 def _keep_avatar(ctx: RequestContext, handler: Handler) -> Any:

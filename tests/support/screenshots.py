@@ -40,8 +40,15 @@ async def screenshot(
     stem.parent.mkdir(parents=True, exist_ok=True)
     layout = "channel" if only is None else "message"
     paths = []
-    with _installed_browser():
-        async with channel._env.preview(channel, viewers=[viewer], layout=layout) as preview:
+    backend = channel._env.backend
+    avatars = {
+        url: ("avatar.png", picture)
+        for message in backend.messages[channel.id].values()
+        if (url := message.author_avatar) and (picture := backend.cdn.get(url))
+    }
+    with _preview_shims():
+        preview = channel._env.preview(channel, viewers=[viewer], layout=layout, assets=avatars)
+        async with preview:
             for device, (width, screen_height) in VIEWPORTS.items():
                 path = stem.with_name(f"{stem.name}-{device}.png")
                 await preview.screenshot(
@@ -56,10 +63,18 @@ async def screenshot(
 
 
 @contextmanager
-def _installed_browser() -> Iterator[None]:
+def _preview_shims() -> Iterator[None]:
     from playwright.async_api import BrowserType
+    from simcord.preview import _messages
+
+    is_member = _messages._user_allowed
+
+    def is_member_or_webhook(preview, page, user_id: int) -> bool:
+        # simcord takes a webhook for a member who has left, and gives up on the picture.
+        return is_member(preview, page, user_id) or preview.env.backend.get_user(user_id).bot
 
     with pytest.MonkeyPatch.context() as monkeypatch:
         launch = partialmethod(BrowserType.launch, executable_path=_BROWSER)
         monkeypatch.setattr(BrowserType, "launch", launch)
+        monkeypatch.setattr(_messages, "_user_allowed", is_member_or_webhook)
         yield
