@@ -128,6 +128,19 @@ async def start_bot(env: Env, client: discord.Client) -> None:
 # Things that simcord's users cannot do
 
 
+async def invite_bot(env: Env, name: str = "New Server") -> GuildHandle:
+    """The bot joins a server that has a #general. `env.create_guild` raises no `on_guild_join`."""
+    listeners, env.backend.subscribers = env.backend.subscribers, []
+    guild = env.create_guild(name)
+    guild.create_text_channel("general")
+    env.backend.subscribers = listeners
+    payload = serializers.guild_create_payload(env.backend, guild._guild)
+    del payload["unavailable"]
+    env.backend.emit("GUILD_CREATE", payload)
+    await env._settle_internal(dispatch="GUILD_CREATE")
+    return guild
+
+
 async def open_thread(
     member: MemberActor, parent: ChannelHandle, name: str, *, on: discord.Message | None = None
 ) -> ChannelHandle:

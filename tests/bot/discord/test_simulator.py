@@ -9,6 +9,7 @@ from PIL import Image
 from bot.discord.sender import Outgoing
 from tests.support.discord_sim import (
     deliver_again,
+    invite_bot,
     open_thread,
     overlapping,
     start_bot,
@@ -101,6 +102,16 @@ async def test_an_event_can_arrive_twice_or_never(server):
     assert heard == ["Twice.", "Twice.", "Once."]
     channel = await server.seen_by_bot()
     assert [m.content async for m in channel.history()] == ["Once.", "Never.", "Twice."]
+
+
+async def test_an_invitation_is_a_guild_join(server):
+    async def welcome(guild):
+        await server.sender.send(guild.text_channels[0], Outgoing("Welcome."))
+
+    server.env.bot.on_guild_join = welcome
+    guild = await invite_bot(server.env)
+
+    assert guild.channels["general"].last_message.content == "Welcome."
 
 
 async def test_discords_rules_are_enforced(server):
