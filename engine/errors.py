@@ -23,4 +23,4 @@ class Stale(PlayError):
 
 
 class NeedsConfirmation(PlayError):
-    """Nothing was done. The same call with `confirmed=True` goes ahead."""
+    """Nothing was done. The same call goes ahead once it says that the player has confirmed."""

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from engine.errors import PlayError
+from engine.files import one_line
 
 # Discord's limit for a thread's name, and for an autocomplete choice.
 MAX_NAME_LENGTH = 100
@@ -13,10 +14,6 @@ MAX_NAME_LENGTH = 100
 def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
     return one_line(unicodedata.normalize("NFKC", name)).casefold().replace("’", "'")
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def shorten(text: str, limit: int) -> str:

@@ -21,6 +21,7 @@ class Branch:
     forked_at: NodeId | None
     place_id: PlaceId | None
     age_restricted: bool
+    heard_id: str | None
     notice_id: int | None
     version: int
     shown_version: int
@@ -77,6 +78,16 @@ async def running(tx: Tx, condition: sa.ColumnElement[bool]) -> list[Branch]:
     """The branches that have a place and meet a condition."""
     query = branches.select().where(branches.c.place_id.is_not(None), condition)
     return await tx.all(Branch, query.order_by(branches.c.played_at.desc()))
+
+
+async def listening(tx: Tx) -> list[Branch]:
+    """The branches that take inputs, the most lately played first."""
+    paused = sa.exists().where(chats.c.id == branches.c.chat_id, chats.c.paused)
+    return await running(tx, ~paused)
+
+
+async def mark_heard(tx: Tx, branch_id: BranchId, event_id: str | None) -> None:
+    await tx.update(branches, branch_id, heard_id=event_id)
 
 
 async def interrupted(tx: Tx) -> list[Branch]:

@@ -1,4 +1,4 @@
-"""Distinct types for ids. Those that a front end supplies are text; the database numbers its own."""
+"""Distinct types for ids. Those from a front end are text; the database numbers its own."""
 
 from typing import NewType
 

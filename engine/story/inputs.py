@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-import sqlalchemy as sa
-
 from engine.store.database import Tx
 from engine.story.ids import BranchId, InputId, PlayerId
 from engine.story.tables import inputs
@@ -75,11 +73,3 @@ async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> set[Br
         .returning(inputs.c.branch_id, inputs.c.status)
     )
     return {row.branch_id for row in changed if row.status in ("waiting", "held")}
-
-
-async def latest_source(tx: Tx, branch_id: BranchId) -> str | None:
-    query = sa.select(inputs.c.source_id).where(
-        inputs.c.branch_id == branch_id, inputs.c.kind == "message"
-    )
-    source_id: str | None = await tx.value(query.order_by(inputs.c.id.desc()).limit(1))
-    return source_id

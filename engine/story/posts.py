@@ -1,6 +1,5 @@
 """Which messages in a place show which turn, input or notice."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -51,13 +50,3 @@ async def get_post(tx: Tx, message_id: str) -> Post | None:
 
 async def set_status(tx: Tx, status: PostStatus, *conditions: sa.ColumnElement[bool]) -> None:
     await tx.run(posts.update().where(*conditions).values(status=status))
-
-
-async def forget_posts(tx: Tx, message_ids: Iterable[str]) -> None:
-    await tx.run(posts.delete().where(posts.c.message_id.in_(list(message_ids))))
-
-
-async def latest_message(tx: Tx, branch_id: BranchId, *, kind: PostKind) -> str | None:
-    query = sa.select(posts.c.message_id).filter_by(branch_id=branch_id, kind=kind)
-    message_id: str | None = await tx.value(query.order_by(posts.c.id.desc()).limit(1))
-    return message_id

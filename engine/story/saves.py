@@ -12,6 +12,7 @@ from engine.story.tables import nodes, saves
 
 @dataclass(frozen=True, slots=True)
 class Save:
+    id: int
     name: str
     node_id: NodeId
     turn_number: int

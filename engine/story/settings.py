@@ -47,6 +47,10 @@ async def servers_allowing_dms(tx: Tx) -> list[ServerId]:
     return await tx.values(sa.select(servers.c.id).where(allows).order_by(servers.c.id))
 
 
+async def welcomed_servers(tx: Tx) -> set[ServerId]:
+    return set(await tx.values(sa.select(servers.c.id).where(servers.c.welcomed)))
+
+
 async def claim_welcome(tx: Tx, server_id: ServerId) -> bool:
     """True once for each server."""
     await tx.insert_new(servers, id=server_id)

@@ -89,6 +89,8 @@ branches = numbered(
     link("forked_at", "nodes", nullable=True),
     text("place_id", nullable=True, unique=True),
     switch("age_restricted"),
+    # The last event in the place that was dealt with. A restart reads on from there.
+    text("heard_id", nullable=True),
     # The notice whose button still works.
     integer("notice_id", nullable=True),
     # The place is out of date while these two differ.

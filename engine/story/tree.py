@@ -44,6 +44,11 @@ async def get_node(tx: Tx, node_id: NodeId | None) -> Node:
     return node
 
 
+async def find_node(tx: Tx, chat_id: ChatId, node_id: NodeId) -> Node | None:
+    """For an id that came from outside, which may be of another chat or of none."""
+    return await tx.first(Node, nodes.select().filter_by(id=node_id, chat_id=chat_id))
+
+
 async def plant(tx: Tx, chat_id: ChatId) -> Node:
     values = {"chat_id": chat_id, "kind": "root", "depth": 0, "turn_number": -1}
     node_id = await tx.insert(nodes, **values, created_at=tx.now)
@@ -102,9 +107,7 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
     A derived record is visible from `head` when its node's id is among these.
     """
     ancestor = nodes.alias()
-    last = sa.case(
-        (lineage.c.last_depth < head.depth, lineage.c.last_depth), else_=head.depth - 1
-    )
+    last = sa.case((lineage.c.last_depth < head.depth, lineage.c.last_depth), else_=head.depth - 1)
     stretch = sa.and_(
         ancestor.c.segment_id == lineage.c.ancestor_id, ancestor.c.depth.between(from_depth, last)
     )

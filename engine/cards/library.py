@@ -1,0 +1,122 @@
+"""Stored cards."""
+
+import hashlib
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from cachetools import LRUCache
+
+from engine.cards.card import Card, parse_card
+from engine.cards.tables import card_revisions, cards, chat_cards, pictures
+from engine.files import one_line
+from engine.lore import library as lore
+from engine.lore.book import Lorebook
+from engine.names import MAX_NAME_LENGTH, name_key, shorten
+from engine.store.database import Tx
+from engine.story.ids import ChatId, ServerId
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCard:
+    id: int
+    server_id: ServerId
+    name: str
+    pitch: str
+    revision: int
+    picture_digest: str | None
+    lorebook_id: int
+
+
+class CardCache:
+    """Parsed cards and their pictures. Both are keyed by what never changes."""
+
+    def __init__(self) -> None:
+        self._cards: LRUCache[tuple[int, int], Card] = LRUCache(128)
+        self._pictures: LRUCache[str, bytes] = LRUCache(64)
+
+    async def card(self, tx: Tx, stored: StoredCard) -> Card:
+        key = (stored.id, stored.revision)
+        if key not in self._cards:
+            query = sa.select(card_revisions.c.raw).filter_by(card_id=key[0], revision=key[1])
+            self._cards[key] = parse_card(await tx.value(query), fallback_name=stored.name)
+        return self._cards[key]
+
+    async def picture(self, tx: Tx, stored: StoredCard) -> bytes | None:
+        digest = stored.picture_digest
+        if digest is None:
+            return None
+        if digest not in self._pictures:
+            query = sa.select(pictures.c.png).filter_by(digest=digest)
+            self._pictures[digest] = await tx.value(query)
+        return self._pictures[digest]
+
+
+async def cards_of(tx: Tx, server_id: ServerId) -> list[StoredCard]:
+    """In the order in which they were first loaded."""
+    query = cards.select().where(cards.c.server_id == server_id, ~cards.c.removed)
+    return await tx.all(StoredCard, query.order_by(cards.c.id))
+
+
+async def get_card(tx: Tx, card_id: int) -> StoredCard:
+    stored = await tx.first(StoredCard, cards.select().where(cards.c.id == card_id))
+    assert stored is not None
+    return stored
+
+
+async def namesake(tx: Tx, server_id: ServerId, card: Card) -> StoredCard | None:
+    key = name_key(_library_name(card))
+    return next((c for c in await cards_of(tx, server_id) if name_key(c.name) == key), None)
+
+
+async def put_card(tx: Tx, server_id: ServerId, card: Card, picture: bytes | None) -> StoredCard:
+    """Add the card, or update the one of that name. With no picture, it keeps the one it had."""
+    name = _library_name(card)
+    pitch = shorten(one_line(card.creator_notes.strip().partition("\n")[0]), MAX_NAME_LENGTH)
+    if old := await namesake(tx, server_id, card):
+        card_id, book_id, revision = old.id, old.lorebook_id, old.revision + 1
+    else:
+        # Every card has a book, so that its chats get any entries that are added later.
+        book_id, revision = (await lore.add_book(tx, server_id, name, None)).id, 1
+        card_id = await tx.insert(
+            cards, server_id=server_id, name=name, pitch=pitch, lorebook_id=book_id
+        )
+    await tx.update(cards, card_id, name=name, pitch=pitch, revision=revision)
+    if picture:
+        digest = hashlib.sha256(picture).hexdigest()
+        await tx.insert_new(pictures, digest=digest, png=picture)
+        await tx.update(cards, card_id, picture_digest=digest)
+    await tx.insert(
+        card_revisions, card_id=card_id, revision=revision, raw=card.raw, created_at=tx.now
+    )
+    await lore.fill_from_file(tx, book_id, card.book or Lorebook(name=name, entries=()))
+    return await get_card(tx, card_id)
+
+
+async def set_removed(tx: Tx, stored: StoredCard) -> None:
+    """Take the card out of the library. Chats that it is cast in go on."""
+    await tx.update(cards, stored.id, removed=True)
+    await lore.set_removed(tx, stored.lorebook_id)
+
+
+async def cast_in(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:
+    position = len(await cast_of(tx, chat_id))
+    await tx.insert(chat_cards, chat_id=chat_id, card_id=stored.id, position=position)
+    await lore.attach(tx, chat_id, stored.lorebook_id)
+
+
+async def cast_of(tx: Tx, chat_id: ChatId) -> list[StoredCard]:
+    query = cards.select().join(chat_cards).where(chat_cards.c.chat_id == chat_id)
+    return await tx.all(StoredCard, query.order_by(chat_cards.c.position))
+
+
+async def lead_card(tx: Tx, chat_id: ChatId) -> StoredCard:
+    """The card that the chat was started with."""
+    return (await cast_of(tx, chat_id))[0]
+
+
+async def chat_count(tx: Tx, card_id: int) -> int:
+    return int(await tx.value(sa.select(sa.func.count()).where(chat_cards.c.card_id == card_id)))
+
+
+def _library_name(card: Card) -> str:
+    return shorten(one_line(card.name), MAX_NAME_LENGTH)

@@ -1,0 +1,55 @@
+"""Each server's cards, every revision of them, and the chats that they are cast in."""
+
+import sqlalchemy as sa
+
+from engine.store.schema import (
+    document,
+    integer,
+    link,
+    metadata,
+    moment,
+    numbered,
+    owner,
+    switch,
+    text,
+)
+
+cards = numbered(
+    "cards",
+    text("server_id", index=True),
+    text("name"),
+    text("pitch"),
+    integer("revision", default=0),
+    text("picture_digest", nullable=True),
+    link("lorebook_id", "lorebooks", nullable=False),
+    switch("removed"),
+)
+
+card_revisions = sa.Table(
+    "card_revisions",
+    metadata,
+    owner("card_id", "cards", primary_key=True),
+    integer("revision", primary_key=True),
+    document("raw"),
+    moment("created_at"),
+)
+
+pictures = sa.Table(
+    "pictures",
+    metadata,
+    text("digest", primary_key=True),
+    sa.Column("png", sa.LargeBinary, nullable=False),
+)
+
+# The bundled cards that a server has been given, so that one it removes stays removed.
+starters_given = sa.Table(
+    "starters_given", metadata, text("server_id", primary_key=True), text("stem", primary_key=True)
+)
+
+chat_cards = sa.Table(
+    "chat_cards",
+    metadata,
+    owner("chat_id", "chats", primary_key=True),
+    link("card_id", "cards", primary_key=True),
+    integer("position"),
+)

@@ -1,0 +1,93 @@
+"""Turns what the lead wrote into what players see: prose, and options for buttons."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.files import one_line
+from engine.names import name_key, shorten
+from engine.prompt.transcript import TAGS
+
+MAX_OPTIONS = 9
+MAX_OPTION_LENGTH = 300
+
+
+def _block(tag: str) -> re.Pattern[str]:
+    """A tagged block, or as much of it as has been written."""
+    return re.compile(
+        rf"(?:^```\w*\n)?(?:\*\*)?< ?(?P<tag>{tag}) ?>(?:\*\*)?(?P<body>.*?)"
+        r"(?P<end>(?:\*\*)?< ?/ ?(?P=tag) ?>(?:\*\*)?(?:\n```$)?|\Z)",
+        re.IGNORECASE | re.DOTALL | re.MULTILINE,
+    )
+
+
+_OPTIONS = _block("options")
+_ECHOED = _block("|".join(TAGS))
+_STRAY_TAG = re.compile(rf"< ?/ ?(?:options|{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
+_OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
+_BULLET = re.compile(
+    r"^(?:[-*•+]\s+|\(?\d{1,2}(?:[.):]\s+|[.、．）](?!\d))|[A-Ea-e][.)]\s+|\[\d\]\s*)"
+)
+_SENTENCE_END = re.compile(r"""[.!?…][*_"'”’)]*(?=\s)|[。！？][*_”」』）]*|\n""")
+# Prose with no full stop in sight is released at a space instead.
+_LONGEST_HOLD = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    text: str
+    options: tuple[str, ...]
+    overran: bool
+    """The lead began a player's line. Nothing from there on is kept."""
+
+
+def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
+    """`complete` is false when the text was cut off, so that a half-written option is dropped."""
+    text = _ECHOED.sub("", raw.replace("\x00", ""))
+    options: list[str] = []
+    for block in _OPTIONS.finditer(text):
+        lines = _OPTION_BREAK.split(_STRAY_TAG.sub("", block["body"]))
+        options += lines if block["end"] or complete else lines[:-1]
+    text = _STRAY_TAG.sub("", _OPTIONS.sub("", text))
+    text = re.sub(rf"\A\s*{_label([speaker])}[ \t]*", "", text)
+    cut = _players_line(text, players)
+    if cut is not None:
+        return Cleaned(text[:cut].strip(), (), overran=True)
+    return Cleaned(text.strip(), _tidy(options), overran=False)
+
+
+def whole_sentences(raw: str) -> str:
+    """The part of a text in progress that can be judged, and so shown."""
+    end = max((match.end() for match in _SENTENCE_END.finditer(raw)), default=0)
+    if len(raw) - end > _LONGEST_HOLD:
+        end = max(raw.rfind(" "), raw.rfind("，") + 1, len(raw) - _LONGEST_HOLD // 2)
+    return raw[:end]
+
+
+def _label(names: Sequence[str]) -> str:
+    either = "|".join(map(re.escape, names))
+    return rf"(?:\*\*(?:{either})(?:\*\*[:：]|[:：]\*\*)|(?:{either})[:：])"
+
+
+def _players_line(text: str, players: Sequence[str]) -> int | None:
+    """Where a line first opens with a player's name. A status panel may list the players."""
+    if not players:
+        return None
+    fenced = False
+    for match in re.finditer(rf"(?P<fence>```)|^[ \t]*{_label(players)}", text, re.MULTILINE):
+        if match["fence"]:
+            fenced = not fenced
+        elif not fenced:
+            return match.start()
+    return None
+
+
+def _tidy(lines: Sequence[str]) -> tuple[str, ...]:
+    options: dict[str, str] = {}
+    for line in lines:
+        option = _BULLET.sub("", one_line(line)).strip()
+        if bold := re.fullmatch(r"\*\*([^*]+)\*\*", option):
+            option = bold[1]
+        if any(character.isalnum() for character in option):
+            options.setdefault(name_key(option), shorten(option, MAX_OPTION_LENGTH))
+    return tuple(options.values())[:MAX_OPTIONS]

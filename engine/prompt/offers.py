@@ -1,0 +1,54 @@
+"""How a feature takes part in a turn without editing the turn loop."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.ids import BranchId
+from engine.story.inputs import Input
+from engine.story.tree import Node
+from engine.story.turns import Section
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A reply that is about to be written."""
+
+    chat: Chat
+    parent: Node
+    inputs: Sequence[Input]
+    recent: Sequence[str]
+    """The last three messages, and then the inputs."""
+    spare_tokens: int
+    """What the context has left after the card and the reply. It does not change from turn to
+    turn, so sections that are sized by it stay the same."""
+    expand: Callable[[str], str]
+    """Fills in a card's macros."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    standing: Sequence[Section] = ()
+    """For the system prompt, so the same on every turn."""
+    current: Sequence[Section] = ()
+    """What the lead should know now, most important first. Only what is news gets sent."""
+    withdrawn: Callable[[Section], bool] = lambda _: False
+    """Whether a section that an earlier turn sent must no longer be seen."""
+    reasons: Sequence[tuple[str, str]] = ()
+    """For `/inspect`: a thing, and why it is in the prompt or was left out."""
+    revisions: Mapping[str, int] = field(default_factory=dict)
+
+
+class Source(Protocol):
+    async def offer(self, moment: Moment) -> Offer: ...
+
+
+class Chore(Protocol):
+    """Work that follows a commit: an idempotent function of the rows that lack their result."""
+
+    async def catch_up(self, branch_id: BranchId) -> None: ...
+
+    async def behind(self) -> list[Branch]:
+        """The branches that a restart must take up again."""

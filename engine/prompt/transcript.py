@@ -1,0 +1,43 @@
+"""How turns are spelled out for a model."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from engine.story.inputs import Input
+from engine.story.turns import Reply, Section
+
+# A section of one of these kinds is wrapped in a tag of that name.
+TAGS = ("players", "state", "lore", "note")
+OPENING = "[Start a new chat]"
+SILENCE = "[No player spoke]"
+
+_TAG_START = re.compile(rf"<(?=\s*/?\s*(?:{'|'.join(TAGS)}|options)\b)", re.IGNORECASE)
+
+
+def as_text(text: str) -> str:
+    """Keep someone's words from opening one of our tags, or a line of another speaker's."""
+    return "\n  ".join(_TAG_START.sub("‹", text).splitlines())
+
+
+def spoken_lines(inputs: Iterable[Input]) -> str:
+    return "\n".join(as_text(f"{said.name}: {said.text}") for said in inputs if said.text)
+
+
+def tagged(sections: Sequence[Section]) -> list[str]:
+    ordered = sorted(sections, key=lambda section: TAGS.index(section.kind))
+    return [
+        "\n".join([f"<{kind}>", *(section.text for section in group), f"</{kind}>"])
+        for kind, group in groupby(ordered, lambda section: section.kind)
+    ]
+
+
+def user_message(sections: Sequence[Section], inputs: Sequence[Input]) -> str:
+    words = (spoken_lines(inputs) or SILENCE) if inputs else OPENING
+    return "\n\n".join([*tagged(sections), words])
+
+
+def assistant_message(reply: Reply, *, with_options: bool) -> str:
+    if not (with_options and reply.options):
+        return reply.text
+    return "\n".join([reply.text, "", "<options>", *reply.options, "</options>"]).lstrip()

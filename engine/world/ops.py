@@ -1,0 +1,128 @@
+"""The typed operations that a patch is a list of."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed")
+    return round(value) if isinstance(value, float) and abs(value) < 1e18 else value
+
+
+def _flag_text(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+Number = Annotated[int, BeforeValidator(_whole)]
+
+
+class _Op(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class SetTime(_Op):
+    op: Literal["set_time"] = "set_time"
+    time: str
+
+
+class SetPlace(_Op):
+    op: Literal["set_place"] = "set_place"
+    place: str
+
+
+class Enter(_Op):
+    op: Literal["enter"] = "enter"
+    character: str
+
+
+class Leave(_Op):
+    op: Literal["leave"] = "leave"
+    character: str
+
+
+class SetStatus(_Op):
+    op: Literal["set_status"] = "set_status"
+    character: str
+    status: str
+
+
+class ChangeAffinity(_Op):
+    op: Literal["change_affinity"] = "change_affinity"
+    character: str
+    player: str
+    change: Number
+
+
+class GainItem(_Op):
+    op: Literal["gain_item"] = "gain_item"
+    player: str
+    item: str
+    count: Number = 1
+
+
+class LoseItem(_Op):
+    op: Literal["lose_item"] = "lose_item"
+    player: str
+    item: str
+    count: Number = 1
+
+
+class SetFlag(_Op):
+    op: Literal["set_flag"] = "set_flag"
+    flag: str
+    value: Annotated[str, BeforeValidator(_flag_text)] = "true"
+
+
+class ClearFlag(_Op):
+    op: Literal["clear_flag"] = "clear_flag"
+    flag: str
+
+
+class OpenThread(_Op):
+    op: Literal["open_thread"] = "open_thread"
+    thread: str
+
+
+class CloseThread(_Op):
+    op: Literal["close_thread"] = "close_thread"
+    thread: str
+
+
+Op = (
+    SetTime
+    | SetPlace
+    | Enter
+    | Leave
+    | SetStatus
+    | ChangeAffinity
+    | GainItem
+    | LoseItem
+    | SetFlag
+    | ClearFlag
+    | OpenThread
+    | CloseThread
+)
+
+OP: TypeAdapter[Op] = TypeAdapter(Annotated[Op, Field(discriminator="op")])
+MAX_OPS = 40
+
+
+def patch_schema() -> dict[str, Any]:
+    """In the subset of JSON Schema that providers' strict modes accept."""
+
+    def closed(properties: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
+
+    def shape(kind: type[_Op]) -> dict[str, Any]:
+        fields = kind.model_json_schema()["properties"]
+        types = {name: {"type": field["type"]} for name, field in fields.items()}
+        return closed(types | {"op": {"type": "string", "enum": [fields["op"]["const"]]}})
+
+    return closed({"ops": {"type": "array", "items": {"anyOf": [*map(shape, get_args(Op))]}}})

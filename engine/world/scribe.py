@@ -1,0 +1,177 @@
+"""The scribe: after each turn, and in order, a side call proposes what changed."""
+
+from dataclasses import dataclass
+
+import json_repair
+import sqlalchemy as sa
+
+from engine.config import Config
+from engine.locks import Locks
+from engine.models.calls import Models
+from engine.models.request import Message, ModelError, Request
+from engine.models.tokens import estimate_tokens
+from engine.prompt.budget import tail
+from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.prompt.templates import render
+from engine.prompt.transcript import spoken_lines
+from engine.store.database import Database, Tx
+from engine.story import branches, tree, turns
+from engine.story.branches import Branch
+from engine.story.ids import BranchId
+from engine.story.outbox import announce
+from engine.story.tables import branches as branch_rows
+from engine.story.tree import Node
+from engine.world.corrections import corrected
+from engine.world.ops import patch_schema
+from engine.world.patch import Outcome, apply_patch
+from engine.world.snapshots import correction_at, last_snapshot, put_state
+from engine.world.source import state_lines
+from engine.world.state import WorldState
+from engine.world.tables import scribe_failures, world_states
+
+# After this many failures in a row the host is told. If they were all on one turn, and waiting
+# will not cure them, that turn is passed over so that it cannot hold up the rest.
+PATIENCE = 3
+_INCURABLE = ("empty", "rejected", "context")
+_ANSWER_TOKENS = 700
+_SCHEMA = patch_schema()
+
+
+@dataclass(frozen=True, slots=True)
+class Failures:
+    in_a_row: int
+    node_id: int
+    on_node: int
+    problem: str
+
+
+async def failures_of(tx: Tx, branch_id: BranchId) -> Failures | None:
+    return await tx.first(Failures, scribe_failures.select().filter_by(branch_id=branch_id))
+
+
+class Scribe:
+    def __init__(self, db: Database, models: Models, config: Config) -> None:
+        self._db, self._models, self._config = db, models, config
+        self._locks = Locks()
+
+    async def behind(self) -> list[Branch]:
+        recorded = sa.exists().where(world_states.c.node_id == branch_rows.c.head_id)
+        async with self._db.read() as tx:
+            return await branches.running(tx, ~recorded)
+
+    async def catch_up(self, branch_id: BranchId) -> None:
+        """Record the branch's nodes that have no state, up to the first failure."""
+        while found := await self._next(branch_id):
+            # Branches share their past, so another may be at work on this same node.
+            lock = self._locks[found[0].id]
+            contended = lock.locked()
+            async with lock:
+                if not contended and not await self._record(branch_id, *found):
+                    return
+
+    async def _next(self, branch_id: BranchId) -> tuple[Node, WorldState] | None:
+        async with self._db.read() as tx:
+            if not (branch := await branches.get_branch(tx, branch_id)):
+                return None
+            snapshot = await last_snapshot(tx, await tree.get_node(tx, branch.head_id))
+        return (snapshot.pending[0], snapshot.state) if snapshot.pending else None
+
+    async def _record(self, branch_id: BranchId, node: Node, state: WorldState) -> bool:
+        if node.kind == "correction":
+            async with self._db.write() as tx:
+                await put_state(tx, node.id, corrected(state, await correction_at(tx, node)))
+            return True
+        passage = await self._passage(node, state)
+        failure = None
+        try:
+            outcome = await self._propose(node, state, passage)
+        except ModelError as error:
+            failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
+        async with self._db.write() as tx:
+            if not await branches.get_branch(tx, branch_id):
+                return False  # The chat was deleted during the call.
+            if not failure:
+                await tx.run(scribe_failures.delete().filter_by(branch_id=branch_id))
+            elif not await _gives_up(tx, branch_id, node, failure):
+                return False
+            await put_state(tx, node.id, outcome.state, outcome.applied, outcome.warnings)
+        return True
+
+    async def _passage(self, node: Node, state: WorldState) -> str:
+        """The text to record. Its players are admitted to the state."""
+        async with self._db.read() as tx:
+            # A greeting is read with the first turn, unless the card said what it establishes.
+            unread = node.turn_number == 1 and not (state.time or state.place)
+            told = await turns.read_turns(tx, node, from_depth=0 if unread else node.depth)
+        for said in told[-1].inputs:
+            state.admit(said.player_id, said.name)
+        texts = (text for turn in told for text in (spoken_lines(turn.inputs), turn.reply.text))
+        return "\n\n".join(filter(None, texts))
+
+    async def _propose(self, node: Node, state: WorldState, passage: str) -> Outcome:
+        model, context = self._config.side, self._config.context_tokens
+        allowance = self._models.provider.reasoning_allowance(model, "off")
+        answer_tokens = min(_ANSWER_TOKENS + allowance, context // 4)
+        rules = render(__package__, "scribe")
+        room = context - answer_tokens - estimate_tokens(rules) - 2 * MESSAGE_OVERHEAD_TOKENS
+        records = {
+            "players": [player.name for player in state.players.values()],
+            "records": [line.text for line in state_lines(state, budget_tokens=room // 2)],
+        }
+        room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2
+        question = render(
+            __package__, "passage", **records, passage=tail(passage, budget_tokens=room)
+        )
+        messages = [Message(role="system", content=rules), Message(role="user", content=question)]
+        answer = await self._models.call(
+            Request(model, messages, answer_tokens, 0.2, reasoning="off", schema=_SCHEMA),
+            purpose="scribe",
+            chat_id=node.chat_id,
+        )
+        proposed = _operations(answer.text)
+        # The last operation of an answer that was cut off may be cut short itself.
+        whole = proposed if answer.finish == "stop" else proposed[:-1]
+        return apply_patch(state, whole, passage=passage)
+
+
+def _operations(answer: str) -> list[object]:
+    try:
+        found: object = json_repair.loads(answer)
+    except (ValueError, RecursionError):
+        found = None
+    if isinstance(found, dict):
+        found = [found] if "op" in found else found.get("ops", None if found else [])
+    if not isinstance(found, list):
+        raise ModelError("empty", problem="The side model's answer was not a list of changes.")
+    return found
+
+
+async def _gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -> bool:
+    """Count a failure, and say whether to pass over the turn."""
+    before = await failures_of(tx, branch_id) or Failures(0, node.id, 0, "")
+    in_a_row = before.in_a_row + 1
+    incurable = error.kind in _INCURABLE
+    on_node = (before.on_node if before.node_id == node.id else 0) + incurable
+    await tx.put(
+        scribe_failures,
+        branch_id=branch_id,
+        in_a_row=in_a_row,
+        node_id=node.id,
+        on_node=on_node,
+        problem=error.problem,
+    )
+    if in_a_row == PATIENCE:
+        outlook = (
+            "Turns that it cannot record are passed over: a host can correct `/state`, and the"
+            " bot's operator can choose another side model."
+            if incurable
+            else "It will catch up once the model answers again."
+        )
+        await announce(
+            tx,
+            branch_id,
+            "warning",
+            f"For the host: the scribe, which keeps `/state`, has failed {PATIENCE} times in a"
+            f" row. {error.problem} Play goes on. {outlook}",
+        )
+    return on_node >= PATIENCE

@@ -1,0 +1,87 @@
+"""Reading and writing the state that belongs to a node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx
+from engine.story import tree
+from engine.story.ids import NodeId, PlayerId
+from engine.story.tables import nodes
+from engine.story.tree import Node
+from engine.world.corrections import Correction, corrected
+from engine.world.ops import Op
+from engine.world.state import WorldState
+from engine.world.tables import corrections, world_states
+
+HAS_STATE = sa.exists().where(world_states.c.node_id == nodes.c.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The last state that was written on a line, and the nodes since."""
+
+    state: WorldState
+    warnings: list[str]
+    pending: list[Node]
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    state: WorldState
+    turns_behind: int
+    warnings: list[str]
+
+
+async def last_snapshot(tx: Tx, head: Node) -> Snapshot:
+    query = world_states.select()
+    if row := await tx.row(query.where(world_states.c.node_id == head.id)):
+        pending = []
+    else:
+        node = await tree.nearest(tx, head, HAS_STATE)
+        assert node is not None, "a chat's root is given a state when it starts"
+        row = await tx.row(query.where(world_states.c.node_id == node.id))
+        assert row is not None
+        pending = await tree.line(tx, head, from_depth=node.depth + 1)
+    return Snapshot(WorldState.model_validate(row.state), row.warnings, pending)
+
+
+async def state_at(tx: Tx, head: Node) -> Known:
+    """The best that is known. A host's correction shows at once, even if the scribe is behind."""
+    snapshot = await last_snapshot(tx, head)
+    state = snapshot.state
+    for node in snapshot.pending:
+        if node.kind == "correction":
+            state = corrected(state, await correction_at(tx, node))
+    behind = sum(node.kind == "turn" for node in snapshot.pending)
+    return Known(state, behind, snapshot.warnings)
+
+
+async def put_state(
+    tx: Tx,
+    node_id: NodeId,
+    state: WorldState,
+    patch: Sequence[Op] = (),
+    warnings: Sequence[str] = (),
+) -> None:
+    """The first state written for a node stands."""
+    await tx.insert_new(
+        world_states,
+        node_id=node_id,
+        state=state.model_dump(mode="json"),
+        patch=[op.model_dump(mode="json") for op in patch],
+        warnings=list(warnings),
+    )
+
+
+async def add_correction(tx: Tx, head: Node, correction: Correction, *, by: PlayerId) -> Node:
+    node = await tree.append(tx, head, "correction")
+    stored = correction.model_dump(mode="json")
+    await tx.insert(corrections, node_id=node.id, corrected_by=by, correction=stored)
+    return node
+
+
+async def correction_at(tx: Tx, node: Node) -> Correction:
+    query = sa.select(corrections.c.correction).where(corrections.c.node_id == node.first_take)
+    return Correction.model_validate(await tx.value(query))

@@ -1,0 +1,34 @@
+"""A snapshot of the world for each node, and what made it."""
+
+import sqlalchemy as sa
+
+from engine.store.schema import document, integer, metadata, owner, text
+
+# A node gets its row only after its parent has one.
+world_states = sa.Table(
+    "world_states",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    document("state"),
+    document("patch"),
+    document("warnings"),
+)
+
+corrections = sa.Table(
+    "corrections",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    text("corrected_by"),
+    document("correction"),
+)
+
+# A branch has a row from its scribe's first failure until its next success.
+scribe_failures = sa.Table(
+    "scribe_failures",
+    metadata,
+    owner("branch_id", "branches", primary_key=True),
+    integer("in_a_row"),
+    integer("node_id"),
+    integer("on_node"),
+    text("problem"),
+)
