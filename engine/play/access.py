@@ -1,0 +1,111 @@
+"""Finds the chat that a seat is at, and decides what its player may do there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.errors import NotAllowed, PlayError
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, chats, tree
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.ids import ServerId
+from engine.story.settings import Settings, settings_for
+from engine.story.tree import Node
+from engine.story.turns import Turn
+
+HOSTS_ARE = "Hosts are members with Manage Server, and those with the host role in `/settings`."
+
+
+class NoChat(PlayError):
+    def __init__(self) -> None:
+        super().__init__(
+            "No chat is running here.", remedy="Begin one with `/start`, or `/chat resume` one."
+        )
+
+
+class Paused(PlayError):
+    def __init__(self) -> None:
+        super().__init__("This chat is paused.", remedy="A host can `/chat resume` it.")
+
+
+class DmsOff(NotAllowed):
+    def __init__(self) -> None:
+        super().__init__(
+            "Play in DMs is off.",
+            remedy="An admin of a server that we share can turn it on in `/settings` there.",
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A seat, and the chat that it is at."""
+
+    seat: Seat
+    chat: Chat
+    branch: Branch
+    head: Node
+    settings: Settings
+
+    @property
+    def is_host(self) -> bool:
+        return is_host(self.seat, self.settings)
+
+    def require_host(self, to: str) -> None:
+        require_host(self.seat, self.settings, to)
+
+    def played(self, turn: Turn) -> bool:
+        """A greeting counts as played by whoever started the chat."""
+        players = {said.player_id for said in turn.inputs} or {self.chat.started_by}
+        return self.seat.player_id in players
+
+    def require_own(self, turns: Sequence[Turn], to: str) -> None:
+        if not self.is_host and not all(map(self.played, turns)):
+            raise NotAllowed(f"Only a host, or whoever played that turn, can {to}.")
+
+
+def is_host(seat: Seat, settings: Settings) -> bool:
+    return seat.direct or seat.manages_server or settings.host_role in seat.role_ids
+
+
+def require_host(seat: Seat, settings: Settings, to: str) -> None:
+    if not is_host(seat, settings):
+        raise NotAllowed(f"Only a host can {to}.", remedy=HOSTS_ARE)
+
+
+def require_admin(seat: Seat, to: str) -> ServerId:
+    if seat.direct or not seat.manages_server:
+        raise NotAllowed(f"Only members with Manage Server can {to}, in their server.")
+    return seat.servers[0]
+
+
+async def usable_servers(tx: Tx, seat: Seat) -> list[ServerId]:
+    """The servers whose library the seat may play from."""
+    if not seat.direct:
+        return list(seat.servers)
+    allowing = [s for s in seat.servers if (await settings_for(tx, s, None)).dms == "on"]
+    if not allowing:
+        raise DmsOff
+    return allowing
+
+
+async def table_if_any(tx: Tx, seat: Seat, *, lock: bool = False) -> Table | None:
+    branch = await branches.branch_at(tx, seat.place_id, lock=lock)
+    if branch is None:
+        return None
+    chat = await chats.get_chat(tx, branch.chat_id)
+    settings = await settings_for(tx, chat.server_id, chat)
+    return Table(seat, chat, branch, await tree.get_node(tx, branch.head_id), settings)
+
+
+async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False) -> Table:
+    """To play, the chat must not be paused, and its branch is held until the transaction ends."""
+    table = await table_if_any(tx, seat, lock=to_play)
+    if table is None:
+        await usable_servers(tx, seat)
+        raise NoChat
+    if to_play and table.chat.paused:
+        raise Paused
+    if table.chat.server_id not in seat.servers or (seat.direct and table.settings.dms == "off"):
+        raise DmsOff if seat.direct else NoChat
+    return table

@@ -1,0 +1,51 @@
+"""Runs work for a branch in the background, one run at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import structlog
+
+from engine.story.ids import BranchId
+
+log = structlog.get_logger()
+
+
+class Background:
+    """Holds no queue: the work finds what there is to do in the database."""
+
+    def __init__(self, work: Callable[[BranchId], Awaitable[None]]) -> None:
+        self._work = work
+        self._tasks: dict[BranchId, asyncio.Task[None]] = {}
+        self._again: set[BranchId] = set()
+        self._closed = False
+
+    def wake(self, branch_id: BranchId) -> asyncio.Task[None]:
+        """Run the work, or run it once more if it has already begun."""
+        self._again.add(branch_id)
+        if branch_id not in self._tasks:
+            self._tasks[branch_id] = asyncio.create_task(self._run(branch_id))
+        return self._tasks[branch_id]
+
+    def current(self, branch_id: BranchId) -> asyncio.Task[None]:
+        """The run that is under way, else a new one."""
+        return self._tasks.get(branch_id) or self.wake(branch_id)
+
+    async def _run(self, branch_id: BranchId) -> None:
+        try:
+            while branch_id in self._again and not self._closed:
+                self._again.discard(branch_id)
+                await self._work(branch_id)
+        except Exception:
+            log.exception("background work failed", branch_id=branch_id)
+        finally:
+            del self._tasks[branch_id]
+
+    @property
+    def tasks(self) -> list[asyncio.Task[None]]:
+        return [task for task in self._tasks.values() if not task.done()]
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in (tasks := self.tasks):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

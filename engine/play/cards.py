@@ -1,0 +1,100 @@
+"""A server's library of cards."""
+
+import asyncio
+from dataclasses import dataclass
+
+from engine.cards import library
+from engine.cards.card import Card
+from engine.cards.library import StoredCard
+from engine.cards.reader import read_card
+from engine.cards.starters import stock
+from engine.lore.library import entries_of
+from engine.models.tokens import estimate_tokens
+from engine.names import pick
+from engine.play.access import require_admin, usable_servers
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.world.opening import opening_faults
+
+
+@dataclass(frozen=True, slots=True)
+class CardSheet:
+    stored: StoredCard
+    card: Card
+    picture: bytes | None
+    lore_entries: int
+    tokens: int
+    chats: int
+    notes: tuple[str, ...] = ()
+
+
+async def playable_cards(core: Core, seat: Seat) -> list[StoredCard]:
+    async with core.db.read() as tx:
+        servers = await usable_servers(tx, seat)
+    for server_id in servers:
+        await stock(core.db, server_id)
+    async with core.db.read() as tx:
+        return [card for server_id in servers for card in await library.cards_of(tx, server_id)]
+
+
+async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardSheet:
+    """Add a card to the library. One of the same name is updated, and its chats go on with it."""
+    server_id = require_admin(seat, "load cards")
+    loaded = await asyncio.to_thread(read_card, data, filename)
+    await stock(core.db, server_id)
+    async with core.db.write() as tx:
+        stored = await library.put_card(tx, server_id, loaded.card, loaded.picture)
+    async with core.db.read() as tx:
+        return await _sheet(core, tx, stored, (*loaded.notes, *opening_faults(loaded.card)))
+
+
+async def list_cards(core: Core, seat: Seat) -> list[StoredCard]:
+    require_admin(seat, "see the library")
+    return await playable_cards(core, seat)
+
+
+async def show_card(core: Core, seat: Seat, name: str) -> CardSheet:
+    stored = await _find(core, seat, name)
+    async with core.db.read() as tx:
+        return await _sheet(core, tx, stored)
+
+
+async def remove_card(core: Core, seat: Seat, name: str) -> CardSheet:
+    stored = await _find(core, seat, name)
+    async with core.db.write() as tx:
+        await library.set_removed(tx, stored)
+        return await _sheet(core, tx, stored)
+
+
+async def _find(core: Core, seat: Seat, name: str) -> StoredCard:
+    by_name = {stored.name: stored for stored in await list_cards(core, seat)}
+    return by_name[pick(name, by_name, of="card", remedy="`/card list` shows them.")]
+
+
+async def _sheet(core: Core, tx: Tx, stored: StoredCard, notes: tuple[str, ...] = ()) -> CardSheet:
+    card = await core.cards.card(tx, stored)
+    always_sent = (
+        card.system_prompt,
+        card.description,
+        card.personality,
+        card.scenario,
+        card.depth_prompt,
+        card.post_history_instructions,
+    )
+    tokens = sum(map(estimate_tokens, always_sent))
+    if tokens > (context := core.config.context_tokens) // 2:
+        warning = (
+            f"It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
+            f" {'no' if tokens >= context else 'little'} room for the story."
+        )
+        notes = (warning, *notes)
+    return CardSheet(
+        stored,
+        card,
+        await core.cards.picture(tx, stored),
+        len(await entries_of(tx, stored.lorebook_id)),
+        tokens,
+        await library.chat_count(tx, stored.id),
+        notes,
+    )

@@ -1,0 +1,156 @@
+"""Keeping chats: listing, pausing, resuming, renaming and deleting them."""
+
+from dataclasses import dataclass
+
+from engine.cards import library
+from engine.errors import NeedsConfirmation, NotAllowed, PlayError
+from engine.names import checked_name, name_key, pick
+from engine.play import places
+from engine.play.access import HOSTS_ARE, is_host, table_if_any, table_of, usable_servers
+from engine.play.engine import Engine
+from engine.play.rewinding import whereabouts
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, chats, outbox, tree
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.settings import settings_for
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    chat: Chat
+    card: str
+    turns: int
+    branches: list[Branch]
+
+
+class ConfirmDeletion(NeedsConfirmation):
+    def __init__(self, chat: Chat) -> None:
+        super().__init__(
+            f"This deletes “{chat.name}” for good, with all its branches and saves.",
+            remedy="To put it aside instead, use `/chat pause`.",
+        )
+        self.chat_id = chat.id
+
+
+async def neighbours(tx: Tx, seat: Seat) -> list[Chat]:
+    """The chats that share names with one started from this seat, newest first."""
+    if seat.direct:
+        return await chats.direct_chats(tx, seat.player_id)
+    return await chats.server_chats(tx, seat.servers[0])
+
+
+async def may_manage(tx: Tx, seat: Seat, chat: Chat) -> bool:
+    if chat.started_by == seat.player_id:
+        return True
+    return not chat.direct and is_host(seat, await settings_for(tx, chat.server_id, chat))
+
+
+async def chat_names(engine: Engine, seat: Seat) -> dict[int, str]:
+    """By id, the chats that this player may manage."""
+    async with engine.db.read() as tx:
+        return {chat.id: chat.name for chat in await _manageable(tx, seat)}
+
+
+async def list_chats(engine: Engine, seat: Seat, *, skip: int, limit: int) -> list[Listing]:
+    async with engine.db.read() as tx:
+        listings = []
+        for chat in (await _manageable(tx, seat))[skip : skip + limit]:
+            own = await branches.branches_of(tx, chat.id)
+            head = await tree.get_node(tx, own[0].head_id)
+            card = await library.lead_card(tx, chat.id)
+            listings.append(Listing(chat, card.name, head.turn_number, own))
+        return listings
+
+
+async def pause(engine: Engine, seat: Seat) -> None:
+    """Messages in the chat's channel and threads are no longer turns."""
+    async with engine.db.write() as tx:
+        chat = await _find(tx, seat, "", to="pause")
+        if chat.paused:
+            raise PlayError("This chat is already paused.", remedy="`/chat resume` takes it up.")
+        await chats.change_chat(tx, chat.id, paused=True)
+        own = await branches.branches_of(tx, chat.id)
+        for branch in own:
+            await branches.touch(tx, branch.id)
+            if branch.place_id == seat.place_id:
+                text = f"{seat.name} paused this chat. `/chat resume` takes it up again."
+                await outbox.announce(tx, branch.id, "note", text)
+    for branch in own:
+        await engine.show(branch.place_id)
+
+
+async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat:
+    """Take a chat up in this place, bringing it here if it is somewhere else."""
+    async with engine.db.write() as tx:
+        chat = await _find(tx, seat, name, to="resume")
+        if chat.server_id not in await usable_servers(tx, seat):
+            raise NotAllowed("The server whose card that chat uses no longer allows play in DMs.")
+        here = await table_if_any(tx, seat)
+        own = await branches.branches_of(tx, chat.id)
+        if here and here.chat.id == chat.id:
+            if not chat.paused:
+                raise PlayError(f"“{chat.name}” is already running here.")
+            branch = here.branch
+            await places.bring_down(tx, branch)
+        else:
+            if here and not await may_manage(tx, seat, here.chat):
+                raise NotAllowed(f"“{here.chat.name}” is being played here.")
+            # A branch that has a thread of its own stays there.
+            free = [own[0], *(other for other in own if other.place_id is None)]
+            branch = max(free, key=lambda other: other.played_at)
+            await places.occupy(engine, tx, branch, seat.place_id, seat)
+        await chats.change_chat(tx, chat.id, paused=False)
+        scene = await whereabouts(tx, await tree.get_node(tx, branch.head_id))
+        text = f"{seat.name} resumed “{chat.name}”."
+        await outbox.announce(tx, branch.id, "opening", text, scene=scene)
+        for other in own if chat.paused else ():
+            await branches.touch(tx, other.id, heard_id=seat.event_id)
+    for place_id in dict.fromkeys([seat.place_id, *(other.place_id for other in own)]):
+        await engine.show(place_id)
+    for other in own:
+        engine.replies.wake(other.id)
+    return chat
+
+
+async def rename(engine: Engine, seat: Seat, new_name: str, name: str = "") -> str:
+    new_name = checked_name(new_name, of="chat")
+    async with engine.db.write() as tx:
+        chat = await _find(tx, seat, name, to="rename")
+        others = [other for other in await neighbours(tx, seat) if other.id != chat.id]
+        if any(name_key(other.name) == name_key(new_name) for other in others):
+            raise PlayError(f"Another chat is called “{new_name}”.")
+        await chats.change_chat(tx, chat.id, name=new_name)
+    return new_name
+
+
+async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool = False) -> Chat:
+    """Erase a chat from the database. Its messages stay in Discord."""
+    async with engine.db.write() as tx:
+        chat = await _find(tx, seat, name, to="delete")
+        if not confirmed:
+            raise ConfirmDeletion(chat)
+        own = await branches.branches_of(tx, chat.id)
+        for branch in own:
+            await places.vacate(engine, tx, branch)
+    for branch in own:
+        await engine.show(branch.place_id)
+    async with engine.db.write() as tx:
+        await chats.erase_chat(tx, chat.id)
+    return chat
+
+
+async def _manageable(tx: Tx, seat: Seat) -> list[Chat]:
+    return [chat for chat in await neighbours(tx, seat) if await may_manage(tx, seat, chat)]
+
+
+async def _find(tx: Tx, seat: Seat, name: str, *, to: str) -> Chat:
+    """The chat of that name, or with no name the one here."""
+    if name.strip():
+        by_name = {chat.name: chat for chat in await _manageable(tx, seat)}
+        return by_name[pick(name, by_name, of="chat of yours", remedy="`/chat list` shows them.")]
+    chat = (await table_of(tx, seat)).chat
+    if not await may_manage(tx, seat, chat):
+        raise NotAllowed(f"Only a host, or whoever started it, can {to} a chat.", remedy=HOSTS_ARE)
+    return chat

@@ -1,0 +1,54 @@
+"""What every use case works with: the database, the models, the stage, and work in progress."""
+
+from collections.abc import Awaitable
+
+import structlog
+
+from engine.cards.library import CardCache
+from engine.config import Config
+from engine.locks import Locks
+from engine.models.calls import Models
+from engine.models.provider import Provider
+from engine.play.background import Background
+from engine.play.features import wire
+from engine.play.stage import Draft, Stage
+from engine.store.database import Database
+from engine.story import branches
+from engine.story.ids import BranchId, PlaceId
+
+log = structlog.get_logger()
+
+
+class Core:
+    def __init__(self, config: Config, db: Database, stage: Stage) -> None:
+        self.config = config
+        self.db = db
+        self.stage = stage
+        self.models = Models(Provider(config), db)
+        self.cards = CardCache()
+        self.features = wire(db, self.models, config)
+        self.chores = Background(self._do_chores)
+        self.turn_locks = Locks()
+        """By branch. Held from composing a reply until it is shown, and to move the head."""
+        self.drafts: dict[BranchId, Draft] = {}
+
+    async def show(self, place_id: PlaceId | None) -> None:
+        if place_id is not None:
+            await on_stage(self.stage.show(place_id))
+
+    async def _do_chores(self, branch_id: BranchId) -> None:
+        for chore in self.features.chores:
+            await chore.catch_up(branch_id)
+        async with self.db.read() as tx:
+            branch = await branches.get_branch(tx, branch_id)
+        # A reply that is being written shows the branch when it is done.
+        if branch and branch.version != branch.shown_version and branch_id not in self.drafts:
+            await self.show(branch.place_id)
+
+
+async def on_stage(showing: Awaitable[None]) -> None:
+    """A front end's trouble must not undo the story. The next showing makes up for it."""
+    try:
+        await showing
+    except Exception:
+        log.exception("a place could not be brought up to date")

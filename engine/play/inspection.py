@@ -1,0 +1,61 @@
+"""What the lead was last sent, and why."""
+
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from engine.errors import PlayError
+from engine.models.calls import Call, recent_calls
+from engine.models.request import Message
+from engine.play.access import table_of
+from engine.play.core import Core
+from engine.play.prepare import Prepared
+from engine.play.seat import Seat
+from engine.play.tables import last_prompts
+from engine.store.database import Tx
+from engine.story.ids import BranchId
+from engine.world.snapshots import state_at
+
+
+@dataclass(frozen=True, slots=True)
+class SentPrompt:
+    model: str
+    tokens: int
+    reply_tokens: int
+    context_tokens: int
+    outline: list[tuple[str, int]]
+    reasons: list[tuple[str, str]]
+    messages: list[Message]
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection:
+    prompt: SentPrompt
+    calls: list[Call]
+    scribe_warnings: list[str]
+
+
+async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
+    frame, prompt = prepared.frame, prepared.prompt
+    sent = SentPrompt(
+        model=frame.model,
+        tokens=prompt.tokens,
+        reply_tokens=frame.reply_tokens,
+        context_tokens=frame.room_tokens + frame.reply_tokens,
+        outline=prompt.outline,
+        reasons=prepared.reasons,
+        messages=[],
+    )
+    stored = asdict(sent) | {"messages": prompt.messages}
+    await tx.put(last_prompts, branch_id=branch_id, prompt=stored)
+
+
+async def inspect(core: Core, seat: Seat) -> Inspection:
+    async with core.db.read() as tx:
+        table = await table_of(tx, seat)
+        table.require_host("inspect the prompt")
+        query = sa.select(last_prompts.c.prompt).filter_by(branch_id=table.branch.id)
+        if not (stored := await tx.value(query)):
+            raise PlayError("No prompt has been sent from here yet.", remedy="Play a turn first.")
+        calls = await recent_calls(tx, table.chat.id, limit=6)
+        return Inspection(SentPrompt(**stored), calls, (await state_at(tx, table.head)).warnings)

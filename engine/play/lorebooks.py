@@ -1,0 +1,213 @@
+"""A server's lorebooks, their entries, and which chats use them."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass
+
+from engine.cards.starters import stock
+from engine.errors import NeedsConfirmation, PlayError, Stale
+from engine.files import one_line, storable_text
+from engine.lore import library
+from engine.lore.book import LoreEntry, split_keys
+from engine.lore.library import StoredBook, StoredEntry
+from engine.lore.reader import read_lorebook
+from engine.names import MAX_NAME_LENGTH, checked_name, name_key, pick, shorten
+from engine.play.access import require_admin, table_if_any, table_of
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story.ids import ServerId
+
+_LIST_THEM = "`/lore list` shows them."
+
+
+@dataclass(frozen=True, slots=True)
+class Shelved:
+    book: StoredBook
+    entries: int
+    attached_here: bool
+
+
+@dataclass(frozen=True, slots=True)
+class OpenBook:
+    book: StoredBook
+    entries: dict[str, StoredEntry]
+    """By label. Entries that share one are numbered."""
+
+    def entry(self, label: str) -> StoredEntry:
+        return self.entries[
+            pick(label, self.entries, of="entry", remedy="`/lore show` lists them.")
+        ]
+
+    def entry_by_id(self, entry_id: int) -> StoredEntry:
+        for stored in self.entries.values():
+            if stored.id == entry_id:
+                return stored
+        raise Stale("That entry has been changed or removed since.", remedy="Open it again.")
+
+
+class ConfirmRemoval(NeedsConfirmation):
+    def __init__(self, opened: OpenBook) -> None:
+        super().__init__(
+            f"This removes “{opened.book.name}” and its {len(opened.entries)} entries from the"
+            " library and from every chat.",
+            remedy="To remove one entry, name it too.",
+        )
+        self.book_id = opened.book.id
+
+
+async def load_lorebook(
+    core: Core, seat: Seat, data: bytes, filename: str
+) -> tuple[OpenBook, tuple[str, ...]]:
+    """Add a lorebook, or update the one of that name. Returns it, and notes on the file."""
+    server_id = await _library(core, seat)
+    loaded = await asyncio.to_thread(read_lorebook, data, filename)
+    async with core.db.write() as tx:
+        book = await _own_book(tx, server_id, loaded.book.name)
+        await library.fill_from_file(tx, book.id, loaded.book)
+        return await _open(tx, book), loaded.notes
+
+
+async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:
+    server_id = await _library(core, seat)
+    async with core.db.read() as tx:
+        table = await table_if_any(tx, seat)
+        here = await library.books_in_chat(tx, table.chat.id) if table else []
+        counts = await library.entry_counts(tx, server_id)
+        books = await library.books_of(tx, server_id)
+    return [Shelved(book, counts.get(book.id, 0), book in here) for book in books]
+
+
+async def open_lorebook(core: Core, seat: Seat, which: str | int) -> OpenBook:
+    """By name, or by the id that a button carries."""
+    server_id = await _library(core, seat)
+    async with core.db.read() as tx:
+        return await _open(tx, await _find(tx, server_id, which))
+
+
+async def attach(core: Core, seat: Seat, which: str | int, *, on: bool = True) -> StoredBook:
+    async with core.db.write() as tx:
+        table = await table_of(tx, seat)
+        require_admin(seat, "choose a chat's lorebooks")
+        book = await _find(tx, table.chat.server_id, which)
+        if on:
+            await library.attach(tx, table.chat.id, book.id)
+        elif not await library.detach(tx, book.id, chat_id=table.chat.id):
+            raise PlayError(f"This chat does not use “{book.name}”.")
+        return book
+
+
+async def add_entry(
+    core: Core, seat: Seat, book: str, *, title: str, keys: str, content: str, also: str = ""
+) -> tuple[StoredBook, LoreEntry]:
+    """Add to the book of that name, begun if there is none. With no keys it is constant."""
+    server_id = await _library(core, seat)
+    name = checked_name(book, of="lorebook")
+    entry = _written(LoreEntry(), title, keys, also, content)
+    async with core.db.write() as tx:
+        named = [
+            b for b in await library.books_of(tx, server_id) if name_key(b.name) == name_key(name)
+        ]
+        stored = named[0] if named else await _own_book(tx, server_id, name)
+        await library.replace_entry(tx, stored.id, None, entry)
+    return stored, entry
+
+
+async def edit_entry(
+    core: Core,
+    seat: Seat,
+    book_id: int,
+    entry_id: int,
+    *,
+    title: str | None = None,
+    keys: str | None = None,
+    also: str | None = None,
+    content: str | None = None,
+) -> LoreEntry:
+    """What is not given stays as it is."""
+    server_id = await _library(core, seat)
+    async with core.db.write() as tx:
+        old = (await _open(tx, await _find(tx, server_id, book_id))).entry_by_id(entry_id)
+        entry = _written(old.entry, title, keys, also, content)
+        await library.replace_entry(tx, book_id, old, entry)
+    return entry
+
+
+async def remove_entry(core: Core, seat: Seat, book: str, label: str) -> LoreEntry:
+    server_id = await _library(core, seat)
+    async with core.db.write() as tx:
+        opened = await _open(tx, await _find(tx, server_id, book))
+        old = opened.entry(label)
+        await library.replace_entry(tx, opened.book.id, old, None)
+    return old.entry
+
+
+async def remove_lorebook(
+    core: Core, seat: Seat, which: str | int, *, confirmed: bool = False
+) -> StoredBook:
+    server_id = await _library(core, seat)
+    async with core.db.write() as tx:
+        book = await _find(tx, server_id, which)
+        if book.belongs_to_card:
+            raise PlayError(
+                f"“{book.name}” is part of a card.",
+                remedy="Remove entries from it, detach it with `/lore attach`, or `/card remove`.",
+            )
+        if not confirmed:
+            raise ConfirmRemoval(await _open(tx, book))
+        await library.set_removed(tx, book.id)
+        await library.detach(tx, book.id, chat_id=None)
+    return book
+
+
+async def _library(core: Core, seat: Seat) -> ServerId:
+    server_id = require_admin(seat, "see or change lorebooks")
+    await stock(core.db, server_id)
+    return server_id
+
+
+async def _find(tx: Tx, server_id: ServerId, which: str | int) -> StoredBook:
+    by_name = {book.name: book for book in await library.books_of(tx, server_id)}
+    if isinstance(which, str):
+        return by_name[pick(which, by_name, of="lorebook", remedy=_LIST_THEM)]
+    for book in by_name.values():
+        if book.id == which:
+            return book
+    raise Stale("That lorebook is no longer in the library.", remedy=_LIST_THEM)
+
+
+async def _own_book(tx: Tx, server_id: ServerId, name: str) -> StoredBook:
+    """The book that was first given this name, apart from any card's; else a new one."""
+    for book in await library.books_of(tx, server_id):
+        if book.source_key == name_key(name):
+            return book
+    return await library.add_book(tx, server_id, name, name_key(name))
+
+
+async def _open(tx: Tx, book: StoredBook) -> OpenBook:
+    entries: dict[str, StoredEntry] = {}
+    seen: Counter[str] = Counter()
+    for stored in await library.entries_of(tx, book.id):
+        label = shorten(one_line(stored.entry.label), MAX_NAME_LENGTH - 10)
+        seen[name_key(label)] += 1
+        count = seen[name_key(label)]
+        entries[label if count == 1 else f"{label} [{count}]"] = stored
+    return OpenBook(book, entries)
+
+
+def _written(
+    old: LoreEntry, title: str | None, keys: str | None, also: str | None, content: str | None
+) -> LoreEntry:
+    changes: dict[str, object] = {}
+    if title is not None:
+        changes["title"] = one_line(title)
+    if content is not None:
+        changes["content"] = storable_text(content)
+    if keys is not None and (not old.content or keys != ", ".join(old.keys)):
+        changes |= {"keys": split_keys(keys), "constant": not split_keys(keys)}
+    if also is not None and also != ", ".join(old.secondary_keys):
+        changes["secondary_keys"] = split_keys(also)
+    entry = LoreEntry.model_validate(old.model_dump() | changes)
+    if not entry.content:
+        raise PlayError("An entry needs some content.")
+    return entry

@@ -1,0 +1,51 @@
+"""Taking hold of a branch in order to move its head."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from engine.errors import PlayError, Stale
+from engine.play.access import Table, table_of
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import inputs, tree
+from engine.story.branches import Branch
+from engine.story.ids import NodeId
+
+MOVED_ON = "The story has moved on since then."
+
+
+class Busy(PlayError):
+    def __init__(self) -> None:
+        super().__init__("A reply is being written.", remedy="Wait for it, or press Stop.")
+
+
+async def require_quiet(core: Core, tx: Tx, branch: Branch) -> None:
+    said = await inputs.unanswered(tx, branch.id)
+    if branch.id in core.drafts or any(one.status == "waiting" for one in said):
+        raise Busy
+
+
+@asynccontextmanager
+async def holding(core: Core, seat: Seat, *, at: NodeId | None = None) -> AsyncIterator[Table]:
+    """Hold the seat's branch between turns, where it stood when the player asked.
+
+    `at` is the turn that the player's button belongs to, which must still be the last.
+    """
+    async with core.db.read() as tx:
+        seen = await table_of(tx, seat, to_play=True)
+        if at is not None and (await tree.last_turn(tx, seen.head)).id != at:
+            raise Stale(MOVED_ON, remedy="Use the buttons under the last reply.")
+        await require_quiet(core, tx, seen.branch)
+    async with core.turn_locks[seen.branch.id]:
+        async with core.db.read() as tx:
+            table = await table_of(tx, seat, to_play=True)
+        if (table.branch.id, table.head) != (seen.branch.id, seen.head):
+            raise Stale("The story moved on just now.", remedy="Look again, then try again.")
+        yield table
+
+
+async def moved(core: Core, branch: Branch) -> None:
+    """Call after a move is committed."""
+    core.chores.wake(branch.id)
+    await core.show(branch.place_id)

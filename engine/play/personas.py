@@ -1,0 +1,64 @@
+"""Who a player is in the story."""
+
+from dataclasses import dataclass
+
+from engine.files import one_line, storable_text
+from engine.names import check_length
+from engine.play.access import table_if_any, usable_servers
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import players
+from engine.story.ids import ChatId, ServerId
+from engine.story.players import Persona
+
+MAX_NAME_LENGTH = 40
+MAX_DESCRIPTION_LENGTH = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Worn:
+    persona: Persona
+    this_chat_only: bool
+
+
+async def get_persona(core: Core, seat: Seat) -> Persona:
+    async with core.db.read() as tx:
+        servers, chat_id = await _where(tx, seat)
+        return await _current(tx, seat, servers[0], chat_id)
+
+
+async def set_persona(
+    core: Core, seat: Seat, name: str | None, description: str | None, *, everywhere: bool = False
+) -> Worn:
+    """For the chat here, or for all the server's chats. Earlier lines keep the earlier name.
+
+    What is None stays as it is. An empty name means the player's display name.
+    """
+    async with core.db.write() as tx:
+        servers, chat_id = await _where(tx, seat)
+        old = await _current(tx, seat, servers[0], chat_id)
+        new = Persona(
+            seat.player_id,
+            old.name if name is None else one_line(name),
+            old.description if description is None else storable_text(description).strip(),
+        )
+        check_length(new.name, MAX_NAME_LENGTH, of="A persona's name")
+        check_length(new.description, MAX_DESCRIPTION_LENGTH, of="A persona's description")
+        if chat_id:
+            await players.put_persona(tx, servers[0], chat_id, new)
+        if everywhere or not chat_id:
+            for server_id in servers:
+                await players.put_persona(tx, server_id, None, new)
+    return Worn(new, this_chat_only=bool(chat_id) and not everywhere)
+
+
+async def _where(tx: Tx, seat: Seat) -> tuple[list[ServerId], ChatId | None]:
+    if table := await table_if_any(tx, seat):
+        return [table.chat.server_id], table.chat.id
+    return await usable_servers(tx, seat), None
+
+
+async def _current(tx: Tx, seat: Seat, server_id: ServerId, chat_id: ChatId | None) -> Persona:
+    found = await players.personas_of(tx, server_id, chat_id, [seat.player_id])
+    return found.get(seat.player_id, Persona(seat.player_id, "", ""))

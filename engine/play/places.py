@@ -1,0 +1,70 @@
+"""Putting a branch in a place, and taking it out."""
+
+from engine.play.core import Core
+from engine.play.moves import Busy
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, chats, posts, tree
+from engine.story.branches import Branch
+from engine.story.ids import PlaceId
+from engine.story.tables import posts as rows
+
+
+async def vacate(core: Core, tx: Tx, branch: Branch) -> None:
+    """Its messages stay where they are, and lose their buttons when the place is next shown."""
+    if branch.id in core.drafts:
+        raise Busy
+    await branches.touch(tx, branch.id, place_id=None, notice_id=None)
+    await posts.set_status(tx, "retired", rows.c.branch_id == branch.id, rows.c.status == "settled")
+
+
+async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Seat) -> None:
+    """Whatever was in the place leaves it, and the branch leaves wherever it was."""
+    for leaving in (await branches.branch_at(tx, place_id), branch):
+        if leaving and leaving.place_id:
+            await vacate(core, tx, leaving)
+    await branches.touch(
+        tx,
+        branch.id,
+        place_id=place_id,
+        played_at=tx.now,
+        heard_id=seat.event_id,
+        age_restricted=seat.age_restricted,
+    )
+
+
+async def bring_down(tx: Tx, branch: Branch) -> None:
+    """Have the last reply posted again, below whatever has been said since."""
+    last = await tree.last_turn(tx, await tree.get_node(tx, branch.head_id))
+    own = (rows.c.branch_id == branch.id, rows.c.status != "retired")
+    await posts.set_status(tx, "doomed", *own, rows.c.depth == last.depth)
+
+
+async def forget_place(core: Core, place_id: PlaceId) -> None:
+    """The place no longer exists. Its chat is kept, and can be resumed in another."""
+    async with core.db.write() as tx:
+        if branch := await branches.branch_at(tx, place_id):
+            await branches.touch(tx, branch.id, place_id=None, notice_id=None)
+            await tx.run(rows.delete().where(rows.c.place_id == place_id))
+    if branch and branch.id in core.drafts:
+        core.drafts[branch.id].halt.set()
+
+
+async def last_heard(core: Core) -> dict[PlaceId, str]:
+    """For each place where a chat is running, the last event there that was dealt with."""
+    async with core.db.read() as tx:
+        found = await branches.listening(tx)
+    return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
+
+
+async def is_direct(core: Core, place_id: PlaceId) -> bool:
+    async with core.db.read() as tx:
+        branch = await branches.branch_at(tx, place_id)
+        return branch is not None and (await chats.get_chat(tx, branch.chat_id)).direct
+
+
+async def reply_in(core: Core, message_id: str) -> bool:
+    """Whether the message shows a reply."""
+    async with core.db.read() as tx:
+        post = await posts.get_post(tx, message_id)
+    return post is not None and post.kind in ("reply", "draft")

@@ -1,0 +1,162 @@
+"""Players' inputs: saying, choosing, editing, retrying and stopping."""
+
+import re
+from collections.abc import Sequence
+
+from engine.cards import library
+from engine.errors import NotAllowed, PlayError, Stale
+from engine.files import storable_text
+from engine.play import swipes
+from engine.play.access import NoChat, Paused, Table, table_of
+from engine.play.engine import Engine
+from engine.play.moves import MOVED_ON
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, inputs, outbox, players, tree, turns
+from engine.story.ids import NodeId, PlaceId
+from engine.story.inputs import InputKind
+
+# An aside that is never closed runs to the end of the message only if it opened the message.
+_ASIDE = re.compile(
+    r"[(（]{2}(?:(?![(（]{2}).)*?[)）]{2,}[ \t]?"
+    r"|\A\s*[(（]{2}(?![^)）]*[)）]).*"
+    r"|^[ \t]*[/／]{2}[^\n]*\n?",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def in_story(text: str) -> str:
+    """A message without its ((asides)) and its lines that start with //."""
+    return _ASIDE.sub("", storable_text(text)).strip()
+
+
+async def say(
+    engine: Engine, seat: Seat, text: str, *, addressed: bool = True, answer: bool = True
+) -> bool:
+    """Store a message as an input, to be answered in the background. Returns whether it was one.
+
+    A message that is not `addressed` to the bot is passed over quietly where no chat is listening.
+    With `answer` false it waits, so that several can be answered together.
+    """
+    if not (text := in_story(text)):
+        return False
+    try:
+        async with engine.db.write() as tx:
+            table = await table_of(tx, seat, to_play=True)
+            await branches.mark_heard(tx, table.branch.id, seat.event_id)
+            if table.settings.listen == "mentions" and not addressed:
+                return False
+            stored = await _store(engine, tx, table, "message", text)
+    except (NoChat, Paused):
+        if addressed:
+            raise
+        return False
+    if stored and answer:
+        engine.replies.wake(table.branch.id)
+    return stored
+
+
+async def answer_waiting(engine: Engine, place_id: PlaceId) -> None:
+    async with engine.db.read() as tx:
+        branch = await branches.branch_at(tx, place_id)
+    if branch:
+        engine.replies.wake(branch.id)
+
+
+async def options_on_offer(engine: Engine, seat: Seat, at: NodeId) -> tuple[str, ...]:
+    """Raises Stale once anyone has answered that reply."""
+    async with engine.db.read() as tx:
+        return await _options(engine, tx, await table_of(tx, seat, to_play=True), at)
+
+
+async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> None:
+    """Answer a reply with one of its options, by position, or in one's own words."""
+    async with engine.db.write() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        if isinstance(choice, str):
+            # Words that took time to type are never refused as stale: they are the next input.
+            text = in_story(choice)
+            if not text:
+                raise PlayError("That answer has nothing in it for the story.")
+        else:
+            options = await _options(engine, tx, table, at)
+            if not 0 <= choice < len(options):
+                raise PlayError(f"That reply has {len(options)} options.")
+            text = options[choice]
+        await _store(engine, tx, table, "choice", text)
+    engine.replies.wake(table.branch.id)
+    await engine.show(seat.place_id)
+
+
+async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
+    """Messages were edited to this text, or deleted if it is empty. It holds on every branch."""
+    async with engine.db.write() as tx:
+        affected = await inputs.rewrite_inputs(tx, source_ids, in_story(text))
+        for branch_id in affected:
+            if not await inputs.unanswered(tx, branch_id):
+                await branches.touch(tx, branch_id, notice_id=None)
+    for branch_id in affected:
+        engine.replies.wake(branch_id)
+
+
+async def retry(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
+    """Try again what the failure notice is about. Anyone may retry an unanswered input."""
+    async with engine.db.write() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        notice = await outbox.get_notice(tx, table.branch.notice_id)
+        held = await inputs.unanswered(tx, table.branch.id)
+        failed = notice is not None and notice.kind == "failure"
+        if notice_id not in (None, table.branch.notice_id) or not (failed or held):
+            raise Stale("There is nothing to retry any more.")
+        if held:
+            await inputs.set_status(tx, (said.id for said in held), "waiting")
+            await branches.touch(tx, table.branch.id, notice_id=None)
+    if held:
+        engine.replies.wake(table.branch.id)
+    elif notice and notice.details["origin"] == "continue":
+        await swipes.continue_reply(engine, seat)
+    elif notice:
+        await swipes.swipe(engine, seat, note=notice.details["note"], new=True)
+
+
+async def stop(engine: Engine, seat: Seat, draft_id: str | None = None) -> None:
+    """End the reply that is being written. What it has so far is kept."""
+    async with engine.db.read() as tx:
+        table = await table_of(tx, seat)
+    draft = engine.drafts.get(table.branch.id)
+    if draft is None or draft_id not in (None, draft.id):
+        raise Stale("That reply has already ended.")
+    if not table.is_host and seat.player_id not in draft.owners:
+        raise NotAllowed("Only a host, or whoever played this turn, can stop it.")
+    draft.halt.set()
+
+
+async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[str, ...]:
+    last = await tree.last_turn(tx, table.head)
+    if last.id != at:
+        raise Stale(MOVED_ON, remedy="Answer the last reply instead.")
+    if said := await inputs.unanswered(tx, table.branch.id):
+        raise Stale(f"{said[0].name} has already answered.", remedy="You can still type a message.")
+    if table.branch.id in engine.drafts:
+        raise Stale("That reply is being rewritten.", remedy="Choose from the new one.")
+    return (await turns.read_turn(tx, last)).reply.options
+
+
+async def _store(engine: Engine, tx: Tx, table: Table, kind: InputKind, text: str) -> bool:
+    seat, branch = table.seat, table.branch
+    cast = [
+        (await engine.cards.card(tx, c)).speaker for c in await library.cast_of(tx, branch.chat_id)
+    ]
+    name = await players.enrol(tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True)
+    stored = await inputs.add_input(
+        tx,
+        branch.id,
+        player_id=seat.player_id,
+        name=name,
+        kind=kind,
+        text=text,
+        source_id=seat.event_id,
+    )
+    if stored:
+        await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)
+    return stored

@@ -1,0 +1,173 @@
+"""Going back: rollbacks, saves, loads, and undoing any of these moves."""
+
+from collections.abc import Sequence
+
+from engine.errors import NeedsConfirmation, NotAllowed, PlayError, Stale
+from engine.files import one_line
+from engine.names import checked_name, name_key, pick, shorten
+from engine.play.access import Table, table_of
+from engine.play.engine import Engine
+from engine.play.moves import MOVED_ON, holding, moved
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, inputs, outbox, players, saves, tree
+from engine.story import turns as stored_turns
+from engine.story.ids import NodeId
+from engine.story.outbox import NoticeKind
+from engine.story.saves import Save
+from engine.story.tables import nodes
+from engine.story.tree import Node
+from engine.world.snapshots import state_at
+
+
+class RollbackTooFar(PlayError):
+    def __init__(self, *, available: int) -> None:
+        super().__init__(
+            "That is before this chat began.",
+            remedy=f"The furthest you can go back is {available}." if available else "",
+        )
+
+
+class SecondRollback(NeedsConfirmation):
+    def __init__(self, notice_id: int) -> None:
+        super().__init__("The story has just been rolled back.", remedy="Go back further?")
+        self.notice_id = notice_id
+
+
+class SaveExists(NeedsConfirmation):
+    def __init__(self, existing: Save) -> None:
+        super().__init__(
+            f"“{existing.name}” is already the name of turn {existing.turn_number}.",
+            remedy="Move it here?",
+        )
+        self.save_id = existing.id
+
+
+async def roll_back(
+    engine: Engine,
+    seat: Seat,
+    turns: int = 1,
+    *,
+    at: NodeId | None = None,
+    confirming: int | None = None,
+) -> None:
+    """Undo turns, which stay in the tree. Inputs that never got a reply count as the first.
+
+    A second rollback in a row raises `SecondRollback`. Pass its `notice_id` as `confirming`.
+    """
+    if turns < 1:
+        raise PlayError("A rollback goes back at least one turn.")
+    async with holding(engine, seat, at=at) as table:
+        async with engine.db.write() as tx:
+            held = await inputs.unanswered(tx, table.branch.id)
+            if held and not table.is_host and seat.player_id not in {i.player_id for i in held}:
+                raise NotAllowed("Only a host, or whoever played that turn, can roll it back.")
+            if turns > (available := table.head.turn_number + bool(held)):
+                raise RollbackTooFar(available=available)
+            target = await tree.nearest(tx, table.head, nodes.c.turn_number <= available - turns)
+            assert target is not None
+            undone = await stored_turns.read_turns(tx, table.head, from_depth=target.depth + 1)
+            table.require_own(undone, "roll it back")
+            if confirming not in (None, table.branch.notice_id):
+                raise Stale(MOVED_ON)
+            last = await outbox.get_notice(tx, table.branch.notice_id)
+            if last and last.kind == "rollback" and confirming is None:
+                raise SecondRollback(last.id)
+            what = f"rolled back {turns} turn{'s' if turns > 1 else ''}"
+            if not undone:
+                what = "took back what had no reply"
+            await _jump(tx, table, target, "rollback", what)
+        await moved(engine, table.branch)
+
+
+async def undo(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
+    """Return to where the last rollback or load left from, if nothing has happened since."""
+    async with holding(engine, seat) as table:
+        async with engine.db.write() as tx:
+            move = await outbox.get_notice(tx, table.branch.notice_id)
+            if not move or "left" not in move.details or notice_id not in (None, move.id):
+                raise Stale("That can no longer be undone.", remedy=MOVED_ON)
+            if not table.is_host and move.details["by"] != seat.player_id:
+                raise NotAllowed("Only a host, or whoever went back, can undo it.")
+            await branches.move_head(tx, table.branch, move.details["left"])
+            await inputs.set_status(tx, move.details["dropped"], "held")
+            text = f"{seat.name} undid the {move.kind}."
+            if move.details["dropped"]:
+                await outbox.announce(tx, table.branch.id, "failure", text, origin="reply")
+            else:
+                await outbox.announce(tx, table.branch.id, "note", text)
+        await moved(engine, table.branch)
+
+
+async def save(engine: Engine, seat: Seat, name: str, *, confirmed: bool = False) -> Save:
+    """Name the turn that the branch stands on. A name in use raises `SaveExists`."""
+    name = checked_name(name, of="save")
+    async with engine.db.write() as tx:
+        table = await table_of(tx, seat)
+        for old in await saves.saves_of(tx, table.chat.id):
+            if name_key(old.name) != name_key(name):
+                continue
+            if old.node_id == table.head.id:
+                return old
+            if not table.is_host and old.saved_by != seat.player_id:
+                raise NotAllowed(f"Someone else has a save called “{old.name}”.")
+            if not confirmed:
+                raise SaveExists(old)
+        await saves.put_save(tx, table.chat.id, name, table.head.id, seat.player_id)
+        return (await saves.saves_of(tx, table.chat.id))[0]
+
+
+async def list_saves(engine: Engine, seat: Seat) -> list[Save]:
+    async with engine.db.read() as tx:
+        return await saves.saves_of(tx, (await table_of(tx, seat)).chat.id)
+
+
+async def scenes_of(engine: Engine, found: Sequence[Save]) -> list[str]:
+    async with engine.db.read() as tx:
+        return [await whereabouts(tx, await tree.get_node(tx, one.node_id)) for one in found]
+
+
+async def load(engine: Engine, seat: Seat, name: str) -> None:
+    async with holding(engine, seat) as table:
+        async with engine.db.write() as tx:
+            everyone = await players.players_of(tx, table.chat.id)
+            playing = {one.player_id for one in everyone if one.first_played_at}
+            if not table.is_host and (playing or {table.chat.started_by}) != {seat.player_id}:
+                raise NotAllowed(
+                    "Only a host can load a save in a chat that others play in.",
+                    remedy="`/branch` gives you a line of your own.",
+                )
+            by_name = {one.name: one for one in await saves.saves_of(tx, table.chat.id)}
+            name = pick(name, by_name, of="save", remedy="`/saves` lists them.")
+            target = await tree.get_node(tx, by_name[name].node_id)
+            await _jump(tx, table, target, "load", f"loaded “{name}”")
+        await moved(engine, table.branch)
+
+
+async def whereabouts(tx: Tx, head: Node) -> str:
+    """The turn and its scene, or how its reply ends if no scene has been recorded."""
+    state = (await state_at(tx, head)).state
+    scene = state.scene
+    if not (state.time or state.place):
+        turn = await stored_turns.read_turn(tx, await tree.last_turn(tx, head))
+        ending = one_line(turn.reply.text.rpartition("\n")[2].replace("*", ""))
+        scene = shorten(ending, 160) or scene
+    where = f"Turn {head.turn_number}" if head.turn_number else "The opening"
+    return f"{where} · {scene}" if scene else where
+
+
+async def _jump(tx: Tx, table: Table, target: Node, kind: NoticeKind, what: str) -> None:
+    branch = table.branch
+    held = [said.id for said in await inputs.unanswered(tx, branch.id) if said.status == "held"]
+    await inputs.set_status(tx, held, "dropped")
+    await branches.move_head(tx, branch, target.id)
+    await outbox.announce(
+        tx,
+        branch.id,
+        kind,
+        f"{table.seat.name} {what}.",
+        scene=await whereabouts(tx, target),
+        left=branch.head_id,
+        dropped=held,
+        by=table.seat.player_id,
+    )

@@ -1,0 +1,213 @@
+"""What a place should show. A front end draws it, and records the messages that it used."""
+
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from engine.cards import library
+from engine.play.core import Core
+from engine.store.database import Tx
+from engine.story import branches, chats, inputs, outbox, posts, tree, turns
+from engine.story.branches import Branch
+from engine.story.ids import BranchId, PlaceId
+from engine.story.inputs import Input
+from engine.story.outbox import Notice
+from engine.story.posts import Post, PostKind, PostStatus
+from engine.story.tables import nodes
+from engine.story.tables import posts as rows
+from engine.story.tree import Node
+from engine.story.turns import Turn
+
+# After a load or an undo, at most this many missing replies are posted again.
+MAX_REPOSTED_TURNS = 10
+
+_SHOWING = rows.c.status.in_(("live", "settled"))
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """The last reply's buttons. It is take `take` of `takes`, counted from 1."""
+
+    take: int
+    takes: int
+
+
+@dataclass(frozen=True, slots=True)
+class ShownReply:
+    turn: Turn
+    speaker: str
+    picture: bytes | None
+    controls: Controls | None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing to draw, in the posts that it already has and as many more as it needs."""
+
+    content: ShownReply | Input | Notice
+    posts: list[Post]
+    like: Post
+    """How its posts are to be recorded, but for their ids and digests."""
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    branch: Branch | None
+    items: list[Item]
+    doomed: list[Post]
+    """To be deleted. Newest first, as those are the ones in view."""
+
+
+async def screen(core: Core, place_id: PlaceId) -> Screen:
+    """Lists what may have changed, in order, and dooms the posts that no longer belong."""
+    async with core.db.write() as tx:
+        branch = await branches.branch_at(tx, place_id)
+        plan = _Plan(core, tx, place_id, branch)
+        current = await plan.current(branch) if branch else []
+        items = [*await plan.at_rest(current), *current]
+        doomed = await posts.find_posts(tx, rows.c.place_id == place_id, rows.c.status == "doomed")
+    return Screen(branch, items, doomed[::-1])
+
+
+async def record_posts(core: Core, drawn: list[Post]) -> None:
+    if not drawn:
+        return
+    async with core.db.write() as tx:
+        for post in drawn:
+            await posts.put_post(tx, post)
+            if post.kind == "notice" and post.subject_id:
+                await outbox.mark_posted(tx, post.subject_id)
+
+
+async def forget_post(core: Core, post: Post) -> None:
+    async with core.db.write() as tx:
+        await tx.run(rows.delete().where(rows.c.message_id == post.message_id))
+
+
+async def mark_drawn(core: Core, drawn: Screen) -> None:
+    """A place with a draft in it stays out of date, so that a restart clears the draft away."""
+    if drawn.branch and drawn.branch.id not in core.drafts:
+        async with core.db.write() as tx:
+            await branches.mark_shown(tx, drawn.branch)
+
+
+class _Plan:
+    def __init__(self, core: Core, tx: Tx, place_id: PlaceId, branch: Branch | None) -> None:
+        self._core, self._tx, self._place_id, self._branch = core, tx, place_id, branch
+
+    async def current(self, branch: Branch) -> list[Item]:
+        tx = self._tx
+        here = sa.and_(rows.c.branch_id == branch.id, _SHOWING)
+        last = await tree.last_turn(tx, await tree.get_node(tx, branch.head_id))
+        kept = await _deepest_shown(tx, last, here)
+        await posts.set_status(tx, "doomed", here, rows.c.depth > (kept.depth if kept else -1))
+
+        due = [last]
+        if kept and kept != last:
+            number = max(kept.turn_number, last.turn_number - MAX_REPOSTED_TURNS)
+            first = await tree.nearest(tx, last, nodes.c.turn_number < number)
+            line = await tree.line(tx, last, from_depth=first.depth + 1 if first else 0)
+            due = [kept, *(n for n in line if n.kind == "turn" and n.turn_number > number)]
+
+        waiting = await inputs.unanswered(tx, branch.id)
+        playable = not waiting and not (await chats.get_chat(tx, branch.chat_id)).paused
+        loose = await posts.find_posts(tx, here, rows.c.depth.is_(None), rows.c.status == "live")
+        echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
+
+        def echo(said: Input, node: Node | None) -> Item:
+            like = self._like(branch.id, "echo", "settled" if node else "live", node, said.id)
+            return Item(said, [echoes.pop(said.id)] if said.id in echoes else [], like)
+
+        items = []
+        for node in due:
+            turn = await turns.read_turn(tx, node)
+            own = []
+            if node == kept:
+                own = await posts.find_posts(
+                    tx, here, rows.c.kind == "reply", rows.c.depth == node.depth
+                )
+            else:
+                items += [echo(said, node) for said in turn.inputs if said.kind == "choice"]
+            if node == last:
+                own += [post for post in loose if post.kind == "draft"]
+            items.append(await self._reply(branch.id, turn, own, live=playable and node == last))
+        items += [echo(said, None) for said in waiting if said.kind == "choice"]
+        for post in echoes.values():
+            await posts.put_post(tx, replace(post, status="doomed"))
+
+        before: list[Item] = []
+        after: list[Item] = []
+        for notice in await outbox.unposted(tx, branch.id):
+            live = notice.id == branch.notice_id
+            if notice.kind == "failure" and not live:
+                await outbox.mark_posted(tx, notice.id)
+                continue
+            like = self._like(branch.id, "notice", "live" if live else "settled", None, notice.id)
+            (before if notice.kind == "opening" else after).append(Item(notice, [], like))
+        return [*before, *items, *after]
+
+    async def at_rest(self, current: list[Item]) -> list[Item]:
+        """The other posts that still have buttons, and should lose them."""
+        tx, branch = self._tx, self._branch
+        taken = {post.message_id for item in current for post in item.posts}
+        live = await posts.find_posts(
+            tx, rows.c.place_id == self._place_id, rows.c.status == "live"
+        )
+        live = [post for post in live if post.message_id not in taken]
+        items = []
+        for node_id in dict.fromkeys(post.node_id for post in live if post.kind == "reply"):
+            own = [post for post in live if post.kind == "reply" and post.node_id == node_id]
+            turn = await turns.read_turn(tx, await tree.get_node(tx, node_id))
+            items.append(await self._reply(own[0].branch_id, turn, own, live=False))
+        for post in (post for post in live if post.kind != "reply"):
+            notice = await outbox.get_notice(tx, post.subject_id) if post.kind == "notice" else None
+            if notice and branch and notice.id == branch.notice_id:
+                continue
+            if notice and notice.kind != "failure":
+                like = self._like(post.branch_id, "notice", "settled", None, notice.id)
+                items.append(Item(notice, [post], like))
+            else:
+                await posts.put_post(tx, replace(post, status="doomed"))
+        return items
+
+    async def _reply(self, branch_id: BranchId, turn: Turn, own: list[Post], *, live: bool) -> Item:
+        tx, node = self._tx, turn.node
+        part = turn.reply.parts[0]
+        picture = None
+        if part.card_id:
+            picture = await self._core.cards.picture(tx, await library.get_card(tx, part.card_id))
+        controls = None
+        if live:
+            takes = await tree.takes(tx, node.parent_id, node.first_take)
+            controls = Controls(takes.index(node) + 1, len(takes))
+        like = self._like(branch_id, "reply", "live" if live else "settled", node, None)
+        return Item(ShownReply(turn, part.speaker, picture, controls), own, like)
+
+    def _like(
+        self,
+        branch_id: BranchId,
+        kind: PostKind,
+        status: PostStatus,
+        node: Node | None,
+        subject_id: int | None,
+    ) -> Post:
+        if self._branch is None or self._branch.id != branch_id:
+            status = "retired"
+        node_id, depth = (node.id, node.depth) if node else (None, None)
+        return Post(branch_id, self._place_id, "", None, kind, status, node_id, depth, subject_id)
+
+
+async def _deepest_shown(tx: Tx, last: Node, here: sa.ColumnElement[bool]) -> Node | None:
+    """The last turn of the line that has posts, showing it or another take of it."""
+    shown = nodes.alias()
+    same_turn = sa.func.coalesce(shown.c.take_of, shown.c.id) == sa.func.coalesce(
+        nodes.c.take_of, nodes.c.id
+    )
+    has_posts = sa.exists().where(
+        here,
+        rows.c.kind == "reply",
+        rows.c.depth == nodes.c.depth,
+        rows.c.node_id == shown.c.id,
+        same_turn,
+    )
+    return await tree.nearest(tx, last, has_posts)

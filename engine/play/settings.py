@@ -1,0 +1,191 @@
+"""Reading and changing hosts' choices."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from engine.errors import NotAllowed, PlayError
+from engine.files import one_line, quoted, storable_text
+from engine.names import check_length, name_key, pick
+from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import chats
+from engine.story.ids import ServerId
+from engine.story.settings import Settings, put_server_defaults, server_defaults
+
+Scope = Literal["chat", "server"]
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    key: str
+    label: str
+    help: str
+    max_length: int = 0
+    """Above zero for a setting that is free text."""
+    unset: str = ""
+    """What an empty value means."""
+    admins_only: bool = False
+    server_only: bool = False
+
+    def is_called(self, name: str) -> bool:
+        return name_key(name) in (self.key, name_key(self.label))
+
+
+SETTINGS = (
+    Setting("model", "Model", "Which of the operator's models writes the story"),
+    Setting("temperature", "Temperature", "From 0 (steady) to 2 (wild)", max_length=8),
+    Setting("length", "Reply length", "About 80, 200 or 500 words"),
+    Setting("reasoning", "Reasoning", "How long the model thinks first, if it can"),
+    Setting("language", "Story language", "Such as English or 中文", 40, unset="as played"),
+    Setting("rules", "House rules", "Added to the model's instructions", 2000, unset="none"),
+    Setting("options", "Options", "How often a reply ends with buttons"),
+    Setting("listen", "Listen to", "Every message, or only mentions and replies"),
+    Setting("adult", "Mature content", "Takes effect only in age-restricted channels"),
+    Setting("host_role", "Host role", "Its members are hosts", unset="none", admins_only=True),
+    Setting(
+        "starters",
+        "Who starts chats",
+        "The operator pays for every reply",
+        admins_only=True,
+        server_only=True,
+    ),
+    Setting(
+        "dms",
+        "Play in DMs",
+        "For members, with this server's cards",
+        admins_only=True,
+        server_only=True,
+    ),
+)
+
+_SYNONYMS = {"yes": "on", "true": "on", "no": "off", "false": "off", "none": "off"}
+_RESET = ("default", "reset", "inherit")
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    setting: Setting
+    value: str
+    set_here: bool
+    """Set in the panel's scope, rather than inherited."""
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    scope: Scope
+    chat_name: str | None
+    may_switch_scope: bool
+    values: list[Chosen]
+
+    def chosen(self, name: str) -> Chosen:
+        for chosen in self.values:
+            if chosen.setting.is_called(name):
+                return chosen
+        by_key = {chosen.setting.key: chosen for chosen in self.values}
+        return by_key[pick(name, by_key, of="setting", remedy="`/settings` lists them.")]
+
+
+async def panel(core: Core, seat: Seat, scope: Scope | None = None, having: str = "") -> Panel:
+    """By default this chat's settings. The server's where no chat is running, or where the
+    setting that it must be `having` is one of a server alone."""
+    async with core.db.read() as tx:
+        return await _panel(core, tx, seat, _scope_having(having, scope))
+
+
+def _scope_having(name: str, scope: Scope | None) -> Scope | None:
+    return "server" if any(s.server_only for s in SETTINGS if s.is_called(name)) else scope
+
+
+async def change(
+    core: Core, seat: Seat, name: str, value: str | None, scope: Scope | None = None
+) -> Panel:
+    """Set one setting. None, or "default", goes back to what it inherits."""
+    scope = _scope_having(name, scope)
+    async with core.db.write() as tx:
+        server_id, table = await _scope(tx, seat, scope)
+        chosen = (await _panel(core, tx, seat, scope)).chosen(name)
+        if chosen.setting.admins_only:
+            require_admin(seat, f"change “{chosen.setting.label}”")
+        values = dict(table.chat.settings if table else await server_defaults(tx, server_id))
+        values.pop(chosen.setting.key, None)
+        if value is not None and name_key(value) not in _RESET:
+            values[chosen.setting.key] = _read(chosen, value)
+        if table:
+            await chats.change_chat(tx, table.chat.id, settings=values)
+        else:
+            await put_server_defaults(tx, server_id, values)
+        return await _panel(core, tx, seat, scope)
+
+
+async def _scope(tx: Tx, seat: Seat, scope: Scope | None) -> tuple[ServerId, Table | None]:
+    """The server, and the chat if the scope is a chat's. Only hosts get this far."""
+    table = None if scope == "server" else await table_if_any(tx, seat)
+    if table:
+        table.require_host("see or change settings")
+        return table.chat.server_id, table
+    if scope == "chat" or (seat.direct and scope is None):
+        raise NoChat
+    if seat.direct:
+        raise NotAllowed("A server's defaults are changed in that server.")
+    defaults = Settings(**await server_defaults(tx, seat.servers[0]))
+    require_host(seat, defaults, "see or change settings")
+    return seat.servers[0], None
+
+
+async def _panel(core: Core, tx: Tx, seat: Seat, scope: Scope | None) -> Panel:
+    server_id, table = await _scope(tx, seat, scope)
+    defaults = await server_defaults(tx, server_id)
+    own = table.chat.settings if table else defaults
+    now = Settings(**defaults | own).model_dump()
+    if now["model"] not in core.config.lead_choices:
+        now["model"] = core.config.model
+    values = [
+        Chosen(setting, str(now[setting.key]), setting.key in own, _choices(core, setting))
+        for setting in SETTINGS
+        if not (table and setting.server_only) and not (seat.direct and setting.admins_only)
+    ]
+    in_chat = await table_if_any(tx, seat) is not None
+    name = table.chat.name if table else None
+    return Panel("chat" if table else "server", name, in_chat and not seat.direct, values)
+
+
+def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
+    if setting.key == "model":
+        return core.config.lead_choices
+    return get_args(Settings.model_fields[setting.key].annotation)
+
+
+def _read(chosen: Chosen, typed: str) -> Any:
+    setting = chosen.setting
+    if chosen.choices:
+        by_key = {name_key(choice): choice for choice in chosen.choices}
+        key = name_key(typed)
+        if found := by_key.get(key) or by_key.get(_SYNONYMS.get(key, "")):
+            return found
+        raise PlayError(
+            f"{quoted(typed)} is not a choice for “{setting.label}”.",
+            remedy=f"Choose from: {', '.join(chosen.choices)}.",
+        )
+    if setting.key == "host_role":
+        role = typed.strip().removeprefix("<@&").removesuffix(">")
+        if role and role != "none" and not role.isdecimal():
+            raise PlayError("That is not a role.", remedy="Pick one in the `/settings` panel.")
+        return role if role.isdecimal() else ""
+    if setting.key == "temperature":
+        return _temperature(typed)
+    check_length(typed, setting.max_length, of=setting.label)
+    return storable_text(typed).strip() if setting.key == "rules" else one_line(typed)
+
+
+def _temperature(typed: str) -> float:
+    try:
+        value = float(unicodedata.normalize("NFKC", typed).replace(",", ".").replace("。", "."))
+    except ValueError:
+        value = -1
+    if not 0 <= value <= 2:
+        raise PlayError(f"Temperature is a number from 0 to 2, which {quoted(typed)} is not.")
+    return value

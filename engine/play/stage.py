@@ -1,0 +1,78 @@
+"""What the engine asks of a front end."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from typing import Protocol
+
+from engine.prompt.clean import Cleaned, clean, whole_sentences
+from engine.story.ids import NodeId, PlaceId, PlayerId
+
+
+class Draft:
+    """A reply that is being written."""
+
+    def __init__(
+        self,
+        *,
+        speaker: str,
+        picture: bytes | None,
+        players: Sequence[str],
+        owners: frozenset[PlayerId],
+        replaces: NodeId | None = None,
+        so_far: str = "",
+    ) -> None:
+        self.id = secrets.token_hex(6)
+        self.speaker = speaker
+        self.picture = picture
+        self.owners = owners
+        """Who may stop it, besides hosts."""
+        self.replaces = replaces
+        self.halt = asyncio.Event()
+        self.changed = asyncio.Event()
+        """Set on new text and at the end. Whoever shows the draft clears it."""
+        self.done = asyncio.Event()
+        self._players = players
+        self.so_far = so_far
+        self._raw = ""
+
+    @property
+    def text(self) -> str:
+        """The sentences that are safe to show."""
+        return self.join(self.cleaned(whole_sentences(self._raw), complete=False).text)
+
+    def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
+        return clean(raw, speaker=self.speaker, players=self._players, complete=complete)
+
+    def join(self, text: str) -> str:
+        """A continuation takes up a broken sentence, or else starts a paragraph."""
+        if not (self.so_far and text):
+            return self.so_far or text
+        if text.startswith(self.so_far):
+            return text
+        ended = whole_sentences(self.so_far + " ") == self.so_far or self.so_far[-1] in '*"”'
+        spaced = self.so_far[-1].isascii() and text[0] not in ",.;:!?"
+        return self.so_far + ("\n\n" if ended else " " if spaced else "") + text
+
+    def add(self, piece: str) -> None:
+        self._raw += piece
+        # Nothing after a line written for a player is kept, so do not pay for it.
+        if (":" in piece or "：" in piece) and self.cleaned(self._raw, complete=False).overran:
+            self.halt.set()
+        self.changed.set()
+
+    def restart(self) -> None:
+        self._raw = ""
+        self.changed.set()
+
+    def finish(self) -> None:
+        self.done.set()
+        self.changed.set()
+
+
+class Stage(Protocol):
+    async def stream(self, place_id: PlaceId, draft: Draft) -> None:
+        """Show the draft as it grows, and return once it is done. `show` is called next."""
+
+    async def show(self, place_id: PlaceId) -> None:
+        """Bring the place in line with its branch, as `engine.play.screen` describes it."""

@@ -1,0 +1,94 @@
+"""Starting a chat with a card."""
+
+from engine.cards import library
+from engine.cards.library import StoredCard
+from engine.errors import NotAllowed
+from engine.names import checked_name, pick, unused_name
+from engine.play import places
+from engine.play.access import require_host, table_if_any
+from engine.play.cards import playable_cards
+from engine.play.chats import may_manage, neighbours
+from engine.play.engine import Engine
+from engine.play.frame import frame_for, macros_of
+from engine.play.seat import Seat
+from engine.prompt.clean import clean
+from engine.prompt.markup import html_to_markdown
+from engine.store.database import Tx
+from engine.story import branches, chats, players, tree, turns
+from engine.story.chats import Chat
+from engine.story.ids import NodeId
+from engine.story.settings import Settings, claim_welcome, settings_for
+from engine.story.turns import Part, Reply
+from engine.world.opening import opening_states
+from engine.world.snapshots import put_state
+
+
+async def start_chat(
+    engine: Engine, seat: Seat, card: str, *, name: str = ""
+) -> tuple[Chat, Chat | None]:
+    """Bind the place to a new chat and show its greeting.
+
+    Returns the chat, and the one that it took the place of, which is kept.
+    """
+    by_name = {stored.name: stored for stored in reversed(await playable_cards(engine, seat))}
+    stored = by_name[pick(card, by_name, of="card", remedy="`/start` alone lists them.")]
+    async with engine.db.write() as tx:
+        settings = await settings_for(tx, stored.server_id, None)
+        if settings.starters == "hosts":
+            require_host(seat, settings, "start a chat")
+        before = await table_if_any(tx, seat)
+        if before and not await may_manage(tx, seat, before.chat):
+            raise NotAllowed(
+                f"“{before.chat.name}” is being played here.",
+                remedy="Start yours in another channel, or in a new thread.",
+            )
+        taken = [chat.name for chat in await neighbours(tx, seat)]
+        name = unused_name(checked_name(name.strip() or stored.name, of="chat"), taken)
+        chat = await chats.add_chat(
+            tx, stored.server_id, name, started_by=seat.player_id, direct=seat.direct
+        )
+        await claim_welcome(tx, chat.server_id)  # Whoever got this far needs none.
+        await library.cast_in(tx, chat.id, stored)
+        greeting = await _greet(engine, tx, seat, chat, stored, settings)
+        branch = await branches.add_branch(tx, chat.id, branches.MAIN, greeting)
+        await places.occupy(engine, tx, branch, seat.place_id, seat)
+    await engine.show(seat.place_id)
+    return chat, before.chat if before else None
+
+
+async def _greet(
+    engine: Engine, tx: Tx, seat: Seat, chat: Chat, stored: StoredCard, settings: Settings
+) -> NodeId:
+    """Plant the tree, with each greeting as a take of turn 0. Returns the first."""
+    card = await engine.cards.card(tx, stored)
+    user = await players.enrol(
+        tx, chat, seat.player_id, seat.name, cast=[card.speaker], plays=False
+    )
+    # A card that the model could never read is refused now, with the numbers.
+    context_tokens = engine.config.context_tokens
+    await frame_for(
+        engine,
+        tx,
+        chat,
+        settings,
+        age_restricted=seat.age_restricted,
+        context_tokens=context_tokens,
+    )
+    fill = macros_of(card, chat, user=user)
+    root = await tree.plant(tx, chat.id)
+    before, after_each = opening_states(card)
+    await put_state(tx, root.id, before)
+    first = None
+    for greeting, state in zip(card.greetings or [""], after_each, strict=True):
+        cleaned = clean(fill(greeting), speaker=card.speaker, players=[])
+        reply = Reply(
+            parts=(Part(card.speaker, stored.id, html_to_markdown(cleaned.text)),),
+            options=cleaned.options if settings.options != "never" else (),
+            origin="greeting",
+        )
+        revisions = {f"card:{stored.id}": stored.revision}
+        node = await turns.add_turn(tx, root, [], reply, take_of=first, revisions=revisions)
+        await put_state(tx, node.id, state)
+        first = first or node.id
+    assert first is not None
+    return first

@@ -1,0 +1,75 @@
+"""Looking at the world's state, and correcting it."""
+
+from dataclasses import dataclass
+
+from engine.errors import Stale
+from engine.files import storable_text
+from engine.play.access import Table, table_of
+from engine.play.engine import Engine
+from engine.play.moves import MOVED_ON, moved
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, inputs, players
+from engine.world import snapshots
+from engine.world.corrections import Correction, Field, corrected
+from engine.world.scribe import PATIENCE, failures_of
+from engine.world.snapshots import Known
+from engine.world.state import WorldState
+
+
+@dataclass(frozen=True, slots=True)
+class StateSheet:
+    chat_name: str
+    turn_number: int
+    state: WorldState
+    turns_behind: int
+    scribe_problem: str
+    may_correct: bool
+
+
+async def show_state(engine: Engine, seat: Seat) -> StateSheet:
+    async with engine.db.read() as tx:
+        table = await table_of(tx, seat)
+        known = await _known(tx, table)
+        failures = await failures_of(tx, table.branch.id)
+    if known.turns_behind:
+        engine.chores.current(table.branch.id)
+    problem = failures.problem if failures and failures.in_a_row >= PATIENCE else ""
+    return StateSheet(
+        table.chat.name,
+        table.head.turn_number,
+        known.state,
+        known.turns_behind,
+        problem,
+        table.is_host,
+    )
+
+
+async def correct_state(engine: Engine, seat: Seat, field: Field, text: str) -> None:
+    """The correction is a node of the tree, so it rewinds like a turn."""
+    correction = Correction(field=field, text=storable_text(text))
+    corrected(WorldState(), correction)
+    async with engine.db.read() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        table.require_host("correct the state")
+    # It waits for a reply that is being written, so that what the host typed is not lost.
+    async with engine.turn_locks[table.branch.id]:
+        async with engine.db.write() as tx:
+            now = await table_of(tx, seat, to_play=True)
+            if now.branch.id != table.branch.id:
+                raise Stale(MOVED_ON)
+            node = await snapshots.add_correction(tx, now.head, correction, by=seat.player_id)
+            await branches.move_head(tx, now.branch, node.id)
+            if await inputs.unanswered(tx, now.branch.id):
+                # The Retry button is still wanted.
+                await branches.touch(tx, now.branch.id, notice_id=now.branch.notice_id)
+        await moved(engine, now.branch)
+
+
+async def _known(tx: Tx, table: Table) -> Known:
+    known = await snapshots.state_at(tx, table.head)
+    for player in await players.players_of(tx, table.chat.id):
+        # Whoever is looking sees what they would start with, even before their first turn.
+        if player.player_id in known.state.players or player.player_id == table.seat.player_id:
+            known.state.admit(player.player_id, player.name)
+    return known
