@@ -1,0 +1,90 @@
+"""`/card`."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, Upload, action, command
+from bot.commands.starting import start_card
+from bot.commands.views import Answer, Button, View, bullets, counted, page_buttons, page_of
+from engine.files import check_size
+from engine.names import shorten
+from engine.play import cards
+from engine.play.access import require_admin
+from engine.play.cards import CardSheet
+
+
+async def _names(context: Context) -> list[str]:
+    return [card.name for card in await cards.list_cards(context.engine, context.seat)]
+
+
+Which = Annotated[str, Arg("Which card", _names)]
+
+
+async def download(context: Context, file: Upload) -> bytes:
+    """Refuses first, so that nothing is fetched in vain."""
+    require_admin(context.seat, "load files")
+    check_size(file.size, file.filename)
+    return await file.read()
+
+
+@command("card load")
+async def load(
+    context: Context, file: Annotated[Upload, Arg("A V1, V2 or V3 card, as PNG or JSON")]
+) -> Answer:
+    """Add a character card to this server, or update it"""
+    data = await download(context, file)
+    sheet = await cards.load_card(context.engine, context.seat, data, file.filename)
+    if sheet.stored.revision == 1:
+        return _view(sheet, "Loaded.")
+    kept = f" It keeps its {counted(sheet.chats, 'chat')}." if sheet.chats else ""
+    return _view(sheet, f"Updated.{kept}")
+
+
+@command("card list")
+async def list_(context: Context) -> Answer:
+    """List this server's cards"""
+    return await list_page.run(context, 0)
+
+
+@action("library")
+async def list_page(context: Context, page: int) -> Answer:
+    found = await cards.list_cards(context.engine, context.seat)
+    return View(
+        "" if found else "The library is empty. `/card load` adds to it.",
+        title="Cards",
+        fields=[(card.name, card.pitch or "No creator's notes") for card in page_of(found, page)],
+        footer=counted(len(found), "card"),
+        buttons=page_buttons(len(found), page, list_page.id),
+    )
+
+
+@command("card show")
+async def show(context: Context, name: Which) -> Answer:
+    """Look at a card"""
+    return _view(await cards.show_card(context.engine, context.seat, name))
+
+
+@command("card remove")
+async def remove(context: Context, name: Which) -> Answer:
+    """Take a card out of the library. Its chats go on"""
+    sheet = await cards.remove_card(context.engine, context.seat, name)
+    chats = f" It stays in {counted(sheet.chats, 'chat')} already begun." if sheet.chats else ""
+    return View(f"“{sheet.stored.name}” is out of the library.{chats}")
+
+
+def _view(sheet: CardSheet, outcome: str = "") -> View:
+    card = sheet.card
+    about = card.creator_notes or card.description.replace("{{char}}", card.speaker)
+    facts = [
+        counted(len(card.greetings), "greeting"),
+        counted(sheet.lore_entries, "lore entry", "lore entries"),
+        f"about {counted(sheet.tokens, 'token')}",
+        *([f"by {card.creator}"] if card.creator else []),
+    ]
+    return View(
+        "\n\n".join(filter(None, (outcome, shorten(about, 600)))),
+        title=sheet.stored.name,
+        fields=[("Worth knowing", bullets(sheet.notes))] if sheet.notes else [],
+        footer=" · ".join(facts),
+        picture=sheet.picture,
+        buttons=[Button("Start here", start_card.id(sheet.stored.id), "main", "🎭")],
+    )

@@ -1,0 +1,52 @@
+"""Every command and action, by name."""
+
+from bot.commands import (
+    branches,
+    cards,
+    chats,
+    guide,
+    inspection,
+    lore,
+    personas,
+    replies,
+    rewinding,
+    settings,
+    starting,
+    state,
+)
+from bot.commands.kit import PREFIX, Action, Command
+from engine.errors import Stale
+
+_MODULES = (
+    guide,
+    starting,
+    replies,
+    rewinding,
+    branches,
+    personas,
+    state,
+    settings,
+    inspection,
+    chats,
+    cards,
+    lore,
+)
+_DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
+
+COMMANDS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Command)}
+ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)}
+
+GROUPS = {
+    "chat": "List, pause, resume, rename or delete chats",
+    "card": "This server's library of character cards",
+    "lore": "This server's lorebooks",
+}
+# Hidden from members without Manage Server, and absent from DMs.
+ADMIN_GROUPS = ("card", "lore")
+
+
+def find_action(action_id: str) -> tuple[Action, list[str]]:
+    name, *arguments = action_id.removeprefix(f"{PREFIX}:").split(":")
+    if name not in ACTIONS:
+        raise Stale("That button no longer works.")
+    return ACTIONS[name], arguments

@@ -1,0 +1,48 @@
+"""`/help`, and the welcome."""
+
+from bot.commands.kit import Context, command
+from bot.commands.starting import START_BUTTON
+from bot.commands.views import Answer, View
+
+WELCOME = View(
+    title="Welcome to Greenroom",
+    text="Play out stories with characters who remember, alone or with friends. Three are ready"
+    " now.\n\nPress Start to begin one here, or use `/start` in the channel that you want to play"
+    " in. `/help` shows the rest.",
+    buttons=[START_BUTTON],
+)
+
+HELP = View(
+    title="How to play",
+    text="`/start` a story, then just type, or tap an option.\n"
+    "((Asides)) and lines that start with // stay out of it. Edit or delete a message and the"
+    " character forgets the old one.",
+    fields=[
+        (
+            "Change a reply",
+            "◀ ▶ flip through its takes\n"
+            "`/swipe` writes a new one, with a note\n"
+            "`/continue` makes it longer",
+        ),
+        (
+            "Go back, or sideways",
+            "`/rollback` undoes your turns\n"
+            "`/save` `/saves` `/load` keep moments\n"
+            "`/branch` tries it in a thread",
+        ),
+        (
+            "You and the world",
+            "`/persona` sets your name and look\n`/state` shows where things stand",
+        ),
+        (
+            "Hosts and admins",
+            "`/chat` `/settings` `/inspect`\n`/card load` `/lore load` add your own",
+        ),
+    ],
+)
+
+
+@command("help")
+async def help_(context: Context) -> Answer:
+    """How to play, on one screen"""
+    return HELP

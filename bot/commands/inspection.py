@@ -1,0 +1,40 @@
+"""`/inspect`."""
+
+from bot.commands.kit import Context, command
+from bot.commands.views import Answer, View, bullets
+from engine.models.calls import Call
+from engine.play.inspection import inspect
+
+
+@command("inspect")
+async def inspect_(context: Context) -> Answer:
+    """For hosts: the last prompt by section, and why each lore entry fired"""
+    found = await inspect(context.engine, context.seat)
+    prompt = found.prompt
+    reasons = [f"{what}: {why}" for what, why in prompt.reasons]
+    fields = [
+        (
+            "Sections, in tokens",
+            bullets([f"{name}: {tokens:,}" for name, tokens in prompt.outline]),
+        ),
+        ("Lore, and why", bullets(reasons) or "No entry fired."),
+        ("Latest calls", bullets([_call(call) for call in found.calls])),
+        ("The scribe's warnings", bullets(found.scribe_warnings)),
+    ]
+    whole = [f"===== {m['role']} =====\n{m['content']}" for m in prompt.messages]
+    return View(
+        f"About {prompt.tokens:,} tokens went to {prompt.model}, with {prompt.reply_tokens:,} kept"
+        f" for the reply, in a context of {prompt.context_tokens:,}.",
+        title="The last prompt",
+        fields=[(name, text) for name, text in fields if text],
+        file=("prompt.txt", "\n\n".join(whole)),
+    )
+
+
+def _call(call: Call) -> str:
+    about = "about " if call.estimated else ""
+    ending = "" if call.outcome == "stop" else f" ({call.outcome})"
+    return (
+        f"{call.purpose}{ending}: {about}{call.prompt_tokens:,} in, {call.cached_tokens:,} cached,"
+        f" {call.completion_tokens:,} out, {call.milliseconds / 1000:.1f} s"
+    )

@@ -1,0 +1,130 @@
+"""How a command or a button is declared, once, for every front end."""
+
+import inspect
+import secrets
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, get_args
+
+import structlog
+from pydantic import TypeAdapter, ValidationError
+
+from bot.commands.views import Answer, View
+from engine.errors import PlayError, Stale
+from engine.play.branching import OpenPlace
+from engine.play.engine import Engine
+from engine.play.seat import Seat
+
+log = structlog.get_logger()
+
+PREFIX = "gr"
+
+
+class Upload(Protocol):
+    @property
+    def filename(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    async def read(self) -> bytes: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    engine: Engine
+    seat: Seat
+    open_place: OpenPlace
+    values: Mapping[str, str] = field(default_factory=dict)
+    """What was picked in a menu, or typed in a form or in a command's other arguments."""
+
+
+Handler = Callable[..., Awaitable[Answer]]
+Names = Callable[[Context], Awaitable[Sequence[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Arg:
+    """Describes a parameter, as `Annotated[type, Arg(...)]`."""
+
+    help: str
+    names: Names | None = None
+    """Lists the values to suggest."""
+    one_word: bool = False
+    """In a terminal it takes one word, or a quoted phrase, and leaves the rest to the next."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    kind: Any
+    """str, int, bool, Upload or a Literal of texts."""
+    arg: Arg
+    required: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    """With its group, if it has one: "card load"."""
+    help: str
+    parameters: tuple[Parameter, ...]
+    run: Handler
+    opens_form: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """What a button, menu or form does. Its id holds all its state, so it outlives a restart.
+
+    An id can be forged, so the engine checks the player and the ids again on every press.
+    """
+
+    name: str
+    run: Handler
+    opens_form: bool
+
+    def id(self, *arguments: object) -> str:
+        return ":".join(map(str, (PREFIX, self.name, *arguments)))
+
+    async def press(self, context: Context, arguments: Sequence[str]) -> Answer:
+        parameters = list(inspect.signature(self.run).parameters.values())[1:]
+        try:
+            typed = [
+                TypeAdapter(parameter.annotation).validate_python(argument)
+                for parameter, argument in zip(parameters, arguments, strict=True)
+            ]
+        except (ValidationError, ValueError) as error:
+            raise Stale("That button no longer works.") from error
+        return await self.run(context, *typed)
+
+
+def command(name: str, *, opens_form: bool = False) -> Callable[[Handler], Command]:
+    """The docstring is its help. Discord needs a form at once, so one that may open a form must
+    be quick."""
+
+    def declare(run: Handler) -> Command:
+        parameters = []
+        for parameter in list(inspect.signature(run).parameters.values())[1:]:
+            kind, arg = get_args(parameter.annotation)
+            if type(None) in get_args(kind):
+                kind = get_args(kind)[0]
+            required = parameter.default is inspect.Parameter.empty
+            parameters.append(Parameter(parameter.name, kind, arg, required))
+        return Command(name, inspect.getdoc(run) or "", tuple(parameters), run, opens_form)
+
+    return declare
+
+
+def action(name: str, *, opens_form: bool = False) -> Callable[[Handler], Action]:
+    """The name is in buttons that were posted long ago, so it never changes."""
+    return lambda run: Action(name, run, opens_form)
+
+
+def explain(error: Exception) -> View:
+    """What to tell the player. Every command, button, menu and form ends here when it fails."""
+    if isinstance(error, PlayError):
+        return View(str(error))
+    reference = secrets.token_hex(4)
+    log.error("a command failed", reference=reference, exc_info=error)
+    return View(f"Something broke on our side. Reference: `{reference}`.")

@@ -1,0 +1,125 @@
+"""The last reply: its options and controls, `/swipe` and `/continue`."""
+
+from typing import Annotated
+
+from bot.commands import branches, rewinding, state
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.play import playing, swipes
+from engine.play.screen import Controls
+from engine.story.ids import NodeId
+from engine.story.turns import Turn
+
+
+@command("swipe")
+async def swipe(
+    context: Context,
+    note: Annotated[str, Arg("Steers this one reply, and is then forgotten")] = "",
+) -> Answer:
+    """Replace the last reply with a new one"""
+    await swipes.swipe(context.engine, context.seat, note=note)
+    return None
+
+
+@command("continue")
+async def continue_(context: Context) -> Answer:
+    """Make the last reply longer"""
+    await swipes.continue_reply(context.engine, context.seat)
+    return None
+
+
+@action("option")
+async def option(context: Context, at: NodeId, position: int) -> Answer:
+    await playing.choose(context.engine, context.seat, at, position)
+    return None
+
+
+@action("free", opens_form=True)
+async def free_answer(context: Context, at: NodeId) -> Answer:
+    await playing.options_on_offer(context.engine, context.seat, at)
+    blank = Blank("text", "What do you do?", max_length=1500, long=True, required=True)
+    return Form("Your own answer", answered.id(at), [blank])
+
+
+@action("answer")
+async def answered(context: Context, at: NodeId) -> Answer:
+    await playing.choose(context.engine, context.seat, at, context.values.get("text", ""))
+    return None
+
+
+@action("take")
+async def other_take(context: Context, at: NodeId, step: int) -> Answer:
+    await swipes.turn_to(context.engine, context.seat, step, at=at)
+    return None
+
+
+@action("new")
+async def new_take(context: Context, at: NodeId) -> Answer:
+    note = context.values.get("note", "")
+    await swipes.swipe(context.engine, context.seat, note=note, at=at, new=True)
+    return None
+
+
+@action("note", opens_form=True)
+async def with_note(context: Context, at: NodeId) -> Answer:
+    blank = Blank(
+        "note",
+        "How should it go instead?",
+        hint="Shorter, and she refuses",
+        max_length=swipes.MAX_NOTE_LENGTH,
+        long=True,
+        required=True,
+    )
+    return Form("Swipe with a note", new_take.id(at), [blank])
+
+
+@action("continue")
+async def go_on(context: Context, at: NodeId) -> Answer:
+    await swipes.continue_reply(context.engine, context.seat, at=at)
+    return None
+
+
+@action("more")
+async def more(context: Context, at: NodeId) -> Answer:
+    return View(
+        "What would you like to do with this reply?",
+        buttons=[
+            Button("Continue", go_on.id(at), emoji="⏩"),
+            Button("Swipe with a note", with_note.id(at), emoji="📝"),
+            Button("Roll back", rewinding.roll_back_from.id(at), emoji="⏪"),
+            Button("Save", rewinding.save_form.id(), emoji="💾"),
+            Button("Branch from here", branches.branch_from.id(at), emoji="🌿"),
+            Button("State", state.look.id(), emoji="🧭"),
+        ],
+    )
+
+
+@action("stop")
+async def stop(context: Context, draft_id: str) -> Answer:
+    await playing.stop(context.engine, context.seat, draft_id)
+    return None
+
+
+@action("retry")
+async def retry(context: Context, notice_id: int) -> Answer:
+    await playing.retry(context.engine, context.seat, notice_id)
+    return None
+
+
+def control_buttons(turn: Turn, controls: Controls) -> list[Button]:
+    at, finish = turn.node.id, turn.reply.finish
+    alone = controls.takes == 1
+    buttons = [
+        Button("◀", other_take.id(at, -1), disabled=alone),
+        Button(
+            "▶" if alone else f"{controls.take}/{controls.takes} ▶",
+            other_take.id(at, 1),
+            disabled=alone,
+        ),
+        Button("Repeated: new", new_take.id(at), "main")
+        if finish == "repeat"
+        else Button("New", new_take.id(at)),
+    ]
+    if finish in ("length", "cut", "stopped"):
+        buttons.append(Button("Continue", go_on.id(at), "main"))
+    return [*buttons, Button("More", more.id(at))]

@@ -1,0 +1,138 @@
+"""`/rollback`, `/save`, `/saves` and `/load`."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import (
+    Answer,
+    Blank,
+    Button,
+    Choice,
+    Form,
+    Menu,
+    View,
+    page_buttons,
+    page_of,
+)
+from engine.errors import Stale
+from engine.names import MAX_NAME_LENGTH
+from engine.play import rewinding
+from engine.story.ids import NodeId
+from engine.story.saves import Save
+
+
+@action("cancel")
+async def cancel(context: Context) -> Answer:
+    return View("Nothing was changed.")
+
+
+def confirm(question: Exception, label: str, action_id: str) -> View:
+    buttons = [Button(label, action_id, "danger"), Button("Cancel", cancel.id())]
+    return View(str(question), buttons=buttons)
+
+
+@command("rollback")
+async def rollback(
+    context: Context, turns: Annotated[int, Arg("How many turns to go back")] = 1
+) -> Answer:
+    """Go back in the story. The turns that you leave are kept"""
+    return await _roll_back(context, turns)
+
+
+@action("back")
+async def roll_back_from(context: Context, at: NodeId) -> Answer:
+    return await _roll_back(context, 1, at)
+
+
+async def _roll_back(context: Context, turns: int, at: NodeId | None = None) -> Answer:
+    try:
+        await rewinding.roll_back(context.engine, context.seat, turns, at=at)
+    except rewinding.SecondRollback as question:
+        return confirm(question, "Roll back", roll_back_again.id(turns, question.notice_id))
+    return None
+
+
+@action("further")
+async def roll_back_again(context: Context, turns: int, notice_id: int) -> Answer:
+    await rewinding.roll_back(context.engine, context.seat, turns, confirming=notice_id)
+    return None
+
+
+@action("undo")
+async def undo(context: Context, notice_id: int) -> Answer:
+    await rewinding.undo(context.engine, context.seat, notice_id)
+    return None
+
+
+@command("save")
+async def save(context: Context, name: Annotated[str, Arg("What to call this moment")]) -> Answer:
+    """Name this moment, to come back to it later"""
+    try:
+        return _saved(await rewinding.save(context.engine, context.seat, name))
+    except rewinding.SaveExists as question:
+        return confirm(question, "Move it here", save_over.id(question.save_id))
+
+
+@action("saveform", opens_form=True)
+async def save_form(context: Context) -> Answer:
+    blank = Blank("name", "Name", max_length=MAX_NAME_LENGTH, required=True)
+    return Form("Save this moment", save_named.id(), [blank])
+
+
+@action("save")
+async def save_named(context: Context) -> Answer:
+    return await save.run(context, context.values.get("name", ""))
+
+
+@action("resave")
+async def save_over(context: Context, save_id: int) -> Answer:
+    name = await _name_of(context, str(save_id))
+    return _saved(await rewinding.save(context.engine, context.seat, name, confirmed=True))
+
+
+def _saved(saved: Save) -> View:
+    return View(f"Saved turn {saved.turn_number} as “{saved.name}”. `/load` comes back to it.")
+
+
+async def _save_names(context: Context) -> list[str]:
+    return [one.name for one in await rewinding.list_saves(context.engine, context.seat)]
+
+
+async def _name_of(context: Context, save_id: str | None) -> str:
+    for one in await rewinding.list_saves(context.engine, context.seat):
+        if str(one.id) == save_id:
+            return one.name
+    raise Stale("That save has been moved since.", remedy="`/saves` shows them as they are now.")
+
+
+@command("load")
+async def load(context: Context, name: Annotated[str, Arg("Which save", _save_names)]) -> Answer:
+    """Go back to a saved moment"""
+    await rewinding.load(context.engine, context.seat, name)
+    return None
+
+
+@action("load")
+async def load_picked(context: Context) -> Answer:
+    return await load.run(context, await _name_of(context, context.values.get("choice")))
+
+
+@command("saves")
+async def saves(context: Context) -> Answer:
+    """List this chat's saves"""
+    return await saves_page.run(context, 0)
+
+
+@action("saves")
+async def saves_page(context: Context, page: int) -> Answer:
+    found = await rewinding.list_saves(context.engine, context.seat)
+    if not (shown := page_of(found, page)):
+        return View("This chat has no saves yet. `/save` makes one.")
+    scenes = await rewinding.scenes_of(context.engine, shown)
+    choices = [Choice(one.name, str(one.id), f"Turn {one.turn_number}") for one in shown]
+    return View(
+        title="Saves",
+        fields=[(one.name, scene) for one, scene in zip(shown, scenes, strict=True)],
+        menu=Menu("Load a save", load_picked.id(), choices),
+        buttons=page_buttons(len(found), page, saves_page.id),
+    )

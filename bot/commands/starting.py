@@ -1,0 +1,60 @@
+"""`/start`, and the picker behind the Start button."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Button, Choice, Menu, View, page_buttons, page_of
+from engine.errors import PlayError, Stale
+from engine.play.cards import playable_cards
+from engine.play.starting import start_chat
+
+_MENU_SIZE = 25
+
+
+async def card_names(context: Context) -> list[str]:
+    return [card.name for card in await playable_cards(context.engine, context.seat)]
+
+
+@command("start")
+async def start(
+    context: Context,
+    card: Annotated[str, Arg("Who to play with", card_names)] = "",
+    name: Annotated[str, Arg("A name for the chat")] = "",
+) -> Answer:
+    """Begin a new chat here"""
+    if not card:
+        return await picker.run(context, 0)
+    chat, displaced = await start_chat(context.engine, context.seat, card, name=name)
+    text = f"“{chat.name}” has begun. Just type to play; `/help` shows the rest."
+    if displaced:
+        text += f"\n“{displaced.name}” is put aside, and `/chat resume` brings it back."
+    return View(text)
+
+
+@action("cards")
+async def picker(context: Context, page: int) -> Answer:
+    cards = await playable_cards(context.engine, context.seat)
+    if not (shown := page_of(cards, page, _MENU_SIZE)):
+        raise PlayError("The library is empty.", remedy="An admin can `/card load` a card.")
+    choices = [Choice(card.name, str(card.id), card.pitch) for card in shown]
+    return View(
+        "Who do you want to play with?",
+        menu=Menu("Choose a card", picked.id(), choices),
+        buttons=page_buttons(len(cards), page, picker.id, _MENU_SIZE),
+    )
+
+
+@action("start")
+async def picked(context: Context) -> Answer:
+    return await start_card.press(context, [context.values.get("choice", "")])
+
+
+@action("card")
+async def start_card(context: Context, card_id: int) -> Answer:
+    for card in await playable_cards(context.engine, context.seat):
+        if card.id == card_id:
+            return await start.run(context, card.name)
+    raise Stale("That card is no longer in the library.")
+
+
+START_BUTTON = Button("Start", picker.id(0), "main", "🎭")

@@ -1,0 +1,96 @@
+"""What a command answers with, in terms that both front ends can draw.
+
+All text is plain, apart from `code spans`. A front end escapes it, so names stay names.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+
+PAGE_SIZE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: str
+    style: Literal["plain", "main", "danger"] = "plain"
+    emoji: str | None = None
+    disabled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Menu:
+    """Its action finds the value that was picked in `context.values["choice"]`."""
+
+    prompt: str
+    action: str
+    choices: Sequence[Choice] = ()
+    of_roles: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Seen only by the person who asked."""
+
+    text: str = ""
+    title: str = ""
+    fields: Sequence[tuple[str, str]] = ()
+    footer: str = ""
+    picture: bytes | None = None
+    file: tuple[str, str] | None = None
+    """A name and its text."""
+    menu: Menu | None = None
+    buttons: Sequence[Button] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Blank:
+    key: str
+    label: str
+    value: str = ""
+    hint: str = ""
+    max_length: int = 4000
+    long: bool = False
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """Its action finds what was typed in `context.values`, by key."""
+
+    title: str
+    action: str
+    blanks: Sequence[Blank]
+
+
+# None means that the result is there for all to see in the channel.
+Answer = View | Form | None
+
+
+def page_of(items: Sequence[T], page: int, size: int = PAGE_SIZE) -> Sequence[T]:
+    return items[page * size : (page + 1) * size]
+
+
+def page_buttons(
+    count: int, page: int, action: Callable[[int], str], size: int = PAGE_SIZE
+) -> list[Button]:
+    buttons = [Button("Previous", action(page - 1))] if page > 0 else []
+    return buttons + ([Button("Next", action(page + 1))] if count > (page + 1) * size else [])
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"• {line}" for line in lines)

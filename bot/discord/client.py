@@ -1,0 +1,130 @@
+"""The Discord client: it wires the engine to the gateway's events."""
+
+import asyncio
+import signal
+from contextlib import suppress
+from typing import Any
+
+import discord
+import structlog
+from discord import app_commands
+
+from bot.commands.branches import OFFER
+from bot.commands.guide import WELCOME
+from bot.discord import drawing, portal
+from bot.discord.interactions import Interactions
+from bot.discord.listening import Listener
+from bot.discord.seats import Seats
+from bot.discord.sender import Sender
+from bot.discord.slash import add_commands
+from bot.discord.stage import DiscordStage
+from engine.config import Config
+from engine.play import places, playing, servers
+from engine.play.engine import Engine
+from engine.story.ids import PlaceId, ServerId
+
+log = structlog.get_logger()
+
+
+class Greenroom(discord.AutoShardedClient):
+    engine: Engine
+
+    def __init__(
+        self, config: Config, *, pacing: dict[str, Any] | None = None, **options: Any
+    ) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True, messages=True, message_content=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            **options,
+        )
+        self._config = config
+        self._sender = Sender(self, **pacing or {})
+        self._stage = DiscordStage(self, self._sender)
+        self._last_heard: dict[PlaceId, str] = {}
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_contexts=app_commands.AppCommandContext(
+                guild=True, dm_channel=True, private_channel=False
+            ),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+        )
+
+    async def setup_hook(self) -> None:
+        self.engine = self._stage.core = await Engine.open(self._config, self._stage)
+        seats = Seats(self, self.engine)
+        self._interactions = Interactions(self.engine, seats)
+        self._listener = Listener(self, self.engine, seats, self._sender)
+        self._last_heard = await places.last_heard(self.engine)
+        add_commands(self.tree, self._interactions)
+        await self.tree.sync()
+
+    async def close(self) -> None:
+        await self.stop_engine()
+        await super().close()
+
+    async def stop_engine(self) -> None:
+        await self._stage.close()
+        if hasattr(self, "engine"):
+            await self.engine.close()
+
+    async def on_shard_connect(self, _: int) -> None:
+        # A new session replays nothing. Note how far we had heard before new messages move that.
+        self._last_heard = await places.last_heard(self.engine) | self._last_heard
+
+    async def on_ready(self) -> None:
+        log.info("connected to Discord", user=str(self.user), servers=len(self.guilds))
+        last_heard, self._last_heard = self._last_heard, {}
+        await self._listener.catch_up(last_heard)
+        await self.engine.resume(str.isdecimal)
+        # Setup prints the invite link before the bot first runs, so it often joins while offline.
+        welcomed = await servers.welcomed(self.engine)
+        for guild in self.guilds:
+            if str(guild.id) not in welcomed:
+                await self.on_guild_join(guild)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        candidates = [guild.system_channel, *guild.text_channels]
+        for channel in filter(None, candidates):
+            may = channel.permissions_for(guild.me)
+            if may.view_channel and may.send_messages:
+                if await servers.claim_welcome(self.engine, ServerId(str(guild.id))):
+                    await self._sender.send(channel, drawing.message(WELCOME)[0])
+                return
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        await self._interactions.on_press(interaction)
+
+    async def on_message(self, message: discord.Message) -> None:
+        await self._listener.hear(message)
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        await self._listener.hear_edit(event.message)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await playing.rewrite(self.engine, [str(event.message_id)], "")
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await playing.rewrite(self.engine, list(map(str, event.message_ids)), "")
+
+    async def on_thread_create(self, thread: discord.Thread) -> None:
+        # A thread that is opened on a message has that message's id.
+        if await places.reply_in(self.engine, str(thread.id)):
+            await self._sender.send(thread, drawing.message(OFFER)[0])
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await places.forget_place(self.engine, PlaceId(str(event.thread_id)))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await places.forget_place(self.engine, PlaceId(str(channel.id)))
+
+
+async def run_bot(config: Config) -> None:
+    assert config.discord_token is not None
+    portal.point_at(config)
+    async with Greenroom(config) as client:
+        running = asyncio.create_task(client.start(config.discord_token.get_secret_value()))
+        with suppress(NotImplementedError):  # Windows has no such signal.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, running.cancel)
+        with suppress(asyncio.CancelledError):
+            await running

@@ -1,0 +1,174 @@
+"""Draws the commands' views, and the story's replies, as Discord messages."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import discord
+from rich.cells import cell_len, set_cell_size
+
+from bot.commands import replies
+from bot.commands.views import Button, Form, Menu, View
+from bot.discord.sender import TEXT_LIMIT, Outgoing
+from bot.discord.split import close_markup, split_text
+from engine.errors import PlayError
+from engine.names import shorten
+from engine.play.screen import ShownReply
+from engine.play.stage import Draft
+from engine.story.inputs import Input
+
+GREEN = discord.Colour(0x3FA37A)
+
+# A phone cuts a longer label short, so longer options are listed in full above their buttons.
+_READABLE_LABEL_WIDTH = 34
+_ROW = 5
+_STYLES = {
+    "plain": discord.ButtonStyle.secondary,
+    "main": discord.ButtonStyle.primary,
+    "danger": discord.ButtonStyle.danger,
+}
+_MARKUP = re.compile(
+    r"(?P<kept>`[/\w][\w /]*`)|[\\*_~|`]|\[(?=[^\]\n]{0,500}\]\()|^(?:#|>|-(?=[# ]))", re.MULTILINE
+)
+
+
+def plain(text: str) -> str:
+    """Escape everything but our own `code spans`, so that names are shown as they are spelled."""
+    return _MARKUP.sub(lambda match: match["kept"] or f"\\{match[0]}", text)
+
+
+def components(*rows: Sequence[Button], menu: Menu | None = None) -> discord.ui.View | None:
+    """Presses are dispatched by their ids alone, so the view is never kept."""
+    view = discord.ui.View(timeout=None)
+    if menu:
+        view.add_item(_select(menu))
+    filled = [row[start : start + _ROW] for row in rows for start in range(0, len(row), _ROW)]
+    for number, row in enumerate(filled, start=bool(menu)):
+        for button in row:
+            view.add_item(
+                discord.ui.Button(
+                    label=shorten(button.label, 80),
+                    custom_id=button.action,
+                    style=_STYLES[button.style],
+                    emoji=button.emoji,
+                    disabled=button.disabled,
+                    row=number,
+                )
+            )
+    view.stop()
+    return view if view.children else None
+
+
+def _select(menu: Menu) -> discord.ui.Item[Any]:
+    if menu.of_roles:
+        return discord.ui.RoleSelect(custom_id=menu.action, placeholder=menu.prompt, row=0)
+    options = [
+        discord.SelectOption(
+            label=shorten(choice.label, 100),
+            value=choice.value,
+            description=shorten(choice.detail, 100) or None,
+        )
+        for choice in menu.choices[:25]
+    ]
+    return discord.ui.Select(custom_id=menu.action, placeholder=menu.prompt, options=options, row=0)
+
+
+def modal(form: Form) -> discord.ui.Modal:
+    drawn = discord.ui.Modal(title=shorten(form.title, 45), custom_id=form.action)
+    for blank in form.blanks:
+        if len(blank.value) > blank.max_length:
+            raise PlayError(
+                f"{blank.label} is too long for one of Discord's forms.",
+                remedy="Give the new text as an argument of the command instead.",
+            )
+        box: discord.ui.TextInput[Any] = discord.ui.TextInput(
+            custom_id=blank.key,
+            style=discord.TextStyle.long if blank.long else discord.TextStyle.short,
+            default=blank.value or None,
+            placeholder=shorten(blank.hint, 100) or None,
+            max_length=blank.max_length,
+            required=blank.required,
+        )
+        drawn.add_item(discord.ui.Label(text=shorten(blank.label, 45), component=box))
+    drawn.stop()
+    return drawn
+
+
+def message(view: View) -> tuple[Outgoing, list[discord.File]]:
+    """A view that does not fit in a message is cut, and attached whole."""
+    controls = components(view.buttons, menu=view.menu)
+    files = [view.file] if view.file else []
+    lines = [plain(view.text), *(f"-# {plain(line)}" for line in view.footer.splitlines() if line)]
+    content, embed = "\n".join(lines), None
+    if view.title or view.fields or len(content) > TEXT_LIMIT:
+        content, (embed, whole) = "", _embed(view)
+        if not whole:
+            parts = (view.title, view.text, *(f"{name}\n{text}" for name, text in view.fields))
+            files.append(("in-full.txt", "\n\n".join(filter(None, parts))))
+    attached = [discord.File(io.BytesIO(text.encode()), name) for name, text in files]
+    if embed and view.picture:
+        embed.set_thumbnail(url="attachment://picture.png")
+        attached.append(discord.File(io.BytesIO(view.picture), "picture.png"))
+    return Outgoing(content, embed, controls), attached
+
+
+def _embed(view: View) -> tuple[discord.Embed, bool]:
+    whole = True
+
+    def cut(text: str, limit: int) -> str:
+        nonlocal whole
+        text = plain(text[: limit + 1])
+        whole &= len(text) <= limit
+        return shorten(text, limit)
+
+    embed = discord.Embed(
+        title=cut(view.title, 256), description=cut(view.text, 3000), colour=GREEN
+    )
+    embed.set_footer(text=shorten(view.footer, 400) or None)
+    for name, text in view.fields:
+        name, text = cut(name, 256), cut(text, 1024)
+        if len(embed.fields) == 25 or len(embed) + len(name) + len(text) > 5500:
+            return embed, False
+        embed.add_field(name=name, value=text, inline=False)
+    return embed, whole
+
+
+def reply(shown: ShownReply) -> list[Outgoing]:
+    turn = shown.turn
+    parts = split_text(close_markup(turn.reply.text), TEXT_LIMIT) or [
+        f"-# {plain(shorten(shown.speaker, 100))} is waiting. Say something to begin."
+    ]
+    if shown.controls is None:
+        return [Outgoing(part) for part in parts]
+    at, options, embed = turn.node.id, turn.reply.options, None
+    labels = [option.replace("*", "") for option in options]
+    if any(cell_len(label) > _READABLE_LABEL_WIDTH for label in labels):
+        listed = [f"**{number}.** {option}" for number, option in enumerate(options, start=1)]
+        embed = discord.Embed(description="\n".join(listed), colour=GREEN)
+        labels = [f"{number}. {_opening(label)}" for number, label in enumerate(labels, start=1)]
+    choices = [Button(label, replies.option.id(at, n), "main") for n, label in enumerate(labels)]
+    if choices:
+        choices.append(Button("Something else…", replies.free_answer.id(at)))
+    view = components(choices, replies.control_buttons(turn, shown.controls))
+    return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], embed, view)]
+
+
+def _opening(label: str) -> str:
+    """As much of a label as a phone shows, ending with a whole word where there are words."""
+    width = _READABLE_LABEL_WIDTH - 4
+    if cell_len(label) <= width:
+        return label
+    start = set_cell_size(label, width)
+    return (start.rpartition(" ")[0] or start).rstrip(" ,，") + "…"
+
+
+def draft(writing: Draft, text: str) -> list[Outgoing]:
+    parts = split_text(close_markup(text), TEXT_LIMIT) or ["-# Writing…"]
+    stop = components([Button("Stop", replies.stop.id(writing.id), emoji="⏹️")])
+    return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], view=stop)]
+
+
+def echo(said: Input) -> list[Outgoing]:
+    text = f"**{plain(said.name)}** chose: {said.text}"
+    return [Outgoing(part) for part in split_text(text, TEXT_LIMIT)]

@@ -1,0 +1,134 @@
+"""Answers slash commands, buttons, menus and forms, all in one way."""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import discord
+
+from bot.commands.catalogue import find_action
+from bot.commands.kit import PREFIX, Context, explain
+from bot.commands.views import Answer, Form, View
+from bot.discord import drawing
+from bot.discord.access import missing_permissions
+from bot.discord.seats import Seats
+from bot.discord.threads import open_place
+from engine.errors import PlayError
+from engine.play.engine import Engine
+
+_NOBODY = discord.AllowedMentions.none()
+
+
+class Interactions:
+    def __init__(self, engine: Engine, seats: Seats) -> None:
+        self._engine, self._seats = engine, seats
+
+    async def context(self, interaction: discord.Interaction) -> Context:
+        seat = await self._seats.of_interaction(interaction)
+        return Context(self._engine, seat, partial(open_place, interaction))
+
+    async def on_press(self, interaction: discord.Interaction) -> None:
+        """A button, a menu or a form. Its id says all, so none needs to be remembered."""
+        data: Mapping[str, Any] = interaction.data or {}
+        if not str(data.get("custom_id", "")).startswith(f"{PREFIX}:"):
+            return None
+        try:
+            action, arguments = find_action(data["custom_id"])
+        except PlayError as error:
+            await _reply(interaction, explain(error))
+            return
+        values = dict(_typed(data.get("components", [])))
+        if data.get("values"):
+            values["choice"] = data["values"][0]
+        await self.answer(
+            interaction,
+            lambda context: action.press(replace(context, values=values), arguments),
+            opens_form=action.opens_form,
+        )
+
+    async def answer(
+        self,
+        interaction: discord.Interaction,
+        run: Callable[[Context], Awaitable[Answer]],
+        *,
+        opens_form: bool = False,
+    ) -> None:
+        """Whatever is answered is private. What is for everyone goes through the stage."""
+        # Discord allows three seconds, and a form cannot follow a deferral.
+        if not opens_form:
+            await _defer(interaction)
+        try:
+            context = await self.context(interaction)
+            answer = await run(context)
+            if isinstance(answer, Form):
+                await interaction.response.send_modal(drawing.modal(answer))
+            elif silenced := _silenced(interaction):
+                await _reply(interaction, _with_warning(answer, silenced))
+            elif answer:
+                await _reply(interaction, answer, in_place=_is_private(interaction))
+            elif interaction.message is None or _is_private(interaction):
+                await _defer(interaction)
+                with suppress(discord.NotFound):  # It was dismissed meanwhile.
+                    await interaction.delete_original_response()
+        except Exception as error:
+            await _reply(interaction, explain(error))
+
+
+def _is_private(interaction: discord.Interaction) -> bool:
+    return interaction.message is not None and interaction.message.flags.ephemeral
+
+
+async def _defer(interaction: discord.Interaction) -> None:
+    if not interaction.response.is_done():
+        await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
+
+
+async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool = False) -> None:
+    """`in_place` replaces the private message that was pressed."""
+    drawn, files = drawing.message(view)
+    parts: dict[str, Any] = {
+        "content": drawn.content or None,
+        "embed": drawn.embed,
+        "view": drawn.view,
+    }
+    if in_place:
+        await _defer(interaction)
+        await interaction.edit_original_response(
+            **parts, attachments=files, allowed_mentions=_NOBODY
+        )
+        return
+    parts = {name: part for name, part in (parts | {"files": files}).items() if part}
+    send = (
+        interaction.followup.send
+        if interaction.response.is_done()
+        else interaction.response.send_message
+    )
+    await send(**parts, ephemeral=True, allowed_mentions=_NOBODY)
+
+
+def _silenced(interaction: discord.Interaction) -> list[str]:
+    """The permissions that the bot lacks here, if it cannot post at all."""
+    has = interaction.app_permissions
+    in_thread = isinstance(interaction.channel, discord.Thread)
+    may_post = has.view_channel and (
+        has.send_messages_in_threads if in_thread else has.send_messages
+    )
+    return [] if interaction.guild_id is None or may_post else missing_permissions(has)
+
+
+def _with_warning(answer: View | None, missing: list[str]) -> View:
+    warning = f"⚠️ I cannot post in this channel. An admin can give me: {', '.join(missing)}."
+    view = answer or View()
+    return replace(view, text=f"{warning}\n\n{view.text}".strip())
+
+
+def _typed(components: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """A form's boxes, which arrive inside labels or rows."""
+    for component in components:
+        if "custom_id" in component:
+            yield component["custom_id"], component.get("value") or ""
+        yield from _typed(component.get("components", []))
+        if "component" in component:
+            yield from _typed([component["component"]])

@@ -1,0 +1,75 @@
+"""Turns a Discord user in a channel into the engine's seat."""
+
+import discord
+from cachetools import TTLCache
+
+from engine.files import one_line
+from engine.play.engine import Engine
+from engine.play.seat import Seat
+from engine.play.servers import dm_candidates
+from engine.story.ids import PlaceId, PlayerId, ServerId
+
+# Without the privileged members intent, membership costs a request for each server.
+_MAX_SERVERS_ASKED = 10
+_MEMBERSHIP_SECONDS = 60
+
+
+class Seats:
+    def __init__(self, client: discord.Client, engine: Engine) -> None:
+        self._client, self._engine = client, engine
+        self._members: TTLCache[tuple[int, int], bool] = TTLCache(10_000, _MEMBERSHIP_SECONDS)
+
+    async def of_message(self, message: discord.Message) -> Seat:
+        author = message.author
+        manages = isinstance(author, discord.Member) and author.guild_permissions.manage_guild
+        server_id = message.guild.id if message.guild else None
+        return await self._seat(author, message.channel, server_id, message.id, manages)
+
+    async def of_interaction(self, interaction: discord.Interaction) -> Seat:
+        assert interaction.channel is not None
+        manages = interaction.permissions.manage_guild or interaction.permissions.administrator
+        return await self._seat(
+            interaction.user, interaction.channel, interaction.guild_id, interaction.id, manages
+        )
+
+    async def _seat(
+        self,
+        user: discord.User | discord.Member,
+        channel: discord.abc.Snowflake,
+        server_id: int | None,
+        event_id: int,
+        manages_server: bool,
+    ) -> Seat:
+        place_id, player_id = PlaceId(str(channel.id)), PlayerId(str(user.id))
+        if server_id:
+            servers = [ServerId(str(server_id))]
+        else:
+            candidates = await dm_candidates(self._engine, place_id, player_id)
+            servers = [s for s in candidates[:_MAX_SERVERS_ASKED] if await self._shares(s, user.id)]
+        roles = user.roles if isinstance(user, discord.Member) else []
+        return Seat(
+            place_id=place_id,
+            player_id=player_id,
+            name=one_line(user.display_name) or user.name,
+            servers=tuple(servers),
+            event_id=str(event_id),
+            direct=server_id is None,
+            manages_server=manages_server and server_id is not None,
+            role_ids=frozenset(str(role.id) for role in roles),
+            age_restricted=isinstance(channel, _MAY_BE_RESTRICTED) and channel.is_nsfw(),
+        )
+
+    async def _shares(self, server_id: ServerId, user_id: int) -> bool:
+        guild = self._client.get_guild(int(server_id)) if server_id.isdecimal() else None
+        if guild is None:
+            return False
+        if (known := self._members.get((guild.id, user_id))) is None:
+            try:
+                known = bool(await guild.fetch_member(user_id))
+            except (discord.NotFound, discord.Forbidden):
+                known = False
+            self._members[guild.id, user_id] = known
+        return known
+
+
+_MAY_BE_RESTRICTED = (discord.TextChannel, discord.Thread, discord.VoiceChannel)

@@ -1,0 +1,100 @@
+"""Offers the shared commands as slash commands."""
+
+import inspect
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from bot.commands.branches import branch_from_message
+from bot.commands.catalogue import ADMIN_GROUPS, COMMANDS, GROUPS
+from bot.commands.kit import Command, Names, Parameter, Upload
+from bot.discord.interactions import Interactions
+from engine.errors import PlayError
+from engine.names import MAX_NAME_LENGTH, matching
+
+_MAX_SUGGESTIONS = 25
+_TYPES: dict[Any, Any] = {Upload: discord.Attachment, int: app_commands.Range[int, 1]}
+
+
+def add_commands(tree: app_commands.CommandTree[Any], interactions: Interactions) -> None:
+    groups = {name: _group(name, help_) for name, help_ in GROUPS.items()}
+    for command in COMMANDS.values():
+        group, _, name = command.name.rpartition(" ")
+        (groups[group] if group else tree).add_command(_slash(name, command, interactions))
+    for each in groups.values():
+        tree.add_command(each)
+
+    async def from_here(interaction: discord.Interaction, message: discord.Message) -> None:
+        await interactions.answer(
+            interaction, lambda context: branch_from_message(context, str(message.id))
+        )
+
+    tree.add_command(app_commands.ContextMenu(name="Branch from here", callback=from_here))
+
+
+def _group(name: str, description: str) -> app_commands.Group:
+    if name not in ADMIN_GROUPS:
+        return app_commands.Group(name=name, description=description)
+    return app_commands.Group(
+        name=name,
+        description=description,
+        default_permissions=discord.Permissions(manage_guild=True),
+        allowed_contexts=app_commands.AppCommandContext(
+            guild=True, dm_channel=False, private_channel=False
+        ),
+    )
+
+
+def _slash(
+    name: str, command: Command, interactions: Interactions
+) -> app_commands.Command[Any, ..., None]:
+    async def callback(interaction: discord.Interaction, **given: object) -> None:
+        arguments = {key: value for key, value in given.items() if value is not None}
+        await interactions.answer(
+            interaction,
+            lambda context: command.run(context, **arguments),
+            opens_form=command.opens_form,
+        )
+
+    # discord.py reads a command's options from its callback's signature.
+    first = next(iter(inspect.signature(callback).parameters.values()))
+    signature = inspect.Signature([first, *map(_option, command.parameters)])
+    setattr(callback, "__signature__", signature)  # noqa: B010
+    slash: app_commands.Command[Any, ..., None] = app_commands.Command(
+        name=name, description=command.help, callback=callback
+    )
+    app_commands.describe(**{p.name: p.arg.help for p in command.parameters})(slash)
+    for parameter in command.parameters:
+        if parameter.arg.names:
+            slash.autocomplete(parameter.name)(_suggester(parameter.arg.names, interactions))
+    return slash
+
+
+def _option(parameter: Parameter) -> inspect.Parameter:
+    return inspect.Parameter(
+        parameter.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        annotation=_TYPES.get(parameter.kind, parameter.kind),
+        default=inspect.Parameter.empty if parameter.required else None,
+    )
+
+
+def _suggester(
+    names: Names, interactions: Interactions
+) -> Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]:
+    async def suggest(
+        interaction: discord.Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        values = {name: str(value) for name, value in interaction.namespace}
+        try:
+            found = await names(replace(await interactions.context(interaction), values=values))
+        except PlayError:
+            return []
+        fitting = [name for name in dict.fromkeys(found) if len(name) <= MAX_NAME_LENGTH]
+        best = matching(typed, fitting)[:_MAX_SUGGESTIONS]
+        return [app_commands.Choice(name=name, value=name) for name in best]
+
+    return suggest

@@ -1,0 +1,168 @@
+"""Keeps each channel a faithful picture of its branch."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import discord
+import structlog
+
+from bot.commands.notices import notice_view
+from bot.discord import drawing
+from bot.discord.sender import Channel, Outgoing, Sender, Sent, Voice
+from engine.locks import Locks
+from engine.play import screen
+from engine.play.core import Core, on_stage
+from engine.play.screen import Item, ShownReply
+from engine.play.stage import Draft
+from engine.story.ids import PlaceId
+from engine.story.inputs import Input
+from engine.story.posts import Post
+
+log = structlog.get_logger()
+
+# How long a reply may take to begin before a placeholder, with its Stop button, stands in.
+PLACEHOLDER_SECONDS = 1.5
+# So many of the undone messages go before anything else is drawn, and the rest afterwards.
+_DELETED_AT_ONCE = 12
+
+
+class DiscordStage:
+    core: Core
+
+    def __init__(self, client: discord.Client, sender: Sender) -> None:
+        self._client, self._sender = client, sender
+        self._locks = Locks()
+        self._sweeps: dict[PlaceId, asyncio.Task[None]] = {}
+
+    async def show(self, place_id: PlaceId) -> None:
+        async with self._locks[place_id]:
+            await self._redraw(place_id, await self._channel(place_id))
+
+    async def stream(self, place_id: PlaceId, draft: Draft) -> None:
+        async with self._locks[place_id]:
+            channel = await self._channel(place_id)
+            last, posts = await self._redraw(place_id, channel)
+            if last is None or draft.done.is_set():
+                return
+            # A new take is written over the old one, whose posts can then no longer be trusted.
+            posts = posts if draft.replaces else []
+            await screen.record_posts(self.core, [replace(post, digest="") for post in posts])
+            like = replace(last.like, kind="draft", status="live", node_id=None, depth=None)
+            await self._follow(channel, draft, posts, like)
+
+    async def close(self) -> None:
+        for sweep in (sweeps := list(self._sweeps.values())):
+            sweep.cancel()
+        await asyncio.gather(*sweeps, return_exceptions=True)
+
+    async def _follow(self, channel: Channel, draft: Draft, posts: list[Post], like: Post) -> None:
+        voice = Voice(draft.speaker, draft.picture)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PLACEHOLDER_SECONDS):
+                while draft.text == draft.so_far and not draft.done.is_set():
+                    await _next_change(draft)
+        while not draft.done.is_set():
+            draft.changed.clear()
+            messages = drawing.draft(draft, draft.text)
+            posts = await self._draw(channel, messages, posts, like, voice)
+            await draft.changed.wait()
+            waits = [
+                asyncio.create_task(draft.done.wait()),
+                asyncio.create_task(self._sender.spare_turn(channel, _sent(posts[-1]))),
+            ]
+            try:
+                await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for wait in waits:
+                    wait.cancel()
+
+    async def _redraw(self, place_id: PlaceId, channel: Channel) -> tuple[Item | None, list[Post]]:
+        """Returns the last reply, and the posts that now show it."""
+        wanted = await screen.screen(self.core, place_id)
+        await self._delete(channel, wanted.doomed[:_DELETED_AT_ONCE])
+        last: tuple[Item | None, list[Post]] = (None, [])
+        for item in wanted.items:
+            content, voice = item.content, None
+            if isinstance(content, ShownReply):
+                messages, voice = drawing.reply(content), Voice(content.speaker, content.picture)
+            elif isinstance(content, Input):
+                messages = drawing.echo(content)
+            else:
+                live = item.like.status == "live"
+                messages = [drawing.message(notice_view(content, live=live))[0]]
+            posts = await self._draw(channel, messages, item.posts, item.like, voice)
+            if voice:
+                last = (item, posts)
+        await screen.mark_drawn(self.core, wanted)
+        if (rest := wanted.doomed[_DELETED_AT_ONCE:]) and place_id not in self._sweeps:
+            sweep = asyncio.create_task(on_stage(self._delete(channel, rest)))
+            self._sweeps[place_id] = sweep
+            sweep.add_done_callback(lambda _: self._sweeps.pop(place_id))
+        return last
+
+    async def _draw(
+        self,
+        channel: Channel,
+        messages: Sequence[Outgoing],
+        posts: Sequence[Post],
+        like: Post,
+        voice: Voice | None,
+    ) -> list[Post]:
+        """Make the posts hold the messages, editing, adding and deleting as little as possible."""
+        spare, drawn = list(posts), []
+        for message in messages:
+            digest = _digest(message)
+            old = spare.pop(0) if spare else None
+            if old and old.digest != digest:
+                edited = await self._sender.edit(channel, _sent(old), message, voice=voice)
+                # A post that only had buttons to lose is not worth posting again.
+                if not edited and (like.status == "live" or old.node_id != like.node_id):
+                    await self._delete(channel, [old, *spare])
+                    old, spare = None, []
+            if old:
+                post = replace(like, message_id=old.message_id, webhook_id=old.webhook_id)
+            else:
+                sent = await self._sender.send(channel, message, voice=voice)
+                webhook_id = str(sent.webhook_id) if sent.webhook_id else None
+                post = replace(like, message_id=str(sent.message_id), webhook_id=webhook_id)
+            drawn.append(replace(post, digest=digest))
+            # A draft's record has no digest, so that whatever it holds gets redrawn.
+            if like.kind == "draft":
+                if old is None:
+                    await screen.record_posts(self.core, [post])
+            elif drawn[-1] != old:
+                await screen.record_posts(self.core, drawn[-1:])
+        await self._delete(channel, spare)
+        return drawn
+
+    async def _delete(self, channel: Channel, posts: Sequence[Post]) -> None:
+        for post in posts:
+            if not await self._sender.delete(channel, _sent(post)):
+                log.warning("a message could not be removed", message_id=post.message_id)
+            await screen.forget_post(self.core, post)
+
+    async def _channel(self, place_id: PlaceId) -> Channel:
+        channel_id = int(place_id)
+        channel = self._client.get_channel(channel_id) or await self._client.fetch_channel(
+            channel_id
+        )
+        assert isinstance(channel, Channel)
+        return channel
+
+
+async def _next_change(draft: Draft) -> None:
+    await draft.changed.wait()
+    draft.changed.clear()
+
+
+def _sent(post: Post) -> Sent:
+    return Sent(int(post.message_id), int(post.webhook_id) if post.webhook_id else None)
+
+
+def _digest(message: Outgoing) -> str:
+    embed = message.embed.to_dict() if message.embed else None
+    controls = message.view.to_components() if message.view else None
+    return hashlib.sha256(repr((message.content, embed, controls)).encode()).hexdigest()[:16]
