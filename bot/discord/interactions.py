@@ -33,7 +33,7 @@ class Interactions:
         """A button, a menu or a form. Its id says all, so none needs to be remembered."""
         data: Mapping[str, Any] = interaction.data or {}
         if not str(data.get("custom_id", "")).startswith(f"{PREFIX}:"):
-            return None
+            return
         try:
             action, arguments = find_action(data["custom_id"])
         except PlayError as error:

@@ -8,6 +8,7 @@ import base64
 import contextvars
 import dataclasses
 import hashlib
+import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeVar
@@ -361,6 +362,10 @@ def _schedule_timer(env: Env, record, callback, args, _context) -> None:
     simcord fires a timer only once everything else has settled. That holds streaming edits back
     until the stream ends, and deadlocks when a task waits for a lock whose holder sleeps.
     """
+    if getattr(callback, "__module__", "").startswith("aiohttp."):
+        # Housekeeping of the model's idle connection, which settling would otherwise sit out.
+        record.when = math.inf
+        return
     task = _runtime._current_task()
     if task is not None and (
         (task in env._work.external_waits and _dpy_internals.is_wakeup_shaped(callback))
