@@ -1,0 +1,117 @@
+"""Decides what a line is: a command, a pick, an aside, or the player's part in the story."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+
+from bot.cli.controls import Controls
+from bot.cli.display import Display
+from bot.cli.keyboard import Keyboard
+from bot.cli.stage import TerminalStage
+from bot.cli.syntax import find_command, read_arguments, usage
+from bot.commands import replies
+from bot.commands.catalogue import COMMANDS, GROUPS
+from bot.commands.kit import Arg, Command, Context, command, explain
+from bot.commands.views import Answer, View
+from engine.errors import PlayError
+from engine.play import playing
+
+_COMMAND = re.compile(r"[/／](?![/／])")
+_PICK = re.compile(r"[/／](\d{1,3})")
+# A reply has at most nine options, so a longer number is meant for the story.
+_OPTION = re.compile(r"([1-9１-９])[.)]?")
+_CONFIRMATIONS = {"y": "yes", "yes": "yes", "n": "no", "no": "no"}
+
+_HOW_TO_PLAY = View(
+    title="How to play",
+    text="Type what you say or do, or the number of an option. ((Asides)) and lines that start"
+    " with // stay out of the story. Ctrl-C stops a reply that is being written.",
+)
+_HOW_TO_TYPE = (
+    'Give any parameter as `name:value`, and quote a "phrase" to leave the rest to the next.'
+    " `/help COMMAND` explains one."
+)
+
+
+class Interpreter:
+    def __init__(self, context: Context, display: Display, stage: TerminalStage) -> None:
+        self._context, self._display, self._stage = context, display, stage
+        self.keyboard = Keyboard(lambda: self._commands) if display.styled else None
+        self._controls = Controls(display, stage, self.keyboard)
+        own = [*self._controls.commands, command("help")(self._help), command("quit")(self._quit)]
+        self._own = {one.name: one for one in own}
+        self._commands = COMMANDS | self._own | {"exit": self._own["quit"]}
+        self.quitting = False
+
+    async def take(self, line: str) -> bool:
+        """Act on a line, or say why not. Returns whether it was words for the story."""
+        spoken = False
+        try:
+            if meant := self._as_command(line):
+                await self._controls.present(self._context, await self._run(meant))
+            elif (option := _OPTION.fullmatch(line)) and self._has_options():
+                await self._choose(int(option[1]) - 1)
+            elif spoken := bool(playing.in_story(line)):
+                self._controls.withdraw()
+                await playing.say(self._context.engine, self._context.seat, line)
+        except Exception as error:
+            self._display.view(explain(error), style="yellow")
+        return spoken
+
+    def _as_command(self, line: str) -> str | None:
+        if self._controls.asks_yes_or_no and line.lower() in _CONFIRMATIONS:
+            return f"/{_CONFIRMATIONS[line.lower()]}"
+        return line if _COMMAND.match(line) else None
+
+    def _has_options(self) -> bool:
+        return bool(self._stage.live and self._stage.live.turn.reply.options)
+
+    async def _choose(self, position: int) -> None:
+        assert self._stage.live is not None
+        await replies.option.run(self._context, self._stage.live.turn.node.id, position)
+        self._controls.withdraw()
+
+    async def _run(self, line: str) -> Answer:
+        if picked := _PICK.fullmatch(line):
+            return await self._controls.pick(self._context, str(int(picked[1])))
+        found, rest = find_command(line, self._commands)
+        arguments = read_arguments(found, rest, await self._known_names(found) if rest else ())
+        return await found.run(self._context, **arguments)
+
+    async def _known_names(self, found: Command) -> Sequence[str]:
+        if len(found.parameters) > 1 and (names := found.parameters[0].arg.names):
+            with suppress(PlayError):  # The command itself will say what is wrong.
+                return await names(self._context)
+        return ()
+
+    async def _help(
+        self, context: Context, topic: Annotated[str, Arg("A command, or a group of them")] = ""
+    ) -> Answer:
+        """Show this, or explain one command"""
+        topic = topic.removeprefix("/").lower()
+        if topic in GROUPS:
+            self._list([one for name, one in COMMANDS.items() if name.startswith(f"{topic} ")])
+        elif topic:
+            found, _ = find_command(f"/{topic}", self._commands)
+            fields = [(one.name, one.arg.help) for one in found.parameters]
+            return View(found.help, title=usage(found), fields=fields)
+        else:
+            self._display.view(_HOW_TO_PLAY)
+            self._list([one for name, one in COMMANDS.items() if name not in self._own])
+            numbered = ("/1 /2 …", "Pick from the menu or the buttons under an answer")
+            self._display.listing([numbered, *map(_row, self._own.values())])
+            self._display.note(_HOW_TO_TYPE)
+        return None
+
+    def _list(self, commands: Sequence[Command]) -> None:
+        self._display.listing([*map(_row, commands)])
+
+    async def _quit(self, context: Context) -> Answer:
+        """Leave, as Ctrl-D does. The chat is kept"""
+        self.quitting = True
+        return None
+
+
+def _row(found: Command) -> tuple[str, str]:
+    return " ".join(word for word in usage(found).split() if ":" not in word), found.help

@@ -1,0 +1,92 @@
+"""Where lines come from: a person at a keyboard, or a pipe."""
+
+import io
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.patch_stdout import patch_stdout
+
+from bot.cli.styling import safe
+from engine.files import storable_text
+
+_ENDING_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+class Keyboard:
+    """Edits lines, and keeps their history for as long as the program runs."""
+
+    def __init__(self, commands: Callable[[], Iterable[str]]) -> None:
+        keys = KeyBindings()
+        keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
+        self._lines: PromptSession[str] = PromptSession(
+            [("bold", "> ")],
+            key_bindings=keys,
+            completer=WordCompleter(lambda: [f"/{name}" for name in commands()], sentence=True),
+            complete_while_typing=False,
+            reserve_space_for_menu=0,
+        )
+        self._blanks: PromptSession[str] = PromptSession(key_bindings=keys)
+
+    async def read(self) -> str | None:
+        """None for Ctrl-D or Ctrl-C."""
+        return await _prompt(self._lines)
+
+    async def ask(self, label: str, value: str) -> str | None:
+        return await _prompt(self._blanks, message=f"{safe(label)}: ", default=safe(value))
+
+
+async def _prompt(session: PromptSession[str], **options: Any) -> str | None:
+    # The scribe works on meanwhile, and what it has to report goes above the line being typed.
+    with patch_stdout(raw=True), suppress(EOFError, KeyboardInterrupt):
+        return storable_text(await session.prompt_async(handle_sigint=False, **options))
+    return None
+
+
+class Pipe:
+    def __init__(self) -> None:
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
+
+    async def read(self) -> str | None:
+        """Blocks the loop, which has nothing to do: each line's work is done before the next."""
+        with on_signals(signal.default_int_handler), suppress(KeyboardInterrupt):
+            return (sys.stdin and sys.stdin.readline()) or None
+        return None
+
+
+@contextmanager
+def on_signals(handler: Callable[[int, Any], object]) -> Iterator[None]:
+    """Handle Ctrl-C, a request to end, and the closing of the window."""
+    heeded = [number for number in _ENDING_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)
+
+
+@contextmanager
+def without_echo() -> Iterator[None]:
+    """What is typed during a reply waits for the next prompt instead of garbling the reply."""
+    if sys.platform == "win32" or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        yield
+        return
+    import termios
+
+    before = termios.tcgetattr(sys.stdin)
+    quiet = [*before[:3], before[3] & ~termios.ECHO, *before[4:]]
+    termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+    try:
+        yield
+    finally:
+        with suppress(termios.error):  # The window may have been closed.
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, before)

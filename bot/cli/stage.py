@@ -1,0 +1,155 @@
+"""Shows a branch in a terminal, where what has been printed cannot be taken back."""
+
+import asyncio
+import secrets
+from dataclasses import replace
+
+from bot.cli.display import Display, GrowingReply
+from bot.commands.notices import notice_view
+from engine.play import screen
+from engine.play.core import Core
+from engine.play.screen import Item, ShownReply
+from engine.play.stage import Draft
+from engine.story.ids import PlaceId
+from engine.story.inputs import Input
+from engine.story.outbox import Notice
+from engine.story.turns import Turn
+
+_ENDINGS = {
+    "length": "It ran out of room: `/continue` goes on.",
+    "cut": "It was cut short: `/continue` goes on.",
+    "stopped": "Stopped: `/continue` goes on.",
+    "repeat": "This repeats an earlier reply: `/swipe` writes another.",
+}
+_WAYS_ON = {
+    "failure": "`/retry` tries again.",
+    "rollback": "`/undo` takes this back.",
+    "load": "`/undo` takes this back.",
+}
+
+
+class TerminalStage:
+    core: Core
+
+    def __init__(self, display: Display, place_id: PlaceId) -> None:
+        self._display, self._place_id = display, place_id
+        self._lock = asyncio.Lock()
+        self._last_printed: Turn | None = None
+        self._streamed: tuple[Draft, GrowingReply] | None = None
+        self.live: ShownReply | None = None
+        """The reply that can be answered."""
+        self.notice: Notice | None = None
+        """The notice whose Retry or Undo works."""
+
+    async def show(self, place_id: PlaceId) -> None:
+        if place_id == self._place_id:
+            async with self._lock:
+                await self._redraw()
+
+    async def stream(self, place_id: PlaceId, draft: Draft) -> None:
+        """A transcript gets only finished replies."""
+        if place_id != self._place_id or not self._display.styled:
+            return
+        async with self._lock:
+            # Once the draft is done the redraw may hold its reply, which is then simply printed.
+            await self._redraw()
+            if draft.done.is_set():
+                return
+            remark = "continued" if draft.so_far else "new take" if draft.replaces else ""
+            self._display.speaker(draft.speaker, remark)
+            with GrowingReply(self._display) as growing:
+                self._streamed = (draft, growing)
+                while not draft.done.is_set():
+                    draft.changed.clear()
+                    growing.grow(_after(draft.so_far, draft.text))
+                    await draft.changed.wait()
+
+    async def _redraw(self) -> None:
+        wanted = await screen.screen(self.core, self._place_id)
+        for item in wanted.items:
+            self._draw(item)
+        self._abandon_stream()
+        if self.notice and not (wanted.branch and wanted.branch.notice_id == self.notice.id):
+            self.notice = None
+        replies = [item.content for item in wanted.items if isinstance(item.content, ShownReply)]
+        before, self.live = self.live, next((one for one in replies if one.controls), None)
+        if self.live and not (before and before.turn == self.live.turn):
+            self._offer(self.live)
+        if wanted.branch is None:
+            self._last_printed = None
+
+        for post in wanted.doomed:
+            await screen.forget_post(self.core, post)
+        drawn = []
+        for item in wanted.items:
+            made_up = item.posts[0].message_id if item.posts else f"line-{secrets.token_hex(12)}"
+            if [post := replace(item.like, message_id=made_up)] != item.posts:
+                drawn.append(post)
+        await screen.record_posts(self.core, drawn)
+        await screen.mark_drawn(self.core, wanted)
+
+    def _draw(self, item: Item) -> None:
+        content = item.content
+        printed = [post for post in item.posts if post.place_id == self._place_id]
+        if isinstance(content, ShownReply):
+            node = content.turn.node
+            if not any(post.node_id == node.id for post in printed):
+                self._reply(content)
+        elif printed:
+            return
+        elif isinstance(content, Input):
+            self._display.note(f"{content.name} chose: {content.text}")
+        else:
+            self._notice(content, live=item.like.status == "live")
+
+    def _reply(self, shown: ShownReply) -> None:
+        turn, before = shown.turn, self._last_printed
+        self._last_printed = turn
+        # A branch that opens in place begins with the reply that is just above.
+        if before and (before.node, before.reply) == (turn.node, turn.reply):
+            return
+        text = turn.reply.text
+        if self._streamed:
+            (draft, growing), self._streamed = self._streamed, None
+            growing.end(_after(draft.so_far, text))
+            return
+        remark = ""
+        if before and _continues(turn, before):
+            remark, text = "continued", _after(before.reply.text, text)
+        elif shown.controls and shown.controls.takes > 1:
+            remark = f"take {shown.controls.take} of {shown.controls.takes}"
+        self._display.speaker(shown.speaker, remark)
+        if turn.reply.text:
+            self._display.story(text)
+        else:
+            self._display.note("Say something to begin.")
+
+    def _offer(self, shown: ShownReply) -> None:
+        self._display.options(shown.turn.reply.options)
+        if ending := _ENDINGS.get(shown.turn.reply.finish):
+            self._display.note(ending)
+
+    def _notice(self, notice: Notice, *, live: bool) -> None:
+        self._abandon_stream()
+        view = notice_view(notice, live=live)
+        if live:
+            self.notice = notice
+            view = replace(view, footer=f"{view.footer}\n{_WAYS_ON[notice.kind]}".strip())
+        self._display.view(view, style="yellow")
+
+    def _abandon_stream(self) -> None:
+        if self._streamed:
+            self._streamed[1].abandon()
+            self._streamed = None
+
+
+def _continues(turn: Turn, before: Turn) -> bool:
+    return (
+        turn.reply.origin == "continue"
+        and turn.node.first_take == before.node.first_take
+        and turn.reply.text.startswith(before.reply.text)
+    )
+
+
+def _after(start: str, text: str) -> str:
+    return text.removeprefix(start).lstrip() if start else text

@@ -1,0 +1,150 @@
+"""Reads a typed line as a command's name and arguments."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+from bot.cli.local_file import LocalFile, typed_path
+from bot.commands.kit import Command, Parameter, Upload
+from engine.errors import PlayError
+from engine.files import quoted
+
+_PHRASE = re.compile(r"""(?:"(.*?)"|“(.*?)”|'(.*?)')(?=\s|\Z)""", re.DOTALL)
+_KEY = re.compile(r"(?<!\S)(\w+)[:：]\s*")
+_YES, _NO = ("", "true", "yes", "on"), ("false", "no", "off")
+
+
+def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, str]:
+    """The command that a line such as "/card load a.png" names, and the rest of the line."""
+    first, rest = _first_word(line[1:])
+    second, after = _first_word(rest)
+    first, both = first.lower(), f"{first} {second}".lower().strip()
+    if first in commands:
+        return commands[first], rest
+    if both in commands:
+        return commands[both], after
+    group = [name for name in commands if name.startswith(f"{first} ")]
+    if group and not second:
+        raise PlayError(f"`/{first}` is a group of commands.", remedy=f"Try {_either(group)}.")
+    close = (
+        difflib.get_close_matches(both, group, n=1, cutoff=0.8)
+        or group
+        or difflib.get_close_matches(both, commands, n=1, cutoff=0.75)
+        or difflib.get_close_matches(first, commands, n=2)
+    )
+    raise PlayError(
+        f"There is no command {quoted('/' + (both if group else first))}.",
+        remedy=f"Did you mean {_either(close)}?" if close else "`/help` lists them.",
+    )
+
+
+def usage(command: Command) -> str:
+    """Shows as `name:` the parameters that plain words do not reach."""
+    parts = [f"/{command.name}"]
+    for position, parameter in enumerate(command.parameters):
+        plain = position == 0 or _leaves_rest(command.parameters[position - 1], parameter)
+        word = parameter.name.upper() if plain else f"{parameter.name}:"
+        parts.append(word if parameter.required else f"[{word}]")
+    return " ".join(parts)
+
+
+def read_arguments(command: Command, text: str, known: Sequence[str] = ()) -> dict[str, object]:
+    """`known` are the first parameter's values, which need no quotes even if they have spaces."""
+    leading, texts = _named(command.parameters, text.strip())
+    free = [parameter for parameter in command.parameters if parameter.name not in texts]
+    while leading:
+        if not free:
+            raise PlayError(
+                f"`/{command.name}` has no use for {quoted(leading)}.",
+                remedy=f"It goes: `{usage(command)}`",
+            )
+        parameter = free.pop(0)
+        texts[parameter.name], leading = _take(leading, parameter, free[0] if free else None, known)
+        known = ()
+    for parameter in command.parameters:
+        if parameter.required and not texts.get(parameter.name):
+            raise PlayError(
+                f"`/{command.name}` needs its {parameter.name}.",
+                remedy=f"It goes: `{usage(command)}`",
+            )
+    return {p.name: _value(p, texts[p.name]) for p in command.parameters if p.name in texts}
+
+
+def _named(parameters: Sequence[Parameter], text: str) -> tuple[str, dict[str, str]]:
+    """The leading text, and each `name:value`. A name that has its value already is only text."""
+    unused = [parameter.name for parameter in parameters]
+    pieces: dict[str, str] = {}
+    name, start, position = "", 0, 0
+    while True:
+        while phrase := _PHRASE.match(text, position):
+            position = len(text) - len(text[phrase.end() :].lstrip())
+        if not (key := _KEY.search(text, position)):
+            break
+        position, found = key.end(), key[1].lower()
+        has_leading = bool(pieces.get("", key.start()))
+        if found not in unused or (has_leading and found == parameters[0].name):
+            continue
+        unused.remove(found)
+        pieces[name] = text[start : key.start()].strip()
+        name, start = found, key.end()
+    pieces[name] = text[start:].strip()
+    leading = pieces.pop("")
+    return leading, {name: _unquoted(value) for name, value in pieces.items()}
+
+
+def _take(
+    text: str, parameter: Parameter, following: Parameter | None, known: Sequence[str]
+) -> tuple[str, str]:
+    """The parameter's share of the text, and what is left for those that follow."""
+    if following is None:
+        return _unquoted(text), ""
+    if phrase := _PHRASE.match(text):
+        rest = text[phrase.end() :].strip()
+        if not rest or following.kind is str or rest.lower() in _words_for(following):
+            return phrase[phrase.lastindex or 0], rest
+    if not _leaves_rest(parameter, following):
+        return text, ""
+    for name in sorted(known, key=len, reverse=True):
+        if whole := re.match(rf"{re.escape(name)}(?:\s+|\Z)", text, re.IGNORECASE):
+            return name, text[whole.end() :]
+    return _first_word(text)
+
+
+def _leaves_rest(parameter: Parameter, following: Parameter) -> bool:
+    return parameter.arg.one_word or following.required
+
+
+def _words_for(parameter: Parameter) -> tuple[str, ...]:
+    return (parameter.name, *_YES, *_NO) if parameter.kind is bool else get_args(parameter.kind)
+
+
+def _value(parameter: Parameter, text: str) -> object:
+    if parameter.kind is str:
+        return text
+    if parameter.kind is Upload:
+        return LocalFile.open(typed_path(text))
+    if parameter.kind is int:
+        if re.fullmatch(r"[+-]?\d{1,9}", text):
+            return int(text)
+        wanted = "a whole number"
+    elif text.lower() in _words_for(parameter):
+        return text.lower() not in _NO if parameter.kind is bool else text.lower()
+    else:
+        wanted = "yes or no" if parameter.kind is bool else " or ".join(_words_for(parameter))
+    raise PlayError(f"`{parameter.name}` takes {wanted}, which {quoted(text)} is not.")
+
+
+def _unquoted(text: str) -> str:
+    phrase = _PHRASE.match(text)
+    return phrase[phrase.lastindex or 0] if phrase and phrase.end() == len(text) else text
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    word, rest, *_ = [*text.split(maxsplit=1), "", ""]
+    return word, rest
+
+
+def _either(names: Sequence[str]) -> str:
+    *others, last = (f"`/{name}`" for name in names)
+    return f"{', '.join(others)} or {last}" if others else last
