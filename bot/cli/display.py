@@ -1,5 +1,7 @@
 """Everything that terminal play prints: styled for a person, or as a plain transcript."""
 
+import os
+import sys
 import textwrap
 from collections.abc import Sequence
 from typing import Self
@@ -90,15 +92,23 @@ class Display:
         self.gap()
 
     def verbatim(self, text: str) -> None:
-        print(safe(text), end="\n\n", flush=True)
+        _print(f"{safe(text)}\n")
 
     def _line(self, text: str, style: str = "", indent: int = 0) -> None:
         if not self.styled:
-            print(textwrap.indent(safe(text), " " * indent), flush=True)
+            _print(textwrap.indent(safe(text), " " * indent))
         elif indent:
             self.console.print(Padding(with_code(text, style), (0, 0, 0, indent), expand=False))
         else:
             self.console.print(with_code(text, style))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. The lines that were piped in are still played.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class GrowingReply:

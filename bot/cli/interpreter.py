@@ -30,7 +30,7 @@ _HOW_TO_PLAY = View(
 )
 _HOW_TO_TYPE = (
     'Give any parameter as `name:value`, and quote a "phrase" to leave the rest to the next.'
-    " `/help COMMAND` explains one."
+    " `/help COMMAND` shows those that “…” stands for."
 )
 
 
@@ -114,4 +114,6 @@ class Interpreter:
 
 
 def _row(found: Command) -> tuple[str, str]:
-    return " ".join(word for word in usage(found).split() if ":" not in word), found.help
+    words = usage(found).split()
+    plain = [word for word in words if ":" not in word]
+    return " ".join(plain if plain == words else [*plain, "…"]), found.help

@@ -11,6 +11,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.patch_stdout import patch_stdout
+from prompt_toolkit.shortcuts import CompleteStyle
 
 from bot.cli.styling import safe
 from engine.files import storable_text
@@ -31,7 +32,7 @@ class Keyboard:
             key_bindings=keys,
             completer=WordCompleter(lambda: [f"/{name}" for name in commands()], sentence=True),
             complete_while_typing=False,
-            reserve_space_for_menu=0,
+            complete_style=CompleteStyle.READLINE_LIKE,
         )
         self._blanks: PromptSession[str] = PromptSession(key_bindings=keys)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,7 +61,8 @@ def play_in_terminal(
     lorebook: Path | None = None,
 ) -> int:
     config = load_config()
-    start_logging(config, level=logging.WARNING)
+    # On a screen, a warning would only repeat the notice that the player is given.
+    start_logging(config, level=logging.ERROR if sys.stderr.isatty() else logging.WARNING)
     with _with_model(config) as ready:
         from bot.cli.terminal import play
 

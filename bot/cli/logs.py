@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from typing import TextIO
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
@@ -11,6 +12,14 @@ from engine.config import Config
 # Below this length a key is a placeholder, such as "none", and hiding it would garble the log.
 _SHORTEST_SECRET = 8
 _CHATTY = ("alembic", "httpx", "httpx2", "openai", "huggingface_hub")
+
+
+class _StandardError(logging.StreamHandler[TextIO]):
+    """Follows `sys.stderr`, which terminal play redirects above a prompt or a growing reply."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.stream = sys.stderr
+        super().emit(record)
 
 
 def start_logging(config: Config, *, level: int) -> None:
@@ -33,7 +42,7 @@ def start_logging(config: Config, *, level: int) -> None:
     def render_safely(logger: WrappedLogger, method: str, event: EventDict) -> str:
         return _masked(render(logger, method, event), config)
 
-    handler = logging.StreamHandler(sys.stderr)
+    handler = _StandardError()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=stamped,

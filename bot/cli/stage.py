@@ -98,7 +98,8 @@ class TerminalStage:
         elif printed:
             return
         elif isinstance(content, Input):
-            self._display.note(f"{content.name} chose: {content.text}")
+            if not (self._last_printed and content in self._last_printed.inputs):
+                self._display.note(f"{content.name} chose: {content.text}")
         else:
             self._notice(content, live=item.like.status == "live")
 

@@ -30,6 +30,7 @@ def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, s
     close = (
         difflib.get_close_matches(both, group, n=1, cutoff=0.8)
         or group
+        or [name for name in commands if name.endswith(f" {first}")]
         or difflib.get_close_matches(both, commands, n=1, cutoff=0.75)
         or difflib.get_close_matches(first, commands, n=2)
     )

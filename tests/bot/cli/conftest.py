@@ -67,8 +67,8 @@ def greenroom(folder, discord_rest, monkeypatch, capsys):
 
     monkeypatch.setenv("GREENROOM_DATABASE_URL", f"sqlite+aiosqlite:///{folder / 'play.db'}")
 
-    def run(*arguments, answers=()):
-        piped = "".join(f"{answer}\n" for answer in answers).encode()
+    def run(*arguments, answers=(), piped=b""):
+        piped += "".join(f"{answer}\n" for answer in answers).encode()
         monkeypatch.setattr(sys, "argv", ["greenroom", *arguments])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped), "utf-8"))
         with pytest.raises(SystemExit) as stopped:
@@ -81,3 +81,10 @@ def greenroom(folder, discord_rest, monkeypatch, capsys):
     yield run
     root.setLevel(level)
     structlog.configure(**logs)
+
+
+@pytest.fixture
+def with_model(greenroom, models, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", models.url)
+    monkeypatch.setenv("OPENAI_API_KEY", models.api_key)
+    monkeypatch.setenv("GREENROOM_MODEL", "lead")

@@ -10,13 +10,6 @@ from tests.support.discord_rest import TOKEN
 
 
 @pytest.fixture
-def with_model(greenroom, models, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", models.url)
-    monkeypatch.setenv("OPENAI_API_KEY", models.api_key)
-    monkeypatch.setenv("GREENROOM_MODEL", "lead")
-
-
-@pytest.fixture
 def trial_model(models, monkeypatch):
     """Stands the loopback server in for the downloaded model, and records each start."""
     starts = []

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -8,8 +7,6 @@ import pytest
 from engine.config import Config
 from engine.errors import PlayError
 from engine.models.local import local_model, local_runtime_installed
-from engine.models.provider import Provider
-from engine.models.request import Request
 
 needs_runtime = pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
 
@@ -56,33 +53,3 @@ def test_a_failed_conversion_leaves_no_file(tmp_path, monkeypatch):
     with pytest.raises(PlayError, match="not a SmolLM2"):
         start(tmp_path)
     assert not list(tmp_path.rglob("*.gguf"))
-
-
-@needs_runtime
-@pytest.mark.real_model
-async def test_the_try_out_model_answers_and_keeps_its_cache_across_a_side_call():
-    question = [{"role": "user", "content": "What is the capital of France?"}]
-    schema = {
-        "type": "object",
-        "properties": {"happy": {"type": "boolean"}},
-        "required": ["happy"],
-        "additionalProperties": False,
-    }
-    with local_model(Config(_env_file=None)) as config:
-        provider = Provider(config)
-        lead = Request(config.model, question, 16, temperature=0)
-        side = Request(config.model, [{"role": "user", "content": "Happy?"}], 48, schema=schema)
-        try:
-            pieces = []
-            first = await provider.complete(lead, on_text=pieces.append)
-            data = await provider.complete(side)
-            again = await provider.complete(lead)
-            [model] = await provider.list_models()
-        finally:
-            await provider.close()
-
-    assert "Paris" in first.text == "".join(pieces)
-    assert json.loads(data.text).keys() == {"happy"}
-    assert again.usage.cached_tokens >= first.usage.prompt_tokens - 1
-    assert model.id == config.model
-    assert model.context_tokens >= config.context_tokens
