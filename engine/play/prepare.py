@@ -92,6 +92,7 @@ async def prepare(core: Core, branch: Branch, take: Take, *, context_tokens: int
             inputs=inputs,
             with_options=settings.options != "never",
             room_tokens=frame.room_tokens,
+            speaker=frame.card.speaker,
             note=_note(take),
             so_far=take.so_far,
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from engine.files import one_line
 from engine.names import name_key, shorten
+from engine.prompt.agency import label, players_line
 from engine.prompt.transcript import TAGS
 
 MAX_OPTIONS = 9
@@ -28,7 +29,7 @@ _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
     r"^(?:[-*•+]\s+|\(?\d{1,2}(?:[.):]\s+|[.、．）](?!\d))|[A-Ea-e][.)]\s+|\[\d\]\s*)"
 )
-_SENTENCE_END = re.compile(r"""[.!?…][*_"'”’)]*(?=\s)|[。！？][*_”」』）]*|\n""")
+_MARK = re.compile(r"""["“”「」]|[.!?…][*_)]*(?=\s)|[。！？][*_）]*|\n""")
 # Prose with no full stop in sight is released at a space instead.
 _LONGEST_HOLD = 160
 
@@ -49,37 +50,29 @@ def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = Tr
         lines = _OPTION_BREAK.split(_STRAY_TAG.sub("", block["body"]))
         options += lines if block["end"] or complete else lines[:-1]
     text = _STRAY_TAG.sub("", _OPTIONS.sub("", text))
-    text = re.sub(rf"\A\s*{_label([speaker])}[ \t]*", "", text)
-    cut = _players_line(text, players)
-    if cut is not None:
-        return Cleaned(text[:cut].strip(), (), overran=True)
+    # A model often opens by repeating the player, which is no reason to lose the rest.
+    while (line := players_line(text, players)) and not text[: line.start].strip():
+        text = text[line.stop :]
+    text = re.sub(rf"\A\s*{label([speaker])}[ \t]*", "", text)
+    if line := players_line(text, players):
+        return Cleaned(text[: line.start].strip(), (), overran=True)
     return Cleaned(text.strip(), _tidy(options), overran=False)
 
 
 def whole_sentences(raw: str) -> str:
-    """The part of a text in progress that can be judged, and so shown."""
-    end = max((match.end() for match in _SENTENCE_END.finditer(raw)), default=0)
+    """The part of a text in progress that can be judged, and so shown.
+
+    Speech is held until the sentence around it ends, since that may give it to a player.
+    """
+    end, speaking = 0, False
+    for mark in _MARK.finditer(raw):
+        if mark[0] in '"“”「」':
+            speaking = mark[0] in "“「" or (mark[0] == '"' and not speaking)
+        elif mark[0] == "\n" or not speaking:
+            end, speaking = mark.end(), False
     if len(raw) - end > _LONGEST_HOLD:
         end = max(raw.rfind(" "), raw.rfind("，") + 1, len(raw) - _LONGEST_HOLD // 2)
     return raw[:end]
-
-
-def _label(names: Sequence[str]) -> str:
-    either = "|".join(map(re.escape, names))
-    return rf"(?:\*\*(?:{either})(?:\*\*[:：]|[:：]\*\*)|(?:{either})[:：])"
-
-
-def _players_line(text: str, players: Sequence[str]) -> int | None:
-    """Where a line first opens with a player's name. A status panel may list the players."""
-    if not players:
-        return None
-    fenced = False
-    for match in re.finditer(rf"(?P<fence>```)|^[ \t]*{_label(players)}", text, re.MULTILINE):
-        if match["fence"]:
-            fenced = not fenced
-        elif not fenced:
-            return match.start()
-    return None
 
 
 def _tidy(lines: Sequence[str]) -> tuple[str, ...]:

@@ -40,6 +40,7 @@ class Brief:
     inputs: Sequence[Input]
     with_options: bool
     room_tokens: int
+    speaker: str = ""
     note: str = ""
     """Steers this one reply, and is not kept."""
     so_far: str = ""
@@ -105,10 +106,8 @@ def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
     reply = assistant_message(turn.reply, with_options=brief.with_options)
     if not reply:  # A card with no greeting.
         return []
-    return [
-        Message(role="user", content=user_message(_still_sent(brief, prefix, turn), turn.inputs)),
-        Message(role="assistant", content=reply),
-    ]
+    said = user_message(_still_sent(brief, prefix, turn), turn.inputs, brief.speaker)
+    return [Message(role="user", content=said), Message(role="assistant", content=reply)]
 
 
 def _assemble(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> Prompt:
@@ -120,7 +119,7 @@ def _assemble(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> Prompt:
         if turn.node.depth >= prefix.history_from
         for message in _exchange(brief, prefix, turn)
     ]
-    said = user_message(news, brief.inputs)
+    said = user_message(news, brief.inputs, brief.speaker)
     note = tagged([Section("note", "", brief.note)]) if brief.note else []
     if brief.so_far:
         latest = [

@@ -12,7 +12,7 @@ TAGS = ("players", "state", "lore", "note")
 OPENING = "[Start a new chat]"
 SILENCE = "[No player spoke]"
 
-_TAG_START = re.compile(rf"<(?=\s*/?\s*(?:{'|'.join(TAGS)}|options)\b)", re.IGNORECASE)
+_TAG_START = re.compile(rf"<(?=\s*+/?\s*+(?:{'|'.join(TAGS)}|options)\b)", re.IGNORECASE)
 
 
 def as_text(text: str) -> str:
@@ -32,8 +32,11 @@ def tagged(sections: Sequence[Section]) -> list[str]:
     ]
 
 
-def user_message(sections: Sequence[Section], inputs: Sequence[Input]) -> str:
+def user_message(sections: Sequence[Section], inputs: Sequence[Input], speaker: str = "") -> str:
     words = (spoken_lines(inputs) or SILENCE) if inputs else OPENING
+    if sections and speaker:
+        # Without this, a small model answers a block of notes with notes of its own.
+        words = f"Now write {speaker}'s reply, and nothing for a player:\n{words}"
     return "\n\n".join([*tagged(sections), words])
 
 

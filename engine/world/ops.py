@@ -108,6 +108,10 @@ Op = (
 OP: TypeAdapter[Op] = TypeAdapter(Annotated[Op, Field(discriminator="op")])
 MAX_OPS = 40
 
+# Without bounds, a small model that is held to the schema rambles until it is cut off.
+_TYPES = {"string": {"type": "string", "maxLength": 120}, "integer": {"type": "integer"}}
+_MOST_OPS_ASKED_FOR = 12
+
 
 def patch_schema() -> dict[str, Any]:
     """In the subset of JSON Schema that providers' strict modes accept."""
@@ -122,7 +126,8 @@ def patch_schema() -> dict[str, Any]:
 
     def shape(kind: type[_Op]) -> dict[str, Any]:
         fields = kind.model_json_schema()["properties"]
-        types = {name: {"type": field["type"]} for name, field in fields.items()}
+        types = {name: _TYPES[field["type"]] for name, field in fields.items()}
         return closed(types | {"op": {"type": "string", "enum": [fields["op"]["const"]]}})
 
-    return closed({"ops": {"type": "array", "items": {"anyOf": [*map(shape, get_args(Op))]}}})
+    items = {"anyOf": [*map(shape, get_args(Op))]}
+    return closed({"ops": {"type": "array", "items": items, "maxItems": _MOST_OPS_ASKED_FOR}})
