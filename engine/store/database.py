@@ -2,12 +2,13 @@
 
 import dataclasses
 import json
+import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -25,12 +26,17 @@ _DRIVERS = {
     "postgres": "postgresql+asyncpg",
     "postgresql": "postgresql+asyncpg",
 }
+_CHECK_ADDRESS = "Check GREENROOM_DATABASE_URL, and that its folder or server can be reached."
 
 
 def record(kind: type[T], row: Row) -> T:
     """Fill a dataclass from the row's columns of the same names."""
-    assert dataclasses.is_dataclass(kind)
-    return kind(**{field.name: getattr(row, field.name) for field in dataclasses.fields(kind)})
+    return kind(**{name: getattr(row, name) for name in _field_names(cast(type, kind))})
+
+
+@cache
+def _field_names(kind: type) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
 
 
 class Tx:
@@ -102,15 +108,15 @@ class Database:
     @classmethod
     async def open(cls, url: str, *, clock: Clock = time.time) -> Self:
         """Connect, and bring the tables up to date."""
-        remedy = "Check GREENROOM_DATABASE_URL, and that its folder or server can be reached."
+        remedy = _CHECK_ADDRESS
         try:
-            database = cls(_create_engine(sa.make_url(url)), clock)
+            database = cls(_create_engine(_address(url)), clock)
         except ModuleNotFoundError as error:
             raise PlayError(
                 f"The database driver {error.name} is not installed.",
                 remedy="Greenroom uses SQLite, or PostgreSQL with its `postgres` extra installed.",
             ) from error
-        except (sa.exc.SQLAlchemyError, OSError, ValueError) as error:
+        except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError, ValueError) as error:
             raise PlayError(f"The database address is unusable: {error}.", remedy=remedy) from error
         try:
             async with database._writer.begin() as connection:
@@ -120,6 +126,8 @@ class Database:
             if isinstance(error, PlayError):
                 raise
             cause = getattr(error, "orig", error)
+            if getattr(cause, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                remedy = "Restore it from a backup, or move it away to begin with an empty one."
             problem = f"The database at {database.where} cannot be opened: {cause}."
             raise PlayError(problem, remedy=remedy) from error
         return database
@@ -139,8 +147,19 @@ class Database:
         await self._engine.dispose()
 
 
+def _address(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text)
+        return url.set(drivername=_DRIVERS[url.get_backend_name()])
+    except (sa.exc.ArgumentError, ValueError, KeyError):
+        # The parser's own words may quote the password.
+        raise PlayError(
+            "GREENROOM_DATABASE_URL is not the address of an SQLite or PostgreSQL database.",
+            remedy="Write it as sqlite:///path/greenroom.db or postgresql://user:password@host/name.",
+        ) from None
+
+
 def _create_engine(url: sa.URL) -> AsyncEngine:
-    url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
     to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
     if url.get_backend_name() != "sqlite":
         return create_async_engine(
@@ -149,6 +168,8 @@ def _create_engine(url: sa.URL) -> AsyncEngine:
     if url.database and url.database != ":memory:":
         path = Path(url.database).expanduser()
         path.parent.mkdir(parents=True, exist_ok=True)
+        # When aiosqlite cannot open a file, its thread prints a traceback after our message.
+        sqlite3.connect(path).close()
         url = url.set(database=str(path))
     # One connection: SQLite has one writer, and queueing for it beats polling for its lock.
     engine = create_async_engine(

@@ -1,0 +1,137 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+
+import engine.play.engine  # noqa: F401 (every feature's tables join the metadata)
+from engine.errors import PlayError
+from engine.store.database import Database
+from engine.store.schema import metadata
+from engine.story import branches, chats, tree
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "greenroom.db"
+
+
+@pytest.fixture
+async def db(path):
+    database = await Database.open(f"sqlite:///{path}")
+    yield database
+    await database.close()
+
+
+def schema_of(path):
+    """Each table's and index's definition, with its clauses in any order."""
+    with closing(sqlite3.connect(path)) as connection:
+        query = (
+            "SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'alembic%'"
+        )
+        rows = connection.execute(query).fetchall()
+    return {name: sorted(line.strip(", \t") for line in sql.splitlines()) for name, sql in rows}
+
+
+async def add_chat(tx):
+    return await chats.add_chat(tx, "server", "Ferry", started_by="ada", direct=False)
+
+
+async def chat_names(db):
+    async with db.read() as tx:
+        return [chat.name for chat in await chats.server_chats(tx, "server")]
+
+
+async def test_the_migrations_build_exactly_the_declared_schema(db, path, tmp_path):
+    declared = sa.create_engine(f"sqlite:///{tmp_path / 'declared.db'}", poolclass=sa.NullPool)
+    metadata.create_all(declared)
+    assert schema_of(path) == schema_of(tmp_path / "declared.db")
+
+
+async def test_a_database_is_made_with_its_folder_and_keeps_its_rows(tmp_path):
+    url = f"sqlite:///{tmp_path / 'new' / '故事 100' / 'greenroom.db'}"
+    first = await Database.open(url)
+    async with first.write() as tx:
+        await add_chat(tx)
+    await first.close()
+    second = await Database.open(url)
+    assert await chat_names(second) == ["Ferry"]
+    await second.close()
+
+
+async def test_a_newer_database_is_refused_and_left_alone(db, path):
+    async with db.write() as tx:
+        await tx.run(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    await db.close()
+    before = path.read_bytes()
+    with pytest.raises(PlayError, match=r"9999.*Upgrade"):
+        await Database.open(f"sqlite:///{path}")
+    assert path.read_bytes() == before
+
+
+async def test_a_migration_that_fails_half_way_changes_nothing(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE turns (of_another_program)")
+    with pytest.raises(PlayError, match="turns"):
+        await Database.open(f"sqlite:///{path}")
+    assert list(schema_of(path)) == ["turns"]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "greenroom.db",
+        "nonsense://ada:hunter2@/story",
+        "mysql://ada:hunter2@/story",
+        "postgresql://ada:hunter2@:port/story",
+        "postgresql//ada:hunter2@/story",
+        "postgresql://ada:hunter2/story",
+        "sqlite:///{folder}",
+        "sqlite:///{folder}/a-file/greenroom.db",
+    ],
+)
+async def test_a_bad_address_names_the_setting_and_hides_the_password(url, tmp_path):
+    (tmp_path / "a-file").touch()
+    with pytest.raises(PlayError, match="GREENROOM_DATABASE_URL") as refusal:
+        await Database.open(url.format(folder=tmp_path))
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"My notes. " * 99, lambda data: data[:5000]])
+async def test_a_damaged_file_is_called_that_and_left_alone(db, path, damage):
+    await db.close()
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with pytest.raises(PlayError, match=r"greenroom\.db.*backup"):
+        await Database.open(f"sqlite:///{path}")
+    assert path.read_bytes() == damaged
+
+
+async def test_a_write_that_raises_changes_nothing(db):
+    with pytest.raises(RuntimeError):
+        async with db.write() as tx:
+            await add_chat(tx)
+            raise RuntimeError
+    assert await chat_names(db) == []
+
+
+async def test_a_write_that_is_refused_at_commit_changes_nothing(db):
+    with pytest.raises(sa.exc.IntegrityError):
+        async with db.write() as tx:
+            await branches.add_branch(tx, (await add_chat(tx)).id, "main", head_id=404)
+    assert await chat_names(db) == []
+    async with db.write() as tx:
+        await add_chat(tx)
+    assert await chat_names(db) == ["Ferry"]
+
+
+async def test_an_erased_chat_leaves_no_rows_and_its_id_is_not_used_again(db):
+    async with db.write() as tx:
+        chat = await add_chat(tx)
+        turn = await tree.append(tx, await tree.plant(tx, chat.id), "turn")
+        await branches.add_branch(tx, chat.id, "main", turn.id)
+    async with db.write() as tx:
+        await chats.erase_chat(tx, chat.id)
+        assert [
+            table.name for table in metadata.sorted_tables if await tx.row(table.select())
+        ] == []
+        assert (await add_chat(tx)).id > chat.id
