@@ -1,9 +1,11 @@
 """Who plays in a chat, and as whom."""
 
+import re
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from engine.files import one_line
 from engine.names import unused_name
 from engine.store.database import Tx
 from engine.story.chats import Chat
@@ -41,7 +43,8 @@ async def enrol(
     persona = (await personas_of(tx, chat.server_id, chat.id, [player_id])).get(player_id)
     everyone = {player.player_id: player for player in await players_of(tx, chat.id)}
     known = everyone.pop(player_id, None)
-    wanted = (persona and persona.name) or display_name
+    # The lead reads "name: words", so a name with a colon could put words in another's mouth.
+    wanted = one_line(re.sub("[:：]", " ", (persona and persona.name) or display_name)) or "Player"
     name = unused_name(wanted, [*cast, *(player.name for player in everyone.values())])
     since = (known and known.first_played_at) or (tx.now if plays else None)
     if known != Player(player_id, name, since):

@@ -18,6 +18,8 @@ from engine.story.tables import chats, lineage, nodes, segments
 NodeKind = Literal["root", "turn", "correction"]
 
 _OPEN_END = 2**62
+# Made once: building an alias costs more than running a query on it.
+_ANCESTOR = nodes.alias("ancestor")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +108,7 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
 
     A derived record is visible from `head` when its node's id is among these.
     """
-    ancestor = nodes.alias()
+    ancestor = _ANCESTOR
     last = sa.case((lineage.c.last_depth < head.depth, lineage.c.last_depth), else_=head.depth - 1)
     stretch = sa.and_(
         ancestor.c.segment_id == lineage.c.ancestor_id, ancestor.c.depth.between(from_depth, last)
@@ -121,6 +123,8 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
 
 async def line(tx: Tx, head: Node, *, from_depth: int) -> list[Node]:
     """The nodes from a depth down to the head, oldest first."""
+    if from_depth >= head.depth:
+        return [head] if from_depth == head.depth else []
     on_line = nodes.c.id.in_(line_ids(head, from_depth=from_depth))
     return await tx.all(Node, nodes.select().where(on_line).order_by(nodes.c.depth))
 

@@ -105,7 +105,8 @@ async def read_turn(tx: Tx, node: Node) -> Turn:
 
 async def read_turns(tx: Tx, head: Node, *, from_depth: int) -> list[Turn]:
     """The turns of the head's line from a depth on, oldest first."""
-    return await _read(tx, tree.line_ids(head, from_depth=from_depth))
+    only_head = from_depth == head.depth
+    return await _read(tx, [head.id] if only_head else tree.line_ids(head, from_depth=from_depth))
 
 
 async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
