@@ -19,9 +19,12 @@ FieldKind = Literal[
 ]
 
 _COUNT = r"\d{1,3}(?:,\d{3}){1,2}|\d{1,9}"
-_COUNT_LAST = re.compile(rf"(?P<item>.+?)(?: x| ?×) ?(?P<count>{_COUNT})")
-_COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})(?: ?[x×])? (?P<item>.+)")
+_COUNT_LAST = re.compile(
+    rf"(?P<item>.+?)(?: [xX]| ?×|(?<=[\u3040-\u9fff])[xX]) ?(?P<count>{_COUNT})"
+)
+_COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})(?: ?[xX×])? (?P<item>.+)")
 _LIST_BREAK = re.compile(r"[;；、，]|,(?!\d{3}\b)")
+_BULLET = re.compile(r"^\s*[-•]\s")
 
 
 class Field(BaseModel, frozen=True):
@@ -121,7 +124,9 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
         case "status":
             state.roster[field.character].status = _line(text)
         case "affinity":
-            state.roster[field.character].affinity[field.player_id] = _affinity(text)
+            affinity = state.roster[field.character].affinity
+            if (number := _affinity(text)) or field.player_id in affinity:
+                affinity[field.player_id] = number
         case "inventory":
             state.players[field.player_id].inventory = read_inventory(_items(text, patch.MAX_ITEMS))
         case "flags":
@@ -136,12 +141,14 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
 def read_inventory(items: Sequence[str]) -> dict[str, int]:
     """Reads "rope", "12 coins" and "coin ×12"."""
     inventory: dict[str, int] = {}
+    spellings: dict[str, str] = {}
     for item in items:
         count = 1
         # A count at the end wins, so that "10 foot pole ×1" can be said.
         if counted := _COUNT_LAST.fullmatch(item) or _COUNT_FIRST.fullmatch(item):
             item, count = counted["item"], int(counted["count"].replace(",", ""))
-        inventory[item] = inventory.get(item, 0) + count
+        item = spellings.setdefault(name_key(item), item)
+        inventory[item] = min(inventory.get(item, 0) + count, patch.MAX_COUNT)
     return {item: count for item, count in inventory.items() if count}
 
 
@@ -151,8 +158,9 @@ def _spelled_out(item: str, count: int) -> str:
 
 
 def _as_lines(items: Sequence[str]) -> str:
-    # A lone line is split at its commas, so one that has any gets a bullet to keep it whole.
-    return f"- {items[0]}" if len(items) == 1 and _LIST_BREAK.search(items[0]) else "\n".join(items)
+    # Reading splits a lone line at its commas, and takes a bullet off each. One more protects both.
+    lone_list = len(items) == 1 and _LIST_BREAK.search(items[0])
+    return "\n".join(f"- {item}" if lone_list or _BULLET.match(item) else item for item in items)
 
 
 def _line(text: str) -> str:
@@ -164,20 +172,25 @@ def _items(text: str, limit: int, breaks: re.Pattern[str] = _LIST_BREAK) -> list
     lines = text.strip().splitlines()
     if len(lines) == 1 and not lines[0].startswith("- "):
         lines = breaks.split(lines[0])
-    items = [item for line in lines if (item := _line(re.sub(r"^\s*[-•]\s", "", line)))]
+    items = [item for line in lines if (item := _line(_BULLET.sub("", line)))]
     if len(items) > limit:
         raise PlayError(f"That list can have {limit} entries, and this has {len(items)}.")
     return items
 
 
 def _names(text: str, state: WorldState) -> list[str]:
+    """As the roster spells them. Players are always there, and are never on it."""
     known = {name_key(name): name for name in state.roster}
-    names = (known.get(name_key(name), name) for name in _items(text, patch.MAX_ROSTER))
+    players = {name_key(player.name) for player in state.players.values()} - known.keys()
+    typed = [name for name in _items(text, patch.MAX_ROSTER) if name_key(name) not in players]
+    names = (known.setdefault(name_key(name), name) for name in typed)
     return list(dict.fromkeys(names))
 
 
 def _flag(item: str) -> tuple[str, str]:
     flag, *value = re.split(r" = " if " = " in item else r"[=:：＝]", item, maxsplit=1)
+    if not flag.strip():
+        raise PlayError(f"“{item[:40]}” names no flag.", remedy="Write it as: gate = open")
     return flag.strip(), "".join(value).strip() or "true"
 
 

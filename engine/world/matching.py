@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 
+import regex
+
 from engine.names import name_key
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[^\W_]|')+")
+# Marks are part of a word: in Indian scripts and Thai they are its vowels.
+_WORD = regex.compile(rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}'])+")
 _FILLER = frozenset(["the", "a", "an", "of", "some", "his", "her", "their", "my", "your"])
 _TITLES = frozenset(["mr", "mrs", "ms", "miss", "dr", "sir", "lady", "lord", "captain", "master"])
 
@@ -22,7 +25,9 @@ def match_name(given: str, known: Iterable[str]) -> list[str]:
 
 def match_thing(given: str, known: Iterable[str]) -> list[str]:
     """What could be meant: "the bell" is the silver bell, but "brass bell" is not."""
-    return _match(given, known, _shortens)
+    found = _match(given, known, _shortens)
+    same = [other for other in found if _stems(other) == _stems(given)]
+    return same or found
 
 
 def same_thing(given: str, known: Iterable[str]) -> str | None:
@@ -31,9 +36,11 @@ def same_thing(given: str, known: Iterable[str]) -> str | None:
 
 
 def mentioned(name: str, text: str) -> bool:
-    """Whether any word of the name is in the text."""
+    """Whether any word of the name is in the text. A title counts only if it is all the name."""
     text = name_key(text)
-    return any(word in text for word in words(name) if word not in _TITLES)
+    telling = [word for word in words(name) if word not in _TITLES] or words(name)
+    # Only Latin letters bound a word, as other scripts join names to what follows them.
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}s?(?![a-z])", text) for word in telling)
 
 
 def _match(given: str, known: Iterable[str], alike: Callable[[str, str], bool]) -> list[str]:

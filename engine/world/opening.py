@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
 from engine.cards.card import Card
+from engine.files import one_line
 from engine.world import patch
 from engine.world.corrections import read_inventory
 from engine.world.state import Character, WorldState
 
-_Text = Annotated[str, Field(max_length=patch.MAX_TEXT_LENGTH)]
+_Text = Annotated[str, Field(max_length=patch.MAX_TEXT_LENGTH), AfterValidator(one_line)]
 
 
 class _Opening(BaseModel):
@@ -48,11 +49,11 @@ def opening_states(card: Card) -> tuple[WorldState, list[WorldState]]:
         WorldState(
             time=opening.time,
             place=opening.place,
-            present=list(opening.present),
-            roster={name: Character() for name in opening.roster}
-            | {name: Character(status=status) for name, status in opening.present.items()},
-            threads=opening.threads,
-            kit=read_inventory(opening.inventory),
+            present=list(filter(None, opening.present)),
+            roster={name: Character() for name in opening.roster if name}
+            | {name: Character(status=status) for name, status in opening.present.items() if name},
+            threads=list(filter(None, opening.threads)),
+            kit=read_inventory(list(filter(None, opening.inventory))),
         )
         for opening in ([] if opening_faults(card) else _openings(card))
     ]

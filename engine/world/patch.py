@@ -51,7 +51,7 @@ def apply_patch(state: WorldState, proposed: Sequence[object], *, passage: str) 
             outcome.warnings.append(f"Dropped {shorten(repr(raw), 100)}: {why}.")
             continue
         if isinstance(raw, dict) and (extra := raw.keys() - type(op).model_fields.keys()):
-            keys = shorten(", ".join(sorted(extra)), 100)
+            keys = shorten(one_line(", ".join(sorted(extra))), 100)
             outcome.warnings.append(f"Dropped unknown keys of {op.op}: {keys}.")
         if op in outcome.applied:
             outcome.warnings.append(f"Dropped a repeated {op.op}.")
@@ -105,7 +105,8 @@ class _Editor:
                     del inventory[item]
             case ops.SetFlag():
                 value = self._text(op.value)
-                state.flags[self._slot(op.flag, state.flags, MAX_FLAGS, "flags")] = value
+                flag = op.flag.replace("=", " ")  # It is written out as "flag = value".
+                state.flags[self._slot(flag, state.flags, MAX_FLAGS, "flags")] = value
             case ops.ClearFlag():
                 del state.flags[_only(match_thing(op.flag, state.flags), op.flag, "flag")]
             case ops.OpenThread():
@@ -129,13 +130,13 @@ class _Editor:
     def _clamp(self, number: int, limit: int) -> int:
         clamped = max(-limit, min(limit, number))
         if clamped != number:
-            self.warnings.append(f"Clamped {number} to {clamped}.")
+            self.warnings.append(f"Clamped {shorten(str(number), 20)} to {clamped}.")
         return clamped
 
     def _count(self, count: int) -> int:
         if count < 1:
-            raise _Refused(f"{count} is not a count")
-        return count
+            raise _Refused(f"{shorten(str(count), 20)} is not a count")
+        return self._clamp(count, MAX_COUNT)
 
     def _slot(self, name: str, held: dict[str, int] | dict[str, str], limit: int, of: str) -> str:
         name = self._text(name, MAX_NAME_LENGTH)
