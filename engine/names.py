@@ -53,6 +53,8 @@ def matching(typed: str, names: Iterable[str]) -> list[str]:
 
 def pick(typed: str, names: Iterable[str], *, of: str, remedy: str) -> str:
     """The one name that was meant. Anything less than the whole name only earns a suggestion."""
+    if not name_key(typed):
+        raise PlayError(f"Which {of}?", remedy=remedy)
     by_key = {name_key(name): name for name in names}
     if name_key(typed) in by_key:
         return by_key[name_key(typed)]
