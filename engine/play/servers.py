@@ -16,6 +16,12 @@ async def claim_welcome(core: Core, server_id: ServerId) -> bool:
         return await settings.claim_welcome(tx, server_id)
 
 
+async def owe_welcome(core: Core, server_id: ServerId) -> None:
+    """The welcome that was claimed could not be posted."""
+    async with core.db.write() as tx:
+        await settings.owe_welcome(tx, server_id)
+
+
 async def dm_candidates(core: Core, place_id: PlaceId, player_id: PlayerId) -> list[ServerId]:
     """The servers that allow play in DMs: that of the DM's chat, those played in, then the rest."""
     async with core.db.read() as tx:

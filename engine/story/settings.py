@@ -56,3 +56,7 @@ async def claim_welcome(tx: Tx, server_id: ServerId) -> bool:
     await tx.insert_new(servers, id=server_id)
     unwelcomed = (servers.c.id == server_id) & ~servers.c.welcomed
     return bool(await tx.run(servers.update().where(unwelcomed).values(welcomed=True)))
+
+
+async def owe_welcome(tx: Tx, server_id: ServerId) -> None:
+    await tx.run(servers.update().where(servers.c.id == server_id).values(welcomed=False))
