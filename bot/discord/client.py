@@ -19,7 +19,7 @@ from bot.discord.sender import Sender
 from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
 from engine.config import Config
-from engine.play import places, playing, servers
+from engine.play import places, servers
 from engine.play.engine import Engine
 from engine.story.ids import PlaceId, ServerId
 
@@ -41,7 +41,6 @@ class Greenroom(discord.AutoShardedClient):
         self._config = config
         self._sender = Sender(self, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
-        self._last_heard: dict[PlaceId, str] = {}
         self.tree = app_commands.CommandTree(
             self,
             allowed_contexts=app_commands.AppCommandContext(
@@ -55,7 +54,7 @@ class Greenroom(discord.AutoShardedClient):
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender)
-        self._last_heard = await places.last_heard(self.engine)
+        await self._listener.note_absence()
         add_commands(self.tree, self._interactions)
         await self.tree.sync()
 
@@ -69,13 +68,16 @@ class Greenroom(discord.AutoShardedClient):
             await self.engine.close()
 
     async def on_shard_connect(self, _: int) -> None:
-        # A new session replays nothing. Note how far we had heard before new messages move that.
-        self._last_heard = await places.last_heard(self.engine) | self._last_heard
+        await self._listener.note_absence()
+
+    async def on_shard_ready(self, _: int) -> None:
+        # When one shard of several begins a new session, `on_ready` does not follow.
+        if self.is_ready():
+            await self._listener.catch_up()
 
     async def on_ready(self) -> None:
         log.info("connected to Discord", user=str(self.user), servers=len(self.guilds))
-        last_heard, self._last_heard = self._last_heard, {}
-        await self._listener.catch_up(last_heard)
+        await self._listener.catch_up()
         await self.engine.resume(str.isdecimal)
         # Setup prints the invite link before the bot first runs, so it often joins while offline.
         welcomed = await servers.welcomed(self.engine)
@@ -88,8 +90,12 @@ class Greenroom(discord.AutoShardedClient):
         for channel in filter(None, candidates):
             may = channel.permissions_for(guild.me)
             if may.view_channel and may.send_messages:
-                if await servers.claim_welcome(self.engine, ServerId(str(guild.id))):
-                    await self._sender.send(channel, drawing.message(WELCOME)[0])
+                if await servers.claim_welcome(self.engine, server_id := ServerId(str(guild.id))):
+                    try:
+                        await self._sender.send(channel, drawing.message(WELCOME)[0])
+                    except discord.HTTPException as error:
+                        log.warning("the welcome could not be posted", error=str(error))
+                        await servers.owe_welcome(self.engine, server_id)
                 return
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -102,10 +108,10 @@ class Greenroom(discord.AutoShardedClient):
         await self._listener.hear_edit(event.message)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        await playing.rewrite(self.engine, [str(event.message_id)], "")
+        await self._listener.hear_deletion(event.channel_id, [event.message_id])
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        await playing.rewrite(self.engine, list(map(str, event.message_ids)), "")
+        await self._listener.hear_deletion(event.channel_id, event.message_ids)
 
     async def on_thread_create(self, thread: discord.Thread) -> None:
         # A thread that is opened on a message has that message's id.

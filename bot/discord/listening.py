@@ -1,23 +1,26 @@
 """Turns what is said in channels into inputs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 import discord
 import structlog
 
 from bot.commands.kit import explain
-from bot.discord import drawing
+from bot.discord import drawing, missed
+from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.seats import Seats
-from bot.discord.sender import Channel, Sender
+from bot.discord.sender import Channel, Sender, Sent
+from engine.locks import Locks
 from engine.play import places, playing
 from engine.play.engine import Engine
 from engine.story.ids import PlaceId
 
 log = structlog.get_logger()
 
-# Of what was said in a channel while the bot was away, so many messages are read.
-MAX_MISSED_MESSAGES = 200
+# On connecting, so many of the places most lately played in are read back although no one has
+# posted there. The others are when someone does.
+_READ_BACK_AT_ONCE = 50
 
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _MENTION = re.compile(r"<((?:@[!&]?|#)\d+)>")
@@ -29,10 +32,85 @@ class Listener:
         self, client: discord.Client, engine: Engine, seats: Seats, sender: Sender
     ) -> None:
         self._client, self._engine, self._seats, self._sender = client, engine, seats, sender
+        # Each event has a task of its own. These keep a place's events in the order they came.
+        self._locks = Locks()
+        self._unread: dict[PlaceId, str] = {}
 
-    async def hear(self, message: discord.Message, *, answer: bool = True) -> None:
-        if message.author.bot or message.webhook_id or message.type not in _SPOKEN:
+    async def hear(self, message: discord.Message) -> None:
+        if not _is_spoken(message):
             return
+        place_id = PlaceId(str(message.channel.id))
+        async with self._locks[place_id]:
+            behind = await self._read_back(place_id, before=message.id)
+            await self._say(message, answer=True)
+        if behind:
+            await playing.answer_waiting(self._engine, place_id)
+
+    async def hear_edit(self, message: discord.Message) -> None:
+        if _is_spoken(message):
+            async with self._locks[str(message.channel.id)]:
+                await playing.rewrite(self._engine, [str(message.id)], self._words(message))
+
+    async def hear_deletion(self, channel_id: int, message_ids: Iterable[int]) -> None:
+        async with self._locks[str(channel_id)]:
+            await playing.rewrite(self._engine, list(map(str, message_ids)), "")
+
+    async def note_absence(self) -> None:
+        """A new session replays nothing. Note how far we had heard, before that moves on."""
+        heard = await places.last_heard(self._engine)
+        self._unread = {p: event for p, event in heard.items() if p.isdecimal()} | self._unread
+
+    async def catch_up(self) -> None:
+        """Read what was said while the bot was away, and answer each channel's share together."""
+        for rank, (place_id, heard) in enumerate(list(self._unread.items())):
+            channel = self._client.get_channel(int(place_id))
+            # An archived thread or a DM is not in the cache. A message would have woken a thread.
+            if channel is None and not await places.is_direct(self._engine, place_id):
+                continue
+            latest = getattr(channel, "last_message_id", None)
+            if rank >= _READ_BACK_AT_ONCE and latest is not None and latest <= int(heard):
+                continue
+            async with self._locks[place_id]:
+                await self._read_back(place_id)
+            await playing.answer_waiting(self._engine, place_id)
+
+    async def _read_back(self, place_id: PlaceId, *, before: int | None = None) -> bool:
+        """Store what a place's history holds that we never heard. Returns whether it was due."""
+        if (heard := self._unread.pop(place_id, None)) is None:
+            return False
+        try:
+            channel = self._client.get_channel(int(place_id))
+            channel = channel or await self._client.fetch_channel(int(place_id))
+            assert isinstance(channel, Channel)
+            known = await places.messages_played(
+                self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
+            )
+            for message in await missed.said_since(channel, int(heard)):
+                if not _is_spoken(message):
+                    await self._clear_if_stray(channel, message)
+                elif before is None or message.id < before:
+                    await self._say(message, answer=False)
+            edited, deleted = await missed.changed(channel, set(map(int, known)))
+        except (discord.HTTPException, *CONNECTION_ERRORS) as error:
+            log.warning("missed messages could not be read", place_id=place_id, error=str(error))
+            if not isinstance(error, discord.Forbidden | discord.NotFound):
+                self._unread[place_id] = heard
+            return True
+        for message in edited:
+            await playing.rewrite(self._engine, [str(message.id)], self._words(message))
+        if deleted:
+            await playing.rewrite(self._engine, list(map(str, deleted)), "")
+        return True
+
+    async def _clear_if_stray(self, channel: Channel, message: discord.Message) -> None:
+        """The bot may have died between posting a draft and recording that it had."""
+        draft_id = missed.draft_shown_by(self._client, message)
+        if draft_id is None or any(d.id == draft_id for d in self._engine.drafts.values()):
+            return
+        if not await places.reply_in(self._engine, str(message.id)):
+            await self._sender.delete(channel, Sent(message.id, message.webhook_id))
+
+    async def _say(self, message: discord.Message, *, answer: bool) -> None:
         try:
             seat = await self._seats.of_message(message)
             addressed = seat.direct or await self._addresses_us(message)
@@ -42,34 +120,6 @@ class Listener:
         except Exception as error:
             assert isinstance(message.channel, Channel)
             await self._sender.send(message.channel, drawing.message(explain(error))[0])
-
-    async def hear_edit(self, message: discord.Message) -> None:
-        if not message.author.bot:
-            await playing.rewrite(self._engine, [str(message.id)], self._words(message))
-
-    async def catch_up(self, last_heard: Mapping[PlaceId, str]) -> None:
-        """Read what was said while the bot was away, and answer each channel's share together."""
-        for place_id, heard in last_heard.items():
-            if not place_id.isdecimal():
-                continue
-            channel = self._client.get_channel(int(place_id))
-            # An archived thread or a DM is not in the cache. A message would have woken a thread.
-            latest = getattr(channel, "last_message_id", None)
-            if channel is None and not await places.is_direct(self._engine, place_id):
-                continue
-            if latest is not None and latest <= int(heard):
-                continue
-            try:
-                channel = channel or await self._client.fetch_channel(int(place_id))
-                assert isinstance(channel, Channel)
-                after = discord.Object(int(heard))
-                async for message in channel.history(after=after, limit=MAX_MISSED_MESSAGES):
-                    await self.hear(message, answer=False)
-            except discord.HTTPException as error:
-                log.warning(
-                    "missed messages could not be read", place_id=place_id, error=str(error)
-                )
-            await playing.answer_waiting(self._engine, place_id)
 
     async def _addresses_us(self, message: discord.Message) -> bool:
         me = message.guild.me if message.guild else None
@@ -89,3 +139,7 @@ class Listener:
         names[f"@{self._client.user.id}"] = ""
         text = _MENTION.sub(lambda m: names.get(m[1].replace("!", ""), m[0]), message.content)
         return _CUSTOM_EMOJI.sub(r"\1", text)
+
+
+def _is_spoken(message: discord.Message) -> bool:
+    return not message.author.bot and not message.webhook_id and message.type in _SPOKEN

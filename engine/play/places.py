@@ -1,10 +1,12 @@
 """Putting a branch in a place, and taking it out."""
 
+import sqlalchemy as sa
+
 from engine.play.core import Core
 from engine.play.moves import Busy
 from engine.play.seat import Seat
 from engine.store.database import Tx
-from engine.story import branches, chats, posts, tree
+from engine.story import branches, chats, inputs, outbox, posts, tables, tree
 from engine.story.branches import Branch
 from engine.story.ids import PlaceId
 from engine.story.tables import posts as rows
@@ -31,6 +33,9 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
         heard_id=seat.event_id,
         age_restricted=seat.age_restricted,
     )
+    if any(said.status == "held" for said in await inputs.unanswered(tx, branch.id)):
+        text = "The last thing said here has no reply yet."
+        await outbox.announce(tx, branch.id, "failure", text, origin="reply")
 
 
 async def bring_down(tx: Tx, branch: Branch) -> None:
@@ -45,7 +50,7 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
     async with core.db.write() as tx:
         if branch := await branches.branch_at(tx, place_id):
             await branches.touch(tx, branch.id, place_id=None, notice_id=None)
-            await tx.run(rows.delete().where(rows.c.place_id == place_id))
+        await tx.run(rows.delete().where(rows.c.place_id == place_id))
     if branch and branch.id in core.drafts:
         core.drafts[branch.id].halt.set()
 
@@ -55,6 +60,24 @@ async def last_heard(core: Core) -> dict[PlaceId, str]:
     async with core.db.read() as tx:
         found = await branches.listening(tx)
     return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
+
+
+async def messages_played(core: Core, place_id: PlaceId, *, limit: int) -> list[str]:
+    """The ids of the latest messages that became inputs since the place's branch came there."""
+    said, notices = tables.inputs.c, tables.outbox.c
+    async with core.db.read() as tx:
+        if (branch := await branches.branch_at(tx, place_id)) is None:
+            return []
+        # A branch that changes place opens there with a notice. Earlier messages are elsewhere.
+        opened = sa.and_(notices.branch_id == branch.id, notices.kind == "opening")
+        since = await tx.value(sa.select(sa.func.max(notices.created_at)).where(opened)) or 0
+        query = sa.select(said.source_id).where(
+            said.branch_id == branch.id,
+            said.kind == "message",
+            said.source_id.is_not(None),
+            said.created_at > since,
+        )
+        return await tx.values(query.order_by(said.id.desc()).limit(limit))
 
 
 async def is_direct(core: Core, place_id: PlaceId) -> bool:
