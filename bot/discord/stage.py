@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import discord
@@ -11,9 +11,10 @@ import structlog
 
 from bot.commands.notices import notice_view
 from bot.discord import drawing
+from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.sender import Channel, Outgoing, Sender, Sent, Voice
 from engine.locks import Locks
-from engine.play import screen
+from engine.play import places, screen
 from engine.play.core import Core, on_stage
 from engine.play.screen import Item, ShownReply
 from engine.play.stage import Draft
@@ -27,6 +28,9 @@ log = structlog.get_logger()
 PLACEHOLDER_SECONDS = 1.5
 # So many of the undone messages go before anything else is drawn, and the rest afterwards.
 _DELETED_AT_ONCE = 12
+# While Discord is failing, a place that is out of date is tried again this often.
+_RETRY_SECONDS = 45
+_UNKNOWN_CHANNEL = 10003
 
 
 class DiscordStage:
@@ -35,14 +39,16 @@ class DiscordStage:
     def __init__(self, client: discord.Client, sender: Sender) -> None:
         self._client, self._sender = client, sender
         self._locks = Locks()
-        self._sweeps: dict[PlaceId, asyncio.Task[None]] = {}
+        self._sweeping: set[PlaceId] = set()
+        self._retrying: set[PlaceId] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def show(self, place_id: PlaceId) -> None:
-        async with self._locks[place_id]:
+        async with self._locks[place_id], self._coping(place_id):
             await self._redraw(place_id, await self._channel(place_id))
 
     async def stream(self, place_id: PlaceId, draft: Draft) -> None:
-        async with self._locks[place_id]:
+        async with self._locks[place_id], self._coping(place_id):
             channel = await self._channel(place_id)
             last, posts = await self._redraw(place_id, channel)
             if last is None or draft.done.is_set():
@@ -54,9 +60,46 @@ class DiscordStage:
             await self._follow(channel, draft, posts, like)
 
     async def close(self) -> None:
-        for sweep in (sweeps := list(self._sweeps.values())):
-            sweep.cancel()
-        await asyncio.gather(*sweeps, return_exceptions=True)
+        for task in (tasks := list(self._tasks)):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    @asynccontextmanager
+    async def _coping(self, place_id: PlaceId) -> AsyncIterator[None]:
+        """Discord's refusals and outages leave the place out of date, to be made up for later."""
+        try:
+            yield
+        except (discord.HTTPException, *CONNECTION_ERRORS) as error:
+            refusal = error if isinstance(error, discord.HTTPException) else None
+            if refusal and refusal.code == _UNKNOWN_CHANNEL:
+                await places.forget_place(self.core, place_id)
+            elif refusal and refusal.status == 403:
+                log.warning("the bot may not post here", place_id=place_id, error=str(error))
+            elif refusal and refusal.status < 500 and refusal.status != 429:
+                raise
+            else:
+                log.warning("Discord is failing", place_id=place_id, error=repr(error))
+                if place_id not in self._retrying:
+                    self._retrying.add(place_id)
+                    self._meanwhile(self._retry(place_id))
+
+    def _meanwhile(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(on_stage(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _retry(self, place_id: PlaceId) -> None:
+        await asyncio.sleep(_RETRY_SECONDS)
+        self._retrying.discard(place_id)
+        await self.show(place_id)
+
+    async def _sweep(self, place_id: PlaceId, channel: Channel, doomed: Sequence[Post]) -> None:
+        async with self._coping(place_id):
+            try:
+                await self._delete(channel, doomed)
+            finally:
+                self._sweeping.discard(place_id)
+            await self.show(place_id)
 
     async def _follow(self, channel: Channel, draft: Draft, posts: list[Post], like: Post) -> None:
         voice = Voice(draft.speaker, draft.picture)
@@ -96,11 +139,12 @@ class DiscordStage:
             posts = await self._draw(channel, messages, item.posts, item.like, voice)
             if voice:
                 last = (item, posts)
-        await screen.mark_drawn(self.core, wanted)
-        if (rest := wanted.doomed[_DELETED_AT_ONCE:]) and place_id not in self._sweeps:
-            sweep = asyncio.create_task(on_stage(self._delete(channel, rest)))
-            self._sweeps[place_id] = sweep
-            sweep.add_done_callback(lambda _: self._sweeps.pop(place_id))
+        # Until the sweep is done the place stays out of date, so that a restart finishes it.
+        if not (rest := wanted.doomed[_DELETED_AT_ONCE:]):
+            await screen.mark_drawn(self.core, wanted)
+        elif place_id not in self._sweeping:
+            self._sweeping.add(place_id)
+            self._meanwhile(self._sweep(place_id, channel, rest))
         return last
 
     async def _draw(

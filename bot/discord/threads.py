@@ -6,6 +6,8 @@ from bot.discord.drawing import plain
 from engine.errors import PlayError
 from engine.story.ids import PlaceId
 
+_TOO_MANY_THREADS = (160006, 160007)
+
 
 async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
     """Threads cannot nest, so a thread gets a sibling. A DM has none, and switches in place."""
@@ -14,6 +16,12 @@ async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
     if interaction.guild is None:
         return PlaceId(str(here.id))
     parent = here.parent if isinstance(here, discord.Thread) else here
+    # Discord would let us open a thread that we cannot speak in.
+    if not interaction.app_permissions.send_messages_in_threads:
+        raise PlayError(
+            "I may not post in threads here.",
+            remedy="An admin can give me Send Messages in Threads.",
+        )
     try:
         if isinstance(parent, discord.ForumChannel):
             assert isinstance(here, discord.Thread)
@@ -37,6 +45,12 @@ async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
             needed = "Create Posts"
         raise PlayError(
             "I may not open a thread here.", remedy=f"An admin can give me {needed}."
+        ) from error
+    except discord.HTTPException as error:
+        if error.code not in _TOO_MANY_THREADS:
+            raise
+        raise PlayError(
+            "This server has too many open threads.", remedy="A moderator can close some."
         ) from error
     if _is_private(here):
         await thread.add_user(interaction.user)

@@ -28,6 +28,7 @@ async def branch(
 
     With the name of a branch that has no place, that branch is taken up again instead.
     """
+    await _look_in_on(engine, seat, name)
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
         existing = await branches.branches_of(tx, table.chat.id)
@@ -55,6 +56,7 @@ async def branch(
         scene = await whereabouts(tx, await tree.get_node(tx, opened.head_id))
         await outbox.announce(tx, opened.id, "opening", text, scene=scene)
     engine.chores.wake(opened.id)
+    engine.replies.wake(opened.id)
     await engine.show(place_id)
     return replace(opened, place_id=place_id)
 
@@ -86,6 +88,15 @@ async def idle_branch_names(engine: Engine, seat: Seat) -> list[str]:
     async with engine.db.read() as tx:
         own = await branches.branches_of(tx, (await table_of(tx, seat)).chat.id)
     return [other.name for other in own if other.place_id is None]
+
+
+async def _look_in_on(engine: Engine, seat: Seat, name: str) -> None:
+    """The branch of this name may have lost its place unnoticed. Showing it finds that out."""
+    async with engine.db.read() as tx:
+        own = await branches.branches_of(tx, (await table_of(tx, seat)).chat.id)
+    for other in own:
+        if name_key(other.name) == name_key(name) and other.id not in engine.drafts:
+            await engine.show(other.place_id)
 
 
 async def _fork(tx: Tx, table: Table, at: NodeId | None) -> Node:

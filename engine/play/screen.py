@@ -97,7 +97,7 @@ class _Plan:
 
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
-        here = sa.and_(rows.c.branch_id == branch.id, _SHOWING)
+        here = sa.and_(rows.c.branch_id == branch.id, rows.c.place_id == self._place_id, _SHOWING)
         last = await tree.last_turn(tx, await tree.get_node(tx, branch.head_id))
         kept = await _deepest_shown(tx, last, here)
         await posts.set_status(tx, "doomed", here, rows.c.depth > (kept.depth if kept else -1))
@@ -128,7 +128,8 @@ class _Plan:
                 )
             else:
                 items += [echo(said, node) for said in turn.inputs if said.kind == "choice"]
-            if node == last:
+            # A draft's posts would be above whatever must first be posted afresh.
+            if node == last and all(item.posts for item in items):
                 own += [post for post in loose if post.kind == "draft"]
             items.append(await self._reply(branch.id, turn, own, live=playable and node == last))
         items += [echo(said, None) for said in waiting if said.kind == "choice"]
@@ -199,6 +200,8 @@ class _Plan:
 
 async def _deepest_shown(tx: Tx, last: Node, here: sa.ColumnElement[bool]) -> Node | None:
     """The last turn of the line that has posts, showing it or another take of it."""
+    if not await tx.value(sa.select(rows.c.id).where(here).limit(1)):
+        return None  # A new branch: the search would go back through its whole past.
     shown = nodes.alias()
     same_turn = sa.func.coalesce(shown.c.take_of, shown.c.id) == sa.func.coalesce(
         nodes.c.take_of, nodes.c.id
