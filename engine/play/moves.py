@@ -40,6 +40,7 @@ async def holding(core: Core, seat: Seat, *, at: NodeId | None = None) -> AsyncI
     async with core.turn_locks[seen.branch.id]:
         async with core.db.read() as tx:
             table = await table_of(tx, seat, to_play=True)
+            await require_quiet(core, tx, table.branch)
         if (table.branch.id, table.head) != (seen.branch.id, seen.head):
             raise Stale("The story moved on just now.", remedy="Look again, then try again.")
         yield table

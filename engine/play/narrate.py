@@ -184,6 +184,8 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
             # No retry could fit it, and it would block all that came after it.
             await inputs.set_status(tx, ids[:1], "dropped")
             await outbox.announce(tx, branch.id, "warning", str(error))
+        elif not any(said.id in ids for said in await inputs.unanswered(tx, branch.id)):
+            await branches.touch(tx, branch.id)  # They were deleted meanwhile.
         else:
             await inputs.set_status(tx, ids, "held")
             text = f"{error} What you said is kept."

@@ -7,7 +7,7 @@ from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.play import swipes
-from engine.play.access import NoChat, Paused, Table, table_of
+from engine.play.access import DmsOff, NoChat, Paused, Table, table_of
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON
 from engine.play.seat import Seat
@@ -47,6 +47,12 @@ async def say(
             if table.settings.listen == "mentions" and not addressed:
                 return False
             stored = await _store(engine, tx, table, "message", text)
+    except DmsOff:
+        # It is refused once, and not again each time that a restart reads the place back.
+        async with engine.db.write() as tx:
+            if branch := await branches.branch_at(tx, seat.place_id):
+                await branches.mark_heard(tx, branch.id, seat.event_id)
+        raise
     except (NoChat, Paused):
         if addressed:
             raise
@@ -71,19 +77,24 @@ async def options_on_offer(engine: Engine, seat: Seat, at: NodeId) -> tuple[str,
 
 async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> None:
     """Answer a reply with one of its options, by position, or in one's own words."""
-    async with engine.db.write() as tx:
-        table = await table_of(tx, seat, to_play=True)
-        if isinstance(choice, str):
-            # Words that took time to type are never refused as stale: they are the next input.
-            text = in_story(choice)
-            if not text:
-                raise PlayError("That answer has nothing in it for the story.")
-        else:
+    if isinstance(choice, str):
+        # Words that took time to type are never refused as stale: they are the next input.
+        if not (text := in_story(choice)):
+            raise PlayError("That answer has nothing in it for the story.")
+        async with engine.db.write() as tx:
+            table = await table_of(tx, seat, to_play=True)
+            await _store(engine, tx, table, "choice", text)
+    else:
+        async with engine.db.read() as tx:
+            table = await table_of(tx, seat, to_play=True)
+            await _options(engine, tx, table, at)
+        # A swipe that has only just begun holds this, and is about to take the options away.
+        async with engine.turn_locks[table.branch.id], engine.db.write() as tx:
+            table = await table_of(tx, seat, to_play=True)
             options = await _options(engine, tx, table, at)
             if not 0 <= choice < len(options):
                 raise PlayError(f"That reply has {len(options)} options.")
-            text = options[choice]
-        await _store(engine, tx, table, "choice", text)
+            await _store(engine, tx, table, "choice", options[choice])
     engine.replies.wake(table.branch.id)
     await engine.show(seat.place_id)
 
@@ -105,12 +116,14 @@ async def retry(engine: Engine, seat: Seat, notice_id: int | None = None) -> Non
         table = await table_of(tx, seat, to_play=True)
         notice = await outbox.get_notice(tx, table.branch.notice_id)
         held = await inputs.unanswered(tx, table.branch.id)
-        failed = notice is not None and notice.kind == "failure"
+        failed = notice is not None and notice.details.get("origin") in ("swipe", "continue")
         if notice_id not in (None, table.branch.notice_id) or not (failed or held):
             raise Stale("There is nothing to retry any more.")
         if held:
             await inputs.set_status(tx, (said.id for said in held), "waiting")
-            await branches.touch(tx, table.branch.id, notice_id=None)
+            await branches.touch(
+                tx, table.branch.id, notice_id=None, age_restricted=seat.age_restricted
+            )
     if held:
         engine.replies.wake(table.branch.id)
     elif notice and notice.details["origin"] == "continue":

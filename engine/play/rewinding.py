@@ -7,7 +7,7 @@ from engine.files import one_line
 from engine.names import checked_name, name_key, pick, shorten
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
-from engine.play.moves import MOVED_ON, holding, moved
+from engine.play.moves import MOVED_ON, holding, moved, require_quiet
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, players, saves, tree
@@ -59,6 +59,7 @@ async def roll_back(
         raise PlayError("A rollback goes back at least one turn.")
     async with holding(engine, seat, at=at) as table:
         async with engine.db.write() as tx:
+            await require_quiet(engine, tx, table.branch)
             held = await inputs.unanswered(tx, table.branch.id)
             if held and not table.is_host and seat.player_id not in {i.player_id for i in held}:
                 raise NotAllowed("Only a host, or whoever played that turn, can roll it back.")
@@ -92,7 +93,7 @@ async def undo(engine: Engine, seat: Seat, notice_id: int | None = None) -> None
             await branches.move_head(tx, table.branch, move.details["left"])
             await inputs.set_status(tx, move.details["dropped"], "held")
             text = f"{seat.name} undid the {move.kind}."
-            if move.details["dropped"]:
+            if await inputs.unanswered(tx, table.branch.id):
                 await outbox.announce(tx, table.branch.id, "failure", text, origin="reply")
             else:
                 await outbox.announce(tx, table.branch.id, "note", text)

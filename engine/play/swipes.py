@@ -7,7 +7,7 @@ from engine.files import storable_text
 from engine.names import check_length
 from engine.play.access import Table
 from engine.play.engine import Engine
-from engine.play.moves import holding, moved
+from engine.play.moves import holding, moved, require_quiet
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.seat import Seat
@@ -54,6 +54,7 @@ async def _last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, li
     async with engine.db.read() as tx:
         turn = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
         table.require_own([turn], to)
+        await require_quiet(engine, tx, table.branch)
         if await inputs.unanswered(tx, table.branch.id):
             raise PlayError(
                 "A message here has no reply yet.",
