@@ -184,5 +184,5 @@ posts = numbered(
     integer("subject_id", nullable=True),
     text("digest"),
     sa.Index(None, "branch_id", "status", "depth"),
-    sa.Index(None, "place_id", "status"),
+    sa.Index(None, "place_id", "status", "depth"),
 )

@@ -437,7 +437,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_posts_branch_id_status_depth", "posts", ["branch_id", "status", "depth"])
     op.create_index("ix_posts_node_id", "posts", ["node_id"])
-    op.create_index("ix_posts_place_id_status", "posts", ["place_id", "status"])
+    op.create_index("ix_posts_place_id_status_depth", "posts", ["place_id", "status", "depth"])
 
     op.create_table(
         "scribe_failures",
