@@ -5,6 +5,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, Upload, action, command
 from bot.commands.starting import start_card
 from bot.commands.views import Answer, Button, View, bullets, counted, page_buttons, page_of
+from engine.cards.blurb import blurb
 from engine.files import check_size
 from engine.names import shorten
 from engine.play import cards
@@ -51,7 +52,7 @@ async def list_page(context: Context, page: int) -> Answer:
     return View(
         "" if found else "The library is empty. `/card load` adds to it.",
         title="Cards",
-        fields=[(card.name, card.pitch or "No creator's notes") for card in page_of(found, page)],
+        fields=[(card.name, card.pitch or "No description") for card in page_of(found, page)],
         footer=counted(len(found), "card"),
         buttons=page_buttons(len(found), page, list_page.id),
     )
@@ -68,12 +69,18 @@ async def remove(context: Context, name: Which) -> Answer:
     """Take a card out of the library. Its chats go on"""
     sheet = await cards.remove_card(context.engine, context.seat, name)
     chats = f" It stays in {counted(sheet.chats, 'chat')} already begun." if sheet.chats else ""
-    return View(f"“{sheet.stored.name}” is out of the library.{chats}")
+    undo = Button("Undo", restore.id(sheet.stored.id))
+    return View(f"“{sheet.stored.name}” is out of the library.{chats}", buttons=[undo])
+
+
+@action("restore")
+async def restore(context: Context, card_id: int) -> Answer:
+    sheet = await cards.restore_card(context.engine, context.seat, card_id)
+    return _view(sheet, "It is back in the library.")
 
 
 def _view(sheet: CardSheet, outcome: str = "") -> View:
     card = sheet.card
-    about = card.creator_notes or card.description.replace("{{char}}", card.speaker)
     facts = [
         counted(len(card.greetings), "greeting"),
         counted(sheet.lore_entries, "lore entry", "lore entries"),
@@ -81,7 +88,7 @@ def _view(sheet: CardSheet, outcome: str = "") -> View:
         *([f"by {card.creator}"] if card.creator else []),
     ]
     return View(
-        "\n\n".join(filter(None, (outcome, shorten(about, 600)))),
+        "\n\n".join(filter(None, (outcome, shorten(blurb(card), 600)))),
         title=sheet.stored.name,
         fields=[("Worth knowing", bullets(sheet.notes))] if sheet.notes else [],
         footer=" · ".join(facts),

@@ -3,12 +3,11 @@
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.views import Answer, Button, Choice, Menu, View, page_buttons, page_of
+from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import PlayError, Stale
 from engine.play.cards import playable_cards
-from engine.play.starting import start_chat
-
-_MENU_SIZE = 25
+from engine.play.starting import cards_to_start, start_chat
+from engine.story.chats import Chat
 
 
 async def card_names(context: Context) -> list[str]:
@@ -27,20 +26,24 @@ async def start(
     chat, displaced = await start_chat(context.engine, context.seat, card, name=name)
     text = f"“{chat.name}” has begun. Just type to play; `/help` shows the rest."
     if displaced:
-        text += f"\n“{displaced.name}” is put aside, and `/chat resume` brings it back."
+        text += f"\n{put_aside(displaced)}"
     return View(text)
+
+
+def put_aside(chat: Chat) -> str:
+    return f"“{chat.name}” is put aside, and `/chat resume` brings it back."
 
 
 @action("cards")
 async def picker(context: Context, page: int) -> Answer:
-    cards = await playable_cards(context.engine, context.seat)
-    if not (shown := page_of(cards, page, _MENU_SIZE)):
+    cards = await cards_to_start(context.engine, context.seat)
+    if not (shown := page_of(cards, page, MENU_SIZE)):
         raise PlayError("The library is empty.", remedy="An admin can `/card load` a card.")
     choices = [Choice(card.name, str(card.id), card.pitch) for card in shown]
     return View(
         "Who do you want to play with?",
         menu=Menu("Choose a card", picked.id(), choices),
-        buttons=page_buttons(len(cards), page, picker.id, _MENU_SIZE),
+        buttons=page_buttons(len(cards), page, picker.id, MENU_SIZE),
     )
 
 
@@ -51,7 +54,7 @@ async def picked(context: Context) -> Answer:
 
 @action("card")
 async def start_card(context: Context, card_id: int) -> Answer:
-    for card in await playable_cards(context.engine, context.seat):
+    for card in await cards_to_start(context.engine, context.seat):
         if card.id == card_id:
             return await start.run(context, card.name)
     raise Stale("That card is no longer in the library.")

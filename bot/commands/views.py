@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 T = TypeVar("T")
 
 PAGE_SIZE = 10
+MENU_SIZE = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +78,20 @@ class Form:
 Answer = View | Form | None
 
 
+def nearest_page(count: int, page: int, size: int = PAGE_SIZE) -> int:
+    """A list may have shrunk since the button to this page was shown."""
+    return max(0, min(page, (count - 1) // size))
+
+
 def page_of(items: Sequence[T], page: int, size: int = PAGE_SIZE) -> Sequence[T]:
+    page = nearest_page(len(items), page, size)
     return items[page * size : (page + 1) * size]
 
 
 def page_buttons(
     count: int, page: int, action: Callable[[int], str], size: int = PAGE_SIZE
 ) -> list[Button]:
+    page = nearest_page(count, page, size)
     buttons = [Button("Previous", action(page - 1))] if page > 0 else []
     return buttons + ([Button("Next", action(page + 1))] if count > (page + 1) * size else [])
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Coroutine
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import discord
@@ -13,10 +13,32 @@ from bot.commands.catalogue import ADMIN_GROUPS, COMMANDS, GROUPS
 from bot.commands.kit import Command, Names, Parameter, Upload
 from bot.discord.interactions import Interactions
 from engine.errors import PlayError
+from engine.files import quoted
 from engine.names import MAX_NAME_LENGTH, matching
 
 _MAX_SUGGESTIONS = 25
 _TYPES: dict[Any, Any] = {Upload: discord.Attachment, int: app_commands.Range[int, 1]}
+
+
+@dataclass(frozen=True, slots=True)
+class _Attached:
+    attachment: discord.Attachment
+
+    @property
+    def filename(self) -> str:
+        return self.attachment.filename
+
+    @property
+    def size(self) -> int:
+        return self.attachment.size
+
+    async def read(self) -> bytes:
+        try:
+            return await self.attachment.read()
+        except (discord.HTTPException, OSError) as error:
+            raise PlayError(
+                f"Discord did not hand over {quoted(self.filename)}.", remedy="Attach it again."
+            ) from error
 
 
 def add_commands(tree: app_commands.CommandTree[Any], interactions: Interactions) -> None:
@@ -52,7 +74,11 @@ def _slash(
     name: str, command: Command, interactions: Interactions
 ) -> app_commands.Command[Any, ..., None]:
     async def callback(interaction: discord.Interaction, **given: object) -> None:
-        arguments = {key: value for key, value in given.items() if value is not None}
+        arguments = {
+            key: _Attached(value) if isinstance(value, discord.Attachment) else value
+            for key, value in given.items()
+            if value is not None
+        }
         await interactions.answer(
             interaction,
             lambda context: command.run(context, **arguments),

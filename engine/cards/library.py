@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from cachetools import LRUCache
 
+from engine.cards.blurb import blurb
 from engine.cards.card import Card, parse_card
 from engine.cards.tables import card_revisions, cards, chat_cards, pictures
 from engine.files import one_line
@@ -71,7 +72,7 @@ async def namesake(tx: Tx, server_id: ServerId, card: Card) -> StoredCard | None
 async def put_card(tx: Tx, server_id: ServerId, card: Card, picture: bytes | None) -> StoredCard:
     """Add the card, or update the one of that name. With no picture, it keeps the one it had."""
     name = _library_name(card)
-    pitch = shorten(one_line(card.creator_notes.strip().partition("\n")[0]), MAX_NAME_LENGTH)
+    pitch = shorten(one_line(blurb(card).partition("\n")[0]), MAX_NAME_LENGTH)
     if old := await namesake(tx, server_id, card):
         card_id, book_id, revision = old.id, old.lorebook_id, old.revision + 1
     else:
@@ -96,6 +97,16 @@ async def set_removed(tx: Tx, stored: StoredCard) -> None:
     """Take the card out of the library. Chats that it is cast in go on."""
     await tx.update(cards, stored.id, removed=True)
     await lore.set_removed(tx, stored.lorebook_id)
+
+
+async def removed_card(tx: Tx, server_id: ServerId, card_id: int) -> StoredCard | None:
+    query = cards.select().filter_by(id=card_id, server_id=server_id, removed=True)
+    return await tx.first(StoredCard, query)
+
+
+async def put_back(tx: Tx, stored: StoredCard) -> None:
+    await tx.update(cards, stored.id, removed=False)
+    await lore.put_back(tx, stored.server_id, stored.lorebook_id)
 
 
 async def cast_in(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:

@@ -108,6 +108,13 @@ async def set_removed(tx: Tx, book_id: int) -> None:
     await tx.update(lorebooks, book_id, removed=True)
 
 
+async def put_back(tx: Tx, server_id: ServerId, book_id: int) -> None:
+    """Another book may have taken its name meanwhile."""
+    name = await tx.value(sa.select(lorebooks.c.name).where(lorebooks.c.id == book_id))
+    taken = [book.name for book in await books_of(tx, server_id)]
+    await tx.update(lorebooks, book_id, removed=False, name=unused_name(name, taken))
+
+
 async def attach(tx: Tx, chat_id: ChatId, book_id: int) -> bool:
     return await tx.insert_new(chat_lorebooks, chat_id=chat_id, lorebook_id=book_id)
 

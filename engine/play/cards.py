@@ -8,9 +8,10 @@ from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.cards.reader import read_card
 from engine.cards.starters import stock
+from engine.errors import PlayError, Stale
 from engine.lore.library import entries_of
 from engine.models.tokens import estimate_tokens
-from engine.names import pick
+from engine.names import name_key, pick
 from engine.play.access import require_admin, usable_servers
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -30,12 +31,17 @@ class CardSheet:
 
 
 async def playable_cards(core: Core, seat: Seat) -> list[StoredCard]:
+    """One card of each name. In a DM, where several servers may have it, the first server's."""
     async with core.db.read() as tx:
         servers = await usable_servers(tx, seat)
     for server_id in servers:
         await stock(core.db, server_id)
+    by_key: dict[str, StoredCard] = {}
     async with core.db.read() as tx:
-        return [card for server_id in servers for card in await library.cards_of(tx, server_id)]
+        for server_id in servers:
+            for stored in await library.cards_of(tx, server_id):
+                by_key.setdefault(name_key(stored.name), stored)
+    return list(by_key.values())
 
 
 async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardSheet:
@@ -64,6 +70,20 @@ async def remove_card(core: Core, seat: Seat, name: str) -> CardSheet:
     stored = await _find(core, seat, name)
     async with core.db.write() as tx:
         await library.set_removed(tx, stored)
+        return await _sheet(core, tx, stored)
+
+
+async def restore_card(core: Core, seat: Seat, card_id: int) -> CardSheet:
+    """Undo a removal. It is the only way back for a bundled card, which has no file to load."""
+    server_id = require_admin(seat, "load cards")
+    async with core.db.write() as tx:
+        if (stored := await library.removed_card(tx, server_id, card_id)) is None:
+            raise Stale("There is no such removal to undo.", remedy="`/card list` shows the cards.")
+        if await library.namesake(tx, server_id, await core.cards.card(tx, stored)):
+            raise PlayError(
+                f"Another card is called “{stored.name}” now.", remedy="Remove that one first."
+            )
+        await library.put_back(tx, stored)
         return await _sheet(core, tx, stored)
 
 

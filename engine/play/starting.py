@@ -5,7 +5,7 @@ from engine.cards.library import StoredCard
 from engine.errors import NotAllowed
 from engine.names import checked_name, pick, unused_name
 from engine.play import places
-from engine.play.access import require_host, table_if_any
+from engine.play.access import is_host, table_if_any
 from engine.play.cards import playable_cards
 from engine.play.chats import may_manage, neighbours
 from engine.play.engine import Engine
@@ -23,6 +23,19 @@ from engine.world.opening import opening_states
 from engine.world.snapshots import put_state
 
 
+async def cards_to_start(engine: Engine, seat: Seat) -> list[StoredCard]:
+    """Refuses whoever may not start a chat, before they go to the trouble of choosing."""
+    if not seat.direct:
+        async with engine.db.read() as tx:
+            settings = await settings_for(tx, seat.servers[0], None)
+        if settings.starters == "hosts" and not is_host(seat, settings):
+            raise NotAllowed(
+                "Only a host can start a chat, but anyone can join one by typing in its channel.",
+                remedy="An admin can name a host role in `/settings`, or let everyone start chats.",
+            )
+    return await playable_cards(engine, seat)
+
+
 async def start_chat(
     engine: Engine, seat: Seat, card: str, *, name: str = ""
 ) -> tuple[Chat, Chat | None]:
@@ -30,12 +43,10 @@ async def start_chat(
 
     Returns the chat, and the one that it took the place of, which is kept.
     """
-    by_name = {stored.name: stored for stored in reversed(await playable_cards(engine, seat))}
+    by_name = {stored.name: stored for stored in await cards_to_start(engine, seat)}
     stored = by_name[pick(card, by_name, of="card", remedy="`/start` alone lists them.")]
     async with engine.db.write() as tx:
         settings = await settings_for(tx, stored.server_id, None)
-        if settings.starters == "hosts":
-            require_host(seat, settings, "start a chat")
         before = await table_if_any(tx, seat)
         if before and not await may_manage(tx, seat, before.chat):
             raise NotAllowed(
