@@ -16,13 +16,19 @@ from bot.commands.views import (
     page_buttons,
     page_of,
 )
-from engine.lore.book import LoreEntry
+from engine.lore.book import DEFAULT_ORDER, LoreEntry
+from engine.lore.library import StoredBook
 from engine.names import MAX_NAME_LENGTH, shorten
 from engine.play import lorebooks
 
 
 async def _books(context: Context) -> list[str]:
     return [one.book.name for one in await lorebooks.list_lorebooks(context.engine, context.seat)]
+
+
+async def _books_or_in_use(context: Context) -> list[str]:
+    in_use = await lorebooks.books_here(context.engine, context.seat)
+    return [*await _books(context), *(book.name for book in in_use)]
 
 
 async def _entries(context: Context) -> list[str]:
@@ -35,6 +41,8 @@ Entry = Annotated[str, Arg("Which entry", _entries)]
 Title = Annotated[str | None, Arg("The entry's title")]
 Keys = Annotated[str | None, Arg("Words that bring it up, with commas between")]
 Content = Annotated[str | None, Arg("What the model is told")]
+Secondary = Annotated[str | None, Arg("If any are given, one of these words must come up too")]
+Order = Annotated[int | None, Arg("The higher is kept when room is short. Usually 100")]
 
 
 @command("lore load")
@@ -44,17 +52,21 @@ async def load(
     """Add a lorebook to this server, or update it"""
     data = await download(context, file)
     opened, notes = await lorebooks.load_lorebook(context.engine, context.seat, data, file.filename)
+    outcome = "Updated" if opened.book.revision else "Loaded"
+    use, buttons = await _use_here(context, opened.book)
     return View(
-        f"Loaded, with {_entries_count(len(opened.entries))}. A chat uses it once it is attached.",
+        f"{outcome}, with {_entries_count(len(opened.entries))}. {use}",
         title=opened.book.name,
         fields=[("Worth knowing", bullets(notes))] if notes else [],
-        buttons=[_attach_button(opened.book.id)],
+        buttons=buttons,
     )
 
 
 @command("lore attach")
 async def attach(
-    context: Context, book: Book, detach: Annotated[bool, Arg("Stop using it instead")] = False
+    context: Context,
+    book: Annotated[str, Arg("Which lorebook", _books_or_in_use)],
+    detach: Annotated[bool, Arg("Stop using it instead")] = False,
 ) -> Answer:
     """Use a lorebook in this chat, or stop using it"""
     stored = await lorebooks.attach(context.engine, context.seat, book, on=not detach)
@@ -120,28 +132,33 @@ async def add(
     title: Title = None,
     keys: Keys = None,
     content: Content = None,
+    secondary: Secondary = None,
+    order: Order = None,
 ) -> Answer:
     """Write a new entry"""
+    fields = {"title": title or "", "keys": keys or "", "also": secondary or ""}
     if content is not None:
-        return await _add(context, book, title=title or "", keys=keys or "", content=content)
+        return await _add(context, book, order, **fields, content=content)
     await _books(context)  # Refuses a member before they have typed it all.
     where = Blank("book", "Lorebook", book, max_length=MAX_NAME_LENGTH, required=True)
-    return Form("New lore entry", added.id(), [where, *_blanks(title or "", keys or "", "", "")])
+    return Form(
+        "New lore entry", added.id(order or DEFAULT_ORDER), [where, *_blanks(**fields, content="")]
+    )
 
 
 @action("addentry")
-async def added(context: Context) -> Answer:
+async def added(context: Context, order: int) -> Answer:
     fields = {key: context.values.get(key, "") for key in ("title", "keys", "also", "content")}
-    return await _add(context, context.values.get("book", ""), **fields)
+    return await _add(context, context.values.get("book", ""), order, **fields)
 
 
-async def _add(context: Context, book: str, **fields: str) -> View:
-    stored, entry = await lorebooks.add_entry(context.engine, context.seat, book, **fields)
-    shelved = await lorebooks.list_lorebooks(context.engine, context.seat)
-    if any(one.attached_here for one in shelved if one.book.id == stored.id):
-        return _entry_view(entry, outcome=f"Added to “{stored.name}”.")
-    outcome = f"Added to “{stored.name}”, which no chat here uses yet."
-    return _entry_view(entry, _attach_button(stored.id), outcome=outcome)
+async def _add(context: Context, book: str, order: int | None, **fields: str) -> View:
+    stored, entry = await lorebooks.add_entry(
+        context.engine, context.seat, book, order=order, **fields
+    )
+    use, buttons = await _use_here(context, stored)
+    which = f"“{stored.name}”" if stored.revision else f"a new lorebook, “{stored.name}”"
+    return _entry_view(entry, *buttons, outcome=f"Added to {which}. {use}")
 
 
 @command("lore edit", opens_form=True)
@@ -152,14 +169,23 @@ async def edit(
     title: Title = None,
     keys: Keys = None,
     content: Content = None,
+    secondary: Secondary = None,
+    order: Order = None,
 ) -> Answer:
     """Change an entry"""
     opened = await lorebooks.open_lorebook(context.engine, context.seat, book)
     ids = (opened.book.id, opened.entry(entry).id)
-    if title is None and keys is None and content is None:
+    if all(given is None for given in (title, keys, content, secondary, order)):
         return await edit_form.run(context, *ids)
     changed = await lorebooks.edit_entry(
-        context.engine, context.seat, *ids, title=title, keys=keys, content=content
+        context.engine,
+        context.seat,
+        *ids,
+        title=title,
+        keys=keys,
+        also=secondary,
+        content=content,
+        order=order,
     )
     return _entry_view(changed, outcome="Changed.")
 
@@ -177,7 +203,9 @@ async def edit_form(context: Context, book_id: int, entry_id: int) -> Answer:
 @action("editentry")
 async def edited(context: Context, book_id: int, entry_id: int) -> Answer:
     fields = {key: context.values.get(key) for key in ("title", "keys", "also", "content")}
-    changed = await lorebooks.edit_entry(context.engine, context.seat, book_id, entry_id, **fields)
+    changed = await lorebooks.edit_entry(
+        context.engine, context.seat, book_id, entry_id, order=None, **fields
+    )
     return _entry_view(changed, outcome="Changed.")
 
 
@@ -200,8 +228,14 @@ async def really_remove(context: Context, book_id: int) -> Answer:
     return View(f"“{book.name}” is removed.")
 
 
-def _attach_button(book_id: int) -> Button:
-    return Button("Attach to this chat", attach_here.id(book_id), "main")
+async def _use_here(context: Context, book: StoredBook) -> tuple[str, list[Button]]:
+    """Whether the book is in use, and the button that would make it so."""
+    if any(one.id == book.id for one in await lorebooks.books_here(context.engine, context.seat)):
+        return "This chat uses it.", []
+    button = Button("Attach to this chat", attach_here.id(book.id), "main")
+    if book.belongs_to_card:
+        return "That card's chats use it.", [button]
+    return "A chat uses it once it is attached.", [button]
 
 
 def _entries_count(count: int) -> str:
@@ -228,4 +262,5 @@ def _trigger(entry: LoreEntry) -> str:
 
 def _entry_view(entry: LoreEntry, *buttons: Button, outcome: str = "") -> View:
     text = "\n\n".join(filter(None, (outcome, entry.content)))
-    return View(text, title=entry.label, footer=_trigger(entry), buttons=buttons)
+    footer = f"Order {entry.order} · {_trigger(entry)}"
+    return View(text, title=entry.label, footer=footer, buttons=buttons)

@@ -61,6 +61,9 @@ class LoreSource:
             [(stored, "constant") for stored in shelf.entries if stored.entry.constant],
             int(moment.spare_tokens * CONSTANT_SHARE),
         )
+        # The highest order is chosen first, and read last.
+        orders = {str(stored.id): stored.entry.order for stored in shelf.entries}
+        constant.sort(key=lambda section: orders[section.key])
         fired = choose(
             [(shelf.entries[hit.index], hit.reason) for hit in sorted(hits, key=lambda h: h.index)],
             int(moment.spare_tokens * LORE_SHARE) - section_tokens(constant),
@@ -95,7 +98,8 @@ def _section(stored: StoredEntry, moment: Moment) -> Section:
 
 def _standing(shelf: _Shelf, constant: list[Section], moment: Moment) -> list[Section]:
     budget_tokens = int(moment.spare_tokens * INDEX_SHARE)
-    labels = dict.fromkeys(s.entry.label for s in shelf.entries if not s.entry.constant)
+    can_fire = (s.entry for s in shelf.entries if s.entry.keys and not s.entry.constant)
+    labels = dict.fromkeys(entry.label for entry in can_fire)
     # No title costs less than two tokens, so a huge book is not measured to its end.
     candidates = [Section("lore", "", label) for label in list(labels)[: budget_tokens // 2]]
     titles = [moment.expand(s.text) for s in fit(candidates, budget_tokens=budget_tokens)]

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.cards.starters import stock
@@ -78,6 +79,13 @@ async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:
     return [Shelved(book, counts.get(book.id, 0), book in here) for book in books]
 
 
+async def books_here(core: Core, seat: Seat) -> list[StoredBook]:
+    require_admin(seat, "see or change lorebooks")
+    async with core.db.read() as tx:
+        table = await table_if_any(tx, seat)
+        return await library.books_in_chat(tx, table.chat.id) if table else []
+
+
 async def open_lorebook(core: Core, seat: Seat, which: str | int) -> OpenBook:
     """By name, or by the id that a button carries."""
     server_id = await _library(core, seat)
@@ -86,10 +94,12 @@ async def open_lorebook(core: Core, seat: Seat, which: str | int) -> OpenBook:
 
 
 async def attach(core: Core, seat: Seat, which: str | int, *, on: bool = True) -> StoredBook:
+    server_id = require_admin(seat, "choose a chat's lorebooks")
     async with core.db.write() as tx:
         table = await table_of(tx, seat)
-        require_admin(seat, "choose a chat's lorebooks")
-        book = await _find(tx, table.chat.server_id, which)
+        # A chat keeps the book of a card that has left the library, and must be able to let it go.
+        in_use = [] if on else await library.books_in_chat(tx, table.chat.id)
+        book = await _find(tx, server_id, which, in_use)
         if on:
             await library.attach(tx, table.chat.id, book.id)
         elif not await library.detach(tx, book.id, chat_id=table.chat.id):
@@ -98,12 +108,20 @@ async def attach(core: Core, seat: Seat, which: str | int, *, on: bool = True) -
 
 
 async def add_entry(
-    core: Core, seat: Seat, book: str, *, title: str, keys: str, content: str, also: str = ""
+    core: Core,
+    seat: Seat,
+    book: str,
+    *,
+    title: str,
+    keys: str,
+    content: str,
+    also: str = "",
+    order: int | None = None,
 ) -> tuple[StoredBook, LoreEntry]:
     """Add to the book of that name, begun if there is none. With no keys it is constant."""
     server_id = await _library(core, seat)
     name = checked_name(book, of="lorebook")
-    entry = _written(LoreEntry(), title, keys, also, content)
+    entry = _written(LoreEntry(), title, keys, also, content, order)
     async with core.db.write() as tx:
         named = [
             b for b in await library.books_of(tx, server_id) if name_key(b.name) == name_key(name)
@@ -123,12 +141,13 @@ async def edit_entry(
     keys: str | None = None,
     also: str | None = None,
     content: str | None = None,
+    order: int | None = None,
 ) -> LoreEntry:
     """What is not given stays as it is."""
     server_id = await _library(core, seat)
     async with core.db.write() as tx:
         old = (await _open(tx, await _find(tx, server_id, book_id))).entry_by_id(entry_id)
-        entry = _written(old.entry, title, keys, also, content)
+        entry = _written(old.entry, title, keys, also, content, order)
         await library.replace_entry(tx, book_id, old, entry)
     return entry
 
@@ -166,8 +185,10 @@ async def _library(core: Core, seat: Seat) -> ServerId:
     return server_id
 
 
-async def _find(tx: Tx, server_id: ServerId, which: str | int) -> StoredBook:
-    by_name = {book.name: book for book in await library.books_of(tx, server_id)}
+async def _find(
+    tx: Tx, server_id: ServerId, which: str | int, also: Sequence[StoredBook] = ()
+) -> StoredBook:
+    by_name = {book.name: book for book in (*await library.books_of(tx, server_id), *also)}
     if isinstance(which, str):
         return by_name[pick(which, by_name, of="lorebook", remedy=_LIST_THEM)]
     for book in by_name.values():
@@ -196,9 +217,16 @@ async def _open(tx: Tx, book: StoredBook) -> OpenBook:
 
 
 def _written(
-    old: LoreEntry, title: str | None, keys: str | None, also: str | None, content: str | None
+    old: LoreEntry,
+    title: str | None,
+    keys: str | None,
+    also: str | None,
+    content: str | None,
+    order: int | None,
 ) -> LoreEntry:
     changes: dict[str, object] = {}
+    if order is not None:
+        changes["order"] = order
     if title is not None:
         changes["title"] = one_line(title)
     if content is not None:
