@@ -4,7 +4,19 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.rewinding import confirm
-from bot.commands.views import PAGE_SIZE, Answer, View, counted, page_buttons
+from bot.commands.starting import put_aside
+from bot.commands.views import (
+    MENU_SIZE,
+    PAGE_SIZE,
+    Answer,
+    Choice,
+    Menu,
+    View,
+    counted,
+    nearest_page,
+    page_buttons,
+    page_of,
+)
 from engine.errors import Stale
 from engine.play import chats
 
@@ -24,14 +36,16 @@ async def list_(context: Context) -> Answer:
 
 @action("chats")
 async def list_page(context: Context, page: int) -> Answer:
-    skip = page * PAGE_SIZE
-    found = await chats.list_chats(context.engine, context.seat, skip=skip, limit=PAGE_SIZE + 1)
+    count = len(await _names(context))
+    skip = nearest_page(count, page) * PAGE_SIZE
+    found = await chats.list_chats(context.engine, context.seat, skip=skip, limit=PAGE_SIZE)
     if not found:
         return View("You have no chats to manage here. `/start` begins one.")
     return View(
         title="Chats",
-        fields=[(one.chat.name, _summary(context, one)) for one in found[:PAGE_SIZE]],
-        buttons=page_buttons(skip + len(found), page, list_page.id),
+        fields=[(one.chat.name, _summary(context, one)) for one in found],
+        footer=counted(count, "chat"),
+        buttons=page_buttons(count, page, list_page.id),
     )
 
 
@@ -58,8 +72,32 @@ async def pause(context: Context) -> Answer:
 @command("chat resume")
 async def resume(context: Context, name: Which = "") -> Answer:
     """Take a chat up again, here"""
-    await chats.resume(context.engine, context.seat, name)
-    return None
+    try:
+        displaced = await chats.resume(context.engine, context.seat, name)
+    except chats.WhichChat:
+        return await picker.run(context, 0)
+    return View(put_aside(displaced)) if displaced else None
+
+
+@action("resumable")
+async def picker(context: Context, page: int) -> Answer:
+    found = list((await chats.resumable(context.engine, context.seat)).items())
+    if not found:
+        raise Stale("There is no other chat to resume any more.")
+    choices = [Choice(name, str(chat_id)) for chat_id, name in page_of(found, page, MENU_SIZE)]
+    return View(
+        "Which chat do you want to go on with here?",
+        menu=Menu("Choose a chat", picked.id(), choices),
+        buttons=page_buttons(len(found), page, picker.id, MENU_SIZE),
+    )
+
+
+@action("resume")
+async def picked(context: Context) -> Answer:
+    for chat_id, name in (await chats.chat_names(context.engine, context.seat)).items():
+        if str(chat_id) == context.values.get("choice"):
+            return await resume.run(context, name)
+    raise Stale("That chat is gone, or is not yours to resume.")
 
 
 @command("chat rename")

@@ -1,7 +1,7 @@
 """Turns a Discord user in a channel into the engine's seat."""
 
 import discord
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 
 from engine.files import one_line
 from engine.play.engine import Engine
@@ -18,6 +18,7 @@ class Seats:
     def __init__(self, client: discord.Client, engine: Engine) -> None:
         self._client, self._engine = client, engine
         self._members: TTLCache[tuple[int, int], bool] = TTLCache(10_000, _MEMBERSHIP_SECONDS)
+        self._last_seen_in: LRUCache[int, ServerId] = LRUCache(50_000)
 
     async def of_message(self, message: discord.Message) -> Seat:
         author = message.author
@@ -43,9 +44,14 @@ class Seats:
         place_id, player_id = PlaceId(str(channel.id)), PlayerId(str(user.id))
         if server_id:
             servers = [ServerId(str(server_id))]
+            self._last_seen_in[user.id] = servers[0]
+            self._members.pop((server_id, user.id), None)
         else:
             candidates = await dm_candidates(self._engine, place_id, player_id)
-            servers = [s for s in candidates[:_MAX_SERVERS_ASKED] if await self._shares(s, user.id)]
+            asked = candidates[:_MAX_SERVERS_ASKED]
+            if (seen_in := self._last_seen_in.get(user.id)) in candidates[_MAX_SERVERS_ASKED:]:
+                asked.append(seen_in)
+            servers = [s for s in asked if await self._shares(s, user.id)]
         roles = user.roles if isinstance(user, discord.Member) else []
         return Seat(
             place_id=place_id,

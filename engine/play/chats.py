@@ -34,6 +34,11 @@ class ConfirmDeletion(NeedsConfirmation):
         self.chat_id = chat.id
 
 
+class WhichChat(PlayError):
+    def __init__(self) -> None:
+        super().__init__("Which chat?", remedy="Name one. `/chat list` shows them.")
+
+
 async def neighbours(tx: Tx, seat: Seat) -> list[Chat]:
     """The chats that share names with one started from this seat, newest first."""
     if seat.direct:
@@ -81,13 +86,26 @@ async def pause(engine: Engine, seat: Seat) -> None:
         await engine.show(branch.place_id)
 
 
-async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat:
-    """Take a chat up in this place, bringing it here if it is somewhere else."""
+async def resumable(engine: Engine, seat: Seat) -> dict[int, str]:
+    """By id, the chats that this player could bring here, newest first."""
+    async with engine.db.read() as tx:
+        return {chat.id: chat.name for chat in await _not_here(tx, seat)}
+
+
+async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
+    """Take a chat up in this place, bringing it here if it is somewhere else.
+
+    Returns the chat that it took the place of, which is kept.
+    """
     async with engine.db.write() as tx:
+        here = await table_if_any(tx, seat)
+        if not (name.strip() or (here and here.chat.paused)) and await _not_here(tx, seat):
+            raise WhichChat
+        if not (name.strip() or here):
+            raise PlayError("You have no chat to resume.", remedy="`/start` begins one.")
         chat = await _find(tx, seat, name, to="resume")
         if chat.server_id not in await usable_servers(tx, seat):
             raise NotAllowed("The server whose card that chat uses no longer allows play in DMs.")
-        here = await table_if_any(tx, seat)
         own = await branches.branches_of(tx, chat.id)
         if here and here.chat.id == chat.id:
             if not chat.paused:
@@ -100,6 +118,12 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat:
             # A branch that has a thread of its own stays there.
             free = [own[0], *(other for other in own if other.place_id is None)]
             branch = max(free, key=lambda other: other.played_at)
+            mature = (await settings_for(tx, chat.server_id, chat)).adult == "on"
+            if mature and branch.age_restricted and not seat.age_restricted:
+                raise NotAllowed(
+                    f"“{chat.name}” has mature content, and its last reply would be posted here.",
+                    remedy="Resume it in an age-restricted channel.",
+                )
             await places.occupy(engine, tx, branch, seat.place_id, seat)
         await chats.change_chat(tx, chat.id, paused=False)
         scene = await whereabouts(tx, await tree.get_node(tx, branch.head_id))
@@ -111,7 +135,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat:
         await engine.show(place_id)
     for other in own:
         engine.replies.wake(other.id)
-    return chat
+    return here.chat if here and here.chat.id != chat.id else None
 
 
 async def rename(engine: Engine, seat: Seat, new_name: str, name: str = "") -> str:
@@ -145,12 +169,18 @@ async def _manageable(tx: Tx, seat: Seat) -> list[Chat]:
     return [chat for chat in await neighbours(tx, seat) if await may_manage(tx, seat, chat)]
 
 
+async def _not_here(tx: Tx, seat: Seat) -> list[Chat]:
+    here = await branches.branch_at(tx, seat.place_id)
+    return [chat for chat in await _manageable(tx, seat) if not here or chat.id != here.chat_id]
+
+
 async def _find(tx: Tx, seat: Seat, name: str, *, to: str) -> Chat:
     """The chat of that name, or with no name the one here."""
     if name.strip():
         by_name = {chat.name: chat for chat in await _manageable(tx, seat)}
         return by_name[pick(name, by_name, of="chat of yours", remedy="`/chat list` shows them.")]
-    chat = (await table_of(tx, seat)).chat
+    # A DM's chat is still its player's to delete once the server has turned DMs off.
+    chat = (await table_if_any(tx, seat) or await table_of(tx, seat)).chat
     if not await may_manage(tx, seat, chat):
         raise NotAllowed(f"Only a host, or whoever started it, can {to} a chat.", remedy=HOSTS_ARE)
     return chat
