@@ -6,7 +6,16 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.files import one_line
 from engine.names import shorten
-from engine.play.settings import SETTINGS, Chosen, Panel, Scope, change, panel
+from engine.play.settings import (
+    SETTINGS,
+    Chosen,
+    Panel,
+    Scope,
+    Where,
+    change,
+    panel,
+    require_may_change,
+)
 
 
 async def _keys(context: Context) -> list[str]:
@@ -14,8 +23,9 @@ async def _keys(context: Context) -> list[str]:
 
 
 async def _values(context: Context) -> list[str]:
-    server = await panel(context.engine, context.seat, None if context.seat.direct else "server")
-    return [*server.chosen(context.values.get("setting", "")).choices, "default"]
+    name = context.values.get("setting", "")
+    now = await panel(context.engine, context.seat, having=name)
+    return [*now.chosen(name).choices, "default"]
 
 
 @command("settings")
@@ -33,15 +43,16 @@ async def settings(
 
 
 @action("settings")
-async def show(context: Context, scope: Scope) -> Answer:
+async def show(context: Context, scope: Where) -> Answer:
     return _panel(await panel(context.engine, context.seat, scope))
 
 
 @action("setting", opens_form=True)
-async def picked(context: Context, scope: Scope, key: str) -> Answer:
+async def picked(context: Context, scope: Where, key: str) -> Answer:
     now = await panel(context.engine, context.seat, scope)
     chosen = now.chosen(key or context.values.get("choice", ""))
     setting = chosen.setting
+    require_may_change(context.seat, setting)
     if not setting.max_length:
         return _one(now, chosen)
     hint = f"{setting.help}. Leave it empty for the default."
@@ -51,13 +62,13 @@ async def picked(context: Context, scope: Scope, key: str) -> Answer:
 
 
 @action("set")
-async def put(context: Context, scope: Scope, key: str) -> Answer:
+async def put(context: Context, scope: Where, key: str) -> Answer:
     value = context.values.get("choice", "").strip() or None
     return _panel(await change(context.engine, context.seat, key, value, scope))
 
 
 def _title(now: Panel) -> str:
-    return f"Settings for {now.chat_name}" if now.chat_name else "This server's defaults"
+    return f"Settings for {now.chat.name}" if now.chat else "This server's defaults"
 
 
 def _shown(chosen: Chosen) -> str:
@@ -69,30 +80,29 @@ def _shown(chosen: Chosen) -> str:
 def _panel(now: Panel) -> View:
     lines = [f"{c.setting.label}: {_shown(c)}{' ✎' if c.set_here else ''}" for c in now.values]
     choices = [Choice(c.setting.label, c.setting.key, c.setting.help) for c in now.values]
-    in_chat = now.scope == "chat"
-    other = Button(
-        "Server defaults" if in_chat else "This chat", show.id("server" if in_chat else "chat")
-    )
+    other = Button("Server defaults" if now.chat else "This chat", show.id(now.other))
+    if now.warning:
+        lines.append(f"\n⚠️ {now.warning}")
     return View(
         "\n".join(lines),
         title=_title(now),
         footer="✎ marks what this chat overrides."
-        if in_chat
+        if now.chat
         else "✎ marks what was changed. Each chat can override these.",
-        menu=Menu("Change a setting", picked.id(now.scope, ""), choices),
-        buttons=[other] if now.may_switch_scope else [],
+        menu=Menu("Change a setting", picked.id(now.where, ""), choices),
+        buttons=[other] if now.other else [],
     )
 
 
 def _one(now: Panel, chosen: Chosen) -> View:
     setting = chosen.setting
-    action_id = put.id(now.scope, setting.key)
-    buttons = [Button("Back", show.id(now.scope))]
+    action_id = put.id(now.where, setting.key)
+    buttons = [Button("Back", show.id(now.where))]
     if chosen.set_here:
-        buttons.append(Button("Use the default", reset.id(now.scope, setting.key)))
+        buttons.append(Button("Use the default", reset.id(now.where, setting.key)))
     menu = None
     if setting.max_length:
-        buttons.insert(0, Button("Change", picked.id(now.scope, setting.key), "main"))
+        buttons.insert(0, Button("Change", picked.id(now.where, setting.key), "main"))
     else:
         choices = [Choice(choice, choice) for choice in chosen.choices]
         menu = Menu(setting.label, action_id, choices, of_roles=setting.key == "host_role")
@@ -102,5 +112,5 @@ def _one(now: Panel, chosen: Chosen) -> View:
 
 
 @action("reset")
-async def reset(context: Context, scope: Scope, key: str) -> Answer:
+async def reset(context: Context, scope: Where, key: str) -> Answer:
     return _panel(await change(context.engine, context.seat, key, None, scope))

@@ -1,7 +1,7 @@
 """Finds the chat that a seat is at, and decides what its player may do there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError
 from engine.play.seat import Seat
@@ -93,6 +93,8 @@ async def table_if_any(tx: Tx, seat: Seat, *, lock: bool = False) -> Table | Non
     branch = await branches.branch_at(tx, seat.place_id, lock=lock)
     if branch is None:
         return None
+    # The stored value is as of the last input, and the channel may have changed since.
+    branch = replace(branch, age_restricted=seat.age_restricted)
     chat = await chats.get_chat(tx, branch.chat_id)
     settings = await settings_for(tx, chat.server_id, chat)
     return Table(seat, chat, branch, await tree.get_node(tx, branch.head_id), settings)

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from engine.errors import NotAllowed, PlayError
+from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
 from engine.names import check_length, name_key, pick
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
@@ -12,10 +12,14 @@ from engine.play.core import Core
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import chats
-from engine.story.ids import ServerId
+from engine.story.chats import Chat
+from engine.story.ids import ChatId, ServerId
 from engine.story.settings import Settings, put_server_defaults, server_defaults
+from engine.typed_values import unquote
 
 Scope = Literal["chat", "server"]
+# A panel that is left open names its chat, since another may have taken that one's place.
+Where = Scope | ChatId
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +65,17 @@ SETTINGS = (
     ),
 )
 
-_SYNONYMS = {"yes": "on", "true": "on", "no": "off", "false": "off", "none": "off"}
+_YES = ("on", "yes", "true", "enabled", "allow")
+_NO = ("off", "no", "false", "disabled", "none")
+_OTHER_WORDS = {
+    "on": _YES,
+    "off": _NO,
+    "never": _NO,
+    "everything": ("all",),
+    "everyone": ("all", "anyone"),
+}
+_NOTHING = ("none", "off", "auto")
+_SHORTEST_ABBREVIATION = 3
 _RESET = ("default", "reset", "inherit")
 
 
@@ -76,10 +90,16 @@ class Chosen:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
-    scope: Scope
-    chat_name: str | None
-    may_switch_scope: bool
+    chat: Chat | None
+    """None for the server's defaults."""
+    other: Where | None
+    """The other panel that can be opened from this place."""
     values: list[Chosen]
+    warning: str
+
+    @property
+    def where(self) -> Where:
+        return self.chat.id if self.chat else "server"
 
     def chosen(self, name: str) -> Chosen:
         for chosen in self.values:
@@ -89,27 +109,26 @@ class Panel:
         return by_key[pick(name, by_key, of="setting", remedy="`/settings` lists them.")]
 
 
-async def panel(core: Core, seat: Seat, scope: Scope | None = None, having: str = "") -> Panel:
+async def panel(core: Core, seat: Seat, scope: Where | None = None, having: str = "") -> Panel:
     """By default this chat's settings. The server's where no chat is running, or where the
     setting that it must be `having` is one of a server alone."""
     async with core.db.read() as tx:
         return await _panel(core, tx, seat, _scope_having(having, scope))
 
 
-def _scope_having(name: str, scope: Scope | None) -> Scope | None:
+def _scope_having(name: str, scope: Where | None) -> Where | None:
     return "server" if any(s.server_only for s in SETTINGS if s.is_called(name)) else scope
 
 
 async def change(
-    core: Core, seat: Seat, name: str, value: str | None, scope: Scope | None = None
+    core: Core, seat: Seat, name: str, value: str | None, scope: Where | None = None
 ) -> Panel:
     """Set one setting. None, or "default", goes back to what it inherits."""
     scope = _scope_having(name, scope)
     async with core.db.write() as tx:
         server_id, table = await _scope(tx, seat, scope)
         chosen = (await _panel(core, tx, seat, scope)).chosen(name)
-        if chosen.setting.admins_only:
-            require_admin(seat, f"change “{chosen.setting.label}”")
+        require_may_change(seat, chosen.setting)
         values = dict(table.chat.settings if table else await server_defaults(tx, server_id))
         values.pop(chosen.setting.key, None)
         if value is not None and name_key(value) not in _RESET:
@@ -121,9 +140,16 @@ async def change(
         return await _panel(core, tx, seat, scope)
 
 
-async def _scope(tx: Tx, seat: Seat, scope: Scope | None) -> tuple[ServerId, Table | None]:
+def require_may_change(seat: Seat, setting: Setting) -> None:
+    if setting.admins_only:
+        require_admin(seat, f"change “{setting.label}”")
+
+
+async def _scope(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, Table | None]:
     """The server, and the chat if the scope is a chat's. Only hosts get this far."""
     table = None if scope == "server" else await table_if_any(tx, seat)
+    if isinstance(scope, int) and not (table and table.chat.id == scope):
+        raise Stale("That chat is no longer running here.", remedy="Open `/settings` again.")
     if table:
         table.require_host("see or change settings")
         return table.chat.server_id, table
@@ -136,7 +162,7 @@ async def _scope(tx: Tx, seat: Seat, scope: Scope | None) -> tuple[ServerId, Tab
     return seat.servers[0], None
 
 
-async def _panel(core: Core, tx: Tx, seat: Seat, scope: Scope | None) -> Panel:
+async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
     server_id, table = await _scope(tx, seat, scope)
     defaults = await server_defaults(tx, server_id)
     own = table.chat.settings if table else defaults
@@ -148,9 +174,13 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Scope | None) -> Panel:
         for setting in SETTINGS
         if not (table and setting.server_only) and not (seat.direct and setting.admins_only)
     ]
-    in_chat = await table_if_any(tx, seat) is not None
-    name = table.chat.name if table else None
-    return Panel("chat" if table else "server", name, in_chat and not seat.direct, values)
+    if table is None:
+        here = await table_if_any(tx, seat)
+        return Panel(None, here.chat.id if here else None, values, "")
+    warning = ""
+    if now["adult"] == "on" and not seat.age_restricted:
+        warning = "Mature content stays off here, as this channel is not age-restricted."
+    return Panel(table.chat, None if seat.direct else "server", values, warning)
 
 
 def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
@@ -162,23 +192,32 @@ def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
 def _read(chosen: Chosen, typed: str) -> Any:
     setting = chosen.setting
     if chosen.choices:
-        by_key = {name_key(choice): choice for choice in chosen.choices}
-        key = name_key(typed)
-        if found := by_key.get(key) or by_key.get(_SYNONYMS.get(key, "")):
-            return found
-        raise PlayError(
-            f"{quoted(typed)} is not a choice for “{setting.label}”.",
-            remedy=f"Choose from: {', '.join(chosen.choices)}.",
-        )
+        return _choice(chosen, typed)
+    if setting.unset and name_key(typed) in (setting.unset, *_NOTHING):
+        return ""
     if setting.key == "host_role":
         role = typed.strip().removeprefix("<@&").removesuffix(">")
-        if role and role != "none" and not role.isdecimal():
+        if role and not role.isdecimal():
             raise PlayError("That is not a role.", remedy="Pick one in the `/settings` panel.")
-        return role if role.isdecimal() else ""
+        return role
     if setting.key == "temperature":
         return _temperature(typed)
     check_length(typed, setting.max_length, of=setting.label)
-    return storable_text(typed).strip() if setting.key == "rules" else one_line(typed)
+    return storable_text(typed).strip() if setting.key == "rules" else one_line(unquote(typed))
+
+
+def _choice(chosen: Chosen, typed: str) -> str:
+    key = name_key(unquote(typed))
+    for choice in chosen.choices:
+        if key == name_key(choice) or key in _OTHER_WORDS.get(choice, ()):
+            return choice
+    begun = [choice for choice in chosen.choices if name_key(choice).startswith(key)]
+    if len(begun) == 1 and len(key) >= _SHORTEST_ABBREVIATION:
+        return begun[0]
+    raise PlayError(
+        f"{quoted(typed)} is not a choice for “{chosen.setting.label}”.",
+        remedy=f"Choose from: {', '.join(chosen.choices)}.",
+    )
 
 
 def _temperature(typed: str) -> float:
