@@ -44,7 +44,7 @@ async def _wear(
     worn = await personas.set_persona(
         context.engine, context.seat, name, description, everywhere=everywhere
     )
-    where = "in this chat" if worn.this_chat_only else "wherever you have no other persona"
+    where = "in this chat" if worn.this_chat_only else "in each chat where you have set no other"
     return View(
         f"From your next line on, you are {worn.persona.name or context.seat.name} {where}.",
         footer=worn.persona.description,

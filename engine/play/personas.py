@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from engine.cards import library
+from engine.errors import PlayError
 from engine.files import one_line, storable_text
-from engine.names import check_length
+from engine.names import check_length, name_key
 from engine.play.access import table_if_any, usable_servers
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -46,11 +48,24 @@ async def set_persona(
         check_length(new.name, MAX_NAME_LENGTH, of="A persona's name")
         check_length(new.description, MAX_DESCRIPTION_LENGTH, of="A persona's description")
         if chat_id:
+            if name_key(new.name) != name_key(old.name):
+                await _require_free(core, tx, chat_id, new)
             await players.put_persona(tx, servers[0], chat_id, new)
         if everywhere or not chat_id:
             for server_id in servers:
                 await players.put_persona(tx, server_id, None, new)
     return Worn(new, this_chat_only=bool(chat_id) and not everywhere)
+
+
+async def _require_free(core: Core, tx: Tx, chat_id: ChatId, persona: Persona) -> None:
+    everyone = await players.players_of(tx, chat_id)
+    taken = [player.name for player in everyone if player.player_id != persona.player_id]
+    taken += [(await core.cards.card(tx, c)).speaker for c in await library.cast_of(tx, chat_id)]
+    if name_key(persona.name) in map(name_key, taken):
+        raise PlayError(
+            f"Someone in this story is already called “{persona.name}”.",
+            remedy="Choose another name, so that the model can tell you apart.",
+        )
 
 
 async def _where(tx: Tx, seat: Seat) -> tuple[list[ServerId], ChatId | None]:
