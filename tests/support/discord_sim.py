@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import discord
 import pytest
 from simcord import Env, _dpy_internals, _runtime, _settlement
-from simcord.actors import MemberActor
+from simcord.actors import MemberActor, _component_interaction
 from simcord.backend import Backend, errors, serializers
 from simcord.backend.errors import BackendError
 from simcord.backend.models import Overwrite
@@ -140,6 +140,29 @@ async def invite_bot(env: Env, name: str = "New Server") -> GuildHandle:
     env.backend.emit("GUILD_CREATE", payload)
     await env._settle_internal(dispatch="GUILD_CREATE")
     return guild
+
+
+async def click_as_seen(actor: MemberActor, message: discord.Message, custom_id: str) -> Any:
+    """Click a button that has since been edited away, as on a screen that is a moment behind."""
+    stored = actor._env.backend.get_message(message.channel.id, message.id)
+    return await _component_interaction(
+        actor, stored, {"custom_id": custom_id, "component_type": 2}
+    )
+
+
+async def purge(env: Env, *messages: discord.Message) -> None:
+    """A moderator deletes one message, or several in bulk."""
+    channel_id, ids = messages[0].channel.id, [message.id for message in messages]
+    if len(ids) == 1:
+        env.backend.delete_message(channel_id, *ids)
+    else:
+        env.backend.bulk_delete_messages(channel_id, ids)
+    await env._settle_internal(dispatch="MESSAGE_DELETE")
+
+
+async def delete_channel(channel: ChannelHandle) -> None:
+    channel._env.backend.delete_channel(channel.id)
+    await channel._env._settle_internal(dispatch="CHANNEL_DELETE")
 
 
 async def open_thread(
