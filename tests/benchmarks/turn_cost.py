@@ -25,7 +25,7 @@ SIZES = (100, 1_000, 100_000)
 REPEATS = 15
 
 
-async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[str, float], list]:
+async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[str, str], list]:
     engine, seat = await ListStage().start_engine(make_config(folder, server)), host_at("channel")
     await start_long_chat(engine, seat, size)
 
@@ -52,26 +52,27 @@ async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[st
     medians = {}
     with statements() as seen:
         for name, action in actions.items():
-            seconds = []
+            wall, cpu = [], []
             for repeat in range(REPEATS):
-                started = time.perf_counter()
+                started, used = time.perf_counter(), time.process_time()
                 await action(repeat)
                 await engine.idle()
-                seconds.append(time.perf_counter() - started)
-            medians[name] = statistics.median(seconds) * 1000
+                wall.append(1000 * (time.perf_counter() - started))
+                cpu.append(1000 * (time.process_time() - used))
+            medians[name] = f"{statistics.median(wall):.0f} ({statistics.median(cpu):.0f})"
     await engine.close()
     return medians, scans(folder / "greenroom.db", seen)
 
 
 def main() -> None:
-    print(f"Medians of {REPEATS}, in milliseconds")
+    print(f"Medians of {REPEATS}, in milliseconds: elapsed (CPU, the model server's included)")
     for size in [int(argument) for argument in sys.argv[1:]] or SIZES:
         with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
             server.lead.default = lambda _: Script(chunks=[REPLY])
             with capture_logs() as logs:
                 medians, scanning = asyncio.run(measure(Path(folder), server, size))
         assert not [entry for entry in logs if entry["log_level"] != "info"], logs
-        figures = " | ".join(f"{name} {value:.1f}" for name, value in medians.items())
+        figures = " | ".join(f"{name} {value}" for name, value in medians.items())
         load = f" | load {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
         print(f"{size:>7,} turns: {figures} | table scans {len(scanning)}{load}")
         for step, statement in scanning:
