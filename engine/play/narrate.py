@@ -33,10 +33,18 @@ class _Stopped(PlayError):
         super().__init__("Stopped before the reply began.")
 
 
+class _NothingLeft(PlayError):
+    def __init__(self) -> None:
+        super().__init__("The model wrote nothing of its own: only notes, or a player's lines.")
+
+
 async def narrate(core: Core, branch: Branch, take: Take) -> None:
     """Commit a reply, or leave a notice that says why not. Either way the place is redrawn."""
     try:
-        await _within_context(core, branch, take)
+        try:
+            await _within_context(core, branch, take)
+        except _NothingLeft:
+            await _within_context(core, branch, take)
     except Stale:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
@@ -111,11 +119,7 @@ def _reply(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> 
     cleaned = draft.cleaned(answer.text, complete=answer.finish == "stop")
     finish: Finish = "stop" if cleaned.overran else answer.finish
     if not cleaned.text and not (take.so_far and cleaned.options):
-        if finish == "stopped":
-            raise _Stopped
-        if cleaned.overran:
-            raise PlayError("The model only spoke for a player, which it may not do.")
-        raise ModelError("empty")
+        raise _Stopped if finish == "stopped" else _NothingLeft
     text = draft.join(cleaned.text)
     if _repeats(text, prepared.history):
         finish = "repeat"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _SAYS = "says|said|asks|asked|replies|replied|answers|answered|whispers|whispered|adds|added"
 _SAYS_ZH = "(?:说道|问道|答道|说|问|回答)"
+_SENTENCE_END = re.compile(r"""[.!?][*_"”]*\s""")
 
 
 def label(names: Sequence[str]) -> str:
@@ -14,7 +15,7 @@ def label(names: Sequence[str]) -> str:
 
 
 def players_line(text: str, players: Sequence[str]) -> slice | None:
-    """The first line that opens with a player's name as a label, or quotes speech as theirs.
+    """From where a player's name is first a label, or speech is given to them, to the line's end.
 
     Fenced code is passed over, since a status panel may list the players.
     """
@@ -23,15 +24,22 @@ def players_line(text: str, players: Sequence[str]) -> slice | None:
     name = "|".join(map(re.escape, players))
     speaks = re.compile(
         rf"^[ \t]*{label(players)}"
-        rf"|[,!?…—][\"”][ *]+(?:(?:{_SAYS}) (?:{name})(?![\w'’])|(?:{name}) (?:{_SAYS})\b)"
-        rf"|(?<![\w'’])(?:{name}) (?:{_SAYS})[,:]\*? [\"“]"
-        rf"|(?:^|[。！？*])(?:{name}){_SAYS_ZH}[：，]\*?[“「]"
-        rf"|[”」](?:{name}){_SAYS_ZH}[。，]"
+        rf"|(?P<after>[,!?…—][\"”])[ *]+"
+        rf"(?:(?:{_SAYS}) (?:{name})(?![\w'’])|(?:{name}) (?:{_SAYS})\b)"
+        rf"|(?<![\w'’])(?P<before>{name}) (?:{_SAYS})[,:]\*? [\"“]"
+        rf"|(?<![^。！？*])(?:{name}){_SAYS_ZH}[：，]\*?[“「]"
+        rf"|(?P<after_zh>[”」])(?:{name}){_SAYS_ZH}[。，]"
     )
     start, fenced = 0, False
     for line in text.splitlines(keepends=True):
         fenced ^= line.count("```") % 2 == 1
-        if not fenced and speaks.search(line):
-            return slice(start, start + len(line))
+        if not fenced and (found := speaks.search(line)):
+            begins = found.start()
+            if found["after"] or found["after_zh"]:
+                begins = max(0, *(line.rfind(quote, 0, begins) for quote in '"“「'))
+            elif found["before"]:
+                ends = [end.end() for end in _SENTENCE_END.finditer(line, 0, begins)]
+                begins = max(ends, default=0)
+            return slice(start + begins, start + len(line))
         start += len(line)
     return None

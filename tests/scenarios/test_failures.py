@@ -144,3 +144,13 @@ async def test_a_message_too_long_for_the_model_is_refused_and_blocks_nothing(ta
     await play(table, "mill")
     assert story(table)[1:] == reached("mill")
     assert "河" not in table.lead.last_prompt
+
+
+async def test_a_model_that_only_speaks_for_a_player_is_asked_once_more(table):
+    await table.start()
+    table.lead.will_say("Ada: I pay.", "She nods.", "<state>\nTime: dusk", '"Fine," says Ada.')
+    await table.ada.send(table.channel, "How much?")
+    assert table.texts()[1:] == ["She nods."]
+    await table.ada.send(table.channel, "Well?")
+    assert "nothing of its own" in table.last_post().content
+    assert len(table.lead.requests) == 4

@@ -82,6 +82,14 @@ def test_talk_to_or_about_a_player_is_kept(line):
     assert cleaned(f"She waits.\n\n{line}").text == f"She waits.\n\n{line}"
 
 
+@pytest.mark.parametrize(
+    "speech", ['"One," says Ada.', 'Then Ada says, "One."', "“好的。”小满说。", "小满说：“好的。”"]
+)
+def test_what_came_before_in_the_same_paragraph_is_kept(speech):
+    before = '"Two coins." *She waits.* ' if speech.isascii() else "“两文。”她等着。"
+    assert cleaned(f"{before}{speech} She rows.").text == before.strip()
+
+
 def test_a_reply_that_opens_by_repeating_the_player_keeps_the_rest():
     result = cleaned("Ada: How much?\nOda: Two coins.")
     assert (result.text, result.overran) == ("Two coins.", False)
