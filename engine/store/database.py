@@ -119,8 +119,7 @@ class Database:
         except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError, ValueError) as error:
             raise PlayError(f"The database address is unusable: {error}.", remedy=remedy) from error
         try:
-            async with database._writer.begin() as connection:
-                await connection.run_sync(migrate)
+            await database._migrate()
         except Exception as error:  # Drivers raise classes of their own while connecting.
             await database.close()
             if isinstance(error, PlayError):
@@ -131,6 +130,18 @@ class Database:
             problem = f"The database at {database.where} cannot be opened: {cause}."
             raise PlayError(problem, remedy=remedy) from error
         return database
+
+    async def _migrate(self) -> None:
+        # SQLite alters a table by dropping it, which would cascade to all the rows that it owns.
+        await self._enforce_references(False)
+        async with self._writer.begin() as connection:
+            await connection.run_sync(migrate)
+        await self._enforce_references(True)
+
+    async def _enforce_references(self, on: bool) -> None:
+        if self._engine.dialect.name == "sqlite":
+            async with self._engine.connect() as connection:
+                await connection.exec_driver_sql(f"PRAGMA foreign_keys={int(on)}")
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Tx]:

@@ -3,6 +3,8 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
 
 import engine.play.engine  # noqa: F401 (every feature's tables join the metadata)
 from engine.errors import PlayError
@@ -135,3 +137,23 @@ async def test_an_erased_chat_leaves_no_rows_and_its_id_is_not_used_again(db):
             table.name for table in metadata.sorted_tables if await tx.row(table.select())
         ] == []
         assert (await add_chat(tx)).id > chat.id
+
+
+async def test_a_migration_that_rebuilds_a_table_keeps_the_rows_that_it_owns(db, path, monkeypatch):
+    async with db.write() as tx:
+        chat = await add_chat(tx)
+        root = await tree.plant(tx, chat.id)
+
+    def rebuild_chats(connection):
+        operations = Operations(MigrationContext.configure(connection))
+        with operations.batch_alter_table("chats", recreate="always") as batch:
+            batch.add_column(sa.Column("premise", sa.Text))
+
+    monkeypatch.setattr("engine.store.database.migrate", rebuild_chats)
+    later = await Database.open(f"sqlite:///{path}")
+    async with later.write() as tx:
+        kept = await tree.find_node(tx, chat.id, root.id)
+        await chats.erase_chat(tx, chat.id)
+        erased = await tree.find_node(tx, chat.id, root.id)
+    await later.close()
+    assert (kept, erased) == (root, None)
