@@ -1,5 +1,6 @@
 """Answers slash commands, buttons, menus and forms, all in one way."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from bot.discord.threads import open_place
 from engine.errors import PlayError
 from engine.play.engine import Engine
 
+_FORM_SECONDS = 2
 _NOBODY = discord.AllowedMentions.none()
 
 
@@ -60,9 +62,13 @@ class Interactions:
         if not opens_form:
             await _defer(interaction)
         try:
-            context = await self.context(interaction)
-            answer = await run(context)
-            if isinstance(answer, Form):
+            running = asyncio.create_task(self._run(interaction, run))
+            if opens_form and (await asyncio.wait([running], timeout=_FORM_SECONDS))[1]:
+                await _defer(interaction)
+            answer = await running
+            if isinstance(answer, Form) and interaction.response.is_done():
+                await _reply(interaction, View("That form took too long to open. Try again."))
+            elif isinstance(answer, Form):
                 await interaction.response.send_modal(drawing.modal(answer))
             elif silenced := _silenced(interaction):
                 await _reply(interaction, _with_warning(answer, silenced))
@@ -74,6 +80,11 @@ class Interactions:
                     await interaction.delete_original_response()
         except Exception as error:
             await _reply(interaction, explain(error))
+
+    async def _run(
+        self, interaction: discord.Interaction, run: Callable[[Context], Awaitable[Answer]]
+    ) -> Answer:
+        return await run(await self.context(interaction))
 
 
 def _is_private(interaction: discord.Interaction) -> bool:
