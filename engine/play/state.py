@@ -68,8 +68,11 @@ async def correct_state(engine: Engine, seat: Seat, field: Field, text: str) -> 
 
 async def _known(tx: Tx, table: Table) -> Known:
     known = await snapshots.state_at(tx, table.head)
-    for player in await players.players_of(tx, table.chat.id):
-        # Whoever is looking sees what they would start with, even before their first turn.
-        if player.player_id in known.state.players or player.player_id == table.seat.player_id:
+    everyone = await players.players_of(tx, table.chat.id)
+    for player in everyone:
+        # Until someone plays, the starter sees what a player begins with.
+        looking = player.player_id == table.seat.player_id
+        plays = player.first_played_at or len(everyone) == 1
+        if player.player_id in known.state.players or (looking and plays):
             known.state.admit(player.player_id, player.name)
     return known
