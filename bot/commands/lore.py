@@ -171,11 +171,12 @@ async def edit(
     content: Content = None,
     secondary: Secondary = None,
     order: Order = None,
+    enabled: Annotated[bool | None, Arg("Switch it on or off")] = None,
 ) -> Answer:
     """Change an entry"""
     opened = await lorebooks.open_lorebook(context.engine, context.seat, book)
     ids = (opened.book.id, opened.entry(entry).id)
-    if all(given is None for given in (title, keys, content, secondary, order)):
+    if all(given is None for given in (title, keys, content, secondary, order, enabled)):
         return await edit_form.run(context, *ids)
     changed = await lorebooks.edit_entry(
         context.engine,
@@ -186,6 +187,7 @@ async def edit(
         also=secondary,
         content=content,
         order=order,
+        enabled=enabled,
     )
     return _entry_view(changed, outcome="Changed.")
 
@@ -204,7 +206,7 @@ async def edit_form(context: Context, book_id: int, entry_id: int) -> Answer:
 async def edited(context: Context, book_id: int, entry_id: int) -> Answer:
     fields = {key: context.values.get(key) for key in ("title", "keys", "also", "content")}
     changed = await lorebooks.edit_entry(
-        context.engine, context.seat, book_id, entry_id, order=None, **fields
+        context.engine, context.seat, book_id, entry_id, order=None, enabled=None, **fields
     )
     return _entry_view(changed, outcome="Changed.")
 

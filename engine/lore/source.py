@@ -62,8 +62,7 @@ class LoreSource:
             int(moment.spare_tokens * CONSTANT_SHARE),
         )
         # The highest order is chosen first, and read last.
-        orders = {str(stored.id): stored.entry.order for stored in shelf.entries}
-        constant.sort(key=lambda section: orders[section.key])
+        constant.sort(key=lambda section: section.order)
         fired = choose(
             [(shelf.entries[hit.index], hit.reason) for hit in sorted(hits, key=lambda h: h.index)],
             int(moment.spare_tokens * LORE_SHARE) - section_tokens(constant),
@@ -93,7 +92,7 @@ class LoreSource:
 def _section(stored: StoredEntry, moment: Moment) -> Section:
     entry = stored.entry
     text = f"{entry.title}: {entry.content.strip()}" if entry.title else entry.content.strip()
-    return Section("lore", str(stored.id), moment.expand(text))
+    return Section("lore", str(stored.id), moment.expand(text), entry.order)
 
 
 def _standing(shelf: _Shelf, constant: list[Section], moment: Moment) -> list[Section]:

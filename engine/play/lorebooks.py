@@ -142,12 +142,15 @@ async def edit_entry(
     also: str | None = None,
     content: str | None = None,
     order: int | None = None,
+    enabled: bool | None = None,
 ) -> LoreEntry:
     """What is not given stays as it is."""
     server_id = await _library(core, seat)
     async with core.db.write() as tx:
         old = (await _open(tx, await _find(tx, server_id, book_id))).entry_by_id(entry_id)
         entry = _written(old.entry, title, keys, also, content, order)
+        if enabled is not None:
+            entry = entry.model_copy(update={"enabled": enabled})
         await library.replace_entry(tx, book_id, old, entry)
     return entry
 

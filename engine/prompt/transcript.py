@@ -25,7 +25,7 @@ def spoken_lines(inputs: Iterable[Input]) -> str:
 
 
 def tagged(sections: Sequence[Section]) -> list[str]:
-    ordered = sorted(sections, key=lambda section: TAGS.index(section.kind))
+    ordered = sorted(sections, key=lambda section: (TAGS.index(section.kind), section.order))
     return [
         "\n".join([f"<{kind}>", *(section.text for section in group), f"</{kind}>"])
         for kind, group in groupby(ordered, lambda section: section.kind)

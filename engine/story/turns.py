@@ -32,6 +32,8 @@ class Section:
     kind: str
     key: str
     text: str
+    order: int = 0
+    """Among those of its kind in one message, a higher one is read later, and so counts more."""
 
 
 @dataclass(frozen=True, slots=True)

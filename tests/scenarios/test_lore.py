@@ -215,3 +215,18 @@ async def test_a_big_book_is_paged_and_inspect_attaches_what_it_cannot_show(tabl
     assert attached(table, inspected, "in-full.txt").count("“mill”") == 32
     assert "Ada: The mill." in attached(table, inspected, "prompt.txt")
     assert "Only a host" in said(await table.ada.slash(table.channel, "inspect"))
+
+
+async def test_entries_that_fire_are_read_in_their_order(table):
+    late = {"key": ["mill"], "content": "Read last.", "order": 900}
+    await play_with(table, late, {"key": ["mill"], "content": "Read first.", "order": 1})
+    prompt = await prompt_after(table, "Is that the mill?")
+    assert prompt.index("Read first.") < prompt.index("Read last.")
+
+
+async def test_an_entry_is_switched_on_and_off(table):
+    await play_with(table, MILL | {"disable": True})
+    await lore(table, "edit", book="Valley", entry="The mill", enabled=True)
+    assert MILL["content"] in await prompt_after(table, "Is that the mill?")
+    await lore(table, "edit", book="Valley", entry="The mill", enabled=False)
+    assert MILL["content"] not in await prompt_after(table, "The mill, I said.")
