@@ -2,17 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
+import sqlalchemy as sa
 import structlog
-from sqlalchemy.exc import IntegrityError
 
+from engine.files import storable_text
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, Request, Usage
-from engine.models.tables import model_calls
+from engine.models.tables import call_inputs, call_texts, model_calls
+from engine.models.tokens import estimate_tokens
 from engine.store.database import Database, Tx
-from engine.story.ids import ChatId
+from engine.story.ids import ChatId, InputId, PlayerId, ServerId
+from engine.story.tables import chats
 
 log = structlog.get_logger()
 
@@ -30,6 +33,17 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Occasion:
+    """Why a call is made, and on whose account."""
+
+    purpose: str
+    server_id: ServerId
+    chat_id: ChatId
+    player_id: PlayerId | None
+    quotes: Sequence[InputId]
+
+
+@dataclass(frozen=True, slots=True)
 class Models:
     provider: Provider
     db: Database
@@ -37,9 +51,8 @@ class Models:
     async def call(
         self,
         request: Request,
+        occasion: Occasion,
         *,
-        purpose: str,
-        chat_id: ChatId,
         on_text: Callable[[str], None] | None = None,
         on_restart: Callable[[], None] | None = None,
         halt: asyncio.Event | None = None,
@@ -48,20 +61,20 @@ class Models:
 
         async def record(outcome: str, answer: str, usage: Usage, **more: str) -> None:
             facts = {
-                "chat_id": chat_id,
-                "purpose": purpose,
+                "server_id": occasion.server_id,
+                "chat_id": occasion.chat_id,
+                "purpose": occasion.purpose,
                 "model": request.model,
                 "outcome": outcome,
                 "milliseconds": round((time.monotonic() - started) * 1000),
                 **asdict(usage),
             }
             (log.warning if more else log.info)("model call", **facts, **more)
-            texts = {"prompt": request.messages[-1]["content"], "answer": answer}
-            try:
-                async with self.db.write() as tx:
-                    await tx.insert(model_calls, **facts, **texts, created_at=tx.now)
-            except IntegrityError:
-                log.info("the chat was deleted during the call", chat_id=chat_id)
+            async with self.db.write() as tx:
+                call_id = await tx.insert(
+                    model_calls, **facts, player_id=occasion.player_id, created_at=tx.now
+                )
+                await _keep_text(tx, call_id, occasion, request.messages[-1]["content"], answer)
 
         try:
             answer = await self.provider.complete(
@@ -69,6 +82,10 @@ class Models:
             )
         except ModelError as error:
             await record(error.kind, "", error.usage or Usage(), detail=error.detail)
+            raise
+        except asyncio.CancelledError:
+            sent = sum(estimate_tokens(message["content"]) for message in request.messages)
+            await record("interrupted", "", Usage(prompt_tokens=sent, estimated=True))
             raise
         await record(answer.finish, answer.text, answer.usage)
         return answer
@@ -78,3 +95,18 @@ async def recent_calls(tx: Tx, chat_id: ChatId, *, limit: int) -> list[Call]:
     """Newest first."""
     query = model_calls.select().where(model_calls.c.chat_id == chat_id)
     return await tx.all(Call, query.order_by(model_calls.c.id.desc()).limit(limit))
+
+
+async def forget_quotes(tx: Tx, input_ids: Sequence[InputId]) -> None:
+    quoting = sa.select(call_inputs.c.call_id).where(call_inputs.c.input_id.in_(input_ids))
+    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(quoting)))
+
+
+async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
+    if not await tx.value(sa.select(chats.c.id).where(chats.c.id == occasion.chat_id)):
+        return  # The chat was deleted during the call.
+    texts = {"prompt": storable_text(prompt), "answer": storable_text(answer)}
+    await tx.insert(call_texts, call_id=call_id, chat_id=occasion.chat_id, **texts)
+    await tx.insert_many(
+        call_inputs, [{"call_id": call_id, "input_id": i} for i in occasion.quotes]
+    )

@@ -1,15 +1,16 @@
-"""The log of model calls."""
+"""The log of model calls. What a call cost outlives its chat; what was said in it does not."""
 
-from engine.store.schema import integer, moment, numbered, owner, switch, text
+import sqlalchemy as sa
+
+from engine.store.schema import integer, metadata, moment, numbered, owner, switch, text
 
 model_calls = numbered(
     "model_calls",
-    owner("chat_id", "chats", index=True),
+    text("server_id"),
+    integer("chat_id", nullable=True, index=True),
+    text("player_id", nullable=True),
     text("purpose"),
     text("model"),
-    # The last message alone: a lead's request is the previous one plus this.
-    text("prompt"),
-    text("answer"),
     text("outcome"),
     integer("prompt_tokens"),
     integer("completion_tokens"),
@@ -18,4 +19,23 @@ model_calls = numbered(
     switch("estimated"),
     integer("milliseconds"),
     moment("created_at"),
+    sa.Index(None, "server_id", "created_at"),
+)
+
+call_texts = sa.Table(
+    "call_texts",
+    metadata,
+    owner("call_id", "model_calls", primary_key=True),
+    owner("chat_id", "chats", nullable=True, index=True),
+    # The last message alone: a lead's request is the previous one plus this.
+    text("prompt"),
+    text("answer"),
+)
+
+# The inputs that a call's text quotes, so that it can go when one is edited or deleted.
+call_inputs = sa.Table(
+    "call_inputs",
+    metadata,
+    owner("input_id", "inputs", primary_key=True),
+    owner("call_id", "model_calls", primary_key=True, index=True),
 )

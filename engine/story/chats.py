@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from engine.store.database import Tx
-from engine.story.ids import ChatId, PlayerId, ServerId
+from engine.story.ids import ChatId, PlaceId, PlayerId, ServerId
 from engine.story.tables import chats
 
 
@@ -16,6 +16,7 @@ class Chat:
     server_id: ServerId
     name: str
     started_by: PlayerId
+    home_id: PlaceId
     direct: bool
     """Played in a DM: it uses the server's library, and no one but its player sees it."""
     paused: bool
@@ -23,17 +24,18 @@ class Chat:
 
 
 async def add_chat(
-    tx: Tx, server_id: ServerId, name: str, *, started_by: PlayerId, direct: bool
+    tx: Tx, server_id: ServerId, name: str, *, started_by: PlayerId, home_id: PlaceId, direct: bool
 ) -> Chat:
     chat_id = await tx.insert(
         chats,
         server_id=server_id,
         name=name,
         started_by=started_by,
+        home_id=home_id,
         direct=direct,
         created_at=tx.now,
     )
-    return Chat(ChatId(chat_id), server_id, name, started_by, direct, False, {})
+    return Chat(ChatId(chat_id), server_id, name, started_by, home_id, direct, False, {})
 
 
 async def get_chat(tx: Tx, chat_id: ChatId) -> Chat:

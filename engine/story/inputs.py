@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import sqlalchemy as sa
+
 from engine.store.database import Tx
 from engine.story.ids import BranchId, InputId, PlayerId
 from engine.story.tables import inputs
@@ -64,12 +66,18 @@ async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> Non
         await tx.run(inputs.update().where(inputs.c.id.in_(ids)).values(status=status))
 
 
-async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> set[BranchId]:
-    """Replace the text on every branch. Returns the branches on which one was unanswered."""
+async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[InputId, BranchId]:
+    """Replace the text on every branch. Returns those that changed, and where each was said."""
     changed = await tx.rows(
         inputs.update()
         .where(inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
         .values(text=text, edited_at=tx.now)
-        .returning(inputs.c.branch_id, inputs.c.status)
+        .returning(inputs.c.id, inputs.c.branch_id)
     )
-    return {row.branch_id for row in changed if row.status in ("waiting", "held")}
+    return {row.id: row.branch_id for row in changed}
+
+
+async def branches_awaiting(tx: Tx, ids: Iterable[InputId]) -> set[BranchId]:
+    """The branches on which any of these inputs has no reply yet."""
+    open_ = inputs.c.id.in_(list(ids)) & inputs.c.status.in_(("waiting", "held"))
+    return set(await tx.values(sa.select(inputs.c.branch_id).where(open_)))

@@ -40,11 +40,9 @@ async def enrol(
     tx: Tx, chat: Chat, player_id: PlayerId, display_name: str, *, cast: list[str], plays: bool
 ) -> str:
     """Returns the name that the player goes by now, which no one else in the chat has."""
-    persona = (await personas_of(tx, chat.server_id, chat.id, [player_id])).get(player_id)
     everyone = {player.player_id: player for player in await players_of(tx, chat.id)}
     known = everyone.pop(player_id, None)
-    # The lead reads "name: words", so a name with a colon could put words in another's mouth.
-    wanted = one_line(re.sub("[:：]", " ", (persona and persona.name) or display_name)) or "Player"
+    wanted = await wanted_name(tx, chat.server_id, chat.id, player_id, display_name)
     name = unused_name(wanted, [*cast, *(player.name for player in everyone.values())])
     since = (known and known.first_played_at) or (tx.now if plays else None)
     if known != Player(player_id, name, since):
@@ -52,6 +50,14 @@ async def enrol(
             players, chat_id=chat.id, player_id=player_id, name=name, first_played_at=since
         )
     return name
+
+
+async def wanted_name(
+    tx: Tx, server_id: ServerId, chat_id: ChatId | None, player_id: PlayerId, display_name: str
+) -> str:
+    persona = (await personas_of(tx, server_id, chat_id, [player_id])).get(player_id)
+    # The lead reads "name: words", so a name with a colon could put words in another's mouth.
+    return one_line(re.sub("[:：]", " ", (persona and persona.name) or display_name)) or "Player"
 
 
 async def personas_of(

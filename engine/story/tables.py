@@ -28,6 +28,8 @@ chats = numbered(
     text("server_id", index=True),
     text("name"),
     text("started_by"),
+    # Where it was last started or resumed. Hosts who cannot see that place cannot see the chat.
+    text("home_id"),
     switch("direct"),
     switch("paused"),
     document("settings", default=dict),
@@ -123,10 +125,19 @@ turns = sa.Table(
     text("origin"),
     text("finish"),
     document("options"),
+    document("revisions"),
+)
+
+# A turn's lead calls. Each has one viewpoint, and those with the same viewpoint share a prefix.
+turn_calls = sa.Table(
+    "turn_calls",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    integer("position", primary_key=True),
+    audience(),
     document("appended"),
     integer("history_from"),
     integer("sections_from"),
-    document("revisions"),
     document("messages"),
 )
 

@@ -11,11 +11,13 @@ from engine.store.database import Tx, record
 from engine.story import tree
 from engine.story.ids import NodeId
 from engine.story.inputs import Input
-from engine.story.tables import inputs, nodes, reply_parts, turn_inputs, turns
+from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
 from engine.story.tree import Node
 
 Origin = Literal["greeting", "reply", "swipe", "continue"]
 Finish = Literal["stop", "length", "stopped", "cut", "repeat"]
+
+_PREFIX = (turn_calls.c.history_from, turn_calls.c.sections_from)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +89,14 @@ async def add_turn(
         origin=reply.origin,
         finish=reply.finish,
         options=list(reply.options),
+        revisions=dict(revisions),
+    )
+    await tx.insert(
+        turn_calls,
+        node_id=node.id,
+        position=0,
         appended=[asdict(section) for section in reply.appended],
         **asdict(reply.prefix),
-        revisions=dict(revisions),
         messages=list(messages),
     )
     await tx.insert_many(turn_inputs, [{"node_id": node.id, "input_id": i.id} for i in played])
@@ -116,8 +123,8 @@ async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
     if head.turn_number < 0:
         return Prefix(), []
     last = await tree.last_turn(tx, head)
-    query = sa.select(turns.c.history_from, turns.c.sections_from)
-    prefix = await tx.first(Prefix, query.where(turns.c.node_id == last.id))
+    query = sa.select(*_PREFIX)
+    prefix = await tx.first(Prefix, query.filter_by(node_id=last.id, position=0))
     assert prefix is not None
     return prefix, await read_turns(tx, last, from_depth=prefix.history_from)
 
@@ -136,8 +143,14 @@ async def _read(tx: Tx, ids: Sequence[NodeId] | sa.CompoundSelect[*tuple[NodeId]
         reply_parts.select().where(reply_parts.c.node_id.in_(ids)).order_by(reply_parts.c.position)
     ):
         parts[row.node_id].append(record(Part, row))
-    columns = [column for column in turns.c if column.name not in ("messages", "revisions")]
-    query = sa.select(nodes, *columns).join_from(nodes, turns).where(nodes.c.id.in_(ids))
+    query = (
+        sa.select(
+            nodes, turns.c.origin, turns.c.finish, turns.c.options, turn_calls.c.appended, *_PREFIX
+        )
+        .join_from(nodes, turns)
+        .join_from(nodes, turn_calls)
+        .where(nodes.c.id.in_(ids), turn_calls.c.position == 0)
+    )
     return [
         Turn(
             record(Node, row),

@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("server_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("home_id", sa.Text(), nullable=False),
         sa.Column("direct", sa.Boolean(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
@@ -40,6 +41,30 @@ def upgrade() -> None:
     op.create_index("ix_lorebooks_server_id", "lorebooks", ["server_id"])
 
     op.create_table(
+        "model_calls",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=True),
+        sa.Column("player_id", sa.Text(), nullable=True),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("prompt_tokens", ROW_ID, nullable=False),
+        sa.Column("completion_tokens", ROW_ID, nullable=False),
+        sa.Column("cached_tokens", ROW_ID, nullable=False),
+        sa.Column("cache_write_tokens", ROW_ID, nullable=False),
+        sa.Column("estimated", sa.Boolean(), nullable=False),
+        sa.Column("milliseconds", ROW_ID, nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_model_calls"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_model_calls_chat_id", "model_calls", ["chat_id"])
+    op.create_index(
+        "ix_model_calls_server_id_created_at", "model_calls", ["server_id", "created_at"]
+    )
+
+    op.create_table(
         "pictures",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("png", sa.LargeBinary(), nullable=False),
@@ -58,6 +83,22 @@ def upgrade() -> None:
         sa.Column("stem", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("server_id", "stem", name="pk_starters_given"),
     )
+    op.create_table(
+        "call_texts",
+        sa.Column("call_id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=True),
+        sa.Column("prompt", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["call_id"], ["model_calls.id"], name="fk_call_texts_call_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_call_texts_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("call_id", name="pk_call_texts"),
+    )
+    op.create_index("ix_call_texts_chat_id", "call_texts", ["chat_id"])
+
     op.create_table(
         "cards",
         sa.Column("id", ROW_ID, nullable=False),
@@ -117,30 +158,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_lore_entries_lorebook_id", "lore_entries", ["lorebook_id"])
-
-    op.create_table(
-        "model_calls",
-        sa.Column("id", ROW_ID, nullable=False),
-        sa.Column("chat_id", ROW_ID, nullable=False),
-        sa.Column("purpose", sa.Text(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("prompt", sa.Text(), nullable=False),
-        sa.Column("answer", sa.Text(), nullable=False),
-        sa.Column("outcome", sa.Text(), nullable=False),
-        sa.Column("prompt_tokens", ROW_ID, nullable=False),
-        sa.Column("completion_tokens", ROW_ID, nullable=False),
-        sa.Column("cached_tokens", ROW_ID, nullable=False),
-        sa.Column("cache_write_tokens", ROW_ID, nullable=False),
-        sa.Column("estimated", sa.Boolean(), nullable=False),
-        sa.Column("milliseconds", ROW_ID, nullable=False),
-        sa.Column("created_at", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["chat_id"], ["chats.id"], name="fk_model_calls_chat_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name="pk_model_calls"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_model_calls_chat_id", "model_calls", ["chat_id"])
 
     op.create_table(
         "nodes",
@@ -337,16 +354,26 @@ def upgrade() -> None:
     op.create_index("ix_saves_node_id", "saves", ["node_id"])
 
     op.create_table(
+        "turn_calls",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("position", ROW_ID, nullable=False),
+        sa.Column("audience", sa.JSON(), nullable=True),
+        sa.Column("appended", sa.JSON(), nullable=False),
+        sa.Column("history_from", ROW_ID, nullable=False),
+        sa.Column("sections_from", ROW_ID, nullable=False),
+        sa.Column("messages", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_turn_calls_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", "position", name="pk_turn_calls"),
+    )
+    op.create_table(
         "turns",
         sa.Column("node_id", ROW_ID, nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("finish", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(), nullable=False),
-        sa.Column("appended", sa.JSON(), nullable=False),
-        sa.Column("history_from", ROW_ID, nullable=False),
-        sa.Column("sections_from", ROW_ID, nullable=False),
         sa.Column("revisions", sa.JSON(), nullable=False),
-        sa.Column("messages", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["node_id"], ["nodes.id"], name="fk_turns_node_id", ondelete="CASCADE"
         ),
@@ -451,6 +478,20 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("branch_id", name="pk_scribe_failures"),
     )
+    op.create_table(
+        "call_inputs",
+        sa.Column("input_id", ROW_ID, nullable=False),
+        sa.Column("call_id", ROW_ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["call_id"], ["model_calls.id"], name="fk_call_inputs_call_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["input_id"], ["inputs.id"], name="fk_call_inputs_input_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("input_id", "call_id", name="pk_call_inputs"),
+    )
+    op.create_index("ix_call_inputs_call_id", "call_inputs", ["call_id"])
+
     op.create_table(
         "turn_inputs",
         sa.Column("node_id", ROW_ID, nullable=False),

@@ -100,6 +100,11 @@ class _Story:
             finish="stop",
             revisions={},
             options=[],
+        )
+        self._add(
+            "turn_calls",
+            node_id=node_id,
+            position=0,
             appended=[],
             messages=[],
             history_from=prefix,
