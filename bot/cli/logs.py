@@ -50,8 +50,17 @@ def start_logging(config: Config, *, level: int) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=level, force=True)
+    logging.getLogger("discord.shard").addFilter(_without_traceback)
     for name in _CHATTY:
         logging.getLogger(name).setLevel(max(level, logging.WARNING))
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """An outage logs every attempt to reconnect. Its cause fits on that line."""
+    if record.exc_info and record.exc_info[1]:
+        record.msg, record.args = f"{record.getMessage()}: {record.exc_info[1]}", None
+        record.exc_info = None
+    return True
 
 
 def _masked(text: str, config: Config) -> str:

@@ -37,3 +37,13 @@ def missing_permissions(perms: discord.Permissions) -> list[str]:
     if perms.administrator:
         return []
     return [need.label for need in NEEDS if not getattr(perms, need.flag)]
+
+
+def to_post(channel: object) -> str:
+    """The permission that posting in a channel takes."""
+    return "send_messages_in_threads" if isinstance(channel, discord.Thread) else "send_messages"
+
+
+def denied(perms: discord.Permissions, flag: str) -> bool:
+    """Whether a channel that can be seen withholds a permission."""
+    return perms.view_channel and not (perms.administrator or getattr(perms, flag))

@@ -53,7 +53,7 @@ class Greenroom(discord.AutoShardedClient):
         self.engine = self._stage.core = await Engine.open(self._config, self._stage)
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
-        self._listener = Listener(self, self.engine, seats, self._sender)
+        self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
         await self._listener.note_absence()
         add_commands(self.tree, self._interactions)
         await self.tree.sync()
@@ -128,9 +128,11 @@ class Greenroom(discord.AutoShardedClient):
 async def run_bot(config: Config) -> None:
     assert config.discord_token is not None
     portal.point_at(config)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # There is no voice.
     async with Greenroom(config) as client:
         running = asyncio.create_task(client.start(config.discord_token.get_secret_value()))
         with suppress(NotImplementedError):  # Windows has no such signal.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, running.cancel)
         with suppress(asyncio.CancelledError):
             await running
+    log.info("stopped; unfinished replies are written again at the next start")

@@ -13,7 +13,7 @@ from bot.commands.catalogue import find_action
 from bot.commands.kit import PREFIX, Context, explain
 from bot.commands.views import Answer, Form, View
 from bot.discord import drawing
-from bot.discord.access import missing_permissions
+from bot.discord.access import missing_permissions, to_post
 from bot.discord.seats import Seats
 from bot.discord.threads import open_place
 from engine.errors import PlayError
@@ -122,11 +122,10 @@ async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool
 def _silenced(interaction: discord.Interaction) -> list[str]:
     """The permissions that the bot lacks here, if it cannot post at all."""
     has = interaction.app_permissions
-    in_thread = isinstance(interaction.channel, discord.Thread)
-    may_post = has.view_channel and (
-        has.send_messages_in_threads if in_thread else has.send_messages
-    )
-    return [] if interaction.guild_id is None or may_post else missing_permissions(has)
+    if interaction.guild_id is None or not has.value:  # No value at all means that it is unknown.
+        return []
+    may_post = has.view_channel and getattr(has, to_post(interaction.channel))
+    return [] if may_post else missing_permissions(has)
 
 
 def _with_warning(answer: View | None, missing: list[str]) -> View:

@@ -10,7 +10,8 @@ from bot.commands.kit import explain
 from bot.discord import drawing, missed
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.seats import Seats
-from bot.discord.sender import Channel, Sender, Sent
+from bot.discord.sender import Channel, Sender
+from bot.discord.stage import DiscordStage
 from engine.locks import Locks
 from engine.play import places, playing
 from engine.play.engine import Engine
@@ -22,6 +23,10 @@ log = structlog.get_logger()
 # posted there. The others are when someone does.
 _READ_BACK_AT_ONCE = 50
 
+_TOO_MANY_MISSED = (
+    f"Of the messages sent while I was away, I read only the last {missed.MAX_MISSED_MESSAGES}."
+)
+
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _MENTION = re.compile(r"<((?:@[!&]?|#)\d+)>")
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -29,15 +34,22 @@ _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
 
 class Listener:
     def __init__(
-        self, client: discord.Client, engine: Engine, seats: Seats, sender: Sender
+        self,
+        client: discord.Client,
+        engine: Engine,
+        seats: Seats,
+        sender: Sender,
+        stage: DiscordStage,
     ) -> None:
         self._client, self._engine, self._seats, self._sender = client, engine, seats, sender
+        self._stage = stage
         # Each event has a task of its own. These keep a place's events in the order they came.
         self._locks = Locks()
         self._unread: dict[PlaceId, str] = {}
 
     async def hear(self, message: discord.Message) -> None:
         if not _is_spoken(message):
+            await self._stage.clear_if_stray(message)
             return
         place_id = PlaceId(str(message.channel.id))
         async with self._locks[place_id]:
@@ -85,9 +97,14 @@ class Listener:
             known = await places.messages_played(
                 self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
             )
-            for message in await missed.said_since(channel, int(heard)):
+            found = await missed.said_since(channel, int(heard))
+            if spoken := sum(map(_is_spoken, found)):
+                log.info("reading missed messages", place_id=place_id, messages=spoken)
+            if len(found) == missed.MAX_MISSED_MESSAGES:
+                await playing.warn(self._engine, place_id, _TOO_MANY_MISSED)
+            for message in found:
                 if not _is_spoken(message):
-                    await self._clear_if_stray(channel, message)
+                    await self._stage.clear_if_stray(message)
                 elif before is None or message.id < before:
                     await self._say(message, answer=False)
             edited, deleted = await missed.changed(channel, set(map(int, known)))
@@ -101,14 +118,6 @@ class Listener:
         if deleted:
             await playing.rewrite(self._engine, list(map(str, deleted)), "")
         return True
-
-    async def _clear_if_stray(self, channel: Channel, message: discord.Message) -> None:
-        """The bot may have died between posting a draft and recording that it had."""
-        draft_id = missed.draft_shown_by(self._client, message)
-        if draft_id is None or any(d.id == draft_id for d in self._engine.drafts.values()):
-            return
-        if not await places.reply_in(self._engine, str(message.id)):
-            await self._sender.delete(channel, Sent(message.id, message.webhook_id))
 
     async def _say(self, message: discord.Message, *, answer: bool) -> None:
         try:

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import discord
 
-from bot.commands import replies
 from bot.discord.sender import Channel
 
 # Of what was said while the bot was away, so many messages are read: the latest.
@@ -47,13 +46,3 @@ async def changed(
     # Without leave to read history, Discord answers with no messages, which proves nothing.
     oldest = min(found, default=max(message_ids))
     return edited, [one for one in message_ids if one > oldest and one not in found]
-
-
-def draft_shown_by(client: discord.Client, message: discord.Message) -> str | None:
-    """The draft that a post of ours has a Stop button for."""
-    if message.author != client.user and message.application_id != client.application_id:
-        return None
-    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
-    ids = (button.custom_id or "" for row in rows for button in row.children)
-    stop = replies.stop.id("")
-    return next((one.removeprefix(stop) for one in ids if one.startswith(stop)), None)

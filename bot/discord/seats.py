@@ -1,8 +1,11 @@
 """Turns a Discord user in a channel into the engine's seat."""
 
+from dataclasses import replace
+
 import discord
 from cachetools import LRUCache, TTLCache
 
+from bot.discord.access import denied, to_post
 from engine.files import one_line
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -12,6 +15,7 @@ from engine.story.ids import PlaceId, PlayerId, ServerId
 # Without the privileged members intent, membership costs a request for each server.
 _MAX_SERVERS_ASKED = 10
 _MEMBERSHIP_SECONDS = 60
+_MAY_BE_RESTRICTED = (discord.TextChannel, discord.Thread, discord.VoiceChannel)
 
 
 class Seats:
@@ -29,8 +33,15 @@ class Seats:
     async def of_interaction(self, interaction: discord.Interaction) -> Seat:
         assert interaction.channel is not None
         manages = interaction.permissions.manage_guild or interaction.permissions.administrator
-        return await self._seat(
+        seat = await self._seat(
             interaction.user, interaction.channel, interaction.guild_id, interaction.id, manages
+        )
+        if seat.direct:
+            return seat
+        return replace(
+            seat,
+            may_speak=not denied(interaction.permissions, to_post(interaction.channel)),
+            sees=lambda place_id: place_id == seat.home_id or _sees(interaction, place_id, manages),
         )
 
     async def _seat(
@@ -63,6 +74,9 @@ class Seats:
             manages_server=manages_server and server_id is not None,
             role_ids=frozenset(str(role.id) for role in roles),
             age_restricted=isinstance(channel, _MAY_BE_RESTRICTED) and channel.is_nsfw(),
+            parent_id=PlaceId(str(channel.parent_id))
+            if isinstance(channel, discord.Thread) and not channel.is_private()
+            else None,
         )
 
     async def _shares(self, server_id: ServerId, user_id: int) -> bool:
@@ -78,4 +92,11 @@ class Seats:
         return known
 
 
-_MAY_BE_RESTRICTED = (discord.TextChannel, discord.Thread, discord.VoiceChannel)
+def _sees(interaction: discord.Interaction, place_id: PlaceId, manages_server: bool) -> bool:
+    """A chat whose channel is gone is left to admins."""
+    guild, user = interaction.guild, interaction.user
+    channel = guild.get_channel_or_thread(int(place_id)) if guild else None
+    if channel is None or not isinstance(user, discord.Member):
+        return manages_server
+    may = channel.permissions_for(user)
+    return may.view_channel and (may.manage_threads or not isinstance(channel, discord.Thread))

@@ -12,6 +12,7 @@ from discord.utils import MISSING
 from discord.webhook.async_ import async_context
 
 from bot.discord import post_content
+from bot.discord.access import to_post
 from bot.discord.pacer import REQUESTS_PER_SECOND, Pacer
 from bot.discord.post_content import TEXT_LIMIT
 from bot.discord.webhooks import Home, Webhooks, is_gone, usernames
@@ -46,8 +47,8 @@ class Voice:
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    """One message. Its content is within `TEXT_LIMIT`; its view holds no callbacks of its own,
-    only link buttons and `DynamicItem`s that the client has registered."""
+    """One message. Its content is within `TEXT_LIMIT`; its view holds no callbacks, since
+    presses are dispatched by their ids."""
 
     content: str = ""
     embed: discord.Embed | None = None
@@ -85,7 +86,7 @@ class Sender:
         not tried again, because the post may have been made.
         """
         if outgoing.view is not None:
-            # discord.py keeps no record of a stopped view, and dynamic items need none.
+            # discord.py keeps no record of a stopped view in memory.
             outgoing.view.stop()
         home = _home(channel)
         # A webhook could post where the bot has been silenced. It must not.
@@ -235,10 +236,7 @@ def _permissions(channel: Channel) -> discord.Permissions:
 
 
 def _may_post(channel: Channel) -> bool:
-    permissions = _permissions(channel)
-    if isinstance(channel, discord.Thread):
-        return permissions.send_messages_in_threads
-    return permissions.send_messages
+    return bool(getattr(_permissions(channel), to_post(channel)))
 
 
 def _is_refusal(error: discord.HTTPException) -> bool:

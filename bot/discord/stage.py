@@ -9,6 +9,7 @@ from dataclasses import replace
 import discord
 import structlog
 
+from bot.commands import replies
 from bot.commands.notices import notice_view
 from bot.discord import drawing
 from bot.discord.pacer import CONNECTION_ERRORS
@@ -59,6 +60,23 @@ class DiscordStage:
             like = replace(last.like, kind="draft", status="live", node_id=None, depth=None)
             await self._follow(channel, draft, posts, like)
 
+    async def clear_if_stray(self, message: discord.Message) -> None:
+        """Delete a reply of ours that was never recorded, and so has a twin or soon will.
+
+        The bot may have died just after posting it. Or Discord took it but answered with an
+        error, and discord.py sent it again.
+        """
+        by_our_webhook = message.application_id == self._client.application_id
+        if not (
+            (by_our_webhook or message.author == self._client.user) and _has_reply_buttons(message)
+        ):
+            return
+        place_id = PlaceId(str(message.channel.id))
+        async with self._locks[place_id], self._coping(place_id):
+            if await places.is_unrecorded(self.core, place_id, str(message.id)):
+                sent = Sent(message.id, message.webhook_id)
+                await self._sender.delete(await self._channel(place_id), sent)
+
     async def close(self) -> None:
         for task in (tasks := list(self._tasks)):
             task.cancel()
@@ -78,7 +96,9 @@ class DiscordStage:
             elif refusal and refusal.status < 500 and refusal.status != 429:
                 raise
             else:
-                log.warning("Discord is failing", place_id=place_id, error=repr(error))
+                log.warning(
+                    "Discord is failing", place_id=place_id, error=str(error) or repr(error)
+                )
                 if place_id not in self._retrying:
                     self._retrying.add(place_id)
                     self._meanwhile(self._retry(place_id))
@@ -195,6 +215,12 @@ class DiscordStage:
         )
         assert isinstance(channel, Channel)
         return channel
+
+
+def _has_reply_buttons(message: discord.Message) -> bool:
+    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+    ids = (button.custom_id or "" for row in rows for button in row.children)
+    return any(one.startswith((replies.stop.id(""), replies.more.id(""))) for one in ids)
 
 
 async def _next_change(draft: Draft) -> None:

@@ -2,8 +2,9 @@
 
 import discord
 
+from bot.discord.access import denied
 from bot.discord.drawing import plain
-from engine.errors import PlayError
+from engine.errors import NotAllowed, PlayError
 from engine.story.ids import PlaceId
 
 _TOO_MANY_THREADS = (160006, 160007)
@@ -17,11 +18,16 @@ async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
         return PlaceId(str(here.id))
     parent = here.parent if isinstance(here, discord.Thread) else here
     # Discord would let us open a thread that we cannot speak in.
-    if not interaction.app_permissions.send_messages_in_threads:
+    if denied(interaction.app_permissions, "send_messages_in_threads"):
         raise PlayError(
             "I may not post in threads here.",
             remedy="An admin can give me Send Messages in Threads.",
         )
+    to_open = (
+        "send_messages" if isinstance(parent, discord.ForumChannel) else "create_public_threads"
+    )
+    if denied(interaction.permissions, to_open) and not interaction.permissions.manage_guild:
+        raise NotAllowed("Only those who may open threads here can branch.")
     try:
         if isinstance(parent, discord.ForumChannel):
             assert isinstance(here, discord.Thread)

@@ -15,6 +15,9 @@ from engine.lore.reader import unreadable_notes
 MAX_COPIES_TRIED = 4
 
 
+MAX_GREETINGS = 200
+
+
 @dataclass(frozen=True, slots=True)
 class LoadedCard:
     card: Card
@@ -39,6 +42,12 @@ def read_card(data: bytes, filename: str) -> LoadedCard:
         raw = _checked(file.kind, file.document, filename)
     unreadable: set[str] = set()
     card = parse_card(raw, fallback_name=stem(filename), unreadable=unreadable)
+    if len(card.greetings) > MAX_GREETINGS:
+        raise BadFile(
+            f"{quoted(filename)} has {len(card.greetings):,} greetings, and a card can have"
+            f" {MAX_GREETINGS}.",
+            remedy="Remove some.",
+        )
     return LoadedCard(card, picture, (*notes, *unreadable_notes(unreadable), *card_notes(card)))
 
 

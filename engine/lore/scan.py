@@ -51,11 +51,6 @@ class Scanner:
         self._unfinished: frozenset[str] = frozenset()
 
     @property
-    def has_patterns(self) -> bool:
-        """Whether `scan` runs regexes, and so may block for up to a second."""
-        return bool(self._patterns)
-
-    @property
     def stopped_patterns(self) -> tuple[str, ...]:
         """The regex keys that the latest scan gave up on, and so counted as not matching."""
         return tuple(key for key in self._patterns if key in self._unfinished)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from cachetools import LRUCache
 
@@ -20,6 +21,10 @@ from engine.story.turns import Section
 LORE_SHARE = 0.45
 CONSTANT_SHARE = 0.3
 INDEX_SHARE = 0.05
+# Macros can make each entry huge, so only this much beyond the budget is expanded and measured.
+_MOST_CHARS_READ = 2_000_000
+_CHARS_PER_ENTRY = 200
+_LONGEST_TITLE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +48,7 @@ class LoreSource:
         # In a thread, because a book's keys can be made to take seconds.
         hits = await asyncio.to_thread(shelf.scanner.scan, moment.recent)
         reasons = [(key, "skipped, as it ran too long") for key in shelf.scanner.stopped_patterns]
-
-        def choose(wanted: list[tuple[StoredEntry, str]], budget_tokens: int) -> list[Section]:
-            sections = [_section(stored, moment) for stored, _ in wanted]
-            chosen = fit(sections, budget_tokens=budget_tokens)
-            keys = {section.key for section in chosen}
-            for (stored, why), section in zip(wanted, sections, strict=True):
-                if section.key not in keys:
-                    why += (
-                        f"; left out, as its {section_tokens([section]):,} tokens pass"
-                        f" what is left of a budget of {budget_tokens:,}"
-                    )
-                reasons.append((stored.entry.label, why))
-            return chosen
-
+        choose = partial(_choose, moment=moment, reasons=reasons)
         constant = choose(
             [(stored, "constant") for stored in shelf.entries if stored.entry.constant],
             int(moment.spare_tokens * CONSTANT_SHARE),
@@ -89,6 +81,33 @@ class LoreSource:
         return shelf
 
 
+def _choose(
+    wanted: list[tuple[StoredEntry, str]],
+    budget_tokens: int,
+    *,
+    moment: Moment,
+    reasons: list[tuple[str, str]],
+) -> list[Section]:
+    """Take entries in the order given, passing over any that no longer fit."""
+    chosen, left_tokens, read_chars = [], budget_tokens, 0
+    for number, (stored, why) in enumerate(wanted):
+        if read_chars > _MOST_CHARS_READ + 20 * budget_tokens:
+            reasons.append((f"{len(wanted) - number:,} more entries", "left out, as over budget"))
+            break
+        section = _section(stored, moment)
+        read_chars += len(section.text) + len(stored.entry.content) + _CHARS_PER_ENTRY
+        if (tokens := section_tokens([section])) <= left_tokens:
+            chosen.append(section)
+            left_tokens -= tokens
+        else:
+            why += (
+                f"; left out, as its {tokens:,} tokens pass"
+                f" what is left of a budget of {budget_tokens:,}"
+            )
+        reasons.append((stored.entry.label, why))
+    return chosen
+
+
 def _section(stored: StoredEntry, moment: Moment) -> Section:
     entry = stored.entry
     text = f"{entry.title}: {entry.content.strip()}" if entry.title else entry.content.strip()
@@ -101,7 +120,9 @@ def _standing(shelf: _Shelf, constant: list[Section], moment: Moment) -> list[Se
     labels = dict.fromkeys(entry.label for entry in can_fire)
     # No title costs less than two tokens, so a huge book is not measured to its end.
     candidates = [Section("lore", "", label) for label in list(labels)[: budget_tokens // 2]]
-    titles = [moment.expand(s.text) for s in fit(candidates, budget_tokens=budget_tokens)]
+    titles = [
+        moment.expand(s.text)[:_LONGEST_TITLE] for s in fit(candidates, budget_tokens=budget_tokens)
+    ]
     standing = []
     if constant:
         text = render(__package__, "constant", entries=[section.text for section in constant])

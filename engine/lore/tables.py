@@ -15,7 +15,7 @@ lorebooks = numbered(
     switch("removed"),
 )
 
-# Rows are never rewritten: an edit ends one row and adds another, so any revision can be read.
+# An entry is never rewritten: an edit ends one row and adds another, so any revision can be read.
 lore_entries = numbered(
     "lore_entries",
     owner("lorebook_id", "lorebooks", index=True),

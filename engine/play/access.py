@@ -108,6 +108,8 @@ async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False) -> Table:
         raise NoChat
     if to_play and table.chat.paused:
         raise Paused
+    if to_play and not (seat.may_speak or table.is_host):
+        raise NotAllowed("Only those who may post here can play.")
     if table.chat.server_id not in seat.servers or (seat.direct and table.settings.dms == "off"):
         raise DmsOff if seat.direct else NoChat
     return table

@@ -125,6 +125,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
                     remedy="Resume it in an age-restricted channel.",
                 )
             await places.occupy(engine, tx, branch, seat.place_id, seat)
+            await chats.change_chat(tx, chat.id, home_id=seat.home_id)
         await chats.change_chat(tx, chat.id, paused=False)
         scene = await whereabouts(tx, await tree.get_node(tx, branch.head_id))
         text = f"{seat.name} resumed “{chat.name}”."
@@ -166,7 +167,8 @@ async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool 
 
 
 async def _manageable(tx: Tx, seat: Seat) -> list[Chat]:
-    return [chat for chat in await neighbours(tx, seat) if await may_manage(tx, seat, chat)]
+    visible = (chat for chat in await neighbours(tx, seat) if seat.sees(chat.home_id))
+    return [chat for chat in visible if await may_manage(tx, seat, chat)]
 
 
 async def _not_here(tx: Tx, seat: Seat) -> list[Chat]:

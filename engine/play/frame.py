@@ -63,7 +63,8 @@ async def frame_for(
     stored = await library.lead_card(tx, chat.id)
     card = await core.cards.card(tx, stored)
     players = [player.name for player in await players_of(tx, chat.id)]
-    fill = macros_of(card, chat, user=players[0])
+    # Seeded by the chat, so that a random macro does not change the prompt from turn to turn.
+    fill = macros_of(card, user=players[0], seed=chat.id)
 
     model = settings.model if settings.model in core.config.lead_choices else core.config.model
     thinking = core.models.provider.reasoning_allowance(model, settings.reasoning)
@@ -111,11 +112,10 @@ async def frame_for(
     )
 
 
-def macros_of(card: Card, chat: Chat, *, user: str) -> Callable[..., str]:
-    """Seeded by the chat, so that a random macro does not change the prompt from turn to turn."""
+def macros_of(card: Card, *, user: str, seed: object) -> Callable[..., str]:
     names = ("description", "personality", "scenario", "example_dialogue")
     fields = {name: getattr(card, name) for name in names}
-    return partial(expand, char=card.speaker, user=user, seed=str(chat.id), fields=fields)
+    return partial(expand, char=card.speaker, user=user, seed=str(seed), fields=fields)
 
 
 def _sections(*named: tuple[str, str]) -> list[Section]:

@@ -1,5 +1,6 @@
 """What the lead was last sent, and why."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from engine.play.seat import Seat
 from engine.play.tables import last_prompts
 from engine.store.database import Tx
 from engine.story.ids import BranchId
+from engine.story.tables import branches
 from engine.world.snapshots import state_at
 
 
@@ -50,12 +52,22 @@ async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
     await tx.put(last_prompts, branch_id=branch_id, prompt=stored)
 
 
+async def forget_prompts(tx: Tx, branch_ids: Sequence[BranchId]) -> None:
+    """For every branch of those branches' chats, since they share their past."""
+    chat_ids = sa.select(branches.c.chat_id).where(branches.c.id.in_(branch_ids)).correlate(None)
+    related = sa.select(branches.c.id).where(branches.c.chat_id.in_(chat_ids))
+    await tx.run(last_prompts.delete().where(last_prompts.c.branch_id.in_(related)))
+
+
 async def inspect(core: Core, seat: Seat) -> Inspection:
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
         table.require_host("inspect the prompt")
         query = sa.select(last_prompts.c.prompt).filter_by(branch_id=table.branch.id)
         if not (stored := await tx.value(query)):
-            raise PlayError("No prompt has been sent from here yet.", remedy="Play a turn first.")
+            raise PlayError(
+                "No prompt has been sent from here yet, or since a message was changed.",
+                remedy="Play a turn first.",
+            )
         calls = await recent_calls(tx, table.chat.id, limit=6)
         return Inspection(SentPrompt(**stored), calls, (await state_at(tx, table.head)).warnings)

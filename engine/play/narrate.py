@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import structlog
 
 from engine.errors import PlayError, Stale
+from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
 from engine.models.tokens import fewest_tokens
 from engine.names import name_key
@@ -97,8 +98,13 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
     try:
         answer = await core.models.call(
             prepared.request,
-            purpose=take.origin,
-            chat_id=branch.chat_id,
+            Occasion(
+                take.origin,
+                prepared.chat.server_id,
+                branch.chat_id,
+                take.asked_by or prepared.inputs[-1].player_id,
+                [said.id for said in prepared.inputs],
+            ),
             on_text=draft.add,
             on_restart=draft.restart,
             halt=draft.halt,

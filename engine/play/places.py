@@ -91,3 +91,11 @@ async def reply_in(core: Core, message_id: str) -> bool:
     async with core.db.read() as tx:
         post = await posts.get_post(tx, message_id)
     return post is not None and post.kind in ("reply", "draft")
+
+
+async def is_unrecorded(core: Core, place_id: PlaceId, message_id: str) -> bool:
+    """Whether a chat is being played in the place, and the message is not among its posts."""
+    async with core.db.read() as tx:
+        if await posts.get_post(tx, message_id):
+            return False
+        return await branches.branch_at(tx, place_id) is not None

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
+from engine.models.calls import forget_quotes
 from engine.play import swipes
 from engine.play.access import DmsOff, NoChat, Paused, Table, table_of
 from engine.play.engine import Engine
+from engine.play.inspection import forget_prompts
 from engine.play.moves import MOVED_ON
 from engine.play.seat import Seat
 from engine.store.database import Tx
@@ -40,6 +42,11 @@ async def say(
     """
     if not (text := in_story(text)):
         return False
+    if not addressed:
+        # Most messages are in channels with no chat, and need not wait for the write lock.
+        async with engine.db.read() as tx:
+            if not await branches.branch_at(tx, seat.place_id):
+                return False
     try:
         async with engine.db.write() as tx:
             table = await table_of(tx, seat, to_play=True)
@@ -67,6 +74,13 @@ async def answer_waiting(engine: Engine, place_id: PlaceId) -> None:
         branch = await branches.branch_at(tx, place_id)
     if branch:
         engine.replies.wake(branch.id)
+
+
+async def warn(engine: Engine, place_id: PlaceId, text: str) -> None:
+    """Have something said in a place the next time that it is shown."""
+    async with engine.db.write() as tx:
+        if branch := await branches.branch_at(tx, place_id):
+            await outbox.announce(tx, branch.id, "warning", text)
 
 
 async def options_on_offer(engine: Engine, seat: Seat, at: NodeId) -> tuple[str, ...]:
@@ -102,7 +116,12 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
 async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
     """Messages were edited to this text, or deleted if it is empty. It holds on every branch."""
     async with engine.db.write() as tx:
-        affected = await inputs.rewrite_inputs(tx, source_ids, in_story(text))
+        changed = await inputs.rewrite_inputs(tx, source_ids, in_story(text))
+        if not changed:
+            return
+        await forget_quotes(tx, list(changed))
+        await forget_prompts(tx, list(changed.values()))
+        affected = await inputs.branches_awaiting(tx, list(changed))
         for branch_id in affected:
             if not await inputs.unanswered(tx, branch_id):
                 await branches.touch(tx, branch_id, notice_id=None)

@@ -8,12 +8,14 @@ from engine.models.request import Request
 from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
 from engine.play.frame import Frame, frame_for
+from engine.prompt.budget import tail
 from engine.prompt.compose import Brief, Prompt, compose
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.story import chats, turns
 from engine.story.branches import Branch
+from engine.story.chats import Chat
 from engine.story.ids import PlayerId
 from engine.story.inputs import Input
 from engine.story.settings import Settings, settings_for
@@ -41,6 +43,7 @@ class Take:
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
+    chat: Chat
     frame: Frame
     settings: Settings
     inputs: Sequence[Input]
@@ -94,14 +97,14 @@ async def prepare(core: Core, branch: Branch, take: Take, *, context_tokens: int
             room_tokens=frame.room_tokens,
             speaker=frame.card.speaker,
             note=_note(take),
-            so_far=take.so_far,
+            so_far=tail(take.so_far, budget_tokens=frame.spare_tokens // 2),
         )
     )
     reasons = [*(reason for offer in offers for reason in offer.reasons), *frame.reasons]
     revisions = {f"card:{frame.stored.id}": frame.stored.revision}
     for offer in offers:
         revisions |= offer.revisions
-    return Prepared(frame, settings, inputs, history, prompt, picture, reasons, revisions)
+    return Prepared(chat, frame, settings, inputs, history, prompt, picture, reasons, revisions)
 
 
 def _first_that_fit(inputs: Sequence[Input], budget_tokens: int) -> Sequence[Input]:

@@ -1,5 +1,6 @@
 """Who is acting, and where."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.story.ids import PlaceId, PlayerId, ServerId
@@ -20,3 +21,12 @@ class Seat:
     manages_server: bool = False
     role_ids: frozenset[str] = frozenset()
     age_restricted: bool = False
+    may_speak: bool = True
+    """False for someone who can press buttons in a place, but may not post there."""
+    parent_id: PlaceId | None = None
+    """For a public thread, its channel, which decides who can see it."""
+    sees: Callable[[PlaceId], bool] = lambda _: True
+
+    @property
+    def home_id(self) -> PlaceId:
+        return self.parent_id or self.place_id

@@ -1,6 +1,10 @@
 """Starting a chat with a card."""
 
+import asyncio
+import secrets
+
 from engine.cards import library
+from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.errors import NotAllowed
 from engine.names import checked_name, pick, unused_name
@@ -10,9 +14,9 @@ from engine.play.cards import playable_cards
 from engine.play.chats import may_manage, neighbours
 from engine.play.engine import Engine
 from engine.play.frame import frame_for, macros_of
+from engine.play.greetings import greetings_of
 from engine.play.seat import Seat
-from engine.prompt.clean import clean
-from engine.prompt.markup import html_to_markdown
+from engine.prompt.clean import Cleaned
 from engine.store.database import Tx
 from engine.story import branches, chats, players, tree, turns
 from engine.story.chats import Chat
@@ -45,6 +49,11 @@ async def start_chat(
     """
     by_name = {stored.name: stored for stored in await cards_to_start(engine, seat)}
     stored = by_name[pick(card, by_name, of="card", remedy="`/start` alone lists them.")]
+    async with engine.db.read() as tx:
+        parsed = await engine.cards.card(tx, stored)
+        user = await players.wanted_name(tx, stored.server_id, None, seat.player_id, seat.name)
+    fill = macros_of(parsed, user=user, seed=secrets.token_hex(8))
+    greetings = await asyncio.to_thread(greetings_of, parsed, fill)
     async with engine.db.write() as tx:
         settings = await settings_for(tx, stored.server_id, None)
         before = await table_if_any(tx, seat)
@@ -56,11 +65,26 @@ async def start_chat(
         taken = [chat.name for chat in await neighbours(tx, seat)]
         name = unused_name(checked_name(name.strip() or stored.name, of="chat"), taken)
         chat = await chats.add_chat(
-            tx, stored.server_id, name, started_by=seat.player_id, direct=seat.direct
+            tx,
+            stored.server_id,
+            name,
+            started_by=seat.player_id,
+            home_id=seat.home_id,
+            direct=seat.direct,
         )
         await claim_welcome(tx, chat.server_id)  # Whoever got this far needs none.
         await library.cast_in(tx, chat.id, stored)
-        greeting = await _greet(engine, tx, seat, chat, stored, settings)
+        await players.enrol(tx, chat, seat.player_id, seat.name, cast=[parsed.speaker], plays=False)
+        # A card that the model could never read is refused now, with the numbers.
+        await frame_for(
+            engine,
+            tx,
+            chat,
+            settings,
+            age_restricted=seat.age_restricted,
+            context_tokens=engine.config.context_tokens,
+        )
+        greeting = await _greet(tx, chat, stored, parsed, greetings, settings)
         branch = await branches.add_branch(tx, chat.id, branches.MAIN, greeting)
         await places.occupy(engine, tx, branch, seat.place_id, seat)
     await engine.show(seat.place_id)
@@ -68,32 +92,16 @@ async def start_chat(
 
 
 async def _greet(
-    engine: Engine, tx: Tx, seat: Seat, chat: Chat, stored: StoredCard, settings: Settings
+    tx: Tx, chat: Chat, stored: StoredCard, card: Card, greetings: list[Cleaned], settings: Settings
 ) -> NodeId:
     """Plant the tree, with each greeting as a take of turn 0. Returns the first."""
-    card = await engine.cards.card(tx, stored)
-    user = await players.enrol(
-        tx, chat, seat.player_id, seat.name, cast=[card.speaker], plays=False
-    )
-    # A card that the model could never read is refused now, with the numbers.
-    context_tokens = engine.config.context_tokens
-    await frame_for(
-        engine,
-        tx,
-        chat,
-        settings,
-        age_restricted=seat.age_restricted,
-        context_tokens=context_tokens,
-    )
-    fill = macros_of(card, chat, user=user)
     root = await tree.plant(tx, chat.id)
     before, after_each = opening_states(card)
     await put_state(tx, root.id, before)
     first = None
-    for greeting, state in zip(card.greetings or [""], after_each, strict=True):
-        cleaned = clean(fill(greeting), speaker=card.speaker, players=[])
+    for cleaned, state in zip(greetings, after_each, strict=True):
         reply = Reply(
-            parts=(Part(card.speaker, stored.id, html_to_markdown(cleaned.text)),),
+            parts=(Part(card.speaker, stored.id, cleaned.text),),
             options=cleaned.options if settings.options != "never" else (),
             origin="greeting",
         )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from engine.errors import PlayError
 from engine.models.request import Message
 from engine.models.tokens import estimate_tokens
+from engine.prompt.budget import tail
 from engine.prompt.offers import Offer
-from engine.prompt.transcript import assistant_message, tagged, user_message
+from engine.prompt.transcript import EARLIER, assistant_message, tagged, user_message
 from engine.story.inputs import Input
 from engine.story.turns import Prefix, Section, Turn
 
@@ -89,7 +90,17 @@ def compose(brief: Brief) -> Prompt:
         if used > (free // 2 if age else free):
             break
         prefix = replace(prefix, history_from=turn.node.depth)
+    if brief.history and prefix.history_from == brief.depth:
+        return _assemble(brief, prefix, current, _excerpt(brief.history[-1], free))
     return _assemble(brief, prefix, current)
+
+
+def _excerpt(turn: Turn, free_tokens: int) -> list[Message]:
+    """How a reply ends that is too long to be sent whole. The players are answering that."""
+    cue = Message(role="user", content=EARLIER)
+    budget_tokens = free_tokens - message_tokens([cue]) - MESSAGE_OVERHEAD_TOKENS
+    ending = tail(turn.reply.text, budget_tokens=budget_tokens)
+    return [cue, Message(role="assistant", content=ending)] if ending else []
 
 
 def _still_sent(brief: Brief, prefix: Prefix, turn: Turn) -> list[Section]:
@@ -110,7 +121,9 @@ def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
     return [Message(role="user", content=said), Message(role="assistant", content=reply)]
 
 
-def _assemble(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> Prompt:
+def _assemble(
+    brief: Brief, prefix: Prefix, news: Sequence[Section], excerpt: Sequence[Message] = ()
+) -> Prompt:
     standing = [section for offer in brief.offers for section in offer.standing]
     system = [*brief.frame, *standing, *brief.closing]
     past = [
@@ -118,7 +131,7 @@ def _assemble(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> Prompt:
         for turn in brief.history
         if turn.node.depth >= prefix.history_from
         for message in _exchange(brief, prefix, turn)
-    ]
+    ] or list(excerpt)
     said = user_message(news, brief.inputs, brief.speaker)
     note = tagged([Section("note", "", brief.note)]) if brief.note else []
     if brief.so_far:
@@ -134,7 +147,10 @@ def _assemble(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> Prompt:
     new = [(f"New {s.kind}", estimate_tokens(s.text)) for s in news]
     outline = [
         *((section.key, estimate_tokens(section.text)) for section in system),
-        (f"History ({len(past)} messages)", past_tokens),
+        (
+            "The end of the last reply" if excerpt else f"History ({len(past)} messages)",
+            past_tokens,
+        ),
         *((name, sum(n for other, n in new if other == name)) for name in dict(new)),
         ("Input", latest_tokens - sum(tokens for _, tokens in new)),
     ]

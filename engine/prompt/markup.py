@@ -23,7 +23,7 @@ _ATTRIBUTE = (
 )
 # A real tag has a known name and well-formed attributes, unlike `<START>` or `a <b or c>`.
 _TAG = re.compile(
-    rf"</?(?:{_NAMES})(?![\w-])(?:[\s;]*+(?:{_ATTRIBUTE}))*+[\s;]*+/?>|<!--|<!doctype html>",
+    rf"</?(?:{_NAMES})(?![\w-])(?:[\s;]*+(?:{_ATTRIBUTE})){{0,40}}+[\s;]*+/?>|<!--|<!doctype html>",
     re.IGNORECASE,
 )
 _TAG_OR_BRACKET = re.compile(rf"({_TAG.pattern})|<", re.IGNORECASE)

@@ -10,6 +10,7 @@ from engine.story.turns import Reply, Section
 # A section of one of these kinds is wrapped in a tag of that name.
 TAGS = ("players", "state", "lore", "note")
 OPENING = "[Start a new chat]"
+EARLIER = "[Earlier text is left out]"
 SILENCE = "[No player spoke]"
 
 _TAG_START = re.compile(rf"<(?=\s*+/?\s*+(?:{'|'.join(TAGS)}|options)\b)", re.IGNORECASE)

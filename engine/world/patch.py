@@ -23,6 +23,8 @@ MAX_ITEMS = 60
 MAX_FLAGS = 60
 MAX_THREADS = 20
 
+_CUMULATIVE = (ops.GainItem, ops.LoseItem, ops.ChangeAffinity)
+
 
 class _Refused(Exception):
     """The operation is dropped, for this reason."""
@@ -53,7 +55,8 @@ def apply_patch(state: WorldState, proposed: Sequence[object], *, passage: str) 
         if isinstance(raw, dict) and (extra := raw.keys() - type(op).model_fields.keys()):
             keys = shorten(one_line(", ".join(sorted(extra))), 100)
             outcome.warnings.append(f"Dropped unknown keys of {op.op}: {keys}.")
-        if op in outcome.applied:
+        # A model that is stuck repeats itself, which only matters where the effects add up.
+        if op in outcome.applied and isinstance(op, _CUMULATIVE):
             outcome.warnings.append(f"Dropped a repeated {op.op}.")
             continue
         try:

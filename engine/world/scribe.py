@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from engine.config import Config
 from engine.locks import Locks
-from engine.models.calls import Models
+from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
@@ -15,7 +15,7 @@ from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
 from engine.store.database import Database, Tx
-from engine.story import branches, tree, turns
+from engine.story import branches, chats, tree, turns
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.outbox import announce
@@ -77,14 +77,16 @@ class Scribe:
         return (snapshot.pending[0], snapshot.state) if snapshot.pending else None
 
     async def _record(self, branch_id: BranchId, node: Node, state: WorldState) -> bool:
-        if node.kind == "correction":
+        if node.kind != "turn":
             async with self._db.write() as tx:
-                await put_state(tx, node.id, corrected(state, await correction_at(tx, node)))
+                if node.kind == "correction":
+                    state = corrected(state, await correction_at(tx, node))
+                await put_state(tx, node.id, state)
             return True
-        passage = await self._passage(node, state)
+        passage, occasion = await self._passage(node, state)
         failure = None
         try:
-            outcome = await self._propose(node, state, passage)
+            outcome = await self._propose(occasion, state, passage)
         except ModelError as error:
             failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
         async with self._db.write() as tx:
@@ -97,18 +99,22 @@ class Scribe:
             await put_state(tx, node.id, outcome.state, outcome.applied, outcome.warnings)
         return True
 
-    async def _passage(self, node: Node, state: WorldState) -> str:
+    async def _passage(self, node: Node, state: WorldState) -> tuple[str, Occasion]:
         """The text to record. Its players are admitted to the state."""
         async with self._db.read() as tx:
             # A greeting is read with the first turn, unless the card said what it establishes.
             unread = node.turn_number == 1 and not (state.time or state.place)
             told = await turns.read_turns(tx, node, from_depth=0 if unread else node.depth)
-        for said in told[-1].inputs:
+            server_id = (await chats.get_chat(tx, node.chat_id)).server_id
+        played = told[-1].inputs
+        for said in played:
             state.admit(said.player_id, said.name)
         texts = (text for turn in told for text in (spoken_lines(turn.inputs), turn.reply.text))
-        return "\n\n".join(filter(None, texts))
+        player_id = played[-1].player_id if played else None
+        occasion = Occasion("scribe", server_id, node.chat_id, player_id, [i.id for i in played])
+        return "\n\n".join(filter(None, texts)), occasion
 
-    async def _propose(self, node: Node, state: WorldState, passage: str) -> Outcome:
+    async def _propose(self, occasion: Occasion, state: WorldState, passage: str) -> Outcome:
         model, context = self._config.side, self._config.context_tokens
         allowance = self._models.provider.reasoning_allowance(model, "off")
         answer_tokens = min(_ANSWER_TOKENS + allowance, context // 4)
@@ -125,8 +131,7 @@ class Scribe:
         messages = [Message(role="system", content=rules), Message(role="user", content=question)]
         answer = await self._models.call(
             Request(model, messages, answer_tokens, 0.2, reasoning="off", schema=_SCHEMA),
-            purpose="scribe",
-            chat_id=node.chat_id,
+            occasion,
         )
         proposed = _operations(answer.text)
         # The last operation of an answer that was cut off may be cut short itself.

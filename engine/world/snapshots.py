@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from engine.store.database import Tx
-from engine.story import tree
+from engine.story import tree, turns
 from engine.story.ids import NodeId, PlayerId
 from engine.story.tables import nodes
 from engine.story.tree import Node
@@ -54,6 +54,10 @@ async def state_at(tx: Tx, head: Node) -> Known:
     for node in snapshot.pending:
         if node.kind == "correction":
             state = corrected(state, await correction_at(tx, node))
+    if snapshot.pending:
+        for turn in await turns.read_turns(tx, head, from_depth=snapshot.pending[0].depth):
+            for said in turn.inputs:
+                state.admit(said.player_id, said.name)
     behind = sum(node.kind == "turn" for node in snapshot.pending)
     return Known(state, behind, snapshot.warnings)
 

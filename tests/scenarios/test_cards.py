@@ -221,3 +221,8 @@ async def test_a_big_library_is_paged_in_the_list_and_in_the_picker(table):
     for name in names[-2:]:
         await host.slash(channel, "card remove", name=name)
     assert menu(await press(host, stale, "Next")) == BUNDLED + names[:-2]
+
+
+async def test_a_card_with_too_many_greetings_is_refused(table):
+    result = await load_card(table, first_mes="Hi.", alternate_greetings=[*map(str, range(200))])
+    assert "201 greetings" in said(result)

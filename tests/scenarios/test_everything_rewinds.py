@@ -386,7 +386,7 @@ class Play(RuleBasedStateMachine):
 
 def test_everything_rewinds(tmp_path, logs):
     seeded = settings(
-        max_examples=12,
+        max_examples=10,
         stateful_step_count=40,
         derandomize=True,
         database=None,

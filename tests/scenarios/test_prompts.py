@@ -6,7 +6,7 @@ from engine.models.tables import model_calls
 from engine.prompt.compose import message_tokens
 from tests.support.model_server import Script
 from tests.support.play import moves_to, notices, offering, play, story, with_options
-from tests.support.table import FERRYWOMAN
+from tests.support.table import FERRYWOMAN, said
 
 
 def card_of(tokens: int) -> dict:
@@ -96,3 +96,31 @@ async def test_every_call_is_logged_with_its_purpose_and_cost(table):
     assert (reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens) == (900, 12, 640)
     assert failed.outcome != reply.outcome
     assert endless.completion_tokens >= 800
+
+
+async def test_a_scribe_that_is_down_does_not_spoil_the_cache(table):
+    await table.start()
+    table.scribe.default = lambda _: Script(status=500)
+    for player in (table.ada, table.bob, table.ada, table.bob):
+        await player.send(table.channel, "Hello.")
+    sent = [request["messages"] for request in table.lead.requests]
+    assert [later[: len(earlier)] == earlier for earlier, later in pairwise(sent)] == [True] * 3
+
+
+async def test_a_reply_longer_than_the_context_is_sent_by_its_end(table):
+    await table.restart_bot(context_tokens=2048)
+    await table.start(FERRYWOMAN | {"first_mes": "The river runs on. " * 700 + "Will you pay?"})
+    await table.ada.send(table.channel, "No.")
+    await table.ada.slash(table.channel, "continue")
+    for request in table.lead.requests:
+        assert request["messages"][2]["content"].endswith("Will you pay?")
+        assert message_tokens(request["messages"]) + request["max_tokens"] <= 2048
+
+
+async def test_lore_that_macros_blow_up_is_not_all_expanded(table):
+    entries = [{"constant": True, "content": "{{mesExamples}}"}] * 200
+    await table.start(
+        FERRYWOMAN | {"mes_example": "Oar. " * 99_000, "character_book": {"entries": entries}}
+    )
+    await table.ada.send(table.channel, "Hello.")
+    assert "195 more entries: left out" in said(await table.host.slash(table.channel, "inspect"))

@@ -18,6 +18,7 @@ from tests.support.play import (
     story,
     with_options,
 )
+from tests.support.table import said
 
 
 async def test_an_idle_restart_posts_edits_and_asks_nothing(table):
@@ -132,6 +133,7 @@ async def test_a_kill_leaves_one_reply_and_no_half_written_post(table, monkeypat
     assert "Pay" in choice
     assert reply == "This is reply number 1."
     assert table.lead.last_prompt.count("Ada: Pay") == 1
+    assert "(interrupted)" in said(await table.host.slash(table.channel, "inspect"))
 
 
 async def test_a_kill_during_a_swipe_brings_the_old_reply_back(table):
@@ -160,3 +162,14 @@ async def test_a_reply_that_was_paid_for_but_not_yet_posted_is_not_written_again
 
     assert story(table) == [GREETING, *reached("mill")]
     assert len(table.lead.requests) == 1
+
+
+async def test_more_missed_messages_than_are_read_back_are_owned_up_to(table, monkeypatch):
+    monkeypatch.setattr("bot.discord.missed.MAX_MISSED_MESSAGES", 2)
+    await table.start()
+    await table.kill_bot()
+    for text in ("First.", "Second.", "Third."):
+        await table.ada.send(table.channel, text)
+    await table.start_bot()
+    assert "Third." in table.lead.last_prompt
+    assert any("read only the last" in text for text in table.texts())

@@ -1,5 +1,6 @@
 """How a character's words reach the channel."""
 
+import discord
 import pytest
 
 from tests.support.discord_sim import (
@@ -203,3 +204,16 @@ async def test_a_reply_that_discord_could_not_take_is_posted_when_it_recovers(ta
     table.env.backend.faults.clear()
     await table.env.advance_time(60)
     assert story(table) == [GREETING, *reached("mill")]
+
+
+async def test_a_reply_that_discord_took_twice_shows_once(table, monkeypatch):
+    await table.start()
+    send = discord.Webhook.send
+
+    async def send_twice(webhook, *args, **options):
+        await send(webhook, *args, **options)
+        return await send(webhook, *args, **options)
+
+    monkeypatch.setattr(discord.Webhook, "send", send_twice)
+    await table.ada.send(table.channel, "Hello.")
+    assert table.texts()[1:] == ["This is reply number 1."]

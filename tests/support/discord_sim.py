@@ -195,10 +195,13 @@ def archive(thread: ChannelHandle, *, locked: bool = False) -> None:
 
 def deny_bot(channel: ChannelHandle, *permissions: str) -> None:
     """Deny the bot exactly these permissions in a channel. With none, it has them all again."""
-    backend = channel._env.backend
+    deny(channel._env.backend.bot_user, channel, *permissions)
+
+
+def deny(member, channel: ChannelHandle, *permissions: str) -> None:
     denied = discord.Permissions(**dict.fromkeys(permissions, True)).value
-    overwrite = Overwrite(backend.bot_user.id, OverwriteType.MEMBER, allow=0, deny=denied)
-    backend.set_overwrite(channel.id, overwrite)
+    overwrite = Overwrite(member.id, OverwriteType.MEMBER, allow=0, deny=denied)
+    channel._env.backend.set_overwrite(channel.id, overwrite)
 
 
 def webhook_ids(channel: ChannelHandle) -> list[int]:

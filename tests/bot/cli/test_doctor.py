@@ -56,7 +56,7 @@ def test_a_healthy_install_has_nothing_to_fix(greenroom, models):
         ("GREENROOM_MODEL", "", "which model", "greenroom setup"),
         ("GREENROOM_PROVIDER", "olama", "not a known provider", "ollama"),
         ("GREENROOM_CONTEXT_TOKENS", "lots", '"lots"', "32k"),
-        ("GREENROOM_DATABASE_URL", "sqlite:///{folder}", "cannot be opened", "DATABASE_URL"),
+        ("GREENROOM_DATABASE_URL", "sqlite:///{folder}", "unable to open", "DATABASE_URL"),
     ],
 )
 def test_a_fault_is_named_with_its_fix(

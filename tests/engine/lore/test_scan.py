@@ -84,7 +84,6 @@ def test_only_enabled_keyed_entries_with_content_fire_and_only_once():
     scanner = Scanner([*idle, entry("", " "), entry("/x/", enabled=False), entry("toll", "bell")])
 
     assert scanner.scan(["bell bell toll x"]) == [Hit(5, "key “toll”")]
-    assert not scanner.has_patterns
     assert Scanner([]).scan(["bell"]) == scanner.scan([]) == []
 
 
@@ -106,7 +105,6 @@ def test_one_scanner_serves_many_threads():
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(scanner.scan, [["bell"], ["oar"]] * 10))
 
-    assert scanner.has_patterns
     assert [bool(hits) for hits in results] == [True, False] * 10
 
 

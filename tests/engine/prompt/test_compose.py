@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from engine.prompt.compose import Brief, InputTooLong, compose, message_tokens
 from engine.prompt.offers import Offer
+from engine.prompt.transcript import EARLIER
 from engine.story.inputs import Input
 from engine.story.tree import Node
 from engine.story.turns import Part, Prefix, Reply, Section, Turn
@@ -70,7 +71,8 @@ def test_each_request_fits_alternates_and_extends_the_last(evening, room_tokens,
         roles = [message["role"] for message in prompt.messages]
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
         assert all(message["content"] for message in prompt.messages)
-        if last and last.prefix == prompt.prefix:
+        # An excerpt of a reply that was too long to send whole is sent only once.
+        if last and last.prefix == prompt.prefix and last.messages[1]["content"] != EARLIER:
             answer = {"role": "assistant", "content": last_reply}
             assert prompt.messages[:-1] == [*last.messages, answer]
         last, last_reply = prompt, reply

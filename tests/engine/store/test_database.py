@@ -36,7 +36,9 @@ def schema_of(path):
 
 
 async def add_chat(tx):
-    return await chats.add_chat(tx, "server", "Ferry", started_by="ada", direct=False)
+    return await chats.add_chat(
+        tx, "server", "Ferry", started_by="ada", home_id="here", direct=False
+    )
 
 
 async def chat_names(db):

@@ -14,4 +14,6 @@ async def tx():
 
 @pytest.fixture
 async def chat(tx):
-    return await chats.add_chat(tx, "server", "Ferry", started_by="ada", direct=False)
+    return await chats.add_chat(
+        tx, "server", "Ferry", started_by="ada", home_id="here", direct=False
+    )

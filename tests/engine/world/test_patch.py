@@ -144,3 +144,8 @@ def test_the_state_cannot_grow_without_bound(state):
     assert len(outcome.state.threads) == patch.MAX_THREADS
     assert max(map(len, outcome.state.threads)) <= patch.MAX_TEXT_LENGTH
     assert len(outcome.warnings) <= 2 * MAX_OPS + 1
+
+
+def test_the_last_word_on_a_value_stands_even_if_it_was_said_before(state):
+    trip = [{"op": "set_place", "place": place} for place in ("the mill", "the bank", "the mill")]
+    assert apply_patch(state, trip, passage="").state.place == "the mill"
