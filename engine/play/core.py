@@ -13,7 +13,7 @@ from engine.play.background import Background
 from engine.play.features import wire
 from engine.play.stage import Draft, Stage
 from engine.store.database import Database
-from engine.story import branches
+from engine.story import branches, outbox
 from engine.story.ids import BranchId, PlaceId
 
 log = structlog.get_logger()
@@ -40,9 +40,11 @@ class Core:
         for chore in self.features.chores:
             await chore.catch_up(branch_id)
         async with self.db.read() as tx:
+            if not await outbox.unposted(tx, branch_id):
+                return
             branch = await branches.get_branch(tx, branch_id)
         # A reply that is being written shows the branch when it is done.
-        if branch and branch.version != branch.shown_version and branch_id not in self.drafts:
+        if branch and branch_id not in self.drafts:
             await self.show(branch.place_id)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from engine.cards.card import Card
 from engine.errors import PlayError
 from engine.names import shorten
-from engine.prompt.clean import Cleaned, clean
+from engine.prompt.clean import Cleaned, split_options
 from engine.prompt.markup import html_to_markdown
 
 MAX_SHOWN_LENGTH = 24_000
@@ -22,7 +22,7 @@ def greetings_of(card: Card, fill: Callable[[str], str]) -> list[Cleaned]:
                 f"This card's greetings come to more than {MAX_TOTAL_LENGTH:,} characters.",
                 remedy="Remove some, and load the card again.",
             )
-        cleaned = clean(text, speaker=card.speaker, players=[])
-        text = shorten(html_to_markdown(cleaned.text), MAX_SHOWN_LENGTH)
-        shown.append(Cleaned(text, cleaned.options, overran=False))
+        text, options = split_options(text)
+        text = shorten(html_to_markdown(text).strip(), MAX_SHOWN_LENGTH)
+        shown.append(Cleaned(text, options, overran=False))
     return shown

@@ -24,7 +24,7 @@ def _block(tag: str) -> re.Pattern[str]:
 
 _OPTIONS = _block("options")
 _ECHOED = _block("|".join(TAGS))
-_STRAY_TAG = re.compile(rf"< ?/ ?(?:options|{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
+_STRAY_TAG = re.compile(rf"< ?/ ?(?:{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
 _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
     r"^(?:[-*•+]\s+|\(?\d{1,2}(?:[.):]\s+|[.、．）](?!\d))|[A-Ea-e][.)]\s+|\[\d\]\s*)"
@@ -44,19 +44,24 @@ class Cleaned:
 
 def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped."""
-    text = _ECHOED.sub("", raw.replace("\x00", ""))
-    options: list[str] = []
-    for block in _OPTIONS.finditer(text):
-        lines = _OPTION_BREAK.split(_STRAY_TAG.sub("", block["body"]))
-        options += lines if block["end"] or complete else lines[:-1]
-    text = _STRAY_TAG.sub("", _OPTIONS.sub("", text))
+    text = _STRAY_TAG.sub("", _ECHOED.sub("", raw.replace("\x00", "")))
+    text, options = split_options(text, complete=complete)
     # A model often opens by repeating the player, which is no reason to lose the rest.
     while (line := players_line(text, players)) and not text[: line.start].strip():
         text = text[line.stop :]
     text = re.sub(rf"\A\s*{label([speaker])}[ \t]*", "", text)
     if line := players_line(text, players):
         return Cleaned(text[: line.start].strip(), (), overran=True)
-    return Cleaned(text.strip(), _tidy(options), overran=False)
+    return Cleaned(text.strip(), options, overran=False)
+
+
+def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, ...]]:
+    """The text without its options blocks, and the options."""
+    options: list[str] = []
+    for block in _OPTIONS.finditer(text):
+        lines = _OPTION_BREAK.split(block["body"])
+        options += lines if block["end"] or complete else lines[:-1]
+    return _OPTIONS.sub("", text).replace("</options>", ""), _tidy(options)
 
 
 def whole_sentences(raw: str) -> str:

@@ -189,6 +189,11 @@ async def test_a_card_with_no_greeting_waits_for_the_player(table):
     assert table.texts()[-1] == "This is reply number 1."
 
 
+async def test_a_greeting_keeps_tags_that_look_like_our_own(table):
+    await table.start({"name": "Oda", "first_mes": "<note>Pay first.</note> She waits."})
+    assert table.texts() == ["<note>Pay first.</note> She waits."]
+
+
 async def test_an_html_greeting_is_shown_as_formatting(table):
     greeting = "<style>b {color: red}</style><div><b>Halt</b>, {{user}}.<script>x()</script></div>"
     await table.start(

@@ -1,6 +1,7 @@
 """Piped play, through the real command."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -256,9 +257,11 @@ def test_help_lists_every_command_and_each_answers(play):
 @pytest.mark.real_model
 @pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
 def test_with_no_model_configured_the_try_out_model_replies(greenroom):
-    done = greenroom("play", card_file(), answers=["/settings length short", "Hello, who are you?"])
+    lines = ["/settings length short", "Hello, who are you?", "/inspect"]
+    done = greenroom("play", card_file(), answers=lines)
 
     assert done.code == 0
     assert "only for trying things out" in done.err
-    reply = done.out.partition("who are you?\n\nOda:\n")[2].partition("To go on")[0]
+    reply = done.out.partition("who are you?\n\nOda:\n")[2].partition("> /inspect")[0]
     assert any(map(str.isalpha, reply))
+    assert re.search(r"scribe( \(length\))?: [\d,]+ in", done.out)
