@@ -5,16 +5,26 @@ import logging
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import httpx2
 import platformdirs
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils.tqdm import tqdm
 
 from engine.errors import PlayError
 from engine.models.local_convert import SOURCE_FILES, convert
 
 _REMEDY = "Or run `greenroom setup` to choose a provider."
+
+
+class _Progress(tqdm):
+    """Drawn in a log too, where minutes of silence would look like a hang."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options |= {"disable": False, "mininterval": 1}
+        super().__init__(*args, **options)  # type: ignore[no-untyped-call]
 
 
 def model_file(name: str) -> Path:
@@ -57,7 +67,7 @@ def _download(repository: str, file: str) -> Path:
     # It would advise a token that public models do not need.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        return Path(hf_hub_download(repository, file))
+        return Path(hf_hub_download(repository, file, tqdm_class=_Progress))
     except (OSError, httpx2.HTTPError, HFValidationError, RuntimeError) as error:
         raise PlayError(
             f"The try-out model {repository} could not be downloaded ({type(error).__name__}).",
