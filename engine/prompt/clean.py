@@ -25,6 +25,7 @@ def _block(tag: str) -> re.Pattern[str]:
 _OPTIONS = _block("options")
 _ECHOED = _block("|".join(TAGS))
 _STRAY_TAG = re.compile(rf"< ?/ ?(?:{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
+_STRAY_END = re.compile(r"< ?/ ?options ?>", re.IGNORECASE)
 _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
     r"^(?:[-*•+]\s+|\(?\d{1,2}(?:[.):]\s+|[.、．）](?!\d))|[A-Ea-e][.)]\s+|\[\d\]\s*)"
@@ -61,7 +62,7 @@ def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, 
     for block in _OPTIONS.finditer(text):
         lines = _OPTION_BREAK.split(block["body"])
         options += lines if block["end"] or complete else lines[:-1]
-    return _OPTIONS.sub("", text).replace("</options>", ""), _tidy(options)
+    return _STRAY_END.sub("", _OPTIONS.sub("", text)), _tidy(options)
 
 
 def whole_sentences(raw: str) -> str:

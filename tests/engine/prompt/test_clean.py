@@ -35,6 +35,11 @@ def test_an_option_that_was_cut_off_is_dropped():
     assert cleaned("Well?\n<options>\nPay\nSwi", complete=False).options == ("Pay",)
 
 
+@pytest.mark.parametrize("end", ["</options>", "</OPTIONS>", "< / options >"])
+def test_a_closing_tag_with_no_block_is_not_shown(end):
+    assert cleaned(f"She waits.\n{end}").text == "She waits."
+
+
 def test_options_are_limited():
     block = "\n".join(f"Door {number}" for number in range(30))
     assert len(cleaned(f"Well?<options>{block}</options>").options) == MAX_OPTIONS
