@@ -1,5 +1,11 @@
 """Refusals that are written for the person who caused them."""
 
+import secrets
+
+import structlog
+
+log = structlog.get_logger()
+
 
 class PlayError(Exception):
     """A refusal the player can act on. Its text is safe to show."""
@@ -24,3 +30,10 @@ class Stale(PlayError):
 
 class NeedsConfirmation(PlayError):
     """Nothing was done. The same call goes ahead once it says that the player has confirmed."""
+
+
+def reported(fault: Exception, event: str, **context: object) -> PlayError:
+    """Log a fault of ours for the operator. The player gets only a reference to it."""
+    reference = secrets.token_hex(4)
+    log.error(event, reference=reference, exc_info=fault, **context)
+    return PlayError(f"Something broke on our side. Reference: `{reference}`.")

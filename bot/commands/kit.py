@@ -1,21 +1,17 @@
 """How a command or a button is declared, once, for every front end."""
 
 import inspect
-import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, get_args
 
-import structlog
 from pydantic import TypeAdapter, ValidationError
 
 from bot.commands.views import Answer, View
-from engine.errors import PlayError, Stale
+from engine.errors import PlayError, Stale, reported
 from engine.play.branching import OpenPlace
 from engine.play.engine import Engine
 from engine.play.seat import Seat
-
-log = structlog.get_logger()
 
 PREFIX = "gr"
 
@@ -123,8 +119,4 @@ def action(name: str, *, opens_form: bool = False) -> Callable[[Handler], Action
 
 def explain(error: Exception) -> View:
     """What to tell the player. Every command, button, menu and form ends here when it fails."""
-    if isinstance(error, PlayError):
-        return View(str(error))
-    reference = secrets.token_hex(4)
-    log.error("a command failed", reference=reference, exc_info=error)
-    return View(f"Something broke on our side. Reference: `{reference}`.")
+    return View(str(error if isinstance(error, PlayError) else reported(error, "a command failed")))

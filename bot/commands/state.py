@@ -5,6 +5,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import (
+    MENU_SIZE,
     Answer,
     Blank,
     Button,
@@ -24,7 +25,6 @@ from engine.play.state import StateSheet, correct_state, show_state
 from engine.world.corrections import Field, fields_of, text_of
 from engine.world.state import WorldState, item_text
 
-_MENU_SIZE = 25
 _FEELINGS = ((60, "💖"), (20, "🙂"), (-19, "😐"), (-59, "😒"), (-100, "😠"))
 
 
@@ -67,13 +67,13 @@ async def field_menu(context: Context, page: int) -> Answer:
     fields = fields_of(now)
     choices = [
         Choice(field.label, _key(field), one_line(text_of(now, field).replace("\n", "; ")))
-        for field in page_of(fields, page, _MENU_SIZE)
+        for field in page_of(fields, page, MENU_SIZE)
     ]
     return View(
         "What needs correcting?",
         menu=Menu("Choose a field", field_form.id(""), choices),
         buttons=[
-            *page_buttons(len(fields), page, field_menu.id, _MENU_SIZE),
+            *page_buttons(len(fields), page, field_menu.id, MENU_SIZE),
             Button("Back", look.id()),
         ],
     )

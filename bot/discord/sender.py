@@ -17,7 +17,7 @@ from bot.discord.pacer import REQUESTS_PER_SECOND, Pacer
 from bot.discord.post_content import TEXT_LIMIT
 from bot.discord.webhooks import Home, Webhooks, is_gone, usernames
 
-__all__ = ["TEXT_LIMIT", "Channel", "Outgoing", "Sender", "Sent", "Voice"]
+__all__ = ["TEXT_LIMIT", "UNKNOWN_CHANNEL", "Channel", "Outgoing", "Sender", "Sent", "Voice"]
 
 log = structlog.get_logger(__name__)
 
@@ -30,7 +30,7 @@ Channel = (
     | discord.PartialMessageable
 )
 
-_UNKNOWN_CHANNEL = 10003
+UNKNOWN_CHANNEL = 10003
 _OLD_EDIT_CAP = 30046
 _THREAD_ARCHIVED = 50083
 _THREAD_LOCKED = 160005
@@ -146,7 +146,7 @@ class Sender:
                 try:
                     message = await self._execute(webhook, channel, outgoing, voice.name)
                 except discord.HTTPException as error:
-                    if error.code == _UNKNOWN_CHANNEL:
+                    if error.code == UNKNOWN_CHANNEL:
                         # The thread is gone, or the webhook was moved away from its parent.
                         self._webhooks.doubt(home)
                         return None
@@ -241,7 +241,7 @@ def _may_post(channel: Channel) -> bool:
 
 def _is_refusal(error: discord.HTTPException) -> bool:
     """Whether Discord will not change this message, however often it is asked."""
-    codes = (_UNKNOWN_CHANNEL, _OLD_EDIT_CAP, _THREAD_ARCHIVED, _THREAD_LOCKED)
+    codes = (UNKNOWN_CHANNEL, _OLD_EDIT_CAP, _THREAD_ARCHIVED, _THREAD_LOCKED)
     return error.status in (403, 404) or error.code in codes or is_gone(error)
 
 

@@ -13,7 +13,7 @@ from bot.commands import replies
 from bot.commands.notices import notice_view
 from bot.discord import drawing
 from bot.discord.pacer import CONNECTION_ERRORS
-from bot.discord.sender import Channel, Outgoing, Sender, Sent, Voice
+from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Outgoing, Sender, Sent, Voice
 from engine.locks import Locks
 from engine.play import places, screen
 from engine.play.core import Core, on_stage
@@ -31,7 +31,6 @@ PLACEHOLDER_SECONDS = 1.5
 _DELETED_AT_ONCE = 12
 # While Discord is failing, a place that is out of date is tried again this often.
 _RETRY_SECONDS = 45
-_UNKNOWN_CHANNEL = 10003
 
 
 class DiscordStage:
@@ -89,7 +88,7 @@ class DiscordStage:
             yield
         except (discord.HTTPException, *CONNECTION_ERRORS) as error:
             refusal = error if isinstance(error, discord.HTTPException) else None
-            if refusal and refusal.code == _UNKNOWN_CHANNEL:
+            if refusal and refusal.code == UNKNOWN_CHANNEL:
                 await places.forget_place(self.core, place_id)
             elif refusal and refusal.status == 403:
                 log.warning("the bot may not post here", place_id=place_id, error=str(error))

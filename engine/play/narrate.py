@@ -1,12 +1,11 @@
 """One turn, from prompt to commit. The caller holds the branch's turn lock."""
 
 import asyncio
-import secrets
 from collections.abc import Sequence
 
 import structlog
 
-from engine.errors import PlayError, Stale
+from engine.errors import PlayError, Stale, reported
 from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
 from engine.models.tokens import fewest_tokens
@@ -50,11 +49,8 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
         await _hold(core, branch, take, error)
-    except Exception:
-        reference = secrets.token_hex(4)
-        log.exception("a turn failed", reference=reference, branch_id=branch.id)
-        problem = f"Something broke on our side. Reference: `{reference}`."
-        await _hold(core, branch, take, PlayError(problem))
+    except Exception as fault:
+        await _hold(core, branch, take, reported(fault, "a turn failed", branch_id=branch.id))
     core.chores.wake(branch.id)
     await core.show(branch.place_id)
 

@@ -15,6 +15,8 @@ InputKind = Literal["message", "choice"]
 # A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
 InputStatus = Literal["waiting", "held", "played", "dropped"]
 
+_UNANSWERED = inputs.c.status.in_(("waiting", "held"))
+
 
 @dataclass(frozen=True, slots=True)
 class Input:
@@ -55,7 +57,7 @@ async def add_input(
 async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
     query = inputs.select().where(
         inputs.c.branch_id == branch_id,
-        inputs.c.status.in_(("waiting", "held")),
+        _UNANSWERED,
         inputs.c.text != "",
     )
     return await tx.all(Input, query.order_by(inputs.c.id))
@@ -79,5 +81,5 @@ async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[I
 
 async def branches_awaiting(tx: Tx, ids: Iterable[InputId]) -> set[BranchId]:
     """The branches on which any of these inputs has no reply yet."""
-    open_ = inputs.c.id.in_(list(ids)) & inputs.c.status.in_(("waiting", "held"))
+    open_ = inputs.c.id.in_(list(ids)) & _UNANSWERED
     return set(await tx.values(sa.select(inputs.c.branch_id).where(open_)))
