@@ -46,6 +46,7 @@ class Config(BaseSettings):
     context_tokens: int = Field(16_384, ge=512)
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)
+    settlements_at_once: int = Field(8, ge=1)
     database_url: str = Field(
         default_factory=lambda: f"sqlite+aiosqlite:///{data_folder() / 'greenroom.db'}"
     )

@@ -39,7 +39,7 @@ class Controls:
         self._display, self._stage, self._keyboard = display, stage, keyboard
         self._offered: dict[str, _Press] = {}
         self._form: Form | None = None
-        self._file: tuple[str, str] | None = None
+        self._file: tuple[str, str | bytes] | None = None
 
     @property
     def commands(self) -> list[Command]:
@@ -82,7 +82,9 @@ class Controls:
         rows = [(f"/{key}", one.label) for key, one in self._offered.items()]
         if view.file:
             self._file = view.file
-            rows.append(("/file", f"Print {view.file[0]}, or with a path, save it there"))
+            name, data = view.file
+            printed = f"Print {name}, or with a path, save it there"
+            rows.append(("/file", printed if isinstance(data, str) else f"Save {name}"))
         self._display.listing(rows)
 
     async def _ask(self, context: Context, form: Form, keyboard: Keyboard) -> Answer:
@@ -175,10 +177,11 @@ class Controls:
         """Print the file that came with an answer, or save it"""
         if self._file is None:
             raise PlayError("No answer has come with a file.", remedy="`/inspect` gives one.")
-        if not path:
-            self._display.verbatim(self._file[1])
+        name, data = self._file
+        if not path and isinstance(data, str):
+            self._display.verbatim(data)
             return None
-        return View(await asyncio.to_thread(_save, *self._file, path))
+        return View(await asyncio.to_thread(_save, name, data, path or "."))
 
 
 def _presses(view: View) -> dict[str, _Press]:
@@ -197,12 +200,12 @@ def _presses(view: View) -> dict[str, _Press]:
     return {str(number): one for number, one in enumerate([*choices, *buttons], 1)}
 
 
-def _save(name: str, text: str, where: str) -> str:
+def _save(name: str, data: str | bytes, where: str) -> str:
     path = typed_path(where)
     try:
         path = path / name if path.is_dir() else path
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        with path.open("xb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
     except OSError as error:
         raise PlayError(
             f"{quoted(str(path))} cannot be written: {error.strerror}.", remedy="Give another path."

@@ -11,7 +11,7 @@ from engine.config import Config
 
 # Below this length a key is a placeholder, such as "none", and hiding it would garble the log.
 _SHORTEST_SECRET = 8
-_CHATTY = ("alembic", "httpx", "httpx2", "openai", "huggingface_hub")
+_CHATTY = ("apscheduler", "alembic", "httpx", "httpx2", "openai", "huggingface_hub")
 
 
 class _StandardError(logging.StreamHandler[TextIO]):

@@ -41,8 +41,7 @@ async def play(
             await sitting.play(wish)
     finally:
         try:
-            await engine.replies.close()
-            await engine.chores.close()
+            await engine.stop_work()
             last = await sitting.look()
             await places.forget_place(engine, seat.place_id)
         finally:

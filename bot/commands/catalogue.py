@@ -4,6 +4,7 @@ from bot.commands import (
     branches,
     cards,
     chats,
+    days,
     guide,
     inspection,
     lore,
@@ -25,6 +26,7 @@ _MODULES = (
     branches,
     personas,
     state,
+    days,
     settings,
     inspection,
     chats,
@@ -38,6 +40,7 @@ ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)
 
 GROUPS = {
     "chat": "List, pause, resume, rename or delete chats",
+    "day": "Plan and end the day, and look back on earlier ones",
     "card": "This server's library of character cards",
     "lore": "This server's lorebooks",
 }

@@ -11,6 +11,9 @@ _ICONS = {
     "failure": "⚠️",
     "rollback": "⏪",
     "load": "💾",
+    "plan": "📝",
+    "outline": "🗺️",
+    "evening": "🌙",
 }
 
 

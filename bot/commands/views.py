@@ -48,8 +48,8 @@ class View:
     fields: Sequence[tuple[str, str]] = ()
     footer: str = ""
     picture: bytes | None = None
-    file: tuple[str, str] | None = None
-    """A name and its text."""
+    file: tuple[str, str | bytes] | None = None
+    """A name, and its text or bytes. Discord shows a PNG in full."""
     menu: Menu | None = None
     buttons: Sequence[Button] = ()
 

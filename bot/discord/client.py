@@ -2,6 +2,8 @@
 
 import asyncio
 import signal
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -30,7 +32,12 @@ class Greenroom(discord.AutoShardedClient):
     engine: Engine
 
     def __init__(
-        self, config: Config, *, pacing: dict[str, Any] | None = None, **options: Any
+        self,
+        config: Config,
+        *,
+        pacing: dict[str, Any] | None = None,
+        clock: Callable[[], float] = time.time,
+        **options: Any,
     ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=True),
@@ -38,7 +45,7 @@ class Greenroom(discord.AutoShardedClient):
             max_messages=None,
             **options,
         )
-        self._config = config
+        self._config, self._clock = config, clock
         self._sender = Sender(self, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
         self.tree = app_commands.CommandTree(
@@ -50,7 +57,8 @@ class Greenroom(discord.AutoShardedClient):
         )
 
     async def setup_hook(self) -> None:
-        self.engine = self._stage.core = await Engine.open(self._config, self._stage)
+        self.engine = await Engine.open(self._config, self._stage, clock=self._clock)
+        self._stage.core = self.engine
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)

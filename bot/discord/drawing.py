@@ -106,7 +106,12 @@ def message(view: View) -> tuple[Outgoing, list[discord.File]]:
         if not whole:
             parts = (view.title, view.text, *(f"{name}\n{text}" for name, text in view.fields))
             files.append(("in-full.txt", "\n\n".join(filter(None, parts))))
-    attached = [discord.File(io.BytesIO(text.encode()), name) for name, text in files]
+    attached = [
+        discord.File(io.BytesIO(data.encode() if isinstance(data, str) else data), name)
+        for name, data in files
+    ]
+    if embed and view.file and view.file[0].endswith(".png"):
+        embed.set_image(url=f"attachment://{view.file[0]}")
     if embed and view.picture:
         embed.set_thumbnail(url="attachment://picture.png")
         attached.append(discord.File(io.BytesIO(view.picture), "picture.png"))

@@ -120,6 +120,11 @@ async def cast_of(tx: Tx, chat_id: ChatId) -> list[StoredCard]:
     return await tx.all(StoredCard, query.order_by(chat_cards.c.position))
 
 
+async def speakers(tx: Tx, cache: CardCache, chat_id: ChatId) -> list[str]:
+    """The names that the chat's cast speak under."""
+    return [(await cache.card(tx, stored)).speaker for stored in await cast_of(tx, chat_id)]
+
+
 async def lead_card(tx: Tx, chat_id: ChatId) -> StoredCard:
     """The card that the chat was started with."""
     return (await cast_of(tx, chat_id))[0]

@@ -102,6 +102,14 @@ async def forget_quotes(tx: Tx, input_ids: Sequence[InputId]) -> None:
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(quoting)))
 
 
+async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> None:
+    """For calls that quote no input themselves, but what was derived from some."""
+    made = sa.select(model_calls.c.id).where(
+        model_calls.c.chat_id == chat_id, model_calls.c.purpose.in_(purposes)
+    )
+    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
+
+
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
     if not await tx.value(sa.select(chats.c.id).where(chats.c.id == occasion.chat_id)):
         return  # The chat was deleted during the call.

@@ -127,3 +127,8 @@ class ModelError(PlayError):
         self.kind = kind
         self.detail = detail
         self.usage = usage
+
+    @property
+    def incurable(self) -> bool:
+        """Whether the fault lies with this request or its answer, so that waiting will not help."""
+        return self.kind in ("empty", "rejected", "context")

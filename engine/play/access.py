@@ -55,7 +55,9 @@ class Table:
         require_host(self.seat, self.settings, to)
 
     def played(self, turn: Turn) -> bool:
-        """A greeting counts as played by whoever started the chat."""
+        """A greeting is the turn of whoever started the chat, and a later scene is anyone's."""
+        if turn.node.turn_number > 0 and not turn.inputs:
+            return True
         players = {said.player_id for said in turn.inputs} or {self.chat.started_by}
         return self.seat.player_id in players
 

@@ -1,6 +1,8 @@
 """What every use case works with: the database, the models, the stage, and work in progress."""
 
+import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 
 import structlog
 
@@ -26,8 +28,9 @@ class Core:
         self.stage = stage
         self.models = Models(Provider(config), db)
         self.cards = CardCache()
-        self.features = wire(db, self.models, config)
+        self.features = wire(db, self.models, config, self.cards)
         self.chores = Background(self._do_chores)
+        self.slow_chores = Background(self._do_slow_chores)
         self.turn_locks = Locks()
         """By branch. Held from composing a reply until it is shown, and to move the head."""
         self.drafts: dict[BranchId, Draft] = {}
@@ -36,9 +39,26 @@ class Core:
         if place_id is not None:
             await on_stage(self.stage.show(place_id))
 
+    async def caught_up(self, branch_id: BranchId, *, slow: bool, seconds: float) -> None:
+        """Wait for the branch's chores, but no longer than this."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await asyncio.wait([self.chores.current(branch_id)])
+                if slow:
+                    await asyncio.wait([self.slow_chores.current(branch_id)])
+
     async def _do_chores(self, branch_id: BranchId) -> None:
         for chore in self.features.chores:
             await chore.catch_up(branch_id)
+        self.slow_chores.wake(branch_id)
+        await self._post_notices(branch_id)
+
+    async def _do_slow_chores(self, branch_id: BranchId) -> None:
+        for chore in self.features.slow_chores:
+            await chore.catch_up(branch_id)
+        await self._post_notices(branch_id)
+
+    async def _post_notices(self, branch_id: BranchId) -> None:
         async with self.db.read() as tx:
             if not await outbox.unposted(tx, branch_id):
                 return

@@ -1,33 +1,49 @@
 """The running engine: it answers inputs, and takes up unfinished work after a restart."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Self
 
 from engine.config import Config
+from engine.days import closing
 from engine.play.background import Background
 from engine.play.core import Core
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
+from engine.play.scenes import post_morning
 from engine.play.stage import Stage
-from engine.store.database import Database
+from engine.play.timekeeper import Timekeeper
+from engine.settlement.owed import owed_by
+from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlaceId
+
+_FRESH_STARTS = ("plan", "day_end")
 
 
 class Engine(Core):
     def __init__(self, config: Config, db: Database, stage: Stage) -> None:
         super().__init__(config, db, stage)
         self.replies = Background(self._answer)
+        self.timekeeper = Timekeeper(self)
+        self._resumed = False
 
     @classmethod
-    async def open(cls, config: Config, stage: Stage) -> Self:
+    async def open(cls, config: Config, stage: Stage, *, clock: Clock = time.time) -> Self:
         """Connect to the database, and migrate it if it is older."""
-        return cls(config, await Database.open(config.database_url), stage)
+        return cls(config, await Database.open(config.database_url, clock=clock), stage)
 
     async def resume(self, serves: Callable[[PlaceId], bool]) -> None:
-        """Take up what a restart interrupted, in the places that this front end serves."""
+        """Take up what a restart interrupted, and keep time, in this front end's places."""
+        # A front end calls this again when it reconnects, by when the work begun is our own.
+        for slow in () if self._resumed else self.features.slow_chores:
+            for branch in await slow.behind():
+                if branch.place_id and serves(branch.place_id):
+                    await slow.take_over(branch)
+        self._resumed = True
+        await self.timekeeper.start(serves)
         async with self.db.read() as tx:
             interrupted = await branches.interrupted(tx)
         for branch in interrupted:
@@ -40,30 +56,58 @@ class Engine(Core):
 
     async def idle(self) -> None:
         """Wait until every stored input is answered, and the background work is done."""
-        while tasks := self.replies.tasks + self.chores.tasks:
+        while tasks := [task for worker in self._workers for task in worker.tasks]:
             await asyncio.wait(tasks)
 
     async def close(self) -> None:
         """Stop at once. What was under way is in the database, and `resume` takes it up."""
-        await self.replies.close()
-        await self.chores.close()
+        await self.stop_work()
         await self.models.provider.close()
         await self.db.close()
+
+    async def stop_work(self) -> None:
+        for worker in self._workers:
+            await worker.close()
+
+    @property
+    def _workers(self) -> tuple[Timekeeper | Background, ...]:
+        return (self.timekeeper, self.replies, self.chores, self.slow_chores)
+
+    async def _do_slow_chores(self, branch_id: BranchId) -> None:
+        await super()._do_slow_chores(branch_id)
+        async with self.db.read() as tx:
+            if not (branch := await branches.get_branch(tx, branch_id)):
+                return
+            debt, head = await owed_by(tx, branch_id), await tree.get_node(tx, branch.head_id)
+        self.timekeeper.expect(branch.due_at, debt.retry_at if debt else None)
+        if head.kind == "day_end":
+            await post_morning(self, branch_id, head)
 
     async def _answer(self, branch_id: BranchId) -> None:
         """Play turns until no input waits. Inputs that arrive during one form the next."""
         async with self.turn_locks[branch_id]:
             while True:
                 branch, take = await self._next_take(branch_id)
+                closed = branch is not None and await self._close_if_due(branch)
                 if take:
-                    chores = self.chores.current(branch_id)
-                    await asyncio.wait([chores], timeout=self.config.scribe_wait_seconds)
+                    fresh = closed or take.parent.kind in _FRESH_STARTS
+                    seconds = self.config.scribe_wait_seconds
+                    await self.caught_up(branch_id, slow=fresh, seconds=seconds)
                     branch, take = await self._next_take(branch_id)
                 if not (branch and take):
                     break
                 await narrate(self, branch, take)
             if branch and branch.version != branch.shown_version:
                 await self.show(branch.place_id)
+
+    async def _close_if_due(self, branch: Branch) -> bool:
+        """Between turns. The clock may be waiting for one to end, or not have come round yet."""
+        if branch.due_at is None or branch.due_at > self.db.clock():
+            return False
+        async with self.db.write() as tx:
+            closed = await closing.close_if_due(tx, branch.id, before_turn=True)
+        self.chores.wake(branch.id)
+        return closed
 
     async def _next_take(self, branch_id: BranchId) -> tuple[Branch | None, Take | None]:
         async with self.db.read() as tx:

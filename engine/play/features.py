@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+from engine.cards.library import CardCache
 from engine.config import Config
+from engine.days.keeper import DayKeeper
+from engine.days.source import DaySource
 from engine.lore.source import LoreSource
 from engine.models.calls import Models
 from engine.play.introductions import Introductions
-from engine.prompt.offers import Chore, Source
+from engine.prompt.offers import Chore, SlowChore, Source
+from engine.settlement.asking import Side
 from engine.store.database import Database
 from engine.world.scribe import Scribe
 from engine.world.source import WorldSource
@@ -17,10 +21,15 @@ class Features:
     sources: tuple[Source, ...]
     """When room is short, the last of these loses its sections first."""
     chores: tuple[Chore, ...]
+    """The next turn waits a little for these."""
+    slow_chores: tuple[SlowChore, ...]
+    """These follow them, and only the turn after a plan or a day's end waits."""
 
 
-def wire(db: Database, models: Models, config: Config) -> Features:
+def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
+    scribe = Scribe(db, models, config)
     return Features(
-        sources=(Introductions(db), WorldSource(db), LoreSource(db)),
-        chores=(Scribe(db, models, config),),
+        sources=(Introductions(db), WorldSource(db), DaySource(db), LoreSource(db)),
+        chores=(scribe,),
+        slow_chores=(DayKeeper(db, Side(models, config), cards or CardCache(), scribe),),
     )

@@ -46,6 +46,18 @@ async def holding(core: Core, seat: Seat, *, at: NodeId | None = None) -> AsyncI
         yield table
 
 
+@asynccontextmanager
+async def between_turns(core: Core, seat: Seat) -> AsyncIterator[Branch]:
+    """Hold the seat's branch once any reply is written, so that what was typed is not lost."""
+    async with core.db.read() as tx:
+        branch = (await table_of(tx, seat, to_play=True)).branch
+    async with core.turn_locks[branch.id]:
+        async with core.db.read() as tx:
+            if (await table_of(tx, seat, to_play=True)).branch.id != branch.id:
+                raise Stale(MOVED_ON)
+        yield branch
+
+
 async def moved(core: Core, branch: Branch) -> None:
     """Call after a move is committed."""
     core.chores.wake(branch.id)

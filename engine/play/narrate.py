@@ -87,7 +87,7 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
         so_far=take.so_far,
     )
     async with core.db.write() as tx:
-        await branches.touch(tx, branch.id, notice_id=None)
+        await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
         await keep_prompt(tx, branch.id, prepared)
     core.drafts[branch.id] = draft
     streaming = asyncio.create_task(on_stage(core.stage.stream(branch.place_id, draft)))
@@ -98,7 +98,7 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
                 take.origin,
                 prepared.chat.server_id,
                 branch.chat_id,
-                take.asked_by or prepared.inputs[-1].player_id,
+                take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None),
                 [said.id for said in prepared.inputs],
             ),
             on_text=draft.add,
@@ -181,18 +181,21 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
     async with core.db.write() as tx:
         if not await branches.get_branch(tx, branch.id):
             return
+        await branches.touch(tx, branch.id, writing_since=None)
         ids = [said.id for said in take.inputs]
         if take.replaces:
             await outbox.announce(
                 tx, branch.id, "failure", str(error), origin=take.origin, note=take.note
             )
+        elif take.origin == "scene":
+            text = f"The next scene could not be set. {error.problem} `/day begin` tries again."
+            await outbox.announce(tx, branch.id, "warning", text)
         elif isinstance(error, InputTooLong):
             # No retry could fit it, and it would block all that came after it.
             await inputs.set_status(tx, ids[:1], "dropped")
             await outbox.announce(tx, branch.id, "warning", str(error))
-        elif not any(said.id in ids for said in await inputs.unanswered(tx, branch.id)):
-            await branches.touch(tx, branch.id)  # They were deleted meanwhile.
-        else:
+        # They may have been deleted meanwhile.
+        elif any(said.id in ids for said in await inputs.unanswered(tx, branch.id)):
             await inputs.set_status(tx, ids, "held")
             text = f"{error} What you said is kept."
             await outbox.announce(tx, branch.id, "failure", text, origin=take.origin)

@@ -42,7 +42,7 @@ async def bring_down(tx: Tx, branch: Branch) -> None:
     """Have the last reply posted again, below whatever has been said since."""
     last = await tree.last_turn(tx, await tree.get_node(tx, branch.head_id))
     own = (rows.c.branch_id == branch.id, rows.c.status != "retired")
-    await posts.set_status(tx, "doomed", *own, rows.c.depth == last.depth)
+    await posts.set_status(tx, "doomed", *own, rows.c.depth == last.depth, rows.c.kind != "notice")
 
 
 async def forget_place(core: Core, place_id: PlaceId) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engine.cards import library
+from engine.days.redoing import withdraw_quotes
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.models.calls import forget_quotes
@@ -121,12 +122,15 @@ async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
             return
         await forget_quotes(tx, list(changed))
         await forget_prompts(tx, list(changed.values()))
+        unsettled = await withdraw_quotes(tx, changed)
         affected = await inputs.branches_awaiting(tx, list(changed))
         for branch_id in affected:
             if not await inputs.unanswered(tx, branch_id):
                 await branches.touch(tx, branch_id, notice_id=None)
     for branch_id in affected:
         engine.replies.wake(branch_id)
+    for branch_id in unsettled:
+        engine.chores.wake(branch_id)
 
 
 async def retry(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
@@ -176,9 +180,7 @@ async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[st
 
 async def _store(engine: Engine, tx: Tx, table: Table, kind: InputKind, text: str) -> bool:
     seat, branch = table.seat, table.branch
-    cast = [
-        (await engine.cards.card(tx, c)).speaker for c in await library.cast_of(tx, branch.chat_id)
-    ]
+    cast = await library.speakers(tx, engine.cards, branch.chat_id)
     name = await players.enrol(tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True)
     stored = await inputs.add_input(
         tx,

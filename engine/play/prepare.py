@@ -27,7 +27,7 @@ SCANNED_MESSAGES = 3
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Take:
-    """A reply that is wanted: to new inputs, or in place of the last turn."""
+    """A reply that is wanted: to new inputs, in place of the last turn, or to set a scene."""
 
     origin: Origin
     parent: Node
@@ -127,7 +127,9 @@ def _note(take: Take) -> str:
         return render(__package__, "notes", kind="continue")
     if take.note:
         return render(__package__, "notes", kind="swipe", text=as_text(take.note))
-    return "" if take.inputs else render(__package__, "notes", kind="opening")
+    if take.inputs:
+        return ""
+    return render(__package__, "notes", kind="opening" if take.parent.kind == "root" else "scene")
 
 
 def _reminders(history: Sequence[Turn], settings: Settings, depth: int) -> Offer:

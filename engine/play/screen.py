@@ -21,6 +21,8 @@ from engine.story.turns import Turn
 # After a load or an undo, at most this many missing replies are posted again.
 MAX_REPOSTED_TURNS = 10
 
+Condition = sa.ColumnElement[bool]
+
 _SHOWING = rows.c.status.in_(("live", "settled"))
 
 
@@ -98,7 +100,8 @@ class _Plan:
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
         here = sa.and_(rows.c.branch_id == branch.id, rows.c.place_id == self._place_id, _SHOWING)
-        last = await tree.last_turn(tx, await tree.get_node(tx, branch.head_id))
+        head = await tree.get_node(tx, branch.head_id)
+        last = await tree.last_turn(tx, head)
         kept = await _deepest_shown(tx, last, here)
         await posts.set_status(tx, "doomed", here, rows.c.depth > (kept.depth if kept else -1))
 
@@ -112,6 +115,8 @@ class _Plan:
         waiting = await inputs.unanswered(tx, branch.id)
         playable = not waiting and not (await chats.get_chat(tx, branch.chat_id)).paused
         loose = await posts.find_posts(tx, here, rows.c.depth.is_(None), rows.c.status == "live")
+        if kept:
+            await self._doom_notices_after(kept, head, here)
         echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
 
         def echo(said: Input, node: Node | None) -> Item:
@@ -140,12 +145,26 @@ class _Plan:
         after: list[Item] = []
         for notice in await outbox.unposted(tx, branch.id):
             live = notice.id == branch.notice_id
-            if notice.kind == "failure" and not live:
+            if (notice.kind == "failure" and not live) or not await self._stands(notice, head):
                 await outbox.mark_posted(tx, notice.id)
                 continue
             like = self._like(branch.id, "notice", "live" if live else "settled", None, notice.id)
+            like = replace(like, depth=notice.details.get("after_depth"))
             (before if notice.kind == "opening" else after).append(Item(notice, [], like))
         return [*before, *items, *after]
+
+    async def _doom_notices_after(self, turn: Node, head: Node, here: Condition) -> None:
+        """The turn stays, but the day's end that followed it may not."""
+        tx, following = self._tx, (rows.c.kind == "notice") & (rows.c.depth == turn.depth)
+        for post in await posts.find_posts(tx, here, following):
+            notice = await outbox.get_notice(tx, post.subject_id)
+            if notice and not await self._stands(notice, head):
+                await posts.put_post(tx, replace(post, status="doomed"))
+
+    async def _stands(self, notice: Notice, head: Node) -> bool:
+        if notice.details.get("needs_node"):
+            return await tree.on_line(self._tx, head, notice.details["node_id"])
+        return bool(notice.details.get("after_depth", 0) <= head.depth)
 
     async def at_rest(self, current: list[Item]) -> list[Item]:
         """The other posts that still have buttons, and should lose them."""
@@ -198,7 +217,7 @@ class _Plan:
         return Post(branch_id, self._place_id, "", None, kind, status, node_id, depth, subject_id)
 
 
-async def _deepest_shown(tx: Tx, last: Node, here: sa.ColumnElement[bool]) -> Node | None:
+async def _deepest_shown(tx: Tx, last: Node, here: Condition) -> Node | None:
     """The last turn of the line that has posts, showing it or another take of it."""
     if not await tx.value(sa.select(rows.c.id).where(here).limit(1)):
         return None  # A new branch: the search would go back through its whole past.

@@ -1,9 +1,12 @@
 """Reading and changing hosts' choices."""
 
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from engine.days.closing import reschedule
+from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
 from engine.names import check_length, name_key, pick
@@ -48,6 +51,9 @@ SETTINGS = (
     Setting("options", "Options", "How often a reply ends with buttons"),
     Setting("listen", "Listen to", "Every message, or only mentions and replies"),
     Setting("adult", "Mature content", "Takes effect only in age-restricted channels"),
+    Setting("day_ends", "Day ends at", "Such as 9pm or 21:00, or off", 20, unset="never"),
+    Setting("time_zone", "Time zone", "Such as Europe/London", 64),
+    Setting("mornings", "Mornings", "Wait for a player, or post the day's first scene"),
     Setting("host_role", "Host role", "Its members are hosts", unset="none", admins_only=True),
     Setting(
         "starters",
@@ -71,6 +77,8 @@ _OTHER_WORDS = {
     "on": _YES,
     "off": _NO,
     "never": _NO,
+    "post": _YES,
+    "wait": _NO,
     "everything": ("all",),
     "everyone": ("all", "anyone"),
 }
@@ -124,20 +132,34 @@ async def change(
     core: Core, seat: Seat, name: str, value: str | None, scope: Where | None = None
 ) -> Panel:
     """Set one setting. None, or "default", goes back to what it inherits."""
-    scope = _scope_having(name, scope)
+    return await change_several(core, seat, {name: value}, _scope_having(name, scope))
+
+
+async def change_several(
+    core: Core, seat: Seat, wanted: Mapping[str, str | None], scope: Where | None = None
+) -> Panel:
+    """Set all of these, or none if one is refused."""
+    rescheduled = []
     async with core.db.write() as tx:
         server_id, table = await _scope(tx, seat, scope)
-        chosen = (await _panel(core, tx, seat, scope)).chosen(name)
-        require_may_change(seat, chosen.setting)
+        before = await _panel(core, tx, seat, scope)
         values = dict(table.chat.settings if table else await server_defaults(tx, server_id))
-        values.pop(chosen.setting.key, None)
-        if value is not None and name_key(value) not in _RESET:
-            values[chosen.setting.key] = _read(chosen, value)
+        for name, value in wanted.items():
+            chosen = before.chosen(name)
+            require_may_change(seat, chosen.setting)
+            values.pop(chosen.setting.key, None)
+            if value is not None and name_key(value) not in _RESET:
+                values[chosen.setting.key] = _read(chosen, value)
+            if chosen.setting.key in ("day_ends", "time_zone"):
+                rescheduled = await reschedule(tx, server_id, table.chat.id if table else None)
         if table:
             await chats.change_chat(tx, table.chat.id, settings=values)
         else:
             await put_server_defaults(tx, server_id, values)
-        return await _panel(core, tx, seat, scope)
+        after = await _panel(core, tx, seat, scope)
+    for branch_id in rescheduled:
+        core.slow_chores.wake(branch_id)
+    return after
 
 
 def require_may_change(seat: Seat, setting: Setting) -> None:
@@ -169,6 +191,7 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
     now = Settings(**defaults | own).model_dump()
     if now["model"] not in core.config.lead_choices:
         now["model"] = core.config.model
+    now["time_zone"] = zone_label(now["time_zone"])
     values = [
         Chosen(setting, str(now[setting.key]), setting.key in own, _choices(core, setting))
         for setting in SETTINGS
@@ -200,6 +223,10 @@ def _read(chosen: Chosen, typed: str) -> Any:
         if role and not role.isdecimal():
             raise PlayError("That is not a role.", remedy="Pick one in the `/settings` panel.")
         return role
+    if setting.key == "day_ends":
+        return read_time(unquote(typed))
+    if setting.key == "time_zone":
+        return read_zone(unquote(typed))
     if setting.key == "temperature":
         return _temperature(typed)
     check_length(typed, setting.max_length, of=setting.label)

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from engine.errors import Stale
 from engine.files import storable_text
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
-from engine.play.moves import MOVED_ON, moved
+from engine.play.moves import between_turns, moved
 from engine.play.seat import Seat
 from engine.store.database import Tx
-from engine.story import branches, inputs, players
+from engine.story import branches, players
 from engine.world import snapshots
 from engine.world.corrections import Correction, Field, corrected
 from engine.world.scribe import PATIENCE, failures_of
@@ -52,18 +51,12 @@ async def correct_state(engine: Engine, seat: Seat, field: Field, text: str) -> 
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
         table.require_host("correct the state")
-    # It waits for a reply that is being written, so that what the host typed is not lost.
-    async with engine.turn_locks[table.branch.id]:
+    async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
             now = await table_of(tx, seat, to_play=True)
-            if now.branch.id != table.branch.id:
-                raise Stale(MOVED_ON)
             node = await snapshots.add_correction(tx, now.head, correction, by=seat.player_id)
-            await branches.move_head(tx, now.branch, node.id)
-            if await inputs.unanswered(tx, now.branch.id):
-                # The Retry button is still wanted.
-                await branches.touch(tx, now.branch.id, notice_id=now.branch.notice_id)
-        await moved(engine, now.branch)
+            await branches.add_aside(tx, now.branch, node.id)
+        await moved(engine, branch)
 
 
 async def _known(tx: Tx, table: Table) -> Known:

@@ -19,6 +19,15 @@ from engine.story.turns import Origin, Turn
 MAX_NOTE_LENGTH = 1000
 
 
+class DayClosed(PlayError):
+    def __init__(self, turn: Node) -> None:
+        super().__init__(
+            f"That reply is part of day {turn.day}, which is closed.",
+            remedy="`/rollback` takes the turn back, and opens that day again.",
+        )
+        self.turn_id = turn.id
+
+
 async def swipe(
     engine: Engine, seat: Seat, *, note: str = "", at: NodeId | None = None, new: bool = False
 ) -> None:
@@ -54,6 +63,8 @@ async def _last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, li
     async with engine.db.read() as tx:
         turn = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
         table.require_own([turn], to)
+        if turn.node.day != table.head.today:
+            raise DayClosed(turn.node)
         await require_quiet(engine, tx, table.branch)
         if await inputs.unanswered(tx, table.branch.id):
             raise PlayError(

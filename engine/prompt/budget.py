@@ -25,3 +25,11 @@ def tail(text: str, *, budget_tokens: int) -> str:
     while text and (tokens := estimate_tokens(text)) > budget_tokens:
         text = text[max(1, len(text) - len(text) * max(budget_tokens, 0) // tokens) :]
     return text
+
+
+def head(text: str, *, budget_tokens: int) -> str:
+    """As much of the start of the text as fits, marked where it is cut."""
+    if estimate_tokens(text) <= budget_tokens:
+        return text
+    start = tail(text[::-1], budget_tokens=budget_tokens - 2)[::-1]
+    return f"{start.rstrip()}…" if start else ""

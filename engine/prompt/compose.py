@@ -117,7 +117,8 @@ def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
     reply = assistant_message(turn.reply, with_options=brief.with_options)
     if not reply:  # A card with no greeting.
         return []
-    said = user_message(_still_sent(brief, prefix, turn), turn.inputs, brief.speaker)
+    sections = _still_sent(brief, prefix, turn)
+    said = user_message(sections, turn.inputs, brief.speaker, begun=turn.node.turn_number > 0)
     return [Message(role="user", content=said), Message(role="assistant", content=reply)]
 
 
@@ -132,7 +133,7 @@ def _assemble(
         if turn.node.depth >= prefix.history_from
         for message in _exchange(brief, prefix, turn)
     ] or list(excerpt)
-    said = user_message(news, brief.inputs, brief.speaker)
+    said = user_message(news, brief.inputs, brief.speaker, begun=bool(brief.history))
     note = tagged([Section("note", "", brief.note)]) if brief.note else []
     if brief.so_far:
         latest = [

@@ -52,3 +52,10 @@ class Chore(Protocol):
 
     async def behind(self) -> list[Branch]:
         """The branches that a restart must take up again."""
+
+
+class SlowChore(Chore, Protocol):
+    """A chore that a restart leaves to the clock, which takes up a few branches at a time."""
+
+    async def take_over(self, branch: Branch) -> None:
+        """Make the branch's work due now, whoever had begun it."""

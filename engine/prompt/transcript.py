@@ -8,7 +8,7 @@ from engine.story.inputs import Input
 from engine.story.turns import Reply, Section
 
 # A section of one of these kinds is wrapped in a tag of that name.
-TAGS = ("players", "state", "lore", "note")
+TAGS = ("players", "memory", "state", "lore", "day", "note")
 OPENING = "[Start a new chat]"
 EARLIER = "[Earlier text is left out]"
 SILENCE = "[No player spoke]"
@@ -33,8 +33,11 @@ def tagged(sections: Sequence[Section]) -> list[str]:
     ]
 
 
-def user_message(sections: Sequence[Section], inputs: Sequence[Input], speaker: str = "") -> str:
-    words = (spoken_lines(inputs) or SILENCE) if inputs else OPENING
+def user_message(
+    sections: Sequence[Section], inputs: Sequence[Input], speaker: str = "", *, begun: bool = False
+) -> str:
+    """Until the story has `begun`, a turn with no inputs is its opening."""
+    words = (spoken_lines(inputs) or SILENCE) if inputs or begun else OPENING
     if sections and speaker:
         # Without this, a small model answers a block of notes with notes of its own.
         words = f"Now write {speaker}'s reply, and nothing for a player:\n{words}"

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.errors import Stale
 from engine.store.database import Tx
 from engine.story.ids import BranchId, ChatId, NodeId, PlaceId, ServerId
+from engine.story.inputs import unanswered
 from engine.story.tables import branches, chats, inputs
 
 MAIN = "main"
@@ -26,6 +27,10 @@ class Branch:
     version: int
     shown_version: int
     played_at: float
+    writing_since: float | None = None
+    stirred_at: float | None = None
+    due_at: float | None = None
+    rung_at: float | None = None
 
 
 async def add_branch(
@@ -39,8 +44,9 @@ async def add_branch(
     return branch
 
 
-async def get_branch(tx: Tx, branch_id: BranchId) -> Branch | None:
-    return await tx.first(Branch, branches.select().where(branches.c.id == branch_id))
+async def get_branch(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Branch | None:
+    query = branches.select().where(branches.c.id == branch_id)
+    return await tx.first(Branch, query.with_for_update(key_share=True) if lock else query)
 
 
 async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
@@ -59,10 +65,24 @@ async def move_head(tx: Tx, branch: Branch, to: NodeId) -> None:
     moved = await tx.run(
         branches.update()
         .where(branches.c.id == branch.id, branches.c.head_id == branch.head_id)
-        .values(head_id=to, notice_id=None, version=branches.c.version + 1, played_at=tx.now)
+        .values(
+            head_id=to,
+            notice_id=None,
+            version=branches.c.version + 1,
+            played_at=tx.now,
+            writing_since=None,
+            stirred_at=sa.func.coalesce(branches.c.stirred_at, tx.now),
+        )
     )
     if not moved:
         raise Stale("The story moved on in the meantime.", remedy="Look again, then try again.")
+
+
+async def add_aside(tx: Tx, branch: Branch, node_id: NodeId) -> None:
+    """Move the head to a new node that is no turn. A Retry button is still wanted after it."""
+    await move_head(tx, branch, node_id)
+    if await unanswered(tx, branch.id):
+        await touch(tx, branch.id, notice_id=branch.notice_id)
 
 
 async def touch(tx: Tx, branch_id: BranchId, **changes: object) -> None:
@@ -80,10 +100,10 @@ async def running(tx: Tx, condition: sa.ColumnElement[bool]) -> list[Branch]:
     return await tx.all(Branch, query.order_by(branches.c.played_at.desc()))
 
 
-async def listening(tx: Tx) -> list[Branch]:
+async def listening(tx: Tx, *conditions: sa.ColumnElement[bool]) -> list[Branch]:
     """The branches that take inputs, the most lately played first."""
     paused = sa.exists().where(chats.c.id == branches.c.chat_id, chats.c.paused)
-    return await running(tx, ~paused)
+    return await running(tx, sa.and_(~paused, *conditions))
 
 
 async def mark_heard(tx: Tx, branch_id: BranchId, event_id: str | None) -> None:

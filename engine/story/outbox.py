@@ -10,7 +10,11 @@ from engine.story.tables import outbox
 
 # A failure offers Retry, and a rollback or load offers Undo, until the story moves on.
 # An opening is posted ahead of the replies; every other notice comes after them.
-NoticeKind = Literal["opening", "note", "warning", "failure", "rollback", "load"]
+# One with `after_depth` among its details goes when the turn at that depth is rolled back, and one
+# with `needs_node` also when its `node_id` leaves the branch's line.
+NoticeKind = Literal[
+    "opening", "note", "warning", "failure", "rollback", "load", "plan", "outline", "evening"
+]
 _WITH_BUTTON = ("failure", "rollback", "load")
 
 

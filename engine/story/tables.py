@@ -79,6 +79,9 @@ nodes = numbered(
     integer("segment_id", nullable=True),
     # The first node of which this is another take: a swipe, or a correction carried over.
     integer("take_of", nullable=True),
+    integer("day", server_default="1"),
+    # The node that closed the day before.
+    integer("dawn_id", nullable=True),
     moment("created_at"),
     sa.UniqueConstraint("segment_id", "depth"),
 )
@@ -99,6 +102,13 @@ branches = numbered(
     integer("version", default=1),
     integer("shown_version", default=0),
     moment("played_at"),
+    # Set while a reply is being written, so that another process can tell.
+    moment("writing_since", nullable=True),
+    # When the head first moved since the last day was closed, when the clock is to close this
+    # one, and the last time for which it did.
+    moment("stirred_at", nullable=True, index=True),
+    moment("due_at", nullable=True),
+    moment("rung_at", nullable=True),
 )
 
 inputs = numbered(

@@ -15,7 +15,7 @@ from engine.store.database import Tx
 from engine.story.ids import ChatId, NodeId
 from engine.story.tables import chats, lineage, nodes, segments
 
-NodeKind = Literal["root", "turn", "correction"]
+NodeKind = Literal["root", "turn", "correction", "plan", "day_end"]
 
 _OPEN_END = 2**62
 # Made once: building an alias costs more than running a query on it.
@@ -33,10 +33,23 @@ class Node:
     """The greeting is turn 0. Other kinds of node have the number of the turn before them."""
     line_id: int | None
     take_of: NodeId | None
+    day: int = 1
+    """The node that closes a day is the last of that day."""
+    dawn_id: NodeId | None = None
+    """The node that closed the day before."""
 
     @property
     def first_take(self) -> NodeId:
         return self.take_of or self.id
+
+    @property
+    def today(self) -> int:
+        """The day that play is on when a branch stands here."""
+        return self.day + (self.kind == "day_end")
+
+    @property
+    def last_day_end(self) -> NodeId | None:
+        return self.id if self.kind == "day_end" else self.dawn_id
 
 
 async def get_node(tx: Tx, node_id: NodeId | None) -> Node:
@@ -69,9 +82,12 @@ async def append(tx: Tx, parent: Node, kind: NodeKind, *, take_of: NodeId | None
         turn_number=number,
         line_id=line_id,
         take_of=take_of,
+        day=parent.today,
+        dawn_id=parent.last_day_end,
         created_at=tx.now,
     )
-    return Node(NodeId(node_id), parent.chat_id, parent.id, kind, depth, number, line_id, take_of)
+    position = (depth, number, line_id, take_of, parent.today, parent.last_day_end)
+    return Node(NodeId(node_id), parent.chat_id, parent.id, kind, *position)
 
 
 async def _segment_of(tx: Tx, node: Node) -> int:
@@ -121,20 +137,32 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
     )
 
 
+async def on_line(tx: Tx, head: Node, node_id: NodeId) -> bool:
+    """Whether the node is the head or one of its ancestors, however far back it lies."""
+    query = sa.select(nodes.c.id).where(
+        nodes.c.id == node_id,
+        nodes.c.depth < head.depth,
+        nodes.c.depth <= lineage.c.last_depth,
+        nodes.c.segment_id == lineage.c.ancestor_id,
+        lineage.c.segment_id == head.line_id,
+    )
+    return node_id == head.id or await tx.value(query) is not None
+
+
 async def line(tx: Tx, head: Node, *, from_depth: int) -> list[Node]:
     """The nodes from a depth down to the head, oldest first."""
     if from_depth >= head.depth:
         return [head] if from_depth == head.depth else []
-    on_line = nodes.c.id.in_(line_ids(head, from_depth=from_depth))
-    return await tx.all(Node, nodes.select().where(on_line).order_by(nodes.c.depth))
+    within = nodes.c.id.in_(line_ids(head, from_depth=from_depth))
+    return await tx.all(Node, nodes.select().where(within).order_by(nodes.c.depth))
 
 
 async def nearest(tx: Tx, head: Node, condition: sa.ColumnElement[bool]) -> Node | None:
     """The last node of the line that meets a condition, at a cost that grows with its distance."""
     reach = 8
     while True:
-        on_line = nodes.c.id.in_(line_ids(head, from_depth=head.depth - reach))
-        query = nodes.select().where(on_line, condition).order_by(nodes.c.depth.desc()).limit(1)
+        within = nodes.c.id.in_(line_ids(head, from_depth=head.depth - reach))
+        query = nodes.select().where(within, condition).order_by(nodes.c.depth.desc()).limit(1)
         if (node := await tx.first(Node, query)) or reach >= head.depth:
             return node
         reach *= 8
@@ -155,11 +183,14 @@ async def takes(tx: Tx, parent_id: NodeId | None, first_take: NodeId) -> list[No
 
 
 async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
-    """Repeat the corrections that follow `turn` after another take of it. Returns the new head."""
-    for correction in await line(tx, head, from_depth=turn.depth + 1):
-        existing = await takes(tx, onto.id, correction.first_take)
-        if existing:
-            onto = existing[0]
-        else:
-            onto = await append(tx, onto, correction.kind, take_of=correction.first_take)
+    """Repeat the corrections and plans that follow `turn` after another take of it.
+
+    Returns the new head.
+    """
+    for node in await line(tx, head, from_depth=turn.depth + 1):
+        assert node.kind != "day_end", "a closed day's turns have no other takes"
+        existing = await takes(tx, onto.id, node.first_take)
+        onto = (
+            existing[0] if existing else await append(tx, onto, node.kind, take_of=node.first_take)
+        )
     return onto

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 
+from engine.models.shapes import closed, schema_of
+
 
 def _whole(value: object) -> object:
     if isinstance(value, bool):
@@ -90,6 +92,59 @@ class CloseThread(_Op):
     thread: str
 
 
+class SetCondition(_Op):
+    op: Literal["set_condition"] = "set_condition"
+    player: str
+    condition: str
+
+
+class DescribeCharacter(_Op):
+    op: Literal["describe_character"] = "describe_character"
+    character: str
+    aspect: Literal["profile", "goals", "secret", "secret_out"]
+    text: str
+
+
+class SetRelationship(_Op):
+    op: Literal["set_relationship"] = "set_relationship"
+    character: str
+    other: str
+    text: str
+
+
+class DescribeScene(_Op):
+    op: Literal["describe_scene"] = "describe_scene"
+    place: str
+    aspect: Literal["profile", "entry", "status", "trigger", "trigger_fired"]
+    text: str
+
+
+class SetArc(_Op):
+    op: Literal["set_arc"] = "set_arc"
+    arc: str
+    stage: str
+    progress: Number
+    next_trigger: str = ""
+
+
+class SetDate(_Op):
+    op: Literal["set_date"] = "set_date"
+    date: str
+
+
+class SetAppointment(_Op):
+    op: Literal["set_appointment"] = "set_appointment"
+    what: str
+    when: str
+
+
+class EndEvent(_Op):
+    op: Literal["end_event"] = "end_event"
+    title: str
+    cause: str = ""
+    result: str = ""
+
+
 Op = (
     SetTime
     | SetPlace
@@ -103,31 +158,22 @@ Op = (
     | ClearFlag
     | OpenThread
     | CloseThread
+    | SetCondition
+    | DescribeCharacter
+    | SetRelationship
+    | DescribeScene
+    | SetArc
+    | SetDate
+    | SetAppointment
+    | EndEvent
 )
 
 OP: TypeAdapter[Op] = TypeAdapter(Annotated[Op, Field(discriminator="op")])
 MAX_OPS = 40
 
-# Without bounds, a small model that is held to the schema rambles until it is cut off.
-_TYPES = {"string": {"type": "string", "maxLength": 120}, "integer": {"type": "integer"}}
 _MOST_OPS_ASKED_FOR = 12
 
 
 def patch_schema() -> dict[str, Any]:
-    """In the subset of JSON Schema that providers' strict modes accept."""
-
-    def closed(properties: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
-
-    def shape(kind: type[_Op]) -> dict[str, Any]:
-        fields = kind.model_json_schema()["properties"]
-        types = {name: _TYPES[field["type"]] for name, field in fields.items()}
-        return closed(types | {"op": {"type": "string", "enum": [fields["op"]["const"]]}})
-
-    items = {"anyOf": [*map(shape, get_args(Op))]}
+    items = {"anyOf": [*map(schema_of, get_args(Op))]}
     return closed({"ops": {"type": "array", "items": items, "maxItems": _MOST_OPS_ASKED_FOR}})

@@ -1,6 +1,7 @@
 """Checks the patch that a scribe proposes, and applies what is sound. The model decides nothing."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Collection, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import assert_never
 
@@ -12,7 +13,7 @@ from engine.story.ids import PlayerId
 from engine.world import ops
 from engine.world.matching import match_name, match_thing, mentioned, same_thing
 from engine.world.ops import MAX_OPS, OP, Op
-from engine.world.state import AFFINITY_LIMIT, Character, WorldState
+from engine.world.state import AFFINITY_LIMIT, Arc, Character, Scene, WorldState
 
 MAX_AFFINITY_STEP = 25
 MAX_COUNT = 999_999_999
@@ -21,9 +22,15 @@ MAX_TEXT_LENGTH = 200
 MAX_ROSTER = 300
 MAX_ITEMS = 60
 MAX_FLAGS = 60
-MAX_THREADS = 20
+MAX_THREADS = 40
+MAX_SCENES = 80
+MAX_ARCS = 20
+MAX_EVENTS = 40
+MAX_LISTED = 12
+"""Of a character's secrets or relationships, a scene's triggers, or appointments."""
 
 _CUMULATIVE = (ops.GainItem, ops.LoseItem, ops.ChangeAffinity)
+_NOTHING = ("", "none", "null", "n/a", "无")
 
 
 class _Refused(Exception):
@@ -73,6 +80,7 @@ class _Editor:
     state: WorldState
     passage: str
     warnings: list[str]
+    ended_event: bool = False
 
     def apply(self, op: Op) -> None:
         state = self.state
@@ -81,6 +89,8 @@ class _Editor:
                 state.time = self._text(op.time)
             case ops.SetPlace():
                 state.place = self._text(op.place)
+                with suppress(_Refused):
+                    self._scene(state.place)
             case ops.Enter():
                 if (name := self._character(op.character)) not in state.present:
                     state.present.append(name)
@@ -113,14 +123,106 @@ class _Editor:
             case ops.ClearFlag():
                 del state.flags[_only(match_thing(op.flag, state.flags), op.flag, "flag")]
             case ops.OpenThread():
-                if not same_thing(thread := self._text(op.thread), state.threads):
-                    _check_room(state.threads, MAX_THREADS, "open threads")
-                    state.threads.append(thread)
+                self._add(op.thread, state.threads, MAX_THREADS, "open threads")
             case ops.CloseThread():
-                found = match_thing(op.thread, state.threads)
-                state.threads.remove(_only(found, op.thread, "open thread"))
+                _remove(op.thread, state.threads, "open thread")
+            case ops.SetCondition():
+                state.players[self._player(op.player)].condition = self._optional(op.condition)
+            case ops.DescribeCharacter():
+                self._describe_character(op)
+            case ops.SetRelationship():
+                self._relate(op)
+            case ops.DescribeScene():
+                self._describe_scene(op)
+            case ops.SetArc():
+                self._set_arc(op)
+            case ops.SetDate():
+                state.calendar.date = self._text(op.date)
+            case ops.SetAppointment():
+                coming = state.calendar.appointments
+                if when := self._optional(op.when):
+                    coming[self._slot(op.what, coming, MAX_LISTED, "appointments")] = when
+                else:
+                    del coming[_only(match_thing(op.what, coming), op.what, "appointment")]
+            case ops.EndEvent():
+                title = self._text(op.title, MAX_NAME_LENGTH)
+                if self.ended_event or same_thing(title, state.events[-1:]):
+                    raise _Refused("that event has already ended")
+                _check_room(state.events, MAX_EVENTS, "events today")
+                state.events.append(title)
+                self.ended_event = True
             case _:
                 assert_never(op)
+
+    def _describe_character(self, op: ops.DescribeCharacter) -> None:
+        text = self._text(op.text)
+        character = self.state.roster[self._character(op.character)]
+        if op.aspect == "secret":
+            self._add(text, character.secrets, MAX_LISTED, "secrets")
+        elif op.aspect == "secret_out":
+            _remove(text, character.secrets, "secret")
+        else:
+            setattr(character, op.aspect, text)
+
+    def _relate(self, op: ops.SetRelationship) -> None:
+        players = [player.name for player in self.state.players.values()]
+        found = match_name(op.other, [*self.state.roster, *players])
+        other, text = _only(found, op.other, "character or player"), self._optional(op.text)
+        if (name := self._character(op.character)) == other:
+            raise _Refused("it names one person twice")
+        relationships = self.state.roster[name].relationships
+        if text:
+            relationships[self._slot(other, relationships, MAX_LISTED, "relationships")] = text
+        else:
+            relationships.pop(other, None)
+
+    def _describe_scene(self, op: ops.DescribeScene) -> None:
+        text, place = self._optional(op.text), self._text(op.place)
+        known = match_thing(place, [*self.state.scenes]) or match_thing(place, [self.state.place])
+        if not (known or mentioned(place, self.passage)):
+            raise _Refused(f"“{place}” is neither a known place nor in this turn")
+        scene = self._scene(_only(known or [place], place, "place"))
+        if op.aspect == "trigger":
+            self._add(text, scene.triggers, MAX_LISTED, "triggers")
+        elif op.aspect == "trigger_fired":
+            _remove(text, scene.triggers, "trigger")
+        else:
+            setattr(scene, op.aspect, text)
+
+    def _scene(self, place: str) -> Scene:
+        """When there is no room, a place of which only the name is known makes way."""
+        scenes = self.state.scenes
+        name = same_thing(place, scenes) or place
+        if name not in scenes and len(scenes) >= MAX_SCENES:
+            if bare := next((other for other in scenes if scenes[other] == Scene()), None):
+                del scenes[bare]
+            _check_room(scenes, MAX_SCENES, "scenes")
+        scenes[name] = scenes.pop(name, Scene())
+        return scenes[name]
+
+    def _set_arc(self, op: ops.SetArc) -> None:
+        arcs, stage = self.state.arcs, self._text(op.stage)
+        finished = [name for name, arc in arcs.items() if arc.progress == 100]
+        found = match_thing(op.arc, arcs)
+        name = _only(found, op.arc, "arc") if found else self._text(op.arc, MAX_NAME_LENGTH)
+        if not found:
+            if finished and len(arcs) >= MAX_ARCS:
+                del arcs[finished[0]]
+            _check_room(arcs, MAX_ARCS, "arcs")
+        arcs[name] = Arc(
+            profile=arcs[name].profile if found else stage,
+            stage=stage,
+            progress=max(0, self._clamp(op.progress, 100)),
+            next_trigger=self._optional(op.next_trigger),
+        )
+
+    def _add(self, text: str, held: list[str], limit: int, of: str) -> None:
+        if not same_thing(text := self._text(text), held):
+            _check_room(held, limit, of)
+            held.append(text)
+
+    def _optional(self, text: str) -> str:
+        return "" if text.strip(" .-").casefold() in _NOTHING else self._text(text)
 
     def _text(self, text: str, limit: int = MAX_TEXT_LENGTH) -> str:
         text = one_line("".join(c if c.isprintable() else " " for c in text))
@@ -141,7 +243,7 @@ class _Editor:
             raise _Refused(f"{shorten(str(count), 20)} is not a count")
         return self._clamp(count, MAX_COUNT)
 
-    def _slot(self, name: str, held: dict[str, int] | dict[str, str], limit: int, of: str) -> str:
+    def _slot(self, name: str, held: Collection[str], limit: int, of: str) -> str:
         name = self._text(name, MAX_NAME_LENGTH)
         if existing := same_thing(name, held):
             return existing
@@ -174,6 +276,10 @@ def _only(found: list[str], given: str, of: str) -> str:
         how = "more than one" if found else "no"
         raise _Refused(f"“{shorten(one_line(given), MAX_NAME_LENGTH)}” matches {how} {of}")
     return found[0]
+
+
+def _remove(text: str, held: list[str], of: str) -> None:
+    held.remove(_only(match_thing(text, held), text, of))
 
 
 def _check_room(held: Sized, limit: int, of: str) -> None:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import json_repair
 import sqlalchemy as sa
 
 from engine.config import Config
 from engine.locks import Locks
 from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
+from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
@@ -21,10 +21,10 @@ from engine.story.ids import BranchId
 from engine.story.outbox import announce
 from engine.story.tables import branches as branch_rows
 from engine.story.tree import Node
-from engine.world.corrections import corrected
+from engine.world.changes import dated
 from engine.world.ops import patch_schema
 from engine.world.patch import Outcome, apply_patch
-from engine.world.snapshots import correction_at, last_snapshot, put_state
+from engine.world.snapshots import carried_through, last_snapshot, put_state
 from engine.world.source import state_lines
 from engine.world.state import WorldState
 from engine.world.tables import scribe_failures, world_states
@@ -32,7 +32,6 @@ from engine.world.tables import scribe_failures, world_states
 # After this many failures in a row the host is told. If they were all on one turn, and waiting
 # will not cure them, that turn is passed over so that it cannot hold up the rest.
 PATIENCE = 3
-_INCURABLE = ("empty", "rejected", "context")
 _ANSWER_TOKENS = 700
 _SCHEMA = patch_schema()
 
@@ -59,14 +58,17 @@ class Scribe:
         async with self._db.read() as tx:
             return await branches.running(tx, ~recorded)
 
-    async def catch_up(self, branch_id: BranchId) -> None:
-        """Record the branch's nodes that have no state, up to the first failure."""
+    async def catch_up(self, branch_id: BranchId, *, insist: bool = False) -> None:
+        """Record the branch's nodes that have no state, up to the first failure.
+
+        With `insist`, only a model that is down stops it: a turn is tried until it is passed over.
+        """
         while found := await self._next(branch_id):
             # Branches share their past, so another may be at work on this same node.
             lock = self._locks[found[0].id]
             contended = lock.locked()
             async with lock:
-                if not contended and not await self._record(branch_id, *found):
+                if not contended and not await self._record(branch_id, *found, insist):
                     return
 
     async def _next(self, branch_id: BranchId) -> tuple[Node, WorldState] | None:
@@ -76,12 +78,13 @@ class Scribe:
             snapshot = await last_snapshot(tx, await tree.get_node(tx, branch.head_id))
         return (snapshot.pending[0], snapshot.state) if snapshot.pending else None
 
-    async def _record(self, branch_id: BranchId, node: Node, state: WorldState) -> bool:
+    async def _record(
+        self, branch_id: BranchId, node: Node, state: WorldState, insist: bool
+    ) -> bool:
+        """Returns whether to go on."""
         if node.kind != "turn":
             async with self._db.write() as tx:
-                if node.kind == "correction":
-                    state = corrected(state, await correction_at(tx, node))
-                await put_state(tx, node.id, state)
+                await put_state(tx, node.id, await carried_through(tx, state, node))
             return True
         passage, occasion = await self._passage(node, state)
         failure = None
@@ -95,8 +98,9 @@ class Scribe:
             if not failure:
                 await tx.run(scribe_failures.delete().filter_by(branch_id=branch_id))
             elif not await _gives_up(tx, branch_id, node, failure):
-                return False
-            await put_state(tx, node.id, outcome.state, outcome.applied, outcome.warnings)
+                return insist and failure.incurable
+            after = dated(state, outcome.state)
+            await put_state(tx, node.id, after, outcome.applied, outcome.warnings)
         return True
 
     async def _passage(self, node: Node, state: WorldState) -> tuple[str, Occasion]:
@@ -120,9 +124,11 @@ class Scribe:
         answer_tokens = min(_ANSWER_TOKENS + allowance, context // 4)
         rules = render(__package__, "scribe")
         room = context - answer_tokens - estimate_tokens(rules) - 2 * MESSAGE_OVERHEAD_TOKENS
+        # Without the days, which it would copy into the names of things.
+        lines = state_lines(state, budget_tokens=room // 2, with_days=False)
         records = {
             "players": [player.name for player in state.players.values()],
-            "records": [line.text for line in state_lines(state, budget_tokens=room // 2)],
+            "records": [line.text for line in lines],
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2
         question = render(
@@ -140,10 +146,7 @@ class Scribe:
 
 
 def _operations(answer: str) -> list[object]:
-    try:
-        found: object = json_repair.loads(answer)
-    except (ValueError, RecursionError):
-        found = None
+    found = read_json(answer)
     if isinstance(found, dict):
         found = [found] if "op" in found else found.get("ops", None if found else [])
     if not isinstance(found, list):
@@ -155,7 +158,7 @@ async def _gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) 
     """Count a failure, and say whether to pass over the turn."""
     before = await failures_of(tx, branch_id) or Failures(0, node.id, 0, "")
     in_a_row = before.in_a_row + 1
-    incurable = error.kind in _INCURABLE
+    incurable = error.incurable
     on_node = (before.on_node if before.node_id == node.id else 0) + incurable
     await tx.put(
         scribe_failures,

@@ -10,6 +10,7 @@ from engine.story import tree, turns
 from engine.story.ids import NodeId, PlayerId
 from engine.story.tables import nodes
 from engine.story.tree import Node
+from engine.world.changes import dated
 from engine.world.corrections import Correction, corrected
 from engine.world.ops import Op
 from engine.world.state import WorldState
@@ -52,14 +53,24 @@ async def state_at(tx: Tx, head: Node) -> Known:
     snapshot = await last_snapshot(tx, head)
     state = snapshot.state
     for node in snapshot.pending:
-        if node.kind == "correction":
-            state = corrected(state, await correction_at(tx, node))
+        if node.kind != "turn":
+            state = await carried_through(tx, state, node)
     if snapshot.pending:
         for turn in await turns.read_turns(tx, head, from_depth=snapshot.pending[0].depth):
             for said in turn.inputs:
                 state.admit(said.player_id, said.name)
     behind = sum(node.kind == "turn" for node in snapshot.pending)
     return Known(state, behind, snapshot.warnings)
+
+
+async def carried_through(tx: Tx, state: WorldState, node: Node) -> WorldState:
+    """The state after a node that is no turn."""
+    if node.kind == "correction":
+        return dated(state, corrected(state, await correction_at(tx, node)))
+    if node.kind == "day_end":
+        calendar = state.calendar.model_copy(update={"day": node.today})
+        return state.model_copy(update={"calendar": calendar, "events": []})
+    return state
 
 
 async def put_state(

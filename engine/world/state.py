@@ -10,11 +10,44 @@ AFFINITY_LIMIT = 100
 class Character(BaseModel):
     status: str = ""
     affinity: dict[PlayerId, int] = {}
+    profile: str = ""
+    goals: str = ""
+    secrets: list[str] = []
+    """For the lead and for hosts. Players are never shown them."""
+    relationships: dict[str, str] = {}
+    """How they stand to others, players included, by name."""
+
+
+class Scene(BaseModel):
+    profile: str = ""
+    entry: str = ""
+    """What it takes to get in."""
+    status: str = ""
+    triggers: list[str] = []
+    """What is set to happen here, and when. Players are never shown them."""
+
+
+class Arc(BaseModel):
+    profile: str = ""
+    stage: str = ""
+    progress: int = 0
+    """Out of 100."""
+    next_trigger: str = ""
+    """What would move it on. Players are never shown it."""
+
+
+class Calendar(BaseModel):
+    day: int = 1
+    """The day of play. The story's own date need not keep pace with it."""
+    date: str = ""
+    appointments: dict[str, str] = {}
+    """What is to come, and when, in the story's terms."""
 
 
 class PlayerState(BaseModel):
     name: str
     inventory: dict[str, int] = {}
+    condition: str = ""
 
 
 class WorldState(BaseModel):
@@ -26,9 +59,18 @@ class WorldState(BaseModel):
     """Everyone who has appeared, players aside, by name."""
     players: dict[PlayerId, PlayerState] = {}
     flags: dict[str, str] = {}
+    """The story's variables."""
     threads: list[str] = []
     kit: dict[str, int] = {}
     """What each player carries on joining."""
+    scenes: dict[str, Scene] = {}
+    """By name, the most lately visited last."""
+    arcs: dict[str, Arc] = {}
+    calendar: Calendar = Calendar()
+    events: list[str] = []
+    """The titles of the events that have ended today."""
+    since: dict[str, int] = {}
+    """The day on which each lasting entry took its value, if that was after the first."""
 
     def admit(self, player_id: PlayerId, name: str) -> None:
         player = self.players.setdefault(

@@ -12,6 +12,7 @@ from engine.play.screen import Controls, Item, ShownReply
 from engine.play.seat import Seat
 from engine.play.stage import Draft
 from engine.story.posts import Post
+from tests.support.clock import Clock
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class ListStage:
         self._places: dict[str, dict[str, Message]] = defaultdict(dict)
         self._locks = Locks()
 
-    async def start_engine(self, config: Config) -> Engine:
-        self.engine = await Engine.open(config, self)
+    async def start_engine(self, config: Config, clock: Clock | None = None) -> Engine:
+        self.engine = await Engine.open(config, self, clock=clock or Clock())
         await self.engine.resume(self._places.__contains__)
         return self.engine
 

@@ -21,6 +21,8 @@ from typing import Any, Literal, Self
 
 from aiohttp import web
 
+from tests.support import chronicler
+
 Body = dict[str, Any]
 POLL_SECONDS = 0.005
 
@@ -105,7 +107,8 @@ class ScriptedModel:
 
 
 class ModelServer:
-    """Requests with a `response_format` go to `side`, and all others to `lead`.
+    """The days' requests go to `days`, by purpose. Others with a `response_format` go to `side`,
+    and the rest to `lead`.
 
     The keyword arguments make it as strict as some real servers, and may be changed while it runs.
     A refused request is recorded, and uses up no script.
@@ -129,6 +132,7 @@ class ModelServer:
         numbers = itertools.count(1)
         self.lead = ScriptedModel(lambda body: f"This is reply number {next(numbers)}.")
         self.side = ScriptedModel(lambda body: '{"ops": []}')
+        self.days = {purpose: ScriptedModel(say) for purpose, say in chronicler.ANSWERS.items()}
         self.models: list[dict[str, Any]] = [{"id": "lead"}, {"id": "side"}]
         self.pages: dict[str, Any] = {}  # JSON for other paths, such as llama.cpp's `/props`.
         self.url = ""
@@ -168,6 +172,7 @@ class ModelServer:
     async def _complete(self, request: web.Request) -> web.StreamResponse:
         body = await request.json()
         model = self.side if "response_format" in body else self.lead
+        model = self.days.get(chronicler.purpose_of(body), model)
         model.requests.append(body)
         script = self._bad_key(request) or self._refusal(body) or model.next_script(body)
         try:

@@ -9,6 +9,7 @@ import discord
 
 from bot.discord.client import Greenroom
 from engine.config import Config
+from tests.support.clock import Clock
 from tests.support.discord_sim import simulate, start_bot, stop_bot
 from tests.support.model_server import ModelServer
 
@@ -74,8 +75,8 @@ def said(result) -> str:
 class Table:
     """`host` has Manage Server; `ada` and `bob` are plain members."""
 
-    def __init__(self, env, config: Config, server: ModelServer) -> None:
-        self.env, self.config, self.server = env, config, server
+    def __init__(self, env, config: Config, server: ModelServer, clock=None) -> None:
+        self.env, self.config, self.server, self.clock = env, config, server, clock
         self.lead, self.scribe = server.lead, server.side
         self.guild = env.create_guild()
         self.channel = self.guild.create_text_channel("ferry")
@@ -107,6 +108,13 @@ class Table:
     async def state(self, channel=None) -> str:
         return said(await self.host.slash(channel or self.channel, "state"))
 
+    async def wait_until(self, moment: str) -> None:
+        """Set the clock, and let the bot do what is then due."""
+        self.clock.set(moment)
+        await self.env.bot.engine.timekeeper.wake()
+        await self.env.bot.engine.idle()
+        await self.env.settle()
+
     async def kill_bot(self) -> None:
         """Stop it wherever it is. Players can go on posting."""
         await stop_bot(self.env)
@@ -114,7 +122,7 @@ class Table:
 
     async def start_bot(self, **settings) -> None:
         self.config = self.config.model_copy(update=settings)
-        await start_bot(self.env, make_bot(self.config))
+        await start_bot(self.env, make_bot(self.config, self.clock))
 
     async def restart_bot(self, **settings) -> None:
         await self.env.settle()
@@ -122,17 +130,19 @@ class Table:
         await self.start_bot(**settings)
 
 
-def make_bot(config: Config) -> Greenroom:
+def make_bot(config: Config, clock: Clock | None = None) -> Greenroom:
     pacing = {"edit_interval_seconds": 0.002, "requests_per_second": 10_000}
-    return Greenroom(config, pacing=pacing, shard_count=1, guild_ready_timeout=0.01)
+    options = {"clock": clock or Clock(), "shard_count": 1, "guild_ready_timeout": 0.01}
+    return Greenroom(config, pacing=pacing, **options)
 
 
 @asynccontextmanager
 async def open_table(folder: Path, **settings) -> AsyncIterator[Table]:
     with ModelServer() as server:
         config = make_config(folder, server, **settings)
-        async with simulate(make_bot(config)) as env:
-            table = Table(env, config, server)
+        clock = Clock()
+        async with simulate(make_bot(config, clock)) as env:
+            table = Table(env, config, server, clock)
             await env.settle()
             try:
                 yield table

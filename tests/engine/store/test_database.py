@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 
@@ -32,7 +33,8 @@ def schema_of(path):
             "SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'alembic%'"
         )
         rows = connection.execute(query).fetchall()
-    return {name: sorted(line.strip(", \t") for line in sql.splitlines()) for name, sql in rows}
+    # A column that a later migration adds is on the line of the last before it.
+    return {name: sorted(re.split(r"\s*[,\n]\s*", sql)) for name, sql in rows}
 
 
 async def add_chat(tx):

@@ -73,7 +73,7 @@ def test_flags_as_people_type_them(state):
     [
         *((AFFINITY, text) for text in ("101", "high", "", "1.5", "9" * 4000)),
         ("time", "x" * 4000),
-        ("threads", "a\n" * 21),
+        ("threads", "a\n" * 41),
         ("flags", "= open"),
     ],
 )

@@ -57,7 +57,7 @@ def test_the_schema_and_the_operations_accept_the_same():
     for shape in SHAPES:
         fields = shape["properties"]
         sample = {name: {"string": "x", "integer": 2}[f["type"]] for name, f in fields.items()}
-        sample["op"] = fields["op"]["enum"][0]
+        sample |= {name: f["enum"][0] for name, f in fields.items() if "enum" in f}
         op = OP.validate_python(sample, strict=True)
         assert op.model_dump() == sample
         assert (shape["required"], shape["additionalProperties"]) == (list(fields), False)

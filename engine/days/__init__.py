@@ -1,0 +1,1 @@
+"""Days: plans, events, settlement, and the memory that is derived from them."""

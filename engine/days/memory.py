@@ -1,0 +1,141 @@
+"""The memory as of a day's end: the last one, with that day's record folded in.
+
+Every part has a limit, so the hundredth day costs what the tenth did. What falls out stays in the
+days' records. Stored as JSON, so fields are only ever added.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from engine.days import evidence, line
+from engine.days.record import DayRecord, Event, Fact, Note
+from engine.days.tables import day_memories
+from engine.names import shorten
+from engine.settlement import boundaries
+from engine.settlement.answers import sentences
+from engine.settlement.boundaries import Boundary
+from engine.store.database import Tx
+from engine.story.ids import NodeId
+
+RECENT_DAYS = 7
+MAX_FACTS = 120
+MAX_IMPORTANT = 40
+MAX_OWN_MEMORIES = 8
+MAX_SUBJECTS = 40
+# How the story began is kept, however long it grows.
+_FOUNDING_EVENTS = 10
+
+
+class Dated(BaseModel):
+    day: int
+    text: str
+
+
+class Memory(BaseModel):
+    version: int = 1
+    recent: list[Dated] = []
+    """Short-term memory: the last days' summaries."""
+    long_term: str = ""
+    long_term_day: int = 0
+    """The last day that it covers."""
+    facts: list[Fact] = []
+    """Those that still hold, oldest first. The binding ones are unresolved."""
+    important: list[Fact] = []
+    characters: dict[str, list[Dated]] = {}
+    scenes: dict[str, list[Dated]] = {}
+
+
+def fold(memory: Memory, record: DayRecord) -> Memory:
+    """All but the long-term memory, which takes a model."""
+    closed = [one.subject for one in record.changes if one.kind == "thread" and not one.after]
+    facts = [fact for fact in memory.facts if not (fact.binding and _among(fact.text, closed))]
+    known = [evidence.terms(fact.text) for fact in facts]
+    for fact in record.facts:
+        # Said again, it keeps the day on which it was first true.
+        if not any(map(evidence.terms(fact.text).issubset, known)):
+            facts.append(fact)
+    important = [*memory.important, _headline(record)]
+    del important[_FOUNDING_EVENTS : _FOUNDING_EVENTS + max(len(important) - MAX_IMPORTANT, 0)]
+    players = {diary.name for diary in record.diaries}
+    met = {name: one for one in record.events for name in one.people if name not in players}
+    people = [note for note in record.people if note.name not in players]
+    visited = {one.place: one for one in record.events if one.place}
+    return Memory(
+        recent=[*memory.recent, Dated(day=record.day, text=record.summary)][-RECENT_DAYS:],
+        long_term=memory.long_term,
+        long_term_day=memory.long_term_day,
+        facts=_within_limit(facts),
+        important=important,
+        characters=_own(memory.characters, record.day, met, people),
+        scenes=_own(memory.scenes, record.day, visited, record.places),
+    )
+
+
+def _among(text: str, threads: Iterable[str]) -> bool:
+    said = evidence.terms(text)
+    others = (evidence.terms(thread) for thread in threads)
+    return any(len(said & other) > max(0.75 * min(len(said), len(other)), 1) for other in others)
+
+
+def _headline(record: DayRecord) -> Fact:
+    if record.key_events:
+        return record.key_events[0]
+    opening = shorten("".join(sentences(record.summary)[:2]).strip(), 200)
+    return Fact(text=opening, day=record.day, event=min(len(record.events), 1))
+
+
+def _within_limit(facts: list[Fact]) -> list[Fact]:
+    """Plain facts and loose ends go before promises, debts, injuries and mysteries do."""
+    order = sorted(range(len(facts)), key=lambda at: facts[at].kind not in ("fact", "loose_end"))
+    leaving = set(order[: max(len(facts) - MAX_FACTS, 0)])
+    return [fact for at, fact in enumerate(facts) if at not in leaving]
+
+
+def _own(
+    before: Mapping[str, list[Dated]], day: int, last_in: Mapping[str, Event], notes: Sequence[Note]
+) -> dict[str, list[Dated]]:
+    """Where the model noted nothing of someone, they remember their last event."""
+    told = {
+        name: ": ".join(filter(None, (event.title, event.result)))
+        for name, event in last_in.items()
+        if event.ended or event.result
+    }
+    own = dict(before)
+    for name, text in (told | {note.name: note.text for note in notes}).items():
+        kept = [*own.pop(name, []), Dated(day=day, text=text)]
+        own[name] = kept[:1] + kept[1:][1 - MAX_OWN_MEMORIES :]
+    return dict(list(own.items())[-MAX_SUBJECTS:])
+
+
+async def memory_at(tx: Tx, boundary: Boundary | None) -> Memory:
+    """The best that is known. Where it has yet to be made, it is folded from the records."""
+    later: list[DayRecord] = []
+    memory = Memory()
+    while boundary:
+        query = sa.select(day_memories.c.memory).filter_by(node_id=boundary.node.id)
+        if stored := await tx.value(query):
+            memory = Memory.model_validate(stored)
+            break
+        if record := await line.record_at(tx, boundary):
+            later.append(record)
+        boundary = await boundaries.get_boundary(tx, boundary.node.dawn_id)
+    for record in reversed(later):
+        memory = fold(memory, record)
+    return memory
+
+
+async def put_memory(tx: Tx, node_id: NodeId, memory: Memory, *, morning_due: bool = False) -> None:
+    stored = memory.model_dump(mode="json")
+    await tx.put(day_memories, node_id=node_id, memory=stored, morning_due=morning_due)
+
+
+async def claim_morning(tx: Tx, node_id: NodeId) -> bool:
+    """True at most once for a day, and only if its first scene is to be posted unprompted."""
+    due = day_memories.update().filter_by(node_id=node_id, morning_due=True)
+    return bool(await tx.run(due.values(morning_due=False)))
+
+
+async def forget_memories(tx: Tx, node_ids: Iterable[NodeId]) -> None:
+    await tx.run(day_memories.delete().where(day_memories.c.node_id.in_(list(node_ids))))

@@ -1,0 +1,72 @@
+"""Having what was written about closed days made again. What was played is never touched."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import sqlalchemy as sa
+
+from engine.days.memory import forget_memories
+from engine.models.calls import forget_texts
+from engine.settlement import boundaries, owed
+from engine.settlement.boundaries import Boundary
+from engine.store.database import Tx
+from engine.story import branches, tree
+from engine.story.ids import BranchId, ChatId, InputId, NodeId
+from engine.story.tables import nodes, turn_inputs
+from engine.story.tree import Node
+
+
+async def rebuild(tx: Tx, boundary: Boundary, *, rewrite: bool) -> list[BranchId]:
+    """Make the memory again from this day on, and with `rewrite` this day's record first.
+
+    Until then the old ones serve. Returns the branches to wake.
+    """
+    node = boundary.node
+    if rewrite:
+        await boundaries.change(tx, [node.id], rewrite=True)
+    later = _from(await boundaries.boundaries_of(tx, node.chat_id), {node.id})
+    return await _unsettle(tx, node.chat_id, later)
+
+
+async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
+    """Hide, on every line, what was derived from these inputs. Returns the branches to wake."""
+    answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(list(input_ids)))
+    by_chat: dict[ChatId, list[Node]] = {}
+    for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
+        by_chat.setdefault(turn.chat_id, []).append(turn)
+    waking = []
+    for chat_id, changed in by_chat.items():
+        closed = await boundaries.boundaries_of(tx, chat_id)
+        quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
+        if quoting:
+            later = _from(closed, quoting)
+            await boundaries.withdraw(tx, quoting)
+            await forget_memories(tx, later)
+            await forget_texts(tx, chat_id, purposes=("memory", "outline"))
+            waking += await _unsettle(tx, chat_id, later)
+    return waking
+
+
+async def _holds_any(tx: Tx, day_end: Node, changed: Sequence[Node]) -> bool:
+    for turn in changed:
+        if turn.dawn_id == day_end.dawn_id and await tree.on_line(tx, day_end, turn.id):
+            return True
+    return False
+
+
+def _from(closed: Sequence[Boundary], first: Collection[NodeId]) -> set[NodeId]:
+    """These boundaries, and those that follow them on any line."""
+    found = set(first)
+    for boundary in closed:
+        if boundary.node.dawn_id in found:
+            found.add(boundary.node.id)
+    return found
+
+
+async def _unsettle(tx: Tx, chat_id: ChatId, node_ids: set[NodeId]) -> list[BranchId]:
+    await boundaries.unsettle(tx, node_ids)
+    waking = []
+    for branch in await branches.branches_of(tx, chat_id):
+        if (await tree.get_node(tx, branch.head_id)).last_day_end in node_ids:
+            await owed.owe(tx, branch.id)
+            waking += [branch.id] * bool(branch.place_id)
+    return waking

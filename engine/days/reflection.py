@@ -1,0 +1,60 @@
+"""Brings the long-term memory up to date, and lets go of the facts that the story has ended."""
+
+from typing import Annotated
+
+from engine.days import evidence
+from engine.days.briefing import Briefing
+from engine.days.memory import Memory
+from engine.days.record import DayRecord
+from engine.models.request import ModelError
+from engine.models.shapes import Most
+from engine.prompt.budget import fit, head, tail
+from engine.prompt.templates import render
+from engine.settlement.answers import Answer, Paragraph, Some
+from engine.settlement.asking import Side
+from engine.story.turns import Section
+
+_FACTS_TOKENS = 2000
+
+
+class Reflection(Answer):
+    story: Paragraph
+    over: Annotated[Some[int], Most(5)] = []
+
+
+async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRecord) -> Memory:
+    """After an answer of no use the memory is as it was, and the next day's makes up for it."""
+    rules = briefing.rules("memory")
+    room = side.room(rules)
+    unread = [one for one in memory.recent if one.day > memory.long_term_day]
+    lately = [f"Day {one.day}: {one.text}" for one in unread]
+    lately += [f"Day {fact.day}: {fact.text}" for fact in [*record.key_events, *record.facts]]
+    names = [name for event in record.events for name in event.people]
+    news = evidence.terms(" ".join(lately))
+    # A weak model picks numbers at random, so it is only asked of facts that have come up again.
+    touched = [
+        Section("fact", str(at), fact.text)
+        for at, fact in enumerate(memory.facts)
+        if fact.day < record.day
+        and not any(evidence.adds_nothing(end.text, fact.text) for end in record.loose_ends)
+        and evidence.support(evidence.telling(fact.text, names), news) >= evidence.ENOUGH
+    ]
+    shown = fit(touched, budget_tokens=min(room // 5, _FACTS_TOKENS))
+    question = render(
+        __package__,
+        "prompts/memory",
+        story=head(memory.long_term, budget_tokens=room // 4),
+        facts=[section.text for section in shown],
+        days=tail("\n".join(lately), budget_tokens=room // 2),
+    )
+    occasion = briefing.occasion("memory", None, [])
+    try:
+        answer = await side.ask(Reflection, occasion, rules, question, temperature=0.2)
+    except ModelError as error:
+        if not error.incurable:
+            raise
+        return memory
+    over = {int(one.key) for number, one in enumerate(shown, start=1) if number in answer.over}
+    facts = [fact for at, fact in enumerate(memory.facts) if at not in over]
+    changed = {"long_term": answer.story, "long_term_day": record.day, "facts": facts}
+    return memory.model_copy(update=changed)

@@ -1,0 +1,80 @@
+"""The day as a span to settle: its record, the memory that follows, and the evening card."""
+
+from dataclasses import dataclass
+
+from engine.cards.library import CardCache
+from engine.days import line
+from engine.days.briefing import briefing_for
+from engine.days.chronicle import chronicle, gather
+from engine.days.memory import RECENT_DAYS, fold, memory_at, put_memory
+from engine.days.record import DayRecord
+from engine.days.reflection import reflect
+from engine.settlement import boundaries
+from engine.settlement.asking import Side
+from engine.settlement.boundaries import Boundary
+from engine.settlement.pipeline import Commit
+from engine.store.database import Database, Tx
+from engine.story import branches, outbox, tree
+from engine.world.changes import Change
+
+_CHANGES_ON_A_CARD = 8
+_PASSING = ("time", "place", "present", "scene", "profile", "scene_profile", "arc_profile")
+
+
+@dataclass(frozen=True, slots=True)
+class DaySpan:
+    db: Database
+    side: Side
+    cards: CardCache
+
+    def name(self, boundary: Boundary) -> str:
+        return f"Day {boundary.node.day}"
+
+    async def propose(self, boundary: Boundary, *, last: bool) -> Commit:
+        node = boundary.node
+        async with self.db.read() as tx:
+            kept = None if boundary.rewrite else await line.record_at(tx, boundary)
+            source = kept or await gather(tx, self.cards, boundary)
+            briefing = await briefing_for(tx, self.cards, node.chat_id)
+            before = await memory_at(tx, await boundaries.get_boundary(tx, node.dawn_id))
+        record = source if isinstance(source, DayRecord) else await chronicle(self.side, source)
+        memory = fold(before, record)
+        # Catching up on many days, the model is asked once for each week of them.
+        if record.diaries and (last or node.day - memory.long_term_day >= RECENT_DAYS):
+            memory = await reflect(self.side, briefing, memory, record)
+
+        async def commit(tx: Tx) -> None:
+            first = not await boundaries.settlements_at(tx, node.id)
+            if not kept:
+                await boundaries.add_settlement(tx, node.id, record.model_dump(mode="json"))
+            morning = first and briefing.settings.mornings == "post"
+            await put_memory(tx, node.id, memory, morning_due=morning)
+            if first:
+                await _announce_evening(tx, boundary, record)
+
+        return commit
+
+
+def worth_telling(changes: list[Change]) -> list[Change]:
+    """What players may know of a day's changes, without its comings and goings."""
+    return [one for one in changes if not one.hidden and one.kind not in _PASSING]
+
+
+async def _announce_evening(tx: Tx, boundary: Boundary, record: DayRecord) -> None:
+    if not await branches.get_branch(tx, boundary.branch_id):
+        return
+    node, changed = boundary.node, worth_telling(record.changes)
+    await outbox.announce(
+        tx,
+        boundary.branch_id,
+        "evening",
+        record.summary,
+        day=record.day,
+        changes=[one.text for one in changed[:_CHANGES_ON_A_CARD]],
+        more_changes=max(len(changed) - _CHANGES_ON_A_CARD, 0),
+        mid_scene=record.mid_scene,
+        node_id=node.id,
+        turn_number=node.turn_number,
+        needs_node=True,
+        after_depth=(await tree.last_turn(tx, node)).depth,
+    )

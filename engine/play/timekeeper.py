@@ -1,0 +1,130 @@
+"""Closes the days that are due, and retries what is owed, a few at a time.
+
+APScheduler only wakes it. What is due, and what is done, is in the database, so a wake that is
+missed, repeated or made by two processes changes nothing.
+"""
+
+import asyncio
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+import structlog
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from engine.days import closing
+from engine.play.core import Core
+from engine.settlement import owed
+from engine.story import branches
+from engine.story.ids import BranchId, PlaceId
+
+log = structlog.get_logger()
+
+# An alarm is set for whatever is due next. This look round is for what it cannot know of: a clock
+# that was changed, or another process that died.
+LOOK_ROUND_SECONDS = 300
+# What is overdue, but is being dealt with elsewhere, is looked at again after this long.
+OVERDUE_SECONDS = 5
+# Between two branches it rests, and lets replies that are being written finish, within reason.
+REST_SECONDS = 0.25
+LONGEST_YIELD_SECONDS = 2.0
+
+
+class Timekeeper:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        lenient = {"coalesce": True, "misfire_grace_time": None}
+        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=lenient)
+        self._woken = False
+        self._serves: Callable[[PlaceId], bool] = lambda _: False
+        self._round: asyncio.Task[None] | None = None
+        self._attending: dict[BranchId, asyncio.Task[None]] = {}
+        self._closed = False
+
+    async def start(self, serves: Callable[[PlaceId], bool]) -> None:
+        """Begin to keep time for these places. Calling it again does no harm."""
+        self._serves = serves
+        await self._wind()
+        if not (self._scheduler.running or self._closed):
+            self._scheduler.add_job(self.wake, "interval", seconds=LOOK_ROUND_SECONDS)
+            self._scheduler.start()
+        await self.wake()
+
+    async def wake(self) -> None:
+        self._woken = True
+        if not self._closed and (self._round is None or self._round.done()):
+            self._round = asyncio.create_task(self._make_rounds())
+
+    def expect(self, *times: float | None) -> None:
+        """Have the alarm go off by the earliest of these."""
+        first = min((time for time in times if time is not None), default=closing.NEVER)
+        wait = first - self._core.db.clock()
+        if self._closed or not self._scheduler.running or wait > LOOK_ROUND_SECONDS:
+            return
+        then = datetime.now(UTC) + timedelta(seconds=wait if wait > 0 else OVERDUE_SECONDS)
+        if (alarm := self._scheduler.get_job("alarm")) is None or then < alarm.next_run_time:
+            self._scheduler.add_job(
+                self.wake, "date", run_date=then, id="alarm", replace_existing=True
+            )
+
+    @property
+    def tasks(self) -> list[asyncio.Task[None]]:
+        return [t for t in (self._round, *self._attending.values()) if t and not t.done()]
+
+    async def close(self) -> None:
+        if self._scheduler.running and not self._closed:
+            self._scheduler.shutdown(wait=False)
+        self._closed = True
+        for task in (tasks := self.tasks):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _wind(self) -> None:
+        async with self._core.db.read() as tx:
+            unwound = await branches.running(tx, closing.UNWOUND)
+        for branch in unwound:
+            async with self._core.db.write() as tx:
+                await closing.wind(tx, branch.id)
+
+    async def _make_rounds(self) -> None:
+        try:
+            while self._woken:
+                self._woken = False
+                await self._make_round()
+        except Exception:
+            log.exception("the days that are due could not be read")
+
+    async def _make_round(self) -> None:
+        await self._wind()
+        async with self._core.db.read() as tx:
+            found = await branches.listening(tx, closing.is_due(tx.now) | owed.is_owed(by=tx.now))
+            self.expect(await closing.next_due(tx), await owed.next_retry(tx))
+        due = [one.id for one in found if one.place_id and self._serves(one.place_id)]
+        for number, branch_id in enumerate(one for one in due if one not in self._attending):
+            if number:
+                await self._give_way()
+            while len(self._attending) >= self._core.config.settlements_at_once:
+                await asyncio.wait(self._attending.values(), return_when=asyncio.FIRST_COMPLETED)
+            self._attending[branch_id] = asyncio.create_task(self._attend(branch_id))
+
+    async def _give_way(self) -> None:
+        await asyncio.sleep(REST_SECONDS)
+        if writing := [asyncio.create_task(one.done.wait()) for one in self._core.drafts.values()]:
+            try:
+                await asyncio.wait(writing, timeout=LONGEST_YIELD_SECONDS)
+            finally:
+                for waiter in writing:
+                    waiter.cancel()
+
+    async def _attend(self, branch_id: BranchId) -> None:
+        core, lock = self._core, self._core.turn_locks[branch_id]
+        try:
+            if branch_id in core.drafts:
+                return  # The end of the turn sees to it.
+            async with lock, core.db.write() as tx:
+                await closing.close_if_due(tx, branch_id)
+            await asyncio.wait([core.chores.wake(branch_id)])
+            await asyncio.wait([core.slow_chores.current(branch_id)])
+        except Exception:
+            log.exception("a day could not be closed", branch_id=branch_id)
+        finally:
+            del self._attending[branch_id]

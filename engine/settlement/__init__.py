@@ -1,0 +1,1 @@
+"""Closing a span of turns, and writing it up exactly once."""

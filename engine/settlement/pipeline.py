@@ -1,0 +1,94 @@
+"""The way that every span is settled: the model proposes, and code commits all of it or none."""
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+import sqlalchemy as sa
+
+from engine.errors import PlayError, reported
+from engine.models.request import ModelError
+from engine.settlement import boundaries, owed
+from engine.settlement.boundaries import Boundary
+from engine.settlement.tables import boundaries as rows
+from engine.store.database import Database, Tx
+from engine.story import branches, outbox
+from engine.story.ids import BranchId
+
+# A claim only saves a second process from paying for the same calls. The commit decides.
+CLAIM_SECONDS = 600
+# After so many failures in a row the channel is told.
+PATIENCE = 3
+ERRORS_KEPT = 20
+
+Commit = Callable[[Tx], Awaitable[None]]
+
+
+class Span(Protocol):
+    """A kind of span, such as the day."""
+
+    def name(self, boundary: Boundary) -> str: ...
+
+    async def propose(self, boundary: Boundary, *, last: bool) -> Commit:
+        """Make every model call and write nothing. `last` is false if later ones are waiting."""
+
+
+async def settle(
+    db: Database, span: Span, branch_id: BranchId, boundary: Boundary, *, last: bool
+) -> bool:
+    """Make one attempt. Returns False if it must wait: it failed, or another is making it."""
+    here = rows.c.node_id == boundary.node.id
+    unchanged = sa.and_(here, ~rows.c.whole, rows.c.edition == boundary.edition)
+    async with db.write() as tx:
+        free = sa.func.coalesce(rows.c.claimed_until, 0) <= tx.now
+        claim = rows.update().where(unchanged, free).values(claimed_until=tx.now + CLAIM_SECONDS)
+        if not await tx.run(claim):
+            return False
+    try:
+        commit = await span.propose(boundary, last=last)
+        async with db.write() as tx:
+            # What was derived from an earlier settlement here must not outlive it.
+            edition = boundary.edition + bool(boundary.settlement_id)
+            done = rows.update().values(whole=True, rewrite=False, bad_answers=0, edition=edition)
+            if await tx.run(done.where(unchanged)):
+                await commit(tx)
+            await release(tx, boundary)
+    except Exception as fault:
+        error = fault if isinstance(fault, PlayError) else reported(fault, "a settlement failed")
+        async with db.write() as tx:
+            await _note_failure(tx, span, branch_id, boundary, error)
+        return False
+    return True
+
+
+async def release(tx: Tx, boundary: Boundary) -> None:
+    await boundaries.change(tx, [boundary.node.id], claimed_until=None)
+
+
+async def _note_failure(
+    tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, error: PlayError
+) -> None:
+    if not await branches.get_branch(tx, branch_id):
+        return  # The chat was deleted.
+    await boundaries.change(
+        tx,
+        [boundary.node.id],
+        claimed_until=None,
+        bad_answers=rows.c.bad_answers + int(isinstance(error, ModelError) and error.incurable),
+        errors=[*boundary.errors, error.problem][-ERRORS_KEPT:],
+    )
+    await count_failure(tx, span, branch_id, boundary, error.problem)
+
+
+async def count_failure(
+    tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, problem: str
+) -> None:
+    """Put off the next attempt. Someone who asked for it is told at once, and others in time."""
+    before = await owed.owed_by(tx, branch_id)
+    failures = (before.failures if before else 0) + 1
+    await owed.owe(tx, branch_id, failures=failures)
+    if failures == (1 if boundary.closed_by else PATIENCE):
+        text = (
+            f"{span.name(boundary)} is closed, but could not be written up yet. {problem}"
+            " Play goes on, and it will be tried again."
+        )
+        await outbox.announce(tx, branch_id, "warning", text)

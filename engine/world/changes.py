@@ -1,0 +1,166 @@
+"""What differs between two states: for the log, for a day's merged patch, and to date things."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from engine.story.ids import PlayerId
+from engine.world.state import WorldState, item_text
+
+Kind = Literal[
+    "thread",
+    "condition",
+    "affinity",
+    "item",
+    "arc_stage",
+    "arc_progress",
+    "relationship",
+    "appointment",
+    "flag",
+    "character",
+    "status",
+    "goals",
+    "scene_status",
+    "date",
+    "place",
+    "time",
+    "present",
+    "profile",
+    "scene",
+    "scene_profile",
+    "scene_entry",
+    "arc_profile",
+    "secret",
+    "scene_trigger",
+    "arc_trigger",
+]
+"""In the order in which they matter to a player."""
+
+Value = str | int | None
+_Key = tuple[Kind, str, str]
+_DATED: tuple[Kind, ...] = ("thread", "condition", "flag", "status")
+_HIDDEN: tuple[Kind, ...] = ("secret", "scene_trigger", "arc_trigger")
+
+
+class Change(BaseModel, frozen=True):
+    """None stands for an entry that is not there. Players are named as they were at the time."""
+
+    kind: Kind
+    subject: str = ""
+    detail: str = ""
+    before: Value = None
+    after: Value = None
+
+    @property
+    def hidden(self) -> bool:
+        """Whether it is for the lead and hosts alone."""
+        return self.kind in _HIDDEN
+
+    @property
+    def text(self) -> str:
+        who, what, after = self.subject, self.detail, self.after
+        match self.kind:
+            case "thread":
+                return f"{'New thread' if after else 'Settled'}: {who}"
+            case "affinity":
+                return f"{who}'s affinity for {what}: {self.before or 0:+} → {after or 0:+}"
+            case "item":
+                gained = int(after or 0) - int(self.before or 0)
+                return f"{who} {'gained' if gained > 0 else 'lost'} {item_text(what, abs(gained))}"
+            case "arc_progress":
+                return f"{who}: {self.before or 0}% → {after or 0}%"
+            case "relationship":
+                return f"{who} to {what}: {after or 'nothing now'}"
+            case "present":
+                return f"{who} {'came' if after else 'left'}"
+            case "character" | "scene":
+                return f"{'New' if after else 'Forgotten'}: {who}"
+            case "secret" | "scene_trigger":
+                return f"{who}, {self._aspect}{'' if after else ' no more'}: {what}"
+            case "time" | "place" | "date":
+                return f"{self.kind.title()}: {after or 'unknown'}"
+            case "flag" if after == "true":
+                return who
+            case "flag" | "appointment" | "status" | "arc_stage" | "scene_status" | "condition":
+                return f"{who}: {after}" if after else f"{who}: no longer {self.before}"
+            case _:
+                return f"{who}, {self._aspect}: {after or 'none'}"
+
+    @property
+    def _aspect(self) -> str:
+        return self.kind.rpartition("_")[2]
+
+
+def changes(before: WorldState, after: WorldState) -> list[Change]:
+    """The most telling first. A player's first belongings are no change."""
+    before = before.model_copy(deep=True)
+    for player_id, player in after.players.items():
+        before.admit(player_id, player.name)
+    names = {player_id: player.name for player_id, player in before.players.items()}
+    old, new = _entries(before, names), _entries(after, names)
+    order = get_args(Kind)
+    return [
+        Change(kind=key[0], subject=key[1], detail=key[2], before=old.get(key), after=new.get(key))
+        for key in sorted(old | new, key=lambda key: order.index(key[0]))
+        if old.get(key) != new.get(key)
+    ]
+
+
+def dated(before: WorldState, after: WorldState) -> WorldState:
+    """The later state, with today's number on each lasting entry that has changed."""
+    if after.calendar.day == 1:
+        return after
+    old = _entries(before, {})
+    since = {
+        f"{key[0]} {key[1]}": day_of(before, *key[:2])
+        if old.get(key) == now
+        else after.calendar.day
+        for key, now in _entries(after, {}).items()
+        if key[0] in _DATED
+    }
+    return after.model_copy(update={"since": {key: day for key, day in since.items() if day > 1}})
+
+
+def day_of(state: WorldState, kind: Kind, subject: str) -> int:
+    """The day of a thread, a flag, a character's status, or a player's condition (by their id)."""
+    return state.since.get(f"{kind} {subject}", 1)
+
+
+def _entries(state: WorldState, names: Mapping[PlayerId, str]) -> dict[_Key, Value]:
+    return {(kind, who, what): value for kind, who, what, value in _walk(state, names) if value}
+
+
+def _walk(
+    state: WorldState, names: Mapping[PlayerId, str]
+) -> Iterator[tuple[Kind, str, str, Value]]:
+    yield "time", "", "", state.time
+    yield "date", "", "", state.calendar.date
+    yield "place", "", "", state.place
+    yield from (("present", name, "", "here") for name in state.present)
+    yield from (("thread", thread, "", "open") for thread in state.threads)
+    yield from (("flag", flag, "", value) for flag, value in state.flags.items())
+    yield from (("appointment", what, "", t) for what, t in state.calendar.appointments.items())
+    for player_id, player in state.players.items():
+        name = names.get(player_id, player_id)
+        yield "condition", name, "", player.condition
+        yield from (("item", name, item, count) for item, count in player.inventory.items())
+    for name, one in state.roster.items():
+        yield "character", name, "", "known"
+        yield "status", name, "", one.status
+        yield "profile", name, "", one.profile
+        yield "goals", name, "", one.goals
+        yield from (("secret", name, secret, "kept") for secret in one.secrets)
+        yield from (("relationship", name, to, text) for to, text in one.relationships.items())
+        yield from (("affinity", name, names.get(to, to), n) for to, n in one.affinity.items())
+    for name, scene in state.scenes.items():
+        yield "scene", name, "", "known"
+        yield "scene_profile", name, "", scene.profile
+        yield "scene_entry", name, "", scene.entry
+        yield "scene_status", name, "", scene.status
+        yield from (("scene_trigger", name, trigger, "set") for trigger in scene.triggers)
+    for name, arc in state.arcs.items():
+        yield "arc_profile", name, "", arc.profile
+        yield "arc_stage", name, "", arc.stage
+        yield "arc_progress", name, "", arc.progress
+        yield "arc_trigger", name, "", arc.next_trigger

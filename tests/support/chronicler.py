@@ -1,0 +1,61 @@
+"""A stand-in for the side model's work on days. It can only repeat what its prompt holds."""
+
+import json
+import re
+
+_PURPOSES = {
+    "key_events": "summary",
+    "summary": "merge",
+    "diary": "diary",
+    "seeds": "seeds",
+    "story": "memory",
+    "events": "outline",
+}
+_KINDS = {"promise": "promise", "owe": "debt", "wound": "injury", "who ": "mystery"}
+
+
+def purpose_of(body) -> str | None:
+    schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
+    return next((p for key, p in _PURPOSES.items() if key in schema.get("properties", ())), None)
+
+
+def question(body) -> str:
+    return body["messages"][-1]["content"]
+
+
+def reading(summary: str, **more) -> str:
+    """An answer to the request for a summary."""
+    return json.dumps({"summary": summary, **more})
+
+
+def _summary(body) -> str:
+    """Every line of the story is a fact, of the kind that its words suggest."""
+    facts, event = [], 0
+    for line in filter(None, question(body).splitlines()[1:-1]):
+        if label := re.match(r"Event (\d+)", line):
+            event = int(label[1])
+        elif not re.match(r"\w+: ", line):
+            kind = next((kind for word, kind in _KINDS.items() if word in line.lower()), "fact")
+            facts.append({"text": line[:160], "kind": kind, "event": event})
+    return reading(
+        " ".join(fact["text"] for fact in facts)[:900] or "It was quiet.",
+        key_events=facts[-1:],
+        facts=sorted(facts, key=lambda fact: fact["kind"] == "fact"),
+    )
+
+
+def _diary(body) -> str:
+    name, words = re.search(r"What (.+) said and did:\n(.*)", question(body)).groups()
+    return json.dumps({"diary": f"I, {name}, said this: {words}"})
+
+
+ANSWERS = {
+    "summary": _summary,
+    "merge": lambda body: reading("It was a long day."),
+    "diary": _diary,
+    "seeds": lambda body: json.dumps({"seeds": ["A heron brings a letter."], "meanwhile": []}),
+    "memory": lambda body: json.dumps({"story": "Much has happened.", "over": []}),
+    "outline": lambda body: json.dumps(
+        {"events": [{"title": title} for title in ("Setting out", "A delay", "Coming home")]}
+    ),
+}
