@@ -16,7 +16,7 @@ _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _ENDING = re.compile(r"(?<=...)(?:'s|ing|ed|es|e|s)\Z|(?<=ow)(?:ed|es|e)\Z")
 _COMMON = frozenset(
     "about after again all also and any are as at be been before being but by can could did do"  # noqa: SIM905
-    " does for from had has have he him how i if in into is it its may me more must no not now on"
+    " does for from had has have he him how i if in into is it its may me more must now on"
     " one or out over she should so still than that them then there these they this to too up was"
     " we were what when where whether which while who why will with would yet you".split()
 )

@@ -19,7 +19,7 @@ from engine.settlement.boundaries import Boundary
 from engine.store.database import Tx
 from engine.story.ids import NodeId
 
-RECENT_DAYS = 7
+RECENT_DAYS = 14
 MAX_FACTS = 120
 MAX_IMPORTANT = 40
 MAX_OWN_MEMORIES = 8
@@ -51,10 +51,11 @@ def fold(memory: Memory, record: DayRecord) -> Memory:
     """All but the long-term memory, which takes a model."""
     closed = [one.subject for one in record.changes if one.kind == "thread" and not one.after]
     facts = [fact for fact in memory.facts if not (fact.binding and _among(fact.text, closed))]
-    known = [evidence.terms(fact.text) for fact in facts]
+    known = [(evidence.terms(fact.text), fact.binding) for fact in facts]
     for fact in record.facts:
         # Said again, it keeps the day on which it was first true.
-        if not any(map(evidence.terms(fact.text).issubset, known)):
+        said = evidence.terms(fact.text)
+        if not any(said <= old and binding >= fact.binding for old, binding in known):
             facts.append(fact)
     important = [*memory.important, _headline(record)]
     del important[_FOUNDING_EVENTS : _FOUNDING_EVENTS + max(len(important) - MAX_IMPORTANT, 0)]
@@ -98,7 +99,7 @@ def _own(
 ) -> dict[str, list[Dated]]:
     """Where the model noted nothing of someone, they remember their last event."""
     told = {
-        name: ": ".join(filter(None, (event.title, event.result)))
+        name: event.result or event.title
         for name, event in last_in.items()
         if event.ended or event.result
     }

@@ -6,7 +6,7 @@ from engine.cards.library import CardCache
 from engine.days import line
 from engine.days.briefing import briefing_for
 from engine.days.chronicle import chronicle, gather
-from engine.days.memory import RECENT_DAYS, fold, memory_at, put_memory
+from engine.days.memory import fold, memory_at, put_memory
 from engine.days.record import DayRecord
 from engine.days.reflection import reflect
 from engine.settlement import boundaries
@@ -17,6 +17,7 @@ from engine.store.database import Database, Tx
 from engine.story import branches, outbox, tree
 from engine.world.changes import Change
 
+_WEEK = 7
 _CHANGES_ON_A_CARD = 8
 _PASSING = ("time", "place", "present", "scene", "profile", "scene_profile", "arc_profile")
 
@@ -40,7 +41,7 @@ class DaySpan:
         record = source if isinstance(source, DayRecord) else await chronicle(self.side, source)
         memory = fold(before, record)
         # Catching up on many days, the model is asked once for each week of them.
-        if record.diaries and (last or node.day - memory.long_term_day >= RECENT_DAYS):
+        if record.diaries and (last or node.day - memory.long_term_day >= _WEEK):
             memory = await reflect(self.side, briefing, memory, record)
 
         async def commit(tx: Tx) -> None:
