@@ -8,8 +8,9 @@ from engine.cards.library import CardCache
 from engine.days import events, line
 from engine.days.briefing import Briefing, briefing_for, records
 from engine.days.events import Played
+from engine.days.plain import plain_record
 from engine.days.record import DayRecord, Diary, Note
-from engine.days.summary import About, plain_record, summarise
+from engine.days.summary import About, summarise
 from engine.files import one_line
 from engine.models.calls import Occasion
 from engine.models.request import ModelError

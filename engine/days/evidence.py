@@ -34,7 +34,7 @@ def terms(text: str) -> set[str]:
 
 
 def telling(claim: str, names: Iterable[str]) -> set[str]:
-    """People's names prove nothing, since they are in every event."""
+    """The names of people and places prove nothing, since they are all through the story."""
     for name in names:
         if _UNSPACED.match(name):
             claim = claim.replace(name, " ")

@@ -28,7 +28,8 @@ async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRec
     room = side.room(rules)
     unread = [one for one in memory.recent if one.day > memory.long_term_day]
     lately = [f"Day {one.day}: {one.text}" for one in unread]
-    lately += [f"Day {fact.day}: {fact.text}" for fact in [*record.key_events, *record.facts]]
+    told = dict.fromkeys(fact.text for fact in [*record.key_events, *record.facts])
+    lately.append(" ".join(told))
     names = [name for event in record.events for name in event.people]
     news = evidence.terms(" ".join(lately))
     # A weak model picks numbers at random, so it is only asked of facts that have come up again.

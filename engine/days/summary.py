@@ -6,18 +6,17 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import model_validator
 
-from engine.days import evidence
+from engine.days import evidence, plain
 from engine.days.briefing import Briefing
 from engine.days.events import Played
 from engine.days.record import DayRecord, Fact, FactKind, Note
 from engine.models.calls import Occasion
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
-from engine.names import shorten
 from engine.prompt.budget import head
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
-from engine.settlement.answers import Answer, Line, Name, Paragraph, Some, sentences
+from engine.settlement.answers import Answer, Line, Name, Paragraph, Some
 from engine.settlement.asking import Side
 from engine.story.turns import Turn
 from engine.world.matching import match_name, match_thing
@@ -29,7 +28,7 @@ T = TypeVar("T")
 MAX_PARTS = 16
 _MAX_KEY_EVENTS = 6
 _MAX_FACTS = 24
-_PLAIN_LENGTH = 900
+_FEWEST_TO_JUDGE = 4
 
 
 class Cited(Answer):
@@ -85,37 +84,25 @@ async def summarise(
         for part in parts[-MAX_PARTS:]
     ]
     record = _checked(readings, day, played, state)
+    claimed = sum(len(one.facts) + len(one.key_events) for one in readings)
+    kept = len(record.key_events) + sum(fact.kind != "loose_end" for fact in record.facts)
+    # A model that mostly invents or repeats itself has missed things too.
+    doubtful = claimed >= _FEWEST_TO_JUDGE * len(readings) and kept <= min(
+        claimed * 2 / 3, _MAX_FACTS // 2
+    )
     if len(readings) > 1:
         rules = briefing.rules("merge")
         share = side.room(rules, render(__package__, "prompts/merge", parts=[])) // len(readings)
         told = [head(one.summary, budget_tokens=share - 3) for one in readings]
         merge = render(__package__, "prompts/merge", parts=told)
         record.summary = (await side.ask(Summary, occasion, rules, merge, temperature=0.2)).summary
+    if doubtful:
+        plain.back_up(record, played)
     if len(parts) > MAX_PARTS:
         record.shortfalls.append(
             f"The day was too long to read whole: its last {MAX_PARTS} parts of {len(parts)} were."
         )
     return record
-
-
-def plain_record(day: int, played: Sequence[Played]) -> DayRecord:
-    """A record that needs no model: each event as the scribe put it, or in the story's words."""
-    share = max(_PLAIN_LENGTH // max(len(played), 1), 80)
-    summary = " ".join(shorten(_gist(one), share) for one in played)
-    return DayRecord(
-        day=day,
-        summary=shorten(summary, 2 * _PLAIN_LENGTH) or "Nothing was played.",
-        events=[one.event for one in played],
-    )
-
-
-def _gist(played: Played) -> str:
-    event = played.event
-    if event.result:
-        return f"{event.title}: {event.result.rstrip('.。')}."
-    replies = (turn.reply.text.replace("*", "") for turn in played.turns[-3:])
-    openings = "".join(f"{sentences(text)[0].strip()} " for text in replies if text.strip())
-    return " — ".join(filter(None, (event.cause, openings.strip())))
 
 
 def _passage(turn: Turn) -> str:
@@ -151,11 +138,12 @@ def _checked(
         one.event.number: evidence.terms("\n".join(map(_passage, one.turns))) for one in played
     }
     names = [*state.roster, *(player.name for player in state.players.values())]
+    given = [*names, *(one.event.place for one in played)]
     dropped = 0
 
     def cite(text: str, cited: int = 0) -> int | None:
         nonlocal dropped
-        event = evidence.citation(evidence.telling(text, names), cited, sources)
+        event = evidence.citation(evidence.telling(text, given), cited, sources)
         dropped += event is None
         return event
 

@@ -219,3 +219,13 @@ async def test_a_day_that_is_settled_again_on_another_line_leaves_the_first_line
     assert "drowns" not in (await story.end()).model_dump_json()
     await story.do(rewinding.load, "grim")
     assert (await story.days())[0].record == first
+
+
+@pytest.mark.parametrize(("repeats", "backed_up"), [(1, False), (5, True)])
+async def test_the_players_own_words_back_up_a_model_that_repeats_itself(story, repeats, backed_up):
+    await story.turn("Rain falls.", says="Hello. I promise to bring the bell. What do I owe you?")
+    story.side["summary"].will_say(reading("It rained.", facts=["Rain fell."] * repeats))
+    record = await story.end()
+    pledges = ["Ada said: “I promise to bring the bell.”"]
+    assert [fact.text for fact in record.loose_ends] == pledges * backed_up
+    assert ("Hello." in record.summary) == backed_up

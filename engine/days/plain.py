@@ -1,0 +1,88 @@
+"""What can be recorded of a day with no model: quotations, which are true as they stand."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from engine.days import evidence
+from engine.days.events import Played
+from engine.days.record import DayRecord, Fact, FactKind
+from engine.files import one_line
+from engine.names import shorten
+from engine.settlement.answers import sentences
+from engine.story.turns import Turn
+
+_SUMMARY_LENGTH = 900
+_SHORTEST_SHARE = 80
+_MAX_PLEDGES = 6
+_PLEDGES: dict[FactKind, re.Pattern[str]] = {
+    "promise": re.compile(
+        r"\bI (promise|swear|vow)\b|\bmy word\b|我(保证|发誓|答应)", re.IGNORECASE
+    ),
+    "debt": re.compile(r"\b(I|we) (still |now )?owe\b|我们?还?欠", re.IGNORECASE),
+}
+
+
+def plain_record(day: int, played: Sequence[Played]) -> DayRecord:
+    """Each event as the scribe put it, or else in the story's own words."""
+    told: list[str] = []
+    for one in played:
+        if result := one.event.result:
+            told.append(f"{one.event.title}: {result.rstrip('.。')}.")
+        else:
+            # A greeting is the same for everyone, so it says nothing of this day.
+            told += [_gist(turn) for turn in one.turns if turn.node.turn_number]
+    return DayRecord(
+        day=day,
+        summary=_digest(told, _SUMMARY_LENGTH) or "Nothing was played.",
+        facts=_pledges(day, played),
+        events=[one.event for one in played],
+    )
+
+
+def back_up(record: DayRecord, played: Sequence[Played]) -> None:
+    """Add the players' own words to a record that a weak model wrote."""
+    words = [_words(turn) for one in played for turn in one.turns]
+    record.summary = f"{record.summary} {_digest(words, _SUMMARY_LENGTH // 2)}".strip()
+    known = [fact.text for fact in record.loose_ends]
+    missed = [
+        pledge
+        for pledge in _pledges(record.day, played)
+        if not any(evidence.adds_nothing(text, pledge.text) for text in known)
+    ]
+    record.facts = [*missed, *record.facts]
+    record.shortfalls.append("The side model's account was poor, so the players' words are added.")
+
+
+def _words(turn: Turn) -> str:
+    return " ".join(f"{said.name}: “{one_line(said.text)}”" for said in turn.inputs if said.text)
+
+
+def _gist(turn: Turn) -> str:
+    opening = sentences(turn.reply.text.replace("*", ""))[:1]
+    return " ".join([_words(turn), *opening]).strip()
+
+
+def _digest(texts: Iterable[str], length: int) -> str:
+    """The same share of each, or of as many as fit, spread over the whole day."""
+    kept = list(filter(None, texts))
+    kept = kept[:: len(kept) * _SHORTEST_SHARE // length + 1]
+    return " ".join(shorten(text, length // len(kept)) for text in kept)
+
+
+def _pledges(day: int, played: Sequence[Played]) -> list[Fact]:
+    """The sentences in which a player promised or owned to a debt in so many words."""
+    found = [
+        Fact(
+            text=f"{said.name} said: “{shorten(sentence.strip(), 200)}”",
+            kind=kind,
+            day=day,
+            event=one.event.number,
+        )
+        for one in played
+        for turn in one.turns
+        for said in turn.inputs
+        for sentence in sentences(said.text)
+        for kind, pattern in _PLEDGES.items()
+        if pattern.search(sentence) and not sentence.strip().endswith(("?", "？"))
+    ]
+    return found[-_MAX_PLEDGES:]
