@@ -15,9 +15,7 @@ _SUMMARY_LENGTH = 900
 _SHORTEST_SHARE = 80
 _MAX_PLEDGES = 6
 _PLEDGES: dict[FactKind, re.Pattern[str]] = {
-    "promise": re.compile(
-        r"\bI (promise|swear|vow)\b|\bmy word\b|我(保证|发誓|答应)", re.IGNORECASE
-    ),
+    "promise": re.compile(r"\bI (promise|swear|vow)\b|我(保证|发誓|答应)", re.IGNORECASE),
     "debt": re.compile(r"\b(I|we) (still |now )?owe\b|我们?还?欠", re.IGNORECASE),
 }
 
