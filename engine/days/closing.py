@@ -17,9 +17,14 @@ from engine.story.tree import Node
 NEVER = 2.0**62
 # A process that dies while it writes a reply holds the day open for this long.
 _LONGEST_REPLY_SECONDS = 900
+# No schedule gives a time further off than this. One that is was set by a clock since put right.
+_FURTHEST_SECONDS = 3 * 24 * 3600
 
-UNWOUND = sa.and_(rows.c.stirred_at.is_not(None), rows.c.due_at.is_(None))
-"""A condition on branches: it has been played, and its day has no time to end yet."""
+
+def is_unwound(now: float) -> sa.ColumnElement[bool]:
+    """A condition on branches: it has been played, and its day has no sound time to end."""
+    too_far = (rows.c.due_at > now + _FURTHEST_SECONDS) & (rows.c.due_at < NEVER)
+    return sa.and_(rows.c.stirred_at.is_not(None), rows.c.due_at.is_(None) | too_far)
 
 
 def is_due(now: float) -> sa.ColumnElement[bool]:
@@ -50,7 +55,10 @@ async def close_if_due(tx: Tx, branch_id: BranchId, *, before_turn: bool = False
         return False
     if (await chats.get_chat(tx, branch.chat_id)).paused or branch.place_id is None:
         return False
-    if not before_turn and await _mid_turn(tx, branch):
+    if being_written(tx, branch):
+        return False
+    waiting = (said.status == "waiting" for said in await inputs.unanswered(tx, branch.id))
+    if any(waiting) and not before_turn:
         return False
     await tx.update(rows, branch.id, stirred_at=None, due_at=None, rung_at=branch.due_at)
     head = await tree.get_node(tx, branch.head_id)
@@ -69,9 +77,12 @@ async def played_today(tx: Tx, head: Node) -> bool:
 async def wind(tx: Tx, branch_id: BranchId) -> None:
     """Give a day that has been played its time to end."""
     branch = await branches.get_branch(tx, branch_id, lock=True)
-    if branch and branch.stirred_at is not None and branch.due_at is None:
+    unwound = sa.select(rows.c.id).where(rows.c.id == branch_id, is_unwound(tx.now))
+    if branch and branch.stirred_at is not None and await tx.value(unwound):
+        after = min(branch.stirred_at, tx.now)
         # A clock that is set back must not come round to the same evening twice.
-        after = max(branch.stirred_at, branch.rung_at or 0)
+        if branch.rung_at and branch.rung_at < tx.now + _FURTHEST_SECONDS / 2:
+            after = max(after, branch.rung_at)
         due_at = next_close(await _settings(tx, branch), after)
         await tx.update(rows, branch.id, due_at=due_at or NEVER)
 
@@ -90,11 +101,10 @@ async def reschedule(tx: Tx, server_id: ServerId, chat_id: ChatId | None) -> lis
     return await tx.values(unwind.returning(rows.c.id))
 
 
-async def _mid_turn(tx: Tx, branch: Branch) -> bool:
-    """As the database shows it, since the turn may be another process's."""
-    if branch.writing_since and tx.now - branch.writing_since < _LONGEST_REPLY_SECONDS:
-        return True
-    return any(said.status == "waiting" for said in await inputs.unanswered(tx, branch.id))
+def being_written(tx: Tx, branch: Branch, *, since: float = 0) -> bool:
+    """Whether a reply is under way, as the database shows it: it may be another process's."""
+    began = branch.writing_since
+    return began is not None and began >= since and abs(tx.now - began) < _LONGEST_REPLY_SECONDS
 
 
 async def _settings(tx: Tx, branch: Branch) -> Settings:

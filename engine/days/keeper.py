@@ -3,17 +3,24 @@
 from engine.cards.library import CardCache
 from engine.days import closing
 from engine.days.planner import outline_day
+from engine.days.redoing import forget_attempt
 from engine.days.settling import DaySpan
+from engine.errors import reported
 from engine.settlement import boundaries, owed, pipeline
 from engine.settlement.asking import Side
 from engine.settlement.boundaries import Boundary
+from engine.settlement.owed import Owed
 from engine.store.database import Database, Tx
 from engine.story import branches, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.tree import Node
 from engine.world import history
-from engine.world.scribe import Scribe, failures_of
+from engine.world.scribe import Failures, Scribe, failures_of
+
+# So many attempts may follow a turn each. After that, turns prompt one only this often.
+EAGER_ATTEMPTS = 5
+RESPITE_SECONDS = 900
 
 
 class DayKeeper:
@@ -37,54 +44,52 @@ class DayKeeper:
             if not (branch := await branches.get_branch(tx, branch_id)):
                 return
             head = await tree.get_node(tx, branch.head_id)
-            waiting = await _unsettled(tx, head)
-            in_debt = bool(waiting or await owed.owed_by(tx, branch_id))
+            waiting, debt = await _unsettled(tx, head), await owed.owed_by(tx, branch_id)
         if branch.stirred_at is not None and branch.due_at is None:
             async with self._db.write() as tx:
                 await closing.wind(tx, branch_id)
-        while waiting and await self._settle_all(branch_id, waiting):
-            async with self._db.read() as tx:
-                waiting = await _unsettled(tx, head)
-        await outline_day(self._db, self._side, self._cards, branch_id, head)
-        if in_debt:
-            async with self._db.write() as tx:
-                now = await branches.get_branch(tx, branch_id, lock=True)
-                if now and now.head_id == head.id and not await _unsettled(tx, head):
-                    await owed.paid(tx, branch_id)
-                elif now and not (
-                    (debt := await owed.owed_by(tx, branch_id)) and debt.retry_at > tx.now
-                ):
-                    await owed.owe(tx, branch_id, failures=debt.failures if debt else 0)
+        if debt and not await self._worth_trying(branch, debt):
+            return
+        try:
+            await self._settle_all(branch_id, head, waiting)
+            await outline_day(self._db, self._side, self._cards, branch_id, head)
+        except Exception as fault:
+            await self._put_off(branch_id, head, fault)
+            return
+        if waiting or debt:
+            await self._reckon(branch_id, head)
 
-    async def _settle_all(self, branch_id: BranchId, waiting: list[Boundary]) -> bool:
-        """In order, since each day's memory builds on the last. Returns False if one must wait."""
-        for one in waiting:
-            async with self._db.read() as tx:
-                boundary = await boundaries.get_boundary(tx, one.node.id)
-                before = await boundaries.get_boundary(tx, one.node.dawn_id)
-            if boundary is None or (before and not before.whole):
-                return True  # The chat was deleted, or an earlier day reopened by an edit.
-            if not boundary.whole and not (
-                await self._ready(branch_id, boundary)
-                and await pipeline.settle(
-                    self._db, self._span, branch_id, boundary, last=one is waiting[-1]
-                )
-            ):
-                return False
-        return True
-
-    async def _ready(self, branch_id: BranchId, boundary: Boundary) -> bool:
-        """Whether the day's scribes have finished, and an attempt is worth making now."""
-        async with self._db.read() as tx:
-            debt, failing = await owed.owed_by(tx, branch_id), await failures_of(tx, branch_id)
-            recorded = await history.states_of(tx, [boundary.node.id])
-        down = failing is not None and not failing.on_node
-        # Each turn prompts a retry, for as long as the scribe shows that the model answers.
-        hopeless = down or len(boundary.errors) >= pipeline.ERRORS_KEPT
-        if hopeless and debt and debt.failures and debt.retry_at > self._db.clock():
-            return False
-        if recorded:
+    async def _worth_trying(self, branch: Branch, debt: Owed) -> bool:
+        """After a failure, play brings the next attempt forward, but less and less often."""
+        now = self._db.clock()
+        if not debt.failures or debt.is_due(now):
             return True
+        if branch.played_at <= debt.since:
+            return False
+        if debt.failures >= EAGER_ATTEMPTS and now < debt.since + RESPITE_SECONDS:
+            return False
+        async with self._db.read() as tx:
+            return not _model_is_down(await failures_of(tx, branch.id))
+
+    async def _settle_all(self, branch_id: BranchId, head: Node, waiting: list[Boundary]) -> None:
+        """In order, since each day's memory builds on the last, and until one must wait."""
+        while waiting:
+            boundary = waiting[0]
+            if not await self._recorded(branch_id, boundary):
+                return
+            last = len(waiting) == 1
+            done = await pipeline.settle(self._db, self._span, branch_id, boundary, last=last)
+            # An edit may have reopened any of them meanwhile.
+            async with self._db.write() as tx:
+                await forget_attempt(tx, boundary)
+                waiting = await _unsettled(tx, head) if done else []
+
+    async def _recorded(self, branch_id: BranchId, boundary: Boundary) -> bool:
+        """Whether the day's scribes have finished, once they have been given the chance."""
+        async with self._db.read() as tx:
+            if await history.states_of(tx, [boundary.node.id]):
+                return True
+            down = _model_is_down(await failures_of(tx, branch_id))
         if not down:
             await self._scribe.catch_up(branch_id, insist=True)
         async with self._db.write() as tx:
@@ -93,6 +98,32 @@ class DayKeeper:
             if failing := await failures_of(tx, branch_id):
                 await pipeline.count_failure(tx, self._span, branch_id, boundary, failing.problem)
         return False
+
+    async def _put_off(self, branch_id: BranchId, head: Node, fault: Exception) -> None:
+        """A fault of our own backs off as the model's do, since it may follow a paid call."""
+        async with self._db.write() as tx:
+            if not await branches.get_branch(tx, branch_id):
+                return  # The chat was deleted.
+            problem = reported(fault, "a day's work failed", branch_id=branch_id).problem
+            if waiting := await _unsettled(tx, head):
+                await pipeline.count_failure(tx, self._span, branch_id, waiting[0], problem)
+            else:
+                await owed.fail(tx, branch_id)
+
+    async def _reckon(self, branch_id: BranchId, head: Node) -> None:
+        """Strike off the debt, or see that it has a time to be tried again."""
+        async with self._db.write() as tx:
+            if not (branch := await branches.get_branch(tx, branch_id, lock=True)):
+                return
+            debt = await owed.owed_by(tx, branch_id)
+            if branch.head_id == head.id and not await _unsettled(tx, head):
+                await owed.paid(tx, branch_id)
+            elif not debt or debt.is_due(tx.now):
+                await owed.owe(tx, branch_id, failures=debt.failures if debt else 0)
+
+
+def _model_is_down(failing: Failures | None) -> bool:
+    return failing is not None and not failing.on_node
 
 
 async def _unsettled(tx: Tx, head: Node) -> list[Boundary]:

@@ -39,11 +39,20 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId
         quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
         if quoting:
             later = _from(closed, quoting)
+            # This comes first, since it waits for a settlement that is being committed.
+            waking += await _unsettle(tx, chat_id, later)
             await boundaries.withdraw(tx, quoting)
             await forget_memories(tx, later)
             await forget_texts(tx, chat_id, purposes=("memory", "outline"))
-            waking += await _unsettle(tx, chat_id, later)
     return waking
+
+
+async def forget_attempt(tx: Tx, tried: Boundary) -> None:
+    """An attempt that an edit overtook went on quoting the old words, into the call log."""
+    now = await boundaries.get_boundary(tx, tried.node.id)
+    if now and not now.whole and now.edition != tried.edition:
+        purposes = ("summary", "diary", "seeds", "memory")
+        await forget_texts(tx, tried.node.chat_id, purposes=purposes)
 
 
 async def _holds_any(tx: Tx, day_end: Node, changed: Sequence[Node]) -> bool:

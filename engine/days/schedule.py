@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -10,17 +10,27 @@ from engine.errors import PlayError
 from engine.files import quoted
 from engine.names import name_key
 from engine.story.settings import Settings
+from engine.typed_values import unquote
 
 _TIME = re.compile(
     r"(?:at )?(?P<part>凌晨|早上|上午|中午|下午|晚上)? ?"
-    r"(?P<hour>\d{1,2}?)(?: ?[:.h点时] ?|(?=\d\d\b|\d\d[ap]))?(?P<minute>\d\d|半)?(?::00|分)?"
+    r"(?P<hour>\d{1,2}?)(?: ?[:.h点时。]| (?=\d\d\b))? ?(?P<minute>\d\d|半)?(?::00|分|钟|h)?"
     r" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?|o'clock)?(?= |,|\Z)"
 )
-_NAMED = {"midnight": "00:00", "noon": "12:00", "midday": "12:00", "午夜": "00:00", "中午": "12:00"}
-_OFFSET = re.compile(r"(?:utc|gmt)?_?(?P<sign>[-+−])_?(?P<hours>\d{1,2})(?::?00)?")
+_NAMED = re.compile(
+    r"(?:at )?(?:12 ?)?(?:(?P<night>midnight|午夜)|noon|midday|中午(?! ?\d))(?= |,|\Z)"
+)
+_NO_TIME = ("off", "none", "never", "default", "reset", "inherit")
+_OFFSET = re.compile(
+    r"(?:utc|gmt)?_?(?P<sign>[-+−])_?(?P<hours>\d{1,2}?)(?:[:.]?(?P<minutes>[0-5]\d))?"
+)
+# These are zones too, but ones that never keep summer time, as few who type them expect.
+_ABBREVIATIONS = {"est": "America/New_York", "mst": "America/Denver", "hst": "Pacific/Honolulu"}
+_NOT_PLACES = ("factory", "localtime", "posixrules", *_ABBREVIATIONS)
 _AREAS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian")
 _ALSO = {"gmt": "UTC", "z": "UTC", "beijing": "Asia/Shanghai", "北京": "Asia/Shanghai"}
 _LONGEST_ZONE = 64
+_BY_CITY = "Name a city's zone, such as Europe/London, America/New_York or Asia/Shanghai."
 
 
 def next_close(settings: Settings, after: float) -> float | None:
@@ -38,11 +48,11 @@ def next_close(settings: Settings, after: float) -> float | None:
 
 def split_schedule(typed: str) -> tuple[str, str]:
     """Divides "9 pm Europe/London" into its time and its zone. Either may be empty."""
-    key = name_key(typed)
-    if found := _TIME.match(key):
-        return found[0], key[found.end() :].strip(" ,").removeprefix("in ")
+    key = " ".join(filter(None, map(unquote, name_key(typed).split())))
+    if found := _NAMED.match(key) or _TIME.match(key):
+        return found[0].strip(), key[found.end() :].strip(" ,").removeprefix("in ")
     first, _, rest = key.partition(" ")
-    if first in (*_NAMED, "off", "none", "never", "default") or first[:1].isdigit():
+    if first in _NO_TIME or first[:1].isdigit() or re.search("[点时]\\d*[半分钟]?$", first):
         return first, rest
     return "", key
 
@@ -50,8 +60,8 @@ def split_schedule(typed: str) -> tuple[str, str]:
 def read_time(typed: str) -> str:
     """As HH:MM."""
     key = name_key(typed)
-    if key in _NAMED:
-        return _NAMED[key]
+    if named := _NAMED.fullmatch(key):
+        return "00:00" if named["night"] else "12:00"
     not_one = PlayError(
         f"{quoted(typed)} is not a time of day.", remedy="Write it as 9pm, 21:00 or 21.00."
     )
@@ -61,11 +71,10 @@ def read_time(typed: str) -> str:
     if found["half"] or found["part"]:
         if (found["half"] and not 1 <= hour <= 12) and (hour > 12) != (found["half"] == "p"):
             raise not_one
-        late = found["half"] == "p" or found["part"] in ("下午", "晚上")
-        if found["part"] == "中午":
-            late = hour != 11
+        # The evening runs on past midnight, and noon begins before twelve.
+        by_part = {"下午": True, "晚上": 5 <= hour < 12, "中午": hour != 11, "上午": hour == 12}
         if hour <= 12:
-            hour = 0 if (hour, found["part"]) == (12, "晚上") else hour % 12 + 12 * late
+            hour = hour % 12 + 12 * by_part.get(found["part"], found["half"] == "p")
     elif 1 <= hour <= 12 and not found["minute"] and not found["hour"].startswith("0"):
         raise PlayError(
             f"{quoted(typed)} could be morning or evening.",
@@ -85,37 +94,44 @@ def zone_names() -> list[str]:
 
 @cache
 def _zones_by_key() -> dict[str, str]:
-    # A name such as EST is a zone too, but one that never keeps summer time, as few expect.
-    return {name.lower(): name for name in ("UTC", *available_timezones()) if "/" in name} | {
-        "utc": "UTC"
-    }
+    return {name.lower(): name for name in available_timezones() if name.lower() not in _NOT_PLACES}
 
 
 def read_zone(typed: str) -> str:
     """An IANA name, from that name in any case, its city, or a whole number of hours from UTC."""
     key = re.sub(r" ?/ ?", "/", name_key(typed[:_LONGEST_ZONE])).replace(" ", "_")
-    if zone := _zones_by_key().get(key) or _ALSO.get(key):
+    if zone := _ALSO.get(key) or _zones_by_key().get(key):
         return zone
     if offset := _OFFSET.fullmatch(key):
-        # IANA's names for these have the opposite sign.
-        name = f"etc/gmt{'-' if offset['sign'] == '+' else '+'}{int(offset['hours'])}"
-        if name in _zones_by_key():
-            return _zones_by_key()[name]
+        ahead = timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))
+        return _zone_at(typed, ahead if offset["sign"] == "+" else -ahead)
     cities: dict[str, str] = {}
     for name in zone_names():
         cities.setdefault(name.rpartition("/")[2].lower(), name)
     if key in cities:
         return cities[key]
     close = difflib.get_close_matches(key.rpartition("/")[2], cities, cutoff=0.75)
-    remedy = "Name a city's zone, such as Europe/London, America/New_York or Asia/Shanghai."
-    if re.fullmatch(r"[a-z]{1,4}t", key) and not close:
+    if re.fullmatch(r"[a-z]{1,2}t|[a-z]{2,3}[sd]t", key):
         raise PlayError(
             f"{quoted(typed)} is an abbreviation, which does not say when the clocks change.",
-            remedy=remedy,
+            remedy=f"Did you mean {_ABBREVIATIONS[key]}?" if key in _ABBREVIATIONS else _BY_CITY,
         )
     raise PlayError(
         f"There is no time zone called {quoted(typed)}.",
-        remedy=f"Did you mean {' or '.join(cities[one] for one in close)}?" if close else remedy,
+        remedy=f"Did you mean {' or '.join(cities[one] for one in close)}?" if close else _BY_CITY,
+    )
+
+
+def _zone_at(typed: str, ahead: timedelta) -> str:
+    """IANA names only the whole hours from UTC, and gives them the opposite sign."""
+    hours, minutes = divmod(ahead, timedelta(hours=1))
+    if not minutes and (zone := _zones_by_key().get(f"etc/gmt{-hours:+}")):
+        return zone if hours else "UTC"
+    now = datetime.now(UTC)
+    there = [name for name in zone_names() if now.astimezone(ZoneInfo(name)).utcoffset() == ahead]
+    raise PlayError(
+        f"No time zone is named for the offset {quoted(typed)}.",
+        remedy=f"Did you mean {' or '.join(there[-3:])}?" if there else _BY_CITY,
     )
 
 

@@ -48,9 +48,11 @@ class Core:
                     await asyncio.wait([self.slow_chores.current(branch_id)])
 
     async def _do_chores(self, branch_id: BranchId) -> None:
-        for chore in self.features.chores:
-            await chore.catch_up(branch_id)
-        self.slow_chores.wake(branch_id)
+        try:
+            for chore in self.features.chores:
+                await chore.catch_up(branch_id)
+        finally:
+            self.slow_chores.wake(branch_id)
         await self._post_notices(branch_id)
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:

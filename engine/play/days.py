@@ -12,7 +12,7 @@ from engine.names import check_length
 from engine.play import settings
 from engine.play.access import HOSTS_ARE, Table, table_if_any, table_of
 from engine.play.engine import Engine
-from engine.play.moves import MOVED_ON, between_turns, holding, moved
+from engine.play.moves import MOVED_ON, Busy, between_turns, holding, moved
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.seat import Seat
@@ -23,6 +23,7 @@ from engine.story.settings import Settings, settings_for
 
 MAX_PLAN_LENGTH = 2000
 MAX_PLANS_EACH = 5
+_MAX_SCHEDULE_LENGTH = 100
 # How long a scene that was asked for waits for the seeds or the outline that it should follow.
 _SCENE_WAIT_SECONDS = 60
 
@@ -96,6 +97,9 @@ async def end(engine: Engine, seat: Seat) -> int:
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
             table = await table_of(tx, seat, to_play=True)
+            # A reply that was begun before we started may have died with the process before us.
+            if closing.being_written(tx, table.branch, since=engine.opened_at):
+                raise Busy
             head = table.head
             eve = await boundaries.get_boundary(tx, head.last_day_end)
             made = await plans.plans_of(tx, head, head.today)
@@ -127,6 +131,7 @@ async def schedule(
 ) -> Schedule:
     """Set when days end, or with neither a time nor a zone say when they do."""
     # A terminal divides "9 pm" between the two, and in Discord both may be typed in the first.
+    check_length(time + zone, _MAX_SCHEDULE_LENGTH, of="A schedule")
     time, zone = split_schedule(f"{time} {zone}")
     if wanted := {key: value for key, value in (("day_ends", time), ("time_zone", zone)) if value}:
         await settings.change_several(engine, seat, wanted, scope)
@@ -134,6 +139,8 @@ async def schedule(
         table = None
         if scope != "server" and (seat.direct or await table_if_any(tx, seat)):
             table = await table_of(tx, seat)
+        elif seat.direct:
+            raise NotAllowed("A server's defaults are seen and changed in that server.")
         chosen = table.settings if table else await settings_for(tx, seat.servers[0], None)
         return Schedule(chosen, table is None, next_close(chosen, tx.now))
 

@@ -5,20 +5,26 @@ import time
 from collections.abc import Callable
 from typing import Self
 
+import structlog
+
 from engine.config import Config
 from engine.days import closing
 from engine.play.background import Background
 from engine.play.core import Core
+from engine.play.courtesy import CourteousDatabase
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.scenes import post_morning
 from engine.play.stage import Stage
 from engine.play.timekeeper import Timekeeper
+from engine.settlement.boundaries import get_boundary
 from engine.settlement.owed import owed_by
 from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlaceId
+
+log = structlog.get_logger()
 
 _FRESH_STARTS = ("plan", "day_end")
 
@@ -28,12 +34,13 @@ class Engine(Core):
         super().__init__(config, db, stage)
         self.replies = Background(self._answer)
         self.timekeeper = Timekeeper(self)
+        self.opened_at = db.clock()
         self._resumed = False
 
     @classmethod
     async def open(cls, config: Config, stage: Stage, *, clock: Clock = time.time) -> Self:
         """Connect to the database, and migrate it if it is older."""
-        return cls(config, await Database.open(config.database_url, clock=clock), stage)
+        return cls(config, await CourteousDatabase.open(config.database_url, clock=clock), stage)
 
     async def resume(self, serves: Callable[[PlaceId], bool]) -> None:
         """Take up what a restart interrupted, and keep time, in this front end's places."""
@@ -79,8 +86,14 @@ class Engine(Core):
             if not (branch := await branches.get_branch(tx, branch_id)):
                 return
             debt, head = await owed_by(tx, branch_id), await tree.get_node(tx, branch.head_id)
+            eve = await get_boundary(tx, head.last_day_end)
+            elsewhere = eve and eve.branch_id != branch_id
+            closer = await branches.get_branch(tx, eve.branch_id) if eve and elsewhere else None
         self.timekeeper.expect(branch.due_at, debt.retry_at if debt else None)
-        if head.kind == "day_end":
+        if closer and closer.place_id and self.timekeeper.serves(closer.place_id):
+            # This branch may have settled a day that the other closed, and the card goes there.
+            await self._post_notices(closer.id)
+        elif eve and eve.node == head and not elsewhere:
             await post_morning(self, branch_id, head)
 
     async def _answer(self, branch_id: BranchId) -> None:
@@ -104,8 +117,13 @@ class Engine(Core):
         """Between turns. The clock may be waiting for one to end, or not have come round yet."""
         if branch.due_at is None or branch.due_at > self.db.clock():
             return False
-        async with self.db.write() as tx:
-            closed = await closing.close_if_due(tx, branch.id, before_turn=True)
+        try:
+            async with self.db.write() as tx:
+                closed = await closing.close_if_due(tx, branch.id, before_turn=True)
+        except Exception:
+            # The turn is played all the same, and the clock tries again.
+            log.exception("a day could not be closed", branch_id=branch.id)
+            return False
         self.chores.wake(branch.id)
         return closed
 

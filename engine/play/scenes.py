@@ -22,6 +22,7 @@ async def post_morning(core: Core, branch_id: BranchId, head: Node) -> None:
             now = await branches.get_branch(tx, branch_id)
             if not (now and now.place_id and now.head_id == head.id):
                 return
-            if (await chats.get_chat(tx, now.chat_id)).paused:
+            # Someone who has come back to the day's end by a rollback is not asking for a scene.
+            if now.stirred_at is not None or (await chats.get_chat(tx, now.chat_id)).paused:
                 return
         await narrate(core, now, Take(origin="scene", parent=head, inputs=()))

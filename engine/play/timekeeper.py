@@ -13,6 +13,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from engine.days import closing
 from engine.play.core import Core
+from engine.play.courtesy import unhurried
 from engine.settlement import owed
 from engine.story import branches
 from engine.story.ids import BranchId, PlaceId
@@ -24,9 +25,8 @@ log = structlog.get_logger()
 LOOK_ROUND_SECONDS = 300
 # What is overdue, but is being dealt with elsewhere, is looked at again after this long.
 OVERDUE_SECONDS = 5
-# Between two branches it rests, and lets replies that are being written finish, within reason.
+# It rests between two branches, which spreads out their calls and their evening cards.
 REST_SECONDS = 0.25
-LONGEST_YIELD_SECONDS = 2.0
 
 
 class Timekeeper:
@@ -35,30 +35,30 @@ class Timekeeper:
         lenient = {"coalesce": True, "misfire_grace_time": None}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=lenient)
         self._woken = False
-        self._serves: Callable[[PlaceId], bool] = lambda _: False
+        self.serves: Callable[[PlaceId], bool] = lambda _: False
         self._round: asyncio.Task[None] | None = None
         self._attending: dict[BranchId, asyncio.Task[None]] = {}
         self._closed = False
 
     async def start(self, serves: Callable[[PlaceId], bool]) -> None:
         """Begin to keep time for these places. Calling it again does no harm."""
-        self._serves = serves
+        self.serves = serves
         await self._wind()
         if not (self._scheduler.running or self._closed):
-            self._scheduler.add_job(self.wake, "interval", seconds=LOOK_ROUND_SECONDS)
             self._scheduler.start()
         await self.wake()
 
     async def wake(self) -> None:
         self._woken = True
+        self.expect()
         if not self._closed and (self._round is None or self._round.done()):
             self._round = asyncio.create_task(self._make_rounds())
 
     def expect(self, *times: float | None) -> None:
-        """Have the alarm go off by the earliest of these."""
+        """Have the alarm go off by the earliest of these, or for the next look round."""
         first = min((time for time in times if time is not None), default=closing.NEVER)
-        wait = first - self._core.db.clock()
-        if self._closed or not self._scheduler.running or wait > LOOK_ROUND_SECONDS:
+        wait = min(first - self._core.db.clock(), LOOK_ROUND_SECONDS)
+        if self._closed or not self._scheduler.running:
             return
         then = datetime.now(UTC) + timedelta(seconds=wait if wait > 0 else OVERDUE_SECONDS)
         if (alarm := self._scheduler.get_job("alarm")) is None or then < alarm.next_run_time:
@@ -80,12 +80,16 @@ class Timekeeper:
 
     async def _wind(self) -> None:
         async with self._core.db.read() as tx:
-            unwound = await branches.running(tx, closing.UNWOUND)
+            unwound = await branches.running(tx, closing.is_unwound(tx.now))
         for branch in unwound:
-            async with self._core.db.write() as tx:
-                await closing.wind(tx, branch.id)
+            try:
+                async with self._core.db.write() as tx:
+                    await closing.wind(tx, branch.id)
+            except Exception:
+                log.exception("a day could not be given its time to end", branch_id=branch.id)
 
     async def _make_rounds(self) -> None:
+        unhurried.set(True)
         try:
             while self._woken:
                 self._woken = False
@@ -98,33 +102,34 @@ class Timekeeper:
         async with self._core.db.read() as tx:
             found = await branches.listening(tx, closing.is_due(tx.now) | owed.is_owed(by=tx.now))
             self.expect(await closing.next_due(tx), await owed.next_retry(tx))
-        due = [one.id for one in found if one.place_id and self._serves(one.place_id)]
+        due = [one.id for one in found if one.place_id and self.serves(one.place_id)]
         for number, branch_id in enumerate(one for one in due if one not in self._attending):
             if number:
-                await self._give_way()
+                await asyncio.sleep(REST_SECONDS)
             while len(self._attending) >= self._core.config.settlements_at_once:
                 await asyncio.wait(self._attending.values(), return_when=asyncio.FIRST_COMPLETED)
             self._attending[branch_id] = asyncio.create_task(self._attend(branch_id))
 
-    async def _give_way(self) -> None:
-        await asyncio.sleep(REST_SECONDS)
-        if writing := [asyncio.create_task(one.done.wait()) for one in self._core.drafts.values()]:
-            try:
-                await asyncio.wait(writing, timeout=LONGEST_YIELD_SECONDS)
-            finally:
-                for waiter in writing:
-                    waiter.cancel()
-
     async def _attend(self, branch_id: BranchId) -> None:
-        core, lock = self._core, self._core.turn_locks[branch_id]
+        core = self._core
         try:
-            if branch_id in core.drafts:
-                return  # The end of the turn sees to it.
-            async with lock, core.db.write() as tx:
-                await closing.close_if_due(tx, branch_id)
-            await asyncio.wait([core.chores.wake(branch_id)])
-            await asyncio.wait([core.slow_chores.current(branch_id)])
+            # The end of a turn sees to its own day.
+            if branch_id not in core.drafts and await self._has_work(branch_id):
+                await asyncio.wait([core.chores.wake(branch_id)])
+                await asyncio.wait([core.slow_chores.current(branch_id)])
         except Exception:
             log.exception("a day could not be closed", branch_id=branch_id)
         finally:
             del self._attending[branch_id]
+
+    async def _has_work(self, branch_id: BranchId) -> bool:
+        """Closes the day if it is due. Of two processes, only the one that did so goes on."""
+        async with self._core.turn_locks[branch_id], self._core.db.write() as tx:
+            if await closing.close_if_due(tx, branch_id):
+                return True
+            branch = await branches.get_branch(tx, branch_id)
+            debt = await owed.owed_by(tx, branch_id)
+        if debt and debt.is_due(tx.now):
+            return True
+        self.expect(branch.due_at if branch else None, debt.retry_at if debt else None)
+        return False

@@ -11,6 +11,11 @@ from engine.story.tables import branches
 
 FIRST_WAIT_SECONDS = 60
 LONGEST_WAIT_SECONDS = 3600
+# An attempt may pay for several calls before it fails, so what keeps failing is tried only daily.
+HOURLY_FAILURES = 16
+DAILY_SECONDS = 24 * 3600
+# A time further off than this was set by a clock that has since been put right.
+_FURTHEST_SECONDS = 2 * DAILY_SECONDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +23,32 @@ class Owed:
     retry_at: float
     failures: int
 
+    @property
+    def since(self) -> float:
+        """When the work was last put off."""
+        return self.retry_at - _wait(self.failures)
+
+    def is_due(self, now: float) -> bool:
+        return not now < self.retry_at <= now + _FURTHEST_SECONDS
+
+
+def _wait(failures: int) -> int:
+    if failures > HOURLY_FAILURES:
+        return DAILY_SECONDS
+    return min(FIRST_WAIT_SECONDS << max(failures - 1, 0), LONGEST_WAIT_SECONDS)
+
 
 async def owe(tx: Tx, branch_id: BranchId, *, failures: int = 0) -> None:
     """Whoever calls this wakes the work too. The clock takes it up if that comes to nothing."""
-    wait = min(FIRST_WAIT_SECONDS * 2 ** min(max(failures - 1, 0), 16), LONGEST_WAIT_SECONDS)
-    await tx.put(owed, branch_id=branch_id, retry_at=tx.now + wait, failures=failures)
+    await tx.put(owed, branch_id=branch_id, retry_at=tx.now + _wait(failures), failures=failures)
+
+
+async def fail(tx: Tx, branch_id: BranchId) -> int:
+    """Put the work off for longer. Returns how many times in a row it has failed."""
+    before = await owed_by(tx, branch_id)
+    failures = (before.failures if before else 0) + 1
+    await owe(tx, branch_id, failures=failures)
+    return failures
 
 
 async def owed_by(tx: Tx, branch_id: BranchId) -> Owed | None:
@@ -45,4 +71,5 @@ async def hasten(tx: Tx, branch_id: BranchId) -> None:
 
 def is_owed(*, by: float = float("inf")) -> sa.ColumnElement[bool]:
     """A condition on branches."""
-    return branches.c.id.in_(sa.select(owed.c.branch_id).where(owed.c.retry_at <= by))
+    due = (owed.c.retry_at <= by) | (owed.c.retry_at > by + _FURTHEST_SECONDS)
+    return branches.c.id.in_(sa.select(owed.c.branch_id).where(due))

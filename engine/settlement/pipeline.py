@@ -39,13 +39,17 @@ async def settle(
     here = rows.c.node_id == boundary.node.id
     unchanged = sa.and_(here, ~rows.c.whole, rows.c.edition == boundary.edition)
     async with db.write() as tx:
-        free = sa.func.coalesce(rows.c.claimed_until, 0) <= tx.now
+        # One that lasts too long was made before the clock was set back.
+        until = sa.func.coalesce(rows.c.claimed_until, 0)
+        free = (until <= tx.now) | (until > tx.now + 2 * CLAIM_SECONDS)
         claim = rows.update().where(unchanged, free).values(claimed_until=tx.now + CLAIM_SECONDS)
         if not await tx.run(claim):
             return False
     try:
         commit = await span.propose(boundary, last=last)
         async with db.write() as tx:
+            # Commands lock a branch and then its boundaries, so the other order could deadlock.
+            await branches.get_branch(tx, boundary.branch_id, lock=True)
             # What was derived from an earlier settlement here must not outlive it.
             edition = boundary.edition + bool(boundary.settlement_id)
             done = rows.update().values(whole=True, rewrite=False, bad_answers=0, edition=edition)
@@ -53,9 +57,8 @@ async def settle(
                 await commit(tx)
             await release(tx, boundary)
     except Exception as fault:
-        error = fault if isinstance(fault, PlayError) else reported(fault, "a settlement failed")
         async with db.write() as tx:
-            await _note_failure(tx, span, branch_id, boundary, error)
+            await _note_failure(tx, span, branch_id, boundary, fault)
         return False
     return True
 
@@ -65,10 +68,11 @@ async def release(tx: Tx, boundary: Boundary) -> None:
 
 
 async def _note_failure(
-    tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, error: PlayError
+    tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, fault: Exception
 ) -> None:
     if not await branches.get_branch(tx, branch_id):
         return  # The chat was deleted.
+    error = fault if isinstance(fault, PlayError) else reported(fault, "a settlement failed")
     await boundaries.change(
         tx,
         [boundary.node.id],
@@ -83,10 +87,7 @@ async def count_failure(
     tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, problem: str
 ) -> None:
     """Put off the next attempt. Someone who asked for it is told at once, and others in time."""
-    before = await owed.owed_by(tx, branch_id)
-    failures = (before.failures if before else 0) + 1
-    await owed.owe(tx, branch_id, failures=failures)
-    if failures == (1 if boundary.closed_by else PATIENCE):
+    if await owed.fail(tx, branch_id) == (1 if boundary.closed_by else PATIENCE):
         text = (
             f"{span.name(boundary)} is closed, but could not be written up yet. {problem}"
             " Play goes on, and it will be tried again."
