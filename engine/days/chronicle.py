@@ -8,6 +8,7 @@ from engine.cards.library import CardCache
 from engine.days import events, line
 from engine.days.briefing import Briefing, briefing_for, records
 from engine.days.events import Played
+from engine.days.evidence import adds_nothing
 from engine.days.plain import plain_record
 from engine.days.record import DayRecord, Diary, Note
 from engine.days.summary import About, summarise
@@ -152,7 +153,13 @@ async def _sow(side: Side, material: Material, record: DayRecord) -> None:
     asking = side.ask(Tomorrow, material.occasion("seeds"), rules, question, temperature=0.7)
     tomorrow = await _or_none(asking, record, "the open threads") or Tomorrow(seeds=[])
     unfinished = [*(fact.text for fact in record.loose_ends), *reversed(state.threads)]
-    record.seeds = list(dict.fromkeys(tomorrow.seeds or unfinished))[:3]
-    about = ((match_name(one.name, state.roster), one.text) for one in tomorrow.meanwhile)
+
+    def new(text: str) -> bool:
+        """A small model hands the premise back."""
+        return not adds_nothing(text, material.briefing.premise)
+
+    record.seeds = list(dict.fromkeys([*filter(new, tomorrow.seeds)] or unfinished))[:3]
+    meanwhile = (one for one in tomorrow.meanwhile if new(one.text))
+    about = ((match_name(one.name, state.roster), one.text) for one in meanwhile)
     doings = {found[0]: text for found, text in about if len(found) == 1}
     record.meanwhile = [Note(name=name, text=text) for name, text in doings.items()]

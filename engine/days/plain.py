@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from engine.days import evidence
 from engine.days.events import Played
 from engine.days.record import DayRecord, Fact, FactKind
 from engine.files import one_line
@@ -41,13 +40,9 @@ def back_up(record: DayRecord, played: Sequence[Played]) -> None:
     """Add the players' own words to a record that a weak model wrote."""
     words = [_words(turn) for one in played for turn in one.turns]
     record.summary = f"{record.summary} {_digest(words, _SUMMARY_LENGTH // 2)}".strip()
-    known = [fact.text for fact in record.loose_ends]
-    missed = [
-        pledge
-        for pledge in _pledges(record.day, played)
-        if not any(evidence.adds_nothing(text, pledge.text) for text in known)
-    ]
-    record.facts = [*missed, *record.facts]
+    # It calls anything a promise, and those would be held against the story for months.
+    demoted = [fact.model_copy(update={"kind": "fact"}) for fact in record.facts]
+    record.facts = [*_pledges(record.day, played), *demoted]
     record.shortfalls.append("The side model's account was poor, so the players' words are added.")
 
 

@@ -55,7 +55,10 @@ async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRec
         if not error.incurable:
             raise
         return memory
-    over = {int(one.key) for number, one in enumerate(shown, start=1) if number in answer.over}
+    if len(answer.story) * 3 < len(memory.long_term):
+        return memory  # It has dropped the story instead of adding to it.
+    guessing = not all(1 <= number <= len(shown) for number in answer.over)
+    over = set() if guessing else {int(shown[number - 1].key) for number in answer.over}
     facts = [fact for at, fact in enumerate(memory.facts) if at not in over]
     changed = {"long_term": answer.story, "long_term_day": record.day, "facts": facts}
     return memory.model_copy(update=changed)

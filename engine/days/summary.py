@@ -1,5 +1,6 @@
 """The objective part of a day's record: what happened, and what of it lasts."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Annotated, Literal, TypeVar
@@ -29,6 +30,7 @@ MAX_PARTS = 16
 _MAX_KEY_EVENTS = 6
 _MAX_FACTS = 24
 _FEWEST_TO_JUDGE = 4
+_SPEECH = re.compile(r"""\A[^"“:]*?\b(I|[Yy]our?)\b""")
 
 
 class Cited(Answer):
@@ -84,25 +86,28 @@ async def summarise(
         for part in parts[-MAX_PARTS:]
     ]
     record = _checked(readings, day, played, state)
-    claimed = sum(len(one.facts) + len(one.key_events) for one in readings)
-    kept = len(record.key_events) + sum(fact.kind != "loose_end" for fact in record.facts)
-    # A model that mostly invents or repeats itself has missed things too.
-    doubtful = claimed >= _FEWEST_TO_JUDGE * len(readings) and kept <= min(
-        claimed * 2 / 3, _MAX_FACTS // 2
-    )
     if len(readings) > 1:
         rules = briefing.rules("merge")
         share = side.room(rules, render(__package__, "prompts/merge", parts=[])) // len(readings)
         told = [head(one.summary, budget_tokens=share - 3) for one in readings]
         merge = render(__package__, "prompts/merge", parts=told)
         record.summary = (await side.ask(Summary, occasion, rules, merge, temperature=0.2)).summary
-    if doubtful:
+    if _poor(readings, record):
         plain.back_up(record, played)
     if len(parts) > MAX_PARTS:
         record.shortfalls.append(
             f"The day was too long to read whole: its last {MAX_PARTS} parts of {len(parts)} were."
         )
     return record
+
+
+def _poor(readings: Sequence[Reading], record: DayRecord) -> bool:
+    """Whether a third of the claims were invented, repeated, or dialogue copied with no speaker."""
+    claimed = sum(len(one.facts) + len(one.key_events) for one in readings)
+    kept = [*record.key_events, *(fact for fact in record.facts if fact.kind != "loose_end")]
+    sound = sum(not _SPEECH.search(fact.text) for fact in kept)
+    enough = min(claimed * 2 / 3, _MAX_FACTS // 2)
+    return claimed >= _FEWEST_TO_JUDGE * len(readings) and sound <= enough
 
 
 def _passage(turn: Turn) -> str:

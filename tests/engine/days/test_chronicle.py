@@ -152,14 +152,15 @@ async def test_a_request_still_extends_the_last_across_a_days_end(story):
     assert third[-1]["content"] == "Ada: Go on."
 
 
-async def test_a_fact_is_let_go_only_when_the_story_has_come_back_to_it(story):
+@pytest.mark.parametrize(("over", "left"), [([1], 1), ([1, 2], 2), ([], 2)])
+async def test_a_fact_is_let_go_only_when_the_story_has_come_back_to_it(story, over, left):
     await story.turn("Ada owes Oda nine crowns.\nOda promised to sing at midsummer.")
     await story.end()
     await story.turn("Ada paid the nine crowns.")
-    story.side["memory"].will_say(json.dumps({"story": "All is square.", "over": [1, 2, 3]}))
+    story.side["memory"].will_say(json.dumps({"story": "All is square.", "over": over}))
     await story.end()
     memory = await story.memory()
-    assert [f.text for f in memory.facts if f.binding] == ["Oda promised to sing at midsummer."]
+    assert [fact.kind for fact in memory.facts if fact.binding] == ["debt", "promise"][-left:]
     assert (memory.long_term, memory.long_term_day) == ("All is square.", 2)
 
 
@@ -229,3 +230,13 @@ async def test_the_players_own_words_back_up_a_model_that_repeats_itself(story, 
     pledges = ["Ada said: “I promise to bring the bell.”"]
     assert [fact.text for fact in record.loose_ends] == pledges * backed_up
     assert ("Hello." in record.summary) == backed_up
+
+
+async def test_copied_dialogue_is_no_promise_and_the_premise_is_no_seed(story):
+    lines = ["You look cold.", "I like rain.", "You may sit.", "I row slowly."]
+    await story.turn(" ".join(lines), {"op": "open_thread", "thread": "The fog"})
+    facts = [{"text": text, "kind": "promise"} for text in lines]
+    story.side["summary"].will_say(reading("Rain.", facts=facts))
+    story.side["seeds"].will_say(json.dumps({"seeds": ["Oda rows the night ferry."]}))
+    record = await story.end()
+    assert (record.loose_ends, record.seeds) == ([], ["The fog"])
