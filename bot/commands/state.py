@@ -1,9 +1,13 @@
-"""`/state`, and a host's corrections to it."""
+"""`/state`, the characters, scenes and arcs that open from it, and a host's corrections."""
 
 import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
+from bot.commands.state_views import in_brief, in_full, overview
 from bot.commands.views import (
     MENU_SIZE,
     Answer,
@@ -13,47 +17,60 @@ from bot.commands.views import (
     Form,
     Menu,
     View,
-    bullets,
-    counted,
     page_buttons,
     page_of,
 )
 from engine.errors import Stale
 from engine.files import one_line
-from engine.names import MAX_NAME_LENGTH, pick, shorten
+from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten, unused_name
 from engine.play.state import StateSheet, correct_state, show_state
-from engine.world.corrections import Field, fields_of, text_of
-from engine.world.state import WorldState, item_text
+from engine.world.corrections import fields_of, text_of
+from engine.world.fields import Field, Subject, SubjectKind, fields_about, subjects_of
+from engine.world.state import WorldState
 
-_FEELINGS = ((60, "💖"), (20, "🙂"), (-19, "😐"), (-59, "😒"), (-100, "😠"))
+_LISTS: dict[SubjectKind, str] = {"character": "Characters", "scene": "Scenes", "arc": "Arcs"}
+_REVEALS: dict[SubjectKind, str] = {
+    "character": "Show secrets",
+    "scene": "Show triggers",
+    "arc": "Show next trigger",
+}
+_ONE_LINE = ("time", "place", "date", "affinity", "arc_progress")
+_HIDDEN = "Hidden until you open it, since hosts play too"
 
 
-def _by_label(state: WorldState) -> dict[str, Field]:
-    return {shorten(field.label, MAX_NAME_LENGTH): field for field in fields_of(state)}
-
-
-async def _field_names(context: Context) -> list[str]:
-    return list(_by_label((await show_state(context.engine, context.seat)).state))
+async def _names(context: Context) -> list[str]:
+    sheet = await show_state(context.engine, context.seat)
+    return [
+        name
+        for name, part in _by_name(sheet.state).items()
+        if sheet.may_correct or isinstance(part, Subject) or not part.hidden
+    ]
 
 
 @command("state")
 async def state(
     context: Context,
-    correct: Annotated[str, Arg("For hosts: what to correct", _field_names, one_word=True)] = "",
+    correct: Annotated[
+        str, Arg("What to see in full or, for hosts, to correct", _names, one_word=True)
+    ] = "",
     to: Annotated[str | None, Arg("What it should be")] = None,
 ) -> Answer:
-    """See the time, place, people, belongings and open threads"""
+    """See the day, time, place, people, belongings, arcs and open threads"""
     sheet = await show_state(context.engine, context.seat)
     if not correct and to is None:
         return _view(sheet)
-    fields = _by_label(sheet.state)
-    field = fields[pick(correct, fields, of="field", remedy="Try time, place or present.")]
-    if to is None:
-        now = text_of(sheet.state, field) or "(nothing)"
-        buttons = [Button("Correct", field_form.id(_key(field)), "main")]
-        return View(now, title=field.label, buttons=buttons if sheet.may_correct else [])
-    await correct_state(context.engine, context.seat, field, to)
-    return await look.run(context)
+    parts = _by_name(sheet.state)
+    names = [name for name, part in parts.items() if to is None or isinstance(part, Field)]
+    field = parts[pick(correct, names, of="field", remedy="Try time, place or present.")]
+    if isinstance(field, Subject):
+        return _subject_view(sheet, field)
+    if to is not None:
+        return await _correct(context, field, to)
+    if field.hidden:
+        await show_state(context.engine, context.seat, for_secrets=True)
+    now = f"{_HIDDEN}." if field.hidden else text_of(sheet.state, field) or "(nothing)"
+    buttons = [Button("Correct", field_form.id(_key(field)), "main")]
+    return View(now, title=field.label, buttons=buttons if sheet.may_correct else [])
 
 
 @action("state")
@@ -61,19 +78,44 @@ async def look(context: Context) -> Answer:
     return _view(await show_state(context.engine, context.seat))
 
 
+@action("subjects")
+async def subject_menu(context: Context, kind: SubjectKind, page: int) -> Answer:
+    now = (await show_state(context.engine, context.seat)).state
+    if not (subjects := [subject for subject in subjects_of(now) if subject.kind == kind]):
+        raise _gone()
+    choices = [
+        Choice(subject.name, _subject_key(subject), in_brief(now, subject))
+        for subject in page_of(subjects, page, MENU_SIZE)
+    ]
+    return View(
+        f"Which {kind}?",
+        menu=Menu(_LISTS[kind], open_subject.id("", False, 0), choices),
+        buttons=[
+            *page_buttons(len(subjects), page, partial(subject_menu.id, kind), MENU_SIZE),
+            Button("Back", look.id()),
+        ],
+    )
+
+
+@action("subject")
+async def open_subject(context: Context, key: str, with_secrets: bool, page: int) -> Answer:
+    sheet = await show_state(context.engine, context.seat, for_secrets=with_secrets)
+    subjects = {_subject_key(subject): subject for subject in subjects_of(sheet.state)}
+    if not (subject := subjects.get(key or context.values.get("choice", ""))):
+        raise _gone()
+    return _subject_view(sheet, subject, with_secrets=with_secrets, page=page)
+
+
 @action("fields")
 async def field_menu(context: Context, page: int) -> Answer:
     now = (await show_state(context.engine, context.seat)).state
-    fields = fields_of(now)
-    choices = [
-        Choice(field.label, _key(field), one_line(text_of(now, field).replace("\n", "; ")))
-        for field in page_of(fields, page, MENU_SIZE)
-    ]
+    fields = [field for field in fields_of(now) if _at_a_glance(now, field)]
     return View(
-        "What needs correcting?",
-        menu=Menu("Choose a field", field_form.id(""), choices),
+        "What needs correcting? For more about a character, scene or arc, open it first.",
+        menu=_menu(now, page_of(fields, page, MENU_SIZE), "Choose a field"),
         buttons=[
             *page_buttons(len(fields), page, field_menu.id, MENU_SIZE),
+            *_list_buttons(now),
             Button("Back", look.id()),
         ],
     )
@@ -83,7 +125,9 @@ async def field_menu(context: Context, page: int) -> Answer:
 async def field_form(context: Context, key: str) -> Answer:
     now = (await show_state(context.engine, context.seat)).state
     field = _find(now, key or context.values.get("choice", ""))
-    long = field.kind not in ("time", "place", "affinity")
+    if field.hidden:
+        await show_state(context.engine, context.seat, for_secrets=True)
+    long = field.kind not in _ONE_LINE
     blank = Blank("text", field.label, text_of(now, field), field.hint, long=long)
     return Form("Correct the state", field_filled.id(_key(field)), [blank])
 
@@ -91,56 +135,107 @@ async def field_form(context: Context, key: str) -> Answer:
 @action("correct")
 async def field_filled(context: Context, key: str) -> Answer:
     field = _find((await show_state(context.engine, context.seat)).state, key)
-    await correct_state(context.engine, context.seat, field, context.values.get("text", ""))
-    return await look.run(context)
+    return await _correct(context, field, context.values.get("text", ""))
+
+
+async def _correct(context: Context, field: Field, text: str) -> Answer:
+    """Answers with the view in which the field shows."""
+    await correct_state(context.engine, context.seat, field, text)
+    sheet = await show_state(context.engine, context.seat)
+    subject = field.subject
+    if subject and subject in subjects_of(sheet.state) and not _at_a_glance(sheet.state, field):
+        return _subject_view(sheet, subject, with_secrets=field.hidden)
+    return _view(sheet)
+
+
+def _view(sheet: StateSheet) -> View:
+    correct = [Button("Correct", field_menu.id(0), emoji="✏️")] if sheet.may_correct else []
+    return replace(overview(sheet), buttons=[*_list_buttons(sheet.state), *correct])
+
+
+def _subject_view(
+    sheet: StateSheet, subject: Subject, *, with_secrets: bool = False, page: int = 0
+) -> View:
+    view = in_full(sheet.state, subject, with_secrets=with_secrets)
+    back = Button("Back", subject_menu.id(subject.kind, 0))
+    if not sheet.may_correct:
+        return replace(view, buttons=[back])
+    fields = fields_about(sheet.state, subject)
+    again = partial(open_subject.id, _subject_key(subject))
+    reveal = [] if with_secrets else [Button(_REVEALS[subject.kind], again(True, page), emoji="🔒")]
+    return replace(
+        view,
+        menu=_menu(sheet.state, page_of(fields, page, MENU_SIZE), "Correct…", of_one=True),
+        buttons=[
+            *page_buttons(len(fields), page, partial(again, with_secrets), MENU_SIZE),
+            *reveal,
+            back,
+        ],
+    )
+
+
+def _list_buttons(now: WorldState) -> list[Button]:
+    kinds = {subject.kind for subject in subjects_of(now)}
+    return [
+        Button(name, subject_menu.id(kind, 0)) for kind, name in _LISTS.items() if kind in kinds
+    ]
+
+
+def _menu(now: WorldState, fields: Sequence[Field], prompt: str, *, of_one: bool = False) -> Menu:
+    choices = [
+        Choice(
+            field.aspect if of_one else field.label,
+            _key(field),
+            _HIDDEN if field.hidden else one_line(text_of(now, field).replace("\n", "; ")),
+        )
+        for field in fields
+    ]
+    return Menu(prompt, field_form.id(""), choices)
+
+
+def _at_a_glance(now: WorldState, field: Field) -> bool:
+    if field.kind in ("status", "affinity"):
+        return field.character in now.present
+    return field.subject is None
+
+
+def _by_name(now: WorldState) -> dict[str, Field | Subject]:
+    """Long names may begin alike, and an arc may be named after a place. Those get numbers."""
+    fields = fields_of(now)
+    parts: list[Field | Subject] = [
+        *(field for field in fields if not field.subject),
+        *subjects_of(now),
+        *(field for field in fields if field.subject),
+    ]
+    found: dict[str, Field | Subject] = {}
+    alike: dict[str, list[str]] = {}
+    for part in parts:
+        name = shorten(part.label if isinstance(part, Field) else part.name, MAX_NAME_LENGTH)
+        taken = alike.setdefault(name_key(name), [])
+        taken.append(unused_name(name, taken))
+        found[taken[-1]] = part
+    return found
 
 
 def _key(field: Field) -> str:
-    identity = f"{field.kind}\n{field.character}\n{field.player_id}"
-    return hashlib.sha256(identity.encode()).hexdigest()[:16]
+    """It is in buttons that were posted long ago, so a field's key never changes."""
+    return _digest(field.kind, field.character or field.scene or field.arc, field.player_id)
+
+
+def _subject_key(subject: Subject) -> str:
+    return _digest(subject.kind, subject.name)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
 def _find(now: WorldState, key: str) -> Field:
     for field in fields_of(now):
         if _key(field) == key:
             return field
-    raise Stale("That is no longer part of the state.", remedy="Open `/state` again.")
+    raise _gone()
 
 
-def _view(sheet: StateSheet) -> View:
-    now = sheet.state
-    scene = [f"{icon} {text}" for icon, text in (("🕰️", now.time), ("📍", now.place)) if text]
-    fields = [(name, _character(now, name) or "Here") for name in now.present]
-    for player in now.players.values():
-        items = [item_text(item, count) for item, count in player.inventory.items()]
-        fields.append((f"🎒 {player.name}", " · ".join(items) or "Nothing of note"))
-    away = [
-        " — ".join(filter(None, (name, _character(now, name).replace("\n", " · "))))
-        for name in now.roster
-        if name not in now.present
-    ]
-    flags = [flag if value == "true" else f"{flag}: {value}" for flag, value in now.flags.items()]
-    lists = (("🧵 Open threads", now.threads), ("🚩 Flags", flags), ("👥 Elsewhere", away))
-    fields += [(name, bullets(lines)) for name, lines in lists if lines]
-    footer = f"Turn {sheet.turn_number}" if sheet.turn_number else "The opening"
-    if sheet.turns_behind:
-        footer += f" · {counted(sheet.turns_behind, 'turn')} still to be recorded"
-    if sheet.scribe_problem:
-        footer += f" · The scribe keeps failing. {sheet.scribe_problem}"
-    return View(
-        "\n".join(scene) or "The time and place will be noted as the story names them.",
-        title=sheet.chat_name,
-        fields=fields,
-        footer=footer,
-        buttons=[Button("Correct", field_menu.id(0), emoji="✏️")] if sheet.may_correct else [],
-    )
-
-
-def _character(now: WorldState, name: str) -> str:
-    character = now.roster[name]
-    feelings = [
-        f"{next(icon for floor, icon in _FEELINGS if affinity >= floor)}"
-        f" {now.players[player_id].name} {affinity:+d}"
-        for player_id, affinity in character.affinity.items()
-    ]
-    return "\n".join(filter(None, (character.status, "  ".join(feelings))))
+def _gone() -> Stale:
+    return Stale("That is no longer part of the state.", remedy="Open `/state` again.")

@@ -13,8 +13,8 @@ from engine.story.ids import NodeId
 from engine.story.turns import Turn
 from engine.world import history, ops
 from engine.world.changes import Change, changes
+from engine.world.limits import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from engine.world.ops import Op
-from engine.world.patch import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from engine.world.snapshots import state_at
 from engine.world.state import WorldState
 

@@ -10,7 +10,8 @@ from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import branches, players
 from engine.world import snapshots
-from engine.world.corrections import Correction, Field, corrected
+from engine.world.corrections import Correction, corrected
+from engine.world.fields import Field
 from engine.world.scribe import PATIENCE, failures_of
 from engine.world.snapshots import Known
 from engine.world.state import WorldState
@@ -21,14 +22,18 @@ class StateSheet:
     chat_name: str
     turn_number: int
     state: WorldState
+    """Only a host's holds secrets and triggers."""
     turns_behind: int
     scribe_problem: str
     may_correct: bool
 
 
-async def show_state(engine: Engine, seat: Seat) -> StateSheet:
+async def show_state(engine: Engine, seat: Seat, *, for_secrets: bool = False) -> StateSheet:
+    """`for_secrets` refuses a member, who would otherwise get the state without them."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
+        if for_secrets:
+            table.require_host("see secrets and triggers")
         known = await _known(tx, table)
         failures = await failures_of(tx, table.branch.id)
     if known.turns_behind:
@@ -37,7 +42,7 @@ async def show_state(engine: Engine, seat: Seat) -> StateSheet:
     return StateSheet(
         table.chat.name,
         table.head.turn_number,
-        known.state,
+        known.state if table.is_host else known.state.for_players(),
         known.turns_behind,
         problem,
         table.is_host,

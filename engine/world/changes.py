@@ -1,11 +1,10 @@
 """What differs between two states: for the log, for a day's merged patch, and to date things."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from engine.story.ids import PlayerId
 from engine.world.state import WorldState, item_text
 
 Kind = Literal[
@@ -13,6 +12,7 @@ Kind = Literal[
     "condition",
     "affinity",
     "item",
+    "arc",
     "arc_stage",
     "arc_progress",
     "relationship",
@@ -39,6 +39,7 @@ Kind = Literal[
 
 Value = str | int | None
 _Key = tuple[Kind, str, str]
+_ORDER = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 _DATED: tuple[Kind, ...] = ("thread", "condition", "flag", "status")
 _HIDDEN: tuple[Kind, ...] = ("secret", "scene_trigger", "arc_trigger")
 
@@ -74,7 +75,7 @@ class Change(BaseModel, frozen=True):
                 return f"{who} to {what}: {after or 'nothing now'}"
             case "present":
                 return f"{who} {'came' if after else 'left'}"
-            case "character" | "scene":
+            case "character" | "scene" | "arc":
                 return f"{'New' if after else 'Forgotten'}: {who}"
             case "secret" | "scene_trigger":
                 return f"{who}, {self._aspect}{'' if after else ' no more'}: {what}"
@@ -94,16 +95,21 @@ class Change(BaseModel, frozen=True):
 
 def changes(before: WorldState, after: WorldState) -> list[Change]:
     """The most telling first. A player's first belongings are no change."""
-    before = before.model_copy(deep=True)
-    for player_id, player in after.players.items():
-        before.admit(player_id, player.name)
-    names = {player_id: player.name for player_id, player in before.players.items()}
-    old, new = _entries(before, names), _entries(after, names)
-    order = get_args(Kind)
+    if _names(before) != _names(after):
+        before = before.model_copy(deep=True)
+        for player_id, player in after.players.items():
+            before.admit(player_id, player.name)
+    old, new, names = _entries(before), _entries(after), _names(before)
+    changed = [key for key in old | new if old.get(key) != new.get(key)]
     return [
-        Change(kind=key[0], subject=key[1], detail=key[2], before=old.get(key), after=new.get(key))
-        for key in sorted(old | new, key=lambda key: order.index(key[0]))
-        if old.get(key) != new.get(key)
+        Change(
+            kind=kind,
+            subject=names[who] if kind in ("condition", "item") else who,
+            detail=names.get(what, what) if kind == "affinity" else what,
+            before=old.get((kind, who, what)),
+            after=new.get((kind, who, what)),
+        )
+        for kind, who, what in sorted(changed, key=lambda key: _ORDER[key[0]])
     ]
 
 
@@ -111,12 +117,12 @@ def dated(before: WorldState, after: WorldState) -> WorldState:
     """The later state, with today's number on each lasting entry that has changed."""
     if after.calendar.day == 1:
         return after
-    old = _entries(before, {})
+    old = _entries(before)
     since = {
         f"{key[0]} {key[1]}": day_of(before, *key[:2])
         if old.get(key) == now
         else after.calendar.day
-        for key, now in _entries(after, {}).items()
+        for key, now in _entries(after).items()
         if key[0] in _DATED
     }
     return after.model_copy(update={"since": {key: day for key, day in since.items() if day > 1}})
@@ -127,13 +133,16 @@ def day_of(state: WorldState, kind: Kind, subject: str) -> int:
     return state.since.get(f"{kind} {subject}", 1)
 
 
-def _entries(state: WorldState, names: Mapping[PlayerId, str]) -> dict[_Key, Value]:
-    return {(kind, who, what): value for kind, who, what, value in _walk(state, names) if value}
+def _names(state: WorldState) -> dict[str, str]:
+    return {player_id: player.name for player_id, player in state.players.items()}
 
 
-def _walk(
-    state: WorldState, names: Mapping[PlayerId, str]
-) -> Iterator[tuple[Kind, str, str, Value]]:
+def _entries(state: WorldState) -> dict[_Key, Value]:
+    """Players are known here by their ids, since two may have gone by one name."""
+    return {(kind, who, what): value for kind, who, what, value in _walk(state) if value}
+
+
+def _walk(state: WorldState) -> Iterator[tuple[Kind, str, str, Value]]:
     yield "time", "", "", state.time
     yield "date", "", "", state.calendar.date
     yield "place", "", "", state.place
@@ -142,9 +151,8 @@ def _walk(
     yield from (("flag", flag, "", value) for flag, value in state.flags.items())
     yield from (("appointment", what, "", t) for what, t in state.calendar.appointments.items())
     for player_id, player in state.players.items():
-        name = names.get(player_id, player_id)
-        yield "condition", name, "", player.condition
-        yield from (("item", name, item, count) for item, count in player.inventory.items())
+        yield "condition", player_id, "", player.condition
+        yield from (("item", player_id, item, count) for item, count in player.inventory.items())
     for name, one in state.roster.items():
         yield "character", name, "", "known"
         yield "status", name, "", one.status
@@ -152,7 +160,7 @@ def _walk(
         yield "goals", name, "", one.goals
         yield from (("secret", name, secret, "kept") for secret in one.secrets)
         yield from (("relationship", name, to, text) for to, text in one.relationships.items())
-        yield from (("affinity", name, names.get(to, to), n) for to, n in one.affinity.items())
+        yield from (("affinity", name, to, n) for to, n in one.affinity.items())
     for name, scene in state.scenes.items():
         yield "scene", name, "", "known"
         yield "scene_profile", name, "", scene.profile
@@ -160,6 +168,7 @@ def _walk(
         yield "scene_status", name, "", scene.status
         yield from (("scene_trigger", name, trigger, "set") for trigger in scene.triggers)
     for name, arc in state.arcs.items():
+        yield "arc", name, "", "known"
         yield "arc_profile", name, "", arc.profile
         yield "arc_stage", name, "", arc.stage
         yield "arc_progress", name, "", arc.progress

@@ -34,9 +34,11 @@ async def steps(tx: Tx, head: Node, *, from_depth: int) -> list[Step]:
         .outerjoin(corrections, corrections.c.node_id == first_take)
         .where(nodes.c.id.in_(tree.line_ids(head, from_depth=from_depth - 1)))
     )
-    found, before = [], None
+    found, before, stored = [], None, None
     for row in await tx.rows(query.order_by(nodes.c.depth)):
-        state = WorldState.model_validate(row.state)
+        if row.state == stored:
+            continue
+        state, stored = WorldState.model_validate(row.state), row.state
         if before and (changed := changes(before, state)):
             found.append(Step(record(Node, row), changed, row.corrected_by))
         before = state

@@ -125,7 +125,7 @@ class Scribe:
         rules = render(__package__, "scribe")
         room = context - answer_tokens - estimate_tokens(rules) - 2 * MESSAGE_OVERHEAD_TOKENS
         # Without the days, which it would copy into the names of things.
-        lines = state_lines(state, budget_tokens=room // 2, with_days=False)
+        lines = state_lines(state, budget_tokens=room // 2, with_days=False, passage=passage)
         records = {
             "players": [player.name for player in state.players.values()],
             "records": [line.text for line in lines],

@@ -1,27 +1,48 @@
 """The state as a model reads it: a line for each fact, so that only changed lines are sent."""
 
+from collections.abc import Iterable, Sequence
+
 from engine.prompt.budget import fit
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.store.database import Database
 from engine.story.turns import Section
 from engine.world.changes import Kind, day_of
-from engine.world.matching import same_thing
+from engine.world.matching import mentioned, same_thing
 from engine.world.snapshots import state_at
 from engine.world.state import Arc, Character, Scene, WorldState, item_text
 
 STATE_SHARE = 0.25
 _THREADS_A_LINE = 10
+_FLAGS_A_LINE = 10
+_NAMES_A_LINE = 30
 _EVENTS_NAMED = 6
+_PLACES_NAMED = 12
 
 
-def state_lines(state: WorldState, *, budget_tokens: int, with_days: bool = True) -> list[Section]:
-    """Most important first. What does not fit is left out."""
+def state_lines(
+    state: WorldState, *, budget_tokens: int, with_days: bool = True, passage: str | None = None
+) -> list[Section]:
+    """Most important first. What does not fit is left out.
 
-    def since(kind: Kind, subject: str) -> str:
+    Given a passage, only those absent people and other places that it names are described.
+    """
+
+    def since(kind: Kind, subject: str, form: str = " (since day {})") -> str:
         day = day_of(state, kind, subject)
-        return f" (since day {day})" if with_days and day < state.calendar.day else ""
+        return form.format(day) if with_days and day < state.calendar.day else ""
 
+    def wanted(names: Iterable[str]) -> list[str]:
+        return [name for name in names if passage is None or mentioned(name, passage)]
+
+    def people(names: Iterable[str]) -> dict[str, str]:
+        return {
+            f"character {name}": _character(state, name, since("status", name, ", since day {}"))
+            for name in names
+        }
+
+    # A line that says "none" takes the place of the last. Without it, that one would have to be
+    # withdrawn from an earlier message, and the request would no longer extend the one before.
     lines = {
         "time": f"Time: {state.time}" if state.time else "",
         "date": f"Date: {state.calendar.date}" if state.calendar.date else "",
@@ -31,34 +52,48 @@ def state_lines(state: WorldState, *, budget_tokens: int, with_days: bool = True
     for player_id, player in state.players.items():
         items = "; ".join(item_text(item, count) for item, count in player.inventory.items())
         lines[f"inventory {player_id}"] = f"{player.name} carries: {items or 'nothing of note'}"
-        if player.condition:
-            lasting = player.condition + since("condition", player_id)
-            lines[f"condition {player_id}"] = f"{player.name}'s condition: {lasting}"
-    away = [name for name in reversed(state.roster) if name not in state.present]
-    people = {name: _character(state, name, since("status", name)) for name in state.roster}
-    lines |= {f"character {name}": people[name] for name in state.present}
+        lasting = player.condition and player.condition + since("condition", player_id)
+        lines[f"condition {player_id}"] = f"{player.name}'s condition: {lasting or 'none'}"
+    lines |= people(state.present)
     threads = [thread + since("thread", thread) for thread in state.threads]
-    lines["threads"] = f"Open threads: {'; '.join(threads[:_THREADS_A_LINE]) or 'none'}"
-    for start in range(_THREADS_A_LINE, len(threads), _THREADS_A_LINE):
-        more = "; ".join(threads[start : start + _THREADS_A_LINE])
-        lines[f"threads {start}"] = f"Open threads, from number {start + 1}: {more}"
+    lines |= _listed("threads", "Open threads", threads, _THREADS_A_LINE)
     flags = [f"{flag} = {value}{since('flag', flag)}" for flag, value in state.flags.items()]
-    lines["flags"] = f"Flags: {'; '.join(flags) or 'none'}"
+    lines |= _listed("flags", "Flags", flags, _FLAGS_A_LINE)
     coming = [f"{what} ({when})" for what, when in state.calendar.appointments.items()]
-    lines["appointments"] = f"Arranged: {'; '.join(coming)}" if coming else ""
+    lines["appointments"] = f"Arranged: {'; '.join(coming) or 'none'}"
     if state.events or state.calendar.day > 1:
         ended = "; ".join(state.events[-_EVENTS_NAMED:]) or "none yet"
         lines["events"] = f"Events that have ended today: {ended}"
+    arcs = {name: arc_line(name, arc) for name, arc in state.arcs.items()}
+    lines |= {f"arc {name}": arcs[name] for name in arcs if state.arcs[name].progress < 100}
     if here := same_thing(state.place, state.scenes):
         lines[f"scene {here}"] = scene_line(here, state.scenes[here])
+    away = [name for name in reversed(state.roster) if name not in state.present]
+    # Those that the passage names come first, so that their spelling is never what is left out.
+    away = list(dict.fromkeys([*(described := wanted(away)), *away]))
+    lines["away"] = f"Elsewhere: {', '.join(away[:_NAMES_A_LINE]) or 'no one yet'}"
     lines |= {f"sheet {name}": _sheet(name, state.roster[name]) for name in state.present}
-    lines |= {f"arc {name}": arc_line(name, arc) for name, arc in state.arcs.items()}
-    lines["away"] = f"Elsewhere: {', '.join(away) or 'no one yet'}"
-    lines |= {f"character {name}": people[name] for name in away}
-    lines |= {f"scene {name}": scene_line(name, s) for name, s in reversed(state.scenes.items())}
-    lines |= {f"sheet {name}": _sheet(name, state.roster[name]) for name in away}
+    lines |= people(described)
+    others = [name for name in reversed(state.scenes) if name != here]
+    if passage is not None and others:
+        named = list(dict.fromkeys([*wanted(others), *others]))[:_PLACES_NAMED]
+        lines["places"] = f"Other places: {'; '.join(named)}"
+    lines |= {f"scene {name}": scene_line(name, state.scenes[name]) for name in wanted(others)}
+    lines |= {f"sheet {name}": _sheet(name, state.roster[name]) for name in described}
+    lines |= {f"arc {name}": line for name, line in arcs.items()}
+    for start in range(_NAMES_A_LINE, len(away) if passage is None else 0, _NAMES_A_LINE):
+        lines[f"away {start}"] = f"Also elsewhere: {', '.join(away[start : start + _NAMES_A_LINE])}"
     sections = (Section("state", key, as_text(text)) for key, text in lines.items() if text)
     return fit(sections, budget_tokens=budget_tokens)
+
+
+def _listed(key: str, label: str, items: Sequence[str], a_line: int) -> dict[str, str]:
+    """A long list takes several lines, so that what fits of it can be sent."""
+    lines = {key: f"{label}: {'; '.join(items[:a_line]) or 'none'}"}
+    for start in range(a_line, len(items), a_line):
+        more = "; ".join(items[start : start + a_line])
+        lines[f"{key} {start}"] = f"{label}, from number {start + 1}: {more}"
+    return lines
 
 
 def scene_line(name: str, scene: Scene) -> str:
@@ -69,7 +104,8 @@ def scene_line(name: str, scene: Scene) -> str:
 
 def arc_line(name: str, arc: Arc) -> str:
     aspects = {"": arc.profile * (arc.profile != arc.stage), "Stage": arc.stage}
-    return _described(f"The arc {name}, {arc.progress}%", aspects | {"Next": arc.next_trigger})
+    aspects |= {"Progress": f"{arc.progress}%", "Next": arc.next_trigger}
+    return _described(f"The arc {name}", aspects)
 
 
 def _character(state: WorldState, name: str, since: str) -> str:

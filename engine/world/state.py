@@ -76,7 +76,29 @@ class WorldState(BaseModel):
         player = self.players.setdefault(
             player_id, PlayerState(name=name, inventory=dict(self.kit))
         )
-        player.name = name
+        if player.name != name:
+            self._rename(player.name, name)
+            player.name = name
+
+    def _rename(self, old: str, new: str) -> None:
+        """Relationships follow a player's name, unless that would take over someone else's."""
+        if old in self.roster:
+            return
+        for one in self.roster.values():
+            if old in one.relationships and new not in one.relationships:
+                held = one.relationships.items()
+                one.relationships = {new if to == old else to: text for to, text in held}
+
+    def for_players(self) -> "WorldState":
+        """A copy without secrets, scenes' triggers or arcs' next triggers."""
+        shown = self.model_copy(deep=True)
+        for character in shown.roster.values():
+            character.secrets = []
+        for scene in shown.scenes.values():
+            scene.triggers = []
+        for arc in shown.arcs.values():
+            arc.next_trigger = ""
+        return shown
 
     @property
     def scene(self) -> str:

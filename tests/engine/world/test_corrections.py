@@ -3,12 +3,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import PlayError
-from engine.world.corrections import Correction, Field, corrected, fields_of, text_of
+from engine.world.corrections import Correction, corrected, fields_of, text_of
+from engine.world.fields import Field
 from engine.world.patch import apply_patch
-from engine.world.state import WorldState
+from engine.world.state import Arc, Scene, WorldState
 
 INVENTORY = Field(kind="inventory", player_id="1", player="Ada")
 AFFINITY = Field(kind="affinity", character="Oda Marsh", player_id="1", player="Ada")
+RELATIONSHIPS = Field(kind="relationships", character="Oda Marsh")
+PROGRESS = Field(kind="arc_progress", arc="The debt")
 
 PIECES = ["rope", "Tom", "铜钱", "10", "1,000", " ", ", ", ";", "、", "- ", " x", "×", " = ", ":"]
 awkward = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join)
@@ -19,7 +22,7 @@ def typed(state, field, text):
     return corrected(state, Correction(field=field, text=text))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.lists(st.tuples(awkward, awkward, st.sampled_from([1, 2, 10**9])), max_size=3))
 @example([("- rope", "x", 1), ("10 foot pole", "a = b", 1), ("x = 1", "2", 1)])
 def test_a_fields_own_text_given_back_changes_nothing(written):
@@ -33,8 +36,22 @@ def test_a_fields_own_text_given_back_changes_nothing(written):
             {"op": "gain_item", "player": "Ada", "item": name, "count": count},
             {"op": "set_flag", "flag": name, "value": value},
             {"op": "open_thread", "thread": name},
+            {"op": "set_condition", "player": "Ada", "condition": value},
+            {"op": "set_date", "date": value},
+            {"op": "set_appointment", "what": name, "when": value},
+            {"op": "set_arc", "arc": name, "stage": value, "progress": count, "next_trigger": name},
+            {"op": "enter", "character": "Oda"},
+            {"op": "set_relationship", "character": "Oda", "other": name, "text": value},
+            *(
+                {"op": "describe_character", "character": "Oda", "aspect": aspect, "text": value}
+                for aspect in ("profile", "goals", "secret")
+            ),
+            *(
+                {"op": "describe_scene", "place": name, "aspect": aspect, "text": value}
+                for aspect in ("profile", "entry", "status", "trigger")
+            ),
         ]
-        state = apply_patch(state, ops, passage=name).state
+        state = apply_patch(state, ops, passage=f"{name} Oda").state
     for field in fields_of(state):
         assert typed(state, field, text_of(state, field)) == state, field
 
@@ -75,6 +92,10 @@ def test_flags_as_people_type_them(state):
         ("time", "x" * 4000),
         ("threads", "a\n" * 41),
         ("flags", "= open"),
+        *((PROGRESS, text) for text in ("101", "-1", "half")),
+        (RELATIONSHIPS, "Tom"),
+        ("appointments", "Tea at 10:30"),
+        (Field(kind="secrets", character="Tom"), "a\n" * 13),
     ],
 )
 def test_a_text_that_cannot_be_read_is_refused_briefly(state, field, text):
@@ -98,3 +119,53 @@ def test_a_correction_carried_to_a_take_without_its_people_still_applies():
     after = typed(WorldState(), AFFINITY, "7")
     assert after.roster["Oda Marsh"].affinity == {"1": 7}
     assert after.players["1"].name == "Ada"
+    assert typed(WorldState(), PROGRESS, "４０ ％").arcs == {"The debt": Arc(progress=40)}
+    entry = Field(kind="scene_entry", scene="The mill")
+    assert typed(WorldState(), entry, "A key").scenes == {"The mill": Scene(entry="A key")}
+
+
+@pytest.mark.parametrize(
+    ("text", "relationships"),
+    [
+        ("ada = owes her, and knows it", {"Ada": "owes her, and knows it"}),
+        ("Tom: brother, ADA=rival", {"Tom": "brother", "Ada": "rival"}),
+        ("Tom = brother, estranged; Ada = rival", {"Tom": "brother, estranged", "Ada": "rival"}),
+        ("Tom = brother; estranged", {"Tom": "brother; estranged"}),
+        ("- 林小雨：徒弟\r\n\n", {"林小雨": "徒弟"}),
+        (" ", {}),
+    ],
+)
+def test_relationships_as_people_type_them(state, text, relationships):
+    assert typed(state, RELATIONSHIPS, text).roster["Oda Marsh"].relationships == relationships
+
+
+def test_an_appointment_keeps_the_colon_of_its_time(state):
+    after = typed(state, "appointments", "The 9:15 boat: Friday, 9:00")
+    assert after.calendar.appointments == {"The 9:15 boat": "Friday, 9:00"}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("the mill, The quay", ["The mill", "The quay"]),
+        ("The pool, two miles out", ["The pool, two miles out"]),
+        ("THE MILL; The pool, two miles out; the mill", ["The mill", "The pool, two miles out"]),
+    ],
+)
+def test_a_list_of_scenes_keeps_what_is_known_of_those_still_on_it(text, names):
+    mill = Scene(triggers=["The wheel stops"])
+    after = typed(WorldState(scenes={"The mill": mill, "The ford": Scene()}), "scenes", text)
+    assert list(after.scenes) == names
+    assert after.scenes.get("The mill", mill) == mill
+
+
+def test_correcting_the_place_registers_its_scene_once(state):
+    after = typed(typed(typed(state, "place", "The mill"), "place", "Quay"), "place", "mill")
+    assert (after.place, list(after.scenes)) == ("mill", ["Quay", "The mill"])
+    assert list(typed(after, "place", "").scenes) == ["Quay", "The mill"]
+
+
+def test_a_correction_stored_before_there_were_scenes_still_applies(state):
+    field = {"kind": "status", "character": "林小雨", "player_id": "", "player": ""}
+    stored = Correction.model_validate({"field": field, "text": "asleep"})
+    assert corrected(state, stored).roster["林小雨"].status == "asleep"

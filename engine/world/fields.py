@@ -1,0 +1,135 @@
+"""The parts of the state, as a person names them."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from pydantic import BaseModel
+
+from engine.story.ids import PlayerId
+from engine.world.matching import same_thing
+from engine.world.state import AFFINITY_LIMIT, WorldState
+
+StoryKind = Literal[
+    "time",
+    "place",
+    "present",
+    "threads",
+    "flags",
+    "date",
+    "appointments",
+    "roster",
+    "scenes",
+    "arcs",
+]
+PlayerKind = Literal["inventory", "condition"]
+CharacterKind = Literal["status", "profile", "goals", "relationships", "secrets"]
+SceneKind = Literal["scene_status", "scene_profile", "scene_entry", "scene_triggers"]
+ArcKind = Literal["arc_stage", "arc_progress", "arc_profile", "arc_next_trigger"]
+FieldKind = Literal[StoryKind, PlayerKind, CharacterKind, "affinity", SceneKind, ArcKind]
+SubjectKind = Literal["character", "scene", "arc"]
+
+_HINTS: dict[FieldKind, str] = {
+    "present": "One name a line",
+    "roster": "One name a line. Whoever is left out is forgotten.",
+    "scenes": "One place a line. Any that is left out is forgotten.",
+    "arcs": "One name a line. Any that is left out is forgotten.",
+    "affinity": f"A number from -{AFFINITY_LIMIT} to {AFFINITY_LIMIT}",
+    "inventory": "One item a line, such as: coin ×12",
+    "condition": "A lasting wound or illness",
+    "flags": "One a line, such as: gate = open",
+    "threads": "One open thread a line",
+    "date": "The story's own date",
+    "appointments": "One a line, such as: the duel = Friday at dawn",
+    "relationships": "One a line, such as: Tom = her brother",
+    "secrets": "One secret a line",
+    "scene_entry": "What it takes to get in",
+    "scene_triggers": "What is set to happen here, one a line",
+    "arc_progress": "A number from 0 to 100",
+    "arc_next_trigger": "What would move it on",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A character, a scene or an arc."""
+
+    kind: SubjectKind
+    name: str
+
+
+class Field(BaseModel, frozen=True):
+    """Stored with each correction, so kinds and attributes are only ever added."""
+
+    kind: FieldKind
+    character: str = ""
+    player_id: PlayerId = PlayerId("")
+    player: str = ""
+    scene: str = ""
+    arc: str = ""
+
+    @property
+    def subject(self) -> Subject | None:
+        kinds: tuple[SubjectKind, ...] = get_args(SubjectKind)
+        return next((Subject(k, name) for k in kinds if (name := getattr(self, k))), None)
+
+    @property
+    def attribute(self) -> str:
+        """Its name in the character, player, scene or arc that holds it."""
+        return self.kind.removeprefix("scene_").removeprefix("arc_")
+
+    @property
+    def aspect(self) -> str:
+        """What it is called where its subject is understood."""
+        if self.kind == "affinity":
+            return f"affinity for {self.player}"
+        return self.attribute.replace("_", " ")
+
+    @property
+    def label(self) -> str:
+        if self.scene or self.arc:
+            return f"{self.aspect} of {'scene' if self.scene else 'arc'} {self.scene or self.arc}"
+        owner = self.character or self.player
+        return f"{owner}'s {self.aspect}" if owner else self.aspect
+
+    @property
+    def hint(self) -> str:
+        return _HINTS.get(self.kind, "")
+
+    @property
+    def hidden(self) -> bool:
+        """Whether it is for the lead and hosts alone."""
+        return self.kind in ("secrets", "scene_triggers", "arc_next_trigger")
+
+
+def subjects_of(state: WorldState) -> list[Subject]:
+    """Of each kind, those nearest to the story come first."""
+    here = filter(None, [same_thing(state.place, state.scenes)])
+    arcs = sorted(state.arcs, key=lambda name: state.arcs[name].progress == 100)
+    return [
+        *(Subject("character", name) for name in dict.fromkeys([*state.present, *state.roster])),
+        *(Subject("scene", name) for name in dict.fromkeys([*here, *reversed(state.scenes)])),
+        *(Subject("arc", name) for name in arcs),
+    ]
+
+
+def story_fields(state: WorldState) -> list[Field]:
+    """Those that belong to no character, scene or arc."""
+    return [Field(kind=kind) for kind in get_args(StoryKind)] + [
+        Field(kind=kind, player_id=player_id, player=player.name)
+        for player_id, player in state.players.items()
+        for kind in get_args(PlayerKind)
+    ]
+
+
+def fields_about(state: WorldState, subject: Subject) -> list[Field]:
+    name = subject.name
+    match subject.kind:
+        case "scene":
+            return [Field(kind=kind, scene=name) for kind in get_args(SceneKind)]
+        case "arc":
+            return [Field(kind=kind, arc=name) for kind in get_args(ArcKind)]
+        case "character":
+            return [Field(kind=kind, character=name) for kind in get_args(CharacterKind)] + [
+                Field(kind="affinity", character=name, player_id=player_id, player=player.name)
+                for player_id, player in state.players.items()
+            ]
