@@ -1,6 +1,7 @@
 import pytest
 from structlog.testing import capture_logs
 
+from tests.support.evenings import open_evenings
 from tests.support.table import open_table
 
 
@@ -19,3 +20,9 @@ def logs():
 async def table(tmp_path, logs):
     async with open_table(tmp_path) as table:
         yield table
+
+
+@pytest.fixture
+async def game(tmp_path, logs):
+    async with open_evenings(tmp_path) as game:
+        yield game

@@ -11,6 +11,7 @@ from engine.play.engine import Engine
 from engine.play.screen import Controls, Item, ShownReply
 from engine.play.seat import Seat
 from engine.play.stage import Draft
+from engine.story.outbox import Notice
 from engine.story.posts import Post
 from tests.support.clock import Clock
 
@@ -23,6 +24,7 @@ class Message:
     controls: Controls | None = None
     button: str | None = None
     """The kind of a notice whose button still works."""
+    notice: Notice | None = None
 
 
 class ListStage:
@@ -33,6 +35,12 @@ class ListStage:
     def __init__(self) -> None:
         self._places: dict[str, dict[str, Message]] = defaultdict(dict)
         self._locks = Locks()
+
+    def twin(self) -> "ListStage":
+        """The same places, as another process sees them: it shares no lock with this one."""
+        other = ListStage()
+        other._places = self._places
+        return other
 
     async def start_engine(self, config: Config, clock: Clock | None = None) -> Engine:
         self.engine = await Engine.open(config, self, clock=clock or Clock())
@@ -81,7 +89,8 @@ def _message(item: Item) -> Message:
     if isinstance(content, ShownReply):
         return Message("reply", content.turn.reply.text, like.node_id, content.controls)
     live = like.kind == "notice" and like.status == "live"
-    return Message(like.kind, content.text, button=content.kind if live else None)
+    notice = content if isinstance(content, Notice) else None
+    return Message(like.kind, content.text, button=content.kind if live else None, notice=notice)
 
 
 def host_at(place_id: str, *, name: str = "Ada", event_id: str | None = None) -> Seat:
