@@ -17,10 +17,11 @@ class Clock:
         self.set(moment)
 
     def __call__(self) -> float:
-        return time.monotonic() + self._offset
+        # Not `monotonic`, for which the Discord simulator gives the bot a time of its own.
+        return time.perf_counter() + self._offset
 
     def set(self, moment: str) -> None:
-        self._offset = at(moment) - time.monotonic()
+        self._offset = at(moment) - time.perf_counter()
 
     def advance(self, seconds: float) -> None:
         self._offset += seconds
