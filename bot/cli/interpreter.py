@@ -26,7 +26,8 @@ _CONFIRMATIONS = {"y": "yes", "yes": "yes", "n": "no", "no": "no"}
 _HOW_TO_PLAY = View(
     title="How to play",
     text="Type what you say or do, or the number of an option. ((Asides)) and lines that start"
-    " with // stay out of the story. Ctrl-C stops a reply that is being written.",
+    " with // stay out of the story. Ctrl-C stops a reply that is being written. Days end"
+    " by the clock or with `/day end`, and `/day show` looks back on them.",
 )
 _HOW_TO_TYPE = (
     'Give any parameter as `name:value`, and quote a "phrase" to leave the rest to the next.'

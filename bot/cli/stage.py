@@ -25,6 +25,7 @@ _WAYS_ON = {
     "failure": "`/retry` tries again.",
     "rollback": "`/undo` takes this back.",
     "load": "`/undo` takes this back.",
+    "outline": "`/day begin` sets the scene, or just play.",
 }
 
 
@@ -135,13 +136,23 @@ class TerminalStage:
         view = notice_view(notice, live=live)
         if live:
             self.notice = notice
-            view = replace(view, footer=f"{view.footer}\n{_WAYS_ON[notice.kind]}".strip())
-        self._display.view(view, style="yellow")
+        if view.buttons:
+            view = replace(view, footer=f"{view.footer}\n{_ways_on(notice)}".strip())
+        self._display.view(view, style="" if view.title else "yellow")
 
     def _abandon_stream(self) -> None:
         if self._streamed:
             self._streamed[1].abandon()
             self._streamed = None
+
+
+def _ways_on(notice: Notice) -> str:
+    """The commands that stand for a notice's buttons."""
+    if notice.kind != "evening":
+        return _WAYS_ON[notice.kind]
+    day = notice.details["day"]
+    begin = "" if notice.details["mid_scene"] else f" `/day begin` opens day {day + 1}."
+    return f"`/day diary {day}` has your diary, and `/day show {day}` the whole day.{begin}"
 
 
 def _continues(turn: Turn, before: Turn) -> bool:

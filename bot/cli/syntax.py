@@ -52,6 +52,8 @@ def usage(command: Command) -> str:
 
 def read_arguments(command: Command, text: str, known: Sequence[str] = ()) -> dict[str, object]:
     """`known` are the first parameter's values, which need no quotes even if they have spaces."""
+    if text and command.parameters and (only := command.parameters[0]).arg.verbatim:
+        return {only.name: text.removeprefix(f"{only.name}:").strip()}
     leading, texts = _named(command.parameters, text.strip())
     free = [parameter for parameter in command.parameters if parameter.name not in texts]
     while leading:
@@ -61,6 +63,8 @@ def read_arguments(command: Command, text: str, known: Sequence[str] = ()) -> di
                 remedy=f"It goes: `{usage(command)}`",
             )
         parameter = free.pop(0)
+        if parameter.kind is int and free and not parameter.required and leading[0].isalpha():
+            continue  # The number was left out, as in "/day diary Ada".
         texts[parameter.name], leading = _take(leading, parameter, free[0] if free else None, known)
         known = ()
     for parameter in command.parameters:

@@ -7,12 +7,21 @@ from zoneinfo import ZoneInfo
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, View
 from engine.days.schedule import zone_label, zone_names
-from engine.play import days
+from engine.play import days, looking_back
 from engine.play.settings import Scope
+from engine.story.ids import NodeId
+from engine.story.settings import Settings
+
+_MORNINGS = {
+    "wait": "Each new day waits for a player.",
+    "post": "Each new day's first scene is posted unprompted.",
+}
 
 
 @command("day plan")
-async def plan(context: Context, text: Annotated[str, Arg("What you mean to do today")]) -> Answer:
+async def plan(
+    context: Context, text: Annotated[str, Arg("What you mean to do today", verbatim=True)]
+) -> Answer:
     """Say what you mean to do today, and have the day outlined around it"""
     await days.plan(context.engine, context.seat, text)
     return None
@@ -26,7 +35,8 @@ async def begin(context: Context) -> Answer:
 
 
 @action("begin")
-async def begin_after(context: Context, turn_number: int) -> Answer:
+async def begin_after(context: Context, turn_number: int, node_id: NodeId) -> Answer:
+    await looking_back.day_of_card(context.engine, context.seat, node_id)
     await days.begin(context.engine, context.seat, after_turn=turn_number)
     return None
 
@@ -35,7 +45,7 @@ async def begin_after(context: Context, turn_number: int) -> Answer:
 async def end(context: Context) -> Answer:
     """Close the day now, and have it written up"""
     closed = await days.end(context.engine, context.seat)
-    return View(f"Day {closed} is closed, and is being written up. You can play on meanwhile.")
+    return View(f"Day {closed} is closed. What you play next belongs to day {closed + 1}.")
 
 
 async def _zones(context: Context) -> list[str]:
@@ -52,16 +62,23 @@ async def schedule(
     """See or set the time at which each day ends"""
     found = await days.schedule(context.engine, context.seat, time, zone, scope)
     whose = "By default, days on this server" if found.of_server else "Days in this chat"
-    if found.next_at is None:
-        return View(f"{whose} end only when someone uses `/day end`.")
     chosen = found.settings
-    then = datetime.fromtimestamp(found.next_at, ZoneInfo(chosen.time_zone))
-    hours, minutes = divmod(round((found.next_at - context.engine.db.clock()) / 60), 60)
+    mornings = f"{_MORNINGS[chosen.mornings]} Hosts change that with `mornings` in `/settings`."
+    if found.next_at is None:
+        return View(f"{whose} end only when someone uses `/day end`.\n{mornings}")
+    when, wait = next_end(context, chosen, found.next_at)
     return View(
         f"{whose} end at {chosen.day_ends}, {zone_label(chosen.time_zone)}."
-        f" Next is {then:%A at %H:%M}, in {hours} h {minutes} min.",
+        f" Next is {when}, in {wait}.\n{mornings}",
         footer="A day on which no one has played stays open.",
     )
+
+
+def next_end(context: Context, settings: Settings, moment: float) -> tuple[str, str]:
+    """When it is in the chat's own zone, and how long there is to go."""
+    then = datetime.fromtimestamp(moment, ZoneInfo(settings.time_zone))
+    hours, minutes = divmod(round((moment - context.engine.db.clock()) / 60), 60)
+    return f"{then:%A at %H:%M}", f"{hours} h {minutes} min"
 
 
 @command("day rebuild")

@@ -31,6 +31,12 @@ HELP = View(
             "`/branch` tries it in a thread",
         ),
         (
+            "Day by day",
+            "`/day plan` it, or just play\n"
+            "`/day end` closes it before the clock does\n"
+            "`/day show` `diary` `threads` look back",
+        ),
+        (
             "You and the world",
             "`/persona` sets your name and look\n`/state` shows where things stand",
         ),

@@ -48,6 +48,8 @@ class Arg:
     """Lists the values to suggest."""
     one_word: bool = False
     """In a terminal it takes one word, or a quoted phrase, and leaves the rest to the next."""
+    verbatim: bool = False
+    """For a lone parameter: in a terminal it is the rest of the line, quotes and all."""
 
 
 @dataclass(frozen=True, slots=True)

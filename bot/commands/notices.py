@@ -1,7 +1,9 @@
 """What the engine says in a channel, apart from the story."""
 
-from bot.commands import replies, rewinding
-from bot.commands.views import Button, View
+from bot.commands import days, looking_back, replies, rewinding
+from bot.commands.views import Button, View, bullets
+from engine.files import one_line
+from engine.names import shorten
 from engine.story.outbox import Notice
 
 _ICONS = {
@@ -15,10 +17,16 @@ _ICONS = {
     "outline": "🗺️",
     "evening": "🌙",
 }
+# A notice has no attachment to spill into, and a card's changes share one field.
+_CHANGE_LENGTH = 120
 
 
 def notice_view(notice: Notice, *, live: bool) -> View:
-    """`live` is whether its button still works."""
+    """`live` is whether its Retry or Undo still works. A card's buttons are there for good."""
+    if notice.kind == "evening":
+        return _evening(notice)
+    if notice.kind == "outline":
+        return _outline(notice)
     buttons = []
     if live and notice.kind == "failure":
         buttons = [Button("Retry", replies.retry.id(notice.id), "main")]
@@ -26,3 +34,37 @@ def notice_view(notice: Notice, *, live: bool) -> View:
         buttons = [Button("Undo", rewinding.undo.id(notice.id))]
     text = f"{_ICONS[notice.kind]} {notice.text}"
     return View(text, footer=notice.details.get("scene", ""), buttons=buttons)
+
+
+def _evening(notice: Notice) -> View:
+    details = notice.details
+    day, node_id, more = details["day"], details["node_id"], details["more_changes"]
+    changes = [shorten(one_line(change), _CHANGE_LENGTH) for change in details["changes"]]
+    heading = f"What changed ({len(changes)} of {len(changes) + more})" if more else "What changed"
+    buttons = [
+        Button("Diary", looking_back.diary_of_card.id(node_id)),
+        Button("Full day", looking_back.day_of_card.id(node_id)),
+    ]
+    if not details["mid_scene"]:
+        buttons.append(_begin(f"Begin day {day + 1}", notice))
+    return View(
+        notice.text,
+        title=f"{_ICONS['evening']} Day {day}",
+        fields=[(heading, bullets(changes))] if changes else [],
+        footer=f"The scene goes on into day {day + 1}: just play on." * details["mid_scene"],
+        buttons=buttons,
+    )
+
+
+def _outline(notice: Notice) -> View:
+    return View(
+        bullets(notice.details["beats"]),
+        title=f"{_ICONS['outline']} {notice.text}",
+        footer=looking_back.GUIDE,
+        buttons=[_begin("Begin", notice)],
+    )
+
+
+def _begin(label: str, notice: Notice) -> Button:
+    details = notice.details
+    return Button(label, days.begin_after.id(details["turn_number"], details["node_id"]), "main")

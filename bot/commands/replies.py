@@ -1,5 +1,6 @@
 """The last reply: its options and controls, `/swipe` and `/continue`."""
 
+from collections.abc import Awaitable
 from typing import Annotated
 
 from bot.commands import branches, rewinding, state
@@ -11,21 +12,29 @@ from engine.story.ids import NodeId
 from engine.story.turns import Turn
 
 
+async def _retake(taking: Awaitable[None]) -> Answer:
+    """A closed day's last reply has no other takes, so the way back is offered instead."""
+    try:
+        await taking
+    except swipes.DayClosed as refusal:
+        back = Button("Roll back", rewinding.roll_back_from.id(refusal.turn_id), emoji="⏪")
+        return View(str(refusal), buttons=[back])
+    return None
+
+
 @command("swipe")
 async def swipe(
     context: Context,
     note: Annotated[str, Arg("Steers this one reply, and is then forgotten")] = "",
 ) -> Answer:
     """Replace the last reply with a new one"""
-    await swipes.swipe(context.engine, context.seat, note=note)
-    return None
+    return await _retake(swipes.swipe(context.engine, context.seat, note=note))
 
 
 @command("continue")
 async def continue_(context: Context) -> Answer:
     """Make the last reply longer"""
-    await swipes.continue_reply(context.engine, context.seat)
-    return None
+    return await _retake(swipes.continue_reply(context.engine, context.seat))
 
 
 @action("option")
@@ -49,15 +58,13 @@ async def answered(context: Context, at: NodeId) -> Answer:
 
 @action("take")
 async def other_take(context: Context, at: NodeId, step: int) -> Answer:
-    await swipes.turn_to(context.engine, context.seat, step, at=at)
-    return None
+    return await _retake(swipes.turn_to(context.engine, context.seat, step, at=at))
 
 
 @action("new")
 async def new_take(context: Context, at: NodeId) -> Answer:
     note = context.values.get("note", "")
-    await swipes.swipe(context.engine, context.seat, note=note, at=at, new=True)
-    return None
+    return await _retake(swipes.swipe(context.engine, context.seat, note=note, at=at, new=True))
 
 
 @action("note", opens_form=True)
@@ -75,8 +82,7 @@ async def with_note(context: Context, at: NodeId) -> Answer:
 
 @action("continue")
 async def go_on(context: Context, at: NodeId) -> Answer:
-    await swipes.continue_reply(context.engine, context.seat, at=at)
-    return None
+    return await _retake(swipes.continue_reply(context.engine, context.seat, at=at))
 
 
 @action("more")

@@ -128,7 +128,7 @@ def _embed(view: View) -> tuple[discord.Embed, bool]:
         return shorten(text, limit)
 
     embed = discord.Embed(
-        title=cut(view.title, 256), description=cut(view.text, 3000), colour=GREEN
+        title=cut(view.title, 256), description=cut(view.text, 4096), colour=GREEN
     )
     embed.set_footer(text=shorten(view.footer, 400) or None)
     for name, text in view.fields:

@@ -120,7 +120,9 @@ def _suggester(
         except PlayError:
             return []
         fitting = [name for name in dict.fromkeys(found) if len(name) <= MAX_NAME_LENGTH]
-        best = matching(typed, fitting)[:_MAX_SUGGESTIONS]
+        # People type "new york" for America/New_York.
+        alike = [*matching(typed, fitting), *matching("_".join(typed.split()), fitting)]
+        best = list(dict.fromkeys(alike))[:_MAX_SUGGESTIONS]
         return [app_commands.Choice(name=name, value=name) for name in best]
 
     return suggest

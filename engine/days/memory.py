@@ -50,7 +50,7 @@ class Memory(BaseModel):
 def fold(memory: Memory, record: DayRecord) -> Memory:
     """All but the long-term memory, which takes a model."""
     closed = [one.subject for one in record.changes if one.kind == "thread" and not one.after]
-    facts = [fact for fact in memory.facts if not (fact.binding and _among(fact.text, closed))]
+    facts = [fact for fact in memory.facts if not (fact.binding and among(fact.text, closed))]
     known = [(evidence.terms(fact.text), fact.binding) for fact in facts]
     for fact in record.facts:
         # Said again, it keeps the day on which it was first true.
@@ -74,7 +74,7 @@ def fold(memory: Memory, record: DayRecord) -> Memory:
     )
 
 
-def _among(text: str, threads: Iterable[str]) -> bool:
+def among(text: str, threads: Iterable[str]) -> bool:
     said = evidence.terms(text)
     others = (evidence.terms(thread) for thread in threads)
     return any(len(said & other) > max(0.75 * min(len(said), len(other)), 1) for other in others)

@@ -1,10 +1,13 @@
 """Draws the views that players see most, at desktop and phone width, into a folder."""
 
 import asyncio
+import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.support.chronicler import reading
+from tests.support.panels import choose, press
 from tests.support.screenshots import screenshot
 from tests.support.table import Table, open_table, patch
 
@@ -35,6 +38,28 @@ CHANGES = patch(
     {"op": "set_flag", "flag": "Ada is hired", "value": "true"},
 )
 
+OUTLINE = [
+    {"title": "Peas for the goose", "time": "morning", "place": "The yard"},
+    {"title": "A look at the skylight", "time": "noon", "place": "The museum roof"},
+    {"title": "The curator comes home early", "time": "dusk"},
+]
+PROMISE = "Ada promised to have Gerald back on his hook by Friday."
+DEBT = "Hetty owes the goose an apology and a pound of peas."
+MYSTERY = "No one knows who left the skylight open."
+SUMMARY = (
+    "Ada bought the goose's silence with peas, and climbed to the museum roof with Hetty. They"
+    " found the skylight open already, and fresh mud on the sill. Hetty wanted to go home; Ada"
+    " talked her round by promising to return the pike herself."
+)
+
+
+def liking(character: str, change: int) -> dict:
+    return {"op": "change_affinity", "character": character, "player": "Ada", "change": change}
+
+
+def ending(title: str, cause: str, result: str) -> dict:
+    return {"op": "end_event", "title": title, "cause": cause, "result": result}
+
 
 async def draw(table: Table, folder: Path) -> None:
     ada, host, channel = table.ada, table.host, table.channel
@@ -55,10 +80,69 @@ async def draw(table: Table, folder: Path) -> None:
     await screenshot(town, ada, folder / "town")
 
 
+async def draw_days(table: Table, folder: Path) -> None:
+    ada, channel, days = table.ada, table.guild.create_text_channel("heist"), table.server.days
+
+    async def look(name: str, shown):
+        await screenshot(channel, ada, folder / name, only=shown, height=1400)
+        return shown
+
+    async def play(words: str, reply: str, *ops: dict) -> None:
+        table.lead.will_say(reply)
+        table.scribe.will_say(patch(*ops))
+        await ada.send(channel, words)
+
+    await table.host.slash(channel, "start", card="Hetty")
+    days["outline"].will_say(json.dumps({"events": OUTLINE}))
+    await ada.slash(channel, "day plan", text="Make peace with the goose, then try the roof")
+    await look("outline", table.last_post(channel))
+    await play(
+        "I scatter peas across the yard.",
+        f"*The goose considers the peas.* {DEBT}\n<options>\nClimb\nKnock\n</options>",
+        {"op": "set_place", "place": "The yard"},
+        {"op": "enter", "character": "The goose"},
+        liking("Hetty", 12),
+        liking("The goose", -15),
+        ending("Peas for the goose", "The goose guards the yard", "She lets them pass, for now."),
+    )
+    await play(
+        "I climb to the skylight.",
+        f"*There is mud on the sill.* {MYSTERY} {PROMISE}",
+        {"op": "set_place", "place": "The museum roof"},
+        {"op": "open_thread", "thread": "Whose mud is on the sill?"},
+        {"op": "set_arc", "arc": "Returning Gerald", "stage": "On the roof", "progress": 40},
+        {"op": "set_appointment", "what": "The curator returns", "when": "Friday noon"},
+    )
+    await look("today", await ada.slash(channel, "day show"))
+    kinds = {"promise": PROMISE, "debt": DEBT, "mystery": MYSTERY}
+    days["summary"].will_say(
+        reading(
+            SUMMARY,
+            key_events=["There is mud on the sill of the skylight."],
+            facts=[{"text": text, "kind": kind} for kind, text in kinds.items()],
+            people=[{"name": "Hetty", "text": "She owes the goose an apology."}],
+            last_title="The open skylight",
+        )
+    )
+    await ada.slash(channel, "day end")
+    await look("evening", table.last_post(channel))
+    for title, change in (("Tea with the curator", 9), ("A row about the ladder", -14)):
+        ops = (liking("Hetty", change), liking("The goose", 20), ending(title, "", "It is done."))
+        await play("I press on.", f"{title}.", *ops)
+        await ada.slash(channel, "day end")
+    day = await look("day", await ada.slash(channel, "day show", n=1))
+    await look("event", await choose(ada, day, "Peas for the goose"))
+    await look("log", await press(ada, await ada.slash(channel, "day show", n=1), "Change log"))
+    await look("timeline", await ada.slash(channel, "day timeline", of="hetty"))
+    for name in ("diary", "threads", "affinity"):
+        await look(name, await ada.slash(channel, f"day {name}"))
+
+
 async def main(folder: Path) -> None:
     with TemporaryDirectory() as scratch:
         async with open_table(Path(scratch)) as table:
             await draw(table, folder)
+            await draw_days(table, folder)
 
 
 if __name__ == "__main__":
