@@ -62,7 +62,8 @@ def _before(run: Sequence[Turn]) -> NodeId:
 
 def _settled_in(run: Sequence[Turn]) -> NodeId:
     """An event's first turn may be the way there, and its last the way on."""
-    return run[(len(run) - 1) // 2].node.id
+    played = [turn for turn in run if turn.node.turn_number] or run
+    return played[(len(played) - 1) // 2].node.id
 
 
 def _ending(patch: Sequence[Op]) -> ops.EndEvent | None:

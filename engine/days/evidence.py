@@ -14,6 +14,7 @@ ENOUGH = 0.4
 
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _ENDING = re.compile(r"(?<=...)(?:'s|ing|ed|es|e|s)\Z|(?<=ow)(?:ed|es|e)\Z")
+_CAPITALISED = re.compile(r"\b[A-Z]\w+")
 _COMMON = frozenset(
     "about after again all also and any are as at be been before being but by can could did do"  # noqa: SIM905
     " does for from had has have he him how i if in into is it its may me more must now on"
@@ -56,3 +57,12 @@ def citation(claim: set[str], cited: int, sources: Mapping[int, set[str]]) -> in
 
 def adds_nothing(new: str, old: str) -> bool:
     return terms(new) <= terms(old)
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether they share most of the shorter's words, and neither swaps a name for another."""
+    first, second = terms(one), terms(other)
+    names = [terms(" ".join(_CAPITALISED.findall(text))) for text in (one, other)]
+    if names[0] - second and names[1] - first:
+        return False
+    return len(first & second) > max(0.75 * min(len(first), len(second)), 1)

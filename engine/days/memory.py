@@ -75,9 +75,8 @@ def fold(memory: Memory, record: DayRecord) -> Memory:
 
 
 def among(text: str, threads: Iterable[str]) -> bool:
-    said = evidence.terms(text)
-    others = (evidence.terms(thread) for thread in threads)
-    return any(len(said & other) > max(0.75 * min(len(said), len(other)), 1) for other in others)
+    """Whether one of the threads is about the same thing."""
+    return any(evidence.alike(text, thread) for thread in threads)
 
 
 def _headline(record: DayRecord) -> Fact:

@@ -69,6 +69,13 @@ def test_a_thread_that_the_scribe_closes_ends_its_promise_and_no_other():
     assert [fact.kind for fact in memory.facts] == ["mystery"]
 
 
+def test_one_players_debt_is_not_anothers():
+    debts = [("debt", f"{name} owes Oda five coins.") for name in ("Ada", "Bob")]
+    closed = Change(kind="thread", subject="Ada owes Oda five coins", before="open")
+    memory = fold(fold(Memory(), day(1, *debts)), day(2, changes=[closed]))
+    assert [fact.text for fact in memory.facts] == ["Bob owes Oda five coins."]
+
+
 SOURCES = {
     1: evidence.terms(
         'Ada: I swear I\'ll bring your bell back by spring.\n"See you do," Oda says.'
