@@ -80,6 +80,55 @@ def doctor() -> None:
 
 app.command("inspect")(inspect_files)
 
+chat_app = typer.Typer(help="Take chats away as files.", no_args_is_help=True)
+world_app = typer.Typer(help="Check exported worlds, and bring them back.", no_args_is_help=True)
+app.add_typer(chat_app, name="chat")
+app.add_typer(world_app, name="world")
+
+WorldPath = Annotated[str, typer.Argument(metavar="PATH", help="A world's folder, or its zip.")]
+
+
+@chat_app.command("export")
+def export_chat(
+    name: Annotated[str, typer.Argument(help="The chat's name.")],
+    to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file that ends in .zip.")],
+    format: Annotated[str, typer.Option(help="Only world, so far.")] = "world",
+    server: Annotated[
+        str | None, typer.Option(metavar="ID", help="The Discord server that has the chat.")
+    ] = None,
+    branch: Annotated[
+        str, typer.Option(metavar="NAME", help="A branch other than the main one.")
+    ] = "",
+) -> None:
+    """Write a chat's world as text files."""
+    from bot.cli import worlds
+
+    worlds.export_chat(name, format, to, server=server, branch=branch)
+
+
+@world_app.command("import")
+def import_world(
+    path: WorldPath,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="What to call the new chat.")
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="ID", help="A Discord server, in place of this terminal.")
+    ] = None,
+) -> None:
+    """Make a new chat of an exported world."""
+    from bot.cli import worlds
+
+    worlds.import_world(path, name=name, server=server)
+
+
+@world_app.command("verify")
+def verify_world(path: WorldPath) -> None:
+    """Name all that is missing or broken in an exported world."""
+    from bot.cli import worlds
+
+    raise typer.Exit(worlds.verify_world(path))
+
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -47,7 +47,7 @@ async def play(
         finally:
             await engine.close()
     if last:
-        display.note(f"To go on with this chat: `{_resuming(last.chat.name, seat.name)}`")
+        display.note(f"To go on with this chat: `{resuming(last.chat.name, seat.name)}`")
     if sitting.left_unanswered:
         print("An input was left unanswered.", file=sys.stderr)
     return int(sitting.left_unanswered)
@@ -67,7 +67,7 @@ def _seat(player: str | None) -> Seat:
     )
 
 
-def _resuming(chat: str, player: str) -> str:
+def resuming(chat: str, player: str) -> str:
     words = ["greenroom", "play", "--chat", chat, *(["--as", player] * (player != DEFAULT_NAME))]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

@@ -5,9 +5,12 @@ from bot.commands import (
     cards,
     chats,
     days,
+    exports,
     guide,
     inspection,
+    looking_back,
     lore,
+    overviews,
     personas,
     replies,
     rewinding,
@@ -27,9 +30,12 @@ _MODULES = (
     personas,
     state,
     days,
+    looking_back,
+    overviews,
     settings,
     inspection,
     chats,
+    exports,
     cards,
     lore,
 )
@@ -39,7 +45,7 @@ COMMANDS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Comman
 ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)}
 
 GROUPS = {
-    "chat": "List, pause, resume, rename or delete chats",
+    "chat": "List, pause, resume, rename, export or delete chats",
     "day": "Plan and end the day, and look back on earlier ones",
     "card": "This server's library of character cards",
     "lore": "This server's lorebooks",

@@ -136,6 +136,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
         await engine.show(place_id)
     for other in own:
         engine.replies.wake(other.id)
+    engine.chores.wake(branch.id)
     return here.chat if here and here.chat.id != chat.id else None
 
 

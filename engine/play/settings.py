@@ -149,7 +149,7 @@ async def change_several(
             require_may_change(seat, chosen.setting)
             values.pop(chosen.setting.key, None)
             if value is not None and name_key(value) not in _RESET:
-                values[chosen.setting.key] = _read(chosen, value)
+                values[chosen.setting.key] = read_value(chosen, value)
             if chosen.setting.key in ("day_ends", "time_zone"):
                 rescheduled = await reschedule(tx, server_id, table.chat.id if table else None)
         if table:
@@ -212,7 +212,7 @@ def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
     return get_args(Settings.model_fields[setting.key].annotation)
 
 
-def _read(chosen: Chosen, typed: str) -> Any:
+def read_value(chosen: Chosen, typed: str) -> Any:
     setting = chosen.setting
     if chosen.choices:
         return _choice(chosen, typed)

@@ -1,0 +1,121 @@
+"""`greenroom chat export`, `world import` and `world verify`. None needs a model or Discord."""
+
+import asyncio
+from pathlib import Path
+
+import typer
+
+from bot.cli.local_file import typed_path
+from bot.cli.terminal import DEFAULT_NAME, SERVER, resuming
+from bot.commands.views import counted
+from engine.archive.world import World
+from engine.config import load_config
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.names import checked_name, name_key
+from engine.play import worlds
+from engine.store.database import Database
+from engine.story.ids import ServerId
+
+FORMATS = ("world",)
+_TO_COME = ("tavern", "markdown", "epub")
+
+
+def export_chat(name: str, format: str, to: str, *, server: str | None, branch: str) -> None:
+    if (key := name_key(format)) not in FORMATS:
+        raise PlayError(
+            f"Chats cannot be exported as {key} yet."
+            if key in _TO_COME
+            else f"There is no format called {quoted(format)}.",
+            remedy=f"Choose from: {', '.join(FORMATS)}.",
+        )
+    path, server_id = _path(to), _server(server)
+
+    async def export() -> worlds.Export:
+        db = await Database.open(load_config().database_url)
+        try:
+            made = await worlds.export_named(
+                db, name, server_id=server_id, home=SERVER, branch=branch
+            )
+        finally:
+            await db.close()
+        await made.save(path)
+        return made
+
+    made = asyncio.run(export())
+    _say(f"Exported “{made.world.name}” to {path}: {_extent(made.world)}. {made.warning}".strip())
+
+
+def verify_world(path: str) -> int:
+    """Returns the exit code."""
+    if world := _verified(path):
+        _say(f"“{world.name}” is whole: {_extent(world)}.")
+    return int(world is None)
+
+
+def import_world(path: str, *, name: str | None, server: str | None) -> None:
+    name = None if name is None else checked_name(name, of="chat")
+    config, server_id = load_config(), _server(server) or SERVER
+    if (world := _verified(path)) is None:
+        raise PlayError("Nothing was imported.", remedy="Mend what is listed, and try again.")
+
+    async def bring_in() -> worlds.Imported:
+        db = await Database.open(config.database_url)
+        try:
+            return await worlds.import_world(db, config, world, server_id, name=name)
+        finally:
+            await db.close()
+
+    imported = asyncio.run(bring_in())
+    for note in imported.notes:
+        _say(note)
+    name = imported.chat.name
+    _say(f"Imported “{name}”: {_extent(world)}.")
+    if server_id == SERVER:
+        _say(f"To go on with it: `{resuming(name, _terminal_player(world))}`")
+    else:
+        _say("A member with Manage Server can take it up there with `/chat resume`.")
+
+
+def _verified(path: str) -> World | None:
+    verdict = worlds.verify(_path(path))
+    for problem in verdict.problems:
+        _say(str(problem))
+    for note in verdict.notes:
+        _say(f"Note: {note}")
+    return verdict.world
+
+
+def _terminal_player(world: World) -> str:
+    """The name to give `--as`, to be the first who played it in a terminal."""
+    for one in world.members:
+        if (key := one.player_id.removeprefix(f"{SERVER}-")) != one.player_id:
+            usual = (name for name in (DEFAULT_NAME, one.name) if name_key(name) == key)
+            return next(usual, key)
+    return DEFAULT_NAME
+
+
+def _path(typed: str) -> Path:
+    if not typed.strip():
+        raise PlayError("The path is empty.", remedy="Give a folder, or a file that ends in .zip.")
+    return typed_path(typed)
+
+
+def _server(typed: str | None) -> ServerId | None:
+    if typed is None:
+        return None
+    if (server := name_key(typed)) != SERVER and not (server.isascii() and server.isdecimal()):
+        raise PlayError(
+            f"{quoted(typed)} is not a server's id.",
+            remedy="Give the number from Copy Server ID in Discord, or `terminal`.",
+        )
+    return ServerId(server)
+
+
+def _extent(world: World) -> str:
+    return f"{counted(len(world.days), 'day')}, {counted(world.last_turn, 'turn')}"
+
+
+def _say(line: str) -> None:
+    """A stranger's file must not send control codes to the terminal."""
+    typer.echo("".join(filter(str.isprintable, line)))

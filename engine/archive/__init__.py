@@ -1,0 +1,1 @@
+"""A chat's world as a folder of text files: written out, checked, and read back."""

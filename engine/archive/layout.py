@@ -1,0 +1,92 @@
+"""Where each thing lies in a world's folder, what it is called, and how big it all may be."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from engine.files import MEGABYTE
+
+FORMAT = "greenroom_world"
+FORMAT_VERSION = 1
+
+MAX_FILES = 200_000
+MAX_FILE_BYTES = 64 * MEGABYTE
+MAX_WORLD_BYTES = 256 * MEGABYTE
+MAX_DAYS = 9_999
+MAX_STEPS = 200_000
+MAX_STATE_BYTES = MEGABYTE
+# A file holds only what changed, but the database holds each step's whole state.
+MAX_ALL_STATES_BYTES = 1024 * MEGABYTE
+
+MANIFEST = "manifest.yaml"
+CHECKSUMS = "checksums.yaml"
+CARD = "canon/card.json"
+CARDS_BOOK = f"{CARD}#character_book"
+PICTURE = "canon/picture.base64"
+FACTS = "memory/facts.yaml"
+LONG_TERM = "memory/long_term.md"
+CALLS = "logs/calls.jsonl"
+OWN_BOOK = "card"
+
+ID = r"[a-z][a-z0-9_]{0,79}"
+_PATH = re.compile(
+    rf"""(manifest|current|config|players|checksums)\.yaml
+    |canon/((premise|rules|style|user_role)\.md|card\.json|picture\.base64|lorebooks/{ID}\.json)
+    |state/(world|calendar|progress|variables)\.yaml
+    |(characters|scenes|arcs)/(index\.yaml
+        |[^/]+/((profile|relationships|memory|timeline)\.md|(meta|triggers|progress)\.yaml))
+    |days/day_\d{{4}}/((meta|day_outline|story)\.yaml|(morning_plan|timeline|summary)\.md
+        |events/event_\d{{3}}/((event|choices|result|state_patch)\.yaml
+            |(scene|dialogue|user_action)\.md)
+        |ending/(diary\.md|(state_patch|next_day_seed|record|memory|superseded)\.yaml))
+    |memory/((short|long)_term\.md|(facts|unresolved_threads|important_events)\.yaml)
+    |logs/((state_changes|calls)\.jsonl|(generation_trace|errors)\.md)""",
+    re.VERBOSE | re.ASCII,
+)
+FOLDERS = ("canon", "state", "characters", "scenes", "arcs", "days", "memory", "logs")
+_LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def belongs(path: str) -> bool:
+    """Whether an export can hold a file of this path."""
+    return _PATH.fullmatch(path) is not None
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file manager left it there."""
+    return _LITTER.fullmatch(name) is not None
+
+
+def day_folder(day: int) -> str:
+    return f"days/day_{day:04}"
+
+
+def event_id(event: int) -> str:
+    return f"event_{event:03}"
+
+
+def event_folder(day: int, event: int) -> str:
+    return f"{day_folder(day)}/events/{event_id(event)}"
+
+
+def book_path(book_id: str) -> str:
+    return f"canon/lorebooks/{book_id}.json"
+
+
+def ids_for(names: Iterable[str], kind: str) -> dict[str, str]:
+    """An id for each name. It depends on earlier names alone, so a later one never changes it."""
+    ids: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in dict.fromkeys(names):
+        letters = re.sub("['’\u0300-\u036f]", "", unicodedata.normalize("NFKD", name).casefold())
+        stem = "_".join(re.findall("[a-z0-9]+", letters))[:40].rstrip("_")
+        unspelled = not stem or any(c.isalnum() and not c.isascii() for c in letters)
+        if not stem[:1].isalpha() or _RESERVED_ON_WINDOWS.fullmatch(stem):
+            stem = f"{kind}_{stem}".rstrip("_")
+        digest = hashlib.sha256(name.encode()).hexdigest()
+        candidates = [stem] * (not unspelled) + [f"{stem}_{digest[:n]}" for n in (6, 24)]
+        ids[name] = next(one for one in candidates if one not in taken)
+        taken.add(ids[name])
+    return ids

@@ -1,0 +1,163 @@
+"""Reads a world from its files, going on past each fault so as to name them all."""
+
+import base64
+import binascii
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from engine.archive import layout, shapes
+from engine.archive.desk import Desk
+from engine.archive.reading_days import count_events, read_days
+from engine.archive.reading_memory import read_memory
+from engine.archive.replay import Replay
+from engine.archive.state_files import read_state
+from engine.archive.world import Book, Canon, LoggedCall, World
+from engine.archive.writing import book_checksum
+from engine.cards.card import Card, parse_card
+from engine.cards.picture import make_avatar
+from engine.cards.reader import read_card
+from engine.errors import BadFile
+from engine.files import one_line, parse_json, quoted
+from engine.lore.reader import MAX_ENTRIES
+from engine.names import MAX_NAME_LENGTH
+
+Checker = Callable[[Desk, Mapping[str, Any], shapes.Players | None], dict[str, Any]]
+"""Holds settings and personas to the rules of play, and returns the settings to keep."""
+
+
+def read_manifest(desk: Desk) -> shapes.Manifest | None:
+    """A later version's is not held to this one's shape."""
+    path = layout.MANIFEST
+    if (document := desk.document(path)) is None:
+        return None
+    if not isinstance(document, dict) or document.get("format") != layout.FORMAT:
+        desk.problem(path, f"does not say `format: {layout.FORMAT}`, so this is no world of ours.")
+        return None
+    version = document.get("format_version")
+    if isinstance(version, int) and version > layout.FORMAT_VERSION:
+        desk.problem(
+            path,
+            f"has format version {version}, and this Greenroom reads up to"
+            f" {layout.FORMAT_VERSION}. Update Greenroom.",
+        )
+        return None
+    return desk.shaped(path, shapes.Manifest, document)
+
+
+def read_world(desk: Desk, check: Checker) -> World | None:
+    """None if the desk has any problem."""
+    if not (manifest := read_manifest(desk)):
+        return None
+    if not one_line(manifest.name):
+        desk.problem(layout.MANIFEST, "gives the chat no name.")
+    if checksums := desk.yaml(layout.CHECKSUMS, shapes.Checksums):
+        desk.checksums = checksums.views
+    current = desk.yaml("current.yaml", shapes.Current)
+    config = desk.yaml("config.yaml", shapes.Configuration)
+    players = desk.yaml("players.yaml", shapes.Players)
+    if players and len({one.player_id for one in players.players}) < len(players.players):
+        desk.problem("players.yaml", "lists a player twice.")
+    settings = check(desk, config.settings if config else {}, players)
+    canon = _canon(desk, config) if config else None
+    replay = Replay(desk)
+    days = read_days(desk, replay, current.day if current else None)
+    if current and replay.state and (today := days[-1]):
+        reached = (replay.last_turn, count_events(today.steps))
+        if (current.turn, current.event) != reached:
+            desk.problem(
+                "current.yaml",
+                f"gives turn {current.turn} and event {current.event}, but the story ends at turn"
+                f" {reached[0]} and event {reached[1]}.",
+            )
+    ended_on = read_memory(desk, days)
+    stated = read_state(desk, replay.state)
+    calls = _calls(desk)
+    views = ("state_changes.jsonl", "generation_trace.md", "errors.md")
+    desk.views("logs", *views, source="the days' own files")
+    if desk.problems or not (current and config and players and canon and stated):
+        return None
+    world = World(
+        name=one_line(manifest.name),
+        started_by=players.started_by,
+        age_restricted=config.age_restricted,
+        settings=settings,
+        canon=canon,
+        members=players.players,
+        days=[day for day in days if day],
+        unanswered=current.unanswered,
+        calls=calls,
+        ended_on=ended_on,
+    )
+    replay.correct(world, stated)
+    if manifest.id != world.id:
+        desk.note(layout.MANIFEST, f"its id comes from how the chat began, and is {world.id}.")
+    for path in sorted(desk.unread):
+        desk.note(path, "is not read, as nothing in this world calls for it.")
+    return None if desk.problems else world
+
+
+def _canon(desk: Desk, config: shapes.Configuration) -> Canon | None:
+    card, picture = _card(desk, config.card), _picture(desk) if config.picture else None
+    books = []
+    for book_id in dict.fromkeys([layout.OWN_BOOK, *config.lorebooks]):
+        if book := desk.json(path := layout.book_path(book_id), Book):
+            if len(book.entries) > MAX_ENTRIES:
+                desk.problem(path, f"has more than {MAX_ENTRIES:,} entries.")
+            if book_id != layout.OWN_BOOK and not 0 < len(one_line(book.name)) <= MAX_NAME_LENGTH:
+                desk.problem(path, f"needs a name of up to {MAX_NAME_LENGTH} characters.")
+            books.append(book)
+    desk.views("canon", "premise.md", "rules.md", "style.md", source=layout.CARD)
+    desk.views("canon", "user_role.md", source="players.yaml")
+    return Canon(card, picture, books[0], books[1:]) if card and books else None
+
+
+def _card(desk: Desk, name: str) -> Card | None:
+    if (data := desk.data(layout.CARD)) is None:
+        return None
+    try:
+        card = parse_card(read_card(data, layout.CARD).card.raw, fallback_name=one_line(name))
+    except BadFile as refusal:
+        desk.refused(layout.CARD, refusal)
+        return None
+    if card.name != name:
+        desk.note("config.yaml", f"the card is called {quoted(card.name)}, as {layout.CARD} says.")
+    if desk.checksums.get(layout.CARDS_BOOK) not in (None, book_checksum(card)):
+        desk.note(
+            layout.CARD,
+            "its character_book has been edited, but play does not use that copy."
+            f" Edit {layout.book_path(layout.OWN_BOOK)} instead.",
+        )
+    return card
+
+
+def _picture(desk: Desk) -> bytes | None:
+    if (text := desk.text(layout.PICTURE)) is None:
+        return None
+    try:
+        picture = base64.b64decode("".join(text.split()).encode(), validate=True)
+        if make_avatar(picture, layout.PICTURE):
+            return picture
+    except BadFile as refusal:
+        desk.refused(layout.PICTURE, refusal)
+        return None
+    except binascii.Error:
+        pass
+    desk.problem(layout.PICTURE, "is not a PNG picture in base64.")
+    return None
+
+
+def _calls(desk: Desk) -> list[LoggedCall]:
+    """As far as the first line that is broken."""
+    calls = []
+    for number, line in enumerate((desk.text(layout.CALLS) or "").split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            value = parse_json(line.encode(), layout.CALLS)
+        except BadFile:
+            desk.problem(layout.CALLS, f"line {number} is not valid JSON.")
+            break
+        if not (call := desk.shaped(layout.CALLS, LoggedCall, value, within=f"line {number}")):
+            break
+        calls.append(call)
+    return calls

@@ -1,0 +1,227 @@
+"""Writes a world into the database as a new chat, in bulk, within the caller's transaction."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from engine.archive.world import Said, Step, World, WorldDay
+from engine.cards.library import StoredCard
+from engine.days import closing, plans
+from engine.days.memory import put_memory
+from engine.days.tables import day_plans
+from engine.models.tables import model_calls
+from engine.models.tokens import estimate_tokens
+from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.settlement import owed
+from engine.settlement.tables import boundaries, settlements
+from engine.store.database import Tx
+from engine.story import branches, players, saves, tables, tree
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.ids import BranchId, NodeId
+from engine.story.inputs import InputStatus
+from engine.story.tables import nodes
+from engine.story.tree import NodeKind
+from engine.world.deltas import Json, applied
+from engine.world.state import WorldState
+from engine.world.tables import corrections, world_states
+
+# Whole states are written out as JSON for so many steps at a time.
+_STEPS_AT_ONCE = 250
+
+
+def history_starts(world: World, *, context_tokens: int) -> list[int]:
+    """For each step, the depth from which the turns up to it fill a context.
+
+    The next turn reads no further back than this, however long the line is.
+    """
+    starts, tokens = [], 0
+    window: deque[tuple[int, int]] = deque()
+    for depth, step in enumerate(world.steps):
+        texts = (*(said.text for said in step.inputs), *(part.text for part in step.reply))
+        cost = sum(map(estimate_tokens, texts)) + 2 * MESSAGE_OVERHEAD_TOKENS
+        window.append((depth, cost))
+        tokens += cost
+        while tokens > context_tokens and len(window) > 1:
+            tokens -= window.popleft()[1]
+        starts.append(window[0][0])
+    return starts
+
+
+async def restore(
+    tx: Tx, chat: Chat, card: StoredCard, world: World, starts: Sequence[int]
+) -> Branch:
+    """The branch has no place until the chat is resumed."""
+    ids = await _plant(tx, chat, world)
+    branch = await branches.add_branch(tx, chat.id, branches.MAIN, ids[-1])
+    await _enrol(tx, chat, world)
+    await _add_steps(tx, branch, card, world, ids, starts)
+    depth = 0
+    for day in world.days:
+        await _add_day(tx, branch, day, ids[depth : depth + len(day.steps)], depth)
+        depth += len(day.steps)
+    await _add_inputs(tx, branch.id, ((said, tx.now) for said in world.unanswered), "held")
+    # They were paid for elsewhere, so they count against no server here.
+    account = {"server_id": "", "chat_id": chat.id}
+    await tx.insert_many(model_calls, [dict(call) | account for call in world.calls])
+    stirred = await closing.played_today(tx, await tree.get_node(tx, branch.head_id))
+    await branches.touch(
+        tx, branch.id, age_restricted=world.age_restricted, stirred_at=tx.now if stirred else None
+    )
+    if world.days[-1].plans or not all(map(_is_whole, world.days[:-1])):
+        await owed.owe(tx, branch.id)
+        await owed.hasten(tx, branch.id)
+    return branch
+
+
+def _is_whole(day: WorldDay) -> bool:
+    return day.record is not None and not day.meta.rebuild
+
+
+def _kind(step: Step) -> NodeKind:
+    if step.mark:
+        return "root" if step.mark == "start" else "day_end"
+    return "plan" if step.plan else "correction" if step.correction else "turn"
+
+
+async def _plant(tx: Tx, chat: Chat, world: World) -> list[NodeId]:
+    """The whole line as one segment, as playing it would have left it. Returns its ids by depth."""
+    root = await tree.plant(tx, chat.id)
+    greeting = await tree.append(tx, root, "turn")
+    rows: list[dict[str, Any]] = []
+    turn = -1
+    for day in world.days:
+        for step in day.steps:
+            turn += step.turn is not None
+            position = {"depth": len(rows), "turn_number": turn, "day": day.meta.day}
+            line = {"chat_id": chat.id, "line_id": greeting.line_id, "segment_id": greeting.line_id}
+            rows.append(position | line | {"kind": _kind(step), "created_at": step.at})
+    await tx.update(nodes, root.id, created_at=rows[0]["created_at"])
+    await tx.update(nodes, greeting.id, **rows[1])
+    await tx.insert_many(nodes, rows[2:])
+    own, parent = nodes.c.segment_id == greeting.line_id, nodes.alias()
+    above = sa.select(parent.c.id).where(
+        parent.c.segment_id == greeting.line_id, parent.c.depth == nodes.c.depth - 1
+    )
+    await tx.run(nodes.update().where(own).values(parent_id=above.scalar_subquery()))
+    ids: list[NodeId] = await tx.values(sa.select(nodes.c.id).where(own).order_by(nodes.c.depth))
+    depth = 0
+    for day in world.days:
+        if depth:
+            today = nodes.c.depth.between(depth, depth + len(day.steps) - 1)
+            await tx.run(nodes.update().where(own, today).values(dawn_id=ids[depth - 1]))
+        depth += len(day.steps)
+    await tx.update(nodes, ids[-1], segment_id=None)
+    return ids
+
+
+async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
+    """A persona holds for this chat alone, so that the player's own on this server is kept."""
+    for one in world.members:
+        await tx.put(
+            tables.players,
+            chat_id=chat.id,
+            player_id=one.player_id,
+            name=one.name,
+            first_played_at=one.first_played_at,
+        )
+        if (one.persona_name, one.persona) != (None, None):
+            persona = players.Persona(one.player_id, one.persona_name or "", one.persona or "")
+            await players.put_persona(tx, chat.server_id, chat.id, persona)
+
+
+async def _add_inputs(
+    tx: Tx, branch_id: BranchId, timed: Iterable[tuple[Said, float]], status: InputStatus
+) -> None:
+    common = {"branch_id": branch_id, "status": status}
+    rows = [dict(said) | common | {"created_at": at} for said, at in timed]
+    await tx.insert_many(tables.inputs, rows)
+
+
+async def _add_steps(
+    tx: Tx,
+    branch: Branch,
+    card: StoredCard,
+    world: World,
+    ids: Sequence[NodeId],
+    starts: Sequence[int],
+) -> None:
+    timed = ((said, step.at) for step in world.steps for said in step.inputs)
+    await _add_inputs(tx, branch.id, timed, "played")
+    own = sa.select(tables.inputs.c.id).filter_by(branch_id=branch.id)
+    input_ids = iter(await tx.values(own.order_by(tables.inputs.c.id)))
+    state: Json = WorldState().model_dump(mode="json")
+    rows: dict[sa.Table, list[dict[str, Any]]] = defaultdict(list)
+    for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
+        added: list[tuple[sa.Table, dict[str, Any]]] = []
+        if step.turn is not None:
+            added += _turn_rows(step, card, start)
+            added += [(tables.turn_inputs, {"input_id": next(input_ids)}) for _ in step.inputs]
+        if step.correction:
+            stored = step.correction.model_dump(mode="json")
+            added.append((corrections, {"corrected_by": step.corrected_by, "correction": stored}))
+        if step.recorded:
+            state, patch = applied(state, step.state), [op.model_dump() for op in step.patch]
+            snapshot = {"state": state, "patch": patch, "warnings": step.warnings}
+            added.append((world_states, snapshot))
+        for table, row in added:
+            rows[table].append(row | {"node_id": node_id})
+        for save in step.saves:
+            await saves.put_save(tx, branch.chat_id, save.name, node_id, save.by)
+        if depth % _STEPS_AT_ONCE == 0 or depth == len(ids) - 1:
+            while rows:
+                await tx.insert_many(*rows.popitem())
+
+
+def _turn_rows(step: Step, card: StoredCard, start: int) -> list[tuple[sa.Table, dict[str, Any]]]:
+    """With no sections appended, so the first new turn says all that the lead needs afresh."""
+    turn = {"origin": step.origin, "finish": step.finish, "options": step.options}
+    prefix = {"history_from": start, "sections_from": start}
+    return [
+        (tables.turns, turn | {"revisions": {f"card:{card.id}": card.revision}}),
+        (tables.turn_calls, prefix | {"position": 0, "appended": [], "messages": []}),
+        *(
+            (tables.reply_parts, dict(part) | {"position": at, "card_id": card.id})
+            for at, part in enumerate(step.reply)
+        ),
+    ]
+
+
+async def _add_day(
+    tx: Tx, branch: Branch, day: WorldDay, ids: Sequence[NodeId], first_depth: int
+) -> None:
+    common = {"chat_id": branch.chat_id, "day": day.meta.day}
+    made = [
+        common
+        | {"node_id": ids[at], "depth": first_depth + at}
+        | step.plan.model_dump(include={"player_id", "name", "text"})
+        for at, step in enumerate(day.steps)
+        if step.plan
+    ]
+    await tx.insert_many(day_plans, made)
+    planned = [node_id for node_id, step in zip(ids, day.steps, strict=True) if step.plan]
+    for one in day.outlines:
+        await plans.put_outline(tx, planned[one.plan - 1], plans.Outline(**dict(one)), edition=0)
+    if day.meta.status == "open":
+        return
+    settlement_id = None
+    for written in day.written:
+        record = written.record.model_dump(mode="json")
+        settlement_id = await tx.insert(
+            settlements, node_id=ids[-1], record=record, created_at=written.written_at
+        )
+    await tx.insert(
+        boundaries,
+        node_id=ids[-1],
+        chat_id=branch.chat_id,
+        branch_id=branch.id,
+        closed_by=day.meta.closed_by,
+        settlement_id=settlement_id,
+        whole=_is_whole(day),
+        rewrite=day.meta.rebuild == "summary",
+        errors=day.meta.errors,
+    )
+    if day.memory:
+        await put_memory(tx, ids[-1], day.memory)

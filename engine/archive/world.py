@@ -1,0 +1,206 @@
+"""One line of a chat, whole, with no database ids. The models here are also the files' shapes."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
+
+from engine.cards.card import Card
+from engine.days.memory import Memory
+from engine.days.plans import Outline
+from engine.days.record import DayRecord, Fact
+from engine.lore.book import LoreEntry
+from engine.names import MAX_NAME_LENGTH
+from engine.story.ids import PlayerId
+from engine.story.inputs import InputKind
+from engine.story.turns import Finish, Origin
+from engine.world.corrections import Correction
+from engine.world.deltas import Edit
+from engine.world.ops import Op
+
+# The year 3000.
+_LAST_SECOND = 32_503_680_000
+
+
+def iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds")
+
+
+def _seconds(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    moment = datetime.fromisoformat(value)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+Time = Annotated[
+    float, Field(ge=0, le=_LAST_SECOND), BeforeValidator(_seconds), PlainSerializer(iso)
+]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+# Without its defaults, an operation would not say which it is.
+WholeOp = Annotated[Op, Field(discriminator="op"), PlainSerializer(lambda op: op.model_dump())]
+
+
+class Said(BaseModel):
+    player_id: PlayerId
+    name: str
+    kind: InputKind = "message"
+    text: str = ""
+    seed: Count = 0
+
+
+class Spoken(BaseModel):
+    speaker: str = Field(min_length=1)
+    text: str = ""
+
+
+class Saved(BaseModel):
+    name: Name
+    by: PlayerId
+
+
+class Step(BaseModel):
+    """A node of the line. One field says what it is: a turn, a plan, a correction or a mark."""
+
+    turn: Count | None = None
+    mark: Literal["start", "day_end"] | None = None
+    plan: Said | None = None
+    correction: Correction | None = None
+    corrected_by: PlayerId = PlayerId("")
+    at: Time
+    inputs: list[Said] = []
+    reply: list[Spoken] = []
+    options: list[str] = Field([], max_length=25)
+    origin: Origin = "reply"
+    finish: Finish = "stop"
+    saves: list[Saved] = []
+    recorded: bool = True
+    """False if the scribe has yet to reach it."""
+    patch: list[WholeOp] = []
+    warnings: list[str] = []
+    state: list[Edit] = []
+    """How its state differs from that of the step before."""
+
+
+class Outlined(Outline):
+    plan: int = Field(ge=1)
+    """Which of the day's plans it followed, from 1."""
+
+
+class Written(BaseModel):
+    written_at: Time
+    record: DayRecord
+
+
+class DayMeta(BaseModel):
+    day: int
+    status: Literal["open", "pending", "settled"]
+    closed_by: PlayerId | None = None
+    rebuild: Literal["memory", "summary"] | None = None
+    """What is waiting to be made again."""
+    errors: list[str] = []
+
+
+@dataclass(slots=True)
+class WorldDay:
+    meta: DayMeta
+    steps: list[Step]
+    outlines: list[Outlined]
+    written: list[Written]
+    """Its settlements, oldest first. The last is the one that holds."""
+    memory: Memory | None = None
+
+    @property
+    def record(self) -> DayRecord | None:
+        return self.written[-1].record if self.written else None
+
+    @property
+    def plans(self) -> list[Said]:
+        return [step.plan for step in self.steps if step.plan]
+
+
+class Member(BaseModel):
+    player_id: PlayerId
+    name: Name
+    first_played_at: Time | None = None
+    persona_name: str | None = None
+    persona: str | None = None
+
+
+class ShelvedEntry(LoreEntry):
+    from_file: bool = True
+
+
+class Book(BaseModel):
+    name: str = ""
+    """Empty for the card's own."""
+    attached: bool = True
+    raw: dict[str, Any] = {}
+    entries: list[ShelvedEntry]
+
+
+@dataclass(frozen=True, slots=True)
+class Canon:
+    card: Card
+    picture: bytes | None
+    own_book: Book
+    books: list[Book]
+
+
+class LoggedCall(BaseModel):
+    created_at: Time
+    purpose: str
+    model: str
+    outcome: str
+    player_id: PlayerId | None = None
+    prompt_tokens: Count
+    completion_tokens: Count
+    cached_tokens: Count
+    cache_write_tokens: Count
+    estimated: bool
+    milliseconds: Count
+
+
+FactKey = tuple[int, int, str]
+
+
+def key_of(fact: Fact) -> FactKey:
+    return fact.day, fact.event, fact.text
+
+
+@dataclass(slots=True, kw_only=True)
+class World:
+    name: str
+    started_by: PlayerId
+    age_restricted: bool
+    settings: dict[str, Any]
+    canon: Canon
+    members: list[Member]
+    days: list[WorldDay]
+    """The last is today."""
+    unanswered: list[Said]
+    calls: list[LoggedCall]
+    ended_on: dict[FactKey, int] = field(default_factory=dict)
+    """For each fact that no longer holds, the day on which it ceased to."""
+
+    @property
+    def id(self) -> str:
+        """Made of how the chat began, which no rename, rollback or import changes."""
+        beginning = f"{iso(self.days[0].steps[0].at)} {self.started_by}"
+        return f"world_{hashlib.sha256(beginning.encode()).hexdigest()[:12]}"
+
+    @property
+    def steps(self) -> Iterator[Step]:
+        return (step for day in self.days for step in day.steps)
+
+    @property
+    def last_turn(self) -> int:
+        return max(step.turn or 0 for step in self.steps)
+
+    @property
+    def last_remembered(self) -> WorldDay | None:
+        return next((day for day in reversed(self.days) if day.memory), None)

@@ -1,0 +1,118 @@
+"""A world as files. Those that it is read from are written here, and their views join them."""
+
+import base64
+import json
+from collections.abc import Iterator
+
+from engine.archive import layout, logs, prose, shapes, state_files, views
+from engine.archive.gathering import Gathered
+from engine.archive.world import World, WorldDay, key_of
+from engine.archive.yaml_text import to_yaml
+from engine.cards.card import Card, card_fields
+from engine.days.record import Event
+
+File = tuple[str, str]
+
+
+def files_of(gathered: Gathered) -> dict[str, bytes]:
+    """By path. The same world always gives the same bytes."""
+    world = gathered.world
+    ids = state_files.ids_of(world)
+    sources = dict(_sources(gathered)) | dict(state_files.files(gathered.state, ids))
+    shown = dict(views.files(gathered, ids)) | dict(logs.files(gathered))
+    for day, played in zip(world.days, gathered.events, strict=True):
+        # Until a settlement seals them, events are worked out from the turns.
+        for one in played:
+            (sources if day.record else shown).update(_event(day.meta.day, one.event))
+    checksums = {path: prose.checksum(text) for path, text in sorted(shown.items())}
+    checksums[layout.CARDS_BOOK] = book_checksum(world.canon.card)
+    sources[layout.CHECKSUMS] = to_yaml(shapes.Checksums(views=checksums))
+    return {path: text.encode() for path, text in sorted((sources | shown).items())}
+
+
+def book_checksum(card: Card) -> str:
+    """Of the lorebook inside a card's JSON, which the library's copy of it has replaced."""
+    return prose.checksum(json.dumps(card_fields(card.raw).get("character_book"), sort_keys=True))
+
+
+def _sources(gathered: Gathered) -> Iterator[File]:
+    world, canon = gathered.world, gathered.world.canon
+    manifest = shapes.Manifest(
+        format=layout.FORMAT, format_version=layout.FORMAT_VERSION, id=world.id, name=world.name
+    )
+    yield layout.MANIFEST, to_yaml(manifest)
+    current = shapes.Current(
+        day=len(world.days),
+        event=len(gathered.events[-1]),
+        turn=world.last_turn,
+        unanswered=world.unanswered,
+    )
+    yield "current.yaml", to_yaml(current)
+    # A book that has left the library may share its name with another.
+    named = prose.headings([layout.OWN_BOOK, *(book.name for book in canon.books)])
+    book_ids = list(layout.ids_for(named, "book").values())
+    configuration = shapes.Configuration(
+        card=canon.card.name,
+        picture=canon.picture is not None,
+        lorebooks=book_ids[1:],
+        age_restricted=world.age_restricted,
+        settings=world.settings,
+    )
+    yield "config.yaml", to_yaml(configuration)
+    everyone = shapes.Players(started_by=world.started_by, players=world.members)
+    yield "players.yaml", to_yaml(everyone)
+    yield layout.CARD, _json(canon.card.raw)
+    if canon.picture:
+        yield layout.PICTURE, base64.encodebytes(canon.picture).decode()
+    for book_id, book in zip(book_ids, [canon.own_book, *canon.books], strict=True):
+        yield layout.book_path(book_id), _json(book.model_dump(mode="json"))
+    latest = world.last_remembered
+    for day in world.days:
+        yield from _day(day, is_latest=day is latest)
+    long_term = latest.memory.long_term if latest and latest.memory else ""
+    yield layout.LONG_TERM, prose.page("Long-term memory", long_term)
+    yield layout.FACTS, to_yaml(_facts(world))
+    yield layout.CALLS, "".join(f"{call.model_dump_json()}\n" for call in world.calls)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+
+
+def _day(day: WorldDay, *, is_latest: bool) -> Iterator[File]:
+    number, folder = day.meta.day, layout.day_folder(day.meta.day)
+    yield f"{folder}/meta.yaml", to_yaml(day.meta)
+    yield f"{folder}/story.yaml", to_yaml(shapes.Story(steps=day.steps), brief=True)
+    yield f"{folder}/day_outline.yaml", to_yaml(shapes.Outlines(outlines=day.outlines))
+    if not (record := day.record):
+        return
+    yield f"{folder}/summary.md", prose.page(f"Day {number}", record.summary)
+    folder += "/ending"
+    headings = prose.headings(diary.name for diary in record.diaries)
+    entries = map(prose.section, headings, (diary.text for diary in record.diaries))
+    yield f"{folder}/diary.md", prose.page(f"Diary, day {number}", *entries)
+    yield f"{folder}/state_patch.yaml", to_yaml(shapes.Patch(changes=record.changes))
+    seeds = shapes.Seeds(seeds=record.seeds, meanwhile=record.meanwhile)
+    yield f"{folder}/next_day_seed.yaml", to_yaml(seeds)
+    diarists = [shapes.Diarist(player_id=one.player_id, name=one.name) for one in record.diaries]
+    ending = shapes.Ending(written_at=day.written[-1].written_at, diarists=diarists, **dict(record))
+    yield f"{folder}/record.yaml", to_yaml(ending)
+    yield f"{folder}/superseded.yaml", to_yaml(shapes.Superseded(superseded=day.written[:-1]))
+    if memory := day.memory:
+        text = None if is_latest else memory.long_term
+        long_term = shapes.LongTerm(long_term_day=memory.long_term_day, long_term=text)
+        yield f"{folder}/memory.yaml", to_yaml(long_term)
+
+
+def _event(day: int, event: Event) -> Iterator[File]:
+    folder = layout.event_folder(day, event.number)
+    head = shapes.EventHead(id=layout.event_id(event.number), **dict(event))
+    yield f"{folder}/event.yaml", to_yaml(head)
+    yield f"{folder}/result.yaml", to_yaml(shapes.EventResult(**dict(event)))
+
+
+def _facts(world: World) -> shapes.Facts:
+    facts = (fact for day in world.days if day.record for fact in day.record.facts)
+    dated = ((fact, world.ended_on.get(key_of(fact))) for fact in facts)
+    listed = [shapes.ListedFact(**dict(fact), holds=not end, ended_on=end) for fact, end in dated]
+    return shapes.Facts(facts=listed)

@@ -1,0 +1,187 @@
+"""Taking a chat's world away as files, checking such files, and bringing them back."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from engine.archive import gathering, loading, restoring, saving, shelf, writing
+from engine.archive.desk import Desk, Finding
+from engine.archive.layout import ids_for
+from engine.archive.reading import read_world
+from engine.archive.shapes import Players
+from engine.archive.world import World
+from engine.cards.library import CardCache
+from engine.cards.starters import stock
+from engine.config import Config
+from engine.errors import BadFile, PlayError
+from engine.files import quoted
+from engine.names import MAX_NAME_LENGTH, check_length, checked_name, name_key, pick, unused_name
+from engine.play import personas
+from engine.play.access import table_of
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.play.settings import SETTINGS, Chosen, Setting, read_value
+from engine.store.database import Database, Tx
+from engine.story import branches, chats, tables
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.ids import PlaceId, ServerId
+from engine.story.settings import Settings
+
+# Who may do what on a server is for that server's admins to say, and never for a file.
+_PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
+# No channel has this id, and a chat whose channel is gone is left to admins.
+_NOWHERE = PlaceId("0")
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    world: World
+    files: dict[str, bytes]
+
+    @property
+    def filename(self) -> str:
+        return f"{ids_for([self.world.name], 'world')[self.world.name]}.zip"
+
+    @property
+    def warning(self) -> str:
+        try:
+            loading.check_sizes(((path, len(data)) for path, data in self.files.items()), "It")
+        except BadFile as refusal:
+            return refusal.problem
+        return ""
+
+    async def zipped(self) -> bytes:
+        return await asyncio.to_thread(saving.zipped, self.files)
+
+    async def save(self, path: Path) -> None:
+        await asyncio.to_thread(saving.save, self.files, path, self.world.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    world: World | None
+    """None if there is any problem."""
+    problems: list[Finding]
+    notes: list[Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    chat: Chat
+    notes: list[str]
+
+
+async def export_here(core: Core, seat: Seat) -> tuple[Export, Chat, Branch]:
+    """The branch that is showing. It holds the card and the story's secrets, so hosts only."""
+    async with core.db.read() as tx:
+        table = await table_of(tx, seat)
+        table.require_host("export the world")
+    return await _export(core.db, core.cards, table.branch), table.chat, table.branch
+
+
+async def export_named(
+    db: Database, name: str, *, server_id: ServerId | None, home: ServerId, branch: str = ""
+) -> Export:
+    """For the operator. With no server given, the chats of `home` come before all others."""
+    async with db.read() as tx:
+        chat = await _find(tx, name, server_id, home)
+        own = await branches.branches_of(tx, chat.id)
+    by_name = {one.name: one for one in reversed(own)}
+    remedy = f"“{chat.name}” has these: {', '.join(one.name for one in own)}."
+    chosen = by_name[pick(branch, by_name, of="branch", remedy=remedy)] if branch else own[0]
+    return await _export(db, CardCache(), chosen)
+
+
+def verify(path: Path) -> Verdict:
+    """Raises BadFile for what is no world at all. Needs no database."""
+    desk = loading.lay_out(path)
+    world = read_world(desk, _checked)
+    return Verdict(world, desk.problems, desk.notes)
+
+
+async def import_world(
+    db: Database, config: Config, world: World, server_id: ServerId, *, name: str | None = None
+) -> Imported:
+    """Make a new chat of a world that `verify` gave, all of it or none."""
+    wanted = world.name if name is None else checked_name(name, of="chat")
+    starts = await asyncio.to_thread(
+        restoring.history_starts, world, context_tokens=config.context_tokens
+    )
+    # First, or a changed copy of a bundled card would keep the server from ever getting its own.
+    await stock(db, server_id)
+    async with db.write() as tx:
+        name = unused_name(wanted, (chat.name for chat in await chats.server_chats(tx, server_id)))
+        chat = await chats.add_chat(
+            tx, server_id, name, started_by=world.started_by, home_id=_NOWHERE, direct=False
+        )
+        await chats.change_chat(tx, chat.id, settings=world.settings)
+        card = await shelf.shelve(tx, CardCache(), chat, world.canon)
+        await restoring.restore(tx, chat, card, world, starts)
+    notes = []
+    if name != wanted:
+        notes.append(f"Another chat is called “{wanted}”, so this one is “{name}”.")
+    if card.name != world.canon.card.name:
+        notes.append(
+            f"Its card is “{card.name}” in the library, and no other card there was changed."
+        )
+    return Imported(chat, notes)
+
+
+async def _export(db: Database, cards: CardCache, branch: Branch) -> Export:
+    gathered = await gathering.gather(db, cards, branch)
+    world = gathered.world
+    world.settings = {key: world.settings[key] for key in _PORTABLE if key in world.settings}
+    return Export(world, await asyncio.to_thread(writing.files_of, gathered))
+
+
+async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -> Chat:
+    """A chat in a DM is for its player alone to export."""
+    query = tables.chats.select().filter_by(direct=False).order_by(tables.chats.c.id)
+    known = await tx.all(Chat, query.filter_by(server_id=server_id) if server_id else query)
+    names = list(dict.fromkeys(chat.name for chat in known))
+    remedy = f"There are these: {', '.join(names[:20])}." if names else "There are none."
+    key = name_key(pick(name, names, of="chat", remedy=remedy))
+    found = [chat for chat in known if name_key(chat.name) == key]
+    if len(found := [chat for chat in found if chat.server_id == home] or found) > 1:
+        raise PlayError(
+            f"Several servers have a chat called “{found[0].name}”.",
+            remedy=f"Choose one with --server: {', '.join(chat.server_id for chat in found)}.",
+        )
+    return found[0]
+
+
+def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> dict[str, Any]:
+    """Settings and personas from a file pass the checks that typed ones do."""
+    for one in players.players if players else ():
+        try:
+            check_length(one.persona_name or "", personas.MAX_NAME_LENGTH, of="A persona's name")
+            check_length(one.persona or "", personas.MAX_DESCRIPTION_LENGTH, of="A persona")
+        except PlayError as refusal:
+            desk.problem("players.yaml", f"{one.name}: {refusal}")
+    kept = {}
+    for key, value in given.items():
+        if key not in Settings.model_fields:
+            desk.problem("config.yaml", f"there is no setting called {quoted(key)}.")
+        elif key not in _PORTABLE:
+            desk.note("config.yaml", f"{key} is not imported, as a server's admins set that.")
+        else:
+            try:
+                kept[key] = _setting(_PORTABLE[key], value)
+            except PlayError as refusal:
+                desk.problem("config.yaml", f"{key}: {refusal}")
+    return kept
+
+
+def _setting(setting: Setting, value: object) -> object:
+    if not isinstance(value, str | int):
+        raise PlayError("It should be one value.")
+    if setting.key == "model":
+        # One that this operator does not offer is passed over in play.
+        check_length(str(value), 2 * MAX_NAME_LENGTH, of="A model's name")
+        return str(value)
+    choices = get_args(Settings.model_fields[setting.key].annotation)
+    typed = str(value) or setting.unset
+    return read_value(Chosen(setting, typed, True, choices), typed)

@@ -1,0 +1,39 @@
+"""`/chat export`, and `/chat resume` of what was imported."""
+
+from bot.commands import exports
+from engine.play import worlds
+from tests.support.play import story
+from tests.support.table import answer, said
+from tests.support.worlds import FROZEN, unzipped
+
+
+async def test_a_host_gets_a_zip_of_the_line_that_is_showing(table, tmp_path, monkeypatch):
+    await table.start()
+    await table.ada.send(table.channel, "I step aboard.")
+    await table.ada.send(table.channel, "I fall in.")
+    await table.ada.slash(table.channel, "rollback")
+    refused = await table.ada.slash(table.channel, "chat export")
+    assert "Only a host" in said(refused) and not answer(refused).attachments
+
+    message = answer(await table.host.slash(table.channel, "chat export", format="world"))
+    (attachment,) = message.attachments
+    assert message.ephemeral and attachment.filename == "oda.zip"
+    (tmp_path / "oda.zip").write_bytes(await attachment.read())
+    actions = unzipped(tmp_path / "oda.zip")["days/day_0001/events/event_001/user_action.md"]
+    assert b"I step aboard." in actions and b"I fall in." not in actions
+    assert worlds.verify(tmp_path / "oda.zip").problems == []
+
+    monkeypatch.setattr(exports, "MAX_ATTACHMENT_BYTES", 1000)
+    too_big = await table.host.slash(table.channel, "chat export")
+    command = f"greenroom chat export Oda --format world --to oda.zip --server {table.guild.id}"
+    assert command in said(too_big) and not answer(too_big).attachments
+
+
+async def test_an_admin_resumes_a_world_that_was_imported_for_the_server(table):
+    engine, world = table.env.bot.engine, worlds.verify(FROZEN).world
+    await worlds.import_world(engine.db, table.config, world, str(table.guild.id))
+    await table.host.slash(table.channel, "chat resume", name="Oda")
+    assert story(table) == ["The heron leaves."]
+    await table.ada.send(table.channel, "I watch it go.")
+    assert "Day 1, promise: Oda promises" in table.lead.last_prompt
+    assert len(table.server.days["summary"].requests) == 1
