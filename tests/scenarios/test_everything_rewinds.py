@@ -21,11 +21,14 @@ from hypothesis.stateful import (
 
 from engine.errors import PlayError, Stale
 from engine.play import branching, cards, playing, rewinding, starting, state, swipes
+from engine.play.days import MAX_PLANS_EACH, end, plan
 from engine.play.screen import MAX_REPOSTED_TURNS
 from engine.world.corrections import Field
+from tests.support.chronicler import question, reading
+from tests.support.clock import Clock
 from tests.support.list_stage import ListStage, host_at
 from tests.support.model_server import ModelServer, Script, prompt_of, wait_until
-from tests.support.story_model import Branch, Correction, Said, Turn, world
+from tests.support.story_model import Branch, Correction, DayEnd, Plan, Said, Turn, days, world
 from tests.support.table import card_file, make_config, patch
 
 CARD = {"name": "Oda", "first_mes": "Greeting 1.", "alternate_greetings": ["Greeting 2."]}
@@ -41,6 +44,11 @@ def numbers(label: str, text: str) -> list[int]:
 
 def pick(items, index):
     return items[index % len(items)]
+
+
+def summary(body) -> str:
+    """It is numbered for the day's last reply."""
+    return reading(f"Evening {numbers('Reply', question(body))[-1]}.")
 
 
 def played(step):
@@ -60,7 +68,8 @@ class Play(RuleBasedStateMachine):
         self.runner, self.stage, self.engine = asyncio.Runner(), ListStage(), None
         self.numbers = itertools.count(3)
         self.scribe, self.gate = "prompt", threading.Event()
-        self.typed, self.saves = [], []
+        self.typed, self.saves, self.clock = [], [], Clock()
+        server.days["summary"].default = summary
         server.side.default = self.scribe_answer
 
     def teardown(self):
@@ -83,7 +92,7 @@ class Play(RuleBasedStateMachine):
         self.config = make_config(
             self.folder, self.server, context_tokens=context, scribe_wait_seconds=0
         )
-        self.engine = await self.stage.start_engine(self.config)
+        self.engine = await self.stage.start_engine(self.config, self.clock)
         self.here = Branch(uuid.uuid4().hex, [Turn([], [[1], [2]])])
         self.branches = [self.here]
         filename, data = card_file(CARD)
@@ -123,7 +132,7 @@ class Play(RuleBasedStateMachine):
             "swipe": functools.partial(swipes.swipe, new=True),
             "continue": swipes.continue_reply,
         }[how]
-        if self.here.unanswered:
+        if not self.here.may_swipe:
             await self.refused(use_case(self.engine, self.seat))
             return
         await self.new_take(use_case(self.engine, self.seat), how, lead)
@@ -189,7 +198,7 @@ class Play(RuleBasedStateMachine):
     @played
     async def turn_to(self, step):
         last, turning = self.here.turns[-1], swipes.turn_to(self.engine, self.seat, step)
-        if self.here.unanswered or len(last.takes) == 1:
+        if not self.here.may_swipe or len(last.takes) == 1:
             await self.refused(turning)
             return
         await turning
@@ -262,10 +271,10 @@ class Play(RuleBasedStateMachine):
     async def correct(self, kind):
         here, number = self.here, next(self.numbers)
         text = f"hour {number}" if kind == "time" else f"pebble {number}"
-        field = Field(kind=kind, player_id="ada", player="Ada")
+        whose = {"player_id": "ada", "player": "Ada"} if kind == "inventory" else {}
+        field = Field(kind=kind, **whose)
         await state.correct_state(self.engine, self.seat, field, text)
-        here.go([*here.line, Correction(kind, number)])
-        here.button = "failure" if here.unanswered else None
+        here.add(Correction(kind, number))
 
     @precondition(lambda self: any(said.number for said in self.typed))
     @rule(index=INDEX, delete=st.booleans())
@@ -278,6 +287,30 @@ class Play(RuleBasedStateMachine):
         await playing.rewrite(self.engine, [said.event_id], text)
         for branch in waited:
             branch.button = branch.button if branch.unanswered else None
+
+    # Days
+
+    @precondition(lambda self: len(self.plans(self.here.line)) < MAX_PLANS_EACH)
+    @rule()
+    @played
+    async def plan_the_day(self):
+        number = next(self.numbers)
+        await plan(self.engine, self.seat, f"Plan {number}")
+        self.here.add(Plan(number))
+
+    @precondition(lambda self: self.plans(self.here.line) or self.played_today)
+    @rule()
+    @played
+    async def end_the_day(self):
+        assert await end(self.engine, self.seat) == len(days(self.here.line))
+        self.here.add(DayEnd())
+
+    @property
+    def played_today(self):
+        return any(isinstance(step, Turn) and step.inputs for step in days(self.here.line)[-1])
+
+    def plans(self, line):
+        return [step.number for step in days(line)[-1] if isinstance(step, Plan)]
 
     # Trouble
 
@@ -298,7 +331,7 @@ class Play(RuleBasedStateMachine):
 
     async def restart_engine(self):
         await self.engine.close()
-        self.engine = await self.stage.start_engine(self.config)
+        self.engine = await self.stage.start_engine(self.config, self.clock)
 
     def scribe_answer(self, body):
         if self.scribe == "failing":
@@ -353,10 +386,18 @@ class Play(RuleBasedStateMachine):
         assert not any(controls[:-1])
         assert [m.button for m in messages if m.button] == [branch.button] * bool(branch.button)
 
+        evenings = [m.notice for m in messages if m.notice and m.notice.kind == "evening"]
+        closed = days(branch.line)[:-1]
+        assert len({card.details["day"] for card in evenings}) == len(evenings)
+        for card in evenings:
+            told = [s.replies[-1] for s in closed[card.details["day"] - 1] if isinstance(s, Turn)]
+            assert set(numbers("Evening", card.text)) <= set(told)
+
     async def check_state(self, branch):
         sheet = await state.show_state(self.engine, host_at(branch.place_id))
         assert sheet.turn_number == len(branch.turns) - 1
         assert self.scribe != "prompt" or sheet.turns_behind == 0
+        assert sheet.state.calendar.day == len(days(branch.line))
         hour, pebbles = world(branch.line, turns_behind=sheet.turns_behind)
         assert sheet.state.time == (f"hour {hour}" if hour else "")
         assert sheet.state.players["ada"].inventory == {f"pebble {n}": 1 for n in pebbles}
@@ -375,8 +416,10 @@ class Play(RuleBasedStateMachine):
         assert sent == past + latest
 
     def check_state_told(self, prompt, line):
-        ever = {s.number if isinstance(s, Correction) else s.replies[-1] for s in line}
-        assert set(numbers("hour|pebble", prompt)) <= ever
+        steps = [step for day in days(line) for step in day]
+        ever = {s.replies[-1] if isinstance(s, Turn) else s.number for s in steps}
+        assert set(numbers("hour|pebble|Plan|Evening", prompt)) <= ever
+        assert self.small or set(self.plans(line)) <= set(numbers("Plan", prompt))
         if self.scribe == "prompt":
             hour, pebbles = world(line)
             carried = [found for row in prompt.splitlines() if (found := numbers("pebble", row))]

@@ -35,7 +35,28 @@ class Correction:
     number: int
 
 
-Line = list[Turn | Correction]
+@dataclass(frozen=True)
+class Plan:
+    number: int
+
+
+@dataclass(frozen=True)
+class DayEnd:
+    pass
+
+
+Line = list[Turn | Correction | Plan | DayEnd]
+
+
+def days(line: Line) -> list[Line]:
+    """The last is today."""
+    found: list[Line] = [[]]
+    for step in line:
+        if isinstance(step, DayEnd):
+            found.append([])
+        else:
+            found[-1].append(step)
+    return found
 
 
 @dataclass
@@ -57,6 +78,14 @@ class Branch:
     def unanswered(self) -> list[Said]:
         return [said for said in self.held if said.number]
 
+    @property
+    def may_swipe(self) -> bool:
+        return not self.unanswered and any(isinstance(step, Turn) for step in days(self.line)[-1])
+
+    def add(self, step: Correction | Plan | DayEnd) -> None:
+        self.go([*self.line, step])
+        self.button = "failure" if self.unanswered else None
+
     def index_of(self, turn_number: int) -> int:
         return [n for n, step in enumerate(self.line) if isinstance(step, Turn)][turn_number]
 
@@ -64,7 +93,7 @@ class Branch:
         self.line, self.button = list(line), None
 
     def show_take(self, take: int) -> None:
-        """Corrections that were made since the turn stay."""
+        """Corrections and plans that were made since the turn stay."""
         at, last = self.index_of(-1), self.turns[-1]
         self.go([*self.line[:at], Turn(last.inputs, last.takes, take), *self.line[at + 1 :]])
 
@@ -83,6 +112,8 @@ def world(line: Line, *, turns_behind: int = 0) -> tuple[int | None, list[int]]:
             recorded -= 1
             if recorded >= 0 and step.inputs:
                 hour, pebbles = step.replies[-1], [*pebbles, step.replies[-1]]
+        elif not isinstance(step, Correction):
+            continue
         elif step.kind == "time":
             hour = step.number
         else:
