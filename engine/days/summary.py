@@ -14,11 +14,12 @@ from engine.days.record import DayRecord, Fact, FactKind, Note
 from engine.models.calls import Occasion
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
-from engine.prompt.budget import head
+from engine.prompt.budget import head, tail
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
 from engine.settlement.answers import Answer, Line, Name, Paragraph, Some
 from engine.settlement.asking import Side
+from engine.story.inputs import Input
 from engine.story.turns import Turn
 from engine.world.matching import match_name, match_thing
 from engine.world.state import WorldState
@@ -30,6 +31,7 @@ MAX_PARTS = 16
 _MAX_KEY_EVENTS = 6
 _MAX_FACTS = 24
 _FEWEST_TO_JUDGE = 4
+_WORDS_AGAIN_TOKENS = 300
 _SPEECH = re.compile(r"""\A[^"“:]*?\b(I|[Yy]our?)\b""")
 
 
@@ -77,14 +79,18 @@ async def summarise(
     """The model is shown what was played alone: no plan, seed, outline or option not taken."""
     rules, players = briefing.rules("summary"), [one.name for one in state.players.values()]
 
-    def question(text: str, partly: bool) -> str:
-        return render(__package__, "prompts/summary", players=players, text=text, partly=partly)
+    def question(text: str, words: str, partly: bool) -> str:
+        values = {"players": players, "text": text, "words": words, "partly": partly}
+        return render(__package__, "prompts/summary", **values)
 
-    parts = _parts(played, side.room(rules, question("", True)))
-    readings = [
-        await side.ask(Reading, occasion, rules, question(part, len(parts) > 1), temperature=0.2)
-        for part in parts[-MAX_PARTS:]
-    ]
+    # A small model loses the players among the replies, unless their words come again at the end.
+    room = side.room(rules, question("", "…", True))
+    again_tokens = min(room // 6, _WORDS_AGAIN_TOKENS)
+    parts, readings = _parts(played, room - again_tokens), []
+    for text, said in parts[-MAX_PARTS:]:
+        words = tail(spoken_lines(said), budget_tokens=again_tokens)
+        asked = question(text, words, len(parts) > 1)
+        readings.append(await side.ask(Reading, occasion, rules, asked, temperature=0.2))
     record = _checked(readings, day, played, state)
     if len(readings) > 1:
         rules = briefing.rules("merge")
@@ -114,8 +120,10 @@ def _passage(turn: Turn) -> str:
     return "\n".join(filter(None, (spoken_lines(turn.inputs), turn.reply.text)))
 
 
-def _parts(played: Sequence[Played], room_tokens: int) -> list[str]:
+def _parts(played: Sequence[Played], room_tokens: int) -> list[tuple[str, list[Input]]]:
+    """The text of each, and the inputs in it."""
     parts: list[list[str]] = [[]]
+    said: list[list[Input]] = [[]]
     left = room_tokens
     for one in played:
         where = ", ".join(filter(None, (one.event.time, one.event.place)))
@@ -126,13 +134,15 @@ def _parts(played: Sequence[Played], room_tokens: int) -> list[str]:
             tokens = estimate_tokens(text) + 3
             if parts[-1] and tokens + label_tokens > left:
                 parts.append([])
+                said.append([])
                 left = room_tokens
             if turn is one.turns[0] or not parts[-1]:
                 parts[-1].append(label)
                 left -= label_tokens
             parts[-1].append(text)
+            said[-1] += turn.inputs
             left -= tokens
-    return ["\n\n".join(filter(None, part)) for part in parts]
+    return [("\n\n".join(filter(None, part)), own) for part, own in zip(parts, said, strict=True)]
 
 
 def _checked(

@@ -30,8 +30,9 @@ def reading(summary: str, **more) -> str:
 
 def _summary(body) -> str:
     """Every line of the story is a fact, of the kind that its words suggest."""
+    story = re.split(r"\nWhat (?:the players )?did", question(body))[0]
     facts, event = [], 0
-    for line in filter(None, question(body).splitlines()[1:-1]):
+    for line in filter(None, story.splitlines()[1:]):
         if label := re.match(r"Event (\d+)", line):
             event = int(label[1])
         elif not re.match(r"\w+: ", line):
