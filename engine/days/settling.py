@@ -58,7 +58,14 @@ class DaySpan:
 
 def worth_telling(changes: list[Change]) -> list[Change]:
     """What players may know of a day's changes, without its comings and goings."""
-    return [one for one in changes if not one.hidden and one.kind not in _PASSING]
+    staged = {one.subject for one in changes if one.kind == "arc_stage" and one.after}
+    return [
+        one
+        for one in changes
+        if not one.hidden
+        and one.kind not in _PASSING
+        and not (one.kind in ("arc", "arc_progress") and one.subject in staged)
+    ]
 
 
 async def _announce_evening(tx: Tx, boundary: Boundary, record: DayRecord) -> None:
