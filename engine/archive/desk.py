@@ -133,10 +133,13 @@ class Desk:
             self.note(path, "its title has been edited, and only the text beneath it is read.")
         return body
 
-    def sections(self, path: str, title: str) -> dict[str, str] | None:
+    def sections(self, path: str, title: str, *, sole: str = "") -> dict[str, str] | None:
+        """A text with no headings at all is the `sole` section, if just one is expected."""
         if (body := self.page(path, title)) is None:
             return None
         before, found = prose.read_sections(body)
+        if before and sole and not found:
+            return {sole: before}
         if before:
             self.problem(path, f"{quoted(before)} is under no heading, such as “## A name”.")
         sections: dict[str, str] = {}

@@ -185,6 +185,16 @@ async def _outlines(tx: Tx, day: Day, made: Sequence[plans.Plan]) -> list[Outlin
     ]
 
 
+def _touched(state: WorldState, step: Step) -> WorldState:
+    """Without the characters, scenes and arcs that the step left alone, which are most of it."""
+    paths = {tuple(edit.at[:2]) for edit in step.state}
+    kept = {
+        part: {name: one for name, one in getattr(state, part).items() if (part, name) in paths}
+        for part in ("roster", "scenes", "arcs")
+    }
+    return state.model_copy(update=kept)
+
+
 class _Assembly:
     """Turns each day's rows into steps, with each state as its difference from the last."""
 
@@ -233,7 +243,7 @@ class _Assembly:
         state_json = after.model_dump(mode="json")
         step.state = list(delta(self._state_json, state_json))
         self.gathered.state, self._state_text, self._state_json = after, state_text, state_json
-        return changes(before, after)
+        return changes(_touched(before, step), _touched(after, step))
 
     def _remember(self, day: WorldDay, stored: Memory | None) -> None:
         if not (record := day.record):

@@ -27,6 +27,7 @@ PICTURE = "canon/picture.base64"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
 CALLS = "logs/calls.jsonl"
+TRACE = "logs/generation_trace.md"
 OWN_BOOK = "card"
 
 ID = r"[a-z][a-z0-9_]{0,79}"

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.archive.gathering import Gathered
+from engine.archive.layout import TRACE
 from engine.archive.prose import listing, page
-from engine.archive.world import LoggedCall, Step, World, WorldDay, iso
+from engine.archive.world import LoggedCall, Step, WorldDay, iso
 from engine.story.ids import PlayerId
 from engine.world.changes import Change, Kind
 from engine.world.matching import match_name, match_thing
@@ -43,7 +44,7 @@ _MADE_BY: dict[Kind, tuple[str, ...]] = {
 def files(gathered: Gathered) -> Iterator[tuple[str, str]]:
     lines = (json.dumps(entry, ensure_ascii=False) for entry in _state_changes(gathered))
     yield "logs/state_changes.jsonl", "".join(f"{_on_one_line(line)}\n" for line in lines)
-    yield "logs/generation_trace.md", page("Model calls", *_trace(gathered.world))
+    yield TRACE, trace(gathered.world.calls)
     days = (listing(f"Day {day.meta.day}", _errors(day)) for day in gathered.world.days)
     yield "logs/errors.md", page("Errors", *days)
 
@@ -95,12 +96,12 @@ def _naming(wanted: str, ops: Sequence[Op]) -> list[Op]:
     return exact or list(near) or list(ops)
 
 
-def _trace(world: World) -> Iterator[str]:
+def trace(calls: Sequence[LoggedCall]) -> str:
     by_date: dict[str, list[LoggedCall]] = defaultdict(list)
-    for call in world.calls:
+    for call in calls:
         by_date[iso(call.created_at)[:10]].append(call)
-    for date, calls in by_date.items():
-        yield listing(f"{date} (UTC)", map(_call, calls))
+    dates = (listing(f"{date} (UTC)", map(_call, made)) for date, made in by_date.items())
+    return page("Model calls", *dates)
 
 
 def _call(call: LoggedCall) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 from engine.archive import layout, shapes
 from engine.archive.desk import Desk
+from engine.archive.logs import trace
+from engine.archive.prose import checksum
 from engine.archive.reading_days import count_events, read_days
 from engine.archive.reading_memory import read_memory
 from engine.archive.replay import Replay
@@ -149,7 +151,10 @@ def _picture(desk: Desk) -> bytes | None:
 def _calls(desk: Desk) -> list[LoggedCall]:
     """As far as the first line that is broken."""
     calls = []
-    for number, line in enumerate((desk.text(layout.CALLS) or "").split("\n"), start=1):
+    text = desk.text(layout.CALLS)
+    if text == "" and desk.checksums.get(layout.TRACE) not in (None, checksum(trace([]))):
+        desk.note(layout.CALLS, f"is empty, so the calls in {layout.TRACE} are not imported.")
+    for number, line in enumerate((text or "").split("\n"), start=1):
         if not line.strip():
             continue
         try:

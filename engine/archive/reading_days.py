@@ -140,11 +140,12 @@ def _written(desk: Desk, day: int, events: list[Event]) -> list[Written]:
 
 
 def _diaries(desk: Desk, path: str, day: int, ending: shapes.Ending | None) -> list[Diary]:
-    sections = desk.sections(path, f"Diary, day {day}")
+    headings = prose.headings(one.name for one in ending.diarists) if ending else []
+    sole = headings[0] if len(headings) == 1 else ""
+    sections = desk.sections(path, f"Diary, day {day}", sole=sole)
     if sections is None or ending is None:
         return []
     diaries = []
-    headings = prose.headings(one.name for one in ending.diarists)
     for heading, diarist in zip(headings, ending.diarists, strict=True):
         if heading not in sections:
             desk.problem(path, f"has no section “## {heading}”, whom record.yaml lists.")

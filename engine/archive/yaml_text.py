@@ -18,6 +18,11 @@ _LIKE_A_VALUE = re.compile(r"[-+.\d]\S*|[yYnN]")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _NOTHING = ("", "~", "null")
 _NEVER_FOLD = 2**30
+_SLIPS = {
+    r"^ *\t": "it is indented with a tab, and YAML needs spaces",
+    r"^[^:'\"\n]+(:[\xa0\u3000]|：)": "a name there or just above needs a plain colon and space",
+    r"^```": "a ``` code fence is not part of YAML",
+}
 
 
 class BadYaml(ValueError):
@@ -79,10 +84,18 @@ def from_yaml(text: str) -> Any:
     except yaml.MarkedYAMLError as error:
         begun = error.context_mark
         context = f", {error.context} from line {begun.line + 1}" if begun else ""
-        raise BadYaml(error.problem_mark, f"{error.problem}{context}") from error
+        fault = _slip(text, error.problem_mark) or f"{error.problem}{context}"
+        raise BadYaml(error.problem_mark, fault) from error
     except yaml.YAMLError as error:
         raise BadYaml(None, str(error).partition("\n")[0]) from error
     return documents[0] if documents else None
+
+
+def _slip(text: str, mark: Any) -> str:
+    """The cause of a fault, where it is one that is hard to see."""
+    lines = text.split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
+    slips = (why for slip, why in _SLIPS.items() if any(re.match(slip, one) for one in lines))
+    return next(slips, "")
 
 
 def _scalar(event: yaml.ScalarEvent) -> str | int | None:

@@ -17,6 +17,7 @@ from engine.cards.starters import stock
 from engine.config import Config
 from engine.errors import BadFile, PlayError
 from engine.files import quoted
+from engine.locks import Locks
 from engine.names import MAX_NAME_LENGTH, check_length, checked_name, name_key, pick, unused_name
 from engine.play import personas
 from engine.play.access import table_of
@@ -34,6 +35,7 @@ from engine.story.settings import Settings
 _PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
 # No channel has this id, and a chat whose channel is gone is left to admins.
 _NOWHERE = PlaceId("0")
+_EXPORTING = Locks()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,9 @@ async def export_here(core: Core, seat: Seat) -> tuple[Export, Chat, Branch]:
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
         table.require_host("export the world")
-    return await _export(core.db, core.cards, table.branch), table.chat, table.branch
+    # One at a time, since each takes a share of the CPU from the turns that are being played.
+    async with _EXPORTING[core]:
+        return await _export(core.db, core.cards, table.branch), table.chat, table.branch
 
 
 async def export_named(

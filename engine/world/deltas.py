@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, JsonValue
+from pydantic_core import to_json
 
 from engine.world.state import WorldState
 
@@ -24,7 +25,9 @@ def delta(before: Json, after: Json, at: tuple[str, ...] = ()) -> Iterator[Edit]
         if key not in remaining and key in before:
             yield Edit(at=[*at, key], how="move_last")
         if isinstance(value, dict) and isinstance(before.get(key), dict):
-            yield from delta(before[key], value, (*at, key))
+            # Unlike ==, this sees their order, and it is far quicker than looking inside.
+            if to_json(before[key]) != to_json(value):
+                yield from delta(before[key], value, (*at, key))
         elif key not in before or before[key] != value:
             yield Edit(at=[*at, key], to=value)
 

@@ -46,8 +46,10 @@ def test_values_that_are_typed_by_hand_stay_as_typed():
         ("a: 1\n---\nb: 2", "line 2: a second document"),
         ("a: {{user}} waits", "line 1: a text that begins with { or [ needs quotes"),
         ("a: 1\nb: 'open\nc: 2\n", "from line 2"),
+        ("a:\n\tb: 1", "line 2: it is indented with a tab"),
+        ("a:\xa01\nb: 2", "needs a plain colon and space"),
     ],
-    ids=["alias", "twice", "deep", "documents", "macro", "quote"],
+    ids=["alias", "twice", "deep", "documents", "macro", "quote", "tab", "space"],
 )
 def test_bad_yaml_is_refused_with_its_line(text, fault):
     with pytest.raises(BadYaml, match=re.escape(fault)):

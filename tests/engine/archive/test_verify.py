@@ -112,6 +112,7 @@ def test_what_will_not_be_imported_is_noted_and_stops_nothing(folder):
     edit(folder / "canon/card.json", "runs north", "runs south")
     edit(folder / "config.yaml", "settings:", "settings:\n  host_role: '1'\n  dms: on")
     (folder / "notes.txt").write_text("Mine")
+    (folder / "logs/calls.jsonl").write_text("")
     (folder / "days/day_0004/summary.md").write_text("Too soon")
     verdict = verify(folder)
     assert verdict.world.settings == {"day_ends": "05:00", "time_zone": "Europe/Paris"}
@@ -121,9 +122,24 @@ def test_what_will_not_be_imported_is_noted_and_stops_nothing(folder):
         "config.yaml",
         f"{DAY}/events/event_001/dialogue.md",
         "days/day_0004/summary.md",
+        "logs/calls.jsonl",
         "notes.txt",
     ]
     assert f"Edit {DAY}/story.yaml instead." in " ".join(map(str, verdict.notes))
+
+
+def test_a_lone_diary_needs_no_heading(folder):
+    (folder / "days/day_0002/ending/diary.md").write_text("My back aches.")
+    (diary,) = verify(folder).world.days[1].record.diaries
+    assert (diary.name, diary.text) == ("Ada", "My back aches.")
+
+
+def test_an_edit_cannot_make_the_state_larger_than_play_would(folder):
+    (folder / "state/variables.yaml").write_text("".join(f"flag {n}: up\n" for n in range(61)))
+    (folder / "characters/oda/profile.md").write_text("Tall. " * 400)
+    flags, profile = problems(folder)
+    assert flags == "state/variables.yaml: has more than 60 entries."
+    assert "Oda, profile: Tall." in profile and "more than 2,000 characters" in profile
 
 
 def test_files_as_windows_saves_them_are_the_same_world(folder):
