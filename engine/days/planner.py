@@ -6,6 +6,7 @@ from typing import Annotated
 from engine.cards.library import CardCache
 from engine.days import line, plans
 from engine.days.briefing import briefing_for, records
+from engine.days.evidence import adds_nothing
 from engine.days.plans import Beat, Outline, Plan
 from engine.files import one_line
 from engine.models.request import ModelError
@@ -77,6 +78,9 @@ async def outline_day(
         beats = {name_key(one.title): Beat(**one.model_dump()) for one in sketch.events}
     except ModelError as error:
         beats, outline.shortfall = {}, f"{error.problem} It was put together without the model."
+    for beat in beats.values():
+        if adds_nothing(beat.cause, briefing.premise):
+            beat.cause = ""  # A small model hands the premise back.
     wanted = FEWEST_BEATS if beats else min(FEWEST_BEATS + len(made) - 1, MOST_BEATS)
     for beat in _at_hand(made, seeds, triggers, state):
         if len(beats) < wanted:
