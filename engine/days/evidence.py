@@ -5,16 +5,19 @@ story's own words around.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from engine.world.matching import words
 
 # The share of a claim's telling words that its source must hold. A paraphrase keeps about half.
 ENOUGH = 0.4
+# The likeness at which two wordings are of one thing. Keeping both does less harm than losing one.
+ALIKE = 0.6
 
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _ENDING = re.compile(r"(?<=...)(?:'s|ing|ed|es|e|s)\Z|(?<=ow)(?:ed|es|e)\Z")
-_CAPITALISED = re.compile(r"\b[A-Z]\w+")
+_DENIAL = re.compile(r"\b(no|not|never|cannot|nobody|nothing)\b|n['’]t\b|[不没未无]", re.IGNORECASE)
 _COMMON = frozenset(
     "about after again all also and any are as at be been before being but by can could did do"  # noqa: SIM905
     " does for from had has have he him how i if in into is it its may me more must now on"
@@ -24,14 +27,22 @@ _COMMON = frozenset(
 
 
 def terms(text: str) -> set[str]:
+    return set(_in_order(text))
+
+
+def _in_order(text: str) -> list[str]:
     """Rough stems, and pairs of characters in scripts that have no spaces."""
-    found = set()
+    found = []
     for word in words(text):
         if _UNSPACED.match(word):
-            found |= {word[at : at + 2] for at in range(max(len(word) - 1, 1))}
+            found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
         elif word not in _COMMON:
-            found.add(_ENDING.sub("", word.strip("'"))[:5])
+            found.append(_ENDING.sub("", word.strip("'"))[:5])
     return found
+
+
+# The same names are asked about for each of a day's claims, and there may be many.
+_name_terms = lru_cache(maxsize=4)(terms)
 
 
 def telling(claim: str, names: Iterable[str]) -> set[str]:
@@ -39,7 +50,7 @@ def telling(claim: str, names: Iterable[str]) -> set[str]:
     for name in names:
         if _UNSPACED.match(name):
             claim = claim.replace(name, " ")
-    return terms(claim) - terms(" ".join(names))
+    return terms(claim) - _name_terms(" ".join(names))
 
 
 def support(claim: set[str], source: set[str]) -> float:
@@ -59,10 +70,32 @@ def adds_nothing(new: str, old: str) -> bool:
     return terms(new) <= terms(old)
 
 
-def alike(one: str, other: str) -> bool:
-    """Whether they share most of the shorter's words, and neither swaps a name for another."""
-    first, second = terms(one), terms(other)
-    names = [terms(" ".join(_CAPITALISED.findall(text))) for text in (one, other)]
-    if names[0] - second and names[1] - first:
-        return False
-    return len(first & second) > max(0.75 * min(len(first), len(second)), 1)
+def restates(new: str, old: str) -> bool:
+    """Whether it only says the old again. Who owes whom, and a "not", make all the difference."""
+    (said, denies), (known, denied) = _gist(new), _gist(old)
+    rest = iter(known)
+    return denies == denied and all(term in rest for term in said)
+
+
+@lru_cache(maxsize=4096)
+def _gist(text: str) -> tuple[tuple[str, ...], bool]:
+    return tuple(_in_order(text)), bool(_DENIAL.search(text))
+
+
+def likeness(one: str, other: str, names: Collection[str]) -> float:
+    """From 0 to 1: how far two promises, debts or questions are the same one.
+
+    Names and words such as "promise" are in them all, so they can only tell two apart.
+    """
+    named = _name_terms(" ".join(names))
+    first, second = ([t for t in dict.fromkeys(_gist(x)[0]) if t in named] for x in (one, other))
+    if any(term not in second for term in first) and any(term not in first for term in second):
+        return 0
+    if [term for term in first if term in second] != [term for term in second if term in first]:
+        return 0
+    mine, theirs = (telling(text, names) - _SORTS for text in (one, other))
+    shared = len(mine & theirs)
+    return shared / len(mine | theirs) if shared > 1 or (shared and mine == theirs) else 0
+
+
+_SORTS = terms("promise swore swear vow debt owes mystery knows unknown unclear no nobody")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from engine.days import evidence
 from engine.days.briefing import Briefing
-from engine.days.memory import Memory
+from engine.days.memory import Memory, without
 from engine.days.record import DayRecord
 from engine.models.request import ModelError
 from engine.models.shapes import Most
@@ -30,14 +30,14 @@ async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRec
     lately = [f"Day {one.day}: {one.text}" for one in unread]
     told = dict.fromkeys(fact.text for fact in [*record.key_events, *record.facts])
     lately.append(" ".join(told))
-    names = [name for event in record.events for name in event.people]
+    names = dict.fromkeys(name for event in record.events for name in event.people)
     news = evidence.terms(" ".join(lately))
     # A weak model picks numbers at random, so it is only asked of facts that have come up again.
     touched = [
         Section("fact", str(at), fact.text)
         for at, fact in enumerate(memory.facts)
         if fact.day < record.day
-        and not any(evidence.adds_nothing(end.text, fact.text) for end in record.loose_ends)
+        and not any(evidence.restates(end.text, fact.text) for end in record.loose_ends)
         and evidence.support(evidence.telling(fact.text, names), news) >= evidence.ENOUGH
     ]
     shown = fit(touched, budget_tokens=min(room // 5, _FACTS_TOKENS))
@@ -58,7 +58,8 @@ async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRec
     if len(answer.story) * 3 < len(memory.long_term):
         return memory  # It has dropped the story instead of adding to it.
     guessing = not all(1 <= number <= len(shown) for number in answer.over)
-    over = set() if guessing else {int(shown[number - 1].key) for number in answer.over}
-    facts = [fact for at, fact in enumerate(memory.facts) if at not in over]
-    changed = {"long_term": answer.story, "long_term_day": record.day, "facts": facts}
-    return memory.model_copy(update=changed)
+    numbers = [] if guessing else sorted(set(answer.over))
+    memory = without(memory, [memory.facts[int(shown[number - 1].key)] for number in numbers])
+    if answer.story == memory.long_term:
+        return memory  # It copied the old one, so these days are still to be taken in.
+    return memory.model_copy(update={"long_term": answer.story, "long_term_day": record.day})
