@@ -76,6 +76,8 @@ async def measure(folder: Path, size: int) -> None:
             during.append(await live_turn(game, dice))
         await game.idle()
 
+        errors = [row.errors for row in await game.rows("boundaries") if row.errors]
+        assert not errors, errors
         settled = Counter(row.node_id for row in await game.rows("settlements"))
         assert list(settled.values()) == [1] * size
         assert [await game.cards(place) for place in places] == [[1]] * size
