@@ -1,9 +1,12 @@
 """Where lines come from: a person at a keyboard, or a pipe."""
 
+import asyncio
 import io
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -57,10 +60,18 @@ class Pipe:
             sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
 
     async def read(self) -> str | None:
-        """Blocks the loop, which has nothing to do: each line's work is done before the next."""
-        with on_signals(signal.default_int_handler), suppress(KeyboardInterrupt):
-            return (sys.stdin and sys.stdin.readline()) or None
-        return None
+        """A day may end while it waits. An executor's thread would keep the program from ending."""
+        line: Future[str] = Future()
+
+        def wait_for_line() -> None:
+            if line.set_running_or_notify_cancel():
+                try:
+                    line.set_result(sys.stdin.readline() if sys.stdin else "")
+                except OSError as error:
+                    line.set_exception(error)
+
+        threading.Thread(target=wait_for_line, daemon=True).start()
+        return await asyncio.wrap_future(line) or None
 
 
 @contextmanager

@@ -151,7 +151,8 @@ def _ways_on(notice: Notice) -> str:
     if notice.kind != "evening":
         return _WAYS_ON[notice.kind]
     day = notice.details["day"]
-    begin = "" if notice.details["mid_scene"] else f" `/day begin` opens day {day + 1}."
+    waiting = not (notice.details["mid_scene"] or notice.details["begun"])
+    begin = f" `/day begin` opens day {day + 1}." if waiting else ""
     return f"`/day diary {day}` has your diary, and `/day show {day}` the whole day.{begin}"
 
 

@@ -78,7 +78,7 @@ def next_end(context: Context, settings: Settings, moment: float) -> tuple[str, 
     """When it is in the chat's own zone, and how long there is to go."""
     then = datetime.fromtimestamp(moment, ZoneInfo(settings.time_zone))
     hours, minutes = divmod(round((moment - context.engine.db.clock()) / 60), 60)
-    return f"{then:%A at %H:%M}", f"{hours} h {minutes} min"
+    return f"{then:%A at %H:%M}", f"{hours} h {minutes} min" if hours else f"{max(minutes, 1)} min"
 
 
 @command("day rebuild")

@@ -29,7 +29,7 @@ _GLIMPSE_LENGTH = 160
 async def show(
     context: Context, n: Annotated[int | None, Arg("Which day, by its number")] = None
 ) -> Answer:
-    """See today so far, or look back on an earlier day"""
+    """See the latest day that was played, or look back on an earlier one"""
     return await _day(context, n, 0)
 
 

@@ -45,13 +45,14 @@ def _evening(notice: Notice) -> View:
         Button("Diary", looking_back.diary_of_card.id(node_id)),
         Button("Full day", looking_back.day_of_card.id(node_id)),
     ]
-    if not details["mid_scene"]:
+    goes_on = details["mid_scene"] and not details["begun"]
+    if not (details["mid_scene"] or details["begun"]):
         buttons.append(_begin(f"Begin day {day + 1}", notice))
     return View(
         notice.text,
         title=f"{_ICONS['evening']} Day {day}",
         fields=[(heading, bullets(changes))] if changes else [],
-        footer=f"The scene goes on into day {day + 1}: just play on." * details["mid_scene"],
+        footer=f"The scene goes on into day {day + 1}: just play on." * goes_on,
         buttons=buttons,
     )
 

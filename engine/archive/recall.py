@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 from engine.archive.shapes import LongTerm
 from engine.archive.world import FactKey, key_of
-from engine.days import evidence
-from engine.days.memory import Memory, fold
+from engine.days.memory import Memory, first_said, fold, without
 from engine.days.record import DayRecord, Fact
 
 
@@ -33,15 +32,12 @@ class Recall:
         if ended:
             unthreatened = fold(before, record.model_copy(update={"facts": []})).facts
             ended = [fact for fact in ended if fact not in unthreatened]
-        if repeats := [fact for fact in record.facts if key_of(fact) not in held]:
-            known = [(evidence.terms(fact.text), key_of(fact)) for fact in after.facts]
-            for fact in repeats:
-                said = evidence.terms(fact.text)
-                if first := next((key for terms, key in known if said <= terms), None):
-                    self._repeats[key_of(fact)] = first
-        ended += filter(is_over, after.facts)
-        self._ended_on |= dict.fromkeys(map(key_of, ended), record.day)
-        after.facts = [fact for fact in after.facts if not is_over(fact)]
+        for fact in record.facts:
+            if key_of(fact) not in held and (first := first_said(fact, after.facts)):
+                self._repeats[key_of(fact)] = key_of(first)
+        over = list(filter(is_over, after.facts))
+        self._ended_on |= dict.fromkeys(map(key_of, [*ended, *over]), record.day)
+        after = without(after, over)
         if long_term:
             after.long_term = long_term.long_term or ""
             after.long_term_day = long_term.long_term_day

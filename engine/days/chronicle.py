@@ -9,7 +9,7 @@ from engine.days import events, line
 from engine.days.briefing import Briefing, briefing_for, records
 from engine.days.events import Played
 from engine.days.evidence import adds_nothing
-from engine.days.plain import plain_record
+from engine.days.plain import POOR_ACCOUNT, plain_record
 from engine.days.record import DayRecord, Diary, Note
 from engine.days.summary import About, summarise
 from engine.files import one_line
@@ -83,7 +83,7 @@ async def gather(tx: Tx, cards: CardCache, boundary: Boundary) -> Material:
 async def chronicle(side: Side, material: Material) -> DayRecord:
     """Raises ModelError if the model is down, or has yet to give a summary."""
     boundary, played, after = material.boundary, material.played, material.after
-    record = plain_record(boundary.node.day, played)
+    record = plain = plain_record(boundary.node.day, played)
     if any(said.text for said in material.said):
         occasion = material.occasion("summary")
         writing = summarise(side, material.briefing, occasion, record.day, played, after)
@@ -94,10 +94,19 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
         record.diaries = await _diaries(side, material, record)
         await _sow(side, material, record)
     record.changes = changes(material.before, after)
-    # The clock cannot know that a scene is over unless the scribe said so. Players can.
-    going_on = bool(played) and not played[-1].event.ended
-    record.mid_scene = going_on and (record.mid_scene or boundary.closed_by is None)
+    trusted = record is not plain and POOR_ACCOUNT not in record.shortfalls
+    record.mid_scene = _goes_on(material, record.mid_scene if trusted else None)
     return record
+
+
+def _goes_on(material: Material, model_says: bool | None) -> bool:
+    """Whether the day closed mid-scene. In doubt, players who end a day mean it to be over."""
+    if not material.played or (last := material.played[-1]).event.ended:
+        return False
+    by_clock = material.boundary.closed_by is None
+    if by_clock and last.turns[-1].reply.options:
+        return True
+    return by_clock if model_says is None else model_says
 
 
 async def _or_none(asking: Awaitable[T], record: DayRecord, instead: str) -> T | None:

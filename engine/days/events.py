@@ -77,7 +77,7 @@ def _event(
     came_or_went = [change.subject for change in changed if change.kind == "present"]
     end = _ending(patch)
     first_move = next((f"{one.name}: {one.text}" for one in said if one.text), "")
-    title = end.title if end else state.place or "A scene"
+    title = (end and end.title) or state.place or "A scene"
     return Event(
         number=number,
         title=shorten(one_line(title), MAX_NAME_LENGTH),

@@ -4,14 +4,15 @@ Every part has a limit, so the hundredth day costs what the tenth did. What fall
 days' records. Stored as JSON, so fields are only ever added.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
 from engine.days import evidence, line
-from engine.days.record import DayRecord, Event, Fact, Note
-from engine.days.tables import day_memories
+from engine.days.record import NOTHING_PLAYED, DayRecord, Event, Fact, FactKind, Note
+from engine.days.tables import day_endings, day_memories
 from engine.names import shorten
 from engine.settlement import boundaries
 from engine.settlement.answers import sentences
@@ -33,6 +34,15 @@ class Dated(BaseModel):
     text: str
 
 
+class Ending(BaseModel):
+    """Points to a fact without quoting it, so it can outlast the fact's words."""
+
+    day: int
+    event: int
+    kind: FactKind
+    digest: str
+
+
 class Memory(BaseModel):
     version: int = 1
     recent: list[Dated] = []
@@ -45,18 +55,20 @@ class Memory(BaseModel):
     important: list[Fact] = []
     characters: dict[str, list[Dated]] = {}
     scenes: dict[str, list[Dated]] = {}
+    ended: list[Ending] = []
+    """The facts that were judged on this day to be over."""
 
 
 def fold(memory: Memory, record: DayRecord) -> Memory:
     """All but the long-term memory, which takes a model."""
+    if record.summary == NOTHING_PLAYED:
+        return memory.model_copy(update={"ended": []})
     closed = [one.subject for one in record.changes if one.kind == "thread" and not one.after]
-    facts = [fact for fact in memory.facts if not (fact.binding and among(fact.text, closed))]
-    known = [(evidence.terms(fact.text), fact.binding) for fact in facts]
-    for fact in record.facts:
-        # Said again, it keeps the day on which it was first true.
-        said = evidence.terms(fact.text)
-        if not any(said <= old and binding >= fact.binding for old, binding in known):
-            facts.append(fact)
+    names = {*memory.characters, *(name for one in record.events for name in one.people)}
+    facts = still_open(memory.facts, closed, sorted(names))
+    known = list(facts)
+    # Said again, a fact keeps the day on which it was first true.
+    facts += [fact for fact in record.facts if not first_said(fact, known)]
     important = [*memory.important, _headline(record)]
     del important[_FOUNDING_EVENTS : _FOUNDING_EVENTS + max(len(important) - MAX_IMPORTANT, 0)]
     players = {diary.name for diary in record.diaries}
@@ -74,9 +86,45 @@ def fold(memory: Memory, record: DayRecord) -> Memory:
     )
 
 
-def among(text: str, threads: Iterable[str]) -> bool:
-    """Whether one of the threads is about the same thing."""
-    return any(evidence.alike(text, thread) for thread in threads)
+def first_said(fact: Fact, known: Iterable[Fact]) -> Fact | None:
+    same = (old for old in known if evidence.restates(fact.text, old.text))
+    return next((old for old in same if old.binding >= fact.binding), None)
+
+
+def still_open(facts: Sequence[Fact], closed: Iterable[str], names: Collection[str]) -> list[Fact]:
+    """Each thread that was closed ends the one binding fact that is most like it, if any is."""
+    left = list(facts)
+    for thread in closed:
+        alike = [(evidence.likeness(f.text, thread, names), f) for f in left if f.binding]
+        likeness, best = max(alike, key=lambda pair: pair[0], default=(0, None))
+        if best and likeness >= evidence.ALIKE:
+            left.remove(best)
+    return left
+
+
+def without(memory: Memory, over: Sequence[Fact]) -> Memory:
+    """The memory once these facts have been judged to be over."""
+    facts = [fact for fact in memory.facts if fact not in over]
+    ended = [*memory.ended, *map(_ending, over)]
+    return memory.model_copy(update={"facts": facts, "ended": ended})
+
+
+def _ending(fact: Fact) -> Ending:
+    digest = hashlib.sha256(fact.text.encode()).hexdigest()[:16]
+    return Ending(day=fact.day, event=fact.event, kind=fact.kind, digest=digest)
+
+
+async def as_judged(tx: Tx, node_id: NodeId, memory: Memory) -> Memory:
+    """Without the facts that were once judged over on this day, so no rebuild reopens a debt."""
+    over = []
+    for stored in await tx.value(sa.select(day_endings.c.endings).filter_by(node_id=node_id)) or []:
+        ending = Ending.model_validate(stored)
+        same = [fact for fact in memory.facts if _ending(fact) == ending]
+        # Its day may have been written again in other words.
+        place = (ending.day, ending.event, ending.kind)
+        found = same or [f for f in memory.facts if f.binding and (f.day, f.event, f.kind) == place]
+        over += found if len(found) == 1 else same
+    return without(memory, over)
 
 
 def _headline(record: DayRecord) -> Fact:
@@ -111,7 +159,7 @@ def _own(
 
 async def memory_at(tx: Tx, boundary: Boundary | None) -> Memory:
     """The best that is known. Where it has yet to be made, it is folded from the records."""
-    later: list[DayRecord] = []
+    later: list[tuple[NodeId, DayRecord]] = []
     memory = Memory()
     while boundary:
         query = sa.select(day_memories.c.memory).filter_by(node_id=boundary.node.id)
@@ -119,16 +167,17 @@ async def memory_at(tx: Tx, boundary: Boundary | None) -> Memory:
             memory = Memory.model_validate(stored)
             break
         if record := await line.record_at(tx, boundary):
-            later.append(record)
+            later.append((boundary.node.id, record))
         boundary = await boundaries.get_boundary(tx, boundary.node.dawn_id)
-    for record in reversed(later):
-        memory = fold(memory, record)
+    for node_id, record in reversed(later):
+        memory = await as_judged(tx, node_id, fold(memory, record))
     return memory
 
 
 async def put_memory(tx: Tx, node_id: NodeId, memory: Memory, *, morning_due: bool = False) -> None:
     stored = memory.model_dump(mode="json")
     await tx.put(day_memories, node_id=node_id, memory=stored, morning_due=morning_due)
+    await tx.put(day_endings, node_id=node_id, endings=stored["ended"])
 
 
 async def claim_morning(tx: Tx, node_id: NodeId) -> bool:

@@ -4,18 +4,26 @@ import re
 from collections.abc import Iterable, Sequence
 
 from engine.days.events import Played
-from engine.days.record import DayRecord, Fact, FactKind
+from engine.days.record import NOTHING_PLAYED, DayRecord, Fact, FactKind
 from engine.files import one_line
 from engine.names import shorten
 from engine.settlement.answers import sentences
 from engine.story.turns import Turn
 
+POOR_ACCOUNT = "The side model's account was poor, so the players' words are added."
+
 _SUMMARY_LENGTH = 900
 _SHORTEST_SHARE = 80
 _MAX_PLEDGES = 6
+# Each must open a clause, so that "I never said I owe you" and another's quoted words do not count.
+_CLAUSE = r"""(?:\A[\s"“「*]*|[,;，；—] ?)(?:(?:and|but|so|then) |那|所以)?"""
 _PLEDGES: dict[FactKind, re.Pattern[str]] = {
-    "promise": re.compile(r"\bI (promise|swear|vow)\b|我(保证|发誓|答应)", re.IGNORECASE),
-    "debt": re.compile(r"\b(I|we) (still |now )?owe\b|我们?还?欠", re.IGNORECASE),
+    "promise": re.compile(rf"{_CLAUSE}(?:I (?:promise|swear|vow)\b|我(?:保证|发誓|答应))", re.I),
+    "debt": re.compile(
+        rf"{_CLAUSE}(?:(?:I|we) (?:still |now )?owe\b(?!.*\b(?:no|nothing|nobody)\b)"
+        r"|我们?还?欠(?:[你她他了]|.{1,8}[钱两块元情]))",
+        re.I,
+    ),
 }
 
 
@@ -30,7 +38,7 @@ def plain_record(day: int, played: Sequence[Played]) -> DayRecord:
             told += [_gist(turn) for turn in one.turns if turn.node.turn_number]
     return DayRecord(
         day=day,
-        summary=_digest(told, _SUMMARY_LENGTH) or "Nothing was played.",
+        summary=_digest(told, _SUMMARY_LENGTH) or NOTHING_PLAYED,
         facts=_pledges(day, played),
         events=[one.event for one in played],
     )
@@ -43,7 +51,8 @@ def back_up(record: DayRecord, played: Sequence[Played]) -> None:
     # It calls anything a promise, and those would be held against the story for months.
     demoted = [fact.model_copy(update={"kind": "fact"}) for fact in record.facts]
     record.facts = [*_pledges(record.day, played), *demoted]
-    record.shortfalls.append("The side model's account was poor, so the players' words are added.")
+    record.people, record.places = [], []
+    record.shortfalls.append(POOR_ACCOUNT)
 
 
 def _words(turn: Turn) -> str:
@@ -66,7 +75,7 @@ def _pledges(day: int, played: Sequence[Played]) -> list[Fact]:
     """The sentences in which a player promised or owned to a debt in so many words."""
     found = [
         Fact(
-            text=f"{said.name} said: “{shorten(sentence.strip(), 200)}”",
+            text=f"{said.name}: “{shorten(sentence.strip(), 200)}”",
             kind=kind,
             day=day,
             event=one.event.number,

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from engine.cards.library import CardCache
-from engine.days import line, plans
+from engine.days import evidence, line, plans
 from engine.days.briefing import briefing_for, records
-from engine.days.evidence import adds_nothing
 from engine.days.plans import Beat, Outline, Plan
 from engine.files import one_line
 from engine.models.request import ModelError
@@ -18,7 +17,7 @@ from engine.prompt.transcript import as_text
 from engine.settlement import boundaries
 from engine.settlement.answers import Answer, Line, Name, Some
 from engine.settlement.asking import Side
-from engine.store.database import Database
+from engine.store.database import Database, Tx
 from engine.story import branches, outbox, tree
 from engine.story.ids import BranchId
 from engine.story.tree import Node
@@ -26,6 +25,7 @@ from engine.world.snapshots import state_at
 from engine.world.state import WorldState
 
 FEWEST_BEATS, MOST_BEATS = 3, 5
+_SURPRISE = "Something unforeseen"
 
 
 class Sketched(Answer):
@@ -49,8 +49,13 @@ async def outline_day(
             return
         eve = await boundaries.get_boundary(tx, at.last_day_end)
         edition = eve.edition if eve else 0
-        if await plans.outline_at(tx, made[-1].node_id, edition=edition):
-            return
+        ready = await plans.outline_at(tx, made[-1].node_id, edition=edition)
+    if ready and at.id == made[-1].node_id:
+        async with db.write() as tx:
+            await _announce(tx, branch_id, at, ready)
+    if ready:
+        return
+    async with db.read() as tx:
         node = await tree.get_node(tx, made[-1].node_id)
         state = (await state_at(tx, node)).state
         yesterday = await line.record_at(tx, eve) if eve else None
@@ -58,7 +63,7 @@ async def outline_day(
     rules, seeds = briefing.rules("outline"), yesterday.seeds if yesterday else []
     room = side.room(rules)
     triggers = [
-        Beat(title=f"Something at {place}", cause=trigger)
+        Beat(title=_SURPRISE, cause=f"At {place}: {trigger}")
         for place, scene in reversed(state.scenes.items())
         for trigger in scene.triggers
     ]
@@ -79,27 +84,46 @@ async def outline_day(
     except ModelError as error:
         beats, outline.shortfall = {}, f"{error.problem} It was put together without the model."
     for beat in beats.values():
-        if adds_nothing(beat.cause, briefing.premise):
+        if evidence.adds_nothing(beat.cause, briefing.premise):
             beat.cause = ""  # A small model hands the premise back.
     wanted = FEWEST_BEATS if beats else min(FEWEST_BEATS + len(made) - 1, MOST_BEATS)
     for beat in _at_hand(made, seeds, triggers, state):
         if len(beats) < wanted:
             beats.setdefault(name_key(beat.title), beat)
-    outline.beats = list(beats.values())
+    outline.beats = [_without_spoiler(beat, state, made) for beat in beats.values()]
     async with db.write() as tx:
         if not await branches.get_branch(tx, branch_id):
             return
-        if await plans.put_outline(tx, node.id, outline, edition=edition) and not node.take_of:
-            await outbox.announce(
-                tx,
-                branch_id,
-                "outline",
-                f"Day {node.day} may hold",
-                beats=[beat.label for beat in outline.beats],
-                node_id=node.id,
-                turn_number=node.turn_number,
-                after_depth=(await tree.last_turn(tx, node)).depth,
-            )
+        await plans.put_outline(tx, node.id, outline, edition=edition)
+        await _announce(tx, branch_id, node, outline)
+
+
+async def _announce(tx: Tx, branch_id: BranchId, plan: Node, outline: Outline) -> None:
+    """Once, and again if a swipe has shown another take's outline in between."""
+    last = await outbox.last_of_kind(tx, branch_id, "outline")
+    if not (last and last.details["node_id"] == plan.id):
+        await outbox.announce(
+            tx,
+            branch_id,
+            "outline",
+            f"Day {plan.day} may hold",
+            beats=[beat.label for beat in outline.beats],
+            node_id=plan.id,
+            needs_node=True,
+            turn_number=plan.turn_number,
+            after_depth=(await tree.last_turn(tx, plan)).depth,
+        )
+
+
+def _without_spoiler(beat: Beat, state: WorldState, made: Sequence[Plan]) -> Beat:
+    """Players read an event's title, time and place, which must not give a trigger away."""
+    hidden = [trigger for scene in state.scenes.values() for trigger in scene.triggers]
+    hidden += [arc.next_trigger for arc in state.arcs.values()]
+    known = [*state.roster, *state.scenes, *state.threads, *(plan.text for plan in made)]
+    told = evidence.telling(beat.title, known)
+    if all(evidence.support(told, evidence.terms(one)) < evidence.ENOUGH for one in hidden):
+        return beat
+    return Beat(title=_SURPRISE, cause=beat.text)
 
 
 def plan_line(plan: Plan) -> str:

@@ -82,9 +82,6 @@ async def outline_at(tx: Tx, node_id: NodeId, *, edition: int | None = None) -> 
     return Outline.model_validate(row.outline) if row and edition in (None, row.edition) else None
 
 
-async def put_outline(tx: Tx, node_id: NodeId, outline: Outline, *, edition: int) -> bool:
-    """Returns whether it is the plan's first."""
-    values = {"node_id": node_id, "outline": outline.model_dump(mode="json"), "edition": edition}
-    if not (first := await tx.insert_new(day_outlines, **values)):
-        await tx.put(day_outlines, **values)
-    return first
+async def put_outline(tx: Tx, node_id: NodeId, outline: Outline, *, edition: int) -> None:
+    stored = outline.model_dump(mode="json")
+    await tx.put(day_outlines, node_id=node_id, outline=stored, edition=edition)

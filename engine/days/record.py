@@ -9,6 +9,9 @@ from engine.world.changes import Change
 
 FactKind = Literal["promise", "debt", "injury", "mystery", "loose_end", "fact"]
 
+NOTHING_PLAYED = "Nothing was played."
+"""The summary of a day that had only plans."""
+
 
 class Event(BaseModel):
     number: int

@@ -13,6 +13,10 @@ from engine.story import branches, tree
 from engine.story.ids import BranchId, ChatId, InputId, NodeId
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
+from engine.world.history import forget_endings
+
+# The calls whose prompts may hold what was written about a day.
+_REMEMBERING = ("memory", "outline", "reply", "swipe", "continue", "scene")
 
 
 async def rebuild(tx: Tx, boundary: Boundary, *, rewrite: bool) -> list[BranchId]:
@@ -35,6 +39,7 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId
         by_chat.setdefault(turn.chat_id, []).append(turn)
     waking = []
     for chat_id, changed in by_chat.items():
+        await forget_endings(tx, (turn.id for turn in changed))
         closed = await boundaries.boundaries_of(tx, chat_id)
         quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
         if quoting:
@@ -43,7 +48,7 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId
             waking += await _unsettle(tx, chat_id, later)
             await boundaries.withdraw(tx, quoting)
             await forget_memories(tx, later)
-            await forget_texts(tx, chat_id, purposes=("memory", "outline"))
+            await forget_texts(tx, chat_id, purposes=_REMEMBERING)
     return waking
 
 

@@ -22,24 +22,17 @@ class Reflection(Answer):
     over: Annotated[Some[int], Most(5)] = []
 
 
-async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRecord) -> Memory:
-    """After an answer of no use the memory is as it was, and the next day's makes up for it."""
+async def reflect(side: Side, briefing: Briefing, memory: Memory, new: DayRecord | None) -> Memory:
+    """Only a day that is newly written can end a fact.
+
+    After an answer of no use the memory is as it was, and the next day's makes up for it.
+    """
     rules = briefing.rules("memory")
     room = side.room(rules)
     unread = [one for one in memory.recent if one.day > memory.long_term_day]
     lately = [f"Day {one.day}: {one.text}" for one in unread]
-    told = dict.fromkeys(fact.text for fact in [*record.key_events, *record.facts])
-    lately.append(" ".join(told))
-    names = dict.fromkeys(name for event in record.events for name in event.people)
-    news = evidence.terms(" ".join(lately))
-    # A weak model picks numbers at random, so it is only asked of facts that have come up again.
-    touched = [
-        Section("fact", str(at), fact.text)
-        for at, fact in enumerate(memory.facts)
-        if fact.day < record.day
-        and not any(evidence.restates(end.text, fact.text) for end in record.loose_ends)
-        and evidence.support(evidence.telling(fact.text, names), news) >= evidence.ENOUGH
-    ]
+    lately += [_details(new)] if new else []
+    touched = _touched(memory, new) if new else []
     shown = fit(touched, budget_tokens=min(room // 5, _FACTS_TOKENS))
     question = render(
         __package__,
@@ -60,6 +53,24 @@ async def reflect(side: Side, briefing: Briefing, memory: Memory, record: DayRec
     guessing = not all(1 <= number <= len(shown) for number in answer.over)
     numbers = [] if guessing else sorted(set(answer.over))
     memory = without(memory, [memory.facts[int(shown[number - 1].key)] for number in numbers])
+    through = max((one.day for one in unread), default=memory.long_term_day)
     if answer.story == memory.long_term:
         return memory  # It copied the old one, so these days are still to be taken in.
-    return memory.model_copy(update={"long_term": answer.story, "long_term_day": record.day})
+    return memory.model_copy(update={"long_term": answer.story, "long_term_day": through})
+
+
+def _details(record: DayRecord) -> str:
+    return " ".join(dict.fromkeys(fact.text for fact in [*record.key_events, *record.facts]))
+
+
+def _touched(memory: Memory, record: DayRecord) -> list[Section]:
+    """A weak model picks numbers at random, so it is only asked of facts that came up again."""
+    names = dict.fromkeys(name for event in record.events for name in event.people)
+    news = evidence.terms(f"{record.summary} {_details(record)}")
+    return [
+        Section("fact", str(at), fact.text)
+        for at, fact in enumerate(memory.facts)
+        if fact.day < record.day
+        and evidence.support(evidence.telling(fact.text, names), news) >= evidence.ENOUGH
+        and not any(evidence.restates(end.text, fact.text) for end in record.loose_ends)
+    ]

@@ -20,7 +20,7 @@ _TIME = re.compile(
 _NAMED = re.compile(
     r"(?:at )?(?:12 ?)?(?:(?P<night>midnight|午夜)|noon|midday|中午(?! ?\d))(?= |,|\Z)"
 )
-_NO_TIME = ("off", "none", "never", "default", "reset", "inherit")
+_NO_TIME = ("on", "off", "none", "never", "default", "reset", "inherit")
 _OFFSET = re.compile(
     r"(?:utc|gmt)?_?(?P<sign>[-+−])_?(?P<hours>\d{1,2}?)(?:[:.]?(?P<minutes>[0-5]\d))?"
 )

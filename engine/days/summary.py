@@ -32,7 +32,7 @@ _MAX_KEY_EVENTS = 6
 _MAX_FACTS = 24
 _FEWEST_TO_JUDGE = 4
 _WORDS_AGAIN_TOKENS = 300
-_SPEECH = re.compile(r"""\A[^"“:]*?\b(I|[Yy]our?)\b""")
+_SPEECH = re.compile(r"""\A[^"“]*?\b(I|[Yy]our?)\b""")
 
 
 class Cited(Answer):
@@ -108,7 +108,7 @@ async def summarise(
 
 
 def _poor(readings: Sequence[Reading], record: DayRecord) -> bool:
-    """Whether a third of the claims were invented, repeated, or dialogue copied with no speaker."""
+    """Whether a third of the claims were invented, repeated, or dialogue that was only copied."""
     claimed = sum(len(one.facts) + len(one.key_events) for one in readings)
     kept = [*record.key_events, *(fact for fact in record.facts if fact.kind != "loose_end")]
     sound = sum(not _SPEECH.search(fact.text) for fact in kept)
@@ -165,7 +165,7 @@ def _checked(
     def facts(claims: Iterable[tuple[Cited, FactKind]]) -> list[Fact]:
         kept: list[Fact] = []
         for claim, kind in claims:
-            new = not any(evidence.adds_nothing(claim.text, other.text) for other in kept)
+            new = not any(evidence.restates(claim.text, other.text) for other in kept)
             if new and (event := cite(claim.text, claim.event)):
                 kept.append(Fact(text=claim.text, kind=kind, day=day, event=event))
         return kept

@@ -35,3 +35,8 @@ day_memories = sa.Table(
     # The next day's first scene is to be posted unprompted.
     switch("morning_due"),
 )
+
+# Kept when the memory is thrown away to be made again.
+day_endings = sa.Table(
+    "day_endings", metadata, owner("node_id", "nodes", primary_key=True), document("endings")
+)

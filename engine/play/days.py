@@ -111,7 +111,7 @@ async def end(engine: Engine, seat: Seat) -> int:
                 await owed.hasten(tx, branch.id)
             else:
                 raise PlayError(
-                    f"Nothing has happened on day {head.today} yet.",
+                    f"No one has played on day {head.today} yet.",
                     remedy="Play a turn, or `/day plan` it.",
                 )
         await moved(engine, branch)

@@ -224,7 +224,7 @@ def read_value(chosen: Chosen, typed: str) -> Any:
             raise PlayError("That is not a role.", remedy="Pick one in the `/settings` panel.")
         return role
     if setting.key == "day_ends":
-        return read_time(unquote(typed))
+        return Settings().day_ends if name_key(typed) == "on" else read_time(unquote(typed))
     if setting.key == "time_zone":
         return read_zone(unquote(typed))
     if setting.key == "temperature":

@@ -74,7 +74,12 @@ def compose(brief: Brief) -> Prompt:
         for turn in brief.history
         for section in _still_sent(brief, brief.prefix, turn)
     }
-    news = [section for section in current if told.get((section.kind, section.key)) != section.text]
+    emptied = [s for offer in brief.offers for s in offer.emptied if (s.kind, s.key) in told]
+    news = [
+        section
+        for section in (*current, *emptied)
+        if told.get((section.kind, section.key)) != section.text
+    ]
     prompt = _assemble(brief, brief.prefix, news)
     if prompt.tokens <= brief.room_tokens:
         return prompt

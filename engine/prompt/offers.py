@@ -39,6 +39,8 @@ class Offer:
     reasons: Sequence[tuple[str, str]] = ()
     """For `/inspect`: a thing, and why it is in the prompt or was left out."""
     revisions: Mapping[str, int] = field(default_factory=dict)
+    emptied: Sequence[Section] = ()
+    """Sent only to take the place of an earlier section, which then need not be withdrawn."""
 
 
 class Source(Protocol):

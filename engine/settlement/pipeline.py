@@ -87,9 +87,12 @@ async def count_failure(
     tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, problem: str
 ) -> None:
     """Put off the next attempt. Someone who asked for it is told at once, and others in time."""
-    if await owed.fail(tx, branch_id) == (1 if boundary.closed_by else PATIENCE):
+    if await owed.fail(tx, branch_id) == (
+        1 if boundary.closed_by or boundary.rewrite else PATIENCE
+    ):
+        state = "is as it was, since it" if boundary.settlement_id else "is closed, but"
         text = (
-            f"{span.name(boundary)} is closed, but could not be written up yet. {problem}"
+            f"{span.name(boundary)} {state} could not be written up yet. {problem}"
             " Play goes on, and it will be tried again."
         )
         await outbox.announce(tx, branch_id, "warning", text)

@@ -48,6 +48,11 @@ async def get_notice(tx: Tx, notice_id: int | None) -> Notice | None:
     return await tx.first(Notice, outbox.select().where(outbox.c.id == notice_id))
 
 
+async def last_of_kind(tx: Tx, branch_id: BranchId, kind: NoticeKind) -> Notice | None:
+    query = outbox.select().filter_by(branch_id=branch_id, kind=kind)
+    return await tx.first(Notice, query.order_by(outbox.c.id.desc()).limit(1))
+
+
 async def unposted(tx: Tx, branch_id: BranchId) -> list[Notice]:
     query = outbox.select().where(outbox.c.branch_id == branch_id, ~outbox.c.posted)
     return await tx.all(Notice, query.order_by(outbox.c.id))

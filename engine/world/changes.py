@@ -65,7 +65,7 @@ class Change(BaseModel, frozen=True):
             case "thread":
                 return f"{'New thread' if after else 'Settled'}: {who}"
             case "affinity":
-                return f"{who}'s affinity for {what}: {self.before or 0:+} → {after or 0:+}"
+                return f"{who}'s affinity for {what}: {_signed(self.before)} → {_signed(after)}"
             case "item":
                 gained = int(after or 0) - int(self.before or 0)
                 return f"{who} {'gained' if gained > 0 else 'lost'} {item_text(what, abs(gained))}"
@@ -91,6 +91,10 @@ class Change(BaseModel, frozen=True):
     @property
     def _aspect(self) -> str:
         return self.kind.rpartition("_")[2]
+
+
+def _signed(number: Value) -> str:
+    return f"{number:+}" if number else "0"
 
 
 def changes(before: WorldState, after: WorldState) -> list[Change]:

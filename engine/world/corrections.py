@@ -9,7 +9,9 @@ from engine.world import limits, typed
 from engine.world.deltas import Edit, edited
 from engine.world.entities import move_to
 from engine.world.fields import Field, fields_about, story_fields, subjects_of
+from engine.world.fields import FieldKind as FieldKind
 from engine.world.state import AFFINITY_LIMIT, Arc, Character, Scene, WorldState
+from engine.world.typed import read_inventory as read_inventory
 
 
 class Correction(BaseModel, frozen=True):

@@ -11,7 +11,7 @@ from engine.story.ids import NodeId, PlayerId
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.world.changes import Change, changes
-from engine.world.ops import OP, Op
+from engine.world.ops import OP, EndEvent, Op
 from engine.world.state import WorldState
 from engine.world.tables import corrections, world_states
 
@@ -57,3 +57,12 @@ async def states_of(tx: Tx, node_ids: Iterable[NodeId | None]) -> dict[NodeId, W
     query = sa.select(world_states.c.node_id, world_states.c.state)
     rows = await tx.rows(query.where(world_states.c.node_id.in_(set(node_ids))))
     return {row.node_id: WorldState.model_validate(row.state) for row in rows}
+
+
+async def forget_endings(tx: Tx, node_ids: Iterable[NodeId]) -> None:
+    """These turns' inputs have changed. An event still ends there, but what was said of it goes."""
+    query = sa.select(world_states.c.node_id, world_states.c.patch)
+    for row in await tx.rows(query.where(world_states.c.node_id.in_(list(node_ids)))):
+        blank = EndEvent(title="").model_dump()
+        patch = [blank if op["op"] == blank["op"] else op for op in row.patch]
+        await tx.run(world_states.update().filter_by(node_id=row.node_id).values(patch=patch))

@@ -21,6 +21,7 @@ from engine.world.limits import (
     MAX_TEXT_LENGTH,
     MAX_THREADS,
 )
+from engine.world.limits import MAX_ROSTER as MAX_ROSTER
 from engine.world.matching import same_thing
 from engine.world.ops import MAX_OPS, OP, Op
 from engine.world.state import AFFINITY_LIMIT, Character, WorldState
@@ -112,7 +113,7 @@ def _apply(check: Checks, op: Op) -> None:
             state.roster.setdefault(name := check.character(op.character), Character())
             state.present = [other for other in state.present if other != name]
         case ops.SetStatus():
-            status = check.text(op.status)
+            status = check.text(op.status) and check.optional(op.status)
             character = state.roster.setdefault(check.character(op.character), Character())
             character.status = _restated(status, character.status)
         case ops.ChangeAffinity():

@@ -130,6 +130,15 @@ def _described(subject: str, aspects: dict[str, str]) -> str:
     return f"{subject} ({' | '.join(told)})" if told else ""
 
 
+def _blank_lines(state: WorldState) -> list[Section]:
+    subjects = {f"character {name}": name for name in state.roster}
+    subjects |= {f"sheet {name}": f"About {name}" for name in state.roster}
+    subjects |= {f"scene {name}": f"The place {name}" for name in state.scenes}
+    return [
+        Section("state", key, as_text(f"{who} (nothing of note)")) for key, who in subjects.items()
+    ]
+
+
 class WorldSource:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -141,9 +150,12 @@ class WorldSource:
             known.state.admit(said.player_id, said.name)
         # A line that is no longer true of anything has no newer line to replace it.
         true = {line.key for line in state_lines(known.state, budget_tokens=2**31)}
+        emptied = [line for line in _blank_lines(known.state) if line.key not in true]
+        true |= {line.key for line in emptied}
         behind = f"the scribe has {known.turns_behind} more turn(s) to record"
         return Offer(
             current=state_lines(known.state, budget_tokens=int(moment.spare_tokens * STATE_SHARE)),
             withdrawn=lambda section: section.kind == "state" and section.key not in true,
             reasons=[("World state", behind)] if known.turns_behind else [],
+            emptied=emptied,
         )

@@ -34,6 +34,15 @@ def upgrade() -> None:
     op.create_index("ix_boundaries_chat_id", "boundaries", ["chat_id"])
 
     op.create_table(
+        "day_endings",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("endings", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_day_endings_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_day_endings"),
+    )
+    op.create_table(
         "day_memories",
         sa.Column("node_id", ROW_ID, nullable=False),
         sa.Column("memory", sa.JSON(), nullable=False),

@@ -190,7 +190,7 @@ async def test_days_that_pile_up_in_an_outage_settle_in_order(game):
         assert (await check(game), len(await game.shown("reply"))) == (["pending"] * 3, 4)
     await game.later(hours=1)
     assert (await check(game), await game.cards()) == (["whole"] * 3, [1, 2, 3])
-    assert game.calls == {"summary": 3, "diary": 3, "seeds": 3, "memory": 1}
+    assert game.calls == {"summary": 3, "diary": 3, "seeds": 3, "memory": 3}
 
 
 async def test_what_fails_for_good_is_tried_less_and_less_and_told_once(game):

@@ -52,7 +52,7 @@ async def test_the_evening_card_is_one_post_whose_buttons_outlive_a_restart(tabl
     (card,) = table.posts()[before:]
     await table.restart_bot()
 
-    assert all(text in read(card) for text in ("Day 1", "Oda takes the coin.", "Ada: +0 → +10"))
+    assert all(text in read(card) for text in ("Day 1", "Oda takes the coin.", "Ada: 0 → +10"))
     assert "I, Ada, said this: I pay." in words(await ada.click(card, label="Diary"))
     choice = await bob.click(card, label="Diary")
     assert "You have no diary for day 1" in words(choice)
@@ -99,7 +99,7 @@ async def test_cards_fit_and_stay_text_whatever_was_written(table):
     await day(table, "plan", text=plan)
     assert any(read(post).endswith(plan) for post in table.posts())
     summary = "# @everyone [a](http://localhost) " + "*|" * 870 + " End."
-    table.server.days["summary"].will_say(reading(summary))
+    table.server.days["summary"].will_say(reading(summary, mid_scene=True))
     threads = [{"op": "open_thread", "thread": f"Knot{n} " + "*~" * 90} for n in range(11)]
     await turn(table, "I wait.", "Oda waits.", *threads)
 
@@ -164,7 +164,7 @@ async def test_a_day_opens_into_its_events_and_log_and_gives_no_secret_away(tabl
     assert "left out" not in seen[0] and "left out" in words(await day(table, "show", host))
     event = await choose(ada, shown, "The fare")
     seen.append(words(event))
-    for text in ("The quay", "Ada must cross", "A price was agreed.", "Pay · Swim", "+0 → +5"):
+    for text in ("The quay", "Ada must cross", "A price was agreed.", "Pay · Swim", "0 → +5"):
         assert text in seen[-1]
     assert "I haggle,  *loudly*." in seen[-1] and seen[-1].count("And") == 220
     log = await press(ada, await press(ada, event, "Day 1"), "Change log")

@@ -50,12 +50,17 @@ def _diary(body) -> str:
     return json.dumps({"diary": f"I, {name}, said this: {words}"})
 
 
+def _story(body) -> str:
+    day = max(map(int, re.findall(r"^Day (\d+):", question(body), re.MULTILINE)), default=0)
+    return json.dumps({"story": f"Much has happened by day {day}.", "over": []})
+
+
 ANSWERS = {
     "summary": _summary,
     "merge": lambda body: reading("It was a long day."),
     "diary": _diary,
     "seeds": lambda body: json.dumps({"seeds": ["A heron brings a letter."], "meanwhile": []}),
-    "memory": lambda body: json.dumps({"story": "Much has happened.", "over": []}),
+    "memory": _story,
     "outline": lambda body: json.dumps(
         {"events": [{"title": title} for title in ("Setting out", "A delay", "Coming home")]}
     ),

@@ -34,7 +34,7 @@ def test_the_evening_names_commands_in_place_of_buttons(play, models, folder):
     )
 
     assert out.index("Day 1 is closed") < out.index("🌙 Day 1")
-    assert "• Hetty's affinity for Ada: +0 → +5\n`/day diary 1`" in out
+    assert "• Hetty's affinity for Ada: 0 → +5\n`/day diary 1`" in out
     assert "`/day begin` opens day 2" in out and "I, Ada, said this: I sit." in out
     assert "💬 Ada: I sit." in out and "Hetty → Ada: +5" in out
     assert (folder / "affinity.png").read_bytes().startswith(b"\x89PNG")

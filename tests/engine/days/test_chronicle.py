@@ -111,18 +111,22 @@ async def test_a_day_too_long_for_the_model_is_read_in_parts_that_fit(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("by_clock", "event_ended", "model_says", "goes_on"),
+    ("by_clock", "event_ended", "options", "model_says", "goes_on"),
     [
-        (True, False, False, True),
-        (True, True, True, False),
-        (False, False, True, True),
-        (False, False, False, False),
+        (True, False, (), True, True),
+        (True, False, ("Duck",), False, True),
+        (True, False, (), False, False),
+        (True, True, ("Duck",), True, False),
+        (False, False, (), True, True),
+        (False, False, ("Duck",), False, False),
     ],
 )
 async def test_an_unfinished_scene_goes_on_with_no_skip(
-    story, by_clock, event_ended, model_says, goes_on
+    story, by_clock, event_ended, options, model_says, goes_on
 ):
-    await story.turn("The boat lurches.", *[ends("The rapids")] * event_ended)
+    await story.turn(
+        with_options("The boat lurches.", *options), *[ends("The rapids")] * event_ended
+    )
     story.side["summary"].will_say(reading("They rowed.", mid_scene=model_says))
     meanwhile = [{"name": name, "text": f"{name} tars the hull."} for name in ("oda", "Ada")]
     story.side["seeds"].will_say(json.dumps({"seeds": ["Fog comes."], "meanwhile": meanwhile}))
@@ -194,7 +198,9 @@ async def test_a_day_written_again_keeps_its_old_summary_on_record_and_out_of_th
 
 
 async def test_what_was_derived_from_a_deleted_message_leaves_the_prompt_at_once(story):
-    message = await story.turn("Oda nods.", says="My password is swordfish.")
+    message = await story.turn(
+        "Oda nods.", ends("Swordfish", "It was swordfish"), says="My password is swordfish."
+    )
     story.side["summary"].will_say(reading("Ada said swordfish.", facts=["It is swordfish."]))
     story.side["memory"].will_say(*[json.dumps({"story": "A tale of swordfish."})] * 2)
     await story.end()
@@ -209,6 +215,10 @@ async def test_what_was_derived_from_a_deleted_message_leaves_the_prompt_at_once
     assert "swordfish" not in story.lead.last_prompt
     assert "Day 2, promise: Oda promised an apple." in story.lead.last_prompt
     assert "swordfish" not in question(story.side["summary"].requests[-1])
+    await story.end()
+    await story.do(days.end)
+    assert (await story.days())[0].record
+    assert "swordfish" not in (await story.memory()).model_dump_json().lower()
 
 
 async def test_a_day_that_is_settled_again_on_another_line_leaves_the_first_line_whole(story):
@@ -224,10 +234,13 @@ async def test_a_day_that_is_settled_again_on_another_line_leaves_the_first_line
 
 @pytest.mark.parametrize(("repeats", "backed_up"), [(1, False), (5, True)])
 async def test_the_players_own_words_back_up_a_model_that_repeats_itself(story, repeats, backed_up):
-    await story.turn("Rain falls.", says="Hello. I promise to bring the bell. What do I owe you?")
+    not_pledges = 'I never said I owe you. I owe you nothing. 我欠考虑了。He said, "I swear it."'
+    await story.turn(
+        "Rain falls.", says=f"Hello. I promise to bring the bell. {not_pledges} So I owe you one."
+    )
     story.side["summary"].will_say(reading("It rained.", facts=["Rain fell."] * repeats))
     record = await story.end()
-    pledges = ["Ada said: “I promise to bring the bell.”"]
+    pledges = ["Ada: “I promise to bring the bell.”", "Ada: “So I owe you one.”"]
     assert [fact.text for fact in record.loose_ends] == pledges * backed_up
     assert ("Hello." in record.summary) == backed_up
 
@@ -240,3 +253,39 @@ async def test_copied_dialogue_is_no_promise_and_the_premise_is_no_seed(story):
     story.side["seeds"].will_say(json.dumps({"seeds": ["Oda rows the night ferry."]}))
     record = await story.end()
     assert (record.loose_ends, record.seeds) == ([], ["The fog"])
+
+
+@pytest.mark.parametrize("day", [None, 1])
+async def test_a_rebuild_reopens_no_debt_that_was_paid(story, day):
+    await story.turn("Ada owes Oda nine crowns.")
+    await story.end()
+    await story.turn("Ada paid the nine crowns.")
+    story.side["memory"].will_say(json.dumps({"story": "All is square.", "over": [1]}))
+    await story.end()
+    reworded = [{"text": "Nine crowns are owed to Oda.", "kind": "debt"}]
+    story.side["summary"].will_say(reading("A loan.", facts=reworded))
+    assert await story.do(days.rebuild, day)
+    facts = (await story.memory()).facts
+    assert (facts[-1].text, [fact for fact in facts if fact.binding]) == (
+        "Ada paid the nine crowns.",
+        [],
+    )
+
+
+async def test_a_rebuild_that_gets_bad_answers_loses_nothing(story):
+    await story.turn("Oda promised a song.")
+    await story.end()
+    await story.turn("Ada took a wound.")
+    record, before = await story.end(), await story.memory()
+
+    story.side["memory"].default = lambda _: json.dumps({"story": before.long_term, "over": [1]})
+    await story.do(days.rebuild)
+    assert (await story.memory()).facts == before.facts
+    for model in story.side.values():
+        model.default = lambda _: "Sorry."
+    assert not await story.do(days.rebuild, 2)
+    for _ in range(2):
+        await story.turn("They row on.")
+    assert (await story.days())[1].boundary.whole
+    assert ((await story.days())[1].record, await story.memory()) == (record, before)
+    assert any("the old one stays" in one.text for one in await story.stage.messages("here"))

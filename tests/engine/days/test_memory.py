@@ -26,6 +26,7 @@ def busy(days: int) -> Memory:
     return memory
 
 
+MEETING = Event(number=1, title="Tea", people=["Ada", "Bob", "Oda"], first_turn=1, last_turn=1)
 HUNDRED_DAYS = busy(100)
 
 
@@ -55,6 +56,7 @@ def test_what_is_told_fits_its_budget_and_begins_with_what_matters(budget):
         (("fact", "Oda's gate was locked"), [1]),
         (("fact", "Oda's gate is not locked."), [1, 2]),
         (("mystery", "Oda's gate is locked."), [1, 2]),
+        (("fact", "The gate has locked Oda in."), [1, 2]),
     ],
 )
 def test_a_fact_that_is_said_again_keeps_its_first_day(again, days):
@@ -65,15 +67,29 @@ def test_a_fact_that_is_said_again_keeps_its_first_day(again, days):
 def test_a_thread_that_the_scribe_closes_ends_its_promise_and_no_other():
     facts = [("promise", "Ada will return the silver bell."), ("mystery", "Who cast the bell?")]
     closed = Change(kind="thread", subject="Return the bell", before="open")
-    memory = fold(fold(Memory(), day(1, *facts)), day(2, changes=[closed]))
+    memory = fold(fold(Memory(), day(1, *facts)), day(2, changes=[closed], events=[MEETING]))
     assert [fact.kind for fact in memory.facts] == ["mystery"]
 
 
 def test_one_players_debt_is_not_anothers():
     debts = [("debt", f"{name} owes Oda five coins.") for name in ("Ada", "Bob")]
     closed = Change(kind="thread", subject="Ada owes Oda five coins", before="open")
-    memory = fold(fold(Memory(), day(1, *debts)), day(2, changes=[closed]))
-    assert [fact.text for fact in memory.facts] == ["Bob owes Oda five coins."]
+    debts.append(("debt", "Oda owes Ada five coins."))
+    memory = fold(fold(Memory(), day(1, *debts)), day(2, changes=[closed], events=[MEETING]))
+    assert [fact.text for fact in memory.facts] == [text for _, text in debts[1:]]
+
+
+def test_a_fact_that_reverses_an_old_one_is_kept():
+    first = day(1, ("fact", "Oda does not trust Ada."), ("debt", "Ada owes Oda nine crowns."))
+    second = day(2, ("fact", "Oda trusts Ada."), ("debt", "Oda owes Ada nine crowns."))
+    assert [fact.day for fact in fold(fold(Memory(), first), second).facts] == [1, 1, 2, 2]
+
+
+def test_a_thread_too_vague_to_be_one_promise_ends_none():
+    facts = [("promise", f"Ada promised Oda {what}.") for what in ("a bell", "her silence")]
+    closed = Change(kind="thread", subject="Ada's promise to Oda", before="open")
+    memory = fold(fold(Memory(), day(1, *facts)), day(2, changes=[closed], events=[MEETING]))
+    assert len(memory.facts) == 2
 
 
 SOURCES = {

@@ -6,6 +6,7 @@ import pytest
 
 from engine.errors import PlayError
 from engine.play import days, rewinding, swipes
+from engine.story import outbox
 from tests.support.chronicler import question
 from tests.support.days import ends, open_campaign
 from tests.support.model_server import Script
@@ -87,6 +88,45 @@ async def test_a_day_of_plans_alone_settles_with_no_model(story):
     assert (record.day, record.summary) == (2, "Nothing was played.")
     assert len(story.side["summary"].requests) == len(story.side["memory"].requests) == 1
     assert await story.plans() == ([], None)
+    assert [one.day for one in (await story.memory()).recent] == [1]
+
+
+async def test_an_outline_gives_no_trigger_away_but_the_lead_is_told(story):
+    trigger = describes("describe_scene", "trigger", "Assassins strike at noon", place="weir")
+    await story.turn("They pass the weir.", trigger)
+    titles = ["Assassins at the weir", "Lunch at noon by the old mill", "Tea"]
+    story.side["outline"].will_say(json.dumps({"events": [{"title": one} for one in titles]}))
+    await story.do(days.plan, "Go fishing")
+    assert [beat.label for beat in (await story.plans())[1].beats] == [
+        "Something unforeseen",
+        *titles[1:],
+    ]
+    await story.turn("They set out.", {**trigger, "aspect": "trigger_fired"})
+    assert "Assassins at the weir" in story.news
+
+    await story.turn("They rest.")
+    before, after = (body["messages"] for body in story.lead.requests[-2:])
+    assert after[: len(before)] == before
+    assert "The place weir (nothing of note)" in story.news
+
+
+async def test_the_outline_that_shows_is_that_of_the_take_that_shows(story):
+    async def cards():
+        shown = await story.stage.messages("here")
+        return [message for message in shown if "may hold" in message.text]
+
+    await story.turn("Oda rows.")
+    await story.do(days.plan, "Mend the gate")
+    seen = await cards()
+    await story.do(swipes.swipe)
+    seen += await cards()
+    await story.do(swipes.turn_to, -1)
+    seen += await cards()
+    async with story.engine.db.read() as tx:
+        last = await outbox.last_of_kind(tx, 1, "outline")
+    assert len(seen) == 3
+    assert last.details["node_id"] == (await story.plans())[0][-1].node_id
+    assert len(story.side["outline"].requests) == 2
 
 
 @pytest.mark.parametrize("text", [" ", "x" * 2001])

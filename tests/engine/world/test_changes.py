@@ -62,7 +62,7 @@ def test_joining_and_taking_another_name_are_no_changes(state):
     after.players["1"].condition, after.roster["Oda Marsh"].affinity["2"] = "a cough", 5
     assert [change.text for change in changes(before, after)] == [
         "Adeline: a cough",
-        "Oda Marsh's affinity for Bob: +0 → +5",
+        "Oda Marsh's affinity for Bob: 0 → +5",
     ]
 
 
