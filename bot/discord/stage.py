@@ -9,7 +9,7 @@ from dataclasses import replace
 import discord
 import structlog
 
-from bot.commands import replies
+from bot.commands import looking_back, replies
 from bot.commands.notices import notice_view
 from bot.discord import drawing
 from bot.discord.pacer import CONNECTION_ERRORS
@@ -60,14 +60,15 @@ class DiscordStage:
             await self._follow(channel, draft, posts, like)
 
     async def clear_if_stray(self, message: discord.Message) -> None:
-        """Delete a reply of ours that was never recorded, and so has a twin or soon will.
+        """Delete a reply or evening card that was never recorded, and so has a twin or soon will.
 
         The bot may have died just after posting it. Or Discord took it but answered with an
         error, and discord.py sent it again.
         """
         by_our_webhook = message.application_id == self._client.application_id
         if not (
-            (by_our_webhook or message.author == self._client.user) and _has_reply_buttons(message)
+            (by_our_webhook or message.author == self._client.user)
+            and _is_part_of_the_story(message)
         ):
             return
         place_id = PlaceId(str(message.channel.id))
@@ -216,10 +217,11 @@ class DiscordStage:
         return channel
 
 
-def _has_reply_buttons(message: discord.Message) -> bool:
+def _is_part_of_the_story(message: discord.Message) -> bool:
     rows = (row for row in message.components if isinstance(row, discord.ActionRow))
     ids = (button.custom_id or "" for row in rows for button in row.children)
-    return any(one.startswith((replies.stop.id(""), replies.more.id(""))) for one in ids)
+    marks = (replies.stop.id(""), replies.more.id(""), looking_back.diary_of_card.id(""))
+    return any(one.startswith(marks) for one in ids)
 
 
 async def _next_change(draft: Draft) -> None:

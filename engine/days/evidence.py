@@ -41,16 +41,18 @@ def _in_order(text: str) -> list[str]:
     return found
 
 
-# The same names are asked about for each of a day's claims, and there may be many.
-_name_terms = lru_cache(maxsize=4)(terms)
+@lru_cache(maxsize=8)
+def _named(names: tuple[str, ...]) -> tuple[set[str], list[str]]:
+    """Their terms, and those of them that have no spaces. Each of a day's claims asks."""
+    return terms(" ".join(names)), list(filter(_UNSPACED.match, names))
 
 
 def telling(claim: str, names: Iterable[str]) -> set[str]:
     """The names of people and places prove nothing, since they are all through the story."""
-    for name in names:
-        if _UNSPACED.match(name):
-            claim = claim.replace(name, " ")
-    return terms(claim) - _name_terms(" ".join(names))
+    named, unspaced = _named(tuple(names))
+    for name in unspaced:
+        claim = claim.replace(name, " ")
+    return set(_gist(claim)[0]) - named
 
 
 def support(claim: set[str], source: set[str]) -> float:
@@ -87,7 +89,7 @@ def likeness(one: str, other: str, names: Collection[str]) -> float:
 
     Names and words such as "promise" are in them all, so they can only tell two apart.
     """
-    named = _name_terms(" ".join(names))
+    named, _ = _named(tuple(names))
     first, second = ([t for t in dict.fromkeys(_gist(x)[0]) if t in named] for x in (one, other))
     if any(term not in second for term in first) and any(term not in first for term in second):
         return 0

@@ -1,6 +1,6 @@
 """Hosts' corrections. Each sets one field of the state to a text, as a person would type it."""
 
-from typing import assert_never
+from typing import assert_never, get_args
 
 from pydantic import BaseModel
 
@@ -8,7 +8,16 @@ from engine.names import name_key
 from engine.world import limits, typed
 from engine.world.deltas import Edit, edited
 from engine.world.entities import move_to
-from engine.world.fields import Field, fields_about, story_fields, subjects_of
+from engine.world.fields import (
+    ArcKind,
+    CharacterKind,
+    Field,
+    PlayerKind,
+    SceneKind,
+    fields_about,
+    story_fields,
+    subjects_of,
+)
 from engine.world.fields import FieldKind as FieldKind
 from engine.world.state import AFFINITY_LIMIT, Arc, Character, Scene, WorldState
 from engine.world.typed import read_inventory as read_inventory
@@ -121,13 +130,13 @@ def _provide(state: WorldState, field: Field) -> None:
 
 
 def _holder(state: WorldState, field: Field) -> BaseModel:
-    if field.character:
+    if field.kind in (*get_args(CharacterKind), "affinity"):
         return state.roster[field.character]
-    if field.player_id:
+    if field.kind in get_args(PlayerKind):
         return state.players[field.player_id]
-    if field.scene:
+    if field.kind in get_args(SceneKind):
         return state.scenes[field.scene]
-    if field.arc:
+    if field.kind in get_args(ArcKind):
         return state.arcs[field.arc]
     return state.calendar if field.kind in ("date", "appointments") else state
 

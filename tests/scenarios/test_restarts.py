@@ -1,5 +1,7 @@
 """The bot dies at awkward moments, and the story does not notice."""
 
+import asyncio
+
 import pytest
 
 from bot.discord.listening import Listener
@@ -173,3 +175,25 @@ async def test_more_missed_messages_than_are_read_back_are_owned_up_to(table, mo
     await table.start_bot()
     assert "Third." in table.lead.last_prompt
     assert any("read only the last" in text for text in table.texts())
+
+
+async def test_a_kill_as_the_evening_card_is_posted_leaves_one_card(table, monkeypatch):
+    await table.start()
+    await table.ada.send(table.channel, "Hello.")
+    record_posts, cards = screen.record_posts, []
+
+    async def die_at_the_card(core, posts):
+        if any(post.kind == "notice" for post in posts):
+            cards.extend(posts)
+            await asyncio.Event().wait()
+        await record_posts(core, posts)
+
+    monkeypatch.setattr(screen, "record_posts", die_at_the_card)
+    with overlapping(table.env):
+        await table.ada.slash(table.channel, "day end")
+        await until(lambda: cards)
+        await table.kill_bot()
+    monkeypatch.undo()
+    await table.start_bot()
+    await table.env.settle()
+    assert [len(post.embeds) for post in table.posts() if not post.webhook_id] == [1]

@@ -169,3 +169,8 @@ def test_a_correction_stored_before_there_were_scenes_still_applies(state):
     field = {"kind": "status", "character": "林小雨", "player_id": "", "player": ""}
     stored = Correction.model_validate({"field": field, "text": "asleep"})
     assert corrected(state, stored).roster["林小雨"].status == "asleep"
+
+
+def test_a_field_of_the_world_ignores_a_player_that_is_named_with_it(state):
+    field = Field(kind="time", player_id="1", player="Ada")
+    assert corrected(state, Correction(field=field, text="Noon")).time == "Noon"
