@@ -60,7 +60,7 @@ class DiscordStage:
             await self._follow(channel, draft, posts, like)
 
     async def clear_if_stray(self, message: discord.Message) -> None:
-        """Delete a reply or evening card that was never recorded, and so has a twin or soon will.
+        """Delete a reply or evening card that was never recorded, and so has or gets a twin.
 
         The bot may have died just after posting it. Or Discord took it but answered with an
         error, and discord.py sent it again.

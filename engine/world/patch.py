@@ -113,7 +113,8 @@ def _apply(check: Checks, op: Op) -> None:
             state.roster.setdefault(name := check.character(op.character), Character())
             state.present = [other for other in state.present if other != name]
         case ops.SetStatus():
-            status = check.text(op.status) and check.optional(op.status)
+            # A small model fills this in with "none" when it has nothing to say.
+            status = check.text(check.optional(op.status))
             character = state.roster.setdefault(check.character(op.character), Character())
             character.status = _restated(status, character.status)
         case ops.ChangeAffinity():
