@@ -45,13 +45,13 @@ def plain_record(day: int, played: Sequence[Played]) -> DayRecord:
 
 
 def back_up(record: DayRecord, played: Sequence[Played]) -> None:
-    """Add the players' own words to a record that a weak model wrote."""
+    """Add the players' own words to a record that a weak model wrote, and drop its trimmings."""
     words = [_words(turn) for one in played for turn in one.turns]
     record.summary = f"{record.summary} {_digest(words, _SUMMARY_LENGTH // 2)}".strip()
     # It calls anything a promise, and those would be held against the story for months.
     demoted = [fact.model_copy(update={"kind": "fact"}) for fact in record.facts]
     record.facts = [*_pledges(record.day, played), *demoted]
-    record.people, record.places = [], []
+    record.people, record.places, record.events = [], [], [one.event for one in played]
     record.shortfalls.append(POOR_ACCOUNT)
 
 

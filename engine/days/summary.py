@@ -99,6 +99,7 @@ async def summarise(
         merge = render(__package__, "prompts/merge", parts=told)
         record.summary = (await side.ask(Summary, occasion, rules, merge, temperature=0.2)).summary
     if _poor(readings, record):
+        record.key_events = [one for one in record.key_events if not _SPEECH.search(one.text)]
         plain.back_up(record, played)
     if len(parts) > MAX_PARTS:
         record.shortfalls.append(

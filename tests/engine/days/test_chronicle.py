@@ -249,10 +249,13 @@ async def test_copied_dialogue_is_no_promise_and_the_premise_is_no_seed(story):
     lines = ["You look cold.", "I like rain.", "You may sit.", "I row slowly."]
     await story.turn(" ".join(lines), {"op": "open_thread", "thread": "The fog"})
     facts = [{"text": text, "kind": "promise"} for text in lines]
-    story.side["summary"].will_say(reading("Rain.", facts=facts))
+    story.side["summary"].will_say(
+        reading("Rain.", facts=facts, key_events=lines, last_title="You")
+    )
     story.side["seeds"].will_say(json.dumps({"seeds": ["Oda rows the night ferry."]}))
     record = await story.end()
-    assert (record.loose_ends, record.seeds) == ([], ["The fog"])
+    assert (record.loose_ends, record.key_events, record.seeds) == ([], [], ["The fog"])
+    assert record.events[0].title == "A scene"
 
 
 @pytest.mark.parametrize("day", [None, 1])
