@@ -12,6 +12,7 @@ async def test_no_query_of_ordinary_play_reads_the_whole_chat(tmp_path):
     with ModelServer() as server:
         engine = await stage.start_engine(make_config(tmp_path, server))
         await start_long_chat(engine, seat, TURNS)
+        await engine.idle()  # The clock's first round looks at every branch.
         with statements() as seen:
             await playing.say(engine, seat, "I ring the bell.")
             await engine.idle()
