@@ -28,6 +28,7 @@ REPEATS = 15
 async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[str, str], list]:
     engine, seat = await ListStage().start_engine(make_config(folder, server)), host_at("channel")
     await start_long_chat(engine, seat, size)
+    await engine.idle()
 
     async def read_tail(_):
         async with engine.db.read() as tx:
