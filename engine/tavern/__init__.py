@@ -1,0 +1,1 @@
+"""What SillyTavern users bring: presets, regex scripts and chats, and the requests they make."""
