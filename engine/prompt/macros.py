@@ -2,9 +2,12 @@
 
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from engine.file_fields import plain_name
 from engine.prompt.macro_syntax import Macro, Node, parse
@@ -30,6 +33,53 @@ _FIELDS = {
 _WITHOUT_ARGUMENT = {*_CHAR, "user", "original", *_CONSTANTS}
 _WITH_ARGUMENT = {"random", "pick", "roll", "reverse"}
 _DICE = re.compile(r"(?:(\d{0,3})d)?(\d{1,9})([+-]\d{1,9})?", re.IGNORECASE)
+
+
+class Said(NamedTuple):
+    role: str
+    """`user`, `assistant` or `system`."""
+    name: str
+    text: str
+    sent_at: datetime | None = None
+
+
+@dataclass(kw_only=True)
+class Scope:
+    """What the macros of one turn can read, and the variables that they write."""
+
+    char: str
+    user: str
+    seed: str = ""
+    chat_seed: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    players: Sequence[str] = ()
+    variables: dict[str, Any] = field(default_factory=dict)
+    global_variables: dict[str, Any] = field(default_factory=dict)
+    messages: Sequence[Said] = ()
+    input: str = ""
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    model: str = ""
+    generation: str = "normal"
+    context_tokens: int = 0
+    reply_tokens: int = 0
+    outlets: dict[str, str] = field(default_factory=dict)
+    swipe_id: int = 0
+
+    def expand(
+        self, text: str, *, original: str | None = None, escape: Callable[[str], str] | None = None
+    ) -> str:
+        return expand(
+            text,
+            char=self.char,
+            user=self.user,
+            seed=self.seed,
+            original=original or "",
+            fields=self.fields,
+        )
+
+    def card_field(self, name: str) -> str:
+        """One of `fields`, expanded."""
+        return self.expand(self.fields.get(name, ""))
 
 
 def expand(
