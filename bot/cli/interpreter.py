@@ -9,9 +9,9 @@ from bot.cli.controls import Controls
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.stage import TerminalStage
-from bot.cli.syntax import find_command, read_arguments, usage
+from bot.cli.syntax import find_command, read_arguments, usage, with_short_names
 from bot.commands import replies
-from bot.commands.catalogue import COMMANDS, GROUPS
+from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Arg, Command, Context, command, explain
 from bot.commands.views import Answer, View
 from engine.errors import PlayError
@@ -31,7 +31,8 @@ _HOW_TO_PLAY = View(
 )
 _HOW_TO_TYPE = (
     'Give any parameter as `name:value`, and quote a "phrase" to leave the rest to the next.'
-    " `/help COMMAND` shows those that “…” stands for."
+    " `/help COMMAND` shows those that “…” stands for. A command's first word may be left out"
+    " where no other ends the same way."
 )
 
 
@@ -42,7 +43,7 @@ class Interpreter:
         self._controls = Controls(display, stage, self.keyboard)
         own = [*self._controls.commands, command("help")(self._help), command("quit")(self._quit)]
         self._own = {one.name: one for one in own}
-        self._commands = COMMANDS | self._own | {"exit": self._own["quit"]}
+        self._commands = with_short_names(COMMANDS | self._own | {"exit": self._own["quit"]})
         self.quitting = False
 
     async def take(self, line: str) -> bool:
@@ -90,9 +91,9 @@ class Interpreter:
         self, context: Context, topic: Annotated[str, Arg("A command, or a group of them")] = ""
     ) -> Answer:
         """Show this, or explain one command"""
-        topic = topic.removeprefix("/").lower()
-        if topic in GROUPS:
-            self._list([one for name, one in COMMANDS.items() if name.startswith(f"{topic} ")])
+        topic = " ".join(topic.removeprefix("/").lower().split())
+        if group := [one for name, one in COMMANDS.items() if f" {topic} " in f" {name}"]:
+            self._list(group)
         elif topic:
             found, _ = find_command(f"/{topic}", self._commands)
             fields = [(one.name, one.arg.help) for one in found.parameters]

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
@@ -15,27 +16,43 @@ _KEY = re.compile(r"(?<!\S)(\w+)[:：]\s*")
 _YES, _NO = ("", "true", "yes", "on"), ("false", "no", "off")
 
 
+def with_short_names(commands: Mapping[str, Command]) -> dict[str, Command]:
+    """Each command also without its first word, where that can mean nothing else."""
+    first_words = {name.split()[0] for name in commands}
+    shortened = [(name.partition(" ")[2], one) for name, one in commands.items() if " " in name]
+    uses = Counter(short for short, _ in shortened)
+    return dict(commands) | {
+        short: one
+        for short, one in shortened
+        if uses[short] == 1 and short.split()[0] not in first_words
+    }
+
+
 def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, str]:
     """The command that a line such as "/card load a.png" names, and the rest of the line."""
-    first, rest = _first_word(line[1:])
-    second, after = _first_word(rest)
-    first, both = first.lower(), f"{first} {second}".lower().strip()
-    if first in commands:
-        return commands[first], rest
-    if both in commands:
-        return commands[both], after
-    group = [name for name in commands if name.startswith(f"{first} ")]
-    if group and not second:
-        raise PlayError(f"`/{first}` is a group of commands.", remedy=f"Try {_either(group)}.")
+    typed, rest = "", line[1:]
+    group: list[str] = []
+    while True:
+        word, rest = _first_word(rest)
+        typed = f"{typed} {word.lower()}".strip()
+        if typed in commands:
+            return commands[typed], rest
+        if not (inner := [name for name in commands if name.startswith(f"{typed} ")]):
+            break
+        group = inner
+        if not rest:
+            raise PlayError(f"`/{typed}` is a group of commands.", remedy=f"Try {_either(group)}.")
     close = (
-        difflib.get_close_matches(both, group, n=1, cutoff=0.8)
+        [name for name in commands if name.endswith(f" {typed}")]
+        or difflib.get_close_matches(typed, group, n=1, cutoff=0.8)
         or group
-        or [name for name in commands if name.endswith(f" {first}")]
-        or difflib.get_close_matches(both, commands, n=1, cutoff=0.75)
-        or difflib.get_close_matches(first, commands, n=2)
+        or difflib.get_close_matches(
+            f"{typed} {_first_word(rest)[0].lower()}".strip(), commands, n=1, cutoff=0.75
+        )
+        or difflib.get_close_matches(typed, commands, n=2)
     )
     raise PlayError(
-        f"There is no command {quoted('/' + (both if group else first))}.",
+        f"There is no command {quoted('/' + typed)}.",
         remedy=f"Did you mean {_either(close)}?" if close else "`/help` lists them.",
     )
 

@@ -46,12 +46,16 @@ ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)
 
 GROUPS = {
     "chat": "List, pause, resume, rename, export or delete chats",
+    "chat preset": "The SillyTavern preset that this chat plays with",
+    "play": "More ways to take a turn",
     "day": "Plan and end the day, and look back on earlier ones",
     "card": "This server's library of character cards",
     "lore": "This server's lorebooks",
+    "admin": "Bring files to this server, and keep its presets",
+    "admin preset": "This server's library of SillyTavern presets",
 }
 # Hidden from members without Manage Server, and absent from DMs.
-ADMIN_GROUPS = ("card", "lore")
+ADMIN_GROUPS = ("card", "lore", "admin")
 
 
 def find_action(action_id: str) -> tuple[Action, list[str]]:

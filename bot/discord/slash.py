@@ -42,12 +42,18 @@ class _Attached:
 
 
 def add_commands(tree: app_commands.CommandTree[Any], interactions: Interactions) -> None:
-    groups = {name: _group(name, help_) for name, help_ in GROUPS.items()}
+    groups: dict[str, app_commands.Group] = {}
+
+    def add(path: str, member: app_commands.Command[Any, ..., None] | app_commands.Group) -> None:
+        """A group is made with its first command, since Discord shows an empty one as a command."""
+        parent = path.rpartition(" ")[0]
+        if parent and parent not in groups:
+            groups[parent] = _group(parent)
+            add(parent, groups[parent])
+        (groups[parent] if parent else tree).add_command(member)
+
     for command in COMMANDS.values():
-        group, _, name = command.name.rpartition(" ")
-        (groups[group] if group else tree).add_command(_slash(name, command, interactions))
-    for each in groups.values():
-        tree.add_command(each)
+        add(command.name, _slash(command.name.split()[-1], command, interactions))
 
     async def from_here(interaction: discord.Interaction, message: discord.Message) -> None:
         await interactions.answer(
@@ -57,8 +63,9 @@ def add_commands(tree: app_commands.CommandTree[Any], interactions: Interactions
     tree.add_command(app_commands.ContextMenu(name="Branch from here", callback=from_here))
 
 
-def _group(name: str, description: str) -> app_commands.Group:
-    if name not in ADMIN_GROUPS:
+def _group(path: str) -> app_commands.Group:
+    name, description = path.split()[-1], GROUPS[path]
+    if path not in ADMIN_GROUPS:
         return app_commands.Group(name=name, description=description)
     return app_commands.Group(
         name=name,

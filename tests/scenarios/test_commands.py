@@ -17,7 +17,9 @@ async def test_commands_are_synced_and_admins_groups_are_hidden(table):
         table.ada.available_commands(table.channel),
         table.host.user.available_commands(),
     ):
-        assert top_level(for_admins) - top_level(others) == {"card", "lore"}
+        assert top_level(for_admins) - top_level(others) == {"card", "lore", "admin"} & top_level(
+            COMMANDS
+        )
 
 
 async def test_admins_commands_are_refused_even_where_a_server_unhides_them(table):

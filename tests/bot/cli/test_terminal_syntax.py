@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.cli.styling import prose, safe
-from bot.cli.syntax import find_command, read_arguments
+from bot.cli.syntax import find_command, read_arguments, with_short_names
 from bot.commands.catalogue import COMMANDS
 from engine.errors import PlayError
 
@@ -61,6 +62,46 @@ def test_a_line_is_read_as_it_was_meant(line, arguments):
 def test_a_mistake_is_named(line, words):
     with pytest.raises(PlayError) as refusal:
         read(line)
+    assert words in str(refusal.value)
+
+
+NESTED = with_short_names(
+    {
+        name: replace(COMMANDS["save"], name=name)
+        for name in (
+            *("load", "card load", "chat note", "chat preset use", "chat preset show"),
+            *("admin preset load", "admin preset show"),
+        )
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("/Chat  preset USE it", "chat preset use"),
+        ("/preset use it", "chat preset use"),
+        ("/preset load it", "admin preset load"),
+        ("/note it", "chat note"),
+        ("/load it", "load"),
+    ],
+)
+def test_groups_nest_and_a_first_word_may_be_left_out(line, name):
+    found, rest = find_command(line, NESTED)
+    assert (found.name, rest) == (name, "it")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("/preset show", "`/chat preset show` or `/admin preset show`"),
+        ("/chat preset", "is a group"),
+        ("/chat preset uze it", "Did you mean `/chat preset use`?"),
+    ],
+)
+def test_an_unclear_command_is_not_guessed(line, words):
+    with pytest.raises(PlayError) as refusal:
+        find_command(line, NESTED)
     assert words in str(refusal.value)
 
 
