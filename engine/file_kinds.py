@@ -2,40 +2,64 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 from engine.errors import BadFile
 from engine.file_fields import Fields
-from engine.files import check_size, parse_json, quoted
+from engine.file_yaml import BadYaml, from_yaml
+from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
+from engine.zips import Member, open_zip
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
-_CONVERT = "Export the character as a V2 or V3 card, in PNG or JSON, and load that."
-_CHOOSE = "Choose a character card (PNG or JSON) or a lorebook (JSON)."
+_CARD = "Load it with `/card load`; its own lorebook comes with it."
+_IMPORT = "Load it with `/admin import`."
+_CHOOSE = "Choose a character card, lorebook, Chat Completion preset, regex script or chat."
 _ORIGINAL = "Download the card's original PNG or JSON: converting a picture drops the character."
+_TEXT_COMPLETION = "Greenroom uses Chat Completion, so only Chat Completion presets apply."
+_LOOKS = "It changes how SillyTavern looks, and has no use here."
+_SCRIPTS = "Scripts are never run here."
 
 
 class Kind(Enum):
     """What a file can be: a description, and advice for someone who brought it by mistake."""
 
-    CARD = "a character card", "Load it with `/card load`; its own lorebook comes with it."
+    CARD = "a character card", _CARD
     PNG = "a PNG picture", "If it is a character card, load it with `/card load`."
+    CHARX = "a CHARX card", _CARD
+    BYAF = "a Backyard (BYAF) card", _CARD
+    PYGMALION = "a Pygmalion card", _CARD
+    AGNAI = "an Agnai card", _CARD
+    TEXTGEN = "a text-generation-webui card", _CARD
+    YAML = "a YAML card", _CARD
     LOREBOOK = "a lorebook", "Load it with `/lore load`."
-    PRESET = "a preset", f"Presets are not read yet. {_CHOOSE}"
-    REGEX = "a regex script", f"Regex scripts are not read yet. {_CHOOSE}"
-    CHAT = "a chat log", f"Chat logs are not read yet. {_CHOOSE}"
-    CHARX = "a CHARX card", _CONVERT
-    BYAF = "a Backyard (BYAF) card", _CONVERT
-    PYGMALION = "a Pygmalion card", _CONVERT
-    AGNAI = "an Agnai card", _CONVERT
-    TEXTGEN = "a text-generation-webui card", _CONVERT
-    YAML = "a YAML card", _CONVERT
+    PRESET = "a preset", _IMPORT
+    REGEX = "a regex script", _IMPORT
+    CHAT = "a chat log", _IMPORT
+    ARCHIVE = "an archive", _IMPORT
+    SETTINGS = "SillyTavern's settings", "`/admin import` takes its personas, with its folder."
+    PERSONAS = "a backup of SillyTavern's personas", _IMPORT
+    TEXT_PRESET = "a Text Completion preset", _TEXT_COMPLETION
+    INSTRUCT = "an instruct template", _TEXT_COMPLETION
+    CONTEXT = "a context template", _TEXT_COMPLETION
+    SYSTEM_PROMPT = "a Text Completion system prompt", _TEXT_COMPLETION
+    FORMATTING = "a set of Advanced Formatting templates", _TEXT_COMPLETION
+    REASONING = "a reasoning template", "Greenroom finds a model's reasoning without one."
+    THEME = "a SillyTavern theme", _LOOKS
+    LAYOUT = "a SillyTavern panel layout", _LOOKS
+    TAGS = "a backup of SillyTavern's tags", _LOOKS
+    QUICK_REPLIES = "a set of quick replies", _SCRIPTS
+    HELPER_SCRIPT = "a Tavern Helper script", _SCRIPTS
+    RISU_MODULE = "a RisuAI module", "Export its lorebook and its regex scripts from RisuAI."
+    GROUP = "a SillyTavern group", "Groups are not read. Load each member's card."
     JPEG = "a JPEG picture", _ORIGINAL
     WEBP = "a WebP picture", _ORIGINAL
     GIF = "a GIF picture", _ORIGINAL
-    ARCHIVE = "an archive", "Unpack it and load the files inside one at a time."
+    OTHER_ARCHIVE = "an archive other than a zip", "Unpack it, or make a zip of its files."
     WEB_PAGE = "a web page", "Use the site's download button instead of saving the page."
     EMPTY = "an empty file", "Download or export it again."
     OTHER_JSON = "some other kind of JSON", _CHOOSE
@@ -45,48 +69,91 @@ class Kind(Enum):
         self.advice = advice
 
 
-_CARDS_NOT_READ = {Kind.CHARX, Kind.BYAF, Kind.PYGMALION, Kind.AGNAI, Kind.TEXTGEN, Kind.YAML}
+# What `read_card` takes. Whether a PNG holds a card is known only once it is read.
+CARD_KINDS = frozenset(
+    {
+        Kind.CARD,
+        Kind.PNG,
+        Kind.CHARX,
+        Kind.BYAF,
+        Kind.PYGMALION,
+        Kind.AGNAI,
+        Kind.TEXTGEN,
+        Kind.YAML,
+    }
+)
+
 _SIGNATURES = (
     (re.compile(re.escape(PNG_SIGNATURE)), Kind.PNG),
     (re.compile(rb"\xff\xd8\xff"), Kind.JPEG),
     (re.compile(rb"RIFF....WEBP", re.DOTALL), Kind.WEBP),
     (re.compile(rb"GIF8[79]a"), Kind.GIF),
-    (re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|Rar!|7z\xbc\xaf"), Kind.ARCHIVE),
+    (re.compile(rb"PK\x03\x04|PK\x05\x06"), Kind.ARCHIVE),
+    (re.compile(rb"\x1f\x8b|Rar!|7z\xbc\xaf"), Kind.OTHER_ARCHIVE),
     (re.compile(rb"\s*+<(!doctype|html)", re.IGNORECASE), Kind.WEB_PAGE),
     (re.compile(rb"(\xef\xbb\xbf)?\s*+\Z"), Kind.EMPTY),
 )
-_YAML_FIELD = re.compile(rb"^(\xef\xbb\xbf)?(name|char_name|context|greeting):", re.MULTILINE)
+# SillyTavern's other files, each by fields that only it has, any one of which will do.
+_TELLTALES = (
+    (Kind.SETTINGS, ("power_user", "oai_settings", "extension_settings")),
+    (Kind.PERSONAS, ("personas", "persona_descriptions")),
+    (Kind.PRESET, ("prompts", "prompt_order", "openai_max_context", "chat_completion_source")),
+    (Kind.INSTRUCT, ("input_sequence", "output_sequence")),
+    (Kind.CONTEXT, ("story_string",)),
+    (Kind.TEXT_PRESET, ("temp", "rep_pen", "tail_free_sampling", "repetition_penalty_range")),
+    (Kind.FORMATTING, ("instruct", "sysprompt")),
+    (Kind.THEME, ("main_text_color", "blur_strength")),
+    (Kind.LAYOUT, ("movingUIState",)),
+    (Kind.TAGS, ("tag_map",)),
+    (Kind.QUICK_REPLIES, ("qrList", "quickReplySlots")),
+    (Kind.GROUP, ("activation_strategy", "disabled_members", "allow_self_responses")),
+)
+_CHAT_FIELDS = ("mes", "chat_metadata", "user_name")
+_LIBRARY_FOLDERS = ("characters/", "worlds/", "chats/")
+_LIBRARY_KINDS = CARD_KINDS | {Kind.LOREBOOK, Kind.PRESET, Kind.REGEX, Kind.CHAT}
+_YAML_FIELD = re.compile(r"^['\"]?(name|char_name|context|greeting)['\"]? *:", re.I | re.M)
+_LINE = re.compile(r"\S[^\r\n]*+")
+_LINES_TRIED = 3
+_NEIGHBOURS_TRIED = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Identified:
     kind: Kind
     document: Any = None
-    """The parsed content, where the file is one JSON document."""
+    """The parsed content, where the file is one JSON or YAML document."""
 
 
 def identify(data: bytes, filename: str) -> Identified:
-    """Say what a file is. The name is only for messages; archives are never unpacked."""
+    """Say what a file is. The name is only for messages."""
     check_size(len(data), filename)
-    if kind := _kind_by_signature(data):
-        return Identified(kind)
-    try:
-        document = parse_json(data, filename)
-    except BadFile as refusal:
-        error = refusal.__cause__
-        if isinstance(error, json.JSONDecodeError):
-            if error.msg == "Extra data" and _opens_a_chat(error.doc[: error.pos], filename):
-                return Identified(Kind.CHAT)
-            if error.pos == 0 and _YAML_FIELD.search(data[:4096]):
-                return Identified(Kind.YAML)
-        raise
-    return Identified(kind_of_json(document), document)
+    kind = next((kind for signature, kind in _SIGNATURES if signature.match(data)), None)
+    # RisuAI puts a CHARX behind a JPEG cover, and a zip lists its members' names uncompressed.
+    if kind is Kind.ARCHIVE or (kind is Kind.JPEG and b"card.json" in data):
+        with open_zip(data, filename) as members:
+            return Identified(kind_of_zip(members))
+    return Identified(kind) if kind else _identify_text(data, filename)
 
 
 def wrong_kind(kind: Kind, filename: str, *, wanted: str) -> BadFile:
     """The refusal for a file of `kind` where `wanted`, such as "a lorebook", was asked for."""
-    but = "a format that is not read yet" if kind in _CARDS_NOT_READ else f"not {wanted}"
-    return BadFile(f"{quoted(filename)} is {kind.description}, {but}.", remedy=kind.advice)
+    return BadFile(f"{quoted(filename)} is {kind.description}, not {wanted}.", remedy=kind.advice)
+
+
+def kind_of_zip(members: list[Member]) -> Kind:
+    """CHARX or BYAF for a zip that is one card, and ARCHIVE for one that holds separate files."""
+    paths = [member.path.lower() for member in members]
+    in_library = any(path.startswith(_LIBRARY_FOLDERS) for path in paths)
+    if "card.json" in paths and not in_library and not _has_neighbours(members):
+        return Kind.CHARX
+    if "manifest.json" in paths:
+        with suppress(BadFile):
+            data = members[paths.index("manifest.json")].read(MAX_UNPACKED_BYTES)
+            if Fields(parse_json(data, "manifest.json")).has("characters"):
+                return Kind.BYAF
+        if any(path.endswith("/character.json") for path in paths):
+            return Kind.BYAF
+    return Kind.ARCHIVE
 
 
 def kind_of_json(document: object) -> Kind:
@@ -101,20 +168,36 @@ def kind_of_json(document: object) -> Kind:
         return Kind.CARD
     if fields.has("entries", "lorebookVersion") or data.has("entries"):
         return Kind.LOREBOOK
-    if fields.has("prompts", "prompt_order", "temperature", "temp", "input_sequence"):
-        return Kind.PRESET
-    if fields.has("findRegex") or label == "regex":
+    if kind := next((kind for kind, names in _TELLTALES if fields.has(*names)), None):
+        return kind
+    if _is_script(fields) or label == "regex":
         return Kind.REGEX
-    if fields.has("mes", "chat_metadata", "user_name"):
-        return Kind.CHAT
-    if fields.has("char_name", "char_persona"):
+    if label == "risumodule":
+        return Kind.RISU_MODULE
+    if fields.has("char_persona", "char_greeting", "world_scenario"):
         return Kind.PYGMALION
     if fields.has("sampleChat") or isinstance(fields.get("persona"), dict):
         return Kind.AGNAI
-    if fields.has("context") and fields.has("greeting"):
+    if fields.has(*_CHAT_FIELDS):
+        return Kind.CHAT
+    if fields.has("temperature") or data.has("prompts"):
+        return Kind.PRESET
+    return _kind_by_common_fields(fields, data)
+
+
+def _kind_by_common_fields(fields: Fields, data: Fields) -> Kind:
+    """Fields such as `name` and `content` tell a kind only once all the others are ruled out."""
+    if fields.has("char_name"):
+        return Kind.PYGMALION
+    if sum(map(fields.has, ("name", "context", "greeting"))) > 1:
         return Kind.TEXTGEN
-    if any(_describes_a_character(layer) for layer in (fields, data)):
+    if _describes_a_character(fields) or _describes_a_character(data):
         return Kind.CARD
+    if fields.has("name") and fields.has("content"):
+        is_script = fields.has("buttons", "button", "info")
+        return Kind.HELPER_SCRIPT if is_script else Kind.SYSTEM_PROMPT
+    if fields.has("prefix") and fields.has("suffix"):
+        return Kind.REASONING
     return Kind.OTHER_JSON
 
 
@@ -126,24 +209,64 @@ def _describes_a_character(fields: Fields) -> bool:
 
 def _kind_of_list(items: list[Any]) -> Kind:
     first = Fields(*items[:1])
-    if first.has("findRegex"):
+    if _is_script(first):
         return Kind.REGEX
-    if first.has("mes", "chat_metadata", "user_name"):
+    if first.has(*_CHAT_FIELDS):
         return Kind.CHAT
-    if first.has("key", "keys") and first.has("content"):
+    if first.has("key", "keys", "keywords") and first.has("content", "entry", "text"):
         return Kind.LOREBOOK
     return Kind.OTHER_JSON
 
 
-def _kind_by_signature(data: bytes) -> Kind | None:
-    kind = next((kind for signature, kind in _SIGNATURES if signature.match(data)), None)
-    # A zip lists its members' names uncompressed, and RisuAI hides one behind a JPEG cover.
-    if kind in (Kind.ARCHIVE, Kind.JPEG) and b"card.json" in data:
-        return Kind.CHARX
-    if kind is Kind.ARCHIVE and b"manifest.json" in data and b"characters/" in data:
-        return Kind.BYAF
-    return kind
+def _is_script(fields: Fields) -> bool:
+    return fields.has("findRegex") or (fields.has("in") and fields.has("out"))
 
 
-def _opens_a_chat(first_line: str, filename: str) -> bool:
-    return kind_of_json(parse_json(first_line.encode(errors="replace"), filename)) is Kind.CHAT
+def _identify_text(data: bytes, filename: str) -> Identified:
+    if _is_chat(data, filename):
+        return Identified(Kind.CHAT)
+    check_size(len(data), filename, MAX_UNPACKED_BYTES)
+    try:
+        document = parse_json(data, filename)
+    except BadFile as refusal:
+        error = refusal.__cause__
+        not_json = isinstance(error, json.JSONDecodeError) and not error.doc[: error.pos].strip()
+        if isinstance(error, json.JSONDecodeError) and not_json and _YAML_FIELD.search(error.doc):
+            return Identified(Kind.YAML, _parse_yaml(error.doc, filename))
+        raise
+    return Identified(kind_of_json(document), document)
+
+
+def _is_chat(data: bytes, filename: str) -> bool:
+    """Whether a line near the top is a chat's by itself. The rest is left to the chat's reader."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    lines = [line[0].rstrip() for line in islice(_LINE.finditer(text), _LINES_TRIED)]
+    # One line is one document, and one that opens with a lone bracket is spread over many.
+    if len(lines) < 2 or not lines[0].startswith("{") or lines[0] == "{":
+        return False
+    for line in lines:
+        with suppress(BadFile):
+            check_size(len(line), filename, MAX_UNPACKED_BYTES)
+            if kind_of_json(parse_json(line.encode(), filename)) is Kind.CHAT:
+                return True
+    return False
+
+
+def _parse_yaml(text: str, filename: str) -> Any:
+    try:
+        return from_yaml(text)
+    except BadYaml as error:
+        raise BadFile(
+            f"{quoted(filename)} {error}", remedy="Fix that spot, or export the file again."
+        ) from error
+
+
+def _has_neighbours(members: list[Member]) -> bool:
+    """Whether files to import lie beside `card.json`, where a CHARX has only its app's own data."""
+    beside = (one for one in members if "/" not in one.path and one.path.lower() != "card.json")
+    texts = (one for one in beside if one.path.lower().endswith((".json", ".jsonl", ".lorebook")))
+    for member in islice(texts, _NEIGHBOURS_TRIED):
+        with suppress(BadFile):
+            if _identify_text(member.read(), member.path).kind in _LIBRARY_KINDS:
+                return True
+    return False

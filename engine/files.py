@@ -9,7 +9,8 @@ from typing import Any
 from engine.errors import BadFile
 
 MEGABYTE = 1024 * 1024
-MAX_FILE_BYTES = 32 * MEGABYTE
+MAX_FILE_BYTES = 128 * MEGABYTE
+# For one JSON or YAML document, in a file of its own or inside a picture or a zip.
 MAX_UNPACKED_BYTES = 32 * MEGABYTE
 MAX_PIXELS = 40_000_000
 MAX_JSON_DEPTH = 64
@@ -18,12 +19,12 @@ MAX_JSON_VALUES = 2_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def check_size(size: int, filename: str) -> None:
+def check_size(size: int, filename: str, limit: int = MAX_FILE_BYTES) -> None:
     """Refuse a file by its size in bytes alone, so that it need not be downloaded first."""
-    if size > MAX_FILE_BYTES:
+    if size > limit:
         raise BadFile(
             f"{quoted(filename)} is too big: {math.ceil(size * 10 / MEGABYTE) / 10:g} MB, "
-            f"and the limit is {MAX_FILE_BYTES // MEGABYTE} MB.",
+            f"and the limit is {limit // MEGABYTE} MB.",
             remedy="Export it with a smaller picture, or without its embedded assets.",
         )
 

@@ -4,32 +4,22 @@ import io
 import os
 import stat
 import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from itertools import islice
-from pathlib import Path, PureWindowsPath
-from typing import IO
+from pathlib import Path
 
 from engine.archive import layout
 from engine.archive.desk import Desk
 from engine.errors import BadFile
 from engine.files import MEGABYTE, quoted
+from engine.zips import DAMAGED, Member, kind_fault, members_of
 
-# Python unpacks the other methods with no limit on what one read may yield.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _GIVE = "Give the folder that has manifest.yaml in it, or a zip of that folder."
 
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    path: str
-    size: int
-    open: Callable[[], IO[bytes]]
-    fault: str = ""
+Entry = Member
 
 
 def lay_out(path: Path) -> Desk:
@@ -88,7 +78,7 @@ def opened(path: Path) -> Iterator[list[Entry]]:
     except OSError as error:
         where = named(Path(error.filename or path))
         raise BadFile(f"{where} cannot be read: {error.strerror or error}.") from error
-    except _DAMAGED as error:
+    except DAMAGED as error:
         problem = f"{named(path)} is a damaged zip: {quoted(str(error), max_chars=200)}."
         raise BadFile(problem, remedy="Download or export it again.") from error
 
@@ -107,7 +97,7 @@ def walk(root: Path, *, hidden: bool) -> Iterator[Entry]:
                 continue
             status = item.stat(follow_symlinks=False)
             opener = partial(io.FileIO, item.path)
-            yield Entry(prefix + item.name, status.st_size, opener, _kind_fault(status.st_mode))
+            yield Entry(prefix + item.name, status.st_size, opener, kind_fault(status.st_mode))
 
 
 def _listed(path: Path, entries: Iterable[Entry]) -> list[Entry]:
@@ -126,34 +116,18 @@ def _root(folder: Path) -> Path:
 
 
 def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
-    # Some zips that are made on Windows have backslashes.
-    every = [(one.filename.replace("\\", "/"), one) for one in archive.infolist()]
-    files = [(name.removeprefix("./"), one) for name, one in every if not name.endswith("/")]
-    for name, _ in files:
-        if ".." in name.split("/") or PureWindowsPath(name).anchor:
-            raise BadFile(f"{named(path)} has a path that leads out of it: {quoted(name)}.")
-    files = [(name, one) for name, one in files if all(map(is_shown, name.split("/")))]
-    names = {name for name, _ in files}
+    every = members_of(archive, named(path))
+    files = [one for one in every if all(map(is_shown, one.path.split("/")))]
+    names = {one.path for one in files}
     tops = {name.partition("/")[0] for name in names}
     prefix = f"{tops.pop()}/" if layout.MANIFEST not in names and len(tops) == 1 else ""
     if prefix + layout.MANIFEST not in names:
         raise _no_manifest(path)
-    for name, member in files:
-        mode = member.external_attr >> 16
-        fault = _kind_fault(mode) if stat.S_IFMT(mode) else ""
-        if member.flag_bits & 1 or member.compress_type not in _METHODS:
-            fault = "is encrypted or oddly packed. Unpack the zip, and give the folder."
-        yield Entry(
-            name.removeprefix(prefix), member.file_size, partial(archive.open, member), fault
-        )
+    return (replace(one, path=one.path.removeprefix(prefix)) for one in files)
 
 
 def is_shown(name: str) -> bool:
     return not (name.startswith(".") or layout.is_litter(name))
-
-
-def _kind_fault(mode: int) -> str:
-    return "" if stat.S_ISREG(mode) else "is a link or a device, and only plain files are read."
 
 
 def _no_manifest(path: Path) -> BadFile:

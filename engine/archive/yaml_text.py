@@ -6,29 +6,17 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
-from engine.files import MAX_JSON_DEPTH, MAX_JSON_VALUES, quoted, storable_text
+from engine.file_yaml import BadYaml, from_yaml
 
-_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+__all__ = ["BadYaml", "from_yaml", "to_yaml"]
+
 _BaseDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 # YAML reads some of these as line ends, and editors trim the rest.
 _NEEDS_ESCAPES = re.compile(r"[\r\x85\u2028\u2029\ufeff]|\A\s|\s\Z|[^\S\n]\n")
 # What other readers of YAML would take for a number or a truth value.
 _LIKE_A_VALUE = re.compile(r"[-+.\d]\S*|[yYnN]")
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,18}")
-_NOTHING = ("", "~", "null")
 _NEVER_FOLD = 2**30
-_SLIPS = {
-    r"^ *\t": "it is indented with a tab, and YAML needs spaces",
-    r"^[^:'\"\n]+(:[\xa0\u3000]|：)": "a name there or just above needs a plain colon and space",
-    r"^```": "a ``` code fence is not part of YAML",
-}
-
-
-class BadYaml(ValueError):
-    def __init__(self, mark: Any, fault: str) -> None:
-        where = f" at line {mark.line + 1}" if mark else ""
-        super().__init__(f"is not valid YAML{where}: {fault}.")
 
 
 class _Dumper(_BaseDumper):  # type: ignore[misc]
@@ -50,67 +38,3 @@ def to_yaml(value: object, *, brief: bool = False) -> str:
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json", exclude_none=True, exclude_defaults=brief)
     return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=_NEVER_FOLD)
-
-
-def from_yaml(text: str) -> Any:
-    """Every value is a text but for plain whole numbers, so `no` and `21:00` stay as typed.
-
-    A key with no value is left out. Returns None if there is nothing but comments.
-    """
-    documents: list[Any] = []
-    # Each collection that is open, as whether it is a mapping and the values in it so far.
-    open_: list[tuple[bool, list[Any]]] = [(False, documents)]
-    try:
-        for count, event in enumerate(yaml.parse(text, Loader=_Loader)):
-            if count > MAX_JSON_VALUES:
-                raise BadYaml(event.start_mark, f"it holds more than {MAX_JSON_VALUES:,} values")
-            is_mapping, values = open_[-1]
-            is_key = is_mapping and len(values) % 2 == 0
-            if isinstance(event, yaml.ScalarEvent):
-                values.append(event if is_key else _scalar(event))
-            elif isinstance(event, yaml.CollectionStartEvent):
-                if is_key:
-                    raise BadYaml(event.start_mark, "a text that begins with { or [ needs quotes")
-                if len(open_) > MAX_JSON_DEPTH:
-                    raise BadYaml(event.start_mark, f"it is nested over {MAX_JSON_DEPTH} deep")
-                open_.append((isinstance(event, yaml.MappingStartEvent), []))
-            elif isinstance(event, yaml.CollectionEndEvent):
-                open_.pop()
-                open_[-1][1].append(_mapping(values) if is_mapping else values)
-            elif isinstance(event, yaml.AliasEvent):
-                raise BadYaml(event.start_mark, "aliases are not read, so put this * in quotes")
-            elif isinstance(event, yaml.DocumentStartEvent) and documents:
-                raise BadYaml(event.start_mark, "a second document begins")
-    except yaml.MarkedYAMLError as error:
-        begun = error.context_mark
-        context = f", {error.context} from line {begun.line + 1}" if begun else ""
-        fault = _slip(text, error.problem_mark) or f"{error.problem}{context}"
-        raise BadYaml(error.problem_mark, fault) from error
-    except yaml.YAMLError as error:
-        raise BadYaml(None, str(error).partition("\n")[0]) from error
-    return documents[0] if documents else None
-
-
-def _slip(text: str, mark: Any) -> str:
-    """The cause of a fault, where it is one that is hard to see."""
-    lines = text.split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
-    slips = (why for slip, why in _SLIPS.items() if any(re.match(slip, one) for one in lines))
-    return next(slips, "")
-
-
-def _scalar(event: yaml.ScalarEvent) -> str | int | None:
-    if not event.style:
-        if event.value in _NOTHING:
-            return None
-        if _WHOLE_NUMBER.fullmatch(event.value):
-            return int(event.value)
-    return storable_text(event.value)
-
-
-def _mapping(values: list[Any]) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for event, value in zip(values[::2], values[1::2], strict=True):
-        if (key := storable_text(event.value)) in mapping:
-            raise BadYaml(event.start_mark, f"{quoted(key)} is given twice")
-        mapping[key] = value
-    return {key: value for key, value in mapping.items() if value is not None}

@@ -8,6 +8,11 @@ from engine.files import one_line
 from engine.lore.book import Lorebook, split_keys
 from engine.lore.reader import parse_lorebook
 
+DEFAULT_NOTE_DEPTH = 4
+
+# By name, or by the number that SillyTavern gives a role elsewhere.
+_ROLES = {"0": "system", "1": "user", "2": "assistant"}
+
 
 @dataclass(frozen=True, slots=True)
 class Card:
@@ -24,7 +29,14 @@ class Card:
     system_prompt: str = ""
     post_history_instructions: str = ""
     depth_prompt: str = ""
-    """The text of the character's note. Its depth and role are in `extensions`."""
+    """The text of the character's note."""
+    depth_prompt_depth: int = DEFAULT_NOTE_DEPTH
+    """How many messages follow the note, in a chat with a preset."""
+    depth_prompt_role: str = "system"
+    """One of system, user and assistant."""
+    character_version: str = ""
+    regex_scripts: list[Any] = field(default_factory=list, repr=False)
+    """As in the file."""
     creator: str = ""
     creator_notes: str = ""
     """For people to read. Never part of a prompt."""
@@ -49,6 +61,7 @@ def parse_card(
     extensions = fields.mapping("extensions")
     first_message = fields.text("first_mes")
     tags = fields.texts("tags")
+    note = _note(Fields(extensions), fields.unreadable)
     return Card(
         name=name,
         nickname=one_line(fields.text("nickname")),
@@ -59,7 +72,11 @@ def parse_card(
         example_dialogue=fields.text("mes_example"),
         system_prompt=fields.text("system_prompt"),
         post_history_instructions=fields.text("post_history_instructions"),
-        depth_prompt=_depth_prompt(Fields(extensions)),
+        depth_prompt=note.text("prompt"),
+        depth_prompt_depth=max(0, note.integer("depth", default=DEFAULT_NOTE_DEPTH)),
+        depth_prompt_role=_role(note),
+        character_version=fields.text("character_version"),
+        regex_scripts=_scripts(Fields(extensions), fields.unreadable),
         creator=one_line(fields.text("creator")),
         creator_notes=fields.text("creator_notes", "creatorcomment"),
         tags=split_keys("".join(tags)) if isinstance(fields.get("tags"), str) else tags,
@@ -79,9 +96,29 @@ def written_name(raw: dict[str, Any]) -> str:
     return one_line(card_fields(raw).text("name") or Fields(raw).text("name"))
 
 
-def _depth_prompt(extensions: Fields) -> str:
+def _note(extensions: Fields, unreadable: set[str]) -> Fields:
     note = extensions.get("depth_prompt")
-    return Fields(note if isinstance(note, dict) else {"prompt": note}).text("prompt")
+    return Fields(note if isinstance(note, dict) else {"prompt": note}, unreadable=unreadable)
+
+
+def _role(note: Fields) -> str:
+    role = note.text("role").lower() or "system"
+    if role in _ROLES.values():
+        return role
+    if role not in _ROLES:
+        note.unreadable.add("role")
+    return _ROLES.get(role, "system")
+
+
+def _scripts(extensions: Fields, unreadable: set[str]) -> list[Any]:
+    scripts = extensions.get("regex_scripts")
+    if isinstance(scripts, list):
+        return scripts
+    if scripts and isinstance(scripts, dict):
+        return [scripts]
+    if scripts:
+        unreadable.add("regex_scripts")
+    return []
 
 
 def _book(fields: Fields, card_name: str) -> Lorebook | None:

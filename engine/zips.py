@@ -1,0 +1,124 @@
+"""Reading other people's zips. Nothing is unpacked to disk, and no zip costs more than a limit."""
+
+import io
+import stat
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from engine.errors import BadFile
+from engine.files import MAX_FILE_BYTES, MEGABYTE, check_size, quoted
+
+MAX_MEMBERS = 200_000
+MAX_UNPACKED_ZIP_BYTES = 8192 * MEGABYTE
+MAX_RATIO = 200
+# Repetitive text packs far better than the ratio allows, so a little of it is let through.
+RATIO_FREE_BYTES = 256 * MEGABYTE
+
+DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+# Python unpacks the other methods with no limit on what one read may yield.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# An offset that points before the start of the file fails as a seek.
+_UNREADABLE = (*DAMAGED, ValueError, OverflowError, OSError)
+_TAIL_BYTES = 66_000
+_END_RECORDS = ((b"PK\x06\x06", struct.Struct("<32xQ")), (b"PK\x05\x06", struct.Struct("<10xH")))
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    path: str
+    """With forward slashes, and never leading out of the zip."""
+    size: int
+    open: Callable[[], IO[bytes]]
+    fault: str = ""
+    """Why it cannot be read, as the rest of a sentence that begins with its name."""
+
+    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        """Raises `BadFile` for this member alone, so that the others can still be read."""
+        if self.fault:
+            raise BadFile(f"{quoted(self.path)} {self.fault}")
+        check_size(self.size, self.path, limit)
+        try:
+            with self.open() as file:
+                return file.read(self.size)
+        except _UNREADABLE as error:
+            raise BadFile(
+                f"{quoted(self.path)} is damaged: {quoted(str(error), max_chars=200)}.",
+                remedy="Download or export it again.",
+            ) from error
+
+
+@contextmanager
+def open_zip(source: bytes | Path, filename: str) -> Iterator[list[Member]]:
+    """The files in a zip. One that is damaged or past a limit is refused before any is unpacked."""
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        packed = file.seek(0, io.SEEK_END)
+        file.seek(max(0, packed - _TAIL_BYTES))
+        # The zip's own count comes first, because listing a million members takes seconds.
+        _check_count(_stated_count(file.read()), filename)
+        try:
+            archive = zipfile.ZipFile(file)
+        except _UNREADABLE as error:
+            raise BadFile(
+                f"{quoted(filename)} is a zip that is damaged or cut short.",
+                remedy="Download or export it again.",
+            ) from error
+        with archive:
+            _check_count(len(archive.infolist()), filename)
+            members = members_of(archive, quoted(filename))
+            _check_unpacked(sum(member.size for member in members), packed, filename)
+            yield members
+
+
+def members_of(archive: zipfile.ZipFile, name: str) -> list[Member]:
+    """Every file, without the folders. `name` is the zip's, as a message would quote it."""
+    members = []
+    for info in archive.infolist():
+        # Some zips that are made on Windows have backslashes.
+        path = info.filename.replace("\\", "/")
+        if path.endswith("/"):
+            continue
+        if ".." in path.split("/") or PureWindowsPath(path[:3]).anchor:
+            raise BadFile(f"{name} has a path that leads out of it: {quoted(path)}.")
+        mode = info.external_attr >> 16
+        fault = kind_fault(mode) if stat.S_IFMT(mode) else ""
+        if info.flag_bits & 1 or info.compress_type not in _METHODS:
+            fault = "is encrypted or oddly packed. Unpack the zip, and give the folder."
+        opener = partial(archive.open, info)
+        members.append(Member(path.removeprefix("./"), info.file_size, opener, fault))
+    return members
+
+
+def kind_fault(mode: int) -> str:
+    return "" if stat.S_ISREG(mode) else "is a link or a device, and only plain files are read."
+
+
+def _stated_count(tail: bytes) -> int:
+    for signature, record in _END_RECORDS:
+        if 0 <= (start := tail.rfind(signature)) <= len(tail) - record.size:
+            return int(record.unpack_from(tail, start)[0])
+    return 0
+
+
+def _check_count(count: int, filename: str) -> None:
+    if count > MAX_MEMBERS:
+        raise _too_big(filename, f"it has over {MAX_MEMBERS:,} files")
+
+
+def _check_unpacked(unpacked: int, packed: int, filename: str) -> None:
+    if unpacked > MAX_UNPACKED_ZIP_BYTES:
+        raise _too_big(filename, f"it unpacks to over {MAX_UNPACKED_ZIP_BYTES // MEGABYTE:,} MB")
+    if unpacked > max(RATIO_FREE_BYTES, packed * MAX_RATIO):
+        how = f"it unpacks to {unpacked // MEGABYTE:,} MB, over {MAX_RATIO} times its own size"
+        raise _too_big(filename, how)
+
+
+def _too_big(filename: str, how: str) -> BadFile:
+    return BadFile(f"{quoted(filename)} is too big: {how}.", remedy="Make smaller zips of it.")
