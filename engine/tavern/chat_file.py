@@ -1,0 +1,148 @@
+"""Reading a SillyTavern `.jsonl` chat, and saying what of it will not work here."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.errors import BadFile
+from engine.file_fields import Fields
+from engine.files import check_size, parse_json, quoted
+from engine.prompt.markup import has_html
+from engine.tavern.chat import Message, TavernChat, parse_message
+
+MAX_MESSAGES = 100_000
+MAX_SWIPES = 200_000
+MAX_SWIPES_OF_ONE = 2_000
+
+_LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
+_HEADER = ("chat_metadata", "user_name", "character_name", "create_date")
+_MEDIA = ("image", "video", "file", "files", "media", "image_swipes")
+_SPLIT = "Split it into smaller files, each with the first line at its top."
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedChat:
+    chat: TavernChat
+    notes: tuple[str, ...]
+
+    @property
+    def character_name(self) -> str:
+        return self.chat.character_name
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.chat.counts
+
+
+def read_chat(data: bytes, filename: str) -> LoadedChat:
+    """Raises BadFile, naming the line at fault. A big chat takes a while, so use a thread."""
+    check_size(len(data), filename)
+    header, swipes = None, 0
+    messages: list[Message] = []
+    unreadable: set[str] = set()
+    for number, raw in _objects(data, filename):
+        if isinstance(raw, dict) and Fields(raw).has("mes", "swipes", "is_user"):
+            messages.append(message := parse_message(raw, len(messages), unreadable))
+            swipes += len(message.swipes)
+            _check_counts(filename, message, swipes, number)
+        elif header is None and not messages and Fields(raw).has(*_HEADER):
+            header = raw
+        else:
+            raise _no_message(filename, raw, number, begun=bool(header or messages))
+    if header is None and not messages:
+        raise BadFile(f"{quoted(filename)} is empty.", remedy="Export the chat again.")
+    chat = TavernChat(header, tuple(messages))
+    return LoadedChat(chat, tuple(_notes(chat, unreadable)))
+
+
+def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
+    """Each line that is not blank, with its number."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadFile(
+            f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
+            remedy="Save it with the UTF-8 encoding and try again.",
+        ) from error
+    ending = "\n" if "\n" in text else "\r"
+    number, start = 1, 0
+    for line in _LINE.finditer(text):
+        number, start = number + text.count(ending, start, line.start()), line.start()
+        try:
+            yield number, parse_json(line[0].rstrip().encode(), filename)
+        except BadFile as error:
+            if not isinstance(error.__cause__, json.JSONDecodeError):
+                raise BadFile(f"Line {number:,} of {error.problem}", remedy=error.remedy) from error
+            fault = error.problem.rpartition(" at line 1, ")[2].replace("the file", "the line")
+            raise BadFile(
+                f"{quoted(filename)} is not valid JSON at line {number:,}, {fault}",
+                remedy="Each message must be whole, and on one line. Mend or remove that line.",
+            ) from error
+
+
+def _no_message(filename: str, raw: object, number: int, *, begun: bool) -> BadFile:
+    if not begun:
+        return BadFile(
+            f"{quoted(filename)} is not a SillyTavern chat: line {number:,} is neither a header"
+            " nor a message.",
+            remedy="In SillyTavern, open Manage chat files and export the chat as JSONL.",
+        )
+    if Fields(raw).has(*_HEADER):
+        return BadFile(
+            f"{quoted(filename)} has the header of another chat at line {number:,}.",
+            remedy="Put each chat in a file of its own, or remove that line.",
+        )
+    return BadFile(
+        f"Line {number:,} of {quoted(filename)} is not a message, as it has no `mes`.",
+        remedy="Mend or remove that line.",
+    )
+
+
+def _check_counts(filename: str, last: Message, swipes: int, number: int) -> None:
+    if len(last.swipes) > MAX_SWIPES_OF_ONE:
+        raise BadFile(
+            f"Line {number:,} of {quoted(filename)} has more than {MAX_SWIPES_OF_ONE:,} swipes.",
+            remedy="Delete some of them.",
+        )
+    if last.position >= MAX_MESSAGES or swipes > MAX_SWIPES:
+        raise BadFile(
+            f"{quoted(filename)} is too long: a chat can have {MAX_MESSAGES:,} messages, and"
+            f" {MAX_SWIPES:,} with their swipes.",
+            remedy=_SPLIT,
+        )
+
+
+def _notes(chat: TavernChat, unreadable: set[str]) -> Iterator[str]:
+    messages = chat.messages
+    played = [one for one in messages if one.is_played]
+    if hidden := sum(one.hidden for one in messages):
+        yield f"Hidden messages are kept for export, and no model reads them: {hidden:,}."
+    if len(speakers := _speakers(played)) > 1:
+        names = ", ".join(quoted(name, max_chars=40) for name in speakers[:8])
+        yield (
+            f"Several characters speak in it: {names}{'…' * (len(speakers) > 8)}. Their messages"
+            " keep their names, and one card writes the replies from now on."
+        )
+    if html := sum(has_html(one.text) for one in played if one.role != "user"):
+        yield f"Replies whose HTML is shown as markdown, without scripts or pictures: {html:,}."
+    if media := sum(bool(Fields(Fields(one.raw).get("extra")).get(*_MEDIA)) for one in messages):
+        yield f"Messages with pictures or files, which a chat file does not hold: {media:,}."
+    if swiped := sum(one.role == "user" and len(one.swipes) > 1 for one in played):
+        yield f"Messages of the user's whose other swipes are only kept for export: {swiped:,}."
+    metadata = Fields(chat.metadata)
+    if book := metadata.text("world_info"):
+        yield f"It used the lorebook {quoted(book)}, which `/lore attach` adds to it here."
+    if metadata.text("scenario", "mes_example", "system_prompt"):
+        yield "Its own scenario, examples or system prompt are not used: the card's are."
+    if metadata.get("script_injects"):
+        yield "The text that scripts injected into it is not sent."
+    if "send_date" in unreadable:
+        yield "Some dates cannot be read. Those messages take the date of the one before."
+    if others := sorted(unreadable - {"send_date"}):
+        yield f"Some values make no sense, and are only kept for export: {', '.join(others)}."
+
+
+def _speakers(messages: Sequence[Message]) -> list[str]:
+    return list(dict.fromkeys(m.name for m in messages if m.role == "character" and m.name))
