@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from engine.story.branches import Branch
 from engine.story.chats import Chat
@@ -26,6 +26,8 @@ class Moment:
     turn, so sections that are sized by it stay the same."""
     expand: Callable[[str], str]
     """Fills in a card's macros."""
+    carried: Mapping[str, Any] = field(default_factory=dict)
+    """What the turn before handed on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,8 @@ class Offer:
     revisions: Mapping[str, int] = field(default_factory=dict)
     emptied: Sequence[Section] = ()
     """Sent only to take the place of an earlier section, which then need not be withdrawn."""
+    carries: Mapping[str, Any] = field(default_factory=dict)
+    """JSON for this turn to hand on to the next."""
 
 
 class Source(Protocol):

@@ -21,6 +21,7 @@ class Chat:
     """Played in a DM: it uses the server's library, and no one but its player sees it."""
     paused: bool
     settings: dict[str, Any]
+    edition: int = 0
 
 
 async def add_chat(

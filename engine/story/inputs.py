@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from engine.store.database import Tx
 from engine.story.ids import BranchId, InputId, PlayerId
-from engine.story.tables import inputs
+from engine.story.tables import branches, chats, inputs
 
 InputKind = Literal["message", "choice"]
 # A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
@@ -27,6 +27,12 @@ class Input:
     text: str
     """Empty once the player has deleted the message."""
     status: InputStatus
+    stored: str | None = None
+    """Where that differs, the text after regex scripts and a preset's macros."""
+
+    @property
+    def written(self) -> str:
+        return self.text if self.stored is None else self.stored
 
 
 async def add_input(
@@ -73,9 +79,13 @@ async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[I
     changed = await tx.rows(
         inputs.update()
         .where(inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
-        .values(text=text, edited_at=tx.now)
+        .values(text=text, stored=None, edited_at=tx.now)
         .returning(inputs.c.id, inputs.c.branch_id)
     )
+    if changed:
+        places = branches.c.id.in_({row.branch_id for row in changed})
+        edited = chats.c.id.in_(sa.select(branches.c.chat_id).where(places))
+        await tx.run(chats.update().where(edited).values(edition=chats.c.edition + 1))
     return {row.id: row.branch_id for row in changed}
 
 

@@ -32,6 +32,8 @@ chats = numbered(
     text("home_id"),
     switch("direct"),
     switch("paused"),
+    # Raised when an input is edited or deleted, which no cache of the chat's text outlives.
+    integer("edition", server_default="0"),
     document("settings", default=dict),
     moment("created_at"),
 )
@@ -119,6 +121,7 @@ inputs = numbered(
     text("name"),
     text("kind"),
     text("text"),
+    text("stored", nullable=True),
     text("status"),
     audience(),
     # Dice are drawn from this, so every take of the turn gets the same rolls.
@@ -136,7 +139,10 @@ turns = sa.Table(
     text("finish"),
     document("options"),
     document("revisions"),
+    integer("carried_id", nullable=True),
 )
+
+carried = numbered("carried", owner("chat_id", "chats", index=True), document("contents"))
 
 # A turn's lead calls. Each has one viewpoint, and those with the same viewpoint share a prefix.
 turn_calls = sa.Table(
@@ -166,6 +172,7 @@ reply_parts = sa.Table(
     text("speaker"),
     integer("card_id", nullable=True),
     text("text"),
+    text("stored", nullable=True),
     audience(),
 )
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from engine.store.database import Tx, record
 from engine.story import tree
+from engine.story.carried import keep_carried
 from engine.story.ids import NodeId
 from engine.story.inputs import Input
 from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
@@ -25,6 +26,13 @@ class Part:
     speaker: str
     card_id: int | None
     text: str
+    """As it is shown."""
+    stored: str | None = None
+    """Where that differs, the text before display scripts, and with its HTML and options."""
+
+    @property
+    def written(self) -> str:
+        return self.text if self.stored is None else self.stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +88,7 @@ async def add_turn(
     take_of: NodeId | None = None,
     revisions: Mapping[str, int],
     messages: Sequence[Mapping[str, Any]] = (),
+    carried: Mapping[str, Any] | None = None,
 ) -> Node:
     """`revisions` names the cards and lorebooks used; `messages` are the model's, as they came."""
     node = await tree.append(tx, parent, "turn", take_of=take_of)
@@ -90,6 +99,7 @@ async def add_turn(
         finish=reply.finish,
         options=list(reply.options),
         revisions=dict(revisions),
+        carried_id=await keep_carried(tx, parent, carried or {}),
     )
     await tx.insert(
         turn_calls,

@@ -1,0 +1,144 @@
+"""Stored presets and regex scripts, and what each chat takes of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from cachetools import LRUCache
+
+from engine.files import one_line
+from engine.names import MAX_NAME_LENGTH, name_key, shorten
+from engine.store.database import Tx
+from engine.story.chats import Chat
+from engine.story.ids import ChatId, ServerId
+from engine.tavern.options import ChatOptions
+from engine.tavern.preset import Preset, parse_preset
+from engine.tavern.scripts import Script, parse_scripts
+from engine.tavern.tables import presets, regex_scripts, tavern_chats
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPreset:
+    id: int
+    name: str
+    revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredScript:
+    id: int
+    name: str
+    raw: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Kit:
+    """What a chat takes from SillyTavern besides its card and its lore."""
+
+    options: ChatOptions
+    stored: StoredPreset | None = None
+    preset: Preset | None = None
+    """With the chat's own switches."""
+    shared_scripts: tuple[Script, ...] = ()
+
+    @property
+    def exact(self) -> Preset | None:
+        """The preset, if it is to build the request."""
+        return None if self.options.adapted else self.preset
+
+
+_STORED = (presets.c.id, presets.c.name, presets.c.revision)
+_OF_SERVER = regex_scripts.c.server_id == sa.bindparam("server_id")
+_OF_CHAT = tavern_chats.c.chat_id == sa.bindparam("chat_id")
+_KIT = sa.select(
+    sa.select(tavern_chats.c.options).where(_OF_CHAT).scalar_subquery(),
+    sa.select(presets.c.revision)
+    .where(_OF_CHAT, presets.c.id == tavern_chats.c.preset_id)
+    .scalar_subquery(),
+    # Ids only rise, so these two change whenever the server's scripts do.
+    sa.select(sa.func.count()).where(_OF_SERVER).scalar_subquery(),
+    sa.select(sa.func.max(regex_scripts.c.id)).where(_OF_SERVER).scalar_subquery(),
+)
+
+
+class Kits:
+    """Parsed presets and scripts, keyed by what never changes."""
+
+    def __init__(self) -> None:
+        self._presets: LRUCache[tuple[int, int], Preset] = LRUCache(32)
+        self._scripts: LRUCache[tuple[int, int], tuple[Script, ...]] = LRUCache(128)
+
+    async def of_chat(self, tx: Tx, chat: Chat) -> Kit:
+        row = await tx.row(_KIT.params(chat_id=chat.id, server_id=chat.server_id))
+        assert row is not None
+        chosen, revision, count, newest = row
+        options = ChatOptions.model_validate(chosen or {})
+        if count and (count, newest) not in self._scripts:
+            raws = [script.raw for script in await scripts_of(tx, chat.server_id)]
+            self._scripts[count, newest] = parse_scripts(raws)
+        scripts = self._scripts[count, newest] if count else ()
+        if options.preset_id is None or revision is None:
+            return Kit(options, shared_scripts=scripts)
+        key = (options.preset_id, revision)
+        if key not in self._presets:
+            self._presets[key] = await get_preset(tx, options.preset_id)
+        preset = self._presets[key].arranged(options.toggles, own_order=options.own_order)
+        return Kit(options, StoredPreset(options.preset_id, preset.name, revision), preset, scripts)
+
+
+async def presets_of(tx: Tx, server_id: ServerId) -> list[StoredPreset]:
+    query = sa.select(*_STORED).where(presets.c.server_id == server_id, ~presets.c.removed)
+    return await tx.all(StoredPreset, query.order_by(presets.c.name))
+
+
+async def get_preset(tx: Tx, preset_id: int) -> Preset:
+    row = await tx.row(presets.select().where(presets.c.id == preset_id))
+    assert row is not None
+    return parse_preset(row.raw, name=row.name)
+
+
+async def put_preset(tx: Tx, server_id: ServerId, preset: Preset) -> StoredPreset:
+    """Add the preset, or update the one of that name, whose chats go on with it."""
+    name = shorten(one_line(preset.name), MAX_NAME_LENGTH)
+    for old in await presets_of(tx, server_id):
+        if name_key(old.name) == name_key(name):
+            await tx.update(presets, old.id, name=name, raw=preset.raw, revision=old.revision + 1)
+            return StoredPreset(old.id, name, old.revision + 1)
+    preset_id = await tx.insert(presets, server_id=server_id, name=name, raw=preset.raw)
+    return StoredPreset(preset_id, name, 1)
+
+
+async def set_removed(tx: Tx, preset_id: int) -> None:
+    """Take the preset out of the library. Chats that use it go on doing so."""
+    await tx.update(presets, preset_id, removed=True)
+
+
+async def scripts_of(tx: Tx, server_id: ServerId) -> list[StoredScript]:
+    """In the order in which they run."""
+    query = regex_scripts.select().where(regex_scripts.c.server_id == server_id)
+    return await tx.all(StoredScript, query.order_by(regex_scripts.c.id))
+
+
+async def put_scripts(tx: Tx, server_id: ServerId, raws: Iterable[Mapping[str, Any]]) -> int:
+    """Add scripts for all the server's chats. Returns how many it did not have already."""
+    known = [stored.raw for stored in await scripts_of(tx, server_id)]
+    new = [script for script in parse_scripts(list(raws)) if script.raw not in known]
+    await tx.insert_many(
+        regex_scripts, [{"server_id": server_id, "name": s.name, "raw": s.raw} for s in new]
+    )
+    return len(new)
+
+
+async def remove_script(tx: Tx, script_id: int) -> None:
+    await tx.run(regex_scripts.delete().where(regex_scripts.c.id == script_id))
+
+
+async def chat_options(tx: Tx, chat_id: ChatId) -> ChatOptions:
+    chosen = await tx.value(sa.select(tavern_chats.c.options).filter_by(chat_id=chat_id))
+    return ChatOptions.model_validate(chosen or {})
+
+
+async def put_chat_options(tx: Tx, chat_id: ChatId, options: ChatOptions) -> None:
+    chosen = options.model_dump(mode="json", exclude_defaults=True)
+    await tx.put(tavern_chats, chat_id=chat_id, preset_id=options.preset_id, options=chosen)

@@ -1,0 +1,27 @@
+"""Each server's presets and regex scripts, and each chat's use of them."""
+
+import sqlalchemy as sa
+
+from engine.store.schema import document, integer, metadata, numbered, owner, switch, text
+
+presets = numbered(
+    "presets",
+    text("server_id", index=True),
+    text("name"),
+    integer("revision", default=1),
+    document("raw"),
+    switch("removed"),
+)
+
+# Those that belong to no card or preset, and run in all the server's chats. A row never changes.
+regex_scripts = numbered(
+    "regex_scripts", text("server_id", index=True), text("name"), document("raw")
+)
+
+tavern_chats = sa.Table(
+    "tavern_chats",
+    metadata,
+    owner("chat_id", "chats", primary_key=True),
+    integer("preset_id", nullable=True),
+    document("options"),
+)

@@ -1,0 +1,66 @@
+"""Presets, regex scripts, variables, and what imported files held."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "presets",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", ROW_ID, nullable=False),
+        sa.Column("raw", sa.JSON(), nullable=False),
+        sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_presets"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_presets_server_id", "presets", ["server_id"])
+
+    op.create_table(
+        "regex_scripts",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("raw", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_regex_scripts"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_regex_scripts_server_id", "regex_scripts", ["server_id"])
+
+    op.create_table(
+        "carried",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("contents", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_carried_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_carried"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_carried_chat_id", "carried", ["chat_id"])
+
+    op.create_table(
+        "tavern_chats",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("preset_id", ROW_ID, nullable=True),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_tavern_chats_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", name="pk_tavern_chats"),
+    )
+    op.add_column("chats", sa.Column("edition", ROW_ID, server_default="0", nullable=False))
+
+    op.add_column("inputs", sa.Column("stored", sa.Text(), nullable=True))
+
+    op.add_column("reply_parts", sa.Column("stored", sa.Text(), nullable=True))
+
+    op.add_column("turns", sa.Column("carried_id", ROW_ID, nullable=True))
