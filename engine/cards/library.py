@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from engine.cards.blurb import blurb
 from engine.cards.card import Card, parse_card
-from engine.cards.tables import card_revisions, cards, chat_cards, pictures
+from engine.cards.tables import card_revisions, cards, chat_cards, pictures, portraits
 from engine.files import one_line
 from engine.lore import library as lore
 from engine.lore.book import Lorebook
@@ -69,7 +69,9 @@ async def namesake(tx: Tx, server_id: ServerId, card: Card) -> StoredCard | None
     return next((c for c in await cards_of(tx, server_id) if name_key(c.name) == key), None)
 
 
-async def put_card(tx: Tx, server_id: ServerId, card: Card, picture: bytes | None) -> StoredCard:
+async def put_card(
+    tx: Tx, server_id: ServerId, card: Card, picture: bytes | None, portrait: bytes | None = None
+) -> StoredCard:
     """Add the card, or update the one of that name. With no picture, it keeps the one it had."""
     name = _library_name(card)
     pitch = shorten(one_line(blurb(card).partition("\n")[0]), MAX_NAME_LENGTH)
@@ -86,11 +88,21 @@ async def put_card(tx: Tx, server_id: ServerId, card: Card, picture: bytes | Non
         digest = hashlib.sha256(picture).hexdigest()
         await tx.insert_new(pictures, digest=digest, png=picture)
         await tx.update(cards, card_id, picture_digest=digest)
+        await tx.run(portraits.delete().filter_by(card_id=card_id))
+    if portrait:
+        await tx.put(portraits, card_id=card_id, image=portrait)
     await tx.insert(
         card_revisions, card_id=card_id, revision=revision, raw=card.raw, created_at=tx.now
     )
     await lore.fill_from_file(tx, book_id, card.book or Lorebook(name=name, entries=()))
     return await get_card(tx, card_id)
+
+
+async def portrait_of(tx: Tx, stored: StoredCard) -> bytes | None:
+    """The best picture that there is: the one that was loaded, else the avatar."""
+    loaded = sa.select(portraits.c.image).filter_by(card_id=stored.id)
+    avatar = sa.select(pictures.c.png).filter_by(digest=stored.picture_digest)
+    return await tx.value(loaded) or await tx.value(avatar) or None
 
 
 async def set_removed(tx: Tx, stored: StoredCard) -> None:

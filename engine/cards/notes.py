@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.cards.assets import DEFAULT_URI, assets_of, icon_of, uri_of
 from engine.cards.card import Card, card_fields, written_name
 from engine.file_fields import Fields
 from engine.files import quoted
@@ -33,24 +34,25 @@ def card_notes(card: Card) -> Iterator[str]:
 
 
 def count_regex_scripts(card: Card) -> int:
-    scripts = Fields(card.extensions).get("regex_scripts")
-    return len(scripts) if isinstance(scripts, list) else 0
+    return len(card.regex_scripts)
 
 
 def _unused_parts(card: Card) -> Iterator[str]:
     fields, extensions = card_fields(card.raw), Fields(card.extensions)
     risu = Fields(extensions.get("risuai"))
-    if count := count_regex_scripts(card):
-        scripts = "1 regex script is" if count == 1 else f"{count:,} regex scripts are"
-        yield f"The card's {scripts} kept but not applied."
-    if _has_helper_scripts(extensions) or risu.get("customScripts") or risu.get("triggerscript"):
+    if _has_helper_scripts(extensions) or risu.get("triggerscript", "virtualscript"):
         yield "The card's helper scripts are kept but never run."
+    if risu.get("customScripts"):
+        yield "The card's RisuAI regex scripts are kept but not applied."
+    if risu.get("backgroundHTML"):
+        yield "The card's RisuAI background, which is HTML, is kept but not shown."
     if not card.book and (world := extensions.text("world")):
         yield f"The card names a lorebook, {quoted(world)}, that is not inside it. Load that too."
     if fields.texts("group_only_greetings"):
         yield "Greetings meant only for groups are kept but not offered."
-    assets = fields.get("assets")
-    if isinstance(assets, list) and any(Fields(a).text("uri") != "ccdefault:" for a in assets):
+    icon = icon_of(card.raw)
+    extra = (one for one in assets_of(card.raw) if one is not icon and uri_of(one) != DEFAULT_URI)
+    if next(extra, None) or risu.get("additionalAssets") or risu.get("emotions"):
         yield "The card's extra assets, such as sprites and backgrounds, are not used."
 
 

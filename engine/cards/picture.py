@@ -1,10 +1,24 @@
-"""Making a card's portrait into the small square that Discord shows beside a name."""
+"""A card's picture: the small square that Discord shows beside a name, and the PNG of an export."""
 
+import colorsys
 import io
+import struct
+import zlib
 
-from PIL import Image, ImageOps, PngImagePlugin
+from PIL import (
+    AvifImagePlugin,
+    GifImagePlugin,
+    Image,
+    ImageDraw,
+    ImageFile,
+    ImageOps,
+    JpegImagePlugin,
+    PngImagePlugin,
+    WebPImagePlugin,
+)
 
 from engine.errors import BadFile
+from engine.file_kinds import PNG_SIGNATURE
 from engine.files import MAX_PIXELS, quoted
 
 AVATAR_PIXELS = 256
@@ -12,24 +26,61 @@ AVATAR_PIXELS = 256
 # Faces are near the top of a portrait, so most of the spare height is cut from below.
 _CENTRE = (0.5, 0.1)
 # What Pillow raises for damaged pictures.
-_DAMAGED = (OSError, SyntaxError, ValueError, EOFError)
+_DAMAGED = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+_FORMATS: tuple[tuple[bytes, type[ImageFile.ImageFile]], ...] = (
+    (b"\xff\xd8\xff", JpegImagePlugin.JpegImageFile),
+    (b"RIFF", WebPImagePlugin.WebPImageFile),
+    (b"GIF8", GifImagePlugin.GifImageFile),
+    (b"\0\0\0", AvifImagePlugin.AvifImageFile),
+)
 
 
 def make_avatar(png: bytes, filename: str) -> bytes | None:
-    """A square PNG with no metadata, never enlarged; None if the pixels cannot be read."""
+    """A square PNG with no metadata, never enlarged; None if the pixels cannot be read.
+
+    A picture from inside a zip may also be JPEG, WebP, GIF or AVIF.
+    """
     try:
-        # Not `Image.open`, whose own limit on pixels warns or raises before ours can explain.
-        with PngImagePlugin.PngImageFile(io.BytesIO(png)) as portrait:
-            _check_pixels(*portrait.size, filename)
-            side = min(AVATAR_PIXELS, *portrait.size)
-            avatar = ImageOps.fit(
-                _in_colour(portrait), (side, side), Image.Resampling.LANCZOS, centering=_CENTRE
-            )
-    except _DAMAGED:
+        portrait = _pixels(png, filename)
+        side = min(AVATAR_PIXELS, *portrait.size)
+        avatar = ImageOps.fit(portrait, (side, side), Image.Resampling.LANCZOS, centering=_CENTRE)
+    except (*_DAMAGED, Image.DecompressionBombError):
         return None
-    avatar.info.clear()
+    return _encoded(avatar)
+
+
+def as_png(image: bytes) -> bytes:
+    """A picture that `make_avatar` could read, at its full size."""
+    return image if image.startswith(PNG_SIGNATURE) else _encoded(_pixels(image, "The picture"))
+
+
+def plain_picture(name: str) -> bytes:
+    """A silhouette for a card that has no picture, in a colour that its name decides."""
+    hue = zlib.crc32(name.encode()) % 360 / 360
+    dark, light = (
+        tuple(round(255 * part) for part in colorsys.hls_to_rgb(hue, lightness, 0.35))
+        for lightness in (0.3, 0.7)
+    )
+    image = Image.new("RGB", (400, 600), dark)
+    draw = ImageDraw.Draw(image)
+    draw.ellipse((110, 110, 290, 290), fill=light)
+    draw.ellipse((30, 320, 370, 900), fill=light)
+    return _encoded(image)
+
+
+def _pixels(data: bytes, filename: str) -> Image.Image:
+    # Not `Image.open`, whose own limit on pixels warns or raises before ours can explain.
+    readers = (reader for signature, reader in _FORMATS if data.startswith(signature))
+    image: Image.Image = next(readers, PngImagePlugin.PngImageFile)(io.BytesIO(data))
+    _check_pixels(*image.size, filename)
+    ImageOps.exif_transpose(image, in_place=True)
+    return _in_colour(image)
+
+
+def _encoded(image: Image.Image) -> bytes:
+    image.info.clear()
     output = io.BytesIO()
-    avatar.save(output, "PNG")
+    image.save(output, "PNG")
     return output.getvalue()
 
 

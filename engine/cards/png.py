@@ -1,4 +1,4 @@
-"""Separating a PNG into its card chunks and its pixels.
+"""Separating a PNG into its card chunks and its pixels, and joining them again.
 
 Pillow cannot do this for a card: it keeps one chunk per keyword, finds chunks that follow the
 pixels only by decoding them, and refuses the whole picture if a chunk unpacks to over 1 MB.
@@ -18,7 +18,7 @@ MAX_CHUNKS = 200_000
 
 _KEYWORDS = (b"ccv3", b"chara")  # in order of preference
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
-_PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
+_PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"sRGB", b"gAMA", b"cHRM")
 _HEADER = struct.Struct(">I4s")
 _CHECKSUM_BYTES = 4
 
@@ -32,6 +32,8 @@ class CardChunk:
     def json_bytes(self, filename: str) -> bytes:
         try:
             text = self._text(filename).strip()
+            if len(text) > MAX_UNPACKED_BYTES * 4 // 3:
+                raise _too_big(filename)
             if text.startswith(b"{"):
                 return text
             # Writers differ on padding, line breaks and the URL-safe alphabet.
@@ -75,7 +77,7 @@ def split_png(data: bytes, filename: str) -> SplitPng:
         end = body + length + _CHECKSUM_BYTES
         if end > len(data):
             break
-        if chunk_type in _PIXEL_CHUNKS:
+        if chunk_type in _PIXEL_CHUNKS and not complete:
             pixels.append(data[start:end])
         elif chunk_type in _TEXT_CHUNKS:
             keyword, _separator, rest = data[body : body + length].partition(b"\0")
@@ -90,8 +92,22 @@ def split_png(data: bytes, filename: str) -> SplitPng:
                 f"{quoted(filename)} is a PNG with more than {MAX_CHUNKS:,} chunks.",
                 remedy="Export the card again, or load it as JSON.",
             )
+    pixels.append(_chunk(b"IEND", b""))
     cards.sort(key=lambda chunk: _KEYWORDS.index(chunk.keyword))
     return SplitPng(tuple(dict.fromkeys(cards)), b"".join(pixels), complete)
+
+
+def join_png(picture: bytes, cards: dict[bytes, bytes]) -> bytes:
+    """The picture's pixels, with each JSON under its keyword in the chunk that all apps read."""
+    pixels = split_png(picture, "The picture").pixels
+    end = _chunk(b"IEND", b"")
+    texts = (keyword + b"\0" + base64.b64encode(card) for keyword, card in cards.items())
+    return b"".join((pixels.removesuffix(end), *(_chunk(b"tEXt", text) for text in texts), end))
+
+
+def _chunk(chunk_type: bytes, body: bytes) -> bytes:
+    checksum = zlib.crc32(chunk_type + body).to_bytes(_CHECKSUM_BYTES)
+    return _HEADER.pack(len(body), chunk_type) + body + checksum
 
 
 class UnpacksTooBig(BadFile):
@@ -101,9 +117,13 @@ class UnpacksTooBig(BadFile):
 def _unpack(packed: bytes, filename: str) -> bytes:
     text = zlib.decompressobj().decompress(packed, MAX_UNPACKED_BYTES + 1)
     if len(text) > MAX_UNPACKED_BYTES:
-        raise UnpacksTooBig(
-            f"The character data inside {quoted(filename)} is too big: it unpacks to more than "
-            f"{MAX_UNPACKED_BYTES // MEGABYTE} MB.",
-            remedy="Export the card without its embedded assets.",
-        )
+        raise _too_big(filename)
     return text
+
+
+def _too_big(filename: str) -> UnpacksTooBig:
+    return UnpacksTooBig(
+        f"The character data inside {quoted(filename)} is too big: it unpacks to more than "
+        f"{MAX_UNPACKED_BYTES // MEGABYTE} MB.",
+        remedy="Export the card without its embedded assets.",
+    )

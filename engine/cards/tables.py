@@ -41,6 +41,14 @@ pictures = sa.Table(
     sa.Column("png", sa.LargeBinary, nullable=False),
 )
 
+# The picture that a card was loaded with, at its full size and in its own format.
+portraits = sa.Table(
+    "portraits",
+    metadata,
+    owner("card_id", "cards", primary_key=True),
+    sa.Column("image", sa.LargeBinary, nullable=False),
+)
+
 # The bundled cards that a server has been given, so that one it removes stays removed.
 starters_given = sa.Table(
     "starters_given", metadata, text("server_id", primary_key=True), text("stem", primary_key=True)

@@ -50,7 +50,7 @@ async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardS
     loaded = await asyncio.to_thread(read_card, data, filename)
     await stock(core.db, server_id)
     async with core.db.write() as tx:
-        stored = await library.put_card(tx, server_id, loaded.card, loaded.picture)
+        stored = await library.put_card(tx, server_id, loaded.card, loaded.picture, loaded.portrait)
     async with core.db.read() as tx:
         return await _sheet(core, tx, stored, (*loaded.notes, *opening_faults(loaded.card)))
 

@@ -57,6 +57,15 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("chat_id", name="pk_tavern_chats"),
     )
+    op.create_table(
+        "portraits",
+        sa.Column("card_id", ROW_ID, nullable=False),
+        sa.Column("image", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["card_id"], ["cards.id"], name="fk_portraits_card_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("card_id", name="pk_portraits"),
+    )
     op.add_column("chats", sa.Column("edition", ROW_ID, server_default="0", nullable=False))
 
     op.add_column("inputs", sa.Column("stored", sa.Text(), nullable=True))
