@@ -47,9 +47,7 @@ class Config(BaseSettings):
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)
     settlements_at_once: int = Field(8, ge=1)
-    database_url: str = Field(
-        default_factory=lambda: f"sqlite+aiosqlite:///{data_folder() / 'greenroom.db'}"
-    )
+    database_url: str = Field(default_factory=lambda: f"sqlite:///{data_folder() / 'greenroom.db'}")
 
     @field_validator("*", mode="before")
     @classmethod

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 
+import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from engine.store.database import Clock, Database, Tx
@@ -22,7 +23,7 @@ unhurried: ContextVar[bool] = ContextVar("unhurried", default=False)
 class CourteousDatabase(Database):
     """Nearly all of a turn's CPU is spent in transactions, so taking turns here is enough."""
 
-    def __init__(self, engine: AsyncEngine, clock: Clock) -> None:
+    def __init__(self, engine: sa.Engine | AsyncEngine, clock: Clock) -> None:
         super().__init__(engine, clock)
         self._live = 0
         self._quiet_from = 0.0

@@ -1,4 +1,4 @@
-"""The connection pool, and the transactions that all SQL runs in."""
+"""Opening the database, and the transactions that all SQL runs in."""
 
 import dataclasses
 import json
@@ -7,14 +7,14 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
-from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from engine.errors import PlayError
+from engine.store import sqlite
+from engine.store.connections import Connection, Insert, Postgres
 from engine.store.migrate import migrate
 
 Clock = Callable[[], float]
@@ -22,11 +22,12 @@ Row = sa.Row[*tuple[Any, ...]]
 T = TypeVar("T")
 
 _DRIVERS = {
-    "sqlite": "sqlite+aiosqlite",
+    "sqlite": "sqlite",
     "postgres": "postgresql+asyncpg",
     "postgresql": "postgresql+asyncpg",
 }
 _CHECK_ADDRESS = "Check GREENROOM_DATABASE_URL, and that its folder or server can be reached."
+_FEW = 20
 
 
 def record(kind: type[T], row: Row) -> T:
@@ -40,68 +41,109 @@ def _field_names(kind: type) -> list[str]:
 
 
 class Tx:
-    """One transaction. Never hold it across a model call, and never open one inside another."""
+    """One transaction. Never hold it across a model call, and never open one inside another.
 
-    def __init__(self, connection: AsyncConnection, now: float) -> None:
+    Building a statement costs several times what running it does. One that every turn runs is
+    built once, with `sa.bindparam`, and given its `params` here.
+    """
+
+    def __init__(self, connection: Connection, now: float) -> None:
         self._connection = connection
         self.now = now
 
-    async def rows(self, query: sa.Executable) -> Sequence[Row]:
-        return (await self._connection.execute(query)).all()
+    async def rows(self, query: sa.Executable, **params: Any) -> Sequence[Row]:
+        return await self._connection.execute(query, params, lambda result: result.all())
 
-    async def row(self, query: sa.Executable) -> Row | None:
-        return (await self._connection.execute(query)).first()
+    async def row(self, query: sa.Executable, **params: Any) -> Row | None:
+        return await self._connection.execute(query, params, lambda result: result.first())
 
-    async def value(self, query: sa.Executable) -> Any:
-        return await self._connection.scalar(query)
+    async def value(self, query: sa.Executable, **params: Any) -> Any:
+        return await self._connection.execute(query, params, lambda result: result.scalar())
 
-    async def values(self, query: sa.Executable) -> list[Any]:
-        return list(await self._connection.scalars(query))
+    async def values(self, query: sa.Executable, **params: Any) -> list[Any]:
+        return [row[0] for row in await self.rows(query, **params)]
 
-    async def all(self, kind: type[T], query: sa.Executable) -> list[T]:
-        return [record(kind, row) for row in await self.rows(query)]
+    async def all(self, kind: type[T], query: sa.Executable, **params: Any) -> list[T]:
+        return [record(kind, row) for row in await self.rows(query, **params)]
 
-    async def first(self, kind: type[T], query: sa.Executable) -> T | None:
-        row = await self.row(query)
+    async def first(self, kind: type[T], query: sa.Executable, **params: Any) -> T | None:
+        row = await self.row(query, **params)
         return record(kind, row) if row else None
 
-    async def run(self, statement: sa.Executable) -> int:
+    async def run(self, statement: sa.Executable, **params: Any) -> int:
         """Returns the number of rows changed."""
-        return (await self._connection.execute(statement)).rowcount
+        return await self._connection.execute(statement, params, _changed)
+
+    async def change_row(self, statement: sa.Executable, /, **params: Any) -> bool:
+        """A quicker `run`, for a statement that finds one row by a key. Returns whether it did."""
+        return bool(await self._connection.execute(statement, params, _changed, small=True))
 
     async def insert(self, table: sa.Table, /, **values: Any) -> int:
         """Returns the first column of the new row's key."""
-        key = (await self._connection.execute(table.insert(), values)).inserted_primary_key
+        key = await self._connection.execute(
+            _insert(table), values, lambda result: result.inserted_primary_key, small=True
+        )
         assert key is not None
         return int(key[0])
 
     async def insert_many(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            await self._connection.execute(table.insert(), rows)
+            await self._connection.execute(_insert(table), rows, _changed, small=len(rows) <= _FEW)
 
     async def insert_new(self, table: sa.Table, /, **values: Any) -> bool:
         """Insert unless a unique key is taken. Returns whether it did."""
-        return bool(await self.run(self._insert(table).values(values).on_conflict_do_nothing()))
+        return await self._write(_insert_new(self._connection.insert, table, tuple(values)), values)
 
     async def put(self, table: sa.Table, /, **values: Any) -> None:
         """Insert, or update the row that has this primary key."""
-        keys = [column.name for column in table.primary_key]
-        changes = {name: value for name, value in values.items() if name not in keys}
-        insert = self._insert(table).values(values)
-        await self.run(insert.on_conflict_do_update(index_elements=keys, set_=changes))
+        await self._write(_put(self._connection.insert, table, tuple(values)), values)
 
     async def update(self, table: sa.Table, row_id: int, /, **values: Any) -> None:
-        await self.run(table.update().where(table.c.id == row_id).values(values))
+        await self._write(_update(table, tuple(values)), values, row_id=row_id)
 
-    def _insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-        on_sqlite = self._connection.dialect.name == "sqlite"
-        return sqlite.insert(table) if on_sqlite else postgresql.insert(table)
+    async def _write(
+        self, statement: sa.Insert | sa.Update, values: Mapping[str, Any], **params: Any
+    ) -> bool:
+        # A value that is itself SQL, such as `count + 1`, cannot be sent as a parameter.
+        if any(isinstance(value, sa.ClauseElement) for value in values.values()):
+            return await self.change_row(statement.values(values), **params)
+        return await self.change_row(statement, **values, **params)
+
+
+def _changed(result: sa.CursorResult[Any]) -> int:
+    return result.rowcount
+
+
+@cache
+def _insert(table: sa.Table) -> sa.Insert:
+    return table.insert()
+
+
+@cache
+def _insert_new(insert: Insert, table: sa.Table, names: tuple[str, ...]) -> sa.Insert:
+    return insert(table).values(_bound(names)).on_conflict_do_nothing()
+
+
+@cache
+def _put(insert: Insert, table: sa.Table, names: tuple[str, ...]) -> sa.Insert:
+    statement = insert(table).values(_bound(names))
+    keys = [column.name for column in table.primary_key]
+    changes = {name: statement.excluded[name] for name in names if name not in keys}
+    return statement.on_conflict_do_update(index_elements=keys, set_=changes)
+
+
+@cache
+def _update(table: sa.Table, names: tuple[str, ...]) -> sa.Update:
+    return table.update().where(table.c.id == sa.bindparam("row_id")).values(_bound(names))
+
+
+def _bound(names: tuple[str, ...]) -> dict[str, sa.BindParameter[Any]]:
+    return {name: sa.bindparam(name) for name in names}
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine, clock: Clock) -> None:
-        self._engine = engine
-        self._writer = engine.execution_options(writes=True)
+    def __init__(self, engine: sa.Engine | AsyncEngine, clock: Clock) -> None:
+        self._pool = Postgres(engine) if isinstance(engine, AsyncEngine) else sqlite.Sqlite(engine)
         self.clock = clock
         self.where = engine.url.render_as_string(hide_password=True)
 
@@ -119,7 +161,7 @@ class Database:
         except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError, ValueError) as error:
             raise PlayError(f"The database address is unusable: {error}.", remedy=remedy) from error
         try:
-            await database._migrate()
+            await database._pool.migrate(migrate)
         except Exception as error:  # Drivers raise classes of their own while connecting.
             await database.close()
             if isinstance(error, PlayError):
@@ -131,31 +173,19 @@ class Database:
             raise PlayError(problem, remedy=remedy) from error
         return database
 
-    async def _migrate(self) -> None:
-        # SQLite alters a table by dropping it, which would cascade to all the rows that it owns.
-        await self._enforce_references(False)
-        async with self._writer.begin() as connection:
-            await connection.run_sync(migrate)
-        await self._enforce_references(True)
-
-    async def _enforce_references(self, on: bool) -> None:
-        if self._engine.dialect.name == "sqlite":
-            async with self._engine.connect() as connection:
-                await connection.exec_driver_sql(f"PRAGMA foreign_keys={int(on)}")
-
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Tx]:
-        async with self._engine.connect() as connection:
+        async with self._pool.transaction(writes=False) as connection:
             yield Tx(connection, self.clock())
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[Tx]:
         """Commits on leaving the block, or changes nothing if it raises."""
-        async with self._writer.begin() as connection:
+        async with self._pool.transaction(writes=True) as connection:
             yield Tx(connection, self.clock())
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        await self._pool.close()
 
 
 def _address(text: str) -> sa.URL:
@@ -170,41 +200,9 @@ def _address(text: str) -> sa.URL:
         ) from None
 
 
-def _create_engine(url: sa.URL) -> AsyncEngine:
+def _create_engine(url: sa.URL) -> sa.Engine | AsyncEngine:
     to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
-    if url.get_backend_name() != "sqlite":
-        return create_async_engine(
-            url, json_serializer=to_json, hide_parameters=True, pool_pre_ping=True
-        )
-    if url.database and url.database != ":memory:":
-        path = Path(url.database).expanduser()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # When aiosqlite cannot open a file, its thread prints a traceback after our message.
-        sqlite3.connect(path).close()
-        url = url.set(database=str(path))
-    # One connection: SQLite has one writer, and queueing for it beats polling for its lock.
-    engine = create_async_engine(
-        url,
-        json_serializer=to_json,
-        hide_parameters=True,
-        poolclass=sa.AsyncAdaptedQueuePool,
-        pool_size=1,
-        max_overflow=0,
-        pool_timeout=120,
-        connect_args={"timeout": 30, "isolation_level": None},
-    )
-
-    @sa.event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        cursor = connection.cursor()
-        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON"):
-            cursor.execute(f"PRAGMA {pragma}")
-        cursor.close()
-
-    @sa.event.listens_for(engine.sync_engine, "begin")
-    def begin(connection: sa.Connection) -> None:
-        # A plain BEGIN that later writes fails at once if another process wrote meanwhile.
-        if connection.get_execution_options().get("writes"):
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-    return engine
+    options = {"json_serializer": to_json, "hide_parameters": True}
+    if url.get_backend_name() == "sqlite":
+        return sqlite.create_engine(url, **options)
+    return create_async_engine(url, pool_pre_ping=True, **options)
