@@ -61,6 +61,10 @@ class Fields:
         number = self._parsed(_NUMBER, names)
         return default if number is None else max(-_MAX_INTEGER, min(_MAX_INTEGER, round(number)))
 
+    def decimal(self, *names: str, default: float) -> float:
+        number = self._parsed(_NUMBER, names)
+        return default if number is None else number
+
     def mapping(self, *names: str) -> dict[str, Any]:
         for name, value in self._found(names):
             if isinstance(value, dict):

@@ -1,5 +1,7 @@
 """Lorebooks and their entries, in the form that is stored."""
 
+import hashlib
+import json
 import re
 import textwrap
 from enum import StrEnum
@@ -42,16 +44,16 @@ class LoreEntry(BaseModel):
     order: int = DEFAULT_ORDER
     """Lower comes first in the prompt; higher matters more when the budget is short."""
     case_sensitive: bool | None = None
-    """None leaves it to the scanner, which ignores case."""
+    """None leaves it to the chat's settings."""
     whole_words: bool | None = None
-    """None leaves it to the scanner, which matches whole words."""
+    """None leaves it to the chat's settings."""
     raw: dict[str, Any] = Field(default_factory=dict, repr=False)
     """The entry as in its file, unknown fields included."""
 
     @field_validator("content")
     @classmethod
     def _without_decorators(cls, content: str) -> str:
-        return (_DECORATOR.sub("", content) if "@@" in content else content).strip()
+        return bare_content(content)
 
     @property
     def label(self) -> str:
@@ -75,6 +77,16 @@ def split_keys(text: str) -> tuple[str, ...]:
     """Split keys as people type them, dropping blanks and repeats. A `/regex/` stays whole."""
     keys = (key.strip() for key in _TYPED_KEY.findall(text))
     return tuple(dict.fromkeys(filter(None, keys)))
+
+
+def bare_content(content: str) -> str:
+    return (_DECORATOR.sub("", content) if "@@" in content else content).strip()
+
+
+def fingerprint(entry: LoreEntry) -> str:
+    """The same for entries that hold the same."""
+    text = json.dumps(entry.model_dump(mode="json"), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def decorators_in(content: str) -> set[str]:

@@ -1,19 +1,29 @@
 """Stored lorebooks."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from engine.files import one_line
-from engine.lore.book import Lorebook, LoreEntry
-from engine.lore.tables import chat_lorebooks, lore_entries, lorebooks
+from engine.lore.book import Lorebook, LoreEntry, fingerprint
+from engine.lore.tables import (
+    card_lorebooks,
+    chat_lorebooks,
+    lore_entries,
+    lorebooks,
+    server_lorebooks,
+)
 from engine.names import MAX_NAME_LENGTH, shorten, unused_name
 from engine.store.database import Tx
 from engine.story.ids import ChatId, ServerId
+from engine.story.tables import chats
 
 _CURRENT = lore_entries.c.removed_in.is_(None)
+_IN_ORDER = (lore_entries.c.from_file.desc(), lore_entries.c.position)
+# Cards are a layer above lore, so their tables are named here and not imported.
+_CARDS = sa.table("cards", sa.column("id"), sa.column("lorebook_id"))
+_CAST = sa.table("chat_cards", sa.column("chat_id"), sa.column("card_id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +36,14 @@ class StoredBook:
     @property
     def belongs_to_card(self) -> bool:
         return self.source_key is None
+
+
+@dataclass(frozen=True, slots=True)
+class BookInUse:
+    id: int
+    revision: int
+    of_card: bool
+    """Whether it is the character's: the card's own book, or one linked to the card."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +60,34 @@ async def books_of(tx: Tx, server_id: ServerId) -> list[StoredBook]:
 
 
 async def books_in_chat(tx: Tx, chat_id: ChatId) -> list[StoredBook]:
-    query = lorebooks.select().join(chat_lorebooks).where(chat_lorebooks.c.chat_id == chat_id)
-    return await tx.all(StoredBook, query.order_by(lorebooks.c.id))
+    """Those attached to it, those linked to its card, and those that are on everywhere."""
+    return await tx.all(StoredBook, _IN_CHAT, chat_id=chat_id)
+
+
+async def books_in_use(tx: Tx, chat_id: ChatId) -> list[BookInUse]:
+    """The same books, as a scan needs to know them."""
+    return await tx.all(BookInUse, _IN_CHAT, chat_id=chat_id)
+
+
+def _in_chat() -> sa.Executable:
+    chat_id = sa.bindparam("chat_id", type_=chats.c.id.type)
+    cast = sa.select(_CAST.c.card_id).where(_CAST.c.chat_id == chat_id)
+    server = sa.select(chats.c.server_id).where(chats.c.id == chat_id)
+    attached = sa.select(chat_lorebooks.c.lorebook_id).where(chat_lorebooks.c.chat_id == chat_id)
+    own = sa.select(_CARDS.c.lorebook_id).where(_CARDS.c.id.in_(cast))
+    linked = sa.select(card_lorebooks.c.lorebook_id).where(card_lorebooks.c.card_id.in_(cast))
+    everywhere = sa.select(server_lorebooks.c.lorebook_id).where(
+        server_lorebooks.c.server_id.in_(server)
+    )
+    columns = lorebooks.c["id", "name", "source_key", "revision"]
+    return (
+        sa.select(*columns, lorebooks.c.id.in_(sa.union_all(own, linked)).label("of_card"))
+        .where(lorebooks.c.id.in_(sa.union_all(attached, linked, everywhere)))
+        .order_by(lorebooks.c.id)
+    )
+
+
+_IN_CHAT = _in_chat()
 
 
 async def entry_counts(tx: Tx, server_id: ServerId) -> dict[int, int]:
@@ -54,11 +98,17 @@ async def entry_counts(tx: Tx, server_id: ServerId) -> dict[int, int]:
 
 async def entries_of(tx: Tx, book_id: int) -> list[StoredEntry]:
     query = lore_entries.select().where(lore_entries.c.lorebook_id == book_id, _CURRENT)
-    order = (lore_entries.c.from_file.desc(), lore_entries.c.position)
     return [
         StoredEntry(row.id, row.position, row.from_file, LoreEntry.model_validate(row.entry))
-        for row in await tx.rows(query.order_by(*order))
+        for row in await tx.rows(query.order_by(*_IN_ORDER))
     ]
+
+
+async def entry_texts(tx: Tx, book_id: int) -> list[tuple[int, str]]:
+    """Each entry's id and JSON, for a caller that parses them after the transaction."""
+    query = sa.select(lore_entries.c.id, sa.cast(lore_entries.c.entry, sa.Text))
+    query = query.where(lore_entries.c.lorebook_id == book_id, _CURRENT)
+    return [(row[0], row[1]) for row in await tx.rows(query.order_by(*_IN_ORDER))]
 
 
 async def add_book(tx: Tx, server_id: ServerId, name: str, source_key: str | None) -> StoredBook:
@@ -77,10 +127,10 @@ async def fill_from_file(tx: Tx, book_id: int, book: Lorebook) -> None:
     unclaimed: dict[str, list[StoredEntry]] = defaultdict(list)
     for stored in await entries_of(tx, book_id):
         if stored.from_file:
-            unclaimed[_fingerprint(stored.entry)].append(stored)
+            unclaimed[fingerprint(stored.entry)].append(stored)
     new = []
     for position, entry in enumerate(book.entries):
-        if not (same := unclaimed[_fingerprint(entry)]):
+        if not (same := unclaimed[fingerprint(entry)]):
             new.append(_row(book_id, revision, position, entry, from_file=True))
         elif (kept := same.pop()).position != position:
             await tx.update(lore_entries, kept.id, position=position)
@@ -125,14 +175,39 @@ async def detach(tx: Tx, book_id: int, *, chat_id: ChatId | None) -> int:
     return await tx.run(chat_lorebooks.delete().filter_by(**where))
 
 
+async def link_to_card(tx: Tx, card_id: int, book_id: int) -> bool:
+    """Make it one of the character's books, in every chat with the card. False if it was."""
+    return await tx.insert_new(card_lorebooks, card_id=card_id, lorebook_id=book_id)
+
+
+async def unlink(tx: Tx, book_id: int, *, card_id: int | None) -> int:
+    """From one card, or from all. Returns from how many."""
+    where = {"lorebook_id": book_id} | ({"card_id": card_id} if card_id else {})
+    return await tx.run(card_lorebooks.delete().filter_by(**where))
+
+
+async def linked_to_card(tx: Tx, card_id: int) -> list[StoredBook]:
+    query = lorebooks.select().join(card_lorebooks).where(card_lorebooks.c.card_id == card_id)
+    return await tx.all(StoredBook, query.order_by(lorebooks.c.id))
+
+
+async def set_everywhere(tx: Tx, book_id: int, on: bool) -> bool:
+    """Switch it on or off for every chat of its server. Returns whether that is a change."""
+    if not on:
+        return bool(await tx.run(server_lorebooks.delete().filter_by(lorebook_id=book_id)))
+    server_id = await tx.value(sa.select(lorebooks.c.server_id).filter_by(id=book_id))
+    return await tx.insert_new(server_lorebooks, lorebook_id=book_id, server_id=server_id)
+
+
+async def used_everywhere(tx: Tx, server_id: ServerId) -> set[int]:
+    query = sa.select(server_lorebooks.c.lorebook_id).filter_by(server_id=server_id)
+    return set(await tx.values(query))
+
+
 async def _next_revision(tx: Tx, book_id: int, **changes: object) -> int:
     bump = lorebooks.update().where(lorebooks.c.id == book_id)
     bump = bump.values(revision=lorebooks.c.revision + 1, **changes)
     return int(await tx.value(bump.returning(lorebooks.c.revision)))
-
-
-def _fingerprint(entry: LoreEntry) -> str:
-    return json.dumps(entry.model_dump(mode="json"), sort_keys=True)
 
 
 def _row(

@@ -32,3 +32,19 @@ chat_lorebooks = sa.Table(
     owner("chat_id", "chats", primary_key=True),
     owner("lorebook_id", "lorebooks", primary_key=True, index=True),
 )
+
+# Further books of a character, which every chat with that card uses.
+card_lorebooks = sa.Table(
+    "card_lorebooks",
+    metadata,
+    owner("card_id", "cards", primary_key=True),
+    owner("lorebook_id", "lorebooks", primary_key=True, index=True),
+)
+
+# The books that every chat of a server uses.
+server_lorebooks = sa.Table(
+    "server_lorebooks",
+    metadata,
+    owner("lorebook_id", "lorebooks", primary_key=True),
+    text("server_id", index=True),
+)

@@ -1,6 +1,7 @@
 """Finding many plain keys in a text at once, in scripts with and without spaces."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _UNSPACED = re.compile(
     "\ufe00-\ufe0f"  # variation selectors, which are marks but belong to emoji
     "]"
 )
+_ASCII_WORD = frozenset(string.ascii_letters + string.digits + "_")
 
 
 class Word(NamedTuple):
@@ -29,10 +31,11 @@ class Word(NamedTuple):
 
 
 class WordFinder:
-    def __init__(self, words: Iterable[Word]) -> None:
+    def __init__(self, words: Iterable[Word], *, exact: bool = False) -> None:
+        """An `exact` finder folds only case, and takes only ASCII for part of a word."""
         usable = {word for word in words if 0 < len(word.text) <= MAX_KEY_CHARS}
         self._automatons = [
-            _Automaton(group, case_sensitive=case_sensitive)
+            _Automaton(group, case_sensitive=case_sensitive, exact=exact)
             for case_sensitive in (False, True)
             if (group := [word for word in usable if word.case_sensitive == case_sensitive])
         ]
@@ -42,8 +45,8 @@ class WordFinder:
 
 
 class _Automaton:
-    def __init__(self, words: list[Word], *, case_sensitive: bool) -> None:
-        self._case_sensitive = case_sensitive
+    def __init__(self, words: list[Word], *, case_sensitive: bool, exact: bool) -> None:
+        self._case_sensitive, self._exact = case_sensitive, exact
         by_spelling: dict[str, list[Word]] = {}
         for word in words:
             by_spelling.setdefault(self._fold(word.text), []).append(word)
@@ -56,14 +59,23 @@ class _Automaton:
         stands_alone: dict[int, bool] = {}
         for index, start, end in self._matcher.find_matches_as_indexes(text, overlapping=True):
             if not stands_alone.get(index):
-                stands_alone[index] = _is_edge(text, start) and _is_edge(text, end)
+                stands_alone[index] = self._stands_alone(text, start, end)
         for index, alone in stands_alone.items():
             yield from (word for word in self._words[index] if alone or not word.whole)
 
+    def _stands_alone(self, text: str, start: int, end: int) -> bool:
+        if not self._exact:
+            return _is_edge(text, start) and _is_edge(text, end)
+        # To SillyTavern, a key of several words is whole wherever it is found.
+        around = text[max(start - 1, 0) : start] + text[end : end + 1]
+        return _ASCII_WORD.isdisjoint(around) or len(text[start:end].split()) > 1
+
     def _fold(self, text: str) -> str:
+        text = text.encode(errors="replace").decode()
+        if self._exact:
+            return text if self._case_sensitive else text.lower()
         # Phones type curly apostrophes, and Chinese keyboards full-width letters.
-        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-        text = text.replace("’", "'")
+        text = unicodedata.normalize("NFKC", text).replace("’", "'")
         return text if self._case_sensitive else text.casefold()
 
 

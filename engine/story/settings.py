@@ -31,6 +31,8 @@ class Settings(BaseModel):
     host_role: str = ""
     starters: Literal["hosts", "everyone"] = "hosts"
     dms: Literal["off", "on"] = "off"
+    lore_scan: dict[str, Any] = {}
+    """What was chosen of `engine.lore.settings.ScanSettings`."""
 
 
 async def server_defaults(tx: Tx, server_id: ServerId) -> dict[str, Any]:

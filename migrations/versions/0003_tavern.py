@@ -48,6 +48,20 @@ def upgrade() -> None:
     op.create_index("ix_carried_chat_id", "carried", ["chat_id"])
 
     op.create_table(
+        "server_lorebooks",
+        sa.Column("lorebook_id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["lorebook_id"],
+            ["lorebooks.id"],
+            name="fk_server_lorebooks_lorebook_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("lorebook_id", name="pk_server_lorebooks"),
+    )
+    op.create_index("ix_server_lorebooks_server_id", "server_lorebooks", ["server_id"])
+
+    op.create_table(
         "tavern_chats",
         sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("preset_id", ROW_ID, nullable=True),
@@ -57,6 +71,23 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("chat_id", name="pk_tavern_chats"),
     )
+    op.create_table(
+        "card_lorebooks",
+        sa.Column("card_id", ROW_ID, nullable=False),
+        sa.Column("lorebook_id", ROW_ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["card_id"], ["cards.id"], name="fk_card_lorebooks_card_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["lorebook_id"],
+            ["lorebooks.id"],
+            name="fk_card_lorebooks_lorebook_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("card_id", "lorebook_id", name="pk_card_lorebooks"),
+    )
+    op.create_index("ix_card_lorebooks_lorebook_id", "card_lorebooks", ["lorebook_id"])
+
     op.create_table(
         "portraits",
         sa.Column("card_id", ROW_ID, nullable=False),
