@@ -1,38 +1,27 @@
-"""Expanding the macros in cards and lore. The same text and seed always give the same result."""
+"""Expanding the macros in cards, lore, presets and chats. The same seed gives the same result."""
 
 import random
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from engine.file_fields import plain_name
-from engine.prompt.macro_syntax import Macro, Node, parse
+from engine.prompt.macro_catalogue import definition_of, field_name
+from engine.prompt.macro_expansion import MAX_DICE, Expansion, is_known, macros_in
+from engine.prompt.macro_limits import MAX_INSERTED_CHARS, Allowance
+from engine.prompt.macro_syntax import has_macros
+from engine.prompt.macro_variables import Variables
 
-MAX_INSERTED_CHARS = 1_000_000
-MAX_DICE = 100
-
-_CHAR = {"char", "bot", "charifnotgroup"}
-_COMMENTS = {"//", "comment", "hidden_key"}
-_CONSTANTS = {"newline": "\n", "space": " ", "noop": "", "trim": ""}
-_FIELDS = {
-    "description": "description",
-    "chardescription": "description",
-    "personality": "personality",
-    "charpersonality": "personality",
-    "scenario": "scenario",
-    "charscenario": "scenario",
-    "persona": "persona",
-    "mesexamples": "mesexamples",
-    "mesexamplesraw": "mesexamples",
-    "exampledialogue": "mesexamples",
-}
-_WITHOUT_ARGUMENT = {*_CHAR, "user", "original", *_CONSTANTS}
-_WITH_ARGUMENT = {"random", "pick", "roll", "reverse"}
-_DICE = re.compile(r"(?:(\d{0,3})d)?(\d{1,9})([+-]\d{1,9})?", re.IGNORECASE)
+__all__ = [
+    "MAX_DICE",
+    "MAX_INSERTED_CHARS",
+    "Said",
+    "Scope",
+    "expand",
+    "is_steady",
+    "unknown_macros",
+]
 
 
 class Said(NamedTuple):
@@ -45,17 +34,21 @@ class Said(NamedTuple):
 
 @dataclass(kw_only=True)
 class Scope:
-    """What the macros of one turn can read, and the variables that they write."""
+    """What the macros of one turn can read, and the variables that they write in place."""
 
     char: str
     user: str
     seed: str = ""
+    """The turn's, for `random` and `roll`."""
     chat_seed: str = ""
+    """The chat's, for `pick`, which otherwise follows `seed`."""
     fields: Mapping[str, str] = field(default_factory=dict)
+    """Unexpanded. The keys are those of `FIELDS`; `first_message_1` is an alternate greeting."""
     players: Sequence[str] = ()
     variables: dict[str, Any] = field(default_factory=dict)
     global_variables: dict[str, Any] = field(default_factory=dict)
     messages: Sequence[Said] = ()
+    """Oldest first."""
     input: str = ""
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     model: str = ""
@@ -65,21 +58,51 @@ class Scope:
     outlets: dict[str, str] = field(default_factory=dict)
     swipe_id: int = 0
 
+    def __post_init__(self) -> None:
+        self.allowance = Allowance()
+        self._expanded_fields: dict[tuple[str, str], str] = {}
+        self._inside_field = False
+        self._chances: dict[str, random.Random] = {}
+        self._stores: dict[bool, Variables] = {}
+
     def expand(
         self, text: str, *, original: str | None = None, escape: Callable[[str], str] | None = None
     ) -> str:
-        return expand(
-            text,
-            char=self.char,
-            user=self.user,
-            seed=self.seed,
-            original=original or "",
-            fields=self.fields,
-        )
+        """Replace the macros in `text`; unknown ones stay, with their insides expanded.
+
+        What a macro inserts is never read as macros, and passes through `escape`. The first
+        `{{original}}` gives `original`, expanded; with no original it stays as written.
+        """
+        if not has_macros(text):
+            return text
+        self.allowance.begin_text()
+        return Expansion(self, text, original).result(escape)
 
     def card_field(self, name: str) -> str:
-        """One of `fields`, expanded."""
-        return self.expand(self.fields.get(name, ""))
+        """One of `fields`, expanded on its first use only. One field cannot draw in another."""
+        if self._inside_field:
+            return ""
+        text = self.fields.get(name, "")
+        if (name, text) not in self._expanded_fields:
+            self._inside_field = True
+            expanded = Expansion(self, text.strip()).result() if has_macros(text) else text.strip()
+            self._inside_field = False
+            self._expanded_fields[name, text] = expanded.replace("\r", "")
+        return self._expanded_fields[name, text]
+
+    def variables_of(self, *, shared: bool) -> Variables:
+        values = self.global_variables if shared else self.variables
+        if shared not in self._stores or self._stores[shared].values is not values:
+            self._stores[shared] = Variables(values, self.allowance)
+        return self._stores[shared]
+
+    def chance_for(self, text: str) -> random.Random:
+        """Each text draws from a sequence of its own, which goes on when the text is used again."""
+        key = f"{self.seed}\0{text}"
+        if key not in self._chances:
+            self.allowance.step(20)
+            self._chances[key] = random.Random(key.encode(errors="replace"))
+        return self._chances[key]
 
 
 def expand(
@@ -91,112 +114,30 @@ def expand(
     original: str = "",
     fields: Mapping[str, str] = MappingProxyType({}),
 ) -> str:
-    """Replace the macros in `text`; unknown ones stay, with their insides expanded.
+    """Expand a text that belongs to no turn, so that the variables it sets are not kept.
 
-    `char` and `user` are inserted as they are. Pass `original` and `fields` (such as
-    `description`, `personality`, `scenario`, `persona`) unexpanded: each is expanded in turn,
-    though it cannot draw in another. Macros add at most `MAX_INSERTED_CHARS` in all.
+    Pass `original` and `fields` (such as `description`, `personality`, `scenario`, `persona`)
+    unexpanded. Macros add at most `MAX_INSERTED_CHARS` in all.
     """
-    if "{{" not in text and "<" not in text:
+    if not has_macros(text):
         return text
-    sources = {_field_name(name): value for name, value in fields.items()}
-    return _Expansion(text, char, user, seed, sources | {"original": original}).render(parse(text))
+    named = {field_name(name): value for name, value in fields.items()}
+    return Scope(char=char, user=user, seed=seed, fields=named).expand(text, original=original)
 
 
 def unknown_macros(text: str) -> set[str]:
     """The names, in lower case, of the macros that `expand` would leave in the text."""
-    unknown: set[str] = set()
-    pending = parse(text) if "{{" in text else []
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Macro) and node.name not in _COMMENTS:
-            pending += node.argument
-            if not _is_known(node) and node.name and not node.name.startswith("/"):
-                unknown.add(node.name)
-    return unknown
+    return {
+        macro.name + macro.variable
+        for macro in (macros_in(text) if "{{" in text else ())
+        if macro.name and "/" not in macro.flags and not is_known(macro)
+    }
 
 
-def _field_name(name: str) -> str:
-    return _FIELDS.get(plain_name(name), plain_name(name))
-
-
-def _is_known(macro: Macro) -> bool:
-    if macro.argument:
-        return macro.name in _WITH_ARGUMENT
-    return macro.name in _WITHOUT_ARGUMENT or plain_name(macro.name) in _FIELDS
-
-
-class _Expansion:
-    def __init__(self, text: str, char: str, user: str, seed: str, sources: dict[str, str]) -> None:
-        self._text = text
-        self._seed = seed
-        self._values = {**_CONSTANTS, **dict.fromkeys(_CHAR, char), "user": user}
-        self._sources = sources
-        self._expanded_sources: dict[str, str] = {}
-        self._inside_source = False
-        self._room = MAX_INSERTED_CHARS
-
-    def render(self, nodes: Sequence[Node]) -> str:
-        runs: list[list[str]] = [[]]  # the text between one {{trim}} and the next
-        for node in nodes:
-            if isinstance(node, str):
-                runs[-1].append(node)
-            elif node.name == "trim" and not node.argument:
-                runs.append([])
-            else:
-                runs[-1].append(self._evaluate(node))
-        texts = ["".join(run) for run in runs]
-        for index in range(len(texts) - 1):
-            texts[index] = texts[index].rstrip("\r\n")
-            texts[index + 1] = texts[index + 1].lstrip("\r\n")
-        return "".join(texts)
-
-    def _evaluate(self, macro: Macro) -> str:
-        if macro.name in _COMMENTS:
-            return ""
-        if not macro.argument:
-            if macro.name in self._values:
-                return self._insert(self._values[macro.name])
-            if _is_known(macro) or _field_name(macro.name) in self._sources:
-                return self._insert(self._source(_field_name(macro.name)))
-        elif macro.name in ("random", "pick"):
-            options = macro.options()
-            return self.render(options[self._below(len(options))]).strip(" \t")
-        argument = self.render(macro.argument)
-        if macro.name == "reverse" and macro.argument:
-            return argument[::-1]
-        if macro.name == "roll" and (total := self._roll(argument)) is not None:
-            return self._insert(str(total))
-        return "{{" + macro.head + argument + "}}"
-
-    def _source(self, name: str) -> str:
-        if self._inside_source:
-            return ""
-        if name not in self._expanded_sources:
-            self._inside_source = True
-            self._expanded_sources[name] = self.render(parse(self._sources.get(name, "")))
-            self._inside_source = False
-        return self._expanded_sources[name]
-
-    def _insert(self, value: str) -> str:
-        value = value[: self._room]
-        self._room -= len(value)
-        return value
-
-    def _roll(self, formula: str) -> int | None:
-        dice = _DICE.fullmatch(formula.replace(" ", ""))
-        if dice is None:
-            return None
-        count, sides, bonus = int(dice[1] or 1), int(dice[2]), int(dice[3] or 0)
-        if not 1 <= count <= MAX_DICE or sides < 1:
-            return None
-        return sum(self._below(sides) + 1 for _ in range(count)) + bonus
-
-    def _below(self, limit: int) -> int:
-        # Python promises the same sequence across its versions for `random()` alone.
-        return int(self._random.random() * limit)
-
-    @cached_property
-    def _random(self) -> random.Random:
-        # The text is part of the seed so that two fields do not make the same choices.
-        return random.Random(f"{self._seed}\0{self._text}".encode(errors="replace"))
+def is_steady(text: str) -> bool:
+    """Whether the text expands alike on every turn, for the same `char` and `user`."""
+    for macro in macros_in(text) if has_macros(text) else ():
+        definition = definition_of(macro.name)
+        if is_known(macro) and macro.name != "trim" and not (definition and definition.steady):
+            return False
+    return True
