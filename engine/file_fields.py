@@ -88,6 +88,12 @@ class Fields:
                 yield name, value
 
 
+def without(document: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Less those fields, however they are spelled."""
+    unwanted = set(map(plain_name, names))
+    return {name: value for name, value in document.items() if plain_name(name) not in unwanted}
+
+
 def plain_name(name: str) -> str:
     """A field's name without the case and separators that editors disagree on."""
     return _plain_name(name[:100])

@@ -66,6 +66,11 @@ def parse_json(data: bytes, filename: str) -> Any:
         ) from error
 
 
+def json_bytes(document: object, *, indent: int | None = None) -> bytes:
+    """JSON for a file that people take away: UTF-8, with every script's letters as they are."""
+    return json.dumps(document, ensure_ascii=False, indent=indent).encode()
+
+
 def storable_text(text: str) -> str:
     """Drop NUL, which PostgreSQL refuses, and mark half characters, which UTF-8 cannot hold."""
     text = text.replace("\0", "")

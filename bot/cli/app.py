@@ -51,9 +51,7 @@ def run() -> None:
 
 @app.command()
 def play(
-    card: Annotated[
-        str | None, typer.Argument(help="A card's name, or a JSON or PNG card file.")
-    ] = None,
+    card: Annotated[str | None, typer.Argument(help="A card's name, or a card file.")] = None,
     chat: Annotated[
         str | None, typer.Option(metavar="NAME", help="Name a new chat, or resume one.")
     ] = None,
@@ -128,6 +126,44 @@ def verify_world(path: WorldPath) -> None:
     from bot.cli import worlds
 
     raise typer.Exit(worlds.verify_world(path))
+
+
+card_app = typer.Typer(help="Take cards away as files.", no_args_is_help=True)
+lore_app = typer.Typer(help="Take lorebooks away as files.", no_args_is_help=True)
+app.add_typer(card_app, name="card")
+app.add_typer(lore_app, name="lore")
+
+NewFile = Annotated[str, typer.Option(metavar="PATH", help="A new file, or a folder to put it in.")]
+Library = Annotated[
+    str | None, typer.Option(metavar="ID", help="The Discord server whose library has it.")
+]
+
+
+@card_app.command("export")
+def export_card(
+    name: Annotated[str, typer.Argument(help="The card's name.")],
+    to: NewFile,
+    format: Annotated[
+        str | None, typer.Option(help="png or json. By default, as PATH ends.")
+    ] = None,
+    server: Library = None,
+) -> None:
+    """Write a card as V3 PNG or JSON, with its lorebook."""
+    from bot.cli import library_exports
+
+    library_exports.export_card(name, to, format=format, server=server)
+
+
+@lore_app.command("export")
+def export_lorebook(
+    name: Annotated[str, typer.Argument(help="The lorebook's name.")],
+    to: NewFile,
+    server: Library = None,
+) -> None:
+    """Write a lorebook as a World Info file."""
+    from bot.cli import library_exports
+
+    library_exports.export_lorebook(name, to, server=server)
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
-from bot.cli.local_file import typed_path
+from bot.cli.local_file import save_file
 from bot.cli.stage import TerminalStage
 from bot.cli.syntax import read_arguments, usage
 from bot.commands import replies, rewinding
@@ -15,7 +15,6 @@ from bot.commands.catalogue import find_action
 from bot.commands.kit import Arg, Command, Context, Parameter, command
 from bot.commands.views import Answer, Form, View
 from engine.errors import PlayError
-from engine.files import quoted
 from engine.names import check_length
 from engine.story.ids import NodeId
 
@@ -181,7 +180,7 @@ class Controls:
         if not path and isinstance(data, str):
             self._display.verbatim(data)
             return None
-        return View(await asyncio.to_thread(_save, name, data, path or "."))
+        return View(f"Saved as {await asyncio.to_thread(save_file, name, data, path)}")
 
 
 def _presses(view: View) -> dict[str, _Press]:
@@ -198,16 +197,3 @@ def _presses(view: View) -> dict[str, _Press]:
         if view.menu
     ]
     return {str(number): one for number, one in enumerate([*choices, *buttons], 1)}
-
-
-def _save(name: str, data: str | bytes, where: str) -> str:
-    path = typed_path(where)
-    try:
-        path = path / name if path.is_dir() else path
-        with path.open("xb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
-    except OSError as error:
-        raise PlayError(
-            f"{quoted(str(path))} cannot be written: {error.strerror}.", remedy="Give another path."
-        ) from error
-    return f"Saved as {path}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from engine.errors import BadFile
+from engine.errors import BadFile, PlayError
 from engine.files import MAX_FILE_BYTES, check_size, quoted
 
 
@@ -33,6 +33,21 @@ class LocalFile:
 
     async def read(self) -> bytes:
         return self.data
+
+
+def save_file(name: str, data: str | bytes, where: str) -> Path:
+    """Write a new file at a typed path, or under `name` in a folder. Nothing is overwritten."""
+    path = typed_path(where or ".")
+    try:
+        path = path / name if path.is_dir() or where.endswith(("/", os.sep)) else path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+    except OSError as error:
+        raise PlayError(
+            f"{quoted(str(path))} cannot be written: {error.strerror}.", remedy="Give another path."
+        ) from error
+    return path
 
 
 def typed_path(text: str) -> Path:

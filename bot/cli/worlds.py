@@ -29,7 +29,7 @@ def export_chat(name: str, format: str, to: str, *, server: str | None, branch: 
             else f"There is no format called {quoted(format)}.",
             remedy=f"Choose from: {', '.join(FORMATS)}.",
         )
-    path, server_id = _path(to), _server(server)
+    path, server_id = _path(to), typed_server(server)
 
     async def export() -> worlds.Export:
         db = await Database.open(load_config().database_url)
@@ -43,19 +43,19 @@ def export_chat(name: str, format: str, to: str, *, server: str | None, branch: 
         return made
 
     made = asyncio.run(export())
-    _say(f"Exported “{made.world.name}” to {path}: {_extent(made.world)}. {made.warning}".strip())
+    say(f"Exported “{made.world.name}” to {path}: {_extent(made.world)}. {made.warning}".strip())
 
 
 def verify_world(path: str) -> int:
     """Returns the exit code."""
     if world := _verified(path):
-        _say(f"“{world.name}” is whole: {_extent(world)}.")
+        say(f"“{world.name}” is whole: {_extent(world)}.")
     return int(world is None)
 
 
 def import_world(path: str, *, name: str | None, server: str | None) -> None:
     name = None if name is None else checked_name(name, of="chat")
-    config, server_id = load_config(), _server(server) or SERVER
+    config, server_id = load_config(), typed_server(server) or SERVER
     if (world := _verified(path)) is None:
         raise PlayError("Nothing was imported.", remedy="Mend what is listed, and try again.")
 
@@ -68,21 +68,21 @@ def import_world(path: str, *, name: str | None, server: str | None) -> None:
 
     imported = asyncio.run(bring_in())
     for note in imported.notes:
-        _say(note)
+        say(note)
     name = imported.chat.name
-    _say(f"Imported “{name}”: {_extent(world)}.")
+    say(f"Imported “{name}”: {_extent(world)}.")
     if server_id == SERVER:
-        _say(f"To go on with it: `{resuming(name, _terminal_player(world))}`")
+        say(f"To go on with it: `{resuming(name, _terminal_player(world))}`")
     else:
-        _say("A member with Manage Server can take it up there with `/chat resume`.")
+        say("A member with Manage Server can take it up there with `/chat resume`.")
 
 
 def _verified(path: str) -> World | None:
     verdict = worlds.verify(_path(path))
     for problem in verdict.problems:
-        _say(str(problem))
+        say(str(problem))
     for note in verdict.notes:
-        _say(f"Note: {note}")
+        say(f"Note: {note}")
     return verdict.world
 
 
@@ -101,7 +101,7 @@ def _path(typed: str) -> Path:
     return typed_path(typed)
 
 
-def _server(typed: str | None) -> ServerId | None:
+def typed_server(typed: str | None) -> ServerId | None:
     if typed is None:
         return None
     if (server := name_key(typed)) != SERVER and not (server.isascii() and server.isdecimal()):
@@ -116,6 +116,6 @@ def _extent(world: World) -> str:
     return f"{counted(len(world.days), 'day')}, {counted(world.last_turn, 'turn')}"
 
 
-def _say(line: str) -> None:
+def say(line: str) -> None:
     """A stranger's file must not send control codes to the terminal."""
     typer.echo("".join(filter(str.isprintable, line)))

@@ -29,7 +29,7 @@ async def download(context: Context, file: Upload) -> bytes:
 
 @command("card load")
 async def load(
-    context: Context, file: Annotated[Upload, Arg("A V1, V2 or V3 card, as PNG or JSON")]
+    context: Context, file: Annotated[Upload, Arg("A card: PNG, JSON, CHARX, BYAF or YAML")]
 ) -> Answer:
     """Add a character card to this server, or update it"""
     data = await download(context, file)

@@ -8,6 +8,7 @@ from bot.commands import (
     exports,
     guide,
     inspection,
+    library_exports,
     looking_back,
     lore,
     overviews,
@@ -38,6 +39,7 @@ _MODULES = (
     exports,
     cards,
     lore,
+    library_exports,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.file_fields import Fields, plain_name
+from engine.file_fields import Fields, plain_name, without
 from engine.file_kinds import Kind
 from engine.lore.notes import some
 
@@ -71,12 +71,6 @@ def from_dialect(kind: Kind, document: dict[str, Any], unreadable: set[str]) -> 
         data["mes_example"] = _YOU.sub("{{user}}:", examples)
     data["extensions"] = extensions | ({app: rest} if rest else {})
     return Unpacked({**SPEC, "data": data}, notes=idle_notes(idle, "These fields of the card"))
-
-
-def without(document: dict[str, Any], *names: str) -> dict[str, Any]:
-    """Less those fields, however they are spelled."""
-    unwanted = set(map(plain_name, names))
-    return {name: value for name, value in document.items() if plain_name(name) not in unwanted}
 
 
 def idle_notes(fields: dict[str, Any], what: str) -> list[str]:

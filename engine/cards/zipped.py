@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from engine.cards.assets import assets_of, embedded_path, icon_of, inline_bytes
-from engine.cards.dialects import SPEC, Unpacked, idle_notes, without
+from engine.cards.dialects import SPEC, Unpacked, idle_notes
 from engine.errors import BadFile
-from engine.file_fields import Fields
+from engine.file_fields import Fields, without
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
 from engine.lore.notes import some
 from engine.zips import Member, open_zip

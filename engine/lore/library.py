@@ -111,6 +111,13 @@ async def entry_texts(tx: Tx, book_id: int) -> list[tuple[int, str]]:
     return [(row[0], row[1]) for row in await tx.rows(query.order_by(*_IN_ORDER))]
 
 
+async def whole_book(tx: Tx, book_id: int) -> Lorebook:
+    """The book as it is now, with what was added and edited here."""
+    [row] = await tx.rows(lorebooks.select().where(lorebooks.c.id == book_id))
+    entries = tuple(stored.entry for stored in await entries_of(tx, book_id))
+    return Lorebook(name=row.name, entries=entries, raw=row.raw)
+
+
 async def add_book(tx: Tx, server_id: ServerId, name: str, source_key: str | None) -> StoredBook:
     taken = [book.name for book in await books_of(tx, server_id)]
     name = unused_name(shorten(one_line(name), MAX_NAME_LENGTH), taken)

@@ -14,9 +14,9 @@ from engine.models.tokens import estimate_tokens
 from engine.names import name_key, pick
 from engine.play.access import require_admin, usable_servers
 from engine.play.core import Core
+from engine.play.inspecting import notes_on_card
 from engine.play.seat import Seat
 from engine.store.database import Tx
-from engine.world.opening import opening_faults
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +48,12 @@ async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardS
     """Add a card to the library. One of the same name is updated, and its chats go on with it."""
     server_id = require_admin(seat, "load cards")
     loaded = await asyncio.to_thread(read_card, data, filename)
+    notes = await asyncio.to_thread(notes_on_card, loaded)
     await stock(core.db, server_id)
     async with core.db.write() as tx:
         stored = await library.put_card(tx, server_id, loaded.card, loaded.picture, loaded.portrait)
     async with core.db.read() as tx:
-        return await _sheet(core, tx, stored, (*loaded.notes, *opening_faults(loaded.card)))
+        return await _sheet(core, tx, stored, notes)
 
 
 async def list_cards(core: Core, seat: Seat) -> list[StoredCard]:

@@ -1,0 +1,88 @@
+"""Taking cards and lorebooks out of a server's library, as files that other apps load."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.archive.layout import ids_for
+from engine.cards import library as cards
+from engine.cards.library import CardCache
+from engine.cards.starters import stock
+from engine.cards.writer import card_json, card_png, export_notes
+from engine.files import json_bytes
+from engine.lore import library as lore
+from engine.lore.notes import some
+from engine.lore.writer import as_world_info
+from engine.names import pick
+from engine.play.access import require_admin
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Database
+from engine.story.ids import ServerId
+
+CardFormat = Literal["png", "json"]
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedFile:
+    name: str
+    """The card's or the lorebook's, in the library."""
+    server_id: ServerId
+    filename: str
+    data: bytes
+    entries: int
+    notes: tuple[str, ...] = ()
+
+
+async def export_card(core: Core, seat: Seat, name: str, format: CardFormat) -> ExportedFile:
+    server_id = require_admin(seat, "export cards")
+    await stock(core.db, server_id)
+    return await card_file(core.db, server_id, name, format)
+
+
+async def export_lorebook(core: Core, seat: Seat, name: str) -> ExportedFile:
+    server_id = require_admin(seat, "export lorebooks")
+    await stock(core.db, server_id)
+    return await lorebook_file(core.db, server_id, name)
+
+
+async def card_file(
+    db: Database, server_id: ServerId, name: str, format: CardFormat, *, remedy: str = ""
+) -> ExportedFile:
+    """For the operator. The card has its lorebook as it is now, with what was edited here."""
+    async with db.read() as tx:
+        by_name = {one.name: one for one in await cards.cards_of(tx, server_id)}
+        stored = by_name[
+            pick(name, by_name, of="card", remedy=remedy or "`/card list` shows them.")
+        ]
+        card = await CardCache().card(tx, stored)
+        book = await lore.whole_book(tx, stored.lorebook_id)
+        linked = [one.name for one in await lore.linked_to_card(tx, stored.id)]
+        image = await cards.portrait_of(tx, stored) if format == "png" else None
+    if format == "png":
+        data = await asyncio.to_thread(card_png, card, book, image)
+    else:
+        data = await asyncio.to_thread(card_json, card, book)
+    filename = _filename(stored.name, "card", format)
+    notes = export_notes(card)
+    if linked:
+        notes.append(
+            f"Its linked lorebooks are not inside it, so export those too: {some(linked)}."
+        )
+    return ExportedFile(stored.name, server_id, filename, data, len(book.entries), tuple(notes))
+
+
+async def lorebook_file(
+    db: Database, server_id: ServerId, name: str, *, remedy: str = ""
+) -> ExportedFile:
+    """For the operator. A World Info file, whichever format the book came in."""
+    async with db.read() as tx:
+        by_name = {one.name: one for one in await lore.books_of(tx, server_id)}
+        name = pick(name, by_name, of="lorebook", remedy=remedy or "`/lore list` shows them.")
+        book = await lore.whole_book(tx, by_name[name].id)
+    data = await asyncio.to_thread(lambda: json_bytes(as_world_info(book), indent=2))
+    return ExportedFile(name, server_id, _filename(name, "lore", "json"), data, len(book.entries))
+
+
+def _filename(name: str, kind: str, extension: str) -> str:
+    return f"{ids_for([name], kind)[name]}.{extension}"
