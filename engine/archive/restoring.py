@@ -1,10 +1,6 @@
 """Writes a world into the database as a new chat, in bulk, within the caller's transaction."""
 
-from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from typing import Any
-
-import sqlalchemy as sa
 
 from engine.archive.world import Said, Step, World, WorldDay
 from engine.cards.library import StoredCard
@@ -12,18 +8,19 @@ from engine.days import closing, plans
 from engine.days.memory import put_memory
 from engine.days.tables import day_plans
 from engine.models.tables import model_calls
-from engine.models.tokens import estimate_tokens
-from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.prompt.windows import turn_tokens, window_starts
 from engine.settlement import owed
 from engine.settlement.tables import boundaries, settlements
 from engine.store.database import Tx
-from engine.story import branches, players, saves, tables, tree
+from engine.story import branches, bulk, players, saves, tables, tree
 from engine.story.branches import Branch
+from engine.story.bulk import NewNode
 from engine.story.chats import Chat
-from engine.story.ids import BranchId, NodeId
+from engine.story.ids import BranchId, InputId, NodeId
 from engine.story.inputs import InputStatus
 from engine.story.tables import nodes
 from engine.story.tree import NodeKind
+from engine.story.turns import Part, Prefix, Reply
 from engine.world.deltas import Json, applied
 from engine.world.state import WorldState
 from engine.world.tables import corrections, world_states
@@ -33,21 +30,12 @@ _STEPS_AT_ONCE = 250
 
 
 def history_starts(world: World, *, context_tokens: int) -> list[int]:
-    """For each step, the depth from which the turns up to it fill a context.
-
-    The next turn reads no further back than this, however long the line is.
-    """
-    starts, tokens = [], 0
-    window: deque[tuple[int, int]] = deque()
-    for depth, step in enumerate(world.steps):
-        texts = (*(said.text for said in step.inputs), *(part.text for part in step.reply))
-        cost = sum(map(estimate_tokens, texts)) + 2 * MESSAGE_OVERHEAD_TOKENS
-        window.append((depth, cost))
-        tokens += cost
-        while tokens > context_tokens and len(window) > 1:
-            tokens -= window.popleft()[1]
-        starts.append(window[0][0])
-    return starts
+    """For each step, the depth from which the turns up to it fill a context."""
+    costs = (
+        turn_tokens([*(said.text for said in step.inputs), *(p.text for p in step.reply)])
+        for step in world.steps
+    )
+    return window_starts(costs, context_tokens=context_tokens)
 
 
 async def restore(
@@ -88,33 +76,11 @@ def _kind(step: Step) -> NodeKind:
 
 async def _plant(tx: Tx, chat: Chat, world: World) -> list[NodeId]:
     """The whole line as one segment, as playing it would have left it. Returns its ids by depth."""
+    start, *steps = world.steps
     root = await tree.plant(tx, chat.id)
-    greeting = await tree.append(tx, root, "turn")
-    rows: list[dict[str, Any]] = []
-    turn = -1
-    for day in world.days:
-        for step in day.steps:
-            turn += step.turn is not None
-            position = {"depth": len(rows), "turn_number": turn, "day": day.meta.day}
-            line = {"chat_id": chat.id, "line_id": greeting.line_id, "segment_id": greeting.line_id}
-            rows.append(position | line | {"kind": _kind(step), "created_at": step.at})
-    await tx.update(nodes, root.id, created_at=rows[0]["created_at"])
-    await tx.update(nodes, greeting.id, **rows[1])
-    await tx.insert_many(nodes, rows[2:])
-    own, parent = nodes.c.segment_id == greeting.line_id, nodes.alias()
-    above = sa.select(parent.c.id).where(
-        parent.c.segment_id == greeting.line_id, parent.c.depth == nodes.c.depth - 1
-    )
-    await tx.run(nodes.update().where(own).values(parent_id=above.scalar_subquery()))
-    ids: list[NodeId] = await tx.values(sa.select(nodes.c.id).where(own).order_by(nodes.c.depth))
-    depth = 0
-    for day in world.days:
-        if depth:
-            today = nodes.c.depth.between(depth, depth + len(day.steps) - 1)
-            await tx.run(nodes.update().where(own, today).values(dawn_id=ids[depth - 1]))
-        depth += len(day.steps)
-    await tx.update(nodes, ids[-1], segment_id=None)
-    return ids
+    await tx.update(nodes, root.id, created_at=start.at)
+    added = await bulk.append_all(tx, root, [NewNode(_kind(step), [step.at]) for step in steps])
+    return [root.id, *(node.id for (node,) in added)]
 
 
 async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
@@ -134,10 +100,9 @@ async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
 
 async def _add_inputs(
     tx: Tx, branch_id: BranchId, timed: Iterable[tuple[Said, float]], status: InputStatus
-) -> None:
-    common = {"branch_id": branch_id, "status": status}
-    rows = [dict(said) | common | {"created_at": at} for said, at in timed]
-    await tx.insert_many(tables.inputs, rows)
+) -> list[InputId]:
+    rows = [dict(said) | {"created_at": at} for said, at in timed]
+    return await bulk.add_inputs(tx, branch_id, rows, status)
 
 
 async def _add_steps(
@@ -149,16 +114,15 @@ async def _add_steps(
     starts: Sequence[int],
 ) -> None:
     timed = ((said, step.at) for step in world.steps for said in step.inputs)
-    await _add_inputs(tx, branch.id, timed, "played")
-    own = sa.select(tables.inputs.c.id).filter_by(branch_id=branch.id)
-    input_ids = iter(await tx.values(own.order_by(tables.inputs.c.id)))
+    input_ids = iter(await _add_inputs(tx, branch.id, timed, "played"))
     state: Json = WorldState().model_dump(mode="json")
-    rows: dict[sa.Table, list[dict[str, Any]]] = defaultdict(list)
+    revisions = {f"card:{card.id}": card.revision}
+    rows: list[tuple[NodeId, bulk.Rows]] = []
     for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
-        added: list[tuple[sa.Table, dict[str, Any]]] = []
+        added: bulk.Rows = []
         if step.turn is not None:
-            added += _turn_rows(step, card, start)
-            added += [(tables.turn_inputs, {"input_id": next(input_ids)}) for _ in step.inputs]
+            played = [next(input_ids) for _ in step.inputs]
+            added += bulk.turn_rows(_reply(step, card, start), played, revisions)
         if step.correction:
             stored = step.correction.model_dump(mode="json")
             added.append((corrections, {"corrected_by": step.corrected_by, "correction": stored}))
@@ -166,27 +130,22 @@ async def _add_steps(
             state, patch = applied(state, step.state), [op.model_dump() for op in step.patch]
             snapshot = {"state": state, "patch": patch, "warnings": step.warnings}
             added.append((world_states, snapshot))
-        for table, row in added:
-            rows[table].append(row | {"node_id": node_id})
+        rows.append((node_id, added))
         for save in step.saves:
             await saves.put_save(tx, branch.chat_id, save.name, node_id, save.by)
         if depth % _STEPS_AT_ONCE == 0 or depth == len(ids) - 1:
-            while rows:
-                await tx.insert_many(*rows.popitem())
+            await bulk.add_rows(tx, rows)
+            rows.clear()
 
 
-def _turn_rows(step: Step, card: StoredCard, start: int) -> list[tuple[sa.Table, dict[str, Any]]]:
-    """With no sections appended, so the first new turn says all that the lead needs afresh."""
-    turn = {"origin": step.origin, "finish": step.finish, "options": step.options}
-    prefix = {"history_from": start, "sections_from": start}
-    return [
-        (tables.turns, turn | {"revisions": {f"card:{card.id}": card.revision}}),
-        (tables.turn_calls, prefix | {"position": 0, "appended": [], "messages": []}),
-        *(
-            (tables.reply_parts, dict(part) | {"position": at, "card_id": card.id})
-            for at, part in enumerate(step.reply)
-        ),
-    ]
+def _reply(step: Step, card: StoredCard, start: int) -> Reply:
+    return Reply(
+        parts=tuple(Part(card_id=card.id, **dict(part)) for part in step.reply),
+        options=tuple(step.options),
+        origin=step.origin,
+        finish=step.finish,
+        prefix=Prefix(start, start),
+    )
 
 
 async def _add_day(

@@ -1,17 +1,17 @@
 """Writes a day's whole record. Only the summary is needed: code stands in for the rest."""
 
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, TypeVar
 
 from engine.cards.library import CardCache
-from engine.days import events, line
+from engine.days import events, imported, line
 from engine.days.briefing import Briefing, briefing_for, records
 from engine.days.events import Played
 from engine.days.evidence import adds_nothing
 from engine.days.plain import POOR_ACCOUNT, plain_record
 from engine.days.record import DayRecord, Diary, Note
-from engine.days.summary import About, summarise
+from engine.days.summary import MAX_PARTS, About, summarise
 from engine.files import one_line
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
@@ -83,16 +83,24 @@ async def gather(tx: Tx, cards: CardCache, boundary: Boundary) -> Material:
 async def chronicle(side: Side, material: Material) -> DayRecord:
     """Raises ModelError if the model is down, or has yet to give a summary."""
     boundary, played, after = material.boundary, material.played, material.after
+    if elsewhere := imported.is_imported(boundary):
+        played = imported.sample(played, context_tokens=side.config.context_tokens)
     record = plain = plain_record(boundary.node.day, played)
-    if any(said.text for said in material.said):
-        occasion = material.occasion("summary")
-        writing = summarise(side, material.briefing, occasion, record.day, played, after)
+    if elsewhere or any(said.text for said in material.said):
+        occasion = replace(material, played=played).occasion("summary")
+        most = imported.MAX_PARTS if elsewhere else MAX_PARTS
+        writing = summarise(
+            side, material.briefing, occasion, record.day, played, after, max_parts=most
+        )
         if boundary.bad_answers < BAD_SUMMARIES:
             record = await writing
         else:
             record = await _or_none(writing, record, "the events as they were noted") or record
-        record.diaries = await _diaries(side, material, record)
-        await _sow(side, material, record)
+        if not elsewhere:
+            record.diaries = await _diaries(side, material, record)
+            await _sow(side, material, record)
+        elif played is not material.played:
+            record.shortfalls.append(imported.READ_IN_PART)
     record.changes = changes(material.before, after)
     trusted = record is not plain and POOR_ACCOUNT not in record.shortfalls
     record.mid_scene = _goes_on(material, record.mid_scene if trusted else None)
@@ -101,6 +109,8 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
 
 def _goes_on(material: Material, model_says: bool | None) -> bool:
     """Whether the day closed mid-scene. In doubt, players who end a day mean it to be over."""
+    if imported.is_imported(material.boundary):
+        return True  # It was cut by its length, wherever the story stood.
     if not material.played or (last := material.played[-1]).event.ended:
         return False
     by_clock = material.boundary.closed_by is None

@@ -15,7 +15,7 @@ from engine.story import branches, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.tree import Node
-from engine.world import history
+from engine.world import history, past
 from engine.world.scribe import Failures, Scribe, failures_of
 
 # So many attempts may follow a turn each. After that, turns prompt one only this often.
@@ -87,13 +87,13 @@ class DayKeeper:
     async def _recorded(self, branch_id: BranchId, boundary: Boundary) -> bool:
         """Whether the day's scribes have finished, once they have been given the chance."""
         async with self._db.read() as tx:
-            if await history.states_of(tx, [boundary.node.id]):
+            if await _has_state(tx, boundary.node):
                 return True
             down = _model_is_down(await failures_of(tx, branch_id))
         if not down:
             await self._scribe.catch_up(branch_id, insist=True)
         async with self._db.write() as tx:
-            if await history.states_of(tx, [boundary.node.id]):
+            if await _has_state(tx, boundary.node):
                 return True
             if failing := await failures_of(tx, branch_id):
                 await pipeline.count_failure(tx, self._span, branch_id, boundary, failing.problem)
@@ -120,6 +120,11 @@ class DayKeeper:
                 await owed.paid(tx, branch_id)
             elif not debt or debt.is_due(tx.now):
                 await owed.owe(tx, branch_id, failures=debt.failures if debt else 0)
+
+
+async def _has_state(tx: Tx, node: Node) -> bool:
+    recorded = await history.states_of(tx, [node.id])
+    return bool(recorded) and not await past.is_unread(tx, node.chat_id)
 
 
 def _model_is_down(failing: Failures | None) -> bool:

@@ -6,6 +6,7 @@ from engine.cards.library import CardCache
 from engine.days import line
 from engine.days.briefing import briefing_for
 from engine.days.chronicle import BAD_SUMMARIES, chronicle, gather
+from engine.days.imported import is_imported
 from engine.days.memory import as_judged, fold, memory_at, put_memory
 from engine.days.record import DayRecord
 from engine.days.reflection import reflect
@@ -48,7 +49,8 @@ class DaySpan:
             async with self.db.read() as tx:
                 memory = await as_judged(tx, node.id, memory)
         # Going over days that stand as they were, the model is asked once for each week of them.
-        if record.diaries and (last or not kept or node.day - memory.long_term_day >= _WEEK):
+        played = record.diaries or is_imported(boundary)
+        if played and (last or not kept or node.day - memory.long_term_day >= _WEEK):
             memory = await reflect(self.side, briefing, memory, None if kept else record)
             if earlier and earlier.long_term_day > memory.long_term_day:
                 memory.long_term, memory.long_term_day = earlier.long_term, earlier.long_term_day
@@ -59,7 +61,7 @@ class DaySpan:
                 await boundaries.add_settlement(tx, node.id, record.model_dump(mode="json"))
             morning = first and briefing.settings.mornings == "post" and not record.mid_scene
             await put_memory(tx, node.id, memory, morning_due=morning)
-            if first:
+            if first and not is_imported(boundary):
                 await _announce_evening(tx, boundary, record)
             elif kept and boundary.rewrite:
                 text = (

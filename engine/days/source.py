@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.days import line, plans
+from engine.days.imported import is_imported
 from engine.days.memory import memory_at
 from engine.days.planner import plan_line
 from engine.days.plans import Outline, Plan
@@ -66,7 +67,7 @@ def _today(
 ) -> list[Section]:
     day, budget_tokens = moment.parent.today, int(moment.spare_tokens * TODAY_SHARE)
     told = {"number": f"This is day {day} of play."} if eve else {}
-    if eve and eve.node.turn_number == moment.parent.turn_number:
+    if eve and eve.node.turn_number == moment.parent.turn_number and not is_imported(eve):
         mid_scene = yesterday.mid_scene if yesterday else eve.closed_by is None
         told[f"dawn {day}"] = render(__package__, "prompts/dawn", mid_scene=mid_scene)
     for number, plan in enumerate(made):

@@ -75,6 +75,8 @@ async def summarise(
     day: int,
     played: Sequence[Played],
     state: WorldState,
+    *,
+    max_parts: int = MAX_PARTS,
 ) -> DayRecord:
     """The model is shown what was played alone: no plan, seed, outline or option not taken."""
     rules, players = briefing.rules("summary"), [one.name for one in state.players.values()]
@@ -87,7 +89,7 @@ async def summarise(
     room = side.room(rules, question("", "…", True))
     again_tokens = min(room // 6, _WORDS_AGAIN_TOKENS)
     parts, readings = _parts(played, room - again_tokens), []
-    for text, said in parts[-MAX_PARTS:]:
+    for text, said in parts[-max_parts:]:
         words = tail(spoken_lines(said), budget_tokens=again_tokens)
         asked = question(text, words, len(parts) > 1)
         readings.append(await side.ask(Reading, occasion, rules, asked, temperature=0.2))
@@ -101,9 +103,9 @@ async def summarise(
     if _poor(readings, record):
         record.key_events = [one for one in record.key_events if not _SPEECH.search(one.text)]
         plain.back_up(record, played)
-    if len(parts) > MAX_PARTS:
+    if len(parts) > max_parts:
         record.shortfalls.append(
-            f"The day was too long to read whole: its last {MAX_PARTS} parts of {len(parts)} were."
+            f"The day was too long to read whole: its last {max_parts} parts of {len(parts)} were."
         )
     return record
 

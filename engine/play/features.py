@@ -12,6 +12,7 @@ from engine.play.introductions import Introductions
 from engine.prompt.offers import Chore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
+from engine.world.past_reader import PastReader
 from engine.world.scribe import Scribe
 from engine.world.source import WorldSource
 
@@ -31,5 +32,8 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     return Features(
         sources=(Introductions(db), WorldSource(db), DaySource(db), LoreSource(db)),
         chores=(scribe,),
-        slow_chores=(DayKeeper(db, Side(models, config), cards or CardCache(), scribe),),
+        slow_chores=(
+            PastReader(db, scribe),
+            DayKeeper(db, Side(models, config), cards or CardCache(), scribe),
+        ),
     )

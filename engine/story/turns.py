@@ -15,7 +15,7 @@ from engine.story.inputs import Input
 from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
 from engine.story.tree import Node
 
-Origin = Literal["greeting", "reply", "swipe", "continue", "scene"]
+Origin = Literal["greeting", "reply", "swipe", "continue", "scene", "narration"]
 Finish = Literal["stop", "length", "stopped", "cut", "repeat"]
 
 _PREFIX = (turn_calls.c.history_from, turn_calls.c.sections_from)

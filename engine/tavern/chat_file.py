@@ -8,10 +8,11 @@ from typing import Any
 
 from engine.errors import BadFile
 from engine.file_fields import Fields
-from engine.files import check_size, parse_json, quoted
+from engine.files import MEGABYTE, parse_json, quoted
 from engine.prompt.markup import has_html
 from engine.tavern.chat import Message, TavernChat, parse_message
 
+MAX_CHAT_BYTES = 100 * MEGABYTE
 MAX_MESSAGES = 100_000
 MAX_SWIPES = 200_000
 MAX_SWIPES_OF_ONE = 2_000
@@ -38,7 +39,9 @@ class LoadedChat:
 
 def read_chat(data: bytes, filename: str) -> LoadedChat:
     """Raises BadFile, naming the line at fault. A big chat takes a while, so use a thread."""
-    check_size(len(data), filename)
+    if len(data) > MAX_CHAT_BYTES:
+        limit = MAX_CHAT_BYTES // MEGABYTE
+        raise BadFile(f"{quoted(filename)} is too big: a chat can have {limit} MB.", remedy=_SPLIT)
     header, swipes = None, 0
     messages: list[Message] = []
     unreadable: set[str] = set()

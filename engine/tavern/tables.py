@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from engine.store.schema import document, integer, metadata, numbered, owner, switch, text
+from engine.tavern import chat_tables  # noqa: F401
 
 presets = numbered(
     "presets",

@@ -23,6 +23,7 @@ from engine.story.tables import branches as branch_rows
 from engine.story.tree import Node
 from engine.world.changes import dated
 from engine.world.ops import patch_schema
+from engine.world.past import is_unread
 from engine.world.patch import Outcome, apply_patch
 from engine.world.snapshots import carried_through, last_snapshot, put_state
 from engine.world.source import state_lines
@@ -76,6 +77,8 @@ class Scribe:
             if not (branch := await branches.get_branch(tx, branch_id)):
                 return None
             snapshot = await last_snapshot(tx, await tree.get_node(tx, branch.head_id))
+            if snapshot.pending and await is_unread(tx, branch.chat_id):
+                return None
         return (snapshot.pending[0], snapshot.state) if snapshot.pending else None
 
     async def _record(
@@ -89,7 +92,7 @@ class Scribe:
         passage, occasion = await self._passage(node, state)
         failure = None
         try:
-            outcome = await self._propose(occasion, state, passage)
+            outcome = await self.propose(occasion, state, passage)
         except ModelError as error:
             failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
         async with self._db.write() as tx:
@@ -97,7 +100,7 @@ class Scribe:
                 return False  # The chat was deleted during the call.
             if not failure:
                 await tx.run(scribe_failures.delete().filter_by(branch_id=branch_id))
-            elif not await _gives_up(tx, branch_id, node, failure):
+            elif not await gives_up(tx, branch_id, node, failure):
                 return insist and failure.incurable
             after = dated(state, outcome.state)
             await put_state(tx, node.id, after, outcome.applied, outcome.warnings)
@@ -118,7 +121,7 @@ class Scribe:
         occasion = Occasion("scribe", server_id, node.chat_id, player_id, [i.id for i in played])
         return "\n\n".join(filter(None, texts)), occasion
 
-    async def _propose(self, occasion: Occasion, state: WorldState, passage: str) -> Outcome:
+    async def propose(self, occasion: Occasion, state: WorldState, passage: str) -> Outcome:
         model, context = self._config.side, self._config.context_tokens
         allowance = self._models.provider.reasoning_allowance(model, "off")
         answer_tokens = min(_ANSWER_TOKENS + allowance, context // 4)
@@ -154,7 +157,7 @@ def _operations(answer: str) -> list[object]:
     return found
 
 
-async def _gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -> bool:
+async def gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -> bool:
     """Count a failure, and say whether to pass over the turn."""
     before = await failures_of(tx, branch_id) or Failures(0, node.id, 0, "")
     in_a_row = before.in_a_row + 1

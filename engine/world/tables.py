@@ -32,3 +32,12 @@ scribe_failures = sa.Table(
     integer("on_node"),
     text("problem"),
 )
+
+# A run of imported nodes, ending at this one, whose states stand in until the scribe has read it.
+unread_stretches = sa.Table(
+    "unread_stretches",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    owner("chat_id", "chats", index=True),
+    integer("from_depth"),
+)

@@ -48,6 +48,27 @@ def upgrade() -> None:
     op.create_index("ix_carried_chat_id", "carried", ["chat_id"])
 
     op.create_table(
+        "imported_headers",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("raw", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_imported_headers_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", name="pk_imported_headers"),
+    )
+    op.create_table(
+        "imported_messages",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("position", ROW_ID, nullable=False),
+        sa.Column("input_id", ROW_ID, nullable=True),
+        sa.Column("node_id", ROW_ID, nullable=True),
+        sa.Column("raw", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_imported_messages_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "position", name="pk_imported_messages"),
+    )
+    op.create_table(
         "server_lorebooks",
         sa.Column("lorebook_id", ROW_ID, nullable=False),
         sa.Column("server_id", sa.Text(), nullable=False),
@@ -97,6 +118,21 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("card_id", name="pk_portraits"),
     )
+    op.create_table(
+        "unread_stretches",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("from_depth", ROW_ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_unread_stretches_chat_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_unread_stretches_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_unread_stretches"),
+    )
+    op.create_index("ix_unread_stretches_chat_id", "unread_stretches", ["chat_id"])
+
     op.add_column("chats", sa.Column("edition", ROW_ID, server_default="0", nullable=False))
 
     op.add_column("inputs", sa.Column("stored", sa.Text(), nullable=True))

@@ -1,0 +1,138 @@
+"""Making a chat of a SillyTavern chat file."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Protocol
+
+from engine.cards import library
+from engine.cards.library import CardCache, StoredCard
+from engine.config import Config
+from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
+from engine.play import personas
+from engine.play.access import require_admin
+from engine.play.courtesy import unhurried
+from engine.play.frame import macros_of
+from engine.play.seat import Seat
+from engine.store.database import Database, Tx
+from engine.story import branches, chats, players, tables
+from engine.story.chats import Chat
+from engine.story.ids import BranchId, ChatId, PlayerId, ServerId
+from engine.story.players import Persona
+from engine.story.settings import settings_for
+from engine.tavern.chat_file import LoadedChat
+from engine.tavern.chat_line import Line, lay_out
+from engine.tavern.chat_planting import Cast, Planting
+from engine.tavern.library import put_chat_options
+from engine.tavern.options import AuthorNote, ChatOptions
+
+# While it is being written, a chat is a DM of no one's on no server, which nothing lists.
+_NO_SERVER, _NO_ONE = ServerId(""), PlayerId("")
+# One that is still so after this long was left by a process that was killed.
+_ABANDONED_SECONDS = 3600
+
+
+class Storeroom(Protocol):
+    """The part of an engine that an import needs, which has no model in it."""
+
+    @property
+    def db(self) -> Database: ...
+    @property
+    def config(self) -> Config: ...
+    @property
+    def cards(self) -> CardCache: ...
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedChat:
+    chat: Chat
+    notes: list[str]
+    """All that the player should know of it, the file's own notes included."""
+    branch_id: BranchId
+
+
+async def import_chat(
+    engine: Storeroom, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
+) -> ImportedChat:
+    """All of it or none. No model is called until the chat is resumed, or its chores are woken.
+
+    The user's messages become those of the seat's player.
+    """
+    server_id = require_admin(seat, "import a chat")
+    wanted = checked_name(shorten(name, MAX_NAME_LENGTH), of="chat")
+    file, db = loaded.chat, engine.db
+    async with db.read() as tx:
+        parsed = await engine.cards.card(tx, card)
+        usual = await players.wanted_name(tx, server_id, None, seat.player_id, seat.name)
+        with_options = (await settings_for(tx, server_id, None)).options != "never"
+    user = shorten(file.user_name or usual, personas.MAX_NAME_LENGTH)
+    cast = Cast(
+        stored=card,
+        card=parsed,
+        player_id=seat.player_id,
+        user_name=user,
+        with_options=with_options,
+    )
+    fill = macros_of(parsed, user=user, seed=wanted)
+    line = await asyncio.to_thread(
+        lay_out, file, fill, context_tokens=engine.config.context_tokens, now=db.clock()
+    )
+    chat_id, hurry = await _begin(db, seat), unhurried.set(True)
+    try:
+        branch = await Planting(chat_id, file, line, cast).run(db)
+        async with db.write() as tx:
+            chat = await _publish(tx, chat_id, server_id, seat, wanted)
+            await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)
+            await library.cast_in(tx, chat_id, card)
+            await _enrol(tx, chat, cast, named=bool(file.user_name))
+            note = AuthorNote.from_tavern(file.metadata)
+            await put_chat_options(tx, chat_id, ChatOptions(note=note))
+    except Exception:
+        async with db.write() as tx:
+            await chats.erase_chat(tx, chat_id)
+        raise
+    finally:
+        unhurried.reset(hurry)
+    return ImportedChat(chat, [*loaded.notes, *_notes(line, chat, wanted)], branch.id)
+
+
+async def _begin(db: Database, seat: Seat) -> ChatId:
+    rows = tables.chats
+    async with db.write() as tx:
+        old = rows.c.created_at < tx.now - _ABANDONED_SECONDS
+        await tx.run(rows.delete().where(rows.c.server_id == _NO_SERVER, old))
+        chat = await chats.add_chat(
+            tx, _NO_SERVER, "", started_by=_NO_ONE, home_id=seat.home_id, direct=True
+        )
+    return chat.id
+
+
+async def _publish(tx: Tx, chat_id: ChatId, server_id: ServerId, seat: Seat, wanted: str) -> Chat:
+    name = unused_name(wanted, (chat.name for chat in await chats.server_chats(tx, server_id)))
+    await chats.change_chat(
+        tx, chat_id, server_id=server_id, name=name, started_by=seat.player_id, direct=False
+    )
+    return await chats.get_chat(tx, chat_id)
+
+
+async def _enrol(tx: Tx, chat: Chat, cast: Cast, *, named: bool) -> None:
+    """The player keeps the file's name in this chat, unless their own persona already has it."""
+    player_id, name = cast.player_id, cast.user_name
+    own = (await players.personas_of(tx, chat.server_id, None, [player_id])).get(player_id)
+    if named and not (own and name_key(own.name) == name_key(name)):
+        # A persona with no name describes the player, whatever they are called.
+        description = own.description if own and not own.name else ""
+        await players.put_persona(
+            tx, chat.server_id, chat.id, Persona(player_id, name, description)
+        )
+    await players.enrol(tx, chat, player_id, name, cast=[cast.card.speaker], plays=True)
+
+
+def _notes(line: Line, chat: Chat, wanted: str) -> list[str]:
+    notes = []
+    if chat.name != wanted:
+        notes.append(f"Another chat is called “{wanted}”, so this one is “{chat.name}”.")
+    if line.unanswered:
+        notes.append("Its last message has no reply yet. Retry asks for one.")
+    if line.stretches and min(line.stretches.values()) > 1:
+        notes.append("It is long, so its state is rebuilt from its latest messages alone.")
+    return notes

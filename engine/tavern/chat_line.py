@@ -1,0 +1,107 @@
+"""Lays a SillyTavern chat out as a line of turns and days."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from engine.days.imported import day_ends
+from engine.names import shorten
+from engine.prompt.clean import Cleaned, split_options
+from engine.prompt.markup import html_to_markdown
+from engine.prompt.windows import turn_tokens, window_starts
+from engine.tavern.chat import Message, TavernChat
+from engine.world.past import stretches
+
+MAX_SHOWN_LENGTH = 24_000
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A turn: the user's messages since the last reply, and one message of anyone else's."""
+
+    said: list[tuple[Message, float]]
+    """Each with its time."""
+    reply: Message | None
+    """None for the empty greeting of a chat that the user began."""
+    shown: list[Cleaned]
+    """For each swipe, as are the times."""
+    times: list[float]
+
+    @property
+    def chosen(self) -> int:
+        return self.reply.chosen if self.reply else 0
+
+    @property
+    def tokens(self) -> int:
+        return turn_tokens([*(one.text for one, _ in self.said), self.shown[self.chosen].text])
+
+
+@dataclass(frozen=True, slots=True)
+class DayEnd:
+    at: float
+
+
+@dataclass(slots=True)
+class Line:
+    began_at: float
+    steps: list[Exchange | DayEnd] = field(default_factory=list)
+    """From depth 1, which is the greeting. The last is a turn."""
+    unanswered: list[tuple[Message, float]] = field(default_factory=list)
+    set_aside: list[Message] = field(default_factory=list)
+    history_from: list[int] = field(default_factory=list)
+    """By depth."""
+    stretches: dict[int, int] = field(default_factory=dict)
+    """What the scribe is to read: for the last depth of each stretch, its first."""
+
+    @property
+    def days(self) -> int:
+        return sum(isinstance(step, DayEnd) for step in self.steps)
+
+
+def shown(text: str) -> Cleaned:
+    """A character's message as Discord can show it."""
+    text, options = split_options(text)
+    return Cleaned(shorten(html_to_markdown(text).strip(), MAX_SHOWN_LENGTH), options, False)
+
+
+def lay_out(
+    chat: TavernChat, fill: Callable[[str], str], *, context_tokens: int, now: float
+) -> Line:
+    """`fill` expands a greeting's macros. A big chat takes a while, so call it in a thread."""
+    dates = (one.sent_at for one in chat.messages if one.sent_at)
+    line = Line(began_at=chat.created_at or next(dates, now))
+    exchanges = _exchanges(chat, fill, line)
+    tokens = [one.tokens for one in exchanges]
+    ends = set(day_ends(tokens, context_tokens=context_tokens))
+    by_depth, closing = [0], set()
+    for number, exchange in enumerate(exchanges):
+        line.steps.append(exchange)
+        by_depth.append(tokens[number])
+        if number in ends:
+            closing.add(len(by_depth))
+            line.steps.append(DayEnd(exchange.times[exchange.chosen]))
+            by_depth.append(0)
+    line.history_from = window_starts(by_depth, context_tokens=context_tokens)
+    # The scribe records the last turn as it does any other.
+    line.stretches = stretches(by_depth[:-1], closing, context_tokens=context_tokens)
+    return line
+
+
+def _exchanges(chat: TavernChat, fill: Callable[[str], str], line: Line) -> list[Exchange]:
+    """The other messages are left in the line."""
+    found = [Exchange([], None, [shown("")], [line.began_at])]
+    at = line.began_at
+    for message in chat.messages:
+        at = message.sent_at or at
+        if not message.is_played:
+            line.set_aside.append(message)
+        elif message.role == "user":
+            line.unanswered.append((message, at))
+        else:
+            texts = [one.text for one in message.swipes]
+            if not (line.unanswered or found[-1].reply or found[-1].said):
+                # SillyTavern fills in only the greeting that is showing.
+                found, texts = [], list(map(fill, texts))
+            times = [one.sent_at or at for one in message.swipes]
+            found.append(Exchange(line.unanswered, message, list(map(shown, texts)), times))
+            line.unanswered = []
+    return found
