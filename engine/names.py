@@ -1,6 +1,7 @@
 """Names as people type them: the same in any case, width or spacing."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -9,6 +10,8 @@ from engine.files import one_line
 
 # Discord's limit for a thread's name, and for an autocomplete choice.
 MAX_NAME_LENGTH = 100
+
+_NUMBER = re.compile(r" \(\d+\)\Z")
 
 
 def name_key(name: str) -> str:
@@ -42,6 +45,11 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
         suffix = f" ({number})"
         candidate = shorten(name, MAX_NAME_LENGTH - len(suffix)) + suffix
     return candidate
+
+
+def name_keys(name: str) -> set[str]:
+    """Its key, and that of the name that `unused_name` may have numbered to make it."""
+    return {name_key(name), name_key(_NUMBER.sub("", name))}
 
 
 def matching(typed: str, names: Iterable[str]) -> list[str]:

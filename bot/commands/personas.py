@@ -7,10 +7,16 @@ from bot.commands.views import Answer, Blank, Form, View
 from engine.play import personas
 
 
+async def _kept(context: Context) -> list[str]:
+    return await personas.wearable(context.engine, context.seat)
+
+
 @command("persona", opens_form=True)
 async def persona(
     context: Context,
-    name: Annotated[str | None, Arg("Your name in the story")] = None,
+    name: Annotated[
+        str | None, Arg("Your name in the story, or a persona you imported", _kept)
+    ] = None,
     description: Annotated[str | None, Arg("What others see and know of you")] = None,
     everywhere: Annotated[bool, Arg("Use it in new chats on this server too")] = False,
 ) -> Answer:
@@ -25,7 +31,7 @@ async def persona(
             "Description",
             now.description,
             "What others see and know of you",
-            personas.MAX_DESCRIPTION_LENGTH,
+            personas.room_for(now.description),
             long=True,
         ),
     ]

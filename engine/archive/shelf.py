@@ -1,6 +1,5 @@
 """A world's card and lorebooks: out of a library, and into one with nothing there overwritten."""
 
-import re
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -11,12 +10,10 @@ from engine.cards.library import CardCache, StoredCard
 from engine.lore import library as lore
 from engine.lore.book import Lorebook, LoreEntry
 from engine.lore.tables import lorebooks
-from engine.names import MAX_NAME_LENGTH, name_key, shorten, unused_name
+from engine.names import MAX_NAME_LENGTH, name_key, name_keys, shorten, unused_name
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId
-
-_NUMBER = re.compile(r" \(\d+\)\Z")
 
 
 async def canon_of(tx: Tx, cache: CardCache, chat_id: ChatId) -> Canon:
@@ -74,7 +71,7 @@ async def _attach(tx: Tx, chat: Chat, book: Book) -> None:
 
 def _alike(in_library: str, name: str) -> bool:
     """An earlier import may have numbered it."""
-    return name_key(name) in (name_key(in_library), name_key(_NUMBER.sub("", in_library)))
+    return name_key(name) in name_keys(in_library)
 
 
 async def _book(tx: Tx, book_id: int, name: str = "") -> Book:

@@ -162,7 +162,7 @@ def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> d
     for one in players.players if players else ():
         try:
             check_length(one.persona_name or "", personas.MAX_NAME_LENGTH, of="A persona's name")
-            check_length(one.persona or "", personas.MAX_DESCRIPTION_LENGTH, of="A persona")
+            check_length(one.persona or "", personas.MAX_IMPORTED_LENGTH, of="A persona")
         except PlayError as refusal:
             desk.problem("players.yaml", f"{one.name}: {refusal}")
     kept = {}

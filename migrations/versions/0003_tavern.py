@@ -11,6 +11,37 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "import_questions",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("asked_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_import_questions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "imported_files",
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("target_id", ROW_ID, nullable=False),
+        sa.PrimaryKeyConstraint("server_id", "kind", "key", name="pk_imported_files"),
+    )
+    op.create_table(
+        "kept_personas",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=True),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_kept_personas"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_kept_personas_server_id", "kept_personas", ["server_id"])
+
+    op.create_table(
         "presets",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("server_id", sa.Text(), nullable=False),
@@ -34,6 +65,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_regex_scripts_server_id", "regex_scripts", ["server_id"])
 
+    op.create_table(
+        "wanted_links",
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("book", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("server_id", "book", "kind", "key", name="pk_wanted_links"),
+    )
     op.create_table(
         "carried",
         sa.Column("id", ROW_ID, nullable=False),
@@ -92,6 +131,23 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("chat_id", name="pk_tavern_chats"),
     )
+    op.create_table(
+        "waiting_files",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("question_id", ROW_ID, nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["question_id"],
+            ["import_questions.id"],
+            name="fk_waiting_files_question_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_waiting_files"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_waiting_files_question_id", "waiting_files", ["question_id"])
+
     op.create_table(
         "card_lorebooks",
         sa.Column("card_id", ROW_ID, nullable=False),
