@@ -24,10 +24,10 @@ class BadYaml(ValueError):
         super().__init__(f"is not valid YAML{where}: {fault}.")
 
 
-def from_yaml(text: str) -> Any:
+def from_yaml(text: str, *, nothing: str | None = None) -> Any:
     """Every value is a text but for plain whole numbers, so `no` and `21:00` stay as typed.
 
-    A key with no value is left out. Returns None if there is nothing but comments.
+    A key with no value holds `nothing`, or is left out. Returns None if there are only comments.
     """
     documents: list[Any] = []
     # Each collection that is open, as whether it is a mapping and the values in it so far.
@@ -39,7 +39,7 @@ def from_yaml(text: str) -> Any:
             is_mapping, values = open_[-1]
             is_key = is_mapping and len(values) % 2 == 0
             if isinstance(event, yaml.ScalarEvent):
-                values.append(event if is_key else _scalar(event))
+                values.append(event if is_key else _scalar(event, nothing))
             elif isinstance(event, yaml.CollectionStartEvent):
                 if is_key:
                     raise BadYaml(event.start_mark, "a text that begins with { or [ needs quotes")
@@ -70,10 +70,10 @@ def _slip(text: str, mark: Any) -> str:
     return next(slips, "")
 
 
-def _scalar(event: yaml.ScalarEvent) -> str | int | None:
+def _scalar(event: yaml.ScalarEvent, nothing: str | None) -> str | int | None:
     if not event.style:
         if event.value in _NOTHING:
-            return None
+            return nothing
         if _WHOLE_NUMBER.fullmatch(event.value):
             return int(event.value)
     return storable_text(event.value)

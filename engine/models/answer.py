@@ -1,13 +1,15 @@
 """One answer, gathered from a provider's events and judged when they end."""
 
+import json
 import re
 from typing import Any
 
 from engine.models.events import DONE, number_at
 from engine.models.profiles import Dialect, Fields
 from engine.models.refusals import Refusal
-from engine.models.request import Completion, Finish, ModelError, Request, Usage
+from engine.models.request import Completion, Finish, ModelError, Request, ToolCall, Usage
 from engine.models.tokens import estimate_tokens
+from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
@@ -15,6 +17,7 @@ _TOKENS_PER_MESSAGE = 4
 # No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
 _SIZE_PER_TOKEN = 8
 _SPARE_TEXT_TOKENS = 64
+_ESCAPE_EXCESS = 4
 # Some providers do not count thought towards the limit.
 _SPARE_THOUGHT_TOKENS = 4_096
 
@@ -39,6 +42,8 @@ class Answer:
         self._reported: Fields = {}
         self._half_character = ""
         self._shown = 0
+        self._calls = CallPieces()
+        self._called = 0
 
     @property
     def ended(self) -> bool:
@@ -48,7 +53,7 @@ class Answer:
     def overran(self) -> bool:
         tokens = self.request.max_tokens
         return (
-            self._shown > (tokens + _SPARE_TEXT_TOKENS) * _SIZE_PER_TOKEN
+            self._shown + self._called > (tokens + _SPARE_TEXT_TOKENS) * _SIZE_PER_TOKEN
             or self.received > (tokens + _SPARE_THOUGHT_TOKENS) * _SIZE_PER_TOKEN
         )
 
@@ -83,6 +88,11 @@ class Answer:
             self.received += len(details) if name else _size(_text_of(details)) + len(details)
         if isinstance(refusal := delta.get("refusal"), str) and refusal:
             self._keep("refusal", refusal)
+        if self.request.tools:
+            added = self._calls.add(delta)
+            # An escaped character takes six to write, and is no more prose for that.
+            self._called += max(_size(added) - _ESCAPE_EXCESS * added.count("\\u"), 0)
+            self.received += _size(added)
 
         content = delta.get("content")
         for part in content if isinstance(content, list) else [content]:
@@ -123,9 +133,10 @@ class Answer:
         total = number_at(self._reported, "total_tokens")
         if prompt and total and total > prompt + (written or 0):
             written = total - prompt
+        said = [*self._fields.values(), *(call.arguments for call in self._calls.whole())]
         return Usage(
             prompt_tokens=prompt or self._estimated_prompt_tokens(),
-            completion_tokens=written or sum(map(estimate_tokens, self._fields.values())),
+            completion_tokens=written or sum(map(estimate_tokens, said)),
             cached_tokens=number_at(self._reported, *self.dialect.cached_fields) or 0,
             cache_write_tokens=number_at(self._reported, *self.dialect.cache_write_fields) or 0,
             estimated=not prompt or (not written and self.received > 0),
@@ -133,7 +144,9 @@ class Answer:
 
     def _estimated_prompt_tokens(self) -> int:
         messages = self.request.messages
-        return sum(estimate_tokens(each["content"]) + _TOKENS_PER_MESSAGE for each in messages)
+        tools = (json.dumps([one.description, dict(one.parameters)]) for one in self.request.tools)
+        texts = [*(each["content"] for each in messages), *tools]
+        return sum(estimate_tokens(text) + _TOKENS_PER_MESSAGE for text in texts)
 
     def halted(self) -> Completion:
         self.visible.end(complete=False)
@@ -143,7 +156,7 @@ class Answer:
         """The finished answer, or the reason why it is none."""
         finish = self._finish()
         self.visible.end(complete=finish == "stop")
-        if self.visible.text:
+        if self.visible.text or self._calls.whole():
             return self._completion(finish)
         reasons = {self.finish_reason, self._native_reason.lower()}
         detail = f"No text. Finish reason: {self.finish_reason or 'none'} {self._native_reason}"
@@ -175,7 +188,16 @@ class Answer:
         message: Fields = {"role": "assistant", **self._fields}
         if self._details:
             message["reasoning_details"] = self._details
-        return Completion(self.visible.text, finish, self.usage(), message)
+        calls = tuple(
+            ToolCall(_storable(call.name), _storable(call.arguments))
+            for call in self._calls.whole()
+        )
+        if calls:
+            message["tool_calls"] = [
+                {"type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+                for call in calls
+            ]
+        return Completion(self.visible.text, finish, self.usage(), message, calls)
 
 
 def _failure(error: Any) -> ModelError:

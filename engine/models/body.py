@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from engine.models.profiles import Dialect, Fields
-from engine.models.request import Message, Request, Role
+from engine.models.request import Message, Request, Role, Tool
 
 _OPENING = "[The story begins.]"
 
@@ -12,6 +12,8 @@ _OPENING = "[The story begins.]"
 def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """The JSON to post to `/chat/completions`."""
     body: Fields = {"model": request.model, "messages": _messages(request, dialect)}
+    if request.verbatim is not None:
+        return body | _verbatim(request, dialect, stream=stream)
     limit = min(request.max_tokens, dialect.max_output_tokens or request.max_tokens)
     body |= dict.fromkeys(dialect.limit_fields, limit)
     body |= dialect.prose_extras if request.schema is None else dialect.data_extras
@@ -30,9 +32,34 @@ def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     elif request.schema is not None and dialect.json_mode == "object":
         body["response_format"] = {"type": "json_object"}
+    body |= tool_fields(request.tools)
     if stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
     return {key: value for key, value in body.items() if key not in dialect.refused}
+
+
+def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
+    """Changed only where this model is known to refuse a field or its value."""
+    body = {**(request.verbatim or {}), "stream": stream, **tool_fields(request.tools)}
+    if "max_tokens" in body:
+        limit = body.pop("max_tokens")
+        name = next(iter(n for n in dialect.limit_fields if n not in dialect.refused), "max_tokens")
+        body[name] = min(limit, dialect.max_output_tokens or limit)
+    if not dialect.temperature_while_thinking and dialect.will_think(request.reasoning):
+        body.pop("temperature", None)
+    if body.get("temperature", 0) > dialect.max_temperature:
+        body["temperature"] = dialect.max_temperature
+    return {key: value for key, value in body.items() if key not in dialect.refused}
+
+
+def tool_fields(tools: Iterable[Tool]) -> Fields:
+    """The model is left to choose, as some providers refuse to force a call while it thinks."""
+    functions = [
+        {"name": tool.name, "description": tool.description, "parameters": dict(tool.parameters)}
+        for tool in tools
+    ]
+    listed = [{"type": "function", "function": function} for function in functions]
+    return {"tools": listed} if listed else {}
 
 
 def _messages(request: Request, dialect: Dialect) -> list[Message]:
@@ -55,6 +82,8 @@ def _alternating(messages: Iterable[Message], *, system_role: bool) -> list[Mess
     for message in messages:
         at_top = not turns or turns[-1]["role"] == "system"
         role: Role = message["role"]
+        if "name" in message:
+            message = Message(role=role, content=f"{message['name']}: {message['content']}")
         if role == "system" and not (system_role and at_top):
             role = "user"
         if role == "assistant" and at_top:

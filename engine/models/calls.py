@@ -19,6 +19,8 @@ from engine.story.tables import chats
 
 log = structlog.get_logger()
 
+_CHAT = sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id"))
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -87,7 +89,8 @@ class Models:
             sent = sum(estimate_tokens(message["content"]) for message in request.messages)
             await record("interrupted", "", Usage(prompt_tokens=sent, estimated=True))
             raise
-        await record(answer.finish, answer.text, answer.usage)
+        said = [answer.text, *(f"{call.name}({call.arguments})" for call in answer.calls)]
+        await record(answer.finish, "\n".join(filter(None, said)), answer.usage)
         return answer
 
 
@@ -111,7 +114,7 @@ async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> N
 
 
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
-    if not await tx.value(sa.select(chats.c.id).where(chats.c.id == occasion.chat_id)):
+    if not await tx.value(_CHAT, id=occasion.chat_id):
         return  # The chat was deleted during the call.
     texts = {"prompt": storable_text(prompt), "answer": storable_text(answer)}
     await tx.insert(call_texts, call_id=call_id, chat_id=occasion.chat_id, **texts)

@@ -188,7 +188,7 @@ class Provider:
                 # Only now is it known that the changes were the cure.
                 self._learn(request.model, changes)
                 return response
-        raise ModelError(refusal.kind, detail=refusal.detail)
+        raise ModelError(refusal.kind_for(request), detail=refusal.detail)
 
     def _learn_from(self, answer: Answer) -> None:
         model, reasoning = answer.request.model, answer.request.reasoning

@@ -38,7 +38,8 @@ _KIND_BY_STATUS: dict[int, ErrorKind] = {
     529: "busy",
 }
 
-_ESSENTIAL = {"model", "messages", "stream"}
+_ESSENTIAL = {"model", "messages", "stream", "tools"}
+_TOOLS = r"\btools?\b|\btool[_-]|function[ _-]?(call|declaration)"
 _OTHER_NAMES = {
     "response_format": r"json[ _]schema|response_?schema|json mode|structured output|grammar",
     "stop": r"stop_?sequences",
@@ -82,6 +83,12 @@ class Refusal:
     @property
     def detail(self) -> str:
         return self.words if self.status == 200 else f"HTTP {self.status}: {self.words}"
+
+    def kind_for(self, request: Request) -> ErrorKind:
+        """OpenRouter answers 404 where a model takes no tools, and llama.cpp 500."""
+        about_tools = request.tools and (self.says(_TOOLS) or self.parameter.startswith("tools"))
+        vague = self.kind in ("rejected", "broken", "no_model")
+        return "no_tools" if about_tools and vague else self.kind
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words, re.IGNORECASE) is not None

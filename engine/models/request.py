@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from engine.errors import PlayError
 
@@ -17,6 +17,7 @@ ErrorKind = Literal[
     "no_model",
     "context",
     "rejected",
+    "no_tools",
     "empty",
     "stalled",
     "broken",
@@ -26,6 +27,24 @@ ErrorKind = Literal[
 class Message(TypedDict):
     role: Role
     content: str
+    name: NotRequired[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """Something that the model may call. `parameters` is the JSON schema of an object."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """`arguments` is as the model wrote it: meant to be JSON, and perhaps broken or cut off."""
+
+    name: str
+    arguments: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +58,9 @@ class Request:
     reasoning: Reasoning = "default"
     stop: Sequence[str] = ()
     schema: Mapping[str, Any] | None = None
+    tools: Sequence[Tool] = ()
+    verbatim: Mapping[str, Any] | None = None
+    """A preset's fields for the body, `stream` among them, in place of all that we would add."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +81,14 @@ class Completion:
     `text` is what may be shown. `message` is the assistant message as it arrived, reasoning
     included, for storage. `finish` is "stop" when the model ended, "length" at `max_tokens`,
     "stopped" when the caller halted it, and "cut" when it ran on past the limit or the provider
-    ended it early.
+    ended it early. `calls` are to the request's tools; with one, `text` may be empty.
     """
 
     text: str
     finish: Finish
     usage: Usage
     message: dict[str, Any] = field(default_factory=dict)
+    calls: tuple[ToolCall, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +123,10 @@ _WORDING: dict[ErrorKind, tuple[str, str]] = {
         "The model's provider refused the request.",
         "Try again in other words; the bot's operator can read the reason in the log.",
     ),
+    "no_tools": (
+        "The model's provider does not accept the tools that this chat's preset declares.",
+        "A host can send them as text again with `/chat preset set tools off`.",
+    ),
     "empty": ("The model gave an empty answer.", "Try again."),
     "stalled": ("The model stopped answering.", "Try again."),
     "broken": ("The model failed before it finished its answer.", "Try again."),
@@ -131,4 +158,4 @@ class ModelError(PlayError):
     @property
     def incurable(self) -> bool:
         """Whether the fault lies with this request or its answer, so that waiting will not help."""
-        return self.kind in ("empty", "rejected", "context")
+        return self.kind in ("empty", "rejected", "no_tools", "context")

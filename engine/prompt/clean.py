@@ -45,8 +45,7 @@ class Cleaned:
 
 def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped."""
-    text = _STRAY_TAG.sub("", _ECHOED.sub("", raw.replace("\x00", "")))
-    text, options = split_options(text, complete=complete)
+    text, options = split_options(without_echoes(raw.replace("\x00", "")), complete=complete)
     # A model often opens by repeating the player, which is no reason to lose the rest.
     while (line := players_line(text, players)) and not text[: line.start].strip():
         text = text[line.stop :]
@@ -56,13 +55,18 @@ def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = Tr
     return Cleaned(text.strip(), options, overran=False)
 
 
+def without_echoes(text: str) -> str:
+    """A model may copy the tagged notes that it was sent."""
+    return _STRAY_TAG.sub("", _ECHOED.sub("", text))
+
+
 def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, ...]]:
     """The text without its options blocks, and the options."""
     options: list[str] = []
     for block in _OPTIONS.finditer(text):
         lines = _OPTION_BREAK.split(block["body"])
         options += lines if block["end"] or complete else lines[:-1]
-    return _STRAY_END.sub("", _OPTIONS.sub("", text)), _tidy(options)
+    return _STRAY_END.sub("", _OPTIONS.sub("", text)), tidy_options(options)
 
 
 def whole_sentences(raw: str) -> str:
@@ -81,7 +85,8 @@ def whole_sentences(raw: str) -> str:
     return raw[:end]
 
 
-def _tidy(lines: Sequence[str]) -> tuple[str, ...]:
+def tidy_options(lines: Sequence[str]) -> tuple[str, ...]:
+    """Without bullets or repeats, and as many and as long as buttons allow."""
     options: dict[str, str] = {}
     for line in lines:
         option = _BULLET.sub("", one_line(line)).strip()

@@ -15,7 +15,7 @@ import json
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -37,6 +37,9 @@ class Script:
     delay: float = 0  # Seconds before each chunk.
     reasoning: str = ""
     reasoning_field: str = "reasoning_content"
+    # Tool calls after the text, as name and arguments. A text is sent as it is, even if broken.
+    calls: Sequence[tuple[str, str | Mapping[str, Any]]] = ()
+    call_indexes: bool = True  # False leaves `index` out of their deltas, as Gemini does.
     finish: str | None = "stop"  # None sends no finish reason.
     done: bool = True  # False leaves out `[DONE]`.
     usage: Mapping[str, Any] | Literal["counted"] | None = "counted"
@@ -64,6 +67,31 @@ class Script:
     def deltas(self) -> list[dict[str, Any]]:
         chunks = re.findall(r"\s*\S+|\s+", self.text) if self.chunks is None else self.chunks
         return [{"content": chunk} if isinstance(chunk, str) else dict(chunk) for chunk in chunks]
+
+    def tool_calls(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": f"call_{number}",
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "arguments": given if isinstance(given, str) else json.dumps(given),
+                },
+            }
+            for number, (name, given) in enumerate(self.calls)
+        ]
+
+    def call_deltas(self) -> Iterator[dict[str, Any]]:
+        for number, call in enumerate(self.tool_calls()):
+            index = {"index": number} if self.call_indexes else {}
+            opening = {"function": {"name": call["function"]["name"], "arguments": ""}}
+            yield {"tool_calls": [call | opening | index]}
+            for piece in re.findall(r".{1,16}", call["function"]["arguments"], re.DOTALL):
+                yield {"tool_calls": [{"function": {"arguments": piece}} | index]}
+
+    @property
+    def finish_reason(self) -> str | None:
+        return "tool_calls" if self.calls and self.finish == "stop" else self.finish
 
     def error_body(self) -> Any:
         if self.error is None or isinstance(self.error, str):
@@ -262,10 +290,12 @@ async def _whole(request: web.Request, body: Body, script: Script) -> web.Stream
     for delta in script.deltas():
         for key, value in delta.items():
             message[key] = message[key] + value if key in message else value
+    if script.calls:
+        message = {"content": None, **message, "tool_calls": script.tool_calls()}
     answer = {
         "object": "chat.completion",
         "model": body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": script.finish}],
+        "choices": [{"index": 0, "message": message, "finish_reason": script.finish_reason}],
         "usage": _usage(body, script),
     }
     await response.write(json.dumps(script.error_body() if script.error else answer).encode())
@@ -287,7 +317,7 @@ async def _stream(request: web.Request, body: Body, script: Script) -> web.Strea
     while True:
         if script.reasoning:
             await send_delta({script.reasoning_field: script.reasoning})
-        for sent, delta in enumerate(script.deltas(), 1):
+        for sent, delta in enumerate([*script.deltas(), *script.call_deltas()], 1):
             await asyncio.sleep(script.delay)
             await send_delta(delta)
             if script.gate and sent == script.gate_after:
@@ -308,7 +338,7 @@ async def _stream(request: web.Request, body: Body, script: Script) -> web.Strea
         await send({"choices": [], **error} if isinstance(error, dict) else error)
         return response
     if script.finish:
-        await send_delta({}, script.finish)
+        await send_delta({}, script.finish_reason)
     if (usage := _usage(body, script)) and body.get("stream_options", {}).get("include_usage"):
         await send({"choices": [], "usage": usage})
     if script.done:

@@ -1,0 +1,44 @@
+"""Data that an author wrote inside a text: JSON, JSON5 or YAML, perhaps in a code fence."""
+
+import re
+import textwrap
+from typing import Any
+
+import pyjson5
+
+from engine.file_yaml import BadYaml, from_yaml
+
+_FENCE = re.compile(r"^[ \t]*+```.*$", re.MULTILINE)
+_LIKE_JSON = re.compile(r"\s*+(?:[{\[]|/[/*])")
+
+
+class BadData(ValueError):
+    """Its text ends a sentence about the data, such as "is not valid JSON at line 3."."""
+
+
+def read_data(text: str) -> Any:
+    """In YAML only plain whole numbers are numbers, and a key with no value holds ""."""
+    text = textwrap.dedent(_FENCE.sub("", text.replace("\r\n", "\n").replace("\ufeff", "")))
+    fault = None
+    if _LIKE_JSON.match(text):
+        try:
+            return read_json5(text)
+        except BadData as error:
+            fault = error
+    try:
+        return from_yaml(text, nothing="")
+    except BadYaml as error:
+        raise fault or BadData(str(error)) from error
+
+
+def read_json5(text: str) -> Any:
+    try:
+        return pyjson5.decode(text)
+    except pyjson5.Json5NestingTooDeep as error:
+        raise BadData("is nested too deep.") from error
+    except pyjson5.Json5DecoderException as error:
+        near = re.search(r"near (\d+)", error.message)
+        line = text.count("\n", 0, int(near[1]) if near else None) + 1
+        unclosed = isinstance(error, pyjson5.Json5EOF)
+        cause = "a bracket or quote is never closed" if unclosed else "look for a comma or a quote"
+        raise BadData(f"is not valid JSON at line {line}: {cause}.") from error
