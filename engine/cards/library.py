@@ -16,6 +16,14 @@ from engine.names import MAX_NAME_LENGTH, name_key, shorten
 from engine.store.database import Tx
 from engine.story.ids import ChatId, ServerId
 
+_CARD = cards.select().where(cards.c.id == sa.bindparam("id"))
+_CAST = (
+    cards.select()
+    .join(chat_cards)
+    .where(chat_cards.c.chat_id == sa.bindparam("chat_id"))
+    .order_by(chat_cards.c.position)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class StoredCard:
@@ -59,7 +67,7 @@ async def cards_of(tx: Tx, server_id: ServerId) -> list[StoredCard]:
 
 
 async def get_card(tx: Tx, card_id: int) -> StoredCard:
-    stored = await tx.first(StoredCard, cards.select().where(cards.c.id == card_id))
+    stored = await tx.first(StoredCard, _CARD, id=card_id)
     assert stored is not None
     return stored
 
@@ -128,8 +136,7 @@ async def cast_in(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:
 
 
 async def cast_of(tx: Tx, chat_id: ChatId) -> list[StoredCard]:
-    query = cards.select().join(chat_cards).where(chat_cards.c.chat_id == chat_id)
-    return await tx.all(StoredCard, query.order_by(chat_cards.c.position))
+    return await tx.all(StoredCard, _CAST, chat_id=chat_id)
 
 
 async def speakers(tx: Tx, cache: CardCache, chat_id: ChatId) -> list[str]:

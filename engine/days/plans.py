@@ -12,6 +12,19 @@ from engine.story.ids import NodeId, PlayerId
 from engine.story.tables import nodes
 from engine.story.tree import Node
 
+_THAT_DAY = sa.and_(
+    day_plans.c.chat_id == sa.bindparam("chat_id"), day_plans.c.day == sa.bindparam("day")
+)
+_FIRST_DEPTH = sa.select(sa.func.min(day_plans.c.depth)).where(_THAT_DAY)
+_PLANS = (
+    sa.select(nodes.c.id.label("node_id"), *day_plans.c["player_id", "name", "text"])
+    .join_from(
+        nodes, day_plans, day_plans.c.node_id == sa.func.coalesce(nodes.c.take_of, nodes.c.id)
+    )
+    .where(_THAT_DAY, nodes.c.id.in_(tree.LINE_IDS))
+    .order_by(nodes.c.depth)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -63,17 +76,11 @@ async def add_plan(tx: Tx, head: Node, player_id: PlayerId, name: str, text: str
 
 async def plans_of(tx: Tx, last: Node, day: int) -> list[Plan]:
     """Those made on that day of this line, oldest first."""
-    that_day = sa.and_(day_plans.c.chat_id == last.chat_id, day_plans.c.day == day)
-    first = await tx.value(sa.select(sa.func.min(day_plans.c.depth)).where(that_day))
+    first = await tx.value(_FIRST_DEPTH, chat_id=last.chat_id, day=day)
     if first is None:
         return []
-    first_take = sa.func.coalesce(nodes.c.take_of, nodes.c.id)
-    query = (
-        sa.select(nodes.c.id.label("node_id"), *day_plans.c["player_id", "name", "text"])
-        .join_from(nodes, day_plans, day_plans.c.node_id == first_take)
-        .where(that_day, nodes.c.id.in_(tree.line_ids(last, from_depth=first)))
-    )
-    return await tx.all(Plan, query.order_by(nodes.c.depth))
+    within = tree.line_params(last, from_depth=first)
+    return await tx.all(Plan, _PLANS, chat_id=last.chat_id, day=day, **within)
 
 
 async def outline_at(tx: Tx, node_id: NodeId, *, edition: int | None = None) -> Outline | None:

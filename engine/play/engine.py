@@ -23,6 +23,7 @@ from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlaceId
+from engine.story.tree import Node
 
 log = structlog.get_logger()
 
@@ -101,9 +102,10 @@ class Engine(Core):
         async with self.turn_locks[branch_id]:
             while True:
                 branch, take = await self._next_take(branch_id)
-                closed = branch is not None and await self._close_if_due(branch)
-                if take:
-                    fresh = closed or take.parent.kind in _FRESH_STARTS
+                due = branch is not None and self._is_due(branch)
+                closed = due and await self._close_day(branch_id)
+                fresh = closed or (take is not None and take.parent.kind in _FRESH_STARTS)
+                if take and (due or fresh or await self._is_behind(take.parent)):
                     seconds = self.config.scribe_wait_seconds
                     await self.caught_up(branch_id, slow=fresh, seconds=seconds)
                     branch, take = await self._next_take(branch_id)
@@ -113,18 +115,22 @@ class Engine(Core):
             if branch and branch.version != branch.shown_version:
                 await self.show(branch.place_id)
 
-    async def _close_if_due(self, branch: Branch) -> bool:
+    def _is_due(self, branch: Branch) -> bool:
+        return branch.due_at is not None and branch.due_at <= self.db.clock()
+
+    async def _is_behind(self, head: Node) -> bool:
+        return any([await chore.is_behind(head) for chore in self.features.chores])
+
+    async def _close_day(self, branch_id: BranchId) -> bool:
         """Between turns. The clock may be waiting for one to end, or not have come round yet."""
-        if branch.due_at is None or branch.due_at > self.db.clock():
-            return False
         try:
             async with self.db.write() as tx:
-                closed = await closing.close_if_due(tx, branch.id, before_turn=True)
+                closed = await closing.close_if_due(tx, branch_id, before_turn=True)
         except Exception:
             # The turn is played all the same, and the clock tries again.
-            log.exception("a day could not be closed", branch_id=branch.id)
+            log.exception("a day could not be closed", branch_id=branch_id)
             return False
-        self.chores.wake(branch.id)
+        self.chores.wake(branch_id)
         return closed
 
     async def _next_take(self, branch_id: BranchId) -> tuple[Branch | None, Take | None]:

@@ -9,7 +9,7 @@ from engine.days.source import DaySource
 from engine.lore.source import LoreSource
 from engine.models.calls import Models
 from engine.play.introductions import Introductions
-from engine.prompt.offers import Chore, SlowChore, Source
+from engine.prompt.offers import QuickChore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
 from engine.world.past_reader import PastReader
@@ -21,7 +21,7 @@ from engine.world.source import WorldSource
 class Features:
     sources: tuple[Source, ...]
     """When room is short, the last of these loses its sections first."""
-    chores: tuple[Chore, ...]
+    chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
     slow_chores: tuple[SlowChore, ...]
     """These follow them, and only the turn after a plan or a day's end waits."""

@@ -1,5 +1,6 @@
 """What a place should show. A front end draws it, and records the messages that it used."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -21,9 +22,30 @@ from engine.story.turns import Turn
 # After a load or an undo, at most this many missing replies are posted again.
 MAX_REPOSTED_TURNS = 10
 
-Condition = sa.ColumnElement[bool]
+# These find a place's posts by the parameters `place`, `branch` and `at_depth`.
+_IN_PLACE = rows.c.place_id == sa.bindparam("place")
+_HERE = sa.and_(
+    rows.c.branch_id == sa.bindparam("branch"), _IN_PLACE, rows.c.status.in_(("live", "settled"))
+)
+_FROM_DEPTH = rows.c.depth >= sa.bindparam("at_depth")
+_LIVE = rows.c.status == "live"
+_DOOMED = rows.c.status == "doomed"
+_LOOSE = rows.c.depth.is_(None)
+_ANY_POST = sa.select(rows.c.id).where(_HERE).limit(1)
+_DOOM_DEEPER = (
+    rows.update().where(_HERE, rows.c.depth > sa.bindparam("at_depth")).values(status="doomed")
+)
 
-_SHOWING = rows.c.status.in_(("live", "settled"))
+_SHOWN = nodes.alias("shown")
+_HAS_POSTS = sa.exists().where(
+    _HERE,
+    rows.c.kind == "reply",
+    rows.c.depth == nodes.c.depth,
+    rows.c.node_id == _SHOWN.c.id,
+    sa.func.coalesce(_SHOWN.c.take_of, _SHOWN.c.id)
+    == sa.func.coalesce(nodes.c.take_of, nodes.c.id),
+)
+_BEFORE_TURN = nodes.c.turn_number < sa.bindparam("number")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +89,7 @@ async def screen(core: Core, place_id: PlaceId) -> Screen:
         plan = _Plan(core, tx, place_id, branch)
         current = await plan.current(branch) if branch else []
         items = [*await plan.at_rest(current), *current]
-        doomed = await posts.find_posts(tx, rows.c.place_id == place_id, rows.c.status == "doomed")
+        doomed = await posts.find_posts(tx, _IN_PLACE, _DOOMED, place=place_id)
     return Screen(branch, items, doomed[::-1])
 
 
@@ -99,24 +121,27 @@ class _Plan:
 
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
-        here = sa.and_(rows.c.branch_id == branch.id, rows.c.place_id == self._place_id, _SHOWING)
+        here = {"branch": branch.id, "place": self._place_id}
         head = await tree.get_node(tx, branch.head_id)
         last = await tree.last_turn(tx, head)
         kept = await _deepest_shown(tx, last, here)
-        await posts.set_status(tx, "doomed", here, rows.c.depth > (kept.depth if kept else -1))
+        depth = kept.depth if kept else -1
+        deepest = await posts.find_posts(tx, _HERE, _FROM_DEPTH, **here, at_depth=depth)
+        at_kept = [post for post in deepest if post.depth == depth]
+        if at_kept != deepest:
+            await tx.run(_DOOM_DEEPER, **here, at_depth=depth)
 
         due = [last]
         if kept and kept != last:
             number = max(kept.turn_number, last.turn_number - MAX_REPOSTED_TURNS)
-            first = await tree.nearest(tx, last, nodes.c.turn_number < number)
+            first = await tree.nearest(tx, last, _BEFORE_TURN, number=number)
             line = await tree.line(tx, last, from_depth=first.depth + 1 if first else 0)
             due = [kept, *(n for n in line if n.kind == "turn" and n.turn_number > number)]
 
         waiting = await inputs.unanswered(tx, branch.id)
         playable = not waiting and not (await chats.get_chat(tx, branch.chat_id)).paused
-        loose = await posts.find_posts(tx, here, rows.c.depth.is_(None), rows.c.status == "live")
-        if kept:
-            await self._doom_notices_after(kept, head, here)
+        loose = await posts.find_posts(tx, _HERE, _LOOSE, _LIVE, **here)
+        await self._doom_fallen_notices(at_kept, head)
         echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
 
         def echo(said: Input, node: Node | None) -> Item:
@@ -128,9 +153,7 @@ class _Plan:
             turn = await turns.read_turn(tx, node)
             own = []
             if node == kept:
-                own = await posts.find_posts(
-                    tx, here, rows.c.kind == "reply", rows.c.depth == node.depth
-                )
+                own = [post for post in at_kept if post.kind == "reply"]
             else:
                 items += [echo(said, node) for said in turn.inputs if said.kind == "choice"]
             # A draft's posts would be above whatever must first be posted afresh.
@@ -153,10 +176,10 @@ class _Plan:
             (before if notice.kind == "opening" else after).append(Item(notice, [], like))
         return [*before, *items, *after]
 
-    async def _doom_notices_after(self, turn: Node, head: Node, here: Condition) -> None:
+    async def _doom_fallen_notices(self, after_turn: list[Post], head: Node) -> None:
         """The turn stays, but the day's end that followed it may not."""
-        tx, following = self._tx, (rows.c.kind == "notice") & (rows.c.depth == turn.depth)
-        for post in await posts.find_posts(tx, here, following):
+        tx = self._tx
+        for post in (post for post in after_turn if post.kind == "notice"):
             notice = await outbox.get_notice(tx, post.subject_id)
             if notice and not await self._stands(notice, head):
                 await posts.put_post(tx, replace(post, status="doomed"))
@@ -170,9 +193,7 @@ class _Plan:
         """The other posts that still have buttons, and should lose them."""
         tx, branch = self._tx, self._branch
         taken = {post.message_id for item in current for post in item.posts}
-        live = await posts.find_posts(
-            tx, rows.c.place_id == self._place_id, rows.c.status == "live"
-        )
+        live = await posts.find_posts(tx, _IN_PLACE, _LIVE, place=self._place_id)
         live = [post for post in live if post.message_id not in taken]
         items = []
         for node_id in dict.fromkeys(post.node_id for post in live if post.kind == "reply"):
@@ -217,19 +238,8 @@ class _Plan:
         return Post(branch_id, self._place_id, "", None, kind, status, node_id, depth, subject_id)
 
 
-async def _deepest_shown(tx: Tx, last: Node, here: Condition) -> Node | None:
+async def _deepest_shown(tx: Tx, last: Node, here: Mapping[str, object]) -> Node | None:
     """The last turn of the line that has posts, showing it or another take of it."""
-    if not await tx.value(sa.select(rows.c.id).where(here).limit(1)):
+    if not await tx.value(_ANY_POST, **here):
         return None  # A new branch: the search would go back through its whole past.
-    shown = nodes.alias()
-    same_turn = sa.func.coalesce(shown.c.take_of, shown.c.id) == sa.func.coalesce(
-        nodes.c.take_of, nodes.c.id
-    )
-    has_posts = sa.exists().where(
-        here,
-        rows.c.kind == "reply",
-        rows.c.depth == nodes.c.depth,
-        rows.c.node_id == shown.c.id,
-        same_turn,
-    )
-    return await tree.nearest(tx, last, has_posts)
+    return await tree.nearest(tx, last, _HAS_POSTS, **here)

@@ -8,8 +8,9 @@ from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.ids import BranchId
 from engine.story.inputs import Input
+from engine.story.settings import Settings
 from engine.story.tree import Node
-from engine.story.turns import Section
+from engine.story.turns import Section, Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,15 @@ class Moment:
     """Fills in a card's macros."""
     carried: Mapping[str, Any] = field(default_factory=dict)
     """What the turn before handed on."""
+    settings: Settings = field(default_factory=Settings)
+    history: Sequence[Turn] = ()
+    """The turns that the prompt already holds, oldest first."""
+    trigger: str = "normal"
+    """Or `swipe`, `continue` or `impersonate`."""
+    character: str = ""
+    """The card's name."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The card's, unexpanded, for lore whose keys are looked for there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +68,13 @@ class Chore(Protocol):
 
     async def behind(self) -> list[Branch]:
         """The branches that a restart must take up again."""
+
+
+class QuickChore(Chore, Protocol):
+    """A chore that the next turn waits a little for."""
+
+    async def is_behind(self, head: Node) -> bool:
+        """Whether there may be anything to wait for. Every turn asks, so it is one look."""
 
 
 class SlowChore(Chore, Protocol):

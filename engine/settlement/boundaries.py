@@ -40,6 +40,7 @@ class Settlement:
 
 _OWN = [field.name for field in fields(Boundary)][1:]
 _SELECT = sa.select(nodes, *(boundaries.c[name] for name in _OWN)).join_from(boundaries, nodes)
+_AT_NODE = _SELECT.where(boundaries.c.node_id == sa.bindparam("node_id"))
 
 
 async def add_boundary(
@@ -56,7 +57,7 @@ async def add_boundary(
 
 
 async def get_boundary(tx: Tx, node_id: NodeId | None) -> Boundary | None:
-    row = node_id and await tx.row(_SELECT.where(boundaries.c.node_id == node_id))
+    row = node_id and await tx.row(_AT_NODE, node_id=node_id)
     return _boundary(row) if row else None
 
 

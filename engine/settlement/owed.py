@@ -17,6 +17,8 @@ DAILY_SECONDS = 24 * 3600
 # A time further off than this was set by a clock that has since been put right.
 _FURTHEST_SECONDS = 2 * DAILY_SECONDS
 
+_OWED = owed.select().where(owed.c.branch_id == sa.bindparam("branch_id"))
+
 
 @dataclass(frozen=True, slots=True)
 class Owed:
@@ -52,7 +54,7 @@ async def fail(tx: Tx, branch_id: BranchId) -> int:
 
 
 async def owed_by(tx: Tx, branch_id: BranchId) -> Owed | None:
-    return await tx.first(Owed, owed.select().where(owed.c.branch_id == branch_id))
+    return await tx.first(Owed, _OWED, branch_id=branch_id)
 
 
 async def next_retry(tx: Tx) -> float | None:

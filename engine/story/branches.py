@@ -12,6 +12,23 @@ from engine.story.tables import branches, chats, inputs
 
 MAIN = "main"
 
+_BY_ID = branches.select().where(branches.c.id == sa.bindparam("id"))
+_BY_PLACE = branches.select().where(branches.c.place_id == sa.bindparam("place_id"))
+_LOCK_BY_ID = _BY_ID.with_for_update(key_share=True)
+_LOCK_BY_PLACE = _BY_PLACE.with_for_update(key_share=True)
+# Parameters that are named after columns are set as well.
+_TOUCH = (
+    branches.update()
+    .where(branches.c.id == sa.bindparam("row_id"))
+    .values(version=branches.c.version + 1)
+)
+_MOVE = _TOUCH.where(branches.c.head_id == sa.bindparam("old_head_id")).values(
+    notice_id=None,
+    played_at=sa.bindparam("now"),
+    writing_since=None,
+    stirred_at=sa.func.coalesce(branches.c.stirred_at, sa.bindparam("now", type_=sa.Double)),
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Branch:
@@ -45,13 +62,11 @@ async def add_branch(
 
 
 async def get_branch(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Branch | None:
-    query = branches.select().where(branches.c.id == branch_id)
-    return await tx.first(Branch, query.with_for_update(key_share=True) if lock else query)
+    return await tx.first(Branch, _LOCK_BY_ID if lock else _BY_ID, id=branch_id)
 
 
 async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
-    query = branches.select().where(branches.c.place_id == place_id)
-    return await tx.first(Branch, query.with_for_update(key_share=True) if lock else query)
+    return await tx.first(Branch, _LOCK_BY_PLACE if lock else _BY_PLACE, place_id=place_id)
 
 
 async def branches_of(tx: Tx, chat_id: ChatId) -> list[Branch]:
@@ -62,17 +77,8 @@ async def branches_of(tx: Tx, chat_id: ChatId) -> list[Branch]:
 
 async def move_head(tx: Tx, branch: Branch, to: NodeId) -> None:
     """Compare and swap: raises Stale if the head has moved since `branch` was read."""
-    moved = await tx.run(
-        branches.update()
-        .where(branches.c.id == branch.id, branches.c.head_id == branch.head_id)
-        .values(
-            head_id=to,
-            notice_id=None,
-            version=branches.c.version + 1,
-            played_at=tx.now,
-            writing_since=None,
-            stirred_at=sa.func.coalesce(branches.c.stirred_at, tx.now),
-        )
+    moved = await tx.change_row(
+        _MOVE, row_id=branch.id, old_head_id=branch.head_id, head_id=to, now=tx.now
     )
     if not moved:
         raise Stale("The story moved on in the meantime.", remedy="Look again, then try again.")
@@ -87,7 +93,7 @@ async def add_aside(tx: Tx, branch: Branch, node_id: NodeId) -> None:
 
 async def touch(tx: Tx, branch_id: BranchId, **changes: object) -> None:
     """Record that the branch's place needs redrawing."""
-    await tx.update(branches, branch_id, version=branches.c.version + 1, **changes)
+    await tx.change_row(_TOUCH, row_id=branch_id, **changes)
 
 
 async def mark_shown(tx: Tx, branch: Branch) -> None:

@@ -11,6 +11,10 @@ from engine.story import tree
 from engine.story.tables import carried, turns
 from engine.story.tree import Node
 
+_OF_TURN = sa.select(carried.c.id, carried.c.contents).where(
+    turns.c.node_id == sa.bindparam("node_id"), carried.c.id == turns.c.carried_id
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Carried:
@@ -23,10 +27,7 @@ async def last_carried(tx: Tx, head: Node) -> Carried:
     if head.turn_number < 0:
         return Carried()
     turn = await tree.last_turn(tx, head)
-    query = sa.select(carried.c.id, carried.c.contents).where(
-        turns.c.node_id == turn.id, carried.c.id == turns.c.carried_id
-    )
-    return Carried(*row) if (row := await tx.row(query)) else Carried()
+    return Carried(*row) if (row := await tx.row(_OF_TURN, node_id=turn.id)) else Carried()
 
 
 async def carried_at(tx: Tx, head: Node) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from engine.store.database import Tx
 from engine.story.ids import ChatId, PlaceId, PlayerId, ServerId
 from engine.story.tables import chats
 
+_CHAT = chats.select().where(chats.c.id == sa.bindparam("id"))
+
 
 @dataclass(frozen=True, slots=True)
 class Chat:
@@ -40,7 +42,7 @@ async def add_chat(
 
 
 async def get_chat(tx: Tx, chat_id: ChatId) -> Chat:
-    chat = await tx.first(Chat, chats.select().where(chats.c.id == chat_id))
+    chat = await tx.first(Chat, _CHAT, id=chat_id)
     if chat is None:
         raise LookupError(f"chat {chat_id}")
     return chat

@@ -16,6 +16,11 @@ InputKind = Literal["message", "choice"]
 InputStatus = Literal["waiting", "held", "played", "dropped"]
 
 _UNANSWERED = inputs.c.status.in_(("waiting", "held"))
+_AWAITING = (
+    inputs.select()
+    .where(inputs.c.branch_id == sa.bindparam("branch_id"), _UNANSWERED, inputs.c.text != "")
+    .order_by(inputs.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,17 +66,12 @@ async def add_input(
 
 
 async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
-    query = inputs.select().where(
-        inputs.c.branch_id == branch_id,
-        _UNANSWERED,
-        inputs.c.text != "",
-    )
-    return await tx.all(Input, query.order_by(inputs.c.id))
+    return await tx.all(Input, _AWAITING, branch_id=branch_id)
 
 
 async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:
-    if ids := list(ids):
-        await tx.run(inputs.update().where(inputs.c.id.in_(ids)).values(status=status))
+    for input_id in ids:
+        await tx.update(inputs, input_id, status=status)
 
 
 async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[InputId, BranchId]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import sqlalchemy as sa
+
 from engine.store.database import Tx
 from engine.story.branches import touch
 from engine.story.ids import BranchId
@@ -16,6 +18,12 @@ NoticeKind = Literal[
     "opening", "note", "warning", "failure", "rollback", "load", "plan", "outline", "evening"
 ]
 _WITH_BUTTON = ("failure", "rollback", "load")
+
+_UNPOSTED = (
+    outbox.select()
+    .where(outbox.c.branch_id == sa.bindparam("branch_id"), ~outbox.c.posted)
+    .order_by(outbox.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +62,7 @@ async def last_of_kind(tx: Tx, branch_id: BranchId, kind: NoticeKind) -> Notice 
 
 
 async def unposted(tx: Tx, branch_id: BranchId) -> list[Notice]:
-    query = outbox.select().where(outbox.c.branch_id == branch_id, ~outbox.c.posted)
-    return await tx.all(Notice, query.order_by(outbox.c.id))
+    return await tx.all(Notice, _UNPOSTED, branch_id=branch_id)
 
 
 async def mark_posted(tx: Tx, notice_id: int) -> None:

@@ -12,6 +12,21 @@ from engine.story.chats import Chat
 from engine.story.ids import ChatId, PlayerId, ServerId
 from engine.story.tables import chats, personas, players
 
+_PLAYERS = (
+    players.select()
+    .where(players.c.chat_id == sa.bindparam("chat_id"))
+    .order_by(players.c.first_played_at.asc().nulls_last(), players.c.player_id)
+)
+_PERSONAS = (
+    personas.select()
+    .where(
+        personas.c.server_id == sa.bindparam("server_id"),
+        personas.c.player_id.in_(sa.bindparam("player_ids")),
+        personas.c.chat_id.is_(None) | (personas.c.chat_id == sa.bindparam("chat_id")),
+    )
+    .order_by(personas.c.chat_id.asc().nulls_first())
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Player:
@@ -30,10 +45,7 @@ class Persona:
 
 async def players_of(tx: Tx, chat_id: ChatId) -> list[Player]:
     """In the order in which they first played. A starter who has not played comes last."""
-    order = (players.c.first_played_at.asc().nulls_last(), players.c.player_id)
-    return await tx.all(
-        Player, players.select().where(players.c.chat_id == chat_id).order_by(*order)
-    )
+    return await tx.all(Player, _PLAYERS, chat_id=chat_id)
 
 
 async def enrol(
@@ -64,12 +76,9 @@ async def personas_of(
     tx: Tx, server_id: ServerId, chat_id: ChatId | None, player_ids: list[PlayerId]
 ) -> dict[PlayerId, Persona]:
     """Each player's persona for the chat, else their own for the server."""
-    query = personas.select().where(
-        personas.c.server_id == server_id,
-        personas.c.player_id.in_(player_ids),
-        personas.c.chat_id.is_(None) | (personas.c.chat_id == chat_id),
+    found = await tx.all(
+        Persona, _PERSONAS, server_id=server_id, chat_id=chat_id, player_ids=player_ids
     )
-    found = await tx.all(Persona, query.order_by(personas.c.chat_id.asc().nulls_first()))
     return {persona.player_id: persona for persona in found}
 
 

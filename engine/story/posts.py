@@ -1,7 +1,8 @@
 """Which messages in a place show which turn, input or notice."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -14,6 +15,8 @@ PostKind = Literal["reply", "draft", "echo", "notice"]
 # live: will need redrawing (it has buttons, or is provisional). settled: shown, and at rest.
 # doomed: to be deleted. retired: left behind by a branch that has since left the place.
 PostStatus = Literal["live", "settled", "doomed", "retired"]
+
+_REPLACE = posts.update().where(posts.c.message_id == sa.bindparam("message"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +37,19 @@ class Post:
 
 async def put_post(tx: Tx, post: Post) -> None:
     values = {name: getattr(post, name) for name in Post.__dataclass_fields__}
-    same = posts.c.message_id == post.message_id
-    if not await tx.run(posts.update().where(same).values(values)):
+    if not await tx.change_row(_REPLACE, message=post.message_id, **values):
         await tx.insert(posts, **values)
 
 
-async def find_posts(tx: Tx, *conditions: sa.ColumnElement[bool]) -> list[Post]:
+async def find_posts(tx: Tx, *conditions: sa.ColumnElement[bool], **params: Any) -> list[Post]:
     """In the order in which they were sent."""
-    return await tx.all(Post, posts.select().where(*conditions).order_by(posts.c.id))
+    return await tx.all(Post, _those_that_meet(*conditions), **params)
+
+
+@lru_cache(64)
+def _those_that_meet(*conditions: sa.ColumnElement[bool]) -> sa.Executable:
+    """Built once for conditions that are themselves built once."""
+    return posts.select().where(*conditions).order_by(posts.c.id)
 
 
 async def get_post(tx: Tx, message_id: str) -> Post | None:

@@ -11,6 +11,8 @@ from engine.story.chats import Chat
 from engine.story.ids import ServerId
 from engine.story.tables import servers
 
+_DEFAULTS = sa.select(servers.c.settings).where(servers.c.id == sa.bindparam("id"))
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -37,7 +39,7 @@ class Settings(BaseModel):
 
 async def server_defaults(tx: Tx, server_id: ServerId) -> dict[str, Any]:
     """Only what was chosen is stored, so the rest follows Greenroom's own defaults."""
-    return await tx.value(sa.select(servers.c.settings).where(servers.c.id == server_id)) or {}
+    return await tx.value(_DEFAULTS, id=server_id) or {}
 
 
 async def put_server_defaults(tx: Tx, server_id: ServerId, values: Mapping[str, Any]) -> None:
@@ -45,7 +47,15 @@ async def put_server_defaults(tx: Tx, server_id: ServerId, values: Mapping[str, 
 
 
 async def settings_for(tx: Tx, server_id: ServerId, chat: Chat | None) -> Settings:
-    return Settings(**await server_defaults(tx, server_id) | (chat.settings if chat else {}))
+    return Settings(
+        **overridden(await server_defaults(tx, server_id), chat.settings if chat else {})
+    )
+
+
+def overridden(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A chat's choices over its server's. Those for the lore scan are inherited one by one."""
+    scan = {**defaults.get("lore_scan", {}), **own.get("lore_scan", {})}
+    return {**defaults, **own} | ({"lore_scan": scan} if scan else {})
 
 
 async def servers_allowing_dms(tx: Tx) -> list[ServerId]:

@@ -7,11 +7,13 @@ parent's segment.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from engine.store.database import Tx
+from engine.store.schema import RowId
 from engine.story.ids import ChatId, NodeId
 from engine.story.tables import chats, lineage, nodes, segments
 
@@ -20,6 +22,24 @@ NodeKind = Literal["root", "turn", "correction", "plan", "day_end"]
 _OPEN_END = 2**62
 # Made once: building an alias costs more than running a query on it.
 _ANCESTOR = nodes.alias("ancestor")
+
+_NODE = nodes.select().where(nodes.c.id == sa.bindparam("id"))
+_IS_TURN = nodes.c.kind == "turn"
+_LOCK_CHAT = (
+    sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id")).with_for_update(key_share=True)
+)
+_SEGMENT = sa.select(nodes.c.segment_id).where(nodes.c.id == sa.bindparam("id"))
+_TAKEN = sa.select(nodes.c.id).where(
+    nodes.c.segment_id == sa.bindparam("segment_id"), nodes.c.depth == sa.bindparam("depth")
+)
+_TAKES = (
+    nodes.select()
+    .where(
+        nodes.c.parent_id == sa.bindparam("parent_id"),
+        sa.func.coalesce(nodes.c.take_of, nodes.c.id) == sa.bindparam("first_take"),
+    )
+    .order_by(nodes.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +73,7 @@ class Node:
 
 
 async def get_node(tx: Tx, node_id: NodeId | None) -> Node:
-    node = await tx.first(Node, nodes.select().where(nodes.c.id == node_id))
+    node = await tx.first(Node, _NODE, id=node_id)
     if node is None:
         raise LookupError(f"node {node_id}")
     return node
@@ -92,17 +112,11 @@ async def append(tx: Tx, parent: Node, kind: NodeKind, *, take_of: NodeId | None
 
 async def _segment_of(tx: Tx, node: Node) -> int:
     # Two branches of one chat may reach for the same segment. SQLite has one writer anyway.
-    lock = sa.select(chats.c.id).where(chats.c.id == node.chat_id).with_for_update(key_share=True)
-    await tx.value(lock)
-    segment_id: int | None = await tx.value(
-        sa.select(nodes.c.segment_id).where(nodes.c.id == node.id)
-    )
+    await tx.value(_LOCK_CHAT, id=node.chat_id)
+    segment_id: int | None = await tx.value(_SEGMENT, id=node.id)
     if segment_id is not None:
         return segment_id
-    taken = sa.select(nodes.c.id).where(
-        nodes.c.segment_id == node.line_id, nodes.c.depth == node.depth
-    )
-    if node.line_id is not None and await tx.value(taken) is None:
+    if node.line_id and not await tx.value(_TAKEN, segment_id=node.line_id, depth=node.depth):
         segment_id = node.line_id
     else:
         segment_id = await tx.insert(segments, chat_id=node.chat_id)
@@ -124,17 +138,45 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
 
     A derived record is visible from `head` when its node's id is among these.
     """
+    return _line_ids(**line_params(head, from_depth=from_depth))
+
+
+def line_params(head: Node, *, from_depth: int) -> dict[str, Any]:
+    """For a statement that holds `LINE_IDS`."""
+    return {
+        "head_id": head.id,
+        "head_depth": head.depth,
+        "head_line_id": head.line_id,
+        "from_depth": from_depth,
+    }
+
+
+def _line_ids(
+    head_id: Any, head_depth: Any, head_line_id: Any, from_depth: Any
+) -> sa.CompoundSelect[*tuple[NodeId]]:
     ancestor = _ANCESTOR
-    last = sa.case((lineage.c.last_depth < head.depth, lineage.c.last_depth), else_=head.depth - 1)
+    last = sa.case((lineage.c.last_depth < head_depth, lineage.c.last_depth), else_=head_depth - 1)
     stretch = sa.and_(
         ancestor.c.segment_id == lineage.c.ancestor_id, ancestor.c.depth.between(from_depth, last)
     )
     return sa.union_all(
         sa.select(ancestor.c.id)
         .select_from(lineage.join(ancestor, stretch))
-        .where(lineage.c.segment_id == head.line_id, lineage.c.last_depth >= from_depth),
-        sa.select(ancestor.c.id).where(ancestor.c.id == head.id, ancestor.c.depth >= from_depth),
+        .where(lineage.c.segment_id == head_line_id, lineage.c.last_depth >= from_depth),
+        sa.select(ancestor.c.id).where(ancestor.c.id == head_id, ancestor.c.depth >= from_depth),
     )
+
+
+LINE_IDS = _line_ids(
+    sa.bindparam("head_id", type_=RowId),
+    sa.bindparam("head_depth", type_=RowId),
+    sa.bindparam("head_line_id", type_=RowId),
+    sa.bindparam("from_depth", type_=RowId),
+)
+"""`line_ids` for a statement that is built once, and run with `line_params`."""
+
+_LINE = nodes.select().where(nodes.c.id.in_(LINE_IDS))
+_OLDEST_FIRST = _LINE.order_by(nodes.c.depth)
 
 
 async def on_line(tx: Tx, head: Node, node_id: NodeId) -> bool:
@@ -153,33 +195,37 @@ async def line(tx: Tx, head: Node, *, from_depth: int) -> list[Node]:
     """The nodes from a depth down to the head, oldest first."""
     if from_depth >= head.depth:
         return [head] if from_depth == head.depth else []
-    within = nodes.c.id.in_(line_ids(head, from_depth=from_depth))
-    return await tx.all(Node, nodes.select().where(within).order_by(nodes.c.depth))
+    return await tx.all(Node, _OLDEST_FIRST, **line_params(head, from_depth=from_depth))
 
 
-async def nearest(tx: Tx, head: Node, condition: sa.ColumnElement[bool]) -> Node | None:
+async def nearest(
+    tx: Tx, head: Node, condition: sa.ColumnElement[bool], **params: Any
+) -> Node | None:
     """The last node of the line that meets a condition, at a cost that grows with its distance."""
-    reach = 8
+    query, reach = _last_that_meets(condition), 8
     while True:
-        within = nodes.c.id.in_(line_ids(head, from_depth=head.depth - reach))
-        query = nodes.select().where(within, condition).order_by(nodes.c.depth.desc()).limit(1)
-        if (node := await tx.first(Node, query)) or reach >= head.depth:
+        within = line_params(head, from_depth=head.depth - reach)
+        if (node := await tx.first(Node, query, **within, **params)) or reach >= head.depth:
             return node
         reach *= 8
 
 
+@lru_cache(64)
+def _last_that_meets(condition: sa.ColumnElement[bool]) -> sa.Executable:
+    """Built once for a condition that is itself built once."""
+    return _LINE.where(condition).order_by(nodes.c.depth.desc()).limit(1)
+
+
 async def last_turn(tx: Tx, head: Node) -> Node:
     """The turn that a branch stands on. Every branch has one, if only an empty greeting."""
-    turn = head if head.kind == "turn" else await nearest(tx, head, nodes.c.kind == "turn")
+    turn = head if head.kind == "turn" else await nearest(tx, head, _IS_TURN)
     assert turn is not None
     return turn
 
 
 async def takes(tx: Tx, parent_id: NodeId | None, first_take: NodeId) -> list[Node]:
     """The takes of one node under one parent, oldest first."""
-    same = sa.func.coalesce(nodes.c.take_of, nodes.c.id) == first_take
-    query = nodes.select().where(nodes.c.parent_id == parent_id, same).order_by(nodes.c.id)
-    return await tx.all(Node, query)
+    return await tx.all(Node, _TAKES, parent_id=parent_id, first_take=first_take)
 
 
 async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:

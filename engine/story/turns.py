@@ -8,6 +8,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from engine.store.database import Tx, record
+from engine.store.schema import RowId
 from engine.story import tree
 from engine.story.carried import keep_carried
 from engine.story.ids import NodeId
@@ -19,6 +20,7 @@ Origin = Literal["greeting", "reply", "swipe", "continue", "scene", "narration"]
 Finish = Literal["stop", "length", "stopped", "cut", "repeat"]
 
 _PREFIX = (turn_calls.c.history_from, turn_calls.c.sections_from)
+_PREFIX_OF = sa.select(*_PREFIX).filter_by(node_id=sa.bindparam("node_id"), position=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,10 @@ class Reply:
     def text(self) -> str:
         return "\n\n".join(part.text for part in self.parts)
 
+    @property
+    def written(self) -> str:
+        return "\n\n".join(part.written for part in self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -118,14 +124,15 @@ async def add_turn(
 
 
 async def read_turn(tx: Tx, node: Node) -> Turn:
-    (turn,) = await _read(tx, [node.id])
+    (turn,) = await _read(tx, _OF_ONE, node_id=node.id)
     return turn
 
 
 async def read_turns(tx: Tx, head: Node, *, from_depth: int) -> list[Turn]:
     """The turns of the head's line from a depth on, oldest first."""
-    only_head = from_depth == head.depth
-    return await _read(tx, [head.id] if only_head else tree.line_ids(head, from_depth=from_depth))
+    if from_depth == head.depth:
+        return await _read(tx, _OF_ONE, node_id=head.id)
+    return await _read(tx, _OF_LINE, **tree.line_params(head, from_depth=from_depth))
 
 
 async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
@@ -133,34 +140,48 @@ async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
     if head.turn_number < 0:
         return Prefix(), []
     last = await tree.last_turn(tx, head)
-    query = sa.select(*_PREFIX)
-    prefix = await tx.first(Prefix, query.filter_by(node_id=last.id, position=0))
+    prefix = await tx.first(Prefix, _PREFIX_OF, node_id=last.id)
     assert prefix is not None
     return prefix, await read_turns(tx, last, from_depth=prefix.history_from)
 
 
-async def _read(tx: Tx, ids: Sequence[NodeId] | sa.CompoundSelect[*tuple[NodeId]]) -> list[Turn]:
+class _Queries:
+    """What reads the turns at these nodes."""
+
+    def __init__(self, ids: Sequence[sa.BindParameter[Any]] | sa.SelectBase) -> None:
+        self.inputs = (
+            sa.select(turn_inputs.c.node_id, inputs)
+            .join_from(turn_inputs, inputs)
+            .where(turn_inputs.c.node_id.in_(ids))
+            .order_by(inputs.c.id)
+        )
+        self.parts = (
+            reply_parts.select()
+            .where(reply_parts.c.node_id.in_(ids))
+            .order_by(reply_parts.c.position)
+        )
+        self.turns = (
+            sa.select(
+                nodes, *turns.c["origin", "finish", "options"], turn_calls.c.appended, *_PREFIX
+            )
+            .join_from(nodes, turns)
+            .join_from(nodes, turn_calls)
+            .where(nodes.c.id.in_(ids), turn_calls.c.position == 0)
+            .order_by(nodes.c.depth)
+        )
+
+
+_OF_ONE = _Queries([sa.bindparam("node_id", type_=RowId)])
+_OF_LINE = _Queries(tree.LINE_IDS)
+
+
+async def _read(tx: Tx, queries: _Queries, **params: Any) -> list[Turn]:
     said: dict[NodeId, list[Input]] = defaultdict(list)
-    for row in await tx.rows(
-        sa.select(turn_inputs.c.node_id, inputs)
-        .join_from(turn_inputs, inputs)
-        .where(turn_inputs.c.node_id.in_(ids))
-        .order_by(inputs.c.id)
-    ):
+    for row in await tx.rows(queries.inputs, **params):
         said[row.node_id].append(record(Input, row))
     parts: dict[NodeId, list[Part]] = defaultdict(list)
-    for row in await tx.rows(
-        reply_parts.select().where(reply_parts.c.node_id.in_(ids)).order_by(reply_parts.c.position)
-    ):
+    for row in await tx.rows(queries.parts, **params):
         parts[row.node_id].append(record(Part, row))
-    query = (
-        sa.select(
-            nodes, turns.c.origin, turns.c.finish, turns.c.options, turn_calls.c.appended, *_PREFIX
-        )
-        .join_from(nodes, turns)
-        .join_from(nodes, turn_calls)
-        .where(nodes.c.id.in_(ids), turn_calls.c.position == 0)
-    )
     return [
         Turn(
             record(Node, row),
@@ -174,5 +195,5 @@ async def _read(tx: Tx, ids: Sequence[NodeId] | sa.CompoundSelect[*tuple[NodeId]
                 prefix=record(Prefix, row),
             ),
         )
-        for row in await tx.rows(query.order_by(nodes.c.depth))
+        for row in await tx.rows(queries.turns, **params)
     ]

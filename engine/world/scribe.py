@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from engine.cards import library
+from engine.cards.library import CardCache
 from engine.config import Config
 from engine.locks import Locks
 from engine.models.calls import Models, Occasion
@@ -12,6 +14,7 @@ from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
 from engine.store.database import Database, Tx
@@ -25,16 +28,19 @@ from engine.world.changes import dated
 from engine.world.ops import patch_schema
 from engine.world.past import is_unread
 from engine.world.patch import Outcome, apply_patch
-from engine.world.snapshots import carried_through, last_snapshot, put_state
+from engine.world.snapshots import carried_through, has_state, last_snapshot, put_state
 from engine.world.source import state_lines
 from engine.world.state import WorldState
 from engine.world.tables import scribe_failures, world_states
+from engine.world.value_rules import Workings, WorkingsCache
+from engine.world.values import USER
 
 # After this many failures in a row the host is told. If they were all on one turn, and waiting
 # will not cure them, that turn is passed over so that it cannot hold up the rest.
 PATIENCE = 3
 _ANSWER_TOKENS = 700
 _SCHEMA = patch_schema()
+_VALUES_SCHEMA = patch_schema(with_values=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +59,16 @@ class Scribe:
     def __init__(self, db: Database, models: Models, config: Config) -> None:
         self._db, self._models, self._config = db, models, config
         self._locks = Locks()
+        self._workings = WorkingsCache()
 
     async def behind(self) -> list[Branch]:
         recorded = sa.exists().where(world_states.c.node_id == branch_rows.c.head_id)
         async with self._db.read() as tx:
             return await branches.running(tx, ~recorded)
+
+    async def is_behind(self, head: Node) -> bool:
+        async with self._db.read() as tx:
+            return not await has_state(tx, head)
 
     async def catch_up(self, branch_id: BranchId, *, insist: bool = False) -> None:
         """Record the branch's nodes that have no state, up to the first failure.

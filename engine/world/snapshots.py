@@ -18,6 +18,10 @@ from engine.world.tables import corrections, world_states
 
 HAS_STATE = sa.exists().where(world_states.c.node_id == nodes.c.id)
 
+_AT_NODE = world_states.c.node_id == sa.bindparam("node_id")
+_STATE = sa.select(world_states.c.state, world_states.c.warnings).where(_AT_NODE)
+_RECORDED = sa.select(world_states.c.node_id).where(_AT_NODE)
+
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
@@ -35,14 +39,17 @@ class Known:
     warnings: list[str]
 
 
+async def has_state(tx: Tx, node: Node) -> bool:
+    return await tx.value(_RECORDED, node_id=node.id) is not None
+
+
 async def last_snapshot(tx: Tx, head: Node) -> Snapshot:
-    query = world_states.select()
-    if row := await tx.row(query.where(world_states.c.node_id == head.id)):
+    if row := await tx.row(_STATE, node_id=head.id):
         pending = []
     else:
         node = await tree.nearest(tx, head, HAS_STATE)
         assert node is not None, "a chat's root is given a state when it starts"
-        row = await tx.row(query.where(world_states.c.node_id == node.id))
+        row = await tx.row(_STATE, node_id=node.id)
         assert row is not None
         pending = await tree.line(tx, head, from_depth=node.depth + 1)
     return Snapshot(WorldState.model_validate(row.state), row.warnings, pending)
