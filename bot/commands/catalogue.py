@@ -11,6 +11,7 @@ from bot.commands import (
     library_exports,
     looking_back,
     lore,
+    lore_settings,
     overviews,
     personas,
     replies,
@@ -39,6 +40,7 @@ _MODULES = (
     exports,
     cards,
     lore,
+    lore_settings,
     library_exports,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]

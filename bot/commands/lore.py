@@ -67,10 +67,16 @@ async def attach(
     context: Context,
     book: Annotated[str, Arg("Which lorebook", _books_or_in_use)],
     detach: Annotated[bool, Arg("Stop using it instead")] = False,
+    to: Annotated[
+        lorebooks.Users, Arg("This chat, every chat with its card, or every chat on the server")
+    ] = "chat",
 ) -> Answer:
     """Use a lorebook in this chat, or stop using it"""
-    stored = await lorebooks.attach(context.engine, context.seat, book, on=not detach)
-    return View(f"This chat {'no longer' if detach else 'now'} uses “{stored.name}”.")
+    stored = await lorebooks.attach(context.engine, context.seat, book, on=not detach, to=to)
+    if to == "chat":
+        return View(f"This chat {'no longer' if detach else 'now'} uses “{stored.name}”.")
+    chats = "every chat with this card" if to == "card" else "every chat on this server"
+    return View(f"“{stored.name}” is {'no longer' if detach else 'now'} attached to {chats}.")
 
 
 @action("attach")
@@ -92,6 +98,7 @@ async def list_page(context: Context, page: int) -> Answer:
     for one in page_of(found, page):
         facts = [_entries_count(one.entries)]
         facts += ["part of a card"] * one.book.belongs_to_card + ["used here"] * one.attached_here
+        facts += ["used in every chat"] * one.everywhere
         fields.append((one.book.name, " · ".join(facts)))
     return View(
         "" if found else "There are none. `/lore load` or `/lore add` makes one.",

@@ -40,7 +40,7 @@ from engine.store.database import Database, Row, Tx
 from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
-from engine.story.settings import server_defaults
+from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
 from engine.story.tables import nodes, turn_inputs
 from engine.world.changes import Change, changes
@@ -123,7 +123,7 @@ async def _chat(tx: Tx, cards: CardCache, branch: Branch) -> World:
         name=chat.name,
         started_by=chat.started_by,
         age_restricted=branch.age_restricted,
-        settings=await server_defaults(tx, chat.server_id) | chat.settings,
+        settings=overridden(await server_defaults(tx, chat.server_id), chat.settings),
         canon=await shelf.canon_of(tx, cards, chat.id),
         members=members,
         days=[],

@@ -4,46 +4,16 @@ from enum import Enum, auto
 from random import Random
 
 from engine.files import quoted
+from engine.lore.budget import Budget
 from engine.lore.groups import group_losers
 from engine.lore.scan import Reading
 from engine.lore.settings import MAX_DEPTH, MAX_STEPS, ScanSettings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
 from engine.lore.timers import Timers
-from engine.models.tokens import estimate_tokens
 
-# Macros can make each entry huge, so only this much beyond the budget is expanded and measured.
-_MOST_CHARS_READ = 2_000_000
-_CHARS_PER_ENTRY = 200
 # Each pass weighs again the entries that are still waiting, and a book can keep thousands so.
 _MOST_WEIGHED = 200_000
-
-
-class Budget:
-    """Admits entries while they fit. An exact one closes at the first that does not."""
-
-    def __init__(self, tokens: int, *, exact: bool) -> None:
-        self.tokens = self._left = tokens
-        self.closed = False
-        self._exact = exact
-        self._chars_left = _MOST_CHARS_READ + 20 * tokens
-
-    @property
-    def worn_out(self) -> bool:
-        return self._chars_left < 0
-
-    def refusal(self, one: Ready, text: str) -> str:
-        """Why there is no room for the entry's expanded text. Empty if it is admitted."""
-        self._chars_left -= len(text) + len(one.entry.content) + _CHARS_PER_ENTRY
-        tokens = estimate_tokens(text) + 1
-        # Without a preset, the budget is also what keeps room in the context for the story.
-        if tokens <= self._left or (one.rules.ignore_budget and self._exact):
-            self._left -= tokens
-            return ""
-        self.closed = self._exact
-        return (
-            f"; left out, as its {tokens:,} tokens pass what is left of a budget of {self.tokens:,}"
-        )
 
 
 class _Pass(Enum):
@@ -66,7 +36,11 @@ class _Scan:
             stack.scanner, settings, situation.messages, situation.fields, situation.expand
         )
         self._timers = Timers(stack, situation.timers, self._message_count)
-        self._budget = Budget(situation.budget_tokens, exact=settings.exact)
+        self._budget = Budget(
+            situation.budget_tokens,
+            overdraft_tokens=situation.overdraft_tokens,
+            exact=settings.exact,
+        )
         self._dice = Random(f"lore:{situation.seed}")
         self._depth = settings.depth
         self._level_number = 0
@@ -179,10 +153,7 @@ class _Scan:
                 )
                 continue
             content = self._situation.expand(one.entry.content)
-            titled = one.entry.title and not self._settings.exact
-            refusal = self._budget.refusal(
-                one, f"{one.entry.title}: {content}" if titled else content
-            )
+            refusal = self._budget.refusal(one, content)
             self._settle(index, why + refusal)
             if not refusal:
                 self._fire(index, one, content, why)

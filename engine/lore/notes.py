@@ -11,33 +11,18 @@ from engine.lore.patterns import is_pattern, run_patterns
 from engine.lore.words import MAX_KEY_CHARS
 from engine.prompt.macros import unknown_macros
 
-_OTHER_SOURCES = (
-    "matchPersonaDescription",
-    "matchCharacterDescription",
-    "matchCharacterPersonality",
-    "matchCharacterDepthPrompt",
-    "matchScenario",
-    "matchCreatorNotes",
-)
+_TRIGGERS = {"normal", "swipe", "continue", "impersonate"}
 
 # Each test is true only of a value that an author chose, not of an editor's default.
 _IDLE_SETTINGS: dict[str, Callable[[Fields], object]] = {
-    "position": lambda s: s.text("position") not in ("", "0", "1", "before_char", "after_char"),
-    "probability": lambda s: (
-        s.flag("useProbability") is not False and s.integer("probability", default=100) < 100
-    ),
-    "inclusion group": lambda s: s.text("group"),
-    "timers": lambda s: any(s.integer(name, default=0) for name in ("sticky", "cooldown", "delay")),
-    "scan depth": lambda s: s.text("scan_depth") or s.integer("searchRange", default=1000) != 1000,
-    "recursion": lambda s: s.integer("delay_until_recursion", default=0),
     "vector matching": lambda s: s.flag("vectorized"),
-    "matching on card fields": lambda s: (
-        s.has(*_OTHER_SOURCES) and any(map(s.flag, _OTHER_SOURCES))
+    "character filter by tag": lambda s: Fields(s.get("characterFilter")).texts("tags"),
+    "the Regenerate and Quiet triggers": lambda s: (
+        set(map(str.lower, s.texts("triggers"))) - _TRIGGERS
     ),
-    "character filter": lambda s: Fields(s.get("characterFilter")).texts("names", "tags"),
-    "triggers": lambda s: s.get("triggers", "advancedConditions"),
     "automation": lambda s: s.text("automation_id"),
-    "budget exemption": lambda s: s.flag("ignore_budget"),
+    "NovelAI's search range": lambda s: s.integer("searchRange", default=1000) != 1000,
+    "NovelAI's advanced conditions": lambda s: s.get("advancedConditions"),
 }
 
 
@@ -79,27 +64,30 @@ def _labels(entries: Sequence[LoreEntry]) -> str:
 
 def _key_notes(entries: Sequence[LoreEntry]) -> Iterator[str]:
     keys = dict.fromkeys(key for entry in entries for key in (*entry.keys, *entry.secondary_keys))
-    patterns = [key for key in keys if is_pattern(key)]
+    patterns = [key for key in keys if is_pattern(key) and "{{" not in key]
     if patterns and (invalid := run_patterns(patterns, []).invalid):
-        yield f"Invalid or overlong regex keys never match: {some(sorted(invalid))}."
+        yield f"Invalid or overlong regex keys are not run: {some(sorted(invalid))}."
     if long := [key for key in keys if len(key) > MAX_KEY_CHARS and not is_pattern(key)]:
         yield f"Keys longer than {MAX_KEY_CHARS} characters never match: {some(long)}."
-    if with_macros := [key for key in keys if "{{" in key]:
-        yield f"Macros in lore keys are not expanded: {some(with_macros)}."
+    yield from content_notes([key for key in keys if "{{" in key], where="lore keys")
 
 
 def _setting_notes(book: Lorebook, entries: Sequence[LoreEntry]) -> Iterator[str]:
     idle: Counter[str] = Counter()
     decorators: set[str] = set()
+    placed = 0
     for entry in entries:
         settings = entry_settings(entry.raw)
         idle.update(name for name, is_set in _IDLE_SETTINGS.items() if is_set(settings))
         if settings.has("displayName") and any("&" in key for key in entry.keys):
             idle["NovelAI's & between keys"] += 1
+        placed += settings.text("position") in ("2", "3", "4", "5", "6", "7")
         decorators |= decorators_in(settings.text(*CONTENT))
     if idle:
         counts = ", ".join(f"{name} ({count:,})" for name, count in idle.most_common())
         yield f"These settings of lore entries are kept but have no effect: {counts}."
+    if placed:
+        yield f"A lore entry's position ({placed:,}) counts only in a chat with a preset."
     if ignored := sorted(decorators - {"activate", "dont_activate"}):
         yield f"These lore decorators have no effect: {some(f'@@{name}' for name in ignored)}."
     fields = Fields(book.raw.get("data"), book.raw)
@@ -109,4 +97,7 @@ def _setting_notes(book: Lorebook, entries: Sequence[LoreEntry]) -> Iterator[str
         "recursive scanning": fields.flag("recursive_scanning"),
     }
     if names := [name for name, value in own.items() if value]:
-        yield f"These settings of the lorebook are kept but have no effect: {', '.join(names)}."
+        yield (
+            f"These settings of the lorebook are kept but have no effect: {', '.join(names)}."
+            " A chat's are in `/lore settings`."
+        )

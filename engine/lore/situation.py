@@ -26,6 +26,8 @@ class Situation:
     timers: object = None
     """The `Activation.timers` of the turn before."""
     budget_tokens: int = MAX_BUDGET_TOKENS
+    overdraft_tokens: int = MAX_BUDGET_TOKENS
+    """How far past the budget the entries that ignore it may go."""
     withheld: Callable[[LoreEntry], bool] = lambda _: False
     """Whether an entry is kept from the lead, and so never fires."""
     standing: Sequence[str] | None = None

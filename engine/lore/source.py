@@ -1,133 +1,204 @@
-"""The lore that a turn's prompt gets: constant entries, those that fired, and an index."""
+"""The lore of a chat without a preset: constant entries, those that fired, and an index.
+
+Its prompts only grow, so an entry is told when it fires and positions do not apply.
+"""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
-from engine.lore import library
-from engine.lore.library import StoredBook, StoredEntry
-from engine.lore.scan import Scanner
-from engine.prompt.budget import fit, section_tokens
+from engine.lore.book import LoreEntry
+from engine.lore.budget import Budget
+from engine.lore.settings import MAX_DEPTH, ScanSettings, scan_settings
+from engine.lore.shelf import Shelf, Shelves
+from engine.lore.situation import Situation
+from engine.lore.stack import Ready, Stack
+from engine.prompt.budget import fit
+from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
-from engine.store.database import Database, Tx
-from engine.story.turns import Section
+from engine.store.database import Database
+from engine.story.players import personas_of
+from engine.story.turns import Section, Turn, read_turns
 
-# Shares of the context that is spare. Constant entries may take only part of the lore budget, so
-# that a book full of them still leaves room for entries that fire.
-LORE_SHARE = 0.45
+# Shares of the context that is spare, at the default budget. Constant entries may take only part
+# of that, so that a book full of them still leaves room for entries that fire.
+LORE_SHARE = ScanSettings().budget_percent / 100
 CONSTANT_SHARE = 0.3
 INDEX_SHARE = 0.05
-# Macros can make each entry huge, so only this much beyond the budget is expanded and measured.
-_MOST_CHARS_READ = 2_000_000
-_CHARS_PER_ENTRY = 200
+# Entries that ignore the budget still leave room for the story.
+_MOST_SHARE = 0.75
 _LONGEST_TITLE = 100
 
 
-@dataclass(frozen=True, slots=True)
-class _Shelf:
-    """A chat's usable entries, highest order first."""
+class _Catalogue:
+    """What holds on every turn, so that no turn has to go through all the entries."""
 
-    entries: Sequence[StoredEntry]
-    scanner: Scanner
-    keys: frozenset[str]
+    def __init__(self, stack: Stack, withheld: Callable[[LoreEntry], bool]) -> None:
+        usable = [one for one in stack.entries if one.entry.content and not withheld(one.entry)]
+        self.keys = frozenset(str(one.id) for one in usable)
+        self.constant = [one for one in usable if one.stands]
+        self.keyed = [one for one in usable if one.entry.keys and not one.entry.constant]
+        self.indexes: LRUCache[tuple[str, int], tuple[list[str], int]] = LRUCache(8)
 
 
 class LoreSource:
-    def __init__(self, db: Database) -> None:
+    def __init__(
+        self,
+        db: Database,
+        shelves: Shelves | None = None,
+        withheld: Callable[[LoreEntry], bool] = lambda _: False,
+    ) -> None:
+        """Entries that are `withheld` never reach the lead."""
         self._db = db
-        self._shelves: LRUCache[tuple[StoredBook, ...], _Shelf] = LRUCache(128)
+        self._shelves = shelves or Shelves()
+        self._withheld = withheld
+        self._catalogues: WeakKeyDictionary[Stack, _Catalogue] = WeakKeyDictionary()
 
     async def offer(self, moment: Moment) -> Offer:
+        settings = scan_settings(moment.settings)
+        if settings.depth and len(moment.inputs) > 1:
+            # However many players speak at once, each is heard.
+            depth = min(settings.depth + len(moment.inputs) - 1, MAX_DEPTH)
+            settings = settings.model_copy(update={"depth": depth})
         async with self._db.read() as tx:
-            books = tuple(await library.books_in_chat(tx, moment.chat.id))
-            shelf = self._shelves.get(books) or await self._shelve(tx, books)
-        # In a thread, because a book's keys can be made to take seconds.
-        hits = await asyncio.to_thread(shelf.scanner.scan, moment.recent)
-        reasons = [(key, "skipped, as it ran too long") for key in shelf.scanner.stopped_patterns]
-        choose = partial(_choose, moment=moment, reasons=reasons)
-        constant = choose(
-            [(stored, "constant") for stored in shelf.entries if stored.entry.constant],
-            int(moment.spare_tokens * CONSTANT_SHARE),
+            shelf = await self._shelves.of_chat(tx, moment.chat.id)
+        # In threads, because a book can take seconds to index, and its keys to run.
+        stack = await asyncio.to_thread(shelf.stack, settings)
+        situation = await self._situation(moment, stack, settings)
+        return await asyncio.to_thread(self._offer, moment, shelf, situation, settings)
+
+    async def _situation(self, moment: Moment, stack: Stack, settings: ScanSettings) -> Situation:
+        seeking = (settings.max_depth or MAX_DEPTH) if settings.min_activations else 0
+        wanted = max(settings.depth, stack.scanner.deepest, seeking)
+        history, fields = moment.history, dict(moment.fields)
+        messages = _messages(history[-wanted:], moment)
+        if not history and len(moment.recent) > len(messages):
+            messages = [Said("user", "", text) for text in moment.recent]
+        elif len(messages) < wanted and history and history[0].node.turn_number > 0:
+            async with self._db.read() as tx:
+                from_depth = max(0, moment.parent.depth - wanted)
+                history = await read_turns(tx, moment.parent, from_depth=from_depth)
+            messages = max(messages, _messages(history, moment), key=len)
+        if "persona" in stack.scanner.sources:
+            players = [said.player_id for said in moment.inputs]
+            async with self._db.read() as tx:
+                personas = await personas_of(tx, moment.chat.server_id, moment.chat.id, players)
+            fields["persona"] = "\n".join(one.description for one in personas.values())
+        return Situation(
+            messages=messages,
+            # A turn counts as two, however many spoke, so timers last as their author meant.
+            message_count=2 * (moment.parent.turn_number + 1),
+            trigger=moment.trigger,
+            fields=fields,
+            character=moment.character,
+            expand=moment.expand,
+            seed=moment.inputs[-1].seed if moment.inputs else moment.parent.id,
+            timers=moment.carried.get("lore"),
+            withheld=self._withheld,
+        )
+
+    def _offer(
+        self, moment: Moment, shelf: Shelf, situation: Situation, settings: ScanSettings
+    ) -> Offer:
+        stack = shelf.stack(settings)
+        catalogue = self._catalogues.get(stack)
+        if catalogue is None:
+            catalogue = self._catalogues[stack] = _Catalogue(stack, self._withheld)
+        section = partial(_section, expand=moment.expand)
+        budget_tokens = settings.budget_tokens(moment.spare_tokens)
+        overdraft = max(0, int(moment.spare_tokens * _MOST_SHARE) - budget_tokens)
+        budget = Budget(
+            int(budget_tokens * CONSTANT_SHARE / LORE_SHARE), overdraft_tokens=overdraft
+        )
+        constant, reasons = _constant(catalogue, budget, moment)
+        activation = shelf.activate(
+            replace(
+                situation,
+                fields={
+                    name: moment.expand(situation.fields.get(name, ""))
+                    for name in stack.scanner.sources
+                },
+                budget_tokens=max(0, budget_tokens - budget.spent),
+                overdraft_tokens=overdraft - max(0, budget.spent - budget_tokens),
+                standing=[text for one, text in constant if not one.rules.prevent_recursion],
+            ),
+            settings,
         )
         # The highest order is chosen first, and read last.
-        constant.sort(key=lambda section: section.order)
-        fired = choose(
-            [(shelf.entries[hit.index], hit.reason) for hit in sorted(hits, key=lambda h: h.index)],
-            int(moment.spare_tokens * LORE_SHARE) - section_tokens(constant),
-        )
+        constant.sort(key=lambda chosen: chosen[0].entry.order)
+        texts = [section(one.id, one.entry, text).text for one, text in constant if text]
         return Offer(
-            standing=_standing(shelf, constant, moment),
-            current=fired,
-            withdrawn=lambda section: section.kind == "lore" and section.key not in shelf.keys,
-            reasons=reasons,
-            revisions={f"lorebook:{book.id}": book.revision for book in books},
+            standing=[*_constant_section(texts), *_index_section(catalogue, moment)],
+            current=[section(one.id, one.entry, one.content) for one in activation.fired],
+            withdrawn=lambda told: told.kind == "lore" and told.key not in catalogue.keys,
+            reasons=[*reasons, *activation.reasons],
+            revisions=shelf.revisions,
+            carries={"lore": activation.timers},
         )
 
-    async def _shelve(self, tx: Tx, books: tuple[StoredBook, ...]) -> _Shelf:
-        entries = [
-            stored
-            for book in books
-            for stored in await library.entries_of(tx, book.id)
-            if stored.entry.enabled and stored.entry.content.strip()
-        ]
-        entries.sort(key=lambda stored: -stored.entry.order)
-        scanner = Scanner([stored.entry for stored in entries])
-        shelf = _Shelf(entries, scanner, frozenset(str(stored.id) for stored in entries))
-        self._shelves[books] = shelf
-        return shelf
+
+def _messages(history: Sequence[Turn], moment: Moment) -> list[Said]:
+    messages = []
+    for turn in history:
+        speaker = turn.reply.parts[0].speaker if turn.reply.parts else ""
+        messages += [Said("user", said.name, said.text) for said in turn.inputs]
+        messages.append(Said("assistant", speaker, turn.reply.text))
+    # `recent` has the inputs as the lead will read them, after any regex scripts.
+    as_sent = moment.recent[len(moment.recent) - len(moment.inputs) :]
+    messages += [
+        Said("user", said.name, text) for said, text in zip(moment.inputs, as_sent, strict=False)
+    ]
+    return [said for said in messages if said.text]
 
 
-def _choose(
-    wanted: list[tuple[StoredEntry, str]],
-    budget_tokens: int,
-    *,
-    moment: Moment,
-    reasons: list[tuple[str, str]],
-) -> list[Section]:
-    """Take entries in the order given, passing over any that no longer fit."""
-    chosen, left_tokens, read_chars = [], budget_tokens, 0
-    for number, (stored, why) in enumerate(wanted):
-        if read_chars > _MOST_CHARS_READ + 20 * budget_tokens:
+def _constant(
+    catalogue: _Catalogue, budget: Budget, moment: Moment
+) -> tuple[list[tuple[Ready, str]], list[tuple[str, str]]]:
+    """The steady entries that fit, with their expanded content, and the reasons."""
+    chosen, reasons = [], []
+    wanted = [one for one in catalogue.constant if one.rules.allows(moment.character)]
+    for number, one in enumerate(wanted):
+        if budget.worn_out:
             reasons.append((f"{len(wanted) - number:,} more entries", "left out, as over budget"))
             break
-        section = _section(stored, moment)
-        read_chars += len(section.text) + len(stored.entry.content) + _CHARS_PER_ENTRY
-        if (tokens := section_tokens([section])) <= left_tokens:
-            chosen.append(section)
-            left_tokens -= tokens
-        else:
-            why += (
-                f"; left out, as its {tokens:,} tokens pass"
-                f" what is left of a budget of {budget_tokens:,}"
-            )
-        reasons.append((stored.entry.label, why))
-    return chosen
+        content = moment.expand(one.entry.content)
+        if not (refusal := budget.refusal(one, content)):
+            chosen.append((one, content))
+        reasons.append((one.entry.label, f"constant{refusal}"))
+    return chosen, reasons
 
 
-def _section(stored: StoredEntry, moment: Moment) -> Section:
-    entry = stored.entry
-    text = f"{entry.title}: {entry.content.strip()}" if entry.title else entry.content.strip()
-    return Section("lore", str(stored.id), moment.expand(text), entry.order)
+def _section(
+    entry_id: int, entry: LoreEntry, content: str, expand: Callable[[str], str]
+) -> Section:
+    text = f"{expand(entry.title)}: {content}" if entry.title else content
+    return Section("lore", str(entry_id), text, entry.order)
 
 
-def _standing(shelf: _Shelf, constant: list[Section], moment: Moment) -> list[Section]:
+def _constant_section(texts: list[str]) -> list[Section]:
+    if not texts:
+        return []
+    return [Section("lore", "Constant lore", render(__package__, "constant", entries=texts))]
+
+
+def _index_section(catalogue: _Catalogue, moment: Moment) -> list[Section]:
     budget_tokens = int(moment.spare_tokens * INDEX_SHARE)
-    can_fire = (s.entry for s in shelf.entries if s.entry.keys and not s.entry.constant)
-    labels = dict.fromkeys(entry.label for entry in can_fire)
-    # No title costs less than two tokens, so a huge book is not measured to its end.
-    candidates = [Section("lore", "", label) for label in list(labels)[: budget_tokens // 2]]
-    titles = [
-        moment.expand(s.text)[:_LONGEST_TITLE] for s in fit(candidates, budget_tokens=budget_tokens)
-    ]
-    standing = []
-    if constant:
-        text = render(__package__, "constant", entries=[section.text for section in constant])
-        standing.append(Section("lore", "Constant lore", text))
-    if titles:
-        text = render(__package__, "index", titles=titles, more=len(labels) - len(titles))
-        standing.append(Section("lore", "Lore index", text))
-    return standing
+    index = catalogue.indexes.get((moment.character, budget_tokens))
+    if index is None:
+        allowed = (one for one in catalogue.keyed if one.rules.allows(moment.character))
+        labels = list(dict.fromkeys(one.entry.label for one in allowed))
+        # No title costs less than two tokens, so a huge book is not measured to its end.
+        candidates = [Section("lore", "", label) for label in labels[: budget_tokens // 2]]
+        fitting = [section.text for section in fit(candidates, budget_tokens=budget_tokens)]
+        index = catalogue.indexes[moment.character, budget_tokens] = (fitting, len(labels))
+    fitting, count = index
+    if not fitting:
+        return []
+    titles = [moment.expand(label)[:_LONGEST_TITLE] for label in fitting]
+    text = render(__package__, "index", titles=titles, more=count - len(titles))
+    return [Section("lore", "Lore index", text)]

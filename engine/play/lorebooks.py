@@ -4,7 +4,9 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from engine.cards.library import lead_card
 from engine.cards.starters import stock
 from engine.errors import NeedsConfirmation, PlayError, Stale
 from engine.files import one_line, storable_text
@@ -17,7 +19,10 @@ from engine.play.access import require_admin, table_if_any, table_of
 from engine.play.core import Core
 from engine.play.seat import Seat
 from engine.store.database import Tx
+from engine.story.chats import Chat
 from engine.story.ids import ServerId
+
+Users = Literal["chat", "card", "server"]
 
 _LIST_THEM = "`/lore list` shows them."
 
@@ -27,6 +32,7 @@ class Shelved:
     book: StoredBook
     entries: int
     attached_here: bool
+    everywhere: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,10 @@ async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:
         here = await library.books_in_chat(tx, table.chat.id) if table else []
         counts = await library.entry_counts(tx, server_id)
         books = await library.books_of(tx, server_id)
-    return [Shelved(book, counts.get(book.id, 0), book in here) for book in books]
+        everywhere = await library.used_everywhere(tx, server_id)
+    return [
+        Shelved(book, counts.get(book.id, 0), book in here, book.id in everywhere) for book in books
+    ]
 
 
 async def books_here(core: Core, seat: Seat) -> list[StoredBook]:
@@ -93,18 +102,46 @@ async def open_lorebook(core: Core, seat: Seat, which: str | int) -> OpenBook:
         return await _open(tx, await _find(tx, server_id, which))
 
 
-async def attach(core: Core, seat: Seat, which: str | int, *, on: bool = True) -> StoredBook:
+async def attach(
+    core: Core, seat: Seat, which: str | int, *, on: bool = True, to: Users = "chat"
+) -> StoredBook:
+    """To this chat, to every chat with its card, or to every chat of the server."""
     server_id = require_admin(seat, "choose a chat's lorebooks")
     async with core.db.write() as tx:
-        table = await table_of(tx, seat)
+        table = await (table_if_any if to == "server" else table_of)(tx, seat)
         # A chat keeps the book of a card that has left the library, and must be able to let it go.
-        in_use = [] if on else await library.books_in_chat(tx, table.chat.id)
+        in_use = await library.books_in_chat(tx, table.chat.id) if table and not on else []
         book = await _find(tx, server_id, which, in_use)
-        if on:
+        if table is None or to == "server":
+            if not await library.set_everywhere(tx, book.id, on) and not on:
+                raise PlayError(f"“{book.name}” is not attached to the whole server.")
+        elif to == "card":
+            await _link(tx, table.chat, book, on=on)
+        elif on:
             await library.attach(tx, table.chat.id, book.id)
-        elif not await library.detach(tx, book.id, chat_id=table.chat.id):
-            raise PlayError(f"This chat does not use “{book.name}”.")
+        else:
+            await _detach(tx, table.chat, book)
         return book
+
+
+async def _link(tx: Tx, chat: Chat, book: StoredBook, *, on: bool) -> None:
+    card = await lead_card(tx, chat.id)
+    if on:
+        await library.link_to_card(tx, card.id, book.id)
+    elif not await library.unlink(tx, book.id, card_id=card.id):
+        raise PlayError(f"“{book.name}” is not attached to the card {card.name}.")
+
+
+async def _detach(tx: Tx, chat: Chat, book: StoredBook) -> None:
+    was_attached = await library.detach(tx, book.id, chat_id=chat.id)
+    if book in await library.books_in_chat(tx, chat.id):
+        to = "server" if book.id in await library.used_everywhere(tx, chat.server_id) else "card"
+        raise PlayError(
+            f"“{book.name}” is attached to the {to}, and so to all of its chats.",
+            remedy=f"Add `to:{to}` to detach it from there.",
+        )
+    if not was_attached:
+        raise PlayError(f"This chat does not use “{book.name}”.")
 
 
 async def add_entry(
@@ -179,6 +216,8 @@ async def remove_lorebook(
             raise ConfirmRemoval(await _open(tx, book))
         await library.set_removed(tx, book.id)
         await library.detach(tx, book.id, chat_id=None)
+        await library.unlink(tx, book.id, card_id=None)
+        await library.set_everywhere(tx, book.id, False)
     return book
 
 

@@ -84,7 +84,7 @@ _OTHER_WORDS = {
 }
 _NOTHING = ("none", "off", "auto")
 _SHORTEST_ABBREVIATION = 3
-_RESET = ("default", "reset", "inherit")
+RESET = ("default", "reset", "inherit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,14 +141,14 @@ async def change_several(
     """Set all of these, or none if one is refused."""
     rescheduled = []
     async with core.db.write() as tx:
-        server_id, table = await _scope(tx, seat, scope)
+        server_id, table = await scope_of(tx, seat, scope)
         before = await _panel(core, tx, seat, scope)
         values = dict(table.chat.settings if table else await server_defaults(tx, server_id))
         for name, value in wanted.items():
             chosen = before.chosen(name)
             require_may_change(seat, chosen.setting)
             values.pop(chosen.setting.key, None)
-            if value is not None and name_key(value) not in _RESET:
+            if value is not None and name_key(value) not in RESET:
                 values[chosen.setting.key] = read_value(chosen, value)
             if chosen.setting.key in ("day_ends", "time_zone"):
                 rescheduled = await reschedule(tx, server_id, table.chat.id if table else None)
@@ -167,7 +167,7 @@ def require_may_change(seat: Seat, setting: Setting) -> None:
         require_admin(seat, f"change “{setting.label}”")
 
 
-async def _scope(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, Table | None]:
+async def scope_of(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, Table | None]:
     """The server, and the chat if the scope is a chat's. Only hosts get this far."""
     table = None if scope == "server" else await table_if_any(tx, seat)
     if isinstance(scope, int) and not (table and table.chat.id == scope):
@@ -185,7 +185,7 @@ async def _scope(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, Tab
 
 
 async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
-    server_id, table = await _scope(tx, seat, scope)
+    server_id, table = await scope_of(tx, seat, scope)
     defaults = await server_defaults(tx, server_id)
     own = table.chat.settings if table else defaults
     now = Settings(**defaults | own).model_dump()

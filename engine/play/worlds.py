@@ -1,7 +1,8 @@
 """Taking a chat's world away as files, checking such files, and bringing them back."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -20,8 +21,9 @@ from engine.files import quoted
 from engine.locks import Locks
 from engine.names import MAX_NAME_LENGTH, check_length, checked_name, name_key, pick, unused_name
 from engine.play import personas
-from engine.play.access import table_of
+from engine.play.access import Table, table_of
 from engine.play.core import Core
+from engine.play.lore_settings import checked_scan_settings
 from engine.play.seat import Seat
 from engine.play.settings import SETTINGS, Chosen, Setting, read_value
 from engine.store.database import Database, Tx
@@ -34,7 +36,7 @@ from engine.story.settings import Settings
 # Who may do what on a server is for that server's admins to say, and never for a file.
 _PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
 # No channel has this id, and a chat whose channel is gone is left to admins.
-_NOWHERE = PlaceId("0")
+NOWHERE = PlaceId("0")
 _EXPORTING = Locks()
 
 
@@ -78,25 +80,39 @@ class Imported:
 
 async def export_here(core: Core, seat: Seat) -> tuple[Export, Chat, Branch]:
     """The branch that is showing. It holds the card and the story's secrets, so hosts only."""
+    async with exporting(core, seat, "export the world") as table:
+        return await _export(core.db, core.cards, table.branch), table.chat, table.branch
+
+
+@asynccontextmanager
+async def exporting(core: Core, seat: Seat, to: str) -> AsyncIterator[Table]:
+    """For hosts, and one at a time, since each takes a share of the CPU from live turns."""
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host("export the world")
-    # One at a time, since each takes a share of the CPU from the turns that are being played.
+        table.require_host(to)
     async with _EXPORTING[core]:
-        return await _export(core.db, core.cards, table.branch), table.chat, table.branch
+        yield table
 
 
 async def export_named(
     db: Database, name: str, *, server_id: ServerId | None, home: ServerId, branch: str = ""
 ) -> Export:
-    """For the operator. With no server given, the chats of `home` come before all others."""
+    """For the operator."""
+    _, chosen = await find_branch(db, name, server_id=server_id, home=home, branch=branch)
+    return await _export(db, CardCache(), chosen)
+
+
+async def find_branch(
+    db: Database, name: str, *, server_id: ServerId | None, home: ServerId, branch: str
+) -> tuple[Chat, Branch]:
+    """With no server given, the chats of `home` come before all others."""
     async with db.read() as tx:
         chat = await _find(tx, name, server_id, home)
         own = await branches.branches_of(tx, chat.id)
     by_name = {one.name: one for one in reversed(own)}
     remedy = f"“{chat.name}” has these: {', '.join(one.name for one in own)}."
     chosen = by_name[pick(branch, by_name, of="branch", remedy=remedy)] if branch else own[0]
-    return await _export(db, CardCache(), chosen)
+    return chat, chosen
 
 
 def verify(path: Path) -> Verdict:
@@ -119,7 +135,7 @@ async def import_world(
     async with db.write() as tx:
         name = unused_name(wanted, (chat.name for chat in await chats.server_chats(tx, server_id)))
         chat = await chats.add_chat(
-            tx, server_id, name, started_by=world.started_by, home_id=_NOWHERE, direct=False
+            tx, server_id, name, started_by=world.started_by, home_id=NOWHERE, direct=False
         )
         await chats.change_chat(tx, chat.id, settings=world.settings)
         card = await shelf.shelve(tx, CardCache(), chat, world.canon)
@@ -169,11 +185,12 @@ def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> d
     for key, value in given.items():
         if key not in Settings.model_fields:
             desk.problem("config.yaml", f"there is no setting called {quoted(key)}.")
-        elif key not in _PORTABLE:
+        elif key not in (*_PORTABLE, "lore_scan"):
             desk.note("config.yaml", f"{key} is not imported, as a server's admins set that.")
         else:
             try:
-                kept[key] = _setting(_PORTABLE[key], value)
+                setting = _PORTABLE.get(key)
+                kept[key] = _setting(setting, value) if setting else checked_scan_settings(value)
             except PlayError as refusal:
                 desk.problem("config.yaml", f"{key}: {refusal}")
     return kept
