@@ -78,7 +78,7 @@ def doctor() -> None:
 
 app.command("inspect")(inspect_files)
 
-chat_app = typer.Typer(help="Take chats away as files.", no_args_is_help=True)
+chat_app = typer.Typer(help="Bring chats in, and take them away as files.", no_args_is_help=True)
 world_app = typer.Typer(help="Check exported worlds, and bring them back.", no_args_is_help=True)
 app.add_typer(chat_app, name="chat")
 app.add_typer(world_app, name="world")
@@ -86,11 +86,40 @@ app.add_typer(world_app, name="world")
 WorldPath = Annotated[str, typer.Argument(metavar="PATH", help="A world's folder, or its zip.")]
 
 
+@chat_app.command("import")
+def import_chat(
+    file: Annotated[str, typer.Argument(help="A SillyTavern chat, as .jsonl.")],
+    card: Annotated[
+        str, typer.Option("--card", metavar="CARD", help="A card's name, or a card file.")
+    ],
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="What to call the chat.")],
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Leave its state and summary until it is resumed.")
+    ] = False,
+    server: Annotated[
+        str | None, typer.Option(metavar="ID", help="A Discord server, in place of this terminal.")
+    ] = None,
+    player: Annotated[
+        str | None,
+        typer.Option("--as", metavar="WHO", help="Your name here, or with --server a member's id."),
+    ] = None,
+) -> None:
+    """Make a new chat of a SillyTavern chat, and rebuild its state and summary."""
+    from bot.cli import chat_files
+
+    code = chat_files.import_chat(
+        file, card=card, name=name, no_model=no_model, server=server, player=player
+    )
+    raise typer.Exit(code)
+
+
 @chat_app.command("export")
 def export_chat(
     name: Annotated[str, typer.Argument(help="The chat's name.")],
-    to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a file that ends in .zip.")],
-    format: Annotated[str, typer.Option(help="Only world, so far.")] = "world",
+    to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a .zip or .jsonl file.")],
+    format: Annotated[
+        str, typer.Option(help="world, or tavern for SillyTavern's .jsonl.")
+    ] = "world",
     server: Annotated[
         str | None, typer.Option(metavar="ID", help="The Discord server that has the chat.")
     ] = None,
@@ -98,7 +127,7 @@ def export_chat(
         str, typer.Option(metavar="NAME", help="A branch other than the main one.")
     ] = "",
 ) -> None:
-    """Write a chat's world as text files."""
+    """Write a chat's world as text files, or the chat as a SillyTavern file."""
     from bot.cli import worlds
 
     worlds.export_chat(name, format, to, server=server, branch=branch)

@@ -47,7 +47,7 @@ def run_in_discord() -> None:
     start_logging(config, level=logging.INFO)
     if not config.has_model:
         asyncio.run(check_token())  # Before a long download, not after it.
-    with _with_model(config) as ready, portal.explained():
+    with with_model(config) as ready, portal.explained():
         from bot.discord.client import run_bot
 
         asyncio.run(run_bot(ready))
@@ -63,14 +63,14 @@ def play_in_terminal(
     config = load_config()
     # On a screen, a warning would only repeat the notice that the player is given.
     start_logging(config, level=logging.ERROR if sys.stderr.isatty() else logging.WARNING)
-    with _with_model(config) as ready:
+    with with_model(config) as ready:
         from bot.cli.terminal import play
 
         return asyncio.run(play(ready, card=card, chat=chat, player=player, lorebook=lorebook))
 
 
 @contextmanager
-def _with_model(config: Config) -> Iterator[Config]:
+def with_model(config: Config) -> Iterator[Config]:
     if config.has_model:
         require_complete(config)
         yield config

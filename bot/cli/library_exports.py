@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePath
 
 from bot.cli.local_file import save_file
+from bot.cli.operating import say, typed_server
 from bot.cli.terminal import SERVER
-from bot.cli.worlds import say, typed_server
 from engine.cards.starters import stock
 from engine.config import load_config
 from engine.errors import PlayError

@@ -45,7 +45,7 @@ def _is_file(path: Path) -> bool:
 
 
 async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) -> None:
-    card = await _card_name(engine, seat, display, wish.card)
+    card = await card_name(engine, seat, display, wish.card)
     if known := await _listing(engine, seat, wish.chat):
         if card and name_key(card) != name_key(known.card):
             display.note(f"“{known.chat.name}” goes on with {known.card}, whom it began with.")
@@ -69,7 +69,7 @@ async def take_up_work(engine: Engine, seat: Seat) -> None:
         await playing.retry(engine, seat)
 
 
-async def _card_name(
+async def card_name(
     engine: Engine, seat: Seat, display: Display, card: LocalFile | str | None
 ) -> str | None:
     if isinstance(card, LocalFile):

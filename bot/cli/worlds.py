@@ -3,9 +3,9 @@
 import asyncio
 from pathlib import Path
 
-import typer
-
+from bot.cli import chat_files
 from bot.cli.local_file import typed_path
+from bot.cli.operating import say, typed_server
 from bot.cli.terminal import DEFAULT_NAME, SERVER, resuming
 from bot.commands.views import counted
 from engine.archive.world import World
@@ -15,10 +15,9 @@ from engine.files import quoted
 from engine.names import checked_name, name_key
 from engine.play import worlds
 from engine.store.database import Database
-from engine.story.ids import ServerId
 
-FORMATS = ("world",)
-_TO_COME = ("tavern", "markdown", "epub")
+FORMATS = ("world", "tavern")
+_TO_COME = ("markdown", "epub")
 
 
 def export_chat(name: str, format: str, to: str, *, server: str | None, branch: str) -> None:
@@ -30,6 +29,9 @@ def export_chat(name: str, format: str, to: str, *, server: str | None, branch: 
             remedy=f"Choose from: {', '.join(FORMATS)}.",
         )
     path, server_id = _path(to), typed_server(server)
+    if key == "tavern":
+        chat_files.export_chat(name, to, server_id=server_id, branch=branch)
+        return
 
     async def export() -> worlds.Export:
         db = await Database.open(load_config().database_url)
@@ -97,25 +99,9 @@ def _terminal_player(world: World) -> str:
 
 def _path(typed: str) -> Path:
     if not typed.strip():
-        raise PlayError("The path is empty.", remedy="Give a folder, or a file that ends in .zip.")
+        raise PlayError("The path is empty.", remedy="Give a folder, or a file: .zip for a world.")
     return typed_path(typed)
-
-
-def typed_server(typed: str | None) -> ServerId | None:
-    if typed is None:
-        return None
-    if (server := name_key(typed)) != SERVER and not (server.isascii() and server.isdecimal()):
-        raise PlayError(
-            f"{quoted(typed)} is not a server's id.",
-            remedy="Give the number from Copy Server ID in Discord, or `terminal`.",
-        )
-    return ServerId(server)
 
 
 def _extent(world: World) -> str:
     return f"{counted(len(world.days), 'day')}, {counted(world.last_turn, 'turn')}"
-
-
-def say(line: str) -> None:
-    """A stranger's file must not send control codes to the terminal."""
-    typer.echo("".join(filter(str.isprintable, line)))

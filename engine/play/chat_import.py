@@ -2,19 +2,20 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Protocol
 
 from engine.cards import library
-from engine.cards.library import CardCache, StoredCard
-from engine.config import Config
+from engine.cards.library import StoredCard
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
 from engine.play import personas
 from engine.play.access import require_admin
+from engine.play.core import Core
 from engine.play.courtesy import unhurried
+from engine.play.engine import Engine
 from engine.play.frame import macros_of
 from engine.play.seat import Seat
+from engine.settlement.boundaries import boundaries_of
 from engine.store.database import Database, Tx
-from engine.story import branches, chats, players, tables
+from engine.story import branches, chats, outbox, players, tables
 from engine.story.chats import Chat
 from engine.story.ids import BranchId, ChatId, PlayerId, ServerId
 from engine.story.players import Persona
@@ -24,22 +25,12 @@ from engine.tavern.chat_line import Line, lay_out
 from engine.tavern.chat_planting import Cast, Planting
 from engine.tavern.library import put_chat_options
 from engine.tavern.options import AuthorNote, ChatOptions
+from engine.world.scribe import failures_of
 
 # While it is being written, a chat is a DM of no one's on no server, which nothing lists.
 _NO_SERVER, _NO_ONE = ServerId(""), PlayerId("")
 # One that is still so after this long was left by a process that was killed.
 _ABANDONED_SECONDS = 3600
-
-
-class Storeroom(Protocol):
-    """The part of an engine that an import needs, which has no model in it."""
-
-    @property
-    def db(self) -> Database: ...
-    @property
-    def config(self) -> Config: ...
-    @property
-    def cards(self) -> CardCache: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +42,9 @@ class ImportedChat:
 
 
 async def import_chat(
-    engine: Storeroom, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
+    engine: Core, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
 ) -> ImportedChat:
-    """All of it or none. No model is called until the chat is resumed, or its chores are woken.
+    """All of it or none. No model is called until the chat is resumed, or given to `rebuild`.
 
     The user's messages become those of the seat's player.
     """
@@ -93,6 +84,21 @@ async def import_chat(
     finally:
         unhurried.reset(hurry)
     return ImportedChat(chat, [*loaded.notes, *_notes(line, chat, wanted)], branch.id)
+
+
+async def rebuild(engine: Engine, imported: ImportedChat) -> str | None:
+    """Make the state and the summary now. Returns why not, if they could not be finished."""
+    engine.chores.wake(imported.branch_id)
+    await engine.idle()
+    async with engine.db.write() as tx:
+        # Whoever asked is told by the result, and it would be stale news where the chat is resumed.
+        for notice in await outbox.unposted(tx, imported.branch_id):
+            await outbox.mark_posted(tx, notice.id)
+        if failing := await failures_of(tx, imported.branch_id):
+            return failing.problem
+        waiting = (one for one in await boundaries_of(tx, imported.chat.id) if not one.whole)
+        day = next(waiting, None)
+    return (day.errors or [f"Day {day.node.day} has yet to be summarised."])[-1] if day else None
 
 
 async def _begin(db: Database, seat: Seat) -> ChatId:

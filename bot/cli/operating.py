@@ -1,0 +1,25 @@
+"""What the operator's commands share: naming a server, and saying how it went."""
+
+import typer
+
+from bot.cli.terminal import SERVER
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.names import name_key
+from engine.story.ids import ServerId
+
+
+def typed_server(typed: str | None) -> ServerId | None:
+    if typed is None:
+        return None
+    if (server := name_key(typed)) != SERVER and not (server.isascii() and server.isdecimal()):
+        raise PlayError(
+            f"{quoted(typed)} is not a server's id.",
+            remedy="Give the number from Copy Server ID in Discord, or `terminal`.",
+        )
+    return ServerId(server)
+
+
+def say(line: str) -> None:
+    """A stranger's file must not send control codes to the terminal."""
+    typer.echo("".join(filter(str.isprintable, line)))
