@@ -61,11 +61,32 @@ def play(
     lorebook: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A lorebook to attach.")
     ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A Chat Completion preset, or its name.")
+    ] = None,
 ) -> None:
     """Play in this terminal. Piped input is played a line at a time."""
     from bot.cli.launch import play_in_terminal
 
-    raise typer.Exit(play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook))
+    raise typer.Exit(play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook, preset=preset))
+
+
+@app.command()
+def prompt(
+    folder: Annotated[
+        str, typer.Argument(help="With card.json, preset.json, case.json and any lorebook.json.")
+    ],
+    diff: Annotated[
+        str | None, typer.Option(metavar="BODY.json", help="A request to compare it with.")
+    ] = None,
+    after: Annotated[
+        bool, typer.Option("--after", help="Print what is stored and shown, not the request.")
+    ] = False,
+) -> None:
+    """Print the request that a preset builds. No model is called."""
+    from bot.cli.prompt import show_prompt
+
+    raise typer.Exit(show_prompt(folder, diff=diff, after=after))
 
 
 @app.command()
@@ -74,6 +95,34 @@ def doctor() -> None:
     from bot.cli.doctor import examine
 
     raise typer.Exit(examine())
+
+
+@app.command("import")
+def import_path(
+    path: Annotated[
+        str, typer.Argument(metavar="PATH", help="Any one file, a zip, or a data folder.")
+    ],
+    server: Annotated[
+        str | None, typer.Option(metavar="ID", help="A Discord server, in place of this terminal.")
+    ] = None,
+    same_name: Annotated[
+        str | None,
+        typer.Option(metavar="replace|both", help="For a different file whose name is taken."),
+    ] = None,
+    card: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The card for a chat whose own is unknown.")
+    ] = None,
+    player: Annotated[
+        str | None,
+        typer.Option("--as", metavar="NAME", help="Whose the chats are. With --server, an id."),
+    ] = None,
+) -> None:
+    """Bring in cards, lorebooks, presets, scripts, chats and personas, and report on each file."""
+    from bot.cli import imports
+
+    raise typer.Exit(
+        imports.import_path(path, server=server, same_name=same_name, card=card, player=player)
+    )
 
 
 app.command("inspect")(inspect_files)

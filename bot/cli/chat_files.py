@@ -32,7 +32,7 @@ def import_chat(
     path: str, *, card: str, name: str, no_model: bool, server: str | None, player: str | None
 ) -> int:
     """Returns the exit code. Both files are read before anything is stored."""
-    config, seat = load_config(), _seat(typed_server(server) or SERVER, player)
+    config, seat = load_config(), operators_seat(typed_server(server) or SERVER, player)
     file = LocalFile.open(typed_path(path))
     loaded, wish = read_chat(file.data, file.filename), Wish.checked(card, name, None)
     start_logging(config, level=logging.ERROR)
@@ -70,7 +70,7 @@ def _is_outgrown(path: Path, new: bytes) -> bool:
     return old in (b"", new) or (bool(messages) and new.partition(b"\n")[2].startswith(messages))
 
 
-def _seat(server_id: ServerId, player: str | None) -> Seat:
+def operators_seat(server_id: ServerId, player: str | None) -> Seat:
     if server_id == SERVER:
         return seat_as(player)
     seat = replace(seat_as(None), servers=(server_id,), place_id=NOWHERE, age_restricted=False)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from bot.cli.local_file import LocalFile, typed_path
-from bot.commands.kit import Command, Parameter, Upload
+from bot.commands.kit import Command, OnDisk, Parameter, Upload
 from engine.errors import PlayError
 from engine.files import quoted
 
@@ -145,7 +145,7 @@ def _value(parameter: Parameter, text: str) -> object:
     if parameter.kind is str:
         return text
     if parameter.kind is Upload:
-        return LocalFile.open(typed_path(text))
+        return (OnDisk if parameter.arg.folders else LocalFile.open)(typed_path(text))
     if parameter.kind is int:
         if re.fullmatch(r"[+-]?\d{1,9}", text):
             return int(text)

@@ -7,6 +7,7 @@ from bot.commands import (
     days,
     exports,
     guide,
+    imports,
     inspection,
     library_exports,
     looking_back,
@@ -42,6 +43,7 @@ _MODULES = (
     lore,
     lore_settings,
     library_exports,
+    imports,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 

@@ -42,7 +42,8 @@ HELP = View(
         ),
         (
             "Hosts and admins",
-            "`/chat` `/settings` `/inspect`\n`/card load` `/lore load` add your own",
+            "`/chat` `/settings` `/inspect`\n`/card load` `/lore load` add your own\n"
+            "`/admin import` brings a SillyTavern library",
         ),
     ],
 )

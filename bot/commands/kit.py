@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol, get_args
 
 from pydantic import TypeAdapter, ValidationError
@@ -24,6 +25,13 @@ class Upload(Protocol):
     def size(self) -> int: ...
 
     async def read(self) -> bytes: ...
+
+
+@dataclass(frozen=True, slots=True)
+class OnDisk:
+    """What a terminal gives in the place of an `Upload`, to a parameter that takes folders."""
+
+    path: Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +58,8 @@ class Arg:
     """In a terminal it takes one word, or a quoted phrase, and leaves the rest to the next."""
     verbatim: bool = False
     """For a lone parameter: in a terminal it is the rest of the line, quotes and all."""
+    folders: bool = False
+    """For an `Upload`: in a terminal it is an `OnDisk`, which may be a folder."""
 
 
 @dataclass(frozen=True, slots=True)

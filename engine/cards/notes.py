@@ -37,6 +37,18 @@ def count_regex_scripts(card: Card) -> int:
     return len(card.regex_scripts)
 
 
+def world_of(card: Card) -> str:
+    """The name of the lorebook that SillyTavern has linked to it."""
+    return Fields(card.extensions).text("world")
+
+
+def missing_book_note(world: str) -> str:
+    return (
+        f"The card names a lorebook, {quoted(world)}, that is not inside it. Load that too, with"
+        " `/admin import`."
+    )
+
+
 def _unused_parts(card: Card) -> Iterator[str]:
     fields, extensions = card_fields(card.raw), Fields(card.extensions)
     risu = Fields(extensions.get("risuai"))
@@ -46,8 +58,8 @@ def _unused_parts(card: Card) -> Iterator[str]:
         yield "The card's RisuAI regex scripts are kept but not applied."
     if risu.get("backgroundHTML"):
         yield "The card's RisuAI background, which is HTML, is kept but not shown."
-    if not card.book and (world := extensions.text("world")):
-        yield f"The card names a lorebook, {quoted(world)}, that is not inside it. Load that too."
+    if not card.book and (world := world_of(card)):
+        yield missing_book_note(world)
     if fields.texts("group_only_greetings"):
         yield "Greetings meant only for groups are kept but not offered."
     icon = icon_of(card.raw)

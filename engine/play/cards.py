@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
+from engine.cards.notes import world_of
 from engine.cards.reader import read_card
 from engine.cards.starters import stock
 from engine.errors import PlayError, Stale
-from engine.lore.library import entries_of
+from engine.lore.library import entries_of, linked_to_card, unlink
 from engine.models.tokens import estimate_tokens
-from engine.names import name_key, pick
+from engine.names import name_key, name_keys, pick
 from engine.play.access import require_admin, usable_servers
 from engine.play.core import Core
 from engine.play.inspecting import notes_on_card
@@ -52,6 +53,11 @@ async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardS
     await stock(core.db, server_id)
     async with core.db.write() as tx:
         stored = await library.put_card(tx, server_id, loaded.card, loaded.picture, loaded.portrait)
+        # An import may have put a linked lorebook in the place of the one inside, which is back.
+        for book in await linked_to_card(tx, stored.id) if loaded.card.book else ():
+            if name_key(world_of(loaded.card)) in name_keys(book.name):
+                await unlink(tx, book.id, card_id=stored.id)
+                notes += (f"It now uses the lorebook inside it, in place of “{book.name}”.",)
     async with core.db.read() as tx:
         return await _sheet(core, tx, stored, notes)
 
@@ -93,8 +99,17 @@ async def _find(core: Core, seat: Seat, name: str) -> StoredCard:
     return by_name[pick(name, by_name, of="card", remedy="`/card list` shows them.")]
 
 
-async def _sheet(core: Core, tx: Tx, stored: StoredCard, notes: tuple[str, ...] = ()) -> CardSheet:
-    card = await core.cards.card(tx, stored)
+def fit_notes(card: Card, context: int) -> tuple[str, ...]:
+    """A warning, if the card leaves the story too little of this many tokens."""
+    if (tokens := _tokens(card)) <= context // 2:
+        return ()
+    return (
+        f"It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
+        f" {'no' if tokens >= context else 'little'} room for the story.",
+    )
+
+
+def _tokens(card: Card) -> int:
     always_sent = (
         card.system_prompt,
         card.description,
@@ -103,19 +118,17 @@ async def _sheet(core: Core, tx: Tx, stored: StoredCard, notes: tuple[str, ...] 
         card.depth_prompt,
         card.post_history_instructions,
     )
-    tokens = sum(map(estimate_tokens, always_sent))
-    if tokens > (context := core.config.context_tokens) // 2:
-        warning = (
-            f"It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
-            f" {'no' if tokens >= context else 'little'} room for the story."
-        )
-        notes = (warning, *notes)
+    return sum(map(estimate_tokens, always_sent))
+
+
+async def _sheet(core: Core, tx: Tx, stored: StoredCard, notes: tuple[str, ...] = ()) -> CardSheet:
+    card = await core.cards.card(tx, stored)
     return CardSheet(
         stored,
         card,
         await core.cards.picture(tx, stored),
         len(await entries_of(tx, stored.lorebook_id)),
-        tokens,
+        _tokens(card),
         await library.chat_count(tx, stored.id),
-        notes,
+        (*fit_notes(card, core.config.context_tokens), *notes),
     )

@@ -60,6 +60,10 @@ def read_chat(data: bytes, filename: str) -> LoadedChat:
     return LoadedChat(chat, tuple(_notes(chat, unreadable)))
 
 
+def own_book_note(book: str) -> str:
+    return f"It used the lorebook {quoted(book)}, which `/lore attach` adds to it here."
+
+
 def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, with its number."""
     try:
@@ -136,7 +140,7 @@ def _notes(chat: TavernChat, unreadable: set[str]) -> Iterator[str]:
         yield f"Messages of the user's whose other swipes are only kept for export: {swiped:,}."
     metadata = Fields(chat.metadata)
     if book := metadata.text("world_info"):
-        yield f"It used the lorebook {quoted(book)}, which `/lore attach` adds to it here."
+        yield own_book_note(book)
     if metadata.text("scenario", "mes_example", "system_prompt"):
         yield "Its own scenario, examples or system prompt are not used: the card's are."
     if metadata.get("script_injects"):

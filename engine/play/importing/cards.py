@@ -1,0 +1,145 @@
+"""Cards. One that the library has is left alone, and a different one of its name is asked about."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.cards import library
+from engine.cards.card import Card
+from engine.cards.library import StoredCard
+from engine.cards.notes import missing_book_note, world_of
+from engine.cards.reader import LoadedCard
+from engine.errors import Stale
+from engine.files import quoted
+from engine.play.cards import fit_notes
+from engine.play.importing.index import Index, file_key, key_of, library_name
+from engine.play.importing.job import Job
+from engine.play.importing.layout import folder_of
+from engine.store.database import Tx
+
+# SillyTavern writes these into a card as it is used.
+_BOOKKEEPING = ("chat", "avatar", "create_date", "fav")
+
+
+@dataclass(frozen=True, slots=True)
+class Absent:
+    """A card of this import that is not in the library. Its chats go to no other."""
+
+    path: str
+    waits: bool
+
+
+class Cards:
+    def __init__(self, job: Job, known: list[StoredCard]) -> None:
+        self._job = job
+        self.index = Index(known)
+        self.brought: dict[int, str] = {}
+        """By id, the cards that this import holds, with the lorebook that each names."""
+        self.by_file: dict[str, StoredCard | Absent] = {}
+        self._by_name: dict[str, dict[str, StoredCard | Absent]] = {}
+
+    async def take(self, path: str, loaded: LoadedCard, *, last_call: bool) -> bool:
+        """Returns False if its name is taken, and that is not settled yet.
+
+        What it may replace is known only at the `last_call`, once the other cards are in.
+        """
+        job, card = self._job, loaded.card
+        async with job.to.db.write() as tx:
+            stored = await self._same(tx, loaded)
+            if stored and (stored.picture_digest or not loaded.picture):
+                job.report.had("card", stored.name)
+            elif stored:
+                stored = await self._put(tx, loaded, stored.name, over=stored)
+                job.report.changes.append(f"The card {quoted(stored.name)} now has its picture.")
+            elif (rival := self._rival(path, card)) is None:
+                stored = await self._load(tx, loaded, card.name)
+            elif last_call and (job.same_name == "both" or rival.id in self.brought):
+                stored = await self._load(tx, loaded, self.index.free_name(card.name))
+                job.report.changes.append(
+                    f"Another card is called {quoted(rival.name)}, so {quoted(path)} is"
+                    f" {quoted(stored.name)} in the library."
+                )
+            elif last_call and job.same_name == "replace":
+                stored = await self._load(tx, loaded, rival.name, over=rival)
+                job.report.changes.append(
+                    f"The card {quoted(stored.name)} was replaced, and keeps its chats."
+                )
+            else:
+                self._file(path, card.name, Absent(path, waits=True))
+                job.report.clashes += [rival.name] * last_call
+                return False
+            self.brought[stored.id] = world_of(card)
+            if self._file(path, card.name, stored):
+                await job.remember(tx, "card", file_key(path), stored.id)
+        return True
+
+    def unread(self, path: str) -> None:
+        if folder_of(path).lower() == "characters":
+            self._file(path, "", Absent(path, waits=False))
+
+    def of_file(self, key: str) -> StoredCard | Absent | None:
+        """By its file's name, as SillyTavern's settings and chat folders refer to it."""
+        return self.by_file.get(key) or self.index.get(self._job.became("card", key))
+
+    def called(self, name: str) -> list[StoredCard | Absent]:
+        """This import's own cards come before the library's."""
+        own = self._by_name.get(key_of(name), {}).values()
+        return list(dict.fromkeys(own or self.index.alike(name)))
+
+    def _file(self, path: str, name: str, card: StoredCard | Absent) -> bool:
+        """Returns whether the file's name now stands for this card."""
+        if name:
+            self._by_name.setdefault(key_of(name), {})[path] = card
+        first = self.by_file.get(file_key(path))
+        its_own = isinstance(first, Absent) and first.path == path
+        # Beside a PNG may lie an export of the card, and the chats are the PNG's.
+        in_use = folder_of(path).lower() == "characters" and path.lower().endswith(".png")
+        if first is None or its_own or in_use:
+            self.by_file[file_key(path)] = card
+        return self.by_file[file_key(path)] is card
+
+    async def _same(self, tx: Tx, loaded: LoadedCard) -> StoredCard | None:
+        digest = loaded.picture and hashlib.sha256(loaded.picture).hexdigest()
+        for stored in self.index.alike(loaded.card.name):
+            if digest and stored.picture_digest not in (None, digest):
+                continue
+            if _essence((await self._job.to.cards.card(tx, stored)).raw) == _essence(
+                loaded.card.raw
+            ):
+                return stored
+        return None
+
+    def _rival(self, path: str, card: Card) -> StoredCard | None:
+        earlier = self.index.get(self._job.became("card", file_key(path)))
+        return earlier if earlier in self.index.alike(card.name) else self.index.named(card.name)
+
+    async def _load(
+        self, tx: Tx, loaded: LoadedCard, name: str, *, over: StoredCard | None = None
+    ) -> StoredCard:
+        stored, card = await self._put(tx, loaded, name, over=over), loaded.card
+        # Whether its lorebook is missing is known only at the end.
+        notes = [note for note in loaded.notes if note != missing_book_note(world_of(card))]
+        notes += fit_notes(card, self._job.to.config.context_tokens)
+        self._job.report.load("card", stored.name, notes)
+        return stored
+
+    async def _put(
+        self, tx: Tx, loaded: LoadedCard, name: str, *, over: StoredCard | None
+    ) -> StoredCard:
+        card = replace(loaded.card, name=library_name(name))
+        server_id = self._job.to.server_id
+        stored = await library.put_card(tx, server_id, card, loaded.picture, loaded.portrait)
+        if stored.revision > 1 and over is None:
+            raise Stale(f"Another {quoted(name)} was loaded meanwhile.", remedy="Import it again.")
+        self.index.add(stored)
+        return stored
+
+
+def _essence(raw: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _essence(value)
+        if name in ("data", "extensions") and isinstance(value, dict)
+        else value
+        for name, value in raw.items()
+        if name not in _BOOKKEEPING
+    }

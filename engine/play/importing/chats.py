@@ -1,0 +1,124 @@
+"""Chats, each given to its card: by the folder that it lies in, and then by name."""
+
+import asyncio
+import hashlib
+import json
+
+import sqlalchemy as sa
+
+from engine.cards.library import StoredCard
+from engine.errors import BadFile
+from engine.file_fields import Fields
+from engine.files import quoted, stem
+from engine.names import name_key
+from engine.play import personas
+from engine.play.chat_import import import_chat
+from engine.play.importing.cards import Absent, Cards
+from engine.play.importing.index import key_of
+from engine.play.importing.job import Job
+from engine.play.importing.layout import folder_of
+from engine.play.importing.links import Links
+from engine.story import players, tables
+from engine.story.chats import Chat
+from engine.story.players import Persona
+from engine.tavern.chat import TavernChat
+from engine.tavern.chat_file import LoadedChat, own_book_note
+
+_ALONE = "or import the chat alone to choose its card."
+
+
+class Chats:
+    def __init__(self, job: Job, cards: Cards, links: Links) -> None:
+        self._job, self._cards, self._links = job, cards, links
+        self._worn: dict[str, str] | None = None
+
+    async def take(
+        self, path: str, loaded: LoadedChat, *, lone: bool, card: StoredCard | None
+    ) -> bool:
+        """Returns False if it waits for an answer about its card."""
+        report = self._job.report
+        digest = await asyncio.to_thread(_digest, loaded.chat, path)
+        found = self._candidates(path, loaded.character_name)
+        if card and (lone or len(found) != 1):
+            found = [card]
+        one = found[0] if len(found) == 1 else None
+        if old := await self._earlier(digest):
+            report.had("chat", old.name)
+            report.chats[old.id] = old.name
+        elif isinstance(one, StoredCard):
+            await self._load(path, loaded, one, digest)
+        elif one and one.waits:
+            report.waiting_chats += 1
+            return False
+        elif lone:
+            report.stray = loaded.character_name
+            return False
+        else:
+            raise _no_card(path, loaded.character_name or folder_of(path), found)
+        return True
+
+    def _candidates(self, path: str, character: str) -> list[StoredCard | Absent]:
+        folder, cards = folder_of(path), self._cards
+        if folder and (card := cards.of_file(key_of(folder))):
+            return [card]
+        return (cards.called(folder) if folder else []) or cards.called(character)
+
+    async def _earlier(self, digest: str) -> Chat | None:
+        if (chat_id := self._job.became("chat", digest)) is None:
+            return None
+        async with self._job.to.db.read() as tx:
+            return await tx.first(Chat, sa.select(tables.chats).filter_by(id=chat_id))
+
+    async def _load(self, path: str, loaded: LoadedChat, card: StoredCard, digest: str) -> None:
+        job = self._job
+        imported = await import_chat(job.to, job.to.seat, loaded, card, name=stem(path))
+        chat, book = imported.chat, Fields(loaded.chat.metadata).text("world_info")
+        description = (await self._descriptions()).get(name_key(loaded.chat.user_name))
+        async with job.to.db.write() as tx:
+            await job.remember(tx, "chat", digest, chat.id)
+            player_id = job.to.seat.player_id
+            worn = (await players.personas_of(tx, chat.server_id, chat.id, [player_id])).get(
+                player_id
+            )
+            if description and worn and not worn.description:
+                dressed = Persona(player_id, worn.name, description)
+                await players.put_persona(tx, chat.server_id, chat.id, dressed)
+        if book:
+            self._links.want(book, "chat", str(chat.id), chat.name)
+        job.report.load("chat", chat.name, (n for n in imported.notes if n != own_book_note(book)))
+        job.report.chats[chat.id] = chat.name
+
+    async def _descriptions(self) -> dict[str, str]:
+        """Of the kept personas, by name, since a chat names the one that it was played as."""
+        if self._worn is None:
+            to = self._job.to
+            async with to.db.read() as tx:
+                kept = await personas.kept_by(tx, to.server_id, to.keeper)
+            self._worn = {name_key(one.name): one.description for one in reversed(kept)}
+        return self._worn
+
+
+def _digest(chat: TavernChat, path: str) -> str:
+    """The same for the same messages, however the file was saved."""
+    # Chats that never got past the greeting have only their names to tell them apart.
+    digest = hashlib.sha256(stem(path).encode() if len(chat.messages) < 2 else b"")
+    for message in chat.messages:
+        texts = [swipe.text for swipe in message.swipes]
+        digest.update(json.dumps([message.name, message.sent_at, message.chosen, texts]).encode())
+    return digest.hexdigest()
+
+
+def _no_card(path: str, character: str, found: list[StoredCard | Absent]) -> BadFile:
+    chat = quoted(path, max_chars=200)
+    if len(found) > 1:
+        return BadFile(
+            f"{chat} is with {quoted(character)}, and several cards are called that.",
+            remedy="Import the chat alone to choose its card.",
+        )
+    if found and isinstance(found[0], Absent):
+        return BadFile(
+            f"{chat} belongs to {quoted(found[0].path)}, which could not be read.",
+            remedy=f"Mend that card, {_ALONE}",
+        )
+    whom = f"is with {quoted(character)}, who has no card here" if character else "names no card"
+    return BadFile(f"{chat} {whom}.", remedy=f"Load the card first, {_ALONE}")

@@ -1,0 +1,104 @@
+"""Which of a parcel's files are left unopened, for where they lie in SillyTavern's folders."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from engine.archive import layout as world_layout
+from engine.files import quoted
+
+_SECRETS = re.compile(r"secrets( \(\d+\))?\.json(\.\w+)?|cookie-secret\.txt", re.IGNORECASE)
+_DEEPEST = 32
+_LIBRARY = {"characters", "chats", "worlds"}
+_PICTURES = "Pictures that are not cards have no use here."
+_TEXT_COMPLETION = "These are for Text Completion, and Greenroom uses Chat Completion."
+_LOOKS = "These change how SillyTavern looks."
+_SCRIPTS = "Extensions and scripts are never run here."
+_GROUPS = "Groups are not read. A group's chat can be imported alone, to go on with one card."
+_PROGRAM = "These belong to SillyTavern itself."
+_UNUSED = {
+    "thumbnails": _PICTURES,
+    "backgrounds": _PICTURES,
+    "user avatars": _PICTURES,
+    "assets": "Sounds, models and other assets have no use here.",
+    "user": "Galleries, attachments and the Data Bank are not read.",
+    "backups": "These are SillyTavern's backups. A chat among them can be imported alone.",
+    "vectors": "Search indexes are made from the chats, and are not needed.",
+    "textgen settings": _TEXT_COMPLETION,
+    "koboldai settings": _TEXT_COMPLETION,
+    "novelai settings": _TEXT_COMPLETION,
+    "instruct": _TEXT_COMPLETION,
+    "context": _TEXT_COMPLETION,
+    "themes": _LOOKS,
+    "movingui": _LOOKS,
+    "extensions": _SCRIPTS,
+    "quickreplies": _SCRIPTS,
+    "groups": _GROUPS,
+    "group chats": _GROUPS,
+}
+
+
+class Layout:
+    def __init__(self, paths: Sequence[str]) -> None:
+        inside: dict[str, set[str]] = defaultdict(set)
+        for path in paths:
+            for folder, name in _steps(path):
+                inside[folder].add(name.lower())
+        users = {folder for folder, names in inside.items() if _is_user_folder(names)}
+        self._users = {
+            u for u in users if not any(above in users for above, _ in _steps(u[:-1]) if u)
+        }
+        usual = sorted(u for u in self._users if f"/{u.lower()}".endswith("/default-user/"))
+        # Other people's chats and personas are not brought in along with one's own.
+        self._chosen = set(usual[:1]) or (self._users if len(self._users) == 1 else set())
+        self._data = {_parent(user) for user in self._users if user}
+        self._programs = {f for f, names in inside.items() if {"server.js", "public"} <= names}
+        self._worlds = {
+            f for f, names in inside.items() if {world_layout.MANIFEST, "canon"} <= names
+        }
+
+    def unopened(self, path: str, *, lone: bool) -> str:
+        """Why the file is passed over without a look, if it is."""
+        if _SECRETS.fullmatch(path.rpartition("/")[2]):
+            return "It holds API keys, so it is never opened."
+        in_program = False
+        for folder, name in () if lone else _steps(path):
+            if name.startswith(".") or world_layout.is_litter(name):
+                return "Hidden files, and those that a file manager leaves, are not read."
+            if folder in self._worlds:
+                return (
+                    "It is a world that Greenroom exported. Whoever runs the bot can make a chat"
+                    " of it with `greenroom world import`."
+                )
+            if folder in self._chosen:
+                if folder + name != path and name.lower() in _UNUSED:
+                    return _UNUSED[name.lower()]
+                in_program = False
+            elif folder in self._users:
+                return f"{quoted(folder)} is one of several users' folders. Import it by itself."
+            elif folder in self._data and name.startswith("_") and folder + name != path:
+                return _PROGRAM
+            in_program |= folder in self._programs and folder not in self._chosen
+        return _PROGRAM if in_program else ""
+
+
+def folder_of(path: str) -> str:
+    """The name of the folder that a file lies in."""
+    return path.rpartition("/")[0].rpartition("/")[2]
+
+
+def _is_user_folder(names: set[str]) -> bool:
+    known = len(names & (_LIBRARY | _UNUSED.keys() | {"openai settings"}))
+    return bool(names & _LIBRARY) and ("settings.json" in names or known > len(_LIBRARY) + 1)
+
+
+def _steps(path: str) -> Iterator[tuple[str, str]]:
+    """Each folder on the way to a file, with its slash, and the name that is taken there."""
+    folder = ""
+    for name in path.split("/", _DEEPEST):
+        yield folder, name
+        folder += f"{name}/"
+
+
+def _parent(folder: str) -> str:
+    return folder[: folder[:-1].rfind("/") + 1]

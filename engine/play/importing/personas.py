@@ -1,0 +1,65 @@
+"""Personas, which are kept for whoever brought them."""
+
+from collections.abc import Sequence
+
+from engine.files import quoted
+from engine.names import MAX_NAME_LENGTH, name_key, shorten, unused_name
+from engine.play import personas
+from engine.play.importing.job import Job
+from engine.play.importing.tavern_settings import TavernPersona
+from engine.play.personas import Kept
+from engine.play.tables import kept_personas
+from engine.store.database import Tx
+from engine.story import players
+from engine.story.players import Persona
+
+
+async def take_personas(job: Job, found: Sequence[TavernPersona]) -> None:
+    to, report, new = job.to, job.report, []
+    owner = to.keeper
+    async with to.db.write() as tx:
+        known = await personas.kept_by(tx, to.server_id, owner)
+        labels = {name_key(kept.label) for kept in known}
+        held = {(kept.name, kept.description): kept for kept in known}
+        for one in found:
+            name = shorten(one.name, personas.MAX_NAME_LENGTH)
+            description = shorten(one.description, personas.MAX_IMPORTED_LENGTH)
+            if kept := held.get((name, description)):
+                report.had("persona", kept.label)
+            else:
+                label = _label(name, one.title, labels)
+                kept = held[name, description] = Kept(label, name, description)
+                labels.add(name_key(label))
+                new.append({"label": label, "name": name, "description": description})
+                report.load("persona", label, [*one.notes, *_cuts(one, kept)])
+            if one.is_default:
+                await _wear_if_bare(tx, job, kept)
+        keeper = {"server_id": to.server_id, "player_id": owner}
+        await tx.insert_many(kept_personas, [keeper | row for row in new])
+
+
+def _label(name: str, title: str, taken: set[str]) -> str:
+    if name_key(name) not in taken:
+        return name
+    label = shorten(f"{name}, {title}", MAX_NAME_LENGTH) if title else name
+    return unused_name(label, taken)
+
+
+def _cuts(given: TavernPersona, kept: Kept) -> list[str]:
+    limits = {
+        "name": (given.name != kept.name, personas.MAX_NAME_LENGTH),
+        "description": (given.description != kept.description, personas.MAX_IMPORTED_LENGTH),
+    }
+    return [
+        f"A persona's {part} is cut to {limit:,} characters."
+        for part, (cut, limit) in limits.items()
+        if cut
+    ]
+
+
+async def _wear_if_bare(tx: Tx, job: Job, kept: Kept) -> None:
+    server_id, player_id = job.to.server_id, job.to.seat.player_id
+    if job.to.has_player and not await players.personas_of(tx, server_id, None, [player_id]):
+        worn = Persona(player_id, kept.name, kept.description)
+        await players.put_persona(tx, server_id, None, worn)
+        job.report.changes.append(f"You now play as {quoted(kept.label)}, your default persona.")
