@@ -33,7 +33,11 @@ _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("scanDepth", "useGroupScoring")),
     **dict.fromkeys(("sticky", "cooldown", "delay"), 0),
     **dict.fromkeys(("group", "outletName", "automationId"), ""),
-    "probability": 100, "useProbability": True, "depth": 4, "groupWeight": 100, "triggers": [],
+    "probability": 100,
+    "useProbability": True,
+    "depth": 4,
+    "groupWeight": 100,
+    "triggers": [],
 }
 # In a card's extensions these keep their capitals, and the others are spelled with underscores.
 _CAMEL_IN_CARDS = ("useProbability", "selectiveLogic")
@@ -122,6 +126,7 @@ def _card_entry(entry: LoreEntry, basics: _Basics) -> dict[str, Any]:
         "extensions": fields.mapping("extensions"),
     }
     if is_native and fields.flag("use_regex") and not basics.edited:
+        # Such keys were read as `/key/`, and the file's own spelling says the same.
         written |= {
             n: entry.raw[n] for n in ("keys", "secondary_keys") if _is_texts(entry.raw.get(n))
         }
@@ -180,8 +185,8 @@ def _basics(entry: LoreEntry) -> _Basics:
     secondary, selective = _keys(fields, _SECONDARY, entry.secondary_keys), True
     if not entry.secondary_keys and not loaded.secondary_keys:
         # Secondary keys that the file has switched off stay there, and stay off.
-        secondary = list(fields.texts(*_SECONDARY))
-        selective = not secondary and fields.flag("selective") is not False
+        secondary = _keys(fields, _SECONDARY, tuple(dict.fromkeys(fields.texts(*_SECONDARY))))
+        selective = not fields.texts(*_SECONDARY) and fields.flag("selective") is not False
     return _Basics(
         title if isinstance(title, str) and entry.title == loaded.title != "" else entry.title,
         text,

@@ -34,7 +34,7 @@ def test_whatever_is_parsed_can_be_stored_and_read_back(document):
 
 def test_a_file_is_refused_by_its_size_alone():
     check_size(MAX_FILE_BYTES, "fits.png")
-    with pytest.raises(BadFile, match=r"huge\.charx.*32\.1 MB.*limit is 32 MB"):
+    with pytest.raises(BadFile, match=r"huge\.charx.*128\.1 MB.*limit is 128 MB"):
         check_size(MAX_FILE_BYTES + 1, "huge.charx")
 
 

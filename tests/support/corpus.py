@@ -8,7 +8,6 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 CORPUS = SHARED / "corpus"
-CARD_FORMATS = {"v1", "v2", "v3", "png-v1", "png-v2", "png-v3"}
 
 _MANIFEST = CORPUS / "manifest.json"
 
@@ -23,8 +22,7 @@ def manifest() -> list[dict[str, Any]]:
 
 
 def corpus_cards() -> list[Path]:
-    """The V1, V2 and V3 cards, in JSON and PNG."""
-    return [CORPUS / row["path"] for row in manifest() if row["format"] in CARD_FORMATS]
+    return [CORPUS / row["path"] for row in manifest() if row["kind"] == "card"]
 
 
 def corpus_lorebooks() -> list[Path]:

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+import zipfile
 import zlib
 from typing import Any
 
@@ -33,6 +34,21 @@ def card_png(name: Any = "Oda", *, size: tuple[int, int] = (40, 60), **fields: A
 def lorebook_json(*entries: dict[str, Any], **fields: Any) -> bytes:
     """A World Info file, from entries such as `{"key": ["bell"], "content": "It tolls."}`."""
     return json_bytes({**fields, "entries": dict(enumerate(entries))})
+
+
+def zip_of(files: dict[str, Any]) -> bytes:
+    """Each value is a file's bytes, or a document to write as JSON."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content if isinstance(content, bytes) else json_bytes(content))
+    return output.getvalue()
+
+
+def picture_file(image_format: str, colour: str = "black", size: tuple[int, int] = (2, 2)) -> bytes:
+    output = io.BytesIO()
+    Image.new("RGB", size, colour).save(output, image_format)
+    return output.getvalue()
 
 
 def chunk(chunk_type: bytes, body: bytes) -> bytes:

@@ -1,7 +1,6 @@
 import io
 import json
 import struct
-import zipfile
 import zlib
 from dataclasses import replace
 
@@ -22,8 +21,10 @@ from tests.support.files import (
     chunk,
     json_bytes,
     lorebook_json,
+    picture_file,
     png,
     text_chunk,
+    zip_of,
 )
 
 FULL = card_dict(
@@ -43,20 +44,6 @@ FULL = card_dict(
     extensions={"depth_prompt": {"prompt": "She is tired.", "depth": 4}, "mine": {"x": 1}},
     character_book={"entries": [{"keys": ["bell"], "content": "It tolls.", "enabled": True}]},
 )
-
-
-def picture_file(image_format):
-    output = io.BytesIO()
-    Image.new("RGB", (2, 2)).save(output, image_format)
-    return output.getvalue()
-
-
-def zip_file(*names):
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
-        for name in names:
-            archive.writestr(name, "{}")
-    return output.getvalue()
 
 
 def notes_of(**fields):
@@ -86,6 +73,26 @@ def test_every_field_of_a_card_is_read():
 def test_the_kind_is_told_from_the_content_not_the_name(version):
     assert read_card(card_json(version=version), "oda.png").card.greetings == ("Crossing?",)
     assert read_card(card_png(version=version), "oda.json").card.greetings == ("Crossing?",)
+
+
+@pytest.mark.parametrize(
+    ("note", "depth", "role"),
+    [
+        ("Hum.", 4, "system"),
+        ({"prompt": "Hum.", "depth": "", "role": None}, 4, "system"),
+        ({"prompt": "Hum.", "depth": 0, "role": "Assistant"}, 0, "assistant"),
+        ({"prompt": "Hum.", "depth": "2", "role": 1}, 2, "user"),
+    ],
+)
+def test_a_preset_is_given_the_notes_place_the_version_and_the_scripts(note, depth, role):
+    extensions = {"depth_prompt": note, "regex_scripts": [{"findRegex": "a"}]}
+
+    loaded = read_card(card_json(character_version=2.1, extensions=extensions), "oda.json")
+
+    card = loaded.card
+    assert (card.depth_prompt, card.depth_prompt_depth) == ("Hum.", depth)
+    assert (card.depth_prompt_role, card.character_version) == (role, "2.1")
+    assert (card.regex_scripts, loaded.notes) == ([{"findRegex": "a"}], ())
 
 
 def test_data_wins_over_the_fields_repeated_at_the_top():
@@ -151,10 +158,13 @@ def test_empty_and_private_fields_do_not_trouble_a_card(fields):
 @pytest.mark.parametrize(
     ("fields", "note"),
     [
-        ({"extensions": {"regex_scripts": [{}, {}]}}, "2 regex scripts"),
+        ({"extensions": {"regex_scripts": "many"}}, "“regex_scripts”"),
+        ({"extensions": {"risuai": {"backgroundHTML": "<div></div>"}}}, "RisuAI background"),
+        ({"extensions": {"depth_prompt": {"prompt": "Hum.", "role": "bard"}}}, "“role”"),
+        ({"assets": [{"type": "icon", "uri": "https://example.com/a.png"}]}, "never fetched"),
         ({"extensions": {"tavern_helper": {"scripts": [{}]}}}, "helper scripts"),
         ({"extensions": {"world": "Reeds"}}, "“Reeds”"),
-        ({"scenario": "{{getvar::era}}"}, "“getvar”"),
+        ({"scenario": "{{weather::now}}"}, "“weather”"),
         ({"scenario": "<% print(1) %>"}, "templates"),
         ({"scenario": {"when": "dusk"}}, "“scenario”"),
         ({"first_mes": "<div>Hi</div>"}, "HTML"),
@@ -246,7 +256,7 @@ def test_files_beyond_the_limits_are_refused():
     with pytest.raises(BadFile, match="unpacks to more than"):
         read_card(png(bomb, text_chunk("chara", FULL)), "x.png")
     with pytest.raises(BadFile, match="too big"):
-        read_card(zip_file("card.json").ljust(MAX_FILE_BYTES + 1), "x.charx")
+        read_card(zip_of({"card.json": FULL}).ljust(MAX_FILE_BYTES + 1), "x.charx")
 
 
 WRONG_FILES = {
@@ -261,14 +271,10 @@ WRONG_FILES = {
     "no character data": png(),
     "cut short": card_png()[:60],
     "damaged": png(chunk(b"zTXt", b"chara\0\0nonsense")),
-    "CHARX.*not read yet": zip_file("card.json"),
-    "CHARX": picture_file("JPEG") + zip_file("card.json"),
-    "BYAF": zip_file("manifest.json", "characters/a/character.json"),
-    "an archive": zip_file("oda.png"),
-    "Pygmalion": json_bytes({"char_name": "Oda", "char_persona": "Dry."}),
-    "Agnai": json_bytes({"name": "Oda", "scenario": "", "persona": {"kind": "text"}}),
-    "text-generation-webui": json_bytes({"name": "Oda", "context": "", "greeting": ""}),
-    "YAML": b"name: Oda\ngreeting: Hi\n",
+    "an archive.*/admin import": zip_of({"oda.png": card_png()}),
+    "zip that is damaged": zip_of({"card.json": FULL})[:-30],
+    "YAML, but not a character": b"name: Build\njobs: []\n",
+    "not valid YAML at line 2": b"name: Oda\ngreeting: {{char}} nods.\n",
     "web page": b"<!DOCTYPE html><html>",
     "empty": b" \n",
     "other kind of JSON": b"[1, 2]",
@@ -292,7 +298,7 @@ def test_a_published_card_is_the_same_after_storage(path):
 
     stored = json.dumps(loaded.card.raw, allow_nan=False, ensure_ascii=False).encode()
     assert parse_card(json.loads(stored), fallback_name="") == loaded.card
-    assert (loaded.picture is not None) == (path.suffix == ".png")
+    assert loaded.picture or path.suffix != ".png"
 
 
 NAMES = st.sampled_from(
