@@ -12,9 +12,6 @@ from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
 from engine.lore.timers import Timers
 
-# Each pass weighs again the entries that are still waiting, and a book can keep thousands so.
-_MOST_WEIGHED = 200_000
-
 
 class _Pass(Enum):
     FIRST = auto()
@@ -49,14 +46,13 @@ class _Scan:
         self._filled_groups: set[str] = set()
         self._fired: list[Fired] = []
         self._reasons: dict[int, str] = {}
-        self._weighed = 0
         self._unread = 0
 
     def run(self) -> Activation:
         kind: _Pass | None = _Pass.FIRST
         lore = list(self._situation.standing or ())
         for _ in range(self._settings.max_steps or MAX_STEPS + MAX_DEPTH):
-            if kind is None or self._weighed > _MOST_WEIGHED or self._budget.worn_out:
+            if kind is None or self._reading.out_of_time or self._budget.worn_out:
                 break
             self._reading.look(self._depth, with_lore=kind is not _Pass.DEEPER)
             lore += self._admit(self._one_of_each_group(self._called(kind)))
@@ -67,6 +63,8 @@ class _Scan:
         entries = self._stack.entries
         reasons = [(key, "skipped, as it ran too long") for key in self._reading.stopped]
         reasons += [(entries[index].entry.label, why) for index, why in self._reasons.items()]
+        if self._reading.out_of_time:
+            reasons.append(("The search for lore", "cut short, as it ran too long"))
         if self._unread:
             reasons.append((f"{self._unread:,} more entries", "left out, as over budget"))
         fired = [one for one in self._fired if one.content]
@@ -78,7 +76,6 @@ class _Scan:
         self._keyless -= self._settled
         self._reading.candidates -= self._settled
         waiting = self._keyless | self._reading.candidates
-        self._weighed += len(waiting)
         called = {}
         for index in sorted(waiting, key=lambda index: (index not in self._timers.sticky, index)):
             one = self._stack.entries[index]

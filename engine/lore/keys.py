@@ -30,5 +30,5 @@ class Keys:
                 self._written[key if text == key.text else key._replace(text=text)].append(key)
         self._finder = WordFinder(self._written, exact=exact)
 
-    def words_in(self, text: str) -> list[Word]:
-        return [key for word in self._finder.find(text) for key in self._written[word]]
+    def words_in(self, text: str, deadline: float) -> list[Word]:
+        return [key for word in self._finder.find(text, deadline) for key in self._written[word]]

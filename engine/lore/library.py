@@ -118,6 +118,11 @@ async def whole_book(tx: Tx, book_id: int) -> Lorebook:
     return Lorebook(name=row.name, entries=entries, raw=row.raw)
 
 
+async def book_text(tx: Tx, book_id: int) -> str:
+    """The JSON of the book's own fields, likewise."""
+    return str(await tx.value(sa.select(sa.cast(lorebooks.c.raw, sa.Text)).filter_by(id=book_id)))
+
+
 async def add_book(tx: Tx, server_id: ServerId, name: str, source_key: str | None) -> StoredBook:
     taken = [book.name for book in await books_of(tx, server_id)]
     name = unused_name(shorten(one_line(name), MAX_NAME_LENGTH), taken)

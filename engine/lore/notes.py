@@ -7,6 +7,7 @@ from engine.file_fields import Fields
 from engine.files import quoted
 from engine.lore.book import Lorebook, LoreEntry, decorators_in
 from engine.lore.entries import CONTENT, entry_settings
+from engine.lore.mvu import for_the_lead, purpose_of
 from engine.lore.patterns import is_pattern, run_patterns
 from engine.lore.words import MAX_KEY_CHARS
 from engine.prompt.macros import unknown_macros
@@ -27,15 +28,17 @@ _IDLE_SETTINGS: dict[str, Callable[[Fields], object]] = {
 
 
 def lorebook_notes(book: Lorebook) -> Iterator[str]:
-    active = [entry for entry in book.entries if entry.enabled and entry.content]
+    lore = list(filter(for_the_lead, book.entries))
+    active = [entry for entry in lore if entry.enabled and entry.content]
     if not book.entries:
         yield "The lorebook has no entries."
-    if off := [entry for entry in book.entries if not entry.enabled]:
+    if off := [entry for entry in lore if not entry.enabled]:
         yield f"Switched off in the file: {_labels(off)}."
-    if empty := [entry for entry in book.entries if entry.enabled and not entry.content]:
+    if empty := [entry for entry in lore if entry.enabled and not entry.content]:
         yield f"Empty, so never used: {_labels(empty)}."
     if keyless := [entry for entry in active if not entry.constant and not entry.keys]:
         yield f"Neither keyed nor constant, so never used: {_labels(keyless)}."
+    yield from _variable_notes(book.entries)
     yield from _key_notes([entry for entry in active if not entry.constant])
     yield from _setting_notes(book, active)
     yield from content_notes([entry.content for entry in active], where="the lore")
@@ -60,6 +63,14 @@ def _labels(entries: Sequence[LoreEntry]) -> str:
     return f"{'lore entry' if len(entries) == 1 else 'lore entries'} " + some(
         (entry.label for entry in entries), limit=3
     )
+
+
+def _variable_notes(entries: Sequence[LoreEntry]) -> Iterator[str]:
+    purposes = [(entry, purpose_of(entry)) for entry in entries if entry.enabled]
+    if rules := [entry for entry, purpose in purposes if purpose in ("rules", "format")]:
+        yield f"For the scribe, in a chat with MVU variables, and not the lead: {_labels(rules)}."
+    if shown := [entry for entry, purpose in purposes if purpose == "display"]:
+        yield f"Replaced by the state, which gives the same variables: {_labels(shown)}."
 
 
 def _key_notes(entries: Sequence[LoreEntry]) -> Iterator[str]:
@@ -94,7 +105,6 @@ def _setting_notes(book: Lorebook, entries: Sequence[LoreEntry]) -> Iterator[str
     own = {
         "scan depth": fields.integer("scan_depth", default=0),
         "token budget": fields.integer("token_budget", default=0),
-        "recursive scanning": fields.flag("recursive_scanning"),
     }
     if names := [name for name, value in own.items() if value]:
         yield (

@@ -17,6 +17,8 @@ from engine.prompt.macros import Said
 
 # The time limit counts the whole process's CPU, so one stop may not be the pattern's fault.
 MAX_STOPS_IN_A_ROW = 3
+# For all of one turn's passes. An honest book takes milliseconds.
+READING_SECONDS = 3.0
 _MOST_KEY_CHARS_EXPANDED = 2_000_000
 _START = "\x01"
 _USUAL = ScanSettings()
@@ -114,6 +116,7 @@ class Reading:
         """The regex keys that were given up on, and so counted as not matching."""
         self.lore: list[str] = []
         self._scanner, self._settings, self._messages = scanner, settings, messages
+        self._deadline = time.thread_time() + READING_SECONDS
         self._keys = scanner.keys(expand)
         self._depth, self._with_lore = 0, True
         self._read: list[Said] = []
@@ -129,6 +132,10 @@ class Reading:
                     self._patterns[reach][key] = pattern
         self._matched: dict[Reach, set[Word]] = {}
         self._pattern_seconds = 0.0
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline
 
     def add_lore(self, text: str) -> None:
         self.lore.append(text)
@@ -181,7 +188,7 @@ class Reading:
         return self._depth if reach.depth is None else reach.depth
 
     def _words(self, text: str) -> set[Word]:
-        found = {key for keys in self._keys for key in keys.words_in(text)}
+        found = {key for keys in self._keys for key in keys.words_in(text, self._deadline)}
         self._note(found)
         return found
 

@@ -4,19 +4,23 @@ A transaction only fetches their text. Parsing and indexing wait for the first u
 and so belongs in a thread.
 """
 
+import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import count
 from threading import Lock
-from typing import Self
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
+from engine.file_fields import Fields
 from engine.lore import library
 from engine.lore.activation import activate
 from engine.lore.book import Lorebook, LoreEntry
 from engine.lore.entries import is_card_entry
 from engine.lore.library import BookInUse
+from engine.lore.mvu import for_the_lead
 from engine.lore.settings import ScanSettings, scan_settings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
@@ -26,13 +30,16 @@ from engine.story.ids import ChatId
 __all__ = ["Activation", "Fired", "ScanSettings", "Shelf", "Shelves", "Situation", "scan_settings"]
 
 _Numbered = Sequence[tuple[int, LoreEntry]]
+_Parse = Callable[[], tuple[dict[str, Any], _Numbered]]
 
 
 class _Book:
     """One revision of a book, parsed once for all the shelves that hold it."""
 
-    def __init__(self, parse: Callable[[], _Numbered]) -> None:
-        self._parse: Callable[[], _Numbered] | None = parse
+    def __init__(self, parse: _Parse) -> None:
+        """`parse` gives the book's own fields, and its entries with their ids."""
+        self._parse: _Parse | None = parse
+        self._may_recurse = True
         self._entries: _Numbered = ()
         self._ready: dict[bool, list[Ready]] = {}
         self._lock = Lock()
@@ -40,7 +47,9 @@ class _Book:
     def entries(self) -> _Numbered:
         with self._lock:
             if self._parse:
-                self._entries, self._parse = self._parse(), None
+                (raw, self._entries), self._parse = self._parse(), None
+                own = Fields(raw.get("data"), raw)
+                self._may_recurse = own.flag("recursive_scanning") is not False
             return self._entries
 
     def ready(self, *, exact: bool) -> list[Ready]:
@@ -48,7 +57,11 @@ class _Book:
         with self._lock:
             if exact not in self._ready:
                 in_order = _as_tavern_lists(entries) if exact else entries
-                self._ready[exact] = [Ready.of(*one, exact=exact) for one in in_order]
+                self._ready[exact] = [
+                    Ready.of(*one, exact=exact, may_recurse=self._may_recurse)
+                    for one in in_order
+                    if for_the_lead(one[1])
+                ]
             return self._ready[exact]
 
 
@@ -68,7 +81,8 @@ class Shelf:
         numbers = count()
 
         def shelved(book: Lorebook) -> _Book:
-            return _Book([(next(numbers), entry) for entry in book.entries].copy)
+            entries = [(next(numbers), entry) for entry in book.entries]
+            return _Book(lambda: (book.raw, entries))
 
         return cls([shelved(card_book)] if card_book else [], list(map(shelved, other_books)))
 
@@ -110,10 +124,14 @@ class Shelves:
     async def _book(self, tx: Tx, stored: BookInUse) -> _Book:
         book = self._books.get((stored.id, stored.revision))
         if book is None:
-            texts = await library.entry_texts(tx, stored.id)
-            book = _Book(lambda: [(n, LoreEntry.model_validate_json(text)) for n, text in texts])
-            self._books[stored.id, stored.revision] = book
+            texts = await library.book_text(tx, stored.id), await library.entry_texts(tx, stored.id)
+            book = self._books[stored.id, stored.revision] = _Book(partial(_parsed, *texts))
         return book
+
+
+def _parsed(own: str, entries: list[tuple[int, str]]) -> tuple[dict[str, Any], _Numbered]:
+    # The library that wrote them reads them: pydantic's own refuses deep nesting.
+    return json.loads(own), [(n, LoreEntry(**json.loads(text))) for n, text in entries]
 
 
 def _as_tavern_lists(entries: _Numbered) -> _Numbered:

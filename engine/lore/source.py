@@ -97,7 +97,7 @@ class LoreSource:
             fields=fields,
             character=moment.character,
             expand=moment.expand,
-            seed=moment.inputs[-1].seed if moment.inputs else moment.parent.id,
+            seed=f"{moment.parent.id}:{[said.id for said in moment.inputs]}",
             timers=moment.carried.get("lore"),
             withheld=self._withheld,
         )

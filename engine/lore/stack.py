@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from engine.lore.book import LoreEntry, fingerprint
@@ -19,8 +19,11 @@ class Ready:
     rules: Rules
 
     @classmethod
-    def of(cls, entry_id: int, entry: LoreEntry, *, exact: bool) -> Self:
+    def of(cls, entry_id: int, entry: LoreEntry, *, exact: bool, may_recurse: bool) -> Self:
+        """A book may forbid recursion, as the card specs say. SillyTavern ignores that."""
         rules = rules_of(entry, exact=exact)
+        if not (exact or may_recurse):
+            rules = replace(rules, prevent_recursion=True)
         return cls(entry_id, as_tavern_reads(entry) if exact else entry, rules)
 
     @property

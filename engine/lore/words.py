@@ -1,7 +1,9 @@
 """Finding many plain keys in a text at once, in scripts with and without spaces."""
 
+import math
 import re
 import string
+import time
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,6 +11,8 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick, Implementation
 
 MAX_KEY_CHARS = 200
+# Keys that overlap can match hundreds of times a character, so a long text is taken in stretches.
+_STRETCH_CHARS = 2_000
 
 # Scripts in which a word's edges cannot be seen. Korean has spaces, but joins particles to nouns.
 _UNSPACED = re.compile(
@@ -40,8 +44,9 @@ class WordFinder:
             if (group := [word for word in usable if word.case_sensitive == case_sensitive])
         ]
 
-    def find(self, text: str) -> set[Word]:
-        return {word for automaton in self._automatons for word in automaton.find(text)}
+    def find(self, text: str, deadline: float = math.inf) -> set[Word]:
+        """Those that are found before `time.thread_time` passes the deadline."""
+        return {word for one in self._automatons for word in one.find(text, deadline)}
 
 
 class _Automaton:
@@ -51,15 +56,20 @@ class _Automaton:
         for word in words:
             by_spelling.setdefault(self._fold(word.text), []).append(word)
         self._words = list(by_spelling.values())
+        self._longest = max(map(len, by_spelling))
         # A DFA would be a little faster, but its size explodes on keys in many scripts.
         self._matcher = AhoCorasick(list(by_spelling), implementation=Implementation.ContiguousNFA)
 
-    def find(self, text: str) -> Iterator[Word]:
+    def find(self, text: str, deadline: float) -> Iterator[Word]:
         text = self._fold(text)
         stands_alone: dict[int, bool] = {}
-        for index, start, end in self._matcher.find_matches_as_indexes(text, overlapping=True):
-            if not stands_alone.get(index):
-                stands_alone[index] = self._stands_alone(text, start, end)
+        for at in range(0, len(text), _STRETCH_CHARS):
+            if time.thread_time() > deadline:
+                break
+            part = text[at : at + _STRETCH_CHARS + self._longest]
+            for index, start, end in self._matcher.find_matches_as_indexes(part, overlapping=True):
+                if not stands_alone.get(index):
+                    stands_alone[index] = self._stands_alone(text, at + start, at + end)
         for index, alone in stands_alone.items():
             yield from (word for word in self._words[index] if alone or not word.whole)
 

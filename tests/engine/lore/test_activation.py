@@ -357,3 +357,25 @@ def test_settings_are_read_from_sillytaverns_however_typed():
     assert (exact.strategy, exact.include_names, ours.include_names) == ("card_last", True, False)
     assert TAVERN.budget_tokens(8_000) == 2_000
     assert ScanSettings.from_tavern({"world_info_budget_cap": 50}).budget_tokens(8_000) == 50
+
+
+def test_a_book_that_forbids_recursion_is_obeyed_only_without_a_preset():
+    lore = book([entry("eel", "weir"), entry("pike", "eel")])
+    lore = lore.model_copy(update={"raw": {"recursive_scanning": False}})
+
+    assert (fired(lore, "weir", base=OURS), fired(lore, "weir")) == (["eel"], ["eel", "pike"])
+
+
+def test_a_key_is_found_whole_anywhere_in_a_long_text():
+    lore = [entry("A", "heron")]
+
+    for before in range(1_994, 2_008):
+        assert fired(lore, "." * before + "heron" + "." * 50, include_names=False) == ["A"]
+        assert fired(lore, "x" * before + "heron" + "." * 50, include_names=False) == []
+
+
+def test_a_scan_that_runs_too_long_is_cut_short_and_says_so(monkeypatch):
+    monkeypatch.setattr("engine.lore.scan.READING_SECONDS", 0.02)
+    lore = [entry("a" * 100_000), entry("B", *("a" * n for n in range(1, 200)))]
+
+    assert ("The search for lore", "cut short, as it ran too long") in scan(lore, "Hi.").reasons
