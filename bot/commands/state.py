@@ -7,6 +7,7 @@ from functools import partial
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
+from bot.commands.state_values import VALUES_A_PAGE, paths_on, values_page
 from bot.commands.state_views import in_brief, in_full, overview
 from bot.commands.views import (
     MENU_SIZE,
@@ -25,8 +26,9 @@ from engine.files import one_line
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten, unused_name
 from engine.play.state import StateSheet, correct_state, show_state
 from engine.world.corrections import fields_of, text_of
-from engine.world.fields import Field, Subject, SubjectKind, fields_about, subjects_of
+from engine.world.fields import Field, Subject, SubjectKind, fields_about, subjects_of, value_field
 from engine.world.state import WorldState
+from engine.world.values import group_of, leaves
 
 _LISTS: dict[SubjectKind, str] = {"character": "Characters", "scene": "Scenes", "arc": "Arcs"}
 _REVEALS: dict[SubjectKind, str] = {
@@ -34,7 +36,7 @@ _REVEALS: dict[SubjectKind, str] = {
     "scene": "Show triggers",
     "arc": "Show next trigger",
 }
-_ONE_LINE = ("time", "place", "date", "affinity", "arc_progress")
+_ONE_LINE = ("time", "place", "date", "affinity", "arc_progress", "value_number", "value_switch")
 _HIDDEN = "Hidden until you open it, since hosts play too"
 
 
@@ -106,6 +108,14 @@ async def open_subject(context: Context, key: str, with_secrets: bool, page: int
     return _subject_view(sheet, subject, with_secrets=with_secrets, page=page)
 
 
+@action("values")
+async def open_values(context: Context, page: int) -> Answer:
+    sheet = await show_state(context.engine, context.seat)
+    if not sheet.state.values:
+        raise _gone()
+    return _values_view(sheet, page)
+
+
 @action("fields")
 async def field_menu(context: Context, page: int) -> Answer:
     now = (await show_state(context.engine, context.seat)).state
@@ -142,6 +152,10 @@ async def _correct(context: Context, field: Field, text: str) -> Answer:
     """Answers with the view in which the field shows."""
     await correct_state(context.engine, context.seat, field, text)
     sheet = await show_state(context.engine, context.seat)
+    if field.path:
+        paths = enumerate(leaves(sheet.state))
+        at = next((n for n, path in paths if f"{path}.".startswith(f"{field.path}.")), 0)
+        return _values_view(sheet, at // VALUES_A_PAGE)
     subject = field.subject
     if subject and subject in subjects_of(sheet.state) and not _at_a_glance(sheet.state, field):
         return _subject_view(sheet, subject, with_secrets=field.hidden)
@@ -174,11 +188,23 @@ def _subject_view(
     )
 
 
+def _values_view(sheet: StateSheet, page: int) -> View:
+    now = sheet.state
+    turning = page_buttons(len(leaves(now)), page, open_values.id, VALUES_A_PAGE)
+    view = replace(values_page(now, page), buttons=[*turning, Button("Back", look.id())])
+    if not sheet.may_correct:
+        return view
+    paths = dict.fromkeys(one for path in paths_on(now, page) for one in (group_of(path), path))
+    fields = [value_field(now, path) for path in paths if path in now.values]
+    return replace(view, menu=_menu(now, fields, "Correct…"))
+
+
 def _list_buttons(now: WorldState) -> list[Button]:
     kinds = {subject.kind for subject in subjects_of(now)}
-    return [
+    lists = [
         Button(name, subject_menu.id(kind, 0)) for kind, name in _LISTS.items() if kind in kinds
     ]
+    return [*lists, Button("Variables", open_values.id(0))] if now.values else lists
 
 
 def _menu(now: WorldState, fields: Sequence[Field], prompt: str, *, of_one: bool = False) -> Menu:
@@ -196,7 +222,7 @@ def _menu(now: WorldState, fields: Sequence[Field], prompt: str, *, of_one: bool
 def _at_a_glance(now: WorldState, field: Field) -> bool:
     if field.kind in ("status", "affinity"):
         return field.character in now.present
-    return field.subject is None
+    return field.subject is None and not field.path
 
 
 def _by_name(now: WorldState) -> dict[str, Field | Subject]:
@@ -219,7 +245,8 @@ def _by_name(now: WorldState) -> dict[str, Field | Subject]:
 
 def _key(field: Field) -> str:
     """It is in buttons that were posted long ago, so a field's key never changes."""
-    return _digest(field.kind, field.character or field.scene or field.arc, field.player_id)
+    about = field.character or field.scene or field.arc or field.path
+    return _digest(field.kind, about, field.player_id)
 
 
 def _subject_key(subject: Subject) -> str:

@@ -1,5 +1,6 @@
 """How the state reads: at a glance, and a character, scene or arc in full."""
 
+from bot.commands.state_values import glance
 from bot.commands.views import View, bullets, counted
 from engine.names import shorten
 from engine.play.state import StateSheet
@@ -20,6 +21,8 @@ def overview(sheet: StateSheet) -> View:
     lines += scene or ["The time and place will be noted as the story names them."]
     fields = [(name, _character(now, name) or "Here") for name in now.present]
     fields += [(f"🎒 {one.name}", _player(now, id_)) for id_, one in now.players.items()]
+    if now.values:
+        fields.append(("📊 Variables", glance(now)))
     away = [
         " — ".join(filter(None, (name, _character(now, name).replace("\n", " · "))))
         for name in now.roster

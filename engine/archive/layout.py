@@ -24,6 +24,7 @@ CHECKSUMS = "checksums.yaml"
 CARD = "canon/card.json"
 CARDS_BOOK = f"{CARD}#character_book"
 PICTURE = "canon/picture.base64"
+VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
 CALLS = "logs/calls.jsonl"
@@ -34,7 +35,7 @@ ID = r"[a-z][a-z0-9_]{0,79}"
 _PATH = re.compile(
     rf"""(manifest|current|config|players|checksums)\.yaml
     |canon/((premise|rules|style|user_role)\.md|card\.json|picture\.base64|lorebooks/{ID}\.json)
-    |state/(world|calendar|progress|variables)\.yaml
+    |state/(world|calendar|progress|variables|values)\.yaml
     |(characters|scenes|arcs)/(index\.yaml
         |[^/]+/((profile|relationships|memory|timeline)\.md|(meta|triggers|progress)\.yaml))
     |days/day_\d{{4}}/((meta|day_outline|story)\.yaml|(morning_plan|timeline|summary)\.md

@@ -15,6 +15,7 @@ from engine.world.corrections import Correction, corrected
 from engine.world.deltas import Json, applied, delta
 from engine.world.fields import Field
 from engine.world.state import AFFINITY_LIMIT, WorldState
+from engine.world.values import excess
 
 _CHANGES_TOLD = 20
 MAX_EDITED_LENGTH = 2000
@@ -82,7 +83,7 @@ class Replay:
                 self._desk.problem(path, f"has more than {limit} entries.")
         for one in changed:
             longest = max(one.subject, one.detail, str(one.after), key=len)
-            if one.after and len(longest) > MAX_EDITED_LENGTH:
+            if one.after and one.kind != "value" and len(longest) > MAX_EDITED_LENGTH:
                 fault = f"has more than {MAX_EDITED_LENGTH:,} characters."
                 self._desk.problem("state", f"the edit {quoted(one.text)} {fault}")
 
@@ -125,6 +126,8 @@ class Replay:
         self._all_bytes += self._state_bytes
         if step.state and not _in_range(self.state):
             return "leaves a count, an affinity, an arc's progress or a day out of range"
+        if step.state and (fault := excess(self.state.values)):
+            return f"passes a limit: {fault}"
         if self._steps > layout.MAX_STEPS:
             return f"is past the limit of {layout.MAX_STEPS:,} steps"
         if self._state_bytes > layout.MAX_STATE_BYTES:

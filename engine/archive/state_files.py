@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from engine.archive import layout, prose, shapes
 from engine.archive.desk import Desk
+from engine.archive.value_files import read_values, value_files
 from engine.archive.world import World
 from engine.archive.yaml_text import to_yaml
 from engine.world.state import Arc, Calendar, Character, PlayerState, Scene, WorldState
@@ -32,6 +33,7 @@ def files(state: WorldState, ids: Ids) -> Iterator[tuple[str, str]]:
     progress = shapes.Progress(threads=state.threads, events_today=state.events)
     yield "state/progress.yaml", to_yaml(progress)
     yield "state/variables.yaml", to_yaml(state.flags)
+    yield from value_files(state)
     for kind, field in _FIELDS.items():
         listed = [{"id": ids[kind][name], "name": name} for name in getattr(state, field)]
         yield f"{kind}/index.yaml", to_yaml(listed)
@@ -56,6 +58,7 @@ def read_state(desk: Desk, recorded: WorldState | None) -> WorldState | None:
     dates = desk.yaml("state/calendar.yaml", shapes.Dates)
     progress = desk.yaml("state/progress.yaml", shapes.Progress)
     variables = desk.yaml("state/variables.yaml", shapes.Variables)
+    valued = read_values(desk, recorded)
     before = len(desk.problems)
     roster = _entities(desk, "characters", shapes.CharacterMeta, _character)
     whole_roster = len(desk.problems) == before
@@ -78,7 +81,7 @@ def read_state(desk: Desk, recorded: WorldState | None) -> WorldState | None:
         "scenes": scenes,
         "arcs": arcs,
     }
-    return recorded.model_copy(update=dict(where) | stated)
+    return recorded.model_copy(update=dict(where) | stated | valued)
 
 
 def _entities(

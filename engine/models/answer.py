@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from engine.models.events import DONE, number_at
@@ -44,6 +47,10 @@ class Answer:
         self._shown = 0
         self._calls = CallPieces()
         self._called = 0
+        self._others = {
+            str(index): Answer(replace(request, verbatim=None), dialect, VisibleText())
+            for index in range(1, (request.verbatim or {}).get("n", 1))
+        }
 
     @property
     def ended(self) -> bool:
@@ -68,15 +75,24 @@ class Answer:
             self._reported |= usage
         if event.get("error") or "error" in (event.get("object"), event.get("type")):
             raise _failure(event)
-        match event.get("choices"):
-            case [dict(choice), *_]:
-                if choice.get("error"):
-                    raise _failure(choice["error"])
-                delta = choice.get("delta") or choice.get("message")
-                if isinstance(delta, dict) and not self.done:
-                    self._add_delta(delta)
-                self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
-                self._native_reason = str(choice.get("native_finish_reason") or self._native_reason)
+        choices = event.get("choices")
+        for position, choice in enumerate(choices if isinstance(choices, list) else ()):
+            if not isinstance(choice, dict):
+                continue
+            if other := self._others.get(str(choice.get("index", position))):
+                other._add_choice(choice)
+                self.received += 1
+            elif position == 0 or choice.get("index") == 0:
+                self._add_choice(choice)
+
+    def _add_choice(self, choice: Fields) -> None:
+        if choice.get("error"):
+            raise _failure(choice["error"])
+        delta = choice.get("delta") or choice.get("message")
+        if isinstance(delta, dict) and not self.done:
+            self._add_delta(delta)
+        self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+        self._native_reason = str(choice.get("native_finish_reason") or self._native_reason)
 
     def _add_delta(self, delta: Fields) -> None:
         # Some servers send the same thought under two names.
@@ -171,6 +187,11 @@ class Answer:
             remedy="Try again, or have a host lower reasoning in `/settings`.",
         )
 
+    def _other_completions(self) -> Iterator[Completion]:
+        for other in self._others.values():
+            with suppress(ModelError):  # The first answer is enough.
+                yield other.completion()
+
     def _finish(self) -> Finish:
         if self.visible.stopped:
             return "stop"
@@ -197,7 +218,8 @@ class Answer:
                 {"type": "function", "function": {"name": call.name, "arguments": call.arguments}}
                 for call in calls
             ]
-        return Completion(self.visible.text, finish, self.usage(), message, calls)
+        others = tuple(self._other_completions())
+        return Completion(self.visible.text, finish, self.usage(), message, calls, others)
 
 
 def _failure(error: Any) -> ModelError:

@@ -62,6 +62,10 @@ class Request:
     verbatim: Mapping[str, Any] | None = None
     """A preset's fields for the body, `stream` among them, in place of all that we would add."""
 
+    @property
+    def streams(self) -> bool:
+        return bool((self.verbatim or {}).get("stream", True))
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:
@@ -89,6 +93,8 @@ class Completion:
     usage: Usage
     message: dict[str, Any] = field(default_factory=dict)
     calls: tuple[ToolCall, ...] = ()
+    others: tuple["Completion", ...] = ()
+    """The further answers that a request's `n` asked for."""
 
 
 @dataclass(frozen=True, slots=True)

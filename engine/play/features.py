@@ -6,6 +6,8 @@ from engine.cards.library import CardCache
 from engine.config import Config
 from engine.days.keeper import DayKeeper
 from engine.days.source import DaySource
+from engine.lore.mvu import for_the_lead
+from engine.lore.shelf import Shelves
 from engine.lore.source import LoreSource
 from engine.models.calls import Models
 from engine.play.introductions import Introductions
@@ -21,6 +23,9 @@ from engine.world.source import WorldSource
 class Features:
     sources: tuple[Source, ...]
     """When room is short, the last of these loses its sections first."""
+    extras: tuple[Source, ...]
+    """Those that follow a preset's request, which has its own place for lore."""
+    shelves: Shelves
     chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
     slow_chores: tuple[SlowChore, ...]
@@ -28,9 +33,12 @@ class Features:
 
 
 def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
-    scribe = Scribe(db, models, config)
+    scribe = Scribe(db, models, config, cards)
+    extras, shelves = (Introductions(db), WorldSource(db), DaySource(db)), Shelves()
     return Features(
-        sources=(Introductions(db), WorldSource(db), DaySource(db), LoreSource(db)),
+        sources=(*extras, LoreSource(db, shelves, lambda entry: not for_the_lead(entry))),
+        extras=extras,
+        shelves=shelves,
         chores=(scribe,),
         slow_chores=(
             PastReader(db, scribe),

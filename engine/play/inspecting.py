@@ -13,6 +13,7 @@ from engine.tavern.preset import read_preset
 from engine.tavern.scripts import parse_scripts, read_scripts, script_notes
 from engine.world.opening import opening_faults
 
+from engine.world.value_notes import lorebook_value_notes
 
 def facts_of(data: bytes, filename: str) -> dict[str, Any]:
     """Its `kind`, `name`, counts and `notes`. Raises `BadFile` for what an import would refuse."""
@@ -21,7 +22,8 @@ def facts_of(data: bytes, filename: str) -> dict[str, Any]:
         return _card_facts(read_card(data, filename))
     if kind is Kind.LOREBOOK:
         lore = read_lorebook(data, filename)
-        return _facts("lorebook", lore.book.name, {"entries": len(lore.book.entries)}, lore.notes)
+        notes = (*lore.notes, *lorebook_value_notes(lore.book))
+        return _facts("lorebook", lore.book.name, {"entries": len(lore.book.entries)}, notes)
     if kind is Kind.PRESET:
         loaded = read_preset(data, filename)
         return _facts("preset", loaded.preset.name, loaded.preset.facts, loaded.notes)

@@ -22,6 +22,7 @@ from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ServerId
 
+from engine.world.value_notes import lorebook_value_notes
 Users = Literal["chat", "card", "server"]
 
 _LIST_THEM = "`/lore list` shows them."
@@ -72,7 +73,7 @@ async def load_lorebook(
     async with core.db.write() as tx:
         book = await _own_book(tx, server_id, loaded.book.name)
         await library.fill_from_file(tx, book.id, loaded.book)
-        return await _open(tx, book), loaded.notes
+        return await _open(tx, book), (*loaded.notes, *lorebook_value_notes(loaded.book))
 
 
 async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:

@@ -8,6 +8,7 @@ from engine.files import one_line
 from engine.names import name_key, shorten
 from engine.prompt.agency import label, players_line
 from engine.prompt.transcript import TAGS
+from engine.prompt.update_blocks import without_updates
 
 MAX_OPTIONS = 9
 MAX_OPTION_LENGTH = 300
@@ -45,7 +46,9 @@ class Cleaned:
 
 def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped."""
-    text, options = split_options(without_echoes(raw.replace("\x00", "")), complete=complete)
+    text, options = split_options(
+        without_echoes(without_updates(raw.replace("\x00", ""))), complete=complete
+    )
     # A model often opens by repeating the player, which is no reason to lose the rest.
     while (line := players_line(text, players)) and not text[: line.start].strip():
         text = text[line.stop :]

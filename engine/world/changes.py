@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 
 from engine.world.state import WorldState, item_text
+from engine.world.values import named, written
 
 Kind = Literal[
     "thread",
@@ -18,6 +19,7 @@ Kind = Literal[
     "relationship",
     "appointment",
     "flag",
+    "value",
     "character",
     "status",
     "goals",
@@ -71,6 +73,9 @@ class Change(BaseModel, frozen=True):
                 return f"{who} {'gained' if gained > 0 else 'lost'} {item_text(what, abs(gained))}"
             case "arc_progress":
                 return f"{who}: {self.before or 0}% → {after or 0}%"
+            case "value":
+                was = f"{self.before} → " if self.before else ""
+                return f"{who}: {was}{after or 'gone'}"
             case "relationship":
                 return f"{who} to {what}: {after or 'nothing now'}"
             case "present":
@@ -154,6 +159,9 @@ def _walk(state: WorldState) -> Iterator[tuple[Kind, str, str, Value]]:
     yield from (("thread", thread, "", "open") for thread in state.threads)
     yield from (("flag", flag, "", value) for flag, value in state.flags.items())
     yield from (("appointment", what, "", t) for what, t in state.calendar.appointments.items())
+    for path, value in state.values.items():
+        if value.kind != "group":
+            yield "value", named(state, path), "", named(state, written(value))
     for player_id, player in state.players.items():
         yield "condition", player_id, "", player.condition
         yield from (("item", player_id, item, count) for item, count in player.inventory.items())

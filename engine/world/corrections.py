@@ -17,10 +17,12 @@ from engine.world.fields import (
     fields_about,
     story_fields,
     subjects_of,
+    value_field,
 )
 from engine.world.fields import FieldKind as FieldKind
 from engine.world.state import AFFINITY_LIMIT, Arc, Character, Scene, WorldState
 from engine.world.typed import read_inventory as read_inventory
+from engine.world.value_fields import correct_value, value_text
 
 
 class Correction(BaseModel, frozen=True):
@@ -33,11 +35,13 @@ class Correction(BaseModel, frozen=True):
 def fields_of(state: WorldState) -> list[Field]:
     """Everything that can be corrected, the likeliest first."""
     about = (field for subject in subjects_of(state) for field in fields_about(state, subject))
-    return [*story_fields(state), *about]
+    return [*story_fields(state), *about, *(value_field(state, path) for path in state.values)]
 
 
 def text_of(state: WorldState, field: Field) -> str:
     """The field as a text that, given back as a correction, changes nothing."""
+    if field.path:
+        return value_text(state, field)
     value = getattr(_holder(state, field), field.attribute)
     match field.kind:
         case "affinity":
@@ -112,6 +116,8 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
             state.flags = typed.read_flags(text)
         case "threads":
             state.threads = typed.read_sentences(text, limits.MAX_THREADS)
+        case "value_text" | "value_number" | "value_switch" | "value_list" | "value_group":
+            correct_value(state, field, text)
         case _:
             assert_never(field.kind)
     return state

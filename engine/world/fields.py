@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from engine.story.ids import PlayerId
 from engine.world.matching import same_thing
 from engine.world.state import AFFINITY_LIMIT, WorldState
+from engine.world.values import USER, named
 
 StoryKind = Literal[
     "time",
@@ -25,7 +26,10 @@ PlayerKind = Literal["inventory", "condition"]
 CharacterKind = Literal["status", "profile", "goals", "relationships", "secrets"]
 SceneKind = Literal["scene_status", "scene_profile", "scene_entry", "scene_triggers"]
 ArcKind = Literal["arc_stage", "arc_progress", "arc_profile", "arc_next_trigger"]
-FieldKind = Literal[StoryKind, PlayerKind, CharacterKind, "affinity", SceneKind, ArcKind]
+VariableKind = Literal["value_text", "value_number", "value_switch", "value_list", "value_group"]
+FieldKind = Literal[
+    StoryKind, PlayerKind, CharacterKind, "affinity", SceneKind, ArcKind, VariableKind
+]
 SubjectKind = Literal["character", "scene", "arc"]
 
 _HINTS: dict[FieldKind, str] = {
@@ -46,6 +50,10 @@ _HINTS: dict[FieldKind, str] = {
     "scene_triggers": "What is set to happen here, one a line",
     "arc_progress": "A number from 0 to 100",
     "arc_next_trigger": "What would move it on",
+    "value_number": "A number",
+    "value_switch": "true or false",
+    "value_list": "One item a line",
+    "value_group": "One name a line. Any that is left out is forgotten. Add one as: rope = 2",
 }
 
 
@@ -66,6 +74,8 @@ class Field(BaseModel, frozen=True):
     player: str = ""
     scene: str = ""
     arc: str = ""
+    path: str = ""
+    """Of one of the card's variables."""
 
     @property
     def subject(self) -> Subject | None:
@@ -86,6 +96,8 @@ class Field(BaseModel, frozen=True):
 
     @property
     def label(self) -> str:
+        if self.path:
+            return self.path.replace(USER, self.player or USER)
         if self.scene or self.arc:
             return f"{self.aspect} of {'scene' if self.scene else 'arc'} {self.scene or self.arc}"
         owner = self.character or self.player
@@ -119,6 +131,11 @@ def story_fields(state: WorldState) -> list[Field]:
         for player_id, player in state.players.items()
         for kind in get_args(PlayerKind)
     ]
+
+
+def value_field(state: WorldState, path: str) -> Field:
+    kind = f"value_{state.values[path].kind}"
+    return Field.model_validate({"kind": kind, "path": path, "player": named(state, USER)})
 
 
 def fields_about(state: WorldState, subject: Subject) -> list[Field]:

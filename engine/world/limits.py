@@ -12,3 +12,9 @@ MAX_ARCS = 20
 MAX_EVENTS = 40
 MAX_LISTED = 12
 """Of a character's secrets or relationships, a scene's triggers, or appointments."""
+MAX_VALUES = 500
+"""Of a card's own variables, their groups included."""
+MAX_VALUE_DEPTH = 8
+MAX_VALUE_LENGTH = 500
+MAX_VALUE_NUMBER = 10**15
+MAX_VALUES_LENGTH = 60_000

@@ -1,6 +1,6 @@
 """The state that a chat begins with, which a card may state in `extensions.greenroom`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Self, TypeVar
 
 from pydantic import (
@@ -14,11 +14,14 @@ from pydantic import (
 
 from engine.cards.card import Card
 from engine.files import one_line
+from engine.lore.book import LoreEntry
 from engine.names import shorten
 from engine.world import limits
 from engine.world.entities import move_to
+from engine.world.initial_values import initial_values
 from engine.world.state import Arc, Character, Scene, WorldState
 from engine.world.typed import read_inventory, spellings_of
+from engine.world.value_notes import value_notes
 
 # What a card states for all its greetings is stored with each, and there may be hundreds.
 MAX_SHARED_LENGTH = 40_000
@@ -97,14 +100,17 @@ def opening_faults(card: Card) -> list[str]:
         faults.append(f"Its opening states are not used: {fault}.")
     if (fault := _read(card, _Shared)[1]) and isinstance(card.extensions["greenroom"], dict):
         faults.append(f"Its characters, scenes, arcs and date are not used: {fault}.")
-    return faults
+    return [*faults, *value_notes(card)]
 
 
-def opening_states(card: Card) -> tuple[WorldState, list[WorldState]]:
+def opening_states(
+    card: Card, linked: Sequence[LoreEntry] = (), seed: str = ""
+) -> tuple[WorldState, list[WorldState]]:
     """The state before any greeting, and after each of the card's own.
 
     A card may state the latter in `openings`. If it does not, its character is present, and the
-    scribe reads the greeting along with the first turn.
+    scribe reads the greeting along with the first turn. `linked` entries, of the chat's other
+    lorebooks, may hold initial values, and `seed` decides those that are left to chance.
     """
     count = max(len(card.greetings), 1)
     openings = _read(card, _Openings)[0].openings[:count]
@@ -115,7 +121,10 @@ def opening_states(card: Card) -> tuple[WorldState, list[WorldState]]:
         before.kit = stated[0].kit
     else:
         before.present = list(_enrol(before, [card.speaker]).values())
-    return before, (stated + [before] * count)[:count]
+    initial = initial_values(card, linked, seed)
+    before.values = initial.shared
+    each = zip(stated + [before] * count, initial.by_greeting, strict=False)
+    return before, [state.model_copy(update={"values": values}) for state, values in each]
 
 
 def _read(card: Card, part: type[_Part]) -> tuple[_Part, str]:

@@ -1,10 +1,11 @@
 """The typed operations that a patch is a list of."""
 
+import json
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 
-from engine.models.shapes import closed, schema_of
+from engine.models.shapes import Most, closed, schema_of
 
 
 def _whole(value: object) -> object:
@@ -15,6 +16,12 @@ def _whole(value: object) -> object:
 
 def _flag_text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
+def _json_text(value: object) -> object:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
 
 
 Number = Annotated[int, BeforeValidator(_whole)]
@@ -145,6 +152,13 @@ class EndEvent(_Op):
     result: str = ""
 
 
+class UpdateValue(_Op):
+    op: Literal["update_value"] = "update_value"
+    path: str
+    how: Literal["set", "add", "remove"] = "set"
+    value: Annotated[str, BeforeValidator(_json_text), Most(300)] = ""
+
+
 Op = (
     SetTime
     | SetPlace
@@ -166,6 +180,7 @@ Op = (
     | SetDate
     | SetAppointment
     | EndEvent
+    | UpdateValue
 )
 
 OP: TypeAdapter[Op] = TypeAdapter(Annotated[Op, Field(discriminator="op")])
@@ -174,6 +189,9 @@ MAX_OPS = 40
 _MOST_OPS_ASKED_FOR = 12
 
 
-def patch_schema() -> dict[str, Any]:
-    items = {"anyOf": [*map(schema_of, get_args(Op))]}
-    return closed({"ops": {"type": "array", "items": items, "maxItems": _MOST_OPS_ASKED_FOR}})
+def patch_schema(*, with_values: bool = False) -> dict[str, Any]:
+    """`with_values` is for a chat whose card has variables of its own."""
+    kinds = [kind for kind in get_args(Op) if with_values or kind is not UpdateValue]
+    most = _MOST_OPS_ASKED_FOR * (2 if with_values else 1)
+    items = {"anyOf": [*map(schema_of, kinds)]}
+    return closed({"ops": {"type": "array", "items": items, "maxItems": most}})

@@ -25,10 +25,11 @@ from engine.world.limits import MAX_ROSTER as MAX_ROSTER
 from engine.world.matching import same_thing
 from engine.world.ops import MAX_OPS, OP, Op
 from engine.world.state import AFFINITY_LIMIT, Character, WorldState
+from engine.world.value_updates import apply_proposed
 
 MAX_AFFINITY_STEP = 25
 
-_CUMULATIVE = (ops.GainItem, ops.LoseItem, ops.ChangeAffinity)
+_CUMULATIVE = (ops.GainItem, ops.LoseItem, ops.ChangeAffinity, ops.UpdateValue)
 _HURT = re.compile(
     r"\b(?:wound|injur|bleed|bruis|sprain|fractur|concuss|poison|fever|gash|stabbed|bitten"
     r"|bandag|limping|burn(?:ed|t)\b|(?:broken|twisted|cut|hurt) (?:left |right )?"
@@ -171,6 +172,8 @@ def _apply(check: Checks, op: Op) -> None:
                 raise Refused("that event has already ended")
             check_room(state.events, MAX_EVENTS, "events today")
             state.events.append(title)
+        case ops.UpdateValue():
+            apply_proposed(state, op)
         case _:
             assert_never(op)
 

@@ -1,6 +1,7 @@
 """The scribe: after each turn, and in order, a side call proposes what changed."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -32,7 +33,7 @@ from engine.world.snapshots import carried_through, has_state, last_snapshot, pu
 from engine.world.source import state_lines
 from engine.world.state import WorldState
 from engine.world.tables import scribe_failures, world_states
-from engine.world.value_rules import Workings, WorkingsCache
+from engine.world.value_rules import WorkingsCache
 from engine.world.values import USER
 
 # After this many failures in a row the host is told. If they were all on one turn, and waiting
@@ -56,10 +57,12 @@ async def failures_of(tx: Tx, branch_id: BranchId) -> Failures | None:
 
 
 class Scribe:
-    def __init__(self, db: Database, models: Models, config: Config) -> None:
+    def __init__(
+        self, db: Database, models: Models, config: Config, cards: CardCache | None = None
+    ) -> None:
         self._db, self._models, self._config = db, models, config
         self._locks = Locks()
-        self._workings = WorkingsCache()
+        self._workings, self._cards = WorkingsCache(), cards or CardCache()
 
     async def behind(self) -> list[Branch]:
         recorded = sa.exists().where(world_states.c.node_id == branch_rows.c.head_id)
@@ -135,8 +138,10 @@ class Scribe:
     async def propose(self, occasion: Occasion, state: WorldState, passage: str) -> Outcome:
         model, context = self._config.side, self._config.context_tokens
         allowance = self._models.provider.reasoning_allowance(model, "off")
-        answer_tokens = min(_ANSWER_TOKENS + allowance, context // 4)
-        rules = render(__package__, "scribe")
+        state, briefing = await self._with_values(occasion, state, budget_tokens=context // 4)
+        answer_tokens = min(_ANSWER_TOKENS * (2 if briefing else 1) + allowance, context // 4)
+        rules = "\n\n".join(filter(None, (render(__package__, "scribe"), briefing)))
+        schema = _VALUES_SCHEMA if briefing else _SCHEMA
         room = context - answer_tokens - estimate_tokens(rules) - 2 * MESSAGE_OVERHEAD_TOKENS
         # Without the days, which it would copy into the names of things.
         lines = state_lines(state, budget_tokens=room // 2, with_days=False, passage=passage)
@@ -150,13 +155,29 @@ class Scribe:
         )
         messages = [Message(role="system", content=rules), Message(role="user", content=question)]
         answer = await self._models.call(
-            Request(model, messages, answer_tokens, 0.2, reasoning="off", schema=_SCHEMA),
+            Request(model, messages, answer_tokens, 0.2, reasoning="off", schema=schema),
             occasion,
         )
         proposed = _operations(answer.text)
         # The last operation of an answer that was cut off may be cut short itself.
         whole = proposed if answer.finish == "stop" else proposed[:-1]
         return apply_patch(state, whole, passage=passage)
+
+    async def _with_values(
+        self, occasion: Occasion, state: WorldState, *, budget_tokens: int
+    ) -> tuple[WorldState, str]:
+        """The state with the variables of the chat's books, and what to say of them, if any."""
+        chat_id = occasion.chat_id
+        async with self._db.read() as tx:
+            workings = await self._workings.of_chat(tx, chat_id, has_values=bool(state.values))
+            if not (state.values or workings.own or workings.others):
+                return state, ""
+            speakers = await library.speakers(tx, self._cards, chat_id)
+        fill = partial(expand, char=next(iter(speakers), ""), user=USER, seed=str(chat_id))
+        workings.provide(state := state.model_copy(), fill)
+        if not state.values:
+            return state, ""
+        return state, workings.briefing(state, fill, budget_tokens=budget_tokens)
 
 
 def _operations(answer: str) -> list[object]:

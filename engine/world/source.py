@@ -7,6 +7,7 @@ from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.store.database import Database
 from engine.story.turns import Section
+from engine.world import values
 from engine.world.changes import Kind, day_of
 from engine.world.matching import mentioned, same_thing
 from engine.world.snapshots import state_at
@@ -61,6 +62,7 @@ def state_lines(
     lines |= _listed("flags", "Flags", flags, _FLAGS_A_LINE)
     coming = [f"{what} ({when})" for what, when in state.calendar.appointments.items()]
     lines["appointments"] = f"Arranged: {'; '.join(coming) or 'none'}"
+    lines |= _variables(state)
     if state.events or state.calendar.day > 1:
         ended = "; ".join(state.events[-_EVENTS_NAMED:]) or "none yet"
         lines["events"] = f"Events that have ended today: {ended}"
@@ -85,6 +87,13 @@ def state_lines(
         lines[f"away {start}"] = f"Also elsewhere: {', '.join(away[start : start + _NAMES_A_LINE])}"
     sections = (Section("state", key, as_text(text)) for key, text in lines.items() if text)
     return fit(sections, budget_tokens=budget_tokens)
+
+
+def _variables(state: WorldState) -> dict[str, str]:
+    """MVU cards keep a name that begins with $ from every model."""
+    told = (path for path in values.leaves(state) if ".$" not in f".{path}")
+    lines = {path: f"Variable {path} = {values.written(state.values[path])}" for path in told}
+    return {f"value {path}": values.named(state, line) for path, line in lines.items()}
 
 
 def _listed(key: str, label: str, items: Sequence[str], a_line: int) -> dict[str, str]:
@@ -134,9 +143,12 @@ def _blank_lines(state: WorldState) -> list[Section]:
     subjects = {f"character {name}": name for name in state.roster}
     subjects |= {f"sheet {name}": f"About {name}" for name in state.roster}
     subjects |= {f"scene {name}": f"The place {name}" for name in state.scenes}
-    return [
-        Section("state", key, as_text(f"{who} (nothing of note)")) for key, who in subjects.items()
-    ]
+    lines = {key: f"{who} (nothing of note)" for key, who in subjects.items()}
+    for path in state.values_gone:
+        lines[f"value {path}"] = values.named(state, f"Variable {path} is gone")
+    for path in (path for path, value in state.values.items() if value.kind == "group"):
+        lines[f"value {path}"] = values.named(state, f"Variable {path} now has members")
+    return [Section("state", key, as_text(text)) for key, text in lines.items()]
 
 
 class WorldSource:

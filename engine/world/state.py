@@ -1,10 +1,14 @@
 """What is true in the story at one node. Stored as JSON, so fields are only ever added."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from engine.story.ids import PlayerId
 
 AFFINITY_LIMIT = 100
+
+ValueKind = Literal["text", "number", "switch", "list", "group"]
 
 
 class Character(BaseModel):
@@ -50,6 +54,21 @@ class PlayerState(BaseModel):
     condition: str = ""
 
 
+class Value(BaseModel, frozen=True):
+    """One of the variables that a card brings, or a group of them."""
+
+    kind: ValueKind = "text"
+    text: str = ""
+    """Also of a number, and "true" or "false" for a switch."""
+    items: list[str] = []
+    about: str = ""
+    """What the card's author says of it, for the scribe."""
+    open: bool = False
+    """Whether the scribe may add members to this group, and remove them."""
+    required: bool = False
+    """Whether it stays even in an open group."""
+
+
 class WorldState(BaseModel):
     version: int = 1
     time: str = ""
@@ -71,6 +90,10 @@ class WorldState(BaseModel):
     """The titles of the events that have ended today."""
     since: dict[str, int] = {}
     """The day on which each lasting entry took its value, if that was after the first."""
+    values: dict[str, Value] = {}
+    """The card's own variables by path, such as "Oda.trust". Each group precedes its members."""
+    values_gone: list[str] = []
+    """The last that were removed, so that the lead can be told."""
 
     def admit(self, player_id: PlayerId, name: str) -> None:
         player = self.players.setdefault(

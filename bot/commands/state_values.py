@@ -1,0 +1,62 @@
+"""How a card's own variables read: a few at a glance, and all of them by the page."""
+
+from itertools import groupby
+
+from bot.commands.views import View, bullets, counted, nearest_page, page_of
+from engine.names import shorten
+from engine.world.state import Value, WorldState
+from engine.world.values import group_of, leaves, name_of, named
+
+VALUES_A_PAGE = 12
+_AT_A_GLANCE = 6
+_GLANCE_LENGTH = 40
+# A page of values of this length fits one embed, and those of one group fit one of its fields.
+_PAGE_LENGTH = 900
+
+
+def glance(now: WorldState) -> str:
+    paths = leaves(now)
+    lines = [
+        f"{title_of(now, path)}: {shorten(_plain(now, now.values[path]), _GLANCE_LENGTH)}"
+        for path in paths[:_AT_A_GLANCE]
+    ]
+    more = len(paths) - len(lines)
+    return bullets(lines) + (f"\n…and {more} more under Variables" if more else "")
+
+
+def paths_on(now: WorldState, page: int) -> list[str]:
+    return list(page_of(leaves(now), page, VALUES_A_PAGE))
+
+
+def values_page(now: WorldState, page: int) -> View:
+    fields = []
+    for group, within in groupby(paths_on(now, page), group_of):
+        lines = [f"{named(now, name_of(path))}: {_plain(now, now.values[path])}" for path in within]
+        fields.append((title_of(now, group) or "General", bullets(_fitted(lines))))
+    count = len(leaves(now))
+    pages = -(-count // VALUES_A_PAGE)
+    footer = counted(count, "variable")
+    if pages > 1:
+        footer += f" · Page {nearest_page(count, page, VALUES_A_PAGE) + 1} of {pages}"
+    return View(title="Variables", fields=fields, footer=footer)
+
+
+def title_of(now: WorldState, path: str) -> str:
+    return named(now, path.replace(".", " › "))
+
+
+def _fitted(lines: list[str]) -> list[str]:
+    """The longest are shortened first. `/state` with a variable's name shows it whole."""
+    limit, room = _PAGE_LENGTH // 2, _PAGE_LENGTH
+    for done, length in enumerate(sorted(map(len, lines))):
+        if length > (share := room // (len(lines) - done)):
+            limit = min(limit, share)
+            break
+        room -= length
+    return [shorten(line, limit) for line in lines]
+
+
+def _plain(now: WorldState, value: Value) -> str:
+    if value.kind == "switch":
+        return "yes" if value.text == "true" else "no"
+    return named(now, " · ".join(value.items) or value.text) or "—"

@@ -1,0 +1,28 @@
+"""Telling whoever loads an MVU card or lorebook what became of its variables."""
+
+from collections.abc import Iterator
+
+from engine.cards.card import Card
+from engine.lore.book import Lorebook
+from engine.world.initial_values import initial_values
+
+_FAULTS_TOLD = 5
+
+
+def value_notes(card: Card) -> Iterator[str]:
+    found = initial_values(card)
+    own = [one for one in found.by_greeting if one != found.shared]
+    most = max(sum(v.kind != "group" for v in one.values()) for one in (found.shared, *own))
+    if found.shared or own:
+        yield f"MVU variables, which the scribe keeps and `/state` shows: {most:,}."
+        if own:
+            yield f"Greetings that set their own values: {len(own):,}."
+        yield "What its scripts would check, work out or draw from those values is not done."
+    faults = list(dict.fromkeys(found.faults))
+    yield from faults[:_FAULTS_TOLD]
+    if len(faults) > _FAULTS_TOLD:
+        yield f"Its variables have {len(faults) - _FAULTS_TOLD:,} more such faults."
+
+
+def lorebook_value_notes(book: Lorebook) -> Iterator[str]:
+    return value_notes(Card(book.name, book=book))
