@@ -12,8 +12,8 @@ from engine.tavern.chat_file import read_chat
 from engine.tavern.preset import read_preset
 from engine.tavern.scripts import parse_scripts, read_scripts, script_notes
 from engine.world.opening import opening_faults
-
 from engine.world.value_notes import lorebook_value_notes
+
 
 def facts_of(data: bytes, filename: str) -> dict[str, Any]:
     """Its `kind`, `name`, counts and `notes`. Raises `BadFile` for what an import would refuse."""

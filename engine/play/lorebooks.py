@@ -21,8 +21,8 @@ from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ServerId
-
 from engine.world.value_notes import lorebook_value_notes
+
 Users = Literal["chat", "card", "server"]
 
 _LIST_THEM = "`/lore list` shows them."

@@ -5,11 +5,12 @@ from engine.lore import library
 from engine.lore.book import Lorebook
 from engine.lore.library import StoredBook
 from engine.lore.reader import LoadedLorebook
-from engine.names import name_key
+from engine.names import name_key, name_keys
 from engine.play.importing.index import Index, key_of
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
 from engine.store.database import Tx
+from engine.world.value_notes import lorebook_value_notes
 
 
 class Books:
@@ -29,7 +30,8 @@ class Books:
             else:
                 stored = await self._place(tx, path, name)
                 await library.fill_from_file(tx, stored.id, book)
-                job.report.load("lorebook", stored.name, loaded.notes)
+                notes = (*loaded.notes, *lorebook_value_notes(loaded.book))
+                job.report.load("lorebook", stored.name, notes)
             self._claimed.add(stored.id)
             for key in {key_of(stem(path)), key_of(name)}:
                 if key not in job.report.book_keys or folder_of(path).lower() == "worlds":
@@ -40,6 +42,12 @@ class Books:
         key = key_of(name)
         imported = self.index.get(self._job.became("lorebook", key))
         return imported or self._by_source.get(key) or self.index.named(name)
+
+    def is_version(self, book: StoredBook, name: str) -> bool:
+        """Whether it came as the book of that name. "Lore (2)" may be a book in its own right."""
+        own = key_of(book.name)
+        by_itself = self._job.became("lorebook", own) == book.id
+        return key_of(name) == own or (key_of(name) in name_keys(book.name) and not by_itself)
 
     async def _same(self, tx: Tx, name: str, book: Lorebook) -> StoredBook | None:
         wanted = [entry.raw for entry in book.entries]
