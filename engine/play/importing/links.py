@@ -10,7 +10,6 @@ from engine.files import quoted
 from engine.lore import library
 from engine.lore.book import Lorebook
 from engine.lore.library import StoredBook
-from engine.names import name_keys
 from engine.play.importing.books import Books
 from engine.play.importing.cards import Cards
 from engine.play.importing.index import key_of, library_name
@@ -75,7 +74,9 @@ class Links:
             if not inside:
                 self._missing(card.name, world)
             return
-        linked = [b for b in await library.linked_to_card(tx, card.id) if _is_called(b, world)]
+        linked = [
+            b for b in await library.linked_to_card(tx, card.id) if self._books.is_version(b, world)
+        ]
         if linked and card.id not in self._cards.brought:
             return
         own = [one.entry for one in await library.entries_of(tx, card.lorebook_id) if one.from_file]
@@ -105,7 +106,8 @@ class Links:
         elif await library.set_everywhere(tx, book.id, True):
             changes.append(f"Every chat of this server uses the lorebook {quoted(book.name)}.")
             for old in self._books.index.alike(name):
-                if old.id != book.id and await library.set_everywhere(tx, old.id, False):
+                older = old.id != book.id and self._books.is_version(old, name)
+                if older and await library.set_everywhere(tx, old.id, False):
                     changes.append(f"The older {quoted(old.name)} is no longer on in every chat.")
         return True
 
@@ -114,7 +116,7 @@ class Links:
     ) -> None:
         if await library.link_to_card(tx, card.id, book.id):
             for old in await library.linked_to_card(tx, card.id):
-                if old.id != book.id and _is_called(old, name):
+                if old.id != book.id and self._books.is_version(old, name):
                     await library.unlink(tx, old.id, card_id=card.id)
                     how = f", in place of {quoted(old.name)}"
             self._job.report.changes.append(
@@ -124,10 +126,6 @@ class Links:
     def _missing(self, by: str, book: str) -> None:
         note = f"The lorebook {quoted(book)} is named but not here. Import it, and it is linked."
         self._job.report.note(by, [note])
-
-
-def _is_called(book: StoredBook, name: str) -> bool:
-    return key_of(name) in name_keys(book.name)
 
 
 def _edited(book: StoredBook) -> str:
