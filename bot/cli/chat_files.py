@@ -13,7 +13,7 @@ from bot.cli.logs import start_logging
 from bot.cli.opening import Wish, card_name
 from bot.cli.operating import say, typed_server
 from bot.cli.stage import TerminalStage
-from bot.cli.terminal import SERVER, resuming, seat_as
+from bot.cli.terminal import SERVER, resuming, seat_of
 from bot.commands.views import counted
 from engine.config import Config, load_config
 from engine.errors import PlayError
@@ -72,8 +72,8 @@ def _is_outgrown(path: Path, new: bytes) -> bool:
 
 def operators_seat(server_id: ServerId, player: str | None) -> Seat:
     if server_id == SERVER:
-        return seat_as(player)
-    seat = replace(seat_as(None), servers=(server_id,), place_id=NOWHERE, age_restricted=False)
+        return seat_of(player)
+    seat = replace(seat_of(None), servers=(server_id,), place_id=NOWHERE, age_restricted=False)
     if player is None:
         return seat
     if not ((member := name_key(player)).isascii() and member.isdecimal()):

@@ -2,16 +2,16 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import Protocol
 
 from engine.cards import library
-from engine.cards.library import StoredCard
+from engine.cards.library import CardCache, StoredCard
+from engine.config import Config
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
 from engine.play import personas
 from engine.play.access import require_admin
-from engine.play.core import Core
 from engine.play.courtesy import unhurried
 from engine.play.engine import Engine
-from engine.play.frame import macros_of
 from engine.play.seat import Seat
 from engine.settlement.boundaries import boundaries_of
 from engine.store.database import Database, Tx
@@ -23,7 +23,8 @@ from engine.story.settings import settings_for
 from engine.tavern.chat_file import LoadedChat
 from engine.tavern.chat_line import Line, lay_out
 from engine.tavern.chat_planting import Cast, Planting
-from engine.tavern.library import put_chat_options
+from engine.tavern.forms import Forms, card_scope
+from engine.tavern.library import kit_with, put_chat_options
 from engine.tavern.options import AuthorNote, ChatOptions
 from engine.world.scribe import failures_of
 
@@ -31,6 +32,15 @@ from engine.world.scribe import failures_of
 _NO_SERVER, _NO_ONE = ServerId(""), PlayerId("")
 # One that is still so after this long was left by a process that was killed.
 _ABANDONED_SECONDS = 3600
+
+
+class Storeroom(Protocol):
+    """The part of an engine that an import needs, which has no model in it."""
+
+    @property
+    def db(self) -> Database: ...
+    @property
+    def config(self) -> Config: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +52,7 @@ class ImportedChat:
 
 
 async def import_chat(
-    engine: Core, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
+    engine: Storeroom, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
 ) -> ImportedChat:
     """All of it or none. No model is called until the chat is resumed, or given to `rebuild`.
 
@@ -52,9 +62,10 @@ async def import_chat(
     wanted = checked_name(shorten(name, MAX_NAME_LENGTH), of="chat")
     file, db = loaded.chat, engine.db
     async with db.read() as tx:
-        parsed = await engine.cards.card(tx, card)
+        parsed = await CardCache().card(tx, card)
         usual = await players.wanted_name(tx, server_id, None, seat.player_id, seat.name)
         with_options = (await settings_for(tx, server_id, None)).options != "never"
+        scripts = (await kit_with(tx, server_id, ChatOptions())).scripts(parsed)
     user = shorten(file.user_name or usual, personas.MAX_NAME_LENGTH)
     cast = Cast(
         stored=card,
@@ -63,9 +74,9 @@ async def import_chat(
         user_name=user,
         with_options=with_options,
     )
-    fill = macros_of(parsed, user=user, seed=wanted)
+    forms = Forms(scripts, card_scope(parsed, user=user))
     line = await asyncio.to_thread(
-        lay_out, file, fill, context_tokens=engine.config.context_tokens, now=db.clock()
+        lay_out, file, forms, context_tokens=engine.config.context_tokens, now=db.clock()
     )
     chat_id, hurry = await _begin(db, seat), unhurried.set(True)
     try:

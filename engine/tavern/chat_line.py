@@ -1,17 +1,18 @@
 """Lays a SillyTavern chat out as a line of turns and days."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from engine.days.imported import day_ends
-from engine.names import shorten
 from engine.prompt.clean import Cleaned, split_options
-from engine.prompt.markup import html_to_markdown
 from engine.prompt.windows import turn_tokens, window_starts
 from engine.tavern.chat import Message, TavernChat
+from engine.tavern.forms import Forms
+from engine.tavern.scripts import Placement
+from engine.tavern.shown import shown_text, without_thoughts
 from engine.world.past import stretches
 
-MAX_SHOWN_LENGTH = 24_000
+# Display scripts are slow beside the rest, and only the last messages are likely to be posted.
+SCRIPTED_MESSAGES = 100
 
 
 @dataclass(slots=True)
@@ -57,19 +58,19 @@ class Line:
         return sum(isinstance(step, DayEnd) for step in self.steps)
 
 
-def shown(text: str) -> Cleaned:
-    """A character's message as Discord can show it."""
-    text, options = split_options(text)
-    return Cleaned(shorten(html_to_markdown(text).strip(), MAX_SHOWN_LENGTH), options, False)
+def shown(text: str, forms: Forms | None = None) -> Cleaned:
+    """A character's message as Discord can show it, and with `forms` as display scripts have it."""
+    shown_as, options = split_options(forms.displayed(text, Placement.AI) if forms else text)
+    shown_as = shown_text(without_thoughts(shown_as) if "<" in shown_as else shown_as)
+    # A script that leaves nothing for Discord to show is passed over.
+    return shown(text) if forms and not shown_as else Cleaned(shown_as, options, overran=False)
 
 
-def lay_out(
-    chat: TavernChat, fill: Callable[[str], str], *, context_tokens: int, now: float
-) -> Line:
-    """`fill` expands a greeting's macros. A big chat takes a while, so call it in a thread."""
+def lay_out(chat: TavernChat, forms: Forms, *, context_tokens: int, now: float) -> Line:
+    """A big chat takes a while, so call it in a thread."""
     dates = (one.sent_at for one in chat.messages if one.sent_at)
     line = Line(began_at=chat.created_at or next(dates, now))
-    exchanges = _exchanges(chat, fill, line)
+    exchanges = _exchanges(chat, forms, line)
     tokens = [one.tokens for one in exchanges]
     ends = set(day_ends(tokens, context_tokens=context_tokens))
     by_depth, closing = [0], set()
@@ -86,7 +87,7 @@ def lay_out(
     return line
 
 
-def _exchanges(chat: TavernChat, fill: Callable[[str], str], line: Line) -> list[Exchange]:
+def _exchanges(chat: TavernChat, forms: Forms, line: Line) -> list[Exchange]:
     """The other messages are left in the line."""
     found = [Exchange([], None, [shown("")], [line.began_at])]
     at = line.began_at
@@ -100,8 +101,10 @@ def _exchanges(chat: TavernChat, fill: Callable[[str], str], line: Line) -> list
             texts = [one.text for one in message.swipes]
             if not (line.unanswered or found[-1].reply or found[-1].said):
                 # SillyTavern fills in only the greeting that is showing.
-                found, texts = [], list(map(fill, texts))
+                found, texts = [], list(map(forms.scope.expand, texts))
             times = [one.sent_at or at for one in message.swipes]
-            found.append(Exchange(line.unanswered, message, list(map(shown, texts)), times))
+            late = forms.has_scripts and message.position >= len(chat.messages) - SCRIPTED_MESSAGES
+            takes = [shown(text, forms if late else None) for text in texts]
+            found.append(Exchange(line.unanswered, message, takes, times))
             line.unanswered = []
     return found

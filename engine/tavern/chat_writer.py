@@ -145,7 +145,7 @@ def _info(take: Take) -> Json:
 
 def _reasoning(answer: Json) -> str:
     tagged = _THOUGHT.match(answer.get("content") or "")
-    apart = Fields(answer).text("reasoning_content", "reasoning", "thinking")
+    apart = Fields(answer).text("stored_reasoning", "reasoning_content", "reasoning", "thinking")
     return apart or (tagged[2].strip() if tagged else "")
 
 

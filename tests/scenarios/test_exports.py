@@ -1,9 +1,13 @@
 """`/chat export`, and `/chat resume` of what was imported."""
 
+from dataclasses import replace
+
 from bot.commands import exports
 from engine.play import worlds
+from tests.support.list_stage import host_at
 from tests.support.play import story
 from tests.support.table import answer, said
+from tests.support.tavern_chats import HEADER, bring_in, lines_of, oda, wren
 from tests.support.worlds import FROZEN, unzipped
 
 
@@ -37,3 +41,24 @@ async def test_an_admin_resumes_a_world_that_was_imported_for_the_server(table):
     await table.ada.send(table.channel, "I watch it go.")
     assert "Day 1, promise: Oda promises" in table.lead.last_prompt
     assert len(table.server.days["summary"].requests) == 1
+
+
+async def test_an_imported_chat_is_resumed_and_exported_for_sillytavern(table):
+    seat = replace(host_at("0"), servers=(str(table.guild.id),), player_id=str(table.host.id))
+    lines = [HEADER, oda("Fare?"), wren("I pay."), oda("B", swipes=["A", "B"], swipe_id=1)]
+    await bring_in(table.env.bot.engine, seat, *lines)
+    await table.host.slash(table.channel, "chat resume", name="Old")
+    assert story(table) == ["B"]
+    await table.host.send(table.channel, "Row.")
+    assert "Only a host" in said(
+        await table.ada.slash(table.channel, "chat export", format="tavern")
+    )
+    message = answer(await table.host.slash(table.channel, "chat export", format="tavern"))
+    (attachment,) = message.attachments
+    *old, own, _ = lines_of(await attachment.read())
+    assert (attachment.filename, old, own["name"], own["mes"]) == (
+        "old.jsonl",
+        lines,
+        "Wren",
+        "Row.",
+    )
