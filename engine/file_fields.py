@@ -65,6 +65,11 @@ class Fields:
         number = self._parsed(_NUMBER, names)
         return default if number is None else number
 
+    def number(self, *names: str, default: float) -> float:
+        """A whole number is an `int`, so that JSON spells it as the file did."""
+        number = self._parsed(_NUMBER, names)
+        return default if number is None else int(number) if number.is_integer() else number
+
     def mapping(self, *names: str) -> dict[str, Any]:
         for name, value in self._found(names):
             if isinstance(value, dict):

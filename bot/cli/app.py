@@ -68,7 +68,9 @@ def play(
     """Play in this terminal. Piped input is played a line at a time."""
     from bot.cli.launch import play_in_terminal
 
-    raise typer.Exit(play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook, preset=preset))
+    raise typer.Exit(
+        play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook, preset=preset)
+    )
 
 
 @app.command()

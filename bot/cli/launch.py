@@ -59,6 +59,7 @@ def play_in_terminal(
     chat: str | None = None,
     player: str | None = None,
     lorebook: Path | None = None,
+    preset: str | None = None,
 ) -> int:
     config = load_config()
     # On a screen, a warning would only repeat the notice that the player is given.
@@ -66,7 +67,9 @@ def play_in_terminal(
     with with_model(config) as ready:
         from bot.cli.terminal import play
 
-        return asyncio.run(play(ready, card=card, chat=chat, player=player, lorebook=lorebook))
+        return asyncio.run(
+            play(ready, card=card, chat=chat, player=player, lorebook=lorebook, preset=preset)
+        )
 
 
 @contextmanager

@@ -13,10 +13,12 @@ from bot.commands.views import bullets
 from engine import read_card, read_lorebook
 from engine.errors import PlayError, Stale
 from engine.names import checked_name, name_key, pick
-from engine.play import cards, chats, lorebooks, places, playing
+from engine.play import cards, chats, lorebooks, places, playing, presets
 from engine.play.engine import Engine
+from engine.play.preset_library import load_preset
 from engine.play.seat import Seat
 from engine.play.starting import start_chat
+from engine.tavern.preset import read_preset
 
 _LIKE_A_PATH = re.compile(r"[/\\]|\.[a-z]{3,5}\Z", re.IGNORECASE)
 
@@ -26,17 +28,24 @@ class Wish:
     card: LocalFile | str | None
     chat: str
     lorebook: LocalFile | None
+    preset: LocalFile | str = ""
 
     @classmethod
-    def checked(cls, card: str | None, chat: str | None, lorebook: Path | None) -> Self:
-        """Both files are read before either is stored, so that a bad one changes nothing."""
+    def checked(
+        cls, card: str | None, chat: str | None, lorebook: Path | None, preset: str | None = None
+    ) -> Self:
+        """Every file is read before any is stored, so that a bad one changes nothing."""
         source: LocalFile | str | None = card
         if card and _is_file(path := typed_path(card)):
             source = LocalFile.open(path)
             read_card(source.data, source.filename)
         if book := LocalFile.open(lorebook) if lorebook else None:
             read_lorebook(book.data, book.filename)
-        return cls(source, "" if chat is None else checked_name(chat, of="chat"), book)
+        wanted: LocalFile | str = preset or ""
+        if preset and (_is_file(path := typed_path(preset)) or _LIKE_A_PATH.search(preset)):
+            wanted = LocalFile.open(path)
+            read_preset(wanted.data, wanted.filename)
+        return cls(source, "" if chat is None else checked_name(chat, of="chat"), book, wanted)
 
 
 def _is_file(path: Path) -> bool:
@@ -46,6 +55,7 @@ def _is_file(path: Path) -> bool:
 
 async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) -> None:
     card = await card_name(engine, seat, display, wish.card)
+    preset = await _preset_name(engine, seat, display, wish.preset)
     if known := await _listing(engine, seat, wish.chat):
         if card and name_key(card) != name_key(known.card):
             display.note(f"“{known.chat.name}” goes on with {known.card}, whom it began with.")
@@ -54,8 +64,11 @@ async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) ->
             if branch.place_id:
                 await places.forget_place(engine, branch.place_id)
         await chats.resume(engine, seat, known.chat.name)
+        if preset:
+            await presets.use_preset(engine, seat, preset)
     else:
-        await start_chat(engine, seat, card or await _first_card(engine, seat), name=wish.chat)
+        card = card or await _first_card(engine, seat)
+        await start_chat(engine, seat, card, name=wish.chat, preset=preset)
     if file := wish.lorebook:
         opened, notes = await lorebooks.load_lorebook(engine, seat, file.data, file.filename)
         await lorebooks.attach(engine, seat, opened.book.id)
@@ -84,6 +97,17 @@ async def card_name(
         LocalFile.open(typed_path(card))  # Says why it is no file.
     remedy = f"Give a card file's path, or one of these: {', '.join(names[:20])}."
     return pick(card, names, of="card", remedy=remedy)
+
+
+async def _preset_name(
+    engine: Engine, seat: Seat, display: Display, preset: LocalFile | str
+) -> str:
+    if isinstance(preset, str):
+        return preset
+    stored, loaded = await load_preset(engine, seat, preset.data, preset.filename)
+    if loaded.notes:
+        display.note(f"About the preset “{stored.name}”:\n{bullets(loaded.notes)}")
+    return stored.name
 
 
 async def _first_card(engine: Engine, seat: Seat) -> str:

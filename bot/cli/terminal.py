@@ -28,10 +28,16 @@ DEFAULT_NAME = "Traveller"
 
 
 async def play(
-    config: Config, *, card: str | None, chat: str | None, player: str | None, lorebook: Path | None
+    config: Config,
+    *,
+    card: str | None,
+    chat: str | None,
+    player: str | None,
+    lorebook: Path | None,
+    preset: str | None = None,
 ) -> int:
     """Returns the exit code. Raises PlayError if play cannot begin."""
-    seat, wish = seat_as(player), Wish.checked(card, chat, lorebook)
+    seat, wish = seat_of(player), Wish.checked(card, chat, lorebook, preset)
     display = Display(styled=bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty())
     stage = TerminalStage(display, seat.place_id)
     engine = stage.core = await Engine.open(config, stage)
@@ -53,7 +59,7 @@ async def play(
     return int(sitting.left_unanswered)
 
 
-def seat_as(player: str | None) -> Seat:
+def seat_of(player: str | None) -> Seat:
     name = DEFAULT_NAME if player is None else player
     name = checked_name(name, of="player", limit=personas.MAX_NAME_LENGTH)
     return Seat(

@@ -1,20 +1,25 @@
 """Every command and action, by name."""
 
 from bot.commands import (
+    adapting,
     branches,
     cards,
     chats,
     days,
     exports,
     guide,
+    impersonation,
     imports,
     inspection,
     library_exports,
     looking_back,
     lore,
     lore_settings,
+    notes,
     overviews,
     personas,
+    preset_library,
+    presets,
     replies,
     rewinding,
     settings,
@@ -39,11 +44,16 @@ _MODULES = (
     inspection,
     chats,
     exports,
+    notes,
+    presets,
+    adapting,
+    impersonation,
     cards,
     lore,
     lore_settings,
     library_exports,
     imports,
+    preset_library,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 

@@ -6,10 +6,14 @@ from typing import Annotated
 from bot.commands import branches, rewinding, state
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.names import shorten
 from engine.play import playing, swipes
+from engine.play.reasoning import reasoning_at
 from engine.play.screen import Controls
 from engine.story.ids import NodeId
 from engine.story.turns import Turn
+
+_LONGEST_REASONING = 3_000
 
 
 async def _retake(taking: Awaitable[None]) -> Answer:
@@ -96,8 +100,16 @@ async def more(context: Context, at: NodeId) -> Answer:
             Button("Save", rewinding.save_form.id(), emoji="💾"),
             Button("Branch from here", branches.branch_from.id(at), emoji="🌿"),
             Button("State", state.look.id(), emoji="🧭"),
+            Button("Reasoning", reasoning.id(at), emoji="💭"),
         ],
     )
+
+
+@action("reasoning")
+async def reasoning(context: Context, at: NodeId) -> Answer:
+    text = await reasoning_at(context.engine, context.seat, at)
+    whole = ("reasoning.txt", text) if len(text) > _LONGEST_REASONING else None
+    return View(shorten(text, _LONGEST_REASONING), title="The model's reasoning", file=whole)
 
 
 @action("stop")

@@ -17,6 +17,8 @@ from engine.play.stage import Draft, Stage
 from engine.store.database import Database
 from engine.story import branches, outbox
 from engine.story.ids import BranchId, PlaceId
+from engine.tavern.library import Kits
+from engine.tavern.lines import Lines
 
 log = structlog.get_logger()
 
@@ -28,6 +30,8 @@ class Core:
         self.stage = stage
         self.models = Models(Provider(config), db)
         self.cards = CardCache()
+        self.kits = Kits()
+        self.lines = Lines()
         self.features = wire(db, self.models, config, self.cards)
         self.chores = Background(self._do_chores)
         self.slow_chores = Background(self._do_slow_chores)

@@ -1,22 +1,16 @@
-"""The part of a prompt that comes from the card and the settings, and the room that it leaves."""
+"""The part of our own prompt that comes from the card and settings, and the room that it leaves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
-from engine.cards import library
-from engine.cards.card import Card
-from engine.cards.library import StoredCard
 from engine.errors import PlayError
 from engine.play.core import Core
+from engine.play.sitting import Sitting
 from engine.prompt.budget import section_tokens
-from engine.prompt.macros import expand
+from engine.prompt.macros import Scope
 from engine.prompt.templates import render
-from engine.store.database import Tx
-from engine.story.chats import Chat
-from engine.story.players import players_of
-from engine.story.settings import Settings
 from engine.story.turns import Section
+from engine.tavern.adapting import adapted_rules
 
 # Well above what each length asks for in words, so that a reply is seldom cut off.
 REPLY_TOKENS = {"short": 400, "medium": 800, "long": 1800}
@@ -37,10 +31,6 @@ class CardTooBig(PlayError):
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    stored: StoredCard
-    card: Card
-    players: list[str]
-    model: str
     opening: list[Section]
     closing: list[Section]
     reply_tokens: int
@@ -50,42 +40,40 @@ class Frame:
     reasons: list[tuple[str, str]]
 
 
-async def frame_for(
-    core: Core,
-    tx: Tx,
-    chat: Chat,
-    settings: Settings,
-    *,
-    age_restricted: bool,
-    context_tokens: int,
-) -> Frame:
+def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int) -> Frame:
     """The same for every turn of a chat until its card, settings or first player's name change."""
-    stored = await library.lead_card(tx, chat.id)
-    card = await core.cards.card(tx, stored)
-    players = [player.name for player in await players_of(tx, chat.id)]
-    # Seeded by the chat, so that a random macro does not change the prompt from turn to turn.
-    fill = macros_of(card, user=players[0], seed=chat.id)
+    card, settings, kit = sitting.card, sitting.settings, sitting.kit
 
-    model = settings.model if settings.model in core.config.lead_choices else core.config.model
-    thinking = core.models.provider.reasoning_allowance(model, settings.reasoning)
+    def fill(text: str, original: str = "") -> str:
+        # Each text starts from the chat's seed, so that a random macro stays as it first fell.
+        return replace(scope, seed=scope.chat_seed).expand(text, original=original)
+
+    thinking = core.models.provider.reasoning_allowance(sitting.model, settings.reasoning)
     reply_tokens = min(REPLY_TOKENS[settings.length] + thinking, context_tokens // 3)
     room_tokens = context_tokens - reply_tokens
 
     role = render(__package__, "role", char=card.speaker)
-    adult = settings.adult == "on" and age_restricted
     sheet = {name: fill(getattr(card, name)) for name in ("description", "personality", "scenario")}
     opening = _sections(
         ("Role", fill(card.system_prompt, original=role) or role),
         ("Card", render(__package__, "card", char=card.speaker, **sheet)),
     )
+    adapted = adapted_rules(kit.preset, kit.options.sorting, fill) if kit.preset else ""
+    rules = render(
+        __package__, "rules", user=scope.user, settings=settings, content=sitting.content_rule
+    )
     closing = _sections(
+        ("Preset's rules", adapted),
         ("Card's instructions", fill(f"{card.depth_prompt}\n\n{card.post_history_instructions}")),
-        ("Rules", render(__package__, "rules", user=players[0], settings=settings, adult=adult)),
+        ("Rules", rules),
     )
     card_tokens = section_tokens([*opening, *closing])
     if room_tokens - card_tokens < MIN_SPARE_TOKENS:
         raise CardTooBig(
-            stored.name, card_tokens=card_tokens, reply_tokens=reply_tokens, context=context_tokens
+            sitting.stored.name,
+            card_tokens=card_tokens,
+            reply_tokens=reply_tokens,
+            context=context_tokens,
         )
 
     reasons = []
@@ -97,25 +85,8 @@ async def frame_for(
             card_tokens += section_tokens(examples)
         else:
             reasons.append(("Example dialogue", "left out, to keep room for the story"))
-    return Frame(
-        stored=stored,
-        card=card,
-        players=players,
-        model=model,
-        opening=opening,
-        closing=closing,
-        reply_tokens=reply_tokens,
-        room_tokens=room_tokens,
-        spare_tokens=room_tokens - card_tokens,
-        expand=fill,
-        reasons=reasons,
-    )
-
-
-def macros_of(card: Card, *, user: str, seed: object) -> Callable[..., str]:
-    names = ("description", "personality", "scenario", "example_dialogue")
-    fields = {name: getattr(card, name) for name in names}
-    return partial(expand, char=card.speaker, user=user, seed=str(seed), fields=fields)
+    spare_tokens = room_tokens - card_tokens
+    return Frame(opening, closing, reply_tokens, room_tokens, spare_tokens, fill, reasons)
 
 
 def _sections(*named: tuple[str, str]) -> list[Section]:

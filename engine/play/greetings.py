@@ -1,28 +1,41 @@
-"""A card's greetings, as they are shown."""
+"""A card's greetings, as they are stored and shown."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from engine.cards.card import Card
 from engine.errors import PlayError
-from engine.names import shorten
-from engine.prompt.clean import Cleaned, split_options
-from engine.prompt.markup import html_to_markdown
+from engine.play.sitting import variables_of
+from engine.prompt.clean import split_options
+from engine.tavern.forms import Forms
+from engine.tavern.scripts import Placement
+from engine.tavern.shown import shown_text
 
-MAX_SHOWN_LENGTH = 24_000
 MAX_TOTAL_LENGTH = 4_000_000
 
 
-def greetings_of(card: Card, fill: Callable[[str], str]) -> list[Cleaned]:
+@dataclass(frozen=True, slots=True)
+class Greeting:
+    text: str
+    written: str
+    options: tuple[str, ...]
+    carried: dict[str, Any]
+    """The variables that it sets, which hold only while it is the greeting that is shown."""
+
+
+def greetings_of(card: Card, new_forms: Callable[[], Forms]) -> list[Greeting]:
     """At least one, if only an empty one. A big card takes a while, so call it in a thread."""
-    shown, total = [], 0
+    greetings, total = [], 0
     for greeting in card.greetings or [""]:
-        text = fill(greeting)
-        if (total := total + len(text)) > MAX_TOTAL_LENGTH:
+        forms = new_forms()
+        written = forms.scope.expand(forms.stored(greeting, Placement.AI))
+        if (total := total + len(written)) > MAX_TOTAL_LENGTH:
             raise PlayError(
                 f"This card's greetings come to more than {MAX_TOTAL_LENGTH:,} characters.",
                 remedy="Remove some, and load the card again.",
             )
-        text, options = split_options(text)
-        text = shorten(html_to_markdown(text).strip(), MAX_SHOWN_LENGTH)
-        shown.append(Cleaned(text, options, overran=False))
-    return shown
+        text, options = split_options(forms.displayed(written, Placement.AI))
+        text = shown_text(text) or shown_text(split_options(written)[0])
+        greetings.append(Greeting(text, written, options, variables_of(forms.scope)))
+    return greetings

@@ -10,13 +10,15 @@ from engine.models.calls import Call, recent_calls
 from engine.models.request import Message
 from engine.play.access import table_of
 from engine.play.core import Core
-from engine.play.prepare import Prepared
 from engine.play.seat import Seat
 from engine.play.tables import last_prompts
+from engine.play.take import Prepared
 from engine.store.database import Tx
 from engine.story.ids import BranchId
-from engine.story.tables import branches
+from engine.story.tables import branches, chats
 from engine.world.snapshots import state_at
+
+_EDITION = sa.select(chats.c.edition).where(chats.c.id == sa.bindparam("chat_id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +40,15 @@ class Inspection:
 
 
 async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
-    frame, prompt = prepared.frame, prepared.prompt
+    """Unless a message that it quotes may have been edited or deleted since it was built."""
+    chat, prompt = prepared.sitting.chat, prepared.prompt
+    if await tx.value(_EDITION, chat_id=chat.id) != chat.edition:
+        return
     sent = SentPrompt(
-        model=frame.model,
+        model=prepared.request.model,
         tokens=prompt.tokens,
-        reply_tokens=frame.reply_tokens,
-        context_tokens=frame.room_tokens + frame.reply_tokens,
+        reply_tokens=prepared.request.max_tokens,
+        context_tokens=prepared.context_tokens,
         outline=prompt.outline,
         reasons=prepared.reasons,
         messages=[],

@@ -63,7 +63,7 @@ async def card_file(
         data = await asyncio.to_thread(card_png, card, book, image)
     else:
         data = await asyncio.to_thread(card_json, card, book)
-    filename = _filename(stored.name, "card", format)
+    filename = file_name(stored.name, "card", format)
     notes = export_notes(card)
     if linked:
         notes.append(
@@ -81,8 +81,8 @@ async def lorebook_file(
         name = pick(name, by_name, of="lorebook", remedy=remedy or "`/lore list` shows them.")
         book = await lore.whole_book(tx, by_name[name].id)
     data = await asyncio.to_thread(lambda: json_bytes(as_world_info(book), indent=2))
-    return ExportedFile(name, server_id, _filename(name, "lore", "json"), data, len(book.entries))
+    return ExportedFile(name, server_id, file_name(name, "lore", "json"), data, len(book.entries))
 
 
-def _filename(name: str, kind: str, extension: str) -> str:
+def file_name(name: str, kind: str, extension: str) -> str:
     return f"{ids_for([name], kind)[name]}.{extension}"

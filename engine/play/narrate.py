@@ -1,41 +1,35 @@
 """One turn, from prompt to commit. The caller holds the branch's turn lock."""
 
 import asyncio
-from collections.abc import Sequence
+from contextlib import suppress
 
 import structlog
 
 from engine.errors import PlayError, Stale, reported
+from engine.files import quoted
+from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
 from engine.models.tokens import fewest_tokens
-from engine.names import name_key
 from engine.play.core import Core, on_stage
+from engine.play.finishing import Finished, NothingLeft, finished
 from engine.play.inspection import keep_prompt
-from engine.play.prepare import Prepared, Take, prepare
+from engine.play.prepare import prepare
+from engine.play.sitting import variables_of
 from engine.play.stage import Draft
+from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong
+from engine.prompt.macros import Said
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, tree, turns
 from engine.story.branches import Branch
-from engine.story.turns import Finish, Part, Reply, Turn
+from engine.story.tree import Node
 
 log = structlog.get_logger()
 
 # Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
 # again within these shares of the context.
-_CONTEXT_SHARES = (1.0, 0.7, 0.45)
-_SHORTEST_REPEAT = 60
-
-
-class _Stopped(PlayError):
-    def __init__(self) -> None:
-        super().__init__("Stopped before the reply began.")
-
-
-class _NothingLeft(PlayError):
-    def __init__(self) -> None:
-        super().__init__("The model wrote nothing of its own: only notes, or a player's lines.")
+_CONTEXT_SHARES = (0.7, 0.45)
 
 
 async def narrate(core: Core, branch: Branch, take: Take) -> None:
@@ -43,7 +37,7 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
     try:
         try:
             await _within_context(core, branch, take)
-        except _NothingLeft:
+        except NothingLeft:
             await _within_context(core, branch, take)
     except Stale:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
@@ -56,60 +50,79 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
 
 
 async def _within_context(core: Core, branch: Branch, take: Take) -> None:
-    refusal: ModelError | None = None
+    first = await prepare(core, branch, take)
+    if not (refusal := await _too_long(core, branch, take, first)):
+        return
+    # A preset may claim a context of millions, so it is what was sent that is cut down.
+    sent_tokens = first.prompt.tokens + first.request.max_tokens
+    whole_tokens = sent_tokens if first.sitting.kit.exact else first.context_tokens
     for share in _CONTEXT_SHARES:
-        context_tokens = int(core.config.context_tokens * share)
         try:
-            prepared = await prepare(core, branch, take, context_tokens=context_tokens)
+            prepared = await prepare(core, branch, take, context_tokens=int(whole_tokens * share))
         except PlayError:
-            if refusal:
-                break
-            raise
-        try:
-            return await _write(core, branch, take, prepared)
-        except ModelError as error:
-            if error.kind != "context":
-                raise
-            refusal = error
-    assert refusal is not None
+            break
+        if not await _too_long(core, branch, take, prepared):
+            if first.sitting.kit.exact:
+                await _warn_of_context(core, branch, prepared)
+            return
     raise refusal
+
+
+async def _too_long(
+    core: Core, branch: Branch, take: Take, prepared: Prepared
+) -> ModelError | None:
+    """Write the reply, unless the provider refuses the prompt for its length."""
+    try:
+        await _write(core, branch, take, prepared)
+    except ModelError as error:
+        if error.kind == "context":
+            return error
+        raise
+    return None
 
 
 async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> None:
     assert branch.place_id is not None
+    sitting, request = prepared.sitting, prepared.request
     owners = {said.player_id for said in prepared.inputs} | {take.asked_by}
     draft = Draft(
-        speaker=prepared.frame.card.speaker,
-        picture=prepared.picture,
-        players=prepared.frame.players,
+        speaker=sitting.card.speaker,
+        picture=sitting.picture,
+        players=sitting.names,
         owners=frozenset(owner for owner in owners if owner),
         replaces=take.replaces.node.id if take.replaces else None,
         so_far=take.so_far,
+        buffered=prepared.forms.rewrites_replies,
     )
     async with core.db.write() as tx:
         await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
-        await keep_prompt(tx, branch.id, prepared)
     core.drafts[branch.id] = draft
     streaming = asyncio.create_task(on_stage(core.stage.stream(branch.place_id, draft)))
     try:
         answer = await core.models.call(
-            prepared.request,
+            request,
             Occasion(
                 take.origin,
-                prepared.chat.server_id,
+                sitting.chat.server_id,
                 branch.chat_id,
                 take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None),
                 [said.id for said in prepared.inputs],
             ),
-            on_text=draft.add,
+            on_text=draft.add if request.streams else None,
             on_restart=draft.restart,
             halt=draft.halt,
         )
-        reply = _reply(take, prepared, draft, answer)
+        takes = await in_pattern_thread(_takes, take, prepared, draft, answer)
         async with core.db.write() as tx:
-            await _commit(tx, branch, take, prepared, reply, answer)
+            turn = await _commit(tx, branch, take, prepared, takes)
+            await _warn(tx, branch, prepared, answer)
+        _extend_line(core, branch, take, prepared, turn, takes[0])
     except asyncio.CancelledError:
         streaming.cancel()
+        raise
+    except PlayError:
+        async with core.db.write() as tx:
+            await keep_prompt(tx, branch.id, prepared)
         raise
     finally:
         del core.drafts[branch.id]
@@ -117,54 +130,67 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
         await asyncio.wait([streaming])
 
 
-def _reply(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> Reply:
-    cleaned = draft.cleaned(answer.text, complete=answer.finish == "stop")
-    finish: Finish = "stop" if cleaned.overran else answer.finish
-    if not cleaned.text and not (take.so_far and cleaned.options):
-        raise _Stopped if finish == "stopped" else _NothingLeft
-    text = draft.join(cleaned.text)
-    if _repeats(text, prepared.history):
-        finish = "repeat"
-    options = cleaned.options if prepared.settings.options != "never" else ()
-    return Reply(
-        parts=(Part(draft.speaker, prepared.frame.stored.id, text),),
-        options=options,
-        origin=take.origin,
-        finish=finish,
-        appended=prepared.prompt.appended,
-        prefix=prepared.prompt.prefix,
-    )
-
-
-def _repeats(text: str, history: Sequence[Turn]) -> bool:
-    earlier = {name_key(turn.reply.text) for turn in history[-20:]}
-    return len(text) >= _SHORTEST_REPEAT and name_key(text) in earlier
+def _takes(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> list[Finished]:
+    """A preset may ask for several answers at once. The others are a swipe away."""
+    takes = [finished(take, prepared, draft, answer)]
+    for other in answer.others:
+        with suppress(NothingLeft):
+            takes.append(finished(take, prepared, draft, other))
+    return takes
 
 
 async def _commit(
-    tx: Tx, branch: Branch, take: Take, prepared: Prepared, reply: Reply, answer: Completion
-) -> None:
+    tx: Tx, branch: Branch, take: Take, prepared: Prepared, takes: list[Finished]
+) -> Node:
     if not await branches.get_branch(tx, branch.id):
         raise Stale("The chat was deleted.")
-    head = await turns.add_turn(
-        tx,
-        take.parent,
-        prepared.inputs,
-        reply,
-        take_of=take.replaces.node.first_take if take.replaces else None,
-        revisions=prepared.revisions,
-        messages=[answer.message],
-    )
+    added: list[Node] = []
+    for one in takes:
+        first = take.replaces.node if take.replaces else next(iter(added), None)
+        node = await turns.add_turn(
+            tx,
+            take.parent,
+            prepared.inputs,
+            one.reply,
+            take_of=first.first_take if first else None,
+            revisions=prepared.revisions,
+            messages=[one.message],
+            carried={**prepared.carries, **variables_of(prepared.forms.scope)},
+        )
+        added.append(node)
+    head = added[0]
     if take.replaces:
         old_head = await tree.get_node(tx, branch.head_id)
         head = await tree.carry_over(tx, old_head, take.replaces.node, onto=head)
     await branches.move_head(tx, branch, head.id)
     await inputs.set_status(tx, (said.id for said in prepared.inputs), "played")
+    for said, before in zip(prepared.inputs, take.inputs, strict=False):
+        if said != before:
+            await inputs.set_stored(tx, said)
+    await keep_prompt(tx, branch.id, prepared)
+    return added[0]
 
+
+def _extend_line(
+    core: Core, branch: Branch, take: Take, prepared: Prepared, turn: Node, written: Finished
+) -> None:
+    if prepared.sitting.kit.exact and take.parent.kind != "root":
+        at, part = prepared.sitting.now, written.reply.parts[0]
+        said = [Said("user", one.name, one.written, at) for one in prepared.inputs]
+        core.lines.add(
+            branch.id, turn.id, [*said, Said("assistant", part.speaker, part.written, at)]
+        )
+
+
+async def _warn(tx: Tx, branch: Branch, prepared: Prepared, answer: Completion) -> None:
+    for name in prepared.forms.stopped:
+        text = f"For the host: the regex script {quoted(name)} ran too long, and was skipped."
+        await outbox.warn_once(tx, branch.id, f"script {name}", text)
     read = answer.usage.prompt_tokens
-    least = sum(fewest_tokens(message["content"]) for message in prepared.prompt.messages)
     # No server has a context below 1,024 tokens: a smaller count is just a wrong one.
-    if not answer.usage.estimated and 1024 <= read < least:
+    if answer.usage.estimated or read < 1024:
+        return
+    if read < sum(fewest_tokens(message["content"]) for message in prepared.prompt.messages):
         await outbox.warn_once(
             tx,
             branch.id,
@@ -174,6 +200,16 @@ async def _commit(
             " The bot's operator should raise that server's context size, or lower"
             " `GREENROOM_CONTEXT_TOKENS` to match it.",
         )
+
+
+async def _warn_of_context(core: Core, branch: Branch, prepared: Prepared) -> None:
+    text = (
+        "For the host: the model cannot read as much as the preset sends, so that reply took more"
+        f" than one call. `/chat preset set context {prepared.context_tokens}` avoids it."
+    )
+    async with core.db.write() as tx:
+        if await branches.get_branch(tx, branch.id):
+            await outbox.warn_once(tx, branch.id, "preset context", text)
 
 
 async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> None:

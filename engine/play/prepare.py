@@ -1,115 +1,124 @@
 """Gathers what a reply needs from the database and the features, and composes its prompt."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from engine.lore.sandbox import in_pattern_thread
 from engine.models.request import Request
-from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
-from engine.play.frame import Frame, frame_for
+from engine.play.frame import frame_for
+from engine.play.preset_prompt import gather, prepare_with_preset
+from engine.play.sitting import Sitting, sitting_for
+from engine.play.take import Prepared, Take
 from engine.prompt.budget import tail
-from engine.prompt.compose import Brief, Prompt, compose
+from engine.prompt.compose import Brief, compose
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.story import chats, turns
 from engine.story.branches import Branch
-from engine.story.chats import Chat
-from engine.story.ids import PlayerId
-from engine.story.inputs import Input
+from engine.story.carried import carried_at
 from engine.story.settings import Settings, settings_for
-from engine.story.tree import Node
-from engine.story.turns import Origin, Section, Turn
+from engine.story.turns import Prefix, Section, Turn
+from engine.tavern.options import AuthorNote
+
+__all__ = ["Prepared", "Take", "prepare"]
 
 SCANNED_MESSAGES = 3
+_REPLIES_COMPARED = 20
+# An author's note is said again this often at most, since each copy stays in the prompt.
+_TURNS_A_NOTE = 5
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Take:
-    """A reply that is wanted: to new inputs, in place of the last turn, or to set a scene."""
-
-    origin: Origin
-    parent: Node
-    inputs: Sequence[Input]
-    replaces: Turn | None = None
-    note: str = ""
-    asked_by: PlayerId | None = None
-
-    @property
-    def so_far(self) -> str:
-        return self.replaces.reply.text if self.replaces and self.origin == "continue" else ""
-
-
-@dataclass(frozen=True, slots=True)
-class Prepared:
-    chat: Chat
-    frame: Frame
-    settings: Settings
-    inputs: Sequence[Input]
-    """Those of the take's inputs that this turn has room for. The rest form the next."""
-    history: Sequence[Turn]
-    prompt: Prompt
-    picture: bytes | None
-    reasons: list[tuple[str, str]]
-    revisions: dict[str, int]
-
-    @property
-    def request(self) -> Request:
-        return Request(
-            self.frame.model,
-            self.prompt.messages,
-            self.frame.reply_tokens,
-            self.settings.temperature,
-            self.settings.reasoning,
-        )
-
-
-async def prepare(core: Core, branch: Branch, take: Take, *, context_tokens: int) -> Prepared:
+async def prepare(
+    core: Core, branch: Branch, take: Take, *, context_tokens: int | None = None
+) -> Prepared:
+    """`context_tokens` is given when the provider has found the usual size too much."""
     async with core.db.read() as tx:
         chat = await chats.get_chat(tx, branch.chat_id)
         settings = await settings_for(tx, chat.server_id, chat)
-        frame = await frame_for(
-            core,
-            tx,
-            chat,
-            settings,
-            age_restricted=branch.age_restricted,
-            context_tokens=context_tokens,
-        )
-        picture = await core.cards.picture(tx, frame.stored)
-        prefix, history = await turns.read_prefix(tx, take.parent)
-    inputs = take.inputs if take.replaces else _first_that_fit(take.inputs, frame.spare_tokens // 2)
-    recent = [*_last_messages(history), *(said.text for said in inputs)]
-    moment = Moment(chat, take.parent, inputs, recent, frame.spare_tokens, frame.expand)
+        sitting = await sitting_for(core, tx, chat, settings, age_restricted=branch.age_restricted)
+        carried = await carried_at(tx, take.parent)
+        if preset := sitting.kit.exact:
+            gathered = await gather(core, tx, branch, take, sitting, preset, context_tokens)
+        else:
+            prefix, history = await turns.read_prefix(tx, take.parent)
+    if preset:
+        return await prepare_with_preset(core, take, sitting, gathered, carried)
+    context_tokens = context_tokens or core.config.context_tokens
+    return await _composed(core, take, sitting, prefix, history, carried, context_tokens)
+
+
+async def _composed(
+    core: Core,
+    take: Take,
+    sitting: Sitting,
+    prefix: Prefix,
+    history: Sequence[Turn],
+    carried: Mapping[str, Any],
+    context_tokens: int,
+) -> Prepared:
+    settings, depth = sitting.settings, take.parent.depth + 1
+    scope = sitting.scope(carried, seed=str(sitting.chat.id))
+    forms = sitting.forms(scope)
+    frame = frame_for(core, sitting, scope, context_tokens=context_tokens)
+    earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]
+    sent = inputs = take.inputs_that_fit(frame.spare_tokens // 2)
+    if forms.has_scripts:
+        inputs = await in_pattern_thread(forms.stored_inputs, inputs, macros=False)
+        history, sent = await in_pattern_thread(forms.sent_turns, history, inputs)
+    so_far = take.written_so_far if forms.has_scripts else take.so_far
+
+    recent = [*_last_messages(history), *(said.text for said in sent)]
+    moment = Moment(
+        sitting.chat,
+        take.parent,
+        inputs,
+        recent,
+        frame.spare_tokens,
+        frame.expand,
+        carried,
+        settings=settings,
+        history=history,
+        trigger=take.generation,
+        character=sitting.card.name,
+        fields=scope.fields,
+    )
     offers = [await source.offer(moment) for source in core.features.sources]
-    depth = take.parent.depth + 1
+    noted = _author_note(sitting.kit.options.note, moment)
     prompt = compose(
         Brief(
             frame=frame.opening,
             closing=frame.closing,
-            offers=[*offers, _reminders(history, settings, depth)],
+            offers=[noted, *offers, _reminders(history, settings, depth)],
             prefix=prefix,
             history=history,
             depth=depth,
-            inputs=inputs,
+            inputs=sent,
             with_options=settings.options != "never",
             room_tokens=frame.room_tokens,
-            speaker=frame.card.speaker,
-            note=_note(take),
-            so_far=tail(take.so_far, budget_tokens=frame.spare_tokens // 2),
+            speaker="" if take.as_player else sitting.card.speaker,
+            note=take.steer,
+            so_far=tail(so_far, budget_tokens=frame.spare_tokens // 2),
         )
     )
-    reasons = [*(reason for offer in offers for reason in offer.reasons), *frame.reasons]
-    revisions = {f"card:{frame.stored.id}": frame.stored.revision}
-    for offer in offers:
-        revisions |= offer.revisions
-    return Prepared(chat, frame, settings, inputs, history, prompt, picture, reasons, revisions)
-
-
-def _first_that_fit(inputs: Sequence[Input], budget_tokens: int) -> Sequence[Input]:
-    totals = accumulate(estimate_tokens(f"{said.name}: {said.text}") + 1 for said in inputs)
-    return inputs[: max(1, sum(total <= budget_tokens for total in totals))]
+    request = Request(
+        sitting.model, prompt.messages, frame.reply_tokens, settings.temperature, settings.reasoning
+    )
+    revisions = {f"card:{sitting.stored.id}": sitting.stored.revision}
+    return Prepared(
+        sitting=sitting,
+        inputs=inputs,
+        request=request,
+        prompt=prompt,
+        context_tokens=context_tokens,
+        forms=forms,
+        so_far=so_far,
+        earlier=earlier,
+        reasons=[*(reason for offer in offers for reason in offer.reasons), *frame.reasons],
+        revisions=revisions | {key: n for offer in offers for key, n in offer.revisions.items()},
+        carries={name: value for offer in offers for name, value in offer.carries.items()},
+    )
 
 
 def _last_messages(history: Sequence[Turn]) -> list[str]:
@@ -122,14 +131,13 @@ def _last_messages(history: Sequence[Turn]) -> list[str]:
     return messages[-SCANNED_MESSAGES:]
 
 
-def _note(take: Take) -> str:
-    if take.origin == "continue":
-        return render(__package__, "notes", kind="continue")
-    if take.note:
-        return render(__package__, "notes", kind="swipe", text=as_text(take.note))
-    if take.inputs:
-        return ""
-    return render(__package__, "notes", kind="opening" if take.parent.kind == "root" else "scene")
+def _author_note(note: AuthorNote, moment: Moment) -> Offer:
+    text = as_text(moment.expand(note.content).strip()) if note.interval > 0 else ""
+    key = f"author {(moment.parent.turn_number + 1) // max(note.interval, _TURNS_A_NOTE)}"
+    return Offer(
+        current=[Section("note", key, text)] if text else [],
+        withdrawn=lambda s: s.kind == "note" and s.key.startswith("author ") and s.text != text,
+    )
 
 
 def _reminders(history: Sequence[Turn], settings: Settings, depth: int) -> Offer:

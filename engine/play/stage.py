@@ -7,6 +7,7 @@ from typing import Protocol
 
 from engine.prompt.clean import Cleaned, clean, whole_sentences
 from engine.story.ids import NodeId, PlaceId, PlayerId
+from engine.tavern.shown import shown_text
 
 
 class Draft:
@@ -21,6 +22,7 @@ class Draft:
         owners: frozenset[PlayerId],
         replaces: NodeId | None = None,
         so_far: str = "",
+        buffered: bool = False,
     ) -> None:
         self.id = secrets.token_hex(6)
         self.speaker = speaker
@@ -34,25 +36,19 @@ class Draft:
         self.done = asyncio.Event()
         self._players = players
         self.so_far = so_far
+        self._buffered = buffered
         self._raw = ""
 
     @property
     def text(self) -> str:
-        """The sentences that are safe to show."""
-        return self.join(self.cleaned(whole_sentences(self._raw), complete=False).text)
+        """The sentences that are safe to show. None is, if scripts have yet to rewrite the whole."""
+        if self._buffered:
+            return self.so_far
+        sentences = self.cleaned(whole_sentences(self._raw), complete=False).text
+        return joined(self.so_far, shown_text(sentences, pages=False))
 
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
         return clean(raw, speaker=self.speaker, players=self._players, complete=complete)
-
-    def join(self, text: str) -> str:
-        """A continuation takes up a broken sentence, or else starts a paragraph."""
-        if not (self.so_far and text):
-            return self.so_far or text
-        if text.startswith(self.so_far):
-            return text
-        ended = whole_sentences(self.so_far + " ") == self.so_far or self.so_far[-1] in '*"”'
-        spaced = self.so_far[-1].isascii() and text[0] not in ",.;:!?"
-        return self.so_far + ("\n\n" if ended else " " if spaced else "") + text
 
     def add(self, piece: str) -> None:
         self._raw += piece
@@ -68,6 +64,17 @@ class Draft:
     def finish(self) -> None:
         self.done.set()
         self.changed.set()
+
+
+def joined(so_far: str, text: str) -> str:
+    """A continuation takes up a broken sentence, or else starts a paragraph."""
+    if not (so_far and text):
+        return so_far or text
+    if text.startswith(so_far):
+        return text
+    ended = whole_sentences(so_far + " ") == so_far or so_far[-1] in '*"”'
+    spaced = so_far[-1].isascii() and text[0] not in ",.;:!?"
+    return so_far + ("\n\n" if ended else " " if spaced else "") + text
 
 
 class Stage(Protocol):

@@ -74,6 +74,11 @@ async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> Non
         await tx.update(inputs, input_id, status=status)
 
 
+async def set_stored(tx: Tx, said: Input) -> None:
+    """Unless the message has been edited since it was read."""
+    await tx.run(inputs.update().filter_by(id=said.id, text=said.text).values(stored=said.stored))
+
+
 async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[InputId, BranchId]:
     """Replace the text on every branch. Returns those that changed, and where each was said."""
     changed = await tx.rows(

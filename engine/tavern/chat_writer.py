@@ -138,12 +138,12 @@ def _text(take: Take) -> str:
 
 def _info(take: Take) -> Json:
     extra = {"type": "narrator"} if take.origin == "narration" else {}
-    if reasoning := "\n\n".join(filter(None, map(_reasoning, take.answers))):
+    if reasoning := "\n\n".join(filter(None, map(reasoning_of, take.answers))):
         extra["reasoning"] = reasoning
     return {"send_date": write_date(take.at), "extra": extra}
 
 
-def _reasoning(answer: Json) -> str:
+def reasoning_of(answer: Json) -> str:
     tagged = _THOUGHT.match(answer.get("content") or "")
     apart = Fields(answer).text("stored_reasoning", "reasoning_content", "reasoning", "thinking")
     return apart or (tagged[2].strip() if tagged else "")

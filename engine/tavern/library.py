@@ -7,8 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 from cachetools import LRUCache
 
+from engine.cards.card import Card
 from engine.files import one_line
-from engine.names import MAX_NAME_LENGTH, name_key, shorten
+from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
@@ -47,6 +48,12 @@ class Kit:
         """The preset, if it is to build the request."""
         return None if self.options.adapted else self.preset
 
+    def scripts(self, card: Card) -> list[Script]:
+        """In the order in which they run."""
+        own = self.preset.scripts if self.preset else ()
+        every = [*self.shared_scripts, *own, *parse_scripts(card.regex_scripts)]
+        return every if self.options.scripts else []
+
 
 _STORED = (presets.c.id, presets.c.name, presets.c.revision)
 _OF_SERVER = regex_scripts.c.server_id == sa.bindparam("server_id")
@@ -70,7 +77,7 @@ class Kits:
         self._scripts: LRUCache[tuple[int, int], tuple[Script, ...]] = LRUCache(128)
 
     async def of_chat(self, tx: Tx, chat: Chat) -> Kit:
-        row = await tx.row(_KIT.params(chat_id=chat.id, server_id=chat.server_id))
+        row = await tx.row(_KIT, chat_id=chat.id, server_id=chat.server_id)
         assert row is not None
         chosen, revision, count, newest = row
         options = ChatOptions.model_validate(chosen or {})
@@ -90,6 +97,19 @@ class Kits:
 async def presets_of(tx: Tx, server_id: ServerId) -> list[StoredPreset]:
     query = sa.select(*_STORED).where(presets.c.server_id == server_id, ~presets.c.removed)
     return await tx.all(StoredPreset, query.order_by(presets.c.name))
+
+
+async def kit_with(tx: Tx, server_id: ServerId, options: ChatOptions) -> Kit:
+    """For a chat that is yet to be stored."""
+    scripts = parse_scripts([script.raw for script in await scripts_of(tx, server_id)])
+    preset = await get_preset(tx, options.preset_id) if options.preset_id else None
+    return Kit(options, None, preset, scripts)
+
+
+async def find_preset(tx: Tx, server_id: ServerId, name: str) -> StoredPreset:
+    by_name = {stored.name: stored for stored in await presets_of(tx, server_id)}
+    remedy = "`/chat preset use` alone lists them, and `/admin preset load` adds one."
+    return by_name[pick(name, by_name, of="preset", remedy=remedy)]
 
 
 async def get_preset(tx: Tx, preset_id: int) -> Preset:

@@ -85,6 +85,9 @@ class ChatOptions(BaseModel):
     extras: bool = True
     """Whether options, state, days and memory follow the preset's request."""
     tools: bool = False
+    context_tokens: int = 0
+    reply_tokens: int = 0
+    """Each takes the place of the preset's own size, unless it is zero."""
     scripts: bool = True
     sorting: dict[str, Purpose] = {}
     """By identifier, what each prompt is for."""

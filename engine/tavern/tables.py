@@ -26,3 +26,12 @@ tavern_chats = sa.Table(
     integer("preset_id", nullable=True),
     document("options"),
 )
+
+# What the lead last drafted for a player to say in answer to a turn.
+impersonations = sa.Table(
+    "impersonations",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    text("player_id", primary_key=True),
+    text("text"),
+)

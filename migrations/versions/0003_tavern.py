@@ -166,6 +166,16 @@ def upgrade() -> None:
     op.create_index("ix_card_lorebooks_lorebook_id", "card_lorebooks", ["lorebook_id"])
 
     op.create_table(
+        "impersonations",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_impersonations_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", "player_id", name="pk_impersonations"),
+    )
+    op.create_table(
         "portraits",
         sa.Column("card_id", ROW_ID, nullable=False),
         sa.Column("image", sa.LargeBinary(), nullable=False),

@@ -1,0 +1,122 @@
+"""`/admin preset` and `/admin regex`."""
+
+import json
+from typing import Annotated
+
+from bot.commands.cards import download
+from bot.commands.kit import Arg, Context, Upload, action, command
+from bot.commands.pages import listed, paged
+from bot.commands.presets import use_by_id
+from bot.commands.views import (
+    MENU_SIZE,
+    Answer,
+    Button,
+    Choice,
+    Menu,
+    View,
+    bullets,
+    counted,
+    page_buttons,
+    page_of,
+)
+from engine.names import shorten
+from engine.play import preset_library
+from engine.play.library_exports import file_name
+from engine.tavern.preset import Preset
+
+
+async def _names(context: Context) -> list[str]:
+    return [one.name for one in await preset_library.list_presets(context.engine, context.seat)]
+
+
+Which = Annotated[str, Arg("Which preset", _names)]
+
+
+@command("admin preset load")
+async def load(
+    context: Context, file: Annotated[Upload, Arg("A SillyTavern Chat Completion preset")]
+) -> Answer:
+    """Add a preset to this server, or update it"""
+    data = await download(context, file)
+    stored, loaded = await preset_library.load_preset(
+        context.engine, context.seat, data, file.filename
+    )
+    entries = loaded.preset.entries
+    facts = [
+        f"{sum(entry.enabled for entry in entries):,} of {counted(len(entries), 'prompt')} on",
+        counted(len(loaded.preset.scripts), "regex script"),
+    ]
+    return View(
+        "Loaded." if stored.revision == 1 else "Updated. Its chats go on with the new version.",
+        title=stored.name,
+        fields=[("Worth knowing", bullets(loaded.notes))] if loaded.notes else [],
+        footer=" · ".join(facts),
+        buttons=[Button("Use in this chat", use_by_id.id(stored.id), "main")],
+    )
+
+
+@command("admin preset list")
+async def list_(context: Context) -> Answer:
+    """List this server's presets"""
+    return await list_page.run(context, 0)
+
+
+@action("presets")
+async def list_page(context: Context, page: int) -> Answer:
+    names = await _names(context)
+    text = "`/chat preset use` gives one to a chat." if names else "`/admin preset load` adds one."
+    view = View(text, title="Presets", footer=counted(len(names), "preset"))
+    return paged(view, [listed("In the library", names)], page, list_page.id)
+
+
+@command("admin preset export")
+async def export(context: Context, name: Which) -> Answer:
+    """Take a preset away as a file"""
+    preset = await preset_library.open_preset(context.engine, context.seat, name)
+    return View(f"“{preset.name}”, as it was loaded.", file=_file(preset))
+
+
+@command("admin preset remove")
+async def remove(context: Context, name: Which) -> Answer:
+    """Take a preset out of the library. Its chats go on"""
+    preset = await preset_library.remove_preset(context.engine, context.seat, name)
+    return View(f"“{preset.name}” is out of the library. Here is a copy.", file=_file(preset))
+
+
+@command("admin regex")
+async def scripts(context: Context) -> Answer:
+    """List or remove the regex scripts that run in all this server's chats"""
+    return await scripts_page.run(context, 0)
+
+
+@action("scripts")
+async def scripts_page(context: Context, page: int) -> View:
+    found = await preset_library.list_scripts(context.engine, context.seat)
+    shown = page_of(found, page, MENU_SIZE)
+    choices = [Choice(shorten(script.name or "Unnamed", 60), str(script.id)) for script in shown]
+    return View(
+        bullets([choice.label for choice in choices]) or "`/admin import` adds one.",
+        title="Regex scripts",
+        footer=f"{counted(len(found), 'script')}, besides those of cards and presets",
+        menu=Menu("Remove one", remove_script.id(), choices) if choices else None,
+        buttons=page_buttons(len(found), page, scripts_page.id, MENU_SIZE),
+    )
+
+
+@action("unscript")
+async def remove_script(context: Context) -> Answer:
+    chosen = context.values.get("choice", "")
+    script = await preset_library.remove_script(context.engine, context.seat, chosen)
+    return View(
+        f"“{script.name}” no longer runs. Here is a copy.",
+        file=(file_name(script.name, "script", "json"), _as_json(script.raw)),
+        buttons=[Button("Back", scripts_page.id(0))],
+    )
+
+
+def _file(preset: Preset) -> tuple[str, str]:
+    return file_name(preset.name, "preset", "json"), _as_json(preset.raw)
+
+
+def _as_json(raw: object) -> str:
+    return json.dumps(raw, ensure_ascii=False, indent=2)

@@ -1,0 +1,91 @@
+"""What the lead answered, as a reply to store and to show."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from engine.errors import PlayError
+from engine.models.request import Completion
+from engine.names import name_key
+from engine.play.stage import Draft, joined
+from engine.play.take import Prepared, Take
+from engine.prompt.clean import Cleaned, split_options, tidy_options, without_echoes
+from engine.story.turns import Finish, Part, Reply
+from engine.tavern.scripts import Placement
+from engine.tavern.shown import shown_text, without_thoughts
+from engine.tavern.tools import folded
+
+_SHORTEST_REPEAT = 60
+_THOUGHTS = ("reasoning_content", "reasoning", "thinking")
+
+
+class Stopped(PlayError):
+    def __init__(self) -> None:
+        super().__init__("Stopped before the reply began.")
+
+
+class NothingLeft(PlayError):
+    def __init__(self) -> None:
+        super().__init__("The model wrote nothing of its own: only notes, or a player's lines.")
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    reply: Reply
+    message: dict[str, Any]
+    """The model's own, and under `stored_reasoning` its thought after regex scripts."""
+
+
+def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> Finished:
+    """Blocks while regex scripts run."""
+    sitting, forms = prepared.sitting, prepared.forms
+    whole = folded(answer.text, answer.calls, prepared.protocols)
+    cleaned = draft.cleaned(whole.text, complete=answer.finish == "stop")
+    finish: Finish = "stop" if cleaned.overran else answer.finish
+    if preset := sitting.kit.exact:
+        # A preset's scripts may be waiting for its thinking tags, so they are still in the text.
+        untouched = not (answer.calls or cleaned.overran or answer.finish == "stopped")
+        raw = str(answer.message.get("content", "")) if untouched else cleaned.text
+        postfix = preset.text("continue_postfix")
+        written = forms.stored_reply(raw, prepared.so_far, postfix)
+        shown = _shown(prepared, written, complete=answer.finish == "stop")
+        empty = not shown.text or (cleaned.overran and not cleaned.text) or not raw.strip()
+        options = shown.options or cleaned.options
+    else:
+        written = forms.stored(joined(prepared.so_far, cleaned.text), Placement.AI)
+        shown = _shown(prepared, written, complete=True)
+        empty = not (shown.text and (cleaned.text or (prepared.so_far and cleaned.options)))
+        options = cleaned.options or shown.options
+    if empty:
+        raise Stopped if finish == "stopped" else NothingLeft
+    if len(written) >= _SHORTEST_REPEAT and name_key(written) in map(name_key, prepared.earlier):
+        finish = "repeat"
+    stored = None if written == shown.text else written
+    reply = Reply(
+        parts=(Part(draft.speaker, sitting.stored.id, shown.text, stored),),
+        options=()
+        if sitting.settings.options == "never"
+        else options or tidy_options(whole.options),
+        origin=take.origin,
+        finish=finish,
+        appended=prepared.prompt.appended,
+        prefix=prepared.prompt.prefix,
+    )
+    message = dict(answer.message)
+    if thought := whole.reasoning or next(filter(None, map(message.get, _THOUGHTS)), ""):
+        stored_thought = forms.stored_reasoning(thought)
+        if whole.reasoning or stored_thought != thought.strip():
+            message["stored_reasoning"] = stored_thought
+    return Finished(reply, message)
+
+
+def _shown(prepared: Prepared, written: str, *, complete: bool) -> Cleaned:
+    """A script that leaves nothing for Discord to show is passed over."""
+    kit = prepared.sitting.kit
+    for text in (prepared.forms.displayed(written, Placement.AI), written):
+        pages = text != written or kit.exact is not None
+        if kit.exact:
+            text = without_thoughts(without_echoes(text) if kit.options.extras else text)
+        text, options = split_options(text, complete=complete)
+        if text := shown_text(text, pages=pages):
+            break
+    return Cleaned(text, options, overran=False)

@@ -1,0 +1,57 @@
+"""A server's library of presets, and the regex scripts that run in all its chats."""
+
+from engine.errors import Stale
+from engine.lore.sandbox import in_pattern_thread
+from engine.play.access import require_admin
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.tavern import library
+from engine.tavern.library import StoredPreset, StoredScript
+from engine.tavern.preset import LoadedPreset, Preset, read_preset
+
+
+async def load_preset(
+    core: Core, seat: Seat, data: bytes, filename: str
+) -> tuple[StoredPreset, LoadedPreset]:
+    """Add a preset. One of the same name is updated, and its chats go on with it."""
+    server_id = require_admin(seat, "load presets")
+    loaded = await in_pattern_thread(read_preset, data, filename)
+    async with core.db.write() as tx:
+        return await library.put_preset(tx, server_id, loaded.preset), loaded
+
+
+async def list_presets(core: Core, seat: Seat) -> list[StoredPreset]:
+    server_id = require_admin(seat, "see the library")
+    async with core.db.read() as tx:
+        return await library.presets_of(tx, server_id)
+
+
+async def open_preset(core: Core, seat: Seat, name: str) -> Preset:
+    server_id = require_admin(seat, "export presets")
+    async with core.db.read() as tx:
+        return await library.get_preset(tx, (await library.find_preset(tx, server_id, name)).id)
+
+
+async def remove_preset(core: Core, seat: Seat, name: str) -> Preset:
+    """Chats that use it go on doing so."""
+    server_id = require_admin(seat, "remove presets")
+    async with core.db.write() as tx:
+        stored = await library.find_preset(tx, server_id, name)
+        await library.set_removed(tx, stored.id)
+        return await library.get_preset(tx, stored.id)
+
+
+async def list_scripts(core: Core, seat: Seat) -> list[StoredScript]:
+    server_id = require_admin(seat, "see the library")
+    async with core.db.read() as tx:
+        return await library.scripts_of(tx, server_id)
+
+
+async def remove_script(core: Core, seat: Seat, script_id: str) -> StoredScript:
+    server_id = require_admin(seat, "remove regex scripts")
+    async with core.db.write() as tx:
+        for script in await library.scripts_of(tx, server_id):
+            if str(script.id) == script_id:
+                await library.remove_script(tx, script.id)
+                return script
+    raise Stale("That script has already been removed.")

@@ -1,0 +1,174 @@
+"""The request of a chat that has a preset: SillyTavern's, and then a block of our own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.lore.sandbox import in_pattern_thread
+from engine.lore.shelf import Shelf, scan_settings
+from engine.models.request import Request
+from engine.play.core import Core
+from engine.play.frame import REPLY_TOKENS
+from engine.play.sitting import Sitting
+from engine.play.take import Prepared, Take
+from engine.prompt.compose import Prompt
+from engine.prompt.macros import Said
+from engine.prompt.offers import Moment, Offer
+from engine.prompt.templates import render
+from engine.prompt.transcript import tagged
+from engine.store.database import Tx
+from engine.story.branches import Branch
+from engine.story.inputs import Input
+from engine.story.players import personas_of
+from engine.story.turns import Prefix
+from engine.tavern import fitting
+from engine.tavern.fitting import Sizes
+from engine.tavern.lines import Line
+from engine.tavern.preset import Preset
+from engine.tavern.request import Materials, build_messages
+from engine.tavern.tools import Protocols, declared_tools
+
+# No text is estimated at more characters a token, so this much fills any context.
+_CHARS_A_TOKEN = 4
+_MOST_SPARE_TOKENS = 16_000
+_MESSAGES_COMPARED = 40
+# What our own prompt starts from if the preset is taken away.
+_NODES_HANDED_BACK = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Gathered:
+    preset: Preset
+    sizes: Sizes
+    line: Line
+    shelf: Shelf
+    persona: str
+
+
+def sizes_for(core: Core, sitting: Sitting, preset: Preset, limit: int | None = None) -> Sizes:
+    settings = sitting.settings
+    chosen = "length" in settings.model_fields_set
+    reply_tokens = REPLY_TOKENS[settings.length] if chosen else fitting.REPLY_TOKENS
+    reply_tokens += core.models.provider.reasoning_allowance(sitting.model, "default")
+    return fitting.sizes_of(
+        preset,
+        limit_tokens=limit or fitting.context_limit(core.config),
+        usual=Sizes(core.config.context_tokens, reply_tokens),
+        chosen=Sizes(sitting.kit.options.context_tokens, sitting.kit.options.reply_tokens),
+    )
+
+
+async def gather(
+    core: Core,
+    tx: Tx,
+    branch: Branch,
+    take: Take,
+    sitting: Sitting,
+    preset: Preset,
+    limit: int | None,
+) -> Gathered:
+    chat, sizes = sitting.chat, sizes_for(core, sitting, preset, limit)
+    reach_chars = sizes.context_tokens * _CHARS_A_TOKEN
+    line = await core.lines.up_to(tx, chat, branch.id, take.parent, reach_chars=reach_chars)
+    user = take.asked_by if take.as_player and take.asked_by else sitting.players[0].player_id
+    persona = (await personas_of(tx, chat.server_id, chat.id, [user])).get(user)
+    shelf = await core.features.shelves.of_chat(tx, chat.id)
+    return Gathered(preset, sizes, line, shelf, persona.description if persona else "")
+
+
+async def prepare_with_preset(
+    core: Core, take: Take, sitting: Sitting, gathered: Gathered, carried: Mapping[str, Any]
+) -> Prepared:
+    room_tokens = gathered.sizes.room_tokens
+    inputs = take.inputs_that_fit(room_tokens // 4)
+    offers = []
+    if sitting.kit.options.extras and not take.as_player:
+        spare_tokens = min(room_tokens // 2, _MOST_SPARE_TOKENS)
+        expand = sitting.scope(carried, seed=str(sitting.chat.id)).expand
+        moment = Moment(sitting.chat, take.parent, inputs, (), spare_tokens, expand, carried)
+        # The preset introduces the first player, and knows of no others.
+        sources = core.features.extras[len(sitting.players) == 1 :]
+        offers = [await source.offer(moment) for source in sources]
+    # In a thread, because a file's macros, keys and scripts can be made to take seconds.
+    return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
+
+
+def _built(
+    take: Take,
+    sitting: Sitting,
+    gathered: Gathered,
+    carried: Mapping[str, Any],
+    inputs: Sequence[Input],
+    offers: Sequence[Offer],
+) -> Prepared:
+    preset, sizes, line = gathered.preset, gathered.sizes, gathered.line
+    settings, options = sitting.settings, sitting.kit.options
+    # Every take of a turn, and a turn that is played again after a rollback, has the same dice.
+    seed = f"{sitting.chat.server_id} {sitting.chat.id} {next(reversed(line.ends), 0)}"
+    scope = sitting.scope(carried, seed=seed, persona=gathered.persona)
+    scope.user, scope.generation = take.as_player or scope.user, take.generation
+    scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens
+    scope.messages = messages = line.padded
+    forms = sitting.forms(scope)
+    inputs = forms.stored_inputs(inputs, macros=True)
+    messages += [Said("user", one.name, one.written, sitting.now) for one in inputs if one.written]
+    if so_far := take.written_so_far:
+        messages.append(Said("assistant", scope.char, so_far, sitting.now))
+
+    protocols = Protocols()
+    if options.tools and not take.as_player:
+        # On a copy, so that reading the declarations changes no variable.
+        protocols = declared_tools(preset, sitting.scope(carried, seed=seed).expand)
+        preset = preset.arranged(dict.fromkeys(protocols.used, False))
+    built = build_messages(
+        Materials(
+            preset=preset,
+            card=sitting.card,
+            options=options,
+            shelf=gathered.shelf,
+            scan=scan_settings(settings, exact=True),
+            forms=forms,
+            sizes=sizes,
+            chat=messages[line.unread :],
+            user_messages=line.user_messages + sum(bool(one.written) for one in inputs),
+            timers=carried.get("lore"),
+            extras=_extras(take, sitting, offers),
+        )
+    )
+    temperature = settings.temperature if "temperature" in settings.model_fields_set else None
+    body = fitting.samplers(preset, sizes, take.generation, temperature=temperature)
+    depth = take.parent.depth + 1
+    prefix = Prefix(history_from=max(0, depth - _NODES_HANDED_BACK), sections_from=depth)
+    stored = sitting.kit.stored
+    assert stored is not None
+    revisions = {f"card:{sitting.stored.id}": sitting.stored.revision}
+    revisions |= {f"preset:{stored.id}": stored.revision} | gathered.shelf.revisions
+    request = Request(sitting.model, built.messages, sizes.reply_tokens, tools=protocols.tools)
+    return Prepared(
+        sitting=sitting,
+        inputs=inputs,
+        request=replace(request, verbatim=body),
+        prompt=Prompt(built.messages, (), prefix, built.outline, sum(n for _, n in built.outline)),
+        context_tokens=sizes.context_tokens,
+        forms=forms,
+        so_far=so_far,
+        earlier=[s.text for s in line.messages[-_MESSAGES_COMPARED:] if s.role == "assistant"],
+        reasons=[*built.lore.reasons, *(reason for offer in offers for reason in offer.reasons)],
+        revisions=revisions,
+        carries={"lore": built.lore.timers},
+        protocols=protocols,
+    )
+
+
+def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
+    """With extras off it has only what a player has asked for this once."""
+    steer = take.steer if take.note or (offers and take.generation != "continue") else ""
+    if not offers:
+        return steer
+    blocks = tagged([section for offer in offers for section in offer.current])
+    values = {
+        "settings": sitting.settings,
+        "content": sitting.content_rule,
+        "players": sitting.names,
+    }
+    return render(__package__, "extras", blocks=blocks, steer=steer, **values)

@@ -1,0 +1,78 @@
+"""Who and what a chat is played with, whichever way its request is built."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from engine.cards import library
+from engine.cards.card import Card
+from engine.cards.library import StoredCard
+from engine.play.core import Core
+from engine.prompt.macros import Scope
+from engine.prompt.templates import render
+from engine.store.database import Tx
+from engine.story.chats import Chat
+from engine.story.players import Player, players_of
+from engine.story.settings import Settings
+from engine.tavern.forms import Forms, card_scope
+from engine.tavern.library import Kit
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting:
+    chat: Chat
+    settings: Settings
+    stored: StoredCard
+    card: Card
+    picture: bytes | None
+    players: list[Player]
+    kit: Kit
+    model: str
+    adult: bool
+    now: datetime
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    @property
+    def content_rule(self) -> str:
+        return render(__package__, "content", adult=self.adult)
+
+    def scope(self, carried: Mapping[str, Any], *, seed: str, persona: str = "") -> Scope:
+        """`{{user}}` is the first player. The variables are a copy of those that were carried."""
+        scope = card_scope(self.card, user=self.names[0], persona=persona)
+        scope.seed, scope.chat_seed = seed, str(self.chat.id)
+        scope.players, scope.now, scope.model = self.names, self.now, self.model
+        scope.variables = deepcopy(carried.get("variables", {}))
+        scope.global_variables = deepcopy(carried.get("global_variables", {}))
+        return scope
+
+    def forms(self, scope: Scope) -> Forms:
+        return Forms(self.kit.scripts(self.card), scope)
+
+
+async def sitting_for(
+    core: Core, tx: Tx, chat: Chat, settings: Settings, *, age_restricted: bool
+) -> Sitting:
+    stored = await library.lead_card(tx, chat.id)
+    return Sitting(
+        chat=chat,
+        settings=settings,
+        stored=stored,
+        card=await core.cards.card(tx, stored),
+        picture=await core.cards.picture(tx, stored),
+        players=await players_of(tx, chat.id),
+        kit=await core.kits.of_chat(tx, chat),
+        model=settings.model if settings.model in core.config.lead_choices else core.config.model,
+        adult=settings.adult == "on" and age_restricted,
+        now=datetime.fromtimestamp(tx.now, ZoneInfo(settings.time_zone)),
+    )
+
+
+def variables_of(scope: Scope) -> dict[str, Any]:
+    """As a turn carries them."""
+    return {"variables": scope.variables, "global_variables": scope.global_variables}

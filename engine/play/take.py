@@ -1,0 +1,93 @@
+"""A reply that is wanted, and the request that is made ready for it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from engine.models.request import Request
+from engine.models.tokens import estimate_tokens
+from engine.play.sitting import Sitting
+from engine.prompt.clean import split_options
+from engine.prompt.compose import Prompt
+from engine.prompt.templates import render
+from engine.prompt.transcript import as_text
+from engine.story.ids import PlayerId
+from engine.story.inputs import Input
+from engine.story.tree import Node
+from engine.story.turns import Origin, Turn
+from engine.tavern.forms import Forms
+from engine.tavern.tools import Protocols
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Take:
+    """To new inputs, in place of the last turn, to set a scene, or as a draft for a player."""
+
+    origin: Origin
+    parent: Node
+    inputs: Sequence[Input]
+    replaces: Turn | None = None
+    note: str = ""
+    asked_by: PlayerId | None = None
+    as_player: str = ""
+    """The name of the player whose next line is wanted, in place of a reply."""
+
+    @property
+    def so_far(self) -> str:
+        return self.replaces.reply.text if self.replaces and self.origin == "continue" else ""
+
+    @property
+    def written_so_far(self) -> str:
+        if not (self.replaces and self.so_far):
+            return ""
+        text, options = split_options(self.replaces.reply.written)
+        return text.rstrip() if options else text
+
+    @property
+    def generation(self) -> str:
+        """SillyTavern's name for it, by which prompts and lore entries are triggered."""
+        if self.as_player:
+            return "impersonate"
+        return self.origin if self.origin in ("swipe", "continue") else "normal"
+
+    @property
+    def steer(self) -> str:
+        """What the lead is asked for this once."""
+        if self.as_player:
+            values = {"name": as_text(self.as_player), "text": as_text(self.note)}
+            return render(__package__, "notes", kind="impersonate", **values)
+        if self.origin == "continue":
+            return render(__package__, "notes", kind="continue")
+        if self.note:
+            return render(__package__, "notes", kind="swipe", text=as_text(self.note))
+        if self.inputs:
+            return ""
+        kind = "opening" if self.parent.kind == "root" else "scene"
+        return render(__package__, "notes", kind=kind)
+
+    def inputs_that_fit(self, budget_tokens: int) -> Sequence[Input]:
+        """At least one. The rest form the next turn."""
+        if self.replaces:
+            return self.inputs
+        totals = accumulate(estimate_tokens(f"{one.name}: {one.text}") + 1 for one in self.inputs)
+        return self.inputs[: max(1, sum(total <= budget_tokens for total in totals))]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prepared:
+    sitting: Sitting
+    inputs: Sequence[Input]
+    """Those of the take's inputs that this turn has room for, with their stored text."""
+    request: Request
+    prompt: Prompt
+    context_tokens: int
+    forms: Forms
+    so_far: str
+    """The reply that is being continued, as the model is to know it."""
+    earlier: Sequence[str]
+    """The latest replies, by which a repeat is known."""
+    reasons: list[tuple[str, str]]
+    revisions: dict[str, int]
+    carries: Mapping[str, Any]
+    protocols: Protocols = field(default_factory=Protocols)

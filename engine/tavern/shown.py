@@ -1,0 +1,42 @@
+"""A reply that was made for a browser, as Discord can show it."""
+
+import re
+
+from engine.models.visible import VisibleText
+from engine.names import shorten
+from engine.prompt.markup import html_to_markdown
+from engine.prompt.update_blocks import without_updates
+
+MAX_SHOWN_LENGTH = 24_000
+
+# An extension draws a whole page that stands in a code block. We have only its words to show.
+_FENCED_PAGE = re.compile(
+    r"```\w*+\s*+(<(?:!doctype html|html|head|body)\b(?:[^`]|`(?!``))*+)(?:```|\Z)", re.IGNORECASE
+)
+_CODE_OR_TAG = re.compile(r"```.*?(?:```|\Z)|`[^`\n]++`|<(/?)(\w[\w-]{0,40})( [^<>\n]*+)?>", re.S)
+
+
+def without_thoughts(text: str) -> str:
+    visible = VisibleText()
+    visible.add(text)
+    visible.end(complete=True)
+    return visible.text
+
+
+def shown_text(text: str, *, pages: bool = True) -> str:
+    """Without `pages`, one that is in a code block stays there, as code that someone asked for."""
+    if "<" in text:
+        text = without_updates(text)
+        text = _FENCED_PAGE.sub(r"\1", text) if pages else text
+        text = _unwrapped(html_to_markdown(text))
+    return shorten(text.strip(), MAX_SHOWN_LENGTH)
+
+
+def _unwrapped(text: str) -> str:
+    """A browser hides tags that it does not know, such as `<status>`, and shows what they hold."""
+    tags = [found for found in _CODE_OR_TAG.finditer(text) if found[2]]
+    paired = {tag[2] for tag in tags if tag[1]} & {tag[2] for tag in tags if not tag[1]}
+    if not paired:
+        return text
+    bare = _CODE_OR_TAG.sub(lambda found: "" if found[2] in paired else found[0], text)
+    return re.sub(r"\n{3,}", "\n\n", bare)
