@@ -28,7 +28,9 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # An offset that points before the start of the file fails as a seek.
 _UNREADABLE = (*DAMAGED, ValueError, OverflowError, OSError)
 _TAIL_BYTES = 66_000
-_END_RECORDS = ((b"PK\x06\x06", struct.Struct("<32xQ")), (b"PK\x05\x06", struct.Struct("<10xH")))
+_LIST_BYTES = 64 * MEGABYTE
+# Where the two forms of a zip's last record give the size of its list of members.
+_END_RECORDS = ((b"PK\x06\x06", struct.Struct("<40xQ")), (b"PK\x05\x06", struct.Struct("<12xI")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +62,8 @@ def open_zip(source: bytes | Path, filename: str) -> Iterator[list[Member]]:
     """The files in a zip. One that is damaged or past a limit is refused before any is unpacked."""
     with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
         packed = file.seek(0, io.SEEK_END)
-        file.seek(max(0, packed - _TAIL_BYTES))
-        # The zip's own count comes first, because listing a million members takes seconds.
-        _check_count(_stated_count(file.read()), filename)
+        # Before `zipfile` lists them, which for a million members takes seconds.
+        _check_count(_listed_count(file), filename)
         try:
             archive = zipfile.ZipFile(file)
         except _UNREADABLE as error:
@@ -100,11 +101,21 @@ def kind_fault(mode: int) -> str:
     return "" if stat.S_ISREG(mode) else "is a link or a device, and only plain files are read."
 
 
-def _stated_count(tail: bytes) -> int:
-    for signature, record in _END_RECORDS:
-        if 0 <= (start := tail.rfind(signature)) <= len(tail) - record.size:
-            return int(record.unpack_from(tail, start)[0])
-    return 0
+def _listed_count(file: IO[bytes]) -> int:
+    """How many members the list at the end has, whatever number the zip claims."""
+    tail = _last_bytes(file, _TAIL_BYTES)
+    sizes = [
+        record.unpack_from(tail, start)[0]
+        for signature, record in _END_RECORDS
+        if 0 <= (start := tail.rfind(signature)) <= len(tail) - record.size
+    ]
+    listing = _last_bytes(file, min(max(sizes, default=0), _LIST_BYTES) + _TAIL_BYTES)
+    return listing.count(b"PK\x01\x02")
+
+
+def _last_bytes(file: IO[bytes], count: int) -> bytes:
+    file.seek(max(0, file.seek(0, io.SEEK_END) - count))
+    return file.read()
 
 
 def _check_count(count: int, filename: str) -> None:
