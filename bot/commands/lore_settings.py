@@ -28,7 +28,7 @@ async def scanning(
     shown = [now.chosen(scan_setting(setting).key)] if setting else now.values
     footer = "✎ marks what this chat overrides."
     if now.chat is None:
-        footer = "✎ marks what was chosen. A chat with a preset has SillyTavern's other defaults."
+        footer = "✎ marks what was chosen. For the rest, a chat with a preset follows SillyTavern."
     return View(
         "\n".join(
             f"{one.setting.label} (`{one.setting.key}`): {one.value}{' ✎' * one.set_here}"

@@ -3,7 +3,6 @@
 Its prompts only grow, so an entry is told when it fires and positions do not apply.
 """
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,6 +12,7 @@ from cachetools import LRUCache
 
 from engine.lore.book import LoreEntry
 from engine.lore.budget import Budget
+from engine.lore.sandbox import in_pattern_thread
 from engine.lore.settings import MAX_DEPTH, ScanSettings, scan_settings
 from engine.lore.shelf import Shelf, Shelves
 from engine.lore.situation import Situation
@@ -68,9 +68,9 @@ class LoreSource:
         async with self._db.read() as tx:
             shelf = await self._shelves.of_chat(tx, moment.chat.id)
         # In threads, because a book can take seconds to index, and its keys to run.
-        stack = await asyncio.to_thread(shelf.stack, settings)
+        stack = await in_pattern_thread(shelf.stack, settings)
         situation = await self._situation(moment, stack, settings)
-        return await asyncio.to_thread(self._offer, moment, shelf, situation, settings)
+        return await in_pattern_thread(self._offer, moment, shelf, situation, settings)
 
     async def _situation(self, moment: Moment, stack: Stack, settings: ScanSettings) -> Situation:
         seeking = (settings.max_depth or MAX_DEPTH) if settings.min_activations else 0

@@ -36,11 +36,12 @@ class Stack:
     def __init__(
         self, of_card: Sequence[Ready], others: Sequence[Ready], settings: ScanSettings
     ) -> None:
-        piles = {
+        strategies: dict[str, list[Sequence[Ready]]] = {
             "evenly": [[*others, *of_card]] if settings.exact else [[*of_card, *others]],
             "card_first": [of_card, others],
             "card_last": [others, of_card],
-        }[settings.strategy]
+        }
+        piles = strategies[settings.strategy]
         every = [one for pile in piles for one in sorted(pile, key=lambda one: -one.entry.order)]
         self.levels = sorted({one.rules.recursion_level for one in every} - {0})
         self.entries = [one for one in every if one.entry.enabled]

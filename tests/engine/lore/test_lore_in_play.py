@@ -8,6 +8,7 @@ from engine.play import lorebooks, personas, rewinding, starting, swipes
 from engine.play.lore_settings import checked_scan_settings, lore_settings
 from tests.support.evenings import before_each_statement, open_evenings
 from tests.support.files import lorebook_json
+from tests.support.worlds import bring_in, export_of, take_up
 
 
 @pytest.fixture
@@ -114,6 +115,21 @@ async def test_a_chat_inherits_each_scan_setting_that_it_does_not_override(play)
     await play.do(lore_settings, None, "recursive", "on")
     assert "Pie." in await news(play, "The weir.")
     assert (await play.do(lore_settings, None, "depth", "default")).chosen("depth").value == "7"
+
+
+async def test_a_world_takes_its_scan_settings_and_the_servers_books_along(play, tmp_path):
+    await play.do(lore_settings, "server", "whole words", "off")
+    await play.do(lore_settings, None, "depth", "1")
+    await load(play, {"key": ["mill"], "content": "Salt."}, to="server")
+    await (await export_of(play)).save(tmp_path / "world")
+    await play.do(lorebooks.remove_lorebook, "Fen", confirmed=True)
+    await play.do(lore_settings, "server", "whole words", "default")
+
+    imported = await bring_in(play, tmp_path / "world")
+    await take_up(play, imported)
+
+    assert imported.chat.settings == {"lore_scan": {"whole_words": False, "depth": 1}}
+    assert "Salt." in await news(play, "The millpond.")
 
 
 def test_scan_settings_are_read_as_typed_or_refused_with_the_range():
