@@ -90,7 +90,8 @@ def _sections(report: Report, *, short: bool) -> list[tuple[str, list[str]]]:
 
 
 def _cut(lines: Sequence[str]) -> str:
-    shown, room = [], _SHORT_FIELD
+    shown: list[str] = []
+    room = _SHORT_FIELD
     for line in lines[:_SHORT_LINES]:
         if shown and len(line) > room:
             break

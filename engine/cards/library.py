@@ -60,9 +60,11 @@ class CardCache:
         return self._pictures[digest]
 
 
-async def cards_of(tx: Tx, server_id: ServerId) -> list[StoredCard]:
-    """In the order in which they were first loaded."""
-    query = cards.select().where(cards.c.server_id == server_id, ~cards.c.removed)
+async def cards_of(tx: Tx, server_id: ServerId, *, after: int = 0) -> list[StoredCard]:
+    """In the order in which they were first loaded, from the one `after` this id."""
+    query = cards.select().where(
+        cards.c.server_id == server_id, cards.c.id > after, ~cards.c.removed
+    )
     return await tx.all(StoredCard, query.order_by(cards.c.id))
 
 
@@ -81,13 +83,28 @@ async def put_card(
     tx: Tx, server_id: ServerId, card: Card, picture: bytes | None, portrait: bytes | None = None
 ) -> StoredCard:
     """Add the card, or update the one of that name. With no picture, it keeps the one it had."""
+    old = await namesake(tx, server_id, card)
+    return await write_card(tx, server_id, card, picture, portrait, old=old)
+
+
+async def write_card(
+    tx: Tx,
+    server_id: ServerId,
+    card: Card,
+    picture: bytes | None,
+    portrait: bytes | None,
+    *,
+    old: StoredCard | None,
+    book_names: list[str] | None = None,
+) -> StoredCard:
+    """For a caller that knows its namesake already, and perhaps the lorebooks' names."""
     name = _library_name(card)
     pitch = shorten(one_line(blurb(card).partition("\n")[0]), MAX_NAME_LENGTH)
-    if old := await namesake(tx, server_id, card):
+    if old:
         card_id, book_id, revision = old.id, old.lorebook_id, old.revision + 1
     else:
         # Every card has a book, so that its chats get any entries that are added later.
-        book_id, revision = (await lore.add_book(tx, server_id, name, None)).id, 1
+        book_id, revision = (await lore.add_book(tx, server_id, name, None, book_names)).id, 1
         card_id = await tx.insert(
             cards, server_id=server_id, name=name, pitch=pitch, lorebook_id=book_id
         )

@@ -123,8 +123,12 @@ async def book_text(tx: Tx, book_id: int) -> str:
     return str(await tx.value(sa.select(sa.cast(lorebooks.c.raw, sa.Text)).filter_by(id=book_id)))
 
 
-async def add_book(tx: Tx, server_id: ServerId, name: str, source_key: str | None) -> StoredBook:
-    taken = [book.name for book in await books_of(tx, server_id)]
+async def add_book(
+    tx: Tx, server_id: ServerId, name: str, source_key: str | None, taken: list[str] | None = None
+) -> StoredBook:
+    """A caller that adds many can give the names that are `taken`, which saves listing them."""
+    if taken is None:
+        taken = [book.name for book in await books_of(tx, server_id)]
     name = unused_name(shorten(one_line(name), MAX_NAME_LENGTH), taken)
     book_id = await tx.insert(
         lorebooks, server_id=server_id, name=name, source_key=source_key, raw={}

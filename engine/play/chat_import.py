@@ -52,11 +52,18 @@ class ImportedChat:
 
 
 async def import_chat(
-    engine: Storeroom, seat: Seat, loaded: LoadedChat, card: StoredCard, *, name: str
+    engine: Storeroom,
+    seat: Seat,
+    loaded: LoadedChat,
+    card: StoredCard,
+    *,
+    name: str,
+    taken: list[str] | None = None,
 ) -> ImportedChat:
     """All of it or none. No model is called until the chat is resumed, or given to `rebuild`.
 
-    The user's messages become those of the seat's player.
+    The user's messages become those of the seat's player. A caller that imports many can give the
+    names that are `taken`, which saves listing them.
     """
     server_id = require_admin(seat, "import a chat")
     wanted = checked_name(shorten(name, MAX_NAME_LENGTH), of="chat")
@@ -82,7 +89,7 @@ async def import_chat(
     try:
         branch = await Planting(chat_id, file, line, cast).run(db)
         async with db.write() as tx:
-            chat = await _publish(tx, chat_id, server_id, seat, wanted)
+            chat = await _publish(tx, chat_id, server_id, seat, wanted, taken)
             await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)
             await library.cast_in(tx, chat_id, card)
             await _enrol(tx, chat, cast, named=bool(file.user_name))
@@ -123,8 +130,12 @@ async def _begin(db: Database, seat: Seat) -> ChatId:
     return chat.id
 
 
-async def _publish(tx: Tx, chat_id: ChatId, server_id: ServerId, seat: Seat, wanted: str) -> Chat:
-    name = unused_name(wanted, (chat.name for chat in await chats.server_chats(tx, server_id)))
+async def _publish(
+    tx: Tx, chat_id: ChatId, server_id: ServerId, seat: Seat, wanted: str, taken: list[str] | None
+) -> Chat:
+    if taken is None:
+        taken = [chat.name for chat in await chats.server_chats(tx, server_id)]
+    name = unused_name(wanted, taken)
     await chats.change_chat(
         tx, chat_id, server_id=server_id, name=name, started_by=seat.player_id, direct=False
     )

@@ -16,7 +16,7 @@ from engine.world.value_notes import lorebook_value_notes
 class Books:
     def __init__(self, job: Job, known: list[StoredBook]) -> None:
         self._job = job
-        self.index = Index(book for book in known if not book.belongs_to_card)
+        self.index = Index(known)
         self._by_source = {book.source_key: book for book in known}
         self._claimed: set[int] = set()
 
@@ -38,10 +38,15 @@ class Books:
                     job.report.book_keys.add(key)
                     await job.remember(tx, "lorebook", key, stored.id)
 
+    def note_own(self, book_id: int, card_name: str) -> None:
+        """A new card's own book has taken a name."""
+        self.index.add(StoredBook(book_id, self.index.free_name(card_name), None, revision=1))
+
     def called(self, name: str) -> StoredBook | None:
         key = key_of(name)
         imported = self.index.get(self._job.became("lorebook", key))
-        return imported or self._by_source.get(key) or self.index.named(name)
+        book = imported or self._by_source.get(key) or self.index.named(name)
+        return None if book is None or book.belongs_to_card else book
 
     def is_version(self, book: StoredBook, name: str) -> bool:
         """Whether it came as the book of that name. "Lore (2)" may be a book in its own right."""
@@ -52,6 +57,8 @@ class Books:
     async def _same(self, tx: Tx, name: str, book: Lorebook) -> StoredBook | None:
         wanted = [entry.raw for entry in book.entries]
         for stored in dict.fromkeys([*self.index.alike(name), *self.index.alike(book.name)]):
+            if stored.belongs_to_card:
+                continue
             held = await library.entries_of(tx, stored.id)
             if [one.entry.raw for one in held if one.from_file] == wanted:
                 return stored
@@ -64,7 +71,7 @@ class Books:
             return old
         # `/lore load` updates the book that has the file's name as its source.
         source = name_key(self.index.free_name(name)) if old else key_of(name)
-        stored = await library.add_book(tx, job.to.server_id, name, source)
+        stored = await library.add_book(tx, job.to.server_id, name, source, self.index.taken(name))
         self.index.add(stored)
         self._by_source.setdefault(source, stored)
         if name_key(stored.name) != key_of(name):

@@ -9,9 +9,9 @@ from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.cards.notes import missing_book_note, world_of
 from engine.cards.reader import LoadedCard
-from engine.errors import Stale
 from engine.files import quoted
 from engine.play.cards import fit_notes
+from engine.play.importing.books import Books
 from engine.play.importing.index import Index, file_key, key_of, library_name
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
@@ -30,13 +30,19 @@ class Absent:
 
 
 class Cards:
-    def __init__(self, job: Job, known: list[StoredCard]) -> None:
-        self._job = job
-        self.index = Index(known)
+    def __init__(self, job: Job, books: Books) -> None:
+        self._job, self._books, self._newest = job, books, 0
+        self.index: Index[StoredCard] = Index()
         self.brought: dict[int, str] = {}
         """By id, the cards that this import holds, with the lorebook that each names."""
         self.by_file: dict[str, StoredCard | Absent] = {}
         self._by_name: dict[str, dict[str, StoredCard | Absent]] = {}
+
+    async def catch_up(self, tx: Tx) -> None:
+        """Others may load cards while a long import runs."""
+        for stored in await library.cards_of(tx, self._job.to.server_id, after=self._newest):
+            self.index.add(stored)
+            self._newest = stored.id
 
     async def take(self, path: str, loaded: LoadedCard, *, last_call: bool) -> bool:
         """Returns False if its name is taken, and that is not settled yet.
@@ -45,6 +51,7 @@ class Cards:
         """
         job, card = self._job, loaded.card
         async with job.to.db.write() as tx:
+            await self.catch_up(tx)
             stored = await self._same(tx, loaded)
             if stored and (stored.picture_digest or not loaded.picture):
                 job.report.had("card", stored.name)
@@ -127,10 +134,17 @@ class Cards:
         self, tx: Tx, loaded: LoadedCard, name: str, *, over: StoredCard | None
     ) -> StoredCard:
         card = replace(loaded.card, name=library_name(name))
-        server_id = self._job.to.server_id
-        stored = await library.put_card(tx, server_id, card, loaded.picture, loaded.portrait)
-        if stored.revision > 1 and over is None:
-            raise Stale(f"Another {quoted(name)} was loaded meanwhile.", remedy="Import it again.")
+        stored = await library.write_card(
+            tx,
+            self._job.to.server_id,
+            card,
+            loaded.picture,
+            loaded.portrait,
+            old=over and await library.get_card(tx, over.id),
+            book_names=self._books.index.taken(name),
+        )
+        if over is None:
+            self._books.note_own(stored.lorebook_id, stored.name)
         self.index.add(stored)
         return stored
 

@@ -4,8 +4,6 @@ import asyncio
 import hashlib
 import json
 
-import sqlalchemy as sa
-
 from engine.cards.library import StoredCard
 from engine.errors import BadFile
 from engine.file_fields import Fields
@@ -14,11 +12,11 @@ from engine.names import name_key
 from engine.play import personas
 from engine.play.chat_import import import_chat
 from engine.play.importing.cards import Absent, Cards
-from engine.play.importing.index import key_of
+from engine.play.importing.index import Index, key_of
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
 from engine.play.importing.links import Links
-from engine.story import players, tables
+from engine.story import players
 from engine.story.chats import Chat
 from engine.story.players import Persona
 from engine.tavern.chat import TavernChat
@@ -28,8 +26,9 @@ _ALONE = "or import the chat alone to choose its card."
 
 
 class Chats:
-    def __init__(self, job: Job, cards: Cards, links: Links) -> None:
+    def __init__(self, job: Job, cards: Cards, links: Links, known: list[Chat]) -> None:
         self._job, self._cards, self._links = job, cards, links
+        self._index = Index(known)
         self._worn: dict[str, str] | None = None
 
     async def take(
@@ -42,7 +41,7 @@ class Chats:
         if card and (lone or len(found) != 1):
             found = [card]
         one = found[0] if len(found) == 1 else None
-        if old := await self._earlier(digest):
+        if old := self._index.get(self._job.became("chat", digest)):
             report.had("chat", old.name)
             report.chats[old.id] = old.name
         elif isinstance(one, StoredCard):
@@ -63,15 +62,12 @@ class Chats:
             return [card]
         return (cards.called(folder) if folder else []) or cards.called(character)
 
-    async def _earlier(self, digest: str) -> Chat | None:
-        if (chat_id := self._job.became("chat", digest)) is None:
-            return None
-        async with self._job.to.db.read() as tx:
-            return await tx.first(Chat, sa.select(tables.chats).filter_by(id=chat_id))
-
     async def _load(self, path: str, loaded: LoadedChat, card: StoredCard, digest: str) -> None:
-        job = self._job
-        imported = await import_chat(job.to, job.to.seat, loaded, card, name=stem(path))
+        job, name = self._job, stem(path)
+        imported = await import_chat(
+            job.to, job.to.seat, loaded, card, name=name, taken=self._index.taken(name)
+        )
+        self._index.add(imported.chat)
         chat, book = imported.chat, Fields(loaded.chat.metadata).text("world_info")
         description = (await self._descriptions()).get(name_key(loaded.chat.user_name))
         async with job.to.db.write() as tx:

@@ -53,8 +53,11 @@ class Index(Generic[T]):
     def named(self, name: str) -> T | None:
         return next((one for one in self.alike(name) if name_key(one.name) == key_of(name)), None)
 
-    def free_name(self, name: str) -> str:
+    def taken(self, name: str) -> list[str]:
+        """All the names that `unused_name` must know of to number this one."""
         # A long name is cut to make room for its number, so that copy is filed under another key.
         cut = len(library_name(name)) > MAX_NAME_LENGTH - 10
-        others = self._by_id.values() if cut else self.alike(name)
-        return unused_name(library_name(name), (one.name for one in others))
+        return [one.name for one in (self._by_id.values() if cut else self.alike(name))]
+
+    def free_name(self, name: str) -> str:
+        return unused_name(library_name(name), self.taken(name))

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
-from engine.cards import library as card_library
 from engine.cards.library import StoredCard
 from engine.cards.reader import LoadedCard
 from engine.cards.starters import stock
@@ -26,6 +25,7 @@ from engine.play.importing.presets import Presets, Scripts
 from engine.play.importing.reading import ChatToCome, Unused, read_file
 from engine.play.importing.tavern_settings import TavernSettings
 from engine.store.database import Tx
+from engine.story.chats import Chat, server_chats
 from engine.story.settings import put_server_defaults, server_defaults
 from engine.tavern import library as tavern_library
 from engine.tavern.chat_file import LoadedChat
@@ -36,12 +36,18 @@ from engine.zips import Member
 
 class Intake:
     def __init__(
-        self, job: Job, cards: Cards, books: Books, presets: Presets, scripts: Scripts
+        self,
+        job: Job,
+        cards: Cards,
+        books: Books,
+        presets: Presets,
+        scripts: Scripts,
+        chats: list[Chat],
     ) -> None:
         self._job, self._report = job, job.report
         self._cards, self._books, self._presets, self._scripts = cards, books, presets, scripts
         self._links = Links(job, cards, books)
-        self._chats = Chats(job, cards, self._links)
+        self._chats = Chats(job, cards, self._links, chats)
         self._lone = False
         self._card: StoredCard | None = None
 
@@ -51,12 +57,15 @@ class Intake:
         await stock(db, server_id)
         async with db.read() as tx:
             await job.recall(tx)
+            books = Books(job, await lore_library.books_of(tx, server_id))
+            await (cards := Cards(job, books)).catch_up(tx)
             return cls(
                 job,
-                Cards(job, await card_library.cards_of(tx, server_id)),
-                Books(job, await lore_library.books_of(tx, server_id)),
+                cards,
+                books,
                 Presets(job, await tavern_library.presets_of(tx, server_id)),
                 Scripts(job, await tavern_library.scripts_of(tx, server_id)),
+                await server_chats(tx, server_id),
             )
 
     async def take(self, parcel: Parcel, *, card: StoredCard | None = None) -> list[Member]:
