@@ -28,6 +28,8 @@ MAX_SUBJECTS = 40
 # How the story began is kept, however long it grows.
 _FOUNDING_EVENTS = 10
 
+_MEMORY = sa.select(day_memories.c.memory).filter_by(node_id=sa.bindparam("node_id"))
+
 
 class Dated(BaseModel):
     day: int
@@ -162,8 +164,7 @@ async def memory_at(tx: Tx, boundary: Boundary | None) -> Memory:
     later: list[tuple[NodeId, DayRecord]] = []
     memory = Memory()
     while boundary:
-        query = sa.select(day_memories.c.memory).filter_by(node_id=boundary.node.id)
-        if stored := await tx.value(query):
+        if stored := await tx.value(_MEMORY, node_id=boundary.node.id):
             memory = Memory.model_validate(stored)
             break
         if record := await line.record_at(tx, boundary):

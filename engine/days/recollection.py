@@ -44,12 +44,15 @@ def recollect(memory: Memory, state: WorldState, *, budget_tokens: int) -> list[
         ([summary(one) for one in reversed(memory.recent[:-SHORT_TERM_DAYS])], 0),
     ]
     chosen: dict[str, Section] = {}
+    spent = 0
     for sections, share in (*groups, *((sections, 1) for sections, _ in groups)):
-        left = min(budget_tokens - section_tokens(chosen.values()), int(budget_tokens * share))
+        left = min(budget_tokens - spent, int(budget_tokens * share))
         unsaid: dict[str, Section] = {}
         for one in (one for one in sections if one.key not in chosen):
             unsaid.setdefault(one.key, one)
-        chosen |= {one.key: one for one in fit(unsaid.values(), budget_tokens=left)}
+        fitting = fit(unsaid.values(), budget_tokens=left)
+        chosen |= {one.key: one for one in fitting}
+        spent += section_tokens(fitting)
     return list(chosen.values())
 
 

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from engine.config import Config
 from engine.errors import PlayError
@@ -161,7 +162,7 @@ class Provider:
 
     async def _open(
         self, request: Request, stack: AsyncExitStack, *, stream: bool
-    ) -> openai.AsyncAPIResponse[Any]:
+    ) -> httpx2.Response:
         """Send the request, and again in another way while refusals name something to change."""
         changes: Fields = {}
         for _ in range(_MAX_WORKAROUNDS + 1):
@@ -170,13 +171,7 @@ class Provider:
                 dialect = dialect.model_copy(update=changes)
             body = request_body(request, dialect, stream=stream)
             try:
-                # The SDK walks its named arguments, which is slow for a long chat, but passes
-                # `extra_body` through.
-                response = await stack.enter_async_context(
-                    self._client.chat.completions.with_streaming_response.create(
-                        model=request.model, messages=[], extra_body=body
-                    )
-                )
+                response = await self._post(body)
             except openai.APIStatusError as error:
                 refusal = Refusal.read(error.status_code, error.body)
                 if not (change := workaround(refusal, request, dialect, body)):
@@ -187,8 +182,22 @@ class Provider:
             else:
                 # Only now is it known that the changes were the cure.
                 self._learn(request.model, changes)
+                stack.push_async_callback(response.aclose)
                 return response
         raise ModelError(refusal.kind_for(request), detail=refusal.detail)
+
+    async def _post(self, body: Fields) -> httpx2.Response:
+        """Returns once the headers have come. The caller reads the rest, and closes it."""
+        # The SDK's own way to walk and encode a long chat takes longer than building it does.
+        response = await self._client.post(
+            "/chat/completions",
+            content=to_json(body, inf_nan_mode="null"),
+            options={"security": {"bearer_auth": True}},
+            cast_to=httpx2.Response,
+            stream=True,
+            stream_cls=openai.AsyncStream[Any],
+        )
+        return cast(httpx2.Response, response)
 
     def _learn_from(self, answer: Answer) -> None:
         model, reasoning = answer.request.model, answer.request.reasoning
@@ -207,12 +216,10 @@ class Provider:
         return text.replace(self._client.api_key, "[key]")
 
 
-async def _events(
-    response: openai.AsyncAPIResponse[Any], answer: Answer
-) -> AsyncGenerator[list[Any], None]:
+async def _events(response: httpx2.Response, answer: Answer) -> AsyncGenerator[list[Any], None]:
     reader = EventReader()
     try:
-        async for data in response.iter_bytes():
+        async for data in response.aiter_bytes():
             yield reader.add(data)
     except _NETWORK_ERRORS as error:
         if not answer.ended:

@@ -41,6 +41,7 @@ class Settlement:
 _OWN = [field.name for field in fields(Boundary)][1:]
 _SELECT = sa.select(nodes, *(boundaries.c[name] for name in _OWN)).join_from(boundaries, nodes)
 _AT_NODE = _SELECT.where(boundaries.c.node_id == sa.bindparam("node_id"))
+_SETTLEMENTS = settlements.select().where(settlements.c.id.in_(sa.bindparam("ids")))
 
 
 async def add_boundary(
@@ -91,7 +92,7 @@ async def add_settlement(tx: Tx, node_id: NodeId, written: Mapping[str, Any]) ->
 
 async def current_records(tx: Tx, found: Iterable[Boundary]) -> dict[NodeId, dict[str, Any]]:
     ids = [boundary.settlement_id for boundary in found if boundary.settlement_id]
-    rows = await tx.rows(settlements.select().where(settlements.c.id.in_(ids))) if ids else []
+    rows = await tx.rows(_SETTLEMENTS, ids=ids) if ids else []
     return {row.node_id: row.record for row in rows}
 
 

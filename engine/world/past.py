@@ -22,6 +22,10 @@ from engine.world.tables import unread_stretches, world_states
 MAX_STRETCHES = 24
 _MOST_STRETCH_TOKENS = 4_000
 
+_ANY_UNREAD = (
+    sa.select(unread_stretches.c.node_id).filter_by(chat_id=sa.bindparam("chat_id")).limit(1)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
@@ -60,8 +64,7 @@ async def leave_unread(tx: Tx, stretch: Stretch) -> None:
 
 
 async def is_unread(tx: Tx, chat_id: ChatId) -> bool:
-    query = sa.select(unread_stretches.c.node_id).filter_by(chat_id=chat_id).limit(1)
-    return await tx.value(query) is not None
+    return await tx.value(_ANY_UNREAD, chat_id=chat_id) is not None
 
 
 async def next_unread(tx: Tx, chat_id: ChatId) -> Stretch | None:

@@ -41,6 +41,7 @@ from engine.world.values import USER
 PATIENCE = 3
 _ANSWER_TOKENS = 700
 _SCHEMA = patch_schema()
+_FORGIVE = scribe_failures.delete().filter_by(branch_id=sa.bindparam("branch_id"))
 _VALUES_SCHEMA = patch_schema(with_values=True)
 
 
@@ -113,7 +114,7 @@ class Scribe:
             if not await branches.get_branch(tx, branch_id):
                 return False  # The chat was deleted during the call.
             if not failure:
-                await tx.run(scribe_failures.delete().filter_by(branch_id=branch_id))
+                await tx.change_row(_FORGIVE, branch_id=branch_id)
             elif not await gives_up(tx, branch_id, node, failure):
                 return insist and failure.incurable
             after = dated(state, outcome.state)
@@ -148,6 +149,7 @@ class Scribe:
         records = {
             "players": [player.name for player in state.players.values()],
             "records": [line.text for line in lines],
+            "with_values": bool(briefing),
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2
         question = render(
