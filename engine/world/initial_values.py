@@ -126,7 +126,6 @@ class _Layout:
         twos = [end for end in ends if _may_be_pair(end)]
         plain = any(not isinstance(first, str) for first, _ in twos)
         self.pairs = plain or 1 < len(twos) == len(ends)
-        # Cards that mark nothing leave it to a script's schema to say what may grow.
         self.marks = '"$meta"' in (dumped := json.dumps(data)) or _OPEN_MARK in dumped
 
     def walk(self, path: str, data: Any, *, opened: bool = False) -> Iterator[tuple[str, Value]]:
@@ -140,23 +139,20 @@ class _Layout:
             yield path, values.value_from(data).model_copy(update=told)
             return
         meta = Fields(data.get("$meta"))
-        inner = {name: one for name, one in data.items() if name != "$meta"}
-        opened = meta.flag("extensible") is not False and (
-            opened or bool(meta.flag("recursiveExtensible"))
-        )
         said = meta.flag("extensible")
-        is_open = opened or not (self.marks and inner) if said is None else said
+        opened = said is not False and (opened or bool(meta.flag("recursiveExtensible")))
+        inner = {values.path_to(path, name): one for name, one in data.items() if name != "$meta"}
+        below = [pair for at, one in inner.items() for pair in self.walk(at, one, opened=opened)]
+        kinds = {value.kind for at, value in below if at in inner}
+        # Cards that mark nothing leave it to a script. A group of like things is a collection.
+        usual = opened or len(kinds) <= (0 if self.marks else 1)
         if template := meta.get("template"):
             about = values.text_from(f"{about} Each member is like {values.text_from(template)}")
         if path:
-            yield path, Value(kind="group", about=about, open=is_open)
+            yield path, Value(kind="group", about=about, open=usual if said is None else said)
         required = {values.path_to(path, name) for name in meta.texts("required")}
-        for name, one in inner.items():
-            for below, value in self.walk(values.path_to(path, name), one, opened=opened):
-                yield (
-                    below,
-                    value.model_copy(update={"required": True} if below in required else {}),
-                )
+        for at, value in below:
+            yield at, value.model_copy(update={"required": True}) if at in required else value
 
 
 def _ends(data: dict[str, Any]) -> Iterator[Any]:

@@ -29,6 +29,8 @@ def apply_proposed(state: WorldState, op: UpdateValue) -> None:
     held = state.values.get(path)
     if held is None or (beyond and held.kind != "list" and not held.open):
         raise Refused(f"{quoted(op.path)} is no variable, and cannot be added")
+    if beyond and op.how != "remove" and not op.value:
+        raise Refused(f"{quoted(op.path)} is given no value")
     if any(name.startswith(("_", "$")) for name in path.split(".")):
         raise Refused(f"{quoted(path)} is only for the card's scripts to change")
     data = op.value if held.kind == "text" and held.text else data_in(op.value)

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from engine.files import one_line, quoted
@@ -113,19 +114,19 @@ def retyped(held: Value, data: Any) -> Value:
 
 def locate(state: WorldState, given: str) -> tuple[str, list[str]]:
     """The longest path that is held, and the steps beyond it. Reads `a.b[0]` and `/a/b`."""
-    index = {name_key(named(state, path)): path for path in state.values}
-    index |= {name_key(path): path for path in state.values}
+    index = {_key(named(state, path)): path for path in state.values}
+    index |= {_key(path): path for path in state.values}
     steps = _steps(given)
     # A model often leaves out the start of a path.
-    if steps and name_key(steps[0]) not in index:
-        ending = [key for key in index if key.endswith(f".{name_key('.'.join(steps))}")]
+    if steps and _key(steps[0]) not in index:
+        ending = [key for key in index if key.endswith(f".{_key('.'.join(steps))}")]
         if len(found := {index[key] for key in ending}) == 1:
             return found.pop(), []
     held, beyond, paired = "", list[str](), False
     for step in steps:
         beyond.append(step)
         within = (named(state, held), held) if held else ("",)
-        keys = (name_key(".".join(filter(None, (start, *beyond)))) for start in within)
+        keys = (_key(".".join(filter(None, (start, *beyond)))) for start in within)
         if path := next((index[key] for key in keys if key in index), None):
             value = state.values[path]
             held, beyond, paired = (
@@ -137,6 +138,11 @@ def locate(state: WorldState, given: str) -> tuple[str, list[str]]:
             # MVU keeps a value and its description as a pair, and [0] is the value.
             beyond, paired = [], False
     return held, beyond
+
+
+@lru_cache(maxsize=4 * limits.MAX_VALUES)
+def _key(path: str) -> str:
+    return name_key(path).replace(". ", ".")
 
 
 def _steps(given: str) -> list[str]:
