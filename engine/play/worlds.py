@@ -35,6 +35,7 @@ from engine.story.settings import Settings
 
 # Who may do what on a server is for that server's admins to say, and never for a file.
 _PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
+_EXPORTED = (*_PORTABLE, "lore_scan")
 # No channel has this id, and a chat whose channel is gone is left to admins.
 NOWHERE = PlaceId("0")
 _EXPORTING = Locks()
@@ -153,7 +154,7 @@ async def import_world(
 async def _export(db: Database, cards: CardCache, branch: Branch) -> Export:
     gathered = await gathering.gather(db, cards, branch)
     world = gathered.world
-    world.settings = {key: world.settings[key] for key in _PORTABLE if key in world.settings}
+    world.settings = {key: world.settings[key] for key in _EXPORTED if key in world.settings}
     return Export(world, await asyncio.to_thread(writing.files_of, gathered))
 
 
@@ -185,7 +186,7 @@ def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> d
     for key, value in given.items():
         if key not in Settings.model_fields:
             desk.problem("config.yaml", f"there is no setting called {quoted(key)}.")
-        elif key not in (*_PORTABLE, "lore_scan"):
+        elif key not in _EXPORTED:
             desk.note("config.yaml", f"{key} is not imported, as a server's admins set that.")
         else:
             try:

@@ -128,7 +128,9 @@ async def test_a_world_takes_its_scan_settings_and_the_servers_books_along(play,
     imported = await bring_in(play, tmp_path / "world")
     await take_up(play, imported)
 
-    assert imported.chat.settings == {"lore_scan": {"whole_words": False, "depth": 1}}
+    assert (await play.do(lore_settings)).chat.settings == {
+        "lore_scan": {"whole_words": False, "depth": 1}
+    }
     assert "Salt." in await news(play, "The millpond.")
 
 
