@@ -16,7 +16,7 @@ from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import head, tail
 from engine.prompt.templates import render
-from engine.prompt.transcript import spoken_lines
+from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.settlement.answers import Answer, Line, Name, Paragraph, Some
 from engine.settlement.asking import Side
 from engine.story.inputs import Input
@@ -120,7 +120,7 @@ def _poor(readings: Sequence[Reading], record: DayRecord) -> bool:
 
 
 def _passage(turn: Turn) -> str:
-    return "\n".join(filter(None, (spoken_lines(turn.inputs), turn.reply.text)))
+    return "\n".join(filter(None, (spoken_lines(turn.inputs), spoken_reply(turn.reply))))
 
 
 def _parts(played: Sequence[Played], room_tokens: int) -> list[tuple[str, list[Input]]]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from engine.cards import library
 from engine.cards.library import CardCache, StoredCard
@@ -13,9 +13,10 @@ from engine.play.access import require_admin
 from engine.play.courtesy import unhurried
 from engine.play.engine import Engine
 from engine.play.seat import Seat
+from engine.settlement import owed
 from engine.settlement.boundaries import boundaries_of
 from engine.store.database import Database, Tx
-from engine.story import branches, chats, outbox, players, tables
+from engine.story import branches, chats, outbox, players, tables, tree
 from engine.story.chats import Chat
 from engine.story.ids import BranchId, ChatId, PlayerId, ServerId
 from engine.story.players import Persona
@@ -26,12 +27,15 @@ from engine.tavern.chat_planting import Cast, Planting
 from engine.tavern.forms import Forms, card_scope
 from engine.tavern.library import kit_with, put_chat_options
 from engine.tavern.options import AuthorNote, ChatOptions
-from engine.world.scribe import failures_of
+from engine.world.scribe import Failures, failures_of
+from engine.world.snapshots import has_state
 
 # While it is being written, a chat is a DM of no one's on no server, which nothing lists.
 _NO_SERVER, _NO_ONE = ServerId(""), PlayerId("")
 # One that is still so after this long was left by a process that was killed.
 _ABANDONED_SECONDS = 3600
+_MOST_FAULTS = 5
+_UNFINISHED = "The rebuild stopped before its end."
 
 
 class Storeroom(Protocol):
@@ -106,17 +110,39 @@ async def import_chat(
 
 async def rebuild(engine: Engine, imported: ImportedChat) -> str | None:
     """Make the state and the summary now. Returns why not, if they could not be finished."""
-    engine.chores.wake(imported.branch_id)
-    await engine.idle()
-    async with engine.db.write() as tx:
-        # Whoever asked is told by the result, and it would be stale news where the chat is resumed.
-        for notice in await outbox.unposted(tx, imported.branch_id):
-            await outbox.mark_posted(tx, notice.id)
-        if failing := await failures_of(tx, imported.branch_id):
-            return failing.problem
-        waiting = (one for one in await boundaries_of(tx, imported.chat.id) if not one.whole)
-        day = next(waiting, None)
-    return (day.errors or [f"Day {day.node.day} has yet to be summarised."])[-1] if day else None
+    before = None
+    while True:
+        engine.chores.wake(imported.branch_id)
+        await engine.idle()
+        async with engine.db.write() as tx:
+            hitch = await _hitch(tx, imported)
+            await owed.hasten(tx, imported.branch_id)
+            # The result tells whoever asked, and it would be stale news where the chat is resumed.
+            for notice in await outbox.unposted(tx, imported.branch_id):
+                await outbox.mark_posted(tx, notice.id)
+        # A few answers of no use get a step passed over, so those are progress. Silence is none.
+        if hitch is None or not hitch.bad_answers or hitch == before:
+            return hitch.problem if hitch else None
+        before = hitch
+
+
+class _Hitch(NamedTuple):
+    node_id: int
+    bad_answers: int
+    problem: str
+
+
+async def _hitch(tx: Tx, imported: ImportedChat) -> _Hitch | None:
+    branch = await branches.get_branch(tx, imported.branch_id)
+    if branch is None:
+        return None
+    if not await has_state(tx, await tree.get_node(tx, branch.head_id)):
+        failing = await failures_of(tx, branch.id) or Failures(0, 0, 0, _UNFINISHED)
+        return _Hitch(failing.node_id, failing.on_node, failing.problem)
+    for day in await boundaries_of(tx, branch.chat_id):
+        if not day.whole:
+            return _Hitch(day.node.id, day.bad_answers, [_UNFINISHED, *day.errors][-1])
+    return None
 
 
 async def _begin(db: Database, seat: Seat) -> ChatId:
@@ -156,7 +182,7 @@ async def _enrol(tx: Tx, chat: Chat, cast: Cast, *, named: bool) -> None:
 
 
 def _notes(line: Line, chat: Chat, wanted: str) -> list[str]:
-    notes = []
+    notes = line.faults[:_MOST_FAULTS]
     if chat.name != wanted:
         notes.append(f"Another chat is called “{wanted}”, so this one is “{chat.name}”.")
     if line.unanswered:

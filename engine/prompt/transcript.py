@@ -25,6 +25,15 @@ def spoken_lines(inputs: Iterable[Input]) -> str:
     return "\n".join(as_text(f"{said.name}: {said.text}") for said in inputs if said.text)
 
 
+def spoken_reply(reply: Reply) -> str:
+    """With the name of any speaker who is not of the cast, as in a group's imported chat."""
+    named = reply.origin != "narration"
+    return "\n\n".join(
+        f"{part.speaker}: {part.text}" if named and part.card_id is None else part.text
+        for part in reply.parts
+    )
+
+
 def tagged(sections: Sequence[Section]) -> list[str]:
     ordered = sorted(sections, key=lambda section: (TAGS.index(section.kind), section.order))
     return [

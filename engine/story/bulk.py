@@ -1,7 +1,7 @@
 """Writing a past that was played elsewhere, in a few statements however many turns it has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +13,7 @@ from engine.story.ids import BranchId, InputId, NodeId
 from engine.story.inputs import InputStatus
 from engine.story.tables import nodes
 from engine.story.tree import Node, NodeKind
-from engine.story.turns import Reply
+from engine.story.turns import Part, Prefix, Reply
 
 Rows = list[tuple[sa.Table, dict[str, Any]]]
 
@@ -28,7 +28,7 @@ class NewNode:
 
 
 async def append_all(tx: Tx, parent: Node, new: Sequence[NewNode]) -> list[list[Node]]:
-    """As appending them one by one would have left the tree. Returns the takes of each."""
+    """As appending them one by one to a leaf would leave the tree. Returns the takes of each."""
     first = await tree.append(tx, parent, new[0].kind)
     rows: list[dict[str, Any]] = []
     turn, day = parent.turn_number, parent.today
@@ -44,7 +44,7 @@ async def append_all(tx: Tx, parent: Node, new: Sequence[NewNode]) -> list[list[
     await tx.update(nodes, first.id, **rows[0])
     await tx.insert_many(nodes, rows[1:])
     added = sa.and_(nodes.c.chat_id == parent.chat_id, nodes.c.id >= first.id)
-    await _link(tx, first, added)
+    await _link(tx, first, added, swiped=len(rows) > len(new))
     found = await tx.all(Node, nodes.select().where(added).order_by(nodes.c.id))
     takes = [list(same_depth) for _, same_depth in groupby(found, lambda node: node.depth)]
     # A node joins a segment only when it gains a child.
@@ -52,16 +52,17 @@ async def append_all(tx: Tx, parent: Node, new: Sequence[NewNode]) -> list[list[
     return takes
 
 
-async def _link(tx: Tx, first: Node, added: sa.ColumnElement[bool]) -> None:
+async def _link(tx: Tx, first: Node, added: sa.ColumnElement[bool], *, swiped: bool) -> None:
     """Fill in the columns that hold other new nodes' ids."""
     other = nodes.alias()
     above = sa.select(other.c.id).where(
         other.c.segment_id == first.line_id, other.c.depth == nodes.c.depth - 1
     )
     await tx.run(nodes.update().where(added).values(parent_id=above.scalar_subquery()))
-    sibling = sa.and_(other.c.parent_id == nodes.c.parent_id, other.c.id >= first.id)
-    eldest = sa.select(sa.func.min(other.c.id)).where(sibling).scalar_subquery()
-    await tx.run(nodes.update().where(added).values(take_of=sa.func.nullif(eldest, nodes.c.id)))
+    if swiped:
+        eldest = sa.select(sa.func.min(other.c.id)).where(other.c.parent_id == nodes.c.parent_id)
+        take_of = sa.func.nullif(eldest.scalar_subquery(), nodes.c.id)
+        await tx.run(nodes.update().where(added).values(take_of=take_of))
     ends = sa.select(nodes.c.id).where(added, nodes.c.kind == "day_end").order_by(nodes.c.id)
     dawns: list[NodeId] = await tx.values(ends)
     for dawn_id, last_id in zip(dawns, [*dawns[1:], 2**62], strict=False):
@@ -94,13 +95,18 @@ def turn_rows(
     turn = {"origin": reply.origin, "finish": reply.finish, "options": list(reply.options)}
     return [
         (tables.turns, turn | {"revisions": revisions, "carried_id": carried_id}),
-        (tables.turn_calls, asdict(reply.prefix) | {"position": 0, "appended": [], "messages": []}),
+        (tables.turn_calls, _row(reply.prefix) | {"position": 0, "appended": [], "messages": []}),
         *((tables.turn_inputs, {"input_id": input_id}) for input_id in input_ids),
         *(
-            (tables.reply_parts, asdict(part) | {"position": at})
+            (tables.reply_parts, _row(part) | {"position": at})
             for at, part in enumerate(reply.parts)
         ),
     ]
+
+
+def _row(flat: Part | Prefix) -> dict[str, Any]:
+    """`asdict` would copy each value, which takes longer than storing it."""
+    return {name: getattr(flat, name) for name in flat.__dataclass_fields__}
 
 
 async def add_rows(tx: Tx, by_node: Iterable[tuple[NodeId, Rows]]) -> None:

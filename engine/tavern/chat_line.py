@@ -6,13 +6,17 @@ from engine.days.imported import day_ends
 from engine.prompt.clean import Cleaned, split_options
 from engine.prompt.windows import turn_tokens, window_starts
 from engine.tavern.chat import Message, TavernChat
+from engine.tavern.chat_values import last_values
 from engine.tavern.forms import Forms
 from engine.tavern.scripts import Placement
 from engine.tavern.shown import shown_text, without_thoughts
+from engine.world.corrections import Correction
 from engine.world.past import stretches
 
 # Display scripts are slow beside the rest, and only the last messages are likely to be posted.
 SCRIPTED_MESSAGES = 100
+# Of more messages than this from the user in a row, the earlier form turns with no reply.
+MAX_INPUTS = 50
 
 
 @dataclass(slots=True)
@@ -22,7 +26,7 @@ class Exchange:
     said: list[tuple[Message, float]]
     """Each with its time."""
     reply: Message | None
-    """None for the empty greeting of a chat that the user began."""
+    """None where the file has no reply, or no greeting because the user began."""
     shown: list[Cleaned]
     """For each swipe, as are the times."""
     times: list[float]
@@ -52,6 +56,9 @@ class Line:
     """By depth."""
     stretches: dict[int, int] = field(default_factory=dict)
     """What the scribe is to read: for the last depth of each stretch, its first."""
+    values: Correction | None = None
+    """What follows the last turn, if the file has MVU's values."""
+    faults: list[str] = field(default_factory=list)
 
     @property
     def days(self) -> int:
@@ -60,8 +67,11 @@ class Line:
 
 def shown(text: str, forms: Forms | None = None) -> Cleaned:
     """A character's message as Discord can show it, and with `forms` as display scripts have it."""
-    shown_as, options = split_options(forms.displayed(text, Placement.AI) if forms else text)
-    shown_as = shown_text(without_thoughts(shown_as) if "<" in shown_as else shown_as)
+    displayed = forms.displayed(text, Placement.AI) if forms else text
+    options: tuple[str, ...] = ()
+    if "<" in displayed:
+        displayed, options = split_options(without_thoughts(displayed))
+    shown_as = shown_text(displayed)
     # A script that leaves nothing for Discord to show is passed over.
     return shown(text) if forms and not shown_as else Cleaned(shown_as, options, overran=False)
 
@@ -84,6 +94,7 @@ def lay_out(chat: TavernChat, forms: Forms, *, context_tokens: int, now: float) 
     line.history_from = window_starts(by_depth, context_tokens=context_tokens)
     # The scribe records the last turn as it does any other.
     line.stretches = stretches(by_depth[:-1], closing, context_tokens=context_tokens)
+    line.values = last_values(chat, line.faults)
     return line
 
 
@@ -96,6 +107,9 @@ def _exchanges(chat: TavernChat, forms: Forms, line: Line) -> list[Exchange]:
         if not message.is_played:
             line.set_aside.append(message)
         elif message.role == "user":
+            if len(line.unanswered) == MAX_INPUTS:
+                found.append(Exchange(line.unanswered, None, [shown("")], [at]))
+                line.unanswered = []
             line.unanswered.append((message, at))
         else:
             texts = [one.text for one in message.swipes]

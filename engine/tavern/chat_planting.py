@@ -23,7 +23,7 @@ from engine.tavern.chat_line import DayEnd, Exchange, Line
 from engine.tavern.chat_tables import imported_headers, imported_messages
 from engine.world import past
 from engine.world.opening import opening_states
-from engine.world.snapshots import carried_through, put_state
+from engine.world.snapshots import add_correction, carried_through, put_state
 from engine.world.tables import world_states
 
 T = TypeVar("T", bound=Exchange | DayEnd | Message)
@@ -49,7 +49,9 @@ class Planting:
 
     def __init__(self, chat_id: ChatId, file: TavernChat, line: Line, cast: Cast) -> None:
         self._chat_id, self._file, self._line, self._cast = chat_id, file, line, cast
-        self._own_names = {"", file.character_name, cast.card.name, cast.card.speaker}
+        self._own_names = {"", cast.card.name, cast.card.speaker}
+        if self._own_names.isdisjoint(file.speakers):
+            self._own_names.add(file.character_name)  # The card has been renamed since.
         self._before, self._greeted = opening_states(cast.card)
 
     async def run(self, db: Database) -> branches.Branch:
@@ -63,6 +65,8 @@ class Planting:
                 await tx.insert_many(imported_messages, [self._kept(one) for one in messages])
         async with db.write() as tx:
             await self._add_inputs(tx, self._line.unanswered, "held")
+            if values := self._line.values:
+                self._head = await add_correction(tx, self._head, values, by=self._cast.player_id)
             await branches.touch(tx, self._branch.id, head_id=self._head.id)
             if self._line.days:
                 await owed.owe(tx, self._branch.id)

@@ -56,7 +56,7 @@ def initial_values(card: Card, linked: Sequence[LoreEntry] = (), seed: str = "")
         blocks = [fill(block[:MAX_SOURCE_LENGTH]) for block in update_blocks(greeting)]
         stated = [(where, text) for block in blocks for text in _INITVAR.findall(block)]
         # A greeting's own values take the place of the card's, and not of other books'.
-        begun = _read(stated, found.faults)
+        begun = read_values(stated, found.faults)
         state = WorldState(values=joined(begun, others) if begun else found.shared)
         for command in (one for block in blocks for one in commands_in(block)):
             if (commands_left := commands_left - 1) < 0:
@@ -77,7 +77,7 @@ def values_in(
 ) -> Values:
     """Those of the `[initvar]` entries, which authors keep switched off."""
     initial = (entry for entry in entries if purpose_of(entry) == "initial")
-    return _read([(quoted(entry.label), fill(entry.content)) for entry in initial], faults)
+    return read_values([(quoted(entry.label), fill(entry.content)) for entry in initial], faults)
 
 
 def joined(first: Values, second: Values) -> Values:
@@ -86,7 +86,7 @@ def joined(first: Values, second: Values) -> Values:
     return first if values.excess(first | more) else first | more
 
 
-def _read(sources: Iterable[tuple[str, str]], faults: list[str]) -> Values:
+def read_values(sources: Iterable[tuple[str, str]], faults: list[str]) -> Values:
     merged: dict[str, Any] = {}
     length = 0
     for where, text in sources:

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from engine.locks import Locks
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
-from engine.prompt.transcript import spoken_lines
+from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.settlement import owed
 from engine.store.database import Database
 from engine.story import branches, chats, turns
@@ -57,7 +57,9 @@ class PastReader:
         played = [said for turn in told for said in turn.inputs]
         for said in played[-1:]:
             state.admit(said.player_id, said.name)
-        texts = (text for turn in told for text in (spoken_lines(turn.inputs), turn.reply.text))
+        texts = (
+            text for one in told for text in (spoken_lines(one.inputs), spoken_reply(one.reply))
+        )
         occasion = Occasion("scribe", chat.server_id, chat.id, None, [said.id for said in played])
         failure = None
         try:

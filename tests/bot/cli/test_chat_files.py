@@ -27,9 +27,10 @@ def test_a_chat_goes_in_and_out_with_no_model_and_is_played_on(greenroom, folder
 def test_with_a_model_the_import_waits_for_the_rebuild(greenroom, with_model, models, folder):
     (folder / "old.jsonl").write_bytes(jsonl(*long_talk(50)))
     models.side.will_say(patch({"op": "open_thread", "thread": "The lost bell"}))
+    models.days["summary"].will_say("Sorry.", "Sorry.")
     assert greenroom(*IMPORT, "hetty").code == 0
     calls = len(models.side.requests)
-    assert models.days["summary"].requests
+    assert len(models.days["summary"].requests) == 3
     assert "The lost bell" in greenroom("play", "--chat", "Old", answers=["/state"]).out
     assert len(models.side.requests) == calls
 

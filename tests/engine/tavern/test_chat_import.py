@@ -7,11 +7,11 @@ import pytest
 import sqlalchemy as sa
 
 from engine.errors import NotAllowed
-from engine.play import chats, playing, rewinding, swipes
+from engine.play import chats, playing, rewinding, state, swipes
 from engine.play.starting import start_chat
 from engine.story import branches, tables, tree, turns
 from engine.story.carried import carried_at
-from engine.tavern import chat_gathering, chat_planting
+from engine.tavern import chat_gathering, chat_line, chat_planting
 from engine.tavern.chat_file import read_chat
 from engine.tavern.library import chat_options, put_chat_options, put_preset, put_scripts
 from engine.tavern.options import AuthorNote, ChatOptions
@@ -120,13 +120,16 @@ async def test_a_preset_sends_the_files_messages_without_the_hidden_ones(engine,
     assert "Hidden" not in server.lead.last_prompt
 
 
-async def test_the_last_replies_are_shown_as_display_scripts_have_them(engine):
+async def test_the_last_reply_is_shown_by_display_scripts_and_its_mvu_values_hold(engine):
     script = {"findRegex": "/\\[hp:(\\d+)]/", "replaceString": "♥ $1", "placement": [2]}
     async with engine.db.write() as tx:
         await put_scripts(tx, "server", [script | {"scriptName": "HP", "markdownOnly": True}])
-    await bring_in(engine, SEAT, oda("<think>Hm.</think>Ouch. [hp:7]"))
+    saved = [{"stat_data": {"Oda": {"hp": hp}}} for hp in (9, 7)]
+    last = oda("<think>Hm.</think>Ouch. [hp:7]", swipes=["", ""], swipe_id=1, variables=saved)
+    await bring_in(engine, SEAT, oda("Fare?"), wren("I strike."), last)
     await chats.resume(engine, SEAT, "Old")
     assert [one.text for one in await showing(engine)] == ["Ouch. ♥ 7"]
+    assert (await state.show_state(engine, SEAT)).state.values["Oda.hp"].text == "7"
 
 
 async def test_an_import_is_for_admins_and_is_whole_or_nothing(engine, monkeypatch):
@@ -180,11 +183,12 @@ async def test_any_chat_comes_out_as_it_went_in_and_its_line_is_what_was_not_hid
 ):
     monkeypatch.setattr(chat_planting, "_MESSAGES_AT_ONCE", 9)
     monkeypatch.setattr(chat_gathering, "_AT_ONCE", 7)
-    for seed in range(12):
+    monkeypatch.setattr(chat_line, "MAX_INPUTS", 2)
+    for seed in range(7):
         chance = random.Random(seed)
         metadata = {"variables": {"n": seed}, "note_prompt": "Rain.", "note_role": "1", "x": None}
         header = HEADER | {"chat_metadata": chance.choice([{}, metadata]), "own": seed}
-        lines = [header, *(any_message(chance) for _ in range(seed * 3))]
+        lines = [header, *(any_message(chance) for _ in range(seed * 5))]
         imported = await bring_in(engine, SEAT, *lines, name=str(seed))
         assert await taken_out(engine, str(seed)) == lines
         async with engine.db.read() as tx:

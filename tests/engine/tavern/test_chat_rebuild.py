@@ -8,7 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.days import imported
+from engine.days.events import Played
+from engine.models.tokens import estimate_tokens
 from engine.play import chats, playing, rewinding, state, swipes, worlds
+from engine.story.tree import Node
+from engine.story.turns import Part, Reply, Turn
 from engine.world import past
 from tests.support.list_stage import ListStage, host_at
 from tests.support.model_server import ModelServer, Script, prompt_of, wait_until
@@ -16,7 +20,7 @@ from tests.support.table import make_config, patch
 from tests.support.tavern_chats import bring_in, long_talk, taken_out
 
 SEAT = host_at("channel")
-TURNS = 130
+TURNS = 60
 BELL = patch({"op": "open_thread", "thread": "The lost bell"})
 
 
@@ -30,7 +34,9 @@ def server():
 async def stage(tmp_path, server):
     stage = ListStage()
     await stage.start_engine(make_config(tmp_path, server, context_tokens=4096))
-    await bring_in(stage.engine, SEAT, *long_talk(TURNS))
+    lines = long_talk(TURNS)
+    lines[2]["name"] = "Bram"
+    await bring_in(stage.engine, SEAT, *lines)
     yield stage
     await stage.engine.close()
 
@@ -61,8 +67,10 @@ async def test_play_goes_on_at_once_and_the_rebuild_outlives_a_restart(stage, se
 
     engine = await restart(stage)
     assert await threads(engine) == ["The lost bell"]
-    assert sum("crossing 1.\n" in prompt_of(body) for body in server.side.requests) == 1
-    assert len(server.side.requests) <= past.MAX_STRETCHES + 3
+    assert (
+        sum("Bram: Oda counts crossing 1." in prompt_of(body) for body in server.side.requests) == 1
+    )
+    assert len(server.side.requests) < TURNS / 4
     assert not (server.days["diary"].requests or server.days["seeds"].requests)
     assert [one.kind for one in await stage.messages("channel")] == ["notice", "reply", "reply"]
     await playing.say(engine, SEAT, "And now?")
@@ -101,6 +109,15 @@ async def test_an_imported_chat_is_exported_as_a_world_and_comes_back(stage, ser
     await chats.resume(engine, SEAT, "Again")
     await engine.idle()
     assert server.days["summary"].requests and not server.days["diary"].requests
+
+
+def test_a_day_too_long_to_read_is_read_in_excerpts_from_its_first_turn_to_its_last():
+    reply = Reply(parts=(Part("Oda", 1, "The rope creaks. " * 40),), origin="reply")
+    turns = [Turn(Node(n, 1, n - 1, "turn", n, n, 1, None), (), reply) for n in range(1, 901)]
+    (played,) = imported.sample([Played(None, turns, [], [])], context_tokens=4096)
+    numbers = {turn.node.turn_number for turn in played.turns}
+    assert {1, 300, 600, 900} <= numbers
+    assert 4096 < len(numbers) * estimate_tokens(reply.text) < 2 * 4096
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
