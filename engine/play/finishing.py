@@ -81,11 +81,11 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
 def _shown(prepared: Prepared, written: str, *, complete: bool) -> Cleaned:
     """A script that leaves nothing for Discord to show is passed over."""
     kit = prepared.sitting.kit
+    for_browser = prepared.forms.has_scripts or kit.exact is not None
     for text in (prepared.forms.displayed(written, Placement.AI), written):
-        pages = text != written or kit.exact is not None
         if kit.exact:
             text = without_thoughts(without_echoes(text) if kit.options.extras else text)
         text, options = split_options(text, complete=complete)
-        if text := shown_text(text, pages=pages):
+        if text := shown_text(text, for_browser=for_browser):
             break
     return Cleaned(text, options, overran=False)

@@ -10,7 +10,7 @@ from engine.play.sitting import variables_of
 from engine.prompt.clean import split_options
 from engine.tavern.forms import Forms
 from engine.tavern.scripts import Placement
-from engine.tavern.shown import shown_text
+from engine.tavern.shown import has_page, shown_text
 
 MAX_TOTAL_LENGTH = 4_000_000
 
@@ -36,6 +36,7 @@ def greetings_of(card: Card, new_forms: Callable[[], Forms]) -> list[Greeting]:
                 remedy="Remove some, and load the card again.",
             )
         text, options = split_options(forms.displayed(written, Placement.AI))
-        text = shown_text(text) or shown_text(split_options(written)[0])
+        for_browser = forms.has_scripts or has_page(text)
+        text = shown_text(text, for_browser=for_browser) or shown_text(split_options(written)[0])
         greetings.append(Greeting(text, written, options, variables_of(forms.scope)))
     return greetings

@@ -41,11 +41,11 @@ class Draft:
 
     @property
     def text(self) -> str:
-        """The sentences that are safe to show. None is, if scripts have yet to rewrite the whole."""
+        """The sentences that are safe to show. None is, until scripts have seen the whole."""
         if self._buffered:
             return self.so_far
         sentences = self.cleaned(whole_sentences(self._raw), complete=False).text
-        return joined(self.so_far, shown_text(sentences, pages=False))
+        return joined(self.so_far, shown_text(sentences, for_browser=False))
 
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
         return clean(raw, speaker=self.speaker, players=self._players, complete=complete)

@@ -95,7 +95,8 @@ def _serves(line: Line, chat: Chat, reach_chars: int) -> bool:
 
 
 async def _read(tx: Tx, last: Node, line: Line) -> Line:
-    from_depth, said, chars = last.depth + 1, {}, 0
+    said: dict[NodeId, list[Said]] = {}
+    from_depth, chars = last.depth + 1, 0
     while from_depth > 0 and chars < line.reach_chars:
         to_depth, from_depth = from_depth, 2 * from_depth - last.depth - _FIRST_REACH
         stretch = await _stretch(tx, last, from_depth, to_depth)

@@ -1,4 +1,4 @@
-"""What a host has chosen for one chat's preset and note. Stored as JSON, so it only gains fields."""
+"""A host's choices for a chat's preset and note. Stored as JSON, so they only gain fields."""
 
 from typing import Literal, Self
 

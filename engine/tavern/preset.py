@@ -142,7 +142,7 @@ def parse_preset(
     kept = {key: value for key, value in raw.items() if plain_name(key) not in _CONNECTION}
     fields = Fields(kept, unreadable=unreadable)
     listed, orders = _listed(fields, "prompts"), _orders(fields)
-    if (most := max(map(len, (listed, *orders.values())))) > MAX_PROMPTS:
+    if (most := max([len(listed), *map(len, orders.values())])) > MAX_PROMPTS:
         raise BadFile(
             f"The preset {quoted(name)} has {most:,} prompts, and the limit is {MAX_PROMPTS:,}.",
             remedy="Remove those that you do not use.",

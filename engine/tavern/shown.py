@@ -23,12 +23,16 @@ def without_thoughts(text: str) -> str:
     return visible.text
 
 
-def shown_text(text: str, *, pages: bool = True) -> str:
-    """Without `pages`, one that is in a code block stays there, as code that someone asked for."""
+def has_page(text: str) -> bool:
+    return _FENCED_PAGE.search(text) is not None
+
+
+def shown_text(text: str, *, for_browser: bool = True) -> str:
+    """Unless it is `for_browser`, unknown tags and pages in code blocks are meant to be seen."""
     if "<" in text:
         text = without_updates(text)
-        text = _FENCED_PAGE.sub(r"\1", text) if pages else text
-        text = _unwrapped(html_to_markdown(text))
+        text = html_to_markdown(_FENCED_PAGE.sub(r"\1", text) if for_browser else text)
+        text = _unwrapped(text) if for_browser else text
     return shorten(text.strip(), MAX_SHOWN_LENGTH)
 
 

@@ -1,0 +1,242 @@
+"""Chats with a preset or regex scripts, over many turns."""
+
+import json
+import threading
+
+import pytest
+
+from engine.errors import PlayError
+from engine.play import cards, playing, presets, rewinding, settings, starting, swipes
+from engine.play.preset_library import load_preset
+from engine.play.preset_settings import change_note, change_preset_setting
+from engine.tavern import lines as cached
+from tests.support.list_stage import host_at
+from tests.support.model_server import Script, wait_until
+from tests.support.presets import lines, preset, prompt, script
+from tests.support.table import card_file, patch
+
+ORDER = "-worldInfoBefore -worldInfoAfter -charDescription chatHistory"
+GREETING = 'a *Oda leans on her oar.* "Crossing, Ada?"'
+
+
+async def use(game, file, *, extras=False):
+    await game.do(load_preset, json.dumps(file).encode(), "Mine.json")
+    await game.do(presets.use_preset, "mine")
+    await game.do(change_preset_setting, "extras", "yes" if extras else "no")
+
+
+async def begin(game, **card):
+    filename, data = card_file({"name": "Ines", "first_mes": "Hello."} | card)
+    await game.do(cards.load_card, data, filename)
+    await game.do(starting.start_chat, "Ines")
+
+
+def last(game):
+    return lines(game.server.lead.requests[-1])
+
+
+async def test_variables_and_dice_rewind_with_the_turn(game):
+    await use(game, preset(f"{ORDER} n", prompt("n", "{{incvar::n}} {{roll:d999999}}")))
+    await game.turn()
+    await game.turn()
+    second = last(game)[-1]
+    assert second.startswith("s 2 ")
+    await game.do(swipes.swipe)
+    assert last(game)[-1] == second
+    await game.turn()
+    assert last(game)[-1].startswith("s 3 ") and last(game)[-1][4:] != second[4:]
+
+    await game.do(rewinding.roll_back, 2)
+    await game.restart()
+    await game.turn("Something else.")
+    assert last(game)[-1] == second
+
+
+@pytest.mark.parametrize(("steps", "era"), [(0, "[future]"), (1, "[]")])
+async def test_only_the_greeting_that_is_showing_has_set_its_variables(game, steps, era):
+    greetings = {"first_mes": "{{setvar::era::future}}Hi.", "alternate_greetings": ["Hail."]}
+    await begin(game, description="Era: [{{getvar::era}}]", **greetings)
+    for _ in range(steps):
+        await game.do(swipes.swipe)
+    await game.turn()
+    assert f"Era: {era}" in game.server.lead.last_prompt
+
+
+async def test_the_history_follows_swipes_edits_deletions_and_rollbacks(game):
+    await use(game, preset(ORDER))
+    game.server.lead.will_say("One.", "Two.", "Deux.", "Three.", "Four.", "Five.")
+    first = await game.turn("A sword, {{char}}.")
+    second = await game.turn("A secret.")
+    await game.do(swipes.swipe)
+    await game.turn("Go on.")
+    story = [GREETING, "u A sword, Oda.", "a One.", "u A secret.", "a Deux.", "u Go on."]
+    assert last(game) == story
+
+    await playing.rewrite(game.engine, [first], "A bow.")
+    await playing.rewrite(game.engine, [second], "")
+    await game.turn("More.")
+    story = [GREETING, "u A bow.", "a One.", "a Deux."]
+    assert last(game) == [*story, "u Go on.", "a Three.", "u More."]
+    await game.do(rewinding.roll_back, 2)
+    await game.turn("Again.")
+    assert last(game) == [*story, "u Again."]
+
+
+async def test_a_long_chat_is_read_only_as_far_as_it_fits_and_still_counted_whole(
+    game, monkeypatch
+):
+    monkeypatch.setattr(cached, "_FIRST_REACH", 2)
+    file = preset(f"{ORDER} n", prompt("n", "{{lastMessageId}}"), openai_max_context=400)
+    await use(game, file | {"openai_max_tokens": 100})
+    await game.do(change_note, {"content": "Tenth.", "interval": 10, "depth": 0})
+    for number in range(9):
+        await game.turn(f"{number} " + "row " * 150)
+    await game.restart()
+    await game.turn("Last.")
+    assert last(game)[-3:] == ["u Last.", "s Tenth.", "s 19"]
+    assert [line[:3] for line in last(game) if line.endswith("row")] == ["u 8"]
+
+
+async def test_extras_are_one_block_at_the_end_but_ahead_of_a_prefill(game):
+    await use(game, preset(f"{ORDER} p", prompt("p", "Oda:", role="assistant")), extras=True)
+    game.server.lead.will_say("She waits on the quay.\n<options>\nPay\nSwim\n</options>")
+    game.server.side.will_say(patch({"op": "set_place", "place": "The quay"}))
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "She waits on the quay."
+    await game.do(playing.choose, (await game.stage.messages("channel"))[-1].node_id, 1)
+    *story, block, prefill = last(game)
+    assert (story[-1], prefill) == ("u Swim", "a Oda:")
+    assert "Place: The quay" in block and "<options>" in block and "general audience" in block
+
+    await game.do(change_preset_setting, "extras", "off")
+    await game.do(swipes.swipe)
+    assert last(game) == [*story, prefill]
+    await game.do(swipes.swipe, note="Rain")
+    assert last(game)[-2] == "s For this reply only: Rain"
+
+
+async def test_several_players_are_named_though_the_preset_names_no_one(game):
+    await use(game, preset(ORDER))
+    await game.turn("I row.")
+    await playing.say(game.engine, host_at("channel", name="Bob"), "I steer.")
+    await game.idle()
+    assert [line for line in last(game) if line[0] == "u"] == ["u Ada: I row.", "u Bob: I steer."]
+
+
+async def test_a_sampler_that_the_preset_lacks_is_the_hosts(game):
+    await game.do(settings.change_several, {"temperature": "0.4", "length": "long"})
+    await use(game, preset(ORDER, top_p=0.5))
+    await game.turn()
+    body = game.server.lead.requests[-1]
+    assert (body["temperature"], body["max_tokens"], body["top_p"]) == (0.4, 1800, 0.5)
+    await use(game, preset(ORDER, temperature=1.2, openai_max_tokens=99))
+    await game.turn()
+    body = game.server.lead.requests[-1]
+    assert (body["temperature"], body["max_tokens"]) == (1.2, 99)
+
+
+@pytest.mark.parametrize("stream", [True, False])
+async def test_further_answers_that_a_preset_asks_for_are_swipes(game, stream):
+    await use(game, preset(ORDER, n=2, stream_openai=stream))
+    pieces = [(1, "Sec", None), (0, "First.", "stop"), (1, "ond.", "stop")]
+    choices = [{"index": n, "delta": {"content": t}, "finish_reason": f} for n, t, f in pieces]
+    events = "".join(f"data: {json.dumps({'choices': [one]})}\n\n" for one in choices)
+    game.server.lead.will(Script(raw=events if stream else json.dumps({"choices": choices})))
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "First."
+    await game.do(swipes.turn_to, 1)
+    assert (await game.shown("reply"))[-1] == "Second."
+    await game.turn()
+    assert "a Second." in last(game) and "a First." not in last(game)
+
+
+async def test_a_strict_provider_gets_the_same_words_in_its_own_dialect(game):
+    game.server.alternating_roles = True
+    game.server.refused_params = {"max_tokens", "seed"}
+    await use(game, preset(f"m {ORDER} z", prompt("m", "M"), prompt("z", "Z"), seed=1))
+    await game.turn()
+    assert last(game)[-2:] == [GREETING, "u I row.\n\nZ"]
+    assert game.server.lead.requests[-1]["max_completion_tokens"] == 300
+    assert (await game.shown("reply"))[-1] == "This is reply number 1."
+
+
+async def test_a_preset_that_claims_more_than_the_model_reads_is_cut_down_and_reported(game):
+    await use(game, preset(ORDER, openai_max_context=2_000_000))
+    for number in range(4):
+        await game.turn(f"{number} " + "row " * 300)
+    game.server.lead.will(Script(status=400, error="maximum context length exceeded"))
+    await game.turn("Last.")
+    refused, accepted = game.server.lead.requests[-2:]
+    assert 1 < len(accepted["messages"]) < len(refused["messages"])
+    assert "/chat preset set context" in (await game.shown("warning"))[-1]
+
+
+async def test_a_chat_goes_from_a_preset_to_our_prompt_and_back(game):
+    await game.turn("Before.")
+    await use(game, preset(ORDER))
+    await game.turn("During.")
+    await game.do(presets.use_preset, None)
+    await game.turn("After.")
+    assert all(w in game.server.lead.last_prompt for w in ("Before.", "During.", "How to reply"))
+    await game.do(presets.use_preset, "Mine")
+    await game.turn("Again.")
+    said = [line for line in last(game) if line[0] == "u"]
+    assert said == ["u Before.", "u During.", "u After.", "u Again."]
+
+
+async def test_a_cards_scripts_run_without_a_preset_and_nothing_shows_before_they_have(game):
+    scripts = [
+        script("/<hp>(\\d+)<\\/hp>/", "<b>HP $1</b>", [2], markdownOnly=True),
+        script("/colour/g", "color"),
+        script("/secret/g", "[hidden]", [1], promptOnly=True),
+    ]
+    await begin(game, first_mes="A colour. <hp>9</hp>", extensions={"regex_scripts": scripts})
+    assert await game.shown("reply") == [GREETING[2:], "A color. **HP 9**"]
+    reply = game.server.lead.will(
+        Script("One colour. Two. <hp>8</hp>", gate=threading.Event(), gate_after=3)
+    )
+    await game.say("A secret colour, {{char}}.")
+    await wait_until(reply.held)
+    assert [draft.text for draft in game.engine.drafts.values()] == [""]
+    reply.gate.set()
+    await game.idle()
+    assert (await game.shown("reply"))[-1] == "One color. Two. **HP 8**"
+    await game.turn()
+    assert "A [hidden] color, {{char}}." in game.server.lead.last_prompt
+    assert "a One color. Two. <hp>8</hp>" in last(game)
+
+
+async def test_a_runaway_script_is_skipped_and_reported_once(game):
+    scripts = [script("/(a+)+$/", "", [2]), script("/!/", "?", [2])]
+    await begin(game, extensions={"regex_scripts": scripts})
+    game.server.lead.will_say(*["a" * 40 + "!"] * 2)
+    await game.turn()
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "a" * 40 + "?"
+    assert [text for text in await game.shown("warning") if "(a+)+" in text] == [
+        "For the host: the regex script “/(a+)+$/” ran too long, and was skipped."
+    ]
+
+
+async def test_a_presets_thinking_is_stored_for_its_scripts_and_never_shown(game):
+    old = script("/<thinking>[^]*?<\\/thinking>\\s*/", "", [2], promptOnly=True, minDepth=2)
+    await use(game, preset(ORDER, extensions={"regex_scripts": [old]}))
+    game.server.lead.will_say("<thinking>\nAda: wants across\n</thinking>\n<i>She nods.</i>")
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "*She nods.*"
+    await game.turn()
+    assert "wants across" in game.server.lead.last_prompt
+    await game.turn()
+    assert "a <i>She nods.</i>" in last(game)
+
+
+async def test_our_own_prompt_says_the_authors_note_and_forgets_one_that_is_removed(game):
+    await game.do(change_note, {"content": "Let {{char}} be curt."})
+    await game.turn()
+    await game.turn()
+    assert game.server.lead.last_prompt.count("Let Oda be curt.") == 1
+    await game.do(change_note, {"content": ""})
+    await game.turn()
+    assert "curt" not in game.server.lead.last_prompt
+    with pytest.raises(PlayError, match="depth is a number"):
+        await game.do(change_note, {"depth": -1})
