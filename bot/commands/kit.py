@@ -58,6 +58,8 @@ class Arg:
     """In a terminal it takes one word, or a quoted phrase, and leaves the rest to the next."""
     verbatim: bool = False
     """For a lone parameter: in a terminal it is the rest of the line, quotes and all."""
+    least: int = 1
+    """The smallest number that Discord offers."""
     folders: bool = False
     """For an `Upload`: in a terminal it is an `OnDisk`, which may be a folder."""
 

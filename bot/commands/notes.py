@@ -19,9 +19,9 @@ async def note(
     position: Annotated[
         NotePosition | None, Arg("With a preset: in the chat, or after or before the main prompt")
     ] = None,
-    depth: Annotated[int | None, Arg("With a preset: how many messages follow it")] = None,
+    depth: Annotated[int | None, Arg("With a preset: how many messages follow it", least=0)] = None,
     role: Annotated[Role | None, Arg("With a preset: whose message it is")] = None,
-    interval: Annotated[int | None, Arg("Send it with every so many messages")] = None,
+    interval: Annotated[int | None, Arg("Send it with every so many messages", least=0)] = None,
 ) -> Answer:
     """For hosts: an author's note, which steers every reply until you change it"""
     content = "" if text is not None and name_key(text) in ("none", "off", "clear") else text

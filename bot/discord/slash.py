@@ -17,7 +17,6 @@ from engine.files import quoted
 from engine.names import MAX_NAME_LENGTH, matching
 
 _MAX_SUGGESTIONS = 25
-_TYPES: dict[Any, Any] = {Upload: discord.Attachment, int: app_commands.Range[int, 1]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +109,7 @@ def _option(parameter: Parameter) -> inspect.Parameter:
     return inspect.Parameter(
         parameter.name,
         inspect.Parameter.KEYWORD_ONLY,
-        annotation=_TYPES.get(parameter.kind, parameter.kind),
+        annotation=_type(parameter),
         default=inspect.Parameter.empty if parameter.required else None,
     )
 
@@ -133,3 +132,9 @@ def _suggester(
         return [app_commands.Choice(name=name, value=name) for name in best]
 
     return suggest
+
+
+def _type(parameter: Parameter) -> Any:
+    if parameter.kind is int:
+        return app_commands.Range[int, parameter.arg.least]
+    return discord.Attachment if parameter.kind is Upload else parameter.kind

@@ -166,7 +166,7 @@ def _story(
         last = messages[-1]
         story = [message for message in story if message is not last]
         pieces = _LAST_MESSAGE.split(preset.text("continue_nudge_prompt"))
-        nudge = last["content"].strip().join(map(scope.expand, pieces))
+        nudge = scope.expand(chat[-1].text.strip().join(pieces))
         so_far = Message(role=last["role"], content=last["content"])
         ending = [_Run("The reply so far", [so_far]), _Run("Continue", _system(nudge))]
     if story and story[-1]["role"] == "assistant":

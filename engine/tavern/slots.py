@@ -37,10 +37,12 @@ def _once_each(slots: list[Entry]) -> list[Entry]:
 def _content(slot: Entry, fillings: Fillings, scope: Scope) -> str:
     if slot.marker:
         return scope.expand(fillings.texts.get(slot.identifier, ""))
-    override = scope.fields.get(_OVERRIDES.get(slot.identifier, ""))
-    if override and slot.enabled and not slot.forbids_overrides:
-        return scope.expand(override, original=slot.content).replace("\r", "")
-    return slot.content
+    name = _OVERRIDES.get(slot.identifier, "")
+    if not (scope.fields.get(name) and slot.enabled) or slot.forbids_overrides:
+        return slot.content
+    if "original" in scope.fields[name].lower():
+        return scope.expand(scope.fields[name], original=slot.content)
+    return scope.card_field(name) or slot.content
 
 
 def _with_note(slots: list[Entry], note: AuthorNote, text: str) -> list[Entry]:
