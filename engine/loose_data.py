@@ -37,7 +37,7 @@ def read_json5(text: str) -> Any:
     except pyjson5.Json5NestingTooDeep as error:
         raise BadData("is nested too deep.") from error
     except pyjson5.Json5DecoderException as error:
-        near = re.search(r"near (\d+)", error.message)
+        near = re.search(r"near (\d+)", error.message or "")
         line = text.count("\n", 0, int(near[1]) if near else None) + 1
         unclosed = isinstance(error, pyjson5.Json5EOF)
         cause = "a bracket or quote is never closed" if unclosed else "look for a comma or a quote"

@@ -20,7 +20,6 @@ from engine.lore.activation import activate
 from engine.lore.book import Lorebook, LoreEntry
 from engine.lore.entries import is_card_entry
 from engine.lore.library import BookInUse
-from engine.lore.mvu import for_the_lead
 from engine.lore.settings import ScanSettings, scan_settings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
@@ -58,9 +57,7 @@ class _Book:
             if exact not in self._ready:
                 in_order = _as_tavern_lists(entries) if exact else entries
                 self._ready[exact] = [
-                    Ready.of(*one, exact=exact, may_recurse=self._may_recurse)
-                    for one in in_order
-                    if for_the_lead(one[1])
+                    Ready.of(*one, exact=exact, may_recurse=self._may_recurse) for one in in_order
                 ]
             return self._ready[exact]
 

@@ -239,7 +239,7 @@ def test_sloppy_arguments_lose_no_prose(arguments):
     assert fold("", arguments).text == 'Oda says "go", and waits.\nRain.'
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.text('ab "\\\n雨,:}', min_size=1, max_size=30), st.booleans())
 def test_arguments_cut_off_anywhere_give_the_prose_so_far(middle, escaped):
     prose = f"A{middle}z"

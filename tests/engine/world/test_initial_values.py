@@ -7,7 +7,14 @@ from engine.world.opening import opening_faults, opening_states
 from engine.world.values import leaves, written
 from tests.support.lighthouse import LIGHTHOUSE, entry
 
-YAML = "理:\n  好感: 10\n  醒着: true\n  心情:\n{{user}}:\n  钱: 2.5\n  时间: 09:00\n  物品: [绳, 灯, 刀]"
+YAML = """理:
+  好感: 10
+  醒着: true
+  心情:
+{{user}}:
+  钱: 2.5
+  时间: 09:00
+  物品: [绳, 灯, 刀]"""
 JSON5 = """// 初始值
 {理: {好感: 10, 醒着: true, 心情: null, /* 略 */},
  '{{user}}': {"钱": 2.50, 时间: '09:00', 物品: ["绳", "灯", "刀",]}}"""
@@ -83,7 +90,8 @@ def test_entries_are_merged_and_a_broken_one_is_named():
 def test_each_greeting_has_its_own_values():
     commands = """<UpdateVariable><Analysis>_.set('理.醒着', 0)</Analysis>
     _.set('理.好感[0]', 10, 15);//it's (nearly) love
-    _.add("{{user}}.钱", -0.4); _.insert('<user>.物品[0]', '伞 (旧)'); _.remove('<user>.物品', '灯');
+    _.add("{{user}}.钱", -0.4); _.insert('<user>.物品[0]', '伞 (旧)');
+    _.remove('<user>.物品', '灯');
     _.insert('理', '猫', {名: '咪'}); _.set('理.好感', 15, 15 + fetch());</UpdateVariable>"""
     patch = """<updatevariable><JSONPatch>```json
     [{"op": "delta", "path": "/理/好感", "value": 5}, {"op": "remove", "path": "/<user>/物品/1"},

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.cards.card import parse_card
@@ -111,7 +111,7 @@ paths = st.lists(
 data = st.sampled_from(["", "1", "x", "true", "[]", '[1, ""]', "{}", "{a: {b: 1}}", "NaN", "null"])
 
 
-@quickly
+@settings(quickly, max_examples=50)
 @given(
     st.lists(
         st.tuples(st.sampled_from(["set", "add", "remove"]), paths.map(".".join), data), max_size=6
