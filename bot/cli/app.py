@@ -127,6 +127,17 @@ def import_path(
     )
 
 
+@app.command()
+def capture(
+    folder: Annotated[Path, typer.Argument(help="Where to save the requests.")] = Path("captured"),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+) -> None:
+    """Save the requests that SillyTavern sends, for `greenroom prompt --diff`."""
+    from bot.cli.capture import capture_requests
+
+    capture_requests(folder, port=port)
+
+
 app.command("inspect")(inspect_files)
 
 chat_app = typer.Typer(help="Bring chats in, and take them away as files.", no_args_is_help=True)

@@ -103,8 +103,10 @@ def _examples(scope: "Scope") -> str:
 def _last(role: str | None) -> Definition:
     def value(scope: "Scope") -> str:
         for said in reversed(scope.messages):
-            if role in (None, said.role) or not scope.allowance.step():
-                return said.text if role in (None, said.role) else ""
+            if role in (None, said.role):
+                return said.text
+            if not scope.allowance.step():
+                break
         return ""
 
     return Definition(value)

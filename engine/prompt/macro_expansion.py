@@ -60,12 +60,12 @@ def macros_in(text: str) -> Iterator[Macro]:
 
 def is_known(macro: Macro) -> bool:
     """Whether the macro exists, and has a number of arguments that it can take."""
+    if macro.name in _COMMENTS:
+        return True
     if "/" in macro.flags:
         return False
     if macro.variable:
         return macro.operator not in ("", "++", "--") or not stripped(macro.argument)
-    if macro.name in _COMMENTS:
-        return True
     count = len(macro.arguments()) + (macro.body is not None)
     if macro.name in _CHOICES:
         return count > 0

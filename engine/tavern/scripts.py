@@ -89,7 +89,7 @@ def script_notes(scripts: Sequence[Script]) -> tuple[str, ...]:
         for script in enabled:
             unchecked = time.thread_time() > deadline
             for fault in _faults(script, None if unchecked else sandbox):
-                names[fault].append(quoted(script.name))
+                names[fault].append(script.name)
     replacements = [without_groups(script.replacement) for script in enabled if script.runs]
     return (
         *(f"{fault}: {some(found)}." for fault, found in names.items()),
