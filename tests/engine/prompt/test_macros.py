@@ -21,7 +21,7 @@ def outcomes(text, **given):
         ("a{{// one\ntwo {{char}} }}b{{comment: x}}c{{hidden_key:x}}d", "abcd"),
         ("{{reverse:to {{user}}}}", "adA ot"),
         ("a{{newline}}b \n\n{{trim}}\n c", "a\nb  c"),
-        ("{{setvar::a::<{{char}}>}}{{getvar::a}}", "{{setvar::a::<Oda>}}{{getvar::a}}"),
+        ("{{setvar::a::<{{char}}>}}{{getvar::a}}", "<Oda>"),
         ("{{ {{char}} and {{user", "{{ Oda and {{user"),
         ("}} {{}} {{user's hat}} {{char: tall}}", "}} {{}} {{user's hat}} {{char: tall}}"),
         ("{{roll:lots}} {{roll:999d6}} {{roll:d0}}", "{{roll:lots}} {{roll:999d6}} {{roll:d0}}"),
@@ -59,7 +59,7 @@ def test_fields_and_the_original_are_expanded_but_cannot_loop():
     fields = {"description": "{{char}} rows.{{description}}", "example_dialogue": "Sit."}
 
     text = expanded(
-        "{{original}} {{description}} {{mesExamples}}", original="Be <BOT>.", fields=fields
+        "{{original}} {{description}} {{mesExamplesRaw}}", original="Be <BOT>.", fields=fields
     )
 
     assert text == "Be Oda. Oda rows. Sit."
@@ -78,9 +78,9 @@ def test_endless_braces_do_not_hide_the_macros_after_them():
 
 
 def test_unknown_macros_are_named():
-    text = "{{char}} {{SetVar::a::{{time}}}} {{// {{hidden}} }} {{#if x}}{{/if}} {{roll:6}}"
+    text = "{{char}} {{SetVar::a::{{Moon}}}} {{// {{hidden}} }} {{if x}}{{sun}}{{/if}} {{roll:6}}"
 
-    assert unknown_macros(text) == {"setvar", "time", "#if"}
+    assert unknown_macros(text) == {"moon", "sun"}
 
 
 def pieces(*parts):
