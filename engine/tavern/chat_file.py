@@ -9,6 +9,7 @@ from typing import Any
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import MEGABYTE, parse_json, quoted
+from engine.names import name_key
 from engine.prompt.markup import has_html
 from engine.tavern.chat import Message, TavernChat, parse_message
 
@@ -20,6 +21,7 @@ MAX_SWIPES_OF_ONE = 2_000
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
 _HEADER = ("chat_metadata", "user_name", "character_name", "create_date")
 _MEDIA = ("image", "video", "file", "files", "media", "image_swipes")
+_EXPORT = "In SillyTavern, open Manage chat files and export the chat as JSONL."
 _SPLIT = "Split it into smaller files, each with the first line at its top."
 
 
@@ -73,6 +75,11 @@ def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
             f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
             remedy="Save it with the UTF-8 encoding and try again.",
         ) from error
+    if (first := _LINE.search(text)) and first[0].startswith("["):
+        raise BadFile(
+            f"{quoted(filename)} is a JSON list, and a chat has one message on each line.",
+            remedy=_EXPORT,
+        )
     ending = "\n" if "\n" in text else "\r"
     number, start = 1, 0
     for line in _LINE.finditer(text):
@@ -94,7 +101,7 @@ def _no_message(filename: str, raw: object, number: int, *, begun: bool) -> BadF
         return BadFile(
             f"{quoted(filename)} is not a SillyTavern chat: line {number:,} is neither a header"
             " nor a message.",
-            remedy="In SillyTavern, open Manage chat files and export the chat as JSONL.",
+            remedy=_EXPORT,
         )
     if Fields(raw).has(*_HEADER):
         return BadFile(
@@ -152,4 +159,5 @@ def _notes(chat: TavernChat, unreadable: set[str]) -> Iterator[str]:
 
 
 def _speakers(messages: Sequence[Message]) -> list[str]:
-    return list(dict.fromkeys(m.name for m in messages if m.role == "character" and m.name))
+    names = dict.fromkeys(one.name for one in messages if one.role == "character" and one.name)
+    return list({name_key(name): name for name in names}.values())

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.days.imported import CLOSED_BY
+from engine.names import name_key
 from engine.settlement import boundaries, owed
 from engine.store.database import Database, Tx
 from engine.story import branches, bulk, tree
@@ -47,11 +48,14 @@ class Cast:
 class Planting:
     """The branch that it makes has no place until the chat is resumed."""
 
+    _branch: branches.Branch
+    _head: Node
+
     def __init__(self, chat_id: ChatId, file: TavernChat, line: Line, cast: Cast) -> None:
         self._chat_id, self._file, self._line, self._cast = chat_id, file, line, cast
-        self._own_names = {"", cast.card.name, cast.card.speaker}
-        if self._own_names.isdisjoint(file.speakers):
-            self._own_names.add(file.character_name)  # The card has been renamed since.
+        self._own_names = set(map(name_key, ("", cast.card.name, cast.card.speaker)))
+        if self._own_names.isdisjoint(map(name_key, file.speakers)):
+            self._own_names.add(name_key(file.character_name))  # The card has been renamed since.
         self._before, self._greeted = opening_states(cast.card)
 
     async def run(self, db: Database) -> branches.Branch:
@@ -159,7 +163,7 @@ class Planting:
         name = message.name if message else ""
         part = Part(
             name or cast.card.speaker,
-            cast.stored.id if name in self._own_names else None,
+            cast.stored.id if name_key(name) in self._own_names else None,
             shown.text,
             None if written == shown.text else written,
         )

@@ -36,7 +36,8 @@ def _header(gathered: Gathered) -> Json:
         "create_date": write_date(gathered.created_at),
         "chat_metadata": {},
     }
-    before, changes = TavernChat(header, ()), {}
+    before = TavernChat(header, ())
+    changes: Json = {}
     if gathered.note != AuthorNote.from_tavern(before.metadata):
         changes |= gathered.note.for_tavern()
     if gathered.variables != before.variables:

@@ -99,6 +99,7 @@ def test_a_file_as_people_save_it_reads_the_same():
         (jsonl(HEADER) + b"\n" + b"[" * 99 + b"]" * 99, "Line 2 of “a.jsonl” is nested too deep"),
         (jsonl({"speaker": "Oda", "text": "A"}), "is not a SillyTavern chat"),
         (jsonl(oda("é")).decode().encode("cp1252"), "not UTF-8"),
+        (b'[\n{"mes": "A"}\n]', "is a JSON list"),
         (b" \n", "is empty"),
         (jsonl(oda("A", swipes=["A"] * 2001)), "more than 2,000 swipes"),
     ],
@@ -125,11 +126,12 @@ def test_what_will_not_work_here_is_reported():
         oda("<b>Hello</b>"),
         wren("A picture.", extra={"image": "user/images/a.png"}),
         oda("Aside", is_system=True),
+        oda("Again", name="ODA"),
         oda("Ahoy", name="Bram", swipes="Ahoy"),
     ).notes
     wanted = [
         "Hidden",
-        "“Oda”, “Bram”",
+        "“ODA”, “Bram”.",
         "HTML",
         "pictures or files",
         "“River”",
