@@ -21,7 +21,7 @@ unhurried: ContextVar[bool] = ContextVar("unhurried", default=False)
 
 
 class CourteousDatabase(Database):
-    """Nearly all of a turn's CPU is spent in transactions, so taking turns here is enough."""
+    """Nearly every step of a turn opens a transaction, so taking turns here is enough."""
 
     def __init__(self, engine: sa.Engine | AsyncEngine, clock: Clock) -> None:
         super().__init__(engine, clock)

@@ -87,9 +87,13 @@ class Sqlite:
     async def transaction(self, *, writes: bool) -> AsyncIterator[Connection]:
         connection = await (self._take_to_write() if writes else self._take())
         try:
-            turn = _Turn(connection, self._in_thread)
+            turn, driver = _Turn(connection, self._in_thread), _driver(connection)
+            changes = driver.total_changes
             yield turn
-            if writes:
+            if writes and driver.total_changes == changes:
+                connection.commit()
+                await asyncio.sleep(0)
+            elif writes:
                 # Now and then a commit also copies the log into the file, and syncs it.
                 await turn.patiently(connection.commit)
         finally:

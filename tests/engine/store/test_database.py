@@ -34,7 +34,8 @@ def schema_of(path):
         )
         rows = connection.execute(query).fetchall()
     # A column that a later migration adds is on the line of the last before it.
-    return {name: sorted(re.split(r"\s*[,\n]\s*", sql)) for name, sql in rows}
+    bodies = {name: sql.removesuffix(")").rstrip() for name, sql in rows}
+    return {name: sorted(re.split(r"\s*[,\n]\s*", body)) for name, body in bodies.items()}
 
 
 async def add_chat(tx):
