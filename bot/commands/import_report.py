@@ -53,7 +53,7 @@ def outcome(report: Report) -> str:
 def clash_question(report: Report) -> str:
     one = len(report.clashes) == 1
     text = f"The library has {'a different card' if one else 'different cards'} called"
-    text += f" {some(report.clashes, limit=10)}."
+    text += f" {some(dict.fromkeys(report.clashes), limit=10)}."
     if chats := report.waiting_chats:
         text += f" {counted(chats, 'chat')} of the new {'one' if one else 'ones'}"
         text += f" {'waits' if chats == 1 else 'wait'} too."
@@ -63,7 +63,7 @@ def clash_question(report: Report) -> str:
 def stray_question(report: Report) -> str:
     if not report.stray:
         return "This chat does not say whom it is with."
-    return f"This chat is with {quoted(report.stray)}, and no one card here is called that."
+    return f"This chat is with {quoted(report.stray)}, and it is not clear which card that is."
 
 
 def _sections(report: Report, *, short: bool) -> list[tuple[str, list[str]]]:

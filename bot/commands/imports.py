@@ -1,5 +1,6 @@
 """`/admin import`."""
 
+import asyncio
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -58,7 +59,7 @@ def _to(context: Context) -> Destination:
 
 
 async def _view(context: Context, report: Report, page: int = 0) -> View:
-    view, question = short_view(report), report.question_id
+    view, question = await asyncio.to_thread(short_view, report), report.question_id
     if question is None:
         return _with_chats(view, report)
     leave = Button("Leave out", settle.id(question, "neither"))

@@ -9,13 +9,13 @@ from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import quoted, stem
 from engine.names import name_key
-from engine.play import personas
 from engine.play.chat_import import import_chat
 from engine.play.importing.cards import Absent, Cards
 from engine.play.importing.index import Index, key_of
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
 from engine.play.importing.links import Links
+from engine.play.importing.personas import at_hand
 from engine.story import players
 from engine.story.chats import Chat
 from engine.story.players import Persona
@@ -89,7 +89,7 @@ class Chats:
         if self._worn is None:
             to = self._job.to
             async with to.db.read() as tx:
-                kept = await personas.kept_by(tx, to.server_id, to.keeper)
+                kept = await at_hand(tx, to)
             self._worn = {name_key(one.name): one.description for one in reversed(kept)}
         return self._worn
 

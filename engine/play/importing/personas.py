@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.files import quoted
 from engine.names import MAX_NAME_LENGTH, name_key, shorten, unused_name
 from engine.play import personas
-from engine.play.importing.job import Job
+from engine.play.importing.job import Destination, Job
 from engine.play.importing.tavern_settings import TavernPersona
 from engine.play.personas import Kept
 from engine.play.tables import kept_personas
@@ -16,9 +16,8 @@ from engine.story.players import Persona
 
 async def take_personas(job: Job, found: Sequence[TavernPersona]) -> None:
     to, report, new = job.to, job.report, []
-    owner = to.keeper
     async with to.db.write() as tx:
-        known = await personas.kept_by(tx, to.server_id, owner)
+        known = await at_hand(tx, to)
         labels = {name_key(kept.label) for kept in known}
         held = {(kept.name, kept.description): kept for kept in known}
         for one in found:
@@ -34,8 +33,14 @@ async def take_personas(job: Job, found: Sequence[TavernPersona]) -> None:
                 report.load("persona", label, [*one.notes, *_cuts(one, kept)])
             if one.is_default:
                 await _wear_if_bare(tx, job, kept)
-        keeper = {"server_id": to.server_id, "player_id": owner}
+        keeper = {"server_id": to.server_id, "player_id": to.keeper}
         await tx.insert_many(kept_personas, [keeper | row for row in new])
+
+
+async def at_hand(tx: Tx, to: Destination) -> list[Kept]:
+    """The importer's own, and then the hosts', since an admin is a host."""
+    keepers = dict.fromkeys([to.keeper, None])
+    return [kept for one in keepers for kept in await personas.kept_by(tx, to.server_id, one)]
 
 
 def _label(name: str, title: str, taken: set[str]) -> str:
