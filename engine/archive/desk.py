@@ -105,6 +105,22 @@ class Desk:
             self.refused(path, refusal)
             return None
 
+    def lines(self, path: str, shape: type[M]) -> list[M]:
+        """One for each line of JSON, as far as the first that is broken."""
+        found = []
+        for number, line in enumerate((self.text(path) or "").split("\n"), start=1):
+            if not line.strip():
+                continue
+            try:
+                value = parse_json(line.encode(), path)
+            except BadFile:
+                self.problem(path, f"line {number} is not valid JSON.")
+                break
+            if not (one := self.shaped(path, shape, value, within=f"line {number}")):
+                break
+            found.append(one)
+        return found
+
     def refused(self, path: str, refusal: BadFile) -> None:
         self.problem(path, refusal.problem.removeprefix(f"{quoted(path)} "))
 

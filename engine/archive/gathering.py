@@ -12,6 +12,7 @@ from engine.archive import shelf
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
 from engine.archive.shapes import LongTerm
+from engine.archive.tavern_gathering import add_tavern, check_exists
 from engine.archive.world import (
     DayMeta,
     LoggedCall,
@@ -32,21 +33,21 @@ from engine.days.events import Played, events_of
 from engine.days.line import Day
 from engine.days.memory import Memory
 from engine.days.tables import day_memories
-from engine.errors import Stale
 from engine.files import parse_json
 from engine.models.tables import model_calls
 from engine.settlement import boundaries
 from engine.store.database import Database, Row, Tx
-from engine.story import branches, chats, inputs, players, saves, tree
+from engine.story import chats, inputs, players, saves, tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
 from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
 from engine.story.tables import nodes, turn_inputs
+from engine.story.turns import Part
 from engine.world.changes import Change, changes
 from engine.world.deltas import delta
 from engine.world.state import WorldState
-from engine.world.tables import corrections, world_states
+from engine.world.tables import corrections, unread_stretches, world_states
 
 _CALLS_AT_ONCE = 2000
 
@@ -79,7 +80,7 @@ class _Stored:
 async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     """The line as it stood when `branch` was read, whatever is played meanwhile."""
     async with db.read() as tx:
-        await _check_exists(tx, branch)
+        await check_exists(tx, branch)
         world = await _chat(tx, cards, branch)
         days = await line.days_of(tx, await tree.get_node(tx, branch.head_id))
         saved = defaultdict(list)
@@ -88,10 +89,11 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     assembly = _Assembly(Gathered(world), saved)
     for day in days:
         async with db.read() as tx:
-            await _check_exists(tx, branch)
+            await check_exists(tx, branch)
             stored = await _day(tx, day)
         await asyncio.to_thread(assembly.add, stored)
     world.ended_on = assembly.recall.ended_on
+    await add_tavern(db, branch, world)
     calls = model_calls.select().filter_by(chat_id=branch.chat_id).order_by(model_calls.c.id)
     last_id = 0
     while True:
@@ -101,11 +103,6 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
             return assembly.gathered
         world.calls += [LoggedCall.model_validate(row, from_attributes=True) for row in rows]
         last_id = rows[-1].id
-
-
-async def _check_exists(tx: Tx, branch: Branch) -> None:
-    if not await branches.get_branch(tx, branch.id):
-        raise Stale("That chat has been deleted.")
 
 
 async def _chat(tx: Tx, cards: CardCache, branch: Branch) -> World:
@@ -140,7 +137,9 @@ async def _day(tx: Tx, day: Day) -> _Stored:
     query = (
         sa.select(nodes, *texts, world_states.c.warnings)
         .add_columns(*corrections.c["correction", "corrected_by"])
+        .add_columns(unread_stretches.c.from_depth)
         .outerjoin_from(nodes, world_states)
+        .outerjoin(unread_stretches, unread_stretches.c.node_id == nodes.c.id)
         .outerjoin(corrections, corrections.c.node_id == first_take)
         .where(nodes.c.id.in_(within))
         .order_by(nodes.c.depth)
@@ -185,6 +184,11 @@ async def _outlines(tx: Tx, day: Day, made: Sequence[plans.Plan]) -> list[Outlin
     ]
 
 
+def _spoken(part: Part) -> Spoken:
+    of_cast = part.card_id is not None
+    return Spoken(speaker=part.speaker, of_cast=of_cast, text=part.text, stored=part.stored)
+
+
 def _touched(state: WorldState, step: Step) -> WorldState:
     """Without the characters, scenes and arcs that the step left alone, which are most of it."""
     paths = {tuple(edit.at[:2]) for edit in step.state}
@@ -215,7 +219,7 @@ class _Assembly:
                 said = [Said.model_validate(one, from_attributes=True) for one in turn.inputs]
                 for copy, one in zip(said, turn.inputs, strict=True):
                     copy.seed = stored.seeds[one.id]
-                parts = [Spoken(speaker=part.speaker, text=part.text) for part in reply.parts]
+                parts = [_spoken(part) for part in reply.parts]
                 fields |= {"turn": row.turn_number, "inputs": said, "reply": parts}
                 fields |= {"options": reply.options, "origin": reply.origin, "finish": reply.finish}
             elif plan := made.get(row.id):
@@ -228,6 +232,7 @@ class _Assembly:
             self._recorded &= row.state is not None
             if self._recorded:
                 fields |= {"patch": parse_json(row.patch.encode(), ""), "warnings": row.warnings}
+                fields["unread_from"] = row.from_depth
             step = Step(**fields, recorded=self._recorded)
             changed.append(self._move_on(step, row.state) if self._recorded else [])
             day.steps.append(step)

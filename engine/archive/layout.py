@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from engine.files import MEGABYTE
 
 FORMAT = "greenroom_world"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A world is marked with the first version that can hold it, for older readers' sake."""
 
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 64 * MEGABYTE
@@ -18,6 +19,7 @@ MAX_STEPS = 200_000
 MAX_STATE_BYTES = MEGABYTE
 # A file holds only what changed, but the database holds each step's whole state.
 MAX_ALL_STATES_BYTES = 1024 * MEGABYTE
+MAX_ALL_HANDED_BYTES = 1024 * MEGABYTE
 
 MANIFEST = "manifest.yaml"
 CHECKSUMS = "checksums.yaml"
@@ -30,11 +32,18 @@ LONG_TERM = "memory/long_term.md"
 CALLS = "logs/calls.jsonl"
 TRACE = "logs/generation_trace.md"
 OWN_BOOK = "card"
+TAVERN = "tavern"
+OPTIONS = f"{TAVERN}/options.yaml"
+PRESET = f"{TAVERN}/preset.json"
+SCRIPTS = f"{TAVERN}/scripts.json"
+HANDED = f"{TAVERN}/variables.jsonl"
+WINDOW = f"{TAVERN}/prompt.yaml"
 
 ID = r"[a-z][a-z0-9_]{0,79}"
 _PATH = re.compile(
     rf"""(manifest|current|config|players|checksums)\.yaml
     |canon/((premise|rules|style|user_role)\.md|card\.json|picture\.base64|lorebooks/{ID}\.json)
+    |tavern/((options|prompt)\.yaml|(preset|scripts)\.json|variables\.jsonl)
     |state/(world|calendar|progress|variables|values)\.yaml
     |(characters|scenes|arcs)/(index\.yaml
         |[^/]+/((profile|relationships|memory|timeline)\.md|(meta|triggers|progress)\.yaml))
@@ -46,7 +55,7 @@ _PATH = re.compile(
     |logs/((state_changes|calls)\.jsonl|(generation_trace|errors)\.md)""",
     re.VERBOSE | re.ASCII,
 )
-FOLDERS = ("canon", "state", "characters", "scenes", "arcs", "days", "memory", "logs")
+FOLDERS = ("canon", TAVERN, "state", "characters", "scenes", "arcs", "days", "memory", "logs")
 _LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 

@@ -13,13 +13,14 @@ from engine.archive.reading_days import count_events, read_days
 from engine.archive.reading_memory import read_memory
 from engine.archive.replay import Replay
 from engine.archive.state_files import read_state
+from engine.archive.tavern_files import forget_edited_days, read_tavern
 from engine.archive.world import Book, Canon, LoggedCall, World
 from engine.archive.writing import book_checksum
 from engine.cards.card import Card, parse_card
 from engine.cards.picture import make_avatar
 from engine.cards.reader import read_card
 from engine.errors import BadFile
-from engine.files import one_line, parse_json, quoted
+from engine.files import one_line, quoted
 from engine.lore.reader import MAX_ENTRIES
 from engine.names import MAX_NAME_LENGTH
 
@@ -73,6 +74,7 @@ def read_world(desk: Desk, check: Checker) -> World | None:
             )
     ended_on = read_memory(desk, days)
     stated = read_state(desk, replay.state)
+    tavern = read_tavern(desk, config, replay.last_turn if all(days) else None) if config else None
     calls = _calls(desk)
     views = ("state_changes.jsonl", "generation_trace.md", "errors.md")
     desk.views("logs", *views, source="the days' own files")
@@ -89,7 +91,9 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         unanswered=current.unanswered,
         calls=calls,
         ended_on=ended_on,
+        tavern=tavern,
     )
+    forget_edited_days(desk, world)
     replay.correct(world, stated)
     if manifest.id != world.id:
         desk.note(layout.MANIFEST, f"its id comes from how the chat began, and is {world.id}.")
@@ -101,7 +105,8 @@ def read_world(desk: Desk, check: Checker) -> World | None:
 def _canon(desk: Desk, config: shapes.Configuration) -> Canon | None:
     card, picture = _card(desk, config.card), _picture(desk) if config.picture else None
     books = []
-    for book_id in dict.fromkeys([layout.OWN_BOOK, *config.lorebooks]):
+    places = {id_: at for at, id_ in enumerate(dict.fromkeys([layout.OWN_BOOK, *config.lorebooks]))}
+    for book_id in places:
         if book := desk.json(path := layout.book_path(book_id), Book):
             if len(book.entries) > MAX_ENTRIES:
                 desk.problem(path, f"has more than {MAX_ENTRIES:,} entries.")
@@ -110,7 +115,20 @@ def _canon(desk: Desk, config: shapes.Configuration) -> Canon | None:
             books.append(book)
     desk.views("canon", "premise.md", "rules.md", "style.md", source=layout.CARD)
     desk.views("canon", "user_role.md", source="players.yaml")
-    return Canon(card, picture, books[0], books[1:]) if card and books else None
+    linked = _places(desk, "linked_lorebooks", config.linked_lorebooks or [], places)
+    order = _places(desk, "lorebook_order", config.lorebook_order or [], places)
+    # A book that was added by hand is scanned last.
+    order = tuple(dict.fromkeys([*order, *places.values()])) if order else ()
+    if not (card and books):
+        return None
+    return Canon(card, picture, books[0], books[1:], tuple(filter(None, linked)), order)
+
+
+def _places(desk: Desk, field: str, ids: list[str], places: Mapping[str, int]) -> tuple[int, ...]:
+    for book_id in ids:
+        if book_id not in places:
+            desk.problem("config.yaml", f"{field} has {book_id}, which is not under lorebooks.")
+    return tuple(places[book_id] for book_id in dict.fromkeys(ids) if book_id in places)
 
 
 def _card(desk: Desk, name: str) -> Card | None:
@@ -149,20 +167,9 @@ def _picture(desk: Desk) -> bytes | None:
 
 
 def _calls(desk: Desk) -> list[LoggedCall]:
-    """As far as the first line that is broken."""
-    calls = []
-    text = desk.text(layout.CALLS)
-    if text == "" and desk.checksums.get(layout.TRACE) not in (None, checksum(trace([]))):
+    before = len(desk.problems)
+    calls = desk.lines(layout.CALLS, LoggedCall)
+    emptied = not calls and len(desk.problems) == before
+    if emptied and desk.checksums.get(layout.TRACE) not in (None, checksum(trace([]))):
         desk.note(layout.CALLS, f"is empty, so the calls in {layout.TRACE} are not imported.")
-    for number, line in enumerate((text or "").split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            value = parse_json(line.encode(), layout.CALLS)
-        except BadFile:
-            desk.problem(layout.CALLS, f"line {number} is not valid JSON.")
-            break
-        if not (call := desk.shaped(layout.CALLS, LoggedCall, value, within=f"line {number}")):
-            break
-        calls.append(call)
     return calls

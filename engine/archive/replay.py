@@ -36,11 +36,13 @@ class Replay:
         self.last_turn: int | None = -1
         self._json: Json = WorldState().model_dump(mode="json")
         self._recorded = True
+        self._depth = self._read_to = 0
         self._steps = self._state_bytes = self._all_bytes = 0
 
     def lose_track(self) -> None:
         """After a day that cannot be read, what follows is not blamed for the gap."""
         self.state = self.last_turn = None
+        self._depth += layout.MAX_STEPS
 
     def follow(self, path: str, steps: Sequence[Step], *, first: bool, closed: bool) -> None:
         marks = {at: step.mark for at, step in enumerate(steps) if step.mark}
@@ -100,6 +102,12 @@ class Replay:
             self.last_turn = step.turn
             if not step.reply:
                 yield "has no reply"
+        if step.unread_from is not None and not (
+            step.recorded and self._depth > 1 and self._read_to < step.unread_from <= self._depth
+        ):
+            yield "has an unread_from that is no earlier step still to be read"
+        self._read_to = step.unread_from or self._read_to
+        self._depth += 1
         if step.recorded and not self._recorded:
             yield "is recorded, though the step before it is not"
         if not step.recorded and (step.mark == "start" or step.state or step.patch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from engine.archive.tavern_restoring import add_handed, reopen
 from engine.archive.world import Said, Step, World, WorldDay
 from engine.cards.library import StoredCard
 from engine.days import closing, plans
@@ -23,7 +24,7 @@ from engine.story.tree import NodeKind
 from engine.story.turns import Part, Prefix, Reply
 from engine.world.deltas import Json, applied
 from engine.world.state import WorldState
-from engine.world.tables import corrections, world_states
+from engine.world.tables import corrections, unread_stretches, world_states
 
 # Whole states are written out as JSON for so many steps at a time.
 _STEPS_AT_ONCE = 250
@@ -54,11 +55,16 @@ async def restore(
     # They were paid for elsewhere, so they count against no server here.
     account = {"server_id": "", "chat_id": chat.id}
     await tx.insert_many(model_calls, [dict(call) | account for call in world.calls])
-    stirred = await closing.played_today(tx, await tree.get_node(tx, branch.head_id))
+    head = await tree.get_node(tx, branch.head_id)
+    if world.tavern and world.tavern.window:
+        turn_ids = [at for at, step in zip(ids, world.steps, strict=True) if step.turn is not None]
+        await reopen(tx, head, world.tavern.window, turn_ids)
+    stirred = await closing.played_today(tx, head)
     await branches.touch(
         tx, branch.id, age_restricted=world.age_restricted, stirred_at=tx.now if stirred else None
     )
-    if world.days[-1].plans or not all(map(_is_whole, world.days[:-1])):
+    unread = any(step.unread_from for step in world.steps)
+    if unread or world.days[-1].plans or not all(map(_is_whole, world.days[:-1])):
         await owed.owe(tx, branch.id)
         await owed.hasten(tx, branch.id)
     return branch
@@ -117,12 +123,15 @@ async def _add_steps(
     input_ids = iter(await _add_inputs(tx, branch.id, timed, "played"))
     state: Json = WorldState().model_dump(mode="json")
     revisions = {f"card:{card.id}": card.revision}
+    handed = world.tavern.handed if world.tavern else []
+    carried_ids = await add_handed(tx, branch.chat_id, handed, last_turn=world.last_turn)
     rows: list[tuple[NodeId, bulk.Rows]] = []
     for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
         added: bulk.Rows = []
         if step.turn is not None:
             played = [next(input_ids) for _ in step.inputs]
-            added += bulk.turn_rows(_reply(step, card, start), played, revisions)
+            reply = _reply(step, card, start)
+            added += bulk.turn_rows(reply, played, revisions, carried_ids[step.turn])
         if step.correction:
             stored = step.correction.model_dump(mode="json")
             added.append((corrections, {"corrected_by": step.corrected_by, "correction": stored}))
@@ -130,6 +139,9 @@ async def _add_steps(
             state, patch = applied(state, step.state), [op.model_dump() for op in step.patch]
             snapshot = {"state": state, "patch": patch, "warnings": step.warnings}
             added.append((world_states, snapshot))
+        if step.unread_from:
+            unread = {"chat_id": branch.chat_id, "from_depth": step.unread_from}
+            added.append((unread_stretches, unread))
         rows.append((node_id, added))
         for save in step.saves:
             await saves.put_save(tx, branch.chat_id, save.name, node_id, save.by)
@@ -140,7 +152,9 @@ async def _add_steps(
 
 def _reply(step: Step, card: StoredCard, start: int) -> Reply:
     return Reply(
-        parts=tuple(Part(card_id=card.id, **dict(part)) for part in step.reply),
+        parts=tuple(
+            Part(p.speaker, card.id if p.of_cast else None, p.text, p.stored) for p in step.reply
+        ),
         options=tuple(step.options),
         origin=step.origin,
         finish=step.finish,

@@ -1,6 +1,6 @@
 """What the YAML files hold that the world is read from."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
@@ -13,6 +13,9 @@ from engine.world.limits import MAX_COUNT
 from engine.world.state import AFFINITY_LIMIT
 
 Id = Annotated[str, Field(pattern=f"^{ID}$")]
+TavernFile = Literal[
+    "options.yaml", "preset.json", "scripts.json", "variables.jsonl", "prompt.yaml"
+]
 Items = dict[str, Annotated[int, Field(ge=1, le=MAX_COUNT)]]
 
 # Someone who types `coins: 12` where a text goes means the text "12".
@@ -41,6 +44,12 @@ class Configuration(Shape):
     card: str = Field(min_length=1)
     picture: bool = False
     lorebooks: list[Id] = []
+    linked_lorebooks: list[Id] | None = None
+    """Those of them that count as the card's."""
+    lorebook_order: list[Id] | None = None
+    """As they are scanned, the card's own among them, which settles ties between entries."""
+    preset: Name | None = None
+    tavern: list[TavernFile] | None = None
     age_restricted: bool = False
     settings: dict[str, Any] = {}
 

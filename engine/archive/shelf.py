@@ -1,5 +1,6 @@
 """A world's card and lorebooks: out of a library, and into one with nothing there overwritten."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -9,67 +10,98 @@ from engine.cards import library as cards
 from engine.cards.library import CardCache, StoredCard
 from engine.lore import library as lore
 from engine.lore.book import Lorebook, LoreEntry
+from engine.lore.library import StoredBook
 from engine.lore.tables import lorebooks
 from engine.names import MAX_NAME_LENGTH, name_key, name_keys, shorten, unused_name
 from engine.store.database import Tx
 from engine.story.chats import Chat
-from engine.story.ids import ChatId
+from engine.story.ids import ChatId, ServerId
 
 
 async def canon_of(tx: Tx, cache: CardCache, chat_id: ChatId) -> Canon:
     stored = await cards.lead_card(tx, chat_id)
-    attached = {book.id: book.name for book in await lore.books_in_chat(tx, chat_id)}
+    names = {book.id: book.name for book in await lore.books_in_chat(tx, chat_id)}
     own = await _book(tx, stored.lorebook_id)
-    own.attached = attached.pop(stored.lorebook_id, None) is not None
-    others = [await _book(tx, book_id, name) for book_id, name in attached.items()]
-    others.sort(key=lambda book: book.name)
-    return Canon(await cache.card(tx, stored), await cache.picture(tx, stored), own, others)
+    own.attached = names.pop(stored.lorebook_id, None) is not None
+    ids = [stored.lorebook_id, *sorted(names, key=names.__getitem__)]
+    others = [await _book(tx, book_id, names[book_id]) for book_id in ids[1:]]
+    of_card = {book.id for book in await lore.linked_to_card(tx, stored.id)}
+    linked = tuple(at for at, book_id in enumerate(ids) if at and book_id in of_card)
+    order = () if ids == sorted(ids) else tuple(sorted(range(len(ids)), key=ids.__getitem__))
+    card, picture = await cache.card(tx, stored), await cache.picture(tx, stored)
+    return Canon(card, picture, own, others, linked, order)
 
 
 async def shelve(tx: Tx, cache: CardCache, chat: Chat, canon: Canon) -> StoredCard:
     """Cast the card in the chat, with its books. What the library already has is used as it is."""
     library = await cards.cards_of(tx, chat.server_id)
-    stored = await _same_card(tx, cache, library, canon)
-    if stored is None:
-        name = unused_name(shorten(canon.card.name, MAX_NAME_LENGTH), (c.name for c in library))
-        renamed = replace(canon.card, name=name, book=None)
-        stored = await cards.put_card(tx, chat.server_id, renamed, canon.picture)
-        await _fill(tx, stored.lorebook_id, canon.own_book)
+    stored, ids = await _same_card(tx, cache, library, canon)
+    # A scan takes books in the order in which the library gained them.
+    for at in canon.order or range(len(canon.books) + 1):
+        if at == 0 and stored is None:
+            name = shorten(canon.card.name, MAX_NAME_LENGTH)
+            name = unused_name(name, (card.name for card in library))
+            renamed = replace(canon.card, name=name, book=None)
+            stored = await cards.put_card(tx, chat.server_id, renamed, canon.picture)
+            await _fill(tx, ids.setdefault(0, stored.lorebook_id), canon.own_book)
+        elif at not in ids:
+            ids[at] = await _shelve_book(tx, chat.server_id, canon.books[at - 1], ids.values())
+    assert stored is not None
     await cards.cast_in(tx, chat.id, stored)
     if not canon.own_book.attached:
         await lore.detach(tx, stored.lorebook_id, chat_id=chat.id)
-    for book in canon.books:
-        await _attach(tx, chat, book)
+    for at in range(1, len(ids)):
+        if at in canon.linked:
+            await lore.link_to_card(tx, stored.id, ids[at])
+        else:
+            await lore.attach(tx, chat.id, ids[at])
     return stored
 
 
 async def _same_card(
     tx: Tx, cache: CardCache, library: list[StoredCard], canon: Canon
-) -> StoredCard | None:
+) -> tuple[StoredCard | None, dict[int, int]]:
+    """With the ids of its books, by their places in the canon.
+
+    One that lacks a linked book is another card, since linking it would reach its other chats.
+    """
     for stored in library:
         if (
-            _alike(stored.name, shorten(canon.card.name, MAX_NAME_LENGTH))
+            alike(stored.name, shorten(canon.card.name, MAX_NAME_LENGTH))
             and (await cache.card(tx, stored)).raw == canon.card.raw
             and await cache.picture(tx, stored) == canon.picture
             and await _holds(tx, stored.lorebook_id, canon.own_book)
         ):
-            return stored
+            linked, ids = await lore.linked_to_card(tx, stored.id), {0: stored.lorebook_id}
+            for at in canon.linked:
+                if book_id := await _same_book(tx, linked, canon.books[at - 1], ids.values()):
+                    ids[at] = book_id
+            if len(ids) > len(canon.linked):
+                return stored, ids
+    return None, {}
+
+
+async def _same_book(
+    tx: Tx, library: list[StoredBook], book: Book, taken: Collection[int]
+) -> int | None:
+    for stored in sorted(library, key=lambda stored: stored.name != book.name):
+        free = stored.id not in taken and alike(stored.name, book.name)
+        if free and await _holds(tx, stored.id, book):
+            return stored.id
     return None
 
 
-async def _attach(tx: Tx, chat: Chat, book: Book) -> None:
-    library = await lore.books_of(tx, chat.server_id)
-    for stored in sorted(library, key=lambda stored: stored.name != book.name):
-        same = _alike(stored.name, book.name) and await _holds(tx, stored.id, book)
-        if same and await lore.attach(tx, chat.id, stored.id):
-            return
+async def _shelve_book(tx: Tx, server_id: ServerId, book: Book, taken: Collection[int]) -> int:
+    library = await lore.books_of(tx, server_id)
+    if book_id := await _same_book(tx, library, book, taken):
+        return book_id
     name = unused_name(book.name, (stored.name for stored in library))
-    added = await lore.add_book(tx, chat.server_id, name, name_key(name))
+    added = await lore.add_book(tx, server_id, name, name_key(name))
     await _fill(tx, added.id, book)
-    await lore.attach(tx, chat.id, added.id)
+    return added.id
 
 
-def _alike(in_library: str, name: str) -> bool:
+def alike(in_library: str, name: str) -> bool:
     """An earlier import may have numbered it."""
     return name_key(name) in name_keys(in_library)
 

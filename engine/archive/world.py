@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
 
+from engine.archive.tavern import Tavern
 from engine.cards.card import Card
 from engine.days.memory import Memory
 from engine.days.plans import Outline
@@ -50,12 +51,18 @@ class Said(BaseModel):
     name: str
     kind: InputKind = "message"
     text: str = ""
+    stored: str | None = None
+    """Where that differs, the text after regex scripts and macros, which the lead reads."""
     seed: Count = 0
 
 
 class Spoken(BaseModel):
     speaker: str = Field(min_length=1)
+    of_cast: bool = True
+    """False for another character of an imported group chat."""
     text: str = ""
+    stored: str | None = None
+    """Where that differs, the text as it was before it was made fit to show."""
 
 
 class Saved(BaseModel):
@@ -80,6 +87,8 @@ class Step(BaseModel):
     saves: list[Saved] = []
     recorded: bool = True
     """False if the scribe has yet to reach it."""
+    unread_from: Count | None = None
+    """The depth from which the scribe has yet to read an imported chat, as far as this step."""
     patch: list[WholeOp] = []
     warnings: list[str] = []
     state: list[Edit] = []
@@ -149,6 +158,9 @@ class Canon:
     picture: bytes | None
     own_book: Book
     books: list[Book]
+    linked: tuple[int, ...] = ()
+    order: tuple[int, ...] = ()
+    """Both count the card's own book as 0 and the others from 1. With no order, that is it."""
 
 
 class LoggedCall(BaseModel):
@@ -186,6 +198,7 @@ class World:
     calls: list[LoggedCall]
     ended_on: dict[FactKey, int] = field(default_factory=dict)
     """For each fact that no longer holds, the day on which it ceased to."""
+    tavern: Tavern | None = None
 
     @property
     def id(self) -> str:
@@ -200,6 +213,15 @@ class World:
     @property
     def last_turn(self) -> int:
         return max(step.turn or 0 for step in self.steps)
+
+    @property
+    def memory_checksum(self) -> str:
+        """Of all that the lead is told of the days from."""
+        digest = hashlib.sha256()
+        for day in self.days:
+            for part in filter(None, (day.record, day.memory, *day.outlines, *day.plans)):
+                digest.update(part.model_dump_json().encode())
+        return digest.hexdigest()[:16]
 
     @property
     def last_remembered(self) -> WorldDay | None:

@@ -3,11 +3,13 @@
 import base64
 import json
 from collections.abc import Iterator
+from typing import cast
 
 from engine.archive import layout, logs, prose, shapes, state_files, views
 from engine.archive.gathering import Gathered
+from engine.archive.tavern_files import tavern_files
 from engine.archive.world import World, WorldDay, key_of
-from engine.archive.yaml_text import to_yaml
+from engine.archive.yaml_text import to_json, to_yaml
 from engine.cards.card import Card, card_fields
 from engine.days.record import Event
 
@@ -37,8 +39,11 @@ def book_checksum(card: Card) -> str:
 
 def _sources(gathered: Gathered) -> Iterator[File]:
     world, canon = gathered.world, gathered.world.canon
+    tavern = dict(tavern_files(world.tavern)) if world.tavern else {}
+    yield from tavern.items()
+    version = 2 if tavern or gathered.state.values else 1
     manifest = shapes.Manifest(
-        format=layout.FORMAT, format_version=layout.FORMAT_VERSION, id=world.id, name=world.name
+        format=layout.FORMAT, format_version=version, id=world.id, name=world.name
     )
     yield layout.MANIFEST, to_yaml(manifest)
     current = shapes.Current(
@@ -55,17 +60,21 @@ def _sources(gathered: Gathered) -> Iterator[File]:
         card=canon.card.name,
         picture=canon.picture is not None,
         lorebooks=book_ids[1:],
+        linked_lorebooks=[book_ids[at] for at in canon.linked] or None,
+        lorebook_order=[book_ids[at] for at in canon.order] or None,
+        preset=world.tavern.preset.name if world.tavern and world.tavern.preset else None,
+        tavern=[cast(shapes.TavernFile, path.partition("/")[2]) for path in tavern] or None,
         age_restricted=world.age_restricted,
         settings=world.settings,
     )
     yield "config.yaml", to_yaml(configuration)
     everyone = shapes.Players(started_by=world.started_by, players=world.members)
     yield "players.yaml", to_yaml(everyone)
-    yield layout.CARD, _json(canon.card.raw)
+    yield layout.CARD, to_json(canon.card.raw)
     if canon.picture:
         yield layout.PICTURE, base64.encodebytes(canon.picture).decode()
     for book_id, book in zip(book_ids, [canon.own_book, *canon.books], strict=True):
-        yield layout.book_path(book_id), _json(book.model_dump(mode="json"))
+        yield layout.book_path(book_id), to_json(book.model_dump(mode="json"))
     latest = world.last_remembered
     for day in world.days:
         yield from _day(day, is_latest=day is latest)
@@ -73,10 +82,6 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     yield layout.LONG_TERM, prose.page("Long-term memory", long_term)
     yield layout.FACTS, to_yaml(_facts(world))
     yield layout.CALLS, "".join(f"{call.model_dump_json()}\n" for call in world.calls)
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
 
 
 def _day(day: WorldDay, *, is_latest: bool) -> Iterator[File]:

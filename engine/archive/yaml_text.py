@@ -1,5 +1,6 @@
 """YAML in which a text stays the text that it was, and no file can cost more than its size."""
 
+import json
 import re
 from typing import Any
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 
 from engine.file_yaml import BadYaml, from_yaml
 
-__all__ = ["BadYaml", "from_yaml", "to_yaml"]
+__all__ = ["BadYaml", "from_yaml", "to_json", "to_yaml"]
 
 _BaseDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -31,6 +32,11 @@ def _text(dumper: Any, text: str) -> Any:
 
 
 _Dumper.add_representer(str, _text)
+
+
+def to_json(value: object) -> str:
+    """For what YAML would not give back as it was: files with fields and types of their own."""
+    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
 
 
 def to_yaml(value: object, *, brief: bool = False) -> str:

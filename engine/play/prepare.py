@@ -59,7 +59,7 @@ async def _composed(
     context_tokens: int,
 ) -> Prepared:
     settings, depth = sitting.settings, take.parent.depth + 1
-    scope = sitting.scope(carried, seed=str(sitting.chat.id))
+    scope = sitting.scope(carried, seed=sitting.seed)
     forms = sitting.forms(scope)
     frame = frame_for(core, sitting, scope, context_tokens=context_tokens)
     earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]

@@ -84,7 +84,7 @@ async def prepare_with_preset(
     offers = []
     if sitting.kit.options.extras and not take.as_player:
         spare_tokens = min(room_tokens // 2, _MOST_SPARE_TOKENS)
-        expand = sitting.scope(carried, seed=str(sitting.chat.id)).expand
+        expand = sitting.scope(carried, seed=sitting.seed).expand
         moment = Moment(sitting.chat, take.parent, inputs, (), spare_tokens, expand, carried)
         # The preset introduces the first player, and knows of no others.
         sources = core.features.extras[len(sitting.players) == 1 :]
@@ -104,7 +104,7 @@ def _built(
     preset, sizes, line = gathered.preset, gathered.sizes, gathered.line
     settings, options = sitting.settings, sitting.kit.options
     # Every take of a turn, and a turn that is played again after a rollback, has the same dice.
-    seed = f"{sitting.chat.server_id} {sitting.chat.id} {next(reversed(line.ends), 0)}"
+    seed = f"{sitting.seed} {take.parent.turn_number}"
     scope = sitting.scope(carried, seed=seed, persona=gathered.persona)
     scope.user, scope.generation = take.as_player or scope.user, take.generation
     scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens

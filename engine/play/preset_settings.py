@@ -13,11 +13,10 @@ from engine.play.presets import InUse, NoPreset, change_options
 from engine.play.seat import Seat
 from engine.play.settings import Chosen, Setting, read_value
 from engine.story.ids import ChatId
-from engine.tavern.options import AuthorNote, PersonaPosition
+from engine.tavern.options import MAX_TOKENS, AuthorNote, PersonaPosition
 
 MAX_NOTE_LENGTH = 4_000
 MAX_NOTE_NUMBER = 10_000
-_MOST_TOKENS = 10_000_000
 _SWITCH = ("on", "off")
 
 
@@ -109,9 +108,9 @@ def _tokens(typed: str) -> int:
         tokens = typed_values.token_count(text)
     except ValueError:
         tokens = 0
-    if not 0 < tokens <= _MOST_TOKENS:
+    if not 0 < tokens <= MAX_TOKENS:
         raise PlayError(
-            f"{quoted(typed)} is not a number of tokens from 1 to {_MOST_TOKENS:,}.",
+            f"{quoted(typed)} is not a number of tokens from 1 to {MAX_TOKENS:,}.",
             remedy="Write it as 32000 or 32k, or say default for the preset's own.",
         )
     return tokens

@@ -39,13 +39,17 @@ class Sitting:
         return [player.name for player in self.players]
 
     @property
+    def seed(self) -> str:
+        return self.kit.options.seed_for(self.chat.id)
+
+    @property
     def content_rule(self) -> str:
         return render(__package__, "content", adult=self.adult)
 
     def scope(self, carried: Mapping[str, Any], *, seed: str, persona: str = "") -> Scope:
         """`{{user}}` is the first player. The variables are a copy of those that were carried."""
         scope = card_scope(self.card, user=self.names[0], persona=persona)
-        scope.seed, scope.chat_seed = seed, str(self.chat.id)
+        scope.seed, scope.chat_seed = seed, self.seed
         scope.players, scope.now, scope.model = self.names, self.now, self.model
         scope.variables = deepcopy(carried.get("variables", {}))
         scope.global_variables = deepcopy(carried.get("global_variables", {}))

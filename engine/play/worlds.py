@@ -12,6 +12,7 @@ from engine.archive.desk import Desk, Finding
 from engine.archive.layout import ids_for
 from engine.archive.reading import read_world
 from engine.archive.shapes import Players
+from engine.archive.tavern_restoring import equip
 from engine.archive.world import World
 from engine.cards.library import CardCache
 from engine.cards.starters import stock
@@ -140,6 +141,7 @@ async def import_world(
         )
         await chats.change_chat(tx, chat.id, settings=world.settings)
         card = await shelf.shelve(tx, CardCache(), chat, world.canon)
+        equipped = await equip(tx, chat, world.tavern)
         await restoring.restore(tx, chat, card, world, starts)
     notes = []
     if name != wanted:
@@ -148,7 +150,7 @@ async def import_world(
         notes.append(
             f"Its card is “{card.name}” in the library, and no other card there was changed."
         )
-    return Imported(chat, notes)
+    return Imported(chat, [*notes, *equipped])
 
 
 async def _export(db: Database, cards: CardCache, branch: Branch) -> Export:

@@ -16,6 +16,7 @@ from engine.story.ids import ChatId, ServerId
 from engine.tavern.options import ChatOptions
 from engine.tavern.preset import Preset, parse_preset
 from engine.tavern.scripts import Script, parse_scripts
+from engine.tavern.scripts_reading import MAX_SCRIPTS
 from engine.tavern.tables import presets, regex_scripts, tavern_chats
 
 
@@ -48,10 +49,18 @@ class Kit:
         """The preset, if it is to build the request."""
         return None if self.options.adapted else self.preset
 
+    @property
+    def loose_scripts(self) -> tuple[Script, ...]:
+        """The chat's own, and then those of the server's that are not among them."""
+        if not (own := parse_scripts(self.options.own_scripts)):
+            return self.shared_scripts
+        brought = set(own)
+        return (*own, *(one for one in self.shared_scripts if one not in brought))[:MAX_SCRIPTS]
+
     def scripts(self, card: Card) -> list[Script]:
         """In the order in which they run."""
         own = self.preset.scripts if self.preset else ()
-        every = [*self.shared_scripts, *own, *parse_scripts(card.regex_scripts)]
+        every = [*self.loose_scripts, *own, *parse_scripts(card.regex_scripts)]
         return every if self.options.scripts else []
 
 

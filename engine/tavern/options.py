@@ -1,6 +1,6 @@
 """A host's choices for a chat's preset and note. Stored as JSON, so they only gain fields."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,6 +11,8 @@ from engine.tavern.preset import DEFAULT_DEPTH, ROLES, role_of
 NotePosition = Literal["after", "chat", "before"]
 PersonaPosition = Literal["marker", "above", "below", "chat", "none"]
 Purpose = Literal["voice", "rules", "format", "thinking", "wrapping"]
+
+MAX_TOKENS = 10_000_000
 
 _NOTE_POSITIONS: tuple[NotePosition, ...] = ("after", "chat", "before")
 _PERSONA_POSITIONS: dict[int, PersonaPosition] = {2: "above", 3: "below", 4: "chat", 9: "none"}
@@ -95,3 +97,10 @@ class ChatOptions(BaseModel):
     """Whether the sorted prompts are rules in our own prompt, in place of the preset's request."""
     note: AuthorNote = AuthorNote()
     persona: PersonaPlace = PersonaPlace()
+    own_scripts: list[dict[str, Any]] = []
+    """Regex scripts that came with an imported world, and run in this chat alone."""
+    seed: str = ""
+    """That of the chat which an imported world was, so that random macros fall as they did."""
+
+    def seed_for(self, chat_id: int) -> str:
+        return self.seed or str(chat_id)

@@ -1,0 +1,154 @@
+"""Reads a chat's preset, scripts, options and variables out of the database."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import sqlalchemy as sa
+
+from engine.archive.tavern import DAY_KINDS, Handed, Tavern, Told, Values, Window
+from engine.archive.world import World
+from engine.errors import Stale
+from engine.files import parse_json
+from engine.lore import library as lore
+from engine.lore.book import fingerprint
+from engine.prompt.clean import split_options
+from engine.settlement import boundaries
+from engine.store.database import Database, Tx
+from engine.story import branches, chats, tables, tree, turns
+from engine.story.branches import Branch
+from engine.story.ids import ChatId
+from engine.story.tables import carried, nodes
+from engine.story.tree import Node
+from engine.tavern.library import Kits
+from engine.tavern.options import ChatOptions
+
+_ROWS_AT_ONCE = 100
+
+
+async def add_tavern(db: Database, branch: Branch, world: World) -> None:
+    """A chat that uses none of it is left as format version 1 has it."""
+    async with db.read() as tx:
+        await check_exists(tx, branch)
+        chat = await chats.get_chat(tx, branch.chat_id)
+        kit = await Kits().of_chat(tx, chat)
+        head = await tree.get_node(tx, branch.head_id)
+    options = kit.options
+    if not options.scripts:
+        kit = replace(kit, shared_scripts=())
+    scripts = [script.raw for script in kit.loose_scripts]
+    handed = await _handed(db, head)
+    if not (options != ChatOptions() or scripts or handed or _needs_more(world)):
+        world.canon = replace(world.canon, order=())
+        for part in (part for step in world.steps for part in step.reply):
+            part.stored = None
+        return
+    portable = {"preset_id": None, "own_scripts": [], "seed": options.seed_for(chat.id)}
+    world.tavern = Tavern(
+        options=options.model_copy(update=portable),
+        preset=kit.preset,
+        scripts=scripts,
+        handed=handed,
+    )
+    if not kit.exact:
+        async with db.read() as tx:
+            await check_exists(tx, branch)
+            window = await _window(tx, head)
+        window.memory_checksum = await asyncio.to_thread(lambda: world.memory_checksum)
+        world.tavern.window = window
+
+
+async def check_exists(tx: Tx, branch: Branch) -> None:
+    if not await branches.get_branch(tx, branch.id):
+        raise Stale("That chat has been deleted.")
+
+
+async def entry_names(tx: Tx, chat_id: ChatId) -> dict[str, str]:
+    """For each lore entry's id, a name that it has in any library until it is edited."""
+    names = {}
+    seen: Counter[str] = Counter()
+    for book in await lore.books_in_chat(tx, chat_id):
+        for stored in await lore.entries_of(tx, book.id):
+            seen[name := fingerprint(stored.entry)[:16]] += 1
+            names[str(stored.id)] = name if seen[name] == 1 else f"{name} {seen[name]}"
+    return names
+
+
+async def day_mark(tx: Tx, head: Node) -> str:
+    """How the keys begin of what is told of the days, for as long as that holds."""
+    eve = await boundaries.get_boundary(tx, head.last_day_end)
+    return f"{eve.edition if eve else 0} "
+
+
+def _needs_more(world: World) -> bool:
+    """A greeting's stored form that only adds its options says nothing that the step does not."""
+    parts = [part for step in world.steps for part in step.reply]
+    return (
+        bool(world.canon.linked)
+        or any(step.unread_from for step in world.steps)
+        or any(said.stored is not None for step in world.steps for said in step.inputs)
+        or any(said.stored is not None for said in world.unanswered)
+        or any(not part.of_cast for part in parts)
+        or any(
+            split_options(part.stored)[0].strip() != part.text.strip()
+            for part in parts
+            if part.stored is not None
+        )
+    )
+
+
+async def _handed(db: Database, head: Node) -> list[Handed]:
+    query = (
+        sa.select(nodes.c.turn_number, tables.turns.c.carried_id)
+        .join_from(nodes, tables.turns)
+        .where(nodes.c.id.in_(tree.line_ids(head)))
+        .order_by(nodes.c.depth)
+    )
+    async with db.read() as tx:
+        rows = await tx.rows(query)
+    ids = [None, *(row.carried_id for row in rows)]
+    moves = [row for row, before in zip(rows, ids, strict=False) if row.carried_id != before]
+    handed: list[Handed] = []
+    values: Values = {}
+    for start in range(0, len(moves), _ROWS_AT_ONCE):
+        some = moves[start : start + _ROWS_AT_ONCE]
+        # As text, so that they are parsed after the transaction.
+        contents = sa.select(carried.c.id, sa.cast(carried.c.contents, sa.Text))
+        async with db.read() as tx:
+            found = await tx.rows(contents.where(carried.c.id.in_([row[1] for row in some])))
+        texts = {row[0]: row[1] for row in found}
+        held = [(row.turn_number, texts.get(row.carried_id, "{}")) for row in some]
+        values = await asyncio.to_thread(_follow, handed, values, held)
+    return handed
+
+
+def _follow(handed: list[Handed], values: Values, held: Sequence[tuple[int, str]]) -> Values:
+    for turn, text in held:
+        before, values = values, parse_json(text.encode(), "")
+        if difference := Handed.between(turn, before, values):
+            handed.append(difference)
+    return values
+
+
+async def _window(tx: Tx, head: Node) -> Window:
+    """Without what has left the prompt: days since written again, and entries since edited."""
+    prefix, history = await turns.read_prefix(tx, head)
+    telling = [turn for turn in history if turn.node.depth >= prefix.sections_from]
+    sections = [(turn.node.turn_number, one) for turn in telling for one in turn.reply.appended]
+    any_lore = any(section.kind == "lore" for _, section in sections)
+    names = await entry_names(tx, head.chat_id) if any_lore else {}
+    mark, told = await day_mark(tx, head), []
+    for turn, section in sections:
+        key: str | None = section.key
+        if section.kind == "lore":
+            key = names.get(section.key)
+        elif section.kind in DAY_KINDS:
+            key = section.key.removeprefix(mark) if section.key.startswith(mark) else None
+        if key is not None:
+            told.append(Told(turn=turn, **asdict(replace(section, key=key))))
+    return Window(
+        history_from_turn=(history[0].node if history else head).turn_number,
+        told_from_turn=(telling[0].node if telling else head).turn_number,
+        told=told,
+    )
