@@ -186,6 +186,9 @@ async def _warn(tx: Tx, branch: Branch, prepared: Prepared, answer: Completion) 
     for name in prepared.forms.stopped:
         text = f"For the host: the regex script {quoted(name)} ran too long, and was skipped."
         await outbox.warn_once(tx, branch.id, f"script {name}", text)
+    for limit in sorted(prepared.forms.scope.allowance.passed):
+        text = f"For the host: this chat's macros passed the limit of {limit}, and were cut short."
+        await outbox.warn_once(tx, branch.id, f"macros {limit}", text)
     read = answer.usage.prompt_tokens
     # No server has a context below 1,024 tokens: a smaller count is just a wrong one.
     if answer.usage.estimated or read < 1024:

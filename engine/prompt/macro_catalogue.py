@@ -97,6 +97,7 @@ def _greeting(scope: "Scope", index: str = "0") -> str | None:
 
 def _examples(scope: "Scope") -> str:
     blocks = _START.split(scope.card_field("example_dialogue"))
+    scope.allowance.step(len(blocks))
     return "".join(f"<START>\n{block.strip()}\n" for block in blocks if block.strip())
 
 
@@ -129,6 +130,16 @@ def _idle(scope: "Scope") -> str:
 
 def _date(notation: str) -> Definition:
     return Definition(lambda scope: macro_time.formatted(scope.now, notation))
+
+
+def _formatted(scope: "Scope", notation: str) -> str | None:
+    scope.allowance.step(2 * len(notation))
+    return macro_time.formatted(scope.now, notation)
+
+
+def _difference(scope: "Scope", left: str, right: str) -> str | None:
+    scope.allowance.step(20)
+    return macro_time.difference(left, right)
 
 
 def _variable(verb: str, *, shared: bool) -> Definition:
@@ -172,9 +183,9 @@ _DEFINITIONS: dict[str, Definition] = {
     "weekday": _date("dddd"),
     "isotime": _date("HH:mm"),
     "isodate": _date("YYYY-MM-DD"),
-    "datetimeformat": Definition(lambda scope, form: macro_time.formatted(scope.now, form), 1, 1),
+    "datetimeformat": Definition(_formatted, 1, 1),
     **dict.fromkeys(("idleduration", "idle_duration"), Definition(_idle)),
-    "timediff": Definition(lambda _, left, right: macro_time.difference(left, right), 2, 2),
+    "timediff": Definition(_difference, 2, 2),
     "model": Definition(lambda scope: scope.model),
     "lastgenerationtype": Definition(lambda scope: scope.generation),
     **dict.fromkeys(

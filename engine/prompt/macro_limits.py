@@ -34,6 +34,7 @@ class Allowance:
 
     def insert(self, text: str) -> str:
         """As much of the text as there is room for."""
+        self.handle(text)
         in_text, in_turn = MAX_INSERTED_CHARS - self._text_chars, MAX_TURN_CHARS - self._turn_chars
         if len(text) > min(in_text, in_turn):
             limit = MAX_INSERTED_CHARS if in_text <= in_turn else MAX_TURN_CHARS

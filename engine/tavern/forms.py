@@ -117,4 +117,5 @@ def card_scope(card: Card, *, user: str, persona: str = "") -> Scope:
     names = (*CARD_FIELDS, "character_version")
     fields = {name: getattr(card, name) for name in names if name != "persona"}
     fields |= {"persona": persona.strip(), "first_message": next(iter(card.greetings), "")}
+    fields |= {f"first_message_{n}": text for n, text in enumerate(card.greetings) if n}
     return Scope(char=card.speaker, user=user, fields=fields)
