@@ -41,6 +41,9 @@ async def test_admins_commands_are_refused_even_where_a_server_unhides_them(tabl
         ("lore add", {"book": "Oda", "content": "Ada rules."}),
         ("lore edit", entry),
         ("lore remove", entry),
+        ("lore export", {"book": "Oda"}),
+        ("lore settings", {}),
+        ("card export", {"name": "Oda"}),
     ]
     assert {name for name, _ in attempts} == {c for c in COMMANDS if c[:5] in ("card ", "lore ")}
     before = rows(table)
