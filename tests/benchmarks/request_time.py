@@ -27,13 +27,12 @@ from typing import NamedTuple
 from aiohttp import web
 from structlog.testing import capture_logs
 
-from engine.play import cards, chats, lorebooks, personas, playing
+from engine.play import cards, chats, lorebooks, personas, playing, presets
 from engine.play.chat_import import import_chat
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.tavern.chat_file import read_chat
-from engine.tavern.library import put_chat_options, put_preset
-from engine.tavern.options import ChatOptions
+from engine.tavern.library import put_preset
 from engine.tavern.preset import parse_preset
 from tests.benchmarks.workloads import FIRED_A_TURN, Workload
 from tests.support.corpus import SHARED
@@ -103,8 +102,8 @@ async def set_up(engine: Engine, seat: Seat, workload: Workload, way: str) -> No
     if way != "no preset":
         async with engine.db.write() as tx:
             stored = await put_preset(tx, chat.server_id, parse_preset(workload.preset, name="Big"))
-            options = ChatOptions(preset_id=stored.id, extras=way == "preset, extras on")
-            await put_chat_options(tx, chat.id, options)
+        await presets.use_preset(engine, seat, stored.id)
+        await presets.change_options(engine, seat, lambda _: {"extras": way == "preset, extras on"})
     await engine.idle()
 
 
