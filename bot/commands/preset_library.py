@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.commands.cards import download
 from bot.commands.kit import Arg, Context, Upload, action, command
 from bot.commands.pages import listed, paged
-from bot.commands.presets import use_by_id
+from bot.commands.presets import means_none, use_by_id
 from bot.commands.views import (
     MENU_SIZE,
     Answer,
@@ -67,6 +67,20 @@ async def list_page(context: Context, page: int) -> Answer:
     text = "`/chat preset use` gives one to a chat." if names else "`/admin preset load` adds one."
     view = View(text, title="Presets", footer=counted(len(names), "preset"))
     return paged(view, [listed("In the library", names)], page, list_page.id)
+
+
+@command("admin preset default")
+async def default(
+    context: Context, name: Annotated[str, Arg("A preset, or: none", _names)] = ""
+) -> Answer:
+    """Choose the preset that new and imported chats begin with"""
+    engine, seat = context.engine, context.seat
+    if name.strip():
+        nothing = means_none(name, await _names(context))
+        await preset_library.set_usual_preset(engine, seat, None if nothing else name)
+    usual = await preset_library.usual_preset(engine, seat)
+    with_what = f"“{usual.name}”" if usual else "no preset"
+    return View(f"New and imported chats begin with {with_what}. Other chats are as they were.")
 
 
 @command("admin preset export")

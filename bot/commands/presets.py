@@ -30,6 +30,10 @@ _NONE = ("none", "off")
 _PROMPTS_A_PAGE = 20
 
 
+def means_none(typed: str, names: list[str]) -> bool:
+    return name_key(typed) in _NONE and name_key(typed) not in map(name_key, names)
+
+
 async def _names(context: Context) -> list[str]:
     found = await presets.presets_to_use(context.engine, context.seat)
     return [*(stored.name for stored in found), _NONE[0]]
@@ -53,7 +57,7 @@ async def use(
 ) -> Answer:
     """For hosts: build this chat's requests as SillyTavern would with a preset"""
     found = await presets.presets_to_use(context.engine, context.seat)
-    if name_key(name) in _NONE and name_key(name) not in [name_key(one.name) for one in found]:
+    if means_none(name, [stored.name for stored in found]):
         return await use_by_id.run(context, 0)
     if name.strip():
         return _chosen(await presets.use_preset(context.engine, context.seat, name))

@@ -25,7 +25,7 @@ from engine.tavern.chat_file import LoadedChat
 from engine.tavern.chat_line import Line, lay_out
 from engine.tavern.chat_planting import Cast, Planting
 from engine.tavern.forms import Forms, card_scope
-from engine.tavern.library import kit_with, put_chat_options
+from engine.tavern.library import kit_with, put_chat_options, usual_preset
 from engine.tavern.options import AuthorNote, ChatOptions
 from engine.world.scribe import Failures, failures_of
 from engine.world.snapshots import has_state
@@ -76,7 +76,9 @@ async def import_chat(
         parsed = await CardCache().card(tx, card)
         usual = await players.wanted_name(tx, server_id, None, seat.player_id, seat.name)
         with_options = (await settings_for(tx, server_id, None)).options != "never"
-        scripts = (await kit_with(tx, server_id, ChatOptions())).scripts(parsed)
+        preset = await usual_preset(tx, server_id)
+        options = ChatOptions(preset_id=preset.id if preset else None)
+        scripts = (await kit_with(tx, server_id, options)).scripts(parsed)
     user = shorten(file.user_name or usual, personas.MAX_NAME_LENGTH)
     cast = Cast(
         stored=card,
@@ -98,7 +100,7 @@ async def import_chat(
             await library.cast_in(tx, chat_id, card)
             await _enrol(tx, chat, cast, named=bool(file.user_name))
             note = AuthorNote.from_tavern(file.metadata)
-            await put_chat_options(tx, chat_id, ChatOptions(note=note))
+            await put_chat_options(tx, chat_id, options.model_copy(update={"note": note}))
     except Exception:
         async with db.write() as tx:
             await chats.erase_chat(tx, chat_id)

@@ -9,6 +9,7 @@ from engine.names import name_key
 from engine.play.stage import Draft, joined
 from engine.play.take import Prepared, Take
 from engine.prompt.clean import Cleaned, split_options, tidy_options, without_echoes
+from engine.prompt.transcript import TAGS
 from engine.story.turns import Finish, Part, Reply
 from engine.tavern.scripts import Placement
 from engine.tavern.shown import shown_text, without_thoughts
@@ -45,6 +46,7 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
         # A preset's scripts may be waiting for its thinking tags, so they are still in the text.
         untouched = not (answer.calls or cleaned.overran or answer.finish == "stopped")
         raw = str(answer.message.get("content", "")) if untouched else cleaned.text
+        raw = without_echoes(raw, but=_own_tags(prepared)) if prepared.extras else raw
         postfix = preset.text("continue_postfix")
         written = forms.stored_reply(raw, prepared.so_far, postfix)
         shown = _shown(prepared, written, complete=answer.finish == "stop")
@@ -78,13 +80,18 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     return Finished(reply, message)
 
 
+def _own_tags(prepared: Prepared) -> set[str]:
+    """Those of our tags that the preset, the card or the story has a use for too."""
+    texts = [m["content"] for m in prepared.request.messages if m["content"] != prepared.extras]
+    return {tag for tag in TAGS if any(f"<{tag}>" in text for text in texts)}
+
+
 def _shown(prepared: Prepared, written: str, *, complete: bool) -> Cleaned:
     """A script that leaves nothing for Discord to show is passed over."""
     kit = prepared.sitting.kit
     for_browser = prepared.forms.has_scripts or kit.exact is not None
     for text in (prepared.forms.displayed(written, Placement.AI), written):
-        if kit.exact:
-            text = without_thoughts(without_echoes(text) if kit.options.extras else text)
+        text = without_thoughts(text) if kit.exact else text
         text, options = split_options(text, complete=complete)
         if text := shown_text(text, for_browser=for_browser):
             break

@@ -26,6 +26,20 @@ async def list_presets(core: Core, seat: Seat) -> list[StoredPreset]:
         return await library.presets_of(tx, server_id)
 
 
+async def usual_preset(core: Core, seat: Seat) -> StoredPreset | None:
+    server_id = require_admin(seat, "see the library")
+    async with core.db.read() as tx:
+        return await library.usual_preset(tx, server_id)
+
+
+async def set_usual_preset(core: Core, seat: Seat, name: str | None) -> None:
+    """Choose the preset that new and imported chats begin with."""
+    server_id = require_admin(seat, "choose the default preset")
+    async with core.db.write() as tx:
+        stored = await library.find_preset(tx, server_id, name) if name else None
+        await library.set_usual(tx, server_id, stored.id if stored else None)
+
+
 async def open_preset(core: Core, seat: Seat, name: str) -> Preset:
     server_id = require_admin(seat, "export presets")
     async with core.db.read() as tx:

@@ -87,7 +87,7 @@ async def prepare_with_preset(
         expand = sitting.scope(carried, seed=sitting.seed).expand
         moment = Moment(sitting.chat, take.parent, inputs, (), spare_tokens, expand, carried)
         # The preset introduces the first player, and knows of no others.
-        sources = core.features.extras[len(sitting.players) == 1 :]
+        sources = core.features.extras[len(sitting.playing) == 1 :]
         offers = [await source.offer(moment) for source in sources]
     # In a thread, because a file's macros, keys and scripts can be made to take seconds.
     return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
@@ -120,6 +120,7 @@ def _built(
         # On a copy, so that reading the declarations changes no variable.
         protocols = declared_tools(preset, sitting.scope(carried, seed=seed).expand)
         preset = preset.arranged(dict.fromkeys(protocols.used, False))
+    extras = _extras(take, sitting, offers)
     built = build_messages(
         Materials(
             preset=preset,
@@ -132,7 +133,8 @@ def _built(
             chat=messages[line.unread :],
             user_messages=line.user_messages + sum(bool(one.written) for one in inputs),
             timers=carried.get("lore"),
-            extras=_extras(take, sitting, offers),
+            extras=extras,
+            tools=protocols.tools,
         )
     )
     temperature = settings.temperature if "temperature" in settings.model_fields_set else None
@@ -157,18 +159,18 @@ def _built(
         revisions=revisions,
         carries={"lore": built.lore.timers},
         protocols=protocols,
+        extras=extras,
     )
 
 
 def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
     """With extras off it has only what a player has asked for this once."""
-    steer = take.steer if take.note or (offers and take.generation != "continue") else ""
     if not offers:
-        return steer
+        return take.steer if take.note else ""
     blocks = tagged([section for offer in offers for section in offer.current])
     values = {
         "settings": sitting.settings,
         "content": sitting.content_rule,
-        "players": sitting.names,
+        "players": sitting.playing,
     }
-    return render(__package__, "extras", blocks=blocks, steer=steer, **values)
+    return render(__package__, "extras", blocks=blocks, steer=take.steer, **values)

@@ -39,6 +39,11 @@ class Sitting:
         return [player.name for player in self.players]
 
     @property
+    def playing(self) -> list[str]:
+        """Without a host who began the chat and has only watched."""
+        return [one.name for one in self.players if one.first_played_at] or self.names[:1]
+
+    @property
     def seed(self) -> str:
         return self.kit.options.seed_for(self.chat.id)
 
@@ -48,9 +53,10 @@ class Sitting:
 
     def scope(self, carried: Mapping[str, Any], *, seed: str, persona: str = "") -> Scope:
         """`{{user}}` is the first player. The variables are a copy of those that were carried."""
-        scope = card_scope(self.card, user=self.names[0], persona=persona)
+        note = self.kit.options.note.content
+        scope = card_scope(self.card, user=self.names[0], persona=persona, note=note)
         scope.seed, scope.chat_seed = seed, self.seed
-        scope.players, scope.now, scope.model = self.names, self.now, self.model
+        scope.players, scope.now, scope.model = self.playing, self.now, self.model
         scope.variables = deepcopy(carried.get("variables", {}))
         scope.global_variables = deepcopy(carried.get("global_variables", {}))
         return scope

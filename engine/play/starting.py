@@ -24,7 +24,7 @@ from engine.story.ids import NodeId
 from engine.story.settings import Settings, claim_welcome, settings_for
 from engine.story.turns import Part, Reply
 from engine.tavern.forms import Forms, card_scope
-from engine.tavern.library import find_preset, kit_with, put_chat_options
+from engine.tavern.library import find_preset, kit_with, put_chat_options, usual_preset
 from engine.tavern.options import ChatOptions
 from engine.world.opening import opening_states
 from engine.world.snapshots import put_state
@@ -58,6 +58,7 @@ async def start_chat(
         user = await players.wanted_name(tx, stored.server_id, None, seat.player_id, seat.name)
         worn = await players.personas_of(tx, stored.server_id, None, [seat.player_id])
         chosen = await find_preset(tx, stored.server_id, preset) if preset else None
+        chosen = chosen or await usual_preset(tx, stored.server_id)
         options = ChatOptions(preset_id=chosen.id if chosen else None)
         scripts = (await kit_with(tx, stored.server_id, options)).scripts(parsed)
     persona = worn[seat.player_id].description if worn else ""

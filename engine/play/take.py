@@ -91,3 +91,5 @@ class Prepared:
     revisions: dict[str, int]
     carries: Mapping[str, Any]
     protocols: Protocols = field(default_factory=Protocols)
+    extras: str = ""
+    """Our block at the end of a preset's request."""

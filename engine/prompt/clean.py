@@ -1,7 +1,7 @@
 """Turns what the lead wrote into what players see: prose, and options for buttons."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from engine.files import one_line
@@ -25,7 +25,7 @@ def _block(tag: str) -> re.Pattern[str]:
 
 _OPTIONS = _block("options")
 _ECHOED = _block("|".join(TAGS))
-_STRAY_TAG = re.compile(rf"< ?/ ?(?:{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
+_STRAY_TAG = re.compile(rf"< ?/ ?(?P<tag>{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
 _STRAY_END = re.compile(r"< ?/ ?options ?>", re.IGNORECASE)
 _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
@@ -58,9 +58,13 @@ def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = Tr
     return Cleaned(text.strip(), options, overran=False)
 
 
-def without_echoes(text: str) -> str:
+def without_echoes(text: str, *, but: Container[str] = ()) -> str:
     """A model may copy the tagged notes that it was sent."""
-    return _STRAY_TAG.sub("", _ECHOED.sub("", text))
+
+    def kept(found: re.Match[str]) -> str:
+        return found[0] if (found["tag"] or "").lower() in but else ""
+
+    return _STRAY_TAG.sub(kept, _ECHOED.sub(kept, text))
 
 
 def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, ...]]:

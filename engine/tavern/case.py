@@ -54,7 +54,8 @@ def play_case(files: Mapping[str, bytes], config: Config) -> Played:
         chosen=Sizes(0, 0),
     )
     user = case.text("user_name") or "User"
-    scope = card_scope(card, user=user, persona=case.text("persona_description"))
+    persona = case.text("persona_description")
+    scope = card_scope(card, user=user, persona=persona, note=options.note.content)
     scope.generation, scope.model = _generation(case), config.model
     scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens
     scope.variables = dict(case.mapping("variables"))

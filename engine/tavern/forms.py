@@ -113,9 +113,9 @@ class Forms:
         return self._rewriter.rewrite(passages, "prompt")
 
 
-def card_scope(card: Card, *, user: str, persona: str = "") -> Scope:
+def card_scope(card: Card, *, user: str, persona: str = "", note: str = "") -> Scope:
     names = (*CARD_FIELDS, "character_version")
     fields = {name: getattr(card, name) for name in names if name != "persona"}
     fields |= {"persona": persona.strip(), "first_message": next(iter(card.greetings), "")}
     fields |= {f"first_message_{n}": text for n, text in enumerate(card.greetings) if n}
-    return Scope(char=card.speaker, user=user, fields=fields)
+    return Scope(char=card.speaker, user=user, fields=fields | {"authors_note": note})

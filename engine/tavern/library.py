@@ -138,6 +138,16 @@ async def put_preset(tx: Tx, server_id: ServerId, preset: Preset) -> StoredPrese
     return StoredPreset(preset_id, name, 1)
 
 
+async def usual_preset(tx: Tx, server_id: ServerId) -> StoredPreset | None:
+    query = sa.select(*_STORED).filter_by(server_id=server_id, usual=True, removed=False)
+    return await tx.first(StoredPreset, query)
+
+
+async def set_usual(tx: Tx, server_id: ServerId, preset_id: int | None) -> None:
+    own = presets.update().where(presets.c.server_id == server_id)
+    await tx.run(own.values(usual=presets.c.id == (preset_id or 0)))
+
+
 async def set_removed(tx: Tx, preset_id: int) -> None:
     """Take the preset out of the library. Chats that use it go on doing so."""
     await tx.update(presets, preset_id, removed=True)

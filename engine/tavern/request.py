@@ -12,7 +12,8 @@ from engine.lore.placing import Placed, place
 from engine.lore.settings import ScanSettings
 from engine.lore.shelf import Shelf
 from engine.lore.situation import Activation, Situation
-from engine.models.request import Message
+from engine.models.request import Message, Tool
+from engine.models.tokens import estimate_tokens
 from engine.prompt.compose import message_tokens
 from engine.prompt.macros import Said, Scope
 from engine.tavern.depths import Injection, interleaved, merged
@@ -44,6 +45,7 @@ class Materials:
     timers: object = None
     extras: str = ""
     """Our own block, for the end."""
+    tools: Sequence[Tool] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +131,7 @@ def _fitted(
     runs += ending
 
     needed = message_tokens([*_flat(runs), *_system(materials.extras)])
+    needed += sum(estimate_tokens(str(tool)) for tool in materials.tools)
     history.messages, history.tokens = newest_that_fit(story, sizes.room_tokens - needed)
     if needed > sizes.room_tokens or (story and not history.messages):
         raise PresetTooBig(preset, needed + message_tokens(story[-1:]), sizes)

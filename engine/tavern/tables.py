@@ -11,6 +11,8 @@ presets = numbered(
     text("name"),
     integer("revision", default=1),
     document("raw"),
+    # New chats begin with the one that has this.
+    switch("usual"),
     switch("removed"),
 )
 

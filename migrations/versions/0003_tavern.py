@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("revision", ROW_ID, nullable=False),
         sa.Column("raw", sa.JSON(), nullable=False),
+        sa.Column("usual", sa.Boolean(), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_presets"),
         sqlite_autoincrement=True,

@@ -7,7 +7,7 @@ import pytest
 
 from engine.errors import PlayError
 from engine.play import cards, playing, presets, rewinding, settings, starting, swipes
-from engine.play.preset_library import load_preset
+from engine.play.preset_library import load_preset, set_usual_preset
 from engine.play.preset_settings import change_note, change_preset_setting
 from engine.tavern import lines as cached
 from tests.support.list_stage import host_at
@@ -113,6 +113,32 @@ async def test_extras_are_one_block_at_the_end_but_ahead_of_a_prefill(game):
     assert last(game) == [*story, prefill]
     await game.do(swipes.swipe, note="Rain")
     assert last(game)[-2] == "s For this reply only: Rain"
+
+
+async def test_notes_that_the_model_copies_are_not_kept_but_a_presets_own_tags_are(game):
+    await use(game, preset(f"{ORDER} p", prompt("p", "End with a <memory> line.")), extras=True)
+    game.server.lead.will_say("<state>Present: Oda</state>She nods.\n<memory>A nod.</memory>")
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "She nods.\nA nod."
+    await game.turn()
+    assert "a She nods.\n<memory>A nod.</memory>" in last(game)
+
+
+async def test_new_chats_begin_with_the_servers_default_preset(game):
+    await game.do(load_preset, json.dumps(preset(ORDER)).encode(), "Mine.json")
+    await game.do(set_usual_preset, "Mine")
+    await game.turn()
+    assert "How to reply" in game.server.lead.last_prompt
+    await begin(game)
+    await game.turn()
+    assert last(game)[:2] == ["a Hello.", "u I row."]
+
+
+async def test_a_host_is_told_when_macros_pass_a_limit(game):
+    endless = "{{setvar::x::{{space::900000}}}}" * 12
+    await use(game, preset(f"{ORDER} p", prompt("p", endless)))
+    await game.turn()
+    assert "macros passed the limit" in (await game.shown("warning"))[-1]
 
 
 async def test_several_players_are_named_though_the_preset_names_no_one(game):
