@@ -134,8 +134,8 @@ class Replay:
         self._all_bytes += self._state_bytes
         if step.state and not _in_range(self.state):
             return "leaves a count, an affinity, an arc's progress or a day out of range"
-        if step.state and (fault := excess(self.state.values)):
-            return f"passes a limit: {fault}"
+        if step.state and (too_much := excess(self.state.values)):
+            return f"passes a limit: {too_much}"
         if self._steps > layout.MAX_STEPS:
             return f"is past the limit of {layout.MAX_STEPS:,} steps"
         if self._state_bytes > layout.MAX_STATE_BYTES:

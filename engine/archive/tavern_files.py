@@ -49,7 +49,10 @@ def read_tavern(desk: Desk, config: shapes.Configuration, last_turn: int | None)
     if layout.SCRIPTS in listed:
         tavern.scripts = _scripts(desk)
     if layout.HANDED in listed:
+        before = len(desk.problems)
         tavern.handed = desk.lines(layout.HANDED, Handed)
+        if not tavern.handed and len(desk.problems) == before:
+            desk.problem(layout.HANDED, "is empty. If that is meant, take it out of config.yaml.")
         _check_handed(desk, tavern.handed, last_turn)
     if layout.WINDOW in listed and (window := desk.yaml(layout.WINDOW, Window)):
         _check_window(desk, window, last_turn)

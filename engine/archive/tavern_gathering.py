@@ -44,7 +44,11 @@ async def add_tavern(db: Database, branch: Branch, world: World) -> None:
         for part in (part for step in world.steps for part in step.reply):
             part.stored = None
         return
-    portable = {"preset_id": None, "own_scripts": [], "seed": options.seed_for(chat.id)}
+    portable: dict[str, object] = {
+        "preset_id": None,
+        "own_scripts": [],
+        "seed": options.seed_for(chat.id),
+    }
     world.tavern = Tavern(
         options=options.model_copy(update=portable),
         preset=kit.preset,

@@ -41,6 +41,7 @@ async def equip(tx: Tx, chat: Chat, tavern: Tavern | None) -> list[str]:
             names = some(script.name for script in parse_scripts(brought))
             notes.append(
                 f"Its regex scripts belong to this chat alone, and run in no other: {names}."
+                " `/chat preset set scripts` switches a chat's scripts on and off."
             )
     others = [one.name for one in theirs if one.raw not in brought]
     if others and (tavern is None or tavern.options.scripts):

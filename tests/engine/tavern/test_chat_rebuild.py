@@ -106,8 +106,10 @@ async def test_an_imported_chat_is_exported_as_a_world_and_comes_back(stage, ser
     verdict = worlds.verify(tmp_path / "old.zip")
     assert verdict.problems == [] and verdict.world.last_turn == TURNS
     await worlds.import_world(engine.db, engine.config, verdict.world, "server", name="Again")
+    server.side.will_say(BELL)
     await chats.resume(engine, SEAT, "Again")
-    await engine.idle()
+    assert await threads(engine) == ["The lost bell"]
+    assert "Bram: Oda counts crossing 1." in prompt_of(server.side.requests[0])
     assert server.days["summary"].requests and not server.days["diary"].requests
 
 
