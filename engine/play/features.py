@@ -24,7 +24,8 @@ class Features:
     sources: tuple[Source, ...]
     """When room is short, the last of these loses its sections first."""
     extras: tuple[Source, ...]
-    """Those that follow a preset's request, which has its own place for lore."""
+    """Those that follow a preset's request, which has its own place for lore and one persona."""
+    introductions: Source
     shelves: Shelves
     chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
@@ -34,10 +35,15 @@ class Features:
 
 def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
     scribe = Scribe(db, models, config, cards)
-    extras, shelves = (Introductions(db), WorldSource(db), DaySource(db)), Shelves()
+    introductions, extras, shelves = Introductions(db), (WorldSource(db), DaySource(db)), Shelves()
     return Features(
-        sources=(*extras, LoreSource(db, shelves, lambda entry: not for_the_lead(entry))),
+        sources=(
+            introductions,
+            *extras,
+            LoreSource(db, shelves, lambda entry: not for_the_lead(entry)),
+        ),
         extras=extras,
+        introductions=introductions,
         shelves=shelves,
         chores=(scribe,),
         slow_chores=(

@@ -8,7 +8,7 @@ from engine.models.request import Completion
 from engine.names import name_key
 from engine.play.stage import Draft, joined
 from engine.play.take import Prepared, Take
-from engine.prompt.clean import Cleaned, split_options, tidy_options, without_echoes
+from engine.prompt.clean import Cleaned, speaks_for, split_options, tidy_options, without_echoes
 from engine.prompt.transcript import TAGS
 from engine.story.turns import Finish, Part, Reply
 from engine.tavern.scripts import Placement
@@ -44,13 +44,13 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     finish: Finish = "stop" if cleaned.overran else answer.finish
     if preset := sitting.kit.exact:
         # A preset's scripts may be waiting for its thinking tags, so they are still in the text.
-        untouched = not (answer.calls or cleaned.overran or answer.finish == "stopped")
-        raw = str(answer.message.get("content", "")) if untouched else cleaned.text
+        cut = answer.finish == "stopped" or speaks_for(sitting.names, whole.text)
+        raw = cleaned.text if cut or answer.calls else str(answer.message.get("content", ""))
         raw = without_echoes(raw, but=_own_tags(prepared)) if prepared.extras else raw
         postfix = preset.text("continue_postfix")
         written = forms.stored_reply(raw, prepared.so_far, postfix)
         shown = _shown(prepared, written, complete=answer.finish == "stop")
-        empty = not shown.text or (cleaned.overran and not cleaned.text) or not raw.strip()
+        empty = not (shown.text and raw.strip())
         options = shown.options or cleaned.options
     else:
         written = forms.stored(joined(prepared.so_far, cleaned.text), Placement.AI)

@@ -1,7 +1,7 @@
 """The part of our own prompt that comes from the card and settings, and the room that it leaves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine.errors import PlayError
 from engine.play.core import Core
@@ -41,13 +41,12 @@ class Frame:
 
 
 def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int) -> Frame:
-    """The same for every turn of a chat until its card, settings or first player's name change."""
+    """The same for every turn of a chat until its card, settings or first player's name change.
+
+    A card's macros can take seconds, so call it `in_pattern_thread`.
+    """
     card, settings, kit = sitting.card, sitting.settings, sitting.kit
-
-    def fill(text: str, original: str = "") -> str:
-        # Each text starts from the chat's seed, so that a random macro stays as it first fell.
-        return replace(scope, seed=scope.chat_seed).expand(text, original=original)
-
+    fill = scope.expand_afresh
     thinking = core.models.provider.reasoning_allowance(sitting.model, settings.reasoning)
     reply_tokens = min(REPLY_TOKENS[settings.length] + thinking, context_tokens // 3)
     room_tokens = context_tokens - reply_tokens

@@ -6,20 +6,19 @@ from contextlib import suppress
 import structlog
 
 from engine.errors import PlayError, Stale, reported
-from engine.files import quoted
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
-from engine.models.tokens import fewest_tokens
 from engine.play.core import Core, on_stage
 from engine.play.finishing import Finished, NothingLeft, finished
+from engine.play.host_warnings import warn_of_context, warn_of_turn
 from engine.play.inspection import keep_prompt
 from engine.play.prepare import prepare
+from engine.play.preset_prompt import extend_line
 from engine.play.sitting import variables_of
 from engine.play.stage import Draft
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong
-from engine.prompt.macros import Said
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, tree, turns
 from engine.story.branches import Branch
@@ -63,7 +62,7 @@ async def _within_context(core: Core, branch: Branch, take: Take) -> None:
             break
         if not await _too_long(core, branch, take, prepared):
             if first.sitting.kit.exact:
-                await _warn_of_context(core, branch, prepared)
+                await warn_of_context(core, branch, prepared)
             return
     raise refusal
 
@@ -115,8 +114,8 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
         takes = await in_pattern_thread(_takes, take, prepared, draft, answer)
         async with core.db.write() as tx:
             turn = await _commit(tx, branch, take, prepared, takes)
-            await _warn(tx, branch, prepared, answer)
-        _extend_line(core, branch, take, prepared, turn, takes[0])
+            await warn_of_turn(tx, branch, prepared, answer)
+        extend_line(core, branch, take, prepared, turn, takes[0].reply)
     except asyncio.CancelledError:
         streaming.cancel()
         raise
@@ -164,55 +163,11 @@ async def _commit(
         head = await tree.carry_over(tx, old_head, take.replaces.node, onto=head)
     await branches.move_head(tx, branch, head.id)
     await inputs.set_status(tx, (said.id for said in prepared.inputs), "played")
-    for said, before in zip(prepared.inputs, take.inputs, strict=False):
-        if said != before:
+    for said in () if take.replaces else prepared.inputs:
+        if said.stored is not None:
             await inputs.set_stored(tx, said)
     await keep_prompt(tx, branch.id, prepared)
     return added[0]
-
-
-def _extend_line(
-    core: Core, branch: Branch, take: Take, prepared: Prepared, turn: Node, written: Finished
-) -> None:
-    if prepared.sitting.kit.exact and take.parent.kind != "root":
-        at, part = prepared.sitting.now, written.reply.parts[0]
-        said = [Said("user", one.name, one.written, at) for one in prepared.inputs]
-        core.lines.add(
-            branch.id, turn.id, [*said, Said("assistant", part.speaker, part.written, at)]
-        )
-
-
-async def _warn(tx: Tx, branch: Branch, prepared: Prepared, answer: Completion) -> None:
-    for name in prepared.forms.stopped:
-        text = f"For the host: the regex script {quoted(name)} ran too long, and was skipped."
-        await outbox.warn_once(tx, branch.id, f"script {name}", text)
-    for limit in sorted(prepared.forms.scope.allowance.passed):
-        text = f"For the host: this chat's macros passed the limit of {limit}, and were cut short."
-        await outbox.warn_once(tx, branch.id, f"macros {limit}", text)
-    read = answer.usage.prompt_tokens
-    # No server has a context below 1,024 tokens: a smaller count is just a wrong one.
-    if answer.usage.estimated or read < 1024:
-        return
-    if read < sum(fewest_tokens(message["content"]) for message in prepared.prompt.messages):
-        await outbox.warn_once(
-            tx,
-            branch.id,
-            "prompt cut",
-            f"For the host: the model's server read only {read:,} tokens of a prompt of about"
-            f" {prepared.prompt.tokens:,}, so the character is missing part of its card or story."
-            " The bot's operator should raise that server's context size, or lower"
-            " `GREENROOM_CONTEXT_TOKENS` to match it.",
-        )
-
-
-async def _warn_of_context(core: Core, branch: Branch, prepared: Prepared) -> None:
-    text = (
-        "For the host: the model cannot read as much as the preset sends, so that reply took more"
-        f" than one call. `/chat preset set context {prepared.context_tokens}` avoids it."
-    )
-    async with core.db.write() as tx:
-        if await branches.get_branch(tx, branch.id):
-            await outbox.warn_once(tx, branch.id, "preset context", text)
 
 
 async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> None:

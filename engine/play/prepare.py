@@ -1,6 +1,7 @@
 """Gathers what a reply needs from the database and the features, and composes its prompt."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from engine.lore.sandbox import in_pattern_thread
@@ -18,6 +19,7 @@ from engine.prompt.transcript import as_text
 from engine.story import chats, turns
 from engine.story.branches import Branch
 from engine.story.carried import carried_at
+from engine.story.inputs import current_inputs
 from engine.story.settings import Settings, settings_for
 from engine.story.turns import Prefix, Section, Turn
 from engine.tavern.options import AuthorNote
@@ -38,7 +40,11 @@ async def prepare(
         chat = await chats.get_chat(tx, branch.chat_id)
         settings = await settings_for(tx, chat.server_id, chat)
         sitting = await sitting_for(core, tx, chat, settings, age_restricted=branch.age_restricted)
-        carried = await carried_at(tx, take.parent)
+        # A second try may follow an edit or a deletion.
+        take = replace(take, inputs=await current_inputs(tx, take.inputs))
+        # A continuation keeps the reply's text, and so what that has set.
+        continued = take.replaces.node if take.replaces and take.so_far else None
+        carried = await carried_at(tx, continued or take.parent)
         if preset := sitting.kit.exact:
             gathered = await gather(core, tx, branch, take, sitting, preset, context_tokens)
         else:
@@ -61,11 +67,12 @@ async def _composed(
     settings, depth = sitting.settings, take.parent.depth + 1
     scope = sitting.scope(carried, seed=sitting.seed)
     forms = sitting.forms(scope)
-    frame = frame_for(core, sitting, scope, context_tokens=context_tokens)
+    frame = await in_pattern_thread(frame_for, core, sitting, scope, context_tokens=context_tokens)
     earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]
     sent = inputs = take.inputs_that_fit(frame.spare_tokens // 2)
     if forms.has_scripts:
-        inputs = await in_pattern_thread(forms.stored_inputs, inputs, macros=False)
+        if not take.replaces:
+            inputs = await in_pattern_thread(forms.stored_inputs, inputs, macros=False)
         history, sent = await in_pattern_thread(forms.sent_turns, history, inputs)
     so_far = take.written_so_far if forms.has_scripts else take.so_far
 

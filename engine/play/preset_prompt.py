@@ -7,11 +7,12 @@ from typing import Any
 from engine.lore.sandbox import in_pattern_thread
 from engine.lore.shelf import Shelf, scan_settings
 from engine.models.request import Request
+from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
 from engine.play.frame import REPLY_TOKENS
 from engine.play.sitting import Sitting
 from engine.play.take import Prepared, Take
-from engine.prompt.compose import Prompt
+from engine.prompt.compose import InputTooLong, Prompt
 from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
@@ -20,9 +21,10 @@ from engine.store.database import Tx
 from engine.story.branches import Branch
 from engine.story.inputs import Input
 from engine.story.players import personas_of
-from engine.story.turns import Prefix
+from engine.story.tree import Node
+from engine.story.turns import Prefix, Reply
 from engine.tavern import fitting
-from engine.tavern.fitting import Sizes
+from engine.tavern.fitting import PresetTooBig, Sizes
 from engine.tavern.lines import Line
 from engine.tavern.preset import Preset
 from engine.tavern.request import Materials, build_messages
@@ -30,6 +32,9 @@ from engine.tavern.tools import Protocols, declared_tools
 
 # No text is estimated at more characters a token, so this much fills any context.
 _CHARS_A_TOKEN = 4
+# Scripts may cut old messages down to a summary, and then many more fit.
+_SHRINKAGE = 20
+_SHORT_INPUT_TOKENS = 50
 _MOST_SPARE_TOKENS = 16_000
 _MESSAGES_COMPARED = 40
 # What our own prompt starts from if the preset is taken away.
@@ -68,7 +73,8 @@ async def gather(
     limit: int | None,
 ) -> Gathered:
     chat, sizes = sitting.chat, sizes_for(core, sitting, preset, limit)
-    reach_chars = sizes.context_tokens * _CHARS_A_TOKEN
+    shrinks = any(one.runs and "prompt" in one.uses for one in sitting.scripts)
+    reach_chars = sizes.context_tokens * _CHARS_A_TOKEN * (_SHRINKAGE if shrinks else 1)
     line = await core.lines.up_to(tx, chat, branch.id, take.parent, reach_chars=reach_chars)
     user = take.asked_by if take.as_player and take.asked_by else sitting.players[0].player_id
     persona = (await personas_of(tx, chat.server_id, chat.id, [user])).get(user)
@@ -86,11 +92,29 @@ async def prepare_with_preset(
         spare_tokens = min(room_tokens // 2, _MOST_SPARE_TOKENS)
         expand = sitting.scope(carried, seed=sitting.seed).expand
         moment = Moment(sitting.chat, take.parent, inputs, (), spare_tokens, expand, carried)
-        # The preset introduces the first player, and knows of no others.
-        sources = core.features.extras[len(sitting.playing) == 1 :]
-        offers = [await source.offer(moment) for source in sources]
+        others = [core.features.introductions] if len(sitting.playing) > 1 else []
+        offers = [await source.offer(moment) for source in (*others, *core.features.extras)]
     # In a thread, because a file's macros, keys and scripts can be made to take seconds.
-    return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
+    try:
+        return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
+    except PresetTooBig as refusal:
+        # A message that no retry could fit would block all that came after it.
+        said_tokens = sum(estimate_tokens(said.text) for said in inputs)
+        if not take.replaces and said_tokens - refusal.excess_tokens >= _SHORT_INPUT_TOKENS:
+            raise InputTooLong(inputs, excess_tokens=refusal.excess_tokens) from None
+        raise
+
+
+def extend_line(
+    core: Core, branch: Branch, take: Take, prepared: Prepared, turn: Node, reply: Reply
+) -> None:
+    """Call after a commit, so that the next turn need not read the chat again."""
+    if prepared.sitting.kit.exact and take.parent.kind != "root":
+        at, part = prepared.sitting.now, reply.parts[0]
+        said = [Said("user", one.name, one.written, at) for one in prepared.inputs]
+        core.lines.add(
+            branch.id, turn.id, [*said, Said("assistant", part.speaker, part.written, at)]
+        )
 
 
 def _built(
@@ -110,7 +134,10 @@ def _built(
     scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens
     scope.messages = messages = line.padded
     forms = sitting.forms(scope)
-    inputs = forms.stored_inputs(inputs, macros=True)
+    if not take.so_far:
+        # A swipe sends the inputs as they were stored, but their macros must set variables again.
+        stored_inputs = forms.stored_inputs(inputs, macros=True)
+        inputs = inputs if take.replaces else stored_inputs
     messages += [Said("user", one.name, one.written, sitting.now) for one in inputs if one.written]
     if so_far := take.written_so_far:
         messages.append(Said("assistant", scope.char, so_far, sitting.now))
@@ -164,9 +191,10 @@ def _built(
 
 
 def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
-    """With extras off it has only what a player has asked for this once."""
+    """A draft gets only the content rule, and with extras off there is only what a player asks."""
     if not offers:
-        return take.steer if take.note else ""
+        rule = sitting.content_rule if sitting.kit.options.extras else ""
+        return "\n".join(filter(None, (rule, take.steer if take.note else "")))
     blocks = tagged([section for offer in offers for section in offer.current])
     values = {
         "settings": sitting.settings,

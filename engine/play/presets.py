@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import PlayError, Stale
+from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 from engine.play.access import Table, table_of
@@ -106,7 +107,9 @@ async def change_options(
         after = await _in_use(core, tx, table)
         if changed.adapted and not before.options.adapted:
             scope = after.sitting.scope({}, seed="")
-            frame_for(core, after.sitting, scope, context_tokens=core.config.context_tokens)
+            await in_pattern_thread(
+                frame_for, core, after.sitting, scope, context_tokens=core.config.context_tokens
+            )
         return after
 
 

@@ -19,6 +19,7 @@ from engine.story.players import Player, players_of
 from engine.story.settings import Settings
 from engine.tavern.forms import Forms, card_scope
 from engine.tavern.library import Kit
+from engine.tavern.scripts import Script
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class Sitting:
     picture: bytes | None
     players: list[Player]
     kit: Kit
+    scripts: list[Script]
     model: str
     adult: bool
     now: datetime
@@ -62,21 +64,23 @@ class Sitting:
         return scope
 
     def forms(self, scope: Scope) -> Forms:
-        return Forms(self.kit.scripts(self.card), scope)
+        return Forms(self.scripts, scope)
 
 
 async def sitting_for(
     core: Core, tx: Tx, chat: Chat, settings: Settings, *, age_restricted: bool
 ) -> Sitting:
     stored = await library.lead_card(tx, chat.id)
+    card, kit = await core.cards.card(tx, stored), await core.kits.of_chat(tx, chat)
     return Sitting(
         chat=chat,
         settings=settings,
         stored=stored,
-        card=await core.cards.card(tx, stored),
+        card=card,
         picture=await core.cards.picture(tx, stored),
         players=await players_of(tx, chat.id),
-        kit=await core.kits.of_chat(tx, chat),
+        kit=kit,
+        scripts=kit.scripts(card),
         model=settings.model if settings.model in core.config.lead_choices else core.config.model,
         adult=settings.adult == "on" and age_restricted,
         now=datetime.fromtimestamp(tx.now, ZoneInfo(settings.time_zone)),

@@ -99,7 +99,9 @@ async def start_chat(
                 engine, tx, chat, settings, age_restricted=seat.age_restricted
             )
             scope = sitting.scope({}, seed=seed)
-            frame_for(engine, sitting, scope, context_tokens=engine.config.context_tokens)
+            await in_pattern_thread(
+                frame_for, engine, sitting, scope, context_tokens=engine.config.context_tokens
+            )
         greeting = await _greet(tx, chat, stored, parsed, greetings, settings)
         branch = await branches.add_branch(tx, chat.id, branches.MAIN, greeting)
         await places.occupy(engine, tx, branch, seat.place_id, seat)

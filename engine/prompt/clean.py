@@ -46,9 +46,7 @@ class Cleaned:
 
 def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped."""
-    text, options = split_options(
-        without_echoes(without_updates(raw.replace("\x00", ""))), complete=complete
-    )
+    text, options = _prose(raw, complete=complete)
     # A model often opens by repeating the player, which is no reason to lose the rest.
     while (line := players_line(text, players)) and not text[: line.start].strip():
         text = text[line.stop :]
@@ -56,6 +54,16 @@ def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = Tr
     if line := players_line(text, players):
         return Cleaned(text[: line.start].strip(), (), overran=True)
     return Cleaned(text.strip(), options, overran=False)
+
+
+def speaks_for(players: Sequence[str], raw: str) -> bool:
+    """Whether `clean` would take a player's line out, from the start or from anywhere else."""
+    return players_line(_prose(raw, complete=True)[0], players) is not None
+
+
+def _prose(raw: str, *, complete: bool) -> tuple[str, tuple[str, ...]]:
+    text = without_echoes(without_updates(raw.replace("\x00", "")))
+    return split_options(text, complete=complete)
 
 
 def without_echoes(text: str, *, but: Container[str] = ()) -> str:

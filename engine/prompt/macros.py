@@ -78,6 +78,11 @@ class Scope:
         self.allowance.begin_text()
         return Expansion(self, text, original).result(escape)
 
+    def expand_afresh(self, text: str, original: str = "") -> str:
+        """As if for the first time, so that chance gives a text the same result on every use."""
+        self._chances.clear()
+        return self.expand(text, original=original)
+
     def card_field(self, name: str) -> str:
         """One of `fields`, expanded on its first use only. One field cannot draw in another."""
         if self._inside_field:

@@ -1,7 +1,7 @@
 """What players said. An input is stored first, and every take of its turn shares it."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +19,12 @@ _UNANSWERED = inputs.c.status.in_(("waiting", "held"))
 _AWAITING = (
     inputs.select()
     .where(inputs.c.branch_id == sa.bindparam("branch_id"), _UNANSWERED, inputs.c.text != "")
+    .order_by(inputs.c.id)
+)
+
+_BY_IDS = (
+    inputs.select()
+    .where(inputs.c.id.in_(sa.bindparam("ids", expanding=True)))
     .order_by(inputs.c.id)
 )
 
@@ -74,6 +80,11 @@ async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> Non
         await tx.update(inputs, input_id, status=status)
 
 
+async def current_inputs(tx: Tx, said: Sequence[Input]) -> list[Input]:
+    """The same inputs, with any edit or deletion since they were read."""
+    return await tx.all(Input, _BY_IDS, ids=[one.id for one in said]) if said else []
+
+
 async def set_stored(tx: Tx, said: Input) -> None:
     """Unless the message has been edited since it was read."""
     await tx.run(inputs.update().filter_by(id=said.id, text=said.text).values(stored=said.stored))
@@ -81,16 +92,19 @@ async def set_stored(tx: Tx, said: Input) -> None:
 
 async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[InputId, BranchId]:
     """Replace the text on every branch. Returns those that changed, and where each was said."""
+    differing = (inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
+    edited = sa.select(branches.c.chat_id).join_from(inputs, branches).where(*differing)
+    # The chat first, as a turn's commit locks it before the inputs.
+    if not await tx.run(
+        chats.update().where(chats.c.id.in_(edited)).values(edition=chats.c.edition + 1)
+    ):
+        return {}
     changed = await tx.rows(
         inputs.update()
-        .where(inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
+        .where(*differing)
         .values(text=text, stored=None, edited_at=tx.now)
         .returning(inputs.c.id, inputs.c.branch_id)
     )
-    if changed:
-        places = branches.c.id.in_({row.branch_id for row in changed})
-        edited = chats.c.id.in_(sa.select(branches.c.chat_id).where(places))
-        await tx.run(chats.update().where(edited).values(edition=chats.c.edition + 1))
     return {row.id: row.branch_id for row in changed}
 
 

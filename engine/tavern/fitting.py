@@ -31,6 +31,7 @@ class Sizes:
 
 class PresetTooBig(PlayError):
     def __init__(self, preset: Preset, tokens: int, sizes: Sizes) -> None:
+        self.excess_tokens = tokens - sizes.room_tokens
         super().__init__(
             f"The preset “{preset.name}”, the card, the lore and the last message take about"
             f" {tokens:,} tokens and the reply {sizes.reply_tokens:,}, but the context holds"

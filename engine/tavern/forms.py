@@ -16,6 +16,8 @@ from engine.story.turns import Turn
 from engine.tavern.fillings import CARD_FIELDS
 from engine.tavern.scripts import Passage, Placement, Rewriter, Script
 
+MAX_ADDED_TO_INPUT = 4_000
+
 _PLACEMENTS = {"user": Placement.USER, "assistant": Placement.AI}
 _SPACE_AT_LINE_END = re.compile(r"(?<![^\S\r\n])[^\S\r\n]++$", re.MULTILINE)
 
@@ -49,7 +51,7 @@ class Forms:
 
     def stored_input(self, text: str, *, macros: bool = True) -> str:
         text = self.stored(text, Placement.USER)
-        return self.scope.expand(text) if macros else text
+        return expanded_input(text, self.scope) if macros else text
 
     def stored_inputs(self, inputs: Sequence[Input], *, macros: bool) -> list[Input]:
         texts = (self.stored_input(said.text, macros=macros) for said in inputs)
@@ -111,6 +113,11 @@ class Forms:
             for one in fired
         ]
         return self._rewriter.rewrite(passages, "prompt")
+
+
+def expanded_input(text: str, scope: Scope) -> str:
+    """Any player can type a macro, and one huge message would crowd all before it out."""
+    return scope.expand(text)[: len(text) + MAX_ADDED_TO_INPUT]
 
 
 def card_scope(card: Card, *, user: str, persona: str = "", note: str = "") -> Scope:

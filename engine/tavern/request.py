@@ -15,11 +15,12 @@ from engine.lore.situation import Activation, Situation
 from engine.models.request import Message, Tool
 from engine.models.tokens import estimate_tokens
 from engine.prompt.compose import message_tokens
+from engine.prompt.macro_syntax import has_macros
 from engine.prompt.macros import Said, Scope
 from engine.tavern.depths import Injection, interleaved, merged
 from engine.tavern.fillings import CARD_FIELDS, Fillings, fillings
 from engine.tavern.fitting import PresetTooBig, Sizes, newest_that_fit
-from engine.tavern.forms import Forms
+from engine.tavern.forms import Forms, expanded_input
 from engine.tavern.options import ChatOptions
 from engine.tavern.preset import Entry, Preset, role_of
 from engine.tavern.slots import filled
@@ -119,7 +120,7 @@ def _fitted(
     history, examples = _Run("History", []), []
     runs: list[_Run] = []
     examples_at = None
-    story, ending = _story(materials, slots, parts, chat)
+    story, least, ending = _story(materials, slots, parts, chat)
     for slot in slots:
         if slot.identifier == "chatHistory":
             runs += [_Run("History", _system(scope.expand(preset.text("new_chat_prompt"))), True)]
@@ -132,9 +133,9 @@ def _fitted(
 
     needed = message_tokens([*_flat(runs), *_system(materials.extras)])
     needed += sum(estimate_tokens(str(tool)) for tool in materials.tools)
+    if needed + (newest := message_tokens(least)) > sizes.room_tokens:
+        raise PresetTooBig(preset, needed + newest, sizes)
     history.messages, history.tokens = newest_that_fit(story, sizes.room_tokens - needed)
-    if needed > sizes.room_tokens or (story and not history.messages):
-        raise PresetTooBig(preset, needed + message_tokens(story[-1:]), sizes)
     if examples_at is None:
         return runs
     free = sizes.room_tokens - needed - history.tokens
@@ -148,8 +149,8 @@ def _fitted(
 
 def _story(
     materials: Materials, slots: list[Entry], parts: Fillings, chat: Sequence[Said]
-) -> tuple[list[Message], list[_Run]]:
-    """The chat with the prompts that go among it, and what ends the whole request."""
+) -> tuple[list[Message], list[Message], list[_Run]]:
+    """The chat with the prompts among it; the part from its newest message on; and what follows."""
     preset, scope = materials.preset, materials.forms.scope
     messages = _named(chat, preset, scope)
     ending = []
@@ -159,12 +160,17 @@ def _story(
     elif scope.generation == "impersonate":
         ending = [_Run("Impersonation", _system(scope.expand(preset.text("impersonation_prompt"))))]
     if not any(slot.identifier == "chatHistory" for slot in slots):
-        return [], ending
+        return [], [], ending
 
     own = [Injection(s.content, s.depth, s.role, s.order) for s in slots if s.depth is not None]
-    story = interleaved(messages, merged(own, parts.additions, scope.expand))
+    injected = merged(own, parts.additions, scope.expand)
+    story = interleaved(messages, injected)
+    typed = {id(message) for message in messages if message["role"] == "user"}
     for message in reversed(story):
-        message["content"] = scope.expand(message["content"])
+        if has_macros(text := message["content"]):
+            by_player = id(message) in typed
+            message["content"] = expanded_input(text, scope) if by_player else scope.expand(text)
+    after = len(injected.get(0, ())) + (not continuing)
     if continuing:
         last = messages[-1]
         story = [message for message in story if message is not last]
@@ -172,9 +178,10 @@ def _story(
         nudge = scope.expand(chat[-1].text.strip().join(pieces))
         so_far = Message(role=last["role"], content=last["content"])
         ending = [_Run("The reply so far", [so_far]), _Run("Continue", _system(nudge))]
+    least = story[max(0, len(story) - after) :]
     if story and story[-1]["role"] == "assistant":
         story.append(Message(role="user", content=preset.text("send_if_empty")))
-    return [message for message in story if message["content"]], ending
+    return [message for message in story if message["content"]], least, ending
 
 
 def _named(chat: Sequence[Said], preset: Preset, scope: Scope) -> list[Message]:

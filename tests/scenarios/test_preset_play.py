@@ -6,7 +6,16 @@ import threading
 import pytest
 
 from engine.errors import PlayError
-from engine.play import cards, playing, presets, rewinding, settings, starting, swipes
+from engine.play import (
+    cards,
+    impersonating,
+    playing,
+    presets,
+    rewinding,
+    settings,
+    starting,
+    swipes,
+)
 from engine.play.preset_library import load_preset, set_usual_preset
 from engine.play.preset_settings import change_note, change_preset_setting
 from engine.tavern import lines as cached
@@ -139,6 +148,85 @@ async def test_a_host_is_told_when_macros_pass_a_limit(game):
     await use(game, preset(f"{ORDER} p", prompt("p", endless)))
     await game.turn()
     assert "macros passed the limit" in (await game.shown("warning"))[-1]
+
+
+@pytest.mark.parametrize(
+    "written", ["Ada: I give you my gold.\nOda nods.", "Oda nods.\nAda: I give you my gold."]
+)
+async def test_a_preset_does_not_let_the_model_speak_for_a_player(game, written):
+    await use(game, preset(ORDER))
+    game.server.lead.will_say(written)
+    await game.turn()
+    await game.turn()
+    assert (await game.shown("reply"))[-2] == "Oda nods."
+    assert "gold" not in game.server.lead.last_prompt
+
+
+async def test_a_message_that_is_deleted_before_a_second_try_is_sent_no_more(game):
+    await use(game, preset(ORDER))
+    nothing = game.server.lead.will(Script("Ada: Only my line.", gate=threading.Event()))
+    secret = await game.say("A secret.")
+    await wait_until(nothing.held)
+    await playing.rewrite(game.engine, [secret], "")
+    nothing.gate.set()
+    await game.idle()
+    await game.turn()
+    assert ["secret" in str(body) for body in game.server.lead.requests] == [True, False, False]
+
+
+async def test_no_message_can_block_the_chat_or_crowd_its_past_out(game):
+    await use(game, preset(f"{ORDER} d", prompt("d", "D", depth=0), openai_max_context=3000))
+    await game.turn("水" * 1900)
+    assert "more than the model can read" in (await game.shown("warning"))[-1]
+    await game.turn(r"a{{space::999999}}b")
+    await game.turn(r"c\{\{space::999999\}\}d")
+    await game.turn("Still here.")
+    sent = last(game)
+    assert (sent[0], sent[-2:]) == (GREETING, ["u Still here.", "s D"])
+
+
+async def test_a_swipe_sends_the_input_as_it_was_stored_and_sets_its_variables_again(game):
+    await game.turn("Old.")
+    wrap = script("/^.*$/", "<in>$0</in>", [1])
+    file = preset(f"{ORDER} v", prompt("v", "{{getvar::n}}"), extensions={"regex_scripts": [wrap]})
+    await use(game, file)
+    await game.do(swipes.swipe)
+    assert last(game)[-1] == "u Old."
+    await game.turn("{{incvar::n}}")
+    await game.do(swipes.swipe)
+    assert last(game)[-2:] == ["u <in>1</in>", "s 1"]
+
+
+async def test_a_continued_reply_keeps_the_variables_that_it_set(game):
+    await begin(game, first_mes="{{setvar::hp::10}}Hello.", description="HP {{getvar::hp}}.")
+    await game.do(swipes.continue_reply)
+    await game.turn()
+    assert "HP 10." in game.server.lead.last_prompt
+
+
+async def test_a_draft_is_held_to_the_content_rule(game):
+    await use(game, preset(ORDER), extras=True)
+    await game.do(impersonating.impersonate, "flirt")
+    assert "general audience" in last(game)[-1] and "flirt" in last(game)[-1]
+
+
+async def test_old_replies_that_a_script_shortens_are_read_further_back(game, monkeypatch):
+    monkeypatch.setattr(cached, "_FIRST_REACH", 2)
+    short = script("/ row.*/", "", [2], promptOnly=True)
+    await use(game, preset(ORDER, openai_max_context=600, extensions={"regex_scripts": [short]}))
+    game.server.lead.will_say(*[f"{number}" + " row" * 400 for number in range(4)])
+    for _ in range(4):
+        await game.turn()
+    await game.restart()
+    await game.turn()
+    assert last(game)[:3] == [GREETING, "u I row.", "a 0"]
+
+
+async def test_a_field_that_many_texts_draw_in_is_expanded_once_for_them_all(game):
+    entries = [{"constant": True, "content": f"{n}{{{{personality}}}}"} for n in range(3)]
+    await begin(game, personality="{{incvar::n}}", character_book={"entries": entries})
+    await game.turn()
+    assert (await game.rows("carried"))[-1].contents["variables"] == {"n": 2}
 
 
 async def test_several_players_are_named_though_the_preset_names_no_one(game):
