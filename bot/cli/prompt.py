@@ -28,11 +28,14 @@ def show_prompt(folder: str, *, diff: str | None, after: bool) -> int:
 
 
 def _files(folder: Path) -> dict[str, bytes]:
-    needed = f"It needs {', '.join(FILES[:-1])}, and may have {FILES[-1]}."
+    needed = (
+        "It needs preset.json and card.json or card.png, and may have case.json and lorebook.json."
+    )
     if not folder.is_dir():
         raise BadFile(f"{quoted(str(folder))} is not a folder.", remedy=needed)
     found = {path.name.lower(): path for path in folder.iterdir()}
-    if missing := [name for name in FILES[:-1] if name not in found]:
+    card = "card.png" if "card.png" in found else "card.json"
+    if missing := [name for name in (card, "preset.json") if name not in found]:
         raise BadFile(f"{quoted(folder.name)} has no {missing[0]}.", remedy=needed)
     return {name: LocalFile.open(found[name]).data for name in FILES if name in found}
 

@@ -10,6 +10,7 @@ from bot.cli.local_file import LocalFile, typed_path
 from bot.commands.kit import Command, OnDisk, Parameter, Upload
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.names import name_key
 
 _PHRASE = re.compile(r"""(?:"(.*?)"|“(.*?)”|'(.*?)')(?=\s|\Z)""", re.DOTALL)
 _KEY = re.compile(r"(?<!\S)(\w+)[:：]\s*")
@@ -126,7 +127,10 @@ def _take(
         if not rest or following.kind is str or rest.lower() in _words_for(following):
             return phrase[phrase.lastindex or 0], rest
     if not _leaves_rest(parameter, following):
-        return text, ""
+        name, _, word = text.rpartition(" ")
+        names = set(map(name_key, known))
+        chooses = word.lower() in _words_for(following) and name_key(text) not in names
+        return (name, word) if chooses and name_key(name) in names else (text, "")
     for name in sorted(known, key=len, reverse=True):
         if whole := re.match(rf"{re.escape(name)}(?:\s+|\Z)", text, re.IGNORECASE):
             return name, text[whole.end() :]

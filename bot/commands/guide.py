@@ -22,7 +22,8 @@ HELP = View(
             "Change a reply",
             "◀ ▶ flip through its takes\n"
             "`/swipe` writes a new one, with a note\n"
-            "`/continue` makes it longer",
+            "`/continue` makes it longer\n"
+            "`/play impersonate` drafts your own line",
         ),
         (
             "Go back, or sideways",
@@ -42,7 +43,8 @@ HELP = View(
         ),
         (
             "Hosts and admins",
-            "`/chat` `/settings` `/inspect`\n`/card load` `/lore load` add your own\n"
+            "`/chat` `/chat preset` `/settings` `/inspect`\n"
+            "`/card load` `/lore load` add your own\n"
             "`/admin import` brings a SillyTavern library",
         ),
     ],

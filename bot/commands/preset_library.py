@@ -19,9 +19,11 @@ from bot.commands.views import (
     page_buttons,
     page_of,
 )
+from engine.file_fields import Fields
 from engine.names import shorten
 from engine.play import preset_library
 from engine.play.library_exports import file_name
+from engine.tavern.library import StoredScript
 from engine.tavern.preset import Preset
 
 
@@ -80,7 +82,16 @@ async def default(
         await preset_library.set_usual_preset(engine, seat, None if nothing else name)
     usual = await preset_library.usual_preset(engine, seat)
     with_what = f"“{usual.name}”" if usual else "no preset"
-    return View(f"New and imported chats begin with {with_what}. Other chats are as they were.")
+    return View(f"New chats, and imported ones not yet played here, begin with {with_what}.")
+
+
+@command("admin preset save")
+async def save(context: Context, name: Annotated[str, Arg("A name for the copy")]) -> Answer:
+    """Keep this chat's preset, with its switches and sizes, as a new one in the library"""
+    stored = await preset_library.save_preset(context.engine, context.seat, name)
+    return View(
+        f"“{stored.name}” is in the library. `/admin preset default` gives it to new chats."
+    )
 
 
 @command("admin preset export")
@@ -107,12 +118,12 @@ async def scripts(context: Context) -> Answer:
 async def scripts_page(context: Context, page: int) -> View:
     found = await preset_library.list_scripts(context.engine, context.seat)
     shown = page_of(found, page, MENU_SIZE)
-    choices = [Choice(shorten(script.name or "Unnamed", 60), str(script.id)) for script in shown]
+    choices = [Choice(_label(script), str(script.id)) for script in shown]
     return View(
         bullets([choice.label for choice in choices]) or "`/admin import` adds one.",
         title="Regex scripts",
         footer=f"{counted(len(found), 'script')}, besides those of cards and presets",
-        menu=Menu("Remove one", remove_script.id(), choices) if choices else None,
+        menu=Menu("Choose one to remove it", remove_script.id(), choices) if choices else None,
         buttons=page_buttons(len(found), page, scripts_page.id, MENU_SIZE),
     )
 
@@ -126,6 +137,11 @@ async def remove_script(context: Context) -> Answer:
         file=(file_name(script.name, "script", "json"), _as_json(script.raw)),
         buttons=[Button("Back", scripts_page.id(0))],
     )
+
+
+def _label(script: StoredScript) -> str:
+    off = " (off)" if Fields(script.raw).flag("disabled") else ""
+    return shorten(script.name or "Unnamed", 60) + off
 
 
 def _file(preset: Preset) -> tuple[str, str]:

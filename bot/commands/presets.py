@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
+from bot.commands.pages import fields_of, listed
 from bot.commands.views import (
     MENU_SIZE,
     Answer,
@@ -160,7 +161,7 @@ def overview(now: InUse) -> View:
         title=preset.name,
         fields=[
             ("Settings, for `/chat preset set`", "\n".join(settings)),
-            *(("Worth knowing", warning) for warning in _warnings(now)),
+            *fields_of([listed("Worth knowing", _warnings(now))]),
         ],
         footer=f"{len(enabled):,} of {counted(len(preset.entries), 'prompt')} on"
         f" · about {counted(tokens, 'token')}",
@@ -185,12 +186,13 @@ def _warnings(now: InUse) -> list[str]:
             " content this channel allows. Only the preset speaks to it."
         )
     protocols = declared_tools(now.preset, now.sitting.scope({}, seed="").expand)
+    if options.tools:
+        return [*warnings, *(protocols.notes or ["It declares no tools, so none are sent."])]
     if names := shorten(", ".join(tool.name for tool in protocols.tools), 300):
-        how = "are sent as tools" if options.tools else "`/chat preset set tools on` would send"
-        warnings.append(f"It declares tools, which {how}: {names}.")
-    elif options.tools:
-        warnings.append("It declares no tools, so none are sent.")
-    return [*warnings, *(protocols.notes if options.tools else ())]
+        warnings.append(
+            f"It declares tools, which `/chat preset set tools on` would send: {names}."
+        )
+    return warnings
 
 
 def _prompts(now: InUse, page: int) -> View:

@@ -41,6 +41,7 @@ def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
 def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """Changed only where this model is known to refuse a field or its value."""
     body = {**(request.verbatim or {}), "stream": stream, **tool_fields(request.tools)}
+    body |= dialect.reasoning.get(dialect.level(request.reasoning), {})
     if "max_tokens" in body:
         limit = body.pop("max_tokens")
         name = next(iter(n for n in dialect.limit_fields if n not in dialect.refused), "max_tokens")

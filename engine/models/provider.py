@@ -26,7 +26,7 @@ from engine.models.request import (
     Request,
     Usage,
 )
-from engine.models.visible import VisibleText
+from engine.models.visible import VisibleText, opens_a_thought
 
 __all__ = ["PROFILES", "ModelInfo", "Profile", "Provider"]
 
@@ -100,7 +100,7 @@ class Provider:
         dialect = self.dialect(request.model)
         visible = VisibleText(
             stop=request.stop,
-            may_be_thinking=dialect.unopened_think,
+            may_be_thinking=dialect.unopened_think or _begins_in_thought(request),
             on_text=on_text,
             on_restart=on_restart,
         )
@@ -202,6 +202,8 @@ class Provider:
     def _learn_from(self, answer: Answer) -> None:
         model, reasoning = answer.request.model, answer.request.reasoning
         dialect = self.dialect(model)
+        if _begins_in_thought(answer.request):
+            return  # That is this request's doing, and not the model's way.
         if answer.visible.saw_unopened_thought and not dialect.unopened_think:
             self._learn(model, {"unopened_think": True})
         if answer.visible.saw_thought and not dialect.will_think(reasoning):
@@ -214,6 +216,12 @@ class Provider:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._client.api_key, "[key]")
+
+
+def _begins_in_thought(request: Request) -> bool:
+    """A preset may write the start of the answer, and open a thought in it."""
+    last = request.messages[-1]
+    return last["role"] == "assistant" and opens_a_thought(last["content"])
 
 
 async def _events(response: httpx2.Response, answer: Answer) -> AsyncGenerator[list[Any], None]:

@@ -30,6 +30,12 @@ class _Markers:
 _TAGS = _Markers([*_CLOSING_TAGS, *_CLOSING_TAGS.values()], re.IGNORECASE | re.ASCII)
 
 
+def opens_a_thought(text: str) -> bool:
+    """Whether whatever follows the text begins inside a thought."""
+    tags = _TAGS.whole.findall(text)
+    return bool(tags) and tags[-1].lower() in _CLOSING_TAGS
+
+
 class VisibleText:
     """Drops tagged thoughts and leading space, and ends at the first stop string.
 

@@ -92,6 +92,7 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
         replaces=take.replaces.node.id if take.replaces else None,
         so_far=take.so_far,
         buffered=prepared.forms.rewrites_replies,
+        for_browser=sitting.kit.exact is not None,
     )
     async with core.db.write() as tx:
         await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)

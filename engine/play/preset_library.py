@@ -1,9 +1,11 @@
 """A server's library of presets, and the regex scripts that run in all its chats."""
 
-from engine.errors import Stale
+from engine.errors import PlayError, Stale
 from engine.lore.sandbox import in_pattern_thread
+from engine.names import checked_name, name_key
 from engine.play.access import require_admin
 from engine.play.core import Core
+from engine.play.presets import preset_in_use
 from engine.play.seat import Seat
 from engine.tavern import library
 from engine.tavern.library import StoredPreset, StoredScript
@@ -33,11 +35,36 @@ async def usual_preset(core: Core, seat: Seat) -> StoredPreset | None:
 
 
 async def set_usual_preset(core: Core, seat: Seat, name: str | None) -> None:
-    """Choose the preset that new and imported chats begin with."""
+    """Choose the preset that new and imported chats begin with.
+
+    A library's chats arrive with its presets, so those that are yet to be played get it too.
+    """
     server_id = require_admin(seat, "choose the default preset")
     async with core.db.write() as tx:
         stored = await library.find_preset(tx, server_id, name) if name else None
         await library.set_usual(tx, server_id, stored.id if stored else None)
+        for chat_id in await library.unplayed_imports(tx, server_id) if stored else ():
+            await library.switch_preset(tx, chat_id, stored.id if stored else None)
+
+
+async def save_preset(core: Core, seat: Seat, name: str) -> StoredPreset:
+    """Add this chat's preset to the library under a new name, with its switches and sizes."""
+    server_id = require_admin(seat, "add presets")
+    name, now = checked_name(name, of="preset"), await preset_in_use(core, seat)
+    options, sizes = now.options, now.sizes
+    chosen: dict[str, object] = {}
+    if sizes and (options.context_tokens or options.reply_tokens):
+        chosen = {
+            "openai_max_context": sizes.context_tokens,
+            "openai_max_tokens": sizes.reply_tokens,
+        }
+    if options.temperature is not None:
+        chosen["temperature"] = options.temperature
+    preset = await in_pattern_thread(now.preset.saved_as, name, chosen)
+    async with core.db.write() as tx:
+        if name_key(name) in [name_key(p.name) for p in await library.presets_of(tx, server_id)]:
+            raise PlayError(f"Another preset is called “{name}”.", remedy="Choose a new name.")
+        return await library.put_preset(tx, server_id, preset)
 
 
 async def open_preset(core: Core, seat: Seat, name: str) -> Preset:

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.lore.sandbox import in_pattern_thread
 from engine.lore.shelf import Shelf, scan_settings
-from engine.models.request import Request
+from engine.models.request import Reasoning, Request
 from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
 from engine.play.frame import REPLY_TOKENS
@@ -21,6 +21,7 @@ from engine.store.database import Tx
 from engine.story.branches import Branch
 from engine.story.inputs import Input
 from engine.story.players import personas_of
+from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.turns import Prefix, Reply
 from engine.tavern import fitting
@@ -54,13 +55,25 @@ def sizes_for(core: Core, sitting: Sitting, preset: Preset, limit: int | None = 
     settings = sitting.settings
     chosen = "length" in settings.model_fields_set
     reply_tokens = REPLY_TOKENS[settings.length] if chosen else fitting.REPLY_TOKENS
-    reply_tokens += core.models.provider.reasoning_allowance(sitting.model, "default")
+    reply_tokens += core.models.provider.reasoning_allowance(sitting.model, _reasoning(settings))
     return fitting.sizes_of(
         preset,
         limit_tokens=limit or fitting.context_limit(core.config),
         usual=Sizes(core.config.context_tokens, reply_tokens),
         chosen=Sizes(sitting.kit.options.context_tokens, sitting.kit.options.reply_tokens),
     )
+
+
+def samplers_for(sitting: Sitting, preset: Preset, sizes: Sizes, generation: str) -> dict[str, Any]:
+    settings, chosen = sitting.settings, sitting.kit.options.temperature
+    usual = settings.temperature if "temperature" in settings.model_fields_set else None
+    body = fitting.samplers(preset, sizes, generation, temperature=usual)
+    return body if chosen is None else body | {"temperature": chosen}
+
+
+def _reasoning(settings: Settings) -> Reasoning:
+    """SillyTavern asks for no level, so none is sent unless a host has chosen one."""
+    return settings.reasoning if "reasoning" in settings.model_fields_set else "default"
 
 
 async def gather(
@@ -164,8 +177,7 @@ def _built(
             tools=protocols.tools,
         )
     )
-    temperature = settings.temperature if "temperature" in settings.model_fields_set else None
-    body = fitting.samplers(preset, sizes, take.generation, temperature=temperature)
+    body = samplers_for(sitting, preset, sizes, take.generation)
     depth = take.parent.depth + 1
     prefix = Prefix(history_from=max(0, depth - _NODES_HANDED_BACK), sections_from=depth)
     stored = sitting.kit.stored
@@ -176,7 +188,7 @@ def _built(
     return Prepared(
         sitting=sitting,
         inputs=inputs,
-        request=replace(request, verbatim=body),
+        request=replace(request, verbatim=body, reasoning=_reasoning(settings)),
         prompt=Prompt(built.messages, (), prefix, built.outline, sum(n for _, n in built.outline)),
         context_tokens=sizes.context_tokens,
         forms=forms,

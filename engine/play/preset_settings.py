@@ -11,7 +11,7 @@ from engine.names import check_length, name_key, pick
 from engine.play.core import Core
 from engine.play.presets import InUse, NoPreset, change_options
 from engine.play.seat import Seat
-from engine.play.settings import Chosen, Setting, read_value
+from engine.play.settings import Chosen, Setting, read_temperature, read_value
 from engine.story.ids import ChatId
 from engine.tavern.options import MAX_TOKENS, AuthorNote, PersonaPosition
 
@@ -24,7 +24,7 @@ _SWITCH = ("on", "off")
 class PresetSetting:
     help: str
     choices: tuple[str, ...]
-    """None for a number of tokens."""
+    """Empty for a number."""
     value: Callable[[InUse], str]
     changes: Callable[[InUse, Any], dict[str, Any]]
 
@@ -40,7 +40,10 @@ def _switch(field: str, help: str, words: tuple[str, str] = _SWITCH) -> PresetSe
 
 def _size(field: str, help: str) -> PresetSetting:
     return PresetSetting(
-        help, (), lambda now: f"{getattr(now.sizes, field, 0):,}", lambda now, size: {field: size}
+        help,
+        (),
+        lambda now: f"{getattr(now.sizes, field, 0):,}",
+        lambda now, typed: {field: _tokens(typed)},
     )
 
 
@@ -50,6 +53,12 @@ PRESET_SETTINGS = {
     "scripts": _switch("scripts", "Run the regex scripts of the server, the preset and the card"),
     "context": _size("context_tokens", "Tokens for the prompt and the reply together"),
     "reply": _size("reply_tokens", "The longest reply, in tokens"),
+    "temperature": PresetSetting(
+        "From 0 (steady) to 2 (wild)",
+        (),
+        lambda now: f"{now.temperature:g}",
+        lambda now, typed: {"temperature": None if _resets(typed) else read_temperature(typed)},
+    ),
     "persona": PresetSetting(
         "Where the persona goes: its marker, above or below the note, or in the chat",
         get_args(PersonaPosition),
@@ -75,7 +84,7 @@ async def change_preset_setting(
         if now.sizes is None and key != "scripts":
             raise NoPreset
         if not setting.choices:
-            return setting.changes(now, _tokens(typed))
+            return setting.changes(now, typed)
         chosen = Chosen(Setting(key, key, setting.help), "", False, setting.choices)
         return setting.changes(now, read_value(chosen, typed))
 
@@ -100,12 +109,15 @@ async def change_note(
     return (await change_options(core, seat, changes, chat_id)).options.note
 
 
+def _resets(typed: str) -> bool:
+    return name_key(typed_values.unquote(typed)) in ("", "default", "reset", "preset")
+
+
 def _tokens(typed: str) -> int:
-    text = typed_values.unquote(typed)
-    if name_key(text) in ("", "default", "reset", "preset"):
+    if _resets(typed):
         return 0
     try:
-        tokens = typed_values.token_count(text)
+        tokens = typed_values.token_count(typed_values.unquote(typed))
     except ValueError:
         tokens = 0
     if not 0 < tokens <= MAX_TOKENS:

@@ -12,7 +12,7 @@ from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 from engine.play.access import Table, table_of
 from engine.play.core import Core
 from engine.play.frame import frame_for
-from engine.play.preset_prompt import sizes_for
+from engine.play.preset_prompt import samplers_for, sizes_for
 from engine.play.seat import Seat
 from engine.play.sitting import Sitting, sitting_for
 from engine.settlement.asking import Side
@@ -25,8 +25,6 @@ from engine.tavern.library import StoredPreset
 from engine.tavern.options import ChatOptions, Purpose
 from engine.tavern.preset import Entry, Preset
 from engine.tavern.sorting import MAX_SORTED, sort_prompts
-
-_OF_A_PRESET = {"toggles", "own_order", "tools", "context_tokens", "reply_tokens", "sorting"}
 
 
 class NoPreset(PlayError):
@@ -50,6 +48,11 @@ class InUse:
         if self.sitting.kit.preset is None:
             raise NoPreset
         return self.sitting.kit.preset
+
+    @property
+    def temperature(self) -> float:
+        assert self.sizes is not None
+        return float(samplers_for(self.sitting, self.preset, self.sizes, "normal")["temperature"])
 
     @property
     def prompts(self) -> dict[str, Entry]:
@@ -78,17 +81,15 @@ async def preset_in_use(core: Core, seat: Seat, chat_id: ChatId | None = None) -
 
 
 async def use_preset(core: Core, seat: Seat, which: str | int | None) -> InUse:
-    """By name or id. None goes back to our own prompt. Another preset starts as its file has it."""
+    """By name or id. None goes back to our own prompt."""
     async with core.db.write() as tx:
         table = await _table(tx, seat)
-        server_id, options = table.chat.server_id, await library.chat_options(tx, table.chat.id)
+        server_id = table.chat.server_id
         if isinstance(which, str):
             which = (await library.find_preset(tx, server_id, which)).id
         elif which and which not in [p.id for p in await library.presets_of(tx, server_id)]:
             raise Stale("That preset is no longer in the library.")
-        kept = options.model_dump(exclude=None if which == options.preset_id else _OF_A_PRESET)
-        changed = ChatOptions(**kept | {"preset_id": which, "adapted": False})
-        await library.put_chat_options(tx, table.chat.id, changed)
+        await library.switch_preset(tx, table.chat.id, which)
         return await _in_use(core, tx, table)
 
 

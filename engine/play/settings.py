@@ -203,7 +203,13 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
     warning = ""
     if now["adult"] == "on" and not seat.age_restricted:
         warning = "Mature content stays off here, as this channel is not age-restricted."
-    return Panel(table.chat, None if seat.direct else "server", values, warning)
+    if (kit := await core.kits.of_chat(tx, table.chat)).exact:
+        unheard = "" if kit.options.extras else " With extras off, language and rules are not sent."
+        warning += (
+            " This chat has a preset, whose own temperature and reply length come first:"
+            f" `/chat preset set` changes those.{unheard}"
+        )
+    return Panel(table.chat, None if seat.direct else "server", values, warning.strip())
 
 
 def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
@@ -228,7 +234,7 @@ def read_value(chosen: Chosen, typed: str) -> Any:
     if setting.key == "time_zone":
         return read_zone(unquote(typed))
     if setting.key == "temperature":
-        return _temperature(typed)
+        return read_temperature(typed)
     check_length(typed, setting.max_length, of=setting.label)
     return storable_text(typed).strip() if setting.key == "rules" else one_line(unquote(typed))
 
@@ -247,7 +253,7 @@ def _choice(chosen: Chosen, typed: str) -> str:
     )
 
 
-def _temperature(typed: str) -> float:
+def read_temperature(typed: str) -> float:
     try:
         value = float(unicodedata.normalize("NFKC", typed).replace(",", ".").replace("。", "."))
     except ValueError:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from engine.prompt.clean import Cleaned, clean, whole_sentences
 from engine.story.ids import NodeId, PlaceId, PlayerId
-from engine.tavern.shown import shown_text
+from engine.tavern.shown import shown_text, without_thoughts
 
 
 class Draft:
@@ -23,6 +23,7 @@ class Draft:
         replaces: NodeId | None = None,
         so_far: str = "",
         buffered: bool = False,
+        for_browser: bool = False,
     ) -> None:
         self.id = secrets.token_hex(6)
         self.speaker = speaker
@@ -36,7 +37,7 @@ class Draft:
         self.done = asyncio.Event()
         self._players = players
         self.so_far = so_far
-        self._buffered = buffered
+        self._buffered, self._for_browser = buffered, for_browser
         self._raw = ""
 
     @property
@@ -45,7 +46,8 @@ class Draft:
         if self._buffered:
             return self.so_far
         sentences = self.cleaned(whole_sentences(self._raw), complete=False).text
-        return joined(self.so_far, shown_text(sentences, for_browser=False))
+        sentences = without_thoughts(sentences) if self._for_browser else sentences
+        return joined(self.so_far, shown_text(sentences, for_browser=self._for_browser))
 
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
         return clean(raw, speaker=self.speaker, players=self._players, complete=complete)

@@ -6,6 +6,11 @@ from collections.abc import Sequence
 _SAYS = "says|said|asks|asked|replies|replied|answers|answered|whispers|whispered|adds|added"
 _SAYS_ZH = "(?:说道|问道|答道|说|问|回答)"
 _SENTENCE_END = re.compile(r"""[.!?][*_"”]*\s""")
+_PANEL_TAG = re.compile(
+    r"<(/?)(?:[\w-]{0,20}?(?:stat(?:us|s)|tracker|panel|info|inventory|sheet|summary|状态|面板)"
+    r"[\w-]{0,20}|details|table|hud)(?: [^<>]{0,200})?>",
+    re.IGNORECASE,
+)
 
 
 def label(names: Sequence[str]) -> str:
@@ -17,7 +22,7 @@ def label(names: Sequence[str]) -> str:
 def players_line(text: str, players: Sequence[str]) -> slice | None:
     """From where a player's name is first a label, or speech is given to them, to the line's end.
 
-    Fenced code is passed over, since a status panel may list the players.
+    Fenced code and tagged status panels are passed over, since they may list the players.
     """
     if not players:
         return None
@@ -30,10 +35,12 @@ def players_line(text: str, players: Sequence[str]) -> slice | None:
         rf"|(?<![^。！？*])(?:{name}){_SAYS_ZH}[：，]\*?[“「]"
         rf"|(?P<after_zh>[”」])(?:{name}){_SAYS_ZH}[。，]"
     )
-    start, fenced = 0, False
+    start, fenced, panels = 0, False, 0
     for line in text.splitlines(keepends=True):
         fenced ^= line.count("```") % 2 == 1
-        if not fenced and (found := speaks.search(line)):
+        for tag in _PANEL_TAG.finditer(line):
+            panels = max(0, panels - 1) if tag[1] else panels + 1
+        if not (fenced or panels) and (found := speaks.search(line)):
             begins = found.start()
             if found["after"] or found["after_zh"]:
                 begins = max(0, *(line.rfind(quote, 0, begins) for quote in '"“「'))

@@ -31,6 +31,7 @@ _SCRIPT_OR_CODE = re.compile(
     r"<(script|style)\b[^<>]*+>.*?(?:</\1\s*+>|\Z)|<!--.*?(?:-->|\Z)|(?P<code>```.*?```|`[^`\n]++`)",
     re.IGNORECASE | re.DOTALL,
 )
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 
 # Unicode reserves these for a program's own use. They carry what the converter would flatten.
@@ -68,10 +69,16 @@ def _convert(source: str) -> str:
     soup = BeautifulSoup(f"<body>{source}", "html.parser")
     for tag in soup.find_all(_DROPPED.split()):
         tag.extract()
+    for tag in soup.find_all(_is_hidden):
+        tag.extract()
     if source.count("<") > MAX_FORMATTED_TAGS:
         return soup.get_text()  # the converter is quadratic in a list's length
-    for tag in soup.find_all(_BLOCKS.split()):
+    for tag in soup.select("details:not([open]) > summary"):
         tag.name = "div"
+        if (details := tag.parent) is not None:
+            details.insert_before(tag)
+    for tag in soup.find_all(_BLOCKS.split()):
+        tag.name = "folded" if tag.name == "details" and not tag.has_attr("open") else "div"
     converter = _DiscordConverter(
         heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False
     )
@@ -81,11 +88,21 @@ def _convert(source: str) -> str:
         return soup.get_text()
 
 
+def _is_hidden(tag: Tag) -> bool:
+    return tag.has_attr("hidden") or bool(_NOT_DISPLAYED.search(str(tag.get("style", ""))))
+
+
 class _DiscordConverter(MarkdownConverter):
     """Discord underlines, has no tables, and links only to the web."""
 
     def convert_u(self, el: Tag, text: str, parent_tags: Any) -> str:
         return text.replace(text.strip(), f"__{text.strip()}__", 1) if text.strip() else text
+
+    def convert_folded(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """What a reader would have to open is a spoiler."""
+        paragraphs = re.split(rf"\n[\s{_GAP}]*\n", text.replace("||", ""))
+        hidden = (paragraph.replace(_GAP, "").strip() for paragraph in paragraphs)
+        return "".join(f"\n\n||{paragraph}||" for paragraph in hidden if paragraph) + "\n\n"
 
     def convert_strike(self, el: Tag, text: str, parent_tags: Any) -> str:
         return text.replace(text.strip(), f"~~{text.strip()}~~", 1) if text.strip() else text

@@ -21,8 +21,8 @@ from engine.tavern.preset import read_preset, role_of
 from engine.tavern.request import Materials, build_messages
 from engine.tavern.scripts import Placement
 
-FILES = ("card.json", "preset.json", "case.json", "lorebook.json")
-"""The last may be absent."""
+FILES = ("card.json", "card.png", "preset.json", "case.json", "lorebook.json")
+"""A card and the preset are needed."""
 
 _GENERATIONS = ("normal", "swipe", "continue", "impersonate")
 
@@ -38,11 +38,12 @@ class Played:
 
 def play_case(files: Mapping[str, bytes], config: Config) -> Played:
     """Build the request as a chat with this preset would. No model is called."""
-    card = read_card(files["card.json"], "card.json").card
+    name = "card.json" if "card.json" in files else "card.png"
+    card = read_card(files[name], name).card
     preset = read_preset(files["preset.json"], "preset.json").preset
     lore = files.get("lorebook.json")
     books = [read_lorebook(lore, "lorebook.json").book] if lore else []
-    case = _case(files["case.json"])
+    case = _case(files.get("case.json", b"{}"))
     options = ChatOptions(
         note=AuthorNote.from_tavern(case.get("author_note")),
         persona=PersonaPlace.from_tavern(case.get("persona_position")),

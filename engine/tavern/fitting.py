@@ -36,8 +36,8 @@ class PresetTooBig(PlayError):
             f"The preset “{preset.name}”, the card, the lore and the last message take about"
             f" {tokens:,} tokens and the reply {sizes.reply_tokens:,}, but the context holds"
             f" {sizes.context_tokens:,}.",
-            remedy="A host can raise it with `/chat preset set context`, up to the operator's"
-            " `GREENROOM_CONTEXT_TOKENS`, or switch prompts off with `/chat preset toggle`.",
+            remedy="A host can change both with `/chat preset set context` and `reply`, within the"
+            " operator's `GREENROOM_CONTEXT_TOKENS`, or use `/chat preset toggle`.",
         )
 
 
@@ -52,9 +52,11 @@ def sizes_of(preset: Preset, *, limit_tokens: int | None, usual: Sizes, chosen: 
     context = context if context > 0 else usual.context_tokens
     reply = chosen.reply_tokens or preset.fields.integer("openai_max_tokens", default=0)
     reply = reply if reply > 0 else usual.reply_tokens
-    if limit_tokens and limit_tokens < context:
-        return Sizes(limit_tokens, min(reply, limit_tokens // 3))
-    return Sizes(context, reply)
+    limited = min(context, limit_tokens or context)
+    # The preset's reply was sized for its own context.
+    if limited < context or (chosen.context_tokens and not chosen.reply_tokens):
+        reply = min(reply, limited // 3)
+    return Sizes(limited, reply)
 
 
 def samplers(

@@ -9,15 +9,18 @@ from cachetools import LRUCache
 
 from engine.cards.card import Card
 from engine.files import one_line
+from engine.models.tables import model_calls
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
+from engine.story.tables import chats
+from engine.tavern.chat_tables import imported_messages
 from engine.tavern.options import ChatOptions
 from engine.tavern.preset import Preset, parse_preset
 from engine.tavern.scripts import Script, parse_scripts
 from engine.tavern.scripts_reading import MAX_SCRIPTS
-from engine.tavern.tables import presets, regex_scripts, tavern_chats
+from engine.tavern.tables import preset_choices, presets, regex_scripts, tavern_chats
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,16 @@ class Kit:
         return every if self.options.scripts else []
 
 
+_OF_A_PRESET = {
+    "toggles",
+    "own_order",
+    "tools",
+    "context_tokens",
+    "reply_tokens",
+    "temperature",
+    "sorting",
+    "adapted",
+}
 _STORED = (presets.c.id, presets.c.name, presets.c.revision)
 _OF_SERVER = regex_scripts.c.server_id == sa.bindparam("server_id")
 _OF_CHAT = tavern_chats.c.chat_id == sa.bindparam("chat_id")
@@ -148,6 +161,23 @@ async def set_usual(tx: Tx, server_id: ServerId, preset_id: int | None) -> None:
     await tx.run(own.values(usual=presets.c.id == (preset_id or 0)))
 
 
+async def unplayed_imports(tx: Tx, server_id: ServerId) -> list[ChatId]:
+    """The chats that came from a file, have no preset, and for which no reply has been asked."""
+    own = tavern_chats.c.chat_id
+    played = model_calls.c.purpose.in_(("reply", "swipe", "continue", "scene"))
+    query = (
+        sa.select(own)
+        .join(chats)
+        .where(
+            chats.c.server_id == server_id,
+            tavern_chats.c.preset_id.is_(None),
+            sa.exists().where(imported_messages.c.chat_id == own),
+            ~sa.exists().where(model_calls.c.chat_id == own, played),
+        )
+    )
+    return await tx.values(query)
+
+
 async def set_removed(tx: Tx, preset_id: int) -> None:
     """Take the preset out of the library. Chats that use it go on doing so."""
     await tx.update(presets, preset_id, removed=True)
@@ -171,6 +201,17 @@ async def put_scripts(tx: Tx, server_id: ServerId, raws: Iterable[Mapping[str, A
 
 async def remove_script(tx: Tx, script_id: int) -> None:
     await tx.run(regex_scripts.delete().where(regex_scripts.c.id == script_id))
+
+
+async def switch_preset(tx: Tx, chat_id: ChatId, preset_id: int | None) -> None:
+    """What a host had chosen for each preset is kept, and holds again when the chat returns."""
+    options = await chat_options(tx, chat_id)
+    if options.preset_id:
+        choices = options.model_dump(mode="json", include=_OF_A_PRESET)
+        await tx.put(preset_choices, chat_id=chat_id, preset_id=options.preset_id, choices=choices)
+    query = sa.select(preset_choices.c.choices).filter_by(chat_id=chat_id, preset_id=preset_id)
+    kept = options.model_dump(exclude=_OF_A_PRESET) | (await tx.value(query) or {})
+    await put_chat_options(tx, chat_id, ChatOptions(**kept | {"preset_id": preset_id}))
 
 
 async def chat_options(tx: Tx, chat_id: ChatId) -> ChatOptions:

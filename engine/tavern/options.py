@@ -90,6 +90,8 @@ class ChatOptions(BaseModel):
     context_tokens: int = 0
     reply_tokens: int = 0
     """Each takes the place of the preset's own size, unless it is zero."""
+    temperature: float | None = None
+    """In place of the preset's own."""
     scripts: bool = True
     sorting: dict[str, Purpose] = {}
     """By identifier, what each prompt is for."""

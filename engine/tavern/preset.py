@@ -11,6 +11,7 @@ from engine.file_kinds import Kind, identify, wrong_kind
 from engine.files import one_line, quoted, stem
 from engine.lore.reader import unreadable_notes
 from engine.models.request import Role
+from engine.names import shorten
 from engine.prompt.templates import render
 from engine.tavern.preset_notes import preset_notes
 from engine.tavern.scripts import Script, parse_scripts
@@ -102,6 +103,15 @@ class Preset:
         switched = (replace(e, enabled=toggles.get(e.identifier, e.enabled)) for e in entries)
         return replace(self, entries=tuple(switched))
 
+    def saved_as(self, name: str, settings: Mapping[str, object]) -> "Preset":
+        """A preset whose file has this one's order and switches, and these settings."""
+        items = [{"identifier": e.identifier, "enabled": e.enabled} for e in self.entries]
+        order = {"character_id": int(ORDER_THAT_COUNTS), "order": items}
+        changes = {"prompt_order": [order], **settings}
+        changed = set(map(plain_name, changes))
+        kept = {key: value for key, value in self.raw.items() if plain_name(key) not in changed}
+        return parse_preset(kept | changes, name=name)
+
     @property
     def facts(self) -> dict[str, object]:
         """Counts of what the file itself lists."""
@@ -187,9 +197,10 @@ def _orders(fields: Fields) -> dict[str, list[tuple[str, bool]]]:
 def _entry(prompt: Fields) -> Entry:
     identifier = prompt.text("identifier")
     in_chat = prompt.integer("injection_position", default=0) == 1
+    opening = shorten(one_line(prompt.text("content")[:200]), 40)
     return Entry(
         identifier,
-        one_line(prompt.text("name")) or _BUILT_IN.get(identifier, identifier),
+        one_line(prompt.text("name")) or _BUILT_IN.get(identifier) or opening or identifier,
         role_of(prompt.get("role")),
         _verbatim(prompt.get("content")),
         marker=identifier in _BUILT_IN and identifier not in _WRITTEN,

@@ -14,6 +14,7 @@ from engine.lore.shelf import Shelf
 from engine.lore.situation import Activation, Situation
 from engine.models.request import Message, Tool
 from engine.models.tokens import estimate_tokens
+from engine.names import shorten
 from engine.prompt.compose import message_tokens
 from engine.prompt.macro_syntax import has_macros
 from engine.prompt.macros import Said, Scope
@@ -27,6 +28,7 @@ from engine.tavern.slots import filled
 
 _NAME_AS_FIELD, _NAME_IN_TEXT = 1, 2
 _LONGEST_NAME = 64
+_PARTS_NAMED = 15
 _LAST_MESSAGE = re.compile(r"\{\{lastChatMessage\}\}", re.IGNORECASE)
 
 
@@ -89,7 +91,15 @@ def build_messages(materials: Materials) -> Built:
     for run in runs:
         tokens = message_tokens(run.messages) if run.tokens is None else run.tokens
         outline[run.name] = outline.get(run.name, 0) + tokens
-    return Built(messages, [row for row in outline.items() if row[1]], activation)
+    return Built(messages, _largest(outline), activation)
+
+
+def _largest(outline: dict[str, int]) -> list[tuple[str, int]]:
+    """In their order. A preset may have hundreds of prompts, so the small ones count as one."""
+    named = set(sorted(outline, key=outline.__getitem__, reverse=True)[:_PARTS_NAMED])
+    rest = [tokens for name, tokens in outline.items() if name not in named]
+    rows = [(shorten(name, 30), tokens) for name, tokens in outline.items() if name in named]
+    return [row for row in (*rows, (f"{len(rest):,} smaller prompts", sum(rest))) if row[1]]
 
 
 def _lore(

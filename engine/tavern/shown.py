@@ -13,6 +13,10 @@ MAX_SHOWN_LENGTH = 24_000
 _FENCED_PAGE = re.compile(
     r"```\w*+\s*+(<(?:!doctype html|html|head|body)\b(?:[^`]|`(?!``))*+)(?:```|\Z)", re.IGNORECASE
 )
+# Presets give their thinking tags names of their own, to keep them apart from the model's.
+_OWN_THOUGHT = re.compile(
+    r"<((?:think|cot\b|思考|思维)[\w~-]{0,30})>.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL
+)
 _CODE_OR_TAG = re.compile(r"```.*?(?:```|\Z)|`[^`\n]++`|<(/?)(\w[\w-]{0,40})( [^<>\n]*+)?>", re.S)
 
 
@@ -20,7 +24,7 @@ def without_thoughts(text: str) -> str:
     visible = VisibleText()
     visible.add(text)
     visible.end(complete=True)
-    return visible.text
+    return _OWN_THOUGHT.sub("", visible.text)
 
 
 def has_page(text: str) -> bool:

@@ -29,6 +29,15 @@ tavern_chats = sa.Table(
     document("options"),
 )
 
+# A host's choices for a preset that the chat has since left, for when it comes back.
+preset_choices = sa.Table(
+    "preset_choices",
+    metadata,
+    owner("chat_id", "chats", primary_key=True),
+    owner("preset_id", "presets", primary_key=True),
+    document("choices"),
+)
+
 # What the lead last drafted for a player to say in answer to a turn.
 impersonations = sa.Table(
     "impersonations",

@@ -109,6 +109,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("chat_id", "position", name="pk_imported_messages"),
     )
     op.create_table(
+        "preset_choices",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("preset_id", ROW_ID, nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_preset_choices_chat_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["preset_id"], ["presets.id"], name="fk_preset_choices_preset_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "preset_id", name="pk_preset_choices"),
+    )
+    op.create_table(
         "server_lorebooks",
         sa.Column("lorebook_id", ROW_ID, nullable=False),
         sa.Column("server_id", sa.Text(), nullable=False),

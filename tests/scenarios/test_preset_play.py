@@ -1,5 +1,6 @@
 """Chats with a preset or regex scripts, over many turns."""
 
+import asyncio
 import json
 import threading
 
@@ -8,6 +9,7 @@ import pytest
 from engine.errors import PlayError
 from engine.play import (
     cards,
+    chats,
     impersonating,
     playing,
     presets,
@@ -16,9 +18,11 @@ from engine.play import (
     starting,
     swipes,
 )
-from engine.play.preset_library import load_preset, set_usual_preset
+from engine.play.chat_import import import_chat
+from engine.play.preset_library import load_preset, save_preset, set_usual_preset
 from engine.play.preset_settings import change_note, change_preset_setting
 from engine.tavern import lines as cached
+from engine.tavern.chat_file import read_chat
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, wait_until
 from tests.support.presets import lines, preset, prompt, script
@@ -227,6 +231,67 @@ async def test_a_field_that_many_texts_draw_in_is_expanded_once_for_them_all(gam
     await begin(game, personality="{{incvar::n}}", character_book={"entries": entries})
     await game.turn()
     assert (await game.rows("carried"))[-1].contents["variables"] == {"n": 2}
+
+
+@pytest.mark.parametrize(
+    ("prefill", "written"),
+    [
+        ("<thinking>\nA plan:", "Betray them. Soon.\n</thinking>"),
+        ("", "<思考>Betray them. Soon.\n</思考>"),
+    ],
+)
+async def test_a_thought_that_the_preset_calls_for_never_shows(game, prefill, written):
+    await use(game, preset(f"{ORDER} p", prompt("p", prefill, role="assistant")))
+    reply = game.server.lead.will(
+        Script(f"{written}\nShe smiles.", gate=threading.Event(), gate_after=3)
+    )
+    await game.say()
+    await wait_until(reply.held)
+    await asyncio.sleep(0.05)
+    assert [draft.text for draft in game.engine.drafts.values()] == [""]
+    reply.gate.set()
+    await game.idle()
+    assert (await game.shown("reply"))[-1] == "She smiles."
+    assert not game.engine.models.provider.dialect("lead").unopened_think
+
+
+async def test_a_status_panel_may_name_a_player(game):
+    await use(game, preset(ORDER))
+    game.server.lead.will_say(
+        "Oda waits.\n<Status_Bar>\nAda: HP 10\n</Status_Bar>\nRain.\nAda: I pay."
+    )
+    await game.turn()
+    assert (await game.shown("reply"))[-1] == "Oda waits.\n\nAda: HP 10\n\nRain."
+
+
+async def test_a_hosts_choices_wait_for_their_preset_and_can_be_saved_for_other_chats(game):
+    await use(
+        game, preset(f"{ORDER} -p", prompt("p", "P"), temperature=1.5, openai_max_tokens=9999)
+    )
+    await game.do(presets.toggle, "p")
+    await game.do(change_preset_setting, "temperature", "0,3")
+    await game.do(change_preset_setting, "context", "9k")
+    panel = await game.do(settings.change, "reasoning", "high")
+    assert "/chat preset set" in panel.warning
+    await game.do(presets.use_preset, None)
+    await game.do(presets.use_preset, "Mine")
+    await game.turn()
+    body = game.server.lead.requests[-1]
+    assert (body["temperature"], body["max_tokens"], body["reasoning_effort"]) == (
+        0.3,
+        3000,
+        "high",
+    )
+
+    await game.do(save_preset, "Tuned")
+    stored = (await game.do(cards.show_card, "Oda")).stored
+    old = read_chat(b'{"name": "Oda", "is_user": false, "mes": "Long ago."}', "old.jsonl")
+    await game.do(import_chat, old, stored, name="Old")
+    await game.do(set_usual_preset, "Tuned")
+    await game.do(chats.resume, "Old")
+    await game.turn()
+    assert last(game)[:3] == ["a Long ago.", "u I row.", "s P"]
+    assert game.server.lead.requests[-1]["temperature"] == 0.3
 
 
 async def test_several_players_are_named_though_the_preset_names_no_one(game):

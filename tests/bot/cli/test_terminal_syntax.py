@@ -120,3 +120,12 @@ def test_actions_are_styled_and_other_stars_are_kept():
 @given(st.text("\x1b\x9b\x9d\x07\r\x08\u202e[]0;m\\P*a\n"))
 def test_no_control_code_is_left(text):
     assert all(character.isprintable() or character == "\n" for character in safe(text))
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("prefill OFF", {"prompt": "prefill", "on": False}), ("Lights off", {"prompt": "Lights off"})],
+)
+def test_a_known_name_may_be_followed_by_a_bare_switch(typed, expected):
+    known = ["Prefill", "Lights", "Lights off"]
+    assert read_arguments(COMMANDS["chat preset toggle"], typed, known) == expected

@@ -30,6 +30,11 @@ def test_text_without_real_html_is_unchanged(text):
         ("<style>p{}</style><script>if (a<b) `x`</script><!-- x -->Hi<img src='x.png'>", "Hi"),
         ("Hi<script>never closed", "Hi"),
         ("<details open><summary>Status</summary>Calm</details>", "Status\n\nCalm"),
+        (
+            "<details><summary>Mind</summary>A\n\n<b>B</b></details>C",
+            "Mind\n\n||A||\n\n||**B**||\n\nC",
+        ),
+        ('A<span hidden>B</span><span style="DISPLAY: none">C</span>', "A"),
         ("<h2>Dusk</h2><ul><li>oar</li><li>rope</li></ul>", "## Dusk\n\n- oar\n- rope"),
         ("<table><tr><td>HP</td><td>9</td></tr><tr><td>MP</td></tr></table>", "HP · 9\nMP"),
         ('<a href="https://example.com">map</a>', "[map](https://example.com)"),
