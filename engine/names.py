@@ -42,9 +42,14 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     candidate, number = name, 1
     while name_key(candidate) in keys:
         number += 1
-        suffix = f" ({number})"
-        candidate = shorten(name, MAX_NAME_LENGTH - len(suffix)) + suffix
+        candidate = numbered_name(name, number)
     return candidate
+
+
+def numbered_name(name: str, number: int) -> str:
+    """The first of a name has no number."""
+    suffix = f" ({number})"
+    return shorten(name, MAX_NAME_LENGTH - len(suffix)) + suffix if number > 1 else name
 
 
 def name_keys(name: str) -> set[str]:

@@ -65,7 +65,14 @@ def open_zip(source: bytes | Path, filename: str) -> Iterator[list[Member]]:
         # Before `zipfile` lists them, which for a million members takes seconds.
         _check_count(_listed_count(file), filename)
         try:
-            archive = zipfile.ZipFile(file)
+            # Finder and `zip` write UTF-8 without the flag that says so.
+            archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
+        except UnicodeDecodeError as error:
+            raise BadFile(
+                f"{quoted(filename)} has a file whose name is not UTF-8 text.",
+                remedy="Unpack it and give the folder, or zip it again with UTF-8 names"
+                " (in 7-Zip, the parameter `cu`).",
+            ) from error
         except _UNREADABLE as error:
             raise BadFile(
                 f"{quoted(filename)} is a zip that is damaged or cut short.",

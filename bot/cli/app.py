@@ -165,12 +165,22 @@ def import_chat(
         str | None,
         typer.Option("--as", metavar="WHO", help="Your name here, or with --server a member's id."),
     ] = None,
+    same_name: Annotated[
+        str | None,
+        typer.Option(metavar="replace|both", help="For a card file whose name is taken."),
+    ] = None,
 ) -> None:
     """Make a new chat of a SillyTavern chat, and rebuild its state and summary."""
     from bot.cli import chat_files
 
     code = chat_files.import_chat(
-        file, card=card, name=name, no_model=no_model, server=server, player=player
+        file,
+        card=card,
+        name=name,
+        no_model=no_model,
+        server=server,
+        player=player,
+        same_name=same_name,
     )
     raise typer.Exit(code)
 

@@ -3,41 +3,48 @@
 import asyncio
 import logging
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 
 from bot.cli.display import Display
+from bot.cli.imports import checked_same_name, import_card, operators_seat
 from bot.cli.launch import with_model
 from bot.cli.local_file import LocalFile, save_file, typed_path
 from bot.cli.logs import start_logging
 from bot.cli.opening import Wish, card_name
 from bot.cli.operating import say, typed_server
 from bot.cli.stage import TerminalStage
-from bot.cli.terminal import SERVER, resuming, seat_of
+from bot.cli.terminal import SERVER, resuming
 from bot.commands.views import counted
+from engine.cards.library import StoredCard
 from engine.config import Config, load_config
-from engine.errors import PlayError
-from engine.files import quoted
-from engine.names import name_key
 from engine.play import cards, chat_export, chat_import
 from engine.play.engine import Engine
+from engine.play.importing.job import Destination
+from engine.play.importing.report import SameName
 from engine.play.seat import Seat
-from engine.play.worlds import NOWHERE
 from engine.store.database import Database
-from engine.story.ids import PlayerId, ServerId
+from engine.story.ids import ServerId
 from engine.tavern.chat_file import LoadedChat, read_chat
 
 
 def import_chat(
-    path: str, *, card: str, name: str, no_model: bool, server: str | None, player: str | None
+    path: str,
+    *,
+    card: str,
+    name: str,
+    no_model: bool,
+    server: str | None,
+    player: str | None,
+    same_name: str | None = None,
 ) -> int:
     """Returns the exit code. Both files are read before anything is stored."""
     config, seat = load_config(), operators_seat(typed_server(server) or SERVER, player)
+    choice = checked_same_name(same_name)
     file = LocalFile.open(typed_path(path))
     loaded, wish = read_chat(file.data, file.filename), Wish.checked(card, name, None)
     start_logging(config, level=logging.ERROR)
     with nullcontext(config) if no_model else with_model(config) as ready:
-        return asyncio.run(_bring_in(ready, seat, loaded, wish, rebuild=not no_model))
+        return asyncio.run(_bring_in(ready, seat, loaded, wish, choice, rebuild=not no_model))
 
 
 def export_chat(name: str, to: str, *, server_id: ServerId | None, branch: str) -> None:
@@ -70,29 +77,38 @@ def _is_outgrown(path: Path, new: bytes) -> bool:
     return old in (b"", new) or (bool(messages) and new.partition(b"\n")[2].startswith(messages))
 
 
-def operators_seat(server_id: ServerId, player: str | None) -> Seat:
-    if server_id == SERVER:
-        return seat_of(player)
-    seat = replace(seat_of(None), servers=(server_id,), place_id=NOWHERE, age_restricted=False)
-    if player is None:
-        return seat
-    if not ((member := name_key(player)).isascii() and member.isdecimal()):
-        raise PlayError(
-            f"{quoted(player)} is not a member's id.",
-            remedy="With --server, give --as the number from Copy User ID in Discord.",
-        )
-    return replace(seat, player_id=PlayerId(member))
+async def _card(
+    engine: Engine,
+    seat: Seat,
+    display: Display,
+    card: LocalFile | str | None,
+    same_name: SameName | None,
+) -> StoredCard:
+    """Others play with a server's cards, so only the terminal's own are updated unasked."""
+    if isinstance(card, LocalFile) and (same_name or seat.servers != (SERVER,)):
+        to = Destination(engine.db, engine.config, engine.cards, seat, by_operator=True)
+        return await import_card(to, card, same_name)
+    name = await card_name(engine, seat, display, card)
+    stored = next(one for one in await cards.playable_cards(engine, seat) if one.name == name)
+    if isinstance(card, LocalFile) and stored.revision > 1:
+        say(f"The card “{name}” was updated from that file, for its other chats too.")
+    return stored
 
 
 async def _bring_in(
-    config: Config, seat: Seat, loaded: LoadedChat, wish: Wish, *, rebuild: bool
+    config: Config,
+    seat: Seat,
+    loaded: LoadedChat,
+    wish: Wish,
+    same_name: SameName | None,
+    *,
+    rebuild: bool,
 ) -> int:
     display = Display(styled=False)
     stage = TerminalStage(display, seat.place_id)
     engine = stage.core = await Engine.open(config, stage)
     try:
-        name = await card_name(engine, seat, display, wish.card)
-        stored = next(one for one in await cards.playable_cards(engine, seat) if one.name == name)
+        stored = await _card(engine, seat, display, wish.card, same_name)
         imported = await chat_import.import_chat(engine, seat, loaded, stored, name=wish.chat)
         for note in imported.notes:
             say(note)

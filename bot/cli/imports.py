@@ -2,24 +2,28 @@
 
 import asyncio
 import sys
+from dataclasses import replace
 from typing import get_args
 
 import typer
 
-from bot.cli.chat_files import operators_seat
-from bot.cli.local_file import typed_path
+from bot.cli.local_file import LocalFile, typed_path
 from bot.cli.operating import say, typed_server
-from bot.cli.terminal import SERVER, resuming
+from bot.cli.terminal import SERVER, resuming, seat_of
 from bot.commands.import_report import clash_question, full_text, stray_question
-from engine.cards.library import CardCache
+from engine.cards.library import CardCache, StoredCard
 from engine.config import load_config
 from engine.errors import PlayError
 from engine.files import quoted
 from engine.names import name_key
 from engine.play.importing.job import Destination
-from engine.play.importing.questions import import_now
+from engine.play.importing.parcel import Sent
+from engine.play.importing.questions import import_card_now, import_now
 from engine.play.importing.report import Report, SameName
+from engine.play.seat import Seat
+from engine.play.worlds import NOWHERE
 from engine.store.database import Database
+from engine.story.ids import PlayerId, ServerId
 
 _ANSWERS: dict[str, SameName] = {one: one for one in get_args(SameName)}
 
@@ -30,8 +34,7 @@ def import_path(
     """Returns the exit code, which is 1 if nothing of it is in the library."""
     if not path.strip():
         raise PlayError("The path is empty.", remedy="Give a file, a zip or a folder.")
-    if same_name is not None and name_key(same_name) not in _ANSWERS:
-        raise PlayError(f"--same-name takes replace or both, which {quoted(same_name)} is not.")
+    chosen = checked_same_name(same_name)
     config, server_id = load_config(), typed_server(server) or SERVER
     seat = operators_seat(server_id, player)
     has_player = server_id == SERVER or player is not None
@@ -40,7 +43,6 @@ def import_path(
         db = await Database.open(config.database_url)
         try:
             to = Destination(db, config, CardCache(), seat, by_operator=True, has_player=has_player)
-            chosen = _ANSWERS.get(name_key(same_name or ""))
             return await import_now(to, typed_path(path), same_name=chosen, card=card, ask=_ask)
         finally:
             await db.close()
@@ -54,6 +56,39 @@ def import_path(
         say(line)
     got_in = report.loaded or report.unchanged or report.changes
     return int(not got_in and bool(report.asks or report.refused or report.passed_over))
+
+
+async def import_card(to: Destination, file: LocalFile, same_name: SameName | None) -> StoredCard:
+    sent = Sent(file.filename, file.data)
+    report, stored = await import_card_now(to, sent, same_name=same_name, ask=_ask)
+    if stored is None:
+        raise PlayError(
+            f"{clash_question(report)} Nothing was imported.",
+            remedy="Add `--same-name replace` or `--same-name both`, or give --card that name.",
+        )
+    for line in full_text(report).splitlines():
+        say(line)
+    return stored
+
+
+def checked_same_name(typed: str | None) -> SameName | None:
+    if typed is not None and name_key(typed) not in _ANSWERS:
+        raise PlayError(f"--same-name takes replace or both, which {quoted(typed)} is not.")
+    return _ANSWERS.get(name_key(typed or ""))
+
+
+def operators_seat(server_id: ServerId, player: str | None) -> Seat:
+    if server_id == SERVER:
+        return seat_of(player)
+    seat = replace(seat_of(None), servers=(server_id,), place_id=NOWHERE, age_restricted=False)
+    if player is None:
+        return seat
+    if not ((member := name_key(player)).isascii() and member.isdecimal()):
+        raise PlayError(
+            f"{quoted(player)} is not a member's id.",
+            remedy="With --server, give --as the number from Copy User ID in Discord.",
+        )
+    return replace(seat, player_id=PlayerId(member))
 
 
 def _ask(report: Report) -> SameName | None:

@@ -10,7 +10,7 @@ from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import Stale
 from engine.files import check_size
-from engine.names import name_key
+from engine.names import name_key, shorten
 from engine.play import cards
 from engine.play.access import require_admin
 from engine.play.importing import questions
@@ -19,12 +19,23 @@ from engine.play.importing.parcel import MAX_SENT_BYTES, Sent
 from engine.play.importing.report import Report
 
 _WHAT = "A card, lorebook, preset, regex script or chat, or a zip of them or of a data folder"
+_MOST_QUESTIONS = 10
 
 
 @command("admin import")
-async def import_(context: Context, file: Annotated[Upload, Arg(_WHAT, folders=True)]) -> Answer:
-    """Bring in a file or a whole SillyTavern library, and report on it"""
+async def import_(
+    context: Context, file: Annotated[Upload | None, Arg(_WHAT, folders=True)] = None
+) -> Answer:
+    """Bring in a file or a SillyTavern library. With no file, see your last report again"""
     require_admin(context.seat, "import files")
+    if file is None:
+        report, asked = await questions.last_import(_to(context))
+        view = await _view(context, report)
+        others = [
+            Button(f"Answer about {shorten(about, 40)}", card_page.id(question, 0))
+            for question, about in list(asked.items())[:_MOST_QUESTIONS]
+        ]
+        return replace(view, buttons=[*view.buttons, *others])
     if isinstance(file, OnDisk):
         return await _view(context, await questions.import_files(_to(context), file.path))
     check_size(file.size, file.filename, MAX_SENT_BYTES)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import discord
+import structlog
 
 from bot.commands.catalogue import find_action
 from bot.commands.kit import PREFIX, Context, explain
@@ -19,7 +20,11 @@ from bot.discord.threads import open_place
 from engine.errors import PlayError
 from engine.play.engine import Engine
 
+log = structlog.get_logger()
+
 _FORM_SECONDS = 2
+# Discord's code for an interaction that is over 15 minutes old.
+_INVALID_TOKEN = 50027
 _NOBODY = discord.AllowedMentions.none()
 
 
@@ -79,7 +84,10 @@ class Interactions:
                 with suppress(discord.NotFound):  # It was dismissed meanwhile.
                     await interaction.delete_original_response()
         except Exception as error:
-            await _reply(interaction, explain(error))
+            if isinstance(error, discord.HTTPException) and error.code == _INVALID_TOKEN:
+                log.warning("an answer came too late for Discord to take it")
+            else:
+                await _reply(interaction, explain(error))
 
     async def _run(
         self, interaction: discord.Interaction, run: Callable[[Context], Awaitable[Answer]]

@@ -12,7 +12,7 @@ from engine.archive import shelf
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
 from engine.archive.shapes import LongTerm
-from engine.archive.tavern_gathering import add_tavern, check_exists
+from engine.archive.tavern_gathering import add_tavern
 from engine.archive.world import (
     DayMeta,
     LoggedCall,
@@ -37,7 +37,7 @@ from engine.files import parse_json
 from engine.models.tables import model_calls
 from engine.settlement import boundaries
 from engine.store.database import Database, Row, Tx
-from engine.story import chats, inputs, players, saves, tree
+from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
 from engine.story.settings import overridden, server_defaults
@@ -80,7 +80,7 @@ class _Stored:
 async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     """The line as it stood when `branch` was read, whatever is played meanwhile."""
     async with db.read() as tx:
-        await check_exists(tx, branch)
+        await branches.check_exists(tx, branch)
         world = await _chat(tx, cards, branch)
         days = await line.days_of(tx, await tree.get_node(tx, branch.head_id))
         saved = defaultdict(list)
@@ -89,7 +89,7 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     assembly = _Assembly(Gathered(world), saved)
     for day in days:
         async with db.read() as tx:
-            await check_exists(tx, branch)
+            await branches.check_exists(tx, branch)
             stored = await _day(tx, day)
         await asyncio.to_thread(assembly.add, stored)
     world.ended_on = assembly.recall.ended_on

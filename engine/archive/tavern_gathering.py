@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from engine.archive.tavern import DAY_KINDS, Handed, Tavern, Told, Values, Window
 from engine.archive.world import World
-from engine.errors import Stale
 from engine.files import parse_json
 from engine.lore import library as lore
 from engine.lore.book import fingerprint
@@ -30,7 +29,7 @@ _ROWS_AT_ONCE = 100
 async def add_tavern(db: Database, branch: Branch, world: World) -> None:
     """A chat that uses none of it is left as format version 1 has it."""
     async with db.read() as tx:
-        await check_exists(tx, branch)
+        await branches.check_exists(tx, branch)
         chat = await chats.get_chat(tx, branch.chat_id)
         kit = await Kits().of_chat(tx, chat)
         head = await tree.get_node(tx, branch.head_id)
@@ -57,15 +56,10 @@ async def add_tavern(db: Database, branch: Branch, world: World) -> None:
     )
     if not kit.exact:
         async with db.read() as tx:
-            await check_exists(tx, branch)
+            await branches.check_exists(tx, branch)
             window = await _window(tx, head)
         window.memory_checksum = await asyncio.to_thread(lambda: world.memory_checksum)
         world.tavern.window = window
-
-
-async def check_exists(tx: Tx, branch: Branch) -> None:
-    if not await branches.get_branch(tx, branch.id):
-        raise Stale("That chat has been deleted.")
 
 
 async def entry_names(tx: Tx, chat_id: ChatId) -> dict[str, str]:

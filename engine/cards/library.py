@@ -1,6 +1,8 @@
 """Stored cards."""
 
+import asyncio
 import hashlib
+import json
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -16,6 +18,8 @@ from engine.names import MAX_NAME_LENGTH, name_key, shorten
 from engine.store.database import Tx
 from engine.story.ids import ChatId, ServerId
 
+# A card of more characters than this is worth parsing in a thread.
+_SHORT = 100_000
 _CARD = cards.select().where(cards.c.id == sa.bindparam("id"))
 _CAST = (
     cards.select()
@@ -46,8 +50,12 @@ class CardCache:
     async def card(self, tx: Tx, stored: StoredCard) -> Card:
         key = (stored.id, stored.revision)
         if key not in self._cards:
-            query = sa.select(card_revisions.c.raw).filter_by(card_id=key[0], revision=key[1])
-            self._cards[key] = parse_card(await tx.value(query), fallback_name=stored.name)
+            text = await card_text(tx, stored)
+
+            def parse() -> Card:
+                return parse_card(json.loads(text), fallback_name=stored.name)
+
+            self._cards[key] = await asyncio.to_thread(parse) if len(text) > _SHORT else parse()
         return self._cards[key]
 
     async def picture(self, tx: Tx, stored: StoredCard) -> bytes | None:
@@ -58,6 +66,13 @@ class CardCache:
             query = sa.select(pictures.c.png).filter_by(digest=digest)
             self._pictures[digest] = await tx.value(query)
         return self._pictures[digest]
+
+
+async def card_text(tx: Tx, stored: StoredCard) -> str:
+    """Its JSON, unparsed."""
+    query = sa.select(sa.cast(card_revisions.c.raw, sa.Text))
+    mine = (card_revisions.c.card_id == stored.id, card_revisions.c.revision == stored.revision)
+    return str(await tx.value(query.where(*mine)))
 
 
 async def cards_of(tx: Tx, server_id: ServerId, *, after: int = 0) -> list[StoredCard]:

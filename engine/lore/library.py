@@ -1,7 +1,11 @@
 """Stored lorebooks."""
 
+import asyncio
+import json
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -19,6 +23,10 @@ from engine.store.database import Tx
 from engine.story.ids import ChatId, ServerId
 from engine.story.tables import chats
 
+T = TypeVar("T")
+
+# Work on more entries than this is worth handing to a thread.
+_FEW_ENTRIES = 100
 _CURRENT = lore_entries.c.removed_in.is_(None)
 _IN_ORDER = (lore_entries.c.from_file.desc(), lore_entries.c.position)
 # Cards are a layer above lore, so their tables are named here and not imported.
@@ -97,11 +105,18 @@ async def entry_counts(tx: Tx, server_id: ServerId) -> dict[int, int]:
 
 
 async def entries_of(tx: Tx, book_id: int) -> list[StoredEntry]:
-    query = lore_entries.select().where(lore_entries.c.lorebook_id == book_id, _CURRENT)
-    return [
-        StoredEntry(row.id, row.position, row.from_file, LoreEntry.model_validate(row.entry))
-        for row in await tx.rows(query.order_by(*_IN_ORDER))
-    ]
+    text = sa.cast(lore_entries.c.entry, sa.Text)
+    query = sa.select(*lore_entries.c["id", "position", "from_file"], text)
+    query = query.where(lore_entries.c.lorebook_id == book_id, _CURRENT)
+    rows = await tx.rows(query.order_by(*_IN_ORDER))
+
+    def parse() -> list[StoredEntry]:
+        return [
+            StoredEntry(row[0], row[1], row[2], LoreEntry.model_validate(json.loads(row[3])))
+            for row in rows
+        ]
+
+    return await _work_on(len(rows), parse)
 
 
 async def entry_texts(tx: Tx, book_id: int) -> list[tuple[int, str]]:
@@ -139,19 +154,26 @@ async def add_book(
 async def fill_from_file(tx: Tx, book_id: int, book: Lorebook) -> None:
     """Make the entries that came from a file those of this one. Entries added by hand stay."""
     revision = await _next_revision(tx, book_id, raw=book.raw)
-    # An unchanged entry keeps its row, so chats that were told it keep their cached prompts.
-    unclaimed: dict[str, list[StoredEntry]] = defaultdict(list)
-    for stored in await entries_of(tx, book_id):
-        if stored.from_file:
+    old = [stored for stored in await entries_of(tx, book_id) if stored.from_file]
+    new: list[dict[str, object]] = []
+    changed: dict[int, dict[str, int]] = {}
+
+    def compare() -> None:
+        # An unchanged entry keeps its row, so chats that were told it keep their cached prompts.
+        unclaimed: dict[str, list[StoredEntry]] = defaultdict(list)
+        for stored in old:
             unclaimed[fingerprint(stored.entry)].append(stored)
-    new = []
-    for position, entry in enumerate(book.entries):
-        if not (same := unclaimed[fingerprint(entry)]):
-            new.append(_row(book_id, revision, position, entry, from_file=True))
-        elif (kept := same.pop()).position != position:
-            await tx.update(lore_entries, kept.id, position=position)
-    for stored in (stored for group in unclaimed.values() for stored in group):
-        await tx.update(lore_entries, stored.id, removed_in=revision)
+        for position, entry in enumerate(book.entries):
+            if not (same := old and unclaimed[fingerprint(entry)]):
+                new.append(_row(book_id, revision, position, entry, from_file=True))
+            elif (kept := same.pop()).position != position:
+                changed[kept.id] = {"position": position}
+        for stored in (stored for group in unclaimed.values() for stored in group):
+            changed[stored.id] = {"removed_in": revision}
+
+    await _work_on(len(old) + len(book.entries), compare)
+    for entry_id, values in changed.items():
+        await tx.update(lore_entries, entry_id, **values)
     await tx.insert_many(lore_entries, new)
 
 
@@ -218,6 +240,10 @@ async def set_everywhere(tx: Tx, book_id: int, on: bool) -> bool:
 async def used_everywhere(tx: Tx, server_id: ServerId) -> set[int]:
     query = sa.select(server_lorebooks.c.lorebook_id).filter_by(server_id=server_id)
     return set(await tx.values(query))
+
+
+async def _work_on(entries: int, work: Callable[[], T]) -> T:
+    return await asyncio.to_thread(work) if entries > _FEW_ENTRIES else work()
 
 
 async def _next_revision(tx: Tx, book_id: int, **changes: object) -> int:

@@ -10,11 +10,12 @@ from engine.cards.notes import world_of
 from engine.cards.reader import read_card
 from engine.cards.starters import stock
 from engine.errors import PlayError, Stale
-from engine.lore.library import entries_of, linked_to_card, unlink
+from engine.lore.library import entries_of, unlink
 from engine.models.tokens import estimate_tokens
-from engine.names import name_key, name_keys, pick
+from engine.names import name_key, pick
 from engine.play.access import require_admin, usable_servers
 from engine.play.core import Core
+from engine.play.importing.named_books import linked_world
 from engine.play.inspecting import notes_on_card
 from engine.play.seat import Seat
 from engine.store.database import Tx
@@ -54,10 +55,9 @@ async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardS
     async with core.db.write() as tx:
         stored = await library.put_card(tx, server_id, loaded.card, loaded.picture, loaded.portrait)
         # An import may have put a linked lorebook in the place of the one inside, which is back.
-        for book in await linked_to_card(tx, stored.id) if loaded.card.book else ():
-            if name_key(world_of(loaded.card)) in name_keys(book.name):
-                await unlink(tx, book.id, card_id=stored.id)
-                notes += (f"It now uses the lorebook inside it, in place of “{book.name}”.",)
+        if loaded.card.book and (book := await linked_world(tx, stored, world_of(loaded.card))):
+            await unlink(tx, book.id, card_id=stored.id)
+            notes += (f"It now uses the lorebook inside it, in place of “{book.name}”.",)
     async with core.db.read() as tx:
         return await _sheet(core, tx, stored, notes)
 

@@ -1,6 +1,7 @@
 """Making a chat of a SillyTavern chat file."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -25,7 +26,7 @@ from engine.tavern.chat_file import LoadedChat
 from engine.tavern.chat_line import Line, lay_out
 from engine.tavern.chat_planting import Cast, Planting
 from engine.tavern.forms import Forms, card_scope
-from engine.tavern.library import kit_with, put_chat_options, usual_preset
+from engine.tavern.library import Kit, kit_with, put_chat_options, usual_preset
 from engine.tavern.options import AuthorNote, ChatOptions
 from engine.world.scribe import Failures, failures_of
 from engine.world.snapshots import has_state
@@ -45,6 +46,8 @@ class Storeroom(Protocol):
     def db(self) -> Database: ...
     @property
     def config(self) -> Config: ...
+    @property
+    def cards(self) -> CardCache: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,22 +66,24 @@ async def import_chat(
     *,
     name: str,
     taken: list[str] | None = None,
+    kit: Kit | None = None,
+    on_publish: Callable[[Tx, Chat], Awaitable[None]] | None = None,
 ) -> ImportedChat:
     """All of it or none. No model is called until the chat is resumed, or given to `rebuild`.
 
     The user's messages become those of the seat's player. A caller that imports many can give the
-    names that are `taken`, which saves listing them.
+    names that are `taken`, and the `usual_kit`, which saves reading them for each. What
+    `on_publish` writes is stored with the chat, or not at all.
     """
     server_id = require_admin(seat, "import a chat")
     wanted = checked_name(shorten(name, MAX_NAME_LENGTH), of="chat")
     file, db = loaded.chat, engine.db
     async with db.read() as tx:
-        parsed = await CardCache().card(tx, card)
+        parsed = await engine.cards.card(tx, card)
         usual = await players.wanted_name(tx, server_id, None, seat.player_id, seat.name)
         with_options = (await settings_for(tx, server_id, None)).options != "never"
-        preset = await usual_preset(tx, server_id)
-        options = ChatOptions(preset_id=preset.id if preset else None)
-        scripts = (await kit_with(tx, server_id, options)).scripts(parsed)
+        kit = kit or await usual_kit(tx, server_id)
+    scripts = await asyncio.to_thread(kit.scripts, parsed)
     user = shorten(file.user_name or usual, personas.MAX_NAME_LENGTH)
     cast = Cast(
         stored=card,
@@ -100,7 +105,9 @@ async def import_chat(
             await library.cast_in(tx, chat_id, card)
             await _enrol(tx, chat, cast, named=bool(file.user_name))
             note = AuthorNote.from_tavern(file.metadata)
-            await put_chat_options(tx, chat_id, options.model_copy(update={"note": note}))
+            await put_chat_options(tx, chat_id, kit.options.model_copy(update={"note": note}))
+            if on_publish:
+                await on_publish(tx, chat)
     except Exception:
         async with db.write() as tx:
             await chats.erase_chat(tx, chat_id)
@@ -108,6 +115,12 @@ async def import_chat(
     finally:
         unhurried.reset(hurry)
     return ImportedChat(chat, [*loaded.notes, *_notes(line, chat, wanted)], branch.id)
+
+
+async def usual_kit(tx: Tx, server_id: ServerId) -> Kit:
+    """The preset and the scripts that a new chat of the server begins with."""
+    preset = await usual_preset(tx, server_id)
+    return await kit_with(tx, server_id, ChatOptions(preset_id=preset.id if preset else None))
 
 
 async def rebuild(engine: Engine, imported: ImportedChat) -> str | None:

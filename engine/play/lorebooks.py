@@ -17,6 +17,7 @@ from engine.lore.reader import read_lorebook
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, pick, shorten
 from engine.play.access import require_admin, table_if_any, table_of
 from engine.play.core import Core
+from engine.play.importing.books import book_digest, remember_file
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story.chats import Chat
@@ -70,10 +71,13 @@ async def load_lorebook(
     """Add a lorebook, or update the one of that name. Returns it, and notes on the file."""
     server_id = await _library(core, seat)
     loaded = await asyncio.to_thread(read_lorebook, data, filename)
+    notes = (*loaded.notes, *await asyncio.to_thread(lorebook_value_notes, loaded.book))
+    digest = await asyncio.to_thread(book_digest, loaded.book.entries)
     async with core.db.write() as tx:
         book = await _own_book(tx, server_id, loaded.book.name)
+        await remember_file(tx, server_id, loaded.book.name, digest, book.id)
         await library.fill_from_file(tx, book.id, loaded.book)
-        return await _open(tx, book), (*loaded.notes, *lorebook_value_notes(loaded.book))
+        return await _open(tx, book), notes
 
 
 async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:

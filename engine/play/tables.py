@@ -46,6 +46,16 @@ waiting_files = numbered(
     sa.Column("data", sa.LargeBinary, nullable=False),
 )
 
+# Discord takes no answer after 15 minutes, so a long import's report must be there to ask for.
+last_imports = sa.Table(
+    "last_imports",
+    metadata,
+    text("server_id", primary_key=True),
+    text("player_id", primary_key=True),
+    document("report"),
+    moment("finished_at"),
+)
+
 kept_personas = numbered(
     "kept_personas",
     text("server_id", index=True),

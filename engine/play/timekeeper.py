@@ -14,6 +14,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from engine.days import closing
 from engine.play.core import Core
 from engine.play.courtesy import unhurried
+from engine.play.importing import waiting
 from engine.settlement import owed
 from engine.story import branches
 from engine.story.ids import BranchId, PlaceId
@@ -27,6 +28,8 @@ LOOK_ROUND_SECONDS = 300
 OVERDUE_SECONDS = 5
 # It rests between two branches, which spreads out their calls and their evening cards.
 REST_SECONDS = 0.25
+# A round also deletes what imports left behind, at most this often.
+TIDY_SECONDS = 3600
 
 
 class Timekeeper:
@@ -35,6 +38,7 @@ class Timekeeper:
         lenient = {"coalesce": True, "misfire_grace_time": None}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=lenient)
         self._woken = False
+        self._tidy_at = 0.0
         self.serves: Callable[[PlaceId], bool] = lambda _: False
         self._round: asyncio.Task[None] | None = None
         self._attending: dict[BranchId, asyncio.Task[None]] = {}
@@ -94,8 +98,18 @@ class Timekeeper:
             while self._woken:
                 self._woken = False
                 await self._make_round()
+                await self._tidy()
         except Exception:
             log.exception("the days that are due could not be read")
+
+    async def _tidy(self) -> None:
+        if self._core.db.clock() < self._tidy_at:
+            return
+        self._tidy_at = self._core.db.clock() + TIDY_SECONDS
+        try:
+            await waiting.purge(self._core.db)
+        except Exception:
+            log.exception("what imports left behind could not be deleted")
 
     async def _make_round(self) -> None:
         await self._wind()

@@ -65,6 +65,12 @@ async def get_branch(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Bran
     return await tx.first(Branch, _LOCK_BY_ID if lock else _BY_ID, id=branch_id)
 
 
+async def check_exists(tx: Tx, branch: Branch) -> None:
+    """For work that reads a chat over several transactions."""
+    if not await get_branch(tx, branch.id):
+        raise Stale("That chat has been deleted.")
+
+
 async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
     return await tx.first(Branch, _LOCK_BY_PLACE if lock else _BY_PLACE, place_id=place_id)
 

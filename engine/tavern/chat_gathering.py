@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from engine.cards import library
 from engine.cards.library import CardCache
-from engine.errors import Stale
 from engine.store.database import Database, Tx, record
 from engine.story import branches, chats, inputs, players, tables, tree
 from engine.story.branches import Branch
@@ -78,12 +77,12 @@ class Gathered:
 async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     """The line as it stood when `branch` was read, whatever is played meanwhile."""
     async with db.read() as tx:
-        await _check_exists(tx, branch)
+        await branches.check_exists(tx, branch)
         head = await tree.get_node(tx, branch.head_id)
         gathered = await _chat(tx, cards, branch, head)
     while head.depth:
         async with db.read() as tx:
-            await _check_exists(tx, branch)
+            await branches.check_exists(tx, branch)
             head, *line = await tree.line(tx, head, from_depth=max(head.depth - _AT_ONCE, 0))
             gathered.told += reversed(await _told(tx, [one for one in line if one.kind == "turn"]))
     gathered.told.reverse()
@@ -91,16 +90,11 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     position = imported_messages.c.position
     while True:
         async with db.read() as tx:
-            await _check_exists(tx, branch)
+            await branches.check_exists(tx, branch)
             query = own.where(position >= len(gathered.originals)).order_by(position)
             if not (found := await tx.all(Original, query.limit(_AT_ONCE))):
                 return gathered
         gathered.originals += found
-
-
-async def _check_exists(tx: Tx, branch: Branch) -> None:
-    if not await branches.get_branch(tx, branch.id):
-        raise Stale("That chat has been deleted.")
 
 
 async def _chat(tx: Tx, cards: CardCache, branch: Branch, head: Node) -> Gathered:

@@ -1,13 +1,15 @@
 """Stored presets and regex scripts, and what each chat takes of them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from cachetools import LRUCache
 
 from engine.cards.card import Card
+from engine.file_fields import Fields
 from engine.files import one_line
 from engine.models.tables import model_calls
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
@@ -189,14 +191,43 @@ async def scripts_of(tx: Tx, server_id: ServerId) -> list[StoredScript]:
     return await tx.all(StoredScript, query.order_by(regex_scripts.c.id))
 
 
-async def put_scripts(tx: Tx, server_id: ServerId, raws: Iterable[Mapping[str, Any]]) -> int:
-    """Add scripts for all the server's chats. Returns how many it did not have already."""
-    known = [stored.raw for stored in await scripts_of(tx, server_id)]
-    new = [script for script in parse_scripts(list(raws)) if script.raw not in known]
+def script_id(raw: Mapping[str, Any]) -> str:
+    """SillyTavern's, which a script keeps through every edit. Empty if it has none."""
+    return Fields(raw).text("id")
+
+
+async def put_scripts(
+    tx: Tx, server_id: ServerId, raws: Iterable[Mapping[str, Any]]
+) -> list[Literal["known", "updated", "added"]]:
+    """Add scripts for all the server's chats. One with a known `id` takes that script's place."""
+    given, stored = parse_scripts(list(raws)), await scripts_of(tx, server_id)
+    rows = [(one.name, one.raw) for one in stored]
+    # What is given again as it is stays, even if another that is given has its id.
+    places: dict[str, list[int]] = defaultdict(list)
+    kept = [script.raw for script in given]
+    for place, one in enumerate(stored):
+        if (its_id := script_id(one.raw)) and one.raw not in kept:
+            places[its_id].append(place)
+    outcomes: list[Literal["known", "updated", "added"]] = []
+    first_changed = len(stored)
+    for script in given:
+        if (row := (script.name, script.raw)) in rows:
+            outcomes.append("known")
+        elif free := places.get(script_id(script.raw)):
+            rows[place := free.pop(0)] = row
+            first_changed = min(first_changed, place)
+            outcomes.append("updated")
+        else:
+            rows.append(row)
+            outcomes.append("added")
+    # A row never changes and they run in the order of their ids, so the later ones are made anew.
+    for one in stored[first_changed:]:
+        await remove_script(tx, one.id)
     await tx.insert_many(
-        regex_scripts, [{"server_id": server_id, "name": s.name, "raw": s.raw} for s in new]
+        regex_scripts,
+        [{"server_id": server_id, "name": name, "raw": raw} for name, raw in rows[first_changed:]],
     )
-    return len(new)
+    return outcomes
 
 
 async def remove_script(tx: Tx, script_id: int) -> None:

@@ -163,6 +163,15 @@ def upgrade() -> None:
     op.create_index("ix_waiting_files_question_id", "waiting_files", ["question_id"])
 
     op.create_table(
+        "last_imports",
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("finished_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("server_id", "player_id", name="pk_last_imports"),
+    )
+
+    op.create_table(
         "card_lorebooks",
         sa.Column("card_id", ROW_ID, nullable=False),
         sa.Column("lorebook_id", ROW_ID, nullable=False),

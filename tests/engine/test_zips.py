@@ -61,3 +61,11 @@ def test_a_damaged_zip_is_read_or_refused(at, inserted, removed):
         assert "“" in refusal.problem
     else:
         assert set(found.values()) <= {b"row" * 9, b""}
+
+
+def test_names_are_utf8_whether_or_not_the_zip_says_so():
+    data = zip_of({"####.json": b"1"})
+
+    assert contents(data.replace(b"####", "沼a".encode())) == {"沼a.json": b"1"}
+    with pytest.raises(BadFile, match=r"not UTF-8.*Unpack"):
+        contents(data.replace(b"####", "沼地".encode("gbk")))

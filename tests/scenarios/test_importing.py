@@ -29,7 +29,7 @@ async def test_a_library_is_imported_over_a_restart_and_played_on(table):
     assert "Loaded 2 cards, 4 lorebooks" in words(done) and menu(done) == ["first", "second"]
     assert "40 files in thumbnails/avatar/" in attached(table, done, "import-report.txt")
     assert not rows(table)["waiting_files"]
-    assert "has been answered" in words(await press_id(host, channel, keep_both))
+    assert "was answered" in words(await press_id(host, channel, keep_both))
 
     await choose(host, done, "first")
     prompt = await prompt_after(table, "Go on.", who=host)
@@ -52,3 +52,34 @@ async def test_a_chat_with_no_card_asks_for_one_and_a_card_can_be_left_out(table
     asked = await host.slash(channel, "admin import", file=("a.json", card_json("Hetty")))
     assert "leave it out" in words(await press(host, asked, "Leave out"))
     assert rows(table)["card_revisions"] == cards
+
+
+async def test_reports_and_questions_can_be_called_back_and_are_kept_within_bounds(
+    table, monkeypatch
+):
+    host, channel = table.host, table.channel
+
+    async def send(name, description):
+        file = (name, card_json("Hetty", description=description))
+        return await host.slash(channel, "admin import", file=file)
+
+    assert "no import" in words(await host.slash(channel, "admin import"))
+    await send("a.json", "First.")
+    await send("a.json", "Second.")
+    assert len(rows(table)["waiting_files"]) == 1
+
+    monkeypatch.setattr("engine.play.importing.waiting.MAX_WAITING_BYTES", 5000)
+    full = await send("b.json", "Long. " * 1000)
+    assert "no room" in words(full) and len(rows(table)["waiting_files"]) == 1
+
+    await table.restart_bot()
+    last = await host.slash(channel, "admin import")
+    assert "no room" in words(last)
+    await press(host, await press(host, last, "Answer about a.json"), "Keep both")
+    assert "Hetty (2)" in words(await host.slash(channel, "admin import"))
+
+    await send("c.json", "Third.")
+    assert "Replace" in buttons(await host.slash(channel, "admin import"))
+    monkeypatch.setattr("engine.play.importing.waiting.KEPT_DAYS", -1)
+    await table.restart_bot()
+    assert not rows(table)["waiting_files"] and not rows(table)["last_imports"]

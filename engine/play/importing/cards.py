@@ -1,6 +1,8 @@
 """Cards. One that the library has is left alone, and a different one of its name is asked about."""
 
+import asyncio
 import hashlib
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +14,8 @@ from engine.cards.reader import LoadedCard
 from engine.files import quoted
 from engine.play.cards import fit_notes
 from engine.play.importing.books import Books
-from engine.play.importing.index import Index, file_key, key_of, library_name
+from engine.play.importing.contents import Contents, digest_of
+from engine.play.importing.index import Index, file_key, key_of, library_name, spelling
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
 from engine.store.database import Tx
@@ -35,7 +38,9 @@ class Cards:
         self.index: Index[StoredCard] = Index()
         self.brought: dict[int, str] = {}
         """By id, the cards that this import holds, with the lorebook that each names."""
-        self.by_file: dict[str, StoredCard | Absent] = {}
+        self._contents = Contents(job, "card digest", self.index, _stored_digest)
+        self._by_file: dict[str, dict[str, StoredCard | Absent]] = {}
+        """By what the spellings of a file's name have in common, and then by its own."""
         self._by_name: dict[str, dict[str, StoredCard | Absent]] = {}
 
     async def catch_up(self, tx: Tx) -> None:
@@ -50,14 +55,22 @@ class Cards:
         What it may replace is known only at the `last_call`, once the other cards are in.
         """
         job, card = self._job, loaded.card
+        digest = await asyncio.to_thread(_digest, card.raw)
+        picture = hashlib.sha256(loaded.picture).hexdigest() if loaded.picture else None
         async with job.to.db.write() as tx:
             await self.catch_up(tx)
-            stored = await self._same(tx, loaded)
-            if stored and (stored.picture_digest or not loaded.picture):
+            twins = await self._contents.holding(tx, card.name, digest)
+            stored = next(
+                (one for one in twins if not picture or one.picture_digest in (None, picture)), None
+            )
+            whole = f"{digest}{picture or ''}"
+            if stored and (stored.picture_digest or not picture):
                 job.report.had("card", stored.name)
             elif stored:
                 stored = await self._put(tx, loaded, stored.name, over=stored)
                 job.report.changes.append(f"The card {quoted(stored.name)} now has its picture.")
+            elif stored := self._contents.changed_since(card.name, whole, command="/card load"):
+                job.report.had("card", stored.name)
             elif (rival := self._rival(path, card)) is None:
                 stored = await self._load(tx, loaded, card.name)
             elif last_call and (job.same_name == "both" or rival.id in self.brought):
@@ -67,6 +80,7 @@ class Cards:
                     f" {quoted(stored.name)} in the library."
                 )
             elif last_call and job.same_name == "replace":
+                await self._contents.forget(tx, rival)
                 stored = await self._load(tx, loaded, rival.name, over=rival)
                 job.report.changes.append(
                     f"The card {quoted(stored.name)} was replaced, and keeps its chats."
@@ -75,6 +89,7 @@ class Cards:
                 self._file(path, card.name, Absent(path, waits=True))
                 job.report.clashes += [rival.name] * last_call
                 return False
+            await self._contents.remember(tx, card.name, whole, stored)
             self.brought[stored.id] = world_of(card)
             if self._file(path, card.name, stored):
                 await job.remember(tx, "card", file_key(path), stored.id)
@@ -84,9 +99,17 @@ class Cards:
         if folder_of(path).lower() == "characters":
             self._file(path, "", Absent(path, waits=False))
 
-    def of_file(self, key: str) -> StoredCard | Absent | None:
-        """By its file's name, as SillyTavern's settings and chat folders refer to it."""
-        return self.by_file.get(key) or self.index.get(self._job.became("card", key))
+    def of_file(self, name: str) -> StoredCard | Absent | None:
+        """By its file's name, as SillyTavern's settings and chat folders refer to it.
+
+        Another spelling of the name will do, if only one card's file has such a name.
+        """
+        earlier = self._earlier(name)
+        own = self._by_file.get(key_of(name), {})
+        if exact := own.get(spelling(name)) or earlier.get(spelling(name)):
+            return exact
+        alike = set((own or earlier).values())
+        return alike.pop() if len(alike) == 1 else None
 
     def called(self, name: str) -> list[StoredCard | Absent]:
         """This import's own cards come before the library's."""
@@ -97,28 +120,25 @@ class Cards:
         """Returns whether the file's name now stands for this card."""
         if name:
             self._by_name.setdefault(key_of(name), {})[path] = card
-        first = self.by_file.get(file_key(path))
+        key = file_key(path)
+        files = self._by_file.setdefault(key_of(key), {})
+        first = files.get(key)
         its_own = isinstance(first, Absent) and first.path == path
         # Beside a PNG may lie an export of the card, and the chats are the PNG's.
         in_use = folder_of(path).lower() == "characters" and path.lower().endswith(".png")
         if first is None or its_own or in_use:
-            self.by_file[file_key(path)] = card
-        return self.by_file[file_key(path)] is card
+            files[key] = card
+        return files[key] is card
 
-    async def _same(self, tx: Tx, loaded: LoadedCard) -> StoredCard | None:
-        digest = loaded.picture and hashlib.sha256(loaded.picture).hexdigest()
-        for stored in self.index.alike(loaded.card.name):
-            if digest and stored.picture_digest not in (None, digest):
-                continue
-            if _essence((await self._job.to.cards.card(tx, stored)).raw) == _essence(
-                loaded.card.raw
-            ):
-                return stored
-        return None
+    def _earlier(self, name: str) -> dict[str, StoredCard]:
+        ids = self._job.spellings("card", name)
+        return {key: card for key in ids if (card := self.index.get(ids[key]))}
 
     def _rival(self, path: str, card: Card) -> StoredCard | None:
         earlier = self.index.get(self._job.became("card", file_key(path)))
-        return earlier if earlier in self.index.alike(card.name) else self.index.named(card.name)
+        if earlier and self.index.is_alike(earlier, card.name):
+            return earlier
+        return self.index.named(card.name)
 
     async def _load(
         self, tx: Tx, loaded: LoadedCard, name: str, *, over: StoredCard | None = None
@@ -147,6 +167,15 @@ class Cards:
             self._books.note_own(stored.lorebook_id, stored.name)
         self.index.add(stored)
         return stored
+
+
+async def _stored_digest(tx: Tx, stored: StoredCard) -> str:
+    text = await library.card_text(tx, stored)
+    return await asyncio.to_thread(lambda: _digest(json.loads(text)))
+
+
+def _digest(raw: dict[str, Any]) -> str:
+    return digest_of([_essence(raw)])
 
 
 def _essence(raw: dict[str, Any]) -> dict[str, Any]:

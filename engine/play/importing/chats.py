@@ -1,26 +1,29 @@
 """Chats, each given to its card: by the folder that it lies in, and then by name."""
 
 import asyncio
-import hashlib
-import json
+from itertools import chain
 
 from engine.cards.library import StoredCard
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import quoted, stem
 from engine.names import name_key
-from engine.play.chat_import import import_chat
+from engine.play.chat_import import import_chat, usual_kit
 from engine.play.importing.cards import Absent, Cards
-from engine.play.importing.index import Index, key_of
+from engine.play.importing.contents import digest_of
+from engine.play.importing.index import Index
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
 from engine.play.importing.links import Links
 from engine.play.importing.personas import at_hand
+from engine.store.database import Tx
 from engine.story import players
 from engine.story.chats import Chat
 from engine.story.players import Persona
-from engine.tavern.chat import TavernChat
+from engine.tavern.chat import Message, TavernChat
 from engine.tavern.chat_file import LoadedChat, own_book_note
+from engine.tavern.library import Kit
+from engine.tavern.options import AuthorNote
 
 _ALONE = "or import the chat alone to choose its card."
 
@@ -30,6 +33,7 @@ class Chats:
         self._job, self._cards, self._links = job, cards, links
         self._index = Index(known)
         self._worn: dict[str, str] | None = None
+        self._kit: Kit | None = None
 
     async def take(
         self, path: str, loaded: LoadedChat, *, lone: bool, card: StoredCard | None
@@ -41,8 +45,12 @@ class Chats:
         if card and (lone or len(found) != 1):
             found = [card]
         one = found[0] if len(found) == 1 else None
-        if old := self._index.get(self._job.became("chat", digest)):
-            report.had("chat", old.name)
+        # A lone chat that names no one card is not asked about a second time.
+        key = _key(digest, one) if isinstance(one, StoredCard) else digest if lone else ""
+        if old := self._index.get(self._job.became("chat", key)):
+            report.had("chat", path)
+            if old.name != stem(path):
+                report.note(path, [f"It is here as the chat {quoted(old.name)}."])
             report.chats[old.id] = old.name
         elif isinstance(one, StoredCard):
             await self._load(path, loaded, one, digest)
@@ -58,20 +66,23 @@ class Chats:
 
     def _candidates(self, path: str, character: str) -> list[StoredCard | Absent]:
         folder, cards = folder_of(path), self._cards
-        if folder and (card := cards.of_file(key_of(folder))):
+        if folder and (card := cards.of_file(folder)):
             return [card]
         return (cards.called(folder) if folder else []) or cards.called(character)
 
     async def _load(self, path: str, loaded: LoadedChat, card: StoredCard, digest: str) -> None:
         job, name = self._job, stem(path)
-        imported = await import_chat(
-            job.to, job.to.seat, loaded, card, name=name, taken=self._index.taken(name)
-        )
-        self._index.add(imported.chat)
-        chat, book = imported.chat, Fields(loaded.chat.metadata).text("world_info")
+        book = Fields(loaded.chat.metadata).text("world_info")
         description = (await self._descriptions()).get(name_key(loaded.chat.user_name))
-        async with job.to.db.write() as tx:
-            await job.remember(tx, "chat", digest, chat.id)
+        if self._kit is None:
+            async with job.to.db.read() as tx:
+                self._kit = await usual_kit(tx, job.to.server_id)
+
+        async def finish(tx: Tx, chat: Chat) -> None:
+            for key in (_key(digest, card), digest):
+                await job.remember(tx, "chat", key, chat.id)
+            if book:
+                await self._links.keep(tx, book, "chat", str(chat.id))
             player_id = job.to.seat.player_id
             worn = (await players.personas_of(tx, chat.server_id, chat.id, [player_id])).get(
                 player_id
@@ -79,6 +90,18 @@ class Chats:
             if description and worn and not worn.description:
                 dressed = Persona(player_id, worn.name, description)
                 await players.put_persona(tx, chat.server_id, chat.id, dressed)
+
+        imported = await import_chat(
+            job.to,
+            job.to.seat,
+            loaded,
+            card,
+            name=name,
+            taken=self._index.taken(name),
+            kit=self._kit,
+            on_publish=finish,
+        )
+        self._index.add(chat := imported.chat)
         if book:
             self._links.want(book, "chat", str(chat.id), chat.name)
         job.report.load("chat", chat.name, (n for n in imported.notes if n != own_book_note(book)))
@@ -94,14 +117,31 @@ class Chats:
         return self._worn
 
 
+def _key(digest: str, card: StoredCard) -> str:
+    return f"{digest} {card.id}"
+
+
 def _digest(chat: TavernChat, path: str) -> str:
-    """The same for the same messages, however the file was saved."""
-    # Chats that never got past the greeting have only their names to tell them apart.
-    digest = hashlib.sha256(stem(path).encode() if len(chat.messages) < 2 else b"")
-    for message in chat.messages:
-        texts = [swipe.text for swipe in message.swipes]
-        digest.update(json.dumps([message.name, message.sent_at, message.chosen, texts]).encode())
-    return digest.hexdigest()
+    """Of all that is played, but not of what SillyTavern writes whenever it opens a chat."""
+    whole = [
+        # Chats that never got past the greeting have only their names to tell them apart.
+        stem(path) if len(chat.messages) < 2 else "",
+        chat.user_name,
+        chat.variables,
+        AuthorNote.from_tavern(chat.metadata).model_dump(mode="json"),
+        Fields(chat.metadata).text("world_info"),
+    ]
+    return digest_of(chain(whole, map(_essence, chat.messages)))
+
+
+def _essence(message: Message) -> list[object]:
+    fields = Fields(message.raw)
+    return [
+        [message.name, message.role, message.hidden, message.sent_at, message.chosen],
+        [swipe.text for swipe in message.swipes],
+        Fields(fields.get("extra")).text("reasoning"),
+        fields.get("variables") or None,
+    ]
 
 
 def _no_card(path: str, character: str, found: list[StoredCard | Absent]) -> BadFile:

@@ -15,7 +15,7 @@ from engine.lore.reader import LoadedLorebook
 from engine.play.importing.books import Books
 from engine.play.importing.cards import Cards
 from engine.play.importing.chats import Chats
-from engine.play.importing.index import key_of
+from engine.play.importing.index import file_key, spelling
 from engine.play.importing.job import Job
 from engine.play.importing.layout import Layout
 from engine.play.importing.links import Links
@@ -84,9 +84,14 @@ class Intake:
             await self._links.make()
         return waiting
 
+    def card_from(self, file: Member) -> StoredCard | None:
+        card = self._cards.of_file(file_key(file.path))
+        return card if isinstance(card, StoredCard) else None
+
     def _worth_opening(self, files: Sequence[Member]) -> list[Member]:
         layout, kept = Layout([one.path for one in files]), []
-        for file in sorted(files, key=lambda one: one.path):
+        # What is in the settings is in use, so it comes before any export of the same.
+        for file in sorted(files, key=lambda one: (not _is_settings(one), one.path)):
             if reason := layout.unopened(file.path, lone=self._lone):
                 self._report.pass_over(file.path, reason)
             else:
@@ -141,7 +146,7 @@ class Intake:
             self._links.want(book, "server", "", path)
         for card, books in settings.extra_books.items():
             for book in books:
-                self._links.want(book, "card", key_of(card), card)
+                self._links.want(book, "card", spelling(card), card)
         async with self._job.to.db.write() as tx:
             await self._set_scan(tx, settings)
         self._report.note(path, settings.notes)
@@ -153,3 +158,7 @@ class Intake:
         if (new := old | settings.scan) != old:
             await put_server_defaults(tx, server_id, chosen | {"lore_scan": new})
             self._report.changes.append("This server now scans lore by the World Info settings.")
+
+
+def _is_settings(file: Member) -> bool:
+    return file.path.rpartition("/")[2].lower() == "settings.json"

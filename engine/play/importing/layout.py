@@ -41,7 +41,8 @@ _UNUSED = {
 class Layout:
     def __init__(self, paths: Sequence[str]) -> None:
         inside: dict[str, set[str]] = defaultdict(set)
-        for path in paths:
+        # Finder's `__MACOSX` mirrors the real folders, and would pass for another user's.
+        for path in (one for one in paths if not _is_litter(one)):
             for folder, name in _steps(path):
                 inside[folder].add(name.lower())
         users = {folder for folder, names in inside.items() if _is_user_folder(names)}
@@ -61,10 +62,10 @@ class Layout:
         """Why the file is passed over without a look, if it is."""
         if _SECRETS.fullmatch(path.rpartition("/")[2]):
             return "It holds API keys, so it is never opened."
+        if not lone and _is_litter(path):
+            return "Hidden files, and those that a file manager leaves, are not read."
         in_program = False
         for folder, name in () if lone else _steps(path):
-            if name.startswith(".") or world_layout.is_litter(name):
-                return "Hidden files, and those that a file manager leaves, are not read."
             if folder in self._worlds:
                 return (
                     "It is a world that Greenroom exported. Whoever runs the bot can make a chat"
@@ -85,6 +86,10 @@ class Layout:
 def folder_of(path: str) -> str:
     """The name of the folder that a file lies in."""
     return path.rpartition("/")[0].rpartition("/")[2]
+
+
+def _is_litter(path: str) -> bool:
+    return any(name.startswith(".") or world_layout.is_litter(name) for _, name in _steps(path))
 
 
 def _is_user_folder(names: set[str]) -> bool:

@@ -36,6 +36,13 @@ class Links:
         """`key` is a card's file's, or a chat's id. `by` is what the report calls it."""
         self._asked[library_name(book), kind, key] = by
 
+    async def keep(self, tx: Tx, book: str, kind: Wanting, key: str) -> None:
+        """Store a wish at once, so that the next import grants it if this one is cut short."""
+        server_id = self._job.to.server_id
+        await tx.insert_new(
+            wanted_links, server_id=server_id, book=library_name(book), kind=kind, key=key
+        )
+
     async def make(self) -> None:
         db, server_id = self._job.to.db, self._job.to.server_id
         async with db.read() as tx:

@@ -1,16 +1,21 @@
-"""Presets and regex scripts. Nothing that the server has is overwritten, unless told otherwise."""
+"""Presets and regex scripts. No preset is overwritten unless told, and a script goes by its id."""
 
+import asyncio
+from collections import Counter
 from dataclasses import replace
 
 from engine.files import quoted
 from engine.names import name_key
+from engine.play.importing.contents import Contents, digest_of
 from engine.play.importing.index import Index
 from engine.play.importing.job import Job
+from engine.store.database import Tx
 from engine.tavern import library
-from engine.tavern.library import StoredPreset, StoredScript
+from engine.tavern.library import StoredPreset, StoredScript, script_id
 from engine.tavern.preset import LoadedPreset
-from engine.tavern.scripts import LoadedScripts
+from engine.tavern.scripts import LoadedScripts, Script
 
+_NAMESAKE = "A different regex script has this name already, and both run."
 _EVERYWHERE = "Regex scripts that are imported by themselves run in every chat of this server."
 
 
@@ -18,18 +23,23 @@ class Presets:
     def __init__(self, job: Job, known: list[StoredPreset]) -> None:
         self._job, self.index = job, Index(known)
         self._claimed: set[int] = set()
+        self._contents = Contents(job, "preset digest", self.index, _stored_digest)
 
     async def take(self, path: str, loaded: LoadedPreset) -> None:
         job, preset = self._job, loaded.preset
+        name, digest = preset.name, await asyncio.to_thread(digest_of, [preset.raw])
         async with job.to.db.write() as tx:
-            for stored in self.index.alike(preset.name):
-                if (await library.get_preset(tx, stored.id)).raw == preset.raw:
-                    job.report.had("preset", stored.name)
-                    self._claimed.add(stored.id)
-                    return
+            same = next(iter(await self._contents.holding(tx, name, digest)), None)
+            same = same or self._contents.changed_since(name, digest, command="/admin preset load")
+            if same:
+                job.report.had("preset", same.name)
+                await self._contents.remember(tx, name, digest, same)
+                self._claimed.add(same.id)
+                return
             old = self.index.named(preset.name)
             if old and job.same_name == "replace" and old.id not in self._claimed:
                 job.report.changes.append(f"The preset {quoted(old.name)} was replaced.")
+                await self._contents.forget(tx, old)
             elif old:
                 preset = replace(preset, name=self.index.free_name(preset.name))
                 job.report.changes.append(
@@ -37,37 +47,53 @@ class Presets:
                     f" {quoted(preset.name)} in the library."
                 )
             stored = await library.put_preset(tx, job.to.server_id, preset)
+            await self._contents.remember(tx, name, digest, stored)
         self.index.add(stored)
         self._claimed.add(stored.id)
         job.report.load("preset", stored.name, loaded.notes)
 
 
+async def _stored_digest(tx: Tx, stored: StoredPreset) -> str:
+    return await asyncio.to_thread(digest_of, [(await library.get_preset(tx, stored.id)).raw])
+
+
 class Scripts:
     def __init__(self, job: Job, known: list[StoredScript]) -> None:
         self._job = job
-        self._raws: dict[str, list[object]] = {}
-        for stored in known:
-            self._raws.setdefault(name_key(stored.name), []).append(stored.raw)
+        self._names = Counter(name_key(stored.name) for stored in known)
+        self._first: dict[str, tuple[str, Script]] = {}
+        """By id, the first of this import's scripts to have it, with its file."""
 
     async def take(self, path: str, loaded: LoadedScripts) -> None:
-        report, new, namesakes = self._job.report, [], []
-        for script in loaded.scripts:
-            same_name = self._raws.setdefault(name_key(script.name), [])
-            if script.raw in same_name:
-                report.had("regex script", script.name)
-                continue
-            if same_name:
-                namesakes.append(script.name)
-            same_name.append(script.raw)
-            new.append(script)
-        if not new:
+        report = self._job.report
+        scripts = [script for script in loaded.scripts if self._stands(path, script)]
+        if not scripts:
             return
         async with self._job.to.db.write() as tx:
-            await library.put_scripts(tx, self._job.to.server_id, [script.raw for script in new])
-        for script in new:
+            raws = [script.raw for script in scripts]
+            outcomes = await library.put_scripts(tx, self._job.to.server_id, raws)
+        for script, outcome in zip(scripts, outcomes, strict=True):
+            if outcome == "known":
+                report.had("regex script", script.name)
+                continue
             report.load("regex script", script.name)
-        report.note(path, loaded.notes)
-        for name in namesakes:
-            report.note(name, ["A different regex script has this name already, and both run."])
-        if _EVERYWHERE not in report.changes:
+            if outcome == "updated":
+                report.changes.append(f"The regex script {quoted(script.name)} was updated.")
+            elif self._names[name_key(script.name)]:
+                report.note(script.name, [_NAMESAKE])
+            self._names[name_key(script.name)] += 1
+        if set(outcomes) != {"known"}:
+            report.note(path, loaded.notes)
+        if "added" in outcomes and _EVERYWHERE not in report.changes:
             report.changes.append(_EVERYWHERE)
+
+    def _stands(self, path: str, script: Script) -> bool:
+        """Two files' versions of one script would undo each other at every import."""
+        if not (its_id := script_id(script.raw)):
+            return True
+        where, first = self._first.setdefault(its_id, (path, script))
+        if where == path or first.raw == script.raw:
+            return True
+        note = f"Its regex script {quoted(script.name)} is left out for the one in {quoted(where)}."
+        self._job.report.note(path, [note])
+        return False

@@ -13,6 +13,7 @@ from engine.play.inspecting import notes_on_card
 from engine.tavern.chat_file import LoadedChat, read_chat
 from engine.tavern.preset import LoadedPreset, read_preset
 from engine.tavern.scripts import LoadedScripts, read_scripts
+from engine.world.value_notes import lorebook_value_notes
 from engine.zips import Member
 
 # A file that cannot be read is a failure if its name promised something, and otherwise no loss.
@@ -68,7 +69,8 @@ def _read(found: Identified, data: bytes, path: str) -> Read:
         card = read_card(data, path)
         return replace(card, notes=notes_on_card(card))
     if kind is Kind.LOREBOOK:
-        return read_lorebook(data, path)
+        book = read_lorebook(data, path)
+        return replace(book, notes=(*book.notes, *lorebook_value_notes(book.book)))
     if kind is Kind.PRESET:
         return read_preset(data, path)
     if kind is Kind.REGEX:

@@ -62,8 +62,13 @@ def test_a_flat_card_gains_every_field_that_v3_requires():
     assert written["chat"] == "old"
     assert written["data"] == {
         **dict.fromkeys((*blank, "post_history_instructions", "character_version"), ""),
-        "name": "2046", "first_mes": "Hi", "tags": ["a", "b"], "creator_notes": "Mine",
-        "alternate_greetings": [], "group_only_greetings": [], "extensions": {},
+        "name": "2046",
+        "first_mes": "Hi",
+        "tags": ["a", "b"],
+        "creator_notes": "Mine",
+        "alternate_greetings": [],
+        "group_only_greetings": [],
+        "extensions": {},
     }
 
 
