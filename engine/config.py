@@ -43,6 +43,7 @@ class Config(BaseSettings):
     side_model: str = ""
     models: str = ""
     local_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    embeddings: str = ""
     context_tokens: int = Field(16_384, ge=512)
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)

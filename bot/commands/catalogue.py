@@ -1,6 +1,7 @@
 """Every command and action, by name."""
 
 from bot.commands import (
+    acquaintance,
     adapting,
     branches,
     cards,
@@ -15,16 +16,19 @@ from bot.commands import (
     looking_back,
     lore,
     lore_settings,
+    memories,
     notes,
     overviews,
     personas,
     preset_library,
     presets,
+    recaps,
     replies,
     rewinding,
     settings,
     starting,
     state,
+    usage,
 )
 from bot.commands.kit import PREFIX, Action, Command
 from engine.errors import Stale
@@ -45,6 +49,9 @@ _MODULES = (
     chats,
     exports,
     notes,
+    memories,
+    acquaintance,
+    recaps,
     presets,
     adapting,
     impersonation,
@@ -54,6 +61,7 @@ _MODULES = (
     library_exports,
     imports,
     preset_library,
+    usage,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 
@@ -62,12 +70,13 @@ ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)
 
 GROUPS = {
     "chat": "List, pause, resume, rename, export or delete chats",
+    "chat memory": "What the character remembers",
     "chat preset": "The SillyTavern preset that this chat plays with",
     "play": "More ways to take a turn",
     "day": "Plan and end the day, and look back on earlier ones",
     "card": "This server's library of character cards",
     "lore": "This server's lorebooks",
-    "admin": "Bring files to this server, and keep its presets",
+    "admin": "Bring files to this server, keep its presets, and see its usage",
     "admin preset": "This server's library of SillyTavern presets",
 }
 # Hidden from members without Manage Server, and absent from DMs.

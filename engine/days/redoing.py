@@ -1,8 +1,6 @@
 """Having what was written about closed days made again. What was played is never touched."""
 
-from collections.abc import Collection, Iterable, Sequence
-
-import sqlalchemy as sa
+from collections.abc import Collection, Sequence
 
 from engine.days.memory import forget_memories
 from engine.models.calls import forget_texts
@@ -10,8 +8,7 @@ from engine.settlement import boundaries, owed
 from engine.settlement.boundaries import Boundary
 from engine.store.database import Tx
 from engine.story import branches, tree
-from engine.story.ids import BranchId, ChatId, InputId, NodeId
-from engine.story.tables import nodes, turn_inputs
+from engine.story.ids import BranchId, ChatId, NodeId
 from engine.story.tree import Node
 from engine.world.history import forget_endings
 
@@ -31,25 +28,18 @@ async def rebuild(tx: Tx, boundary: Boundary, *, rewrite: bool) -> list[BranchId
     return await _unsettle(tx, node.chat_id, later)
 
 
-async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
-    """Hide, on every line, what was derived from these inputs. Returns the branches to wake."""
-    answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(list(input_ids)))
-    by_chat: dict[ChatId, list[Node]] = {}
-    for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
-        by_chat.setdefault(turn.chat_id, []).append(turn)
-    waking = []
-    for chat_id, changed in by_chat.items():
-        await forget_endings(tx, (turn.id for turn in changed))
-        closed = await boundaries.boundaries_of(tx, chat_id)
-        quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
-        if quoting:
-            later = _from(closed, quoting)
-            # This comes first, since it waits for a settlement that is being committed.
-            waking += await _unsettle(tx, chat_id, later)
-            await boundaries.withdraw(tx, quoting)
-            await forget_memories(tx, later)
-            await forget_texts(tx, chat_id, purposes=_REMEMBERING)
-    return waking
+async def withdraw_days(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> None:
+    """Hide, on every line, what was written about the days of these turns."""
+    await forget_endings(tx, (turn.id for turn in changed))
+    closed = await boundaries.boundaries_of(tx, chat_id)
+    quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
+    if quoting:
+        later = _from(closed, quoting)
+        # This comes first, since it waits for a settlement that is being committed.
+        await _unsettle(tx, chat_id, later)
+        await boundaries.withdraw(tx, quoting)
+        await forget_memories(tx, later)
+        await forget_texts(tx, chat_id, purposes=_REMEMBERING)
 
 
 async def forget_attempt(tx: Tx, tried: Boundary) -> None:

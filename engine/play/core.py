@@ -15,7 +15,7 @@ from engine.play.background import Background
 from engine.play.features import wire
 from engine.play.stage import Draft, Stage
 from engine.store.database import Database
-from engine.story import branches, outbox
+from engine.story import branches, outbox, tree
 from engine.story.ids import BranchId, PlaceId
 from engine.tavern.library import Kits
 from engine.tavern.lines import Lines
@@ -35,6 +35,7 @@ class Core:
         self.features = wire(db, self.models, config, self.cards)
         self.chores = Background(self._do_chores)
         self.slow_chores = Background(self._do_slow_chores)
+        self.errands = Background(self._do_errands)
         self.turn_locks = Locks()
         """By branch. Held from composing a reply until it is shown, and to move the head."""
         self.drafts: dict[BranchId, Draft] = {}
@@ -60,9 +61,23 @@ class Core:
         await self._post_notices(branch_id)
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
-        for chore in self.features.slow_chores:
-            await chore.catch_up(branch_id)
+        try:
+            for chore in self.features.slow_chores:
+                await chore.catch_up(branch_id)
+        finally:
+            self.errands.wake(branch_id)
         await self._post_notices(branch_id)
+
+    async def _do_errands(self, branch_id: BranchId) -> None:
+        async with self.db.read() as tx:
+            if not (branch := await branches.get_branch(tx, branch_id)):
+                return
+            head = await tree.get_node(tx, branch.head_id)
+        for errand in self.features.errands:
+            try:
+                await errand.catch_up(branch, head)
+            except Exception:
+                log.exception("background work failed", branch_id=branch_id)
 
     async def _post_notices(self, branch_id: BranchId) -> None:
         async with self.db.read() as tx:

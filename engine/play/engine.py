@@ -79,7 +79,7 @@ class Engine(Core):
 
     @property
     def _workers(self) -> tuple[Timekeeper | Background, ...]:
-        return (self.timekeeper, self.replies, self.chores, self.slow_chores)
+        return (self.timekeeper, self.replies, self.chores, self.slow_chores, self.errands)
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
         await super()._do_slow_chores(branch_id)

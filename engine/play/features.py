@@ -9,9 +9,14 @@ from engine.days.source import DaySource
 from engine.lore.mvu import for_the_lead
 from engine.lore.shelf import Shelves
 from engine.lore.source import LoreSource
+from engine.memory.across.keeper import RecapKeeper
+from engine.memory.across.source import AcquaintanceSource
+from engine.memory.indexing import Indexer
+from engine.memory.pins import PinSource
+from engine.memory.recall import RecallSource
 from engine.models.calls import Models
 from engine.play.introductions import Introductions
-from engine.prompt.offers import QuickChore, SlowChore, Source
+from engine.prompt.offers import Errand, QuickChore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
 from engine.world.past_reader import PastReader
@@ -25,17 +30,23 @@ class Features:
     """When room is short, the last of these loses its sections first."""
     extras: tuple[Source, ...]
     """Those that follow a preset's request, which has its own place for lore and one persona."""
+    rememberers: tuple[Source, ...]
+    """These follow either. What they offer depends on how much has left the context."""
     introductions: Source
+    indexer: Indexer
     shelves: Shelves
     chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
     slow_chores: tuple[SlowChore, ...]
     """These follow them, and only the turn after a plan or a day's end waits."""
+    errands: tuple[Errand, ...]
 
 
 def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
     scribe = Scribe(db, models, config, cards)
-    introductions, extras, shelves = Introductions(db), (WorldSource(db), DaySource(db)), Shelves()
+    side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
+    introductions, shelves = Introductions(db), Shelves()
+    extras = (PinSource(db), WorldSource(db), DaySource(db))
     return Features(
         sources=(
             introductions,
@@ -43,11 +54,14 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             LoreSource(db, shelves, lambda entry: not for_the_lead(entry)),
         ),
         extras=extras,
+        rememberers=(AcquaintanceSource(indexer), RecallSource(indexer)),
         introductions=introductions,
+        indexer=indexer,
         shelves=shelves,
         chores=(scribe,),
         slow_chores=(
             PastReader(db, scribe),
-            DayKeeper(db, Side(models, config), cards or CardCache(), scribe),
+            DayKeeper(db, side, cards, scribe),
         ),
+        errands=(indexer, RecapKeeper(indexer, side, cards)),
     )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from engine.cards import library
-from engine.days.redoing import withdraw_quotes
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.models.calls import forget_quotes
@@ -14,6 +13,7 @@ from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import MOVED_ON
 from engine.play.seat import Seat
+from engine.play.withdrawing import withdraw_quotes
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, players, tree, turns
 from engine.story.ids import NodeId, PlaceId

@@ -8,6 +8,7 @@ from engine.lore.sandbox import in_pattern_thread
 from engine.models.request import Request
 from engine.play.core import Core
 from engine.play.frame import frame_for
+from engine.play.offering import offers_of
 from engine.play.preset_prompt import gather, prepare_with_preset
 from engine.play.sitting import Sitting, sitting_for
 from engine.play.take import Prepared, Take
@@ -52,11 +53,12 @@ async def prepare(
     if preset:
         return await prepare_with_preset(core, take, sitting, gathered, carried)
     context_tokens = context_tokens or core.config.context_tokens
-    return await _composed(core, take, sitting, prefix, history, carried, context_tokens)
+    return await _composed(core, branch, take, sitting, prefix, history, carried, context_tokens)
 
 
 async def _composed(
     core: Core,
+    branch: Branch,
     take: Take,
     sitting: Sitting,
     prefix: Prefix,
@@ -90,8 +92,12 @@ async def _composed(
         trigger=take.generation,
         character=sitting.card.name,
         fields=scope.fields,
+        branch=branch,
+        card_id=sitting.stored.id,
+        context_from=prefix.history_from,
+        told=[s for t in history if t.node.depth >= prefix.sections_from for s in t.reply.appended],
     )
-    offers = [await source.offer(moment) for source in core.features.sources]
+    offers = await offers_of(core, (*core.features.sources, *core.features.rememberers), moment)
     noted = _author_note(sitting.kit.options.note, moment)
     prompt = compose(
         Brief(

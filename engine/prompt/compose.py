@@ -1,6 +1,6 @@
 """Builds the lead's messages, so that each request extends the last one and always fits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import PlayError
@@ -46,6 +46,7 @@ class Brief:
     """Steers this one reply, and is not kept."""
     so_far: str = ""
     """A reply to continue, in which case the note asks for that."""
+    count: Callable[[str], int] = estimate_tokens
 
 
 @dataclass(frozen=True, slots=True)

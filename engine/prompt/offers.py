@@ -38,6 +38,13 @@ class Moment:
     """The card's name."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """The card's, unexpanded, for lore whose keys are looked for there."""
+    branch: Branch | None = None
+    card_id: int | None = None
+    """The character whose viewpoint the reply has."""
+    context_from: int = 0
+    """The turns at lesser depths have left the context."""
+    told: Sequence[Section] = ()
+    """What earlier turns added and the prompt still holds, oldest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +75,12 @@ class Chore(Protocol):
 
     async def behind(self) -> list[Branch]:
         """The branches that a restart must take up again."""
+
+
+class Errand(Protocol):
+    """Work that follows the chores, and that no turn waits for. A restart leaves it to the next."""
+
+    async def catch_up(self, branch: Branch, head: Node) -> None: ...
 
 
 class QuickChore(Chore, Protocol):

@@ -8,7 +8,10 @@ from engine.story.inputs import Input
 from engine.story.turns import Reply, Section
 
 # A section of one of these kinds is wrapped in a tag of that name.
-TAGS = ("players", "memory", "state", "lore", "day", "note")
+TAGS = (
+    *("earlier", "players", "acquaintance", "memory", "pinned"),
+    *("state", "lore", "day", "recalled", "note"),
+)
 OPENING = "[Start a new chat]"
 EARLIER = "[Earlier text is left out]"
 SILENCE = "[No player spoke]"

@@ -1,0 +1,1 @@
+"""Letting a character remember a player from one chat to the next."""

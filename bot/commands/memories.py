@@ -1,0 +1,1 @@
+"""`/chat memory`: search, pin, edit and forget."""

@@ -1,0 +1,1 @@
+"""`/play recap`: what a player missed."""

@@ -1,0 +1,1 @@
+"""`/admin usage`: tokens and their cost."""

@@ -1,0 +1,1 @@
+"""What the lead remembers of a long chat: summaries, recall, pins and forgetting."""

@@ -1,0 +1,33 @@
+"""When a turn's text changes, all that was derived from it is hidden until it is made again."""
+
+from collections.abc import Iterable, Sequence
+
+import sqlalchemy as sa
+
+from engine.days.redoing import withdraw_days
+from engine.memory.across.keeper import withdraw_recaps
+from engine.memory.indexing import withdraw_passages
+from engine.memory.summaries import withdraw_summaries
+from engine.store.database import Tx
+from engine.story import branches
+from engine.story.ids import BranchId, ChatId, InputId
+from engine.story.tables import nodes, turn_inputs
+from engine.story.tree import Node
+
+
+async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
+    """For the turns that answer these inputs. Returns the branches to wake."""
+    answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(list(input_ids)))
+    by_chat: dict[ChatId, list[Node]] = {}
+    for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
+        by_chat.setdefault(turn.chat_id, []).append(turn)
+    return [one for chat in by_chat for one in await withdraw_turns(tx, chat, by_chat[chat])]
+
+
+async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list[BranchId]:
+    """On every line of the chat. Returns the branches to wake."""
+    await withdraw_days(tx, chat_id, turns)
+    await withdraw_summaries(tx, chat_id, turns)
+    await withdraw_passages(tx, chat_id, turns)
+    await withdraw_recaps(tx, chat_id, turns)
+    return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

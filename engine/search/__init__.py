@@ -1,0 +1,1 @@
+"""One search for everything that a character can look up."""
