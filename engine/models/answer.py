@@ -11,12 +11,11 @@ from engine.models.events import DONE, number_at
 from engine.models.profiles import Dialect, Fields
 from engine.models.refusals import Refusal
 from engine.models.request import Completion, Finish, ModelError, Request, ToolCall, Usage
-from engine.models.tokens import estimate_tokens
+from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
 from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
-_TOKENS_PER_MESSAGE = 4
 # No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
 _SIZE_PER_TOKEN = 8
 _SPARE_TEXT_TOKENS = 64
@@ -162,7 +161,7 @@ class Answer:
         messages = self.request.messages
         tools = (json.dumps([one.description, dict(one.parameters)]) for one in self.request.tools)
         texts = [*(each["content"] for each in messages), *tools]
-        return sum(estimate_tokens(text) + _TOKENS_PER_MESSAGE for text in texts)
+        return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
 
     def halted(self) -> Completion:
         self.visible.end(complete=False)

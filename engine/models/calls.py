@@ -9,6 +9,7 @@ import sqlalchemy as sa
 import structlog
 
 from engine.files import storable_text
+from engine.models.counting import Calibration, keep_calibration, read_calibration
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
@@ -45,10 +46,18 @@ class Occasion:
     quotes: Sequence[InputId]
 
 
-@dataclass(frozen=True, slots=True)
 class Models:
-    provider: Provider
-    db: Database
+    def __init__(self, provider: Provider, db: Database) -> None:
+        self.provider = provider
+        self.db = db
+        self._calibrations: dict[str, Calibration] = {}
+
+    async def counter(self, model: str) -> Callable[[str], int]:
+        """`estimate_tokens`, corrected by what this model's provider has reported.
+
+        Never call this inside a transaction: the first time, it reads the database.
+        """
+        return (await self._calibration(model)).count()
 
     async def call(
         self,
@@ -59,24 +68,15 @@ class Models:
         on_restart: Callable[[], None] | None = None,
         halt: asyncio.Event | None = None,
     ) -> Completion:
+        calibration = await self._calibration(request.model)
         started = time.monotonic()
 
         async def record(outcome: str, answer: str, usage: Usage, **more: str) -> None:
-            facts = {
-                "server_id": occasion.server_id,
-                "chat_id": occasion.chat_id,
-                "purpose": occasion.purpose,
-                "model": request.model,
-                "outcome": outcome,
-                "milliseconds": round((time.monotonic() - started) * 1000),
-                **asdict(usage),
-            }
-            (log.warning if more else log.info)("model call", **facts, **more)
             async with self.db.write() as tx:
-                call_id = await tx.insert(
-                    model_calls, **facts, player_id=occasion.player_id, created_at=tx.now
-                )
+                call_id = await _log(tx, request.model, occasion, started, outcome, usage, **more)
                 await _keep_text(tx, call_id, occasion, request.messages[-1]["content"], answer)
+                if calibration.learn(request, usage, tx.now):
+                    await keep_calibration(tx, calibration)
 
         try:
             answer = await self.provider.complete(
@@ -92,6 +92,30 @@ class Models:
         said = [answer.text, *(f"{call.name}({call.arguments})" for call in answer.calls)]
         await record(answer.finish, "\n".join(filter(None, said)), answer.usage)
         return answer
+
+    async def embed(
+        self, model: str, texts: Sequence[str], occasion: Occasion
+    ) -> list[list[float]]:
+        """A vector for each text, from one call, or `ModelError`. The log keeps no text."""
+        if not texts:
+            return []
+        started = time.monotonic()
+        try:
+            # OpenAI refuses an empty text.
+            answer = await self.provider.embed(model, [storable_text(t) or " " for t in texts])
+        except ModelError as error:
+            async with self.db.write() as tx:
+                await _log(tx, model, occasion, started, error.kind, Usage(), detail=error.detail)
+            raise
+        async with self.db.write() as tx:
+            await _log(tx, model, occasion, started, "stop", answer.usage)
+        return answer.vectors
+
+    async def _calibration(self, model: str) -> Calibration:
+        if model not in self._calibrations:
+            async with self.db.read() as tx:
+                self._calibrations.setdefault(model, await read_calibration(tx, model))
+        return self._calibrations[model]
 
 
 async def recent_calls(tx: Tx, chat_id: ChatId, *, limit: int) -> list[Call]:
@@ -111,6 +135,22 @@ async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> N
         model_calls.c.chat_id == chat_id, model_calls.c.purpose.in_(purposes)
     )
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
+
+
+async def _log(
+    tx: Tx, model: str, occasion: Occasion, started: float, outcome: str, usage: Usage, **more: str
+) -> int:
+    facts = {
+        "server_id": occasion.server_id,
+        "chat_id": occasion.chat_id,
+        "purpose": occasion.purpose,
+        "model": model,
+        "outcome": outcome,
+        "milliseconds": round((time.monotonic() - started) * 1000),
+        **asdict(usage),
+    }
+    (log.warning if more else log.info)("model call", **facts, **more)
+    return await tx.insert(model_calls, **facts, player_id=occasion.player_id, created_at=tx.now)
 
 
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:

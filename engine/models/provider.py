@@ -26,6 +26,7 @@ from engine.models.request import (
     Request,
     Usage,
 )
+from engine.models.vectors import Embedded, read_vectors
 from engine.models.visible import VisibleText, opens_a_thought
 
 __all__ = ["PROFILES", "ModelInfo", "Profile", "Provider"]
@@ -117,6 +118,18 @@ class Provider:
         finally:
             self._learn_from(answer)
 
+    async def embed(self, model: str, texts: list[str]) -> Embedded:
+        body = {"model": model, "input": texts, "encoding_format": "float"}
+        try:
+            async with asyncio.timeout(self.config.stall_seconds):
+                async with aclosing(await self._post("/embeddings", body)) as response:
+                    return read_vectors(await response.aread(), texts)
+        except openai.APIStatusError as error:
+            refusal = Refusal.read(error.status_code, error.body)
+            raise ModelError(refusal.kind, detail=self._without_key(refusal.detail)) from None
+        except _NETWORK_ERRORS as error:
+            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
+
     async def list_models(self) -> list[ModelInfo]:
         try:
             async with asyncio.timeout(min(_LISTING_SECONDS, self.config.stall_seconds)):
@@ -171,7 +184,7 @@ class Provider:
                 dialect = dialect.model_copy(update=changes)
             body = request_body(request, dialect, stream=stream)
             try:
-                response = await self._post(body)
+                response = await self._post("/chat/completions", body)
             except openai.APIStatusError as error:
                 refusal = Refusal.read(error.status_code, error.body)
                 if not (change := workaround(refusal, request, dialect, body)):
@@ -186,11 +199,11 @@ class Provider:
                 return response
         raise ModelError(refusal.kind_for(request), detail=refusal.detail)
 
-    async def _post(self, body: Fields) -> httpx2.Response:
+    async def _post(self, path: str, body: Fields) -> httpx2.Response:
         """Returns once the headers have come. The caller reads the rest, and closes it."""
         # The SDK's own way to walk and encode a long chat takes longer than building it does.
         response = await self._client.post(
-            "/chat/completions",
+            path,
             content=to_json(body, inf_nan_mode="null"),
             options={"security": {"bearer_auth": True}},
             cast_to=httpx2.Response,

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from engine.store.schema import integer, metadata, moment, numbered, owner, switch, text
+from engine.store.schema import document, integer, metadata, moment, numbered, owner, switch, text
 
 model_calls = numbered(
     "model_calls",
@@ -38,4 +38,13 @@ call_inputs = sa.Table(
     metadata,
     owner("input_id", "inputs", primary_key=True),
     owner("call_id", "model_calls", primary_key=True, index=True),
+)
+
+# What has been learned of each model's tokenizer. It holds no text.
+token_scales = sa.Table(
+    "token_scales",
+    metadata,
+    text("model", primary_key=True),
+    document("scale"),
+    document("samples"),
 )

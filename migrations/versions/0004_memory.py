@@ -11,6 +11,13 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "token_scales",
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("scale", sa.JSON(), nullable=False),
+        sa.Column("samples", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("model", name="pk_token_scales"),
+    )
+    op.create_table(
         "summaries",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),

@@ -14,6 +14,7 @@ import itertools
 import json
 import re
 import threading
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -103,6 +104,14 @@ def prompt_of(body: Body) -> str:
     return "\n".join(str(message["content"]) for message in body["messages"])
 
 
+def hashed_words(text: str) -> list[float]:
+    """An embedding in which texts that share words are near."""
+    vector = [0.0] * 64
+    for word in re.findall(r"[a-z0-9]+|\w", text.lower()):
+        vector[zlib.crc32(word.encode()) % len(vector)] += 1
+    return vector
+
+
 async def wait_until(event: threading.Event) -> None:
     """Wait for an event of another thread, such as `Script.held`, without blocking the loop."""
     while not event.is_set():  # noqa: ASYNC110
@@ -163,6 +172,9 @@ class ModelServer:
         self.days = {purpose: ScriptedModel(say) for purpose, say in chronicler.ANSWERS.items()}
         self.models: list[dict[str, Any]] = [{"id": "lead"}, {"id": "side"}]
         self.pages: dict[str, Any] = {}  # JSON for other paths, such as llama.cpp's `/props`.
+        self.embedding: Callable[[str], list[float]] = hashed_words
+        self.embedding_requests: list[Body] = []
+        self.embedding_failure: Script | None = None
         self.url = ""
 
     def __enter__(self) -> Self:
@@ -181,6 +193,7 @@ class ModelServer:
     async def _start(self) -> None:
         app = web.Application(client_max_size=64 * 2**20)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/embeddings", self._embed)
         app.router.add_route("*", "/{path:.*}", self._page)
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
@@ -196,6 +209,16 @@ class ModelServer:
         if refusal := self._bad_key(request):
             return _error(refusal)
         return web.json_response(pages[request.path])
+
+    async def _embed(self, request: web.Request) -> web.Response:
+        body = await request.json()
+        self.embedding_requests.append(body)
+        if refusal := self._bad_key(request) or self.embedding_failure:
+            return _error(refusal)
+        texts = body["input"]
+        data = [{"index": n, "embedding": self.embedding(text)} for n, text in enumerate(texts)]
+        usage = {"prompt_tokens": len("".join(texts).encode()) // 4 + 1}
+        return web.json_response({"object": "list", "data": data, "usage": usage})
 
     async def _complete(self, request: web.Request) -> web.StreamResponse:
         body = await request.json()
