@@ -71,7 +71,7 @@ class Material:
 async def gather(tx: Tx, cards: CardCache, boundary: Boundary) -> Material:
     """Call once the scribe has reached the boundary."""
     node = boundary.node
-    played = await events.events_of(tx, await line.closed_day(tx, boundary))
+    played = await events.events_of(tx, await line.closed_day(tx, boundary), whole=False)
     start = node.dawn_id or played[0].turns[0].node.id
     states = await history.states_of(tx, [start, node.id])
     briefing = await briefing_for(tx, cards, node.chat_id)

@@ -29,9 +29,9 @@ class Played:
     changes: Sequence[Change]
 
 
-async def events_of(tx: Tx, day: Day) -> list[Played]:
-    """Turns that the scribe has yet to reach are part of the last."""
-    told = await stored_turns.read_turns(tx, day.last, from_depth=day.from_depth)
+async def events_of(tx: Tx, day: Day, *, whole: bool = True) -> list[Played]:
+    """Turns that the scribe has yet to reach are part of the last. No model may read it `whole`."""
+    told = await stored_turns.read_turns(tx, day.last, from_depth=day.from_depth, whole=whole)
     if not told:
         return []
     patches = await history.patches(tx, day.last, from_depth=day.from_depth)

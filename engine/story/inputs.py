@@ -2,18 +2,20 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sqlalchemy as sa
 
-from engine.store.database import Tx
+from engine.store.database import Row, Tx, record
 from engine.story.ids import BranchId, InputId, PlayerId
 from engine.story.tables import branches, chats, inputs
 
 InputKind = Literal["message", "choice"]
 # A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
 InputStatus = Literal["waiting", "held", "played", "dropped"]
+
+WRITTEN_AS_KNOWN = sa.func.coalesce(inputs.c.known, inputs.c.stored, inputs.c.text)
 
 _UNANSWERED = inputs.c.status.in_(("waiting", "held"))
 _AWAITING = (
@@ -44,6 +46,12 @@ class Input:
     @property
     def written(self) -> str:
         return self.text if self.stored is None else self.stored
+
+
+def known_input(row: Row) -> Input:
+    """As models may know it: without the sentences that were forgotten."""
+    said = record(Input, row)
+    return said if row.known is None else replace(said, text=row.known, stored=None)
 
 
 async def add_input(
@@ -81,8 +89,9 @@ async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> Non
 
 
 async def current_inputs(tx: Tx, said: Sequence[Input]) -> list[Input]:
-    """The same inputs, with any edit or deletion since they were read."""
-    return await tx.all(Input, _BY_IDS, ids=[one.id for one in said]) if said else []
+    """The same inputs, as models may know them, with any change since they were read."""
+    rows = await tx.rows(_BY_IDS, ids=[one.id for one in said]) if said else []
+    return [known_input(row) for row in rows]
 
 
 async def set_stored(tx: Tx, said: Input) -> None:

@@ -32,7 +32,7 @@ chats = numbered(
     text("home_id"),
     switch("direct"),
     switch("paused"),
-    # Raised when an input is edited or deleted, which no cache of the chat's text outlives.
+    # Raised when text is edited, deleted or forgotten, which no cache of the chat's text outlives.
     integer("edition", server_default="0"),
     document("settings", default=dict),
     moment("created_at"),
@@ -128,6 +128,9 @@ inputs = numbered(
     integer("seed"),
     moment("created_at"),
     moment("edited_at", nullable=True),
+    # Once sentences are forgotten: what is left for models to read, and a list of those sentences.
+    text("known", nullable=True),
+    document("struck", nullable=True),
     sa.Index(None, "branch_id", "status"),
 )
 
@@ -140,6 +143,8 @@ turns = sa.Table(
     document("options"),
     document("revisions"),
     integer("carried_id", nullable=True),
+    # Once any is forgotten, the options that are left.
+    document("known_options", nullable=True),
 )
 
 carried = numbered("carried", owner("chat_id", "chats", index=True), document("contents"))
@@ -174,6 +179,32 @@ reply_parts = sa.Table(
     text("text"),
     text("stored", nullable=True),
     audience(),
+    # Once sentences are forgotten, what is left of `text` and of `stored` for models to read.
+    text("known", nullable=True),
+    text("known_stored", nullable=True),
+)
+
+# What was forgotten, so that restatements of it can be kept from models. It holds on every branch.
+tombstones = numbered(
+    "tombstones",
+    owner("chat_id", "chats", index=True),
+    # Whatever mentions these words, if any, or restates one of this list of sentences.
+    text("words"),
+    document("sentences"),
+    # The correction that took its place, if any, and a list of the names in the story at the time.
+    text("instead"),
+    document("names"),
+    # Only a later input can tell it afresh.
+    integer("last_input_id"),
+    moment("created_at"),
+)
+
+# A tombstone does not hold on a line where one of these inputs was played.
+retellings = sa.Table(
+    "retellings",
+    metadata,
+    owner("tombstone_id", "tombstones", primary_key=True),
+    owner("input_id", "inputs", primary_key=True, index=True),
 )
 
 saves = numbered(

@@ -1,4 +1,7 @@
-"""Turns: the players' inputs and the reply, written once and never changed."""
+"""Turns: the players' inputs and the reply, written once and never changed.
+
+Players' screens and exports have the whole text. Models have it without what was forgotten.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,12 +10,12 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from engine.store.database import Tx, record
+from engine.store.database import Row, Tx, record
 from engine.store.schema import RowId
 from engine.story import tree
 from engine.story.carried import keep_carried
 from engine.story.ids import NodeId
-from engine.story.inputs import Input
+from engine.story.inputs import Input, known_input
 from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
 from engine.story.tree import Node
 
@@ -124,15 +127,16 @@ async def add_turn(
 
 
 async def read_turn(tx: Tx, node: Node) -> Turn:
-    (turn,) = await _read(tx, _OF_ONE, node_id=node.id)
+    """Whole, for players to read."""
+    (turn,) = await _read(tx, _OF_ONE, whole=True, node_id=node.id)
     return turn
 
 
-async def read_turns(tx: Tx, head: Node, *, from_depth: int) -> list[Turn]:
-    """The turns of the head's line from a depth on, oldest first."""
+async def read_turns(tx: Tx, head: Node, *, from_depth: int, whole: bool = False) -> list[Turn]:
+    """The turns of the head's line from a depth on, oldest first, as models may know them."""
     if from_depth == head.depth:
-        return await _read(tx, _OF_ONE, node_id=head.id)
-    return await _read(tx, _OF_LINE, **tree.line_params(head, from_depth=from_depth))
+        return await _read(tx, _OF_ONE, whole=whole, node_id=head.id)
+    return await _read(tx, _OF_LINE, whole=whole, **tree.line_params(head, from_depth=from_depth))
 
 
 async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
@@ -161,9 +165,8 @@ class _Queries:
             .order_by(reply_parts.c.position)
         )
         self.turns = (
-            sa.select(
-                nodes, *turns.c["origin", "finish", "options"], turn_calls.c.appended, *_PREFIX
-            )
+            sa.select(nodes, *turns.c["origin", "finish", "options", "known_options"])
+            .add_columns(turn_calls.c.appended, *_PREFIX)
             .join_from(nodes, turns)
             .join_from(nodes, turn_calls)
             .where(nodes.c.id.in_(ids), turn_calls.c.position == 0)
@@ -175,20 +178,28 @@ _OF_ONE = _Queries([sa.bindparam("node_id", type_=RowId)])
 _OF_LINE = _Queries(tree.LINE_IDS)
 
 
-async def _read(tx: Tx, queries: _Queries, **params: Any) -> list[Turn]:
+def _known_part(row: Row) -> Part:
+    if row.known is None:
+        return record(Part, row)
+    return Part(row.speaker, row.card_id, row.known, row.known_stored)
+
+
+async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> list[Turn]:
     said: dict[NodeId, list[Input]] = defaultdict(list)
     for row in await tx.rows(queries.inputs, **params):
-        said[row.node_id].append(record(Input, row))
+        said[row.node_id].append(record(Input, row) if whole else known_input(row))
     parts: dict[NodeId, list[Part]] = defaultdict(list)
     for row in await tx.rows(queries.parts, **params):
-        parts[row.node_id].append(record(Part, row))
+        parts[row.node_id].append(record(Part, row) if whole else _known_part(row))
     return [
         Turn(
             record(Node, row),
             tuple(said[row.id]),
             Reply(
                 parts=tuple(parts[row.id]),
-                options=tuple(row.options),
+                options=tuple(
+                    row.options if whole or row.known_options is None else row.known_options
+                ),
                 origin=row.origin,
                 finish=row.finish,
                 appended=tuple(Section(**section) for section in row.appended),

@@ -12,14 +12,14 @@ from engine.store.database import Tx
 from engine.story import tree
 from engine.story.chats import Chat
 from engine.story.ids import BranchId, NodeId
+from engine.story.inputs import WRITTEN_AS_KNOWN
 from engine.story.tables import inputs, nodes, reply_parts, turn_inputs, turns
 from engine.story.tree import Node
 
 MAX_CACHED_CHARS = 50_000_000
 _FIRST_REACH = 512
 _UNREAD = Said("assistant", "", "")
-_INPUT = sa.func.coalesce(inputs.c.stored, inputs.c.text)
-_PART = sa.func.coalesce(reply_parts.c.stored, reply_parts.c.text)
+_PART = sa.func.coalesce(*reply_parts.c["known_stored", "known", "stored", "text"])
 
 
 @dataclass(slots=True)
@@ -57,7 +57,7 @@ class Line:
 
 
 class Lines:
-    """A cache. Turns never change, and an edit to an input raises the chat's edition."""
+    """A cache. Turns never change, and editing or forgetting raises the chat's edition."""
 
     def __init__(self) -> None:
         self._lines: LRUCache[BranchId, Line] = LRUCache(MAX_CACHED_CHARS, lambda one: one.chars)
@@ -108,7 +108,7 @@ async def _read(tx: Tx, last: Node, line: Line) -> Line:
         before = (nodes.c.id.in_(tree.line_ids(last)), nodes.c.depth < from_depth)
         count = sa.select(sa.func.count()).select_from(nodes).where(*before)
         line.unread_inputs = await tx.value(
-            count.join(turn_inputs).join(inputs).where(_INPUT != "")
+            count.join(turn_inputs).join(inputs).where(WRITTEN_AS_KNOWN != "")
         )
         line.unread = line.unread_inputs + await tx.value(
             count.join(reply_parts).where(_PART != "")
@@ -127,7 +127,7 @@ async def _stretch(tx: Tx, last: Node, from_depth: int, to_depth: int) -> dict[N
     )
     said: dict[NodeId, list[Said]] = {row[0]: [] for row in parts}
     for node_id, name, text, at in await tx.rows(
-        sa.select(nodes.c.id, inputs.c.name, _INPUT, inputs.c.created_at)
+        sa.select(nodes.c.id, inputs.c.name, WRITTEN_AS_KNOWN, inputs.c.created_at)
         .join_from(nodes, turn_inputs)
         .join(inputs)
         .where(*within)
