@@ -1,7 +1,92 @@
 """Memories that players wrote, which the lead always has."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from engine.memory.pin_tables import pins
+from engine.prompt.budget import section_tokens
 from engine.prompt.offers import Moment, Offer
-from engine.store.database import Database
+from engine.prompt.transcript import as_text
+from engine.store.database import Database, Tx
+from engine.story.ids import ChatId, NodeId, PlayerId
+from engine.story.tables import lineage, nodes
+from engine.story.tree import Node
+from engine.story.turns import Section
+from engine.world.corrections import ANCHOR
+from engine.world.snapshots import add_correction
+
+# Of the context that the card and the reply leave spare.
+PIN_SHARE = 0.2
+
+
+def _on_line() -> sa.Executable:
+    """A look at each pin's own depth, so that it costs the same however long the line is."""
+    head, first, take = nodes.alias("head"), nodes.alias("origin"), nodes.alias("take")
+    above = sa.exists().where(
+        lineage.c.segment_id == head.c.line_id,
+        lineage.c.last_depth >= first.c.depth,
+        take.c.segment_id == lineage.c.ancestor_id,
+        take.c.depth == first.c.depth,
+        sa.func.coalesce(take.c.take_of, take.c.id) == first.c.id,
+    )
+    at_head = sa.func.coalesce(head.c.take_of, head.c.id) == first.c.id
+    return (
+        sa.select(pins)
+        .join_from(head, pins, pins.c.chat_id == head.c.chat_id)
+        .join(first, first.c.id == pins.c.node_id)
+        .where(head.c.id == sa.bindparam("head_id"))
+        .where(at_head | ((first.c.depth < head.c.depth) & above))
+        .order_by(pins.c.id)
+    )
+
+
+_ON_LINE = _on_line()
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    id: int
+    player_id: PlayerId
+    name: str
+    text: str
+    created_at: float
+
+
+async def pins_at(tx: Tx, head_id: NodeId) -> list[Pin]:
+    """Oldest first."""
+    return await tx.all(Pin, _ON_LINE, head_id=head_id)
+
+
+async def pins_of(tx: Tx, chat_id: ChatId) -> list[Pin]:
+    """Those of every line."""
+    return await tx.all(Pin, pins.select().filter_by(chat_id=chat_id).order_by(pins.c.id))
+
+
+async def add_pin(tx: Tx, head: Node, player_id: PlayerId, name: str, text: str) -> Node:
+    """Returns the node that the branch is to stand on."""
+    node = await add_correction(tx, head, ANCHOR, by=player_id)
+    values = {"player_id": player_id, "name": name, "text": text, "created_at": tx.now}
+    await tx.insert(pins, chat_id=head.chat_id, node_id=node.id, **values)
+    return node
+
+
+async def reword_pin(tx: Tx, pin_id: int, text: str) -> None:
+    await tx.update(pins, pin_id, text=text)
+
+
+async def remove_pins(tx: Tx, pin_ids: Iterable[int]) -> None:
+    await tx.run(pins.delete().where(pins.c.id.in_(list(pin_ids))))
+
+
+def pin_tokens(pinned: Iterable[Pin]) -> int:
+    return section_tokens(map(_section, pinned))
+
+
+def _section(pin: Pin) -> Section:
+    """With its writer's name, or the lead could not tell who "I" is."""
+    return Section("pinned", str(pin.id), as_text(f"{pin.text} (noted by {pin.name})"), pin.id)
 
 
 class PinSource:
@@ -9,4 +94,12 @@ class PinSource:
         self._db = db
 
     async def offer(self, moment: Moment) -> Offer:
-        return Offer()
+        # From the head, so that a swipe heeds what was pinned in answer to the take before.
+        head_id = moment.branch.head_id if moment.branch else moment.parent.id
+        async with self._db.read() as tx:
+            sections = [_section(pin) for pin in await pins_at(tx, head_id)]
+        return Offer(
+            current=sections,
+            withdrawn=lambda section: section.kind == "pinned" and section not in sections,
+            reasons=[("Pinned memories", f"all {len(sections)}, always")] if sections else [],
+        )

@@ -158,9 +158,8 @@ async def change_log(
             table.require_host("see secrets and triggers")
         day = await _day(tx, table, number)
         steps = await history.steps(tx, day.last, from_depth=day.from_depth)
-        told = {
-            t.node.id: t for t in await turns.read_turns(tx, day.last, from_depth=day.from_depth)
-        }
+        played = await turns.read_turns(tx, day.last, from_depth=day.from_depth, whole=True)
+        told = {turn.node.id: turn for turn in played}
         names = {one.player_id: one.name for one in await players.players_of(tx, table.chat.id)}
     logged = []
     for step in steps:

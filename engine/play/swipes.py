@@ -84,11 +84,12 @@ async def _go_to(engine: Engine, table: Table, turn: Turn, take: Node) -> None:
 async def _write(engine: Engine, table: Table, turn: Turn, origin: Origin, note: str = "") -> None:
     async with engine.db.read() as tx:
         parent = await tree.get_node(tx, turn.node.parent_id)
+        (known,) = await turns.read_turns(tx, turn.node, from_depth=turn.node.depth)
     take = Take(
         origin=origin,
         parent=parent,
-        inputs=turn.inputs,
-        replaces=turn,
+        inputs=known.inputs,
+        replaces=known,
         note=note,
         asked_by=table.seat.player_id,
     )

@@ -30,6 +30,11 @@ class Correction(BaseModel, frozen=True):
     text: str
     edits: list[Edit] = []
     """Made in a world's files. If there are any, the field and the text mean nothing."""
+    anchor: bool = False
+    """It changes nothing, and only gives something else, such as a pin, a place in the tree."""
+
+
+ANCHOR = Correction(field=Field(kind="flags"), text="", anchor=True)
 
 
 def fields_of(state: WorldState) -> list[Field]:
@@ -56,6 +61,8 @@ def text_of(state: WorldState, field: Field) -> str:
 
 def corrected(state: WorldState, correction: Correction) -> WorldState:
     """Raises PlayError for a text that cannot be read, whatever the state."""
+    if correction.anchor:
+        return state
     if correction.edits:
         return edited(state, correction.edits)
     state, field, text = state.model_copy(deep=True), correction.field, correction.text
