@@ -23,6 +23,10 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def checked_name(name: str, *, of: str, limit: int = MAX_NAME_LENGTH) -> str:
     name = one_line(name)
     if not name:

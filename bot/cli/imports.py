@@ -10,7 +10,7 @@ import typer
 from bot.cli.local_file import LocalFile, typed_path
 from bot.cli.operating import say, typed_server
 from bot.cli.terminal import SERVER, resuming, seat_of
-from bot.commands.import_report import clash_question, full_text, stray_question
+from bot.commands.import_report import PRESET_HINT, clash_question, full_text, stray_question
 from engine.cards.library import CardCache, StoredCard
 from engine.config import load_config
 from engine.errors import PlayError
@@ -109,10 +109,15 @@ def _advice(report: Report, player: str | None) -> list[str]:
     lines = []
     if report.clashes:
         lines.append(clash_question(report))
-        lines.append("What waits was not loaded. Add `--same-name replace` or `--same-name both`.")
+        lines.append(
+            "Those files were left out. To load them, import again with `--same-name replace`,"
+            " or with `--same-name both` to keep both."
+        )
     if report.stray is not None:
         lines.append(stray_question(report))
         lines.append("It was not loaded. Import its card first, or name one with `--card NAME`.")
+    if "preset" in report.loaded:
+        lines.append(PRESET_HINT)
     if report.chats and player:
         lines.append(f"To go on with a chat: `{resuming([*report.chats.values()][-1], player)}`")
     elif report.chats:

@@ -10,6 +10,11 @@ from engine.lore.notes import some
 from engine.names import shorten
 from engine.play.importing.report import Noun, Report
 
+PRESET_HINT = (
+    "`/chat preset use` gives a preset to one chat, and `/admin preset default` to new chats and"
+    " imported ones not yet played."
+)
+
 _SHORT_LINES = 5
 _SHORT_NAMES = 4
 # Discord shows this much of a field, and escapes take some of it.

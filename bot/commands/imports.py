@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from bot.commands import chats
-from bot.commands.import_report import clash_question, short_view, stray_question
+from bot.commands.import_report import PRESET_HINT, clash_question, short_view, stray_question
 from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import Stale
@@ -101,7 +101,7 @@ def _with_chats(view: View, report: Report) -> View:
     if "persona" in report.loaded:
         hints.append("`/persona` wears a persona by its name.")
     if "preset" in report.loaded:
-        hints.append("`/chat preset use` gives a chat a preset.")
+        hints.append(PRESET_HINT)
     if len(report.chats) > MENU_SIZE:
         hints.append("`/chat resume` lists all the chats.")
     choices = [Choice(name, str(chat_id)) for chat_id, name in report.chats.items()]

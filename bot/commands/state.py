@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.state_values import VALUES_A_PAGE, paths_on, values_page
+from bot.commands.state_values import VALUES_A_PAGE, paths_on, values_page, variable_meant
 from bot.commands.state_views import in_brief, in_full, overview
 from bot.commands.views import (
     MENU_SIZE,
@@ -37,6 +37,7 @@ _REVEALS: dict[SubjectKind, str] = {
     "arc": "Show next trigger",
 }
 _ONE_LINE = ("time", "place", "date", "affinity", "arc_progress", "value_number", "value_switch")
+_TRY = "Try time, place or present."
 _HIDDEN = "Hidden until you open it, since hosts play too"
 
 
@@ -63,7 +64,7 @@ async def state(
         return _view(sheet)
     parts = _by_name(sheet.state)
     names = [name for name, part in parts.items() if to is None or isinstance(part, Field)]
-    field = parts[pick(correct, names, of="field", remedy="Try time, place or present.")]
+    field = parts[pick(_in_full(correct, names, parts), names, of="field", remedy=_TRY)]
     if isinstance(field, Subject):
         return _subject_view(sheet, field)
     if to is not None:
@@ -241,6 +242,13 @@ def _by_name(now: WorldState) -> dict[str, Field | Subject]:
         taken.append(unused_name(name, taken))
         found[taken[-1]] = part
     return found
+
+
+def _in_full(typed: str, names: Sequence[str], parts: dict[str, Field | Subject]) -> str:
+    if name_key(typed) in map(name_key, names):
+        return typed
+    fields = {name: part for name in names if isinstance(part := parts[name], Field)}
+    return variable_meant(typed, {name: one.label for name, one in fields.items() if one.path})
 
 
 def _key(field: Field) -> str:

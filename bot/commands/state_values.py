@@ -1,13 +1,19 @@
 """How a card's own variables read: a few at a glance, and all of them by the page."""
 
+import re
+from collections.abc import Mapping
 from itertools import groupby
 
 from bot.commands.views import View, bullets, counted, nearest_page, page_of
-from engine.names import shorten
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.lore.notes import some
+from engine.names import name_key, shorten
 from engine.world.state import Value, WorldState
 from engine.world.values import group_of, leaves, name_of, named
 
 VALUES_A_PAGE = 12
+_STEP = re.compile(r"\s*[.›>]\s*")
 _AT_A_GLANCE = 6
 _GLANCE_LENGTH = 40
 # A page of values of this length fits one embed, and those of one group fit one of its fields.
@@ -43,6 +49,19 @@ def values_page(now: WorldState, page: int) -> View:
 
 def title_of(now: WorldState, path: str) -> str:
     return named(now, path.replace(".", " › "))
+
+
+def variable_meant(typed: str, paths: Mapping[str, str]) -> str:
+    """The name whose path was typed, as it is shown or by its end; else what was typed."""
+    steps = _STEP.split(name_key(typed))
+    known = {name: _STEP.split(name_key(path)) for name, path in paths.items()}
+    whole = [name for name, path in known.items() if path == steps]
+    found = whole or [name for name, path in known.items() if path[-len(steps) :] == steps]
+    if len(found) > 1:
+        raise PlayError(
+            f"Several variables are called {quoted(typed)}.", remedy=f"Choose from: {some(found)}."
+        )
+    return found[0] if found else typed
 
 
 def _fitted(lines: list[str]) -> list[str]:

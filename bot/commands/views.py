@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from engine.names import counted as counted
+
 T = TypeVar("T")
 
 PAGE_SIZE = 10
@@ -94,10 +96,6 @@ def page_buttons(
     page = nearest_page(count, page, size)
     buttons = [Button("Previous", action(page - 1))] if page > 0 else []
     return buttons + ([Button("Next", action(page + 1))] if count > (page + 1) * size else [])
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def bullets(lines: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from engine.archive import prose
 from engine.archive.yaml_text import BadYaml, from_yaml
 from engine.errors import BadFile
 from engine.files import one_line, parse_json, quoted, storable_text
-from engine.names import shorten
+from engine.names import counted, shorten
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -138,7 +138,7 @@ class Desk:
             what = _IN_OUR_WORDS.get(fault["type"]) or fault["msg"].removeprefix("Input ")
             self.problem(path, f"{where}{' ' if what[0].islower() else ': '}{what}.")
         if (more := error.error_count() - _FAULTS_A_FILE) > 0:
-            self.problem(path, f"has {more:,} more such faults.")
+            self.problem(path, f"has {counted(more, 'more such fault')}.")
 
     def page(self, path: str, title: str, *, missing: str = "is missing.") -> str | None:
         """The text beneath the title."""

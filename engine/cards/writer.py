@@ -62,8 +62,17 @@ def card_png(card: Card, book: Lorebook | None, image: bytes | None) -> bytes:
     v3 = as_v3(card, book)
     v1 = {name: v3["data"][name] for name in _V1_TEXTS}
     v2 = v3 | v1 | {"spec": "chara_card_v2", "spec_version": "2.0"}
-    picture = as_png(image) if image else plain_picture(card.name)
-    return join_png(picture, {b"chara": json_bytes(v2), b"ccv3": json_bytes(v3)})
+    chunks = {b"chara": json_bytes(v2), b"ccv3": json_bytes(v3)}
+    return join_png(export_picture(card, image), chunks)
+
+
+def export_picture(card: Card, image: bytes | None) -> bytes:
+    return as_png(image) if image else plain_picture(card.name)
+
+
+def may_be_export(card: Card) -> bool:
+    """A quick test, which every card that was written here passes."""
+    return card.raw.get("spec") == SPEC["spec"] and Fields(card.raw.get("data")).has(*_LISTS)
 
 
 def export_notes(card: Card) -> list[str]:

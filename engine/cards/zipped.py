@@ -10,6 +10,7 @@ from engine.errors import BadFile
 from engine.file_fields import Fields, without
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
 from engine.lore.notes import some
+from engine.names import counted
 from engine.zips import Member, open_zip
 
 MAX_SCENARIOS = 200
@@ -152,7 +153,7 @@ def _scenario_notes(scenarios: list[dict[str, Any]]) -> list[str]:
         )
     if count := sum(len(_listed(scene, "messages")) for scene in scenes):
         notes.append(
-            f"The chat history inside the file ({count:,} messages) is not loaded or kept."
+            f"The chat history inside the file ({counted(count, 'message')}) is not loaded or kept."
         )
     first = scenarios[0] if scenarios else {}
     settings = without(first, "messages", *_SCENARIO_TEXTS, *_SCENARIO_BOOKKEEPING)

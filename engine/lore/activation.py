@@ -11,6 +11,7 @@ from engine.lore.settings import MAX_DEPTH, MAX_STEPS, ScanSettings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
 from engine.lore.timers import Timers
+from engine.names import counted
 
 
 class _Pass(Enum):
@@ -66,7 +67,8 @@ class _Scan:
         if self._reading.out_of_time:
             reasons.append(("The search for lore", "cut short, as it ran too long"))
         if self._unread:
-            reasons.append((f"{self._unread:,} more entries", "left out, as over budget"))
+            more = counted(self._unread, "more entry", "more entries")
+            reasons.append((more, "left out, as over budget"))
         fired = [one for one in self._fired if one.content]
         fired.sort(key=lambda one: -one.entry.order)
         return Activation(fired, self._timers.running, reasons)
@@ -113,7 +115,7 @@ class _Scan:
         if not rules.allows(self._character):
             return "it is for other characters"
         if self._message_count < rules.delay:
-            return f"it waits until the chat has {rules.delay:,} messages"
+            return f"it waits until the chat has {counted(rules.delay, 'message')}"
         return "it is cooling down" if index in self._timers.cooling else ""
 
     def _one_of_each_group(self, called: dict[int, str]) -> dict[int, str]:

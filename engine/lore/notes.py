@@ -1,5 +1,6 @@
 """Telling the person who loads a lorebook which parts of it have no effect here."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -12,6 +13,7 @@ from engine.lore.patterns import is_pattern, run_patterns
 from engine.lore.words import MAX_KEY_CHARS
 from engine.prompt.macros import unknown_macros
 
+_IN_QUOTES = re.compile('[“"]([^“”"]+)[”"]')
 _TRIGGERS = {"normal", "swipe", "continue", "impersonate"}
 
 # Each test is true only of a value that an author chose, not of an editor's default.
@@ -55,8 +57,13 @@ def content_notes(texts: Sequence[str], *, where: str) -> Iterator[str]:
 def some(names: Iterable[str], *, limit: int = 5) -> str:
     """A short list for a note, however many names there are."""
     listed = list(names)
-    shown = ", ".join(quoted(name, max_chars=30) for name in listed[:limit])
+    shown = ", ".join(quoted(_bare(name), max_chars=30) for name in listed[:limit])
     return f"{shown} and {len(listed) - limit:,} more" if len(listed) > limit else shown
+
+
+def _bare(name: str) -> str:
+    """Without the quotation marks that some names bring, which ours would double."""
+    return found[1] if (found := _IN_QUOTES.fullmatch(name)) else name
 
 
 def _labels(entries: Sequence[LoreEntry]) -> str:

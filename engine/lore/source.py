@@ -17,6 +17,7 @@ from engine.lore.settings import MAX_DEPTH, ScanSettings, scan_settings
 from engine.lore.shelf import Shelf, Shelves
 from engine.lore.situation import Situation
 from engine.lore.stack import Ready, Stack
+from engine.names import counted
 from engine.prompt.budget import fit
 from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
@@ -164,7 +165,8 @@ def _constant(
     wanted = [one for one in catalogue.constant if one.rules.allows(moment.character)]
     for number, one in enumerate(wanted):
         if budget.worn_out:
-            reasons.append((f"{len(wanted) - number:,} more entries", "left out, as over budget"))
+            more = counted(len(wanted) - number, "more entry", "more entries")
+            reasons.append((more, "left out, as over budget"))
             break
         content = moment.expand(one.entry.content)
         if not (refusal := budget.refusal(one, content)):

@@ -7,18 +7,16 @@ from typing import Literal
 from engine.archive.layout import ids_for
 from engine.cards import library as cards
 from engine.cards.library import CardCache
-from engine.cards.notes import world_of
 from engine.cards.starters import stock
 from engine.cards.writer import card_json, card_png, export_notes
 from engine.files import json_bytes
 from engine.lore import library as lore
-from engine.lore.book import Lorebook
 from engine.lore.notes import some
 from engine.lore.writer import as_world_info
 from engine.names import pick
 from engine.play.access import require_admin
 from engine.play.core import Core
-from engine.play.importing.named_books import linked_world
+from engine.play.importing.named_books import book_to_export
 from engine.play.seat import Seat
 from engine.store.database import Database
 from engine.story.ids import ServerId
@@ -59,17 +57,8 @@ async def card_file(
             pick(name, by_name, of="card", remedy=remedy or "`/card list` shows them.")
         ]
         card = await CardCache().card(tx, stored)
-        book = await lore.whole_book(tx, stored.lorebook_id)
-        others = await lore.linked_to_card(tx, stored.id)
-        named = await linked_world(tx, stored, world := world_of(card))
-        # An import empties the copy inside a card once the lorebook itself is here.
-        if named and not any(
-            one.from_file for one in await lore.entries_of(tx, stored.lorebook_id)
-        ):
-            entries = (*(await lore.whole_book(tx, named.id)).entries, *book.entries)
-            book = Lorebook(name=world, entries=entries, raw=card.book.raw if card.book else {})
-            others.remove(named)
-        linked = [one.name for one in others]
+        book, named = await book_to_export(tx, stored, card)
+        linked = [one.name for one in await lore.linked_to_card(tx, stored.id) if one != named]
         image = await cards.portrait_of(tx, stored) if format == "png" else None
     if format == "png":
         data = await asyncio.to_thread(card_png, card, book, image)

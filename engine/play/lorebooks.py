@@ -14,7 +14,7 @@ from engine.lore import library
 from engine.lore.book import LoreEntry, split_keys
 from engine.lore.library import StoredBook, StoredEntry
 from engine.lore.reader import read_lorebook
-from engine.names import MAX_NAME_LENGTH, checked_name, name_key, pick, shorten
+from engine.names import MAX_NAME_LENGTH, checked_name, counted, name_key, pick, shorten
 from engine.play.access import require_admin, table_if_any, table_of
 from engine.play.core import Core
 from engine.play.importing.books import book_digest, remember_file
@@ -57,9 +57,10 @@ class OpenBook:
 
 class ConfirmRemoval(NeedsConfirmation):
     def __init__(self, opened: OpenBook) -> None:
+        entries = counted(len(opened.entries), "entry", "entries")
         super().__init__(
-            f"This removes “{opened.book.name}” and its {len(opened.entries)} entries from the"
-            " library and from every chat.",
+            f"This removes “{opened.book.name}” and its {entries} from the library and from"
+            " every chat.",
             remedy="To remove one entry, name it too.",
         )
         self.book_id = opened.book.id

@@ -143,6 +143,11 @@ def _notes(chat: TavernChat, unreadable: set[str]) -> Iterator[str]:
         yield f"Replies whose HTML is shown as markdown, without scripts or pictures: {html:,}."
     if media := sum(bool(Fields(Fields(one.raw).get("extra")).get(*_MEDIA)) for one in messages):
         yield f"Messages with pictures or files, which a chat file does not hold: {media:,}."
+    if any(Fields(Fields(one.raw).get("extra")).text("memory") for one in messages):
+        yield (
+            "The summary that SillyTavern's Summarize wrote is kept for export, and no model reads"
+            " it. One is made here from the messages."
+        )
     if swiped := sum(one.role == "user" and len(one.swipes) > 1 for one in played):
         yield f"Messages of the user's whose other swipes are only kept for export: {swiped:,}."
     metadata = Fields(chat.metadata)

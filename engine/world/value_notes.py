@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from engine.cards.card import Card
 from engine.lore.book import Lorebook
+from engine.names import counted
 from engine.world.initial_values import initial_values
 
 _FAULTS_TOLD = 5
@@ -21,7 +22,7 @@ def value_notes(card: Card) -> Iterator[str]:
     faults = list(dict.fromkeys(found.faults))
     yield from faults[:_FAULTS_TOLD]
     if len(faults) > _FAULTS_TOLD:
-        yield f"Its variables have {len(faults) - _FAULTS_TOLD:,} more such faults."
+        yield f"Its variables have {counted(len(faults) - _FAULTS_TOLD, 'more such fault')}."
 
 
 def lorebook_value_notes(book: Lorebook) -> Iterator[str]:

@@ -69,3 +69,15 @@ async def test_a_books_variables_join_a_chat_and_a_host_corrects_them(table):
     refused = await table.host.slash(table.channel, "state", correct="stock.crate 1", to="many")
     assert "is not a number" in words(refused)
     assert "Variable Stock.crate 15 = 7" in await prompt_after(table, "Count them.")
+
+
+async def test_a_variable_is_named_as_it_is_shown_or_by_its_end(table):
+    initial = "玛伦:\n  好感度: 10\n  mood: wary\nTom:\n  mood: glad\n"
+    await table.start(LIGHTHOUSE | {"character_book": {"entries": [entry("[initvar]", initial)]}})
+
+    async def correct(name, to):
+        return words(await table.host.slash(table.channel, "state", correct=name, to=to))
+
+    assert "好感度: 40" in await correct("好感度", "40")
+    assert "mood: sour" in await correct("tom › mood", "sour")
+    assert "“玛伦.mood”, “Tom.mood”" in await correct("mood", "calm")

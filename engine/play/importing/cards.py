@@ -10,14 +10,18 @@ from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.cards.notes import missing_book_note, world_of
+from engine.cards.picture import make_avatar
 from engine.cards.reader import LoadedCard
+from engine.cards.writer import as_v3, export_picture, may_be_export
 from engine.files import quoted
+from engine.lore.book import Lorebook
 from engine.play.cards import fit_notes
 from engine.play.importing.books import Books
 from engine.play.importing.contents import Contents, digest_of
 from engine.play.importing.index import Index, file_key, key_of, library_name, spelling
 from engine.play.importing.job import Job
 from engine.play.importing.layout import folder_of
+from engine.play.importing.named_books import book_to_export
 from engine.store.database import Tx
 
 # SillyTavern writes these into a card as it is used.
@@ -39,6 +43,7 @@ class Cards:
         self.brought: dict[int, str] = {}
         """By id, the cards that this import holds, with the lorebook that each names."""
         self._contents = Contents(job, "card digest", self.index, _stored_digest)
+        self._export_digests: dict[tuple[int, int], str] = {}
         self._by_file: dict[str, dict[str, StoredCard | Absent]] = {}
         """By what the spellings of a file's name have in common, and then by its own."""
         self._by_name: dict[str, dict[str, StoredCard | Absent]] = {}
@@ -64,13 +69,16 @@ class Cards:
                 (one for one in twins if not picture or one.picture_digest in (None, picture)), None
             )
             whole = f"{digest}{picture or ''}"
-            if stored and (stored.picture_digest or not picture):
+            if stored and (stored.picture_digest or await self._pictured(tx, stored, loaded)):
                 job.report.had("card", stored.name)
             elif stored:
                 stored = await self._put(tx, loaded, stored.name, over=stored)
                 job.report.changes.append(f"The card {quoted(stored.name)} now has its picture.")
             elif stored := self._contents.changed_since(card.name, whole, command="/card load"):
                 job.report.had("card", stored.name)
+            elif stored := await self._exported_as(tx, loaded, digest):
+                job.report.had("card", stored.name)
+                whole = ""  # Once the card has changed, this export is a different card.
             elif (rival := self._rival(path, card)) is None:
                 stored = await self._load(tx, loaded, card.name)
             elif last_call and (job.same_name == "both" or rival.id in self.brought):
@@ -89,7 +97,8 @@ class Cards:
                 self._file(path, card.name, Absent(path, waits=True))
                 job.report.clashes += [rival.name] * last_call
                 return False
-            await self._contents.remember(tx, card.name, whole, stored)
+            if whole:
+                await self._contents.remember(tx, card.name, whole, stored)
             self.brought[stored.id] = world_of(card)
             if self._file(path, card.name, stored):
                 await job.remember(tx, "card", file_key(path), stored.id)
@@ -134,6 +143,29 @@ class Cards:
         ids = self._job.spellings("card", name)
         return {key: card for key in ids if (card := self.index.get(ids[key]))}
 
+    async def _exported_as(self, tx: Tx, loaded: LoadedCard, digest: str) -> StoredCard | None:
+        """The card whose export, made now, would be this file."""
+        if not may_be_export(loaded.card):
+            return None
+        for stored in self.index.alike(loaded.card.name):
+            if (key := (stored.id, stored.revision)) not in self._export_digests:
+                card = await self._job.to.cards.card(tx, stored)
+                book, _ = await book_to_export(tx, stored, card)
+                self._export_digests[key] = await asyncio.to_thread(_export_digest, card, book)
+            if self._export_digests[key] == digest and await self._pictured(tx, stored, loaded):
+                return stored
+        return None
+
+    async def _pictured(self, tx: Tx, stored: StoredCard, loaded: LoadedCard) -> bool:
+        """Whether the file has no picture but what an export gets, which may be a silhouette."""
+        if loaded.picture is None:
+            return True
+        card = await self._job.to.cards.card(tx, stored)
+        image = await library.portrait_of(tx, stored)
+        return loaded.picture == await asyncio.to_thread(
+            lambda: make_avatar(export_picture(card, image), stored.name)
+        )
+
     def _rival(self, path: str, card: Card) -> StoredCard | None:
         earlier = self.index.get(self._job.became("card", file_key(path)))
         if earlier and self.index.is_alike(earlier, card.name):
@@ -172,6 +204,10 @@ class Cards:
 async def _stored_digest(tx: Tx, stored: StoredCard) -> str:
     text = await library.card_text(tx, stored)
     return await asyncio.to_thread(lambda: _digest(json.loads(text)))
+
+
+def _export_digest(card: Card, book: Lorebook) -> str:
+    return _digest(as_v3(card, book))
 
 
 def _digest(raw: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -150,3 +151,22 @@ def test_a_chats_card_replaces_no_card_of_a_server_unasked(greenroom):
     assert ask("SELECT max(revision) FROM cards") == [(1,)]
 
     assert "was updated" not in bring("Mine").out and "was updated" in bring("Newer").out
+
+
+def test_a_cards_own_export_is_already_here_until_the_card_changes(greenroom):
+    files = user_folder() | {"Bare.json": card_json("Bare")}
+    assert "/admin preset default" in greenroom("import", lay("data", files)).out
+    Path("out").mkdir()
+    for name, format in product(["Wren", "Wren (2)", "Bare"], ["png", "json"]):
+        greenroom("card", "export", name, "--to", "out", "--format", format)
+    assert "Nothing was changed. Already here: 6 cards." in greenroom("import", "out").out
+
+    change("UPDATE card_revisions SET raw = json_set(raw, '$.data.scenario', 'Changed.')")
+    asked = greenroom("import", "out/bare.json").out
+    assert "a different card" in asked and "Those files were left out" in asked
+
+
+def test_one_entry_is_not_called_entries(greenroom, with_model):
+    greenroom("import", one("Marsh.json", book("Wet.")))
+    asked = greenroom("play", one("a.json", card_json("Wren")), answers=["/lore remove Marsh"])
+    assert "and its 1 entry from" in asked.text

@@ -126,7 +126,7 @@ def test_what_will_not_work_here_is_reported():
         oda("<b>Hello</b>"),
         wren("A picture.", extra={"image": "user/images/a.png"}),
         oda("Aside", is_system=True),
-        oda("Again", name="ODA"),
+        oda("Again", name="ODA", extra={"memory": "They met."}),
         oda("Ahoy", name="Bram", swipes="Ahoy"),
     ).notes
     wanted = [
@@ -134,6 +134,7 @@ def test_what_will_not_work_here_is_reported():
         "“ODA”, “Bram”.",
         "HTML",
         "pictures or files",
+        "Summarize",
         "“River”",
         "scenario",
         "swipes",

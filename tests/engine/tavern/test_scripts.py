@@ -188,3 +188,8 @@ def test_published_scripts_load_and_can_be_stored(row):
     assert len(loaded.scripts) == row["expected"]["regex_scripts"]
     assert parse_scripts([one.raw for one in loaded.scripts]) == loaded.scripts
     assert not any("skipped" in note for note in loaded.notes)
+
+
+def test_a_name_in_quotation_marks_gets_no_second_pair():
+    [note] = script_notes(parse_scripts([script("/(/", scriptName="“Dialogue”")]))
+    assert note.endswith(": “Dialogue”.")
