@@ -311,6 +311,11 @@ def upgrade() -> None:
     op.create_index("ix_retellings_input_id", "retellings", ["input_id"])
     op.add_column("inputs", sa.Column("known", sa.Text(), nullable=True))
     op.add_column("inputs", sa.Column("struck", sa.JSON(), nullable=True))
+    op.add_column(
+        "model_calls", sa.Column("hour_write_tokens", ROW_ID, server_default="0", nullable=False)
+    )
+    op.add_column("model_calls", sa.Column("cost", sa.Double(), nullable=True))
+    op.create_index("ix_model_calls_chat_id_created_at", "model_calls", ["chat_id", "created_at"])
     op.add_column("reply_parts", sa.Column("known", sa.Text(), nullable=True))
     op.add_column("reply_parts", sa.Column("known_stored", sa.Text(), nullable=True))
     op.add_column("turns", sa.Column("known_options", sa.JSON(), nullable=True))
