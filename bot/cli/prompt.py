@@ -10,6 +10,7 @@ from bot.cli.request_diff import diff_requests, read_body
 from engine.config import load_config
 from engine.errors import BadFile
 from engine.files import quoted
+from engine.lore.reader import unreadable_notes
 from engine.tavern.case import FILES, play_case
 
 
@@ -19,6 +20,9 @@ def show_prompt(folder: str, *, diff: str | None, after: bool) -> int:
     played = play_case(_files(typed_path(folder)), load_config())
     for name in played.stopped_scripts:
         typer.echo(f"The regex script {quoted(name)} ran too long, and was skipped.", err=True)
+    for name, fields in played.unreadable.items():
+        for note in unreadable_notes(fields):
+            typer.echo(f"{name}: {note}", err=True)
     if theirs is None:
         typer.echo(_as_json(played.after if after else played.body))
         return 0

@@ -56,9 +56,9 @@ class ScanSettings(BaseModel):
     """Whose entries are taken first, the card's or the other books'."""
 
     @classmethod
-    def from_tavern(cls, world_info_settings: object) -> Self:
+    def from_tavern(cls, world_info_settings: object, unreadable: set[str] | None = None) -> Self:
         """Whatever is missing is as on a new install of SillyTavern."""
-        return cls(**_NEW_INSTALL | chosen_in_tavern(world_info_settings))
+        return cls(**_NEW_INSTALL | chosen_in_tavern(world_info_settings, unreadable))
 
     def budget_tokens(self, context_tokens: int) -> int:
         """The share of this much context that lore may take."""
@@ -80,9 +80,11 @@ def scan_settings(settings: Settings, *, exact: bool = False) -> ScanSettings:
     return ScanSettings(**(_NEW_INSTALL if exact else {}) | settings.lore_scan | {"exact": exact})
 
 
-def chosen_in_tavern(world_info_settings: object) -> dict[str, Any]:
+def chosen_in_tavern(
+    world_info_settings: object, unreadable: set[str] | None = None
+) -> dict[str, Any]:
     """SillyTavern's `world_info_settings`, in the form of `Settings.lore_scan`."""
-    fields = Fields(world_info_settings)
+    fields = Fields(world_info_settings, unreadable=unreadable)
     chosen: dict[str, Any] = {}
     for ours, theirs, most in _TAVERN_NUMBERS:
         if (number := fields.integer(f"world_info_{theirs}", default=-1)) >= 0:

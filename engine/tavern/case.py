@@ -17,7 +17,7 @@ from engine.tavern.fitting import Sizes
 from engine.tavern.forms import Forms, card_scope
 from engine.tavern.library import Kit
 from engine.tavern.options import AuthorNote, ChatOptions, PersonaPlace
-from engine.tavern.preset import read_preset, role_of
+from engine.tavern.preset import ROLES, read_preset, role_in
 from engine.tavern.request import Materials, build_messages
 from engine.tavern.scripts import Placement
 
@@ -34,19 +34,22 @@ class Played:
     after: dict[str, Any]
     """The variables, and the stored and displayed forms of the input and of any reply."""
     stopped_scripts: list[str]
+    unreadable: dict[str, set[str]]
+    """By file, the fields whose values made no sense and were passed over."""
 
 
 def play_case(files: Mapping[str, bytes], config: Config) -> Played:
     """Build the request as a chat with this preset would. No model is called."""
     name = "card.json" if "card.json" in files else "card.png"
     card = read_card(files[name], name).card
-    preset = read_preset(files["preset.json"], "preset.json").preset
+    loaded = read_preset(files["preset.json"], "preset.json")
+    preset = loaded.preset
     lore = files.get("lorebook.json")
     books = [read_lorebook(lore, "lorebook.json").book] if lore else []
     case = _case(files.get("case.json", b"{}"))
     options = ChatOptions(
-        note=AuthorNote.from_tavern(case.get("author_note")),
-        persona=PersonaPlace.from_tavern(case.get("persona_position")),
+        note=AuthorNote.from_tavern(case.mapping("author_note"), case.unreadable),
+        persona=PersonaPlace.from_tavern(case.mapping("persona_position"), case.unreadable),
     )
     sizes = fitting.sizes_of(
         preset,
@@ -82,7 +85,7 @@ def play_case(files: Mapping[str, bytes], config: Config) -> Played:
             card=card,
             options=options,
             shelf=Shelf.of_books(card.book, books),
-            scan=ScanSettings.from_tavern(case.get("world_info_settings")),
+            scan=ScanSettings.from_tavern(case.mapping("world_info_settings"), case.unreadable),
             forms=forms,
             sizes=sizes,
             chat=chat,
@@ -95,7 +98,8 @@ def play_case(files: Mapping[str, bytes], config: Config) -> Played:
     note("reply", lambda text: forms.stored_reply(text, so_far, postfix), Placement.AI, "reply")
     note("reasoning", forms.stored_reasoning, Placement.REASONING, "reply_reasoning")
     body = {"messages": built.messages} | fitting.samplers(preset, sizes, scope.generation)
-    return Played(body, after, forms.stopped)
+    unreadable = {"preset.json": set(loaded.unreadable), "case.json": case.unreadable}
+    return Played(body, after, forms.stopped, unreadable)
 
 
 def _case(data: bytes) -> Fields:
@@ -118,7 +122,13 @@ def _history(case: Fields, *, user: str, char: str) -> list[Said]:
     messages = [Fields(item) for item in listed] if isinstance(listed, list) else [Fields()]
     if not all(message.has("role") and message.has("content") for message in messages):
         raise BadFile("The history in “case.json” is not a list of messages with role and content.")
-    roles = [role_of(message.get("role")) for message in messages]
+    roles = [role_in(message, "role") for message in messages]
+    for number, message in enumerate(messages, start=1):
+        if message.unreadable:
+            raise BadFile(
+                f"Message {number:,} in “case.json” has the role {quoted(message.text('role'))}.",
+                remedy=f"Choose from: {', '.join(ROLES)}.",
+            )
     return [
         Said(role, user if role == "user" else char, str(message.get("content") or ""))
         for role, message in zip(roles, messages, strict=True)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from engine.file_fields import Fields
 from engine.models.request import Role
-from engine.tavern.preset import DEFAULT_DEPTH, ROLES, role_of
+from engine.tavern.preset import DEFAULT_DEPTH, ROLES, role_in
 
 NotePosition = Literal["after", "chat", "before"]
 PersonaPosition = Literal["marker", "above", "below", "chat", "none"]
@@ -30,16 +30,16 @@ class AuthorNote(BaseModel):
     """It is sent with every so many of the players' messages. At 0, never."""
 
     @classmethod
-    def from_tavern(cls, raw: object) -> Self:
+    def from_tavern(cls, raw: object, unreadable: set[str] | None = None) -> Self:
         """From a chat file's metadata, or from the same fields without their prefix."""
-        fields = Fields(raw)
+        fields = Fields(raw, unreadable=unreadable)
         position = fields.integer("note_position", "position", default=1)
         content = fields.get("note_prompt", "content")
         return cls(
             content=content if isinstance(content, str) else fields.text("note_prompt", "content"),
             position=_NOTE_POSITIONS[position] if position in (0, 1, 2) else "chat",
             depth=fields.integer("note_depth", "depth", default=DEFAULT_DEPTH),
-            role=role_of(fields.get("note_role", "role")),
+            role=role_in(fields, "note_role", "role"),
             interval=fields.integer("note_interval", "interval", default=1),
         )
 
@@ -68,12 +68,12 @@ class PersonaPlace(BaseModel):
     role: Role = "system"
 
     @classmethod
-    def from_tavern(cls, raw: object) -> Self:
-        fields = Fields(raw)
+    def from_tavern(cls, raw: object, unreadable: set[str] | None = None) -> Self:
+        fields = Fields(raw, unreadable=unreadable)
         return cls(
             position=_PERSONA_POSITIONS.get(fields.integer("position", default=0), "marker"),
             depth=fields.integer("depth", default=2),
-            role=role_of(fields.get("role")),
+            role=role_in(fields, "role"),
         )
 
 

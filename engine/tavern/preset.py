@@ -11,7 +11,7 @@ from engine.file_kinds import Kind, identify, wrong_kind
 from engine.files import one_line, quoted, stem
 from engine.lore.reader import unreadable_notes
 from engine.models.request import Role
-from engine.names import shorten
+from engine.names import name_key, shorten
 from engine.prompt.templates import render
 from engine.tavern.preset_notes import preset_notes
 from engine.tavern.scripts import Script, parse_scripts
@@ -23,6 +23,8 @@ ORDER_THAT_COUNTS = "100001"
 
 ROLES: tuple[Role, ...] = ("system", "user", "assistant")
 """In the order in which SillyTavern numbers them."""
+_ROLE_NAMES: dict[str, Role] = {"model": "assistant", "ai": "assistant"}
+_ROLE_NAMES |= {name: role for n, role in enumerate(ROLES) for name in (role, str(n))}
 
 # In the order of a preset that has none of its own.
 _BUILT_IN = {
@@ -49,6 +51,11 @@ _TEXTS = {
     "continue_postfix": " ",
     "send_if_empty": "",
 }
+# These are read only when a request is built, which is too late to tell of a bad value.
+_NUMBERS = (
+    *("temperature", "presence_penalty", "frequency_penalty", "top_p", "seed", "n"),
+    *("openai_max_context", "openai_max_tokens"),
+)
 # A preset that was shared in haste may hold its author's addresses and keys.
 _CONNECTION = {
     plain_name(name)
@@ -131,6 +138,8 @@ class Preset:
 class LoadedPreset:
     preset: Preset
     notes: tuple[str, ...] = ()
+    unreadable: frozenset[str] = frozenset()
+    """The fields whose values made no sense, which the notes name too."""
 
 
 def read_preset(data: bytes, filename: str) -> LoadedPreset:
@@ -140,10 +149,14 @@ def read_preset(data: bytes, filename: str) -> LoadedPreset:
         raise wrong_kind(file.kind, filename, wanted="a Chat Completion preset")
     unreadable: set[str] = set()
     preset = parse_preset(file.document, name=stem(filename), unreadable=unreadable)
+    settings = Fields(preset.raw, unreadable=unreadable)
+    settings.flag("stream_openai")
+    for number in _NUMBERS:
+        settings.number(number, default=0)
     notes = [*unreadable_notes(unreadable), *preset_notes(preset)]
     if any(value for name, value in file.document.items() if plain_name(name) in _CONNECTION):
         notes.append("Its addresses and passwords were left out: only the operator names a model.")
-    return LoadedPreset(preset, tuple(notes))
+    return LoadedPreset(preset, tuple(notes), frozenset(unreadable))
 
 
 def parse_preset(
@@ -173,9 +186,14 @@ def parse_preset(
 
 def role_of(value: object) -> Role:
     """A role by its name or its number."""
-    name = str(value).strip().lower()
-    name = {"model": "assistant", "ai": "assistant"}.get(name, name)
-    return next((role for n, role in enumerate(ROLES) if name in (role, str(n))), "system")
+    return _ROLE_NAMES.get(name_key(str(value)), "system")
+
+
+def role_in(fields: Fields, *names: str) -> Role:
+    """One that makes no sense is `system`, and joins the unreadable fields."""
+    if (name := fields.text(*names)) and name_key(name) not in _ROLE_NAMES:
+        fields.unreadable.add(names[-1])
+    return role_of(name)
 
 
 def _listed(fields: Fields, name: str) -> list[Fields]:
@@ -201,7 +219,7 @@ def _entry(prompt: Fields) -> Entry:
     return Entry(
         identifier,
         one_line(prompt.text("name")) or _BUILT_IN.get(identifier) or opening or identifier,
-        role_of(prompt.get("role")),
+        role_in(prompt, "role"),
         _verbatim(prompt.get("content")),
         marker=identifier in _BUILT_IN and identifier not in _WRITTEN,
         depth=prompt.integer("injection_depth", default=DEFAULT_DEPTH) if in_chat else None,

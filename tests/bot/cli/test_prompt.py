@@ -33,9 +33,31 @@ def test_a_request_is_printed_and_compared_with_a_saved_one(folder):
 
 @pytest.mark.parametrize(
     ("case", "cause"),
-    [({"generation_type": "quiet"}, "“quiet”"), ({"history": ["Hi"]}, "history"), ([], "object")],
+    [
+        ({"generation_type": "quiet"}, "“quiet”"),
+        ({"history": ["Hi"]}, "history"),
+        ([], "object"),
+        (
+            {"history": [{"role": "bot", "content": "Hi"}]},
+            "Message 1 in “case.json” has the role “bot”",
+        ),
+    ],
 )
 def test_a_case_that_makes_no_sense_is_refused_with_the_cause(folder, case, cause):
     (folder / "case.json").write_text(json.dumps(case))
     refusal = run(folder).exception
     assert isinstance(refusal, BadFile) and cause in str(refusal)
+
+
+def test_values_that_make_no_sense_are_named_beside_the_request(folder):
+    odd = preset(
+        "a b", prompt("a", "A", role="ＵＳＥＲ"), prompt("b", "B", role="bot"), top_p="n/a"
+    )
+    (folder / "preset.json").write_text(json.dumps(odd))
+    case = {"author_note": {"depth": "two"}, "world_info_settings": {"world_info_budget": "half"}}
+    (folder / "case.json").write_text(json.dumps(case))
+    result = run(folder)
+    assert [m["role"] for m in json.loads(result.stdout)["messages"]][:2] == ["user", "system"]
+    in_preset, in_case = result.stderr.splitlines()
+    assert in_preset.startswith("preset.json") and in_preset.endswith("“role”, “top_p”.")
+    assert in_case.endswith("“depth”, “world_info_budget”.")
