@@ -1,11 +1,135 @@
-"""Stored summaries."""
+"""Stored summaries, and the chain of them that tells a day up to some turn."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+import sqlalchemy as sa
+
+from engine.memory.summary_tables import summaries
+from engine.models.calls import forget_texts
 from engine.store.database import Tx
-from engine.story.ids import ChatId
+from engine.story import tree
+from engine.story.ids import ChatId, NodeId
+from engine.story.tables import lineage, nodes
 from engine.story.tree import Node
+
+PURPOSE = "compaction"
+WANTED = "summarise_through"
+"""Under this name a turn carries the number of the last turn that should have a summary."""
+MOST_PIECES = 12
+# Enough for the chain that a prompt holds, and for all that is prepared for the next prompt.
+LATEST = 40
+
+_MOST_TOKENS = 3_000
+_QUOTING = (PURPOSE, "reply", "swipe", "continue", "scene")
+_ON_LINE = (
+    summaries.select()
+    .join(nodes)
+    .where(
+        summaries.c.chat_id == sa.bindparam("chat_id"),
+        summaries.c.last_depth <= sa.bindparam("depth"),
+        (nodes.c.id == sa.bindparam("head_id"))
+        | sa.exists().where(
+            lineage.c.segment_id == sa.bindparam("line_id"),
+            lineage.c.ancestor_id == nodes.c.segment_id,
+            lineage.c.last_depth >= nodes.c.depth,
+            nodes.c.depth < sa.bindparam("depth"),
+        ),
+    )
+    .order_by(summaries.c.last_depth.desc())
+    .limit(sa.bindparam("most", type_=sa.Integer))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """What is told of a run of turns."""
+
+    row_id: int
+    first_turn: int
+    last_turn: int
+    first_depth: int
+    text: str
+
+    @property
+    def key(self) -> str:
+        digest = hashlib.sha256(self.text.encode()).hexdigest()[:12]
+        return f"{self.last_turn} {digest}"
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    id: int
+    node_id: NodeId
+    first_depth: int
+    first_turn: int
+    last_turn: int
+    text: str
+    story: str | None
+
+    @property
+    def own(self) -> Piece:
+        return Piece(self.id, self.first_turn, self.last_turn, self.first_depth, self.text)
+
+    def merged(self, first_turn: int) -> Piece | None:
+        if self.story is None:
+            return None
+        return Piece(self.id, first_turn, self.last_turn, 0, self.story)
+
+
+def budget_for(context_tokens: int) -> int:
+    """The tokens that a day's summaries may take together."""
+    return min(context_tokens // 12, _MOST_TOKENS)
+
+
+async def on_line(tx: Tx, head: Node, *, most: int = LATEST) -> list[Stored]:
+    """Newest first."""
+    where = {"head_id": head.id, "depth": head.depth, "line_id": head.line_id}
+    return await tx.all(Stored, _ON_LINE, chat_id=head.chat_id, most=most, **where)
+
+
+async def first_turn_today(tx: Tx, head: Node) -> int:
+    """The turns before it are told by the days' memory."""
+    if head.last_day_end is None:
+        return 0
+    return (await tree.get_node(tx, head.last_day_end)).turn_number + 1
+
+
+def chain(rows: Iterable[Stored], first_turn: int) -> list[Piece]:
+    """The pieces that cover the turns from this one on, oldest first. There may be gaps."""
+    pieces: list[Piece] = []
+    for row in rows:
+        if row.last_turn < first_turn:
+            break
+        # Two branches may each have summarised the turns that they share.
+        if pieces and row.last_turn >= pieces[-1].first_turn:
+            continue
+        pieces.append(row.merged(first_turn) or row.own)
+    return pieces[::-1]
 
 
 async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
-    """These turns' text has changed."""
+    """Delete, on every line, what was written from these turns."""
+    earliest = min(turn.depth for turn in turns)
+    later = sa.select(nodes, *summaries.c["first_depth", "story"]).join_from(summaries, nodes)
+    later = later.where(summaries.c.chat_id == chat_id, summaries.c.last_depth >= earliest)
+    same_day = {turn.dawn_id for turn in turns}
+    found = False
+    for row in await tx.rows(later):
+        if row.dawn_id not in same_day or (row.story is None and not _within(row, turns)):
+            continue
+        last = await tree.get_node(tx, row.id)
+        before = [turn for turn in turns if turn.dawn_id == last.dawn_id]
+        read = [turn for turn in before if await tree.on_line(tx, last, turn.id)]
+        if _within(row, read):
+            await tx.run(summaries.delete().filter_by(node_id=last.id))
+        elif read:
+            await tx.run(summaries.update().filter_by(node_id=last.id).values(story=None))
+        found = found or bool(read)
+    if found:
+        await forget_texts(tx, chat_id, purposes=_QUOTING)
+
+
+def _within(row: sa.Row[*tuple[object, ...]], turns: Iterable[Node]) -> bool:
+    return any(row.first_depth <= turn.depth <= row.depth for turn in turns)

@@ -14,6 +14,8 @@ from engine.memory.across.source import AcquaintanceSource
 from engine.memory.indexing import Indexer
 from engine.memory.pins import PinSource
 from engine.memory.recall import RecallSource
+from engine.memory.summariser import Summariser
+from engine.memory.summary_source import SummarySource
 from engine.models.calls import Models
 from engine.play.introductions import Introductions
 from engine.prompt.offers import Errand, QuickChore, SlowChore, Source
@@ -46,15 +48,16 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     scribe = Scribe(db, models, config, cards)
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
     introductions, shelves = Introductions(db), Shelves()
-    extras = (PinSource(db), WorldSource(db), DaySource(db))
+    pins, world = PinSource(db), (WorldSource(db), DaySource(db))
     return Features(
         sources=(
+            pins,
             introductions,
-            *extras,
+            *world,
             LoreSource(db, shelves, lambda entry: not for_the_lead(entry)),
         ),
-        extras=extras,
-        rememberers=(AcquaintanceSource(indexer), RecallSource(indexer)),
+        extras=(pins, *world),
+        rememberers=(SummarySource(db), AcquaintanceSource(indexer), RecallSource(indexer)),
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,
@@ -63,5 +66,5 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             PastReader(db, scribe),
             DayKeeper(db, side, cards, scribe),
         ),
-        errands=(indexer, RecapKeeper(indexer, side, cards)),
+        errands=(Summariser(db, side, cards), indexer, RecapKeeper(indexer, side, cards)),
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.lore.sandbox import in_pattern_thread
+from engine.memory.summaries import WANTED
 from engine.models.request import Request
 from engine.play.core import Core
 from engine.play.frame import frame_for
@@ -13,8 +14,8 @@ from engine.play.preset_prompt import gather, prepare_with_preset
 from engine.play.sitting import Sitting, sitting_for
 from engine.play.take import Prepared, Take
 from engine.prompt.budget import tail
-from engine.prompt.compose import Brief, compose
-from engine.prompt.offers import Moment, Offer
+from engine.prompt.compose import Brief, Prompt, compose, reopen, wanted_summary
+from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.story import chats, turns
@@ -27,7 +28,6 @@ from engine.tavern.options import AuthorNote
 
 __all__ = ["Prepared", "Take", "prepare"]
 
-SCANNED_MESSAGES = 3
 _REPLIES_COMPARED = 20
 # An author's note is said again this often at most, since each copy stays in the prompt.
 _TURNS_A_NOTE = 5
@@ -51,7 +51,7 @@ async def prepare(
         else:
             prefix, history = await turns.read_prefix(tx, take.parent)
     if preset:
-        return await prepare_with_preset(core, take, sitting, gathered, carried)
+        return await prepare_with_preset(core, branch, take, sitting, gathered, carried)
     context_tokens = context_tokens or core.config.context_tokens
     return await _composed(core, branch, take, sitting, prefix, history, carried, context_tokens)
 
@@ -97,13 +97,16 @@ async def _composed(
         context_from=prefix.history_from,
         told=[s for t in history if t.node.depth >= prefix.sections_from for s in t.reply.appended],
     )
-    offers = await offers_of(core, (*core.features.sources, *core.features.rememberers), moment)
-    noted = _author_note(sitting.kit.options.note, moment)
-    prompt = compose(
+    offers = await offers_of(core, core.features.sources, moment)
+    # Pins come first, and are the last to give way.
+    offers.insert(1, _author_note(sitting.kit.options.note, moment))
+    prompt, offers = await _with_memory(
+        core,
+        moment,
         Brief(
             frame=frame.opening,
             closing=frame.closing,
-            offers=[noted, *offers, _reminders(history, settings, depth)],
+            offers=[*offers, _reminders(history, settings, depth)],
             prefix=prefix,
             history=history,
             depth=depth,
@@ -113,7 +116,8 @@ async def _composed(
             speaker="" if take.as_player else sitting.card.speaker,
             note=take.steer,
             so_far=tail(so_far, budget_tokens=frame.spare_tokens // 2),
-        )
+            count=await core.models.counter(sitting.model),
+        ),
     )
     request = Request(
         sitting.model, prompt.messages, frame.reply_tokens, settings.temperature, settings.reasoning
@@ -132,6 +136,21 @@ async def _composed(
         revisions=revisions | {key: n for offer in offers for key, n in offer.revisions.items()},
         carries={name: value for offer in offers for name, value in offer.carries.items()},
     )
+
+
+async def _with_memory(core: Core, moment: Moment, brief: Brief) -> tuple[Prompt, list[Offer]]:
+    """The prompt, and all that was offered for it. A compaction changes what must be remembered."""
+    usual, sources = brief.offers, core.features.rememberers
+    brief = replace(brief, offers=[*usual, *await offers_of(core, sources, moment)])
+    prompt = compose(brief)
+    if prompt.prefix != brief.prefix:
+        start = prompt.prefix.history_from
+        staying = [turn for turn in brief.history if turn.node.depth >= start]
+        moment = replace(moment, history=staying, context_from=start, told=())
+        offers = [*usual, *await offers_of(core, sources, moment)]
+        brief = replace(brief, offers=offers, history=staying or brief.history[-1:])
+        prompt = reopen(brief, whole_history=True)
+    return prompt, [*brief.offers, Offer(carries={WANTED: wanted_summary(brief, prompt)})]
 
 
 def _last_messages(history: Sequence[Turn]) -> list[str]:

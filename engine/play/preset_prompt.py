@@ -1,24 +1,30 @@
 """The request of a chat that has a preset: SillyTavern's, and then a block of our own."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import accumulate, takewhile
 from typing import Any
 
 from engine.lore.sandbox import in_pattern_thread
 from engine.lore.shelf import Shelf, scan_settings
+from engine.memory.summaries import WANTED
 from engine.models.request import Reasoning, Request
 from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
 from engine.play.frame import REPLY_TOKENS
+from engine.play.offering import offers_of
 from engine.play.sitting import Sitting
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong, Prompt
 from engine.prompt.macros import Said
-from engine.prompt.offers import Moment, Offer
+from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import tagged
 from engine.store.database import Tx
+from engine.story import tree
 from engine.story.branches import Branch
+from engine.story.ids import NodeId
 from engine.story.inputs import Input
 from engine.story.players import personas_of
 from engine.story.settings import Settings
@@ -38,6 +44,7 @@ _SHRINKAGE = 20
 _SHORT_INPUT_TOKENS = 50
 _MOST_SPARE_TOKENS = 16_000
 _MESSAGES_COMPARED = 40
+_REMEMBERED_SHARE = 0.25
 # What our own prompt starts from if the preset is taken away.
 _NODES_HANDED_BACK = 60
 
@@ -96,26 +103,70 @@ async def gather(
 
 
 async def prepare_with_preset(
-    core: Core, take: Take, sitting: Sitting, gathered: Gathered, carried: Mapping[str, Any]
+    core: Core,
+    branch: Branch,
+    take: Take,
+    sitting: Sitting,
+    gathered: Gathered,
+    carried: Mapping[str, Any],
 ) -> Prepared:
     room_tokens = gathered.sizes.room_tokens
     inputs = take.inputs_that_fit(room_tokens // 4)
-    offers = []
-    if sitting.kit.options.extras and not take.as_player:
-        spare_tokens = min(room_tokens // 2, _MOST_SPARE_TOKENS)
-        expand = sitting.scope(carried, seed=sitting.seed).expand
-        moment = Moment(sitting.chat, take.parent, inputs, (), spare_tokens, expand, carried)
-        others = [core.features.introductions] if len(sitting.playing) > 1 else []
-        offers = [await source.offer(moment) for source in (*others, *core.features.extras)]
-    # In a thread, because a file's macros, keys and scripts can be made to take seconds.
-    try:
-        return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
-    except PresetTooBig as refusal:
-        # A message that no retry could fit would block all that came after it.
-        said_tokens = sum(estimate_tokens(said.text) for said in inputs)
-        if not take.replaces and said_tokens - refusal.excess_tokens >= _SHORT_INPUT_TOKENS:
-            raise InputTooLong(inputs, excess_tokens=refusal.excess_tokens) from None
-        raise
+
+    async def build(offers: Sequence[Offer]) -> tuple[Prepared, int]:
+        # In a thread, because a file's macros, keys and scripts can be made to take seconds.
+        try:
+            return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
+        except PresetTooBig as refusal:
+            # A message that no retry could fit would block all that came after it.
+            said_tokens = sum(estimate_tokens(said.text) for said in inputs)
+            if not take.replaces and said_tokens - refusal.excess_tokens >= _SHORT_INPUT_TOKENS:
+                raise InputTooLong(inputs, excess_tokens=refusal.excess_tokens) from None
+            raise
+
+    if take.as_player or not sitting.kit.options.extras:
+        return (await build(()))[0]
+    moment = Moment(
+        sitting.chat,
+        take.parent,
+        inputs,
+        [said.text for said in (*gathered.line.messages[-SCANNED_MESSAGES:], *inputs)],
+        min(room_tokens // 2, _MOST_SPARE_TOKENS),
+        sitting.scope(carried, seed=sitting.seed).expand,
+        carried,
+        settings=sitting.settings,
+        trigger=take.generation,
+        character=sitting.card.name,
+        branch=branch,
+        card_id=sitting.stored.id,
+    )
+    features = core.features
+    others = [features.introductions] if len(sitting.playing) > 1 else []
+    usual = await offers_of(core, (*others, *features.extras), moment)
+    prepared, unsent = await build([*usual, *await offers_of(core, features.rememberers, moment)])
+    if not (unsent or gathered.line.unread):
+        return prepared
+    # Only now is it known how much of the chat is out of reach, and so what must be remembered.
+    async with core.db.read() as tx:
+        first = await tree.get_node(tx, _first_held(gathered.line, unsent, moment.spare_tokens))
+    remembered = await offers_of(
+        core, features.rememberers, replace(moment, context_from=first.depth)
+    )
+    wanted = max(offer.summarised for offer in remembered)
+    if wanted <= first.turn_number:
+        # A turn or so leaves with each request, so half of those that remain are taken at once.
+        wanted = (first.turn_number + take.parent.turn_number) // 2
+    with suppress(PresetTooBig, InputTooLong):
+        prepared, _ = await build([*usual, *remembered])
+    return replace(prepared, carries={**prepared.carries, WANTED: wanted})
+
+
+def _first_held(line: Line, unsent: int, spare_tokens: int) -> NodeId:
+    """The first turn that is sure to be sent, once what is remembered has taken its room."""
+    sizes = accumulate(estimate_tokens(said.text) for said in line.messages[unsent:])
+    unsent += sum(1 for _ in takewhile(lambda n: n < spare_tokens * _REMEMBERED_SHARE, sizes))
+    starts = zip(line.ends, [0, *line.ends.values()], strict=False)
+    return next((node_id for node_id, at in starts if at >= unsent), next(reversed(line.ends)))
 
 
 def extend_line(
@@ -137,7 +188,8 @@ def _built(
     carried: Mapping[str, Any],
     inputs: Sequence[Input],
     offers: Sequence[Offer],
-) -> Prepared:
+) -> tuple[Prepared, int]:
+    """With how many of the line's messages were left out."""
     preset, sizes, line = gathered.preset, gathered.sizes, gathered.line
     settings, options = sitting.settings, sitting.kit.options
     # Every take of a turn, and a turn that is played again after a rollback, has the same dice.
@@ -185,7 +237,7 @@ def _built(
     revisions = {f"card:{sitting.stored.id}": sitting.stored.revision}
     revisions |= {f"preset:{stored.id}": stored.revision} | gathered.shelf.revisions
     request = Request(sitting.model, built.messages, sizes.reply_tokens, tools=protocols.tools)
-    return Prepared(
+    prepared = Prepared(
         sitting=sitting,
         inputs=inputs,
         request=replace(request, verbatim=body, reasoning=_reasoning(settings)),
@@ -196,10 +248,12 @@ def _built(
         earlier=[s.text for s in line.messages[-_MESSAGES_COMPARED:] if s.role == "assistant"],
         reasons=[*built.lore.reasons, *(reason for offer in offers for reason in offer.reasons)],
         revisions=revisions,
-        carries={"lore": built.lore.timers},
+        carries={name: v for o in offers for name, v in o.carries.items()}
+        | {"lore": built.lore.timers},
         protocols=protocols,
         extras=extras,
     )
+    return prepared, min(built.unsent, len(line.messages))
 
 
 def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:

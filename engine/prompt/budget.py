@@ -1,6 +1,6 @@
 """Choosing what fits."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from engine.models.tokens import estimate_tokens
 from engine.story.turns import Section
@@ -20,9 +20,9 @@ def fit(sections: Iterable[Section], *, budget_tokens: int) -> list[Section]:
     return chosen
 
 
-def tail(text: str, *, budget_tokens: int) -> str:
+def tail(text: str, *, budget_tokens: int, count: Callable[[str], int] = estimate_tokens) -> str:
     """As much of the end of the text as fits."""
-    while text and (tokens := estimate_tokens(text)) > budget_tokens:
+    while text and (tokens := count(text)) > budget_tokens:
         text = text[max(1, len(text) - len(text) * max(budget_tokens, 0) // tokens) :]
     return text
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from engine.errors import PlayError
 from engine.models.request import Message
 from engine.models.tokens import estimate_tokens
+from engine.prompt import compaction
 from engine.prompt.budget import tail
 from engine.prompt.offers import Offer
-from engine.prompt.transcript import EARLIER, assistant_message, tagged, user_message
+from engine.prompt.transcript import EARLIER, SUMMARY, assistant_message, tagged, user_message
 from engine.story.inputs import Input
 from engine.story.turns import Prefix, Section, Turn
 
@@ -57,18 +58,17 @@ class Prompt:
     outline: list[tuple[str, int]]
     """Each part's name and its estimated tokens."""
     tokens: int
+    history_tokens: int = 0
 
 
-def message_tokens(messages: Sequence[Message]) -> int:
-    return sum(estimate_tokens(m["content"]) + MESSAGE_OVERHEAD_TOKENS for m in messages)
+def message_tokens(
+    messages: Sequence[Message], count: Callable[[str], int] = estimate_tokens
+) -> int:
+    return sum(count(m["content"]) + MESSAGE_OVERHEAD_TOKENS for m in messages)
 
 
 def compose(brief: Brief) -> Prompt:
-    """Extend the current prefix if that fits, else open a new one with much less history.
-
-    Dropping half the room at once keeps the next many requests cacheable, where dropping one turn
-    each time would spoil every one.
-    """
+    """Extend the current prefix if that fits, else open a new one with much less history."""
     current = [section for offer in brief.offers for section in offer.current]
     told = {
         (section.kind, section.key): section.text
@@ -82,30 +82,67 @@ def compose(brief: Brief) -> Prompt:
         if told.get((section.kind, section.key)) != section.text
     ]
     prompt = _assemble(brief, brief.prefix, news)
-    if prompt.tokens <= brief.room_tokens:
-        return prompt
+    return prompt if prompt.tokens <= brief.room_tokens else reopen(brief)
 
+
+def reopen(brief: Brief, *, whole_history: bool = False) -> Prompt:
+    """Open a new prefix, which says everything afresh.
+
+    With `whole_history`, the brief holds only turns that were chosen to stay.
+    """
+    current = [section for offer in brief.offers for section in offer.current]
     prefix = Prefix(history_from=brief.depth, sections_from=brief.depth)
     while (free := brief.room_tokens - _assemble(brief, prefix, current).tokens) < 0:
         if not current:
             raise InputTooLong(brief.inputs, excess_tokens=-free)
         current.pop()
-    used = 0
-    for age, turn in enumerate(reversed(brief.history)):
-        used += message_tokens(_exchange(brief, prefix, turn))
-        if used > (free // 2 if age else free):
-            break
-        prefix = replace(prefix, history_from=turn.node.depth)
-    if brief.history and prefix.history_from == brief.depth:
-        return _assemble(brief, prefix, current, _excerpt(brief.history[-1], free))
+    sizes = _bare_sizes(brief)
+    if whole_history and sum(sizes) <= free:
+        staying = len(sizes)
+    else:
+        kept = compaction.kept_tokens(brief.room_tokens, free)
+        unsummarised = _unsummarised(brief)
+        staying = compaction.turns_to_keep(sizes, unsummarised=unsummarised, kept=kept, free=free)
+    if staying:
+        prefix = replace(prefix, history_from=brief.history[-staying].node.depth)
+    elif brief.history:
+        return _assemble(brief, prefix, current, _excerpt(brief, free))
     return _assemble(brief, prefix, current)
 
 
-def _excerpt(turn: Turn, free_tokens: int) -> list[Message]:
+def wanted_summary(brief: Brief, prompt: Prompt) -> int:
+    """The last turn that should have a summary: what has left the context, or soon will."""
+    held = [turn for turn in brief.history if turn.node.depth >= prompt.prefix.history_from]
+    if not held:
+        return brief.history[-1].node.turn_number if brief.history else 0
+    left, gone = brief.room_tokens - prompt.tokens, held[0].node.turn_number - 1
+    growth = prompt.history_tokens / len(held)
+    kept = compaction.kept_tokens(brief.room_tokens, left + prompt.history_tokens)
+    spared = None
+    if prompt.prefix == brief.prefix and compaction.is_near(kept=kept, left=left, growth=growth):
+        sizes, unsummarised = _bare_sizes(brief), _unsummarised(brief)
+        spared = compaction.turns_to_spare(
+            sizes, unsummarised=unsummarised, kept=kept, left=left, growth=growth
+        )
+    return max(gone, 0) if spared is None else held[-1].node.turn_number - spared
+
+
+def _unsummarised(brief: Brief) -> int:
+    summarised = max((offer.summarised for offer in brief.offers), default=-1)
+    return sum(turn.node.turn_number > summarised for turn in brief.history)
+
+
+def _bare_sizes(brief: Brief) -> list[int]:
+    """The tokens of each turn as a new prefix would send it."""
+    bare = Prefix(sections_from=brief.depth)
+    return [message_tokens(_exchange(brief, bare, turn), brief.count) for turn in brief.history]
+
+
+def _excerpt(brief: Brief, free_tokens: int) -> list[Message]:
     """How a reply ends that is too long to be sent whole. The players are answering that."""
     cue = Message(role="user", content=EARLIER)
-    budget_tokens = free_tokens - message_tokens([cue]) - MESSAGE_OVERHEAD_TOKENS
-    ending = tail(turn.reply.text, budget_tokens=budget_tokens)
+    budget_tokens = free_tokens - message_tokens([cue], brief.count) - MESSAGE_OVERHEAD_TOKENS
+    ending = tail(brief.history[-1].reply.text, budget_tokens=budget_tokens, count=brief.count)
     return [cue, Message(role="assistant", content=ending)] if ending else []
 
 
@@ -124,6 +161,8 @@ def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
     if not reply:  # A card with no greeting.
         return []
     sections = _still_sent(brief, prefix, turn)
+    if turn.node.depth == prefix.sections_from:
+        sections = [section for section in sections if section.kind != SUMMARY]
     said = user_message(sections, turn.inputs, brief.speaker, begun=turn.node.turn_number > 0)
     return [Message(role="user", content=said), Message(role="assistant", content=reply)]
 
@@ -139,7 +178,10 @@ def _assemble(
         if turn.node.depth >= prefix.history_from
         for message in _exchange(brief, prefix, turn)
     ] or list(excerpt)
-    said = user_message(news, brief.inputs, brief.speaker, begun=bool(brief.history))
+    opens = prefix.sections_from == brief.depth
+    ahead = _summary(brief, prefix, news if opens else ())
+    inline = [section for section in news if not (opens and section.kind == SUMMARY)]
+    said = user_message(inline, brief.inputs, brief.speaker, begun=bool(brief.history))
     note = tagged([Section("note", "", brief.note)]) if brief.note else []
     if brief.so_far:
         latest = [
@@ -150,10 +192,13 @@ def _assemble(
     else:
         latest = [Message(role="user", content="\n\n".join([said, *note]))]
     opening = Message(role="system", content="\n\n".join(section.text for section in system))
-    past_tokens, latest_tokens = message_tokens(past), message_tokens(latest)
-    new = [(f"New {s.kind}", estimate_tokens(s.text)) for s in news]
+    past_tokens, latest_tokens = (message_tokens(part, brief.count) for part in (past, latest))
+    first, *rest = (*past, *latest)
+    first = Message(role="user", content=ahead + first["content"])
+    new = [(f"New {s.kind}", brief.count(s.text)) for s in inline]
     outline = [
-        *((section.key, estimate_tokens(section.text)) for section in system),
+        *((section.key, brief.count(section.text)) for section in system),
+        *([("Summary", brief.count(ahead))] if ahead else []),
         (
             "The end of the last reply" if excerpt else f"History ({len(past)} messages)",
             past_tokens,
@@ -161,5 +206,13 @@ def _assemble(
         *((name, sum(n for other, n in new if other == name)) for name in dict(new)),
         ("Input", latest_tokens - sum(tokens for _, tokens in new)),
     ]
-    tokens = message_tokens([opening]) + past_tokens + latest_tokens
-    return Prompt([opening, *past, *latest], tuple(news), prefix, outline, tokens)
+    tokens = message_tokens([opening], brief.count) + past_tokens + latest_tokens
+    tokens += brief.count(ahead) if ahead else 0
+    return Prompt([opening, first, *rest], tuple(news), prefix, outline, tokens, past_tokens)
+
+
+def _summary(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> str:
+    """The one that the prefix opened with, which is read before the turns that follow it."""
+    opener = (turn for turn in brief.history if turn.node.depth == prefix.sections_from)
+    told = [*news, *(section for turn in opener for section in _still_sent(brief, prefix, turn))]
+    return "".join(f"{block}\n\n" for block in tagged([s for s in told if s.kind == SUMMARY]))

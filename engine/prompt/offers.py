@@ -12,6 +12,8 @@ from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.turns import Section, Turn
 
+SCANNED_MESSAGES = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Moment:
@@ -62,6 +64,8 @@ class Offer:
     """Sent only to take the place of an earlier section, which then need not be withdrawn."""
     carries: Mapping[str, Any] = field(default_factory=dict)
     """JSON for this turn to hand on to the next."""
+    summarised: int = -1
+    """The turns up to this number can leave the context, as a summary of them is ready."""
 
 
 class Source(Protocol):

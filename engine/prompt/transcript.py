@@ -7,9 +7,10 @@ from itertools import groupby
 from engine.story.inputs import Input
 from engine.story.turns import Reply, Section
 
+SUMMARY = "earlier"
 # A section of one of these kinds is wrapped in a tag of that name.
 TAGS = (
-    *("earlier", "players", "acquaintance", "memory", "pinned"),
+    *(SUMMARY, "players", "acquaintance", "memory", "pinned"),
     *("state", "lore", "day", "recalled", "note"),
 )
 OPENING = "[Start a new chat]"

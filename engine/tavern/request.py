@@ -56,6 +56,8 @@ class Built:
     messages: list[Message]
     outline: list[tuple[str, int]]
     lore: Activation
+    unsent: int = 0
+    """About how many of the chat's oldest messages there was no room for."""
 
 
 @dataclass(slots=True)
@@ -66,6 +68,7 @@ class _Run:
     messages: list[Message]
     opener: bool = False
     tokens: int | None = None
+    unsent: int = 0
 
 
 def build_messages(materials: Materials) -> Built:
@@ -91,7 +94,7 @@ def build_messages(materials: Materials) -> Built:
     for run in runs:
         tokens = message_tokens(run.messages) if run.tokens is None else run.tokens
         outline[run.name] = outline.get(run.name, 0) + tokens
-    return Built(messages, _largest(outline), activation)
+    return Built(messages, _largest(outline), activation, sum(run.unsent for run in runs))
 
 
 def _largest(outline: dict[str, int]) -> list[tuple[str, int]]:
@@ -146,6 +149,7 @@ def _fitted(
     if needed + (newest := message_tokens(least)) > sizes.room_tokens:
         raise PresetTooBig(preset, needed + newest, sizes)
     history.messages, history.tokens = newest_that_fit(story, sizes.room_tokens - needed)
+    history.unsent = len(story) - len(history.messages)
     if examples_at is None:
         return runs
     free = sizes.room_tokens - needed - history.tokens

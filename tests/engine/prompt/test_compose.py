@@ -95,8 +95,8 @@ def test_prefixes_change_rarely_and_keep_the_latest_turns():
         current = [Section("state", "time", f"Hour {n}"), Section("state", "place", "The quay")]
         prompts.append(chat.play("I row on. " * 10, f"Reply {n}. " + "She sings. " * 40, current))
         assert text_of(prompts[-1]).count("The quay") == 1
-        assert all(f"Reply {m}." in text_of(prompts[-1]) for m in range(max(0, n - 10), n))
-    assert 1 <= sum(a.prefix != b.prefix for a, b in itertools.pairwise(prompts)) <= 15
+        assert all(f"Reply {m}." in text_of(prompts[-1]) for m in range(max(0, n - 6), n))
+    assert 1 <= sum(a.prefix != b.prefix for a, b in itertools.pairwise(prompts)) <= 9
 
 
 def test_the_least_important_sections_give_way_to_the_input():

@@ -1,0 +1,167 @@
+"""Writes, in the background, the summaries that the next compaction will want."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import sqlalchemy as sa
+
+from engine.cards.library import CardCache
+from engine.days.briefing import Briefing, briefing_for
+from engine.memory import summaries
+from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece
+from engine.memory.summary_tables import summaries as rows
+from engine.memory.summary_writing import write_story, write_summary
+from engine.models.calls import forget_texts
+from engine.models.request import ModelError
+from engine.models.tokens import estimate_tokens
+from engine.prompt.windows import turn_tokens
+from engine.settlement.asking import Side
+from engine.store.database import Database, Tx
+from engine.story import branches, outbox, tree
+from engine.story.branches import Branch
+from engine.story.carried import carried_at
+from engine.story.chats import Chat
+from engine.story.tables import chats, nodes
+from engine.story.tree import Node
+from engine.story.turns import Turn, read_turns
+from engine.world.snapshots import state_at
+
+# One summary stands for at most this much, or in a large context for an eighth of it.
+_STRETCH_TOKENS = 6_000
+# Of a long past that has no summary, such as one played before there were any, the end is read.
+_MOST_STRETCHES = 12
+_MOST_NODES = 1_000
+_ALL = 2**31 - 1
+_TURN_NUMBERED = (nodes.c.kind == "turn") & (nodes.c.turn_number == sa.bindparam("number"))
+
+
+class _Overtaken(Exception):
+    """The chat's text changed while it was being read. That change wakes the work again."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Gap:
+    first_turn: int
+    last_turn: int
+
+
+class Summariser:
+    def __init__(self, db: Database, side: Side, cards: CardCache) -> None:
+        self._db, self._side, self._cards = db, side, cards
+        self._budget_tokens = summaries.budget_for(side.config.context_tokens)
+
+    async def catch_up(self, branch: Branch, head: Node) -> None:
+        async with self._db.read() as tx:
+            if not (wanted := (await carried_at(tx, head)).get(summaries.WANTED)):
+                return
+            first_turn = await summaries.first_turn_today(tx, head)
+            pieces = summaries.chain(await summaries.on_line(tx, head), first_turn)
+            # An imported world is someone else's file.
+            through = min(wanted, head.turn_number) if isinstance(wanted, int) else 0
+            if not (_gaps(pieces, first_turn, through) or self._too_long(pieces)):
+                return
+            briefing = await briefing_for(tx, self._cards, head.chat_id)
+        try:
+            for gap in _gaps(await self._pieces(head, first_turn), first_turn, through):
+                await self._fill(briefing, head, gap)
+            await self._merge(briefing, await self._pieces(head, first_turn), first_turn)
+        except _Overtaken:
+            async with self._db.write() as tx:
+                await forget_texts(tx, head.chat_id, purposes=[PURPOSE])
+        except ModelError as error:
+            await self._warn(branch, error)
+
+    async def _pieces(self, head: Node, first_turn: int) -> list[Piece]:
+        async with self._db.read() as tx:
+            return summaries.chain(await summaries.on_line(tx, head, most=_ALL), first_turn)
+
+    def _too_long(self, pieces: Sequence[Piece], share: float = 1) -> bool:
+        tokens = sum(estimate_tokens(piece.text) for piece in pieces)
+        return len(pieces) > MOST_PIECES * share or tokens > self._budget_tokens * share
+
+    async def _fill(self, briefing: Briefing, head: Node, gap: _Gap) -> None:
+        async with self._db.read() as tx:
+            if not (last := await tree.nearest(tx, head, _TURN_NUMBERED, number=gap.last_turn)):
+                return  # The chat was deleted.
+            start = await tree.nearest(
+                tx, last, _TURN_NUMBERED, number=max(gap.first_turn, gap.last_turn - _MOST_NODES)
+            )
+            turns = await read_turns(tx, last, from_depth=(start or last).depth)
+        most_tokens = max(_STRETCH_TOKENS, self._side.config.context_tokens // 8)
+        first_turn = gap.first_turn
+        for stretch in _stretches(turns, most_tokens)[-_MOST_STRETCHES:]:
+            end = stretch[-1].node
+            async with self._db.read() as tx:
+                state = (await state_at(tx, end)).state
+            budget_tokens = self._budget_tokens // 2
+            text = await write_summary(self._side, briefing, stretch, state, budget_tokens)
+            async with self._db.write() as tx:
+                await _check_unchanged(tx, briefing.chat)
+                await tx.insert_new(
+                    rows,
+                    chat_id=end.chat_id,
+                    node_id=end.id,
+                    first_depth=stretch[0].node.depth,
+                    last_depth=end.depth,
+                    first_turn=first_turn,
+                    last_turn=end.turn_number,
+                    text=text,
+                    created_at=tx.now,
+                )
+            first_turn = end.turn_number + 1
+
+    async def _merge(self, briefing: Briefing, pieces: list[Piece], first_turn: int) -> None:
+        """The oldest become one story in half the budget, and the latest keep the other half."""
+        if not self._too_long(pieces):
+            return
+        while len(pieces) > 1 and self._too_long(pieces[1:], 0.5):
+            count = next(n for n in range(2, len(pieces) + 1) if self._ends_batch(pieces, n))
+            story = await write_story(
+                self._side, briefing, pieces[:count], self._budget_tokens // 2
+            )
+            last = pieces[count - 1]
+            async with self._db.write() as tx:
+                await _check_unchanged(tx, briefing.chat)
+                await tx.update(rows, last.row_id, story=story)
+            pieces[:count] = [Piece(last.row_id, first_turn, last.last_turn, 0, story)]
+
+    def _ends_batch(self, pieces: Sequence[Piece], count: int) -> bool:
+        """Whether the rest can stay as they are, or one more would be too much to read."""
+        if not self._too_long(pieces[count:][: MOST_PIECES + 1], 0.5):
+            return True
+        return self._side.room(*(piece.text for piece in pieces[: count + 1])) < self._budget_tokens
+
+    async def _warn(self, branch: Branch, error: ModelError) -> None:
+        text = (
+            f"For the host: older turns could not be summarised. {error.problem} Play goes on,"
+            " and it is tried again after each turn."
+        )
+        async with self._db.write() as tx:
+            if await branches.get_branch(tx, branch.id):
+                await outbox.warn_once(tx, branch.id, PURPOSE, text)
+
+
+def _gaps(pieces: Sequence[Piece], first_turn: int, through: int) -> list[_Gap]:
+    ends = [first_turn - 1, *(piece.last_turn for piece in pieces)]
+    starts = [*(piece.first_turn for piece in pieces), through + 1]
+    gaps = (_Gap(end + 1, start - 1) for end, start in zip(ends, starts, strict=True))
+    return [gap for gap in gaps if gap.first_turn <= gap.last_turn]
+
+
+def _stretches(turns: Sequence[Turn], most_tokens: int) -> list[list[Turn]]:
+    """As few as will do, and of about one size."""
+    sizes = [turn_tokens([*(said.text for said in t.inputs), t.reply.text]) for t in turns]
+    total = sum(sizes)
+    count = -(-total // most_tokens)
+    found: dict[int, list[Turn]] = {}
+    for turn, so_far in zip(turns, accumulate(sizes), strict=True):
+        found.setdefault((so_far - 1) * count // total, []).append(turn)
+    return list(found.values())
+
+
+async def _check_unchanged(tx: Tx, chat: Chat) -> None:
+    """As a write, so that an edit which is being committed is waited for."""
+    same = chats.update().filter_by(id=chat.id, edition=chat.edition)
+    if not await tx.run(same.values(edition=chat.edition)):
+        raise _Overtaken

@@ -1,0 +1,55 @@
+"""Tells the lead of today's turns that have left the context."""
+
+from collections.abc import Sequence
+
+from engine.memory import summaries
+from engine.memory.summaries import Piece
+from engine.prompt.budget import fit
+from engine.prompt.offers import Moment, Offer
+from engine.prompt.transcript import SUMMARY, as_text
+from engine.store.database import Database
+from engine.story.turns import Section
+
+# The most of the spare context. The summariser keeps them well below it, unless the card is huge.
+SUMMARY_SHARE = 0.3
+
+
+class SummarySource:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def offer(self, moment: Moment) -> Offer:
+        told = [section.key for section in moment.told if section.kind == SUMMARY]
+        if not (told or moment.context_from or moment.carried.get(summaries.WANTED)):
+            return Offer()
+        async with self._db.read() as tx:
+            rows = await summaries.on_line(tx, moment.parent)
+            first_turn = await summaries.first_turn_today(tx, moment.parent)
+        sound = {piece.key for row in rows for piece in (row.own, row.merged(0)) if piece}
+        pieces = summaries.chain(rows, first_turn)
+        due = [piece for piece in pieces if piece.first_depth < moment.context_from]
+        # A piece that was merged from those in the prompt waits for the next compaction.
+        heard = {key.split()[0] for key in told} if sound.issuperset(told) else set()
+        unheard = [piece for piece in due if str(piece.last_turn) not in heard]
+        newest_first = [_section(piece) for piece in reversed(unheard)]
+        current = fit(newest_first, budget_tokens=int(moment.spare_tokens * SUMMARY_SHARE))
+        summarised = pieces[-1].last_turn if pieces else first_turn - 1
+        return Offer(
+            current=current,
+            withdrawn=lambda section: section.kind == SUMMARY and section.key not in sound,
+            reasons=_reasons(moment, due, first_turn),
+            summarised=summarised,
+        )
+
+
+def _section(piece: Piece) -> Section:
+    text = f"Summary of turns {max(piece.first_turn, 1)} to {piece.last_turn}: {piece.text}"
+    return Section(SUMMARY, piece.key, as_text(text), order=piece.last_turn)
+
+
+def _reasons(moment: Moment, due: Sequence[Piece], first_turn: int) -> list[tuple[str, str]]:
+    reasons = [("Summary", f"covers the turns up to {due[-1].last_turn}")] if due else []
+    covered = due[-1].last_turn if due else max(first_turn - 1, 0)
+    if moment.history and (left := moment.history[0].node.turn_number - 1) > covered:
+        reasons.append((f"Turns {covered + 1} to {left}", "left out, and yet to be summarised"))
+    return reasons
