@@ -16,6 +16,7 @@ from bot.cli.opening import Wish, open_chat, take_up_work
 from bot.cli.stage import TerminalStage
 from bot.commands.kit import Context
 from engine.config import Config
+from engine.memory.across.circles import ALONE
 from engine.names import checked_name, name_key
 from engine.play import personas, places
 from engine.play.engine import Engine
@@ -70,6 +71,7 @@ def seat_of(player: str | None) -> Seat:
         servers=(SERVER,),
         manages_server=True,
         age_restricted=True,
+        seen_by=ALONE,
     )
 
 

@@ -7,7 +7,9 @@ from cachetools import LRUCache, TTLCache
 
 from bot.discord.access import denied, to_post
 from engine.files import one_line
+from engine.memory.across.circles import EVERYONE, Circle
 from engine.play.engine import Engine
+from engine.play.places import notice_circle
 from engine.play.seat import Seat
 from engine.play.servers import dm_candidates
 from engine.story.ids import PlaceId, PlayerId, ServerId
@@ -23,6 +25,7 @@ class Seats:
         self._client, self._engine = client, engine
         self._members: TTLCache[tuple[int, int], bool] = TTLCache(10_000, _MEMBERSHIP_SECONDS)
         self._last_seen_in: LRUCache[int, ServerId] = LRUCache(50_000)
+        self._circles: LRUCache[PlaceId, Circle] = LRUCache(50_000)
 
     async def of_message(self, message: discord.Message) -> Seat:
         author = message.author
@@ -64,7 +67,7 @@ class Seats:
                 asked.append(seen_in)
             servers = [s for s in asked if await self._shares(s, user.id)]
         roles = user.roles if isinstance(user, discord.Member) else []
-        return Seat(
+        seat = Seat(
             place_id=place_id,
             player_id=player_id,
             name=one_line(user.display_name) or user.name,
@@ -77,7 +80,12 @@ class Seats:
             parent_id=PlaceId(str(channel.parent_id))
             if isinstance(channel, discord.Thread) and not channel.is_private()
             else None,
+            seen_by=_circle(channel),
         )
+        if self._circles.get(place_id) != seat.circle:
+            await notice_circle(self._engine, seat)
+            self._circles[place_id] = seat.circle
+        return seat
 
     async def _shares(self, server_id: ServerId, user_id: int) -> bool:
         guild = self._client.get_guild(int(server_id)) if server_id.isdecimal() else None
@@ -90,6 +98,26 @@ class Seats:
                 known = False
             self._members[guild.id, user_id] = known
         return known
+
+
+def _circle(channel: discord.abc.Snowflake) -> Circle | None:
+    """By its permissions. A private thread has members of its own, whom we are not told."""
+    if isinstance(channel, discord.Thread):
+        return None if channel.is_private() or not channel.parent else _circle(channel.parent)
+    if not isinstance(channel, discord.abc.GuildChannel):
+        return None
+    guild = channel.guild
+    if not isinstance(guild, discord.Guild) or not (everyone := guild.get_role(guild.id)):
+        return None
+    views = {target.id: may.view_channel for target, may in channel.overwrites.items()}
+    usual = views.pop(everyone.id, None)
+    admits = {"administrators", *(str(target) for target, may in views.items() if may)}
+    if usual is not False:
+        admits.add("roles that view channels")
+        if usual or everyone.permissions.view_channel:
+            admits.add(EVERYONE)
+    bars = (str(target) for target, may in views.items() if may is False)
+    return Circle(frozenset(admits), frozenset(bars))
 
 
 def _sees(interaction: discord.Interaction, place_id: PlaceId, manages_server: bool) -> bool:

@@ -2,9 +2,12 @@
 
 import sqlalchemy as sa
 
+from engine.memory.across import circles
+from engine.memory.across.copies import quotes_acquaintance
 from engine.play.core import Core
 from engine.play.moves import Busy
 from engine.play.seat import Seat
+from engine.play.tables import last_prompts
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tables, tree
 from engine.story.branches import Branch
@@ -33,9 +36,29 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
         heard_id=seat.event_id,
         age_restricted=seat.age_restricted,
     )
+    chat = await chats.get_chat(tx, branch.chat_id)
+    await _enter_circle(tx, branch, seat, from_elsewhere=chat.home_id != seat.home_id)
     if any(said.status == "held" for said in await inputs.unanswered(tx, branch.id)):
         text = "The last thing said here has no reply yet."
         await outbox.announce(tx, branch.id, "failure", text, origin="reply")
+
+
+async def notice_circle(core: Core, seat: Seat) -> None:
+    """A front end calls this before it acts for a seat whose place may have changed its members."""
+    async with core.db.read() as tx:
+        branch = await branches.branch_at(tx, seat.place_id)
+        if branch is None or await circles.circle_of(tx, branch) == seat.circle:
+            return
+    async with core.db.write() as tx:
+        if branch := await branches.branch_at(tx, seat.place_id, lock=True):
+            await _enter_circle(tx, branch, seat, from_elsewhere=False)
+
+
+async def _enter_circle(tx: Tx, branch: Branch, seat: Seat, *, from_elsewhere: bool) -> None:
+    await circles.enter_circle(tx, branch, seat.circle, from_elsewhere=from_elsewhere)
+    # `/inspect` would show these hosts what was told to those of another circle.
+    told = quotes_acquaintance(last_prompts.c.prompt)
+    await tx.run(last_prompts.delete().where(last_prompts.c.branch_id == branch.id, told))
 
 
 async def bring_down(tx: Tx, branch: Branch) -> None:

@@ -1,8 +1,9 @@
 """Who is acting, and where."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from engine.memory.across.circles import ALONE, Circle
 from engine.story.ids import PlaceId, PlayerId, ServerId
 
 
@@ -26,7 +27,14 @@ class Seat:
     parent_id: PlaceId | None = None
     """For a public thread, its channel, which decides who can see it."""
     sees: Callable[[PlaceId], bool] = lambda _: True
+    seen_by: Circle | None = None
+    """Who can see the place, if the front end knows."""
 
     @property
     def home_id(self) -> PlaceId:
         return self.parent_id or self.place_id
+
+    @property
+    def circle(self) -> Circle:
+        seen_by = ALONE if self.direct else self.seen_by or Circle.of_place(self.home_id)
+        return replace(seen_by, age_restricted=self.age_restricted)

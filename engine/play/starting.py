@@ -105,6 +105,8 @@ async def start_chat(
         greeting = await _greet(tx, chat, stored, parsed, greetings, settings)
         branch = await branches.add_branch(tx, chat.id, branches.MAIN, greeting)
         await places.occupy(engine, tx, branch, seat.place_id, seat)
+    # The chat that a player has just left is recapped while they read the greeting.
+    engine.errands.wake(branch.id)
     await engine.show(seat.place_id)
     return chat, before.chat if before else None
 

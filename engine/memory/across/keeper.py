@@ -1,23 +1,157 @@
-"""Keeps recaps, handbooks and resident notes up to date."""
+"""Keeps the recaps of a chat's players up to date, for that chat and their others."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import sqlalchemy as sa
+
+from engine.cards import library
 from engine.cards.library import CardCache
+from engine.errors import reported
+from engine.locks import Locks
+from engine.memory.across import progress
+from engine.memory.across import recaps as stored
+from engine.memory.across.acquaintances import (
+    Acquaintance,
+    find_acquaintance,
+    present_in,
+    strangers,
+)
+from engine.memory.across.echoes import echoes_at, leave_trace
+from engine.memory.across.handbook import shelve, withdraw_recaps
+from engine.memory.across.progress import Progress
+from engine.memory.across.stretches import account_of, held_edition, last_played
+from engine.memory.across.tables import recaps
+from engine.memory.across.writing import PURPOSE, Draft, Materials, write_recap
 from engine.memory.indexing import Indexer
+from engine.models.calls import Occasion, forget_texts
+from engine.models.request import ModelError
+from engine.settlement.answers import sentences
 from engine.settlement.asking import Side
 from engine.store.database import Tx
+from engine.story import chats, tables, tree
 from engine.story.branches import Branch
-from engine.story.ids import ChatId
+from engine.story.chats import Chat
+from engine.story.players import players_of
+from engine.story.settings import settings_for
 from engine.story.tree import Node
+
+__all__ = ["RecapKeeper", "withdraw_recaps"]
+
+_ERASED = tables.nodes.c.id <= sa.bindparam("erased_through")
+
+
+@dataclass(frozen=True, slots=True)
+class _Work:
+    cited: Node
+    materials: Materials
 
 
 class RecapKeeper:
     def __init__(self, indexer: Indexer, side: Side, cards: CardCache) -> None:
-        self._indexer = indexer
+        self._db, self._side, self._cards = indexer.db, side, cards
+        self._locks = Locks()
 
     async def catch_up(self, branch: Branch, head: Node) -> None:
-        pass
+        if strangers(self._db).get(branch.chat_id):
+            return
+        async with self._db.read() as tx:
+            present = await present_in(tx, branch)
+        for known in present:
+            async with self._locks[known.id]:
+                async with self._db.read() as tx:
+                    due = await progress.due_chats(tx, known, head)
+                for chat in due:
+                    if not await self._try(known, chat):
+                        break
+
+    async def _try(self, known: Acquaintance, due: Progress) -> bool:
+        """Returns whether to go on to the player's next chat."""
+        try:
+            return await self._recap(known, due)
+        except ModelError as error:
+            problem = error.problem
+        except Exception as fault:
+            # This backs off as the model's failures do, since it may follow a paid call.
+            problem = reported(fault, "a recap failed", chat_id=due.chat_id).problem
+        async with self._db.write() as tx:
+            if await held_edition(tx, due.chat_id) is not None:
+                await progress.mark_failed(tx, known, due, problem)
+        return False
+
+    async def _recap(self, known: Acquaintance, due: Progress) -> bool:
+        async with self._db.read() as tx:
+            if not await _still_wanted(tx, known):
+                return False
+            if not (head := await tree.find_node(tx, due.chat_id, due.head_id)):
+                return True
+            chat = await chats.get_chat(tx, due.chat_id)
+            work = await self._gather(tx, known, chat, head)
+        occasion = Occasion(PURPOSE, chat.server_id, chat.id, known.player_id, [])
+        draft = await write_recap(self._side, work.materials, occasion) if work else None
+        async with self._db.write() as tx:
+            unchanged = await held_edition(tx, chat.id) == chat.edition
+            if not (await _still_wanted(tx, known, lock=True) and unchanged):
+                await forget_texts(tx, chat.id, purposes=(PURPOSE,))
+                return True
+            if work and draft and (draft.story or draft.facts):
+                await _add(tx, known, work, draft)
+            await shelve(tx, known.id, chat.id)
+            await progress.mark_seen(tx, known, due)
+        return True
+
+    async def _gather(self, tx: Tx, known: Acquaintance, chat: Chat, head: Node) -> _Work | None:
+        """None if the player has played nothing that the chat's recap lacks."""
+        cited = await last_played(tx, head, known.player_id)
+        standing = (one for one in await stored.standing(tx, [known.id]) if one.chat_id == chat.id)
+        base = next(standing, None)
+        if not cited or cited.id <= max(known.erased_through, base.node_id if base else 0):
+            return None
+        from_depth = base.depth + 1 if base else 1
+        if known.erased_through and not base:
+            erased = await tree.nearest(tx, cited, _ERASED, erased_through=known.erased_through)
+            from_depth = erased.depth + 1 if erased else 1
+        account = await account_of(tx, cited, from_depth=from_depth)
+        if known.erased_through:
+            since = [one for one in account.stretches if one.first_depth >= from_depth]
+            account = replace(account, stretches=since)
+
+        spoke = [(said.player_id, said.name) for turn in account.turns for said in turn.inputs]
+        enrolled = [
+            (p.player_id, p.name) for p in await players_of(tx, chat.id) if p.first_played_at
+        ]
+        name = dict([*enrolled, *spoke])[known.player_id]
+        others = {other for player, other in (*enrolled, *spoke) if player != known.player_id}
+        card = await self._cards.card(tx, await library.lead_card(tx, chat.id))
+        materials = Materials(
+            player_id=known.player_id,
+            name=name,
+            character=card.speaker,
+            others=sorted(others),
+            language=(await settings_for(tx, chat.server_id, chat)).language,
+            before=(await stored.read_recaps(tx, [base.id])).get(base.id) if base else None,
+            account=account,
+            echoes=await echoes_at(tx, known.id, cited, (name, card.speaker)),
+        )
+        return _Work(cited, materials)
 
 
-async def withdraw_recaps(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
-    """These turns' text has changed."""
+async def _still_wanted(tx: Tx, known: Acquaintance, *, lock: bool = False) -> bool:
+    now = await find_acquaintance(tx, known.card_id, known.player_id, lock=lock)
+    return now is not None and now.enabled and now.erased_through == known.erased_through
+
+
+async def _add(tx: Tx, known: Acquaintance, work: _Work, draft: Draft) -> None:
+    cited, given = work.cited, work.materials
+    await tx.insert(
+        recaps,
+        acquaintance_id=known.id,
+        chat_id=cited.chat_id,
+        node_id=cited.id,
+        name=given.name,
+        story=draft.story,
+        facts=draft.facts,
+        played_at=await tx.value(sa.select(tables.nodes.c.created_at).filter_by(id=cited.id)),
+        created_at=tx.now,
+    )
+    lines = [*sentences(draft.story), *draft.facts]
+    await leave_trace(tx, known.id, cited.chat_id, lines, (given.name, given.character))

@@ -1,0 +1,179 @@
+"""Writing one chat's recap: what may go into it, the side call, and what is kept of the answer."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.days.evidence import ENOUGH, restates, support, telling, terms
+from engine.memory.across.echoes import Echoes
+from engine.memory.across.recaps import Recap
+from engine.memory.across.stretches import Account
+from engine.models.calls import Occasion
+from engine.models.shapes import Most
+from engine.models.tokens import estimate_tokens
+from engine.names import shorten
+from engine.prompt.budget import head
+from engine.prompt.templates import render
+from engine.prompt.transcript import as_text
+from engine.settlement.answers import Answer, Line, Paragraph, Some, sentences
+from engine.settlement.asking import Side
+from engine.story.ids import PlayerId
+from engine.world.matching import mentioned
+
+PURPOSE = "recap"
+MOST_FACTS = 24
+STORY_LENGTH = 700
+QUESTION_TOKENS = 4000
+_INPUT_TOKENS = 150
+_LEAST_REPLY_TOKENS = 40
+_QUOTES = 4
+
+
+class Written(Answer):
+    recap: Paragraph
+    about_player: Annotated[Some[Line], Most(8)] = Field(default=[])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Materials:
+    player_id: PlayerId
+    name: str
+    character: str
+    others: Sequence[str]
+    """The names of the chat's other players."""
+    language: str
+    before: Recap | None
+    account: Account
+    """Of what has been played since."""
+    echoes: Echoes
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    story: str
+    facts: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Sifted:
+    earlier: list[str]
+    exchanges: list[tuple[str, str]]
+    """The player's words, and the reply to them."""
+
+
+async def write_recap(side: Side, given: Materials, occasion: Occasion) -> Draft:
+    """Raises ModelError."""
+    sifted = await asyncio.to_thread(_sift, given)
+    before = Draft(given.before.story, given.before.facts) if given.before else Draft("", [])
+    if not (sifted.earlier or sifted.exchanges):
+        return before
+    names = {"player": given.name, "character": given.character}
+    rules = render(__package__, "prompts/recap_rules", language=given.language, **names)
+    room_tokens = min(side.room(rules), QUESTION_TOKENS) - estimate_tokens(before.story) - 100
+    earlier = _last_that_fit(sifted.earlier, room_tokens // 3)
+    room_tokens -= sum(map(estimate_tokens, earlier))
+    played = _played(given, sifted.exchanges, room_tokens)
+    question = render(
+        __package__, "prompts/recap", before=before.story, earlier=earlier, played=played, **names
+    )
+    written = await side.ask(Written, occasion, rules, question, temperature=0.2)
+    return await asyncio.to_thread(_kept, given, sifted, before, written)
+
+
+def _sift(given: Materials) -> _Sifted:
+    """Only this player's part, and nothing that merely repeats another chat."""
+    exchanges = []
+    for turn in given.account.turns:
+        if own := [said.text for said in turn.inputs if said.player_id == given.player_id]:
+            # In a reply to several players there is no telling who "you" is.
+            exchanges.append((" ".join(own), turn.reply.text * (len(own) == len(turn.inputs))))
+    own_words = terms(" ".join(said for said, _ in exchanges))
+
+    def clean(text: str, *, naming: bool = False) -> str:
+        kept = (
+            sentence
+            for sentence in sentences(text)
+            if not (naming and not mentioned(given.name, sentence))
+            and _is_ours(given, sentence, own_words)
+        )
+        return "".join(kept).strip()
+
+    earlier = [
+        clean(" ".join([stretch.text, *stretch.facts]), naming=bool(given.others))
+        for stretch in given.account.stretches
+    ]
+    cleaned = [(clean(said), clean(reply)) for said, reply in exchanges]
+    return _Sifted([*filter(None, earlier)], [pair for pair in cleaned if pair[0]])
+
+
+def _is_ours(given: Materials, sentence: str, own_words: set[str]) -> bool:
+    # Two players may share a word of their names, as "Sam" and "Sam 2" do.
+    others = (other for other in given.others if not mentioned(other, given.name))
+    alike = (other for other in given.others if other not in given.name)
+    if any(mentioned(other, sentence) for other in others) or any(o in sentence for o in alike):
+        return False
+    return not given.echoes.heard_in(sentence, own_words)
+
+
+def _played(given: Materials, exchanges: Sequence[tuple[str, str]], room_tokens: int) -> list[str]:
+    """The player's words come first for room, and the last replies share what is left."""
+    spoken = [
+        as_text(f"{given.name}: {head(said, budget_tokens=_INPUT_TOKENS)}") for said, _ in exchanges
+    ]
+    spoken = _last_that_fit(spoken, room_tokens * 2 // 3)
+    room_tokens -= sum(map(estimate_tokens, spoken))
+    answered = max(min(len(spoken), room_tokens // _LEAST_REPLY_TOKENS), 1)
+    lines = []
+    for age, said in enumerate(reversed(spoken)):
+        if age < answered and (reply := exchanges[-1 - age][1]):
+            reply = as_text(f"{given.character}: {reply}")
+            lines.append(head(reply, budget_tokens=room_tokens // answered - 2))
+        lines.append(said)
+    return lines[::-1]
+
+
+def _last_that_fit(texts: Sequence[str], budget_tokens: int) -> list[str]:
+    kept: list[str] = []
+    for text in reversed(texts):
+        if kept and estimate_tokens(text) > budget_tokens:
+            break
+        kept.append(head(text, budget_tokens=budget_tokens))
+        budget_tokens -= estimate_tokens(kept[-1]) + 2
+    return kept[::-1]
+
+
+def _kept(given: Materials, sifted: _Sifted, before: Draft, written: Written) -> Draft:
+    """What the story bears out. Where that is nothing, the player's own words stand in."""
+    said = [said for said, _ in sifted.exchanges]
+    shown = [before.story, *sifted.earlier, *said, *(reply for _, reply in sifted.exchanges)]
+    source, own_words = terms(" ".join(shown)), terms(" ".join(said))
+    names = (given.name, given.character)
+
+    def sound(sentence: str) -> bool:
+        # A recap that a host has asked for in another language shares no words with its story.
+        borne_out = given.language or support(telling(sentence, names), source) >= ENOUGH
+        return bool(borne_out) and _is_ours(given, sentence, own_words)
+
+    story = "".join(filter(sound, sentences(written.recap))).strip()
+    facts = list(filter(sound, written.about_player))
+    if not facts:
+        weightiest = sorted(said, key=lambda text: -len(telling(text, names)))[:_QUOTES]
+        facts = [
+            f"{given.name}: “{shorten(text, 200)}”"
+            for text in reversed(said)
+            if text in weightiest and len(telling(text, names)) > 2
+        ]
+    story = shorten(story or before.story, STORY_LENGTH)
+    return Draft(story, distinct([*facts, *before.facts])[:MOST_FACTS])
+
+
+def distinct(facts: Iterable[str]) -> list[str]:
+    """Without those that only say an earlier one again."""
+    kept: list[str] = []
+    for fact in facts:
+        if not any(restates(fact, other) for other in kept):
+            kept.append(fact)
+    return kept
