@@ -138,6 +138,28 @@ def capture(
     capture_requests(folder, port=port)
 
 
+@app.command()
+def recall(
+    name: Annotated[str, typer.Argument(help="The chat's name.")],
+    top: Annotated[
+        int, typer.Option(metavar="K", min=1, max=1000, help="The most messages for each.")
+    ] = 5,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the messages' positions, a line for each.")
+    ] = False,
+    server: Annotated[
+        str | None, typer.Option(metavar="ID", help="The Discord server that has the chat.")
+    ] = None,
+    branch: Annotated[
+        str, typer.Option(metavar="NAME", help="A branch other than the main one.")
+    ] = "",
+) -> None:
+    """Search a chat as play does, for a question on each line of input. It needs no model."""
+    from bot.cli.recall import answer_questions
+
+    answer_questions(name, top=top, as_json=as_json, server=server, branch=branch)
+
+
 app.command("inspect")(inspect_files)
 
 chat_app = typer.Typer(help="Bring chats in, and take them away as files.", no_args_is_help=True)

@@ -2,22 +2,25 @@
 
 from bot.commands.kit import Context, command
 from bot.commands.views import Answer, View, bullets
+from engine.memory.recall import is_of_recall
 from engine.models.calls import Call
 from engine.play.inspection import inspect
 
 
 @command("inspect")
 async def inspect_(context: Context) -> Answer:
-    """For hosts: the last prompt by section, and why each lore entry fired"""
+    """For hosts: the last prompt by section, and why lore and memories are in it"""
     found = await inspect(context.engine, context.seat)
     prompt = found.prompt
-    reasons = [f"{what}: {why}" for what, why in prompt.reasons]
+    reasons = [f"{what}: {why}" for what, why in prompt.reasons if not is_of_recall(what)]
+    recalled = [f"{what}: {why}" for what, why in prompt.reasons if is_of_recall(what)]
     fields = [
         (
             "Sections, in tokens",
             bullets([f"{name}: {tokens:,}" for name, tokens in prompt.outline]),
         ),
-        ("Lore, and why", bullets(reasons) or "No entry fired."),
+        ("Lore and memory, and why", bullets(reasons) or "No entry fired."),
+        ("Recalled, and why", bullets(recalled)),
         ("Latest calls", bullets([_call(call) for call in found.calls])),
         ("The scribe's warnings", bullets(found.scribe_warnings)),
     ]
