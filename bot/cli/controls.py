@@ -185,8 +185,9 @@ class Controls:
 
 def _presses(view: View) -> dict[str, _Press]:
     buttons = [_Press(one.label, one.action) for one in view.buttons if not one.disabled]
+    answers = {}
     if len(buttons) == 2 and buttons[1].action == rewinding.cancel.id():
-        return {"yes": buttons[0], "no": buttons[1]}
+        answers, buttons = {"yes": buttons[0], "no": buttons[1]}, []
     choices = [
         _Press(
             f"{choice.label}: {choice.detail}" if choice.detail else choice.label,
@@ -196,4 +197,4 @@ def _presses(view: View) -> dict[str, _Press]:
         for choice in (view.menu.choices if view.menu else ())
         if view.menu
     ]
-    return {str(number): one for number, one in enumerate([*choices, *buttons], 1)}
+    return answers | {str(number): one for number, one in enumerate([*choices, *buttons], 1)}

@@ -15,6 +15,11 @@ from engine.names import name_key
 _PHRASE = re.compile(r"""(?:"(.*?)"|“(.*?)”|'(.*?)')(?=\s|\Z)""", re.DOTALL)
 _KEY = re.compile(r"(?<!\S)(\w+)[:：]\s*")
 _YES, _NO = ("", "true", "yes", "on"), ("false", "no", "off")
+# What people call these elsewhere, which no likeness of spelling would lead to.
+_KNOWN_AS = {
+    **dict.fromkeys(("regenerate", "regen", "reroll"), "swipe"),
+    **dict.fromkeys(("remember", "pin"), "chat memory add"),
+}
 
 
 def with_short_names(commands: Mapping[str, Command]) -> dict[str, Command]:
@@ -44,7 +49,8 @@ def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, s
         if not rest:
             raise PlayError(f"`/{typed}` is a group of commands.", remedy=f"Try {_either(group)}.")
     close = (
-        [name for name in commands if name.endswith(f" {typed}")]
+        [name for name in commands if name == _KNOWN_AS.get(typed)]
+        or [name for name in commands if name.endswith(f" {typed}")]
         or difflib.get_close_matches(typed, group, n=1, cutoff=0.8)
         or group
         or difflib.get_close_matches(

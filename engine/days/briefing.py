@@ -6,6 +6,7 @@ from engine.cards import library
 from engine.cards.library import CardCache
 from engine.models.calls import Occasion
 from engine.prompt.budget import head
+from engine.prompt.forgotten import Forgotten
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.store.database import Tx
@@ -44,9 +45,9 @@ async def briefing_for(tx: Tx, cards: CardCache, chat_id: ChatId) -> Briefing:
     return Briefing(chat, settings, head(premise, budget_tokens=_PREMISE_TOKENS))
 
 
-def records(state: WorldState, *, budget_tokens: int) -> list[str]:
+def records(state: WorldState, forgotten: Forgotten, *, budget_tokens: int) -> list[str]:
     """The state without characters' secrets, since players see the outline that comes of it."""
     roster = {name: one.model_copy(update={"secrets": []}) for name, one in state.roster.items()}
     open_state = state.model_copy(update={"roster": roster})
     lines = state_lines(open_state, budget_tokens=budget_tokens, with_days=False)
-    return [line.text for line in lines]
+    return [line.text for line in forgotten.from_sections(lines)]

@@ -9,6 +9,7 @@ from engine.days import events, imported, line
 from engine.days.briefing import Briefing, briefing_for, records
 from engine.days.events import Played
 from engine.days.evidence import adds_nothing
+from engine.days.forgetting import event_without, record_without
 from engine.days.plain import POOR_ACCOUNT, plain_record
 from engine.days.record import DayRecord, Diary, Note
 from engine.days.summary import MAX_PARTS, About, summarise
@@ -18,6 +19,7 @@ from engine.models.request import ModelError
 from engine.models.shapes import Most
 from engine.names import shorten
 from engine.prompt.budget import head, tail
+from engine.prompt.forgotten import Forgotten, forgotten_at
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Paragraph, Some
 from engine.settlement.asking import Side
@@ -59,6 +61,7 @@ class Material:
     before: WorldState
     after: WorldState
     personas: dict[PlayerId, Persona]
+    forgotten: Forgotten
 
     @property
     def said(self) -> list[Input]:
@@ -72,12 +75,14 @@ async def gather(tx: Tx, cards: CardCache, boundary: Boundary) -> Material:
     """Call once the scribe has reached the boundary."""
     node = boundary.node
     played = await events.events_of(tx, await line.closed_day(tx, boundary), whole=False)
+    forgotten = await forgotten_at(tx, node)
+    played = [replace(one, event=event_without(one.event, forgotten)) for one in played]
     start = node.dawn_id or played[0].turns[0].node.id
     states = await history.states_of(tx, [start, node.id])
     briefing = await briefing_for(tx, cards, node.chat_id)
     players = list(states[node.id].players)
     personas = await personas_of(tx, briefing.chat.server_id, node.chat_id, players)
-    return Material(boundary, briefing, played, states[start], states[node.id], personas)
+    return Material(boundary, briefing, played, states[start], states[node.id], personas, forgotten)
 
 
 async def chronicle(side: Side, material: Material) -> DayRecord:
@@ -86,6 +91,7 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
     if elsewhere := imported.is_imported(boundary):
         played = imported.sample(played, context_tokens=side.config.context_tokens)
     record = plain = plain_record(boundary.node.day, played)
+    trusted = False
     if elsewhere or any(said.text for said in material.said):
         occasion = replace(material, played=played).occasion("summary")
         most = imported.MAX_PARTS if elsewhere else MAX_PARTS
@@ -96,15 +102,16 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
             record = await writing
         else:
             record = await _or_none(writing, record, "the events as they were noted") or record
+        trusted = record is not plain and POOR_ACCOUNT not in record.shortfalls
         if not elsewhere:
+            record = record_without(record, material.forgotten)
             record.diaries = await _diaries(side, material, record)
             await _sow(side, material, record)
         elif played is not material.played:
             record.shortfalls.append(imported.READ_IN_PART)
     record.changes = changes(material.before, after)
-    trusted = record is not plain and POOR_ACCOUNT not in record.shortfalls
     record.mid_scene = _goes_on(material, record.mid_scene if trusted else None)
-    return record
+    return record_without(record, material.forgotten)
 
 
 def _goes_on(material: Material, model_says: bool | None) -> bool:
@@ -165,7 +172,7 @@ async def _sow(side: Side, material: Material, record: DayRecord) -> None:
         "prompts/seeds",
         premise=head(material.briefing.premise, budget_tokens=room // 8),
         players=[player.name for player in state.players.values()],
-        records=records(state, budget_tokens=room // 3),
+        records=records(state, material.forgotten, budget_tokens=room // 3),
         summary=head(record.summary, budget_tokens=room // 4),
         loose_ends=record.loose_ends[:5],
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.days.line import Day
-from engine.days.record import Event
+from engine.days.record import UNTITLED, Event
 from engine.files import one_line
 from engine.names import shorten
 from engine.store.database import Tx
@@ -77,7 +77,7 @@ def _event(
     came_or_went = [change.subject for change in changed if change.kind == "present"]
     end = _ending(patch)
     first_move = next((f"{one.name}: {one.text}" for one in said if one.text), "")
-    title = (end and end.title) or state.place or "A scene"
+    title = (end and end.title) or state.place or UNTITLED
     return Event(
         number=number,
         title=shorten(one_line(title), MAX_NAME_LENGTH),

@@ -12,6 +12,7 @@ from engine.models.request import ModelError
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
 from engine.prompt.budget import head
+from engine.prompt.forgotten import forgotten_at
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.settlement import boundaries
@@ -60,6 +61,7 @@ async def outline_day(
         state = (await state_at(tx, node)).state
         yesterday = await line.record_at(tx, eve) if eve else None
         briefing = await briefing_for(tx, cards, at.chat_id)
+        forgotten = await forgotten_at(tx, at)
     rules, seeds = briefing.rules("outline"), yesterday.seeds if yesterday else []
     room = side.room(rules)
     triggers = [
@@ -71,10 +73,13 @@ async def outline_day(
         __package__,
         "prompts/outline",
         premise=head(briefing.premise, budget_tokens=room // 8),
-        records=records(state, budget_tokens=room // 3),
+        records=records(state, forgotten, budget_tokens=room // 3),
         yesterday=head(yesterday.summary if yesterday else "", budget_tokens=room // 8),
         seeds=seeds,
-        plans=[head(plan_line(plan), budget_tokens=room // 4 // len(made)) for plan in made],
+        plans=[
+            head(text, budget_tokens=room // 4 // len(made))
+            for text in forgotten.from_texts(map(plan_line, made))
+        ],
     )
     occasion = briefing.occasion("outline", made[-1].player_id, [])
     outline = Outline(beats=[], after_events=len(state.events))

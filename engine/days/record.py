@@ -11,6 +11,7 @@ FactKind = Literal["promise", "debt", "injury", "mystery", "loose_end", "fact"]
 
 NOTHING_PLAYED = "Nothing was played."
 """The summary of a day that had only plans."""
+UNTITLED = "A scene"
 
 
 class Event(BaseModel):

@@ -6,7 +6,9 @@ import sqlalchemy as sa
 
 from engine.days.redoing import withdraw_days
 from engine.memory.across.keeper import withdraw_recaps
+from engine.memory.forgetting import strike_again
 from engine.memory.indexing import withdraw_passages
+from engine.memory.lookups import withdraw_lookups
 from engine.memory.summaries import withdraw_summaries
 from engine.store.database import Tx
 from engine.story import branches
@@ -17,7 +19,9 @@ from engine.story.tree import Node
 
 async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
     """For the turns that answer these inputs. Returns the branches to wake."""
-    answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(list(input_ids)))
+    input_ids = list(input_ids)
+    await strike_again(tx, input_ids)
+    answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(input_ids))
     by_chat: dict[ChatId, list[Node]] = {}
     for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
         by_chat.setdefault(turn.chat_id, []).append(turn)
@@ -30,4 +34,5 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     await withdraw_recaps(tx, chat_id, turns)
+    await withdraw_lookups(tx, chat_id)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

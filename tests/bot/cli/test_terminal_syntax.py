@@ -54,6 +54,7 @@ def test_a_line_is_read_as_it_was_meant(line, arguments):
         ("/settings scope:world", "takes chat or server"),
         ("/lore", "`/lore load`"),
         ("/resume", "`/chat resume`"),
+        ("/regenerate", "Did you mean `/swipe`?"),
         ("/card load .", "cannot be opened"),
         (r"/card load C:\My Cards\new.png", r"no file “C:\My Cards\new.png”"),
         (r'/card load file:"C:\My Cards\new.png"', r"no file “C:\My Cards\new.png”"),

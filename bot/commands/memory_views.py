@@ -1,0 +1,67 @@
+"""How memories, and what forgetting takes, are put into words."""
+
+from collections.abc import Sequence
+
+from bot.commands.views import Choice, bullets
+from engine.files import one_line
+from engine.names import counted, shorten
+from engine.play.forgetting import Loss
+from engine.play.memories import Found
+
+_KINDS = {
+    "pin": "pinned",
+    "input": "message",
+    "reply": "reply",
+    "summary": "summary",
+    "day": "day's summary",
+    "fact": "fact",
+}
+_LINES_SHOWN = 10
+_LINE_LENGTH = 220
+
+
+def origin(found: Found) -> str:
+    memory, when = found.memory, found.when
+    facts = (shorten(memory.speaker, 40), f"{when.day} {when:%b %Y}", _KINDS.get(memory.kind, ""))
+    return " · ".join(filter(None, facts))
+
+
+def brief(text: str, length: int = _LINE_LENGTH) -> str:
+    return shorten(one_line(text), length)
+
+
+def choices(found: Sequence[Found]) -> list[Choice]:
+    return [
+        Choice(brief(one.memory.text, 70), str(one.which.position), origin(one)) for one in found
+    ]
+
+
+def what_goes(loss: Loss) -> str:
+    lines = [f"Pinned: {brief(pin.text)}" for pin in loss.pins]
+    lines += [f"{shorten(who, 40) or 'An option'}: {brief(text)}" for who, text in loss.said]
+    if (more := len(lines) - _LINES_SHOWN) > 0:
+        lines[_LINES_SHOWN:] = [f"{more:,} more like these"]
+    if loss.unseen:
+        lines.append(f"{counted(loss.unseen, 'mention')} in other branches, takes or hidden text")
+    if loss.records:
+        lines.append(f"{counted(loss.records, 'summary', 'summaries')}, written again without it")
+    return bullets(lines)
+
+
+def what_stays(loss: Loss) -> str:
+    notes = []
+    if loss.others:
+        notes.append(
+            f"It is also in other players' turns or pins ({loss.others:,}), which only a host can"
+            " have forgotten. Until then it may come up again."
+        )
+    if loss.in_state:
+        notes.append(
+            "`/state` still shows it. That entry is kept from the character, and a host can"
+            " correct it there."
+        )
+    return "\n\n".join(notes)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

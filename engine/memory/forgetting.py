@@ -1,0 +1,74 @@
+"""Striking sentences from what models may read. The players' own log keeps them."""
+
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+import sqlalchemy as sa
+
+from engine.memory.forgetting_scan import Mention
+from engine.prompt.traces import Trace, pieces, strike
+from engine.store.database import Tx
+from engine.story.ids import InputId
+from engine.story.tables import branches, inputs, reply_parts, turns
+from engine.story.tombstones import Tombstone, tombstones_of
+
+# An empty reply would take the words that it answered out of the prompt as well.
+NOTHING_LEFT = "…"
+# How alike a sentence is after a slip in it has been mended.
+_MENDED = 0.9
+_LONGEST_COMPARED = 500
+
+
+async def strike_mentions(tx: Tx, mentions: Iterable[Mention]) -> None:
+    for mention in mentions:
+        if mention.kind == "input":
+            await _strike_input(tx, mention)
+        else:
+            await _strike_reply(tx, mention)
+
+
+async def _strike_input(tx: Tx, mention: Mention) -> None:
+    row = await tx.row(inputs.select().filter_by(id=mention.key))
+    assert row is not None
+    known = strike(row.text if row.known is None else row.known, mention.sentences.__contains__)
+    struck = [*(row.struck or ()), *mention.sentences]
+    await tx.update(inputs, row.id, known=known, struck=struck)
+
+
+async def _strike_reply(tx: Tx, mention: Mention) -> None:
+    doomed, (node_id,) = mention.sentences.__contains__, mention.node_ids
+    if mention.kind == "option":
+        offered = sa.func.coalesce(turns.c.known_options, turns.c.options)
+        options = await tx.value(sa.select(offered).where(turns.c.node_id == node_id))
+        kept = [option for option in options if strike(option, doomed) == option]
+        await tx.run(turns.update().filter_by(node_id=node_id).values(known_options=kept))
+        return
+    part = {"node_id": node_id, "position": mention.key}
+    row = await tx.row(reply_parts.select().filter_by(**part))
+    assert row is not None
+    forms = (row.text, row.stored) if row.known is None else (row.known, row.known_stored)
+    known, stored = (form and (strike(form, doomed) or NOTHING_LEFT) for form in forms)
+    await tx.run(reply_parts.update().filter_by(**part).values(known=known, known_stored=stored))
+
+
+async def strike_again(tx: Tx, input_ids: Sequence[InputId]) -> None:
+    """These messages were edited. What was forgotten of them stays so, even if it is reworded."""
+    query = sa.select(*inputs.c["id", "text", "struck"], branches.c.chat_id).join(branches)
+    for row in await tx.rows(query.where(inputs.c.id.in_(input_ids), inputs.c.known.is_not(None))):
+        if not row.text:
+            await tx.update(inputs, row.id, known=None, struck=None)
+            continue
+        standing = [Tombstone(sentences=tuple(row.struck)), *await tombstones_of(tx, row.chat_id)]
+        traces = [Trace(tombstone) for tombstone in standing]
+        doomed = {
+            sentence
+            for sentence in map(str.strip, pieces(row.text))
+            if any(trace.is_restated_by(sentence) for trace in traces)
+            or any(_is_mended(old, sentence) for old in row.struck)
+        }
+        await tx.update(inputs, row.id, known=strike(row.text, doomed.__contains__))
+
+
+def _is_mended(old: str, new: str) -> bool:
+    compared = SequenceMatcher(None, old[:_LONGEST_COMPARED], new[:_LONGEST_COMPARED], False)
+    return compared.quick_ratio() >= _MENDED and compared.ratio() >= _MENDED
