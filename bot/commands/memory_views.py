@@ -16,7 +16,8 @@ _KINDS = {
     "day": "day's summary",
     "fact": "fact",
 }
-_LINES_SHOWN = 10
+_LINES_SHOWN = 8
+_STATE_SHOWN = 3
 _LINE_LENGTH = 220
 
 
@@ -57,8 +58,8 @@ def what_stays(loss: Loss) -> str:
         )
     if loss.in_state:
         notes.append(
-            "`/state` still shows it. That entry is kept from the character, and a host can"
-            " correct it there."
+            "`/state` still shows it, until a host corrects that. It is left out of what models"
+            f" are told of:\n{bullets([brief(line) for line in loss.in_state[:_STATE_SHOWN]])}"
         )
     return "\n\n".join(notes)
 

@@ -50,7 +50,8 @@ class Loss:
     """Summaries and days' records that restate it."""
     others: int
     """Messages and pins that stay, because they are other players'."""
-    in_state: bool
+    in_state: Sequence[str]
+    """The lines of the state that have it, and that this player may see."""
 
     @property
     def is_empty(self) -> bool:
@@ -170,6 +171,7 @@ async def _plan(engine: Engine, seat: Seat, which: Which) -> _Plan:
     async with engine.db.read() as tx:
         seen = [one for one in mentions if one.shown and await _is_here(tx, table, one)]
     lines = state_lines(state if table.is_host else state.for_players(), budget_tokens=2**31)
+    gone = Forgotten(((tombstone, ()),))
     shown_pins = [pin for pin in doomed if pin in here]
     loss = Loss(
         words=tombstone.words,
@@ -179,7 +181,7 @@ async def _plan(engine: Engine, seat: Seat, which: Which) -> _Plan:
         unseen=len(mentions) - len(seen) + len(doomed) - len(shown_pins),
         records=len(restating),
         others=others,
-        in_state=whole and Forgotten(((tombstone, ()),)).from_sections(lines) != lines,
+        in_state=[line.text for line in lines if whole and gone.from_section(line) != line],
     )
     return _Plan(loss, mentions, doomed, restating, tombstone if whole else None)
 

@@ -91,15 +91,20 @@ async def look_at(engine: Engine, seat: Seat, which: Which) -> tuple[Lookup, Fou
 
 async def named_pin(engine: Engine, seat: Seat, typed: str) -> Which | None:
     """The pin that has this number in the list, or just this text."""
-    key = name_key(typed).rstrip(".。")
-    for number, pin in enumerate(await pinning.pins_here(engine, seat), start=1):
-        if key in (
-            str(number),
-            name_key(pin.text).rstrip(".。"),
-            name_key(label(number, pin.text)).rstrip(".。"),
-        ):
+    key, pinned = _bare(typed), await pinning.pins_here(engine, seat)
+    for number, pin in enumerate(pinned, start=1):
+        if key in (str(number), _bare(pin.text), _bare(label(number, pin.text))):
             return Which(PINNED, pin.id)
+    if key in map(str, range(pinning.MAX_PINS + 1)):
+        raise PlayError(
+            f"There is no pin number {key}.",
+            remedy="`/chat memory list` has them. To look for a number, add a word to it.",
+        )
     return None
+
+
+def _bare(text: str) -> str:
+    return name_key(text).rstrip(".。")
 
 
 def label(number: int, text: str) -> str:

@@ -13,8 +13,11 @@ from engine.search.terms import terms, unspaced, words
 from engine.story.tombstones import Tombstone
 
 # The share of a sentence's telling terms that another must hold to repeat it, and to restate it.
-_REPEATS, _RESTATES = 0.8, 0.6
+_REPEATS, _RESTATES = 0.8, 0.5
+# Given words are what matters, so the rest of a sentence that had them must be more alike.
+_RESTATES_THE_REST = 0.65
 _HINT_LENGTH = 3
+_PAIRED = ('""', "**", "“”", "「」")
 
 _END = re.compile(
     r"""(?<!\b[MD]r)(?<!\bM[r]s)(?<!\b[MS][st])(?<![.!?…])[.!?…]++["”’')*_]*+\s+"""
@@ -29,17 +32,30 @@ def pieces(text: str) -> list[str]:
 
 
 def strike(text: str, doomed: Callable[[str], bool]) -> str:
-    """The text without the sentences that are doomed, which are given with no space round them."""
-    kept: list[str] = []
-    struck = False
+    """The text without the sentences that are doomed, which are given with no space round them.
+
+    A quotation or an action that began or ended in one is still opened and closed.
+    """
+    kept, opening, struck = "", "", False
     for piece in pieces(text):
         if not (piece.strip() and doomed(piece.strip())):
-            kept.append(piece)
+            kept, opening = kept + opening + piece, ""
             continue
-        struck, space = True, piece[len(piece.rstrip()) :]
-        if kept and space.count("\n") > kept[-1].count("\n"):
-            kept[-1] = kept[-1].rstrip() + space
-    return "".join(kept).strip() if struck else text
+        struck, before = True, kept.rstrip()
+        space = max(kept[len(before) :], piece[len(piece.rstrip()) :], key=lambda s: s.count("\n"))
+        for left, right in (pair for pair in _PAIRED if _is_open(piece, pair)):
+            if left in opening:
+                opening = opening.replace(left, "")
+            elif _is_open(before, left + right):
+                before += right
+            elif left in piece:
+                opening += left
+        kept = before + space
+    return kept.strip() if struck else text
+
+
+def _is_open(text: str, pair: str) -> bool:
+    return sum(map(text.count, set(pair))) % 2 == 1
 
 
 @lru_cache(maxsize=4096)
@@ -108,7 +124,8 @@ class Trace:
 
     def is_restated_by(self, sentence: str) -> bool:
         """Loose, for what a model wrote about the story."""
-        found = self._matches(sentence, _RESTATES) or self._is_part(sentence)
+        share = _RESTATES_THE_REST if self._phrase else _RESTATES
+        found = self._matches(sentence, share) or self._is_part(sentence)
         return found and self._is_untold(sentence)
 
     def _matches(self, sentence: str, share: float) -> bool:

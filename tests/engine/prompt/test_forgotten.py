@@ -29,9 +29,23 @@ def test_pieces_lose_nothing(text):
     assert strike(text, lambda _: False) == text
 
 
-def test_striking_keeps_the_paragraphs():
-    text = '*She nods.* "Mr. Pike paid 3.50." So it goes.\n\nRain.'
-    assert strike(text, lambda one: "Pike" in one or "So" in one) == "*She nods.*\n\nRain."
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('*She nods.* "Mr. Pike paid 3.50."\n\nRain.', "*She nods.*\n\nRain."),
+        ('"Pike? Never." *She nods. Pike goes.* Rain.', '"Never." *She nods.* Rain.'),
+        ('Rain. "Pike? Pike!" Wind.', "Rain. Wind."),
+        ("她说。“Pike来了。走吧。”", "她说。“走吧。”"),
+    ],
+)
+def test_striking_keeps_paragraphs_quotations_and_actions(text, expected):
+    assert strike(text, lambda one: "Pike" in one) == expected
+
+
+def test_a_short_note_of_a_longer_sentence_goes():
+    spare = Tombstone(sentences=("I keep my spare key under the mat.",))
+    line = "Flags: key location = under the mat (since day 1); gate key = lost"
+    assert left(spare, line, kind="state") == "Flags: gate key = lost"
 
 
 @pytest.mark.parametrize(
