@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from engine.archive import shelf
+from engine.archive.kept_gathering import add_kept
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
 from engine.archive.shapes import LongTerm
@@ -17,6 +18,7 @@ from engine.archive.world import (
     DayMeta,
     LoggedCall,
     Member,
+    Message,
     Outlined,
     Said,
     Saved,
@@ -39,7 +41,7 @@ from engine.settlement import boundaries
 from engine.store.database import Database, Row, Tx
 from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
-from engine.story.ids import NodeId
+from engine.story.ids import InputId, NodeId
 from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
 from engine.story.tables import nodes, turn_inputs
@@ -81,7 +83,8 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
     """The line as it stood when `branch` was read, whatever is played meanwhile."""
     async with db.read() as tx:
         await branches.check_exists(tx, branch)
-        world = await _chat(tx, cards, branch)
+        unanswered = await _unanswered(tx, branch)
+        world = await _chat(tx, cards, branch, list(unanswered.values()))
         days = await line.days_of(tx, await tree.get_node(tx, branch.head_id))
         saved = defaultdict(list)
         for one in sorted(await saves.saves_of(tx, branch.chat_id), key=lambda one: one.name):
@@ -93,6 +96,7 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
             stored = await _day(tx, day)
         await asyncio.to_thread(assembly.add, stored)
     world.ended_on = assembly.recall.ended_on
+    await add_kept(db, branch, world, assembly.messages | unanswered)
     await add_tavern(db, branch, world)
     calls = model_calls.select().filter_by(chat_id=branch.chat_id).order_by(model_calls.c.id)
     last_id = 0
@@ -105,7 +109,13 @@ async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
         last_id = rows[-1].id
 
 
-async def _chat(tx: Tx, cards: CardCache, branch: Branch) -> World:
+async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Message]:
+    waiting = input_rows.c.id.in_([said.id for said in await inputs.unanswered(tx, branch.id)])
+    rows = await tx.rows(input_rows.select().where(waiting).order_by(input_rows.c.id))
+    return {row.id: Message.model_validate(row, from_attributes=True) for row in rows}
+
+
+async def _chat(tx: Tx, cards: CardCache, branch: Branch, unanswered: list[Message]) -> World:
     chat = await chats.get_chat(tx, branch.chat_id)
     everyone = await players.players_of(tx, chat.id)
     ids = [player.player_id for player in everyone]
@@ -114,8 +124,6 @@ async def _chat(tx: Tx, cards: CardCache, branch: Branch) -> World:
     for member in members:
         if persona := personas.get(member.player_id):
             member.persona_name, member.persona = persona.name, persona.description
-    waiting = input_rows.c.id.in_([said.id for said in await inputs.unanswered(tx, branch.id)])
-    rows = await tx.rows(input_rows.select().where(waiting).order_by(input_rows.c.id))
     return World(
         name=chat.name,
         started_by=chat.started_by,
@@ -124,7 +132,7 @@ async def _chat(tx: Tx, cards: CardCache, branch: Branch) -> World:
         canon=await shelf.canon_of(tx, cards, chat.id),
         members=members,
         days=[],
-        unanswered=[Said.model_validate(row, from_attributes=True) for row in rows],
+        unanswered=unanswered,
         calls=[],
     )
 
@@ -204,6 +212,7 @@ class _Assembly:
 
     def __init__(self, gathered: Gathered, saved: Mapping[NodeId, list[Saved]]) -> None:
         self.gathered, self.recall = gathered, Recall()
+        self.messages: dict[InputId, Message] = {}
         self._saved = saved
         self._state_text, self._state_json = "", gathered.state.model_dump(mode="json")
         self._recorded = True
@@ -216,9 +225,10 @@ class _Assembly:
             fields: dict[str, Any] = {"at": row.created_at, "saves": self._saved.get(row.id, [])}
             if turn := turns.get(row.id):
                 reply = turn.reply
-                said = [Said.model_validate(one, from_attributes=True) for one in turn.inputs]
+                said = [Message.model_validate(one, from_attributes=True) for one in turn.inputs]
                 for copy, one in zip(said, turn.inputs, strict=True):
                     copy.seed = stored.seeds[one.id]
+                    self.messages[one.id] = copy
                 parts = [_spoken(part) for part in reply.parts]
                 fields |= {"turn": row.turn_number, "inputs": said, "reply": parts}
                 fields |= {"options": reply.options, "origin": reply.origin, "finish": reply.finish}

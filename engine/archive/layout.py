@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from engine.files import MEGABYTE
 
 FORMAT = "greenroom_world"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """A world is marked with the first version that can hold it, for older readers' sake."""
 
 MAX_FILES = 200_000
@@ -29,6 +29,8 @@ PICTURE = "canon/picture.base64"
 VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
+SUMMARIES = "memory/summaries.yaml"
+FORGOTTEN = "memory/forgotten.yaml"
 CALLS = "logs/calls.jsonl"
 TRACE = "logs/generation_trace.md"
 OWN_BOOK = "card"
@@ -51,7 +53,8 @@ _PATH = re.compile(
         |events/event_\d{{3}}/((event|choices|result|state_patch)\.yaml
             |(scene|dialogue|user_action)\.md)
         |ending/(diary\.md|(state_patch|next_day_seed|record|memory|superseded)\.yaml))
-    |memory/((short|long)_term\.md|(facts|unresolved_threads|important_events)\.yaml)
+    |memory/((short|long)_term\.md
+        |(facts|unresolved_threads|important_events|summaries|forgotten)\.yaml)
     |logs/((state_changes|calls)\.jsonl|(generation_trace|errors)\.md)""",
     re.VERBOSE | re.ASCII,
 )

@@ -8,7 +8,8 @@ from typing import Any
 from engine.archive.gathering import Gathered
 from engine.archive.layout import TRACE
 from engine.archive.prose import listing, page
-from engine.archive.world import LoggedCall, Step, WorldDay, iso
+from engine.archive.values import iso
+from engine.archive.world import LoggedCall, Step, WorldDay
 from engine.story.ids import PlayerId
 from engine.world.changes import Change, Kind
 from engine.world.matching import match_name, match_thing

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.archive import layout, shapes
 from engine.archive.desk import Desk
+from engine.archive.kept_files import check_kept, read_kept
 from engine.archive.logs import trace
 from engine.archive.prose import checksum
 from engine.archive.reading_days import count_events, read_days
@@ -75,6 +76,7 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     ended_on = read_memory(desk, days)
     stated = read_state(desk, replay.state)
     tavern = read_tavern(desk, config, replay.last_turn if all(days) else None) if config else None
+    kept = read_kept(desk) if manifest.format_version >= 3 else None
     calls = _calls(desk)
     views = ("state_changes.jsonl", "generation_trace.md", "errors.md")
     desk.views("logs", *views, source="the days' own files")
@@ -92,7 +94,10 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         calls=calls,
         ended_on=ended_on,
         tavern=tavern,
+        kept=kept,
     )
+    if kept:
+        check_kept(desk, world, kept)
     forget_edited_days(desk, world)
     replay.correct(world, stated)
     if manifest.id != world.id:

@@ -93,8 +93,10 @@ class Replay:
         kinds = (step.turn, step.mark, step.plan, step.correction)
         if sum(kind is not None for kind in kinds) != 1:
             yield "should have exactly one of turn, mark, plan and correction"
+        if step.pin and not step.may_be_pinned:
+            yield "has a pin, which only a correction with `anchor: true` can hold"
         if step.turn is None:
-            if step.inputs or step.reply or step.options:
+            if step.inputs or step.reply or step.options or step.known_options:
                 yield "is no turn, so it cannot have inputs, a reply or options"
         else:
             if self.last_turn is not None and step.turn != self.last_turn + 1:

@@ -1,8 +1,10 @@
 """Writes a world into the database as a new chat, in bulk, within the caller's transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from engine.archive.tavern_restoring import add_handed, reopen
+from engine.archive.kept_restoring import restore_kept
+from engine.archive.tavern_restoring import add_handed
+from engine.archive.told import reopen
 from engine.archive.world import Said, Step, World, WorldDay
 from engine.cards.library import StoredCard
 from engine.days import closing, plans
@@ -46,12 +48,15 @@ async def restore(
     ids = await _plant(tx, chat, world)
     branch = await branches.add_branch(tx, chat.id, branches.MAIN, ids[-1])
     await _enrol(tx, chat, world)
-    await _add_steps(tx, branch, card, world, ids, starts)
+    timed = ((said, step.at) for step in world.steps for said in step.inputs)
+    played = await _add_inputs(tx, branch.id, timed, "played")
+    await _add_steps(tx, branch, card, world, ids, starts, iter(played))
     depth = 0
     for day in world.days:
         await _add_day(tx, branch, day, ids[depth : depth + len(day.steps)], depth)
         depth += len(day.steps)
-    await _add_inputs(tx, branch.id, ((said, tx.now) for said in world.unanswered), "held")
+    held = await _add_inputs(tx, branch.id, ((said, tx.now) for said in world.unanswered), "held")
+    await restore_kept(tx, chat.id, world, ids, [*played, *held])
     # They were paid for elsewhere, so they count against no server here.
     account = {"server_id": "", "chat_id": chat.id}
     await tx.insert_many(model_calls, [dict(call) | account for call in world.calls])
@@ -107,7 +112,9 @@ async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
 async def _add_inputs(
     tx: Tx, branch_id: BranchId, timed: Iterable[tuple[Said, float]], status: InputStatus
 ) -> list[InputId]:
-    rows = [dict(said) | {"created_at": at} for said, at in timed]
+    rows = [
+        said.model_dump(include=set(Said.model_fields)) | {"created_at": at} for said, at in timed
+    ]
     return await bulk.add_inputs(tx, branch_id, rows, status)
 
 
@@ -118,9 +125,8 @@ async def _add_steps(
     world: World,
     ids: Sequence[NodeId],
     starts: Sequence[int],
+    input_ids: Iterator[InputId],
 ) -> None:
-    timed = ((said, step.at) for step in world.steps for said in step.inputs)
-    input_ids = iter(await _add_inputs(tx, branch.id, timed, "played"))
     state: Json = WorldState().model_dump(mode="json")
     revisions = {f"card:{card.id}": card.revision}
     handed = world.tavern.handed if world.tavern else []

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from engine.archive.layout import ID, MAX_DAYS
-from engine.archive.world import Count, Member, Name, Outlined, Said, Step, Time, Written
+from engine.archive.values import Count, Time
+from engine.archive.world import Member, Message, Name, Outlined, Step, Written
 from engine.days.record import Fact, FactKind, Note
 from engine.story.ids import PlayerId
 from engine.world.changes import Change
@@ -37,7 +38,7 @@ class Current(Shape):
     day: int = Field(ge=1, le=MAX_DAYS)
     event: Count
     turn: Count
-    unanswered: list[Said] = []
+    unanswered: list[Message] = []
 
 
 class Configuration(Shape):

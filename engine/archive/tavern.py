@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from engine.prompt.transcript import TAGS
+from engine.prompt.transcript import SUMMARY
 from engine.tavern.options import ChatOptions
 from engine.tavern.preset import Preset
 
@@ -17,6 +17,7 @@ Values = dict[str, dict[str, Any]]
 """By kind and name, all that a turn hands on."""
 
 DAY_KINDS = ("day", "memory")
+TOLD_KINDS = (*DAY_KINDS, SUMMARY, "players", "pinned", "state", "lore", "note")
 
 
 class Handed(BaseModel):
@@ -59,7 +60,7 @@ class Told(BaseModel):
     """A section that a turn added to our own prompt. Its key holds no database id."""
 
     turn: int = Field(ge=0)
-    kind: Annotated[str, Field(pattern=f"^({'|'.join(TAGS)})$")]
+    kind: Annotated[str, Field(pattern=f"^({'|'.join(TOLD_KINDS)})$")]
     key: str
     text: str
     order: int = 0

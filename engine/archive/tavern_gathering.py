@@ -1,23 +1,19 @@
 """Reads a chat's preset, scripts, options and variables out of the database."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import sqlalchemy as sa
 
-from engine.archive.tavern import DAY_KINDS, Handed, Tavern, Told, Values, Window
+from engine.archive.tavern import Handed, Tavern, Values
+from engine.archive.told import window_at
 from engine.archive.world import World
 from engine.files import parse_json
-from engine.lore import library as lore
-from engine.lore.book import fingerprint
 from engine.prompt.clean import split_options
-from engine.settlement import boundaries
-from engine.store.database import Database, Tx
-from engine.story import branches, chats, tables, tree, turns
+from engine.store.database import Database
+from engine.story import branches, chats, tables, tree
 from engine.story.branches import Branch
-from engine.story.ids import ChatId
 from engine.story.tables import carried, nodes
 from engine.story.tree import Node
 from engine.tavern.library import Kits
@@ -57,33 +53,16 @@ async def add_tavern(db: Database, branch: Branch, world: World) -> None:
     if not kit.exact:
         async with db.read() as tx:
             await branches.check_exists(tx, branch)
-            window = await _window(tx, head)
+            window = await window_at(tx, head)
         window.memory_checksum = await asyncio.to_thread(lambda: world.memory_checksum)
         world.tavern.window = window
-
-
-async def entry_names(tx: Tx, chat_id: ChatId) -> dict[str, str]:
-    """For each lore entry's id, a name that it has in any library until it is edited."""
-    names = {}
-    seen: Counter[str] = Counter()
-    for book in await lore.books_in_chat(tx, chat_id):
-        for stored in await lore.entries_of(tx, book.id):
-            seen[name := fingerprint(stored.entry)[:16]] += 1
-            names[str(stored.id)] = name if seen[name] == 1 else f"{name} {seen[name]}"
-    return names
-
-
-async def day_mark(tx: Tx, head: Node) -> str:
-    """How the keys begin of what is told of the days, for as long as that holds."""
-    eve = await boundaries.get_boundary(tx, head.last_day_end)
-    return f"{eve.edition if eve else 0} "
 
 
 def _needs_more(world: World) -> bool:
     """A greeting's stored form that only adds its options says nothing that the step does not."""
     parts = [part for step in world.steps for part in step.reply]
     return (
-        bool(world.canon.linked)
+        bool(world.canon.linked or world.kept)
         or any(step.unread_from for step in world.steps)
         or any(said.stored is not None for step in world.steps for said in step.inputs)
         or any(said.stored is not None for said in world.unanswered)
@@ -127,26 +106,3 @@ def _follow(handed: list[Handed], values: Values, held: Sequence[tuple[int, str]
         if difference := Handed.between(turn, before, values):
             handed.append(difference)
     return values
-
-
-async def _window(tx: Tx, head: Node) -> Window:
-    """Without what has left the prompt: days since written again, and entries since edited."""
-    prefix, history = await turns.read_prefix(tx, head)
-    telling = [turn for turn in history if turn.node.depth >= prefix.sections_from]
-    sections = [(turn.node.turn_number, one) for turn in telling for one in turn.reply.appended]
-    any_lore = any(section.kind == "lore" for _, section in sections)
-    names = await entry_names(tx, head.chat_id) if any_lore else {}
-    mark, told = await day_mark(tx, head), []
-    for turn, section in sections:
-        key: str | None = section.key
-        if section.kind == "lore":
-            key = names.get(section.key)
-        elif section.kind in DAY_KINDS:
-            key = section.key.removeprefix(mark) if section.key.startswith(mark) else None
-        if key is not None:
-            told.append(Told(turn=turn, **asdict(replace(section, key=key))))
-    return Window(
-        history_from_turn=(history[0].node if history else head).turn_number,
-        told_from_turn=(telling[0].node if telling else head).turn_number,
-        told=told,
-    )

@@ -1,23 +1,18 @@
 """Gives an imported chat its preset, scripts and variables, and changes no other chat."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from engine.archive.shelf import alike
-from engine.archive.tavern import DAY_KINDS, Handed, Tavern, Values, Window
-from engine.archive.tavern_gathering import day_mark, entry_names
+from engine.archive.tavern import Handed, Tavern, Values
 from engine.files import quoted
 from engine.lore.notes import some
 from engine.names import unused_name
 from engine.store.database import Tx
-from engine.story import tree
 from engine.story.chats import Chat
-from engine.story.ids import ChatId, NodeId, ServerId
-from engine.story.tables import carried, turn_calls
-from engine.story.tree import Node
-from engine.story.turns import Section
+from engine.story.ids import ChatId, ServerId
+from engine.story.tables import carried
 from engine.tavern import library
 from engine.tavern.library import StoredPreset
 from engine.tavern.preset import Preset
@@ -82,26 +77,3 @@ async def add_handed(
             row_id = await tx.insert(carried, chat_id=chat_id, contents=values) if values else None
         ids.append(row_id)
     return ids
-
-
-async def reopen(tx: Tx, head: Node, window: Window, turn_ids: Sequence[NodeId]) -> None:
-    """Make the next request extend the exported chat's last. `turn_ids` are by turn number."""
-    any_lore = any(told.kind == "lore" for told in window.told)
-    names = await entry_names(tx, head.chat_id) if any_lore else {}
-    entry_ids = {name: entry_id for entry_id, name in names.items()}
-    mark, appended = await day_mark(tx, head), defaultdict(list)
-    for told in window.told:
-        key: str | None = mark + told.key if told.kind in DAY_KINDS else told.key
-        if told.kind == "lore":
-            key = entry_ids.get(told.key)
-        if key is not None:
-            appended[told.turn].append(asdict(Section(told.kind, key, told.text, told.order)))
-    oldest = await tree.get_node(tx, turn_ids[window.history_from_turn])
-    first = await tree.get_node(tx, turn_ids[window.told_from_turn])
-    since = turn_calls.c.node_id.in_(tree.line_ids(head, from_depth=max(oldest.depth, first.depth)))
-    prefix = {"history_from": oldest.depth, "sections_from": first.depth}
-    await tx.run(turn_calls.update().where(since).values(prefix))
-    for turn, sections in appended.items():
-        await tx.run(
-            turn_calls.update().filter_by(node_id=turn_ids[turn]).values(appended=sections)
-        )

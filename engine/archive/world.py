@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
+from pydantic import BaseModel, Field, PlainSerializer
 
+from engine.archive.kept import Kept
 from engine.archive.tavern import Tavern
+from engine.archive.values import Count, Time, iso
 from engine.cards.card import Card
 from engine.days.memory import Memory
 from engine.days.plans import Outline
@@ -22,25 +23,6 @@ from engine.world.corrections import Correction
 from engine.world.deltas import Edit
 from engine.world.ops import Op
 
-# The year 3000.
-_LAST_SECOND = 32_503_680_000
-
-
-def iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds")
-
-
-def _seconds(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    moment = datetime.fromisoformat(value)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-Time = Annotated[
-    float, Field(ge=0, le=_LAST_SECOND), BeforeValidator(_seconds), PlainSerializer(iso)
-]
-Count = Annotated[int, Field(ge=0, lt=2**63)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 # Without its defaults, an operation would not say which it is.
 WholeOp = Annotated[Op, Field(discriminator="op"), PlainSerializer(lambda op: op.model_dump())]
@@ -56,6 +38,13 @@ class Said(BaseModel):
     seed: Count = 0
 
 
+class Message(Said):
+    known: str | None = None
+    """Once sentences of it are forgotten, what is left for models to read."""
+    struck: list[str] | None = None
+    """Those sentences."""
+
+
 class Spoken(BaseModel):
     speaker: str = Field(min_length=1)
     of_cast: bool = True
@@ -63,6 +52,16 @@ class Spoken(BaseModel):
     text: str = ""
     stored: str | None = None
     """Where that differs, the text as it was before it was made fit to show."""
+    known: str | None = None
+    known_stored: str | None = None
+    """Once sentences are forgotten, what is left of `text` and of `stored` for models to read."""
+
+
+class Pinned(BaseModel):
+    player_id: PlayerId
+    name: Name
+    text: str = Field(min_length=1)
+    at: Time
 
 
 class Saved(BaseModel):
@@ -78,10 +77,12 @@ class Step(BaseModel):
     plan: Said | None = None
     correction: Correction | None = None
     corrected_by: PlayerId = PlayerId("")
+    pin: Pinned | None = None
     at: Time
-    inputs: list[Said] = []
+    inputs: list[Message] = []
     reply: list[Spoken] = []
     options: list[str] = Field([], max_length=25)
+    known_options: list[str] | None = Field(None, max_length=25)
     origin: Origin = "reply"
     finish: Finish = "stop"
     saves: list[Saved] = []
@@ -93,6 +94,11 @@ class Step(BaseModel):
     warnings: list[str] = []
     state: list[Edit] = []
     """How its state differs from that of the step before."""
+
+    @property
+    def may_be_pinned(self) -> bool:
+        """Whether it was made to hold a pin, which may have been removed since."""
+        return self.correction is not None and self.correction.anchor
 
 
 class Outlined(Outline):
@@ -194,11 +200,12 @@ class World:
     members: list[Member]
     days: list[WorldDay]
     """The last is today."""
-    unanswered: list[Said]
+    unanswered: list[Message]
     calls: list[LoggedCall]
     ended_on: dict[FactKey, int] = field(default_factory=dict)
     """For each fact that no longer holds, the day on which it ceased to."""
     tavern: Tavern | None = None
+    kept: Kept | None = None
 
     @property
     def id(self) -> str:
@@ -209,6 +216,10 @@ class World:
     @property
     def steps(self) -> Iterator[Step]:
         return (step for day in self.days for step in day.steps)
+
+    @property
+    def messages(self) -> list[Message]:
+        return [*(said for step in self.steps for said in step.inputs), *self.unanswered]
 
     @property
     def last_turn(self) -> int:

@@ -7,6 +7,7 @@ from typing import cast
 
 from engine.archive import layout, logs, prose, shapes, state_files, views
 from engine.archive.gathering import Gathered
+from engine.archive.kept_files import kept_files
 from engine.archive.tavern_files import tavern_files
 from engine.archive.world import World, WorldDay, key_of
 from engine.archive.yaml_text import to_json, to_yaml
@@ -41,7 +42,9 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     world, canon = gathered.world, gathered.world.canon
     tavern = dict(tavern_files(world.tavern)) if world.tavern else {}
     yield from tavern.items()
-    version = 2 if tavern or gathered.state.values else 1
+    if world.kept:
+        yield from kept_files(world.kept)
+    version = 3 if world.kept else 2 if tavern or gathered.state.values else 1
     manifest = shapes.Manifest(
         format=layout.FORMAT, format_version=version, id=world.id, name=world.name
     )

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from engine.archive import gathering, loading, restoring, saving, shelf, writing
 from engine.archive.desk import Desk, Finding
-from engine.archive.layout import ids_for
+from engine.archive.layout import day_folder, ids_for
 from engine.archive.reading import read_world
 from engine.archive.shapes import Players
 from engine.archive.tavern_restoring import equip
@@ -25,6 +25,7 @@ from engine.play import personas
 from engine.play.access import Table, table_of
 from engine.play.core import Core
 from engine.play.lore_settings import checked_scan_settings
+from engine.play.pinning import MAX_PINS, pin_text
 from engine.play.seat import Seat
 from engine.play.settings import SETTINGS, Chosen, Setting, read_value
 from engine.store.database import Database, Tx
@@ -121,7 +122,9 @@ def verify(path: Path) -> Verdict:
     """Raises BadFile for what is no world at all. Needs no database."""
     desk = loading.lay_out(path)
     world = read_world(desk, _checked)
-    return Verdict(world, desk.problems, desk.notes)
+    if world:
+        _check_pins(desk, world)
+    return Verdict(None if desk.problems else world, desk.problems, desk.notes)
 
 
 async def import_world(
@@ -197,6 +200,19 @@ def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> d
             except PlayError as refusal:
                 desk.problem("config.yaml", f"{key}: {refusal}")
     return kept
+
+
+def _check_pins(desk: Desk, world: World) -> None:
+    """As typed ones are, since every request carries them."""
+    pinned = [(day, step.pin) for day in world.days for step in day.steps if step.pin]
+    for number, (day, pin) in enumerate(pinned[: MAX_PINS + 1], start=1):
+        path = f"{day_folder(day.meta.day)}/story.yaml"
+        if number > MAX_PINS:
+            desk.problem(path, f"takes the story past its limit of {MAX_PINS} pins.")
+        try:
+            pin.text = pin_text(pin.text)
+        except PlayError as refusal:
+            desk.problem(path, f"pin {number}: {refusal.problem}")
 
 
 def _setting(setting: Setting, value: object) -> object:

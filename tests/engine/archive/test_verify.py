@@ -71,7 +71,7 @@ def test_several_faults_are_all_named_with_a_line_each(folder):
 @pytest.mark.parametrize(
     ("path", "old", "new", "fault"),
     [
-        ("manifest.yaml", "version: 1", "version: 3\nnew: thing", "Update Greenroom"),
+        ("manifest.yaml", "version: 1", "version: 99\nnew: thing", "Update Greenroom"),
         ("manifest.yaml", "greenroom_world", "other", "no world of ours"),
         ("config.yaml", "Europe/Paris", "Europe/Pariss", "Did you mean Europe/Paris?"),
         ("config.yaml", "'05:00'", "25:00", "not a time of day"),
