@@ -54,9 +54,8 @@ _RECENT_DEPTHS = 1000
 
 _SERVER = sa.select(chat_rows.c.server_id).where(chat_rows.c.id == sa.bindparam("id"))
 _LOCK = _SERVER.with_for_update(key_share=True)
-_LAST = indexing_turns.LAST_INDEXED.subquery()
-_LAG = sa.select(
-    _LAST.c.depth, _LAST.c.turn_number, indexing_turns.ANY_STALE | indexing_records.ANY_LACKING
+_LAG = indexing_turns.LAST_INDEXED.add_columns(
+    indexing_turns.ANY_STALE | indexing_records.ANY_LACKING
 )
 
 
@@ -191,7 +190,7 @@ async def withdraw_passages(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> N
 async def _lags(tx: Tx, head: Node, before_depth: int | None, records_from: int) -> bool:
     if not (row := await tx.row(_LAG, **place_of(head), records_from=records_from)):
         return True
-    depth, turn_number, anything_else = row
+    depth, turn_number, _, anything_else = row
     far_enough = before_depth is not None and depth + 1 >= before_depth
     return bool(anything_else) or not (far_enough or turn_number >= head.turn_number)
 

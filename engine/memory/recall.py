@@ -184,7 +184,7 @@ def _tell(
     each_tokens = min(_ANSWER_TOKENS if cue.asks else _MENTION_TOKENS, room_tokens // 2)
     zone, chosen = ZoneInfo(moment.settings.time_zone), list[Citation]()
     for one in found:
-        citation = cite(one, zone, budget_tokens=max(each_tokens, _FEWEST_TOKENS))
+        citation = cite(one, cue.query, zone, budget_tokens=max(each_tokens, _FEWEST_TOKENS))
         section = _section(moment, cue, [*chosen, citation])
         texts = [text for _, text in citation.lines]
         if all(context.holds(text, one.hit.matched) for text in texts) or not (

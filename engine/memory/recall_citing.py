@@ -1,5 +1,6 @@
 """A hit as the lead reads it: who said it, when, and what it asked or answered."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -15,6 +16,7 @@ from engine.search import filing
 from engine.search.finding import Hit
 from engine.search.index import Passage
 from engine.search.tables import passages
+from engine.search.terms import terms
 from engine.search.view import View
 from engine.settlement.answers import sentences
 from engine.store.database import Tx, record
@@ -22,8 +24,11 @@ from engine.story.tables import nodes
 
 # A plan or a day's end may lie between two turns.
 _REACH = range(-2, 3)
-# A message of fewer tokens than this that follows a question is taken to lean on it.
-_TERSE_TOKENS = 30
+_TERSE_TOKENS = 10
+_ANSWERING = re.compile(
+    r"\W*(?:(?:yes|yeah|no|nope|sure|never|because|it|he|she|they|that)\b|[是对不没他她它那]|因为)",
+    re.IGNORECASE,
+)
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _DEPTHS = sa.select(passages.c.depth).where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
@@ -68,13 +73,13 @@ async def place(tx: Tx, view: View, hits: Sequence[Hit]) -> list[Found]:
     ]
 
 
-def cite(found: Found, zone: tzinfo, *, budget_tokens: int) -> Citation:
+def cite(found: Found, query: str, zone: tzinfo, *, budget_tokens: int) -> Citation:
     """A question or answer beside the hit takes up to half the budget again."""
     hit, beside_tokens = found.hit, budget_tokens // 2
     text = excerpt(hit, budget_tokens)
     lines = [(hit.passage, text)]
-    leans = estimate_tokens(hit.passage.text) < _TERSE_TOKENS and not is_question(text)
-    if found.before and leans and (asked := _closing_question(found.before.text)):
+    asked = _closing_question(found.before.text) if found.before else ""
+    if found.before and asked and _leans(text, asked, query):
         lines.insert(0, (found.before, tail(asked, budget_tokens=beside_tokens)))
     elif found.after and (asked := _closing_question(hit.passage.text)) and asked in text:
         answer = best_of(found.after.text, hit.matched, budget_tokens=beside_tokens)
@@ -86,6 +91,13 @@ def date_of(at: float, zone: tzinfo) -> str:
     """In English whatever the machine's locale, as the prompt around it is."""
     day = datetime.fromtimestamp(at, zone)
     return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def _leans(answer: str, question: str, query: str) -> bool:
+    """Whether the answer says too little alone, or the question has some of what was sought."""
+    if estimate_tokens(answer) <= _TERSE_TOKENS or _ANSWERING.match(answer):
+        return True
+    return bool(set(terms(query)).intersection(terms(question)).difference(terms(answer)))
 
 
 def _closing_question(text: str) -> str:

@@ -1,11 +1,14 @@
 """What a turn costs the engine as a chat grows: `python -m tests.benchmarks.turn_cost [TURNS...]`.
 
-The model answers at once, over loopback. A turn is timed from the player's message until its
-reply is drawn and the scribe's patch is stored.
+The model answers at once, over loopback, and its server's own time is taken off. A turn is timed
+from the player's message until its reply is drawn, the scribe's patch is stored and the background
+is done. The chat is indexed, and its words follow Zipf's law. Each question names four words of one
+early sentence. A remark is two new sentences, which recall searches for unless it is pausing.
 """
 
 import asyncio
 import os
+import random
 import statistics
 import sys
 import tempfile
@@ -15,20 +18,50 @@ from pathlib import Path
 from structlog.testing import capture_logs
 
 from engine.play import branching, playing, rewinding, swipes
+from engine.search.terms import terms
 from engine.story import branches, tree, turns
+from tests.support.chronicler import question
 from tests.support.list_stage import ListStage, host_at
-from tests.support.long_chat import PREFIX_TURNS, REPLY, scans, start_long_chat, statements
+from tests.support.long_chat import (
+    PREFIX_TURNS,
+    prose,
+    scans,
+    start_long_chat,
+    statements,
+    varied_turn,
+)
 from tests.support.model_server import ModelServer, Script
 from tests.support.table import make_config
 
-SIZES = (100, 1_000, 100_000)
-REPEATS = 15
+SIZES = (1_000, 100_000)
+# Twice the turns that the background indexes together, so the mean holds that work.
+REPEATS = 32
 
 
-async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[str, str], list]:
+def early_sentence(size: int, repeat: int) -> str:
+    _, reply = varied_turn(1 + (size - 2 * PREFIX_TURNS) * repeat // REPEATS)
+    return max(reply.split(". "), key=lambda one: len(set(terms(one)))).rstrip(".")
+
+
+def question_about(sentence: str) -> str:
+    words = [word for word in dict.fromkeys(sentence.lower().split()) if terms(word)]
+    return "What did the {} {} do with the {} {}?".format(*random.Random(sentence).sample(words, 4))
+
+
+async def server_seconds(server: ModelServer) -> float:
+    async def read() -> float:
+        return time.thread_time()
+
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(read(), server._loop))
+
+
+async def measure(folder: Path, server: ModelServer, size: int) -> None:
     engine, seat = await ListStage().start_engine(make_config(folder, server)), host_at("channel")
-    await start_long_chat(engine, seat, size)
+    started = time.perf_counter()
+    await start_long_chat(engine, seat, size, varied_turn)
+    await playing.say(engine, seat, "Hello.")
     await engine.idle()
+    print(f"{size:,} turns, written and indexed in {time.perf_counter() - started:.0f} s")
 
     async def read_tail(_):
         async with engine.db.read() as tx:
@@ -43,41 +76,61 @@ async def measure(folder: Path, server: ModelServer, size: int) -> tuple[dict[st
     async def branch(repeat):
         await branching.branch(engine, seat, lambda _: asyncio.sleep(0, f"thread {repeat}"))
 
+    sought = [early_sentence(size, repeat) for repeat in range(REPEATS)]
+    questions = list(map(question_about, sought))
+    remarks = [prose(f"remark {repeat}", 2) for repeat in range(REPEATS)]
     actions = {
         f"last {PREFIX_TURNS} turns": read_tail,
-        "turn": lambda repeat: playing.say(engine, seat, f"I ring the bell {repeat} times."),
-        "swipe": lambda _: swipes.swipe(engine, seat),
+        "turn, small talk": lambda _: playing.say(engine, seat, "Thanks!"),
+        "turn, a remark": lambda repeat: playing.say(engine, seat, remarks[repeat]),
+        "turn, a question": lambda repeat: playing.say(engine, seat, questions[repeat]),
+        "swipe of the last": lambda _: swipes.swipe(engine, seat),
         "rollback, undo": roll_back_and_undo,
         "branch": branch,
     }
-    medians = {}
     with statements() as seen:
         for name, action in actions.items():
+            server.lead.requests.clear()
             wall, cpu = [], []
             for repeat in range(REPEATS):
+                served = await server_seconds(server)
                 started, used = time.perf_counter(), time.process_time()
                 await action(repeat)
                 await engine.idle()
-                wall.append(1000 * (time.perf_counter() - started))
-                cpu.append(1000 * (time.process_time() - used))
-            medians[name] = f"{statistics.median(wall):.0f} ({statistics.median(cpu):.0f})"
+                elapsed, used = time.perf_counter() - started, time.process_time() - used
+                served = await server_seconds(server) - served
+                wall.append(1000 * (elapsed - served))
+                cpu.append(1000 * (used - served))
+            sent = list(map(question, server.lead.requests))
+            told = sum("<recalled>" in one for one in sent)
+            outcome = f", recalled on {told}" if sent else ""
+            if name == "turn, a question":
+                found = sum(map(str.__contains__, sent, sought))
+                outcome += f", and the very sentence on {found}"
+                assert min(told, found) > REPEATS // 2, outcome
+            assert not (told and name == "turn, small talk")
+            print(f"  {name:<18} {_figures(wall)} | CPU {_figures(cpu)}{outcome}")
     await engine.close()
-    return medians, scans(folder / "greenroom.db", seen)
+    scanning = scans(folder / "greenroom.db", seen)
+    load = f", load {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
+    print(f"  table scans {len(scanning)}{load}")
+    for step, statement in scanning:
+        print(f"{step}\n{statement}\n")
+
+
+def _figures(times: list[float]) -> str:
+    return f"{statistics.median(times):4.0f} (mean {statistics.mean(times):3.0f})"
 
 
 def main() -> None:
-    print(f"Medians of {REPEATS}, in milliseconds: elapsed (CPU, the model server's included)")
+    print(f"Medians of {REPEATS}, in milliseconds, without the model server's own time")
     for size in [int(argument) for argument in sys.argv[1:]] or SIZES:
+        replies = iter([prose(f"new reply {number}", 8) for number in range(5 * REPEATS)])
         with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
-            server.lead.default = lambda _: Script(chunks=[REPLY])
+            server.lead.default = lambda _, replies=replies: Script(chunks=[next(replies)])
             with capture_logs() as logs:
-                medians, scanning = asyncio.run(measure(Path(folder), server, size))
+                asyncio.run(measure(Path(folder), server, size))
         assert not [entry for entry in logs if entry["log_level"] != "info"], logs
-        figures = " | ".join(f"{name} {value}" for name, value in medians.items())
-        load = f" | load {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
-        print(f"{size:>7,} turns: {figures} | table scans {len(scanning)}{load}")
-        for step, statement in scanning:
-            print(f"{step}\n{statement}\n")
 
 
 if __name__ == "__main__":

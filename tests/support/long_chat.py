@@ -1,14 +1,17 @@
 """A chat of any length, written straight into the tables, and the plans of the queries on it."""
 
+import random
 import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate, product
 
 import sqlalchemy as sa
 
+from engine.memory.indexing import ALONE
 from engine.play import cards, starting
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -20,10 +23,39 @@ from tests.support.table import FERRYWOMAN, card_file
 SWIPE_EVERY, ROLLBACK_EVERY, PREFIX_TURNS = 5, 200, 40
 REPLY = "Oda pulls at the oars, and the lantern swings over the black water. " * 8
 _OPEN_END = 2**62
+_GRAMMAR = ("the", "and", "a", "of", "to", "she", "in", "you", "her", "it", "with", "on", "at")
+_SECONDS_A_TURN = 600
 
 
-async def start_long_chat(engine: Engine, seat: Seat, turns: int) -> None:
-    """Needs an empty database. Some turns were swiped, and some follow a rollback of two."""
+@cache
+def _vocabulary() -> tuple[list[str], list[float]]:
+    """30,000 invented words after the commonest English ones, with Zipf's cumulative weights."""
+    syllables = list(map("".join, product("bdfgklmnprtvz", "aiou")))
+    invented = list(map("".join, product(syllables, syllables, "bdfgklmnprtvz")))
+    words = [*_GRAMMAR, *random.Random(0).sample(invented, 30_000)]
+    return words, list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+
+
+def prose(seed: str, sentences: int) -> str:
+    """Sentences of twelve words, whose frequencies follow Zipf's law as a language's do."""
+    (words, weights), chance = _vocabulary(), random.Random(seed)
+    drawn = (chance.choices(words, cum_weights=weights, k=12) for _ in range(sentences))
+    return " ".join(f"{' '.join(one).capitalize()}." for one in drawn)
+
+
+def varied_turn(number: int) -> tuple[str, str]:
+    return prose(f"input {number}", 2), prose(f"reply {number}", 8)
+
+
+def same_turn(number: int) -> tuple[str, str]:
+    return "I row on.", REPLY
+
+
+async def start_long_chat(engine: Engine, seat: Seat, turns: int, texts=same_turn) -> None:
+    """Needs an empty database. Some turns were swiped, and some follow a rollback of two.
+
+    `texts` gives the input and the reply for a turn's number. The line is left indexed.
+    """
     filename, data = card_file(FERRYWOMAN)
     await cards.load_card(engine, seat, data, filename)
     await starting.start_chat(engine, seat, FERRYWOMAN["name"])
@@ -31,7 +63,7 @@ async def start_long_chat(engine: Engine, seat: Seat, turns: int) -> None:
         branch = await branches.branch_at(tx, seat.place_id)
         head = await tree.get_node(tx, branch.head_id)
         state = (await state_at(tx, head)).state.model_dump(mode="json")
-        story = _Story(branch, head, state)
+        story = _Story(branch, head, state, texts, tx.now - turns * _SECONDS_A_TURN)
         for number in range(1, turns + 1):
             story.play(number)
             if number % 5000 == 0 or number == turns:
@@ -39,12 +71,17 @@ async def start_long_chat(engine: Engine, seat: Seat, turns: int) -> None:
                     await tx.insert_many(table, story.rows.pop(table.name, []))
                 await tx.update(metadata.tables["nodes"], head.id, segment_id=head.line_id)
         await branches.move_head(tx, branch, story.head_id)
+        head = await tree.get_node(tx, story.head_id)
+    indexer = engine.features.indexer
+    usual, indexer.pace = indexer.pace, ALONE
+    await indexer.complete(head)
+    indexer.pace = usual
     await engine.show(seat.place_id)
 
 
 class _Story:
-    def __init__(self, branch, head, state) -> None:
-        self.branch, self.state = branch, state
+    def __init__(self, branch, head, state, texts, began_at) -> None:
+        self.branch, self.state, self.texts, self.began_at = branch, state, texts, began_at
         self.head_id, self.segment_id, self.ancestors = head.id, head.line_id, {}
         self.last_id = 100
         self.rows = defaultdict(list)
@@ -80,6 +117,7 @@ class _Story:
     def _turn(self, parent_id, number, line_id, segment_id, take_of=None) -> int:
         node_id = self.last_id = self.last_id + 1
         prefix = max(0, number - PREFIX_TURNS)
+        (said, reply), at = self.texts(number), self.began_at + number * _SECONDS_A_TURN
         self._add(
             "nodes",
             id=node_id,
@@ -91,7 +129,7 @@ class _Story:
             take_of=take_of,
             line_id=line_id,
             segment_id=segment_id,
-            created_at=0,
+            created_at=at,
         )
         self._add(
             "turns",
@@ -119,13 +157,13 @@ class _Story:
                 player_id="ada",
                 name="Ada",
                 kind="message",
-                text="I row on.",
+                text=said,
                 status="played",
                 seed=0,
-                created_at=0,
+                created_at=at,
             )
         self._add("turn_inputs", node_id=node_id, input_id=take_of or node_id)
-        self._add("reply_parts", node_id=node_id, position=0, speaker="Oda", text=REPLY)
+        self._add("reply_parts", node_id=node_id, position=0, speaker="Oda", text=reply)
         self._add("world_states", node_id=node_id, state=self.state, patch=[], warnings=[])
         return node_id
 
