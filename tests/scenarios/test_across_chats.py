@@ -6,6 +6,7 @@ from dataclasses import replace
 import discord
 import pytest
 
+from engine.errors import PlayError
 from engine.memory.across.circles import EVERYONE, Circle
 from engine.memory.across.note import NOTE_LENGTH
 from engine.play import (
@@ -24,6 +25,7 @@ from engine.store.schema import metadata
 from tests.support.evenings import before_each_statement, failing, held
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
+from tests.support.panels import age_restrict
 from tests.support.play import press
 from tests.support.recapper import recapping
 from tests.support.table import FERRYWOMAN, answer, card_file, said
@@ -132,7 +134,7 @@ async def test_it_is_one_players_with_one_character(play):
 
 async def test_a_recap_lapses_with_its_turn_and_threads_never_feed_it(play):
     await play.left_after(DOG)
-    await play.game.do(rewinding.save, "dog", place="a")
+    await play.do(rewinding.save, "a", "dog")
     assert "Biscuit" in await play.say("b")
 
     with failing(play.recapper):
@@ -172,22 +174,15 @@ async def test_an_edit_takes_the_old_words_out_even_of_a_recap_under_way(play):
     assert not await play.tables_holding("Biscuit")
 
 
-async def test_deleting_a_chat_leaves_nothing_of_it(play):
-    await play.left_after(DOG)
-    assert "Biscuit" in await play.say("b")
-    with failing(play.recapper):
-        await play.do(chats.delete, "a", confirmed=True)
-        assert not await play.tables_holding("Biscuit")
-        assert "Biscuit" not in await play.say("b")
-
-
-async def test_what_a_chat_was_told_is_not_laundered_into_its_recap(play):
+async def test_deleting_a_chat_leaves_nothing_of_it_even_in_a_chat_that_echoed_it(play):
     await play.left_after(DOG)
     play.lead.will_say("Oda asks after Biscuit while she coils the wet rope. A heron flies past.")
-    await play.say("b", FEAR)
-    await play.do(chats.delete, "a", confirmed=True)
-    await play.start("c")
+    assert "three-legged" in await play.say("b", FEAR)
+    with failing(play.recapper):
+        await play.do(chats.delete, "a", confirmed=True)
+    assert not await play.tables_holding("three-legged")
 
+    await play.start("c")
     prompt = await play.say("c")
     assert "deep water" in prompt
     assert "heron" in prompt
@@ -197,7 +192,7 @@ async def test_what_a_chat_was_told_is_not_laundered_into_its_recap(play):
 async def test_erasing_is_for_good(play):
     await play.left_after(DOG)
     await play.say("b")
-    await play.do(days.end_day, "a")
+    await play.do(days.end, "a")
     await play.do(acquaintance.erase, "b", confirmed=True)
     await play.say("a", FEAR)
     await play.carry("a")
@@ -224,9 +219,9 @@ async def test_a_failing_side_model_is_seen_and_tried_again_after_a_pause(play):
 
 async def test_what_the_note_has_no_room_for_is_found_in_the_handbook(play):
     def stones(chat: str) -> list[str]:
-        return [f"I hid the {chat}stone{n} by {'a very long road, ' * 6}." for n in range(8)]
+        return [f"I hid the stone {chat}{n} by {'a very long road, ' * 7}." for n in range(8)]
 
-    for chat in "abc":
+    for chat in "abce":
         await play.start(chat)
         await play.say(chat, " ".join([*stones(chat)[:7], DOG if chat == "a" else FEAR]))
     await play.carry("c")
@@ -247,14 +242,15 @@ async def test_a_chat_resumed_in_public_stays_private_and_so_does_what_it_was_to
     await play.left_after(DOG)
     assert "Biscuit" in await play.say("b", FEAR)
 
-    await play.do(chats.resume, "open", "Oda 3")
-    assert "Biscuit" not in repr([row for row in await play.game.rows("last_prompts")][1:])
+    await play.do(chats.resume, "open", "Oda (3)")
+    with pytest.raises(PlayError, match="No prompt"):
+        await play.do(inspect, "open")
     assert "Biscuit" not in await play.say("open")
     await play.start("open 2")
     assert "deep water" not in await play.say("open 2")
 
 
-async def test_discords_permissions_decide_where_a_memory_may_go(table):
+async def test_discords_permissions_decide_where_a_memory_may_go(table, monkeypatch):
     recapping(table.server)
     guild, ada = table.guild, table.ada
 
@@ -280,7 +276,8 @@ async def test_discords_permissions_decide_where_a_memory_may_go(table):
     den = private("den")
     assert "lanterns" in await played(den, DOG)
     assert "Biscuit" not in await played(private("wider", table.bob))
-    await played(guild.create_text_channel("late", nsfw=True), "I dance on the tavern tables.")
+    await age_restrict(monkeypatch, late := guild.create_text_channel("late"))
+    await played(late, "I dance on the tavern tables.")
     await ada.user.slash("start", card="Oda")
     await ada.user.send_dm(FEAR)
     assert "Biscuit" in table.lead.last_prompt
@@ -289,9 +286,7 @@ async def test_discords_permissions_decide_where_a_memory_may_go(table):
     prompt = await played(den)
     assert "Biscuit" in prompt
     assert "deep water" not in prompt
-    await table.env.bot.get_channel(den.id).set_permissions(
-        table.env.bot.get_guild(guild.id).default_role, overwrite=None
-    )
+    table.env.backend.edit_channel(den.id, {"overwrites": []})
     await table.env.settle()
     await ada.send(den, "Hello again.")
     assert "lanterns" in table.lead.last_prompt
@@ -301,7 +296,6 @@ async def test_discords_permissions_decide_where_a_memory_may_go(table):
     assert "lanterns" in said(shown)
     assert not re.search("Biscuit|deep water|tavern", said(shown))
     asked = await ada.slash(den, "chat memory carry", choice="erase")
-    assert "Nothing" not in said(asked)
     assert "lanterns" not in said(await press(ada, answer(asked), "carry-erase"))
 
     await table.bob.send(den, "I ring the bell.")

@@ -19,12 +19,12 @@ async def bob_says(game, *texts: str) -> None:
 async def test_a_player_is_told_only_what_came_after_their_last_turn(game):
     model = recapping(game.server)
     await game.turn("I pay the toll.")
-    await game.do(days.end_day)
+    await game.do(days.end)
     nothing = await game.do(recaps.catch_up)
     assert (nothing.since_turn, nothing.turns, nothing.latest, nothing.stretches) == (1, 0, [], [])
 
     await bob_says(game, "I drop the oar.")
-    await game.do(days.end_day)
+    await game.do(days.end)
     await bob_says(game, "I light a lamp.", "I find a coin.")
     found = await game.do(recaps.catch_up)
     assert (found.turns, found.abridged) == (3, False)

@@ -55,11 +55,12 @@ class RecapKeeper:
         if strangers(self._db).get(branch.chat_id):
             return
         async with self._db.read() as tx:
-            present = await present_in(tx, branch)
-        for known in present:
+            present = {known.id: known for known in await present_in(tx, branch)}
+            expected = [] if head.turn_number else await progress.expected_in(tx, branch.chat_id)
+        for known in (*present.values(), *(one for one in expected if one.id not in present)):
             async with self._locks[known.id]:
                 async with self._db.read() as tx:
-                    due = await progress.due_chats(tx, known, head)
+                    due = await progress.due_chats(tx, known, head, present=known.id in present)
                 for chat in due:
                     if not await self._try(known, chat):
                         break

@@ -29,6 +29,8 @@ CALLS_AN_HOUR = 10
 _HOUR = 3600
 _LEAST_TURN_TOKENS = 60
 _SHORT_LENGTH = 900
+# A retelling that says less than this serves worse than the turns themselves.
+_LEAST_TERMS = 8
 
 
 class Retold(Answer):
@@ -68,17 +70,19 @@ def _room_tokens(side: Side, language: str) -> int:
 async def retell(side: Side, turns: Sequence[Turn], occasion: Occasion, *, language: str) -> str:
     """Without what the turns do not bear out. Raises ModelError."""
     played = _fitted(turns, _room_tokens(side, language))
-    question = render(__package__, "prompts/missed", played=played)
+    spoke = [said.name for turn in turns for said in turn.inputs]
+    names = [*dict.fromkeys([*spoke, *(p.speaker for turn in turns for p in turn.reply.parts)])]
+    question = render(__package__, "prompts/missed", played=played, names=names)
     written = await side.ask(Retold, occasion, _rules(language), question, temperature=0.2)
-    names = {said.name for turn in turns for said in turn.inputs}
-    names |= {part.speaker for turn in turns for part in turn.reply.parts}
     source = terms(" ".join(played))
     kept = [
         sentence
         for sentence in sentences(written.missed)
         if language or support(telling(sentence, names), source) >= ENOUGH
     ]
-    if not kept:
+    if len(telling(" ".join(kept), names)) < min(
+        _LEAST_TERMS, 2 * sum(bool(t.inputs) for t in turns)
+    ):
         raise ModelError("empty", problem="The side model wrote no usable recap.")
     return "".join(kept).strip()
 

@@ -7,20 +7,22 @@ import sqlalchemy as sa
 from engine.cards.tables import chat_cards
 from engine.memory.across.acquaintances import Acquaintance
 from engine.memory.across.recaps import IS_MAIN
-from engine.memory.across.tables import recap_progress, recaps
+from engine.memory.across.tables import acquaintances, recap_progress, recaps
 from engine.store.database import Tx
+from engine.store.schema import RowId
 from engine.story.ids import BranchId, ChatId, NodeId
 from engine.story.tables import branches, nodes, players
 from engine.story.tree import Node
 
 CHATS_TAKEN_IN = 10
 TURNS_A_RECAP = 20
+PLAYERS_EXPECTED = 5
 # Someone who plays two chats by turns would otherwise pay for a recap with each.
 BURST, BURST_SECONDS = 3, 900
 FIRST_PAUSE_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 6 * 3600
 
-_ID = sa.bindparam("acquaintance_id")
+_ID = sa.bindparam("acquaintance_id", type_=RowId)
 _LATELY = sa.select(sa.func.count()).where(
     recaps.c.acquaintance_id == _ID,
     recaps.c.chat_id == branches.c.chat_id,
@@ -47,6 +49,25 @@ _CHATS = (
     .limit(CHATS_TAKEN_IN)
 )
 
+_SEEN = sa.exists().where(
+    recap_progress.c.acquaintance_id == acquaintances.c.id,
+    recap_progress.c.chat_id == branches.c.chat_id,
+    recap_progress.c.head_id == branches.c.head_id,
+)
+_HERE = chat_cards.alias("here")
+_EXPECTED = (
+    acquaintances.select()
+    .join(_HERE, _HERE.c.card_id == acquaintances.c.card_id)
+    .join(players, players.c.player_id == acquaintances.c.player_id)
+    .join(chat_cards, chat_cards.c.chat_id == players.c.chat_id)
+    .join(branches, branches.c.chat_id == players.c.chat_id)
+    .where(_HERE.c.chat_id == sa.bindparam("chat_id"), chat_cards.c.card_id == _HERE.c.card_id)
+    .where(acquaintances.c.enabled, players.c.first_played_at.is_not(None), IS_MAIN, ~_SEEN)
+    .group_by(*acquaintances.c)
+    .order_by(sa.func.max(branches.c.played_at).desc())
+    .limit(PLAYERS_EXPECTED)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
@@ -68,22 +89,27 @@ class Progress:
         pause = min(FIRST_PAUSE_SECONDS * 2 ** min(self.failures - 1, 16), longest)
         return self.failures > 0 and 0 <= now - (self.tried_at or 0) < pause
 
-    def is_due(self, playing: Node, now: float) -> bool:
+    def is_due(self, playing: Node, now: float, *, present: bool) -> bool:
         if self.seen_id == self.head_id or self.is_resting(now):
             return False
         if self.chat_id != playing.chat_id:
-            return self.lately < BURST or playing.turn_number <= 1
+            return self.lately < BURST or (present and playing.turn_number <= 1)
         asked = self.tried_at is not None and self.seen_id is None
         long = abs(self.turn_number - self.seen_turn) >= TURNS_A_RECAP
         return long or ((asked or self.kind == "day_end") and self.lately < BURST)
 
 
-async def due_chats(tx: Tx, known: Acquaintance, playing: Node) -> list[Progress]:
+async def expected_in(tx: Tx, chat_id: ChatId) -> list[Acquaintance]:
+    """Who may join a chat that has just begun: those who last left its character unrecapped."""
+    return await tx.all(Acquaintance, _EXPECTED, chat_id=chat_id)
+
+
+async def due_chats(tx: Tx, known: Acquaintance, playing: Node, *, present: bool) -> list[Progress]:
     """The most lately played first, but a chat that keeps failing holds up no other for long."""
     found = await _latest_chats(tx, known)
     if any(one.is_resting(tx.now, FIRST_PAUSE_SECONDS) for one in found):
         return []
-    due = (one for one in found if one.is_due(playing, tx.now))
+    due = (one for one in found if one.is_due(playing, tx.now, present=present))
     return sorted(due, key=lambda one: one.failures)
 
 

@@ -29,6 +29,7 @@ STORY_LENGTH = 700
 QUESTION_TOKENS = 4000
 _INPUT_TOKENS = 150
 _LEAST_REPLY_TOKENS = 40
+_FEW_FACTS = 3
 _QUOTES = 4
 
 
@@ -120,9 +121,8 @@ def _is_ours(given: Materials, sentence: str, own_words: set[str]) -> bool:
 
 def _played(given: Materials, exchanges: Sequence[tuple[str, str]], room_tokens: int) -> list[str]:
     """The player's words come first for room, and the last replies share what is left."""
-    spoken = [
-        as_text(f"{given.name}: {head(said, budget_tokens=_INPUT_TOKENS)}") for said, _ in exchanges
-    ]
+    each = max(room_tokens // 2 // max(len(exchanges), 1), _INPUT_TOKENS)
+    spoken = [as_text(f"{given.name}: {head(said, budget_tokens=each)}") for said, _ in exchanges]
     spoken = _last_that_fit(spoken, room_tokens * 2 // 3)
     room_tokens -= sum(map(estimate_tokens, spoken))
     answered = max(min(len(spoken), room_tokens // _LEAST_REPLY_TOKENS), 1)
@@ -146,7 +146,7 @@ def _last_that_fit(texts: Sequence[str], budget_tokens: int) -> list[str]:
 
 
 def _kept(given: Materials, sifted: _Sifted, before: Draft, written: Written) -> Draft:
-    """What the story bears out. Where that is nothing, the player's own words stand in."""
+    """What the story bears out. Where that is little, the player's own words stand in."""
     said = [said for said, _ in sifted.exchanges]
     shown = [before.story, *sifted.earlier, *said, *(reply for _, reply in sifted.exchanges)]
     source, own_words = terms(" ".join(shown)), terms(" ".join(said))
@@ -159,15 +159,19 @@ def _kept(given: Materials, sifted: _Sifted, before: Draft, written: Written) ->
 
     story = "".join(filter(sound, sentences(written.recap))).strip()
     facts = list(filter(sound, written.about_player))
-    if not facts:
-        weightiest = sorted(said, key=lambda text: -len(telling(text, names)))[:_QUOTES]
-        facts = [
-            f"{given.name}: “{shorten(text, 200)}”"
-            for text in reversed(said)
-            if text in weightiest and len(telling(text, names)) > 2
-        ]
+    if len(facts) < _FEW_FACTS and not (facts and given.language):
+        facts += _quotes(given, said, terms(" ".join(facts)))
     story = shorten(story or before.story, STORY_LENGTH)
     return Draft(story, distinct([*facts, *before.facts])[:MOST_FACTS])
+
+
+def _quotes(given: Materials, said: Sequence[str], noted: set[str]) -> list[str]:
+    """The player's weightiest words that no fact has, the latest first."""
+    claims = {text: telling(text, (given.name, given.character)) for text in reversed(said)}
+    missed = [text for text, claim in claims.items() if len(claim) > 2]
+    missed = [text for text in missed if support(claims[text], noted) < ENOUGH]
+    weightiest = sorted(missed, key=lambda text: -len(claims[text]))[:_QUOTES]
+    return [f"{given.name}: “{shorten(text, 200)}”" for text in missed if text in weightiest]
 
 
 def distinct(facts: Iterable[str]) -> list[str]:
