@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any, Self, TypeVar, cast
 
 import sqlalchemy as sa
@@ -32,12 +33,19 @@ _FEW = 20
 
 def record(kind: type[T], row: Row) -> T:
     """Fill a dataclass from the row's columns of the same names."""
-    return kind(**{name: getattr(row, name) for name in _field_names(cast(type, kind))})
+    made: T = _filler(cast(type, kind))(row._mapping)
+    return made
 
 
 @cache
-def _field_names(kind: type) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind)]
+def _filler(kind: type) -> Callable[[Any], Any]:
+    """By position where it can be, which takes a third of the time, for hundreds of rows a turn."""
+    fields = dataclasses.fields(kind)
+    names = [field.name for field in fields]
+    if len(fields) == 1 or any(field.kw_only for field in fields):
+        return lambda columns: kind(**{name: columns[name] for name in names})
+    pick = itemgetter(*names)
+    return lambda columns: kind(*pick(columns))
 
 
 class Tx:

@@ -8,7 +8,7 @@ import asyncio
 import itertools
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from contextvars import copy_context
@@ -29,6 +29,17 @@ _POLL_SECONDS = 0.01
 _QUEUE_SECONDS = 120
 # A query leaves the loop after so many thousands of SQLite's instructions: a few milliseconds.
 _BRIEF_THOUSANDS = 50
+# Other tasks get the loop after so many statements, or many brief ones would be one long one.
+_STATEMENTS_A_RUN = 8
+# Past this size the write-ahead log is copied into the database, and then cut back to it.
+LOG_BYTES = 4 * 2**20
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=NORMAL",
+    "foreign_keys=ON",
+    "wal_autocheckpoint=0",
+    f"journal_size_limit={LOG_BYTES}",
+)
 
 
 def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
@@ -51,7 +62,7 @@ def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(driver: sqlite3.Connection, _: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON"):
+        for pragma in _PRAGMAS:
             driver.execute(f"PRAGMA {pragma}")
         _wait_for_locks(driver, seconds=0)
 
@@ -67,6 +78,7 @@ class Sqlite:
         self._next_writer = asyncio.Lock()
         # Its own, so that no commit waits behind a long job in the loop's usual threads.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sqlite")
+        self._open: _Open | None = None
 
     async def migrate(self, upgrade: Callable[[sa.Connection], None]) -> None:
         def work() -> None:
@@ -81,45 +93,47 @@ class Sqlite:
                 driver.execute("PRAGMA foreign_keys=ON")
                 _wait_for_locks(driver, seconds=0)
 
-        await self._in_thread(work)
+        await _in_thread(self._thread, work)
 
     @asynccontextmanager
     async def transaction(self, *, writes: bool) -> AsyncIterator[Connection]:
         connection = await (self._take_to_write() if writes else self._take())
         try:
-            turn, driver = _Turn(connection, self._in_thread), _driver(connection)
-            changes = driver.total_changes
-            yield turn
-            if writes and driver.total_changes == changes:
-                connection.commit()
-                await asyncio.sleep(0)
-            elif writes:
-                # Now and then a commit also copies the log into the file, and syncs it.
-                await turn.patiently(connection.commit)
+            yield connection
+            if writes:
+                await connection.commit()
         finally:
             self._give_back(connection)
 
     async def close(self) -> None:
-        await self._in_thread(self._engine.dispose)
+        """A transaction that is under way keeps its connection until it ends."""
+        unused = None if self._turn.locked() else self._open
+        self._open = None
+        if unused:
+            unused.close()
+        await _in_thread(self._thread, self._engine.dispose)
 
-    async def _take(self) -> sa.Connection:
-        async with asyncio.timeout(_QUEUE_SECONDS if self._turn.locked() else None):
+    async def _take(self) -> "_Open":
+        if self._turn.locked():
+            async with asyncio.timeout(_QUEUE_SECONDS):
+                await self._turn.acquire()
+        else:
             await self._turn.acquire()
         try:
-            return self._engine.connect()
+            self._open = self._open or _Open(self._engine.connect(), self._thread)
         except BaseException:
             self._turn.release()
             raise
+        return self._open
 
-    async def _take_to_write(self) -> sa.Connection:
+    async def _take_to_write(self) -> "_Open":
         """While another process is writing, reads go on, and writes wait in their order."""
         async with self._next_writer:
             give_up_at = time.monotonic() + BUSY_SECONDS
             while True:
                 connection = await self._take()
                 try:
-                    # A plain BEGIN that later writes fails at once if another process wrote first.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    connection.begin()
                     return connection
                 except BaseException as error:
                     self._give_back(connection)
@@ -127,35 +141,38 @@ class Sqlite:
                         raise
                 await asyncio.sleep(_POLL_SECONDS)
 
-    def _give_back(self, connection: sa.Connection) -> None:
+    def _give_back(self, connection: "_Open") -> None:
         """Undoes what was not committed. It awaits nothing, so it cannot be cancelled."""
+        kept, self._open = self._open is connection, None
         try:
-            with connection:
-                # After a commit that was refused, SQLAlchemy takes the transaction to be over.
-                if not connection.invalidated:
-                    _driver(connection).rollback()
+            if connection.undo() and kept:
+                self._open = connection
         finally:
             self._turn.release()
-
-    async def _in_thread(self, work: Callable[[], T]) -> T:
-        """A task that is cancelled still waits for the work, which has the connection."""
-        running = asyncio.get_running_loop().run_in_executor(self._thread, copy_context().run, work)
-        try:
-            return await asyncio.shield(running)
-        except asyncio.CancelledError:
-            while not running.done():
-                with suppress(asyncio.CancelledError, Exception):
-                    await asyncio.shield(running)
-            raise
+            if self._open is None:
+                connection.close()
 
 
-class _Turn:
+class _Open:
+    """It stays open between transactions, as a pool's checkout costs more than most of them do.
+
+    So transactions begin and end on the driver's connection, which SQLAlchemy only runs SQL on.
+    """
+
     insert = staticmethod(sqlite.insert)
 
-    def __init__(
-        self, connection: sa.Connection, in_thread: Callable[[Callable[[], Any]], Awaitable[Any]]
-    ) -> None:
-        self._connection, self._in_thread = connection, in_thread
+    def __init__(self, connection: sa.Connection, thread: ThreadPoolExecutor) -> None:
+        self._connection, self._thread = connection, thread
+        self._driver = _driver(connection)
+        _, _, file = self._driver.execute("PRAGMA database_list").fetchall()[0]
+        self._log = Path(f"{file}-wal")
+        self._statements = itertools.count(1)
+        self._brief = True
+
+    def begin(self) -> None:
+        # A plain BEGIN that later writes fails at once if another process wrote first.
+        self._direct("BEGIN IMMEDIATE")
+        self._brief = True
 
     async def execute(
         self, statement: sa.Executable, params: Params, take: Take[T], *, small: bool = False
@@ -165,32 +182,81 @@ class _Turn:
 
         # A write cannot be tried on the loop first: interrupting one undoes its whole transaction.
         if not (small or statement.is_select):
-            return await self.patiently(work)
+            return await self._patiently(work)
         try:
             result = work() if small else self._briefly(work)
         except sa.exc.OperationalError as error:
             if _code(error) not in (sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_BUSY):
                 raise
-            return await self.patiently(work)
-        # Or a long run of brief statements would hold the loop as one long statement does.
-        await asyncio.sleep(0)
+            return await self._patiently(work)
+        if next(self._statements) % _STATEMENTS_A_RUN == 0:
+            await asyncio.sleep(0)
         return result
 
-    async def patiently(self, work: Callable[[], T]) -> T:
-        driver = _driver(self._connection)
-        _wait_for_locks(driver, seconds=BUSY_SECONDS)
+    async def commit(self) -> None:
+        """Adding to the log waits for no disk. Copying it does, and so does starting it afresh."""
+        if self._brief and 0 < self._log_bytes() <= LOG_BYTES:
+            self._direct("COMMIT")
+            await asyncio.sleep(0)
+        else:
+            await self._patiently(self._commit_and_copy_log)
+
+    def undo(self) -> bool:
+        """Returns whether the connection can be used again."""
+        if self._connection.invalidated:
+            return False
+        self._driver.rollback()
+        return True
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _commit_and_copy_log(self) -> None:
+        self._direct("COMMIT")
+        if self._log_bytes() > LOG_BYTES:
+            # As with SQLite's own, the commit stands if this fails, and the next one tries again.
+            with suppress(sqlite3.OperationalError):
+                self._driver.execute("PRAGMA wal_checkpoint(PASSIVE)").close()
+
+    def _log_bytes(self) -> int:
         try:
-            return cast(T, await self._in_thread(work))
+            return self._log.stat().st_size
+        except OSError:
+            return 0
+
+    def _direct(self, sql: str) -> None:
+        try:
+            self._driver.execute(sql)
+        except sqlite3.Error as error:
+            raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+
+    async def _patiently(self, work: Callable[[], T]) -> T:
+        self._brief = False
+        _wait_for_locks(self._driver, seconds=BUSY_SECONDS)
+        try:
+            return await _in_thread(self._thread, work)
         finally:
-            _wait_for_locks(driver, seconds=0)
+            _wait_for_locks(self._driver, seconds=0)
 
     def _briefly(self, query: Callable[[], T]) -> T:
-        driver, thousands = _driver(self._connection), itertools.count()
-        driver.set_progress_handler(lambda: next(thousands) >= _BRIEF_THOUSANDS, 1000)
+        thousands = itertools.count()
+        self._driver.set_progress_handler(lambda: next(thousands) >= _BRIEF_THOUSANDS, 1000)
         try:
             return query()
         finally:
-            driver.set_progress_handler(None, 0)
+            self._driver.set_progress_handler(None, 0)
+
+
+async def _in_thread(thread: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+    """A task that is cancelled still waits for the work, which has the connection."""
+    running = asyncio.get_running_loop().run_in_executor(thread, copy_context().run, work)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        while not running.done():
+            with suppress(asyncio.CancelledError, Exception):
+                await asyncio.shield(running)
+        raise
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:

@@ -90,9 +90,51 @@ async def test_a_run_of_brief_statements_lets_other_tasks_work(db):
     async with db.write() as tx:
         other = asyncio.create_task(asyncio.Event().wait())
         other.cancel()
-        for name in "abc":
+        for name in "abcdefgh":
             await tx.insert_new(servers, id=name)
         assert other.done()
+
+
+async def test_small_commits_stay_on_the_loop_and_the_log_is_copied_off_it(path, monkeypatch):
+    in_thread, hops = sqlite._in_thread, []
+
+    async def counted(thread, work):
+        hops.append(work)
+        return await in_thread(thread, work)
+
+    db = await Database.open(f"sqlite:///{path}")
+    monkeypatch.setattr(sqlite, "_in_thread", counted)
+    log, text, commits = path.with_name(f"{path.name}-wal"), "x" * 50_000, 300
+    for number in range(commits):
+        size, before = path.stat().st_size, len(hops)
+        async with db.write() as tx:
+            await tx.insert_new(servers, id=str(number), settings={"rules": text})
+        assert path.stat().st_size == size or len(hops) > before
+        assert log.stat().st_size < sqlite.LOG_BYTES + 4 * len(text)
+    assert path.stat().st_size > 2 * sqlite.LOG_BYTES
+    assert len(hops) <= 10
+    with closing(sqlite3.connect(path)) as other:
+        assert other.execute("SELECT count(*) FROM servers").fetchall() == [(commits,)]
+    await db.close()
+
+
+async def test_each_read_sees_what_another_process_has_committed_since(db, path):
+    await add(db, "a")
+    await add(db, "b")
+    async with db.read() as tx:
+        assert await tx.row(servers.select())
+    with closing(sqlite3.connect(path, isolation_level=None, timeout=0)) as other:
+        other.execute("DELETE FROM servers WHERE id = 'a'")
+    assert await names(db) == ["b"]
+
+
+async def test_a_write_that_is_under_way_at_closing_still_ends_whole(db, path):
+    async with db.write() as tx:
+        await tx.insert_new(servers, id="a")
+        await db.close()
+        await tx.insert_new(servers, id="b")
+    with another_process_writing(path):
+        assert await names(db) == ["a", "b"]
 
 
 async def test_a_write_that_is_cancelled_in_the_thread_is_undone_before_the_next(db, path):
