@@ -1,6 +1,5 @@
 """What a place should show. A front end draws it, and records the messages that it used."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -24,19 +23,19 @@ MAX_REPOSTED_TURNS = 10
 
 # These find a place's posts by the parameters `place`, `branch` and `at_depth`.
 _IN_PLACE = rows.c.place_id == sa.bindparam("place")
-_HERE = sa.and_(
-    rows.c.branch_id == sa.bindparam("branch"), _IN_PLACE, rows.c.status.in_(("live", "settled"))
-)
-_FROM_DEPTH = rows.c.depth >= sa.bindparam("at_depth")
 _LIVE = rows.c.status == "live"
 _DOOMED = rows.c.status == "doomed"
-_LOOSE = rows.c.depth.is_(None)
+# Given plain values, `in_` would write out its SQL again on every run.
+_SHOWING = rows.c.status.in_([sa.literal("live"), sa.literal("settled")])
+_HERE = sa.and_(rows.c.branch_id == sa.bindparam("branch"), _IN_PLACE, _SHOWING)
+_FROM_DEPTH = rows.c.depth >= sa.bindparam("at_depth")
 _ANY_POST = sa.select(rows.c.id).where(_HERE).limit(1)
 _DOOM_DEEPER = (
     rows.update().where(_HERE, rows.c.depth > sa.bindparam("at_depth")).values(status="doomed")
 )
 
 _SHOWN = nodes.alias("shown")
+# True of a turn that has posts, showing it or another take of it.
 _HAS_POSTS = sa.exists().where(
     _HERE,
     rows.c.kind == "reply",
@@ -118,13 +117,19 @@ async def mark_drawn(core: Core, drawn: Screen) -> None:
 class _Plan:
     def __init__(self, core: Core, tx: Tx, place_id: PlaceId, branch: Branch | None) -> None:
         self._core, self._tx, self._place_id, self._branch = core, tx, place_id, branch
+        self._pictures: dict[int, bytes | None] = {}
 
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
         here = {"branch": branch.id, "place": self._place_id}
         head = await tree.get_node(tx, branch.head_id)
         last = await tree.last_turn(tx, head)
-        kept = await _deepest_shown(tx, last, here)
+        in_place = await posts.find_posts(tx, _IN_PLACE, _LIVE, place=self._place_id)
+        unsettled = [post for post in in_place if post.branch_id == branch.id]
+        kept = None
+        # For a new branch, the search would go back through its whole past.
+        if unsettled or await tx.value(_ANY_POST, **here):
+            kept = await tree.nearest(tx, last, _HAS_POSTS, **here)
         depth = kept.depth if kept else -1
         deepest = await posts.find_posts(tx, _HERE, _FROM_DEPTH, **here, at_depth=depth)
         at_kept = [post for post in deepest if post.depth == depth]
@@ -132,7 +137,9 @@ class _Plan:
             await tx.run(_DOOM_DEEPER, **here, at_depth=depth)
 
         due = [last]
-        if kept and kept != last:
+        if kept and kept.id == last.parent_id:
+            due = [kept, last]
+        elif kept and kept != last:
             number = max(kept.turn_number, last.turn_number - MAX_REPOSTED_TURNS)
             first = await tree.nearest(tx, last, _BEFORE_TURN, number=number)
             line = await tree.line(tx, last, from_depth=first.depth + 1 if first else 0)
@@ -140,7 +147,7 @@ class _Plan:
 
         waiting = await inputs.unanswered(tx, branch.id)
         playable = not waiting and not (await chats.get_chat(tx, branch.chat_id)).paused
-        loose = await posts.find_posts(tx, _HERE, _LOOSE, _LIVE, **here)
+        loose = [post for post in unsettled if post.depth is None]
         await self._doom_fallen_notices(at_kept, head)
         echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
 
@@ -214,15 +221,19 @@ class _Plan:
     async def _reply(self, branch_id: BranchId, turn: Turn, own: list[Post], *, live: bool) -> Item:
         tx, node = self._tx, turn.node
         part = turn.reply.parts[0]
-        picture = None
-        if part.card_id:
-            picture = await self._core.cards.picture(tx, await library.get_card(tx, part.card_id))
+        picture = await self._picture(part.card_id) if part.card_id else None
         controls = None
         if live:
             takes = await tree.takes(tx, node.parent_id, node.first_take)
             controls = Controls(takes.index(node) + 1, len(takes))
         like = self._like(branch_id, "reply", "live" if live else "settled", node, None)
         return Item(ShownReply(turn, part.speaker, picture, controls), own, like)
+
+    async def _picture(self, card_id: int) -> bytes | None:
+        if card_id not in self._pictures:
+            stored = await library.get_card(self._tx, card_id)
+            self._pictures[card_id] = await self._core.cards.picture(self._tx, stored)
+        return self._pictures[card_id]
 
     def _like(
         self,
@@ -236,10 +247,3 @@ class _Plan:
             status = "retired"
         node_id, depth = (node.id, node.depth) if node else (None, None)
         return Post(branch_id, self._place_id, "", None, kind, status, node_id, depth, subject_id)
-
-
-async def _deepest_shown(tx: Tx, last: Node, here: Mapping[str, object]) -> Node | None:
-    """The last turn of the line that has posts, showing it or another take of it."""
-    if not await tx.value(_ANY_POST, **here):
-        return None  # A new branch: the search would go back through its whole past.
-    return await tree.nearest(tx, last, _HAS_POSTS, **here)

@@ -22,16 +22,20 @@ NodeKind = Literal["root", "turn", "correction", "plan", "day_end"]
 _OPEN_END = 2**62
 # Made once: building an alias costs more than running a query on it.
 _ANCESTOR = nodes.alias("ancestor")
+_SIBLING = nodes.alias("sibling")
 
 _NODE = nodes.select().where(nodes.c.id == sa.bindparam("id"))
 _IS_TURN = nodes.c.kind == "turn"
 _LOCK_CHAT = (
     sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id")).with_for_update(key_share=True)
 )
-_SEGMENT = sa.select(nodes.c.segment_id).where(nodes.c.id == sa.bindparam("id"))
-_TAKEN = sa.select(nodes.c.id).where(
-    nodes.c.segment_id == sa.bindparam("segment_id"), nodes.c.depth == sa.bindparam("depth")
-)
+# A node's segment, and whether a sibling has taken its place in their parent's.
+_SEGMENT = sa.select(
+    nodes.c.segment_id,
+    sa.exists()
+    .where(_SIBLING.c.segment_id == nodes.c.line_id, _SIBLING.c.depth == nodes.c.depth)
+    .label("taken"),
+).where(nodes.c.id == sa.bindparam("id"))
 _TAKES = (
     nodes.select()
     .where(
@@ -113,10 +117,11 @@ async def append(tx: Tx, parent: Node, kind: NodeKind, *, take_of: NodeId | None
 async def _segment_of(tx: Tx, node: Node) -> int:
     # Two branches of one chat may reach for the same segment. SQLite has one writer anyway.
     await tx.value(_LOCK_CHAT, id=node.chat_id)
-    segment_id: int | None = await tx.value(_SEGMENT, id=node.id)
+    found = await tx.row(_SEGMENT, id=node.id)
+    segment_id: int | None = found.segment_id if found else None
     if segment_id is not None:
         return segment_id
-    if node.line_id and not await tx.value(_TAKEN, segment_id=node.line_id, depth=node.depth):
+    if node.line_id and not (found and found.taken):
         segment_id = node.line_id
     else:
         segment_id = await tx.insert(segments, chat_id=node.chat_id)

@@ -18,6 +18,11 @@ from engine.world.patch import Outcome
 from engine.world.scribe import Scribe, gives_up
 from engine.world.tables import scribe_failures, unread_stretches
 
+_IF_UNREAD = branch_rows.select().where(
+    branch_rows.c.id == sa.bindparam("branch_id"),
+    sa.exists().where(unread_stretches.c.chat_id == branch_rows.c.chat_id),
+)
+
 
 class PastReader:
     def __init__(self, db: Database, scribe: Scribe) -> None:
@@ -37,8 +42,7 @@ class PastReader:
     async def catch_up(self, branch_id: BranchId) -> None:
         """Read the stretches in order, and then what has been played since."""
         async with self._db.read() as tx:
-            branch = await branches.get_branch(tx, branch_id)
-            if not (branch and await past.is_unread(tx, branch.chat_id)):
+            if not (branch := await tx.first(Branch, _IF_UNREAD, branch_id=branch_id)):
                 return
         # A chat's branches share its past.
         async with self._locks[branch.chat_id]:

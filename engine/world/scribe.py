@@ -19,17 +19,18 @@ from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
 from engine.store.database import Database, Tx
-from engine.story import branches, chats, tree, turns
+from engine.story import branches, chats, turns
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.outbox import announce
 from engine.story.tables import branches as branch_rows
+from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.world.changes import dated
 from engine.world.ops import patch_schema
 from engine.world.past import is_unread
 from engine.world.patch import Outcome, apply_patch
-from engine.world.snapshots import carried_through, has_state, last_snapshot, put_state
+from engine.world.snapshots import HAS_STATE, carried_through, has_state, last_snapshot, put_state
 from engine.world.source import state_lines
 from engine.world.state import WorldState
 from engine.world.tables import scribe_failures, world_states
@@ -43,6 +44,9 @@ _ANSWER_TOKENS = 700
 _SCHEMA = patch_schema()
 _FORGIVE = scribe_failures.delete().filter_by(branch_id=sa.bindparam("branch_id"))
 _VALUES_SCHEMA = patch_schema(with_values=True)
+_UNRECORDED_HEAD = nodes.select().where(
+    branch_rows.c.id == sa.bindparam("branch_id"), nodes.c.id == branch_rows.c.head_id, ~HAS_STATE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,10 +93,10 @@ class Scribe:
 
     async def _next(self, branch_id: BranchId) -> tuple[Node, WorldState] | None:
         async with self._db.read() as tx:
-            if not (branch := await branches.get_branch(tx, branch_id)):
+            if not (head := await tx.first(Node, _UNRECORDED_HEAD, branch_id=branch_id)):
                 return None
-            snapshot = await last_snapshot(tx, await tree.get_node(tx, branch.head_id))
-            if snapshot.pending and await is_unread(tx, branch.chat_id):
+            snapshot = await last_snapshot(tx, head)
+            if await is_unread(tx, head.chat_id):
                 return None
         return (snapshot.pending[0], snapshot.state) if snapshot.pending else None
 

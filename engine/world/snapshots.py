@@ -20,6 +20,13 @@ HAS_STATE = sa.exists().where(world_states.c.node_id == nodes.c.id)
 
 _AT_NODE = world_states.c.node_id == sa.bindparam("node_id")
 _STATE = sa.select(world_states.c.state, world_states.c.warnings).where(_AT_NODE)
+# Nearly always the head has a state, or else its parent has.
+_NEAR_STATE = (
+    sa.select(*world_states.c["node_id", "state", "warnings"])
+    .where(world_states.c.node_id.in_([sa.bindparam("node_id"), sa.bindparam("parent_id")]))
+    .order_by(world_states.c.node_id == sa.bindparam("parent_id"))
+    .limit(1)
+)
 _RECORDED = sa.select(world_states.c.node_id).where(_AT_NODE)
 
 
@@ -44,8 +51,8 @@ async def has_state(tx: Tx, node: Node) -> bool:
 
 
 async def last_snapshot(tx: Tx, head: Node) -> Snapshot:
-    if row := await tx.row(_STATE, node_id=head.id):
-        pending = []
+    if row := await tx.row(_NEAR_STATE, node_id=head.id, parent_id=head.parent_id):
+        pending = [] if row.node_id == head.id else [head]
     else:
         node = await tree.nearest(tx, head, HAS_STATE)
         assert node is not None, "a chat's root is given a state when it starts"
