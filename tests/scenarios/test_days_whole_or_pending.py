@@ -46,6 +46,8 @@ def at_statement(number: int, act, *, kinds=("",)):
     count, reached = itertools.count(1), []
 
     def listen(statement):
+        if "import_questions" in statement or "last_imports" in statement:
+            return  # The clock's tidying runs beside the day's work, in no fixed order.
         if unhurried.get() and statement.startswith(kinds) and next(count) == number:
             reached.append(statement)
             act()
