@@ -109,6 +109,19 @@ def chain(rows: Iterable[Stored], first_turn: int) -> list[Piece]:
     return pieces[::-1]
 
 
+def in_order(pieces: Iterable[Piece]) -> list[Piece]:
+    return sorted(pieces, key=lambda piece: piece.first_turn)
+
+
+def gaps(pieces: Sequence[Piece], first_turn: int, last_turn: int) -> list[range]:
+    """The runs of these turns that none of the pieces covers. The pieces are in order."""
+    found = []
+    for piece in pieces:
+        found.append(range(first_turn, min(piece.first_turn, last_turn + 1)))
+        first_turn = max(first_turn, piece.last_turn + 1)
+    return list(filter(None, [*found, range(first_turn, last_turn + 1)]))
+
+
 async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
     """Delete, on every line, what was written from these turns."""
     earliest = min(turn.depth for turn in turns)

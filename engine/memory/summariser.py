@@ -1,7 +1,6 @@
 """Writes, in the background, the summaries that the next compaction will want."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 
 import sqlalchemy as sa
@@ -9,7 +8,7 @@ import sqlalchemy as sa
 from engine.cards.library import CardCache
 from engine.days.briefing import Briefing, briefing_for
 from engine.memory import summaries
-from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece
+from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece, gaps
 from engine.memory.summary_tables import summaries as rows
 from engine.memory.summary_writing import write_story, write_summary
 from engine.models.calls import forget_texts
@@ -40,12 +39,6 @@ class _Overtaken(Exception):
     """The chat's text changed while it was being read. That change wakes the work again."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Gap:
-    first_turn: int
-    last_turn: int
-
-
 class Summariser:
     def __init__(self, db: Database, side: Side, cards: CardCache) -> None:
         self._db, self._side, self._cards = db, side, cards
@@ -59,11 +52,12 @@ class Summariser:
             pieces = summaries.chain(await summaries.on_line(tx, head), first_turn)
             # An imported world is someone else's file.
             through = min(wanted, head.turn_number) if isinstance(wanted, int) else 0
-            if not (_gaps(pieces, first_turn, through) or self._too_long(pieces)):
+            through = max([through, *(piece.last_turn for piece in pieces)])
+            if not (gaps(pieces, first_turn, through) or self._too_long(pieces)):
                 return
             briefing = await briefing_for(tx, self._cards, head.chat_id)
         try:
-            for gap in _gaps(await self._pieces(head, first_turn), first_turn, through):
+            for gap in gaps(await self._pieces(head, first_turn), first_turn, through):
                 await self._fill(briefing, head, gap)
             await self._merge(briefing, await self._pieces(head, first_turn), first_turn)
         except _Overtaken:
@@ -80,16 +74,16 @@ class Summariser:
         tokens = sum(estimate_tokens(piece.text) for piece in pieces)
         return len(pieces) > MOST_PIECES * share or tokens > self._budget_tokens * share
 
-    async def _fill(self, briefing: Briefing, head: Node, gap: _Gap) -> None:
+    async def _fill(self, briefing: Briefing, head: Node, gap: range) -> None:
         async with self._db.read() as tx:
-            if not (last := await tree.nearest(tx, head, _TURN_NUMBERED, number=gap.last_turn)):
+            if not (last := await tree.nearest(tx, head, _TURN_NUMBERED, number=gap[-1])):
                 return  # The chat was deleted.
             start = await tree.nearest(
-                tx, last, _TURN_NUMBERED, number=max(gap.first_turn, gap.last_turn - _MOST_NODES)
+                tx, last, _TURN_NUMBERED, number=max(gap[0], gap[-1] - _MOST_NODES)
             )
             turns = await read_turns(tx, last, from_depth=(start or last).depth)
         most_tokens = max(_STRETCH_TOKENS, self._side.config.context_tokens // 8)
-        first_turn = gap.first_turn
+        first_turn = gap[0]
         for stretch in _stretches(turns, most_tokens)[-_MOST_STRETCHES:]:
             end = stretch[-1].node
             async with self._db.read() as tx:
@@ -140,13 +134,6 @@ class Summariser:
         async with self._db.write() as tx:
             if await branches.get_branch(tx, branch.id):
                 await outbox.warn_once(tx, branch.id, PURPOSE, text)
-
-
-def _gaps(pieces: Sequence[Piece], first_turn: int, through: int) -> list[_Gap]:
-    ends = [first_turn - 1, *(piece.last_turn for piece in pieces)]
-    starts = [*(piece.first_turn for piece in pieces), through + 1]
-    gaps = (_Gap(end + 1, start - 1) for end, start in zip(ends, starts, strict=True))
-    return [gap for gap in gaps if gap.first_turn <= gap.last_turn]
 
 
 def _stretches(turns: Sequence[Turn], most_tokens: int) -> list[list[Turn]]:

@@ -25,12 +25,12 @@ class SummarySource:
         async with self._db.read() as tx:
             rows = await summaries.on_line(tx, moment.parent)
             first_turn = await summaries.first_turn_today(tx, moment.parent)
-        sound = {piece.key for row in rows for piece in (row.own, row.merged(0)) if piece}
+        sound = {one.key: one for row in rows for one in (row.own, row.merged(first_turn)) if one}
         pieces = summaries.chain(rows, first_turn)
         due = [piece for piece in pieces if piece.first_depth < moment.context_from]
+        heard = summaries.in_order(sound[key] for key in told if key in sound)
         # A piece that was merged from those in the prompt waits for the next compaction.
-        heard = {key.split()[0] for key in told} if sound.issuperset(told) else set()
-        unheard = [piece for piece in due if str(piece.last_turn) not in heard]
+        unheard = [one for one in due if summaries.gaps(heard, one.first_turn, one.last_turn)]
         newest_first = [_section(piece) for piece in reversed(unheard)]
         current = fit(newest_first, budget_tokens=int(moment.spare_tokens * SUMMARY_SHARE))
         summarised = pieces[-1].last_turn if pieces else first_turn - 1

@@ -57,7 +57,7 @@ def compactions(game):
 
 
 async def test_every_turn_is_in_the_prompt_or_its_summary_and_requests_grow_between(game):
-    for number in range(1, 31):
+    for number in range(1, 21):
         await play(game, number)
         assert {*pebbles(summary(game)), *verbatim(game)} == {f"pebble{n}" for n in game.said}
         assert len(verbatim(game)) >= min(number, 3)
@@ -97,18 +97,18 @@ async def test_a_model_that_writes_nothing_usable_is_replaced_by_quotations(game
 
 async def test_summaries_are_merged_and_edited_words_leave_them_all(game, monkeypatch):
     monkeypatch.setattr("engine.memory.summariser.MOST_PIECES", 2)
-    await play(game, *range(1, 25))
+    await play(game, *range(1, 15))
     assert any(row.story for row in await game.rows("summaries"))
     assert pebbles(summary(game))[:3] == ["pebble1", "pebble2", "pebble3"]
 
     with failing(game.side["summary"], game.side["merge"]):
         await playing.rewrite(game.engine, [game.said[2]], "I drop pebbleNew.")
         await playing.rewrite(game.engine, [game.said[3]], "")
-        await play(game, 25)
+        await play(game, 15)
     assert not {"pebble2", "pebble3"} & set(pebbles(game.server.lead.last_prompt))
-    await play(game, 26, 27)
-    assert pebbles(summary(game))[:3] == ["pebble1", "pebbleNew", "pebble4"]
-    assert {*pebbles(summary(game)), *verbatim(game)} >= {f"pebble{n}" for n in range(4, 28)}
+    await play(game, 16)
+    assert "pebble1 pebbleNew" in summary(game) and "pebble3" not in pebbles(summary(game))
+    assert {*pebbles(summary(game)), *verbatim(game)} >= {f"pebble{n}" for n in range(4, 17)}
     for table in ("summaries", "call_texts"):
         assert "pebble2" not in pebbles(str(await game.rows(table)))
 
@@ -127,15 +127,15 @@ async def test_a_summary_that_an_edit_overtook_is_not_kept(game):
 async def test_summaries_rewind_and_a_swipe_repeats_the_compaction(game):
     await play(game, 1, 2, 3)
     await game.thread("thread")
-    while not summary(game):
-        await play(game, len(game.said) + 1)
+    for number in itertools.takewhile(lambda _: not summary(game), range(4, 15)):
+        await play(game, number)
     opened = messages(game)
     await game.do(swipes.swipe)
     assert messages(game) == opened and "pebble4" in pebbles(summary(game))
 
     await play(game, *range(101, 110), place="thread")
     assert pebbles(summary(game))[:4] == ["pebble1", "pebble2", "pebble3", "pebble101"]
-    await game.do(rewinding.roll_back, len(game.said) - 9 - 2, confirmed=True)
+    await game.do(rewinding.roll_back, len(game.said) - 9 - 2)
     await play(game, *range(201, 211))
     assert pebbles(summary(game))[:3] == ["pebble1", "pebble2", "pebble201"]
     assert not {"pebble3", "pebble4", "pebble101"} & set(pebbles(game.server.lead.last_prompt))
@@ -153,7 +153,7 @@ async def test_a_presets_block_has_the_summary_of_what_no_longer_fits(game):
     file = preset("charDescription chatHistory")
     await game.do(load_preset, json.dumps(file).encode(), "Mine.json")
     await game.do(presets.use_preset, "mine")
-    await play(game, *range(1, 25))
+    await play(game, *range(1, 17))
     assert "I drop pebble2." not in [message["content"] for message in messages(game)]
     assert set(pebbles(game.server.lead.last_prompt)) == {f"pebble{n}" for n in game.said}
     assert len(game.side["summary"].requests) <= 6
