@@ -15,6 +15,7 @@ from engine.search.tables import passages
 from engine.search.terms import unspaced
 from engine.search.vectors import Vector
 from engine.search.view import View
+from engine.search.vocabulary import STOP_CHARACTERS
 from engine.store.database import Row, Tx
 
 Numbers = NDArray[np.float64]
@@ -24,8 +25,8 @@ ENTRIES = 16_384
 MOST_FOR_A_TERM = 2048
 SKETCHES = 8192
 """How many of the newest passages can be found by their vectors alone."""
-SEEDS = 30
-NEAREST = 15
+DEPTHS = 60
+"""How many turns are read and ranked."""
 _SAMPLE = 256
 _K1, _B = 1.2, 0.5
 
@@ -53,6 +54,13 @@ class Pool:
     def weight(self, term: str) -> float:
         return _weight(term, self.frequency[term], self.size)
 
+    def within(
+        self, term: str, depths: NDArray[np.int64], first: int, last: int
+    ) -> NDArray[np.intp]:
+        """How many passages hold the term, between these distances from each depth."""
+        held = self.listed[term]["depth"]
+        return held.searchsorted(depths + last, "right") - held.searchsorted(depths + first)
+
 
 def saturated(count: Numbers, length: Numbers, mean_length: float) -> Numbers:
     """BM25's share of a term's weight."""
@@ -60,8 +68,9 @@ def saturated(count: Numbers, length: Numbers, mean_length: float) -> Numbers:
 
 
 def _weight(term: str, frequency: float, size: float) -> float:
-    # A single character is counted again in each of its pairs.
-    share = 0.5 if len(term) == 1 and unspaced(term) else 1
+    # A single character is counted again in its pairs, and a pair with a particle is no word.
+    partial = unspaced(term) and (len(term) == 1 or not STOP_CHARACTERS.isdisjoint(term))
+    share = 0.5 if partial else 1
     return share * math.log(1 + (max(size - frequency, 0) + 0.5) / (frequency + 0.5))
 
 
@@ -80,17 +89,14 @@ async def gather(
     size = _frequency(every, _SAMPLE, every)
     frequency = {term: _frequency(listed[term], wanted[term], every) for term in asked}
     mean_length = max(float(every["length"].mean()), 1)
-    weights = {term: _weight(term, frequency[term], size) for term in asked}
-    seeds = [_best(query, listed, weights, mean_length, max(SEEDS, top))]
-    if vector and len(sketched := listed[entries.sketch_term(vector.embedder)]):
-        distance = sketches.distances(sketched, sketches.pack(vector.values))
-        seeds.append(sketched[np.argsort(distance, kind="stable")[:NEAREST]])
-    depths = {
-        depth + step
-        for some in seeds
-        for depth, segment in some[["depth", "segment"]].tolist()
-        for step in (range(-1, 2) if segment or view.head else range(-2, 3))
-    }
+    pool = Pool([], size, mean_length, frequency, listed)
+    depths: set[int] = set()
+    most = max(DEPTHS, 3 * top)
+    for depth, segment in _promising(query, pool, vector, most)[["depth", "segment"]].tolist():
+        reach = 1 if segment or view.head else 2
+        depths.update(range(depth - reach, depth + reach + 1))
+        if len(depths) >= most:
+            break
     if not depths:
         return None
     rows = list(filter(view.shows, await tx.rows(_AROUND, shelf=shelf, depths=sorted(depths))))
@@ -135,29 +141,39 @@ def _frequency(listed: Entries, wanted: int, every: Entries) -> float:
     return wanted * max((last + 1) / max(last + 1 - int(listed["depth"][0]), 1), 1)
 
 
-def _best(
-    query: Query,
-    listed: dict[str, Entries],
-    weights: dict[str, float],
-    mean_length: float,
-    most: int,
-) -> Entries:
-    """By BM25, with credit for the other terms nearby and for a speaker whom the query names."""
-    found = entries.joined((listed[term].tobytes() for term in weights), EVERY)
+def _promising(query: Query, pool: Pool, vector: Vector | None, most: int) -> Entries:
+    """The best first, by a rough score that needs only their entries."""
+    listed = pool.listed
+    terms = [term for term in query.terms if len(listed[term])]
+    sketched = listed[entries.sketch_term(vector.embedder)] if vector else []
+    lists = [listed[term] for term in (*terms, *query.date_terms)]
+    if vector and len(sketched):
+        distance = sketches.distances(sketched, sketches.pack(vector.values))
+        likeness = (distance.mean() - distance) / (distance.std() + 1)
+        nearest = np.argsort(-likeness, kind="stable")[:_SAMPLE]
+        lists.append(sketched[nearest][list(entries.ENTRY.names or ())].astype(entries.ENTRY))
+    found = entries.joined((one.tobytes() for one in lists), EVERY)
     if not len(found):
         return found
-    speakers = set(found["speaker"].tolist()) | set(listed[EVERY]["speaker"].tolist())
-    names = {term for term in query.terms if entries.mark(term) in speakers}
-    sizes = [len(listed[term]) for term in weights]
-    weight = np.repeat([w * (0.2 if t in names else 1) for t, w in weights.items()], sizes)
-    gain = weight * saturated(found["count"].astype(float), found["length"], mean_length)
+    speakers = set(listed[EVERY]["speaker"].tolist())
+    names = [term for term in terms if entries.mark(term) in speakers]
+    weights = np.array([pool.weight(t) * (0.05 if t in names else 1) for t in terms])
+    weights /= max(weights.sum(), 1e-9)
+    sizes = [len(listed[term]) for term in terms]
+    worded = found[: sum(sizes)]
+    gains = np.full(len(found), 0.3)
+    counts = saturated(worded["count"].astype(float), worded["length"], pool.mean_length)
+    gains[: len(worded)] = np.repeat(weights, sizes) * counts
+    if len(sketched):
+        gains[-len(nearest) :] = 0.15 * likeness[nearest].clip(0)
     _, first, passage = np.unique(found["id"], return_index=True, return_inverse=True)
-    own, found_once = np.bincount(passage, gain), found.take(first)
-    depths, place = np.unique(found_once["depth"], return_inverse=True)
-    here = np.zeros(len(depths))
-    np.maximum.at(here, place, own)
-    adjacent = np.diff(depths) == 1
-    near = np.maximum(np.append(here[1:] * adjacent, 0), np.append(0, here[:-1] * adjacent))
-    score = own + 0.3 * near[place]
-    score *= 1 + 0.3 * np.isin(found_once["speaker"], [entries.mark(name) for name in names])
-    return found_once.take(np.lexsort((-found_once["depth"], -score))[:most])
+    score, found = np.bincount(passage, gains), found.take(first)
+    score += 0.1 * np.isin(found["speaker"], [entries.mark(name) for name in names])
+    if len(sketched):
+        score += 0.1 * np.log((found["length"] + 2) / (pool.mean_length + 2)).clip(-2, 0.5)
+    best = np.lexsort((-found["depth"], -score))[: 8 * most]
+    score, found = score[best], found.take(best)
+    for term, weight in zip(terms, weights, strict=True):
+        for reach in (1, 4):
+            score += 0.3 * weight * (pool.within(term, found["depth"], -reach, reach) > 0)
+    return found.take(np.argsort(-score, kind="stable")[:most])

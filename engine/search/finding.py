@@ -6,13 +6,22 @@ from datetime import UTC, tzinfo
 
 import numpy as np
 
-from engine.search import candidates
+from engine.search import candidates, features
+from engine.search.features import Features
 from engine.search.index import Passage
+from engine.search.matching import Matching
 from engine.search.query import Query
+from engine.search.ranking import Ranker, fitted
+from engine.search.terms import unspaced
 from engine.search.vectors import Vector
 from engine.search.view import View, Viewpoint
 from engine.store.database import Tx, record
 from engine.story.tree import Node
+
+_WORDS_SHOWN = 5
+_CLOSE = 1.5
+# A term is rare if no more passages hold it than the greater of these.
+_RARE_PASSAGES, _RARE_SHARE = 6, 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +30,16 @@ class Hit:
     score: float
     """Comparable only among the hits of one search."""
     matched: tuple[str, ...]
-    """The query's words that the passage holds, the rarest first."""
+    """The query's terms that the passage holds, the most telling first."""
     why: str
+    coverage: float = 0
+    """The share of the query, by weight, that it and the passage before it hold."""
+    rare: frozenset[str] = frozenset()
+    """The matched terms that few passages hold, speakers' names aside."""
+    likeness: float = 0
+    """How far its vector is nearer than its rivals', in standard deviations."""
+    dated: bool = False
+    """Whether it is from a period that the query names."""
 
 
 async def search(
@@ -37,6 +54,7 @@ async def search(
     viewpoint: Viewpoint = None,
     zone: tzinfo = UTC,
     vector: Vector | None = None,
+    ranker: Ranker | None = None,
 ) -> list[Hit]:
     """The best passages first.
 
@@ -45,16 +63,49 @@ async def search(
     one in which the query's dates are meant.
     """
     asked = Query.read(query)
+    if top < 1 or not (asked.terms or asked.periods or vector):
+        return []
     view = await View.of(tx, head, before_depth, kinds, viewpoint)
     pool = await candidates.gather(tx, shelf, asked, view, top=top, vector=vector)
     if pool is None:
         return []
-    hits = []
-    for row in pool.rows:
-        held = sorted((t for t in asked.terms if f" {t} " in row.terms), key=pool.weight)[::-1]
-        counts = np.array([row.terms.count(f" {term} ") for term in held], float)
-        gains = candidates.saturated(counts, row.terms.count(" ") - 1, pool.mean_length)
-        score = float(gains @ [pool.weight(term) for term in held])
-        if held:
-            hits.append(Hit(record(Passage, row), score, tuple(held), f"has {', '.join(held)}"))
-    return sorted(hits, key=lambda hit: -hit.score)[:top]
+    matching = Matching(asked, pool)
+    found = features.measure(matching, zone, vector)
+    # Rounded, so that the later of two equal passages comes first on any machine.
+    scores = (ranker or fitted()).scores(found).round(6)
+    related = found["window"] + found["kindred_words"] + found["in_period"] + found["named"] > 0
+    if "likeness" in found:
+        related |= found["likeness"] > 0
+    best = [at for at in np.argsort(scores, kind="stable")[::-1].tolist() if related[at]][:top]
+    coverage = matching.window(-1) * matching.known_share
+    return [_hit(matching, found, at, float(scores[at]), float(coverage[at])) for at in best]
+
+
+def _hit(matching: Matching, found: Features, at: int, score: float, coverage: float) -> Hit:
+    pool, query = matching.pool, matching.query
+    counts = zip(matching.terms, matching.counts[at].tolist(), strict=True)
+    matched = tuple(term for term, count in counts if count)
+    likeness = float(found["likeness"][at]) if "likeness" in found else 0
+    in_pairs = {character for term in matched if term[1:] and unspaced(term) for character in term}
+    shown = [term for term in matched if term not in in_pairs]
+    words = ", ".join(f"“{query.wording.get(term, term)}”" for term in shown[:_WORDS_SHOWN])
+    reasons = {
+        f"has {words}": matched,
+        "has a like word": not matched and found["kindred_words"][at],
+        "follows a match": found["added_by_previous"][at],
+        "is near a match": not (matched or found["added_by_previous"][at]) and found["window"][at],
+        "is by or about someone named": found["named"][at],
+        "is from the date named": found["in_period"][at],
+        "is close in meaning": likeness > _CLOSE,
+    }
+    limit = max(_RARE_PASSAGES, pool.size * _RARE_SHARE)
+    return Hit(
+        record(Passage, pool.rows[at]),
+        score,
+        matched,
+        why="; ".join(why for why, holds in reasons.items() if holds) or "is loosely related",
+        coverage=coverage,
+        rare=frozenset(t for t in matched if pool.frequency[t] <= limit) - matching.names,
+        likeness=likeness,
+        dated=bool(found["in_period"][at]),
+    )

@@ -1,20 +1,82 @@
 """Whether an input calls for recall at all, and which hits are worth a place in the prompt."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from engine.search.finding import Hit
-from engine.search.terms import terms
+from engine.search.query import MOST_CHARACTERS, Query
+from engine.search.small_talk import EVERYDAY, PLEASANTRIES, among
+from engine.search.terms import folded, stem, terms, unspaced
+from engine.search.vocabulary import STOP_CHARACTERS
 
-_SMALL_TALK = frozenset(
-    terms("hi hello thanks nice weather today ok let go nods 你好 今天天气不错")
+MOST_TOLD = 3
+# Scores are logarithms of odds: a hit this far behind is about a twelfth as likely as the best.
+_FAR_BEHIND = 2.5
+_ANSWERING_SHARE = 0.25
+_WHOLE_SHARE = 0.8
+_STRIKING_LIKENESS = 3.0
+
+_OF_THE_PAST = re.compile(
+    r"\b(?:remember|recall|remind (?:me|us)|forg[eo]t|yesterday|ago|earlier|last (?:time|night|week)"
+    r"|(?:what|where|who|when|which|why)(?: \w+){0,3}? (?:did|was|were|happened|said))\b"
+    r"|记得|記得|来着|來著|昨[天晚]|上次|以前|之前|当时|那天|[了过](?:什么|哪|谁)"
 )
+_OF_A_FACT = re.compile(
+    r"(?:\A|[.!?,:;\"“*\n])\W*(?:(?:and|so|but|in|on|at|for|to|with) )?"
+    r"(?:what|where|who|whom|whose|when|which|why|how)\b(?:[^.!?\n]{0,300}\?|[^.!?,\n]{0,300}\Z)"
+    r"|\b(?:did|was|were|has|have|had|does|would|is|are)(?:n't)? [^.!?\n]{0,300}\?|\btell (?:me|us)\b"
+    r"|什么|什麼|哪|谁|誰|多少|多久|几[个年天次岁]|怎么|为何|如何|何[人处时]|告诉我|[过了是][^，。]{0,20}[吗嗎]"
+)
+_OPEN_QUESTION = re.compile(r"\b(?:what|where|who|when|which)\b|什么|什麼|哪|谁|誰")
+_MID_SENTENCE_NAME = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]+")
+_THE_THING = re.compile(r"\b(?:the|that|those|my|your|his|her|our|their) (?=(\w+))")
 
 
 def calls_for_recall(text: str) -> bool:
     """False for small talk, which need not be searched for. It reads nothing but the text."""
-    return not _SMALL_TALK.issuperset(terms(text))
+    query, plain = Query.read(text), folded(text[-MOST_CHARACTERS:])
+    said = [term for term in query.terms if term not in query.addressed]
+    if _OF_THE_PAST.search(plain) or query.periods:
+        return bool(query.terms or query.periods)
+    ordinary = PLEASANTRIES if _OPEN_QUESTION.search(plain) else EVERYDAY
+    return not all(among(term, ordinary) for term in said)
 
 
 def worth_telling(text: str, hits: Sequence[Hit]) -> list[Hit]:
-    """The few of an input's hits, best first, that play should pay for."""
-    return [hit for hit in hits[:3] if hit.score >= hits[0].score / 2]
+    """The few of an input's hits, best first, that play should pay for.
+
+    A question gets those that match it well. Any other input gets one at most, which must share
+    something distinctive with it.
+    """
+    text = text[-MOST_CHARACTERS:]
+    plain = folded(text)
+    if _OF_THE_PAST.search(plain) or _OF_A_FACT.search(plain):
+        fitting = [hit for hit in hits if _answers(hit) or _distinctive(text, hit)]
+        return [hit for hit in fitting if hit.score > fitting[0].score - _FAR_BEHIND][:MOST_TOLD]
+    return next(([hit] for hit in hits if _distinctive(text, hit)), [])
+
+
+def _answers(hit: Hit) -> bool:
+    return hit.coverage >= _ANSWERING_SHARE or hit.dated or hit.likeness >= _STRIKING_LIKENESS
+
+
+def _distinctive(text: str, hit: Hit) -> bool:
+    """Any word may be rare in one chat, so it must also be used as a name or for a known thing."""
+    rare = {term for term in hit.rare if not among(term, EVERYDAY)}
+    if not rare:
+        return False
+    said = terms(text)
+    if hit.coverage >= _WHOLE_SHARE and len(hit.matched) >= len(set(said)) / 2:
+        return True
+    names = _MID_SENTENCE_NAME.findall(f"{text}\n{hit.passage.text}")
+    things = [set(map(stem, _THE_THING.findall(folded(text)))), terms(" ".join(names))]
+    if any(not rare.isdisjoint(some) for some in things):
+        return True
+    pairs = {t for t in rare if unspaced(t) and len(t) == 2 and STOP_CHARACTERS.isdisjoint(t)}
+    # Chinese marks no names. A word of rare characters stands for one, as do two rare words.
+    if any(rare.intersection(pair) for pair in pairs) or len(pairs) > 1 + len(said) // 40:
+        return True
+    phrases = {two for two in pairwise(said) if rare.intersection(two) and not unspaced(two[0])}
+    phrases = {two for two in phrases if not any(among(term, EVERYDAY) for term in two)}
+    return not phrases.isdisjoint(pairwise(terms(hit.passage.text)))

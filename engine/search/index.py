@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from engine.search import filing, pages
+from engine.search.cues import asked_terms, cues_of
 from engine.search.entries import Witness
 from engine.search.tables import passages, term_pages
 from engine.search.terms import terms
@@ -58,8 +59,14 @@ async def add(tx: Tx, new: Sequence[Passage]) -> None:
 
 def _row(one: Passage, depth: int) -> dict[str, Any]:
     given = {name: getattr(one, name) for name in one.__dataclass_fields__ if name != "id"}
-    held = " ".join(["", *terms(one.text), ""])
-    return given | {"depth": depth, "terms": held, "state": filing.FRESH, "embedder": ""}
+    return given | {
+        "depth": depth,
+        "state": filing.FRESH,
+        "embedder": "",
+        "terms": " ".join(["", *terms(one.text), ""]),
+        "asked": " ".join(["", *asked, ""]) if (asked := asked_terms(one.text)) else "",
+        "cues": cues_of(one.text).value,
+    }
 
 
 async def remove(

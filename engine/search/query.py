@@ -6,43 +6,72 @@ from datetime import date, timedelta
 from typing import Self
 
 from engine.search import dates, entries
-from engine.search.terms import folded, terms
+from engine.search.terms import folded, stem, terms, unspaced, words
 
 MOST_CHARACTERS = 2000
 MOST_TERMS = 64
 _MOST_PERIODS = 2
 # What happened on a day is often told a little later, and the index has its dates in UTC.
 _DAYS_AROUND = range(-1, 5)
-_WHEN = re.compile(
-    r"\bwhen (?:did|was|is|were|will|does|do|has|have|are)\b|^when\b|\bhow long\b"
-    r"|\b(?:what|which) (?:year|month|day|date|week)\b|时候|何时|哪天|哪一?年|多久|几月"
-)
+
 # These frame a question, and are seldom in its answer.
 _FRAMING = re.compile(
-    r"\b(?:(?:kinds?|types?|sorts?) of|remember|recall|remind me|mention(?:ed|s)?|according to"
-    r"|likely|how (?:many times|many|much|long|often))\b"
-    r"|还?记不记得|还?记得|什么时候|为什么|什么|怎么样?|哪里|哪儿|多少|来着"
+    r"\b(?:(?:kinds?|types?|sorts?) of|remember|recall|remind (?:me|us)|mention(?:ed|s)?"
+    r"|according to|likely|tell (?:me|us)|how (?:many times|many|much|long|often))\b"
+    r"|还?记不记得|还?记得|還?記得|什么时候|为什么|什么|什麼|怎么样?|哪里|哪儿|多少|来着|告诉我"
+)
+_ASKING_FOR = {
+    "time": r"\bwhen (?:did|was|is|were|will|does|do|has|have|are)\b|\Awhen\b|\bhow long\b"
+    r"|\b(?:what|which) (?:year|month|day|date|week)\b|什么时候|何时|哪一?[天年]|多久|几月",
+    "span": r"\bhow (?:long|many (?:years|months|weeks|days))\b|多久|多长时间|几[年天]",
+    "name": r"\b(?:where|which|who|names?|called|city|cities|country|countries|places?|title)\b"
+    r"|哪|谁|名字|叫什么",
+    "opinion": r"\A(?:why|how (?!many|long))|\b(?:feel|think|say|describe)\b|为什么|觉得|怎么",
+    "list": r"\b(?:what|which) (?:\w+ ){0,2}\w+s (?:has|have|does|do|did|are)\b"
+    r"|\bwhat (?:are|has|have)\b|\bhow many\b|哪些|几次",
+}
+_ASKS_FOR = {answer: re.compile(pattern) for answer, pattern in _ASKING_FOR.items()}
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
+_NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)?"
+_ADDRESS = re.compile(
+    rf"(?:\A\W*|[.!?] )({_NAME}),(?! {_NAME}(?:,| and))|, ({_NAME})(?=[.!?]|, [a-z]|\W*\Z)"
+    rf"|\b(?i:hi|hey|hello|thanks|thank you|bye|morning|evening|night) ({_NAME})\b(?!['’])"
+    r"|\A([\u3400-\u9fff]{2,3})，(?=[你您我早晚])|(?:你好|您好|谢谢你?|早安|晚安|再见)，([\u3400-\u9fff]{2,3})\W*\Z"
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    text: str
-    """Folded."""
     terms: list[str]
     """In order, each once."""
+    wording: dict[str, str]
+    """The word that each stem was written as."""
+    capitalised: frozenset[str]
+    addressed: frozenset[str]
+    """The terms that only seem to call someone: "Oda, where is it?" is not about Oda."""
     periods: list[dates.Period]
-    asks_when: bool
+    asks_for: frozenset[str]
+    """Any of "time", "span", "name", "opinion" and "list"."""
 
     @classmethod
     def read(cls, text: str) -> Self:
         """Of a long text, the end counts: that is where a post asks or acts."""
-        text = folded(text[-MOST_CHARACTERS:])
-        periods, rest = dates.named(text)
-        found = list(dict.fromkeys(terms(_FRAMING.sub(" ", rest)) or terms(text)))
+        text = text[-MOST_CHARACTERS:]
+        plain = folded(text)
+        periods, rest = dates.named(plain)
+        held = terms(_FRAMING.sub(" ", rest)) or terms(text)
+        found = list(dict.fromkeys(held))
         if len(found) > MOST_TERMS:
             found = [term for term in found if len(term) > 1] or found
-        return cls(text, found[-MOST_TERMS:], periods[:_MOST_PERIODS], bool(_WHEN.search(text)))
+        called = terms(" ".join(name for names in _ADDRESS.findall(text) for name in names))
+        return cls(
+            terms=found[-MOST_TERMS:],
+            wording={stem(word): word for word in words(plain) if not unspaced(word)},
+            capitalised=frozenset(terms(" ".join(_CAPITALISED.findall(text)))),
+            addressed=frozenset(t for t in called if called.count(t) >= held.count(t)),
+            periods=periods[:_MOST_PERIODS],
+            asks_for=frozenset(one for one, form in _ASKS_FOR.items() if form.search(plain)),
+        )
 
     @property
     def date_terms(self) -> list[str]:

@@ -23,6 +23,9 @@ passages = numbered(
     text("embedder"),
     # Its terms in order, each between spaces.
     text("terms"),
+    # Likewise, those of the questions that it asks.
+    text("asked"),
+    integer("cues"),
     text("text"),
     sa.Column("vector", sa.LargeBinary),
     sa.Index(None, "shelf", "depth"),

@@ -131,6 +131,8 @@ def upgrade() -> None:
         sa.Column("audience", sa.JSON(), nullable=True),
         sa.Column("embedder", sa.Text(), nullable=False),
         sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("asked", sa.Text(), nullable=False),
+        sa.Column("cues", ROW_ID, nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
