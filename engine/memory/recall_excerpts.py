@@ -10,6 +10,8 @@ from engine.search.terms import terms
 from engine.settlement.answers import sentences
 
 _GAP = "… "
+# Sentences that match nothing new, and are told because they lie beside one that does.
+_MOST_BESIDE = 2
 _CLAUSE = re.compile(r"[^,;，；、]*[,;，；、]\s*|[^,;，；、]+")
 _RUN = re.compile(r"\S{1,12}\s*")
 
@@ -30,7 +32,7 @@ def best_of(text: str, wanted: Sequence[str], *, budget_tokens: int) -> str:
         for term in (word, *terms(word)):
             weights.setdefault(term, 1 / (1 + rank))
     held = [set(terms(piece)).intersection(weights) for piece in pieces]
-    chosen: set[int] = set()
+    chosen, beside = set[int](), 0
     left, gap_tokens = budget_tokens - estimate_tokens(_GAP), estimate_tokens(_GAP)
 
     def worth(at: int) -> tuple[float, bool, bool, int]:
@@ -40,7 +42,9 @@ def best_of(text: str, wanted: Sequence[str], *, budget_tokens: int) -> str:
         at for at, cost in enumerate(costs) if at not in chosen and cost + gap_tokens <= left
     ]:
         best = max(fitting, key=worth)
-        if chosen and not any(worth(best)[:3]):
+        gain, follows, precedes, _ = worth(best)
+        beside += not gain
+        if beside > _MOST_BESIDE or (chosen and not (gain or follows or precedes)):
             break
         left -= costs[best] + gap_tokens * chosen.isdisjoint((best - 1, best + 1))
         chosen.add(best)

@@ -33,9 +33,13 @@ async def missed_by(tx: Tx, character: str, head: Node, turn_ids: Collection[int
     away = [
         row.id
         for row in await tx.rows(_AROUND, ids=list(turn_ids))
-        if not match_name(character, [*(row.present_before or ()), *(row.present_after or ())])
+        if not _among(character, [*(row.present_before or ()), *(row.present_after or ())])
     ]
-    if not away or not match_name(character, (await state_at(tx, head)).state.present):
+    if not away or not _among(character, (await state_at(tx, head)).state.present):
         return set()
     rosters = await tx.rows(_ROSTERS, ids=away)
-    return {node_id for node_id, roster in rosters if match_name(character, roster or ())}
+    return {node_id for node_id, roster in rosters if _among(character, roster or ())}
+
+
+def _among(character: str, names: Collection[str]) -> bool:
+    return character in names or bool(match_name(character, names))
