@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engine import typed_values
 from engine.errors import PlayError
+from engine.prices import read_prices
 
 ENV_FILE = Path(".env")
 
@@ -44,6 +45,10 @@ class Config(BaseSettings):
     models: str = ""
     local_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     embeddings: str = ""
+    prices: str = ""
+    cache_markers: bool | None = None
+    cache_hour: bool | None = None
+    cache_presets: bool = False
     context_tokens: int = Field(16_384, ge=512)
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)
@@ -80,7 +85,16 @@ class Config(BaseSettings):
         return tuple(dict.fromkeys(filter(None, names)))
 
 
+def _checked_prices(text: str) -> str:
+    read_prices(text)
+    return text
+
+
 _READERS = {
+    "prices": _checked_prices,
+    "cache_markers": typed_values.switch_or_auto,
+    "cache_hour": typed_values.switch_or_auto,
+    "cache_presets": typed_values.switch,
     "discord_token": typed_values.secret,
     "api_key": typed_values.secret,
     "base_url": typed_values.base_url,

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 _QUOTES = "\"'“”‘’`"
+_YES, _NO = ("on", "true", "yes", "1"), ("off", "false", "no", "0", "none", "never")
 _MULTIPLES = {"k": 1_000, "m": 1_000_000}
 
 
@@ -33,6 +34,18 @@ def seconds(text: str) -> float:
     if number := re.fullmatch(r"(\d*\.?\d+|\d+,\d{1,2})\s*(s|secs?|seconds?)?", text.lower()):
         return float(number[1].replace(",", "."))
     raise ValueError("Give a number of seconds, such as 90 or 2.5")
+
+
+def switch(text: str) -> bool:
+    if text.lower() not in (*_YES, *_NO):
+        raise ValueError("Give on or off")
+    return text.lower() in _YES
+
+
+def switch_or_auto(text: str) -> bool | None:
+    if text.lower() not in (*_YES, *_NO, "auto"):
+        raise ValueError("Give auto, on or off")
+    return None if text.lower() == "auto" else switch(text)
 
 
 def base_url(text: str) -> str:

@@ -1,1 +1,133 @@
-"""`/admin usage`: tokens and their cost."""
+"""`/admin usage` and `/chat cost`: tokens and their cost."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.pages import Part, fields_of, listed, paged
+from bot.commands.views import Answer, Button, View, counted
+from engine.days.schedule import zone_label
+from engine.models.spending import Total
+from engine.names import shorten
+from engine.play import usage
+from engine.play.usage import USUAL_DAYS, Report
+from engine.prices import EXAMPLE
+
+Days = Annotated[int, Arg(f"How many days, counting today ({USUAL_DAYS} if left out)")]
+Scope = Literal["server", "chat"]
+Listing = Literal["summary", "chats", "days"]
+
+_IN_SUMMARY: dict[Listing, int] = {"chats": 5, "days": 7}
+_MODELS_NAMED = 5
+_UNNAMED = {
+    "direct": "Chats in DMs",
+    "hidden": "Chats that you cannot see",
+    "deleted": "Deleted chats",
+    "none": "Outside any chat",
+}
+
+
+@command("admin usage")
+async def of_server(context: Context, days: Days = USUAL_DAYS) -> Answer:
+    """Show this server's tokens, cached share and cost, by chat and by day"""
+    return await page_of_usage.run(context, "server", days, "summary", 0)
+
+
+@command("chat cost")
+async def of_chat(context: Context, days: Days = USUAL_DAYS) -> Answer:
+    """Show this chat's usage: tokens, cached share and cost, by day"""
+    return await page_of_usage.run(context, "chat", days, "summary", 0)
+
+
+@action("usage")
+async def page_of_usage(
+    context: Context, scope: Scope, days: int, listing: Listing, page: int
+) -> Answer:
+    read = usage.of_server if scope == "server" else usage.of_chat
+    report = await read(context.engine, context.seat, days)
+    period = "today" if days == 1 else f"in the last {days:,} days"
+    if not report.total.calls:
+        return View(f"No model has been used {period}.")
+    whose = f" of “{report.chat_name}”" if report.chat_name else ""
+    view = View(title=f"Usage{whose} {period}", footer=_footer(report))
+    parts = _parts(report)
+
+    def to(listing: Listing, page: int = 0) -> str:
+        return page_of_usage.id(scope, days, listing, page)
+
+    if listing in parts:
+        view = replace(view, buttons=[Button("Summary", to("summary"))])
+        return paged(view, [parts[listing]], page, lambda page: to(listing, page))
+    roles = [("Lead (the story)", report.lead), ("Side (bookkeeping)", report.side)]
+    calls = [
+        _line(f"{name}, {counted(total.calls, 'call')}", total, report)
+        for name, total in roles
+        if total.calls
+    ]
+    brief = [(heading, lines[: _IN_SUMMARY[name]]) for name, (heading, lines) in parts.items()]
+    return replace(
+        view,
+        text="\n\n".join(filter(None, (_line("In all", report.total, report), _advice(report)))),
+        fields=fields_of([listed("By kind of call", calls), *brief]),
+        buttons=[
+            Button(f"All {len(lines):,} {name}", to(name))
+            for name, (_, lines) in parts.items()
+            if len(lines) > _IN_SUMMARY[name]
+        ],
+    )
+
+
+def _parts(report: Report) -> dict[Listing, Part]:
+    dearest = sorted(
+        report.by_chat.items(),
+        key=lambda row: (row[1].cost or 0, row[1].prompt_tokens),
+        reverse=True,
+    )
+    chats = (_line(one.name or _UNNAMED[one.kind], total, report) for one, total in dearest)
+    days = (_line(day.isoformat(), total, report) for day, total in report.by_day.items())
+    by_chat: dict[Listing, Part] = {} if report.chat_name else {"chats": listed("By chat", chats)}
+    return by_chat | {"days": listed("By day", days)}
+
+
+def _line(name: str, total: Total, report: Report) -> str:
+    """Two short lines, for a phone's width."""
+    about = "≈" if total.estimated_calls else ""
+    if total.cost is not None:
+        name += f": {about}{_money(total.cost, report.currency)}{'+' if total.unpriced else ''}"
+    return (
+        f"{name}\n{about}{_amount(total.prompt_tokens)} in · {total.cached_share:.0%} cached"
+        f" · {_amount(total.completion_tokens)} out"
+    )
+
+
+def _amount(tokens: int) -> str:
+    if tokens < 100_000:
+        return f"{tokens:,}"
+    return f"{tokens / 1_000:.0f}k" if tokens < 999_500 else f"{tokens / 1_000_000:,.2f}M"
+
+
+def _money(amount: float, currency: str) -> str:
+    return f"{currency}{amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+def _advice(report: Report) -> str:
+    if not (models := sorted(report.total.unpriced)):
+        return ""
+    names = ", ".join(shorten(model, 60) for model in models[:_MODELS_NAMED])
+    others = " and others" if len(models) > _MODELS_NAMED else ""
+    left_out = "" if report.total.cost is None else " A cost with + leaves those calls out."
+    example = EXAMPLE.replace("my-model", shorten(models[0], 60))
+    return (
+        f"There is no price for {names}{others}.{left_out} The bot's operator can add prices for a"
+        f" million tokens to `GREENROOM_PRICES`, in the form “{example}”."
+    )
+
+
+def _footer(report: Report) -> str:
+    total = report.total
+    notes = [f"Days are in {zone_label(report.zone)}."]
+    if total.cache_write_tokens:
+        notes.append(f"{_amount(total.cache_write_tokens)} tokens in were written to the cache.")
+    if total.estimated_calls:
+        notes.append(f"≈ includes {counted(total.estimated_calls, 'call')} with estimated tokens.")
+    return " ".join(notes)

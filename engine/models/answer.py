@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from engine.models.events import DONE, number_at
+from engine.models.events import DONE, number_at, reported_cost
 from engine.models.profiles import Dialect, Fields
 from engine.models.refusals import Refusal
-from engine.models.request import Completion, Finish, ModelError, Request, ToolCall, Usage
+from engine.models.request import HOUR, Completion, Finish, ModelError, Request, ToolCall, Usage
 from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
 from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
@@ -142,19 +142,27 @@ class Answer:
 
     def usage(self) -> Usage:
         """What the provider reported, with estimates for whatever it did not."""
-        prompt = number_at(self._reported, "prompt_tokens")
-        written = number_at(self._reported, "completion_tokens")
+        prompt = number_at(self._reported, "prompt_tokens") or 0
+        written = number_at(self._reported, "completion_tokens") or 0
+        cached = number_at(self._reported, *self.dialect.cached_fields) or 0
+        stored = number_at(self._reported, *self.dialect.cache_write_fields) or 0
+        # Some proxies count as Anthropic does, with the cache's tokens apart from the prompt's.
+        if 0 < prompt < cached + stored:
+            prompt += stored + (cached if cached > prompt else 0)
         # Gemini bills for thought, and counts it only in the total.
         total = number_at(self._reported, "total_tokens")
-        if prompt and total and total > prompt + (written or 0):
+        if prompt and total and total > prompt + written:
             written = total - prompt
         said = [*self._fields.values(), *(call.arguments for call in self._calls.whole())]
+        for_an_hour = self.request.cache_life == HOUR and HOUR in self.dialect.cache_lives
         return Usage(
             prompt_tokens=prompt or self._estimated_prompt_tokens(),
             completion_tokens=written or sum(map(estimate_tokens, said)),
-            cached_tokens=number_at(self._reported, *self.dialect.cached_fields) or 0,
-            cache_write_tokens=number_at(self._reported, *self.dialect.cache_write_fields) or 0,
+            cached_tokens=cached,
+            cache_write_tokens=stored,
             estimated=not prompt or (not written and self.received > 0),
+            hour_write_tokens=stored if for_an_hour else 0,
+            cost=reported_cost(self._reported),
         )
 
     def _estimated_prompt_tokens(self) -> int:

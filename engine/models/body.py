@@ -1,17 +1,23 @@
 """A request, put into one model's dialect."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from engine.models.profiles import Dialect, Fields
-from engine.models.request import Message, Request, Role, Tool
+from engine.models.request import HOUR, Message, Request, Role, Tool
 
 _OPENING = "[The story begins.]"
+# DeepSeek checks only that there is some. The real thought would fill the context, and could bring
+# back what was edited or forgotten.
+_NO_THOUGHT = " "
 
 
 def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """The JSON to post to `/chat/completions`."""
-    body: Fields = {"model": request.model, "messages": _messages(request, dialect)}
+    with_thought = bool(request.tools) and dialect.wants_reasoning_back
+    messages = [_sent(one, dialect, with_thought) for one in _messages(request, dialect)]
+    body: Fields = {"model": request.model, "messages": messages}
     if request.verbatim is not None:
         return body | _verbatim(request, dialect, stream=stream)
     limit = min(request.max_tokens, dialect.max_output_tokens or request.max_tokens)
@@ -63,6 +69,21 @@ def tool_fields(tools: Iterable[Tool]) -> Fields:
     return {"tools": listed} if listed else {}
 
 
+def _sent(message: Message, dialect: Dialect, with_thought: bool) -> Mapping[str, Any]:
+    if with_thought and message["role"] == "assistant":
+        return {**_sent(message, dialect, False), "reasoning_content": _NO_THOUGHT}
+    if "cache" not in message:
+        return message
+    sent: Fields = dict(message)
+    life = sent.pop("cache")
+    # Anthropic refuses a marker on an empty text.
+    if dialect.cache_lives and message["content"].strip():
+        lasting = {"ttl": HOUR} if life == HOUR and HOUR in dialect.cache_lives else {}
+        marker = {"type": "ephemeral", **lasting}
+        sent["content"] = [{"type": "text", "text": message["content"], "cache_control": marker}]
+    return sent
+
+
 def _messages(request: Request, dialect: Dialect) -> list[Message]:
     messages = list(request.messages)
     if request.schema is not None and dialect.json_mode != "schema":
@@ -70,8 +91,9 @@ def _messages(request: Request, dialect: Dialect) -> list[Message]:
         order = f"Answer with one JSON object and nothing else. It must fit this schema:\n{schema}"
         # At the top, where it is part of the prefix that every such call shares.
         if messages and messages[0]["role"] == "system":
-            order = f"{messages.pop(0)['content']}\n\n{order}"
-        messages.insert(0, Message(role="system", content=order))
+            messages[0] = {**messages[0], "content": f"{messages[0]['content']}\n\n{order}"}
+        else:
+            messages.insert(0, Message(role="system", content=order))
     if dialect.alternate_roles or not dialect.system_role:
         return _alternating(messages, system_role=dialect.system_role)
     return messages
@@ -84,13 +106,15 @@ def _alternating(messages: Iterable[Message], *, system_role: bool) -> list[Mess
         at_top = not turns or turns[-1]["role"] == "system"
         role: Role = message["role"]
         if "name" in message:
-            message = Message(role=role, content=f"{message['name']}: {message['content']}")
+            message = {**message, "content": f"{message['name']}: {message['content']}"}
+            del message["name"]
         if role == "system" and not (system_role and at_top):
             role = "user"
         if role == "assistant" and at_top:
             turns.append(Message(role="user", content=_OPENING))
         if turns and turns[-1]["role"] == role:
-            turns[-1]["content"] += f"\n\n{message['content']}"
+            joined = f"{turns[-1]['content']}\n\n{message['content']}"
+            turns[-1] = {**turns[-1], **message, "role": role, "content": joined}
         else:
             turns.append({**message, "role": role})
     return turns

@@ -2,13 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 import structlog
+from cachetools import LRUCache
 
 from engine.files import storable_text
+from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
 from engine.models.counting import Calibration, keep_calibration, read_calibration
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, Request, Usage
@@ -20,6 +22,9 @@ from engine.story.tables import chats
 
 log = structlog.get_logger()
 
+LEAD_PURPOSES = ("reply", "swipe", "continue", "scene", "impersonate")
+
+_PACES_KEPT = 5_000
 _CHAT = sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id"))
 
 
@@ -51,6 +56,7 @@ class Models:
         self.provider = provider
         self.db = db
         self._calibrations: dict[str, Calibration] = {}
+        self._paces: LRUCache[Hashable, Pace] = LRUCache(_PACES_KEPT)
 
     async def counter(self, model: str) -> Callable[[str], int]:
         """`estimate_tokens`, corrected by what this model's provider has reported.
@@ -69,6 +75,10 @@ class Models:
         halt: asyncio.Event | None = None,
     ) -> Completion:
         calibration = await self._calibration(request.model)
+        if pace := await self._pace(request, occasion):
+            lives = self.provider.dialect(request.model).cache_lives
+            lead = occasion.purpose in LEAD_PURPOSES
+            request = pace.mark(request, lives, self.db.clock(), lead=lead)
         started = time.monotonic()
 
         async def record(outcome: str, answer: str, usage: Usage, **more: str) -> None:
@@ -89,6 +99,9 @@ class Models:
             sent = sum(estimate_tokens(message["content"]) for message in request.messages)
             await record("interrupted", "", Usage(prompt_tokens=sent, estimated=True))
             raise
+        if pace and pace.hour_is_ignored(request, answer.usage):
+            log.warning("the provider's cache does not last an hour", model=request.model)
+            self.provider.learn(request.model, {"cache_lives": ("5m",)})
         said = [answer.text, *(f"{call.name}({call.arguments})" for call in answer.calls)]
         await record(answer.finish, "\n".join(filter(None, said)), answer.usage)
         return answer
@@ -110,6 +123,22 @@ class Models:
         async with self.db.write() as tx:
             await _log(tx, model, occasion, started, "stop", answer.usage)
         return answer.vectors
+
+    async def _pace(self, request: Request, occasion: Occasion) -> Pace | None:
+        """Of the calls whose cache this one could read. None if it is to have no markers."""
+        preset_stands = request.verbatim is not None and not self.provider.config.cache_presets
+        if preset_stands or not self.provider.dialect(request.model).cache_lives:
+            return None
+        if occasion.purpose not in LEAD_PURPOSES:
+            opening = shared_opening(request)
+            return self._paces.setdefault((request.model, opening), Pace()) if opening else None
+        key = (request.model, "lead", occasion.chat_id)
+        if key not in self._paces:
+            async with self.db.read() as tx:
+                times = await _lead_times(tx, occasion.chat_id)
+            self._paces[key] = Pace()
+            self._paces[key].times.extend(times)
+        return self._paces[key]
 
     async def _calibration(self, model: str) -> Calibration:
         if model not in self._calibrations:
@@ -135,6 +164,16 @@ async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> N
         model_calls.c.chat_id == chat_id, model_calls.c.purpose.in_(purposes)
     )
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
+
+
+async def _lead_times(tx: Tx, chat_id: ChatId) -> list[float]:
+    """When the chat's latest lead calls began, oldest first."""
+    calls = model_calls.c
+    leads = sa.select(calls.created_at, calls.milliseconds).where(
+        calls.chat_id == chat_id, calls.purpose.in_(LEAD_PURPOSES)
+    )
+    rows = await tx.rows(leads.order_by(calls.created_at.desc()).limit(CALLS_JUDGED))
+    return sorted(ended - milliseconds / 1000 for ended, milliseconds in rows)
 
 
 async def _log(

@@ -33,21 +33,21 @@ class Calibration:
         return scaled_estimate(self.scale)
 
     def learn(self, request: Request, usage: Usage, now: float) -> bool:
-        """Returns whether the scale has changed."""
+        """Returns whether there is news to store, which soon becomes rare."""
         if not (sample := _sample(request, usage)):
             return False
         self.samples = {k: v for k, v in self.samples.items() if now - v[1] < _SAMPLE_SECONDS}
         if any(sample.reported == other.reported for other, _ in self.samples.values()):
             return False
         slot = _slot(sample)
-        if slot in self.samples:
+        if not (first_of_its_size := slot not in self.samples):
             if sample.excess(self.scale) <= self.samples[slot][0].excess(self.scale):
                 return False
             del self.samples[slot]
         self.samples = dict([*self.samples.items(), (slot, (sample, now))][-_MOST_SAMPLES:])
         scale = fit([sample for sample, _ in self.samples.values()]) or self.scale
         if all(_FALL <= new / old <= _RISE for new, old in zip(scale, self.scale, strict=True)):
-            return False
+            return first_of_its_size
         self.scale = scale
         return True
 

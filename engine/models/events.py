@@ -6,6 +6,7 @@ themselves decide which this is.
 """
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from engine.models.request import ModelError
@@ -54,10 +55,22 @@ def _parsed(data: bytes) -> Any:
 
 def number_at(data: Any, *paths: str) -> int | None:
     """The first positive number at one of these dotted paths."""
+    return next((int(number) for number in numbers_at(data, *paths) if number), None)
+
+
+def numbers_at(data: Any, *paths: str) -> Iterator[float]:
+    """The numbers at these dotted paths that could be amounts."""
     for path in paths:
         value = data
         for key in path.split("."):
             value = value.get(key) if isinstance(value, dict) else None
-        if isinstance(value, int | float) and 0 < value < 2**31:
-            return int(value)
-    return None
+        if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 2**31:
+            yield value
+
+
+def reported_cost(usage: Any) -> float | None:
+    """In dollars. With the operator's own key upstream, OpenRouter's `cost` is only its fee."""
+    cost = next(numbers_at(usage, "cost", "cost.total_cost"), None)
+    if cost is not None and usage.get("is_byok") is True:
+        return cost + sum(numbers_at(usage, "cost_details.upstream_inference_cost"))
+    return cost

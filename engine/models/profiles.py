@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from engine.config import Config
 from engine.errors import PlayError
-from engine.models.request import Reasoning
+from engine.models.request import HOUR, CacheLife, Reasoning
 
 Fields = dict[str, Any]
 
@@ -38,6 +38,10 @@ class Dialect(BaseModel, frozen=True, extra="forbid"):
         "high": {"reasoning_effort": "high"},
     }
     unopened_think: bool = False  # Its thoughts have a closing tag and no opening one.
+    # With tools, earlier replies must have a `reasoning_content`.
+    wants_reasoning_back: bool = False
+    # What a cache marker may ask for. Empty for a model that caches unasked, or not at all.
+    cache_lives: tuple[CacheLife, ...] = ()
 
     prose_extras: Fields = {}  # Sent with calls that have no schema.
     data_extras: Fields = {}  # Sent with calls that have one.
@@ -52,6 +56,8 @@ class Dialect(BaseModel, frozen=True, extra="forbid"):
     )
     cache_write_fields: tuple[str, ...] = (
         "prompt_tokens_details.cache_write_tokens",
+        "prompt_tokens_details.cache_creation_input_tokens",
+        "prompt_tokens_details.cache_creation_tokens",
         "cache_write_tokens",
         "cache_creation_input_tokens",
     )
@@ -100,6 +106,19 @@ _RULES = [_Rule(**rule) for rule in _DATA["models"]]
 _ALL = {name: Profile(name=name, **fields) for name, fields in _DATA["providers"].items()}
 
 PROFILES: Mapping[str, Profile] = {name: each for name, each in _ALL.items() if each.offered}
+
+
+def cache_lives(dialect: Dialect, config: Config) -> tuple[CacheLife, ...]:
+    """The dialect's, unless the operator has said otherwise."""
+    if not _chosen(config.cache_markers, usual=bool(dialect.cache_lives)):
+        return ()
+    return (
+        ("5m", HOUR) if _chosen(config.cache_hour, usual=HOUR in dialect.cache_lives) else ("5m",)
+    )
+
+
+def _chosen(choice: bool | None, *, usual: bool) -> bool:
+    return usual if choice is None else choice
 
 
 def profile_of(config: Config) -> Profile:

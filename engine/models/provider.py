@@ -16,7 +16,7 @@ from engine.models.answer import Answer
 from engine.models.body import request_body
 from engine.models.events import EventReader
 from engine.models.listing import fetch_models
-from engine.models.profiles import PROFILES, Dialect, Fields, Profile, profile_of
+from engine.models.profiles import PROFILES, Dialect, Fields, Profile, cache_lives, profile_of
 from engine.models.refusals import Refusal, workaround
 from engine.models.request import (
     Completion,
@@ -71,7 +71,8 @@ class Provider:
 
     def dialect(self, model: str) -> Dialect:
         if model not in self._dialects:
-            self._dialects[model] = self.profile.dialect_for(model)
+            self._dialects[model] = usual = self.profile.dialect_for(model)
+            self.learn(model, {"cache_lives": cache_lives(usual, self.config)})
         return self._dialects[model]
 
     def reasoning_allowance(self, model: str, reasoning: Reasoning) -> int:
@@ -155,7 +156,7 @@ class Provider:
         try:
             async with asyncio.timeout(patience) as stall, AsyncExitStack() as stack:
                 response = await self._open(answer.request, stack, stream=stream)
-                answer.accepted = True
+                answer.accepted, answer.dialect = True, self.dialect(answer.request.model)
                 batches = await stack.enter_async_context(aclosing(_events(response, answer)))
                 async for events in batches:
                     before = answer.received, answer.ended
@@ -194,7 +195,7 @@ class Provider:
                 raise ModelError("unreachable", detail=_cause(error)) from None
             else:
                 # Only now is it known that the changes were the cure.
-                self._learn(request.model, changes)
+                self.learn(request.model, changes)
                 stack.push_async_callback(response.aclose)
                 return response
         raise ModelError(refusal.kind_for(request), detail=refusal.detail)
@@ -218,12 +219,12 @@ class Provider:
         if _begins_in_thought(answer.request):
             return  # That is this request's doing, and not the model's way.
         if answer.visible.saw_unopened_thought and not dialect.unopened_think:
-            self._learn(model, {"unopened_think": True})
+            self.learn(model, {"unopened_think": True})
         if answer.visible.saw_thought and not dialect.will_think(reasoning):
             asked_not_to = reasoning == "off" and "off" in dialect.reasoning
-            self._learn(model, {"thinks": "always" if asked_not_to else "by_default"})
+            self.learn(model, {"thinks": "always" if asked_not_to else "by_default"})
 
-    def _learn(self, model: str, changes: Fields) -> None:
+    def learn(self, model: str, changes: Fields) -> None:
         if changes:
             self._dialects[model] = self.dialect(model).model_copy(update=changes)
 

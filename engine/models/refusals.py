@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from engine.models.profiles import Dialect, Fields
-from engine.models.request import ErrorKind, Request
+from engine.models.request import HOUR, ErrorKind, Request
 
 _DETAIL_CHARACTERS = 1_000
 
@@ -46,6 +46,8 @@ _OTHER_NAMES = {
     "stream_options": r"include_usage",
     "reasoning_effort": r"think|thinking|reasoning",
 }
+# A server that knows no markers may object only to the list of parts that carries one.
+_MARKERS = r"cache_control|caching|\bcontent\b.{0,80}\b(str|string|array|list|sequence)\b"
 _TOO_BIG = r"too large|at most|less than|maximum|range|exceed|<=|≤"
 
 
@@ -115,6 +117,12 @@ def workaround(refusal: Refusal, request: Request, dialect: Dialect, body: Field
         r"alternate|first message must|system message must be|successive (user|assistant)"
     ):
         return {"alternate_roles": True}
+    if request.cache_life == HOUR and HOUR in dialect.cache_lives and refusal.says(r"\bttl\b"):
+        return {"cache_lives": ("5m",)}
+    if request.cache_life and dialect.cache_lives and refusal.says(_MARKERS):
+        return {"cache_lives": ()}
+    if request.tools and not dialect.wants_reasoning_back and refusal.says(r"reasoning.content"):
+        return {"wants_reasoning_back": True}
 
     name = _named_field(refusal, body)
     if name is None:

@@ -8,6 +8,8 @@ from engine.errors import PlayError
 
 Role = Literal["system", "user", "assistant"]
 Reasoning = Literal["default", "off", "low", "medium", "high"]
+CacheLife = Literal["5m", "1h"]
+HOUR: CacheLife = "1h"
 Finish = Literal["stop", "length", "stopped", "cut"]
 ErrorKind = Literal[
     "unreachable",
@@ -28,6 +30,8 @@ class Message(TypedDict):
     role: Role
     content: str
     name: NotRequired[str]
+    cache: NotRequired[CacheLife]
+    """Asks that the prompt up to this message's end be cached."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,10 @@ class Request:
     def streams(self) -> bool:
         return bool((self.verbatim or {}).get("stream", True))
 
+    @property
+    def cache_life(self) -> CacheLife | None:
+        return next((message["cache"] for message in self.messages if "cache" in message), None)
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:
@@ -76,6 +84,10 @@ class Usage:
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     estimated: bool = False
+    hour_write_tokens: int = 0
+    """Those of the cache writes that were for an hour, which cost more."""
+    cost: float | None = None
+    """In dollars, if the provider said."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,10 +16,14 @@ model_calls = numbered(
     integer("completion_tokens"),
     integer("cached_tokens"),
     integer("cache_write_tokens"),
+    integer("hour_write_tokens", server_default="0"),
     switch("estimated"),
+    # In dollars, where the provider reported it.
+    sa.Column("cost", sa.Double, nullable=True),
     integer("milliseconds"),
     moment("created_at"),
     sa.Index(None, "server_id", "created_at"),
+    sa.Index(None, "chat_id", "created_at"),
 )
 
 call_texts = sa.Table(

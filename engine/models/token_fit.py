@@ -16,7 +16,7 @@ UNSCALED: Amounts = (1, 1, 1)
 _LEAST: Amounts = (0.6, 0.33, 0.25)
 _MOST: Amounts = (1.6, 2, 2)
 
-_MARGIN = 1.02
+_MARGIN = 1.04
 _TEMPLATE_TOKENS = 40
 _WITNESSES = 3
 # A count that is stuck looks right at one size, so reports must agree over a range of sizes.

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from engine.models.events import number_at
+from engine.models.events import number_at, reported_cost
 from engine.models.request import ModelError, Usage
 from engine.models.tokens import estimate_tokens
 
@@ -37,6 +37,5 @@ def read_vectors(answer: bytes, texts: list[str]) -> Embedded:
     if len(vectors) != len(texts) or len(set(map(len, vectors))) != 1:
         raise ModelError("broken", detail="The embeddings do not match the texts.")
     tokens = number_at(page.usage, "prompt_tokens", "total_tokens")
-    return Embedded(
-        vectors, Usage(tokens or sum(map(estimate_tokens, texts)), estimated=not tokens)
-    )
+    read = tokens or sum(map(estimate_tokens, texts))
+    return Embedded(vectors, Usage(read, estimated=not tokens, cost=reported_cost(page.usage)))

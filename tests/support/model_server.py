@@ -17,12 +17,13 @@ import threading
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from aiohttp import web
 
 from tests.support import chronicler
+from tests.support.prompt_caches import PromptCache, text_in
 
 Body = dict[str, Any]
 POLL_SECONDS = 0.005
@@ -101,7 +102,7 @@ class Script:
 
 
 def prompt_of(body: Body) -> str:
-    return "\n".join(str(message["content"]) for message in body["messages"])
+    return "\n".join(text_in(message) for message in body["messages"])
 
 
 def hashed_words(text: str) -> list[float]:
@@ -159,7 +160,11 @@ class ModelServer:
         refused_params: Iterable[str] = (),
         max_stop_strings: int | None = None,
         api_key: str | None = None,
+        cache: PromptCache | None = None,
+        wants_reasoning_back: bool = False,
     ) -> None:
+        self.cache = cache
+        self.wants_reasoning_back = wants_reasoning_back
         self.alternating_roles = alternating_roles
         self.system_role = system_role
         self.refused_params = set(refused_params)
@@ -226,6 +231,8 @@ class ModelServer:
         model = self.days.get(chronicler.purpose_of(body), model)
         model.requests.append(body)
         script = self._bad_key(request) or self._refusal(body) or model.next_script(body)
+        if self.cache and script.usage == "counted" and script.status == 200:
+            script = replace(script, usage={**_usage(body, script), **self.cache.serve(body)})
         try:
             if script.gate and not (script.gate_after and body.get("stream")):
                 await _hold(script, script.gate)
@@ -257,6 +264,13 @@ class ModelServer:
             return Script(
                 status=400, error=f"'stop' : maximum number of items is {self.max_stop_strings}"
             )
+        if self.cache and (fault := self.cache.fault(body)):
+            return Script(status=400, error=fault)
+        replies = [message for message in body["messages"] if message["role"] == "assistant"]
+        thoughtless = not all(reply.get("reasoning_content") for reply in replies)
+        if self.wants_reasoning_back and "tools" in body and thoughtless:
+            error = "The `reasoning_content` in the thinking mode must be passed back to the API."
+            return Script(status=400, error=error)
         roles = [message["role"] for message in body["messages"]]
         if not self.system_role and "system" in roles:
             return Script(status=500, error="System role not supported")
