@@ -18,17 +18,21 @@ _WHOLE_SHARE = 0.8
 _STRIKING_LIKENESS = 3.0
 
 _OF_THE_PAST = re.compile(
-    r"\b(?:remember|recall|remind (?:me|us)|forg[eo]t|yesterday|ago|earlier|last (?:time|night|week)"
-    r"|(?:what|where|who|when|which|why)(?: \w+){0,3}? (?:did|was|were|happened|said))\b"
+    r"\b(?:remember|recall|remind (?:me|us)|forg[eo]t|yesterday|ago|earlier"
+    r"|last (?:time|night|week)|(?:what|where|who|when|which|why)(?: \w+){0,3}? (?:did|was|were|happened|said))\b"
     r"|记得|記得|来着|來著|昨[天晚]|上次|以前|之前|当时|那天|[了过](?:什么|哪|谁)"
 )
 _OF_A_FACT = re.compile(
     r"(?:\A|[.!?,:;\"“*\n])\W*(?:(?:and|so|but|in|on|at|for|to|with) )?"
     r"(?:what|where|who|whom|whose|when|which|why|how)\b(?:[^.!?\n]{0,300}\?|[^.!?,\n]{0,300}\Z)"
-    r"|\b(?:did|was|were|has|have|had|does|would|is|are)(?:n't)? [^.!?\n]{0,300}\?|\btell (?:me|us)\b"
-    r"|什么|什麼|哪|谁|誰|多少|多久|几[个年天次岁]|怎么|为何|如何|何[人处时]|告诉我|[过了是][^，。]{0,20}[吗嗎]"
+    r"|\b(?:did|was|were|has|have|had|does|would|is|are)(?:n't)? [^.!?\n]{0,300}\?"
+    r"|\bdo (?:i|we|you) [^.!?\n]{0,300}\?|\btell (?:me|us)\b"
+    r"|什么|什麼|哪|谁|誰|多少|多久|几[个年天次岁]|怎么|为何|如何|何[人处时]|告诉我"
+    r"|[过了是][^，。]{0,20}[吗嗎]"
 )
-_OPEN_QUESTION = re.compile(r"\b(?:what|where|who|when|which)\b|什么|什麼|哪|谁|誰")
+_OPEN_QUESTION = re.compile(
+    r"\b(?:what|where|who|when|which|(?:am|do|did) i|is my)\b|什么|什麼|哪|谁|誰"
+)
 _MID_SENTENCE_NAME = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]+")
 _THE_THING = re.compile(r"\b(?:the|that|those|my|your|his|her|our|their) (?=(\w+))")
 

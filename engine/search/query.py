@@ -34,7 +34,7 @@ _ASKS_FOR = {answer: re.compile(pattern) for answer, pattern in _ASKING_FOR.item
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
 _NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)?"
 _ADDRESS = re.compile(
-    rf"(?:\A\W*|[.!?] )({_NAME}),(?! {_NAME}(?:,| and))|, ({_NAME})(?=[.!?]|, [a-z]|\W*\Z)"
+    rf"(?:\A\W*|[.!?] )({_NAME})(?=,)(?!, {_NAME}(?:,| and))|, ({_NAME})(?=[.!?]|, [a-z]|\W*\Z)"
     rf"|\b(?i:hi|hey|hello|thanks|thank you|bye|morning|evening|night) ({_NAME})\b(?!['’])"
     r"|\A([\u3400-\u9fff]{2,3})，(?=[你您我早晚])|(?:你好|您好|谢谢你?|早安|晚安|再见)，([\u3400-\u9fff]{2,3})\W*\Z"
 )
