@@ -86,6 +86,6 @@ async def test_what_an_admin_and_a_player_in_a_dm_are_shown(table):
         await tx.insert_many(model_calls, [*earlier, imported])
     result = await table.host.slash(table.channel, "admin usage")
     assert "Oda: $0.38+" in said(result) and "2030-12-20" not in said(result)
-    assert labels(answer(result)) == ["All 11 days"]
+    assert labels(answer(result).message) == ["All 11 days"]
     assert "2030-12-20" in said(await press(table.host, answer(result), "usage"))
     assert "M in" not in said(await ada.slash("chat cost"))
