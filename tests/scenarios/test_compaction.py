@@ -106,7 +106,7 @@ async def test_summaries_are_merged_and_edited_words_leave_them_all(game, monkey
         await playing.rewrite(game.engine, [game.said[3]], "")
         await play(game, 15)
     assert not {"pebble2", "pebble3"} & set(pebbles(game.server.lead.last_prompt))
-    await play(game, 16)
+    await play(game, 16, 17)
     assert "pebble1 pebbleNew" in summary(game) and "pebble3" not in pebbles(summary(game))
     assert {*pebbles(summary(game)), *verbatim(game)} >= {f"pebble{n}" for n in range(4, 17)}
     for table in ("summaries", "call_texts"):
