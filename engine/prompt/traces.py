@@ -17,7 +17,7 @@ _REPEATS, _RESTATES = 0.8, 0.5
 # Given words are what matters, so the rest of a sentence that had them must be more alike.
 _RESTATES_THE_REST = 0.65
 _HINT_LENGTH = 3
-_PAIRED = ('""', "**", "“”", "「」")
+_PAIRED = (('"', '"'), ("*", "*"), ("“", "”"), ("「", "」"))
 
 _END = re.compile(
     r"""(?<!\b[MD]r)(?<!\bM[r]s)(?<!\b[MS][st])(?<![.!?…])[.!?…]++["”’')*_]*+\s+"""
@@ -46,7 +46,7 @@ def strike(text: str, doomed: Callable[[str], bool]) -> str:
         for left, right in (pair for pair in _PAIRED if _is_open(piece, pair)):
             if left in opening:
                 opening = opening.replace(left, "")
-            elif _is_open(before, left + right):
+            elif _is_open(before, (left, right)):
                 before += right
             elif left in piece:
                 opening += left
@@ -54,7 +54,7 @@ def strike(text: str, doomed: Callable[[str], bool]) -> str:
     return kept.strip() if struck else text
 
 
-def _is_open(text: str, pair: str) -> bool:
+def _is_open(text: str, pair: tuple[str, str]) -> bool:
     return sum(map(text.count, set(pair))) % 2 == 1
 
 
