@@ -69,8 +69,9 @@ def saturated(count: Numbers, length: Numbers, mean_length: float) -> Numbers:
 
 def _weight(term: str, frequency: float, size: float) -> float:
     # A single character is counted again in its pairs, and a pair with a particle is no word.
-    partial = unspaced(term) and (len(term) == 1 or not STOP_CHARACTERS.isdisjoint(term))
-    share = 0.5 if partial else 1
+    share = 1.0
+    if unspaced(term):
+        share = 0.5 if len(term) == 1 else 1 if STOP_CHARACTERS.isdisjoint(term) else 0.25
     return share * math.log(1 + (max(size - frequency, 0) + 0.5) / (frequency + 0.5))
 
 

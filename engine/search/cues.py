@@ -38,7 +38,7 @@ _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b|我")
 _SECOND_PERSON = re.compile(r"\b(?:you|your)\b|[你您]")
 _NARRATION = re.compile(r"\b(?:he|she|his|her)\b|[他她*\"“「]")
 _SPEECH = re.compile(r'"[^"]*"|“[^“”]*”|「[^「」]*」')
-_NAME = re.compile(r'(?<=[a-z] )[A-Z][a-z]|(?<=[a-z] )"[A-Z]|《|名?叫做?')
+_NAME = re.compile(r'(?<=[a-z] )[A-Z][a-z]|(?<=[a-z] )"[A-Z]|《|名[叫为]|叫[做作]')
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？\n]?")
 _ENDS_ASKING = re.compile(r"[?？][\s\"”」*_]*(?:\[[^\[\]]*\]\s*)?\Z")
 

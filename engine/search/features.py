@@ -17,7 +17,7 @@ Features = dict[str, Numbers]
 _STEM_LETTERS = 5
 _MOST_PREFIXES = 8
 _MOST_PHRASES = 12
-_OPENING_TERMS = 40
+_OPENING_TERMS = 32
 _DAYS_TO_FADE = 7
 # Keeps two or three similar passages from seeming to stand out from one another.
 _LEAST_SPREAD = 0.01
@@ -69,15 +69,15 @@ def _context(m: Matching) -> Features:
         "two_before": m.beside(m.bm25, -2),
         "next": m.beside(m.bm25, 1),
         "two_after": m.beside(m.bm25, 2),
-        "added_by_previous": m.window(-1) - own,
+        "added_by_previous": (m.window(-1) - own) * m.answering(np.ones(m.size)),
         "window": m.window(-2, -1, 1, 2),
         "brings_it_up": np.maximum(m.covered - before, 0).sum(axis=1),
         "nearby": nearby(-3, 3),
         "led_up_to": nearby(-3, -1),
         "scene_best": m.best_of_scene(m.bm25),
         "scene_cover": m.best_of_scene(m.covered).sum(axis=1),
-        "answers": m.beside(np.array(asked, float), -1),
-        "follows_matching_question": m.beside(m.cue(Cue.ENDS_ASKING) * m.bm25, -1),
+        "answers": m.answering(np.array(asked, float)),
+        "follows_matching_question": m.answering(m.cue(Cue.ENDS_ASKING) * m.bm25),
     }
 
 
@@ -105,7 +105,7 @@ def _dates(m: Matching, zone: tzinfo) -> Features:
 def _manner(m: Matching) -> Features:
     return {
         "ends_asking": m.cue(Cue.ENDS_ASKING),
-        "follows_question": m.beside(m.cue(Cue.ASKS), -1),
+        "follows_question": m.answering(m.cue(Cue.ASKS)),
         "of_the_speaker": np.maximum(m.cue(Cue.OWN), m.narrated / 2),
         "opens_sitting": m.opens * 1.0,
         "length": np.log((m.length + 2) / (m.pool.mean_length + 2)).clip(-2, 1),
@@ -140,7 +140,7 @@ def _fitness(m: Matching, found: Features) -> Features:
         "span_for_how_long": ("span" in wants) * m.cue(Cue.SPAN),
         "time_for_date": bool(m.query.periods) * time,
         "name_for_which": ("name" in wants) * m.cue(Cue.NAMES),
-        "previous_for_opinion": ("opinion" in wants) * m.beside(m.bm25, -1),
+        "previous_for_opinion": ("opinion" in wants) * m.answering(m.bm25),
         "nearby_for_list": ("list" in wants) * found["nearby"],
         "nearby_for_brief": brevity * found["nearby"],
         "news_for_brief": brevity * news,

@@ -21,7 +21,7 @@ from engine.story.tree import Node
 _WORDS_SHOWN = 5
 _CLOSE = 1.5
 # A term is rare if no more passages hold it than the greater of these.
-_RARE_PASSAGES, _RARE_SHARE = 6, 0.01
+_RARE_PASSAGES, _RARE_SHARE = 6, 0.02
 
 
 @dataclass(frozen=True, slots=True)

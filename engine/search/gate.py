@@ -19,7 +19,8 @@ _STRIKING_LIKENESS = 3.0
 
 _OF_THE_PAST = re.compile(
     r"\b(?:remember|recall|remind (?:me|us)|forg[eo]t|yesterday|ago|earlier"
-    r"|last (?:time|night|week)|(?:what|where|who|when|which|why)(?: \w+){0,3}? (?:did|was|were|happened|said))\b"
+    r"|last (?:time|night|week)|(?:what|where|who|when|which|why)(?: \w+){0,3}?"
+    r" (?:did|was|were|happened|said))\b"
     r"|记得|記得|来着|來著|昨[天晚]|上次|以前|之前|当时|那天|[了过](?:什么|哪|谁)"
 )
 _OF_A_FACT = re.compile(
@@ -33,6 +34,7 @@ _OF_A_FACT = re.compile(
 _OPEN_QUESTION = re.compile(
     r"\b(?:what|where|who|when|which|(?:am|do|did) i|is my)\b|什么|什麼|哪|谁|誰"
 )
+_PERSONAL = re.compile(r"\b(?:i|we|you|he|she|it|they)\b|[我你他她*]")
 _MID_SENTENCE_NAME = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]+")
 _THE_THING = re.compile(r"\b(?:the|that|those|my|your|his|her|our|their) (?=(\w+))")
 
@@ -71,16 +73,24 @@ def _distinctive(text: str, hit: Hit) -> bool:
     if not rare:
         return False
     said = terms(text)
-    if hit.coverage >= _WHOLE_SHARE and len(hit.matched) >= len(set(said)) / 2:
+    # Bare keywords ask as plainly as a question does.
+    if hit.coverage >= _WHOLE_SHARE and not _PERSONAL.search(folded(text)):
         return True
     names = _MID_SENTENCE_NAME.findall(f"{text}\n{hit.passage.text}")
     things = [set(map(stem, _THE_THING.findall(folded(text)))), terms(" ".join(names))]
     if any(not rare.isdisjoint(some) for some in things):
         return True
-    pairs = {t for t in rare if unspaced(t) and len(t) == 2 and STOP_CHARACTERS.isdisjoint(t)}
-    # Chinese marks no names. A word of rare characters stands for one, as do two rare words.
-    if any(rare.intersection(pair) for pair in pairs) or len(pairs) > 1 + len(said) // 40:
+    if _unspaced_name(rare):
         return True
     phrases = {two for two in pairwise(said) if rare.intersection(two) and not unspaced(two[0])}
     phrases = {two for two in phrases if not any(among(term, EVERYDAY) for term in two)}
     return not phrases.isdisjoint(pairwise(terms(hit.passage.text)))
+
+
+def _unspaced_name(rare: set[str]) -> bool:
+    """Chinese marks no names. Two rare characters together stand for one, as does a rare three."""
+    pairs = [term for term in rare if unspaced(term) and len(term) == 2]
+    pairs = [pair for pair in pairs if STOP_CHARACTERS.isdisjoint(pair)]
+    unusual = [pair for pair in pairs if EVERYDAY.isdisjoint(pair)]
+    starts = {pair[0] for pair in unusual}
+    return any(rare.issuperset(pair) for pair in pairs) or any(p[1] in starts for p in unusual)

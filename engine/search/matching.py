@@ -15,6 +15,7 @@ _MOST_TERMS = 24
 _SCENE_DEPTHS = 8
 # Nearly all that a speaker's name says is whose passages are meant.
 _NAME_SHARE = 0.1
+_STRADDLING_SHARE = 0.25
 
 
 class Matching:
@@ -55,11 +56,11 @@ class Matching:
         weights = {term: pool.weight(term) * (share if term in self.names else 1) for term in asked}
         known = [term for term in asked if pool.frequency[term]]
         self.terms = sorted(known, key=lambda term: -weights[term])[:_MOST_TERMS]
-        # Most pairs of characters straddle two words, so an unknown one shows nothing.
+        # Most pairs of characters straddle two words, so an unknown one shows little.
         self.unknown = {
-            term: weight
+            term: weight * (_STRADDLING_SHARE if term[1:] and unspaced(term) else 1)
             for term, weight in weights.items()
-            if not pool.frequency[term] and not (len(term) > 1 and unspaced(term))
+            if not pool.frequency[term]
         }
         self.weights = np.array([weights[term] for term in self.terms])
         known_weight = max(float(self.weights.sum()), 1e-9)
@@ -77,6 +78,11 @@ class Matching:
     def beside(self, values: Numbers, step: int) -> Numbers:
         """The values of the neighbours so many steps on, and 0 where there is none."""
         return np.concatenate([values, np.zeros_like(values[:1])])[self._beside[step]]
+
+    def answering(self, values: Numbers) -> Numbers:
+        """The previous passage's values. "I nod" after a long reply takes on little of them."""
+        fullness = 3 * (self.length + 1) / (self.beside(self.length, -1) + 1)
+        return np.asarray(self.beside(values, -1) * np.minimum(fullness, 1))
 
     def window(self, *steps: int) -> Numbers:
         """The share of the query that each passage and these neighbours hold between them."""

@@ -77,7 +77,7 @@ async def append(
 ) -> None:
     """Add packed entries under each term. `ids` are those of the passages that they describe."""
     lowest, highest = min(ids), max(ids)
-    for terms in batches(new):
+    for terms in batches(sorted(new)):
         found = await tx.rows(_OPEN_PAGES, shelf=shelf, terms=terms)
         last = {row.term: row for row in found if row.chat_id == chat_id}
         rows = []

@@ -45,6 +45,14 @@ EVERYDAY = PLEASANTRIES | frozenset(
         shoulder face eye hair mouth lip voice heart body man woman person friend guy dear door
         window wall floor room house home table chair seat bed fire road path street ground air sky
         sun moon rain wind water tree food tea coffee cup glass coat bag word idea question
+        stairs hall hallway kitchen garden yard gate roof ceiling corridor counter bar bench desk
+        shelf couch sofa blanket pillow mirror lamp candle box bottle bowl plate mug meal bread
+        breakfast lunch dinner ale beer wine shirt dress boot shoe hat cloak pocket belt sleeve
+        neck chest knee cheek ear nose chin brow throat skin tear blood pain sound noise
+        silence shadow darkness grass stone rock mud dust snow cloud star field hill river forest
+        wood town city village shop market inn tavern crowd guard stranger enemy horse sword blade
+        weapon draw swing attack fight hit kick throw catch jump climb cross pass knock lift lower
+        press wipe wash clean cook order buy pay read write sing dance rub stretch search
         说话 告诉 回答 看着 看看 听 想 觉得 喜欢 需要 起来 过来 过去
         回来 回去 进来 出去 坐下 站 跑 拿 放 打开 关上 休息 睡觉
         喝茶 喝水 一起 一点 一会儿 现在 已经 时候 东西 事情 地方 这里 那里
