@@ -40,7 +40,8 @@ def main() -> None:
     params.n_ctx = orders["context_tokens"] * _SLOTS
     params.kv_unified = False
     params.cache_idle_slots = False
-    params.cache_ram_mib = 512
+    # With prompts parked in memory, concurrent requests were seen to get each other's text.
+    params.cache_ram_mib = 0
     # A halt is noticed between batches.
     params.n_batch = params.n_ubatch = 256
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
