@@ -34,6 +34,7 @@ class Features:
     """Those that follow a preset's request, which has its own place for lore and one persona."""
     rememberers: tuple[Source, ...]
     """These follow either. What they offer depends on how much has left the context."""
+    pins: Source
     introductions: Source
     indexer: Indexer
     shelves: Shelves
@@ -58,6 +59,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
         ),
         extras=(pins, *world),
         rememberers=(SummarySource(db), AcquaintanceSource(indexer), RecallSource(indexer)),
+        pins=pins,
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,

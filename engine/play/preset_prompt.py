@@ -124,8 +124,6 @@ async def prepare_with_preset(
                 raise InputTooLong(inputs, excess_tokens=refusal.excess_tokens) from None
             raise
 
-    if take.as_player or not sitting.kit.options.extras:
-        return (await build(()))[0]
     moment = Moment(
         sitting.chat,
         take.parent,
@@ -141,6 +139,8 @@ async def prepare_with_preset(
         card_id=sitting.stored.id,
     )
     features = core.features
+    if take.as_player or not sitting.kit.options.extras:
+        return (await build([await features.pins.offer(moment)]))[0]
     others = [features.introductions] if len(sitting.playing) > 1 else []
     usual = await offers_of(core, (*others, *features.extras), moment)
     prepared, unsent = await build([*usual, *await offers_of(core, features.rememberers, moment)])
@@ -257,11 +257,14 @@ def _built(
 
 
 def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
-    """A draft gets only the content rule, and with extras off there is only what a player asks."""
-    if not offers:
-        rule = sitting.content_rule if sitting.kit.options.extras else ""
-        return "\n".join(filter(None, (rule, take.steer if take.note else "")))
+    """A draft gets only the content rule, and with extras off there is only what a player asks.
+
+    Both get the pins.
+    """
     blocks = tagged([section for offer in offers for section in offer.current])
+    if take.as_player or not sitting.kit.options.extras:
+        rule = sitting.content_rule if sitting.kit.options.extras else ""
+        return "\n".join(filter(None, (*blocks, rule, take.steer if take.note else "")))
     values = {
         "settings": sitting.settings,
         "content": sitting.content_rule,

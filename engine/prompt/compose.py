@@ -93,7 +93,7 @@ def reopen(brief: Brief, *, whole_history: bool = False) -> Prompt:
     current = [section for offer in brief.offers for section in offer.current]
     prefix = Prefix(history_from=brief.depth, sections_from=brief.depth)
     while (free := brief.room_tokens - _assemble(brief, prefix, current).tokens) < 0:
-        if not current:
+        if not current or current[-1].kind == "pinned":
             raise InputTooLong(brief.inputs, excess_tokens=-free)
         current.pop()
     sizes = _bare_sizes(brief)

@@ -67,7 +67,8 @@ class PastReader:
         occasion = Occasion("scribe", chat.server_id, chat.id, None, [said.id for said in played])
         failure = None
         try:
-            outcome = await self._scribe.propose(occasion, state, "\n\n".join(filter(None, texts)))
+            passage = "\n\n".join(filter(None, texts))
+            outcome = await self._scribe.propose(occasion, state, passage, stretch.last)
         except ModelError as error:
             failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
         async with self._db.write() as tx:

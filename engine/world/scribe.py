@@ -15,6 +15,7 @@ from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.prompt.forgotten import forgotten_at
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines
@@ -111,7 +112,7 @@ class Scribe:
         passage, occasion = await self._passage(node, state)
         failure = None
         try:
-            outcome = await self.propose(occasion, state, passage)
+            outcome = await self.propose(occasion, state, passage, node)
         except ModelError as error:
             failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
         async with self._db.write() as tx:
@@ -140,7 +141,11 @@ class Scribe:
         occasion = Occasion("scribe", server_id, node.chat_id, player_id, [i.id for i in played])
         return "\n\n".join(filter(None, texts)), occasion
 
-    async def propose(self, occasion: Occasion, state: WorldState, passage: str) -> Outcome:
+    async def propose(
+        self, occasion: Occasion, state: WorldState, passage: str, at: Node
+    ) -> Outcome:
+        async with self._db.read() as tx:
+            forgotten = await forgotten_at(tx, at)
         model, context = self._config.side, self._config.context_tokens
         allowance = self._models.provider.reasoning_allowance(model, "off")
         state, briefing = await self._with_values(occasion, state, budget_tokens=context // 4)
@@ -152,7 +157,7 @@ class Scribe:
         lines = state_lines(state, budget_tokens=room // 2, with_days=False, passage=passage)
         records = {
             "players": [player.name for player in state.players.values()],
-            "records": [line.text for line in lines],
+            "records": [line.text for line in forgotten.from_sections(lines)],
             "with_values": bool(briefing),
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2

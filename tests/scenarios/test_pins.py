@@ -6,6 +6,7 @@ import pytest
 
 from engine.errors import NotAllowed, PlayError
 from engine.play import pinning, rewinding, swipes
+from engine.play.preset_settings import change_preset_setting
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.play import controls, press
@@ -68,6 +69,14 @@ async def test_pins_that_fit_their_share_outlast_the_turns_around_them(tmp_path,
         prompts = game.server.lead.requests
         assert all(str(body).count(KEY) == 1 for body in prompts)
         assert "Ada: I board." not in str(prompts[-1]) and "'I board.'" not in str(prompts[-1])
+
+
+async def test_a_preset_with_no_extras_still_has_the_pins(game):
+    await use_a_preset(game)
+    await game.do(change_preset_setting, "extras", "no")
+    await game.do(pinning.add, KEY)
+    await game.turn()
+    assert KEY in game.server.lead.last_prompt
 
 
 async def test_finding_pinning_correcting_and_forgetting_in_discord(table):
