@@ -217,6 +217,19 @@ async def test_a_failing_side_model_is_seen_and_tried_again_after_a_pause(play):
     assert not (await play.do(acquaintance.handbook, "b")).problem
 
 
+async def test_the_players_own_words_stand_in_for_what_a_model_invents_or_garbles(play):
+    play.recapper.will_say('{"recap": "Ada burned a castle.", "about_player": ["Ada is a queen."]}')
+    await play.left_after(DOG)
+    await play.say("b", FEAR)
+    play.recapper.will_say("What?", "What?")
+    await play.start("c")
+
+    prompt = await play.say("c")
+    assert f"Ada: “{DOG}”" in prompt
+    assert f"Ada: “{FEAR}”" in prompt
+    assert not re.search("castle|queen", prompt)
+
+
 async def test_what_the_note_has_no_room_for_is_found_in_the_handbook(play):
     def stones(chat: str) -> list[str]:
         return [f"I hid the stone {chat}{n} by {'a very long road, ' * 7}." for n in range(8)]

@@ -1,7 +1,7 @@
 """Who can see a place, and whether what was played in one may be told in another."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import sqlalchemy as sa
@@ -82,6 +82,8 @@ async def enter_circle(tx: Tx, branch: Branch, circle: Circle, *, from_elsewhere
     before = await _circles_of(tx, branch.chat_id)
     if not before and from_elsewhere:
         before = [_unknown(restricted=branch.age_restricted)]
+    elif not before and branch.age_restricted:
+        before = [replace(circle, age_restricted=True)]
     circles = list(dict.fromkeys([*before, circle]))
     if len(circles) > _MOST_CIRCLES:
         circles = [_unknown(restricted=any(one.age_restricted for one in circles))]

@@ -78,11 +78,9 @@ async def retell(side: Side, turns: Sequence[Turn], occasion: Occasion, *, langu
     kept = [
         sentence
         for sentence in sentences(written.missed)
-        if language or support(telling(sentence, names), source) >= ENOUGH
+        if support(telling(sentence, names), source) >= ENOUGH
     ]
-    if len(telling(" ".join(kept), names)) < min(
-        _LEAST_TERMS, 2 * sum(bool(t.inputs) for t in turns)
-    ):
+    if not kept or len(telling(" ".join(kept), names)) < min(_LEAST_TERMS, 2 * len(spoke)):
         raise ModelError("empty", problem="The side model wrote no usable recap.")
     return "".join(kept).strip()
 

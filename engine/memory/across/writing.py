@@ -12,6 +12,7 @@ from engine.memory.across.echoes import Echoes
 from engine.memory.across.recaps import Recap
 from engine.memory.across.stretches import Account
 from engine.models.calls import Occasion
+from engine.models.request import ModelError
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
 from engine.names import shorten
@@ -66,7 +67,7 @@ class _Sifted:
 
 
 async def write_recap(side: Side, given: Materials, occasion: Occasion) -> Draft:
-    """Raises ModelError."""
+    """Raises ModelError, unless asking again would be of no use."""
     sifted = await asyncio.to_thread(_sift, given)
     before = Draft(given.before.story, given.before.facts) if given.before else Draft("", [])
     if not (sifted.earlier or sifted.exchanges):
@@ -80,7 +81,12 @@ async def write_recap(side: Side, given: Materials, occasion: Occasion) -> Draft
     question = render(
         __package__, "prompts/recap", before=before.story, earlier=earlier, played=played, **names
     )
-    written = await side.ask(Written, occasion, rules, question, temperature=0.2)
+    try:
+        written = await side.ask(Written, occasion, rules, question, temperature=0.2)
+    except ModelError as error:
+        if not error.incurable:
+            raise
+        written = Written.model_construct(recap="", about_player=[])
     return await asyncio.to_thread(_kept, given, sifted, before, written)
 
 
@@ -111,12 +117,16 @@ def _sift(given: Materials) -> _Sifted:
 
 
 def _is_ours(given: Materials, sentence: str, own_words: set[str]) -> bool:
-    # Two players may share a word of their names, as "Sam" and "Sam 2" do.
-    others = (other for other in given.others if not mentioned(other, given.name))
-    alike = (other for other in given.others if other not in given.name)
-    if any(mentioned(other, sentence) for other in others) or any(o in sentence for o in alike):
+    if any(_names_another(sentence, other, given.name) for other in given.others):
         return False
     return not given.echoes.heard_in(sentence, own_words)
+
+
+def _names_another(sentence: str, other: str, own: str) -> bool:
+    """Two players may share a word of their names, as "Sam" and "Sam (2)" do."""
+    if other in own:
+        return mentioned(other, sentence.replace(own, " "))
+    return other in sentence if mentioned(other, own) else mentioned(other, sentence)
 
 
 def _played(given: Materials, exchanges: Sequence[tuple[str, str]], room_tokens: int) -> list[str]:
@@ -153,13 +163,12 @@ def _kept(given: Materials, sifted: _Sifted, before: Draft, written: Written) ->
     names = (given.name, given.character)
 
     def sound(sentence: str) -> bool:
-        # A recap that a host has asked for in another language shares no words with its story.
-        borne_out = given.language or support(telling(sentence, names), source) >= ENOUGH
-        return bool(borne_out) and _is_ours(given, sentence, own_words)
+        borne_out = support(telling(sentence, names), source) >= ENOUGH
+        return borne_out and len(terms(sentence)) > 1 and _is_ours(given, sentence, own_words)
 
     story = "".join(filter(sound, sentences(written.recap))).strip()
-    facts = list(filter(sound, written.about_player))
-    if len(facts) < _FEW_FACTS and not (facts and given.language):
+    facts = distinct(filter(sound, written.about_player))
+    if len(facts) < _FEW_FACTS:
         facts += _quotes(given, said, terms(" ".join(facts)))
     story = shorten(story or before.story, STORY_LENGTH)
     return Draft(story, distinct([*facts, *before.facts])[:MOST_FACTS])
