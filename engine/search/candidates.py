@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sqlalchemy as sa
@@ -29,6 +29,9 @@ DEPTHS = 60
 """How many turns are read and ranked."""
 _SAMPLE = 256
 _K1, _B = 1.2, 0.5
+# What each adds to the rough score, in which all the query's words together are worth 1.
+_NEARBY, _DATE, _SPEAKER, _LIKENESS, _LENGTH = 0.3, 0.3, 0.1, 0.15, 0.1
+_NAME_SHARE = 0.05
 
 _ON_SHELF = passages.c.shelf == sa.bindparam("shelf")
 _AT_DEPTHS = passages.c.depth.in_(sa.bindparam("depths", expanding=True))
@@ -102,7 +105,7 @@ async def gather(
         return None
     rows = list(filter(view.shows, await tx.rows(_AROUND, shelf=shelf, depths=sorted(depths))))
     rows.sort(key=lambda row: (row.depth, row.order, row.kind, row.part, row.id))
-    return Pool(rows, size, mean_length, frequency, listed) if rows else None
+    return replace(pool, rows=rows) if rows else None
 
 
 async def _listed(tx: Tx, shelf: str, wanted: dict[str, int], view: View) -> dict[str, Entries]:
@@ -145,36 +148,43 @@ def _frequency(listed: Entries, wanted: int, every: Entries) -> float:
 def _promising(query: Query, pool: Pool, vector: Vector | None, most: int) -> Entries:
     """The best first, by a rough score that needs only their entries."""
     listed = pool.listed
-    terms = [term for term in query.terms if len(listed[term])]
-    sketched = listed[entries.sketch_term(vector.embedder)] if vector else []
-    lists = [listed[term] for term in (*terms, *query.date_terms)]
-    if vector and len(sketched):
-        distance = sketches.distances(sketched, sketches.pack(vector.values))
-        likeness = (distance.mean() - distance) / (distance.std() + 1)
-        nearest = np.argsort(-likeness, kind="stable")[:_SAMPLE]
-        lists.append(sketched[nearest][list(entries.ENTRY.names or ())].astype(entries.ENTRY))
-    found = entries.joined((one.tobytes() for one in lists), EVERY)
+    speakers = set(listed[EVERY]["speaker"].tolist())
+    names = [term for term in query.terms if entries.mark(term) in speakers]
+    weights = {
+        term: pool.weight(term) * (_NAME_SHARE if term in names else 1)
+        for term in query.terms
+        if len(listed[term])
+    }
+    total = sum(weights.values())
+    scored = [(listed[term], np.full(len(listed[term]), _DATE)) for term in query.date_terms]
+    for term, weight in weights.items():
+        own = listed[term]
+        counts = saturated(own["count"].astype(float), own["length"], pool.mean_length)
+        scored.append((own, counts * weight / total))
+    if vector and len(sketched := listed[entries.sketch_term(vector.embedder)]):
+        scored.append(_nearest(sketched, vector))
+    found = entries.joined((some.tobytes() for some, _ in scored), EVERY)
     if not len(found):
         return found
-    speakers = set(listed[EVERY]["speaker"].tolist())
-    names = [term for term in terms if entries.mark(term) in speakers]
-    weights = np.array([pool.weight(t) * (0.05 if t in names else 1) for t in terms])
-    weights /= max(weights.sum(), 1e-9)
-    sizes = [len(listed[term]) for term in terms]
-    worded = found[: sum(sizes)]
-    gains = np.full(len(found), 0.3)
-    counts = saturated(worded["count"].astype(float), worded["length"], pool.mean_length)
-    gains[: len(worded)] = np.repeat(weights, sizes) * counts
-    if len(sketched):
-        gains[-len(nearest) :] = 0.15 * likeness[nearest].clip(0)
     _, first, passage = np.unique(found["id"], return_index=True, return_inverse=True)
-    score, found = np.bincount(passage, gains), found.take(first)
-    score += 0.1 * np.isin(found["speaker"], [entries.mark(name) for name in names])
-    if len(sketched):
-        score += 0.1 * np.log((found["length"] + 2) / (pool.mean_length + 2)).clip(-2, 0.5)
+    found = found.take(first)
+    score = _SPEAKER * np.isin(found["speaker"], [entries.mark(name) for name in names])
+    score += np.bincount(passage, np.concatenate([gains for _, gains in scored]))
+    if vector:
+        # Or greetings would be the nearest to any query that has a name in it.
+        score += _LENGTH * np.log((found["length"] + 2.0) / (pool.mean_length + 2)).clip(-2, 0.5)
     best = np.lexsort((-found["depth"], -score))[: 8 * most]
     score, found = score[best], found.take(best)
-    for term, weight in zip(terms, weights, strict=True):
+    for term, weight in weights.items():
         for reach in (1, 4):
-            score += 0.3 * weight * (pool.within(term, found["depth"], -reach, reach) > 0)
+            near = pool.within(term, found["depth"], -reach, reach) > 0
+            score += _NEARBY * weight / total * near
     return found.take(np.argsort(-score, kind="stable")[:most])
+
+
+def _nearest(sketched: Entries, vector: Vector) -> tuple[Entries, Numbers]:
+    distance = sketches.distances(sketched, sketches.pack(vector.values))
+    likeness = (distance.mean() - distance) / (distance.std() + 1)
+    nearest = np.argsort(distance, kind="stable")[:_SAMPLE]
+    plain = sketched.take(nearest)[list(entries.ENTRY.names or ())].astype(entries.ENTRY)
+    return plain, _LIKENESS * likeness[nearest].clip(0)

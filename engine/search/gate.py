@@ -24,7 +24,7 @@ _OF_THE_PAST = re.compile(
     r"|记得|記得|来着|來著|昨[天晚]|上次|以前|之前|当时|那天|[了过](?:什么|哪|谁)"
 )
 _OF_A_FACT = re.compile(
-    r"(?:\A|[.!?,:;\"“*\n])\W*(?:(?:and|so|but|in|on|at|for|to|with) )?"
+    r"(?:\A|[.!?,:;\"“*\n])\W{0,8}(?:(?:and|so|but|in|on|at|for|to|with) )?"
     r"(?:what|where|who|whom|whose|when|which|why|how)\b(?:[^.!?\n]{0,300}\?|[^.!?,\n]{0,300}\Z)"
     r"|\b(?:did|was|were|has|have|had|does|would|is|are)(?:n't)? [^.!?\n]{0,300}\?"
     r"|\bdo (?:i|we|you) [^.!?\n]{0,300}\?|\btell (?:me|us)\b"
@@ -34,7 +34,7 @@ _OF_A_FACT = re.compile(
 _OPEN_QUESTION = re.compile(
     r"\b(?:what|where|who|when|which|(?:am|do|did) i|is my)\b|什么|什麼|哪|谁|誰"
 )
-_PERSONAL = re.compile(r"\b(?:i|we|you|he|she|it|they)\b|[我你他她*]")
+_REMARK = re.compile(r"\b(?:i|we|you|he|she|it|they)\b|[我你他她*!！]")
 _MID_SENTENCE_NAME = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]+")
 _THE_THING = re.compile(r"\b(?:the|that|those|my|your|his|her|our|their) (?=(\w+))")
 
@@ -74,7 +74,7 @@ def _distinctive(text: str, hit: Hit) -> bool:
         return False
     said = terms(text)
     # Bare keywords ask as plainly as a question does.
-    if hit.coverage >= _WHOLE_SHARE and not _PERSONAL.search(folded(text)):
+    if hit.coverage >= _WHOLE_SHARE and not _REMARK.search(folded(text)):
         return True
     names = _MID_SENTENCE_NAME.findall(f"{text}\n{hit.passage.text}")
     things = [set(map(stem, _THE_THING.findall(folded(text)))), terms(" ".join(names))]

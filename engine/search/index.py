@@ -15,7 +15,7 @@ from engine.search.terms import terms
 from engine.store.database import Tx
 from engine.story.tables import nodes
 
-_IDS = sa.bindparam("ids", expanding=True)
+_IDS: sa.BindParameter[int] = sa.bindparam("ids", expanding=True)
 _DEPTHS = sa.select(nodes.c.id, nodes.c.depth).where(nodes.c.id.in_(_IDS))
 _PRESENT = sa.select(passages.c.id).where(passages.c.id.in_(_IDS))
 _DELETE = passages.delete().where(passages.c.id.in_(_IDS))

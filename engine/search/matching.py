@@ -77,7 +77,8 @@ class Matching:
 
     def beside(self, values: Numbers, step: int) -> Numbers:
         """The values of the neighbours so many steps on, and 0 where there is none."""
-        return np.concatenate([values, np.zeros_like(values[:1])])[self._beside[step]]
+        padded: Numbers = np.concatenate([values, np.zeros_like(values[:1])])
+        return padded.take(self._beside[step], axis=0)
 
     def answering(self, values: Numbers) -> Numbers:
         """The previous passage's values. "I nod" after a long reply takes on little of them."""

@@ -16,7 +16,7 @@ PLEASANTRIES = frozenset(
         continue carry ahead next ready wait back get think mean guess suppose feel everyone
         everything anything nothing much lot little bit quite pretty still nod smile grin laugh
         chuckle giggle shrug sigh wave yawn blink wink blush frown slowly softly quietly gently
-        new weekend
+        new weekend luck congrats congratulations brilliant excellent fantastic neat whatever gotcha
         你好 您好 嗨 哈喽 早上好 早安 中午好 下午好 晚上好 晚安 再见 拜拜 回头见
         明天见 谢谢 多谢 感谢 不客气 对不起 抱歉 没关系 没事 没问题 好的 好吧 行
         可以 当然 对 哈哈 嘿嘿 呵呵 哇 唉 喔 噢 啦 嘛 今天
@@ -45,6 +45,7 @@ EVERYDAY = PLEASANTRIES | frozenset(
         shoulder face eye hair mouth lip voice heart body man woman person friend guy dear door
         window wall floor room house home table chair seat bed fire road path street ground air sky
         sun moon rain wind water tree food tea coffee cup glass coat bag word idea question
+        plan deal
         stairs hall hallway kitchen garden yard gate roof ceiling corridor counter bar bench desk
         shelf couch sofa blanket pillow mirror lamp candle box bottle bowl plate mug meal bread
         breakfast lunch dinner ale beer wine shirt dress boot shoe hat cloak pocket belt sleeve

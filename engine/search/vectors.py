@@ -12,11 +12,13 @@ from engine.search.tables import passages
 from engine.store.database import Tx
 
 _ON_SHELF = passages.c.shelf == sa.bindparam("shelf")
-_EMBEDDER = sa.bindparam("embedder")
+_EMBEDDER = sa.bindparam("embedder", type_=sa.Text)
 # Two ranges of the index, where "differs" would read the whole shelf.
 _LACKING = [
-    passages.select().where(_ON_SHELF, other).order_by(*order).limit(sa.bindparam("most"))
-    for order in [(passages.c.embedder.desc(), passages.c.id.desc())]
+    passages.select()
+    .where(_ON_SHELF, other)
+    .order_by(passages.c.embedder.desc(), passages.c.id.desc())
+    .limit(sa.bindparam("most"))
     for other in (passages.c.embedder < _EMBEDDER, passages.c.embedder > _EMBEDDER)
 ]
 _BY_ID = filing.ROWS.where(passages.c.id.in_(sa.bindparam("ids", expanding=True)))
