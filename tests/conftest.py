@@ -1,0 +1,48 @@
+"""Work that would come out the same for every test is done once."""
+
+import asyncio
+import gc
+import shutil
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from engine.store import sqlite
+from engine.store.database import Database
+
+
+@pytest.fixture(scope="session", autouse=True)
+def imports_are_no_garbage():
+    """Or each full collection walks every module again, for a third of a second."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def databases_start_warm(tmp_path_factory):
+    """A new file is a copy of one that the real migrations built, and SQL is compiled once.
+
+    A file that exists, or whose folder does not, is migrated as usual.
+    """
+    migrated = tmp_path_factory.mktemp("migrated") / "greenroom.db"
+    create_engine, engines, compiled = sqlite.create_engine, [], {}
+
+    def warm(url: sa.URL, **options) -> sa.Engine:
+        path = Path(url.database or "")
+        if engines and path.is_absolute() and path.parent.is_dir() and not path.exists():
+            shutil.copyfile(migrated, path)
+        engine = create_engine(url, execution_options={"compiled_cache": compiled}, **options)
+        if engines:
+            engine.dialect = engines[0].dialect  # It is part of each compiled statement's key.
+        else:
+            engines.append(engine)
+        return engine
+
+    async def migrate() -> None:
+        await (await Database.open(f"sqlite:///{migrated}")).close()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite, "create_engine", warm)
+        asyncio.run(migrate())
+        yield
