@@ -31,7 +31,7 @@ async def window_at(tx: Tx, head: Node) -> Window:
     sections = [(turn.node.turn_number, one) for turn in telling for one in turn.reply.appended]
     names = await _entry_names(tx, head.chat_id, (section.kind for _, section in sections))
     mark, forgotten = await _day_mark(tx, head), await forgotten_at(tx, head)
-    pinned = {pins._section(pin): n for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
+    pinned = {pins.section_of(pin): n for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
     rows = await summaries.on_line(tx, head, most=MAX_STEPS)
     sound = {piece.key for row in rows for piece in (row.own, row.merged(0)) if piece}
 

@@ -9,6 +9,7 @@ from engine.days.planner import plan_line
 from engine.days.plans import Outline, Plan
 from engine.days.recollection import recollect
 from engine.days.record import DayRecord
+from engine.names import counted
 from engine.prompt.budget import fit, head
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
@@ -48,7 +49,7 @@ class DaySource:
         today = _today(moment, eve, yesterday, made, outline)
         # The edition is in each key, so that text which has been written again leaves the prompt.
         mark = f"{edition} "
-        reasons = [("Day memory", f"{len(remembered)} lines")] if remembered else []
+        reasons = [("Day memory", counted(len(remembered), "line"))] if remembered else []
         if eve and not yesterday:
             reasons.append((f"Day {eve.node.day}", "left out, as it has yet to be settled"))
         return Offer(

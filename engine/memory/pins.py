@@ -81,10 +81,10 @@ async def remove_pins(tx: Tx, pin_ids: Iterable[int]) -> None:
 
 
 def pin_tokens(pinned: Iterable[Pin]) -> int:
-    return section_tokens(map(_section, pinned))
+    return section_tokens(map(section_of, pinned))
 
 
-def _section(pin: Pin) -> Section:
+def section_of(pin: Pin) -> Section:
     """With its writer's name, or the lead could not tell who "I" is."""
     return Section("pinned", str(pin.id), as_text(f"{pin.text} (noted by {pin.name})"), pin.id)
 
@@ -97,7 +97,7 @@ class PinSource:
         # From the head, so that a swipe heeds what was pinned in answer to the take before.
         head_id = moment.branch.head_id if moment.branch else moment.parent.id
         async with self._db.read() as tx:
-            sections = [_section(pin) for pin in await pins_at(tx, head_id)]
+            sections = [section_of(pin) for pin in await pins_at(tx, head_id)]
         return Offer(
             current=sections,
             withdrawn=lambda section: section.kind == "pinned" and section not in sections,

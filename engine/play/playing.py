@@ -7,6 +7,7 @@ from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.models.calls import forget_quotes
+from engine.names import counted
 from engine.play import swipes
 from engine.play.access import DmsOff, NoChat, Paused, Table, table_of
 from engine.play.engine import Engine
@@ -108,7 +109,7 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
             table = await table_of(tx, seat, to_play=True)
             options = await _options(engine, tx, table, at)
             if not 0 <= choice < len(options):
-                raise PlayError(f"That reply has {len(options)} options.")
+                raise PlayError(f"That reply has {counted(len(options), 'option')}.")
             await _store(engine, tx, table, "choice", options[choice])
     engine.replies.wake(table.branch.id)
     await engine.show(seat.place_id)

@@ -10,6 +10,7 @@ from engine.memory.forgetting import strike_again
 from engine.memory.indexing import withdraw_passages
 from engine.memory.lookups import withdraw_lookups
 from engine.memory.summaries import withdraw_summaries
+from engine.play.inspection import forget_prompts
 from engine.store.database import Tx
 from engine.story import branches
 from engine.story.ids import BranchId, ChatId, InputId
@@ -33,6 +34,6 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_days(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
-    await withdraw_recaps(tx, chat_id, turns)
+    await forget_prompts(tx, await withdraw_recaps(tx, chat_id, turns))
     await withdraw_lookups(tx, chat_id)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

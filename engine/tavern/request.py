@@ -14,7 +14,7 @@ from engine.lore.shelf import Shelf
 from engine.lore.situation import Activation, Situation
 from engine.models.request import Message, Tool
 from engine.models.tokens import estimate_tokens
-from engine.names import shorten
+from engine.names import counted, shorten
 from engine.prompt.compose import message_tokens
 from engine.prompt.macro_syntax import has_macros
 from engine.prompt.macros import Said, Scope
@@ -102,7 +102,7 @@ def _largest(outline: dict[str, int]) -> list[tuple[str, int]]:
     named = set(sorted(outline, key=outline.__getitem__, reverse=True)[:_PARTS_NAMED])
     rest = [tokens for name, tokens in outline.items() if name not in named]
     rows = [(shorten(name, 30), tokens) for name, tokens in outline.items() if name in named]
-    return [row for row in (*rows, (f"{len(rest):,} smaller prompts", sum(rest))) if row[1]]
+    return [row for row in (*rows, (counted(len(rest), "smaller prompt"), sum(rest))) if row[1]]
 
 
 def _lore(

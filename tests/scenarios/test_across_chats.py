@@ -164,7 +164,7 @@ async def test_an_edit_takes_the_old_words_out_even_of_a_recap_under_way(play):
     assert "Biscuit" in await play.say("b")
 
     async with held(play.recapper, playing.rewrite(play.game.engine, [edited], FEAR)):
-        assert not await play.tables_holding("Biscuit") - {"last_prompts"}
+        assert not await play.tables_holding("Biscuit")
         await playing.rewrite(play.game.engine, [edited], "I carry a brass lantern home.")
     await play.game.idle()
 

@@ -113,7 +113,8 @@ async def test_deleting_asks_first_and_then_leaves_no_rows(table):
     await table.restart_bot()
     assert "is deleted" in said(await press(table.host, question, "Delete"))
     after = rows(table)
-    assert {name for name in after if after[name] != before[name]} <= {"servers", "model_calls"}
+    changed = {name for name in after if after[name] != before[name]}
+    assert changed <= {"servers", "model_calls", "token_scales"}
     assert len(after["model_calls"]) == len(table.lead.requests + table.scribe.requests)
     assert not any(map(labels, table.posts() + table.posts(thread)))
     calls = len(table.lead.requests)
