@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from engine.search import filing, pages
 from engine.search.cues import asked_terms, cues_of
 from engine.search.entries import Witness
-from engine.search.tables import passages, term_pages
+from engine.search.tables import passages
 from engine.search.terms import terms
 from engine.store.database import Tx
 from engine.story.tables import nodes
@@ -77,12 +77,8 @@ async def remove(
     kind: str | None = None,
     source_ids: Collection[int] | None = None,
 ) -> None:
-    """Remove the passages that meet every condition given, and their words. None: the shelf."""
+    """Remove the passages that meet every condition given, and their words with them."""
     await pages.lock(tx, shelf)
-    if node_ids is None and kind is None and source_ids is None:
-        await tx.run(term_pages.delete().where(term_pages.c.shelf == shelf))
-        await tx.run(passages.delete().where(passages.c.shelf == shelf))
-        return
     query = filing.ROWS if kind is None else filing.ROWS.where(passages.c.kind == kind)
     if node_ids is not None:
         # Without the shelf, which SQLite would rather search by than the node.

@@ -1,7 +1,7 @@
 """Each term's entries, packed into pages so that a few rows answer for thousands of passages."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -37,10 +37,9 @@ def _until_commit(element: _ShelfLock, compiler: Any, **options: Any) -> str:
 
 
 _LOCK = sa.select(_ShelfLock(sa.bindparam("shelf", type_=sa.Text)))
-_ON_SHELF = pages.c.shelf == sa.bindparam("shelf")
-_OF_TERMS = sa.and_(_ON_SHELF, pages.c.term.in_(sa.bindparam("terms", expanding=True)))
+_OF_TERMS = pages.c.key.in_(sa.bindparam("keys", expanding=True))
 _OPEN_PAGES = pages.select().where(_OF_TERMS, pages.c.page == _OPEN)
-_NEWEST = _OPEN_PAGES.with_only_columns(pages.c.term, pages.c.filled, pages.c.entries)
+_NEWEST = _OPEN_PAGES.with_only_columns(pages.c.key, pages.c.filled, pages.c.entries)
 _HOLDING = pages.select().where(
     _OF_TERMS,
     pages.c.lowest_id <= sa.bindparam("highest"),
@@ -54,8 +53,7 @@ _DELETE_UNUSED = pages.delete().where(
     sa.or_(
         pages.c.page != _OPEN,
         ~sa.exists().where(
-            _OTHER.c.shelf == pages.c.shelf,
-            _OTHER.c.term == pages.c.term,
+            _OTHER.c.key == pages.c.key,
             sa.func.length(_OTHER.c.entries) > 0,
         ),
     ),
@@ -65,6 +63,10 @@ _DELETE_UNUSED = pages.delete().where(
 def batches(items: Collection[T]) -> Iterator[list[T]]:
     listed = list(items)
     return (listed[at : at + _AT_ONCE] for at in range(0, len(listed), _AT_ONCE))
+
+
+def _keys(shelf: str, terms: Iterable[str]) -> dict[str, str]:
+    return {f"{shelf} {term}": term for term in terms}
 
 
 async def lock(tx: Tx, shelf: str) -> None:
@@ -78,12 +80,13 @@ async def append(
     """Add packed entries under each term. `ids` are those of the passages that they describe."""
     lowest, highest = min(ids), max(ids)
     for terms in batches(sorted(new)):
-        found = await tx.rows(_OPEN_PAGES, shelf=shelf, terms=terms)
-        last = {row.term: row for row in found if row.chat_id == chat_id}
+        keys = _keys(shelf, terms)
+        found = await tx.rows(_OPEN_PAGES, keys=list(keys))
+        last = {row.key: row for row in found if row.chat_id == chat_id}
         rows = []
-        for term in terms:
+        for key, term in keys.items():
             data, filled, low, high = new[term], 0, lowest, highest
-            if (old := last.get(term)) is not None:
+            if (old := last.get(key)) is not None:
                 data, filled = old.entries + data, old.filled
                 low, high = min(low, old.lowest_id), max(high, old.highest_id)
             size = PAGE_ENTRIES * layout(term).itemsize
@@ -91,7 +94,7 @@ async def append(
                 entries = data[at : at + size]
                 page = filled if len(entries) == size else _OPEN
                 rows.append(
-                    {"shelf": shelf, "term": term, "chat_id": chat_id, "entries": entries}
+                    {"key": key, "chat_id": chat_id, "entries": entries}
                     | {"page": page, "filled": filled, "lowest_id": low, "highest_id": high}
                 )
                 filled, low, high = filled + 1, lowest, highest
@@ -104,16 +107,16 @@ async def strike(tx: Tx, shelf: str, terms: Collection[str], ids: Collection[int
     """Take these passages off the terms' pages. A term that lists no other leaves the index."""
     gone = np.array([one & LOW_BITS for one in ids], np.uint32)
     for some in batches(terms):
-        changed = {}
+        keys, changed = _keys(shelf, some), {}
         span = {"lowest": min(ids), "highest": max(ids)}
-        for row in await tx.rows(_HOLDING, shelf=shelf, terms=some, **span):
-            entries = joined([row.entries], row.term)
+        for row in await tx.rows(_HOLDING, keys=list(keys), **span):
+            entries = joined([row.entries], keys[row.key])
             if (struck := np.isin(entries["id"], gone)).any():
                 changed[row.id] = row._asdict() | {"entries": entries[~struck].tobytes()}
         for page_ids in batches(changed):
             await tx.run(_DELETE, ids=page_ids)
         await tx.insert_many(pages, list(changed.values()))
-        await tx.run(_DELETE_UNUSED, shelf=shelf, terms=some)
+        await tx.run(_DELETE_UNUSED, keys=list(keys))
 
 
 async def newest(
@@ -125,33 +128,35 @@ async def newest(
     """For each term, at least as many of its last visible entries as are wanted, or all of them."""
     found: dict[str, list[bytes]] = {term: [] for term in wanted}
     lacking, unread = dict(wanted), defaultdict[str, int](int)
-    rows = await tx.rows(_NEWEST, shelf=shelf, terms=list(wanted))
-    for term, filled, _ in rows:
-        unread[term] = max(unread[term], filled)
+    keys = _keys(shelf, wanted)
+    rows = await tx.rows(_NEWEST, keys=list(keys))
+    for key, filled, _ in rows:
+        unread[key] = max(unread[key], filled)
     effort = 1
     while True:
-        for term, parts in _by_term(rows).items():
+        for key, parts in _by_key(rows).items():
+            term = keys[key]
             entries = joined(parts, term)
             seen = visible(entries)
             found[term].append((entries if seen.all() else entries[seen]).tobytes())
             lacking[term] -= int(seen.sum())
-        short = [term for term, left in unread.items() if left and lacking[term] > 0]
+        short = [key for key, left in unread.items() if left and lacking[keys[key]] > 0]
         if not short:
             return found
-        params: dict[str, Any] = {"shelf": shelf}
-        for at, term in enumerate(short):
-            first = max(unread[term] - effort * (lacking[term] // PAGE_ENTRIES + 1), 0)
-            params |= {f"term{at}": term, f"first{at}": first, f"last{at}": unread[term] - 1}
-            unread[term] = first
+        params: dict[str, Any] = {}
+        for at, key in enumerate(short):
+            first = max(unread[key] - effort * (lacking[keys[key]] // PAGE_ENTRIES + 1), 0)
+            params |= {f"key{at}": key, f"first{at}": first, f"last{at}": unread[key] - 1}
+            unread[key] = first
         rows = await tx.rows(_earlier(len(short)), **params)
         # Only entries that may not be seen call for another round.
         effort *= 4
 
 
-def _by_term(rows: Sequence[Any]) -> dict[str, list[bytes]]:
+def _by_key(rows: Sequence[Any]) -> dict[str, list[bytes]]:
     parts = defaultdict(list)
-    for term, _, entries in rows:
-        parts[term].append(entries)
+    for key, _, entries in rows:
+        parts[key].append(entries)
     return parts
 
 
@@ -159,9 +164,8 @@ def _by_term(rows: Sequence[Any]) -> dict[str, list[bytes]]:
 def _earlier(terms: int) -> sa.Executable:
     return sa.union_all(
         *(
-            sa.select(pages.c.term, pages.c.filled, pages.c.entries).where(
-                _ON_SHELF,
-                pages.c.term == sa.bindparam(f"term{at}"),
+            sa.select(pages.c.key, pages.c.filled, pages.c.entries).where(
+                pages.c.key == sa.bindparam(f"key{at}"),
                 pages.c.page.between(sa.bindparam(f"first{at}"), sa.bindparam(f"last{at}")),
             )
             for at in range(terms)

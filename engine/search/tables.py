@@ -36,8 +36,9 @@ passages = numbered(
 
 term_pages = numbered(
     "term_pages",
-    text("shelf"),
-    text("term"),
+    # The shelf, a space and the term. As two columns, PostgreSQL would search a shelf that it has
+    # no statistics for by the first alone.
+    text("key"),
     # Full pages are numbered from 0. The one that is still being filled is -1.
     integer("page"),
     # How many pages were filled before it.
@@ -47,5 +48,5 @@ term_pages = numbered(
     integer("lowest_id"),
     integer("highest_id"),
     sa.Column("entries", sa.LargeBinary, nullable=False),
-    sa.Index(None, "shelf", "term", "page"),
+    sa.Index(None, "key", "page"),
 )

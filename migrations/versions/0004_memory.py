@@ -44,8 +44,7 @@ def upgrade() -> None:
     op.create_table(
         "term_pages",
         sa.Column("id", ROW_ID, nullable=False),
-        sa.Column("shelf", sa.Text(), nullable=False),
-        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
         sa.Column("page", ROW_ID, nullable=False),
         sa.Column("filled", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=True),
@@ -59,7 +58,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_term_pages_chat_id", "term_pages", ["chat_id"])
-    op.create_index("ix_term_pages_shelf_term_page", "term_pages", ["shelf", "term", "page"])
+    op.create_index("ix_term_pages_key_page", "term_pages", ["key", "page"])
     op.create_table(
         "tombstones",
         sa.Column("id", ROW_ID, nullable=False),

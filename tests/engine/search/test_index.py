@@ -23,7 +23,8 @@ def small_pages(monkeypatch):
 
 async def stored_terms(shelf):
     async with shelf.db.read() as tx:
-        return set(await tx.values(sa.select(term_pages.c.term).filter_by(shelf=shelf.name)))
+        keys = (key.rpartition(" ") for key in await tx.values(sa.select(term_pages.c.key)))
+        return {term for name, _, term in keys if name == shelf.name}
 
 
 async def test_every_line_is_searched_as_if_no_other_had_been_played(db, shelf, small_pages):
