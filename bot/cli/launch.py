@@ -1,6 +1,7 @@
 """Starting a front end, on the operator's model or the trial one."""
 
 import asyncio
+import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -50,6 +51,8 @@ def run_in_discord() -> None:
     with with_model(config) as ready, portal.explained():
         from bot.discord.client import run_bot
 
+        # Or every full collection walks all the modules again, and a turn waits for it.
+        gc.freeze()
         asyncio.run(run_bot(ready))
 
 

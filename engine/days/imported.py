@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.days.events import Played
-from engine.prompt.windows import turn_tokens
+from engine.prompt.windows import tokens_of
 from engine.settlement.boundaries import Boundary
 from engine.story.ids import PlayerId
-from engine.story.turns import Turn
 
 CLOSED_BY = PlayerId("import")
 MAX_DAYS = 12
@@ -50,7 +49,7 @@ def day_ends(tokens: Sequence[int], *, context_tokens: int) -> list[int]:
 def sample(played: Sequence[Played], *, context_tokens: int) -> Sequence[Played]:
     """The day itself, or if it is too long, evenly spread runs from its first turn to its last."""
     turns = [turn for one in played for turn in one.turns]
-    tokens = list(map(_tokens, turns))
+    tokens = list(map(tokens_of, turns))
     budget = _day_tokens(context_tokens)
     if sum(tokens[1:]) <= budget:
         return played
@@ -66,10 +65,6 @@ def sample(played: Sequence[Played], *, context_tokens: int) -> Sequence[Played]
 def _day_tokens(context_tokens: int) -> int:
     """Four parts of what is left of a small context, beside the rules and the answer."""
     return min(context_tokens * 8 // 5, _MOST_DAY_TOKENS)
-
-
-def _tokens(turn: Turn) -> int:
-    return turn_tokens([*(said.text for said in turn.inputs), turn.reply.text])
 
 
 def _start_within(tokens: Sequence[int], end: int, budget: int) -> int:

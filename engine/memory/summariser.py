@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-import sqlalchemy as sa
-
 from engine.cards.library import CardCache
 from engine.days.briefing import Briefing, briefing_for
 from engine.memory import summaries
@@ -14,14 +12,14 @@ from engine.memory.summary_writing import write_story, write_summary
 from engine.models.calls import forget_texts
 from engine.models.request import ModelError
 from engine.models.tokens import estimate_tokens
-from engine.prompt.windows import turn_tokens
+from engine.prompt.windows import tokens_of
 from engine.settlement.asking import Side
 from engine.store.database import Database, Tx
 from engine.story import branches, outbox, tree
 from engine.story.branches import Branch
 from engine.story.carried import carried_at
 from engine.story.chats import Chat
-from engine.story.tables import chats, nodes
+from engine.story.tables import chats
 from engine.story.tree import Node
 from engine.story.turns import Turn, read_turns
 from engine.world.snapshots import state_at
@@ -30,13 +28,12 @@ from engine.world.snapshots import state_at
 _STRETCH_TOKENS = 6_000
 # Of a long past that has no summary, such as one played before there were any, the end is read.
 _MOST_STRETCHES = 12
-_MOST_NODES = 1_000
+_TURNS_A_READ = 40
 _ALL = 2**31 - 1
-_TURN_NUMBERED = (nodes.c.kind == "turn") & (nodes.c.turn_number == sa.bindparam("number"))
 
 
 class _Overtaken(Exception):
-    """The chat's text changed while it was being read. That change wakes the work again."""
+    """The chat's text changed while it was being read, which wakes the work again, or it is gone."""
 
 
 class Summariser:
@@ -75,16 +72,10 @@ class Summariser:
         return len(pieces) > MOST_PIECES * share or tokens > self._budget_tokens * share
 
     async def _fill(self, briefing: Briefing, head: Node, gap: range) -> None:
-        async with self._db.read() as tx:
-            if not (last := await tree.nearest(tx, head, _TURN_NUMBERED, number=gap[-1])):
-                return  # The chat was deleted.
-            start = await tree.nearest(
-                tx, last, _TURN_NUMBERED, number=max(gap[0], gap[-1] - _MOST_NODES)
-            )
-            turns = await read_turns(tx, last, from_depth=(start or last).depth)
         most_tokens = max(_STRETCH_TOKENS, self._side.config.context_tokens // 8)
+        turns = await self._ending(head, gap, _MOST_STRETCHES * most_tokens)
         first_turn = gap[0]
-        for stretch in _stretches(turns, most_tokens)[-_MOST_STRETCHES:]:
+        for stretch in _stretches(turns, most_tokens):
             end = stretch[-1].node
             async with self._db.read() as tx:
                 state = (await state_at(tx, end)).state
@@ -104,6 +95,20 @@ class Summariser:
                     created_at=tx.now,
                 )
             first_turn = end.turn_number + 1
+
+    async def _ending(self, head: Node, gap: range, tokens: int) -> list[Turn]:
+        """The gap's last turns, as many as take about so many tokens."""
+        turns: list[Turn] = []
+        while gap and tokens > 0:
+            gap, page = gap[:-_TURNS_A_READ], gap[-_TURNS_A_READ:]
+            async with self._db.read() as tx:
+                first, last = [await tree.turn_numbered(tx, head, page[at]) for at in (0, -1)]
+                if not (first and last):
+                    raise _Overtaken
+                read = await read_turns(tx, last, from_depth=first.depth)
+            turns[:0] = read
+            tokens -= sum(map(tokens_of, read))
+        return turns
 
     async def _merge(self, briefing: Briefing, pieces: list[Piece], first_turn: int) -> None:
         """The oldest become one story in half the budget, and the latest keep the other half."""
@@ -138,7 +143,7 @@ class Summariser:
 
 def _stretches(turns: Sequence[Turn], most_tokens: int) -> list[list[Turn]]:
     """As few as will do, and of about one size."""
-    sizes = [turn_tokens([*(said.text for said in t.inputs), t.reply.text]) for t in turns]
+    sizes = list(map(tokens_of, turns))
     total = sum(sizes)
     count = -(-total // most_tokens)
     found: dict[int, list[Turn]] = {}

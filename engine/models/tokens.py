@@ -29,7 +29,7 @@ _COSTS: tuple[tuple[bytes | range, int, int], ...] = (
 )
 _ROW_OF = {byte: row for row, (first_bytes, _, _) in enumerate(_COSTS) for byte in first_bytes}
 _ROWS = bytes(_ROW_OF.get(byte, len(_COSTS)) for byte in range(256))
-_MARK_AFTER_WORD = re.compile(r"[a-z][.,:;!?]\s")
+_MARK_AFTER_WORD = re.compile(r"[.,:;!?](?<=[a-z].)\s")
 _NOT_CHINESE = bytes(byte for byte in range(256) if not 0xE4 <= byte <= 0xE9)
 
 

@@ -5,11 +5,16 @@ from collections.abc import Iterable
 
 from engine.models.tokens import estimate_tokens
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.story.turns import Turn
 
 
 def turn_tokens(texts: Iterable[str]) -> int:
     """What a turn that holds these texts takes of a context."""
     return sum(map(estimate_tokens, texts)) + 2 * MESSAGE_OVERHEAD_TOKENS
+
+
+def tokens_of(turn: Turn) -> int:
+    return turn_tokens([*(said.text for said in turn.inputs), turn.reply.text])
 
 
 def window_starts(tokens_by_depth: Iterable[int], *, context_tokens: int) -> list[int]:

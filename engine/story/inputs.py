@@ -17,7 +17,7 @@ InputStatus = Literal["waiting", "held", "played", "dropped"]
 
 WRITTEN_AS_KNOWN = sa.func.coalesce(inputs.c.known, inputs.c.stored, inputs.c.text)
 
-_UNANSWERED = inputs.c.status.in_(("waiting", "held"))
+_UNANSWERED = inputs.c.status.in_([sa.literal("waiting"), sa.literal("held")])
 _AWAITING = (
     inputs.select()
     .where(inputs.c.branch_id == sa.bindparam("branch_id"), _UNANSWERED, inputs.c.text != "")

@@ -181,6 +181,7 @@ LINE_IDS = _line_ids(
 """`line_ids` for a statement that is built once, and run with `line_params`."""
 
 _LINE = nodes.select().where(nodes.c.id.in_(LINE_IDS))
+_NUMBERED = _LINE.where(_IS_TURN, nodes.c.turn_number == sa.bindparam("number"))
 _OLDEST_FIRST = _LINE.order_by(nodes.c.depth)
 
 
@@ -219,6 +220,13 @@ async def nearest(
 def _last_that_meets(condition: sa.ColumnElement[bool]) -> sa.Executable:
     """Built once for a condition that is itself built once."""
     return _LINE.where(condition).order_by(nodes.c.depth.desc()).limit(1)
+
+
+async def turn_numbered(tx: Tx, head: Node, number: int) -> Node | None:
+    """Of the head's line. Its depth is its number, and as much more as there are other nodes."""
+    deepest = number + head.depth - head.turn_number
+    within = line_params(head, from_depth=number + 1) | {"head_depth": min(deepest + 1, head.depth)}
+    return await tx.first(Node, _NUMBERED, **within, number=number)
 
 
 async def last_turn(tx: Tx, head: Node) -> Node:
