@@ -33,7 +33,7 @@ _ALL = 2**31 - 1
 
 
 class _Overtaken(Exception):
-    """The chat's text changed while it was being read, which wakes the work again, or it is gone."""
+    """The chat is gone, or its text changed while it was read, which wakes the work again."""
 
 
 class Summariser:

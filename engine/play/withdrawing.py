@@ -34,6 +34,7 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_days(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
-    await forget_prompts(tx, await withdraw_recaps(tx, chat_id, turns))
+    if told_of_it := await withdraw_recaps(tx, chat_id, turns):
+        await forget_prompts(tx, told_of_it)
     await withdraw_lookups(tx, chat_id)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]
