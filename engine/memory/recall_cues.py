@@ -14,9 +14,12 @@ _FEW_TERMS = 2
 _FEW_UNSPACED_TERMS = 8
 _REPLY_CHARACTERS = 200
 
+_WH, _VERB = "(?:who|what|when|where|which|why|how)", "(?:is|are|was|were|do|does|did|has|have|had)"
+# Players often leave out the question mark. "When the bell is rung, I row" asks nothing.
 _QUESTION = re.compile(
-    r"[?？]|\A\W*(?:who|what|when|where|which|why|how)(?:'s|’s| (?:\w+ ){0,2}?"
-    r"(?:is|are|was|were|do|does|did|has|have|had))\b(?!.*[.!,])|[吗嗎]\W*\Z|什么|什麼|哪|谁|誰",
+    rf"[?？]|\A\W*(?:\w+, )?{_WH}(?:['’]s| {_VERB})\b"
+    rf"|\A\W*{_WH} (?:\w+ ){{1,2}}{_VERB}\b[^.!,]*\Z"
+    r"|[吗嗎]\W*\Z|什么|什麼|哪|谁|誰",
     re.IGNORECASE,
 )
 _REMINDING = re.compile(

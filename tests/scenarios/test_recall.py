@@ -10,7 +10,7 @@ from engine.story.tables import inputs
 from tests.support.evenings import open_evenings
 from tests.support.presets import preset, prompt
 from tests.support.recalling import CONTEXT_TOKENS, asked, drift, exchange, recalled
-from tests.support.table import patch
+from tests.support.table import answer, patch
 
 KEY = "I bury the brass key under the walnut tree."
 WHERE = "Where did I bury the brass key?"
@@ -114,3 +114,11 @@ async def test_chinese_is_recalled_with_a_preset(game):
     await drift(game)
     assert await asked(game, "你好！") == ""
     assert "Ada: 我把铜钥匙埋在核桃树下。" in await asked(game, "铜钥匙埋在哪里？")
+
+
+async def test_inspect_says_why_nothing_was_recalled(table):
+    await table.start()
+    await table.ada.send(table.channel, WHERE)
+    shown = answer(await table.host.slash(table.channel, "inspect")).embeds[0].fields
+    (recall,) = (field.value for field in shown if field.name == "Recalled, and why")
+    assert "the whole story is still in the context" in recall

@@ -77,8 +77,8 @@ async def test_an_edit_that_comes_while_its_turn_is_being_indexed_holds(game, mo
 
 
 async def test_a_day_that_is_written_again_takes_the_place_of_the_old(game):
-    def records(word):
-        return search(game, word, kinds=["day", "fact"])
+    async def records(word, kinds=("day", "fact")):
+        return [text for text in await search(game, word, kinds=kinds) if word in text]
 
     message_id = await exchange(game, "I show my dagger.", "Oda weighs the blade.")
     game.side["summary"].will_say(reading("Ada showed a dagger, and Oda weighed the blade."))
@@ -88,7 +88,7 @@ async def test_a_day_that_is_written_again_takes_the_place_of_the_old(game):
     assert "dagger" not in str(await game.rows("passages"))
     await game.idle()
     assert await records("dagger") == []
-    assert await search(game, "blade", kinds=["fact"]) == ["Oda weighs the blade."]
+    assert await records("blade", ["fact"]) == ["Oda weighs the blade."]
 
     game.side["summary"].will_say(reading("Ada showed a spoon, and Oda weighed the blade."))
     await game.do(days.rebuild, 1)

@@ -14,6 +14,7 @@ GULLS = "Gulls wheel over the mudflats. " * 20
     [
         ("Where is the brass key?", True),
         ("where did i bury the brass key", True),
+        ("Oda, what was the toll password.", True),
         ("Remind me of the toll password.", True),
         ("你还记得铜钥匙吗", True),
         ("I polish the brass key.", False),
