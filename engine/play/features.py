@@ -68,5 +68,5 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             PastReader(db, scribe),
             DayKeeper(db, side, cards, scribe),
         ),
-        errands=(Summariser(db, side, cards), indexer, RecapKeeper(indexer, side, cards)),
+        errands=(Summariser(db, side, cards), RecapKeeper(indexer, side, cards), indexer),
     )

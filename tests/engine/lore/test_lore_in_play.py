@@ -69,7 +69,7 @@ async def test_timers_are_carried_past_an_edit_and_a_restart_and_rewind_with_the
 async def test_a_scan_reaches_turns_that_have_left_the_prompt(tmp_path):
     async with open_evenings(tmp_path, context_tokens=3000) as play:
         await play.turn("A heron!")
-        for n in range(4):
+        for n in range(5):
             await play.turn(f"Row {n} and row. " * 80)
         await load(play, {"key": ["heron"], "content": "Herons are luck.", "scanDepth": 30})
         assert "A heron!" not in play.server.lead.last_prompt
