@@ -13,6 +13,7 @@ from engine.search import index, pages
 from engine.search.index import Passage
 from engine.settlement.tables import boundaries, settlements
 from engine.store.database import Row, Tx
+from engine.store.schema import RowId
 from engine.story import tree
 from engine.story.ids import ChatId
 from engine.story.tables import nodes
@@ -21,7 +22,7 @@ SUMMARY, DAY, FACT = RECORDS = ("summary", "day", "fact")
 
 _AT_ONCE = 20
 
-_CHAT_ID = sa.bindparam("chat_id")
+_CHAT_ID = sa.bindparam("chat_id", type_=RowId)
 _MARK = indexed_records.c
 _NEW_SUMMARY = sa.and_(
     summaries.c.chat_id == _CHAT_ID,

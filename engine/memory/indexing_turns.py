@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from engine.memory.indexing_tables import indexed_turns, stale_turns
 from engine.search import index, pages
 from engine.search.index import Passage
-from engine.store.database import Tx
+from engine.store.database import Row, Tx
 from engine.store.schema import RowId
 from engine.story import tree, turns
 from engine.story.ids import ChatId, NodeId
@@ -46,7 +46,7 @@ _TURNS = (
     .order_by(nodes.c.depth.desc())
     .limit(1)
 )
-_IDS = sa.bindparam("ids", expanding=True)
+_IDS = sa.bindparam("ids", type_=RowId, expanding=True)
 _SAID = (
     sa.select(inputs.c.id, inputs.c.created_at, inputs.c.audience)
     .join_from(turn_inputs, inputs)
@@ -144,7 +144,8 @@ def _size(turn: Turn) -> int:
 
 async def _passages(tx: Tx, counted: Sequence[tuple[Turn, int]]) -> list[Passage]:
     """Each turn comes with the number of messages before it."""
-    said, answered = {}, {}
+    said: dict[int, Row] = {}
+    answered: dict[tuple[int, int], Row] = {}
     for ids in pages.batches([turn.node.id for turn, _ in counted]):
         said |= {row.id: row for row in await tx.rows(_SAID, ids=ids)}
         answered |= {(row.node_id, row.position): row for row in await tx.rows(_ANSWERED, ids=ids)}

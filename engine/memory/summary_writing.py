@@ -35,13 +35,16 @@ async def write_summary(
     event = Event(number=1, title="", first_turn=first.turn_number, last_turn=last.turn_number)
     played = [Played(event, turns, (), ())]
     occasion = briefing.occasion(PURPOSE, None, [s.id for turn in turns for s in turn.inputs])
+    plain = plain_record(last.day, played)
     try:
         record = await summarise(side, briefing, occasion, last.day, played, state)
     except ModelError as error:
         if not error.incurable:
             raise
-        record = plain_record(last.day, played)
-    return _within(record.summary, (fact.text for fact in record.facts), budget_tokens)
+        record = plain
+    # What a player promised in so many words is kept, whatever the model made of it.
+    facts = [fact.text for fact in (*plain.facts, *record.facts)]
+    return _within(record.summary, facts, budget_tokens)
 
 
 async def write_story(

@@ -124,11 +124,12 @@ async def prepare_with_preset(
                 raise InputTooLong(inputs, excess_tokens=refusal.excess_tokens) from None
             raise
 
+    last_messages = gathered.line.messages[-SCANNED_MESSAGES:]
     moment = Moment(
         sitting.chat,
         take.parent,
         inputs,
-        [said.text for said in (*gathered.line.messages[-SCANNED_MESSAGES:], *inputs)],
+        [*(said.text for said in last_messages), *(said.text for said in inputs)],
         min(room_tokens // 2, _MOST_SPARE_TOKENS),
         sitting.scope(carried, seed=sitting.seed).expand,
         carried,

@@ -6,6 +6,7 @@ import time
 
 import structlog
 from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from engine.locks import Locks
 from engine.models.calls import Occasion
@@ -79,11 +80,12 @@ class Embedding:
             return True
 
     async def _embed(self, shelf: str, lacking: list[Passage], occasion: Occasion) -> None:
-        made, step = {}, self._embedder.at_once
+        made: dict[int, ArrayLike] = {}
+        step = self._embedder.at_once
         try:
             for at in range(0, len(lacking), step):
                 some = lacking[at : at + step]
-                found = await self._embedder.embed(list(map(_text_of, some)), occasion)
+                found = await self._embedder.embed(list(map(embedded_text, some)), occasion)
                 made |= {one.id: values for one, values in zip(some, found, strict=True)}
         finally:
             if made:
@@ -91,6 +93,6 @@ class Embedding:
                     await vectors.store(tx, shelf, self._embedder.name, made)
 
 
-def _text_of(passage: Passage) -> str:
+def embedded_text(passage: Passage) -> str:
     text = f"{passage.speaker}: {passage.text}" if passage.speaker else passage.text
     return text.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")

@@ -1,7 +1,7 @@
 """How much of each request a prefix cache could serve: `python -m tests.benchmarks.cached_share`.
 
 It plays the `chat-60-turns` workload from beside the repository, and measures as its README says.
-The side model's summaries are as long as their schema allows. With `--live`, the first run's
+The side model's summaries are as long as their schema allows. With `--live`, the second run's
 requests are also sent to the configured model, and its own count of cached tokens is reported.
 """
 
@@ -129,7 +129,7 @@ def main() -> None:
         raise SystemExit(f"The workload is not in {WORKLOAD}.")
     print("From turn 2. The workload has no answers for a scribe, so the state never changes.")
     live = "--live" in sys.argv
-    for run in RUNS[:1] if live else RUNS:
+    for run in RUNS[1:2] if live else RUNS:
         with tempfile.TemporaryDirectory() as folder, ModelServer() as server, capture_logs():
             asyncio.run(play(Path(folder), server, run))
         print(run)

@@ -19,7 +19,7 @@ import numpy as np
 
 from engine.search import candidates, features, gate, ranking, vectors
 from engine.search.embedders import USUAL_LOCAL_MODEL, LocalEmbedder
-from engine.search.embedding import _text_of
+from engine.search.embedding import embedded_text
 from engine.search.matching import Matching
 from engine.search.query import Query
 from engine.search.ranking import Ranker
@@ -46,7 +46,7 @@ async def embed(chats: Sequence[Conversation], model: str, cache: MutableMapping
         db, shelf = chat.shelf.db, chat.shelf.name
         async with db.read() as tx:
             lacking = await vectors.lacking(tx, shelf, model, most=chat.shelf.messages)
-        made = {one.id: await vector_of(_text_of(one)) for one in lacking}
+        made = {one.id: await vector_of(embedded_text(one)) for one in lacking}
         async with db.write() as tx:
             await vectors.store(tx, shelf, model, made)
     texts = [question.text for chat in chats for question in chat.questions]

@@ -6,6 +6,7 @@ from engine.errors import PlayError
 from engine.lore.shelf import Shelves
 from engine.play import lorebooks, personas, rewinding, starting, swipes
 from engine.play.lore_settings import checked_scan_settings, lore_settings
+from tests.support.chronicler import reading
 from tests.support.evenings import before_each_statement, open_evenings
 from tests.support.files import lorebook_json
 from tests.support.worlds import bring_in, export_of, take_up
@@ -68,8 +69,9 @@ async def test_timers_are_carried_past_an_edit_and_a_restart_and_rewind_with_the
 
 async def test_a_scan_reaches_turns_that_have_left_the_prompt(tmp_path):
     async with open_evenings(tmp_path, context_tokens=3000) as play:
+        play.side["summary"].default = lambda _: reading("They rowed.")
         await play.turn("A heron!")
-        for n in range(5):
+        for n in range(7):
             await play.turn(f"Row {n} and row. " * 80)
         await load(play, {"key": ["heron"], "content": "Herons are luck.", "scanDepth": 30})
         assert "A heron!" not in play.server.lead.last_prompt
