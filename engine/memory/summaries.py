@@ -11,7 +11,7 @@ from engine.models.calls import forget_texts
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.ids import ChatId, NodeId
-from engine.story.tables import lineage, nodes
+from engine.story.tables import nodes
 from engine.story.tree import Node
 
 PURPOSE = "compaction"
@@ -28,14 +28,8 @@ _ON_LINE = (
     .join(nodes)
     .where(
         summaries.c.chat_id == sa.bindparam("chat_id"),
-        summaries.c.last_depth <= sa.bindparam("depth"),
-        (nodes.c.id == sa.bindparam("head_id"))
-        | sa.exists().where(
-            lineage.c.segment_id == sa.bindparam("line_id"),
-            lineage.c.ancestor_id == nodes.c.segment_id,
-            lineage.c.last_depth >= nodes.c.depth,
-            nodes.c.depth < sa.bindparam("depth"),
-        ),
+        summaries.c.last_depth <= sa.bindparam("head_depth"),
+        tree.IS_ON_LINE,
     )
     .order_by(summaries.c.last_depth.desc())
     .limit(sa.bindparam("most", type_=sa.Integer))
@@ -85,8 +79,7 @@ def budget_for(context_tokens: int) -> int:
 
 async def on_line(tx: Tx, head: Node, *, most: int = LATEST) -> list[Stored]:
     """Newest first."""
-    where = {"head_id": head.id, "depth": head.depth, "line_id": head.line_id}
-    return await tx.all(Stored, _ON_LINE, chat_id=head.chat_id, most=most, **where)
+    return await tx.all(Stored, _ON_LINE, chat_id=head.chat_id, most=most, **tree.line_params(head))
 
 
 async def first_turn_today(tx: Tx, head: Node) -> int:

@@ -146,7 +146,7 @@ def line_ids(head: Node, *, from_depth: int = 0) -> sa.CompoundSelect[*tuple[Nod
     return _line_ids(**line_params(head, from_depth=from_depth))
 
 
-def line_params(head: Node, *, from_depth: int) -> dict[str, Any]:
+def line_params(head: Node, *, from_depth: int = 0) -> dict[str, Any]:
     """For a statement that holds `LINE_IDS`."""
     return {
         "head_id": head.id,
@@ -185,16 +185,26 @@ _NUMBERED = _LINE.where(_IS_TURN, nodes.c.turn_number == sa.bindparam("number"))
 _OLDEST_FIRST = _LINE.order_by(nodes.c.depth)
 
 
+def is_above(node: sa.FromClause, *, line_id: Any, depth: Any) -> sa.ColumnElement[bool]:
+    """Whether a row of `nodes` is an ancestor of the node with this `line_id` and depth."""
+    return (node.c.depth < depth) & sa.exists().where(
+        lineage.c.segment_id == line_id,
+        lineage.c.ancestor_id == node.c.segment_id,
+        lineage.c.last_depth >= node.c.depth,
+    ).correlate_except(lineage)
+
+
+IS_ON_LINE = (nodes.c.id == sa.bindparam("head_id")) | is_above(
+    nodes, line_id=sa.bindparam("head_line_id"), depth=sa.bindparam("head_depth")
+)
+"""A test of one row of `nodes`, for a statement that is run with `line_params`."""
+
+_ONE_ON_LINE = sa.select(nodes.c.id).where(nodes.c.id == sa.bindparam("id"), IS_ON_LINE)
+
+
 async def on_line(tx: Tx, head: Node, node_id: NodeId) -> bool:
     """Whether the node is the head or one of its ancestors, however far back it lies."""
-    query = sa.select(nodes.c.id).where(
-        nodes.c.id == node_id,
-        nodes.c.depth < head.depth,
-        nodes.c.depth <= lineage.c.last_depth,
-        nodes.c.segment_id == lineage.c.ancestor_id,
-        lineage.c.segment_id == head.line_id,
-    )
-    return node_id == head.id or await tx.value(query) is not None
+    return node_id == head.id or bool(await tx.value(_ONE_ON_LINE, id=node_id, **line_params(head)))
 
 
 async def line(tx: Tx, head: Node, *, from_depth: int) -> list[Node]:
