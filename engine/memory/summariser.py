@@ -81,6 +81,8 @@ class Summariser:
                 state = (await state_at(tx, end)).state
             budget_tokens = self._budget_tokens // 2
             text = await write_summary(self._side, briefing, stretch, state, budget_tokens)
+            if (read_from := stretch[0].node.turn_number) > first_turn:
+                text = f"(Nothing before turn {read_from} is told here.) {text}"
             async with self._db.write() as tx:
                 await _check_unchanged(tx, briefing.chat)
                 await tx.insert_new(

@@ -51,7 +51,7 @@ class Pace:
         self.due_a_hit = (
             self.stored_for_an_hour
             and _SECONDS["5m"] < gaps[-1] < _SECONDS[HOUR]
-            and shared > self.marked[0]
+            and shared > self.marked[-1]
         )
         life = cheapest_life(gaps, lives)
         if life is None or (not lead and len(gaps) < _SIDE_CALLS_SEEN):

@@ -29,7 +29,6 @@ from engine.world.source import WorldSource
 @dataclass(frozen=True, slots=True)
 class Features:
     sources: tuple[Source, ...]
-    """When room is short, the last of these loses its sections first."""
     extras: tuple[Source, ...]
     """Those that follow a preset's request, which has its own place for lore and one persona."""
     rememberers: tuple[Source, ...]

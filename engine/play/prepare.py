@@ -1,5 +1,6 @@
 """Gathers what a reply needs from the database and the features, and composes its prompt."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from engine.lore.sandbox import in_pattern_thread
 from engine.memory.summaries import WANTED
 from engine.models.request import Request
+from engine.names import counted
 from engine.play.core import Core
 from engine.play.frame import frame_for
 from engine.play.offering import offers_of
@@ -14,7 +16,7 @@ from engine.play.preset_prompt import gather, prepare_with_preset
 from engine.play.sitting import Sitting, sitting_for
 from engine.play.take import Prepared, Take
 from engine.prompt.budget import tail
-from engine.prompt.compose import Brief, Prompt, compose, reopen, wanted_summary
+from engine.prompt.compose import Brief, Prompt, affordable, compose, reopen, wanted_summary
 from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
@@ -98,15 +100,14 @@ async def _composed(
         told=[s for t in history if t.node.depth >= prefix.sections_from for s in t.reply.appended],
     )
     offers = await offers_of(core, core.features.sources, moment)
-    # Pins come first, and are the last to give way.
-    offers.insert(1, _author_note(sitting.kit.options.note, moment))
+    noted = _author_note(sitting.kit.options.note, moment)
     prompt, offers = await _with_memory(
         core,
         moment,
         Brief(
             frame=frame.opening,
             closing=frame.closing,
-            offers=[*offers, _reminders(history, settings, depth)],
+            offers=[noted, *offers, _reminders(history, settings, depth)],
             prefix=prefix,
             history=history,
             depth=depth,
@@ -150,7 +151,14 @@ async def _with_memory(core: Core, moment: Moment, brief: Brief) -> tuple[Prompt
         offers = [*usual, *await offers_of(core, sources, moment)]
         brief = replace(brief, offers=offers, history=staying or brief.history[-1:])
         prompt = reopen(brief, whole_history=True)
-    return prompt, [*brief.offers, Offer(carries={WANTED: wanted_summary(brief, prompt)})]
+    offered = Counter(section.kind for offer in brief.offers for section in offer.current)
+    unaffordable = offered - Counter(section.kind for section in affordable(brief))
+    reasons = [
+        (f"{counted(number, 'line')} of {kind}", "left out, to keep room for the story")
+        for kind, number in unaffordable.items()
+    ]
+    own = Offer(reasons=reasons, carries={WANTED: wanted_summary(brief, prompt)})
+    return prompt, [*brief.offers, own]
 
 
 def _last_messages(history: Sequence[Turn]) -> list[str]:

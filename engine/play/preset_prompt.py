@@ -45,6 +45,7 @@ _SHORT_INPUT_TOKENS = 50
 _MOST_SPARE_TOKENS = 16_000
 _MESSAGES_COMPARED = 40
 _REMEMBERED_SHARE = 0.25
+_NEARLY_FULL = 0.85
 # What our own prompt starts from if the preset is taken away.
 _NODES_HANDED_BACK = 60
 
@@ -144,21 +145,23 @@ async def prepare_with_preset(
         return (await build([await features.pins.offer(moment)]))[0]
     others = [features.introductions] if len(sitting.playing) > 1 else []
     usual = await offers_of(core, (*others, *features.extras), moment)
-    prepared, unsent = await build([*usual, *await offers_of(core, features.rememberers, moment)])
-    if not (unsent or gathered.line.unread):
+    remembered = await offers_of(core, features.rememberers, moment)
+    prepared, unsent = await build([*usual, *remembered])
+    first_turn = 0
+    if unsent or gathered.line.unread:
+        # Only now is it known how much of the chat is out of reach, and so must be remembered.
+        async with core.db.read() as tx:
+            first = await tree.get_node(tx, _first_held(gathered.line, unsent, moment.spare_tokens))
+        moment, first_turn = replace(moment, context_from=first.depth), first.turn_number
+        remembered = await offers_of(core, features.rememberers, moment)
+        with suppress(PresetTooBig, InputTooLong):
+            prepared, _ = await build([*usual, *remembered])
+    elif prepared.prompt.tokens < room_tokens * _NEARLY_FULL:
         return prepared
-    # Only now is it known how much of the chat is out of reach, and so what must be remembered.
-    async with core.db.read() as tx:
-        first = await tree.get_node(tx, _first_held(gathered.line, unsent, moment.spare_tokens))
-    remembered = await offers_of(
-        core, features.rememberers, replace(moment, context_from=first.depth)
-    )
     wanted = max(offer.summarised for offer in remembered)
-    if wanted <= first.turn_number:
+    if wanted <= first_turn:
         # A turn or so leaves with each request, so half of those that remain are taken at once.
-        wanted = (first.turn_number + take.parent.turn_number) // 2
-    with suppress(PresetTooBig, InputTooLong):
-        prepared, _ = await build([*usual, *remembered])
+        wanted = (first_turn + take.parent.turn_number) // 2
     return replace(prepared, carries={**prepared.carries, WANTED: wanted})
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from engine.errors import PlayError
 from engine.models.request import Message
 from engine.models.tokens import estimate_tokens
-from engine.prompt import compaction
 from engine.prompt.budget import tail
+from engine.prompt.compaction import Room
 from engine.prompt.offers import Offer
 from engine.prompt.transcript import EARLIER, SUMMARY, assistant_message, tagged, user_message
 from engine.story.inputs import Input
@@ -15,6 +16,12 @@ from engine.story.turns import Prefix, Section, Turn
 
 # What a chat template adds around each message.
 MESSAGE_OVERHEAD_TOKENS = 6
+# Sections leave this to the story, or half of what there is. With less, every turn would compact.
+_STORY_TOKENS = 2_000
+_BY_NEED = (
+    *("pinned", "note", "players", "state", SUMMARY),
+    *("day", "memory", "recalled", "lore", "acquaintance"),
+)
 
 
 class InputTooLong(PlayError):
@@ -69,7 +76,7 @@ def message_tokens(
 
 def compose(brief: Brief) -> Prompt:
     """Extend the current prefix if that fits, else open a new one with much less history."""
-    current = [section for offer in brief.offers for section in offer.current]
+    current = affordable(brief)
     told = {
         (section.kind, section.key): section.text
         for turn in brief.history
@@ -90,24 +97,31 @@ def reopen(brief: Brief, *, whole_history: bool = False) -> Prompt:
 
     With `whole_history`, the brief holds only turns that were chosen to stay.
     """
-    current = [section for offer in brief.offers for section in offer.current]
-    prefix = Prefix(history_from=brief.depth, sections_from=brief.depth)
-    while (free := brief.room_tokens - _assemble(brief, prefix, current).tokens) < 0:
+    current = affordable(brief)
+    while (room := _room(brief, current)).free < 0:
         if not current or current[-1].kind == "pinned":
-            raise InputTooLong(brief.inputs, excess_tokens=-free)
+            raise InputTooLong(brief.inputs, excess_tokens=-room.free)
         current.pop()
     sizes = _bare_sizes(brief)
-    if whole_history and sum(sizes) <= free:
-        staying = len(sizes)
-    else:
-        kept = compaction.kept_tokens(brief.room_tokens, free)
-        unsummarised = _unsummarised(brief)
-        staying = compaction.turns_to_keep(sizes, unsummarised=unsummarised, kept=kept, free=free)
-    if staying:
-        prefix = replace(prefix, history_from=brief.history[-staying].node.depth)
-    elif brief.history:
-        return _assemble(brief, prefix, current, _excerpt(brief, free))
-    return _assemble(brief, prefix, current)
+    fits = whole_history and sum(sizes) <= room.free
+    staying = len(sizes) if fits else room.turns_to_keep(sizes, _unsummarised(brief))
+    start = brief.history[-staying].node.depth if staying else brief.depth
+    excerpt = _excerpt(brief, room.free) if brief.history and not staying else ()
+    return _assemble(brief, Prefix(start, brief.depth), current, excerpt)
+
+
+def affordable(brief: Brief) -> list[Section]:
+    """What the sources offer, the most needed first, as far as it leaves room for the story.
+
+    Each source keeps to its own share, but by the uncorrected count, and all may be full at once.
+    """
+    offered = [section for offer in brief.offers for section in offer.current]
+    offered.sort(key=lambda section: _BY_NEED.index(section.kind))
+    spare = brief.room_tokens - sum(brief.count(section.text) for section in _system(brief))
+    most_tokens = max(spare - _STORY_TOKENS, spare // 2)
+    totals = accumulate(brief.count(section.text) + 1 for section in offered)
+    within = zip(offered, totals, strict=True)
+    return [one for one, total in within if total <= most_tokens or one.kind == "pinned"]
 
 
 def wanted_summary(brief: Brief, prompt: Prompt) -> int:
@@ -115,16 +129,26 @@ def wanted_summary(brief: Brief, prompt: Prompt) -> int:
     held = [turn for turn in brief.history if turn.node.depth >= prompt.prefix.history_from]
     if not held:
         return brief.history[-1].node.turn_number if brief.history else 0
-    left, gone = brief.room_tokens - prompt.tokens, held[0].node.turn_number - 1
-    growth = prompt.history_tokens / len(held)
-    kept = compaction.kept_tokens(brief.room_tokens, left + prompt.history_tokens)
-    spared = None
-    if prompt.prefix == brief.prefix and compaction.is_near(kept=kept, left=left, growth=growth):
-        sizes, unsummarised = _bare_sizes(brief), _unsummarised(brief)
-        spared = compaction.turns_to_spare(
-            sizes, unsummarised=unsummarised, kept=kept, left=left, growth=growth
-        )
-    return max(gone, 0) if spared is None else held[-1].node.turn_number - spared
+    gone, left = max(held[0].node.turn_number - 1, 0), brief.room_tokens - prompt.tokens
+    if left > brief.room_tokens // 2:
+        return gone
+    brief = replace(brief, history=held)
+    last_tokens = message_tokens(_exchange(brief, prompt.prefix, held[-1]), brief.count)
+    growth = max(prompt.history_tokens / len(held), last_tokens)
+    if not (room := _room(brief, affordable(brief))).is_near(left, growth):
+        return gone
+    spared = room.turns_to_spare(_bare_sizes(brief), _unsummarised(brief), left, growth)
+    return gone if spared is None else held[-1].node.turn_number - spared
+
+
+def _room(brief: Brief, current: Sequence[Section]) -> Room:
+    taken = _assemble(brief, Prefix(brief.depth, brief.depth), current).tokens
+    return Room(brief.room_tokens, brief.room_tokens - taken)
+
+
+def _system(brief: Brief) -> list[Section]:
+    standing = (section for offer in brief.offers for section in offer.standing)
+    return [*brief.frame, *standing, *brief.closing]
 
 
 def _unsummarised(brief: Brief) -> int:
@@ -170,8 +194,7 @@ def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
 def _assemble(
     brief: Brief, prefix: Prefix, news: Sequence[Section], excerpt: Sequence[Message] = ()
 ) -> Prompt:
-    standing = [section for offer in brief.offers for section in offer.standing]
-    system = [*brief.frame, *standing, *brief.closing]
+    system = _system(brief)
     past = [
         message
         for turn in brief.history

@@ -153,7 +153,8 @@ async def test_a_presets_block_has_the_summary_of_what_no_longer_fits(game):
     file = preset("charDescription chatHistory")
     await game.do(load_preset, json.dumps(file).encode(), "Mine.json")
     await game.do(presets.use_preset, "mine")
-    await play(game, *range(1, 17))
+    for number in range(1, 17):
+        await play(game, number)
+        assert set(pebbles(game.server.lead.last_prompt)) == {f"pebble{n}" for n in game.said}
     assert "I drop pebble2." not in [message["content"] for message in messages(game)]
-    assert set(pebbles(game.server.lead.last_prompt)) == {f"pebble{n}" for n in game.said}
     assert len(game.side["summary"].requests) <= 6

@@ -128,3 +128,19 @@ def test_a_note_and_a_continuation_come_last_and_are_not_kept():
     continued = compose(replace(brief, note="Go on.", so_far="Oda"))
     so_far = {"role": "assistant", "content": "Oda"}
     assert continued.messages[:-1] == [*compose(brief).messages, so_far]
+
+
+def test_lore_gives_way_to_the_summary_and_the_story_however_the_model_counts():
+    chat = Chat(3000)
+    lore = [Section("lore", str(n), f"Eel {n} bites. " * 30) for n in range(20)]
+    current = [*lore, Section("earlier", "1", "They crossed."), Section("pinned", "1", "A key.")]
+    prefixes = set()
+    for _ in range(8):
+        brief = replace(chat.brief("I row.", current), count=lambda text: len(text) // 2)
+        prompt = compose(brief)
+        chat.prefix = prompt.prefix
+        chat._keep(brief.inputs, "She sings. " * 20, prompt.appended)
+        prefixes.add(prompt.prefix)
+        assert all(text in text_of(prompt) for text in ("They crossed.", "A key.", "Eel 0 "))
+        assert "Eel 19 " not in text_of(prompt)
+    assert len(prefixes) == 1
