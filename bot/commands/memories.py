@@ -5,13 +5,21 @@ from typing import Annotated
 
 from bot.commands import rewinding
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.memory_views import brief, choices, origin, paragraphs, what_goes, what_stays
+from bot.commands.memory_views import (
+    CARRIED,
+    brief,
+    choices,
+    origin,
+    paragraphs,
+    what_goes,
+    what_stays,
+)
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.errors import PlayError, Stale
 from engine.files import quoted
 from engine.names import counted
 from engine.play import forgetting, memories, pinning
-from engine.play.forgetting import Loss
+from engine.play.forgetting_plan import Loss
 from engine.play.memories import PINNED, Found, Which
 from engine.play.pinning import MAX_PIN_LENGTH
 
@@ -29,7 +37,7 @@ async def search(
 ) -> Answer:
     """Find what the character can recall, to pin, edit or forget it"""
     which, found = await memories.search(context.engine, context.seat, words)
-    return _results(words, which.lookup_id, found)
+    return await _with_carried(context, words, _results(words, which.lookup_id, found))
 
 
 @command("chat memory add")
@@ -51,7 +59,8 @@ async def edit(
     if not (which := await memories.named_pin(engine, seat, memory)):
         every, found = await memories.search(engine, seat, memory, correction=text)
         if len(found) != 1:
-            return _results(memory, every.lookup_id, found, prompt="Choose the one to correct")
+            listed = _results(memory, every.lookup_id, found, prompt="Choose the one to correct")
+            return await _with_carried(context, memory, listed)
         which = found[0].which
     return await (_correct(context, which, text) if text.strip() else _detail(context, which))
 
@@ -70,14 +79,17 @@ async def forget(
     loss = await forgetting.preview(engine, seat, which)
     menu = Menu("Or choose just one memory", doomed.id(which.lookup_id), choices(found))
     if not loss.is_empty:
-        return replace(_question(which, loss), menu=menu if found else None)
+        asked = replace(_question(which, loss), menu=menu if found else None)
+        return await _with_carried(context, words, asked)
     if not found:
-        raise PlayError(f"Nothing that is remembered mentions {quoted(words)}.")
-    return View(
+        remedy = CARRIED if await memories.is_carried(engine, seat, words) else ""
+        raise PlayError(f"Nothing that is remembered here mentions {quoted(words)}.", remedy=remedy)
+    closest = View(
         f"No sentence has all of {quoted(words)}. These come closest.",
         fields=[(origin(one), brief(one.memory.text)) for one in found],
         menu=replace(menu, prompt="Choose one to forget"),
     )
+    return await _with_carried(context, words, closest)
 
 
 @command("chat memory list")
@@ -156,6 +168,11 @@ async def forget_one(context: Context, lookup_id: int, position: int) -> Answer:
 @action("memory-forget-all")
 async def forget_all(context: Context, lookup_id: int) -> Answer:
     return await _forget(context, Which(lookup_id))
+
+
+async def _with_carried(context: Context, words: str, view: View) -> View:
+    carried = await memories.is_carried(context.engine, context.seat, words)
+    return replace(view, text=paragraphs(view.text, CARRIED)) if carried else view
 
 
 def _choice(context: Context, lookup_id: int) -> Which:

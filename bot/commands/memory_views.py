@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.commands.views import Choice, bullets
 from engine.files import one_line
 from engine.names import counted, shorten
-from engine.play.forgetting import Loss
+from engine.play.forgetting_plan import Loss
 from engine.play.memories import Found
 
 _KINDS = {
@@ -16,8 +16,13 @@ _KINDS = {
     "day": "day's summary",
     "fact": "fact",
 }
+CARRIED = (
+    "The character has something like it from another chat of yours. Forget it in that chat, or"
+    " use `/chat memory carry erase`. `/chat memory carry` shows it."
+)
 _LINES_SHOWN = 8
 _STATE_SHOWN = 3
+_STATE_LENGTH = 150
 _LINE_LENGTH = 220
 
 
@@ -59,9 +64,25 @@ def what_stays(loss: Loss) -> str:
     if loss.in_state:
         notes.append(
             "`/state` still shows it, until a host corrects that. It is left out of what models"
-            f" are told of:\n{bullets([brief(line) for line in loss.in_state[:_STATE_SHOWN]])}"
+            f" are told of:\n{_state(loss.in_state)}"
+        )
+    if loss.shared:
+        notes.append(
+            "The state or a summary has something like it. Those are everyone's, so only a host"
+            " can have it kept out of them. Summaries of your own turns are written again."
+        )
+    if loss.still_in_state:
+        notes.append(
+            "These lines of `/state` share words with it, and stay. If one gives it away, a host"
+            f" can correct it or forget a word of it:\n{_state(loss.still_in_state)}"
         )
     return "\n\n".join(notes)
+
+
+def _state(lines: Sequence[str]) -> str:
+    shown = [brief(line, _STATE_LENGTH) for line in lines[:_STATE_SHOWN]]
+    more = len(lines) - len(shown)
+    return bullets([*shown, f"{more:,} more"] if more else shown)
 
 
 def paragraphs(*texts: str) -> str:

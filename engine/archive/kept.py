@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from engine.archive.values import Count, Time
+from engine.story.tombstones import MAX_MARKS, MAX_SENTENCES, MAX_TOLD_MARKS, MAX_TOMBSTONES
 
 MAX_SUMMARY_LENGTH = 50_000
-MAX_FORGOTTEN = 10_000
+MAX_RETELLINGS = 50
 
 SummaryText = Annotated[str, Field(max_length=MAX_SUMMARY_LENGTH)]
+Mark = Annotated[int, Field(ge=0, lt=2**32)]
+Some = Annotated[list[Mark], Field(max_length=MAX_MARKS)]
 
 
 class Summary(BaseModel):
@@ -34,23 +37,28 @@ class Summaries(BaseModel):
     summaries: list[Summary] = []
 
 
+class Marks(BaseModel):
+    """The checksums of a tombstone."""
+
+    words: Some
+    phrase: Annotated[list[Mark], Field(min_length=3, max_length=3)] | None = None
+    sentences: list[Some] = Field(max_length=MAX_SENTENCES)
+    instead: list[Mark] = Field([], max_length=MAX_TOLD_MARKS)
+    affirmed: list[Mark] = Field([], max_length=MAX_TOLD_MARKS)
+
+
 class Forgetting(BaseModel):
     """Players' messages are numbered from 1 along the line, and the unanswered come last."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     at: Time
-    words: str = ""
-    sentences: list[str] = []
-    instead: str = ""
-    names: list[str] = []
+    marks: Marks
     after_message: Count = 0
-    retold_in: list[Count] = []
+    retold_in: list[Count] = Field([], max_length=MAX_RETELLINGS)
     """The messages in which players have since told it afresh."""
 
 
 class Forgettings(BaseModel):
-    forgotten: list[Forgetting] = Field(max_length=MAX_FORGOTTEN)
+    forgotten: list[Forgetting] = Field(max_length=MAX_TOMBSTONES)
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
-from engine.archive.kept import Forgetting, Kept, Summaries, Summary
+from engine.archive.kept import MAX_RETELLINGS, Forgetting, Kept, Marks, Summaries, Summary
 from engine.archive.world import Message, Pinned, Step, World
 from engine.memory.pin_tables import pins
 from engine.memory.summaries import WANTED
@@ -103,12 +103,9 @@ async def _forgotten(tx: Tx, chat_id: ChatId, ids: Sequence[InputId]) -> list[Fo
     return [
         Forgetting(
             at=row.created_at,
-            words=row.words,
-            sentences=row.sentences,
-            instead=row.instead,
-            names=row.names,
+            marks=Marks.model_validate(row.marks),
             after_message=next((numbers[i] for i in reversed(ids) if i <= row.last_input_id), 0),
-            retold_in=sorted(retold[row.id]),
+            retold_in=sorted(retold[row.id])[:MAX_RETELLINGS],
         )
         for row in await tx.rows(tombstones.select().where(of_chat).order_by(tombstones.c.id))
     ]

@@ -51,7 +51,7 @@ async def _forget(tx: Tx, chat_id: ChatId, one: Forgetting, input_ids: Sequence[
         chat_id=chat_id,
         created_at=one.at,
         last_input_id=input_ids[one.after_message - 1] if one.after_message else 0,
-        **one.model_dump(include={"words", "sentences", "instead", "names"}),
+        marks=one.marks.model_dump(),
     )
     await add_retellings(tx, ((tombstone_id, input_ids[number - 1]) for number in one.retold_in))
 

@@ -6,11 +6,13 @@ from difflib import SequenceMatcher
 import sqlalchemy as sa
 
 from engine.memory.forgetting_scan import Mention
-from engine.prompt.traces import Trace, pieces, strike
+from engine.prompt.forgotten import Forgotten
+from engine.prompt.sentences import pieces, strike
+from engine.prompt.traces import tombstone_of
 from engine.store.database import Tx
 from engine.story.ids import InputId
 from engine.story.tables import branches, inputs, reply_parts, turns
-from engine.story.tombstones import Tombstone, tombstones_of
+from engine.story.tombstones import tombstones_of
 
 # An empty reply would take the words that it answered out of the prompt as well.
 NOTHING_LEFT = "…"
@@ -58,15 +60,16 @@ async def strike_again(tx: Tx, input_ids: Sequence[InputId]) -> None:
         if not row.text:
             await tx.update(inputs, row.id, known=None, struck=None)
             continue
-        standing = [Tombstone(sentences=tuple(row.struck)), *await tombstones_of(tx, row.chat_id)]
-        traces = [Trace(tombstone) for tombstone in standing]
-        doomed = {
+        own = [tombstone_of(sentences=[one]) for one in row.struck]
+        standing = [*own, *await tombstones_of(tx, row.chat_id)]
+        forgotten = Forgotten(tuple((one, ()) for one in standing))
+        doomed = [
             sentence
-            for sentence in map(str.strip, pieces(row.text))
-            if any(trace.is_restated_by(sentence) for trace in traces)
-            or any(_is_mended(old, sentence) for old in row.struck)
-        }
-        await tx.update(inputs, row.id, known=strike(row.text, doomed.__contains__))
+            for sentence in dict.fromkeys(map(str.strip, pieces(row.text)))
+            if forgotten.is_in(sentence) or any(_is_mended(old, sentence) for old in row.struck)
+        ]
+        # A sentence that its writer has edited away is not kept here either.
+        await tx.update(inputs, row.id, known=strike(row.text, doomed.__contains__), struck=doomed)
 
 
 def _is_mended(old: str, new: str) -> bool:

@@ -5,15 +5,17 @@ It reads the chat itself, a piece at a time, since the search index has only the
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.memory.forgetting_target import Target
 from engine.memory.summary_tables import summaries
-from engine.prompt.traces import Trace, pieces, texts_in
+from engine.prompt.sentences import pieces
+from engine.prompt.traces import Trace, texts_in
 from engine.settlement.tables import boundaries, settlements
 from engine.store.database import Database, Row, Tx
 from engine.story import tree
@@ -57,7 +59,7 @@ class _Piece:
     options: Sequence[Row] = ()
 
 
-async def mentions_of(db: Database, chat_id: ChatId, trace: Trace) -> list[Mention]:
+async def mentions_of(db: Database, chat_id: ChatId, target: Target) -> list[Mention]:
     """Oldest first. Raises TooCommon."""
     found: dict[object, Mention] = {}
     after = 0
@@ -66,7 +68,7 @@ async def mentions_of(db: Database, chat_id: ChatId, trace: Trace) -> list[Menti
             later = sa.select(nodes.c.id).where(nodes.c.chat_id == chat_id, nodes.c.id > after)
             ids = await tx.values(later.order_by(nodes.c.id).limit(_AT_ONCE))
             piece = await (_played(tx, ids) if ids else _unplayed(tx, chat_id))
-        for one in await asyncio.to_thread(_mentions, piece, trace):
+        for one in await asyncio.to_thread(_mentions, piece, target):
             key = one.key if one.kind == "input" else (one.kind, one.node_ids, one.key)
             takes = (*found[key].node_ids, *one.node_ids) if key in found else one.node_ids
             found[key] = replace(one, node_ids=takes)
@@ -94,12 +96,8 @@ async def _unplayed(tx: Tx, chat_id: ChatId) -> _Piece:
     return _Piece(await tx.rows(query.where(branches.c.chat_id == chat_id, unplayed)))
 
 
-def _mentions(piece: _Piece, trace: Trace) -> list[Mention]:
-    def doomed(texts: Iterable[str | None]) -> tuple[str, ...]:
-        likely = (text for text in texts if text and trace.may_be_in(text))
-        sentences = (one.strip() for text in likely for one in pieces(text))
-        return tuple(dict.fromkeys(filter(trace.is_repeated_by, sentences)))
-
+def _mentions(piece: _Piece, target: Target) -> list[Mention]:
+    doomed = target.repeats_in
     found, players = [], defaultdict(set)
     for row in piece.said:
         players[row.node_id].add(row.player_id)

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from engine.memory.pin_tables import memory_lookups
 from engine.memory.pins import Pin
 from engine.names import shorten
-from engine.prompt.traces import pieces, term_set
+from engine.prompt.sentences import pieces
+from engine.prompt.traces import term_set
 from engine.search.index import Passage
 from engine.store.database import Tx
 from engine.story.branches import Branch

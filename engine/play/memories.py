@@ -9,7 +9,7 @@ from engine.files import one_line, storable_text
 from engine.memory import lookups, pins
 from engine.memory.lookups import Lookup, Memory
 from engine.names import MAX_NAME_LENGTH, check_length, name_key, shorten
-from engine.play import pinning
+from engine.play import acquaintance, pinning
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.pinning import PinGone
@@ -73,6 +73,13 @@ async def search(
             tx, table.branch, seat.player_id, words, found, correction
         )
     return Which(lookup.id), _listed(table, lookup)
+
+
+async def is_carried(engine: Engine, seat: Seat, words: str) -> bool:
+    """Whether the character has it from this player's other chats, which a search does not read."""
+    book = await acquaintance.handbook(engine, seat)
+    recaps = [entry.recap for entry in book.entries if book.enabled and not entry.is_here]
+    return any(_likeness(words, text) >= 0.5 for one in recaps for text in (one.story, *one.facts))
 
 
 async def found_by(engine: Engine, seat: Seat, lookup_id: int) -> tuple[Lookup, list[Found]]:

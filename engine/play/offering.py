@@ -11,6 +11,7 @@ from engine.prompt.forgotten import Forgotten, forgotten_at
 from engine.prompt.offers import Moment, Offer, Source
 from engine.story.ids import ChatId
 from engine.story.tombstones import add_retellings
+from engine.story.turns import Section
 
 _CHATS_CACHED = 10_000
 # The edition at which each chat was found to have forgotten nothing, so its turns need not look.
@@ -37,10 +38,19 @@ async def offers_of(core: Core, sources: Iterable[Source], moment: Moment) -> li
 
 
 def _without(offer: Offer, forgotten: Forgotten) -> Offer:
+    # Nothing takes the place of what these once said, which would then pass for the truth.
+    silent = {
+        one.key for one in offer.current if one.kind == "state" and not forgotten.from_section(one)
+    }
+
+    def withdrawn(told: Section) -> bool:
+        stale = told.kind == "state" and told.key in silent
+        return stale or offer.withdrawn(told) or forgotten.from_section(told) != told
+
     return replace(
         offer,
         standing=forgotten.from_sections(offer.standing),
         current=forgotten.from_sections(offer.current),
         emptied=forgotten.from_sections(offer.emptied),
-        withdrawn=lambda told: offer.withdrawn(told) or forgotten.from_section(told) != told,
+        withdrawn=withdrawn,
     )

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import sqlalchemy as sa
+
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, storable_text
@@ -92,7 +94,7 @@ async def reword(engine: Engine, seat: Seat, pin_id: int, text: str) -> None:
         # If the context has shrunk, shortening is the way out.
         _check_room(after, max(room_tokens, pins.pin_tokens(before)))
         await pins.reword_pin(tx, pin.id, text)
-        await forget_copies(tx, table)
+        await forget_copies(tx, table, quoting(pin))
 
 
 async def unpin(engine: Engine, seat: Seat, pin_id: int) -> Pin:
@@ -101,7 +103,7 @@ async def unpin(engine: Engine, seat: Seat, pin_id: int) -> Pin:
         table = await table_to_change(tx, seat)
         pin = await own_pin(tx, table, pin_id)
         await pins.remove_pins(tx, [pin.id])
-        await forget_copies(tx, table)
+        await forget_copies(tx, table, quoting(pin))
     return pin
 
 
@@ -122,9 +124,15 @@ async def own_pin(tx: Tx, table: Table, pin_id: int) -> Pin:
     return pin
 
 
-async def forget_copies(tx: Tx, table: Table) -> None:
-    """Those in the call log, in `/inspect` and behind buttons."""
-    await tx.run(call_texts.delete().filter_by(chat_id=table.chat.id))
+def quoting(pin: Pin) -> sa.ColumnElement[bool]:
+    return call_texts.c.prompt.contains(pins.section_of(pin).text, autoescape=True)
+
+
+async def forget_copies(tx: Tx, table: Table, *calls: sa.ColumnElement[bool]) -> None:
+    """The texts of any of these calls, and what is in `/inspect` and behind buttons."""
+    await tx.run(
+        call_texts.delete().filter_by(chat_id=table.chat.id).where(sa.or_(sa.false(), *calls))
+    )
     await forget_prompts(tx, [table.branch.id])
     await withdraw_lookups(tx, table.chat.id)
 

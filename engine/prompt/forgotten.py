@@ -1,11 +1,13 @@
 """Keeps what a chat has forgotten out of derived text, such as state, outlines and records."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from engine.prompt.traces import Trace, pieces, strike
+from engine.prompt.sentences import pieces, strike
+from engine.prompt.traces import Trace, keys_in
 from engine.store.database import Tx
 from engine.story.ids import InputId
 from engine.story.inputs import Input
@@ -17,6 +19,8 @@ from engine.story.turns import Section
 _AUTHORED = ("pinned", "lore", "note", "players", "frame")
 _LISTING = re.compile(r"(?P<label>[^:(]*(?:: | \())(?P<items>.*)", re.DOTALL)
 _BETWEEN_ITEMS = re.compile(r"(; | \| )")
+_BETWEEN_NAMES = re.compile("(, )")
+_LISTS_OF_NAMES = ("present", "away")
 
 Standing = tuple[tuple[Tombstone, tuple[str, ...]], ...]
 """Each tombstone, and the texts that have retold it."""
@@ -25,7 +29,10 @@ Standing = tuple[tuple[Tombstone, tuple[str, ...]], ...]
 class Forgotten:
     def __init__(self, standing: Standing = ()) -> None:
         self._standing = standing
-        self._traces = [Trace(tombstone, retold) for tombstone, retold in standing]
+        self._by_key: dict[int, list[Trace]] = defaultdict(list)
+        for trace in (Trace(tombstone, retold) for tombstone, retold in standing):
+            for key in trace.keys:
+                self._by_key[key].append(trace)
         # Every turn asks again about all that the prompt holds.
         self.from_section = lru_cache(maxsize=1024)(self._from_section)
 
@@ -46,13 +53,15 @@ class Forgotten:
 
     def retold_by(self, inputs: Sequence[Input]) -> list[tuple[int, InputId]]:
         """The tombstones that these inputs tell afresh, in whole or in part."""
-        return [
-            (trace.tombstone.id, said.id)
-            for trace in self._traces
-            for said in inputs
-            if said.id > trace.tombstone.last_input_id
-            and any(map(trace.is_restated_by, pieces(said.text)))
-        ]
+        return sorted(
+            {
+                (trace.tombstone.id, said.id)
+                for said in inputs
+                for sentence in pieces(said.text)
+                for trace in self._likely(sentence)
+                if said.id > trace.tombstone.last_input_id and trace.is_restated_by(sentence)
+            }
+        )
 
     def after(self, inputs: Sequence[Input]) -> "Forgotten":
         """What is still forgotten once these have been said."""
@@ -64,26 +73,36 @@ class Forgotten:
             )
         )
 
-    def _hides(self, sentence: str) -> bool:
-        return any(trace.is_restated_by(sentence) for trace in self._traces)
+    def _likely(self, sentence: str) -> set[Trace]:
+        return {trace for key in keys_in(sentence) for trace in self._by_key.get(key, ())}
+
+    def _hides(self, sentence: str, *, in_part: bool = True) -> bool:
+        return any(one.is_restated_by(sentence, in_part=in_part) for one in self._likely(sentence))
 
     def _from_section(self, section: Section) -> Section | None:
         if section.kind in _AUTHORED:
             return section
-        text = (self._from_listing if section.kind == "state" else self.from_text)(section.text)
+        text = (
+            self._from_state(section) if section.kind == "state" else self.from_text(section.text)
+        )
         return replace(section, text=text) if text else None
 
-    def _from_listing(self, line: str) -> str:
-        """A line of state lists unrelated things, and the others must stay."""
+    def _from_state(self, section: Section) -> str:
+        """A line lists unrelated things, and the others must stay.
+
+        They are so short that a longer sentence may have all of one, and be about something else.
+        """
+        line, hides = section.text, partial(self._hides, in_part=False)
         if not (listing := _LISTING.fullmatch(line)):
-            return self.from_text(line)
+            return strike(line, hides)
         label, closing = listing["label"], ")" * listing["label"].endswith("(")
-        parts = ["", *_BETWEEN_ITEMS.split(listing["items"].removesuffix(closing))]
+        between = _BETWEEN_NAMES if section.key.startswith(_LISTS_OF_NAMES) else _BETWEEN_ITEMS
+        parts = ["", *between.split(listing["items"].removesuffix(closing))]
         listed = list(zip(parts[::2], parts[1::2], strict=True))
         kept = [
             (mark, item)
             for mark, item in listed
-            if not (self.is_in(item) or self._hides(label + item))
+            if not any(map(hides, [*pieces(item), label + item]))
         ]
         if len(kept) == len(listed):
             return line

@@ -18,17 +18,17 @@ from pydantic import (
 from engine.files import one_line
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
+from engine.prompt.sentences import pieces
 
 T = TypeVar("T")
 
-_SENTENCE = re.compile(r""".+?(?:[.!?…]+["”’')*]*(?:\s+|\Z)|[。！？]+[”」）]*|\Z)""")
 _ENDED = re.compile(r"""[.!?…。！？]["”’')*」）]*\s*\Z""")
 # A provider that is not held to the schema may write more than it asks for, and that is kept.
 _LEEWAY = 2
 
 
 def sentences(text: str) -> list[str]:
-    return _SENTENCE.findall(one_line(text))
+    return pieces(one_line(text))
 
 
 def _tidy(text: str, *, limit: int) -> str:

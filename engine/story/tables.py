@@ -188,12 +188,8 @@ reply_parts = sa.Table(
 tombstones = numbered(
     "tombstones",
     owner("chat_id", "chats", index=True),
-    # Whatever mentions these words, if any, or restates one of this list of sentences.
-    text("words"),
-    document("sentences"),
-    # The correction that took its place, if any, and a list of the names in the story at the time.
-    text("instead"),
-    document("names"),
+    # Checksums of its terms, and never its text.
+    document("marks"),
     # Only a later input can tell it afresh.
     integer("last_input_id"),
     moment("created_at"),

@@ -18,6 +18,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("model", name="pk_token_scales"),
     )
     op.create_table(
+        "unswept_chats",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_unswept_chats"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "catch_ups",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
@@ -63,10 +70,7 @@ def upgrade() -> None:
         "tombstones",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
-        sa.Column("words", sa.Text(), nullable=False),
-        sa.Column("sentences", sa.JSON(), nullable=False),
-        sa.Column("instead", sa.Text(), nullable=False),
-        sa.Column("names", sa.JSON(), nullable=False),
+        sa.Column("marks", sa.JSON(), nullable=False),
         sa.Column("last_input_id", ROW_ID, nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -83,6 +87,7 @@ def upgrade() -> None:
         sa.Column("player_id", sa.Text(), nullable=False),
         sa.Column("enabled", sa.Boolean(), nullable=False),
         sa.Column("erased_through", ROW_ID, nullable=False),
+        sa.Column("erased_inputs", ROW_ID, nullable=False),
         sa.ForeignKeyConstraint(
             ["card_id"], ["cards.id"], name="fk_acquaintances_card_id", ondelete="CASCADE"
         ),
@@ -310,6 +315,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("tombstone_id", "input_id", name="pk_retellings"),
     )
     op.create_index("ix_retellings_input_id", "retellings", ["input_id"])
+    op.create_index(
+        "ix_call_texts_copies",
+        "call_texts",
+        ["chat_id", "call_id"],
+        sqlite_where=sa.text("prompt LIKE '%<acquaintance>%'"),
+        postgresql_where=sa.text("prompt LIKE '%<acquaintance>%'"),
+    )
     op.add_column("inputs", sa.Column("known", sa.Text(), nullable=True))
     op.add_column("inputs", sa.Column("struck", sa.JSON(), nullable=True))
     op.add_column(
@@ -319,4 +331,11 @@ def upgrade() -> None:
     op.create_index("ix_model_calls_chat_id_created_at", "model_calls", ["chat_id", "created_at"])
     op.add_column("reply_parts", sa.Column("known", sa.Text(), nullable=True))
     op.add_column("reply_parts", sa.Column("known_stored", sa.Text(), nullable=True))
+    op.create_index(
+        "ix_turn_calls_copies",
+        "turn_calls",
+        ["node_id"],
+        sqlite_where=sa.text("CAST(appended AS TEXT) LIKE '%\"acquaintance\"%'"),
+        postgresql_where=sa.text("CAST(appended AS TEXT) LIKE '%\"acquaintance\"%'"),
+    )
     op.add_column("turns", sa.Column("known_options", sa.JSON(), nullable=True))

@@ -139,12 +139,13 @@ def summaries(*spans):
     [
         (layout.FORGOTTEN, "forgotten:", "forgot:", "forgotten is missing"),
         (layout.FORGOTTEN, "retold_in: []", "retold_in: [2]", "not in the story"),
+        (layout.FORGOTTEN, "instead: []", f"instead: {[2] * 201}", "instead"),
         (*summaries((0, 2)), "ends at turn 1"),
         (*summaries((0, 1), (1, 1)), "should end after"),
         (STORY, "Oda hums.", "hum " * 200, "A pin can have 500"),
         (STORY, "anchor: true", "anchor: false", "has a pin"),
     ],
-    ids=["no list", "retelling", "summary", "order", "long pin", "no anchor"],
+    ids=["no list", "retelling", "size", "summary", "order", "long pin", "no anchor"],
 )
 def test_a_fault_is_named_with_its_file(exported, tmp_path, path, old, new, cause):
     folder = shutil.copytree(exported, tmp_path / "world")
