@@ -12,6 +12,7 @@ from engine.errors import NeedsConfirmation, PlayError, Stale
 from engine.memory.across import acquaintances, progress
 from engine.memory.across import recaps as stored
 from engine.memory.across.acquaintances import find_acquaintance
+from engine.memory.across.copies import hold_meetings
 from engine.memory.across.handbook import erase_handbook
 from engine.memory.across.recaps import Recap
 from engine.memory.across.tables import recap_progress
@@ -95,10 +96,11 @@ async def erase(
 ) -> None:
     async with core.db.write() as tx:
         _, card = await _meeting(tx, seat, card_id)
-        if not (known := await find_acquaintance(tx, card.id, seat.player_id, lock=True)):
+        if not (known := await find_acquaintance(tx, card.id, seat.player_id)):
             raise PlayError(f"{card.name} remembers nothing of you from one chat to the next.")
         if not confirmed:
             raise ConfirmErasure(card)
+        await hold_meetings(tx, [known.id], wait=True)
         await forget_prompts(tx, await erase_handbook(tx, known))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.cards import library
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError
+from engine.memory.across import copies
 from engine.memory.across.handbook import withdraw_chat
 from engine.memory.across.stretches import held_edition
 from engine.names import checked_name, name_key, pick
@@ -170,6 +171,8 @@ async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool 
         await held_edition(tx, chat.id)
         await forget_prompts(tx, await withdraw_chat(tx, chat.id))
         await chats.erase_chat(tx, chat.id)
+        unswept = await copies.unswept(tx)
+    await copies.sweep(engine.db, unswept)
     return chat
 
 

@@ -1,4 +1,8 @@
-"""Players' choices to be remembered by a character."""
+"""Players' choices to be remembered by a character.
+
+Whatever changes a recap locks chats and then acquaintances, each in the order of their ids. Having
+begun, it takes a further chat only if that needs no waiting.
+"""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -7,7 +11,7 @@ import sqlalchemy as sa
 from cachetools import LRUCache
 
 from engine.cards.tables import chat_cards
-from engine.memory.across.tables import acquaintances, branch_circles, recap_progress
+from engine.memory.across.tables import acquaintances, branch_circles, recap_progress, recaps
 from engine.store.database import Database, Tx
 from engine.story.branches import Branch
 from engine.story.ids import ChatId, PlayerId
@@ -38,6 +42,7 @@ class Acquaintance:
     player_id: PlayerId
     enabled: bool
     erased_through: int
+    erased_inputs: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +76,15 @@ async def find_acquaintance(
     return await tx.first(Acquaintance, query.with_for_update(key_share=True) if lock else query)
 
 
+async def hold_acquaintances(tx: Tx, chat_id: ChatId) -> None:
+    """Those that have recapped the chat, or tried to. The caller holds the chat."""
+    rows = (recaps, recap_progress)
+    owners = sa.union(*(sa.select(t.c.acquaintance_id).filter_by(chat_id=chat_id) for t in rows))
+    query = sa.select(acquaintances.c.id).where(acquaintances.c.id.in_(owners))
+    await tx.rows(query.order_by(acquaintances.c.id).with_for_update(key_share=True))
+
+
 async def switch(tx: Tx, card_id: int, player_id: PlayerId, *, on: bool) -> None:
     key = {"card_id": card_id, "player_id": player_id}
-    await tx.insert_new(acquaintances, **key, enabled=on, erased_through=0)
+    await tx.insert_new(acquaintances, **key, enabled=on, erased_through=0, erased_inputs=0)
     await tx.run(acquaintances.update().filter_by(**key).values(enabled=on))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import sqlalchemy as sa
 
 from engine.memory.across import recaps as stored
-from engine.memory.across.acquaintances import Acquaintance
+from engine.memory.across.acquaintances import Acquaintance, hold_acquaintances
 from engine.memory.across.copies import erase_copies
 from engine.memory.across.echoes import last_node_id
 from engine.memory.across.missed import PURPOSE as CATCH_UP
@@ -18,7 +18,7 @@ from engine.search.index import Passage
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.ids import BranchId, ChatId
-from engine.story.tables import nodes
+from engine.story.tables import inputs, nodes
 from engine.story.tree import Node
 
 MOST_CHATS = 100
@@ -61,6 +61,7 @@ async def shelve(tx: Tx, acquaintance_id: int, chat_id: ChatId) -> None:
 
 async def withdraw_recaps(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list[BranchId]:
     """These turns' text has changed. Returns the branches whose last prompts may quote it."""
+    await hold_acquaintances(tx, chat_id)
     await forget_retellings(tx, chat_id)
     await forget_texts(tx, chat_id, purposes=(PURPOSE, CATCH_UP))
     citing = sa.select(recaps.c.id, recaps.c.node_id).where(recaps.c.chat_id == chat_id)
@@ -80,6 +81,7 @@ async def _follows_any(tx: Tx, cited: Node, turns: Sequence[Node]) -> bool:
 
 async def withdraw_chat(tx: Tx, chat_id: ChatId) -> list[BranchId]:
     """Call before it is erased. Returns the branches whose last prompts may quote it."""
+    await hold_acquaintances(tx, chat_id)
     # A trace serves only chats that have been played since it was left.
     played = sa.select(sa.func.max(nodes.c.id)).where(nodes.c.chat_id != chat_id)
     unheard = recap_traces.c.after_node >= (await tx.value(played) or 0)
@@ -92,28 +94,25 @@ async def withdraw_chat(tx: Tx, chat_id: ChatId) -> list[BranchId]:
 async def _remove(tx: Tx, chat_id: ChatId, doomed: Collection[int]) -> list[BranchId]:
     if not doomed:
         return []
-    rows = await tx.rows(sa.select(*recaps.c["id", "acquaintance_id"]).filter_by(chat_id=chat_id))
-    left = {row.id for row in rows if row.id not in doomed}
-    await tx.run(recaps.delete().where(recaps.c.id.in_(doomed)))
-    told = []
-    for owner in sorted({row.acquaintance_id for row in rows if row.id in doomed}):
+    gone = recaps.delete().where(recaps.c.id.in_(doomed)).returning(recaps.c.acquaintance_id)
+    owners = sorted(set(await tx.values(gone)))
+    for owner in owners:
         await index.remove(tx, shelf_of(owner), source_ids=doomed)
         await shelve(tx, owner, chat_id)
         progress = recap_progress.update().filter_by(acquaintance_id=owner, chat_id=chat_id)
         await tx.run(progress.values(head_id=None))
-        told += await erase_copies(
-            tx, owner, lambda origin: origin.chat_id == chat_id and origin.recap_id not in left
-        )
-    return told
+    return await erase_copies(tx, owners)
 
 
 async def erase_handbook(tx: Tx, known: Acquaintance) -> list[BranchId]:
-    """For good: no turn played so far is recapped again. Returns as `withdraw_chat` does."""
-    await tx.update(acquaintances, known.id, erased_through=await last_node_id(tx))
+    """For good: nothing said so far is recapped again. Returns as `withdraw_chat` does."""
+    said = await tx.value(sa.select(sa.func.max(inputs.c.id))) or 0
+    played = await last_node_id(tx)
+    await tx.update(acquaintances, known.id, erased_through=played, erased_inputs=said)
     recapped = sa.select(recap_progress.c.chat_id).filter_by(acquaintance_id=known.id)
     for chat_id in await tx.values(recapped):
         await forget_texts(tx, chat_id, purposes=(PURPOSE,))
     for table in (recaps, recap_progress, recap_traces):
         await tx.run(table.delete().where(table.c.acquaintance_id == known.id))
     await index.remove(tx, shelf_of(known.id))
-    return await erase_copies(tx, known.id, lambda _: True)
+    return await erase_copies(tx, [known.id])

@@ -8,7 +8,7 @@ from engine.cards import library
 from engine.cards.library import CardCache
 from engine.errors import reported
 from engine.locks import Locks
-from engine.memory.across import progress
+from engine.memory.across import copies, progress
 from engine.memory.across import recaps as stored
 from engine.memory.across.acquaintances import (
     Acquaintance,
@@ -19,7 +19,7 @@ from engine.memory.across.acquaintances import (
 from engine.memory.across.echoes import echoes_at, leave_trace
 from engine.memory.across.handbook import shelve, withdraw_recaps
 from engine.memory.across.progress import Progress
-from engine.memory.across.stretches import account_of, held_edition, last_played
+from engine.memory.across.stretches import account_of, held_edition, last_played, stretch_ends
 from engine.memory.across.tables import recaps
 from engine.memory.across.writing import PURPOSE, Draft, Materials, write_recap
 from engine.memory.indexing import Indexer
@@ -28,22 +28,31 @@ from engine.models.request import ModelError
 from engine.settlement.answers import sentences
 from engine.settlement.asking import Side
 from engine.store.database import Tx
-from engine.story import chats, tables, tree
+from engine.story import chats, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.players import players_of
 from engine.story.settings import settings_for
+from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
 
 __all__ = ["RecapKeeper", "withdraw_recaps"]
 
-_ERASED = tables.nodes.c.id <= sa.bindparam("erased_through")
+# A later take of an erased turn is erased too, and so is a late reply to what was said before.
+_ERASED = sa.or_(
+    sa.func.coalesce(nodes.c.take_of, nodes.c.id) <= sa.bindparam("node"),
+    sa.exists().where(
+        turn_inputs.c.node_id == nodes.c.id, turn_inputs.c.input_id <= sa.bindparam("input")
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)
-class _Work:
-    cited: Node
-    materials: Materials
+class _Start:
+    """What a chat's recap says so far, and the depth at which it leaves off."""
+
+    draft: Draft
+    depth: int
 
 
 class RecapKeeper:
@@ -57,6 +66,8 @@ class RecapKeeper:
         async with self._db.read() as tx:
             present = {known.id: known for known in await present_in(tx, branch)}
             expected = [] if head.turn_number else await progress.expected_in(tx, branch.chat_id)
+            unswept = await copies.unswept(tx)
+        await copies.sweep(self._db, unswept)
         for known in (*present.values(), *(one for one in expected if one.id not in present)):
             async with self._locks[known.id]:
                 async with self._db.read() as tx:
@@ -86,34 +97,35 @@ class RecapKeeper:
             if not (head := await tree.find_node(tx, due.chat_id, due.head_id)):
                 return True
             chat = await chats.get_chat(tx, due.chat_id)
-            work = await self._gather(tx, known, chat, head)
+            start, ends = await _lacking(tx, known, head)
         occasion = Occasion(PURPOSE, chat.server_id, chat.id, known.player_id, [])
-        draft = await write_recap(self._side, work.materials, occasion) if work else None
+        for cited in ends:
+            async with self._db.read() as tx:
+                if not await tree.find_node(tx, chat.id, cited.id):
+                    return True
+                given = await self._gather(tx, known, chat, start, cited)
+            draft = await write_recap(self._side, given, occasion)
+            async with self._db.write() as tx:
+                if not await _may_commit(tx, known, chat):
+                    return True
+                if draft.story or draft.facts:
+                    await _add(tx, known, cited, given, draft)
+                    await shelve(tx, known.id, chat.id)
+            start = _Start(draft, cited.depth + 1)
         async with self._db.write() as tx:
-            unchanged = await held_edition(tx, chat.id) == chat.edition
-            if not (await _still_wanted(tx, known, lock=True) and unchanged):
-                await forget_texts(tx, chat.id, purposes=(PURPOSE,))
-                return True
-            if work and draft and (draft.story or draft.facts):
-                await _add(tx, known, work, draft)
-            await shelve(tx, known.id, chat.id)
-            await progress.mark_seen(tx, known, due)
+            if await _may_commit(tx, known, chat):
+                if not ends:
+                    # After a rollback, an earlier recap may speak for the chat.
+                    await shelve(tx, known.id, chat.id)
+                await progress.mark_seen(tx, known, due)
         return True
 
-    async def _gather(self, tx: Tx, known: Acquaintance, chat: Chat, head: Node) -> _Work | None:
-        """None if the player has played nothing that the chat's recap lacks."""
-        cited = await last_played(tx, head, known.player_id)
-        standing = (one for one in await stored.standing(tx, [known.id]) if one.chat_id == chat.id)
-        base = next(standing, None)
-        if not cited or cited.id <= max(known.erased_through, base.node_id if base else 0):
-            return None
-        from_depth = base.depth + 1 if base else 1
-        if known.erased_through and not base:
-            erased = await tree.nearest(tx, cited, _ERASED, erased_through=known.erased_through)
-            from_depth = erased.depth + 1 if erased else 1
-        account = await account_of(tx, cited, from_depth=from_depth)
+    async def _gather(
+        self, tx: Tx, known: Acquaintance, chat: Chat, start: _Start, cited: Node
+    ) -> Materials:
+        account = await account_of(tx, cited, from_depth=start.depth)
         if known.erased_through:
-            since = [one for one in account.stretches if one.first_depth >= from_depth]
+            since = [one for one in account.stretches if one.first_depth >= start.depth]
             account = replace(account, stretches=since)
 
         spoke = [(said.player_id, said.name) for turn in account.turns for said in turn.inputs]
@@ -123,26 +135,55 @@ class RecapKeeper:
         name = dict([*enrolled, *spoke])[known.player_id]
         others = {other for player, other in (*enrolled, *spoke) if player != known.player_id}
         card = await self._cards.card(tx, await library.lead_card(tx, chat.id))
-        materials = Materials(
+        return Materials(
             player_id=known.player_id,
             name=name,
             character=card.speaker,
             others=sorted(others),
             language=(await settings_for(tx, chat.server_id, chat)).language,
-            before=(await stored.read_recaps(tx, [base.id])).get(base.id) if base else None,
+            before=start.draft,
             account=account,
             echoes=await echoes_at(tx, known.id, cited, (name, card.speaker)),
         )
-        return _Work(cited, materials)
+
+
+async def _lacking(tx: Tx, known: Acquaintance, head: Node) -> tuple[_Start, list[Node]]:
+    """Where the chat's recap leaves off, and the ends of the stretches that it lacks."""
+    start = _Start(Draft("", []), 1)
+    if not (cited := await last_played(tx, head, known.player_id)):
+        return start, []
+    standing = (one for one in await stored.standing(tx, [known.id]) if one.chat_id == head.chat_id)
+    base = next(standing, None)
+    if base and (recap := (await stored.read_recaps(tx, [base.id])).get(base.id)):
+        start = _Start(Draft(recap.story, recap.facts), base.depth + 1)
+    elif known.erased_through:
+        marks = {"node": known.erased_through, "input": known.erased_inputs}
+        if erased := await tree.nearest(tx, cited, _ERASED, **marks):
+            start = replace(start, depth=erased.depth + 1)
+    if cited.depth < start.depth:
+        return start, []
+    return start, await stretch_ends(tx, cited, known.player_id, from_depth=start.depth)
+
+
+async def _may_commit(tx: Tx, known: Acquaintance, chat: Chat) -> bool:
+    """Takes the locks. If what was read may no longer be used, it leaves the call log too."""
+    unchanged = await held_edition(tx, chat.id) == chat.edition
+    if await _still_wanted(tx, known, lock=True) and unchanged:
+        return True
+    await forget_texts(tx, chat.id, purposes=(PURPOSE,))
+    return False
 
 
 async def _still_wanted(tx: Tx, known: Acquaintance, *, lock: bool = False) -> bool:
     now = await find_acquaintance(tx, known.card_id, known.player_id, lock=lock)
-    return now is not None and now.enabled and now.erased_through == known.erased_through
+    return now is not None and now.enabled and _erasure(now) == _erasure(known)
 
 
-async def _add(tx: Tx, known: Acquaintance, work: _Work, draft: Draft) -> None:
-    cited, given = work.cited, work.materials
+def _erasure(known: Acquaintance) -> tuple[int, int]:
+    return known.erased_through, known.erased_inputs
+
+
+async def _add(tx: Tx, known: Acquaintance, cited: Node, given: Materials, draft: Draft) -> None:
     await tx.insert(
         recaps,
         acquaintance_id=known.id,
@@ -151,7 +192,7 @@ async def _add(tx: Tx, known: Acquaintance, work: _Work, draft: Draft) -> None:
         name=given.name,
         story=draft.story,
         facts=draft.facts,
-        played_at=await tx.value(sa.select(tables.nodes.c.created_at).filter_by(id=cited.id)),
+        played_at=await tx.value(sa.select(nodes.c.created_at).filter_by(id=cited.id)),
         created_at=tx.now,
     )
     lines = [*sentences(draft.story), *draft.facts]

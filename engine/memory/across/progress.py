@@ -92,11 +92,13 @@ class Progress:
     def is_due(self, playing: Node, now: float, *, present: bool) -> bool:
         if self.seen_id == self.head_id or self.is_resting(now):
             return False
+        # The stretches that were written before a failure do not hold up the rest.
+        rested = self.lately < BURST or self.failures > 0
         if self.chat_id != playing.chat_id:
-            return self.lately < BURST or (present and playing.turn_number <= 1)
+            return rested or (present and playing.turn_number <= 1)
         asked = self.tried_at is not None and self.seen_id is None
         long = abs(self.turn_number - self.seen_turn) >= TURNS_A_RECAP
-        return long or ((asked or self.kind == "day_end") and self.lately < BURST)
+        return long or ((asked or self.kind == "day_end") and rested)
 
 
 async def expected_in(tx: Tx, chat_id: ChatId) -> list[Acquaintance]:

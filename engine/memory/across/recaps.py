@@ -9,19 +9,17 @@ from engine.memory.across.circles import Circle, circles_from, may_tell
 from engine.memory.across.copies import Origin
 from engine.memory.across.tables import chat_circles, recaps
 from engine.store.database import Tx
+from engine.story import tree
 from engine.story.ids import ChatId, NodeId
-from engine.story.tables import branches, lineage, nodes
+from engine.story.tables import branches, nodes
 
 _OTHER = branches.alias("other")
 IS_MAIN = ~sa.exists().where(_OTHER.c.chat_id == branches.c.chat_id, _OTHER.c.id < branches.c.id)
 """A condition on branches."""
 
 _HEAD = nodes.alias("head")
-_CITES_THE_LINE = (nodes.c.id == _HEAD.c.id) | sa.exists().where(
-    lineage.c.segment_id == _HEAD.c.line_id,
-    lineage.c.ancestor_id == nodes.c.segment_id,
-    nodes.c.depth <= lineage.c.last_depth,
-    nodes.c.depth < _HEAD.c.depth,
+_CITES_THE_LINE = (nodes.c.id == _HEAD.c.id) | tree.is_above(
+    nodes, line_id=_HEAD.c.line_id, depth=_HEAD.c.depth
 )
 _STANDING = (
     sa.select(*recaps.c["id", "acquaintance_id", "chat_id", "node_id", "played_at"])

@@ -1,5 +1,6 @@
 """Tells the lead what its character remembers of a player from other chats."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from engine.prompt.budget import fit
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.search import gate
+from engine.search.query import Query
+from engine.search.terms import terms
 from engine.story.branches import Branch
 from engine.story.turns import Section
 
@@ -29,12 +32,15 @@ MOST_PLAYERS = 5
 _HITS = 30
 
 _Reason = tuple[str, str]
+_Wording = dict[str, frozenset[str]]
+"""A recap's lines as a prompt has them, and the terms of each."""
 
 
 class AcquaintanceSource:
     def __init__(self, indexer: Indexer) -> None:
         self._indexer, self._db = indexer, indexer.db
         self._recaps: LRUCache[int, Recap] = LRUCache(2000)
+        self._wording: LRUCache[int, _Wording] = LRUCache(500)
         self._notes: LRUCache[tuple[object, ...], list[Section]] = LRUCache(500)
 
     async def offer(self, moment: Moment) -> Offer:
@@ -118,9 +124,9 @@ class AcquaintanceSource:
         words = " ".join(said.text for said in moment.inputs if said.player_id == known.player_id)
         if not (cited and gate.calls_for_recall(words)):
             return []
-        noted = "\n".join(section.text for section in resident)
-        lines = (line for one in await self._read(cited[: note.NOTE_CHATS]) for line in one.lines)
-        if len(cited) <= note.NOTE_CHATS and all(as_text(line) in noted for line in lines):
+        held = [*resident, *(one for one in moment.told if _is_line_of(one, cited))]
+        noted = "\n".join(section.text for section in held)
+        if not await self._may_add(Query.read(words), cited, noted):
             return []
         by_id = {one.id: one for one in cited}
         hits = await self._indexer.search_shelf(shelf_of(known.id), words, top=_HITS)
@@ -135,11 +141,35 @@ class AcquaintanceSource:
                 found[section] = (what, hit.why)
         return [(one, found[one]) for one in fit(found, budget_tokens=budget_tokens)]
 
+    async def _may_add(self, query: Query, cited: Sequence[Citation], noted: str) -> bool:
+        """Whether a line that the prompt lacks shares a word with the query, or might by date."""
+        wording = {one.id: self._wording[one.id] for one in cited if one.id in self._wording}
+        if unread := await self._read([one for one in cited if one.id not in wording]):
+            wording |= await asyncio.to_thread(_wording_of, unread)
+            self._wording.update(wording)
+        asked = set(query.terms) - query.addressed
+        return any(
+            (query.periods or not asked.isdisjoint(held)) and line not in noted
+            for lines in wording.values()
+            for line, held in lines.items()
+        )
+
     async def _read(self, cited: Sequence[Citation]) -> list[Recap]:
         if missing := [one.id for one in cited if one.id not in self._recaps]:
             async with self._db.read() as tx:
                 self._recaps.update(await stored.read_recaps(tx, missing))
         return [self._recaps[one.id] for one in cited if one.id in self._recaps]
+
+
+def _wording_of(recaps: Sequence[Recap]) -> dict[int, _Wording]:
+    return {one.id: {as_text(line): frozenset(terms(line)) for line in one.lines} for one in recaps}
+
+
+def _is_line_of(section: Section, cited: Sequence[Citation]) -> bool:
+    """Whether it was looked up in one of these recaps."""
+    if section.kind != KIND or _is_note(section):
+        return False
+    return Origin.of(section.key) in {one.origin for one in cited}
 
 
 def _is_note(section: Section) -> bool:

@@ -1,5 +1,6 @@
 """A line of the story from some depth on, as a bounded number of records and turns."""
 
+import math
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -18,6 +19,8 @@ from engine.story.turns import Turn
 MOST_DAYS = 7
 MOST_SUMMARIES = 6
 MOST_NODES = 120
+STRETCH_NODES = 60
+MOST_STRETCHES = 8
 # Summaries of other lines lie among those of this one.
 _SUMMARIES_LOOKED_AT = 40
 
@@ -26,6 +29,7 @@ _ANSWERS_PLAYER = sa.exists().where(
     turn_inputs.c.input_id == inputs.c.id,
     inputs.c.player_id == sa.bindparam("player_id"),
 )
+_ANSWERS_BY_DEPTH = _ANSWERS_PLAYER & (nodes.c.depth <= sa.bindparam("deepest"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +111,24 @@ async def _summaries(tx: Tx, last: Node, from_depth: int, days: list[Stretch]) -
 async def last_played(tx: Tx, head: Node, player_id: PlayerId) -> Node | None:
     """The last turn of the line that answers this player."""
     return await tree.nearest(tx, head, _ANSWERS_PLAYER, player_id=player_id)
+
+
+async def stretch_ends(tx: Tx, last: Node, player_id: PlayerId, *, from_depth: int) -> list[Node]:
+    """The player's turns at which to cut the line for recapping, oldest first, ending with `last`.
+
+    There are at most `MOST_STRETCHES`, so those of a very long line are longer.
+    """
+    length = max(STRETCH_NODES, math.ceil((last.depth - from_depth + 1) / MOST_STRETCHES))
+    ends = [last]
+    for cut in reversed(range(from_depth + length - 1, last.depth, length)):
+        if cut < ends[0].depth:
+            end = await tree.nearest(
+                tx, ends[0], _ANSWERS_BY_DEPTH, player_id=player_id, deepest=cut
+            )
+            if not end or end.depth < from_depth:
+                break
+            ends.insert(0, end)
+    return ends
 
 
 async def held_edition(tx: Tx, chat_id: ChatId) -> int | None:

@@ -2,7 +2,9 @@
 
 import sqlalchemy as sa
 
+from engine.models.tables import call_texts
 from engine.store.schema import document, integer, metadata, moment, numbered, owner, switch, text
+from engine.story.tables import turn_calls
 
 # A card belongs to one server, whose library DMs borrow, so the card settles the server too.
 acquaintances = numbered(
@@ -10,8 +12,9 @@ acquaintances = numbered(
     owner("card_id", "cards"),
     text("player_id"),
     switch("enabled"),
-    # Node ids only rise. Turns up to this one were played before the player last erased it all.
+    # Ids only rise. The last node and the last input, when the player last erased it all.
     integer("erased_through", default=0),
+    integer("erased_inputs", default=0),
     sa.UniqueConstraint("card_id", "player_id"),
 )
 
@@ -51,6 +54,26 @@ recap_traces = numbered(
     integer("after_node"),
     document("marks"),
 )
+
+# The few rows that hold a copy of a recap. A query must repeat the condition to the letter.
+APPENDS_A_COPY = sa.text("""CAST(appended AS TEXT) LIKE '%"acquaintance"%'""")
+LOGS_A_COPY = sa.text("prompt LIKE '%<acquaintance>%'")
+sa.Index(
+    "ix_turn_calls_copies",
+    turn_calls.c.node_id,
+    sqlite_where=APPENDS_A_COPY,
+    postgresql_where=APPENDS_A_COPY,
+)
+sa.Index(
+    "ix_call_texts_copies",
+    call_texts.c.chat_id,
+    call_texts.c.call_id,
+    sqlite_where=LOGS_A_COPY,
+    postgresql_where=LOGS_A_COPY,
+)
+
+# Chats that were busy when copies had to go. A foreign key would make the insert wait for them.
+unswept_chats = numbered("unswept_chats", integer("chat_id"))
 
 # Every circle in which a chat has been played, and the one that each branch is in now.
 chat_circles = sa.Table(

@@ -9,7 +9,6 @@ from pydantic import Field
 
 from engine.days.evidence import ENOUGH, restates, support, telling, terms
 from engine.memory.across.echoes import Echoes
-from engine.memory.across.recaps import Recap
 from engine.memory.across.stretches import Account
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
@@ -39,6 +38,12 @@ class Written(Answer):
     about_player: Annotated[Some[Line], Most(8)] = Field(default=[])
 
 
+@dataclass(frozen=True, slots=True)
+class Draft:
+    story: str
+    facts: list[str]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Materials:
     player_id: PlayerId
@@ -47,16 +52,10 @@ class Materials:
     others: Sequence[str]
     """The names of the chat's other players."""
     language: str
-    before: Recap | None
+    before: Draft
     account: Account
     """Of what has been played since."""
     echoes: Echoes
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    story: str
-    facts: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +68,7 @@ class _Sifted:
 async def write_recap(side: Side, given: Materials, occasion: Occasion) -> Draft:
     """Raises ModelError, unless asking again would be of no use."""
     sifted = await asyncio.to_thread(_sift, given)
-    before = Draft(given.before.story, given.before.facts) if given.before else Draft("", [])
+    before = given.before
     if not (sifted.earlier or sifted.exchanges):
         return before
     names = {"player": given.name, "character": given.character}
