@@ -56,6 +56,11 @@ def what_goes(loss: Loss) -> str:
 
 def what_stays(loss: Loss) -> str:
     notes = []
+    if loss.rest:
+        notes.append(
+            "The rest of each message stays. If that gives it away, choose the whole message from"
+            f" `/chat memory search`:\n{_first_few(loss.rest)}"
+        )
     if loss.others:
         notes.append(
             f"It is also in other players' turns or pins ({loss.others:,}), which only a host can"
@@ -64,7 +69,7 @@ def what_stays(loss: Loss) -> str:
     if loss.in_state:
         notes.append(
             "`/state` still shows it, until a host corrects that. It is left out of what models"
-            f" are told of:\n{_state(loss.in_state)}"
+            f" are told of:\n{_first_few(loss.in_state)}"
         )
     if loss.shared:
         notes.append(
@@ -74,12 +79,12 @@ def what_stays(loss: Loss) -> str:
     if loss.still_in_state:
         notes.append(
             "These lines of `/state` share words with it, and stay. If one gives it away, a host"
-            f" can correct it or forget a word of it:\n{_state(loss.still_in_state)}"
+            f" can correct it or forget a word of it:\n{_first_few(loss.still_in_state)}"
         )
     return "\n\n".join(notes)
 
 
-def _state(lines: Sequence[str]) -> str:
+def _first_few(lines: Sequence[str]) -> str:
     shown = [brief(line, _STATE_LENGTH) for line in lines[:_STATE_SHOWN]]
     more = len(lines) - len(shown)
     return bullets([*shown, f"{more:,} more"] if more else shown)

@@ -50,6 +50,8 @@ class Mention:
     owners: frozenset[PlayerId]
     """Who said it, or played the turn that it answers."""
     branch_id: BranchId | None = None
+    rest: str = ""
+    """What would be left of a player's message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,9 +108,9 @@ def _mentions(piece: _Piece, target: Target) -> list[Mention]:
             shown, at = doomed(forms[:1]) if row.audience is None else (), row.node_id
             own = frozenset([row.player_id])
             takes = (at,) if at else ()
-            found.append(
-                Mention("input", row.id, takes, row.name, sentences, shown, own, row.branch_id)
-            )
+            rest = "".join(one for one in pieces(forms[0]) if one.strip() not in sentences).strip()
+            facts = (sentences, shown, own, row.branch_id, rest)
+            found.append(Mention("input", row.id, takes, row.name, *facts))
     for row in piece.parts:
         forms = (row.text, row.stored) if row.known is None else (row.known, row.known_stored)
         if sentences := doomed(forms):

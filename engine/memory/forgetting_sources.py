@@ -33,11 +33,20 @@ async def sentences_of(
     async with db.read() as tx:
         if not (node := await tree.find_node(tx, chat_id, NodeId(memory.node_id))):
             return own, []
-        texts = await (_replies if memory.kind == "input" else _stretch)(tx, node)
-        before = await _before(tx, node) if memory.kind == "input" else []
+        texts = [] if memory.kind == "input" else await _stretch(tx, node)
     if memory.kind == "input":
-        return own, await asyncio.to_thread(_echoes, own, texts, before, names)
+        return own, await echoes_of(db, node.id, own, names)
     return list(dict.fromkeys([*own, *await asyncio.to_thread(_sources, own, texts, names)])), []
+
+
+async def echoes_of(
+    db: Database, turn_id: NodeId, said: Sequence[str], names: Sequence[str]
+) -> list[str]:
+    """The sentences in which any take of the turn picks up what a player said in it."""
+    async with db.read() as tx:
+        turn = await tree.get_node(tx, turn_id)
+        replies, before = await _replies(tx, turn), await _before(tx, turn)
+    return await asyncio.to_thread(_echoes, said, replies, before, names)
 
 
 async def _before(tx: Tx, turn: Node) -> list[str]:

@@ -72,6 +72,12 @@ class Stored:
         return Piece(self.id, first_turn, self.last_turn, 0, self.story)
 
 
+def turns_called(first_turn: int, last_turn: int) -> str:
+    """The greeting has no number that players know."""
+    first_turn = min(max(first_turn, 1), last_turn)
+    return f"turns {first_turn} to {last_turn}" if first_turn < last_turn else f"turn {last_turn}"
+
+
 def budget_for(context_tokens: int) -> int:
     """The tokens that a day's summaries may take together."""
     return min(context_tokens // 12, _MOST_TOKENS)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.memory import summaries
-from engine.memory.summaries import Piece
+from engine.memory.summaries import Piece, turns_called
 from engine.prompt.budget import fit
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import SUMMARY, as_text
@@ -43,7 +43,7 @@ class SummarySource:
 
 
 def _section(piece: Piece) -> Section:
-    text = f"Summary of turns {max(piece.first_turn, 1)} to {piece.last_turn}: {piece.text}"
+    text = f"Summary of {turns_called(piece.first_turn, piece.last_turn)}: {piece.text}"
     return Section(SUMMARY, piece.key, as_text(text), order=piece.last_turn)
 
 
@@ -51,5 +51,7 @@ def _reasons(moment: Moment, due: Sequence[Piece], first_turn: int) -> list[tupl
     reasons = [("Summary", f"covers the turns up to {due[-1].last_turn}")] if due else []
     covered = due[-1].last_turn if due else max(first_turn - 1, 0)
     if moment.history and (left := moment.history[0].node.turn_number - 1) > covered:
-        reasons.append((f"Turns {covered + 1} to {left}", "left out, and yet to be summarised"))
+        reasons.append(
+            (turns_called(covered + 1, left).capitalize(), "left out, and yet to be summarised")
+        )
     return reasons

@@ -7,7 +7,7 @@ from engine.cards import library
 from engine.errors import NotAllowed, PlayError
 from engine.memory import pins
 from engine.memory.forgetting_scan import Mention, mentions_of, restating_turns
-from engine.memory.forgetting_sources import sentences_of
+from engine.memory.forgetting_sources import echoes_of, sentences_of
 from engine.memory.forgetting_target import Target
 from engine.memory.lookups import Lookup, Memory
 from engine.memory.pins import Pin
@@ -28,6 +28,7 @@ from engine.world.source import state_lines
 
 # So that members cannot use them all up.
 _KEPT_FOR_HOSTS = 50
+_TELLINGS_FOLLOWED = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +40,8 @@ class Loss:
     pins: Sequence[Pin]
     said: Sequence[tuple[str, str]]
     """Speakers and sentences, on this line."""
+    rest: Sequence[str]
+    """What is left of those players' messages, which may give it away."""
     unseen: int
     """Messages and pins that are on other lines, or that this player was not shown."""
     records: int
@@ -98,6 +101,8 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
     claims, echoes = await sentences_of(engine.db, chat_id, memory, names) if memory else ([], [])
     target = Target(words, [*claims, *echoes], instead=instead, names=names)
     every_mention = await mentions_of(engine.db, chat_id, target)
+    if not memory and (echoes := await _echoes(engine, every_mention, target, names)):
+        every_mention = await mentions_of(engine.db, chat_id, Target(words, echoes, names=names))
     chosen = memory and memory.pin_id
     every_pin = [pin for pin in pinned if pin.id == chosen or target.repeats_in([pin.text])]
 
@@ -115,7 +120,7 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
 
     if not memory:
         claims = [*target.repeats_in(pin.text for pin in doomed)]
-        claims += [sentence for one in mentions for sentence in one.sentences]
+        claims += target.repeats_in(sentence for one in mentions for sentence in one.sentences)
     tombstone = tombstone_of(words=words, sentences=claims, instead=instead, names=names)
     trace, gone = Trace(tombstone), Forgotten(((tombstone, ()),))
     # What the story never told can have left nothing behind, so whatever is like it is innocent.
@@ -138,6 +143,7 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
         correction=instead,
         pins=shown_pins,
         said=list(dict.fromkeys((one.speaker, text) for one in seen for text in one.shown)),
+        rest=list(dict.fromkeys(one.rest for one in seen if one.rest)),
         unseen=len(mentions) - len(seen) + len(doomed) - len(shown_pins),
         records=len(restating),
         others=others,
@@ -148,6 +154,15 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
     return Plan(
         loss, mentions, doomed, restating, tombstone if watched else None, watched and alone
     )
+
+
+async def _echoes(
+    engine: Engine, mentions: Sequence[Mention], target: Target, names: Sequence[str]
+) -> list[str]:
+    """How the replies took up the first tellings, without the words that were asked for."""
+    told = [one for one in mentions if one.kind == "input" and one.node_ids][:_TELLINGS_FOLLOWED]
+    found = [await echoes_of(engine.db, one.node_ids[0], one.sentences, names) for one in told]
+    return [echo for echoes in found for echo in echoes if not target.is_repeated_by(echo)]
 
 
 def _cut(gone: Forgotten, lines: Sequence[Section]) -> list[str]:

@@ -23,7 +23,7 @@ from engine.play.preset_prompt import sizes_for
 from engine.play.seat import Seat
 from engine.play.sitting import sitting_for
 from engine.store.database import Tx
-from engine.story import branches, players
+from engine.story import branches, outbox, players, tree
 
 MAX_PIN_LENGTH = 500
 MAX_PINS = 25
@@ -81,6 +81,11 @@ async def put_pin(engine: Engine, tx: Tx, table: Table, text: str, room_tokens: 
     _check_room([*before, Pin(0, seat.player_id, name, text, tx.now)], room_tokens)
     node = await pins.add_pin(tx, table.head, seat.player_id, name, text)
     await branches.add_aside(tx, table.branch, node.id)
+    # It steers the story for everyone at the table.
+    if len(await players.players_of(tx, table.chat.id)) > 1:
+        news = f"{name} pinned a memory. `/chat memory list` shows it."
+        depth = (await tree.last_turn(tx, node)).depth
+        await outbox.announce(tx, table.branch.id, "note", news, after_depth=depth)
     return len(before) + 1
 
 

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from engine.days.redoing import withdraw_days
 from engine.memory.across.keeper import withdraw_recaps
+from engine.memory.copies import erase_copies
 from engine.memory.forgetting import strike_again
 from engine.memory.indexing import withdraw_passages
 from engine.memory.lookups import withdraw_lookups
@@ -33,6 +34,7 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     """On every line of the chat. Returns the branches to wake."""
     await withdraw_days(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
+    await erase_copies(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):
         await forget_prompts(tx, told_of_it)

@@ -68,7 +68,7 @@ async def test_every_turn_is_in_the_prompt_or_its_summary_and_requests_grow_betw
     for system, first, *_ in compactions(game):
         assert system == game.server.lead.requests[0]["messages"][0]
         assert first["content"].startswith("<earlier>")
-    last_covered = re.findall(r"turns \d+ to (\d+)", summary(game))[-1]
+    last_covered = re.findall(r"(\d+): ", summary(game))[-1]
     assert pebbles(summary(game))[-1] == f"pebble{last_covered}"
     assert game.server.lead.last_prompt.count("Ada carries") == 1
 
@@ -109,7 +109,7 @@ async def test_summaries_are_merged_and_edited_words_leave_them_all(game, monkey
     await play(game, 16, 17)
     assert "pebble1 pebbleNew" in summary(game) and "pebble3" not in pebbles(summary(game))
     assert {*pebbles(summary(game)), *verbatim(game)} >= {f"pebble{n}" for n in range(4, 17)}
-    for table in ("summaries", "call_texts"):
+    for table in ("summaries", "call_texts", "turn_calls"):
         assert "pebble2" not in pebbles(str(await game.rows(table)))
 
 

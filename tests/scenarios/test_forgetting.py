@@ -153,3 +153,13 @@ async def test_forgetting_waits_for_a_reply_that_may_repeat_it(game):
 
     await game.turn(place="aside")
     assert "Oda nods." in lead.last_prompt and "swordfish" not in lead.last_prompt.lower()
+
+
+async def test_words_take_the_replys_echo_and_the_rest_of_the_message_is_shown(game):
+    game.server.lead.will_say('"Isolde, then," she says. The oars creak.')
+    await game.turn("My real name is Isolde Varga. The deeds are under the chapel.")
+    loss = await forget_all(game, "real name")
+    assert loss.rest == ["The deeds are under the chapel."]
+    await game.turn()
+    sent = game.server.lead.last_prompt
+    assert "Isolde" not in sent and "The oars creak." in sent

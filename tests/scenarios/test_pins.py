@@ -98,3 +98,11 @@ async def test_finding_pinning_correcting_and_forgetting_in_discord(table):
     assert "Forgotten" in said(await press(ada, answer(asked), "memory-forget-all"))
     await ada.send(channel, "Onward.")
     assert "Ada: I wave.\n" in table.lead.last_prompt and "Heron" not in table.lead.last_prompt
+
+
+async def test_other_players_are_told_of_a_pin(game):
+    await game.do(pinning.add, KEY)
+    assert not await game.shown("note")
+    await pinning.add(game.engine, host_at("channel", name="Bob"), "Ada is a ghost.")
+    await game.idle()
+    assert await game.shown("note") == ["Bob pinned a memory. `/chat memory list` shows it."]

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from engine.days.line import record_at
 from engine.days.record import NOTHING_PLAYED
+from engine.memory.summaries import turns_called
 from engine.memory.summary_tables import summaries
 from engine.settlement.boundaries import get_boundary
 from engine.store.database import Tx
@@ -103,7 +104,7 @@ async def _summaries(tx: Tx, last: Node, from_depth: int, days: list[Stretch]) -
         if any(day.first_depth <= row.last_depth <= day.last_depth for day in days):
             continue
         if len(found) < MOST_SUMMARIES and await tree.on_line(tx, last, row.node_id):
-            title = f"Turns {row.first_turn} to {row.last_turn}"
+            title = turns_called(row.first_turn, row.last_turn).capitalize()
             found.append(Stretch(title, row.text, [], row.first_depth, row.last_depth))
     return found
 
