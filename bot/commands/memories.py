@@ -197,7 +197,7 @@ def _results(
 def _pinned(number: int) -> View:
     return View(
         f"Pinned, as number {number}. The character has it in mind from the next reply or swipe.",
-        footer="Rolling back the turn before it takes it away again.",
+        footer="It goes if the turn before it is rolled back.",
     )
 
 

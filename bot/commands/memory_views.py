@@ -58,8 +58,8 @@ def what_stays(loss: Loss) -> str:
     notes = []
     if loss.rest:
         notes.append(
-            "The rest of each message stays. If that gives it away, choose the whole message from"
-            f" `/chat memory search`:\n{_first_few(loss.rest)}"
+            "The rest of each message stays. If that gives it away, forget its words"
+            f" too:\n{_first_few(loss.rest)}"
         )
     if loss.others:
         notes.append(
