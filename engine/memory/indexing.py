@@ -108,6 +108,8 @@ class Indexer:
         zone: tzinfo | None = None,
         seconds: float = math.inf,
         also: Sequence[Passage] = (),
+        askers: Sequence[str] = (),
+        listener: str = "",
     ) -> list[Hit]:
         """The best of the head's line, once it is indexed or so many `seconds` have passed.
 
@@ -132,6 +134,8 @@ class Indexer:
                 viewpoint=viewpoint,
                 zone=zone or await zone_of(tx, head.chat_id),
                 vector=vector,
+                askers=askers,
+                listener=listener,
             )
 
     async def search_shelf(self, shelf: str, query: str, *, top: int) -> list[Hit]:

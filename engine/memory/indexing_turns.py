@@ -13,7 +13,7 @@ from engine.store.database import Row, Tx
 from engine.store.schema import RowId
 from engine.story import tree, turns
 from engine.story.ids import ChatId, NodeId
-from engine.story.tables import inputs, lineage, nodes, reply_parts, turn_inputs
+from engine.story.tables import inputs, nodes, reply_parts, turn_inputs
 from engine.story.tree import Node
 from engine.story.turns import Turn
 
@@ -21,18 +21,11 @@ INPUT, REPLY = MESSAGES = ("input", "reply")
 
 _STALE_AT_ONCE = 25
 
-_DEPTH = sa.bindparam("depth", type_=RowId)
-_ABOVE = sa.exists().where(
-    lineage.c.segment_id == sa.bindparam("line_id"),
-    lineage.c.ancestor_id == nodes.c.segment_id,
-    lineage.c.last_depth >= nodes.c.depth,
-    nodes.c.depth < _DEPTH,
-)
 LAST_INDEXED = (
     sa.select(nodes.c.depth, nodes.c.turn_number, indexed_turns.c.messages)
     .join_from(indexed_turns, nodes)
-    .where(indexed_turns.c.chat_id == sa.bindparam("chat_id"), indexed_turns.c.depth <= _DEPTH)
-    .where((nodes.c.id == sa.bindparam("head_id")) | _ABOVE)
+    .where(indexed_turns.c.chat_id == sa.bindparam("chat_id"), tree.IS_ON_LINE)
+    .where(indexed_turns.c.depth <= sa.bindparam("head_depth"))
     .order_by(indexed_turns.c.depth.desc())
     .limit(1)
 )
@@ -73,12 +66,7 @@ def shelf_of(chat_id: ChatId) -> str:
 
 
 def place_of(head: Node) -> dict[str, Any]:
-    return {
-        "chat_id": head.chat_id,
-        "head_id": head.id,
-        "line_id": head.line_id,
-        "depth": head.depth,
-    }
+    return {"chat_id": head.chat_id, **tree.line_params(head)}
 
 
 async def frontier_of(tx: Tx, head: Node) -> Frontier:

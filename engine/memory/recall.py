@@ -20,6 +20,7 @@ from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.search import gate, index
+from engine.search.asking import wants_to_know
 from engine.search.finding import Hit
 from engine.search.terms import terms
 from engine.search.view import View
@@ -38,7 +39,6 @@ QUESTION_SHARE = 0.15
 _REASON = "Recall"
 _LAST_RECALLED = "recalled_at"
 _CANDIDATES = 10
-_MOST_HITS = 3
 _MENTION_TOKENS, _ANSWER_TOKENS, _FEWEST_TOKENS = 45, 110, 30
 # How long a turn indexes a chat that is far behind, before it searches what there is.
 _QUESTION_SECONDS, _MENTION_SECONDS = 1.5, 0.1
@@ -104,6 +104,8 @@ class RecallSource:
             viewpoint=moment.card_id,
             zone=ZoneInfo(moment.settings.time_zone),
             seconds=_QUESTION_SECONDS if cue.asks else _MENTION_SECONDS,
+            askers=[one.name for one in moment.inputs if wants_to_know(one.text)],
+            listener=moment.expand("{{char}}") if cue.asks else "",
         )
         if self._indexer.is_behind(moment.parent):
             outcome.reasons.append((_REASON, "only part of this chat is indexed so far"))
@@ -191,9 +193,7 @@ def _tell(
             cue.asks or _is_lost(one.hit, context)
         ):
             outcome.note(one, "left out, as the prompt already holds it")
-        elif chosen and (
-            not cue.asks or len(chosen) == _MOST_HITS or section_tokens([section]) > room_tokens
-        ):
+        elif chosen and (not cue.asks or section_tokens([section]) > room_tokens):
             outcome.note(one, "left out, to keep room for the story")
         else:
             chosen.append(citation)

@@ -8,11 +8,11 @@ from datetime import datetime, tzinfo
 import sqlalchemy as sa
 
 from engine.memory.indexing_turns import MESSAGES
-from engine.memory.recall_cues import is_question
 from engine.memory.recall_excerpts import best_of, excerpt
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
 from engine.search import filing
+from engine.search.asking import is_question
 from engine.search.finding import Hit
 from engine.search.index import Passage
 from engine.search.tables import passages

@@ -18,7 +18,7 @@ _RUN = re.compile(r"\S{1,12}\s*")
 
 def excerpt(hit: Hit, budget_tokens: int) -> str:
     """On one line: the whole passage if it fits, else its best sentences and those beside them."""
-    return best_of(hit.passage.text, hit.matched, budget_tokens=budget_tokens)
+    return best_of(hit.passage.text, (*hit.matched, *hit.about), budget_tokens=budget_tokens)
 
 
 def best_of(text: str, wanted: Sequence[str], *, budget_tokens: int) -> str:

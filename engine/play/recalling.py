@@ -13,12 +13,13 @@ from engine.config import Config
 from engine.memory.indexing import ALONE, Indexer, zone_of
 from engine.memory.indexing_turns import INPUT, MESSAGES, REPLY, frontier_of, shelf_of
 from engine.memory.recall_citing import date_of
-from engine.memory.recall_cues import cue_of
+from engine.memory.recall_cues import Cue, cue_of
 from engine.memory.recall_excerpts import excerpt
 from engine.models.calls import Models
 from engine.models.provider import Provider
 from engine.play.worlds import find_branch
 from engine.search import gate
+from engine.search.asking import is_keywords
 from engine.search.embedders import EmbeddingFailed
 from engine.search.index import Passage
 from engine.store.database import Database, Row, Tx
@@ -79,8 +80,11 @@ class Recaller:
         await self._db.close()
 
     async def ask(self, said: str, *, top: int) -> list[Recalled]:
-        """Best first. Nothing for small talk, nor for a remark that play would find nothing for."""
-        if not (cue := cue_of(said)):
+        """Best first. Nothing for small talk, nor for a remark that play would find nothing for.
+
+        Bare keywords are a search here, however common they are.
+        """
+        if not (cue := Cue(said, asks=True) if is_keywords(said) else cue_of(said)):
             return []
         hits = await self._indexer.search(
             self._head, cue.query, top=top, kinds=MESSAGES, zone=self._zone, also=self._unanswered

@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from engine.search import entries, filing, pages, sketches
+from engine.search import entries, filing, pages, sketches, variants
 from engine.search.entries import EVERY, Entries
 from engine.search.query import Query
 from engine.search.tables import passages
@@ -28,6 +28,7 @@ SKETCHES = 8192
 DEPTHS = 60
 """How many turns are read and ranked."""
 _SAMPLE = 256
+_MOST_EQUIVALENTS, _MOST_SLIPPED = 24, 2
 _K1, _B = 1.2, 0.5
 # What each adds to the rough score, in which all the query's words together are worth 1.
 _NEARBY, _DATE, _SPEAKER, _LIKENESS, _LENGTH = 0.3, 0.3, 0.1, 0.15, 0.1
@@ -53,6 +54,8 @@ class Pool:
     frequency: dict[str, float]
     """How many passages hold each of the query's terms."""
     listed: dict[str, Entries]
+    stand_ins: dict[str, str]
+    """The query's term that each of these counts as. Its frequency and entries include them."""
 
     def weight(self, term: str) -> float:
         return _weight(term, self.frequency[term], self.size)
@@ -84,16 +87,24 @@ async def gather(
     """None if nothing that may be seen matches at all."""
     asked = [*query.terms, *query.date_terms]
     wanted = dict.fromkeys(asked, min(ENTRIES // max(len(asked), 1), MOST_FOR_A_TERM))
-    wanted[EVERY] = _SAMPLE
+    stand_ins = _equivalents(query)
+    wanted |= dict.fromkeys([*stand_ins, EVERY], _SAMPLE)
     if vector:
         wanted[entries.sketch_term(vector.embedder)] = SKETCHES
     listed = await _listed(tx, shelf, wanted, view)
     if not len(every := listed[EVERY]):
         return None
     size = _frequency(every, _SAMPLE, every)
+    if slips := _slips(query, listed, stand_ins):
+        wanted |= dict.fromkeys(slips, _SAMPLE)
+        listed |= await _listed(tx, shelf, dict.fromkeys(slips, _SAMPLE), view)
+    stand_ins = {other: term for other, term in (stand_ins | slips).items() if len(listed[other])}
     frequency = {term: _frequency(listed[term], wanted[term], every) for term in asked}
+    for other, term in stand_ins.items():
+        frequency[term] += _frequency(listed[other], _SAMPLE, every)
+        listed[term] = _in_order(np.concatenate([listed[term], listed[other]]))
     mean_length = max(float(every["length"].mean()), 1)
-    pool = Pool([], size, mean_length, frequency, listed)
+    pool = Pool([], size, mean_length, frequency, listed, stand_ins)
     depths: set[int] = set()
     most = max(DEPTHS, 3 * top)
     for depth, segment in _promising(query, pool, vector, most)[["depth", "segment"]].tolist():
@@ -108,6 +119,24 @@ async def gather(
     return replace(pool, rows=rows) if rows else None
 
 
+def _equivalents(query: Query) -> dict[str, str]:
+    pairs = [
+        (other, term)
+        for term in (query.terms if query.seeks else ())
+        for other in variants.EQUIVALENTS.get(term, ())
+        if other not in query.terms
+    ]
+    return dict(pairs[-_MOST_EQUIVALENTS:])
+
+
+def _slips(query: Query, listed: dict[str, Entries], equivalents: dict[str, str]) -> dict[str, str]:
+    """What the terms may be slips for, if nothing that may be seen holds them or an equivalent."""
+    known = {equivalents.get(term, term) for term, found in listed.items() if len(found)}
+    unknown = [term for term in query.terms if term not in known] if query.seeks else []
+    longest = sorted(unknown, key=len)[-_MOST_SLIPPED:]
+    return {one: term for term in longest for one in variants.slips(term) if one not in listed}
+
+
 async def _listed(tx: Tx, shelf: str, wanted: dict[str, int], view: View) -> dict[str, Entries]:
     """Each term's newest visible entries, by depth."""
     # These first: should they be filed meanwhile, they are met twice rather than never.
@@ -116,12 +145,18 @@ async def _listed(tx: Tx, shelf: str, wanted: dict[str, int], view: View) -> dic
     listed = {}
     for term, parts in (await pages.newest(tx, shelf, wanted, view.admits)).items():
         found = entries.joined([*parts, loose.get(term, b"")], term)
-        if len(found) > 1:
-            order = np.lexsort((found["id"], found["depth"]))
-            ids = found["id"][order]
-            found = found.take(order[np.append(ids[1:] != ids[:-1], True)][-wanted[term] :])
-        listed[term] = found
+        listed[term] = _in_order(found)[-wanted[term] :]
     return listed
+
+
+def _in_order(found: Entries) -> Entries:
+    """By depth, each passage once."""
+    if len(found) < 2:
+        return found
+    order = np.lexsort((found["id"], found["depth"]))
+    ids = found["id"][order]
+    distinct: Entries = found.take(order[np.append(ids[1:] != ids[:-1], True)])
+    return distinct
 
 
 def _entries_of(rows: Sequence[Row], wanted: dict[str, int]) -> dict[str, bytes]:
@@ -129,11 +164,11 @@ def _entries_of(rows: Sequence[Row], wanted: dict[str, int]) -> dict[str, bytes]
         sketches.packed(rows) if any(entries.layout(t) is entries.SKETCHED for t in wanted) else {}
     )
     described, held = entries.describe(rows), [entries.counted(row) for row in rows]
-    for term in wanted:
-        if holding := [at for at, counts in enumerate(held) if term in counts]:
-            own = described[holding]
-            own["count"] = [min(held[at][term], 255) for at in holding]
-            found[term] = own.tobytes()
+    for term in wanted.keys() & set().union(*held):
+        holding = [at for at, counts in enumerate(held) if term in counts]
+        own = described[holding]
+        own["count"] = [min(held[at][term], 255) for at in holding]
+        found[term] = own.tobytes()
     return found
 
 
@@ -168,7 +203,8 @@ def _promising(query: Query, pool: Pool, vector: Vector | None, most: int) -> En
         return found
     _, first, passage = np.unique(found["id"], return_index=True, return_inverse=True)
     found = found.take(first)
-    score = _SPEAKER * np.isin(found["speaker"], [entries.mark(name) for name in names])
+    marks = [*map(entries.mark, names), *map(entries.speaker_mark, query.meant)]
+    score = _SPEAKER * np.isin(found["speaker"], marks)
     score += np.bincount(passage, np.concatenate([gains for _, gains in scored]))
     if vector:
         # Or greetings would be the nearest to any query that has a name in it.

@@ -3,6 +3,7 @@
 import re
 from enum import IntFlag, auto
 
+from engine.search.asking import questions_of
 from engine.search.terms import terms
 
 
@@ -39,7 +40,6 @@ _SECOND_PERSON = re.compile(r"\b(?:you|your)\b|[你您]")
 _NARRATION = re.compile(r"\b(?:he|she|his|her)\b|[他她*\"“「]")
 _SPEECH = re.compile(r'"[^"]*"|“[^“”]*”|「[^「」]*」')
 _NAME = re.compile(r'(?<=[a-z] )[A-Z][a-z]|(?<=[a-z] )"[A-Z]|《|名[叫为]|叫[做作]')
-_SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？\n]?")
 _ENDS_ASKING = re.compile(r"[?？][\s\"”」*_]*(?:\[[^\[\]]*\]\s*)?\Z")
 
 
@@ -63,6 +63,4 @@ def cues_of(text: str) -> Cue:
 
 def asked_terms(text: str) -> list[str]:
     """The terms of the questions near its end, which the next passage may answer."""
-    if "?" not in text and "？" not in text:
-        return []
-    return terms(" ".join(one for one in _SENTENCE.findall(text[-500:]) if one[-1] in "?？"))
+    return terms(" ".join(questions_of(text[-500:])))

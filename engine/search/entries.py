@@ -80,7 +80,7 @@ def describe(rows: Sequence[Row]) -> Entries:
                 (row.segment_id or 0) & LOW_BITS,
                 row.depth,
                 0xFFFF if row.audience is None else witness_marks(row.audience),
-                _speaker_mark(row.speaker),
+                speaker_mark(row.speaker),
                 mark(row.kind) & 0xFF,
                 1,
                 min(row.terms.count(" ") - 1, 0xFFFF),
@@ -104,5 +104,5 @@ def witness_marks(witnesses: Iterable[Witness]) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _speaker_mark(speaker: str) -> int:
+def speaker_mark(speaker: str) -> int:
     return mark(next(iter(terms(speaker)), ""))

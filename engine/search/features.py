@@ -60,10 +60,10 @@ def _context(m: Matching) -> Features:
     own = m.window()
     before = np.maximum(m.beside(m.covered, -1), m.beside(m.covered, -2))
     asked = [
-        sum(share for t, share in zip(m.terms, m.shares, strict=True) if f" {t} " in row.asked)
-        if row.asked
+        sum(share for t, share in zip(m.terms, m.shares, strict=True) if f" {t} " in question)
+        if question
         else 0.0
-        for row in m.pool.rows
+        for question in m.asked
     ]
     return {
         "two_before": m.beside(m.bm25, -2),

@@ -1,12 +1,13 @@
 """Searching a shelf."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 
 import numpy as np
 
 from engine.search import candidates, features
+from engine.search.corrections import corrected
 from engine.search.features import Features
 from engine.search.index import Passage
 from engine.search.matching import Matching
@@ -30,7 +31,7 @@ class Hit:
     score: float
     """Comparable only among the hits of one search."""
     matched: tuple[str, ...]
-    """The query's terms that the passage holds, the most telling first."""
+    """Its terms that are the query's, or stand for them, the most telling first."""
     why: str
     coverage: float = 0
     """The share of the query, by weight, that it and the passage before it hold."""
@@ -40,6 +41,8 @@ class Hit:
     """How far its vector is nearer than its rivals', in standard deviations."""
     dated: bool = False
     """Whether it is from a period that the query names."""
+    about: tuple[str, ...] = ()
+    """The speakers whom the query's "I" or "you" means."""
 
 
 async def search(
@@ -55,14 +58,17 @@ async def search(
     zone: tzinfo = UTC,
     vector: Vector | None = None,
     ranker: Ranker | None = None,
+    askers: Sequence[str] = (),
+    listener: str = "",
 ) -> list[Hit]:
     """The best passages first.
 
     With a `head`, only its line is seen, and no other line's text affects the result. A
     `viewpoint` is one witness or several, who must all be in a passage's audience. `zone` is the
-    one in which the query's dates are meant.
+    one in which the query's dates are meant. `askers` are the speakers whom its "I" means, and
+    `listener` is its "you".
     """
-    asked = Query.read(query)
+    asked = Query.read(query, askers, listener)
     if top < 1 or not (asked.terms or asked.periods or vector):
         return []
     view = await View.of(tx, head, before_depth, kinds, viewpoint)
@@ -72,7 +78,7 @@ async def search(
     matching = Matching(asked, pool)
     found = features.measure(matching, zone, vector)
     # Rounded, so that the later of two equal passages comes first on any machine.
-    scores = (ranker or fitted()).scores(found).round(6)
+    scores = corrected(matching, (ranker or fitted()).scores(found)).round(6)
     related = found["window"] + found["kindred_words"] + found["in_period"] + found["named"] > 0
     if "likeness" in found:
         related |= found["likeness"] > 0
@@ -81,16 +87,28 @@ async def search(
     return [_hit(matching, found, at, float(scores[at]), float(coverage[at])) for at in best]
 
 
+def _quoted(query: Query, terms: Sequence[str]) -> str:
+    return ", ".join(f"“{query.wording.get(term, term)}”" for term in terms[:_WORDS_SHOWN])
+
+
 def _hit(matching: Matching, found: Features, at: int, score: float, coverage: float) -> Hit:
     pool, query = matching.pool, matching.query
     counts = zip(matching.terms, matching.counts[at].tolist(), strict=True)
-    matched = tuple(term for term, count in counts if count)
+    forms = [
+        form
+        for term, count in counts
+        if count
+        for form in (term, *(other for other, own in pool.stand_ins.items() if own == term))
+    ]
+    matched = tuple(form for form in forms if f" {form} " in pool.rows[at].terms)
+    exact = [term for term in matched if term not in pool.stand_ins]
     likeness = float(found["likeness"][at]) if "likeness" in found else 0
     in_pairs = {character for term in matched if term[1:] and unspaced(term) for character in term}
-    shown = [term for term in matched if term not in in_pairs]
-    words = ", ".join(f"“{query.wording.get(term, term)}”" for term in shown[:_WORDS_SHOWN])
+    shown = [term for term in exact if term not in in_pairs]
+    like = dict.fromkeys(pool.stand_ins[term] for term in matched if term not in exact)
     reasons = {
-        f"has {words}": matched,
+        f"has {_quoted(query, shown)}": shown,
+        f"has a word like {_quoted(query, list(like))}": like,
         "has a like word": not matched and found["kindred_words"][at],
         "follows a match": found["added_by_previous"][at],
         "is near a match": not (matched or found["added_by_previous"][at]) and found["window"][at],
@@ -105,7 +123,8 @@ def _hit(matching: Matching, found: Features, at: int, score: float, coverage: f
         matched,
         why="; ".join(why for why, holds in reasons.items() if holds) or "is loosely related",
         coverage=coverage,
-        rare=frozenset(t for t in matched if pool.frequency[t] <= limit) - matching.names,
+        rare=frozenset(t for t in exact if pool.frequency[t] <= limit) - matching.names,
         likeness=likeness,
         dated=bool(found["in_period"][at]),
+        about=query.meant,
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from engine.search.asking import spelled_out, wants_to_know
 from engine.search.finding import Hit
 from engine.search.query import MOST_CHARACTERS, Query
 from engine.search.small_talk import EVERYDAY, PLEASANTRIES, among
@@ -23,14 +24,6 @@ _OF_THE_PAST = re.compile(
     r" (?:did|was|were|happened|said))\b"
     r"|记得|記得|来着|來著|昨[天晚]|上次|以前|之前|当时|那天|[了过](?:什么|哪|谁)"
 )
-_OF_A_FACT = re.compile(
-    r"(?:\A|[.!?,:;\"“*\n])\W{0,8}(?:(?:and|so|but|in|on|at|for|to|with) )?"
-    r"(?:what|where|who|whom|whose|when|which|why|how)\b(?:[^.!?\n]{0,300}\?|[^.!?,\n]{0,300}\Z)"
-    r"|\b(?:did|was|were|has|have|had|does|would|is|are)(?:n't)? [^.!?\n]{0,300}\?"
-    r"|\bdo (?:i|we|you) [^.!?\n]{0,300}\?|\btell (?:me|us)\b"
-    r"|什么|什麼|哪|谁|誰|多少|多久|几[个年天次岁]|怎么|为何|如何|何[人处时]|告诉我"
-    r"|[过了是][^，。]{0,20}[吗嗎]"
-)
 _OPEN_QUESTION = re.compile(
     r"\b(?:what|where|who|when|which|(?:am|do|did) i|is my)\b|什么|什麼|哪|谁|誰"
 )
@@ -41,7 +34,7 @@ _THE_THING = re.compile(r"\b(?:the|that|those|my|your|his|her|our|their) (?=(\w+
 
 def calls_for_recall(text: str) -> bool:
     """False for small talk, which need not be searched for. It reads nothing but the text."""
-    query, plain = Query.read(text), folded(text[-MOST_CHARACTERS:])
+    query, plain = Query.read(text), spelled_out(text[-MOST_CHARACTERS:])
     said = [term for term in query.terms if term not in query.addressed]
     if _OF_THE_PAST.search(plain) or query.periods:
         return bool(query.terms or query.periods)
@@ -56,8 +49,7 @@ def worth_telling(text: str, hits: Sequence[Hit]) -> list[Hit]:
     something distinctive with it.
     """
     text = text[-MOST_CHARACTERS:]
-    plain = folded(text)
-    if _OF_THE_PAST.search(plain) or _OF_A_FACT.search(plain):
+    if wants_to_know(text):
         fitting = [hit for hit in hits if _answers(hit) or _distinctive(text, hit)]
         return [hit for hit in fitting if hit.score > fitting[0].score - _FAR_BEHIND][:MOST_TOLD]
     return next(([hit] for hit in hits if _distinctive(text, hit)), [])

@@ -24,6 +24,10 @@ class Matching:
     def __init__(self, query: Query, pool: Pool) -> None:
         self.query, self.pool, self.size = query, pool, len(pool.rows)
         self.held = [row.terms for row in pool.rows]
+        self.asked = [row.asked for row in pool.rows]
+        for other, term in pool.stand_ins.items():
+            self.held = [held.replace(f" {other} ", f" {term} ") for held in self.held]
+            self.asked = [asked.replace(f" {other} ", f" {term} ") for asked in self.asked]
         self.speakers = [row.speaker for row in pool.rows]
         self.depth = np.array([row.depth for row in pool.rows])
         self._cues = np.array([row.cues for row in pool.rows])

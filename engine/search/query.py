@@ -1,12 +1,14 @@
 """What a query asks for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Self
 
 from engine.search import dates, entries
-from engine.search.terms import folded, stem, terms, unspaced, words
+from engine.search.asking import is_keywords, spelled_out, wants_to_know
+from engine.search.terms import stem, terms, unspaced, words
 
 MOST_CHARACTERS = 2000
 MOST_TERMS = 64
@@ -16,10 +18,20 @@ _DAYS_AROUND = range(-1, 5)
 
 # These frame a question, and are seldom in its answer.
 _FRAMING = re.compile(
-    r"\b(?:(?:kinds?|types?|sorts?) of|remember|recall|remind (?:me|us)|mention(?:ed|s)?"
-    r"|according to|likely|tell (?:me|us)|how (?:many times|many|much|long|often))\b"
-    r"|还?记不记得|还?记得|還?記得|什么时候|为什么|什么|什麼|怎么样?|哪里|哪儿|多少|来着|告诉我"
+    r"\b(?:(?:kinds?|types?|sorts?) of|(?:(?:bet )?you (?:\w+ |\w+'t )?)?(?:remember|recall)"
+    r"|(?:(?:can|could|will) you )?(?:remind|tell) (?:me|us)|mention(?:ed|s)?|according to|likely"
+    r"|you know|i (?:wonder|forg[eo]t)|\Aguess|(?:tell|told) you|how (?:many times|many|much|long"
+    r"|often))\b|你?还?(?:记不记得|记得|知不知道)|你知道|你?還?記得|什么时候|为什么|什么|什麼|怎么样?|哪里|哪儿"
+    r"|多少|来着|告诉我|我忘了|说说|啥"
 )
+# These ask for something that none of their words names.
+_IDIOMS = {
+    "hometown": re.compile(r"\bwhere (?:(?:am|is|are) \w+|\w+'\w+|im|(?:\w+ ){1,2}come) from\b"),
+    "job": re.compile(r"\bfor a living\b"),
+    "老家": re.compile("哪[里儿]的?人"),
+}
+_MY, _YOUR = re.compile(r"\b(?:my|mine)\b|我的"), re.compile(r"\byours?\b|[你您]的")
+_I, _YOU = re.compile(r"\b(?:i|im|ive|me)\b|我(?![们們])"), re.compile(r"\byou\b|[你您]")
 _ASKING_FOR = {
     "time": r"\bwhen (?:did|was|is|were|will|does|do|has|have|are)\b|\Awhen\b|\bhow long\b"
     r"|\b(?:what|which) (?:year|month|day|date|week)\b|什么时候|何时|哪一?[天年]|多久|几月",
@@ -52,14 +64,21 @@ class Query:
     periods: list[dates.Period]
     asks_for: frozenset[str]
     """Any of "time", "span", "name", "opinion" and "list"."""
+    seeks: bool
+    """Whether it is a question or bare keywords, for which near words are worth trying."""
+    askers: tuple[str, ...]
+    meant: tuple[str, ...]
+    """The speakers whom its "my" or "your" means, or failing those its "I" or "you"."""
 
     @classmethod
-    def read(cls, text: str) -> Self:
+    def read(cls, text: str, askers: Sequence[str] = (), listener: str = "") -> Self:
         """Of a long text, the end counts: that is where a post asks or acts."""
         text = text[-MOST_CHARACTERS:]
-        plain = folded(text)
+        plain = spelled_out(text)
         periods, rest = dates.named(plain)
-        held = terms(_FRAMING.sub(" ", rest)) or terms(text)
+        implied = [word for word, idiom in _IDIOMS.items() if idiom.search(rest)]
+        rest = _FRAMING.sub(" ", rest.replace("for a living", ""))
+        held = terms(" ".join([rest, *implied])) or terms(text)
         found = list(dict.fromkeys(held))
         if len(found) > MOST_TERMS:
             found = [term for term in found if len(term) > 1] or found
@@ -71,6 +90,9 @@ class Query:
             addressed=frozenset(t for t in called if called.count(t) >= held.count(t)),
             periods=periods[:_MOST_PERIODS],
             asks_for=frozenset(one for one, form in _ASKS_FOR.items() if form.search(plain)),
+            seeks=wants_to_know(text) or is_keywords(text),
+            askers=tuple(askers),
+            meant=_meant(rest, askers, listener),
         )
 
     @property
@@ -84,3 +106,12 @@ class Query:
             if period.month:
                 found.append(entries.date_term(year=period.year, month=period.month))
         return list(dict.fromkeys(found))
+
+
+def _meant(text: str, askers: Sequence[str], listener: str) -> tuple[str, ...]:
+    for first, second in ((_MY, _YOUR), (_I, _YOU)):
+        found = [*askers] if first.search(text) else []
+        found += [listener] if listener and second.search(text) else []
+        if found:
+            return tuple(found)
+    return ()

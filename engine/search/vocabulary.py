@@ -15,6 +15,9 @@ STOP_WORDS = listed(
     themselves then there these they this those through to too under until up upon us very was we
     were what when where whether which while who whom whose why will with would you your yours
     yourself yourselves
+    arent cant couldnt didnt doesnt dont hadnt hasnt havent hes hows im isnt ive shes shouldnt thats
+    theres theyre theyve u ur wasnt werent weve whatd whats whens whered wheres whos whys wont
+    wouldnt youd youll youre youve
     """
 )
 

@@ -76,6 +76,17 @@ async def test_a_mention_brings_one_hit_and_then_only_questions_do(game):
     assert "keeps bees" in await asked(game, "I think of my sister Wren.")
 
 
+async def test_a_question_without_marks_is_answered_from_the_askers_own_words(game):
+    await exchange(game, "My horse is called Biscuit.")
+    await drift(game)
+    await exchange(game, "Go on.", "My horse is called Soot.")
+    await drift(game)
+
+    assert "Soot" in (told := await asked(game, "whats ur horses name"))
+    assert "Biscuit" not in told
+    assert "Biscuit" in await asked(game, "whats my horses name")
+
+
 async def test_a_character_does_not_recall_what_it_did_not_witness(game):
     leave, enter = (patch({"op": op, "character": "Oda"}) for op in ("leave", "enter"))
     game.server.side.will_say(leave, patch(), enter)

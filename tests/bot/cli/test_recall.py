@@ -34,6 +34,8 @@ def test_each_line_gets_the_positions_of_the_file(greenroom, folder, request):
         "Was there a heron?": [],
         "铜钥匙在哪里？": [4],
         "Who keeps bees?": [7],
+        "tree": [2],
+        "nice tree": [],
     }
     done = greenroom("recall", "Old", "--top", "3", "--json", answers=asked)
     assert firsts(done) == list(asked.values())

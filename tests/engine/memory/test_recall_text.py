@@ -17,6 +17,14 @@ GULLS = "Gulls wheel over the mudflats. " * 20
         ("Oda, what was the toll password.", True),
         ("Remind me of the toll password.", True),
         ("你还记得铜钥匙吗", True),
+        ("whats my birthday", True),
+        ("you know what terrifies me", True),
+        ("ok so wheres the brass key", True),
+        ("did i ever mention the brass key", True),
+        ("who stole the brass key", True),
+        ("我对啥过敏", True),
+        ("Want some cheese?", False),
+        ("What a fine key this is", False),
         ("I polish the brass key.", False),
         ("When the bell is rung, I polish the key.", False),
         ("A child remembers a narrow bridge.", False),
@@ -31,6 +39,8 @@ def test_only_a_question_that_points_elsewhere_borrows_from_the_last_reply():
     reply = f"{GULLS}The smith waves."
     assert "smith" in cue_of("What was his name again?", reply).query
     assert "铁匠" in cue_of("他叫什么名字来着？", "铁匠挥了挥手。").query
+    assert "smith" in cue_of("Who was that man?", reply).query
+    assert "smith" not in cue_of("What did that witch tell me?", reply).query
     assert "smith" not in cue_of("Where did she bury the brass key?", reply).query
 
 

@@ -25,6 +25,43 @@ async def test_the_speaker_whom_a_question_names_comes_first(shelf):
     assert await shelf.texts("Ada, what does Wren paint?", top=1) == ["I paint herons."]
 
 
+async def test_my_means_the_asker_and_your_the_listener(shelf):
+    mothers = {"Ada": "Edda", "Bob": "Sunniva", "Oda": "Maren"}
+    said = {who: f"My mother is called {name}." for who, name in mothers.items()}
+    await shelf.play(apart(*([Said(who, text)] for who, text in said.items())))
+
+    async def told(text, asker):
+        hits = await shelf.search(text, askers=[asker], listener="Oda")
+        return [hit.passage.text for hit in gate.worth_telling(text, hits)]
+
+    assert await told("whats my mothers name", "Ada") == [said["Ada"]]
+    assert await told("Do you remember my mum's name?", "Bob") == [said["Bob"]]
+    assert await told("Tell me your mother's name.", "Bob") == [said["Oda"]]
+
+
+async def test_a_statement_comes_before_later_askings_and_their_replies(shelf):
+    fact = "*I bury the silver locket under the third willow.*"
+    askings = ["Where is the locket?", "i forget where i hid the locket", "Where is the locket?"]
+    await shelf.play(apart(*([Said("Ada", one), Said("Oda", SCENERY)] for one in [fact, *askings])))
+
+    for question in askings:
+        assert await shelf.texts(question, top=1) == [fact]
+
+
+async def test_a_question_finds_equivalents_and_slips_but_a_mention_does_not(shelf):
+    facts = ["The password is heron.", "my favrite colour is ochre", "My father was a cooper."]
+    await shelf.play(apart(*([Said("Ada", one)] for one in [*facts, "我父亲是铁匠。"])))
+
+    (hit,) = await shelf.search("what was the pasword", top=1)
+    assert (hit.passage.text, hit.matched) == (facts[0], ("password",))
+    assert "has a word like “pasword”" in hit.why
+    assert await shelf.texts("What is my favorite color?", top=1) == [facts[1]]
+    assert await shelf.texts("Who was my dad?", top=1) == [facts[2]]
+    assert await shelf.texts("我爸是谁？", top=1) == ["我父亲是铁匠。"]
+    assert await shelf.texts("I mutter the pasword to my dad.") == []
+    assert await shelf.texts("what was the pasword", before_depth=5) == []
+
+
 async def test_an_answer_is_found_by_its_question(shelf):
     asked = [Said("Ada", "What is your sister called?"), Said("Oda", "Maren. I miss her.")]
     await shelf.play(apart(asked))
