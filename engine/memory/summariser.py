@@ -47,9 +47,7 @@ class Summariser:
                 return
             first_turn = await summaries.first_turn_today(tx, head)
             pieces = summaries.chain(await summaries.on_line(tx, head), first_turn)
-            # An imported world is someone else's file.
-            through = min(wanted, head.turn_number) if isinstance(wanted, int) else 0
-            through = max([through, *(piece.last_turn for piece in pieces)])
+            through = max([wanted, *(piece.last_turn for piece in pieces)])
             if not (gaps(pieces, first_turn, through) or self._too_long(pieces)):
                 return
             briefing = await briefing_for(tx, self._cards, head.chat_id)

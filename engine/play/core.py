@@ -77,6 +77,9 @@ class Core:
             try:
                 await errand.catch_up(branch, head)
             except Exception:
+                async with self.db.read() as tx:
+                    if not await branches.get_branch(tx, branch_id):
+                        return  # The chat was deleted meanwhile.
                 log.exception("background work failed", branch_id=branch_id)
 
     async def _post_notices(self, branch_id: BranchId) -> None:

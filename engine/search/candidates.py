@@ -29,6 +29,8 @@ DEPTHS = 60
 """How many turns are read and ranked."""
 _SAMPLE = 256
 _MOST_EQUIVALENTS, _MOST_SLIPPED = 24, 2
+# A question with more terms than this that the line lacks is about new things, not mistyped.
+_MOST_UNKNOWN = 4
 _K1, _B = 1.2, 0.5
 # What each adds to the rough score, in which all the query's words together are worth 1.
 _NEARBY, _DATE, _SPEAKER, _LIKENESS, _LENGTH = 0.3, 0.3, 0.1, 0.15, 0.1
@@ -133,6 +135,8 @@ def _slips(query: Query, listed: dict[str, Entries], equivalents: dict[str, str]
     """What the terms may be slips for, if nothing that may be seen holds them or an equivalent."""
     known = {equivalents.get(term, term) for term, found in listed.items() if len(found)}
     unknown = [term for term in query.terms if term not in known] if query.seeks else []
+    if len(unknown) > _MOST_UNKNOWN:
+        return {}
     longest = sorted(unknown, key=len)[-_MOST_SLIPPED:]
     return {one: term for term in longest for one in variants.slips(term) if one not in listed}
 

@@ -7,6 +7,7 @@ early sentence. A remark is two new sentences, which recall searches for unless 
 """
 
 import asyncio
+import gc
 import os
 import random
 import statistics
@@ -123,6 +124,7 @@ def _figures(times: list[float]) -> str:
 
 
 def main() -> None:
+    gc.freeze()  # As `greenroom run` does.
     print(f"Medians of {REPEATS}, in milliseconds, without the model server's own time")
     for size in [int(argument) for argument in sys.argv[1:]] or SIZES:
         replies = iter([prose(f"new reply {number}", 8) for number in range(5 * REPEATS)])
