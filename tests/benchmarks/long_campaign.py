@@ -6,6 +6,7 @@ card is drawn. Each row is the median of the five days that end with it.
 """
 
 import asyncio
+import gc
 import json
 import os
 import random
@@ -106,6 +107,7 @@ async def measure(folder: Path, length: int, context_tokens: int) -> None:
 
 
 def main() -> None:
+    gc.freeze()  # As `greenroom run` does.
     given = [int(argument) for argument in sys.argv[1:]]
     length, context_tokens = given + [DAYS, CONTEXT_TOKENS][len(given) :]
     with tempfile.TemporaryDirectory() as folder, capture_logs() as logs:

@@ -6,6 +6,7 @@ nothing hides a delay. A turn is timed from the player's message until its reply
 """
 
 import asyncio
+import gc
 import os
 import random
 import statistics
@@ -81,13 +82,15 @@ async def measure(folder: Path, size: int) -> None:
         settled = Counter(row.node_id for row in await game.rows("settlements"))
         assert list(settled.values()) == [1] * size
         assert [await game.cards(place) for place in places] == [[1]] * size
-        assert set(game.calls.values()) == {size}
+        paid = Counter(row.purpose for row in await game.rows("model_calls"))
+        assert {paid[purpose] for purpose in ("summary", "diary", "seeds")} == {size}, paid
     print(f"{size:,} chats settled once each, with one card, in {draining.result():.0f} s")
     print(f"Side calls at once: at most {peak}")
     print(f"A live turn before: {spread(before)}\nA live turn during: {spread(during)}")
 
 
 def main() -> None:
+    gc.freeze()  # As `greenroom run` does.
     with tempfile.TemporaryDirectory() as folder, capture_logs() as logs:
         asyncio.run(measure(Path(folder), int(sys.argv[1]) if sys.argv[1:] else CHATS))
     assert not [entry for entry in logs if entry["log_level"] != "info"], logs

@@ -7,6 +7,7 @@ context is the default one, so most of the chat is left out.
 """
 
 import asyncio
+import gc
 import itertools
 import json
 import multiprocessing
@@ -155,6 +156,7 @@ def _words(text: str) -> set[str]:
 
 
 def main() -> None:
+    gc.freeze()  # As `greenroom run` does.
     rounds = int(sys.argv[1]) if sys.argv[1:] else ROUNDS
     if SPEED_MEDIUM.is_dir():
         workloads = {"speed-medium": Workload.read(SPEED_MEDIUM)}

@@ -16,7 +16,7 @@ import structlog
 
 from engine.archive.recall import Recall
 from engine.archive.shapes import LongTerm
-from engine.archive.world import DayMeta, Said, Spoken, Step, World, WorldDay, Written
+from engine.archive.world import DayMeta, Message, Spoken, Step, World, WorldDay, Written
 from engine.days.record import DayRecord, Diary, Event, Fact
 from engine.play import worlds
 from engine.world.changes import changes, dated
@@ -61,7 +61,7 @@ class Story:
         return self.step(
             dated(before, outcome.state),
             turn=self.turn,
-            inputs=[Said(player_id="ada", name="Ada", text=text(20))],
+            inputs=[Message(player_id="ada", name="Ada", text=text(20))],
             reply=[Spoken(speaker="Oda", text=f"{text(100)}\n\n{text(100)}")],
             options=[text(5) for _ in range(3)],
             patch=outcome.applied,
