@@ -187,11 +187,12 @@ _OLDEST_FIRST = _LINE.order_by(nodes.c.depth)
 
 def is_above(node: sa.FromClause, *, line_id: Any, depth: Any) -> sa.ColumnElement[bool]:
     """Whether a row of `nodes` is an ancestor of the node with this `line_id` and depth."""
-    return (node.c.depth < depth) & sa.exists().where(
+    stretch = sa.exists().where(
         lineage.c.segment_id == line_id,
         lineage.c.ancestor_id == node.c.segment_id,
         lineage.c.last_depth >= node.c.depth,
-    ).correlate_except(lineage)
+    )
+    return sa.and_(node.c.depth < depth, stretch.correlate_except(lineage))
 
 
 IS_ON_LINE = (nodes.c.id == sa.bindparam("head_id")) | is_above(
