@@ -33,7 +33,7 @@ async def window_at(tx: Tx, head: Node) -> Window:
     mark, forgotten = await _day_mark(tx, head), await forgotten_at(tx, head)
     pinned = {pins.section_of(pin): n for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
     rows = await summaries.on_line(tx, head, most=MAX_STEPS)
-    sound = {piece.key for row in rows for piece in (row.own, row.merged(0)) if piece}
+    sound = summaries.by_key(rows)
 
     def portable(one: Section) -> Section | None:
         if one.kind not in TOLD_KINDS or forgotten.from_section(one) != one:

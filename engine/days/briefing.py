@@ -28,11 +28,16 @@ class Briefing:
     premise: str
 
     def rules(self, task: str) -> str:
-        closing = render(__package__, "prompts/always", language=self.settings.language)
+        closing = closing_rules(self.settings.language)
         return f"{render(__package__, f'prompts/{task}_rules')}\n{closing}"
 
     def occasion(self, purpose: str, player_id: PlayerId | None, quotes: list[InputId]) -> Occasion:
         return Occasion(purpose, self.chat.server_id, self.chat.id, player_id, quotes)
+
+
+def closing_rules(language: str) -> str:
+    """What every side call that writes about the story is told last."""
+    return render(__package__, "prompts/always", language=language)
 
 
 async def briefing_for(tx: Tx, cards: CardCache, chat_id: ChatId) -> Briefing:

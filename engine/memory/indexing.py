@@ -53,7 +53,6 @@ _FEWEST_A_STEP, _MOST_A_STEP = 32, 2048
 _RECENT_DEPTHS = 1000
 
 _SERVER = sa.select(chat_rows.c.server_id).where(chat_rows.c.id == sa.bindparam("id"))
-_LOCK = _SERVER.with_for_update(key_share=True)
 _LAG = indexing_turns.LAST_INDEXED.add_columns(
     indexing_turns.ANY_STALE | indexing_records.ANY_LACKING
 )
@@ -186,7 +185,7 @@ async def zone_of(tx: Tx, chat_id: ChatId) -> tzinfo:
 
 async def withdraw_passages(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
     """These turns' text has changed, and their summaries and days have been withdrawn."""
-    await tx.value(_LOCK, id=chat_id)
+    await chats.held_edition(tx, chat_id)
     await indexing_turns.withdraw(tx, chat_id, [turn.id for turn in turns])
     await indexing_records.sweep(tx, chat_id)
 
@@ -201,7 +200,7 @@ async def _lags(tx: Tx, head: Node, before_depth: int | None, records_from: int)
 
 async def _step(tx: Tx, head: Node, most: int, records_from: int) -> bool:
     """Returns whether there was anything to do. There is not, once the chat has been deleted."""
-    return await tx.value(_LOCK, id=head.chat_id) is not None and (
+    return await chats.held_edition(tx, head.chat_id) is not None and (
         await indexing_turns.index_stale(tx, head.chat_id)
         or await indexing_turns.index_next(tx, head, most=most)
         or await indexing_records.index_next(tx, head.chat_id, from_depth=records_from)

@@ -108,6 +108,11 @@ def chain(rows: Iterable[Stored], first_turn: int) -> list[Piece]:
     return pieces[::-1]
 
 
+def by_key(rows: Iterable[Stored], first_turn: int = 0) -> dict[str, Piece]:
+    """Every piece of these that a prompt may still hold."""
+    return {one.key: one for row in rows for one in (row.own, row.merged(first_turn)) if one}
+
+
 def in_order(pieces: Iterable[Piece]) -> list[Piece]:
     return sorted(pieces, key=lambda piece: piece.first_turn)
 

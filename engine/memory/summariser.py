@@ -18,8 +18,7 @@ from engine.store.database import Database, Tx
 from engine.story import branches, outbox, tree
 from engine.story.branches import Branch
 from engine.story.carried import carried_at
-from engine.story.chats import Chat
-from engine.story.tables import chats
+from engine.story.chats import Chat, held_edition
 from engine.story.tree import Node
 from engine.story.turns import Turn, read_turns
 from engine.world.snapshots import state_at
@@ -153,7 +152,5 @@ def _stretches(turns: Sequence[Turn], most_tokens: int) -> list[list[Turn]]:
 
 
 async def _check_unchanged(tx: Tx, chat: Chat) -> None:
-    """As a write, so that an edit which is being committed is waited for."""
-    same = chats.update().filter_by(id=chat.id, edition=chat.edition)
-    if not await tx.run(same.values(edition=chat.edition)):
+    if await held_edition(tx, chat.id) != chat.edition:
         raise _Overtaken

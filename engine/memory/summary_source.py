@@ -25,7 +25,7 @@ class SummarySource:
         async with self._db.read() as tx:
             rows = await summaries.on_line(tx, moment.parent)
             first_turn = await summaries.first_turn_today(tx, moment.parent)
-        sound = {one.key: one for row in rows for one in (row.own, row.merged(first_turn)) if one}
+        sound = summaries.by_key(rows, first_turn)
         pieces = summaries.chain(rows, first_turn)
         due = [piece for piece in pieces if piece.first_depth < moment.context_from]
         heard = summaries.in_order(sound[key] for key in told if key in sound)

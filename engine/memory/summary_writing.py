@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 from engine.days import evidence
-from engine.days.briefing import Briefing
+from engine.days.briefing import Briefing, closing_rules
 from engine.days.events import Played
 from engine.days.plain import plain_record
 from engine.days.record import Event
@@ -51,7 +51,7 @@ async def write_story(
     side: Side, briefing: Briefing, pieces: Sequence[Piece], budget_tokens: int
 ) -> str:
     words = min(budget_tokens // 3, _MOST_WORDS)
-    always = render("engine.days", "prompts/always", language=briefing.settings.language)
+    always = closing_rules(briefing.settings.language)
     rules = f"{render(__package__, 'prompts/story_rules', words=words)}\n{always}"
     texts = [piece.text for piece in pieces]
     question = render(__package__, "prompts/story", pieces=texts)

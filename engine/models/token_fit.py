@@ -9,6 +9,8 @@ import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.models.tokens import KINDS, Amounts
 
 UNSCALED: Amounts = (1, 1, 1)
@@ -72,15 +74,10 @@ def fit(samples: Sequence[Sample]) -> Amounts | None:
 
 
 def _least_squares(samples: Sequence[Sample], told: Sequence[int]) -> Amounts:
-    """Of relative errors, by Gauss-Jordan elimination on the normal equations."""
-    shares = [[sample.estimated[kind] / sample.size for sample in samples] for kind in told]
-    errors = [sample.reported / sample.size - 1 for sample in samples]
-    rows = [[sum(map(operator.mul, one, other)) for other in (*shares, errors)] for one in shares]
-    for at, row in enumerate(rows):
-        row[at] += _PULL
-    for at in range(len(rows)):
-        pivot = [value / rows[at][at] for value in rows[at]]
-        rows = [[value - row[at] * p for value, p in zip(row, pivot, strict=True)] for row in rows]
-        rows[at] = pivot
-    changes = {kind: row[-1] for kind, row in zip(told, rows, strict=True)}
+    """Of relative errors."""
+    shares = np.array([[one.estimated[kind] / one.size for one in samples] for kind in told])
+    shares = shares.reshape(len(told), len(samples))
+    errors = np.array([sample.reported / sample.size - 1 for sample in samples])
+    solved = np.linalg.solve(shares @ shares.T + _PULL * np.eye(len(told)), shares @ errors)
+    changes = dict(zip(told, solved.tolist(), strict=True))
     return tuple(1 + changes.get(kind, 0) for kind in KINDS)

@@ -6,7 +6,6 @@ from engine.cards import library
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError
 from engine.memory.across import copies
 from engine.memory.across.handbook import withdraw_chat
-from engine.memory.across.stretches import held_edition
 from engine.names import checked_name, name_key, pick
 from engine.play import places
 from engine.play.access import HOSTS_ARE, is_host, table_if_any, table_of, usable_servers
@@ -168,7 +167,7 @@ async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool 
         await engine.show(branch.place_id)
     async with engine.db.write() as tx:
         # A recap that is being committed holds the chat too, so it cannot come in between.
-        await held_edition(tx, chat.id)
+        await chats.held_edition(tx, chat.id)
         await forget_prompts(tx, await withdraw_chat(tx, chat.id))
         await chats.erase_chat(tx, chat.id)
         unswept = await copies.unswept(tx)

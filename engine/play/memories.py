@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
 from engine.memory import lookups, pins
+from engine.memory.indexing_turns import MESSAGES
 from engine.memory.lookups import Lookup, Memory
 from engine.names import MAX_NAME_LENGTH, check_length, name_key, shorten
 from engine.play import acquaintance, pinning
@@ -57,7 +58,7 @@ async def search(
     found = [lookups.of_pin(pin) for likeness, pin in scored if likeness >= 0.5]
     # Play also recalls a message for being beside a match, which in a list looks like a mistake.
     for hit in [hit for hit in hits if hit.matched] or hits:
-        played = hit.passage.kind in ("input", "reply")
+        played = hit.passage.kind in MESSAGES
         text = hit.passage.text if played else forgotten.from_text(hit.passage.text)
         if any(map(str.isalnum, text)):
             found.append(lookups.of_passage(hit.passage, text, words))
@@ -122,7 +123,7 @@ def label(number: int, text: str) -> str:
 async def pin_found(engine: Engine, seat: Seat, which: Which) -> int:
     """Returns the pin's number."""
     memory = (await look_at(engine, seat, which))[1].memory
-    quoted = memory.kind in ("input", "reply")
+    quoted = memory.kind in MESSAGES
     room = pinning.MAX_PIN_LENGTH - quoted * len(f"{memory.speaker}: “”")
     text = shorten(one_line(memory.text), room)
     return await pinning.add(engine, seat, f"{memory.speaker}: “{text}”" if quoted else text)

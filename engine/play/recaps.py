@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.errors import Stale
 from engine.memory.across import missed
-from engine.memory.across.stretches import Account, Stretch, account_of, held_edition, last_played
+from engine.memory.across.stretches import Account, Stretch, account_of, last_played
 from engine.models.calls import Occasion, forget_texts
 from engine.models.request import ModelError
 from engine.play.access import Table, table_of
@@ -14,6 +14,7 @@ from engine.play.seat import Seat
 from engine.settlement.asking import Side
 from engine.store.database import Tx
 from engine.story import players
+from engine.story.chats import held_edition
 from engine.story.turns import Turn
 from engine.world.snapshots import state_at
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from engine.days.redoing import withdraw_days
-from engine.memory.across.keeper import withdraw_recaps
+from engine.memory.across.handbook import withdraw_recaps
 from engine.memory.copies import erase_copies
 from engine.memory.forgetting import strike_again
 from engine.memory.indexing import withdraw_passages

@@ -17,6 +17,7 @@ from engine.search import entries, pages, sketches
 from engine.search.tables import passages
 from engine.store.database import Row, Tx
 from engine.story.tables import nodes
+from engine.story.tree import IS_PASSED_BY
 
 FRESH, FILED, PARKED = "fresh", "filed", "parked"
 BATCH = 32
@@ -26,11 +27,10 @@ ROWS = sa.select(passages, nodes.c.segment_id, nodes.c.chat_id).select_from(
 )
 """Passages, with what `entries.describe` needs of their nodes."""
 
-_SIBLING = nodes.alias("sibling")
 _SETTLED = sa.or_(
     passages.c.node_id.is_(None),
     nodes.c.segment_id.is_not(None),
-    sa.exists().where(_SIBLING.c.segment_id == nodes.c.line_id, _SIBLING.c.depth == nodes.c.depth),
+    IS_PASSED_BY,
 )
 _READY = ROWS.where(passages.c.shelf == sa.bindparam("shelf"), passages.c.state == FRESH, _SETTLED)
 _HOW_MANY = _READY.with_only_columns(sa.func.count())

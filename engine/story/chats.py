@@ -10,6 +10,7 @@ from engine.story.ids import ChatId, PlaceId, PlayerId, ServerId
 from engine.story.tables import chats
 
 _CHAT = chats.select().where(chats.c.id == sa.bindparam("id"))
+_HOLD = _CHAT.with_only_columns(chats.c.edition).with_for_update(key_share=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,12 @@ async def add_chat(
         created_at=tx.now,
     )
     return Chat(ChatId(chat_id), server_id, name, started_by, home_id, direct, False, {})
+
+
+async def held_edition(tx: Tx, chat_id: ChatId) -> int | None:
+    """Holds the chat against edits and deletion. None if it is gone."""
+    edition: int | None = await tx.value(_HOLD, id=chat_id)
+    return edition
 
 
 async def get_chat(tx: Tx, chat_id: ChatId) -> Chat:

@@ -29,13 +29,13 @@ _IS_TURN = nodes.c.kind == "turn"
 _LOCK_CHAT = (
     sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id")).with_for_update(key_share=True)
 )
-# A node's segment, and whether a sibling has taken its place in their parent's.
-_SEGMENT = sa.select(
-    nodes.c.segment_id,
-    sa.exists()
-    .where(_SIBLING.c.segment_id == nodes.c.line_id, _SIBLING.c.depth == nodes.c.depth)
-    .label("taken"),
-).where(nodes.c.id == sa.bindparam("id"))
+IS_PASSED_BY = sa.exists().where(
+    _SIBLING.c.segment_id == nodes.c.line_id, _SIBLING.c.depth == nodes.c.depth
+)
+"""Of a node that has no segment: whether a sibling has taken its place in their parent's."""
+_SEGMENT = sa.select(nodes.c.segment_id, IS_PASSED_BY.label("taken")).where(
+    nodes.c.id == sa.bindparam("id")
+)
 _TAKES = (
     nodes.select()
     .where(

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from engine.memory.across import note, stretches
 from engine.memory.across.acquaintances import find_acquaintance
 from engine.play import acquaintance, chats, playing, swipes
+from engine.story.chats import held_edition
 from tests.scenarios.test_across_chats import DOG, FEAR, Play
 from tests.support.evenings import failing, held, open_evenings
 from tests.support.long_chat import statements
@@ -138,7 +139,7 @@ async def test_on_postgres_edits_deletion_and_erasure_do_not_deadlock_with_a_rec
 
     async def against_a_recap(change) -> None:
         async with engine.db.write() as tx:
-            await stretches.held_edition(tx, told)
+            await held_edition(tx, told)
             changing = asyncio.create_task(change)
             await asyncio.wait([changing], timeout=0.5)
             await find_acquaintance(tx, known.card_id, known.player_id, lock=True)

@@ -17,9 +17,9 @@ from engine.memory.across.acquaintances import (
     strangers,
 )
 from engine.memory.across.echoes import echoes_at, leave_trace
-from engine.memory.across.handbook import shelve, withdraw_recaps
+from engine.memory.across.handbook import shelve
 from engine.memory.across.progress import Progress
-from engine.memory.across.stretches import account_of, held_edition, last_played, stretch_ends
+from engine.memory.across.stretches import account_of, last_played, stretch_ends
 from engine.memory.across.tables import recaps
 from engine.memory.across.writing import PURPOSE, Draft, Materials, write_recap
 from engine.memory.indexing import Indexer
@@ -30,13 +30,11 @@ from engine.settlement.asking import Side
 from engine.store.database import Tx
 from engine.story import chats, tree
 from engine.story.branches import Branch
-from engine.story.chats import Chat
+from engine.story.chats import Chat, held_edition
 from engine.story.players import players_of
 from engine.story.settings import settings_for
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
-
-__all__ = ["RecapKeeper", "withdraw_recaps"]
 
 # A later take of an erased turn is erased too, and so is a late reply to what was said before.
 _ERASED = sa.or_(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from engine.days.briefing import closing_rules
 from engine.days.evidence import ENOUGH, support, telling, terms
 from engine.files import one_line
-from engine.memory.across.stretches import held_edition
 from engine.memory.across.tables import catch_ups
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
@@ -18,6 +18,7 @@ from engine.prompt.transcript import as_text, spoken_lines
 from engine.settlement.answers import Answer, Paragraph, sentences
 from engine.settlement.asking import Side
 from engine.store.database import Tx
+from engine.story.chats import held_edition
 from engine.story.ids import ChatId, PlayerId
 from engine.story.turns import Turn
 
@@ -60,7 +61,7 @@ def most_turns(side: Side) -> int:
 
 
 def _rules(language: str) -> str:
-    return render(__package__, "prompts/missed_rules", language=language)
+    return render(__package__, "prompts/missed_rules", closing=closing_rules(language))
 
 
 def _room_tokens(side: Side, language: str) -> int:

@@ -12,8 +12,8 @@ from engine.memory.summary_tables import summaries
 from engine.settlement.boundaries import get_boundary
 from engine.store.database import Tx
 from engine.story import tree, turns
-from engine.story.ids import ChatId, PlayerId
-from engine.story.tables import chats, inputs, nodes, turn_inputs
+from engine.story.ids import PlayerId
+from engine.story.tables import inputs, nodes, turn_inputs
 from engine.story.tree import Node
 from engine.story.turns import Turn
 
@@ -130,10 +130,3 @@ async def stretch_ends(tx: Tx, last: Node, player_id: PlayerId, *, from_depth: i
                 break
             ends.insert(0, end)
     return ends
-
-
-async def held_edition(tx: Tx, chat_id: ChatId) -> int | None:
-    """Holds the chat against edits and deletion. None if it is gone."""
-    query = sa.select(chats.c.edition).filter_by(id=chat_id)
-    edition: int | None = await tx.value(query.with_for_update(key_share=True))
-    return edition

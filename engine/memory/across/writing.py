@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from engine.days.briefing import closing_rules
 from engine.days.evidence import ENOUGH, restates, support, telling, terms
 from engine.memory.across.echoes import Echoes
 from engine.memory.across.stretches import Account
@@ -72,7 +73,9 @@ async def write_recap(side: Side, given: Materials, occasion: Occasion) -> Draft
     if not (sifted.earlier or sifted.exchanges):
         return before
     names = {"player": given.name, "character": given.character}
-    rules = render(__package__, "prompts/recap_rules", language=given.language, **names)
+    rules = render(
+        __package__, "prompts/recap_rules", closing=closing_rules(given.language), **names
+    )
     room_tokens = min(side.room(rules), QUESTION_TOKENS) - estimate_tokens(before.story) - 100
     earlier = _last_that_fit(sifted.earlier, room_tokens // 3)
     room_tokens -= sum(map(estimate_tokens, earlier))
