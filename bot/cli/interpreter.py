@@ -15,7 +15,7 @@ from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Arg, Command, Context, command, explain
 from bot.commands.views import Answer, View
 from engine.errors import PlayError
-from engine.play import playing
+from engine.play import hearing, playing
 
 _COMMAND = re.compile(r"[/／](?![/／])")
 _PICK = re.compile(r"[/／](\d{1,3})")
@@ -56,7 +56,7 @@ class Interpreter:
                 await self._choose(int(option[1]) - 1)
             elif spoken := bool(playing.in_story(line)):
                 self._controls.withdraw()
-                await playing.say(self._context.engine, self._context.seat, line)
+                await hearing.hear(self._context.engine, self._context.seat, line)
         except Exception as error:
             self._display.view(explain(error), style="yellow")
         return spoken

@@ -1,6 +1,16 @@
 """What the engine says in a channel, apart from the story."""
 
-from bot.commands import days, looking_back, replies, rewinding
+from bot.commands import (
+    chapters,
+    days,
+    dice,
+    looking_back,
+    replies,
+    rewinding,
+    seating,
+    steering,
+    votes,
+)
 from bot.commands.views import Button, View, bullets
 from engine.files import one_line
 from engine.names import shorten
@@ -17,12 +27,21 @@ _ICONS = {
     "outline": "🗺️",
     "evening": "🌙",
 }
+_CARDS = {
+    "table": seating.notice_card,
+    "vote": votes.notice_card,
+    "roll": dice.notice_card,
+    "chapter": chapters.notice_card,
+    "steering": steering.notice_card,
+}
 # A notice has no attachment to spill into, and a card's changes share one field.
 _CHANGE_LENGTH = 120
 
 
 def notice_view(notice: Notice, *, live: bool) -> View:
     """`live` is whether its Retry or Undo still works. A card's buttons are there for good."""
+    if notice.kind in _CARDS:
+        return _CARDS[notice.kind](notice)
     if notice.kind == "evening":
         return _evening(notice)
     if notice.kind == "outline":

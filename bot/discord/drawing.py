@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import discord
-from rich.cells import cell_len, set_cell_size
 
-from bot.commands import replies
+from bot.commands import replies, steering
+from bot.commands.echoes import echo_words
+from bot.commands.options import option_buttons
 from bot.commands.views import Button, Form, Menu, View
 from bot.discord.sender import TEXT_LIMIT, Outgoing
 from bot.discord.split import close_markup, split_text
@@ -20,8 +21,6 @@ from engine.story.inputs import Input
 
 GREEN = discord.Colour(0x3FA37A)
 
-# A phone cuts a longer label short, so longer options are listed in full above their buttons.
-_READABLE_LABEL_WIDTH = 34
 _ROW = 5
 _STYLES = {
     "plain": discord.ButtonStyle.secondary,
@@ -146,34 +145,20 @@ def reply(shown: ShownReply) -> list[Outgoing]:
     ]
     if shown.controls is None:
         return [Outgoing(part) for part in parts]
-    at, options, embed = turn.node.id, turn.reply.options, None
-    labels = [option.replace("*", "") for option in options]
-    if any(cell_len(label) > _READABLE_LABEL_WIDTH for label in labels):
-        listed = [f"**{number}.** {option}" for number, option in enumerate(options, start=1)]
-        embed = discord.Embed(description="\n".join(listed), colour=GREEN)
-        labels = [f"{number}. {_opening(label)}" for number, label in enumerate(labels, start=1)]
-    choices = [Button(label, replies.option.id(at, n), "main") for n, label in enumerate(labels)]
-    if choices:
-        choices.append(Button("Something else…", replies.free_answer.id(at)))
+    listed, choices = option_buttons(turn)
+    embed = discord.Embed(description="\n".join(listed), colour=GREEN) if listed else None
     view = components(choices, replies.control_buttons(turn, shown.controls))
     return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], embed, view)]
 
 
-def _opening(label: str) -> str:
-    """As much of a label as a phone shows, ending with a whole word where there are words."""
-    width = _READABLE_LABEL_WIDTH - 4
-    if cell_len(label) <= width:
-        return label
-    start = set_cell_size(label, width)
-    return (start.rpartition(" ")[0] or start).rstrip(" ,，") + "…"
-
-
 def draft(writing: Draft, text: str) -> list[Outgoing]:
     parts = split_text(close_markup(text), TEXT_LIMIT) or ["-# Writing…"]
-    stop = components([Button("Stop", replies.stop.id(writing.id), emoji="⏹️")])
+    stop = components(
+        [Button("Stop", replies.stop.id(writing.id), emoji="⏹️"), *steering.draft_buttons(writing)]
+    )
     return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], view=stop)]
 
 
 def echo(said: Input) -> list[Outgoing]:
-    text = f"**{plain(said.name)}** chose: {said.text}"
+    text = f"**{plain(said.name)}** {echo_words(said)}"
     return [Outgoing(part) for part in split_text(text, TEXT_LIMIT)]

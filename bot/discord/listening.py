@@ -13,7 +13,7 @@ from bot.discord.seats import Seats
 from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
 from engine.locks import Locks
-from engine.play import places, playing
+from engine.play import hearing, places, playing
 from engine.play.engine import Engine
 from engine.story.ids import PlaceId
 
@@ -123,7 +123,7 @@ class Listener:
         try:
             seat = await self._seats.of_message(message)
             addressed = seat.direct or await self._addresses_us(message)
-            await playing.say(
+            await hearing.hear(
                 self._engine, seat, self._words(message), addressed=addressed, answer=answer
             )
         except Exception as error:

@@ -60,4 +60,6 @@ chat_cards = sa.Table(
     owner("chat_id", "chats", primary_key=True),
     link("card_id", "cards", primary_key=True),
     integer("position"),
+    # The character knows every node up to this one, whoever witnessed it.
+    integer("known_to", nullable=True),
 )

@@ -7,9 +7,10 @@ from typing import Self
 
 import structlog
 
+from engine.adventure.gate import holds_play
 from engine.config import Config
 from engine.days import closing
-from engine.play.background import Background
+from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase
 from engine.play.narrate import narrate
@@ -23,6 +24,7 @@ from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlaceId
+from engine.story.settings import settings_for
 from engine.story.tree import Node
 
 log = structlog.get_logger()
@@ -34,6 +36,7 @@ class Engine(Core):
     def __init__(self, config: Config, db: Database, stage: Stage) -> None:
         super().__init__(config, db, stage)
         self.replies = Background(self._answer)
+        self.meanwhile = Meanwhile()
         self.timekeeper = Timekeeper(self)
         self.opened_at = db.clock()
         self._resumed = False
@@ -78,8 +81,9 @@ class Engine(Core):
             await worker.close()
 
     @property
-    def _workers(self) -> tuple[Timekeeper | Background, ...]:
-        return (self.timekeeper, self.replies, self.chores, self.slow_chores, self.errands)
+    def _workers(self) -> tuple[Timekeeper | Meanwhile | Background, ...]:
+        chores = (self.chores, self.slow_chores, self.errands)
+        return (self.timekeeper, self.meanwhile, self.replies, *chores)
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
         await super()._do_slow_chores(branch_id)
@@ -141,7 +145,10 @@ class Engine(Core):
             said = await inputs.unanswered(tx, branch_id)
             if all(one.status == "held" for one in said):
                 return branch, None
-            if (await chats.get_chat(tx, branch.chat_id)).paused:
+            if (chat := await chats.get_chat(tx, branch.chat_id)).paused:
                 return branch, None
             head = await tree.get_node(tx, branch.head_id)
+            settings = await settings_for(tx, chat.server_id, chat)
+            if await holds_play(tx, branch, settings, head):
+                return branch, None
         return branch, Take(origin="reply", parent=head, inputs=said)

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from engine.adventure.chapter_source import ChapterSource
+from engine.adventure.craft_source import CraftSource
+from engine.adventure.keeper import ChapterKeeper
+from engine.adventure.limits import LimitSource
+from engine.adventure.steering import SteeringSource
 from engine.cards.library import CardCache
 from engine.config import Config
 from engine.days.keeper import DayKeeper
@@ -21,6 +26,9 @@ from engine.play.introductions import Introductions
 from engine.prompt.offers import Errand, QuickChore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
+from engine.table.choices_source import ChoicesSource
+from engine.table.dice_source import DiceSource
+from engine.table.whispers import WhisperSource
 from engine.world.past_reader import PastReader
 from engine.world.scribe import Scribe
 from engine.world.source import WorldSource
@@ -49,15 +57,24 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
     introductions, shelves = Introductions(db), Shelves()
     pins, world = PinSource(db), (WorldSource(db), DaySource(db))
+    table = (WhisperSource(db), DiceSource(db), LimitSource(db), SteeringSource(db))
+    adventure = (CraftSource(db), ChoicesSource(db))
     return Features(
         sources=(
             pins,
             introductions,
             *world,
+            *table,
+            *adventure,
             LoreSource(db, shelves, lambda entry: not for_the_lead(entry)),
         ),
-        extras=(pins, *world),
-        rememberers=(SummarySource(db), AcquaintanceSource(indexer), RecallSource(indexer)),
+        extras=(pins, *world, *table, *adventure),
+        rememberers=(
+            ChapterSource(db),
+            SummarySource(db),
+            AcquaintanceSource(indexer),
+            RecallSource(indexer),
+        ),
         pins=pins,
         introductions=introductions,
         indexer=indexer,
@@ -66,6 +83,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
         slow_chores=(
             PastReader(db, scribe),
             DayKeeper(db, side, cards, scribe),
+            ChapterKeeper(db, side, cards, scribe),
         ),
         errands=(Summariser(db, side, cards), RecapKeeper(indexer, side, cards), indexer),
     )

@@ -44,7 +44,7 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     finish: Finish = "stop" if cleaned.overran else answer.finish
     if preset := sitting.kit.exact:
         # A preset's scripts may be waiting for its thinking tags, so they are still in the text.
-        cut = answer.finish == "stopped" or speaks_for(sitting.names, whole.text)
+        cut = answer.finish == "stopped" or speaks_for(draft.guard, whole.text)
         raw = cleaned.text if cut or answer.calls else str(answer.message.get("content", ""))
         raw = without_echoes(raw, but=_own_tags(prepared)) if prepared.extras else raw
         postfix = preset.text("continue_postfix")

@@ -9,6 +9,7 @@ from engine.errors import PlayError, Stale, reported
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
+from engine.play.agency import guard_for
 from engine.play.core import Core, on_stage
 from engine.play.finishing import Finished, NothingLeft, finished
 from engine.play.host_warnings import warn_of_context, warn_of_turn
@@ -31,6 +32,10 @@ log = structlog.get_logger()
 _CONTEXT_SHARES = (0.7, 0.45)
 
 
+class Discarded(Exception):
+    """A player cut the reply off, and wants none of it."""
+
+
 async def narrate(core: Core, branch: Branch, take: Take) -> None:
     """Commit a reply, or leave a notice that says why not. Either way the place is redrawn."""
     try:
@@ -38,6 +43,12 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
             await _within_context(core, branch, take)
         except NothingLeft:
             await _within_context(core, branch, take)
+    except Discarded:
+        async with core.db.write() as tx:
+            await inputs.set_status(
+                tx, () if take.replaces else (i.id for i in take.inputs), "held"
+            )
+            await branches.touch(tx, branch.id, writing_since=None)
     except Stale:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
@@ -87,11 +98,12 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
     draft = Draft(
         speaker=sitting.card.speaker,
         picture=sitting.picture,
-        players=sitting.names,
+        guard=guard_for(take, prepared),
         owners=frozenset(owner for owner in owners if owner),
         replaces=take.replaces.node.id if take.replaces else None,
         so_far=take.so_far,
         buffered=prepared.forms.rewrites_replies,
+        adventure=sitting.settings.style == "adventure",
         for_browser=sitting.kit.exact is not None,
     )
     async with core.db.write() as tx:
@@ -112,6 +124,8 @@ async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> 
             on_restart=draft.restart,
             halt=draft.halt,
         )
+        if draft.discarded:
+            raise Discarded
         takes = await in_pattern_thread(_takes, take, prepared, draft, answer)
         async with core.db.write() as tx:
             turn = await _commit(tx, branch, take, prepared, takes)

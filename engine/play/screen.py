@@ -162,12 +162,12 @@ class _Plan:
             if node == kept:
                 own = [post for post in at_kept if post.kind == "reply"]
             else:
-                items += [echo(said, node) for said in turn.inputs if said.kind == "choice"]
+                items += [echo(said, node) for said in turn.inputs if said.kind in inputs.ECHOED]
             # A draft's posts would be above whatever must first be posted afresh.
             if node == last and all(item.posts for item in items):
                 own += [post for post in loose if post.kind == "draft"]
             items.append(await self._reply(branch.id, turn, own, live=playable and node == last))
-        items += [echo(said, None) for said in waiting if said.kind == "choice"]
+        items += [echo(said, None) for said in waiting if said.kind in inputs.ECHOED]
         for post in echoes.values():
             await posts.put_post(tx, replace(post, status="doomed"))
 
@@ -178,6 +178,7 @@ class _Plan:
             if (notice.kind == "failure" and not live) or not await self._stands(notice, head):
                 await outbox.mark_posted(tx, notice.id)
                 continue
+            live = live or bool(notice.details.get("open"))
             like = self._like(branch.id, "notice", "live" if live else "settled", None, notice.id)
             like = replace(like, depth=notice.details.get("after_depth"))
             (before if notice.kind == "opening" else after).append(Item(notice, [], like))
@@ -192,6 +193,8 @@ class _Plan:
                 await posts.put_post(tx, replace(post, status="doomed"))
 
     async def _stands(self, notice: Notice, head: Node) -> bool:
+        if notice.details.get("retracted"):
+            return False
         if notice.details.get("needs_node"):
             return await tree.on_line(self._tx, head, notice.details["node_id"])
         return bool(notice.details.get("after_depth", 0) <= head.depth)
@@ -211,9 +214,10 @@ class _Plan:
             notice = await outbox.get_notice(tx, post.subject_id) if post.kind == "notice" else None
             if notice and branch and notice.id == branch.notice_id:
                 continue
-            if notice and notice.kind != "failure":
-                like = self._like(post.branch_id, "notice", "settled", None, notice.id)
-                items.append(Item(notice, [post], like))
+            if notice and notice.kind != "failure" and not notice.details.get("retracted"):
+                status: PostStatus = "live" if notice.details.get("open") else "settled"
+                like = self._like(post.branch_id, "notice", status, None, notice.id)
+                items.append(Item(notice, [post], replace(like, depth=post.depth)))
             else:
                 await posts.put_post(tx, replace(post, status="doomed"))
         return items

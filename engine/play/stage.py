@@ -3,11 +3,20 @@
 import asyncio
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
+from engine.prompt.agency import Guard
 from engine.prompt.clean import Cleaned, clean, whole_sentences
 from engine.story.ids import NodeId, PlaceId, PlayerId
 from engine.tavern.shown import shown_text, without_thoughts
+
+
+@dataclass(frozen=True, slots=True)
+class Spoken:
+    speaker: str
+    picture: bytes | None
+    text: str
 
 
 class Draft:
@@ -18,7 +27,9 @@ class Draft:
         *,
         speaker: str,
         picture: bytes | None,
-        players: Sequence[str],
+        guard: Guard,
+        others: Sequence[str] = (),
+        adventure: bool = False,
         owners: frozenset[PlayerId],
         replaces: NodeId | None = None,
         so_far: str = "",
@@ -35,7 +46,10 @@ class Draft:
         self.changed = asyncio.Event()
         """Set on new text and at the end. Whoever shows the draft clears it."""
         self.done = asyncio.Event()
-        self._players = players
+        self.guard, self._others, self.adventure = guard, others, adventure
+        self.earlier: list[Spoken] = []
+        """What others of the cast have said in this reply. `speaker` and `text` are the next."""
+        self.discarded = False
         self.so_far = so_far
         self._buffered, self._for_browser = buffered, for_browser
         self._raw = ""
@@ -50,13 +64,21 @@ class Draft:
         return joined(self.so_far, shown_text(sentences, for_browser=self._for_browser))
 
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
-        return clean(raw, speaker=self.speaker, players=self._players, complete=complete)
+        return clean(
+            raw, speaker=self.speaker, guard=self.guard, others=self._others, complete=complete
+        )
 
     def add(self, piece: str) -> None:
         self._raw += piece
         # Nothing after a line written for a player is kept, so do not pay for it.
         if (":" in piece or "：" in piece) and self.cleaned(self._raw, complete=False).overran:
             self.halt.set()
+        self.changed.set()
+
+    def discard(self) -> None:
+        """Stop, and keep nothing. The inputs are held, with no notice."""
+        self.discarded = True
+        self.halt.set()
         self.changed.set()
 
     def restart(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 _SAYS = "says|said|asks|asked|replies|replied|answers|answered|whispers|whispered|adds|added"
 _SAYS_ZH = "(?:说道|问道|答道|说|问|回答)"
@@ -11,6 +12,12 @@ _PANEL_TAG = re.compile(
     r"[\w-]{0,20}|details|table|hud)(?: [^<>]{0,200})?>",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    players: Sequence[str]
+    """Those whom the reply may not speak for."""
 
 
 def label(names: Sequence[str]) -> str:

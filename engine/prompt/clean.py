@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.files import one_line
 from engine.names import name_key, shorten
-from engine.prompt.agency import label, players_line
+from engine.prompt.agency import Guard, label, players_line
 from engine.prompt.transcript import TAGS
 from engine.prompt.update_blocks import without_updates
 
@@ -44,8 +44,14 @@ class Cleaned:
     """The lead began a player's line. Nothing from there on is kept."""
 
 
-def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = True) -> Cleaned:
-    """`complete` is false when the text was cut off, so that a half-written option is dropped."""
+def clean(
+    raw: str, *, speaker: str, guard: Guard, complete: bool = True, others: Sequence[str] = ()
+) -> Cleaned:
+    """`complete` is false when the text was cut off, so that a half-written option is dropped.
+
+    `others` are the rest of the cast, who speak for themselves.
+    """
+    players = [*guard.players, *others]
     text, options = _prose(raw, complete=complete)
     # A model often opens by repeating the player, which is no reason to lose the rest.
     while (line := players_line(text, players)) and not text[: line.start].strip():
@@ -56,9 +62,9 @@ def clean(raw: str, *, speaker: str, players: Sequence[str], complete: bool = Tr
     return Cleaned(text.strip(), options, overran=False)
 
 
-def speaks_for(players: Sequence[str], raw: str) -> bool:
+def speaks_for(guard: Guard, raw: str) -> bool:
     """Whether `clean` would take a player's line out, from the start or from anywhere else."""
-    return players_line(_prose(raw, complete=True)[0], players) is not None
+    return players_line(_prose(raw, complete=True)[0], guard.players) is not None
 
 
 def _prose(raw: str, *, complete: bool) -> tuple[str, tuple[str, ...]]:

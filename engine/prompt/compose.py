@@ -19,8 +19,8 @@ MESSAGE_OVERHEAD_TOKENS = 6
 # Sections leave this to the story, or half of what there is. With less, every turn would compact.
 _STORY_TOKENS = 2_000
 _BY_NEED = (
-    *("pinned", "note", "players", "state", SUMMARY),
-    *("day", "memory", "recalled", "lore", "acquaintance"),
+    *("character", "pinned", "dice", "note", "players", "chapter", "manner", "whispered", "state"),
+    *("chapters", SUMMARY, "day", "memory", "recalled", "lore", "acquaintance"),
 )
 
 

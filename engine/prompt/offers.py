@@ -11,6 +11,7 @@ from engine.story.inputs import Input
 from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.turns import Section, Turn
+from engine.story.witness import Viewpoint
 
 SCANNED_MESSAGES = 3
 
@@ -47,6 +48,10 @@ class Moment:
     """The turns at lesser depths have left the context."""
     told: Sequence[Section] = ()
     """What earlier turns added and the prompt still holds, oldest first."""
+    viewpoint: Viewpoint = field(default_factory=Viewpoint)
+    """Nothing that it did not witness may be offered. `history` and `recent` hold none of that."""
+    position: int = 0
+    """How many of the cast have already spoken in this reply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,8 @@ class Offer:
     """JSON for this turn to hand on to the next."""
     summarised: int = -1
     """The turns up to this number can leave the context, as a summary of them is ready."""
+    shape_options: Callable[[tuple[str, ...]], tuple[str, ...]] | None = None
+    """Has the last word on the options that the reply offers."""
 
 
 class Source(Protocol):

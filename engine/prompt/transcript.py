@@ -10,12 +10,14 @@ from engine.story.turns import Reply, Section
 SUMMARY = "earlier"
 # A section of one of these kinds is wrapped in a tag of that name.
 TAGS = (
-    *(SUMMARY, "players", "acquaintance", "memory", "pinned"),
-    *("state", "lore", "day", "recalled", "note"),
+    *(SUMMARY, "character", "players", "acquaintance", "memory", "chapters", "pinned"),
+    *("state", "lore", "day", "chapter", "recalled", "whispered", "manner", "dice", "note"),
 )
 OPENING = "[Start a new chat]"
 EARLIER = "[Earlier text is left out]"
 SILENCE = "[No player spoke]"
+_OUT_OF_STORY = ("assist", "direction")
+_ASIDE = " (out of character)"
 
 _TAG_START = re.compile(rf"<(?=\s*+/?\s*+(?:{'|'.join(TAGS)}|options)\b)", re.IGNORECASE)
 
@@ -26,7 +28,11 @@ def as_text(text: str) -> str:
 
 
 def spoken_lines(inputs: Iterable[Input]) -> str:
-    return "\n".join(as_text(f"{said.name}: {said.text}") for said in inputs if said.text)
+    return "\n".join(
+        as_text(f"{said.name}{_ASIDE * (said.kind in _OUT_OF_STORY)}: {said.text}")
+        for said in inputs
+        if said.text
+    )
 
 
 def spoken_reply(reply: Reply) -> str:

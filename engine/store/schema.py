@@ -62,5 +62,5 @@ def moment(name: str, **options: Any) -> sa.Column[float]:
 
 
 def audience() -> sa.Column[Any]:
-    """Who witnessed the row: a list of players' and characters' ids, or NULL for everyone."""
+    """Who witnessed the row: a list of cards' ids, or NULL in a chat with one character."""
     return document("audience", nullable=True)

@@ -25,6 +25,7 @@ class Chat:
     paused: bool
     settings: dict[str, Any]
     edition: int = 0
+    ensemble: bool = False
 
 
 async def add_chat(

@@ -1,9 +1,9 @@
 """What players said. An input is stored first, and every take of its turn shares it."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -11,7 +11,9 @@ from engine.store.database import Row, Tx, record
 from engine.story.ids import BranchId, InputId, PlayerId
 from engine.story.tables import branches, chats, inputs
 
-InputKind = Literal["message", "choice"]
+InputKind = Literal["message", "choice", "roll", "assist", "direction"]
+# These are no messages of the player's own, so the bot shows them.
+ECHOED = ("choice", "roll", "assist")
 # A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
 InputStatus = Literal["waiting", "held", "played", "dropped"]
 
@@ -42,6 +44,8 @@ class Input:
     status: InputStatus
     stored: str | None = None
     """Where that differs, the text after regex scripts and a preset's macros."""
+    seed: int = 0
+    details: Mapping[str, Any] | None = None
 
     @property
     def written(self) -> str:
@@ -63,6 +67,7 @@ async def add_input(
     kind: InputKind,
     text: str,
     source_id: str | None,
+    details: Mapping[str, Any] | None = None,
 ) -> bool:
     """Returns False when this source's message is already stored."""
     return await tx.insert_new(
@@ -76,6 +81,7 @@ async def add_input(
         status="waiting",
         seed=secrets.randbits(62),
         created_at=tx.now,
+        details=details and dict(details),
     )
 
 

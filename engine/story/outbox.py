@@ -14,8 +14,22 @@ from engine.story.tables import outbox
 # An opening is posted ahead of the replies; every other notice comes after them.
 # One with `after_depth` among its details goes when the turn at that depth is rolled back, and one
 # with `needs_node` also when its `node_id` leaves the branch's line.
+# One that is `open` is drawn again whenever it is revised, and one that is `retracted` is deleted.
 NoticeKind = Literal[
-    "opening", "note", "warning", "failure", "rollback", "load", "plan", "outline", "evening"
+    "opening",
+    "note",
+    "warning",
+    "failure",
+    "rollback",
+    "load",
+    "plan",
+    "outline",
+    "evening",
+    "table",
+    "vote",
+    "roll",
+    "chapter",
+    "steering",
 ]
 _WITH_BUTTON = ("failure", "rollback", "load")
 
@@ -36,11 +50,18 @@ class Notice:
 
 async def announce(
     tx: Tx, branch_id: BranchId, kind: NoticeKind, text: str, **details: object
-) -> None:
+) -> int:
     notice_id = await tx.insert(
         outbox, branch_id=branch_id, kind=kind, text=text, details=details, created_at=tx.now
     )
     await touch(tx, branch_id, **({"notice_id": notice_id} if kind in _WITH_BUTTON else {}))
+    return notice_id
+
+
+async def revise(tx: Tx, branch_id: BranchId, notice: Notice, text: str, **details: object) -> None:
+    """Change an open notice's text and some of its details. `open=False` is its last change."""
+    await tx.update(outbox, notice.id, text=text, details=notice.details | details)
+    await touch(tx, branch_id)
 
 
 async def warn_once(tx: Tx, branch_id: BranchId, topic: str, text: str) -> None:

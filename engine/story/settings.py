@@ -33,6 +33,29 @@ class Settings(BaseModel):
     host_role: str = ""
     starters: Literal["hosts", "everyone"] = "hosts"
     dms: Literal["off", "on"] = "off"
+    table: Literal["open", "closed"] = "open"
+    turns: Literal["at once", "after a quiet", "in rounds", "in order"] = "at once"
+    quiet_seconds: int = 8
+    round_seconds: int = 300
+    options_go: Literal["first click", "vote", "one player"] = "first click"
+    vote_seconds: int = 60
+    chooser: str = ""
+    """The id of the one player."""
+    narrator: str = ""
+    """Its name, or empty if the cast has none."""
+    answers: int = 3
+    """The most times that characters speak in one reply."""
+    agency: Literal["off", "on"] = "off"
+    """For a chat with a preset. The others always keep it."""
+    keep_out: str = ""
+    style: Literal["chat", "adventure"] = "chat"
+    ceiling: Literal["green", "yellow", "red"] = "yellow"
+    chapter_length: int = 1500
+    """In Chinese characters. A word counts as one and two thirds."""
+    style_rules: str = ""
+    dialogue_rules: str = ""
+    writing_sample: str = ""
+    long_drafts: Literal["whole", "summarised"] = "whole"
     lore_scan: dict[str, Any] = {}
     """What was chosen of `engine.lore.settings.ScanSettings`."""
 

@@ -36,6 +36,8 @@ chats = numbered(
     integer("edition", server_default="0"),
     document("settings", default=dict),
     moment("created_at"),
+    # Set once it has had a second character or a narrator. From then on turns have audiences.
+    sa.Column("ensemble", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 players = sa.Table(
@@ -131,6 +133,8 @@ inputs = numbered(
     # Once sentences are forgotten: what is left for models to read, and a list of those sentences.
     text("known", nullable=True),
     document("struck", nullable=True),
+    # What its kind needs besides its text, such as the dice to roll.
+    document("details", nullable=True),
     sa.Index(None, "branch_id", "status"),
 )
 
@@ -238,6 +242,8 @@ posts = numbered(
     integer("depth", nullable=True),
     integer("subject_id", nullable=True),
     text("digest"),
+    # Whose name it was posted under, which no edit can change.
+    text("speaker", nullable=True),
     sa.Index(None, "branch_id", "status", "depth"),
     sa.Index(None, "place_id", "status", "depth"),
 )

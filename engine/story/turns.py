@@ -18,6 +18,7 @@ from engine.story.ids import NodeId
 from engine.story.inputs import Input, known_input
 from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
 from engine.story.tree import Node
+from engine.story.witness import Audience
 
 Origin = Literal["greeting", "reply", "swipe", "continue", "scene", "narration"]
 Finish = Literal["stop", "length", "stopped", "cut", "repeat"]
@@ -71,6 +72,8 @@ class Reply:
     finish: Finish = "stop"
     appended: tuple[Section, ...] = ()
     prefix: Prefix = field(default_factory=Prefix)
+    audience: Audience | None = None
+    """Of the whole turn. None until the chat is an ensemble."""
 
     @property
     def text(self) -> str:
@@ -121,8 +124,13 @@ async def add_turn(
     await tx.insert_many(turn_inputs, [{"node_id": node.id, "input_id": i.id} for i in played])
     await tx.insert_many(
         reply_parts,
-        [{"node_id": node.id, "position": n, **asdict(part)} for n, part in enumerate(reply.parts)],
+        [
+            {"node_id": node.id, "position": n, "audience": reply.audience, **asdict(part)}
+            for n, part in enumerate(reply.parts)
+        ],
     )
+    for said in played if reply.audience else ():
+        await tx.update(inputs, said.id, audience=reply.audience)
     return node
 
 
@@ -189,7 +197,10 @@ async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> lis
     for row in await tx.rows(queries.inputs, **params):
         said[row.node_id].append(record(Input, row) if whole else known_input(row))
     parts: dict[NodeId, list[Part]] = defaultdict(list)
+    audiences: dict[NodeId, Audience] = {}
     for row in await tx.rows(queries.parts, **params):
+        if row.audience is not None:
+            audiences[row.node_id] = tuple(row.audience)
         parts[row.node_id].append(record(Part, row) if whole else _known_part(row))
     return [
         Turn(
@@ -204,6 +215,7 @@ async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> lis
                 finish=row.finish,
                 appended=tuple(Section(**section) for section in row.appended),
                 prefix=record(Prefix, row),
+                audience=audiences.get(row.id),
             ),
         )
         for row in await tx.rows(queries.turns, **params)

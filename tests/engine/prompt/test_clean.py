@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.prompt.agency import Guard
 from engine.prompt.clean import MAX_OPTIONS, clean, whole_sentences
 
 
 def cleaned(raw, complete=True):
-    return clean(raw, speaker="Oda", players=["Ada", "小满"], complete=complete)
+    return clean(raw, speaker="Oda", guard=Guard(["Ada", "小满"]), complete=complete)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Players who post through a proxy."""

@@ -1,0 +1,1 @@
+"""The game master: chapters, pace, style and intensity."""

@@ -1,0 +1,37 @@
+"""What becomes of a message: some words ask for something, and the rest are inputs."""
+
+from engine.errors import PlayError, reported
+from engine.play import chapter_phrases, playing, steering_phrases
+from engine.play.access import table_if_any
+from engine.play.engine import Engine
+from engine.play.phrases import Deed, Phrase
+from engine.play.seat import Seat
+from engine.story import branches
+
+_PHRASES: tuple[Phrase, ...] = (steering_phrases.deed_for, chapter_phrases.deed_for)
+
+
+async def hear(
+    engine: Engine, seat: Seat, text: str, *, addressed: bool = True, answer: bool = True
+) -> bool:
+    """As `playing.say`, but a phrase such as "stop" is acted on, in the background."""
+    words = playing.in_story(text)
+    for phrase in _PHRASES:
+        if deed := await phrase(engine, seat, words):
+            async with engine.db.write() as tx:
+                if not (table := await table_if_any(tx, seat)):
+                    break
+                await branches.mark_heard(tx, table.branch.id, seat.event_id)
+            engine.meanwhile.start(_done(engine, seat, deed))
+            return False
+    return await playing.say(engine, seat, text, addressed=addressed, answer=answer)
+
+
+async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:
+    """A message has no private answer, so a refusal is said in the place."""
+    try:
+        await deed()
+    except Exception as fault:
+        error = fault if isinstance(fault, PlayError) else reported(fault, "a phrase failed")
+        await playing.warn(engine, seat.place_id, str(error))
+        await engine.show(seat.place_id)

@@ -1,0 +1,41 @@
+"""Who witnessed a turn, and the viewpoint from which a reply is written.
+
+Every turn is seen by the players. Its audience says which of the cast saw it too.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.story.tree import Node
+
+NARRATOR = 0
+"""In the place of a card's id. The narrator is in every audience, and knows what the players do."""
+
+GAPS = "gaps"
+"""The carried value that holds each character's `Viewpoint.gaps`, by card id."""
+
+Audience = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    card_id: int = NARRATOR
+    known_to: int = 0
+    """The character knows every node with an id up to this, whoever its audience was."""
+    gaps: str = ""
+    """A digest of the turns that it missed on this line. Those with the same know the same."""
+
+    @property
+    def knows_all(self) -> bool:
+        return not self.gaps
+
+    def witnessed(self, turn: Node, audience: Collection[int] | None) -> bool:
+        """A turn from before the chat had a cast has no audience. Everyone knows the greeting."""
+        if self.card_id == NARRATOR or turn.id <= self.known_to or turn.turn_number <= 0:
+            return True
+        return self.knows_all if audience is None else self.card_id in audience
+
+
+def gaps_in(carried: Mapping[str, Any]) -> dict[int, str]:
+    return {int(card_id): gaps for card_id, gaps in carried.get(GAPS, {}).items()}

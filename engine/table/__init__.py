@@ -1,0 +1,1 @@
+"""The shared table: who plays and when, votes, dice, and the cast."""
