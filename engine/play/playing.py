@@ -1,7 +1,8 @@
 """Players' inputs: saying, choosing, editing, retrying and stopping."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
@@ -55,7 +56,7 @@ async def say(
             await branches.mark_heard(tx, table.branch.id, seat.event_id)
             if table.settings.listen == "mentions" and not addressed:
                 return False
-            stored = await _store(engine, tx, table, "message", text)
+            stored = await store_input(engine, tx, table, "message", text)
     except DmsOff:
         # It is refused once, and not again each time that a restart reads the place back.
         async with engine.db.write() as tx:
@@ -99,7 +100,7 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
             raise PlayError("That answer has nothing in it for the story.")
         async with engine.db.write() as tx:
             table = await table_of(tx, seat, to_play=True)
-            await _store(engine, tx, table, "choice", text)
+            await store_input(engine, tx, table, "choice", text)
     else:
         async with engine.db.read() as tx:
             table = await table_of(tx, seat, to_play=True)
@@ -110,7 +111,7 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
             options = await _options(engine, tx, table, at)
             if not 0 <= choice < len(options):
                 raise PlayError(f"That reply has {counted(len(options), 'option')}.")
-            await _store(engine, tx, table, "choice", options[choice])
+            await store_input(engine, tx, table, "choice", options[choice])
     engine.replies.wake(table.branch.id)
     await engine.show(seat.place_id)
 
@@ -179,7 +180,19 @@ async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[st
     return (await turns.read_turn(tx, last)).reply.options
 
 
-async def _store(engine: Engine, tx: Tx, table: Table, kind: InputKind, text: str) -> bool:
+async def store_input(
+    engine: Engine,
+    tx: Tx,
+    table: Table,
+    kind: InputKind,
+    text: str,
+    details: Mapping[str, Any] | None = None,
+) -> bool:
+    """The one way in for an input. Returns False if this event's is already stored.
+
+    `table` comes from `table_of(to_play=True)` in the same transaction. After the commit, call
+    `engine.replies.wake`: the input is answered when its turn has formed.
+    """
     seat, branch = table.seat, table.branch
     cast = await library.speakers(tx, engine.cards, branch.chat_id)
     name = await players.enrol(tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True)
@@ -191,6 +204,7 @@ async def _store(engine: Engine, tx: Tx, table: Table, kind: InputKind, text: st
         kind=kind,
         text=text,
         source_id=seat.event_id,
+        details=details,
     )
     if stored:
         await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)
