@@ -36,7 +36,16 @@ _REVEALS: dict[SubjectKind, str] = {
     "scene": "Show triggers",
     "arc": "Show next trigger",
 }
-_ONE_LINE = ("time", "place", "date", "affinity", "arc_progress", "value_number", "value_switch")
+_ONE_LINE = (
+    "time",
+    "place",
+    "date",
+    "affinity",
+    "arc_progress",
+    "value_number",
+    "value_switch",
+    "pressure",
+)
 _TRY = "Try time, place or present."
 _HIDDEN = "Hidden until you open it, since hosts play too"
 
@@ -45,7 +54,7 @@ async def _names(context: Context) -> list[str]:
     sheet = await show_state(context.engine, context.seat)
     return [
         name
-        for name, part in _by_name(sheet.state).items()
+        for name, part in _by_name(sheet).items()
         if sheet.may_correct or isinstance(part, Subject) or not part.hidden
     ]
 
@@ -62,7 +71,7 @@ async def state(
     sheet = await show_state(context.engine, context.seat)
     if not correct and to is None:
         return _view(sheet)
-    parts = _by_name(sheet.state)
+    parts = _by_name(sheet)
     names = [name for name, part in parts.items() if to is None or isinstance(part, Field)]
     field = parts[pick(_in_full(correct, names, parts), names, of="field", remedy=_TRY)]
     if isinstance(field, Subject):
@@ -119,8 +128,9 @@ async def open_values(context: Context, page: int) -> Answer:
 
 @action("fields")
 async def field_menu(context: Context, page: int) -> Answer:
-    now = (await show_state(context.engine, context.seat)).state
-    fields = [field for field in fields_of(now) if _at_a_glance(now, field)]
+    sheet = await show_state(context.engine, context.seat)
+    now = sheet.state
+    fields = [field for field in _fields(sheet) if _at_a_glance(now, field)]
     return View(
         "What needs correcting? For more about a character, scene or arc, open it first.",
         menu=_menu(now, page_of(fields, page, MENU_SIZE), "Choose a field"),
@@ -134,18 +144,18 @@ async def field_menu(context: Context, page: int) -> Answer:
 
 @action("field", opens_form=True)
 async def field_form(context: Context, key: str) -> Answer:
-    now = (await show_state(context.engine, context.seat)).state
-    field = _find(now, key or context.values.get("choice", ""))
+    sheet = await show_state(context.engine, context.seat)
+    field = _find(sheet, key or context.values.get("choice", ""))
     if field.hidden:
         await show_state(context.engine, context.seat, for_secrets=True)
     long = field.kind not in _ONE_LINE
-    blank = Blank("text", field.label, text_of(now, field), field.hint, long=long)
+    blank = Blank("text", field.label, text_of(sheet.state, field), field.hint, long=long)
     return Form("Correct the state", field_filled.id(_key(field)), [blank])
 
 
 @action("correct")
 async def field_filled(context: Context, key: str) -> Answer:
-    field = _find((await show_state(context.engine, context.seat)).state, key)
+    field = _find(await show_state(context.engine, context.seat), key)
     return await _correct(context, field, context.values.get("text", ""))
 
 
@@ -226,12 +236,16 @@ def _at_a_glance(now: WorldState, field: Field) -> bool:
     return field.subject is None and not field.path
 
 
-def _by_name(now: WorldState) -> dict[str, Field | Subject]:
+def _fields(sheet: StateSheet) -> list[Field]:
+    return fields_of(sheet.state, adventure=sheet.adventure)
+
+
+def _by_name(sheet: StateSheet) -> dict[str, Field | Subject]:
     """Long names may begin alike, and an arc may be named after a place. Those get numbers."""
-    fields = fields_of(now)
+    fields = _fields(sheet)
     parts: list[Field | Subject] = [
         *(field for field in fields if not field.subject),
-        *subjects_of(now),
+        *subjects_of(sheet.state),
         *(field for field in fields if field.subject),
     ]
     found: dict[str, Field | Subject] = {}
@@ -265,8 +279,8 @@ def _digest(*parts: str) -> str:
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
-def _find(now: WorldState, key: str) -> Field:
-    for field in fields_of(now):
+def _find(sheet: StateSheet, key: str) -> Field:
+    for field in _fields(sheet):
         if _key(field) == key:
             return field
     raise _gone()

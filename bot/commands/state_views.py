@@ -8,7 +8,7 @@ from engine.story.ids import PlayerId
 from engine.world.changes import Kind, day_of
 from engine.world.fields import Subject
 from engine.world.matching import same_thing
-from engine.world.state import Arc, WorldState, item_text
+from engine.world.state import MAX_PRESSURE, Arc, WorldState, item_text
 
 _FEELINGS = ((60, "💖"), (20, "🙂"), (-19, "😐"), (-59, "😒"), (-100, "😠"))
 _STAGE_AT_A_GLANCE = 60
@@ -19,6 +19,7 @@ def overview(sheet: StateSheet) -> View:
     lines = [" · ".join(filter(None, (f"📅 Day {now.calendar.day}", now.calendar.date)))]
     scene = [f"{icon} {text}" for icon, text in (("🕰️", now.time), ("📍", now.place)) if text]
     lines += scene or ["The time and place will be noted as the story names them."]
+    lines += [f"⚡ Pressure {now.pressure}/{MAX_PRESSURE}"] if sheet.adventure else []
     fields = [(name, _character(now, name) or "Here") for name in now.present]
     fields += [(f"🎒 {one.name}", _player(now, id_)) for id_, one in now.players.items()]
     if now.values:

@@ -26,6 +26,7 @@ class StateSheet:
     turns_behind: int
     scribe_problem: str
     may_correct: bool
+    adventure: bool = False
 
 
 async def show_state(engine: Engine, seat: Seat, *, for_secrets: bool = False) -> StateSheet:
@@ -46,6 +47,7 @@ async def show_state(engine: Engine, seat: Seat, *, for_secrets: bool = False) -
         known.turns_behind,
         problem,
         table.is_host,
+        table.settings.style == "adventure",
     )
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from engine.story.ids import PlayerId
 from engine.world.matching import same_thing
-from engine.world.state import AFFINITY_LIMIT, WorldState
+from engine.world.state import AFFINITY_LIMIT, MAX_PRESSURE, WorldState
 from engine.world.values import USER, named
 
 StoryKind = Literal[
@@ -27,8 +27,9 @@ CharacterKind = Literal["status", "profile", "goals", "relationships", "secrets"
 SceneKind = Literal["scene_status", "scene_profile", "scene_entry", "scene_triggers"]
 ArcKind = Literal["arc_stage", "arc_progress", "arc_profile", "arc_next_trigger"]
 VariableKind = Literal["value_text", "value_number", "value_switch", "value_list", "value_group"]
+PaceKind = Literal["pressure", "density", "temperature"]
 FieldKind = Literal[
-    StoryKind, PlayerKind, CharacterKind, "affinity", SceneKind, ArcKind, VariableKind
+    StoryKind, PlayerKind, CharacterKind, "affinity", SceneKind, ArcKind, VariableKind, PaceKind
 ]
 SubjectKind = Literal["character", "scene", "arc"]
 
@@ -50,6 +51,7 @@ _HINTS: dict[FieldKind, str] = {
     "scene_triggers": "What is set to happen here, one a line",
     "arc_progress": "A number from 0 to 100",
     "arc_next_trigger": "What would move it on",
+    "pressure": f"From 0, at rest, to {MAX_PRESSURE}, when every second counts",
     "value_number": "A number",
     "value_switch": "true or false",
     "value_list": "One item a line",

@@ -11,7 +11,7 @@ MAX_SCENES = 80
 MAX_ARCS = 20
 MAX_EVENTS = 40
 MAX_LISTED = 12
-"""Of a character's secrets or relationships, a scene's triggers, or appointments."""
+"""Of a character's secrets or relationships, a scene's triggers, appointments, or departures."""
 MAX_VALUES = 500
 """Of a card's own variables, their groups included."""
 MAX_VALUE_DEPTH = 8

@@ -159,6 +159,16 @@ class UpdateValue(_Op):
     value: Annotated[str, BeforeValidator(_json_text), Most(300)] = ""
 
 
+class SetPressure(_Op):
+    op: Literal["set_pressure"] = "set_pressure"
+    pressure: Number
+
+
+class LogDeparture(_Op):
+    op: Literal["log_departure"] = "log_departure"
+    departure: str
+
+
 Op = (
     SetTime
     | SetPlace
@@ -181,17 +191,21 @@ Op = (
     | SetAppointment
     | EndEvent
     | UpdateValue
+    | SetPressure
+    | LogDeparture
 )
 
 OP: TypeAdapter[Op] = TypeAdapter(Annotated[Op, Field(discriminator="op")])
 MAX_OPS = 40
+ADVENTURE_OPS = (SetPressure, LogDeparture)
 
 _MOST_OPS_ASKED_FOR = 12
 
 
-def patch_schema(*, with_values: bool = False) -> dict[str, Any]:
+def patch_schema(*, with_values: bool = False, adventure: bool = False) -> dict[str, Any]:
     """`with_values` is for a chat whose card has variables of its own."""
-    kinds = [kind for kind in get_args(Op) if with_values or kind is not UpdateValue]
+    unused = [*(() if with_values else [UpdateValue]), *(() if adventure else ADVENTURE_OPS)]
+    kinds = [kind for kind in get_args(Op) if kind not in unused]
     most = _MOST_OPS_ASKED_FOR * (2 if with_values else 1)
     items = {"anyOf": [*map(schema_of, kinds)]}
     return closed({"ops": {"type": "array", "items": items, "maxItems": most}})

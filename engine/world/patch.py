@@ -24,7 +24,7 @@ from engine.world.limits import (
 from engine.world.limits import MAX_ROSTER as MAX_ROSTER
 from engine.world.matching import same_thing
 from engine.world.ops import MAX_OPS, OP, Op
-from engine.world.state import AFFINITY_LIMIT, Character, WorldState
+from engine.world.state import AFFINITY_LIMIT, MAX_PRESSURE, Character, WorldState
 from engine.world.value_updates import apply_proposed
 
 MAX_AFFINITY_STEP = 25
@@ -46,7 +46,9 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
 
 
-def apply_patch(state: WorldState, proposed: Sequence[object], *, passage: str) -> Outcome:
+def apply_patch(
+    state: WorldState, proposed: Sequence[object], *, passage: str, adventure: bool = False
+) -> Outcome:
     """`passage` is what the patch is about. No one joins the roster unless it names them."""
     outcome = Outcome(state.model_copy(deep=True))
     if len(proposed) > MAX_OPS:
@@ -59,6 +61,9 @@ def apply_patch(state: WorldState, proposed: Sequence[object], *, passage: str) 
             unknown = fault["type"].startswith("union_tag") or not fault["loc"]
             why = "no such operation" if unknown else f"{fault['loc'][-1]}: {fault['msg']}"
             outcome.warnings.append(f"Dropped {shorten(repr(raw), 100)}: {why}.")
+            continue
+        if isinstance(op, ops.ADVENTURE_OPS) and not adventure:
+            outcome.warnings.append(f"Dropped {op.op}: this chat is no adventure.")
             continue
         if isinstance(raw, dict) and (extra := raw.keys() - type(op).model_fields.keys()):
             keys = shorten(one_line(", ".join(sorted(extra))), 100)
@@ -174,6 +179,13 @@ def _apply(check: Checks, op: Op) -> None:
             state.events.append(title)
         case ops.UpdateValue():
             apply_proposed(state, op)
+        case ops.SetPressure():
+            state.pressure = max(0, check.clamp(op.pressure, MAX_PRESSURE))
+        case ops.LogDeparture():
+            departure = check.text(check.optional(op.departure))
+            if same_thing(departure, state.departures):
+                raise Refused("it is already logged")
+            state.departures = [*state.departures, departure][-MAX_LISTED:]
         case _:
             assert_never(op)
 

@@ -1,7 +1,7 @@
 """The scribe: after each turn, and in order, a side call proposes what changed."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import sqlalchemy as sa
 
@@ -13,12 +13,12 @@ from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
 from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
-from engine.prompt.budget import tail
+from engine.prompt.budget import head, tail
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
 from engine.prompt.forgotten import forgotten_at
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
-from engine.prompt.transcript import spoken_lines
+from engine.prompt.transcript import as_text, spoken_lines
 from engine.store.database import Database, Tx
 from engine.story import branches, chats, turns
 from engine.story.branches import Branch
@@ -29,6 +29,7 @@ from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.world.changes import dated
 from engine.world.ops import patch_schema
+from engine.world.pace import Course, CourseAt, on_course, paced
 from engine.world.past import is_unread
 from engine.world.patch import Outcome, apply_patch
 from engine.world.snapshots import HAS_STATE, carried_through, has_state, last_snapshot, put_state
@@ -42,9 +43,9 @@ from engine.world.values import USER
 # will not cure them, that turn is passed over so that it cannot hold up the rest.
 PATIENCE = 3
 _ANSWER_TOKENS = 700
-_SCHEMA = patch_schema()
+_DEPARTURES_SHOWN = 3
+_schema = cache(patch_schema)
 _FORGIVE = scribe_failures.delete().filter_by(branch_id=sa.bindparam("branch_id"))
-_VALUES_SCHEMA = patch_schema(with_values=True)
 _UNRECORDED_HEAD = nodes.select().where(
     branch_rows.c.id == sa.bindparam("branch_id"), nodes.c.id == branch_rows.c.head_id, ~HAS_STATE
 )
@@ -64,8 +65,14 @@ async def failures_of(tx: Tx, branch_id: BranchId) -> Failures | None:
 
 class Scribe:
     def __init__(
-        self, db: Database, models: Models, config: Config, cards: CardCache | None = None
+        self,
+        db: Database,
+        models: Models,
+        config: Config,
+        cards: CardCache | None = None,
+        course_at: CourseAt | None = None,
     ) -> None:
+        self._course_at = course_at
         self._db, self._models, self._config = db, models, config
         self._locks = Locks()
         self._workings, self._cards = WorkingsCache(), cards or CardCache()
@@ -109,10 +116,11 @@ class Scribe:
             async with self._db.write() as tx:
                 await put_state(tx, node.id, await carried_through(tx, state, node))
             return True
-        passage, occasion = await self._passage(node, state)
+        passage, occasion, course = await self._passage(node, state)
+        state = on_course(state, course)
         failure = None
         try:
-            outcome = await self.propose(occasion, state, passage, node)
+            outcome = await self.propose(occasion, state, passage, node, course)
         except ModelError as error:
             failure, outcome = error, Outcome(state, [], [f"Not recorded: {error.problem}"])
         async with self._db.write() as tx:
@@ -122,27 +130,33 @@ class Scribe:
                 await tx.change_row(_FORGIVE, branch_id=branch_id)
             elif not await gives_up(tx, branch_id, node, failure):
                 return insist and failure.incurable
-            after = dated(state, outcome.state)
+            after = dated(state, paced(state, outcome.state) if course else outcome.state)
             await put_state(tx, node.id, after, outcome.applied, outcome.warnings)
         return True
 
-    async def _passage(self, node: Node, state: WorldState) -> tuple[str, Occasion]:
+    async def _passage(self, node: Node, state: WorldState) -> tuple[str, Occasion, Course | None]:
         """The text to record. Its players are admitted to the state."""
         async with self._db.read() as tx:
             # A greeting is read with the first turn, unless the card said what it establishes.
             unread = node.turn_number == 1 and not (state.time or state.place)
             told = await turns.read_turns(tx, node, from_depth=0 if unread else node.depth)
-            server_id = (await chats.get_chat(tx, node.chat_id)).server_id
+            chat = await chats.get_chat(tx, node.chat_id)
+            course = await self._course_at(tx, chat, node) if self._course_at else None
         played = told[-1].inputs
         for said in played:
             state.admit(said.player_id, said.name)
         texts = (text for turn in told for text in (spoken_lines(turn.inputs), turn.reply.text))
         player_id = played[-1].player_id if played else None
-        occasion = Occasion("scribe", server_id, node.chat_id, player_id, [i.id for i in played])
-        return "\n\n".join(filter(None, texts)), occasion
+        occasion = Occasion("scribe", chat.server_id, chat.id, player_id, [i.id for i in played])
+        return "\n\n".join(filter(None, texts)), occasion, course
 
     async def propose(
-        self, occasion: Occasion, state: WorldState, passage: str, at: Node
+        self,
+        occasion: Occasion,
+        state: WorldState,
+        passage: str,
+        at: Node,
+        course: Course | None = None,
     ) -> Outcome:
         async with self._db.read() as tx:
             forgotten = await forgotten_at(tx, at)
@@ -150,8 +164,9 @@ class Scribe:
         allowance = self._models.provider.reasoning_allowance(model, "off")
         state, briefing = await self._with_values(occasion, state, budget_tokens=context // 4)
         answer_tokens = min(_ANSWER_TOKENS * (2 if briefing else 1) + allowance, context // 4)
-        rules = "\n\n".join(filter(None, (render(__package__, "scribe"), briefing)))
-        schema = _VALUES_SCHEMA if briefing else _SCHEMA
+        pacing = render(__package__, "course", course=course) if course else ""
+        rules = "\n\n".join(filter(None, (render(__package__, "scribe"), pacing, briefing)))
+        schema = _schema(with_values=bool(briefing), adventure=bool(course))
         room = context - answer_tokens - estimate_tokens(rules) - 2 * MESSAGE_OVERHEAD_TOKENS
         # Without the days, which it would copy into the names of things.
         lines = state_lines(state, budget_tokens=room // 2, with_days=False, passage=passage)
@@ -159,6 +174,10 @@ class Scribe:
             "players": [player.name for player in state.players.values()],
             "records": [line.text for line in forgotten.from_sections(lines)],
             "with_values": bool(briefing),
+            "course": course,
+            "plan": head(as_text(course.plan), budget_tokens=room // 8) if course else "",
+            "pressure": state.pressure,
+            "departures": state.departures[-_DEPARTURES_SHOWN:],
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2
         question = render(
@@ -172,7 +191,7 @@ class Scribe:
         proposed = _operations(answer.text)
         # The last operation of an answer that was cut off may be cut short itself.
         whole = proposed if answer.finish == "stop" else proposed[:-1]
-        return apply_patch(state, whole, passage=passage)
+        return apply_patch(state, whole, passage=passage, adventure=bool(course))
 
     async def _with_values(
         self, occasion: Occasion, state: WorldState, *, budget_tokens: int

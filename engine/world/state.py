@@ -7,8 +7,10 @@ from pydantic import BaseModel
 from engine.story.ids import PlayerId
 
 AFFINITY_LIMIT = 100
+MAX_PRESSURE = 10
 
 ValueKind = Literal["text", "number", "switch", "list", "group"]
+Density = Literal["dense", "normal", "sparse"]
 
 
 class Character(BaseModel):
@@ -69,6 +71,14 @@ class Value(BaseModel, frozen=True):
     """Whether it stays even in an open group."""
 
 
+class Pace(BaseModel, frozen=True):
+    """What an adventure's players asked of its pace."""
+
+    density: Density | None = None
+    stretch: int = 0
+    """Rises when the scene changes or a density is chosen, which ends what was asked before."""
+
+
 class WorldState(BaseModel):
     version: int = 1
     time: str = ""
@@ -94,6 +104,13 @@ class WorldState(BaseModel):
     """The card's own variables by path, such as "Oda.trust". Each group precedes its members."""
     values_gone: list[str] = []
     """The last that were removed, so that the lead can be told."""
+    pressure: int = 5
+    """How hard the scene presses on the players. Only an adventure keeps this and what follows."""
+    departures: list[str] = []
+    """What the players did in place of the chapter's plan."""
+    departures_chapter: int = 0
+    """The number of that chapter."""
+    pace: Pace = Pace()
 
     def admit(self, player_id: PlayerId, name: str) -> None:
         player = self.players.setdefault(
