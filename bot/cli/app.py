@@ -64,12 +64,17 @@ def play(
     preset: Annotated[
         str | None, typer.Option(metavar="FILE", help="A Chat Completion preset, or its name.")
     ] = None,
+    style: Annotated[
+        str, typer.Option(metavar="chat|adventure", help="An adventure has a game master.")
+    ] = "chat",
 ) -> None:
     """Play in this terminal. Piped input is played a line at a time."""
     from bot.cli.launch import play_in_terminal
 
     raise typer.Exit(
-        play_in_terminal(card=card, chat=chat, player=player, lorebook=lorebook, preset=preset)
+        play_in_terminal(
+            card=card, chat=chat, player=player, lorebook=lorebook, preset=preset, style=style
+        )
     )
 
 

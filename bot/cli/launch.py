@@ -63,6 +63,7 @@ def play_in_terminal(
     player: str | None = None,
     lorebook: Path | None = None,
     preset: str | None = None,
+    style: str = "chat",
 ) -> int:
     config = load_config()
     # On a screen, a warning would only repeat the notice that the player is given.
@@ -71,7 +72,15 @@ def play_in_terminal(
         from bot.cli.terminal import play
 
         return asyncio.run(
-            play(ready, card=card, chat=chat, player=player, lorebook=lorebook, preset=preset)
+            play(
+                ready,
+                card=card,
+                chat=chat,
+                player=player,
+                lorebook=lorebook,
+                preset=preset,
+                style=style,
+            )
         )
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast, get_args
 
 from bot.cli.display import Display
 from bot.cli.local_file import LocalFile, typed_path
@@ -17,7 +17,7 @@ from engine.play import cards, chats, lorebooks, places, playing, presets
 from engine.play.engine import Engine
 from engine.play.preset_library import load_preset
 from engine.play.seat import Seat
-from engine.play.starting import start_chat
+from engine.play.starting import Style, start_chat
 from engine.tavern.preset import read_preset
 
 _LIKE_A_PATH = re.compile(r"[/\\]|\.[a-z]{3,5}\Z", re.IGNORECASE)
@@ -29,10 +29,16 @@ class Wish:
     chat: str
     lorebook: LocalFile | None
     preset: LocalFile | str = ""
+    style: Style = "chat"
 
     @classmethod
     def checked(
-        cls, card: str | None, chat: str | None, lorebook: Path | None, preset: str | None = None
+        cls,
+        card: str | None,
+        chat: str | None,
+        lorebook: Path | None,
+        preset: str | None = None,
+        style: str = "chat",
     ) -> Self:
         """Every file is read before any is stored, so that a bad one changes nothing."""
         source: LocalFile | str | None = card
@@ -45,7 +51,9 @@ class Wish:
         if preset and (_is_file(path := typed_path(preset)) or _LIKE_A_PATH.search(preset)):
             wanted = LocalFile.open(path)
             read_preset(wanted.data, wanted.filename)
-        return cls(source, "" if chat is None else checked_name(chat, of="chat"), book, wanted)
+        name = "" if chat is None else checked_name(chat, of="chat")
+        style = pick(style, get_args(Style), of="style", remedy="Give chat or adventure.")
+        return cls(source, name, book, wanted, cast(Style, style))
 
 
 def _is_file(path: Path) -> bool:
@@ -59,6 +67,8 @@ async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) ->
     if known := await _listing(engine, seat, wish.chat):
         if card and name_key(card) != name_key(known.card):
             display.note(f"“{known.chat.name}” goes on with {known.card}, whom it began with.")
+        if wish.style != known.chat.settings.get("style", "chat") == "chat":
+            display.note(f"“{known.chat.name}” goes on as a chat, which it began as.")
         # A run that was killed, or is still open in another window, has not let go of it.
         for branch in known.branches:
             if branch.place_id:
@@ -68,7 +78,7 @@ async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) ->
             await presets.use_preset(engine, seat, preset)
     else:
         card = card or await _first_card(engine, seat)
-        await start_chat(engine, seat, card, name=wish.chat, preset=preset)
+        await start_chat(engine, seat, card, name=wish.chat, preset=preset, style=wish.style)
     if file := wish.lorebook:
         opened, notes = await lorebooks.load_lorebook(engine, seat, file.data, file.filename)
         await lorebooks.attach(engine, seat, opened.book.id)

@@ -36,9 +36,10 @@ async def play(
     player: str | None,
     lorebook: Path | None,
     preset: str | None = None,
+    style: str = "chat",
 ) -> int:
     """Returns the exit code. Raises PlayError if play cannot begin."""
-    seat, wish = seat_of(player), Wish.checked(card, chat, lorebook, preset)
+    seat, wish = seat_of(player), Wish.checked(card, chat, lorebook, preset, style)
     display = Display(styled=bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty())
     stage = TerminalStage(display, seat.place_id)
     engine = stage.core = await Engine.open(config, stage)

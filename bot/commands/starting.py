@@ -6,7 +6,7 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import PlayError, Stale
 from engine.play.cards import playable_cards
-from engine.play.starting import cards_to_start, start_chat
+from engine.play.starting import Style, cards_to_start, start_chat
 from engine.story.chats import Chat
 
 
@@ -19,12 +19,17 @@ async def start(
     context: Context,
     card: Annotated[str, Arg("Who to play with", card_names)] = "",
     name: Annotated[str, Arg("A name for the chat")] = "",
+    style: Annotated[Style | None, Arg("An adventure has a game master, and chapters")] = None,
 ) -> Answer:
     """Begin a new chat here"""
     if not card:
         return await picker.run(context, 0)
-    chat, displaced = await start_chat(context.engine, context.seat, card, name=name)
+    chat, displaced = await start_chat(
+        context.engine, context.seat, card, name=name, style=style or "chat"
+    )
     text = f"“{chat.name}” has begun. Just type to play; `/help` shows the rest."
+    if style == "adventure":
+        text = f"“{chat.name}” has begun. Confirm the first chapter's plan, and then type to play."
     if displaced:
         text += f"\n{put_aside(displaced)}"
     return View(text)

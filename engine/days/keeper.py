@@ -30,7 +30,7 @@ class DayKeeper:
 
     async def behind(self) -> list[Branch]:
         async with self._db.read() as tx:
-            return await branches.listening(tx, owed.is_owed())
+            return await branches.listening(tx, owed.is_owed(kind="day"))
 
     async def take_over(self, branch: Branch) -> None:
         """After a restart, no attempt waits for its time, or for a process that has gone."""

@@ -1,6 +1,8 @@
 """Starting a chat with a card."""
 
 import secrets
+from dataclasses import replace
+from typing import Literal
 
 from engine.cards import library
 from engine.cards.card import Card
@@ -17,6 +19,7 @@ from engine.play.frame import frame_for
 from engine.play.greetings import Greeting, greetings_of
 from engine.play.seat import Seat
 from engine.play.sitting import sitting_for
+from engine.settlement import owed
 from engine.store.database import Tx
 from engine.story import branches, chats, players, tree, turns
 from engine.story.chats import Chat
@@ -29,6 +32,8 @@ from engine.tavern.options import ChatOptions
 from engine.world.opening import opening_states
 from engine.world.snapshots import put_state
 from engine.world.value_rules import linked_entries
+
+Style = Literal["chat", "adventure"]
 
 
 async def cards_to_start(engine: Engine, seat: Seat) -> list[StoredCard]:
@@ -45,7 +50,13 @@ async def cards_to_start(engine: Engine, seat: Seat) -> list[StoredCard]:
 
 
 async def start_chat(
-    engine: Engine, seat: Seat, card: str, *, name: str = "", preset: str = ""
+    engine: Engine,
+    seat: Seat,
+    card: str,
+    *,
+    name: str = "",
+    preset: str = "",
+    style: Style = "chat",
 ) -> tuple[Chat, Chat | None]:
     """Bind the place to a new chat and show its greeting.
 
@@ -88,6 +99,10 @@ async def start_chat(
             home_id=seat.home_id,
             direct=seat.direct,
         )
+        if adventure := style == "adventure":
+            chat = replace(chat, settings={"style": style})
+            await chats.change_chat(tx, chat.id, settings=chat.settings)
+            settings = await settings_for(tx, chat.server_id, chat)
         await claim_welcome(tx, chat.server_id)  # Whoever got this far needs none.
         await library.cast_in(tx, chat.id, stored)
         await players.enrol(tx, chat, seat.player_id, seat.name, cast=[parsed.speaker], plays=False)
@@ -105,9 +120,13 @@ async def start_chat(
         greeting = await _greet(tx, chat, stored, parsed, greetings, settings)
         branch = await branches.add_branch(tx, chat.id, branches.MAIN, greeting)
         await places.occupy(engine, tx, branch, seat.place_id, seat)
+        if adventure:
+            await owed.owe(tx, branch.id, kind="chapter")
     # The chat that a player has just left is recapped while they read the greeting.
     engine.errands.wake(branch.id)
     await engine.show(seat.place_id)
+    if adventure:
+        engine.chores.wake(branch.id)
     return chat, before.chat if before else None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from engine.settlement.tables import boundaries, settlements
+from engine.settlement.tables import SpanKind, boundaries, settlements
 from engine.store.database import Row, Tx, record
 from engine.story.ids import BranchId, ChatId, NodeId, PlayerId
 from engine.story.tables import nodes
@@ -27,6 +27,7 @@ class Boundary:
     bad_answers: int
     errors: list[str]
     """Why attempts to settle it failed, the latest last."""
+    kind: SpanKind = "day"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,13 @@ _SETTLEMENTS = settlements.select().where(settlements.c.id.in_(sa.bindparam("ids
 
 
 async def add_boundary(
-    tx: Tx, node: Node, branch_id: BranchId, closed_by: PlayerId | None, *, after: Boundary | None
+    tx: Tx,
+    node: Node,
+    branch_id: BranchId,
+    closed_by: PlayerId | None,
+    *,
+    after: Boundary | None,
+    kind: SpanKind = "day",
 ) -> None:
     await tx.insert(
         boundaries,
@@ -54,6 +61,7 @@ async def add_boundary(
         branch_id=branch_id,
         closed_by=closed_by,
         edition=after.edition if after else 0,
+        kind=kind,
     )
 
 
@@ -62,10 +70,10 @@ async def get_boundary(tx: Tx, node_id: NodeId | None) -> Boundary | None:
     return _boundary(row) if row else None
 
 
-async def boundaries_of(tx: Tx, chat_id: ChatId) -> list[Boundary]:
+async def boundaries_of(tx: Tx, chat_id: ChatId, *, kind: SpanKind = "day") -> list[Boundary]:
     """Those of every line, each after its ancestors."""
-    query = _SELECT.where(boundaries.c.chat_id == chat_id).order_by(nodes.c.depth)
-    return [_boundary(row) for row in await tx.rows(query)]
+    query = _SELECT.where(boundaries.c.chat_id == chat_id, boundaries.c.kind == kind)
+    return [_boundary(row) for row in await tx.rows(query.order_by(nodes.c.depth))]
 
 
 async def change(tx: Tx, node_ids: Iterable[NodeId], **values: object) -> None:

@@ -87,7 +87,7 @@ async def count_failure(
     tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, problem: str
 ) -> None:
     """Put off the next attempt. Someone who asked for it is told at once, and others in time."""
-    if await owed.fail(tx, branch_id) == (
+    if await owed.fail(tx, branch_id, kind=boundary.kind) == (
         1 if boundary.closed_by or boundary.rewrite else PATIENCE
     ):
         state = "is as it was, since it" if boundary.settlement_id else "is closed, but"

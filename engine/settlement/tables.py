@@ -1,8 +1,12 @@
 """The nodes that close a span, what was written about each, and the work that is still owed."""
 
+from typing import Literal
+
 import sqlalchemy as sa
 
 from engine.store.schema import document, integer, metadata, moment, numbered, owner, switch, text
+
+SpanKind = Literal["day", "chapter"]
 
 boundaries = sa.Table(
     "boundaries",
@@ -21,6 +25,8 @@ boundaries = sa.Table(
     moment("claimed_until", nullable=True),
     integer("bad_answers", default=0),
     document("errors", default=list),
+    # The kind of span that it closes. Each kind has records of its own shape.
+    text("kind", server_default="day"),
 )
 
 # Only ever added to. One that quotes a message since edited or deleted is withdrawn.
@@ -32,11 +38,17 @@ settlements = numbered(
     moment("created_at"),
 )
 
-# A branch has a row while it may have such work to do.
-owed = sa.Table(
-    "owed",
-    metadata,
-    owner("branch_id", "branches", primary_key=True),
-    moment("retry_at"),
-    integer("failures", default=0),
-)
+
+def _ledger(name: str) -> sa.Table:
+    """A branch has a row while it may have work to do for one kind of span."""
+    return sa.Table(
+        name,
+        metadata,
+        owner("branch_id", "branches", primary_key=True),
+        moment("retry_at"),
+        integer("failures", default=0),
+    )
+
+
+owed = _ledger("owed")
+chapters_owed = _ledger("chapters_owed")

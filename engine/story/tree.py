@@ -17,7 +17,17 @@ from engine.store.schema import RowId
 from engine.story.ids import ChatId, NodeId
 from engine.story.tables import chats, lineage, nodes, segments
 
-NodeKind = Literal["root", "turn", "correction", "plan", "day_end"]
+NodeKind = Literal[
+    "root",
+    "turn",
+    "correction",
+    "plan",
+    "day_end",
+    "chapter_open",
+    "chapter_plan",
+    "chapter_end",
+    "chapter_reopen",
+]
 
 _OPEN_END = 2**62
 # Made once: building an alias costs more than running a query on it.
@@ -259,6 +269,8 @@ async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
     """
     for node in await line(tx, head, from_depth=turn.depth + 1):
         assert node.kind != "day_end", "a closed day's turns have no other takes"
+        if node.kind in ("chapter_end", "chapter_reopen"):
+            continue  # A swipe gets here only past an end that was taken back.
         existing = await takes(tx, onto.id, node.first_take)
         onto = (
             existing[0] if existing else await append(tx, onto, node.kind, take_of=node.first_take)

@@ -22,7 +22,7 @@ from typing import Any, Literal, Self
 
 from aiohttp import web
 
-from tests.support import chronicler
+from tests.support import chronicler, game_master
 from tests.support.prompt_caches import PromptCache, text_in
 
 Body = dict[str, Any]
@@ -145,8 +145,8 @@ class ScriptedModel:
 
 
 class ModelServer:
-    """The days' requests go to `days`, by purpose. Others with a `response_format` go to `side`,
-    and the rest to `lead`.
+    """The days' requests go to `days`, and the chapters' to `chapters`, by purpose. Others with a
+    `response_format` go to `side`, and the rest to `lead`.
 
     The keyword arguments make it as strict as some real servers, and may be changed while it runs.
     A refused request is recorded, and uses up no script.
@@ -175,6 +175,7 @@ class ModelServer:
         self.lead = ScriptedModel(lambda body: f"This is reply number {next(numbers)}.")
         self.side = ScriptedModel(lambda body: '{"ops": []}')
         self.days = {purpose: ScriptedModel(say) for purpose, say in chronicler.ANSWERS.items()}
+        self.chapters = {name: ScriptedModel(say) for name, say in game_master.ANSWERS.items()}
         self.models: list[dict[str, Any]] = [{"id": "lead"}, {"id": "side"}]
         self.pages: dict[str, Any] = {}  # JSON for other paths, such as llama.cpp's `/props`.
         self.embedding: Callable[[str], list[float]] = hashed_words
@@ -229,6 +230,7 @@ class ModelServer:
         body = await request.json()
         model = self.side if "response_format" in body else self.lead
         model = self.days.get(chronicler.purpose_of(body), model)
+        model = self.chapters.get(game_master.purpose_of(body), model)
         model.requests.append(body)
         script = self._bad_key(request) or self._refusal(body) or model.next_script(body)
         if self.cache and script.usage == "counted" and script.status == 200:
