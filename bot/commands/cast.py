@@ -1,1 +1,132 @@
-"""The characters of a chat."""
+"""`/chat cast`: the characters of a chat."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import (
+    MENU_SIZE,
+    Answer,
+    Button,
+    Choice,
+    Menu,
+    View,
+    bullets,
+    page_buttons,
+    page_of,
+)
+from engine.errors import PlayError, Stale
+from engine.play import casting
+from engine.table.cast import MAX_CHARACTERS
+from engine.table.company import Company
+
+
+async def _company(context: Context) -> Company:
+    return (await casting.list_cast(context.engine, context.seat)).company
+
+
+async def _castable(context: Context) -> list[str]:
+    return [card.name for card in await casting.castable(context.engine, context.seat)]
+
+
+async def _members(context: Context) -> list[str]:
+    company = await _company(context)
+    narrator = [company.narrator] if company.narrated else []
+    return [one.name for one in (*company.characters, *narrator)]
+
+
+async def _here(context: Context) -> list[str]:
+    return [one.name for one in (await _company(context)).characters if one.present]
+
+
+async def _away(context: Context) -> list[str]:
+    return [one.name for one in (await _company(context)).characters if not one.present]
+
+
+@command("chat cast list")
+async def list_(context: Context) -> Answer:
+    """See who is in the cast, and who of them is in the scene"""
+    found = await casting.list_cast(context.engine, context.seat)
+    company = found.company
+    fields = [
+        (title, bullets(names))
+        for title, present in (("In the scene", True), ("Away", False))
+        if (names := [one.name for one in company.characters if one.present == present])
+    ]
+    if company.narrated:
+        fields.append(("Narrator", company.narrator.name))
+    return View(
+        "Speak to a character by name, and that one answers. Whoever is away hears nothing.",
+        title="The cast",
+        fields=fields,
+        footer=f"{len(company.characters)} of {MAX_CHARACTERS} characters",
+        buttons=[Button("Add a character", picker.id(0))] if found.may_change else [],
+    )
+
+
+@command("chat cast add")
+async def add(
+    context: Context,
+    card: Annotated[str, Arg("Who joins", _castable)] = "",
+    knows_story: Annotated[bool, Arg("Whether they know all that has happened so far")] = False,
+) -> Answer:
+    """Add a card of the library to the cast, and bring it into the scene"""
+    if not card:
+        return await picker.run(context, 0)
+    notes = await casting.add_to_cast(context.engine, context.seat, card, knows_story=knows_story)
+    return View("\n".join(notes)) if notes else None
+
+
+@action("castable")
+async def picker(context: Context, page: int) -> Answer:
+    cards = await casting.castable(context.engine, context.seat)
+    if not (shown := page_of(cards, page, MENU_SIZE)):
+        raise PlayError(
+            "Every card of the library is in the cast.", remedy="An admin can `/card load` more."
+        )
+    return View(
+        "Who joins the cast?",
+        menu=Menu(
+            "Choose a card", picked.id(), [Choice(c.name, str(c.id), c.pitch) for c in shown]
+        ),
+        buttons=page_buttons(len(cards), page, picker.id, MENU_SIZE),
+    )
+
+
+@action("cast")
+async def picked(context: Context) -> Answer:
+    for card in await casting.castable(context.engine, context.seat):
+        if str(card.id) == context.values.get("choice"):
+            return await add.run(context, card.name)
+    raise Stale("That card is gone, or is in the cast already.")
+
+
+@command("chat cast remove")
+async def remove(context: Context, name: Annotated[str, Arg("Who leaves", _members)]) -> Answer:
+    """Take a character, or the narrator, out of the cast"""
+    await casting.remove_from_cast(context.engine, context.seat, name)
+    return None
+
+
+@command("chat cast narrator")
+async def narrator(
+    context: Context, name: Annotated[str, Arg("The name that it posts under")] = ""
+) -> Answer:
+    """Add a narrator, who tells what happens in the world, or rename it"""
+    await casting.set_narrator(context.engine, context.seat, name)
+    return None
+
+
+@command("chat cast away")
+async def away(
+    context: Context, name: Annotated[str, Arg("Who leaves the scene", _here)]
+) -> Answer:
+    """Send a character out of the scene, so that it does not learn what happens"""
+    await casting.set_presence(context.engine, context.seat, name, present=False)
+    return None
+
+
+@command("chat cast back")
+async def back(context: Context, name: Annotated[str, Arg("Who comes in", _away)]) -> Answer:
+    """Bring a character into the scene"""
+    await casting.set_presence(context.engine, context.seat, name, present=True)
+    return None

@@ -15,15 +15,15 @@ from engine.files import one_line
 from engine.lore import library as lore
 from engine.lore.book import Lorebook
 from engine.names import MAX_NAME_LENGTH, name_key, shorten
-from engine.store.database import Tx
+from engine.store.database import Tx, record
 from engine.story.ids import ChatId, ServerId
 
 # A card of more characters than this is worth parsing in a thread.
 _SHORT = 100_000
 _CARD = cards.select().where(cards.c.id == sa.bindparam("id"))
 _CAST = (
-    cards.select()
-    .join(chat_cards)
+    sa.select(cards, *chat_cards.c["position", "known_to", "retired"])
+    .join_from(cards, chat_cards)
     .where(chat_cards.c.chat_id == sa.bindparam("chat_id"))
     .order_by(chat_cards.c.position)
 )
@@ -38,6 +38,16 @@ class StoredCard:
     revision: int
     picture_digest: str | None
     lorebook_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class Casting:
+    """A card's place in a chat."""
+
+    stored: StoredCard
+    first: bool
+    known_to: int
+    retired: bool
 
 
 class CardCache:
@@ -162,13 +172,34 @@ async def put_back(tx: Tx, stored: StoredCard) -> None:
 
 
 async def cast_in(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:
-    position = len(await cast_of(tx, chat_id))
-    await tx.insert(chat_cards, chat_id=chat_id, card_id=stored.id, position=position)
+    """One that had left the cast takes its old place."""
+    position = len(await castings(tx, chat_id))
+    if not await tx.insert_new(chat_cards, chat_id=chat_id, card_id=stored.id, position=position):
+        await change_casting(tx, chat_id, stored.id, retired=False)
     await lore.attach(tx, chat_id, stored.lorebook_id)
 
 
+async def retire(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:
+    """Its lore goes with it, unless it is the first card, whose lore is the story's setting."""
+    await change_casting(tx, chat_id, stored.id, retired=True)
+    if stored.id != (await lead_card(tx, chat_id)).id:
+        await lore.detach(tx, stored.lorebook_id, chat_id=chat_id)
+
+
+async def change_casting(tx: Tx, chat_id: ChatId, card_id: int, **changes: object) -> None:
+    await tx.run(chat_cards.update().filter_by(chat_id=chat_id, card_id=card_id).values(**changes))
+
+
+async def castings(tx: Tx, chat_id: ChatId) -> list[Casting]:
+    """Of every card that is or was in the cast, in the order in which they joined."""
+    return [
+        Casting(record(StoredCard, row), row.position == 0, row.known_to or 0, row.retired)
+        for row in await tx.rows(_CAST, chat_id=chat_id)
+    ]
+
+
 async def cast_of(tx: Tx, chat_id: ChatId) -> list[StoredCard]:
-    return await tx.all(StoredCard, _CAST, chat_id=chat_id)
+    return [one.stored for one in await castings(tx, chat_id) if not one.retired]
 
 
 async def speakers(tx: Tx, cache: CardCache, chat_id: ChatId) -> list[str]:
@@ -177,8 +208,8 @@ async def speakers(tx: Tx, cache: CardCache, chat_id: ChatId) -> list[str]:
 
 
 async def lead_card(tx: Tx, chat_id: ChatId) -> StoredCard:
-    """The card that the chat was started with."""
-    return (await cast_of(tx, chat_id))[0]
+    """The card that the chat was started with, even if its character has left the cast."""
+    return (await castings(tx, chat_id))[0].stored
 
 
 async def chat_count(tx: Tx, card_id: int) -> int:

@@ -62,4 +62,6 @@ chat_cards = sa.Table(
     integer("position"),
     # The character knows every node up to this one, whoever witnessed it.
     integer("known_to", nullable=True),
+    # It has left the cast. The row stays, for its old posts and in case it comes back.
+    sa.Column("retired", sa.Boolean, nullable=False, server_default=sa.false()),
 )

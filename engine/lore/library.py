@@ -31,7 +31,9 @@ _CURRENT = lore_entries.c.removed_in.is_(None)
 _IN_ORDER = (lore_entries.c.from_file.desc(), lore_entries.c.position)
 # Cards are a layer above lore, so their tables are named here and not imported.
 _CARDS = sa.table("cards", sa.column("id"), sa.column("lorebook_id"))
-_CAST = sa.table("chat_cards", sa.column("chat_id"), sa.column("card_id"))
+_CAST = sa.table("chat_cards", *map(sa.column, ("chat_id", "card_id", "position", "retired")))
+# The first card's lore is the story's setting, and stays when its character leaves the cast.
+_BRINGS_LORE = sa.not_(sa.type_coerce(_CAST.c.retired, sa.Boolean)) | (_CAST.c.position == 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ async def books_in_use(tx: Tx, chat_id: ChatId) -> list[BookInUse]:
 
 def _in_chat() -> sa.Executable:
     chat_id = sa.bindparam("chat_id", type_=chats.c.id.type)
-    cast = sa.select(_CAST.c.card_id).where(_CAST.c.chat_id == chat_id)
+    cast = sa.select(_CAST.c.card_id).where(_CAST.c.chat_id == chat_id, _BRINGS_LORE)
     server = sa.select(chats.c.server_id).where(chats.c.id == chat_id)
     attached = sa.select(chat_lorebooks.c.lorebook_id).where(chat_lorebooks.c.chat_id == chat_id)
     own = sa.select(_CARDS.c.lorebook_id).where(_CARDS.c.id.in_(cast))

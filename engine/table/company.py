@@ -5,23 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sqlalchemy as sa
-
 from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import CardCache, StoredCard
-from engine.cards.tables import chat_cards
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.chats import Chat
 from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.witness import NARRATOR, Audience, Viewpoint, gaps_in
-from engine.world.snapshots import state_at
-
-_KNOWN_TO = sa.select(chat_cards.c.card_id, chat_cards.c.known_to).where(
-    chat_cards.c.chat_id == sa.bindparam("chat_id")
-)
+from engine.table.cast import NARRATOR_NAME
+from engine.table.presence import present_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,17 +69,21 @@ async def company_at(
     tx: Tx, cards: CardCache, chat: Chat, settings: Settings, head: Node, carried: Mapping[str, Any]
 ) -> Company:
     """For a chat that is an ensemble. `carried` is what the head's last turn handed on."""
-    known_to = {row.card_id: row.known_to or 0 for row in await tx.rows(_KNOWN_TO, chat_id=chat.id)}
-    state, gaps = (await state_at(tx, head)).state, gaps_in(carried)
+    cast = [one for one in await library.castings(tx, chat.id) if not one.retired]
+    parsed = [await cards.card(tx, one.stored) for one in cast]
+    present = await present_at(tx, head, parsed, first=parsed[0] if cast[0].first else None)
     last = await tree.last_turn(tx, head) if head.turn_number > 0 else None
-    characters = []
-    for stored in await library.cast_of(tx, chat.id):
-        card, known = await cards.card(tx, stored), known_to[stored.id]
-        on_joining = _digest(f"joined {known}", last.id) if last and last.id > known else ""
-        viewpoint = Viewpoint(stored.id, known, gaps.pop(stored.id, on_joining))
-        present = card.speaker in state.present or card.speaker not in state.roster
-        characters.append(Member(card.speaker, viewpoint, present, stored, card))
-    narrator = Member(settings.narrator or "Narrator", Viewpoint(), present=True)
+    gaps, characters = gaps_in(carried), []
+    for one, card, here in zip(cast, parsed, present, strict=True):
+        missed = gaps.pop(one.stored.id, None)
+        if last is None or last.id <= one.known_to:
+            missed = ""
+        elif missed is None:
+            missed = _digest(f"joined {one.known_to}", last.id)
+        viewpoint = Viewpoint(one.stored.id, one.known_to, missed)
+        here = here or not chat.ensemble
+        characters.append(Member(card.speaker, viewpoint, here, one.stored, card))
+    narrator = Member(settings.narrator or NARRATOR_NAME, Viewpoint(), present=True)
     return Company(characters, narrator, bool(settings.narrator), gaps)
 
 

@@ -20,9 +20,20 @@ from engine.world.fields import (
     value_field,
 )
 from engine.world.fields import FieldKind as FieldKind
-from engine.world.state import AFFINITY_LIMIT, Arc, Character, Scene, WorldState
+from engine.world.state import (
+    AFFINITY_LIMIT,
+    MAX_PRESSURE,
+    Arc,
+    Character,
+    Density,
+    Pace,
+    Scene,
+    WorldState,
+)
 from engine.world.typed import read_inventory as read_inventory
 from engine.world.value_fields import correct_value, value_text
+
+_DENSITIES: dict[str, Density] = {name: name for name in get_args(Density)}
 
 
 class Correction(BaseModel, frozen=True):
@@ -32,15 +43,19 @@ class Correction(BaseModel, frozen=True):
     """Made in a world's files. If there are any, the field and the text mean nothing."""
     anchor: bool = False
     """It changes nothing, and only gives something else, such as a pin, a place in the tree."""
+    presence: dict[str, bool] = {}
+    """Who enters or leaves. Unlike a new list, it keeps what a late scribe says of the others."""
 
 
 ANCHOR = Correction(field=Field(kind="flags"), text="", anchor=True)
 
 
-def fields_of(state: WorldState) -> list[Field]:
+def fields_of(state: WorldState, *, adventure: bool = False) -> list[Field]:
     """Everything that can be corrected, the likeliest first."""
     about = (field for subject in subjects_of(state) for field in fields_about(state, subject))
-    return [*story_fields(state), *about, *(value_field(state, path) for path in state.values)]
+    pace = [Field(kind="pressure")] if adventure else []
+    values = (value_field(state, path) for path in state.values)
+    return [*pace, *story_fields(state), *about, *values]
 
 
 def text_of(state: WorldState, field: Field) -> str:
@@ -65,6 +80,8 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
         return state
     if correction.edits:
         return edited(state, correction.edits)
+    if correction.presence:
+        return _with_presence(state, correction.presence)
     state, field, text = state.model_copy(deep=True), correction.field, correction.text
     _provide(state, field)
     holder = _holder(state, field)
@@ -123,10 +140,28 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
             state.flags = typed.read_flags(text)
         case "threads":
             state.threads = typed.read_sentences(text, limits.MAX_THREADS)
+        case "pressure":
+            state.pressure = typed.read_number(text, 0, MAX_PRESSURE, of="Pressure", unit="/10")
+        case "density":
+            density = _DENSITIES.get(text)
+            state.pace = Pace(density=density, stretch=state.pace.stretch + 1)
+        case "temperature":
+            pass  # It is for one reply, which reads it from the correction.
         case "value_text" | "value_number" | "value_switch" | "value_list" | "value_group":
             correct_value(state, field, text)
         case _:
             assert_never(field.kind)
+    return state
+
+
+def _with_presence(state: WorldState, presence: dict[str, bool]) -> WorldState:
+    state = state.model_copy(deep=True)
+    for given, name in typed.spellings_of(state.roster, presence).items():
+        state.roster.setdefault(name, Character())
+        if not presence[given]:
+            state.present = [other for other in state.present if other != name]
+        elif name not in state.present:
+            state.present.append(name)
     return state
 
 

@@ -35,10 +35,14 @@ def same_thing(given: str, known: Iterable[str]) -> str | None:
     return next((other for other in known if _stems(other) == _stems(given)), None)
 
 
+def telling_words(name: str) -> list[str]:
+    """A title counts only if it is all the name."""
+    return [word for word in words(name) if word not in _TITLES] or words(name)
+
+
 def mentioned(name: str, text: str) -> bool:
-    """Whether any word of the name is in the text. A title counts only if it is all the name."""
-    text = name_key(text)
-    telling = [word for word in words(name) if word not in _TITLES] or words(name)
+    """Whether any telling word of the name is in the text."""
+    text, telling = name_key(text), telling_words(name)
     # Only Latin letters bound a word, as other scripts join names to what follows them.
     return any(re.search(rf"(?<![a-z]){re.escape(word)}s?(?![a-z])", text) for word in telling)
 

@@ -10,7 +10,90 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
+    op.create_table(
+        "chapter_marks",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("depth", ROW_ID, nullable=False),
+        sa.Column("opened_id", ROW_ID, nullable=False),
+        sa.Column("plan", sa.JSON(), nullable=False),
+        sa.Column("planned_id", ROW_ID, nullable=False),
+        sa.Column("marked_by", sa.Text(), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_chapter_marks_chat_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_chapter_marks_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_chapter_marks"),
+    )
+    op.create_index("ix_chapter_marks_chat_id_depth", "chapter_marks", ["chat_id", "depth"])
+    op.create_table(
+        "chapters",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("number", ROW_ID, nullable=False),
+        sa.Column("before_id", ROW_ID, nullable=True),
+        sa.Column("setup", sa.JSON(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("style", sa.Text(), nullable=True),
+        sa.Column("scene_due", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_chapters_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_chapters"),
+    )
+    op.create_table(
+        "whispers",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("card_id", ROW_ID, nullable=False),
+        sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_whispers_chat_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_whispers_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_whispers"),
+        sa.UniqueConstraint("node_id", name="uq_whispers_node_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_whispers_chat_id", "whispers", ["chat_id"])
+    op.create_table(
+        "chapter_proposals",
+        sa.Column("branch_id", ROW_ID, nullable=False),
+        sa.Column("after_id", ROW_ID, nullable=False),
+        sa.Column("proposal", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["branch_id"],
+            ["branches.id"],
+            name="fk_chapter_proposals_branch_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("branch_id", "after_id", name="pk_chapter_proposals"),
+    )
+    op.create_table(
+        "chapters_owed",
+        sa.Column("branch_id", ROW_ID, nullable=False),
+        sa.Column("retry_at", sa.Double(), nullable=False),
+        sa.Column("failures", ROW_ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["branch_id"], ["branches.id"], name="fk_chapters_owed_branch_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("branch_id", name="pk_chapters_owed"),
+    )
+    op.add_column("boundaries", sa.Column("kind", sa.Text(), server_default="day", nullable=False))
     op.add_column("chat_cards", sa.Column("known_to", ROW_ID, nullable=True))
+    op.add_column(
+        "chat_cards", sa.Column("retired", sa.Boolean(), server_default=sa.false(), nullable=False)
+    )
     op.add_column(
         "chats", sa.Column("ensemble", sa.Boolean(), server_default=sa.false(), nullable=False)
     )

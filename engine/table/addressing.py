@@ -1,0 +1,151 @@
+"""Finds who a text names, and tells speaking to someone from speaking of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from engine.names import name_key
+from engine.world.matching import telling_words
+
+_HAN = "\u3040-\u30ff\u3400-\u9fff"
+_IN_HAN = re.compile(f"[{_HAN}]+")
+_LETTER = r"a-z0-9\u00c0-\u024f\u0370-\u052f"
+_TWO_CHARACTER_SURNAMES = ("欧阳", "司马", "上官", "诸葛", "慕容", "东方", "令狐", "南宫", "公孙")
+_HONORIFICS = ["先生", "小姐", "姑娘", "老师", "老板", "掌柜", "大人", "师傅", "师父", "大哥", "公子", "医生", "队长", "姐", "哥", "叔", "姨"]
+# Words of a name that are far more often just words.
+_COMMON = frozenset(
+    ["old", "young", "little", "big", "and", "in", "at", "on", "to", "from", "with", "de", "la", "le", "van", "von", "will", "may", "mark", "hope", "grace", "rose", "dawn", "long", "good", "one", "man", "woman", "girl", "boy", "you", "no", "so", "do", "he", "she"]
+)
+
+_OPENER = r"(?:hey|hi|hello|oh|ok|okay|so|well|yes|no|now|and|but|please|thanks|thank you|sorry"
+_OPENER += r"|morning|evening|night|listen|look|dear|about you|喂|嘿|嗨|你好|谢谢|请问|那|对了)"
+_TITLE = r"(?:(?:mr|mrs|ms|miss|dr|sir|lady|lord|captain|master)\.? )?"
+_BREAK = r"""(?:^|[.!?,;:…—~。、"“”「」『』*()]|\s-)"""
+_BEFORE_CALL = re.compile(rf"{_BREAK}\s*(?:{_OPENER}[\s,]*){{0,2}}{_TITLE}$|\b{_OPENER} $")
+_AFTER_CALL = re.compile(
+    r"""(?:-?(?:san|chan|kun|sama)|さん|ちゃん|[啊呀])?\s*(?:[,.!?:…—~。"”」』]|-\s|$|[你您]"""
+    r"|(?:what|where|when|why|how|who|please|tell me|come|help me|you)\b"
+    r"|(?:do|did|are|were|can|could|will|would|have) (?:you|we|i)\b)"
+)
+_TURNED_TO = re.compile(
+    r"(?:@|\b(?:ask|asks|asked|tell|tells|greet|greets|answer|answers|hug|hugs|kiss|nudge|thank"
+    r"|hand|give|offer|show|(?:turn|say|whisper|shout|call|nod|wave|bow|speak|talk)(?:s|ed|ing)? to"
+    r"|(?:look|smile|glance|wink|nod|wave|point)s? at) (?:the )?|问|看[向着]|转向|告诉|递给|对着?)"
+    + _TITLE
+    + "$"
+)
+# "Don't tell Bram" and "did you ask Bram" are said to someone else.
+_OF_ANOTHER = re.compile(r"(?:\b(?:don't|not|never|you|please)|别|不要|你)\s?\S*\s?$")
+_JOINED = re.compile(r"\s*(?:,|、|&|,? ?and|和|跟|与)\s*" + _TITLE)
+_EVERYONE = re.compile(
+    r"\b(?:you (?:two|three|both|all|guys|lot)|(?:both|all|each|any|either|two) of you|y'all)\b"
+    r"|大家|各位|诸位|你们|两位|二位|皆さん|みんな"
+)
+_ALL_CALLED = re.compile(r"\b(?:every(?:one|body)|guys|folks|friends|all)\b")
+# How far around a name the patterns above are tried, which keeps a long text cheap.
+_REACH = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    who: int
+    start: int
+    end: int
+
+
+class Names:
+    """What each of several people may be called. A short form that two share names neither."""
+
+    def __init__(self, people: Mapping[int, Sequence[str]]) -> None:
+        self._who, self._pattern = _forms(tuple((n, tuple(of)) for n, of in people.items()))
+
+    def found_in(self, text: str) -> list[Found]:
+        """The text is a `name_key`."""
+        matches = self._pattern.finditer(text) if self._who else ()
+        return [Found(self._who[match[0]], *match.span()) for match in matches]
+
+    def mentioned(self, text: str) -> list[int]:
+        return list(dict.fromkeys(found.who for found in self.found_in(_key(text))))
+
+    def addressed(self, text: str, *, aloud: bool = False) -> list[int]:
+        """In order. `aloud` takes only a call by name, and not "turns to Oda"."""
+        text, called = _key(text), list[int]()
+        for run in _runs(self.found_in(text), text):
+            before = text[max(0, run[0].start - _REACH) : run[0].start]
+            cut = "x" if run[0].start > _REACH else ""
+            turned = not aloud and _TURNED_TO.search(before)
+            if turned and not _OF_ANOTHER.search(before[: turned.start()]):
+                if not text.startswith(("'s", "的"), run[-1].end):
+                    called += [found.who for found in run]
+            elif _BEFORE_CALL.search(cut + before):
+                called += _called(run, text)
+        return list(dict.fromkeys(called))
+
+
+def calls_everyone(text: str) -> bool:
+    text = _key(text)
+    return bool(_EVERYONE.search(text)) or any(
+        _BEFORE_CALL.search(text[max(0, match.start() - _REACH) : match.start()])
+        and _AFTER_CALL.match(text, match.end())
+        for match in _ALL_CALLED.finditer(text)
+    )
+
+
+def _key(text: str) -> str:
+    return name_key(text.replace("\n", " . "))
+
+
+def _runs(names: Sequence[Found], text: str) -> list[list[Found]]:
+    """Names that stand together, as in "Oda, Bram and Tilly"."""
+    runs: list[list[Found]] = []
+    for found in names:
+        if runs and _JOINED.fullmatch(text, runs[-1][-1].end, found.start):
+            runs[-1].append(found)
+        else:
+            runs.append([found])
+    return runs
+
+
+def _called(run: Sequence[Found], text: str) -> list[int]:
+    """In "Oda, Bram is lying" the call ends at the comma."""
+    ends = [n for n, found in enumerate(run) if _AFTER_CALL.match(text, found.end)]
+    return [found.who for found in run[: ends[-1] + 1]] if ends else []
+
+
+@lru_cache(64)
+def _forms(
+    people: tuple[tuple[int, tuple[str, ...]], ...],
+) -> tuple[dict[str, int], re.Pattern[str]]:
+    bearers: dict[str, set[int]] = defaultdict(set)
+    for who, names in people:
+        for form in (form for name in names for form in _short_forms(name)):
+            bearers[form].add(who)
+    forms = {form: min(whose) for form, whose in bearers.items() if len(whose) == 1}
+    forms |= {name_key(name): who for who, names in people for name in names if name_key(name)}
+    longest_first = sorted(forms, key=len, reverse=True)
+    return forms, re.compile("|".join(map(_bounded, longest_first)))
+
+
+def _bounded(form: str) -> str:
+    """Scripts without spaces join a name to the words around it."""
+    before = "" if _IN_HAN.match(form[0]) else f"(?<![{_LETTER}])"
+    after = "" if _IN_HAN.match(form[-1]) else f"(?![{_LETTER}])"
+    return before + re.escape(form) + after
+
+
+def _short_forms(name: str) -> Iterator[str]:
+    for word in telling_words(name):
+        if not _IN_HAN.fullmatch(word):
+            if len(word) > 1 and word not in _COMMON:
+                yield word
+            continue
+        if len(word) > 1:
+            yield word
+        if 2 <= len(word) <= 4:
+            split = 2 if word.startswith(_TWO_CHARACTER_SURNAMES) else 1
+            surname, given = word[:split], word[split:]
+            yield from (word[-2:], *([given] if len(given) > 1 else []))
+            yield from (f"小{surname}", f"老{surname}", f"小{word[-1]}", f"阿{word[-1]}")
+            yield from (surname + honorific for honorific in _HONORIFICS)
