@@ -1,1 +1,54 @@
-"""Telling one character something."""
+"""`/play whisper`: telling one character something."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, command
+from bot.commands.views import Answer, View
+from engine.errors import PlayError
+from engine.names import shorten
+from engine.play import whispering
+
+_LISTED = 8
+_PRIVATE = "No other player or character knows of this."
+
+
+async def _listeners(context: Context) -> list[str]:
+    return list(await whispering.within_earshot(context.engine, context.seat))
+
+
+@command("play whisper")
+async def whisper(
+    context: Context,
+    to: Annotated[str, Arg("Which character", _listeners, one_word=True)] = "",
+    text: Annotated[str, Arg("What you tell them. Without it, your whispers are listed")] = "",
+) -> Answer:
+    """Tell one character something. Only you see it, and their answer"""
+    if not text.strip():
+        return await _so_far(context)
+    try:
+        heard = await whispering.whisper(context.engine, context.seat, text, to=to)
+    except PlayError as error:
+        # What was typed into a command is gone from the box.
+        return View(f"{error}\nNot heard: {shorten(text, whispering.MAX_WHISPER_LENGTH)}")
+    return View(
+        heard.answer.replace("*", ""),
+        title=f"🤫 {heard.speaker} whispers back",
+        fields=[("You whispered", heard.text)],
+        footer=_PRIVATE,
+    )
+
+
+async def _so_far(context: Context) -> View:
+    own = await whispering.own_whispers(context.engine, context.seat)
+    if not own:
+        return View(
+            "You have whispered nothing here. Name a character, and then what to tell them."
+        )
+    return View(
+        title="🤫 Your latest whispers",
+        fields=[
+            (f"To {one.speaker}", f"{shorten(one.text, 300)}\n↳ {shorten(one.answer, 300)}")
+            for one in own[-_LISTED:]
+        ],
+        footer=_PRIVATE,
+    )

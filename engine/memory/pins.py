@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from engine.memory.pin_tables import pins
 from engine.prompt.budget import section_tokens
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.store.database import Database, Tx
+from engine.story import anchored
 from engine.story.ids import ChatId, NodeId, PlayerId
-from engine.story.tables import lineage, nodes
 from engine.story.tree import Node
 from engine.story.turns import Section
 from engine.world.corrections import ANCHOR
@@ -20,29 +18,7 @@ from engine.world.snapshots import add_correction
 # Of the context that the card and the reply leave spare.
 PIN_SHARE = 0.2
 
-
-def _on_line() -> sa.Executable:
-    """A look at each pin's own depth, so that it costs the same however long the line is."""
-    head, first, take = nodes.alias("head"), nodes.alias("origin"), nodes.alias("take")
-    above = sa.exists().where(
-        lineage.c.segment_id == head.c.line_id,
-        lineage.c.last_depth >= first.c.depth,
-        take.c.segment_id == lineage.c.ancestor_id,
-        take.c.depth == first.c.depth,
-        sa.func.coalesce(take.c.take_of, take.c.id) == first.c.id,
-    )
-    at_head = sa.func.coalesce(head.c.take_of, head.c.id) == first.c.id
-    return (
-        sa.select(pins)
-        .join_from(head, pins, pins.c.chat_id == head.c.chat_id)
-        .join(first, first.c.id == pins.c.node_id)
-        .where(head.c.id == sa.bindparam("head_id"))
-        .where(at_head | ((first.c.depth < head.c.depth) & above))
-        .order_by(pins.c.id)
-    )
-
-
-_ON_LINE = _on_line()
+_ON_LINE = anchored.on_line(pins)
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from engine.story.tables import chats
 
 log = structlog.get_logger()
 
-LEAD_PURPOSES = ("reply", "swipe", "continue", "scene", "impersonate")
+LEAD_PURPOSES = ("reply", "swipe", "continue", "scene", "impersonate", "whisper")
 
 _PACES_KEPT = 5_000
 _CHAT = sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id"))

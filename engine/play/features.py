@@ -41,7 +41,8 @@ class Features:
     """Those that follow a preset's request, which has its own place for lore and one persona."""
     rememberers: tuple[Source, ...]
     """These follow either. What they offer depends on how much has left the context."""
-    pins: Source
+    essentials: tuple[Source, ...]
+    """Those that follow a preset's request even with its extras off."""
     introductions: Source
     indexer: Indexer
     shelves: Shelves
@@ -75,7 +76,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             AcquaintanceSource(indexer),
             RecallSource(indexer),
         ),
-        pins=pins,
+        essentials=(pins, *table),
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,

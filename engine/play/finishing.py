@@ -62,11 +62,12 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     if len(written) >= _SHORTEST_REPEAT and name_key(written) in map(name_key, prepared.earlier):
         finish = "repeat"
     stored = None if written == shown.text else written
+    options = options or tidy_options(whole.options)
+    for shape in filter(None, (offer.shape_options for offer in prepared.offers)):
+        options = shape(options)
     reply = Reply(
-        parts=(Part(draft.speaker, sitting.stored.id, shown.text, stored),),
-        options=()
-        if sitting.settings.options == "never"
-        else options or tidy_options(whole.options),
+        parts=(Part(draft.speaker, sitting.card_id, shown.text, stored),),
+        options=() if sitting.settings.options == "never" else options,
         origin=take.origin,
         finish=finish,
         appended=prepared.prompt.appended,

@@ -1,7 +1,7 @@
 """The part of our own prompt that comes from the card and settings, and the room that it leaves."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from engine.errors import PlayError
 from engine.play.core import Core
@@ -10,12 +10,15 @@ from engine.prompt.budget import section_tokens
 from engine.prompt.macros import Scope
 from engine.prompt.templates import render
 from engine.story.turns import Section
+from engine.story.witness import NARRATOR
 from engine.tavern.adapting import adapted_rules
 
 # Well above what each length asks for in words, so that a reply is seldom cut off.
 REPLY_TOKENS = {"short": 400, "medium": 800, "long": 1800}
 # The least that lore, state, history and the input can share.
 MIN_SPARE_TOKENS = 400
+# In an ensemble, the rest is thought of as the cards'.
+_SPARE_SHARE = 0.7
 
 
 class CardTooBig(PlayError):
@@ -38,6 +41,8 @@ class Frame:
     spare_tokens: int
     expand: Callable[[str], str]
     reasons: list[tuple[str, str]]
+    character: Sequence[Section] = ()
+    """In an ensemble, the speaker's card. It comes with a turn, so that all share the rest."""
 
 
 def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int) -> Frame:
@@ -51,22 +56,38 @@ def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int
     reply_tokens = min(REPLY_TOKENS[settings.length] + thinking, context_tokens // 3)
     room_tokens = context_tokens - reply_tokens
 
-    role = render(__package__, "role", char=card.speaker)
     sheet = {name: fill(getattr(card, name)) for name in ("description", "personality", "scenario")}
-    opening = _sections(
-        ("Role", fill(card.system_prompt, original=role) or role),
-        ("Card", render(__package__, "card", char=card.speaker, **sheet)),
-    )
-    adapted = adapted_rules(kit.preset, kit.options.sorting, fill) if kit.preset else ""
+    instructions = fill(f"{card.depth_prompt}\n\n{card.post_history_instructions}")
+    common, character = fill, []
+    if sitting.chat.ensemble:
+        common = replace(sitting, card=sitting.first_card).scope({}, seed=scope.seed).expand_afresh
+        about = render(__package__, "card", char=card.speaker, **sheet | {"scenario": ""})
+        own = (about or f"About {card.speaker}: nothing more is known.", fill(card.system_prompt))
+        character = [_character(sitting, "card", "\n".join((*own, instructions)))]
+        situation = dict.fromkeys(sheet, "") | {"scenario": common(sitting.first_card.scenario)}
+        instructions, opening = (
+            "",
+            _sections(
+                ("Role", render(__package__, "ensemble")),
+                ("Card", render(__package__, "card", char="", **situation)),
+            ),
+        )
+    else:
+        role = render(__package__, "role", char=card.speaker)
+        opening = _sections(
+            ("Role", fill(card.system_prompt, original=role) or role),
+            ("Card", render(__package__, "card", char=card.speaker, **sheet)),
+        )
+    adapted = adapted_rules(kit.preset, kit.options.sorting, common) if kit.preset else ""
     rules = render(
         __package__, "rules", user=scope.user, settings=settings, content=sitting.content_rule
     )
     closing = _sections(
         ("Preset's rules", adapted),
-        ("Card's instructions", fill(f"{card.depth_prompt}\n\n{card.post_history_instructions}")),
+        ("Card's instructions", instructions),
         ("Rules", rules),
     )
-    card_tokens = section_tokens([*opening, *closing])
+    card_tokens = section_tokens([*opening, *closing, *character])
     if room_tokens - card_tokens < MIN_SPARE_TOKENS:
         raise CardTooBig(
             sitting.stored.name,
@@ -80,12 +101,24 @@ def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int
         text = render(__package__, "examples", dialogue=fill(card.example_dialogue))
         examples = _sections(("Example dialogue", text))
         if section_tokens(examples) <= (room_tokens - card_tokens) // 4:
-            opening += examples
             card_tokens += section_tokens(examples)
+            if character:
+                character.append(_character(sitting, "examples", text))
+            else:
+                opening += examples
         else:
             reasons.append(("Example dialogue", "left out, to keep room for the story"))
     spare_tokens = room_tokens - card_tokens
-    return Frame(opening, closing, reply_tokens, room_tokens, spare_tokens, fill, reasons)
+    if character:
+        # Sources size the system message by it, so it must be the same for every speaker.
+        spare_tokens = int((room_tokens - section_tokens([*opening, *closing])) * _SPARE_SHARE)
+    return Frame(
+        opening, closing, reply_tokens, room_tokens, spare_tokens, common, reasons, character
+    )
+
+
+def _character(sitting: Sitting, what: str, text: str) -> Section:
+    return Section("character", f"{sitting.card_id or NARRATOR} {what}", text.strip())
 
 
 def _sections(*named: tuple[str, str]) -> list[Section]:

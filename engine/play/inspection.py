@@ -16,6 +16,7 @@ from engine.play.take import Prepared
 from engine.store.database import Tx
 from engine.story.ids import BranchId
 from engine.story.tables import branches, chats
+from engine.table.whispers import hidden
 from engine.world.snapshots import state_at
 
 _EDITION = sa.select(chats.c.edition).where(chats.c.id == sa.bindparam("chat_id"))
@@ -53,8 +54,12 @@ async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
         reasons=prepared.reasons,
         messages=[],
     )
-    stored = asdict(sent) | {"messages": prompt.messages}
+    stored = asdict(sent) | {"messages": [_for_hosts(m) for m in prompt.messages]}
     await tx.put(last_prompts, branch_id=branch_id, prompt=stored)
+
+
+def _for_hosts(message: Message) -> Message:
+    return {**message, "content": hidden(message["content"])}
 
 
 async def forget_prompts(tx: Tx, branch_ids: Sequence[BranchId]) -> None:

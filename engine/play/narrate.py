@@ -1,24 +1,15 @@
 """One turn, from prompt to commit. The caller holds the branch's turn lock."""
 
 import asyncio
-from contextlib import suppress
 
 import structlog
 
 from engine.errors import PlayError, Stale, reported
-from engine.lore.sandbox import in_pattern_thread
-from engine.models.calls import Occasion
-from engine.models.request import Completion, ModelError
-from engine.play.agency import guard_for
-from engine.play.core import Core, on_stage
-from engine.play.finishing import Finished, NothingLeft, finished
-from engine.play.host_warnings import warn_of_context, warn_of_turn
+from engine.play.core import Core
 from engine.play.inspection import keep_prompt
-from engine.play.prepare import prepare
 from engine.play.preset_prompt import extend_line
-from engine.play.sitting import variables_of
-from engine.play.stage import Draft
-from engine.play.take import Prepared, Take
+from engine.play.take import Take
+from engine.play.writing import Discarded, Writer, Written
 from engine.prompt.compose import InputTooLong
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, tree, turns
@@ -27,28 +18,13 @@ from engine.story.tree import Node
 
 log = structlog.get_logger()
 
-# Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
-# again within these shares of the context.
-_CONTEXT_SHARES = (0.7, 0.45)
-
-
-class Discarded(Exception):
-    """A player cut the reply off, and wants none of it."""
-
 
 async def narrate(core: Core, branch: Branch, take: Take) -> None:
     """Commit a reply, or leave a notice that says why not. Either way the place is redrawn."""
     try:
-        try:
-            await _within_context(core, branch, take)
-        except NothingLeft:
-            await _within_context(core, branch, take)
+        await _play(core, branch, take)
     except Discarded:
-        async with core.db.write() as tx:
-            await inputs.set_status(
-                tx, () if take.replaces else (i.id for i in take.inputs), "held"
-            )
-            await branches.touch(tx, branch.id, writing_since=None)
+        await _set_aside(core, branch, take)
     except Stale:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
@@ -59,117 +35,37 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
     await core.show(branch.place_id)
 
 
-async def _within_context(core: Core, branch: Branch, take: Take) -> None:
-    first = await prepare(core, branch, take)
-    if not (refusal := await _too_long(core, branch, take, first)):
-        return
-    # A preset may claim a context of millions, so it is what was sent that is cut down.
-    sent_tokens = first.prompt.tokens + first.request.max_tokens
-    whole_tokens = sent_tokens if first.sitting.kit.exact else first.context_tokens
-    for share in _CONTEXT_SHARES:
-        try:
-            prepared = await prepare(core, branch, take, context_tokens=int(whole_tokens * share))
-        except PlayError:
-            break
-        if not await _too_long(core, branch, take, prepared):
-            if first.sitting.kit.exact:
-                await warn_of_context(core, branch, prepared)
-            return
-    raise refusal
-
-
-async def _too_long(
-    core: Core, branch: Branch, take: Take, prepared: Prepared
-) -> ModelError | None:
-    """Write the reply, unless the provider refuses the prompt for its length."""
+async def _play(core: Core, branch: Branch, take: Take) -> None:
+    writer, cancelled = Writer(core, branch), False
     try:
-        await _write(core, branch, take, prepared)
-    except ModelError as error:
-        if error.kind == "context":
-            return error
-        raise
-    return None
-
-
-async def _write(core: Core, branch: Branch, take: Take, prepared: Prepared) -> None:
-    assert branch.place_id is not None
-    sitting, request = prepared.sitting, prepared.request
-    owners = {said.player_id for said in prepared.inputs} | {take.asked_by}
-    draft = Draft(
-        speaker=sitting.card.speaker,
-        picture=sitting.picture,
-        guard=guard_for(take, prepared),
-        owners=frozenset(owner for owner in owners if owner),
-        replaces=take.replaces.node.id if take.replaces else None,
-        so_far=take.so_far,
-        buffered=prepared.forms.rewrites_replies,
-        adventure=sitting.settings.style == "adventure",
-        for_browser=sitting.kit.exact is not None,
-    )
-    async with core.db.write() as tx:
-        await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
-    core.drafts[branch.id] = draft
-    streaming = asyncio.create_task(on_stage(core.stage.stream(branch.place_id, draft)))
-    try:
-        answer = await core.models.call(
-            request,
-            Occasion(
-                take.origin,
-                sitting.chat.server_id,
-                branch.chat_id,
-                take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None),
-                [said.id for said in prepared.inputs],
-            ),
-            on_text=draft.add if request.streams else None,
-            on_restart=draft.restart,
-            halt=draft.halt,
-        )
-        if draft.discarded:
-            raise Discarded
-        takes = await in_pattern_thread(_takes, take, prepared, draft, answer)
+        written = await writer.write(take)
         async with core.db.write() as tx:
-            turn = await _commit(tx, branch, take, prepared, takes)
-            await warn_of_turn(tx, branch, prepared, answer)
-        extend_line(core, branch, take, prepared, turn, takes[0].reply)
+            turn = await _commit(tx, branch, take, written)
+            writer.check_wanted()
+        extend_line(core, branch, take, written.prepared, turn, written.takes[0][0])
     except asyncio.CancelledError:
-        streaming.cancel()
-        raise
-    except PlayError:
-        async with core.db.write() as tx:
-            await keep_prompt(tx, branch.id, prepared)
+        cancelled = True
         raise
     finally:
-        del core.drafts[branch.id]
-        draft.finish()
-        await asyncio.wait([streaming])
+        await writer.close(at_once=cancelled)
 
 
-def _takes(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> list[Finished]:
-    """A preset may ask for several answers at once. The others are a swipe away."""
-    takes = [finished(take, prepared, draft, answer)]
-    for other in answer.others:
-        with suppress(NothingLeft):
-            takes.append(finished(take, prepared, draft, other))
-    return takes
-
-
-async def _commit(
-    tx: Tx, branch: Branch, take: Take, prepared: Prepared, takes: list[Finished]
-) -> Node:
+async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
     if not await branches.get_branch(tx, branch.id):
         raise Stale("The chat was deleted.")
+    prepared = written.prepared
     added: list[Node] = []
-    for one in takes:
+    for reply, messages in written.takes:
         first = take.replaces.node if take.replaces else next(iter(added), None)
         node = await turns.add_turn(
             tx,
             take.parent,
             prepared.inputs,
-            one.reply,
+            reply,
             take_of=first.first_take if first else None,
-            revisions=prepared.revisions,
-            messages=[one.message],
-            carried={**prepared.carries, **variables_of(prepared.forms.scope)},
+            revisions=written.revisions,
+            messages=messages,
+            carried=written.carries,
         )
         added.append(node)
     head = added[0]
@@ -183,6 +79,14 @@ async def _commit(
             await inputs.set_stored(tx, said)
     await keep_prompt(tx, branch.id, prepared)
     return added[0]
+
+
+async def _set_aside(core: Core, branch: Branch, take: Take) -> None:
+    """Whoever cut the reply off says so."""
+    async with core.db.write() as tx:
+        if await branches.get_branch(tx, branch.id):
+            await inputs.set_status(tx, (i.id for i in take.inputs if not take.replaces), "held")
+            await branches.touch(tx, branch.id, writing_since=None)
 
 
 async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> None:

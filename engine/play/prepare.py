@@ -10,7 +10,7 @@ from engine.memory.summaries import WANTED
 from engine.models.request import Request
 from engine.names import counted
 from engine.play.core import Core
-from engine.play.frame import frame_for
+from engine.play.frame import Frame, frame_for
 from engine.play.offering import offers_of
 from engine.play.preset_prompt import gather, prepare_with_preset
 from engine.play.sitting import Sitting, sitting_for
@@ -20,10 +20,10 @@ from engine.prompt.compose import Brief, Prompt, affordable, compose, reopen, wa
 from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
-from engine.story import chats, turns
+from engine.story import as_seen, chats, turns
 from engine.story.branches import Branch
 from engine.story.carried import carried_at
-from engine.story.inputs import current_inputs
+from engine.story.inputs import Input, current_inputs
 from engine.story.settings import Settings, settings_for
 from engine.story.turns import Prefix, Section, Turn
 from engine.tavern.options import AuthorNote
@@ -42,14 +42,22 @@ async def prepare(
     async with core.db.read() as tx:
         chat = await chats.get_chat(tx, branch.chat_id)
         settings = await settings_for(tx, chat.server_id, chat)
-        sitting = await sitting_for(core, tx, chat, settings, age_restricted=branch.age_restricted)
+        sitting = await sitting_for(
+            core, tx, chat, settings, age_restricted=branch.age_restricted, speaker=take.speaker
+        )
         # A second try may follow an edit or a deletion.
-        take = replace(take, inputs=await current_inputs(tx, take.inputs))
+        if not take.whispered:
+            take = replace(take, inputs=await current_inputs(tx, take.inputs))
         # A continuation keeps the reply's text, and so what that has set.
         continued = take.replaces.node if take.replaces and take.so_far else None
-        carried = await carried_at(tx, continued or take.parent)
+        carried = {**await carried_at(tx, continued or take.parent), **take.handed_on}
         if preset := sitting.kit.exact:
             gathered = await gather(core, tx, branch, take, sitting, preset, context_tokens)
+        elif chat.ensemble:
+            before = await carried_at(tx, take.parent) if continued else carried
+            prefixes = as_seen.prefixes_after(before, take.begun.calls if take.begun else ())
+            carried[as_seen.PREFIXES] = prefixes
+            prefix, history = await as_seen.read_prefix(tx, take.parent, take.viewpoint, carried)
         else:
             prefix, history = await turns.read_prefix(tx, take.parent)
     if preset:
@@ -75,12 +83,15 @@ async def _composed(
     earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]
     sent = inputs = take.inputs_that_fit(frame.spare_tokens // 2)
     if forms.has_scripts:
-        if not take.replaces:
+        if not (take.replaces or take.begun):
             inputs = await in_pattern_thread(forms.stored_inputs, inputs, macros=False)
         history, sent = await in_pattern_thread(forms.sent_turns, history, inputs)
     so_far = take.written_so_far if forms.has_scripts else take.so_far
 
-    recent = [*_last_messages(history), *(said.text for said in sent)]
+    begun = _begun(take, sent)
+    just_said = [part.text for part in begun.reply.parts] if begun else []
+    recent = [*_last_messages(history), *just_said, *(said.text for said in sent)]
+    telling = [*history, begun] if begun else history
     moment = Moment(
         sitting.chat,
         take.parent,
@@ -95,9 +106,11 @@ async def _composed(
         character=sitting.card.name,
         fields=scope.fields,
         branch=branch,
-        card_id=sitting.stored.id,
+        card_id=sitting.card_id,
         context_from=prefix.history_from,
-        told=[s for t in history if t.node.depth >= prefix.sections_from for s in t.reply.appended],
+        told=[s for t in telling if t.node.depth >= prefix.sections_from for s in t.reply.appended],
+        viewpoint=take.viewpoint,
+        position=take.position,
     )
     offers = await offers_of(core, core.features.sources, moment)
     noted = _author_note(sitting.kit.options.note, moment)
@@ -107,7 +120,7 @@ async def _composed(
         Brief(
             frame=frame.opening,
             closing=frame.closing,
-            offers=[noted, *offers, _reminders(history, settings, depth)],
+            offers=[_cards(frame), noted, *offers, _reminders(history, settings, depth)],
             prefix=prefix,
             history=history,
             depth=depth,
@@ -118,6 +131,8 @@ async def _composed(
             note=take.steer,
             so_far=tail(so_far, budget_tokens=frame.spare_tokens // 2),
             count=await core.models.counter(sitting.model),
+            ensemble=sitting.chat.ensemble,
+            begun=begun,
         ),
     )
     request = Request(
@@ -136,6 +151,27 @@ async def _composed(
         reasons=[*(reason for offer in offers for reason in offer.reasons), *frame.reasons],
         revisions=revisions | {key: n for offer in offers for key, n in offer.revisions.items()},
         carries={name: value for offer in offers for name, value in offer.carries.items()},
+        offers=offers,
+        prefixes=carried.get(as_seen.PREFIXES, {}),
+    )
+
+
+def _begun(take: Take, inputs: Sequence[Input]) -> Turn | None:
+    """The reply so far, as the turn that it is to be."""
+    if not take.begun:
+        return None
+    parent = take.parent
+    node = replace(parent, kind="turn", depth=parent.depth + 1, turn_number=parent.turn_number + 1)
+    reply = replace(take.begun, options=())
+    return as_seen.as_seen(Turn(node, tuple(inputs), reply), take.viewpoint)
+
+
+def _cards(frame: Frame) -> Offer:
+    """The speaker's own, which takes the place of any that was told before it was changed."""
+    now = {section.key: section for section in frame.character}
+    return Offer(
+        current=frame.character,
+        withdrawn=lambda told: told.kind == "character" and now.get(told.key, told) != told,
     )
 
 
@@ -144,7 +180,7 @@ async def _with_memory(core: Core, moment: Moment, brief: Brief) -> tuple[Prompt
     usual, sources = brief.offers, core.features.rememberers
     brief = replace(brief, offers=[*usual, *await offers_of(core, sources, moment)])
     prompt = compose(brief)
-    if prompt.prefix != brief.prefix:
+    if prompt.reopened:
         start = prompt.prefix.history_from
         staying = [turn for turn in brief.history if turn.node.depth >= start]
         moment = replace(moment, history=staying, context_from=start, told=())

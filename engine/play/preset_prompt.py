@@ -20,7 +20,7 @@ from engine.prompt.compose import InputTooLong, Prompt
 from engine.prompt.macros import Said
 from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
-from engine.prompt.transcript import tagged
+from engine.prompt.transcript import as_text, tagged
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.branches import Branch
@@ -100,6 +100,7 @@ async def gather(
     user = take.asked_by if take.as_player and take.asked_by else sitting.players[0].player_id
     persona = (await personas_of(tx, chat.server_id, chat.id, [user])).get(user)
     shelf = await core.features.shelves.of_chat(tx, chat.id)
+    line = line.seen_by(take.viewpoint)
     return Gathered(preset, sizes, line, shelf, persona.description if persona else "")
 
 
@@ -138,17 +139,19 @@ async def prepare_with_preset(
         trigger=take.generation,
         character=sitting.card.name,
         branch=branch,
-        card_id=sitting.stored.id,
+        card_id=sitting.card_id,
+        viewpoint=take.viewpoint,
+        position=take.position,
     )
     features = core.features
     if take.as_player or not sitting.kit.options.extras:
-        return (await build([await features.pins.offer(moment)]))[0]
+        return (await build(await offers_of(core, features.essentials, moment)))[0]
     others = [features.introductions] if len(sitting.playing) > 1 else []
     usual = await offers_of(core, (*others, *features.extras), moment)
     remembered = await offers_of(core, features.rememberers, moment)
     prepared, unsent = await build([*usual, *remembered])
     first_turn = 0
-    if unsent or gathered.line.unread:
+    if gathered.line.ends and (unsent or gathered.line.unread):
         # Only now is it known how much of the chat is out of reach, and so must be remembered.
         async with core.db.read() as tx:
             first = await tree.get_node(tx, _first_held(gathered.line, unsent, moment.spare_tokens))
@@ -178,11 +181,10 @@ def extend_line(
 ) -> None:
     """Call after a commit, so that the next turn need not read the chat again."""
     if prepared.sitting.kit.exact and take.parent.kind != "root":
-        at, part = prepared.sitting.now, reply.parts[0]
+        at = prepared.sitting.now
         said = [Said("user", one.name, one.written, at) for one in prepared.inputs]
-        core.lines.add(
-            branch.id, turn.id, [*said, Said("assistant", part.speaker, part.written, at)]
-        )
+        said += [Said("assistant", part.speaker, part.written, at) for part in reply.parts]
+        core.lines.add(branch.id, turn, reply.audience, said)
 
 
 def _built(
@@ -203,11 +205,13 @@ def _built(
     scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens
     scope.messages = messages = line.padded
     forms = sitting.forms(scope)
-    if not take.so_far:
+    if not (take.so_far or take.begun):
         # A swipe sends the inputs as they were stored, but their macros must set variables again.
         stored_inputs = forms.stored_inputs(inputs, macros=True)
         inputs = inputs if take.replaces else stored_inputs
     messages += [Said("user", one.name, one.written, sitting.now) for one in inputs if one.written]
+    for part in take.begun.parts if take.begun else ():
+        messages.append(Said("assistant", part.speaker, part.written, sitting.now))
     if so_far := take.written_so_far:
         messages.append(Said("assistant", scope.char, so_far, sitting.now))
 
@@ -231,6 +235,7 @@ def _built(
             timers=carried.get("lore"),
             extras=extras,
             tools=protocols.tools,
+            ensemble=sitting.chat.ensemble,
         )
     )
     body = samplers_for(sitting, preset, sizes, take.generation)
@@ -254,6 +259,7 @@ def _built(
         revisions=revisions,
         carries={name: v for o in offers for name, v in o.carries.items()}
         | {"lore": built.lore.timers},
+        offers=offers,
         protocols=protocols,
         extras=extras,
     )
@@ -263,15 +269,20 @@ def _built(
 def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
     """A draft gets only the content rule, and with extras off there is only what a player asks.
 
-    Both get the pins.
+    Both get the pins, and what the table has whispered, rolled or ruled out.
     """
     blocks = tagged([section for offer in offers for section in offer.current])
+    steer = take.steer if sitting.kit.options.extras or take.note or take.whispered else ""
+    if take.speaker and not take.so_far:
+        only = render(__package__, "notes", kind="only", name=as_text(take.speaker.name))
+        steer = "\n".join(filter(None, (only, steer)))
     if take.as_player or not sitting.kit.options.extras:
+        steer = "" if take.as_player and not take.note else steer
         rule = sitting.content_rule if sitting.kit.options.extras else ""
-        return "\n".join(filter(None, (*blocks, rule, take.steer if take.note else "")))
+        return "\n".join(filter(None, (*blocks, rule, steer)))
     values = {
         "settings": sitting.settings,
         "content": sitting.content_rule,
         "players": sitting.playing,
     }
-    return render(__package__, "extras", blocks=blocks, steer=take.steer, **values)
+    return render(__package__, "extras", blocks=blocks, steer=steer, **values)

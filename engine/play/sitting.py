@@ -17,6 +17,7 @@ from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.players import Player, players_of
 from engine.story.settings import Settings
+from engine.table.company import Member
 from engine.tavern.forms import Forms, card_scope
 from engine.tavern.library import Kit
 from engine.tavern.scripts import Script
@@ -35,6 +36,10 @@ class Sitting:
     model: str
     adult: bool
     now: datetime
+    first_card: Card
+    """In an ensemble `card` is the speaker's, and this is the one whose story it is."""
+    card_id: int | None
+    """None for the narrator."""
 
     @property
     def names(self) -> list[str]:
@@ -68,22 +73,36 @@ class Sitting:
 
 
 async def sitting_for(
-    core: Core, tx: Tx, chat: Chat, settings: Settings, *, age_restricted: bool
+    core: Core,
+    tx: Tx,
+    chat: Chat,
+    settings: Settings,
+    *,
+    age_restricted: bool,
+    speaker: Member | None = None,
 ) -> Sitting:
     stored = await library.lead_card(tx, chat.id)
     card, kit = await core.cards.card(tx, stored), await core.kits.of_chat(tx, chat)
+    first_card, scripts, narrates = card, kit.scripts(card), bool(speaker and not speaker.stored)
+    if speaker and speaker.stored and speaker.card:
+        stored, card, scripts = speaker.stored, speaker.card, kit.scripts(speaker.card)
+    elif speaker:
+        about = render(__package__, "narrator")
+        card = Card(name=speaker.name, description=about, scenario=card.scenario)
     return Sitting(
         chat=chat,
         settings=settings,
         stored=stored,
         card=card,
-        picture=await core.cards.picture(tx, stored),
+        picture=None if narrates else await core.cards.picture(tx, stored),
         players=await players_of(tx, chat.id),
         kit=kit,
-        scripts=kit.scripts(card),
+        scripts=scripts,
         model=settings.model if settings.model in core.config.lead_choices else core.config.model,
         adult=settings.adult == "on" and age_restricted,
         now=datetime.fromtimestamp(tx.now, ZoneInfo(settings.time_zone)),
+        first_card=first_card,
+        card_id=None if narrates else stored.id,
     )
 
 

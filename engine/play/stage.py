@@ -29,6 +29,7 @@ class Draft:
         picture: bytes | None,
         guard: Guard,
         others: Sequence[str] = (),
+        earlier: Sequence[Spoken] = (),
         adventure: bool = False,
         owners: frozenset[PlayerId],
         replaces: NodeId | None = None,
@@ -47,7 +48,7 @@ class Draft:
         """Set on new text and at the end. Whoever shows the draft clears it."""
         self.done = asyncio.Event()
         self.guard, self._others, self.adventure = guard, others, adventure
-        self.earlier: list[Spoken] = []
+        self.earlier = list(earlier)
         """What others of the cast have said in this reply. `speaker` and `text` are the next."""
         self.discarded = False
         self.so_far = so_far
@@ -74,6 +75,27 @@ class Draft:
         if (":" in piece or "：" in piece) and self.cleaned(self._raw, complete=False).overran:
             self.halt.set()
         self.changed.set()
+
+    def pass_to(
+        self,
+        *,
+        speaker: str,
+        picture: bytes | None,
+        guard: Guard,
+        others: Sequence[str],
+        earlier: Sequence[Spoken],
+        buffered: bool,
+    ) -> bool:
+        """Begin the next speaker's part, or the same one's again, unless a player has stopped."""
+        if self.discarded or (
+            self.halt.is_set() and not self.cleaned(self._raw, complete=False).overran
+        ):
+            return False
+        self.speaker, self.picture, self.earlier = speaker, picture, list(earlier)
+        self.guard, self._others, self._buffered = guard, others, buffered
+        self.halt.clear()
+        self.restart()
+        return True
 
     def discard(self) -> None:
         """Stop, and keep nothing. The inputs are held, with no notice."""

@@ -10,7 +10,14 @@ from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
 from engine.prompt.compaction import Room
 from engine.prompt.offers import Offer
-from engine.prompt.transcript import EARLIER, SUMMARY, assistant_message, tagged, user_message
+from engine.prompt.transcript import (
+    EARLIER,
+    SUMMARY,
+    assistant_message,
+    cued_message,
+    tagged,
+    user_message,
+)
 from engine.story.inputs import Input
 from engine.story.turns import Prefix, Section, Turn
 
@@ -22,6 +29,7 @@ _BY_NEED = (
     *("character", "pinned", "dice", "note", "players", "chapter", "manner", "whispered", "state"),
     *("chapters", SUMMARY, "day", "memory", "recalled", "lore", "acquaintance"),
 )
+_INDISPENSABLE = ("character", "pinned")
 
 
 class InputTooLong(PlayError):
@@ -55,6 +63,13 @@ class Brief:
     so_far: str = ""
     """A reply to continue, in which case the note asks for that."""
     count: Callable[[str], int] = estimate_tokens
+    ensemble: bool = False
+    begun: Turn | None = None
+    """What others of the cast have said in this reply. It is always sent, with the inputs."""
+
+    @property
+    def turns(self) -> Sequence[Turn]:
+        return [*self.history, self.begun] if self.begun else self.history
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +81,7 @@ class Prompt:
     """Each part's name and its estimated tokens."""
     tokens: int
     history_tokens: int = 0
+    reopened: bool = False
 
 
 def message_tokens(
@@ -79,7 +95,7 @@ def compose(brief: Brief) -> Prompt:
     current = affordable(brief)
     told = {
         (section.kind, section.key): section.text
-        for turn in brief.history
+        for turn in brief.turns
         for section in _still_sent(brief, brief.prefix, turn)
     }
     emptied = [s for offer in brief.offers for s in offer.emptied if (s.kind, s.key) in told]
@@ -97,9 +113,13 @@ def reopen(brief: Brief, *, whole_history: bool = False) -> Prompt:
 
     With `whole_history`, the brief holds only turns that were chosen to stay.
     """
+    if begun := brief.begun:
+        brief = replace(
+            brief, begun=replace(begun, reply=replace(begun.reply, appended=(), calls=()))
+        )
     current = affordable(brief)
     while (room := _room(brief, current)).free < 0:
-        if not current or current[-1].kind == "pinned":
+        if not current or current[-1].kind in _INDISPENSABLE:
             raise InputTooLong(brief.inputs, excess_tokens=-room.free)
         current.pop()
     sizes = _bare_sizes(brief)
@@ -107,7 +127,7 @@ def reopen(brief: Brief, *, whole_history: bool = False) -> Prompt:
     staying = len(sizes) if fits else room.turns_to_keep(sizes, _unsummarised(brief))
     start = brief.history[-staying].node.depth if staying else brief.depth
     excerpt = _excerpt(brief, room.free) if brief.history and not staying else ()
-    return _assemble(brief, Prefix(start, brief.depth), current, excerpt)
+    return replace(_assemble(brief, Prefix(start, brief.depth), current, excerpt), reopened=True)
 
 
 def affordable(brief: Brief) -> list[Section]:
@@ -121,7 +141,7 @@ def affordable(brief: Brief) -> list[Section]:
     most_tokens = max(spare - _STORY_TOKENS, spare // 2)
     totals = accumulate(brief.count(section.text) + 1 for section in offered)
     within = zip(offered, totals, strict=True)
-    return [one for one, total in within if total <= most_tokens or one.kind == "pinned"]
+    return [one for one, total in within if total <= most_tokens or one.kind in _INDISPENSABLE]
 
 
 def wanted_summary(brief: Brief, prompt: Prompt) -> int:
@@ -171,24 +191,40 @@ def _excerpt(brief: Brief, free_tokens: int) -> list[Message]:
 
 
 def _still_sent(brief: Brief, prefix: Prefix, turn: Turn) -> list[Section]:
-    if turn.node.depth < prefix.sections_from:
-        return []
-    return [
-        section
-        for section in turn.reply.appended
-        if not any(offer.withdrawn(section) for offer in brief.offers)
-    ]
+    return [] if turn.node.depth < prefix.sections_from else _sound(brief, turn.reply.appended)
+
+
+def _sound(brief: Brief, sections: Sequence[Section]) -> list[Section]:
+    return [one for one in sections if not any(offer.withdrawn(one) for offer in brief.offers)]
 
 
 def _exchange(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
     reply = assistant_message(turn.reply, with_options=brief.with_options)
     if not reply:  # A card with no greeting.
         return []
+    if brief.ensemble:
+        return _exchanges(brief, prefix, turn)
     sections = _still_sent(brief, prefix, turn)
     if turn.node.depth == prefix.sections_from:
         sections = [section for section in sections if section.kind != SUMMARY]
     said = user_message(sections, turn.inputs, brief.speaker, begun=turn.node.turn_number > 0)
     return [Message(role="user", content=said), Message(role="assistant", content=reply)]
+
+
+def _exchanges(brief: Brief, prefix: Prefix, turn: Turn) -> list[Message]:
+    """A message and an answer for each of the turn's speakers."""
+    node, reply, messages = turn.node, turn.reply, []
+    calls = reply.calls if node.depth >= prefix.sections_from else ()
+    for position, part in enumerate(reply.parts):
+        sections = _sound(brief, calls[position].appended) if position < len(calls) else []
+        if node.depth == prefix.sections_from:
+            sections = [section for section in sections if section.kind != SUMMARY]
+        inputs = None if position else turn.inputs
+        said = cued_message(sections, inputs, part.speaker, begun=node.turn_number > 0)
+        with_options = brief.with_options and part is reply.parts[-1]
+        answer = assistant_message(replace(reply, parts=(part,)), with_options=with_options)
+        messages += [Message(role="user", content=said), Message(role="assistant", content=answer)]
+    return messages
 
 
 def _assemble(
@@ -201,10 +237,15 @@ def _assemble(
         if turn.node.depth >= prefix.history_from
         for message in _exchange(brief, prefix, turn)
     ] or list(excerpt)
+    past += _exchange(brief, prefix, brief.begun) if brief.begun else []
     opens = prefix.sections_from == brief.depth
     ahead = _summary(brief, prefix, news if opens else ())
     inline = [section for section in news if not (opens and section.kind == SUMMARY)]
-    said = user_message(inline, brief.inputs, brief.speaker, begun=bool(brief.history))
+    if brief.ensemble and brief.speaker:
+        inputs = None if brief.begun else brief.inputs
+        said = cued_message(inline, inputs, brief.speaker, begun=brief.depth > 1)
+    else:
+        said = user_message(inline, brief.inputs, brief.speaker, begun=bool(brief.history))
     note = tagged([Section("note", "", brief.note)]) if brief.note else []
     if brief.so_far:
         latest = [
@@ -236,6 +277,6 @@ def _assemble(
 
 def _summary(brief: Brief, prefix: Prefix, news: Sequence[Section]) -> str:
     """The one that the prefix opened with, which is read before the turns that follow it."""
-    opener = (turn for turn in brief.history if turn.node.depth == prefix.sections_from)
+    opener = (turn for turn in brief.turns if turn.node.depth == prefix.sections_from)
     told = [*news, *(section for turn in opener for section in _still_sent(brief, prefix, turn))]
     return "".join(f"{block}\n\n" for block in tagged([s for s in told if s.kind == SUMMARY]))

@@ -63,6 +63,18 @@ def user_message(
     return "\n\n".join([*tagged(sections), words])
 
 
+def cued_message(
+    sections: Sequence[Section], inputs: Sequence[Input] | None, speaker: str, *, begun: bool
+) -> str:
+    """In an ensemble, where every message ends by naming who replies.
+
+    `inputs` is None for the later speakers of a reply, who follow the one before.
+    """
+    words = [] if inputs is None else [user_message((), inputs, begun=begun)]
+    cue = as_text(f"[Now write {speaker}'s reply, and nothing for anyone else]")
+    return "\n\n".join([*tagged(sections), *words, cue])
+
+
 def assistant_message(reply: Reply, *, with_options: bool) -> str:
     if not (with_options and reply.options):
         return reply.text

@@ -64,6 +64,16 @@ class Prefix:
     sections_from: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Call:
+    """In an ensemble, the lead call that wrote one part."""
+
+    appended: tuple[Section, ...]
+    prefix: Prefix
+    audience: Audience
+    """Those who knew just what its speaker did, and may be sent what it appended."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
     parts: tuple[Part, ...]
@@ -74,6 +84,8 @@ class Reply:
     prefix: Prefix = field(default_factory=Prefix)
     audience: Audience | None = None
     """Of the whole turn. None until the chat is an ensemble."""
+    calls: tuple[Call, ...] = ()
+    """In an ensemble, one for each part. `appended` and `prefix` are the first's."""
 
     @property
     def text(self) -> str:
@@ -113,14 +125,16 @@ async def add_turn(
         revisions=dict(revisions),
         carried_id=await keep_carried(tx, parent, carried or {}),
     )
-    await tx.insert(
-        turn_calls,
-        node_id=node.id,
-        position=0,
-        appended=[asdict(section) for section in reply.appended],
-        **asdict(reply.prefix),
-        messages=list(messages),
-    )
+    for position, call in enumerate(reply.calls or [Call(reply.appended, reply.prefix, ())]):
+        await tx.insert(
+            turn_calls,
+            node_id=node.id,
+            position=position,
+            audience=call.audience or None,
+            appended=[asdict(section) for section in call.appended],
+            **asdict(call.prefix),
+            messages=list(messages[position : position + 1] if reply.calls else messages),
+        )
     await tx.insert_many(turn_inputs, [{"node_id": node.id, "input_id": i.id} for i in played])
     await tx.insert_many(
         reply_parts,
@@ -157,6 +171,13 @@ async def read_prefix(tx: Tx, head: Node) -> tuple[Prefix, list[Turn]]:
     return prefix, await read_turns(tx, last, from_depth=prefix.history_from)
 
 
+async def last_prefix(tx: Tx, head: Node) -> Prefix:
+    if head.turn_number < 0:
+        return Prefix()
+    last = await tree.last_turn(tx, head)
+    return await tx.first(Prefix, _PREFIX_OF, node_id=last.id) or Prefix()
+
+
 class _Queries:
     """What reads the turns at these nodes."""
 
@@ -171,6 +192,11 @@ class _Queries:
             reply_parts.select()
             .where(reply_parts.c.node_id.in_(ids))
             .order_by(reply_parts.c.position)
+        )
+        self.calls = (
+            sa.select(*turn_calls.c["node_id", "audience", "appended"], *_PREFIX)
+            .where(turn_calls.c.node_id.in_(ids), turn_calls.c.audience.is_not(None))
+            .order_by(turn_calls.c.position)
         )
         self.turns = (
             sa.select(nodes, *turns.c["origin", "finish", "options", "known_options"])
@@ -202,6 +228,10 @@ async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> lis
         if row.audience is not None:
             audiences[row.node_id] = tuple(row.audience)
         parts[row.node_id].append(record(Part, row) if whole else _known_part(row))
+    calls: dict[NodeId, list[Call]] = defaultdict(list)
+    for row in await tx.rows(queries.calls, **params) if audiences else ():
+        appended = tuple(Section(**section) for section in row.appended)
+        calls[row.node_id].append(Call(appended, record(Prefix, row), tuple(row.audience)))
     return [
         Turn(
             record(Node, row),
@@ -216,6 +246,7 @@ async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> lis
                 appended=tuple(Section(**section) for section in row.appended),
                 prefix=record(Prefix, row),
                 audience=audiences.get(row.id),
+                calls=tuple(calls.get(row.id, ())),
             ),
         )
         for row in await tx.rows(queries.turns, **params)

@@ -31,8 +31,11 @@ class Viewpoint:
         return not self.gaps
 
     def witnessed(self, turn: Node, audience: Collection[int] | None) -> bool:
+        return self.witnessed_turn(turn.id, turn.turn_number, audience)
+
+    def witnessed_turn(self, node_id: int, number: int, audience: Collection[int] | None) -> bool:
         """A turn from before the chat had a cast has no audience. Everyone knows the greeting."""
-        if self.card_id == NARRATOR or turn.id <= self.known_to or turn.turn_number <= 0:
+        if self.card_id == NARRATOR or node_id <= self.known_to or number <= 0:
             return True
         return self.knows_all if audience is None else self.card_id in audience
 

@@ -1,6 +1,6 @@
 """The end of a branch's line as a list of messages, which a preset sends whole on every turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -15,6 +15,7 @@ from engine.story.ids import BranchId, NodeId
 from engine.story.inputs import WRITTEN_AS_KNOWN
 from engine.story.tables import inputs, nodes, reply_parts, turn_inputs, turns
 from engine.story.tree import Node
+from engine.story.witness import Audience, Viewpoint
 
 MAX_CACHED_CHARS = 50_000_000
 _FIRST_REACH = 512
@@ -33,6 +34,17 @@ class Line:
     unread: int = 0
     unread_inputs: int = 0
     chars: int = 0
+    audiences: dict[NodeId, tuple[int, Collection[int] | None]] = field(default_factory=dict)
+    """Each turn's number, and who witnessed it."""
+
+    def seen_by(self, viewpoint: Viewpoint) -> "Line":
+        if viewpoint.knows_all:
+            return self
+        seen = Line(self.edition, self.reach_chars, [], {}, self.unread, self.unread_inputs)
+        for (node_id, end), start in zip(self.ends.items(), [0, *self.ends.values()], strict=False):
+            if viewpoint.witnessed_turn(node_id, *self.audiences[node_id]):
+                seen.add(node_id, self.messages[start:end])
+        return seen
 
     @property
     def padded(self) -> list[Said]:
@@ -77,10 +89,13 @@ class Lines:
         self._keep(branch_id, line)
         return line
 
-    def add(self, branch_id: BranchId, node_id: NodeId, said: Sequence[Said]) -> None:
+    def add(
+        self, branch_id: BranchId, turn: Node, audience: Audience | None, said: Sequence[Said]
+    ) -> None:
         """Extend the line that was last asked for with the turn that was written on it."""
         if line := self._lines.pop(branch_id, None):
-            line.add(node_id, said)
+            line.add(turn.id, said)
+            line.audiences[turn.id] = (turn.turn_number, audience)
             self._keep(branch_id, line)
 
     def _keep(self, branch_id: BranchId, line: Line) -> None:
@@ -99,7 +114,7 @@ async def _read(tx: Tx, last: Node, line: Line) -> Line:
     from_depth, chars = last.depth + 1, 0
     while from_depth > 0 and chars < line.reach_chars:
         to_depth, from_depth = from_depth, 2 * from_depth - last.depth - _FIRST_REACH
-        stretch = await _stretch(tx, last, from_depth, to_depth)
+        stretch = await _stretch(tx, last, from_depth, to_depth, line)
         chars += sum(len(one.text) for turn in stretch.values() for one in turn)
         said = stretch | said
     for node_id, messages in said.items():
@@ -116,10 +131,13 @@ async def _read(tx: Tx, last: Node, line: Line) -> Line:
     return line
 
 
-async def _stretch(tx: Tx, last: Node, from_depth: int, to_depth: int) -> dict[NodeId, list[Said]]:
+async def _stretch(
+    tx: Tx, last: Node, from_depth: int, to_depth: int, line: Line
+) -> dict[NodeId, list[Said]]:
     within = (nodes.c.id.in_(tree.line_ids(last, from_depth=from_depth)), nodes.c.depth < to_depth)
     parts = await tx.rows(
         sa.select(nodes.c.id, turns.c.origin, reply_parts.c.speaker, _PART, nodes.c.created_at)
+        .add_columns(nodes.c.turn_number, reply_parts.c.audience)
         .join_from(nodes, turns)
         .join_from(nodes, reply_parts)
         .where(*within)
@@ -134,7 +152,8 @@ async def _stretch(tx: Tx, last: Node, from_depth: int, to_depth: int) -> dict[N
         .order_by(inputs.c.id)
     ):
         said[node_id].append(Said("user", name, text, datetime.fromtimestamp(at, UTC)))
-    for node_id, origin, name, text, at in parts:
+    for node_id, origin, name, text, at, number, audience in parts:
+        line.audiences[node_id] = (number, audience)
         role = "system" if origin == "narration" else "assistant"
         said[node_id].append(Said(role, name, text, datetime.fromtimestamp(at, UTC)))
     return said

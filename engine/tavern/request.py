@@ -49,6 +49,7 @@ class Materials:
     extras: str = ""
     """Our own block, for the end."""
     tools: Sequence[Tool] = ()
+    ensemble: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +167,7 @@ def _story(
 ) -> tuple[list[Message], list[Message], list[_Run]]:
     """The chat with the prompts among it; the part from its newest message on; and what follows."""
     preset, scope = materials.preset, materials.forms.scope
-    messages = _named(chat, preset, scope)
+    messages = _named(chat, preset, scope, ensemble=materials.ensemble)
     ending = []
     continuing = scope.generation == "continue" and bool(messages)
     if continuing and preset.fields.flag("continue_prefill"):
@@ -198,11 +199,11 @@ def _story(
     return [message for message in story if message["content"]], least, ending
 
 
-def _named(chat: Sequence[Said], preset: Preset, scope: Scope) -> list[Message]:
+def _named(chat: Sequence[Said], preset: Preset, scope: Scope, *, ensemble: bool) -> list[Message]:
     behaviour = preset.fields.integer("names_behavior", default=0)
     # SillyTavern has one user. With several, the model must be told who is speaking.
     labelled = {"user"} if len(scope.players) > 1 else set()
-    if behaviour == _NAME_IN_TEXT:
+    if behaviour == _NAME_IN_TEXT or ensemble:
         labelled = {"user", "assistant"}
     roles = {name: role_of(name) for name in {said.role for said in chat}}
     messages: list[Message] = [

@@ -1,0 +1,225 @@
+"""The lead calls of one reply: one for each speaker, shown as one draft."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.errors import PlayError
+from engine.lore.sandbox import in_pattern_thread
+from engine.models.calls import Occasion
+from engine.models.request import Completion, ModelError
+from engine.play.agency import guard_for
+from engine.play.core import Core, on_stage
+from engine.play.finishing import Finished, NothingLeft, Stopped, finished
+from engine.play.host_warnings import warn_of_context, warn_of_turn
+from engine.play.inspection import keep_prompt
+from engine.play.prepare import prepare
+from engine.play.sitting import variables_of
+from engine.play.stage import Draft, Spoken
+from engine.play.take import Prepared, Take
+from engine.play.voices import voices_for, with_part
+from engine.story import branches, outbox
+from engine.story.as_seen import PREFIXES, prefixes_after
+from engine.story.branches import Branch
+from engine.story.turns import Reply
+from engine.story.witness import GAPS
+
+# Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
+# again within these shares of the context.
+_CONTEXT_SHARES = (0.7, 0.45)
+
+
+class Discarded(Exception):
+    """A player cut the reply off, and wants none of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    prepared: Prepared
+    """For its last call."""
+    takes: Sequence[tuple[Reply, Sequence[Mapping[str, Any]]]]
+    """Each with the model's own messages. A preset may ask for several at once."""
+    revisions: Mapping[str, int]
+    carries: Mapping[str, Any]
+
+
+class Writer:
+    """Its draft is on the stage from the first call until it is closed."""
+
+    def __init__(self, core: Core, branch: Branch) -> None:
+        self._core, self._branch = core, branch
+        self._draft: Draft | None = None
+        self._streaming: asyncio.Task[None] | None = None
+
+    async def write(self, take: Take) -> Written:
+        voices = await voices_for(self._core, take.parent)
+        take, written = voices.first(take), None
+        while True:
+            try:
+                prepared, answers = await self._part(take)
+            except PlayError as error:
+                if written is None:
+                    raise
+                await self._say_who_failed(take, error)
+                return written
+            assert self._draft is not None
+            written = _joined(written, take, prepared, answers)
+            reply = written.takes[0][0]
+            if reply.finish == "stopped" or not (after := voices.after(take, reply)):
+                return written
+            variables = variables_of(prepared.forms.scope)
+            take = replace(after, inputs=prepared.inputs, handed_on=variables)
+
+    def check_wanted(self) -> None:
+        if self._draft and self._draft.discarded:
+            raise Discarded
+
+    async def close(self, *, at_once: bool = False) -> None:
+        if not (self._draft and self._streaming):
+            return
+        if at_once:
+            self._streaming.cancel()
+        del self._core.drafts[self._branch.id]
+        self._draft.finish()
+        await asyncio.wait([self._streaming])
+
+    async def _part(self, take: Take) -> tuple[Prepared, list[Finished]]:
+        try:
+            return await self._within_context(take)
+        except NothingLeft:
+            return await self._within_context(replace(take, again=True))
+        finally:
+            self.check_wanted()
+
+    async def _within_context(self, take: Take) -> tuple[Prepared, list[Finished]]:
+        core, branch = self._core, self._branch
+        first = await prepare(core, branch, take)
+        if not isinstance(refusal := await self._call(take, first), ModelError):
+            return first, refusal
+        # A preset may claim a context of millions, so it is what was sent that is cut down.
+        sent_tokens = first.prompt.tokens + first.request.max_tokens
+        whole_tokens = sent_tokens if first.sitting.kit.exact else first.context_tokens
+        for share in _CONTEXT_SHARES:
+            try:
+                less = await prepare(core, branch, take, context_tokens=int(whole_tokens * share))
+            except PlayError:
+                break
+            if not isinstance(answers := await self._call(take, less), ModelError):
+                if first.sitting.kit.exact:
+                    await warn_of_context(core, branch, less)
+                return less, answers
+        raise refusal
+
+    async def _call(self, take: Take, prepared: Prepared) -> list[Finished] | ModelError:
+        """Returns the refusal if the provider finds the prompt too long."""
+        core, branch, request = self._core, self._branch, prepared.request
+        draft = await self._draft_for(take, prepared)
+        player_id = take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None)
+        quotes = [said.id for said in prepared.inputs]
+        server_id = prepared.sitting.chat.server_id
+        try:
+            answer = await core.models.call(
+                request,
+                Occasion(take.origin, server_id, branch.chat_id, player_id, quotes),
+                on_text=draft.add if request.streams else None,
+                on_restart=draft.restart,
+                halt=draft.halt,
+            )
+            self.check_wanted()
+            answers = await in_pattern_thread(_answers, take, prepared, draft, answer)
+        except PlayError as error:
+            async with core.db.write() as tx:
+                await keep_prompt(tx, branch.id, prepared)
+            if isinstance(error, ModelError) and error.kind == "context":
+                return error
+            raise
+        await warn_of_turn(core, branch, prepared, answer)
+        return answers
+
+    async def _draft_for(self, take: Take, prepared: Prepared) -> Draft:
+        core, branch, sitting = self._core, self._branch, prepared.sitting
+        assert branch.place_id is not None
+        voice: dict[str, Any] = {
+            "speaker": sitting.card.speaker,
+            "picture": sitting.picture,
+            "guard": guard_for(take, prepared),
+            "others": take.others,
+            "earlier": await self._earlier(take),
+            "buffered": prepared.forms.rewrites_replies,
+        }
+        if self._draft:
+            if not self._draft.pass_to(**voice):
+                raise Stopped
+            return self._draft
+        owners = {said.player_id for said in prepared.inputs} | {take.asked_by}
+        draft = Draft(
+            **voice,
+            owners=frozenset(owner for owner in owners if owner),
+            replaces=take.replaces.node.id if take.replaces else None,
+            so_far=take.so_far,
+            adventure=sitting.settings.style == "adventure",
+            for_browser=sitting.kit.exact is not None,
+        )
+        async with core.db.write() as tx:
+            await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
+        self._draft = core.drafts[branch.id] = draft
+        self._streaming = asyncio.create_task(on_stage(core.stage.stream(branch.place_id, draft)))
+        return draft
+
+    async def _earlier(self, take: Take) -> list[Spoken]:
+        if not (take.begun and take.company):
+            return []
+        spoken = []
+        async with self._core.db.read() as tx:
+            for part in take.begun.parts:
+                stored = (member := take.company.member(part.card_id)) and member.stored
+                picture = await self._core.cards.picture(tx, stored) if stored else None
+                spoken.append(Spoken(part.speaker, picture, part.text))
+        return spoken
+
+    async def _say_who_failed(self, take: Take, error: PlayError) -> None:
+        """What the others have said is kept."""
+        if isinstance(error, Stopped) or not take.speaker:
+            return
+        async with self._core.db.write() as tx:
+            if await branches.get_branch(tx, self._branch.id):
+                text = f"{take.speaker.name} could not answer. {error}"
+                depth = take.parent.depth + 1
+                await outbox.announce(tx, self._branch.id, "warning", text, after_depth=depth)
+
+
+def _answers(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> list[Finished]:
+    """A preset may ask for several at once. The others are a swipe away, if one voice has all."""
+    answers = [finished(take, prepared, draft, answer)]
+    for other in () if take.company else answer.others:
+        with suppress(NothingLeft):
+            answers.append(finished(take, prepared, draft, other))
+    return answers
+
+
+def _joined(
+    before: Written | None, take: Take, prepared: Prepared, answers: Sequence[Finished]
+) -> Written:
+    carries = {**prepared.carries, **variables_of(prepared.forms.scope)}
+    if not take.company:
+        alone = [(one.reply, [one.message]) for one in answers]
+        return Written(prepared, alone, prepared.revisions, carries)
+    reply = with_part(take, answers[0].reply, reopened=prepared.prompt.reopened)
+    messages = before.takes[0][1] if before else [{}] * take.position
+    earlier = before.carries if before else {}
+    for name in earlier.keys() & prepared.carries.keys():
+        carries[name] = _merged(earlier[name], carries[name])
+    carries[GAPS] = take.company.gaps_after(take.parent)
+    carries[PREFIXES] = prefixes_after({PREFIXES: prepared.prefixes}, reply.calls)
+    revisions = {**(before.revisions if before else {}), **prepared.revisions}
+    takes = [(reply, [*messages, answers[0].message])]
+    return Written(prepared, takes, revisions, {**earlier, **carries})
+
+
+def _merged(earlier: object, later: object) -> object:
+    """What two speakers' calls hand on under one name."""
+    if isinstance(earlier, Mapping) and isinstance(later, Mapping):
+        return {**earlier, **later}
+    return max(earlier, later) if isinstance(earlier, int) and isinstance(later, int) else later
