@@ -26,7 +26,7 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
         if (node := await tree.find_node(tx, table.chat.id, at)) is None:
             raise Stale("That reply is of another chat.")
         for part in (await turns.read_turn(tx, node)).reply.parts if node.kind == "turn" else ():
-            if await any_told_to(tx, table.head.id, part.card_id):
+            if await any_told_to(tx, table.head.id, part.card_id, but=seat.player_id):
                 raise PlayError(f"That may give away what was whispered to {part.speaker}.")
         calls = await tx.values(sa.select(turn_calls.c.messages).filter_by(node_id=at))
         carried = await carried_at(tx, node)

@@ -55,8 +55,9 @@ async def whispers_by(tx: Tx, head_id: NodeId, player_id: PlayerId) -> list[Whis
     return await tx.all(Whisper, _BY_PLAYER, head_id=head_id, player_id=player_id)
 
 
-async def any_told_to(tx: Tx, head_id: NodeId, card_id: int | None) -> bool:
-    return await tx.row(_TO_CARD, head_id=head_id, card_id=card_id) is not None
+async def any_told_to(tx: Tx, head_id: NodeId, card_id: int | None, *, but: PlayerId) -> bool:
+    heard = await tx.all(Whisper, _TO_CARD, head_id=head_id, card_id=card_id)
+    return any(one.player_id != but for one in heard)
 
 
 def hidden(message: str) -> str:
