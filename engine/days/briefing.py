@@ -7,6 +7,7 @@ from engine.cards.library import CardCache
 from engine.models.calls import Occasion
 from engine.prompt.budget import head
 from engine.prompt.forgotten import Forgotten
+from engine.prompt.keep_out import with_keep_out
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.store.database import Tx
@@ -19,6 +20,7 @@ from engine.world.source import state_lines
 from engine.world.state import WorldState
 
 _PREMISE_TOKENS = 300
+_INVENTING = ("outline", "seeds", "diary")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,8 @@ class Briefing:
 
     def rules(self, task: str) -> str:
         closing = closing_rules(self.settings.language)
-        return f"{render(__package__, f'prompts/{task}_rules')}\n{closing}"
+        rules = f"{render(__package__, f'prompts/{task}_rules')}\n{closing}"
+        return with_keep_out(rules, self.settings) if task in _INVENTING else rules
 
     def occasion(self, purpose: str, player_id: PlayerId | None, quotes: list[InputId]) -> Occasion:
         return Occasion(purpose, self.chat.server_id, self.chat.id, player_id, quotes)

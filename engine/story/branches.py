@@ -48,6 +48,8 @@ class Branch:
     stirred_at: float | None = None
     due_at: float | None = None
     rung_at: float | None = None
+    safety_mark: NodeId | None = None
+    retracted_id: NodeId | None = None
 
 
 async def add_branch(

@@ -19,6 +19,9 @@ InputStatus = Literal["waiting", "held", "played", "dropped"]
 
 WRITTEN_AS_KNOWN = sa.func.coalesce(inputs.c.known, inputs.c.stored, inputs.c.text)
 
+_REPLAYED = "replayed"
+_NOT_COPIED = ("id", "branch_id", "source_id", "status", "stored", "audience")
+
 _UNANSWERED = inputs.c.status.in_([sa.literal("waiting"), sa.literal("held")])
 _AWAITING = (
     inputs.select()
@@ -79,10 +82,31 @@ async def add_input(
         kind=kind,
         text=text,
         status="waiting",
-        seed=secrets.randbits(62),
+        seed=_new_seed(),
         created_at=tx.now,
         details=details and dict(details),
     )
+
+
+async def copy_inputs(
+    tx: Tx, branch_id: BranchId, said: Sequence[Input], status: InputStatus, *, new_dice: bool
+) -> None:
+    """To be played again. What is edited, deleted or forgotten of an original holds on its copy."""
+    for row in await tx.rows(_BY_IDS, ids=[one.id for one in said]):
+        values = {name: value for name, value in row._mapping.items() if name not in _NOT_COPIED}
+        values |= {"copied_from": row.source_id or row.copied_from, "created_at": tx.now}
+        if new_dice:
+            values |= {"seed": _new_seed(), "details": {**(row.details or {}), _REPLAYED: True}}
+        await tx.insert(inputs, **values, branch_id=branch_id, status=status)
+
+
+def replay_salt(said: Iterable[Input]) -> str:
+    """For a seed that every take of a turn shares, until the turn is played with new dice."""
+    return "".join(f" {one.seed}" for one in said if _REPLAYED in (one.details or ()))
+
+
+def _new_seed() -> int:
+    return secrets.randbits(62)
 
 
 async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
@@ -107,7 +131,9 @@ async def set_stored(tx: Tx, said: Input) -> None:
 
 async def rewrite_inputs(tx: Tx, source_ids: Iterable[str], text: str) -> dict[InputId, BranchId]:
     """Replace the text on every branch. Returns those that changed, and where each was said."""
-    differing = (inputs.c.source_id.in_(list(source_ids)), inputs.c.text != text)
+    source_ids = list(source_ids)
+    own_or_copied = inputs.c.source_id.in_(source_ids) | inputs.c.copied_from.in_(source_ids)
+    differing = (own_or_copied, inputs.c.text != text)
     edited = sa.select(branches.c.chat_id).join_from(inputs, branches).where(*differing)
     # The chat first, as a turn's commit locks it before the inputs.
     if not await tx.run(

@@ -113,6 +113,10 @@ branches = numbered(
     moment("stirred_at", nullable=True, index=True),
     moment("due_at", nullable=True),
     moment("rung_at", nullable=True),
+    # The chat's newest node when the safety button was last pressed, and the last turn that it
+    # retracted. Who pressed it is kept nowhere.
+    integer("safety_mark", nullable=True),
+    integer("retracted_id", nullable=True),
 )
 
 inputs = numbered(
@@ -135,6 +139,8 @@ inputs = numbered(
     document("struck", nullable=True),
     # What its kind needs besides its text, such as the dice to roll.
     document("details", nullable=True),
+    # For a copy that was played again, the `source_id` of the original, whose edits it follows.
+    text("copied_from", nullable=True, index=True),
     sa.Index(None, "branch_id", "status"),
 )
 
