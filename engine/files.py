@@ -50,10 +50,7 @@ def parse_json(data: bytes, filename: str) -> Any:
             remedy="Fix that spot, or download or export the file again.",
         ) from error
     except UnicodeDecodeError as error:
-        raise BadFile(
-            f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
-            remedy="Save it with the UTF-8 encoding and try again.",
-        ) from error
+        raise _not_text(filename, error) from error
     except RecursionError as error:
         raise BadFile(
             f"{quoted(filename)} is nested too deep: more than {MAX_JSON_DEPTH} levels.",
@@ -64,6 +61,21 @@ def parse_json(data: bytes, filename: str) -> Any:
             f"{quoted(filename)} holds a number with thousands of digits.",
             remedy="Shorten that number, or put it in quotes.",
         ) from error
+
+
+def decoded(data: bytes, filename: str) -> str:
+    """A file's text, in any of the encodings that JSON may have."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise _not_text(filename, error) from error
+
+
+def _not_text(filename: str, error: UnicodeDecodeError) -> BadFile:
+    return BadFile(
+        f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
+        remedy="Save it with the UTF-8 encoding and try again.",
+    )
 
 
 def json_bytes(document: object, *, indent: int | None = None) -> bytes:

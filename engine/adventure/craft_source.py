@@ -1,7 +1,22 @@
 """Tells the lead how to write: pace, temperature and style."""
 
+from collections.abc import Sequence
+
+from engine.adventure import craft_wishes
+from engine.adventure.chapters import Chapter, chapter_at
+from engine.adventure.craft_wishes import Pitch
+from engine.adventure.density import length_range
+from engine.adventure.lengths import counts_characters, is_chinese
 from engine.prompt.offers import Moment, Offer
+from engine.prompt.templates import render
+from engine.prompt.transcript import as_text
 from engine.store.database import Database
+from engine.story import tree
+from engine.story.turns import Section
+
+TURNS_A_RESTATING = 5
+
+_ORDER = ("rules", "anchors", "temperature", "pace")
 
 
 class CraftSource:
@@ -9,4 +24,64 @@ class CraftSource:
         self._db = db
 
     async def offer(self, moment: Moment) -> Offer:
-        return Offer()
+        aside = moment.whispered or moment.trigger == "impersonate"
+        if moment.settings.style != "adventure" or aside:
+            return Offer()
+        parent = moment.parent
+        async with self._db.read() as tx:
+            chapter = await chapter_at(tx, parent)
+            later = []
+            if moment.trigger == "swipe" and moment.branch:
+                head = await tree.get_node(tx, moment.branch.head_id)
+                later = await craft_wishes.wishes_at(tx, head)
+            pitch = await craft_wishes.pitch_after(
+                tx, chapter, parent, moment.carried, inputs=moment.inputs, later=later
+            )
+            rounds, rest = divmod(_turn_of(chapter, moment), TURNS_A_RESTATING)
+            anchors: Sequence[str] = ()
+        # A new key makes the same text news again.
+        era = f"{chapter.number if chapter else 0} {rounds}"
+        told = [
+            _pace(moment, pitch),
+            _section("rules", era, style=as_text(chapter.style) if chapter else ""),
+            _section("temperature", era, temperature=pitch.temperature),
+        ]
+        if anchors:
+            told.append(_section("anchors", era, anchors=list(map(as_text, anchors))))
+        why = "as asked" if pitch.density_asked else f"at pressure {pitch.pressure}"
+        return Offer(
+            current=told,
+            reasons=[("Pace", f"{pitch.density}, {why}")],
+            carries=pitch.carries,
+        )
+
+
+def _turn_of(chapter: Chapter | None, moment: Moment) -> int:
+    """The number within its chapter of the turn that is being played, from 1."""
+    return moment.parent.turn_number + 1 - (chapter.opened.turn_number if chapter else 0)
+
+
+def _pace(moment: Moment, pitch: Pitch) -> Section:
+    """Said with every reply, since a model otherwise keeps the length of its last."""
+    story, language = "\n".join(moment.recent), moment.settings.language
+    in_characters, later = counts_characters(story, language), moment.position > 0
+    least, most = length_range(
+        "dense" if later else pitch.density,
+        in_characters=in_characters,
+        reply_tokens=moment.reply_tokens,
+    )
+    characters = "Chinese characters" if is_chinese(story, language) else "characters"
+    return _section(
+        "pace",
+        f"{moment.parent.depth + 1} {moment.position}",
+        density=pitch.density,
+        later=later,
+        least=least,
+        most=most,
+        unit=characters if in_characters else "words",
+    )
+
+
+def _section(kind: str, key: str, **values: object) -> Section:
+    text = render(__package__, "prompts/craft", kind=kind, **values)
+    return Section("manner", f"{kind} {key}", text, order=_ORDER.index(kind))

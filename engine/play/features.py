@@ -6,6 +6,7 @@ from engine.adventure.chapter_source import ChapterSource
 from engine.adventure.craft_source import CraftSource
 from engine.adventure.keeper import ChapterKeeper
 from engine.adventure.limits import LimitSource
+from engine.adventure.pressure import course_at
 from engine.adventure.steering import SteeringSource
 from engine.cards.library import CardCache
 from engine.config import Config
@@ -54,7 +55,7 @@ class Features:
 
 
 def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
-    scribe = Scribe(db, models, config, cards)
+    scribe = Scribe(db, models, config, cards, course_at)
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
     introductions, shelves = Introductions(db), Shelves()
     pins, world = PinSource(db), (WorldSource(db), DaySource(db))

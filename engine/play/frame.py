@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from engine.adventure import density
 from engine.errors import PlayError
 from engine.play.core import Core
 from engine.play.sitting import Sitting
 from engine.prompt.budget import section_tokens
 from engine.prompt.macros import Scope
 from engine.prompt.templates import render
+from engine.story.settings import Settings
 from engine.story.turns import Section
 from engine.story.witness import NARRATOR
 from engine.tavern.adapting import adapted_rules
@@ -45,6 +47,10 @@ class Frame:
     """In an ensemble, the speaker's card. It comes with a turn, so that all share the rest."""
 
 
+def reply_tokens_for(settings: Settings) -> int:
+    return density.REPLY_TOKENS if settings.style == "adventure" else REPLY_TOKENS[settings.length]
+
+
 def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int) -> Frame:
     """The same for every turn of a chat until its card, settings or first player's name change.
 
@@ -53,7 +59,7 @@ def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int
     card, settings, kit = sitting.card, sitting.settings, sitting.kit
     fill = scope.expand_afresh
     thinking = core.models.provider.reasoning_allowance(sitting.model, settings.reasoning)
-    reply_tokens = min(REPLY_TOKENS[settings.length] + thinking, context_tokens // 3)
+    reply_tokens = min(reply_tokens_for(settings) + thinking, context_tokens // 3)
     room_tokens = context_tokens - reply_tokens
 
     sheet = {name: fill(getattr(card, name)) for name in ("description", "personality", "scenario")}

@@ -111,6 +111,8 @@ async def _composed(
         told=[s for t in telling if t.node.depth >= prefix.sections_from for s in t.reply.appended],
         viewpoint=take.viewpoint,
         position=take.position,
+        reply_tokens=frame.reply_tokens,
+        whispered=take.whispered,
     )
     offers = await offers_of(core, core.features.sources, moment)
     noted = _author_note(sitting.kit.options.note, moment)

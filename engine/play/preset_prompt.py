@@ -12,7 +12,7 @@ from engine.memory.summaries import WANTED
 from engine.models.request import Reasoning, Request
 from engine.models.tokens import estimate_tokens
 from engine.play.core import Core
-from engine.play.frame import REPLY_TOKENS
+from engine.play.frame import reply_tokens_for
 from engine.play.offering import offers_of
 from engine.play.sitting import Sitting
 from engine.play.take import Prepared, Take
@@ -61,15 +61,20 @@ class Gathered:
 
 def sizes_for(core: Core, sitting: Sitting, preset: Preset, limit: int | None = None) -> Sizes:
     settings = sitting.settings
-    chosen = "length" in settings.model_fields_set
-    reply_tokens = REPLY_TOKENS[settings.length] if chosen else fitting.REPLY_TOKENS
+    chosen = "length" in settings.model_fields_set or settings.style == "adventure"
+    reply_tokens = reply_tokens_for(settings) if chosen else fitting.REPLY_TOKENS
     reply_tokens += core.models.provider.reasoning_allowance(sitting.model, _reasoning(settings))
-    return fitting.sizes_of(
+    sizes = fitting.sizes_of(
         preset,
         limit_tokens=limit or fitting.context_limit(core.config),
         usual=Sizes(core.config.context_tokens, reply_tokens),
         chosen=Sizes(sitting.kit.options.context_tokens, sitting.kit.options.reply_tokens),
     )
+    if settings.style != "adventure" or sitting.kit.options.reply_tokens:
+        return sizes
+    # The pace sets an adventure's length, which the preset's author did not allow for.
+    least = min(reply_tokens, sizes.context_tokens // 3)
+    return Sizes(sizes.context_tokens, max(sizes.reply_tokens, least))
 
 
 def samplers_for(sitting: Sitting, preset: Preset, sizes: Sizes, generation: str) -> dict[str, Any]:
@@ -142,6 +147,8 @@ async def prepare_with_preset(
         card_id=sitting.card_id,
         viewpoint=take.viewpoint,
         position=take.position,
+        reply_tokens=gathered.sizes.reply_tokens,
+        whispered=take.whispered,
     )
     features = core.features
     if take.as_player or not sitting.kit.options.extras:

@@ -58,6 +58,11 @@ async def correct_state(engine: Engine, seat: Seat, field: Field, text: str) -> 
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
         table.require_host("correct the state")
+    await make_correction(engine, seat, correction)
+
+
+async def make_correction(engine: Engine, seat: Seat, correction: Correction) -> None:
+    """For any player, once the reply that is being written is done."""
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
             now = await table_of(tx, seat, to_play=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.errors import BadFile
 from engine.file_fields import Fields
-from engine.files import MEGABYTE, parse_json, quoted
+from engine.files import MEGABYTE, decoded, parse_json, quoted
 from engine.names import name_key
 from engine.prompt.markup import has_html
 from engine.tavern.chat import Message, TavernChat, parse_message
@@ -68,13 +68,7 @@ def own_book_note(book: str) -> str:
 
 def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, with its number."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadFile(
-            f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
-            remedy="Save it with the UTF-8 encoding and try again.",
-        ) from error
+    text = decoded(data, filename)
     if (first := _LINE.search(text)) and first[0].startswith("["):
         raise BadFile(
             f"{quoted(filename)} is a JSON list, and a chat has one message on each line.",

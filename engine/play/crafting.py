@@ -1,0 +1,98 @@
+"""Seeing and changing how an adventure is written."""
+
+from dataclasses import dataclass
+
+from engine.adventure import craft_wishes
+from engine.adventure.chapters import CHAPTER_LEVEL, chapter_at
+from engine.adventure.craft_wishes import Pitch
+from engine.adventure.density import is_auto, read_density
+from engine.adventure.lengths import in_words
+from engine.adventure.plans import temperatures_in
+from engine.adventure.style import opening_of
+from engine.adventure.style_sample import LEAST_SAMPLE_LENGTH, MAX_SAMPLE_LENGTH, measure
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.play import settings
+from engine.play.access import Table, table_of
+from engine.play.engine import Engine
+from engine.play.seat import Seat
+from engine.play.state import make_correction
+from engine.store.database import Tx
+from engine.story.carried import carried_at
+from engine.world.corrections import Correction
+from engine.world.fields import Field, PaceKind
+
+_OF_STYLE = [name for name in CHAPTER_LEVEL if name.endswith(("_rules", "_sample"))]
+
+
+@dataclass(frozen=True, slots=True)
+class StyleSheet:
+    chapter: int
+    """0 before the first."""
+    style: str
+    changed: bool
+    """Whether the next chapter will be compiled from other rules or another sample."""
+    sample: str
+
+
+async def show_pitch(engine: Engine, seat: Seat) -> Pitch:
+    """Of the next reply."""
+    async with engine.db.read() as tx:
+        head = (await _adventure(tx, seat)).head
+        chapter, carried = await chapter_at(tx, head), await carried_at(tx, head)
+        return await craft_wishes.pitch_after(tx, chapter, head, carried)
+
+
+async def ask_density(engine: Engine, seat: Seat, typed: str) -> None:
+    """Until the scene changes."""
+    await _wish(engine, seat, "density", read_density(typed) or "")
+
+
+async def ask_temperature(engine: Engine, seat: Seat, typed: str) -> None:
+    """For the next reply."""
+    found = temperatures_in(typed)
+    if len(found) != 1 and not is_auto(typed):
+        raise PlayError(
+            f"{quoted(typed)} is not a temperature.", remedy="Choose cold, warm, hot or auto."
+        )
+    await _wish(engine, seat, "temperature", "".join(found))
+
+
+async def show_style(engine: Engine, seat: Seat) -> StyleSheet:
+    async with engine.db.read() as tx:
+        table = await _adventure(tx, seat)
+        table.require_host("see or change the style")
+        chapter, now = await chapter_at(tx, table.head), table.settings
+    if chapter is None:
+        return StyleSheet(0, "", False, now.writing_sample)
+    changed = any(getattr(now, name) != getattr(chapter.settings, name) for name in _OF_STYLE)
+    return StyleSheet(chapter.number, chapter.style, changed, now.writing_sample)
+
+
+async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
+    """For the next chapter on. Returns the length that was kept. No text takes it away."""
+    await show_style(engine, seat)
+    sample = opening_of(text.strip()[: 2 * MAX_SAMPLE_LENGTH], MAX_SAMPLE_LENGTH)
+    if sample and not measure(sample):
+        raise PlayError(
+            "That is too short to show a style.",
+            remedy=f"Give at least {in_words(LEAST_SAMPLE_LENGTH)} words, or"
+            f" {LEAST_SAMPLE_LENGTH} Chinese characters.",
+        )
+    await settings.change(engine, seat, "writing_sample", sample, "chat")
+    return len(sample)
+
+
+async def _adventure(tx: Tx, seat: Seat) -> Table:
+    table = await table_of(tx, seat)
+    if table.settings.style != "adventure":
+        raise PlayError(
+            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
+        )
+    return table
+
+
+async def _wish(engine: Engine, seat: Seat, kind: PaceKind, text: str) -> None:
+    async with engine.db.read() as tx:
+        await _adventure(tx, seat)
+    await make_correction(engine, seat, Correction(field=Field(kind=kind), text=text))
