@@ -1,11 +1,12 @@
 """`/settings`: one panel for every host's choice."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.files import one_line
 from engine.names import shorten
+from engine.play.setting_list import Page
 from engine.play.settings import (
     SETTINGS,
     Chosen,
@@ -37,7 +38,9 @@ async def settings(
 ) -> Answer:
     """For hosts: the model, reply length, language, house rules and more"""
     if value is not None:
-        return _panel(await change(context.engine, context.seat, setting, value, scope))
+        return _page_with(
+            await change(context.engine, context.seat, setting, value, scope), setting
+        )
     now = await panel(context.engine, context.seat, scope, setting)
     return _one(now, now.chosen(setting)) if setting else _panel(now)
 
@@ -45,6 +48,11 @@ async def settings(
 @action("settings")
 async def show(context: Context, scope: Where) -> Answer:
     return _panel(await panel(context.engine, context.seat, scope))
+
+
+@action("settings-page")
+async def turn_page(context: Context, scope: Where, page: Page) -> Answer:
+    return _panel(await panel(context.engine, context.seat, scope), page)
 
 
 @action("setting", opens_form=True)
@@ -56,15 +64,14 @@ async def picked(context: Context, scope: Where, key: str) -> Answer:
     if not setting.max_length:
         return _one(now, chosen)
     hint = f"{setting.help}. Leave it empty for the default."
-    long = setting.key == "rules"
-    blank = Blank("choice", setting.label, chosen.value, hint, setting.max_length, long)
+    blank = Blank("choice", setting.label, chosen.value, hint, setting.max_length, setting.long)
     return Form(_title(now), put.id(scope, setting.key), [blank])
 
 
 @action("set")
 async def put(context: Context, scope: Where, key: str) -> Answer:
     value = context.values.get("choice", "").strip() or None
-    return _panel(await change(context.engine, context.seat, key, value, scope))
+    return _page_with(await change(context.engine, context.seat, key, value, scope), key)
 
 
 def _title(now: Panel) -> str:
@@ -77,27 +84,48 @@ def _shown(chosen: Chosen) -> str:
     return shorten(one_line(chosen.value), 60) or chosen.setting.unset
 
 
-def _panel(now: Panel) -> View:
-    lines = [f"{c.setting.label}: {_shown(c)}{' ✎' if c.set_here else ''}" for c in now.values]
-    choices = [Choice(c.setting.label, c.setting.key, c.setting.help) for c in now.values]
-    other = Button("Server defaults" if now.chat else "This chat", show.id(now.other))
-    if now.warning:
-        lines.append(f"\n⚠️ {now.warning}")
+def _page_with(now: Panel, name: str) -> View:
+    return _panel(now, now.chosen(name).setting.page)
+
+
+def _panel(now: Panel, page: Page = "story") -> View:
+    values = [chosen for chosen in now.values if chosen.setting.page == page]
+    lines = [f"{c.setting.label}: {_shown(c)}{' ✎' if c.set_here else ''}" for c in values]
+    choices = [Choice(c.setting.label, c.setting.key, c.setting.help) for c in values]
+    buttons = [
+        Button(one.capitalize(), turn_page.id(now.where, one))
+        for one in get_args(Page)
+        if one != page
+    ]
+    if now.other:
+        label = "Server defaults" if now.chat else "This chat"
+        buttons.insert(0, Button(label, _way_to(now.other, page)))
+    if warning := now.warning if page == "story" else now.page_warnings.get(page):
+        lines.append(f"\n⚠️ {warning}")
+    footer = (
+        "✎ marks what this chat overrides."
+        if now.chat
+        else "✎ marks what was changed. Each chat can override these."
+    )
+    if page == "adventure":
+        footer += " A chapter keeps the length and style that it opened with."
     return View(
         "\n".join(lines),
-        title=_title(now),
-        footer="✎ marks what this chat overrides."
-        if now.chat
-        else "✎ marks what was changed. Each chat can override these.",
+        title=_title(now) + ("" if page == "story" else f": {page}"),
+        footer=footer,
         menu=Menu("Change a setting", picked.id(now.where, ""), choices),
-        buttons=[other] if now.other else [],
+        buttons=buttons,
     )
+
+
+def _way_to(where: Where, page: Page) -> str:
+    return show.id(where) if page == "story" else turn_page.id(where, page)
 
 
 def _one(now: Panel, chosen: Chosen) -> View:
     setting = chosen.setting
     action_id = put.id(now.where, setting.key)
-    buttons = [Button("Back", show.id(now.where))]
+    buttons = [Button("Back", _way_to(now.where, setting.page))]
     if chosen.set_here:
         buttons.append(Button("Use the default", reset.id(now.where, setting.key)))
     menu = None
@@ -113,4 +141,4 @@ def _one(now: Panel, chosen: Chosen) -> View:
 
 @action("reset")
 async def reset(context: Context, scope: Where, key: str) -> Answer:
-    return _panel(await change(context.engine, context.seat, key, None, scope))
+    return _page_with(await change(context.engine, context.seat, key, None, scope), key)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError
+from engine.memory.across.circles import ALONE
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import branches, chats, tree
@@ -50,6 +51,11 @@ class Table:
     @property
     def is_host(self) -> bool:
         return is_host(self.seat, self.settings)
+
+    @property
+    def is_alone(self) -> bool:
+        """In a DM or a terminal no one else can play, so nothing waits."""
+        return self.seat.direct or self.seat.seen_by == ALONE
 
     def require_host(self, to: str) -> None:
         require_host(self.seat, self.settings, to)

@@ -1,10 +1,12 @@
 """Reading and changing hosts' choices."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from engine.amounts import duration_label, read_count, read_duration
 from engine.days.closing import reschedule
 from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
@@ -13,6 +15,9 @@ from engine.names import check_length, name_key, pick
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
 from engine.play.seat import Seat
+from engine.play.setting_list import SETTINGS as SETTINGS
+from engine.play.setting_list import Page
+from engine.play.setting_list import Setting as Setting
 from engine.store.database import Tx
 from engine.story import chats
 from engine.story.chats import Chat
@@ -25,52 +30,6 @@ Scope = Literal["chat", "server"]
 Where = Scope | ChatId
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
-    key: str
-    label: str
-    help: str
-    max_length: int = 0
-    """Above zero for a setting that is free text."""
-    unset: str = ""
-    """What an empty value means."""
-    admins_only: bool = False
-    server_only: bool = False
-
-    def is_called(self, name: str) -> bool:
-        return name_key(name) in (self.key, name_key(self.label))
-
-
-SETTINGS = (
-    Setting("model", "Model", "Which of the operator's models writes the story"),
-    Setting("temperature", "Temperature", "From 0 (steady) to 2 (wild)", max_length=8),
-    Setting("length", "Reply length", "About 80, 200 or 500 words"),
-    Setting("reasoning", "Reasoning", "How long the model thinks first, if it can"),
-    Setting("language", "Story language", "Such as English or 中文", 40, unset="as played"),
-    Setting("rules", "House rules", "Added to the model's instructions", 2000, unset="none"),
-    Setting("options", "Options", "How often a reply ends with buttons"),
-    Setting("listen", "Listen to", "Every message, or only mentions and replies"),
-    Setting("adult", "Mature content", "Takes effect only in age-restricted channels"),
-    Setting("day_ends", "Day ends at", "Such as 9pm or 21:00, or off", 20, unset="never"),
-    Setting("time_zone", "Time zone", "Such as Europe/London", 64),
-    Setting("mornings", "Mornings", "Wait for a player, or post the day's first scene"),
-    Setting("host_role", "Host role", "Its members are hosts", unset="none", admins_only=True),
-    Setting(
-        "starters",
-        "Who starts chats",
-        "The operator pays for every reply",
-        admins_only=True,
-        server_only=True,
-    ),
-    Setting(
-        "dms",
-        "Play in DMs",
-        "For members, with this server's cards",
-        admins_only=True,
-        server_only=True,
-    ),
-)
-
 _YES = ("on", "yes", "true", "enabled", "allow")
 _NO = ("off", "no", "false", "disabled", "none")
 _OTHER_WORDS = {
@@ -81,6 +40,15 @@ _OTHER_WORDS = {
     "wait": _NO,
     "everything": ("all",),
     "everyone": ("all", "anyone"),
+    "closed": ("close", "private", "locked"),
+    "at once": ("once", "immediately", "instant", "instantly"),
+    "after a quiet": ("quiet", "after quiet", "after a short quiet", "pause"),
+    "in rounds": ("rounds", "round"),
+    "in order": ("order", "in turn", "in turns", "ordered"),
+    "first click": ("click", "anyone"),
+    "vote": ("a vote", "votes", "voting", "poll"),
+    "one player": ("player", "chooser", "named player"),
+    "summarised": ("summarized", "summarize", "summary"),
 }
 _NOTHING = ("none", "off", "auto")
 _SHORTEST_ABBREVIATION = 3
@@ -104,6 +72,8 @@ class Panel:
     """The other panel that can be opened from this place."""
     values: list[Chosen]
     warning: str
+    page_warnings: Mapping[Page, str] = field(default_factory=dict)
+    """For the pages other than the story's."""
 
     @property
     def where(self) -> Where:
@@ -192,6 +162,7 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
     if now["model"] not in core.config.lead_choices:
         now["model"] = core.config.model
     now["time_zone"] = zone_label(now["time_zone"])
+    now |= {one.key: duration_label(now[one.key]) for one in SETTINGS if one.is_duration}
     values = [
         Chosen(setting, str(now[setting.key]), setting.key in own, _choices(core, setting))
         for setting in SETTINGS
@@ -209,7 +180,20 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
             " This chat has a preset, whose own temperature and reply length come first:"
             f" `/chat preset set` changes those.{unheard}"
         )
-    return Panel(table.chat, None if seat.direct else "server", values, warning.strip())
+    other: Where | None = None if seat.direct else "server"
+    return Panel(table.chat, other, values, warning.strip(), _page_warnings(table))
+
+
+def _page_warnings(table: Table) -> dict[Page, str]:
+    now = table.settings
+    warnings: dict[Page, str] = {}
+    if now.ceiling == "red" and not table.seat.age_restricted:
+        warnings["adventure"] = "Intensity stops at yellow, as this channel is not age-restricted."
+    if table.is_alone and (now.turns != "at once" or now.options_go != "first click"):
+        warnings["table"] = "You play alone here, so nothing waits for other players."
+    elif now.options_go == "one player" and not now.chooser:
+        warnings["table"] = "Anyone can choose until `/play table` names a chooser."
+    return warnings
 
 
 def _choices(core: Core, setting: Setting) -> tuple[str, ...]:
@@ -235,14 +219,32 @@ def read_value(chosen: Chosen, typed: str) -> Any:
         return read_zone(unquote(typed))
     if setting.key == "temperature":
         return read_temperature(typed)
+    if setting.within:
+        return _number(setting, setting.within, typed)
+    if setting.key == "narrator" and name_key(typed) in _YES:
+        return "Narrator"
     check_length(typed, setting.max_length, of=setting.label)
-    return storable_text(typed).strip() if setting.key == "rules" else one_line(unquote(typed))
+    return storable_text(typed).strip() if setting.long else one_line(unquote(typed))
+
+
+def _number(setting: Setting, within: tuple[int, int], typed: str) -> int:
+    read, label = (read_duration, duration_label) if setting.is_duration else (read_count, str)
+    least, most = within
+    if (number := read(unquote(typed))) is None or not least <= number <= most:
+        raise PlayError(
+            f"“{setting.label}” is from {label(least)} to {label(most)},"
+            f" which {quoted(typed)} is not.",
+            remedy="Give a unit, as in 90s, 2 min or 1h." if setting.is_duration else "",
+        )
+    return number
 
 
 def _choice(chosen: Chosen, typed: str) -> str:
-    key = name_key(unquote(typed))
+    key = name_key(unquote(typed)).rstrip(".!。")
     for choice in chosen.choices:
-        if key == name_key(choice) or key in _OTHER_WORDS.get(choice, ()):
+        if name_key(choice) in (key, re.sub("[-_]", " ", key)) or key in _OTHER_WORDS.get(
+            choice, ()
+        ):
             return choice
     begun = [choice for choice in chosen.choices if name_key(choice).startswith(key)]
     if len(begun) == 1 and len(key) >= _SHORTEST_ABBREVIATION:

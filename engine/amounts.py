@@ -1,0 +1,71 @@
+"""Durations and counts as people type them, in English or Chinese."""
+
+import re
+
+from engine.names import name_key
+
+_UNITS = {
+    1: ("", "s", "sec", "secs", "second", "seconds", "秒", "秒钟"),
+    60: ("m", "min", "mins", "minute", "minutes", "分", "分钟", "分鐘"),
+    3600: ("h", "hr", "hrs", "hour", "hours", "时", "小时", "小時"),
+    86_400: ("d", "day", "days", "天"),
+    604_800: ("w", "week", "weeks", "周"),
+}
+_SECONDS = {word: seconds for seconds, words in _UNITS.items() for word in words}
+_LABELS = ((86_400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+_SPELLED = (
+    (r"\bhalf an? |半个?", "0.5"),
+    (r"\b(?:an?|one) |一个?", "1"),
+    (r"\btwo |两个?", "2"),
+    (r"\bthree |三个?", "3"),
+    (r"\bfive |五个?", "5"),
+    (r"\bten ", "10"),
+    (r"(?<=\d),(?=\d{3}(?!\d))|个|\band\b", ""),
+    (r"(?<=\d),(?=\d)", "."),
+)
+_AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})(?![\d.]) ?([^\W\d]*)[ ,]*")
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d\d)")
+_CHARACTERS_A_WORD = 5 / 3
+_COUNTS = {"": 1, "k": 1000, "words": _CHARACTERS_A_WORD} | dict.fromkeys(
+    ("字", "字符", "characters", "chars"), 1
+)
+
+
+def read_duration(typed: str) -> int | None:
+    """In seconds, which is also what a bare number is. None if it is no duration."""
+    if clock := _CLOCK.fullmatch(name_key(typed)):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + int(clock[3])
+    amounts = _amounts(typed)
+    if not amounts or any(unit not in _SECONDS for _, unit in amounts):
+        return None
+    total, larger = 0.0, 60
+    for number, unit in amounts:
+        # As in "1h30", a bare number after another is of the next unit down.
+        size = _SECONDS[unit] if unit else {3600: 60, 86_400: 3600}.get(larger, 1)
+        total, larger = total + number * size, size
+    return round(total)
+
+
+def duration_label(seconds: int) -> str:
+    """Such as "1 min 30 s", which `read_duration` reads back."""
+    parts = []
+    for size, unit in _LABELS:
+        count, seconds = divmod(seconds, size)
+        parts += [f"{count} {unit}"] * bool(count)
+    return " ".join(parts) or "0 s"
+
+
+def read_count(typed: str) -> int | None:
+    """A whole number. A length in words is given back in Chinese characters."""
+    match _amounts(typed):
+        case [(number, unit)] if unit in _COUNTS and (unit or number.is_integer()):
+            return round(number * _COUNTS[unit])
+    return None
+
+
+def _amounts(typed: str) -> list[tuple[float, str]]:
+    """Each number with its unit, or nothing if there is any other text."""
+    text = name_key(typed).rstrip(".!。")
+    for pattern, meaning in _SPELLED:
+        text = re.sub(pattern, meaning, text)
+    return [] if _AMOUNT.sub("", text) else [(float(n), unit) for n, unit in _AMOUNT.findall(text)]
