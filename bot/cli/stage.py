@@ -2,14 +2,15 @@
 
 import asyncio
 import secrets
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bot.cli.display import Display, GrowingReply
 from bot.commands.notices import notice_view
 from engine.play import screen
 from engine.play.core import Core
 from engine.play.screen import Item, ShownReply
-from engine.play.stage import Draft
+from engine.play.stage import Draft, Spoken
 from engine.story.ids import PlaceId
 from engine.story.inputs import Input
 from engine.story.outbox import Notice
@@ -29,6 +30,26 @@ _WAYS_ON = {
 }
 
 
+@dataclass(slots=True)
+class _Streamed:
+    """How much of a draft is on the screen."""
+
+    draft: Draft
+    printed: list[Spoken]
+    growing: GrowingReply | None = None
+    """The part after those, once it has begun."""
+
+    def catch_up(self, display: Display, finished: Sequence[Spoken]) -> None:
+        for part in finished[len(self.printed) :]:
+            if self.growing:
+                self.growing.end(_after(self.draft.so_far, part.text))
+            else:
+                display.speaker(part.speaker, "")
+                display.story(part.text)
+            self.printed.append(part)
+            self.growing = None
+
+
 class TerminalStage:
     core: Core
 
@@ -36,7 +57,7 @@ class TerminalStage:
         self._display, self._place_id = display, place_id
         self._lock = asyncio.Lock()
         self._last_printed: Turn | None = None
-        self._streamed: tuple[Draft, GrowingReply] | None = None
+        self._streamed: _Streamed | None = None
         self.live: ShownReply | None = None
         """The reply that can be answered."""
         self.notice: Notice | None = None
@@ -57,13 +78,27 @@ class TerminalStage:
             if draft.done.is_set():
                 return
             remark = "continued" if draft.so_far else "new take" if draft.replaces else ""
-            self._display.speaker(draft.speaker, remark)
-            with GrowingReply(self._display) as growing:
-                self._streamed = (draft, growing)
-                while not draft.done.is_set():
-                    draft.changed.clear()
-                    growing.grow(_after(draft.so_far, draft.text))
-                    await draft.changed.wait()
+            self._streamed = streamed = _Streamed(
+                draft, list(draft.earlier) if draft.so_far else []
+            )
+            streamed.catch_up(self._display, draft.earlier)
+            await self._follow(streamed, remark)
+            while not draft.done.is_set():
+                draft.changed.clear()
+                streamed.catch_up(self._display, draft.earlier)
+                # Whoever turns out to have nothing to say leaves no heading behind.
+                await (self._follow(streamed, "") if draft.text else draft.changed.wait())
+
+    async def _follow(self, streamed: _Streamed, remark: str) -> None:
+        """Print one speaker's part as it grows, until the next begins or the reply is done."""
+        draft = streamed.draft
+        self._display.speaker(draft.speaker, remark)
+        with GrowingReply(self._display) as growing:
+            streamed.growing = growing
+            while not draft.done.is_set() and len(draft.earlier) == len(streamed.printed):
+                draft.changed.clear()
+                growing.grow(_after(draft.so_far, draft.text))
+                await draft.changed.wait()
 
     async def _redraw(self) -> None:
         wanted = await screen.screen(self.core, self._place_id)
@@ -110,21 +145,23 @@ class TerminalStage:
         # A branch that opens in place begins with the reply that is just above.
         if before and (before.node, before.reply) == (turn.node, turn.reply):
             return
-        text = turn.reply.text
         if self._streamed:
-            (draft, growing), self._streamed = self._streamed, None
-            growing.end(_after(draft.so_far, text))
+            self._streamed.catch_up(self._display, shown.spoken)
+            if not self._streamed.growing:
+                self._streamed = None
             return
-        remark = ""
+        remark, spoken = "", list(shown.spoken)
         if before and _continues(turn, before):
-            remark, text = "continued", _after(before.reply.text, text)
+            added = _after(before.reply.text, turn.reply.text)
+            remark, spoken = "continued", [replace(spoken[-1], text=added)]
         elif shown.controls and shown.controls.takes > 1:
             remark = f"take {shown.controls.take} of {shown.controls.takes}"
-        self._display.speaker(shown.speaker, remark)
-        if turn.reply.text:
-            self._display.story(text)
-        else:
-            self._display.note("Say something to begin.")
+        for number, part in enumerate(spoken):
+            self._display.speaker(part.speaker, "" if number else remark)
+            if turn.reply.text:
+                self._display.story(part.text)
+            else:
+                self._display.note("Say something to begin.")
 
     def _offer(self, shown: ShownReply) -> None:
         self._display.options(shown.turn.reply.options)
@@ -142,7 +179,7 @@ class TerminalStage:
 
     def _abandon_stream(self) -> None:
         if self._streamed:
-            self._streamed[1].abandon()
+            (self._streamed.growing or GrowingReply(self._display)).abandon()
             self._streamed = None
 
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import discord
@@ -11,15 +12,18 @@ from bot.commands import replies, steering
 from bot.commands.echoes import echo_words
 from bot.commands.options import option_buttons
 from bot.commands.views import Button, Form, Menu, View
-from bot.discord.sender import TEXT_LIMIT, Outgoing
+from bot.discord.sender import TEXT_LIMIT, Outgoing, Voice
 from bot.discord.split import close_markup, split_text
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play.screen import ShownReply
-from engine.play.stage import Draft
+from engine.play.stage import Draft, Spoken
 from engine.story.inputs import Input
 
 GREEN = discord.Colour(0x3FA37A)
+
+Voiced = tuple[Outgoing, Voice | None]
+"""A message, and whose it is, unless it is the bot's own."""
 
 _ROW = 5
 _STYLES = {
@@ -138,25 +142,40 @@ def _embed(view: View) -> tuple[discord.Embed, bool]:
     return embed, whole
 
 
-def reply(shown: ShownReply) -> list[Outgoing]:
-    turn = shown.turn
-    parts = split_text(close_markup(turn.reply.text), TEXT_LIMIT) or [
-        f"-# {plain(shorten(shown.speaker, 100))} is waiting. Say something to begin."
-    ]
+def reply(shown: ShownReply) -> list[Voiced]:
+    turn, first = shown.turn, shown.spoken[0]
+    waiting = f"-# {plain(shorten(first.speaker, 100))} is waiting. Say something to begin."
+    messages = _voiced(shown.spoken) or _voiced([replace(first, text=waiting)])
     if shown.controls is None:
-        return [Outgoing(part) for part in parts]
+        return messages
     listed, choices = option_buttons(turn)
     embed = discord.Embed(description="\n".join(listed), colour=GREEN) if listed else None
     view = components(choices, replies.control_buttons(turn, shown.controls))
-    return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], embed, view)]
+    return _ending_with(messages, embed, view)
 
 
-def draft(writing: Draft, text: str) -> list[Outgoing]:
-    parts = split_text(close_markup(text), TEXT_LIMIT) or ["-# Writing…"]
+def draft(writing: Draft) -> list[Voiced]:
+    now = Spoken(writing.speaker, writing.picture, writing.text)
+    current = _voiced([now]) or _voiced([replace(now, text="-# Writing…")])
     stop = components(
         [Button("Stop", replies.stop.id(writing.id), emoji="⏹️"), *steering.draft_buttons(writing)]
     )
-    return [*map(Outgoing, parts[:-1]), Outgoing(parts[-1], view=stop)]
+    return _ending_with([*_voiced(writing.earlier), *current], None, stop)
+
+
+def _voiced(spoken: Sequence[Spoken]) -> list[Voiced]:
+    return [
+        (Outgoing(text), Voice(part.speaker, part.picture))
+        for part in spoken
+        for text in split_text(close_markup(part.text), TEXT_LIMIT)
+    ]
+
+
+def _ending_with(
+    messages: Sequence[Voiced], embed: discord.Embed | None, view: discord.ui.View | None
+) -> list[Voiced]:
+    last, voice = messages[-1]
+    return [*messages[:-1], (Outgoing(last.content, embed, view), voice)]
 
 
 def echo(said: Input) -> list[Outgoing]:

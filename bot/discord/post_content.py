@@ -16,6 +16,7 @@ _SHORTEST_FOLD = 20
 TEXT_LIMIT = MESSAGE_LIMIT - _NAME_LINE_LIMIT - len(_MISSING_EMBED)
 
 _MARKDOWN = re.compile(r"[\\*_~|`<\[]")
+_NAME_LINE = re.compile(r"\*\*(?:\\.|[^*\\\n])+\*\*\n")
 _CODE_OR_LINK = regex.compile(rf"```.*?```|`[^`\n]*`|(?<!<)(?P<link>{LINK})", regex.DOTALL)
 
 
@@ -26,6 +27,10 @@ def with_name_line(content: str, name: str) -> str:
     while length(line := _name_line(clip(name, limit))) > _NAME_LINE_LIMIT:
         limit -= 1
     return (line + content).rstrip()
+
+
+def has_name_line(content: str) -> bool:
+    return _NAME_LINE.match(content) is not None
 
 
 def with_embed_as_text(content: str, embed: discord.Embed) -> str:

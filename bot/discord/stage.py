@@ -12,8 +12,10 @@ import structlog
 from bot.commands import looking_back, replies
 from bot.commands.notices import notice_view
 from bot.discord import drawing
+from bot.discord.drawing import Voiced
 from bot.discord.pacer import CONNECTION_ERRORS
-from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Outgoing, Sender, Sent, Voice
+from bot.discord.post_content import has_name_line
+from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Outgoing, Sender, Sent
 from engine.locks import Locks
 from engine.play import places, screen
 from engine.play.core import Core, on_stage
@@ -122,15 +124,14 @@ class DiscordStage:
             await self.show(place_id)
 
     async def _follow(self, channel: Channel, draft: Draft, posts: list[Post], like: Post) -> None:
-        voice = Voice(draft.speaker, draft.picture)
+        before = (len(draft.earlier), draft.so_far)
         with suppress(TimeoutError):
             async with asyncio.timeout(PLACEHOLDER_SECONDS):
-                while draft.text == draft.so_far and not draft.done.is_set():
+                while (len(draft.earlier), draft.text) == before and not draft.done.is_set():
                     await _next_change(draft)
         while not draft.done.is_set():
             draft.changed.clear()
-            messages = drawing.draft(draft, draft.text)
-            posts = await self._draw(channel, messages, posts, like, voice)
+            posts = await self._draw(channel, drawing.draft(draft), posts, like)
             await draft.changed.wait()
             waits = [
                 asyncio.create_task(draft.done.wait()),
@@ -148,16 +149,8 @@ class DiscordStage:
         await self._delete(channel, wanted.doomed[:_DELETED_AT_ONCE])
         last: tuple[Item | None, list[Post]] = (None, [])
         for item in wanted.items:
-            content, voice = item.content, None
-            if isinstance(content, ShownReply):
-                messages, voice = drawing.reply(content), Voice(content.speaker, content.picture)
-            elif isinstance(content, Input):
-                messages = drawing.echo(content)
-            else:
-                live = item.like.status == "live"
-                messages = [drawing.message(notice_view(content, live=live))[0]]
-            posts = await self._draw(channel, messages, item.posts, item.like, voice)
-            if voice:
+            posts = await self._draw(channel, _messages(item), item.posts, item.like)
+            if isinstance(item.content, ShownReply):
                 last = (item, posts)
         # Until the sweep is done the place stays out of date, so that a restart finishes it.
         if not (rest := wanted.doomed[_DELETED_AT_ONCE:]):
@@ -168,39 +161,47 @@ class DiscordStage:
         return last
 
     async def _draw(
-        self,
-        channel: Channel,
-        messages: Sequence[Outgoing],
-        posts: Sequence[Post],
-        like: Post,
-        voice: Voice | None,
+        self, channel: Channel, messages: Sequence[Voiced], posts: Sequence[Post], like: Post
     ) -> list[Post]:
-        """Make the posts hold the messages, editing, adding and deleting as little as possible."""
-        spare, drawn = list(posts), []
-        for message in messages:
-            digest = _digest(message)
+        """Make the posts hold the messages, editing, adding and deleting as little as possible.
+
+        Once one has to be posted afresh, so have all that follow it, or they would be above it.
+        """
+        spare, stale, drawn = list(posts), list[Post](), list[Post]()
+        for message, voice in messages:
+            digest, speaker = _digest(message), voice.name if voice else None
             old = spare.pop(0) if spare else None
-            if old and old.digest != digest:
-                edited = await self._sender.edit(channel, _sent(old), message, voice=voice)
-                # A post that only had buttons to lose is not worth posting again.
-                if not edited and (like.status == "live" or old.node_id != like.node_id):
-                    await self._delete(channel, [old, *spare])
-                    old, spare = None, []
+            if old and not await self._reuse(channel, old, (message, voice), like):
+                old, spare, stale = None, [], [old, *spare]
             if old:
                 post = replace(like, message_id=old.message_id, webhook_id=old.webhook_id)
             else:
                 sent = await self._sender.send(channel, message, voice=voice)
                 webhook_id = str(sent.webhook_id) if sent.webhook_id else None
-                post = replace(like, message_id=str(sent.message_id), webhook_id=webhook_id)
-            drawn.append(replace(post, digest=digest))
+                # A turn that lost its last post would be taken for undone, with its notices.
+                heir_of = stale[0] if stale and not drawn and like.kind == "draft" else like
+                post = replace(heir_of, message_id=str(sent.message_id), webhook_id=webhook_id)
+            drawn.append(replace(post, digest=digest, speaker=speaker))
             # A draft's record has no digest, so that whatever it holds gets redrawn.
             if like.kind == "draft":
                 if old is None:
-                    await screen.record_posts(self.core, [post])
+                    await screen.record_posts(self.core, [replace(drawn[-1], digest="")])
             elif drawn[-1] != old:
                 await screen.record_posts(self.core, drawn[-1:])
-        await self._delete(channel, spare)
+        await self._delete(channel, [*stale, *spare])
         return drawn
+
+    async def _reuse(self, channel: Channel, old: Post, wanted: Voiced, like: Post) -> bool:
+        """Make a post hold the message, if it can. No edit changes a webhook post's name."""
+        message, voice = wanted
+        renamed = voice is not None and old.speaker not in (None, voice.name)
+        if renamed and old.webhook_id:
+            return False
+        if old.digest == _digest(message) and not renamed:
+            return True
+        edited = await self._sender.edit(channel, _sent(old), message, voice=voice)
+        # A post that only had buttons to lose is not worth posting again.
+        return edited or (like.status != "live" and old.node_id == like.node_id)
 
     async def _delete(self, channel: Channel, posts: Sequence[Post]) -> None:
         for post in posts:
@@ -217,7 +218,21 @@ class DiscordStage:
         return channel
 
 
+def _messages(item: Item) -> list[Voiced]:
+    content = item.content
+    if isinstance(content, ShownReply):
+        return drawing.reply(content)
+    if isinstance(content, Input):
+        return [(message, None) for message in drawing.echo(content)]
+    return [(drawing.message(notice_view(content, live=item.like.status == "live"))[0], None)]
+
+
 def _is_part_of_the_story(message: discord.Message) -> bool:
+    """Only the last post of a reply has buttons. The others are known by their speaker."""
+    if message.interaction_metadata is None and (
+        message.webhook_id not in (None, message.application_id) or has_name_line(message.content)
+    ):
+        return True
     rows = (row for row in message.components if isinstance(row, discord.ActionRow))
     ids = (button.custom_id or "" for row in rows for button in row.children)
     marks = (replies.stop.id(""), replies.more.id(""), looking_back.diary_of_card.id(""))

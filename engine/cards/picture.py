@@ -4,6 +4,7 @@ import colorsys
 import io
 import struct
 import zlib
+from functools import cache
 
 from PIL import (
     AvifImagePlugin,
@@ -66,6 +67,21 @@ def plain_picture(name: str) -> bytes:
     draw.ellipse((110, 110, 290, 290), fill=light)
     draw.ellipse((30, 320, 370, 900), fill=light)
     return _encoded(image)
+
+
+@cache
+def narrator_picture() -> bytes:
+    """An open book, small enough to survive being cut to a circle."""
+    ink, paper = (38, 50, 66), (240, 230, 208)
+    image = Image.new("RGB", (1024, 1024), ink)
+    draw = ImageDraw.Draw(image)
+    for side in (-1, 1):
+        page = ((14, 350), (130, 300), (310, 300), (310, 680), (130, 680), (14, 730))
+        draw.polygon([(512 + side * x, y) for x, y in page], fill=paper)
+        for y in range(390, 620, 70):
+            rule = ((70, y + 26), (136, y), (256, y))
+            draw.line([(512 + side * x, at) for x, at in rule], fill=ink, width=18, joint="curve")
+    return _encoded(image.resize((AVATAR_PIXELS, AVATAR_PIXELS), Image.Resampling.LANCZOS))
 
 
 def _pixels(data: bytes, filename: str) -> Image.Image:

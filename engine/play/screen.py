@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from engine.cards import library
+from engine.cards.picture import narrator_picture
 from engine.play.core import Core
+from engine.play.stage import Spoken
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tree, turns
 from engine.story.branches import Branch
@@ -16,7 +18,7 @@ from engine.story.posts import Post, PostKind, PostStatus
 from engine.story.tables import nodes
 from engine.story.tables import posts as rows
 from engine.story.tree import Node
-from engine.story.turns import Turn
+from engine.story.turns import Part, Reply, Turn
 
 # After a load or an undo, at most this many missing replies are posted again.
 MAX_REPOSTED_TURNS = 10
@@ -58,8 +60,8 @@ class Controls:
 @dataclass(frozen=True, slots=True)
 class ShownReply:
     turn: Turn
-    speaker: str
-    picture: bytes | None
+    spoken: tuple[Spoken, ...]
+    """Each part, with its speaker's picture."""
     controls: Controls | None
 
 
@@ -146,7 +148,8 @@ class _Plan:
             due = [kept, *(n for n in line if n.kind == "turn" and n.turn_number > number)]
 
         waiting = await inputs.unanswered(tx, branch.id)
-        playable = not waiting and not (await chats.get_chat(tx, branch.chat_id)).paused
+        chat = await chats.get_chat(tx, branch.chat_id)
+        playable = not waiting and not chat.paused
         loose = [post for post in unsettled if post.depth is None]
         await self._doom_fallen_notices(at_kept, head)
         echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
@@ -161,6 +164,7 @@ class _Plan:
             own = []
             if node == kept:
                 own = [post for post in at_kept if post.kind == "reply"]
+                own = [await self._signed(post) for post in own] if chat.ensemble else own
             else:
                 items += [echo(said, node) for said in turn.inputs if said.kind in inputs.ECHOED]
             # A draft's posts would be above whatever must first be posted afresh.
@@ -224,16 +228,28 @@ class _Plan:
 
     async def _reply(self, branch_id: BranchId, turn: Turn, own: list[Post], *, live: bool) -> Item:
         tx, node = self._tx, turn.node
-        part = turn.reply.parts[0]
-        picture = await self._picture(part.card_id) if part.card_id else None
+        spoken = [
+            Spoken(part.speaker, await self._picture(part, turn.reply), part.text)
+            for part in turn.reply.parts
+        ]
         controls = None
         if live:
             takes = await tree.takes(tx, node.parent_id, node.first_take)
             controls = Controls(takes.index(node) + 1, len(takes))
         like = self._like(branch_id, "reply", "live" if live else "settled", node, None)
-        return Item(ShownReply(turn, part.speaker, picture, controls), own, like)
+        return Item(ShownReply(turn, tuple(spoken), controls), own, like)
 
-    async def _picture(self, card_id: int) -> bytes | None:
+    async def _signed(self, post: Post) -> Post:
+        """A post that does not say whose it is was made when each reply had one speaker."""
+        if post.speaker is not None or post.kind != "reply":
+            return post
+        turn = await turns.read_turn(self._tx, await tree.get_node(self._tx, post.node_id))
+        return replace(post, speaker=turn.reply.parts[0].speaker)
+
+    async def _picture(self, part: Part, reply: Reply) -> bytes | None:
+        if not (card_id := part.card_id):
+            narrated = reply.audience is not None or reply.origin == "narration"
+            return narrator_picture() if narrated else None
         if card_id not in self._pictures:
             stored = await library.get_card(self._tx, card_id)
             self._pictures[card_id] = await self._core.cards.picture(self._tx, stored)

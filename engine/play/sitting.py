@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
+from engine.cards.picture import narrator_picture
 from engine.play.core import Core
 from engine.prompt.macros import Scope
 from engine.prompt.templates import render
@@ -94,7 +95,7 @@ async def sitting_for(
         settings=settings,
         stored=stored,
         card=card,
-        picture=None if narrates else await core.cards.picture(tx, stored),
+        picture=narrator_picture() if narrates else await core.cards.picture(tx, stored),
         players=await players_of(tx, chat.id),
         kit=kit,
         scripts=scripts,

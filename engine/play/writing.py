@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.cards.picture import narrator_picture
 from engine.errors import PlayError
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
@@ -175,7 +176,9 @@ class Writer:
         async with self._core.db.read() as tx:
             for part in take.begun.parts:
                 stored = (member := take.company.member(part.card_id)) and member.stored
-                picture = await self._core.cards.picture(tx, stored) if stored else None
+                picture = (
+                    await self._core.cards.picture(tx, stored) if stored else narrator_picture()
+                )
                 spoken.append(Spoken(part.speaker, picture, part.text))
         return spoken
 

@@ -33,6 +33,8 @@ class Post:
     """The input that an echo shows, or the notice."""
     digest: str = ""
     """Of what the message holds, so that one that is already right is not edited."""
+    speaker: str | None = None
+    """Whose name it was posted under, if that was recorded."""
 
 
 async def put_post(tx: Tx, post: Post) -> None:
