@@ -1,9 +1,8 @@
 """Tells the lead how to write: pace, temperature and style."""
 
-from collections.abc import Sequence
-
 from engine.adventure import craft_wishes
-from engine.adventure.chapters import Chapter, chapter_at
+from engine.adventure.chapters import chapter_at
+from engine.adventure.craft_restating import restating_key
 from engine.adventure.craft_wishes import Pitch
 from engine.adventure.density import length_range
 from engine.adventure.lengths import counts_characters, is_chinese
@@ -14,9 +13,7 @@ from engine.store.database import Database
 from engine.story import tree
 from engine.story.turns import Section
 
-TURNS_A_RESTATING = 5
-
-_ORDER = ("rules", "anchors", "temperature", "pace")
+_ORDER = ("rules", "temperature", "pace")
 
 
 class CraftSource:
@@ -37,28 +34,18 @@ class CraftSource:
             pitch = await craft_wishes.pitch_after(
                 tx, chapter, parent, moment.carried, inputs=moment.inputs, later=later
             )
-            rounds, rest = divmod(_turn_of(chapter, moment), TURNS_A_RESTATING)
-            anchors: Sequence[str] = ()
-        # A new key makes the same text news again.
-        era = f"{chapter.number if chapter else 0} {rounds}"
+        era = restating_key(chapter, parent)
         told = [
             _pace(moment, pitch),
             _section("rules", era, style=as_text(chapter.style) if chapter else ""),
             _section("temperature", era, temperature=pitch.temperature),
         ]
-        if anchors:
-            told.append(_section("anchors", era, anchors=list(map(as_text, anchors))))
         why = "as asked" if pitch.density_asked else f"at pressure {pitch.pressure}"
         return Offer(
             current=told,
             reasons=[("Pace", f"{pitch.density}, {why}")],
             carries=pitch.carries,
         )
-
-
-def _turn_of(chapter: Chapter | None, moment: Moment) -> int:
-    """The number within its chapter of the turn that is being played, from 1."""
-    return moment.parent.turn_number + 1 - (chapter.opened.turn_number if chapter else 0)
 
 
 def _pace(moment: Moment, pitch: Pitch) -> Section:
