@@ -1,7 +1,24 @@
-"""Rolls and checks."""
+"""`/play roll`: real dice, which the story then follows."""
 
-from bot.commands.views import View
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, command
+from bot.commands.views import Answer, View
+from engine.play import rolling
 from engine.story.outbox import Notice
+
+
+@command("play roll")
+async def roll(
+    context: Context,
+    dice: Annotated[
+        str,
+        Arg("2d6+1, or a score on your sheet, and why: Stealth vs 12 to slip past", verbatim=True),
+    ] = "",
+) -> Answer:
+    """Roll dice for all to see, and have the story follow them"""
+    await rolling.roll(context.engine, context.seat, dice)
+    return None
 
 
 def notice_card(notice: Notice) -> View:

@@ -1,8 +1,43 @@
 """How an input that was no message is shown to the table."""
 
 from engine.story.inputs import Input
+from engine.table.choices import ICONS
+from engine.table.dice import Roll, roll_of
 
 
 def echo_words(said: Input) -> str:
     """What follows the player's name, in Markdown."""
-    return f"chose: {said.text}"
+    return _words(said, bold="**")
+
+
+def echo_line(said: Input) -> str:
+    """With the player's name, as plain text."""
+    return f"{said.name} {_words(said, bold='')}"
+
+
+def _words(said: Input, *, bold: str) -> str:
+    if said.kind == "assist":
+        return f"asks for {said.text}"
+    words = said.text if said.kind == "roll" else _chose(said)
+    roll = roll_of(said)
+    return f"{words}\n{_result(roll, bold)}" if roll else words
+
+
+def _chose(said: Input) -> str:
+    details = said.details or {}
+    icon, chose = ICONS.get(str(details.get("option"))), "chose"
+    if "votes" in details and "voters" in details:
+        chose = f"chose for the table ({details['votes']} of {details['voters']} votes)"
+    return f"{chose}: {icon} {said.text}" if icon else f"{chose}: {said.text}"
+
+
+def _result(roll: Roll, bold: str) -> str:
+    throw = roll.throw
+    score = f"{throw.score}: " if throw.score else ""
+    parts = [f"🎲 {score}{roll.working} = {bold}{roll.total}{bold}"]
+    if roll.natural:
+        parts.append(f"natural {roll.natural}")
+    if throw.difficulty is not None:
+        sign, outcome = ("✅", "Success") if roll.succeeded else ("❌", "Failure")
+        parts += [f"needed {throw.difficulty}", f"{sign} {bold}{outcome}{bold}"]
+    return " · ".join(parts)

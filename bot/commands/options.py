@@ -1,10 +1,11 @@
-"""A reply's options, as buttons."""
+"""A reply's options, as buttons and in words."""
 
 from rich.cells import cell_len, set_cell_size
 
 from bot.commands import replies
 from bot.commands.views import Button
 from engine.story.turns import Turn
+from engine.table.choices import Option, read_option
 
 # A phone cuts a longer label short, so longer options are listed in full above their buttons.
 _READABLE_LABEL_WIDTH = 34
@@ -12,15 +13,40 @@ _READABLE_LABEL_WIDTH = 34
 
 def option_buttons(turn: Turn) -> tuple[list[str], list[Button]]:
     """The lines to show above the buttons, in Markdown, if their labels cannot say it all."""
-    at, options, listed = turn.node.id, turn.reply.options, []
-    labels = [option.replace("*", "") for option in options]
-    if any(cell_len(label) > _READABLE_LABEL_WIDTH for label in labels):
-        listed = [f"**{number}.** {option}" for number, option in enumerate(options, start=1)]
+    at, options = turn.node.id, [read_option(option) for option in turn.reply.options]
+    labels = [option.text.replace("*", "") for option in options]
+    listed = []
+    if any(option.check for option in options) or any(
+        cell_len(label) > _READABLE_LABEL_WIDTH for label in labels
+    ):
+        for number, option in enumerate(options, start=1):
+            listed.append(f"**{number}.** {_with_icon(option)}")
+            if option.check:
+                listed.append(f"-# {_warning(option)}")
         labels = [f"{number}. {_opening(label)}" for number, label in enumerate(labels, start=1)]
-    choices = [Button(label, replies.option.id(at, n), "main") for n, label in enumerate(labels)]
+    choices = [
+        Button(label, replies.option.id(at, n), "danger" if one.check else "main", one.icon or None)
+        for n, (label, one) in enumerate(zip(labels, options, strict=True))
+    ]
     if choices:
         choices.append(Button("Something else…", replies.free_answer.id(at)))
     return listed, choices
+
+
+def in_words(stored: str) -> str:
+    """On one line, with its icon and its stakes."""
+    option = read_option(stored)
+    return f"{_with_icon(option)} ({_warning(option)})" if option.check else _with_icon(option)
+
+
+def _with_icon(option: Option) -> str:
+    return f"{option.icon} {option.text}".strip()
+
+
+def _warning(option: Option) -> str:
+    assert option.check
+    stakes = f"Risk: {option.stakes}" if option.stakes else "This may fail"
+    return f"⚠️ {stakes} · 🎲 {option.check.score or 'Luck'}, needs {option.check.difficulty}"
 
 
 def _opening(label: str) -> str:

@@ -1,1 +1,41 @@
-"""Players' sheets."""
+"""`/play sheet`: the scores that a player's checks read."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Blank, Button, Form, View, bullets
+from engine.play import rolling
+from engine.table.sheets import EXAMPLE, MAX_TYPED_LENGTH, Scores, listed
+
+
+@command("play sheet")
+async def sheet(
+    context: Context,
+    scores: Annotated[str, Arg(f"To add or change, such as: {EXAMPLE}", verbatim=True)] = "",
+) -> Answer:
+    """See or change the scores that your checks add to a d20"""
+    if scores.strip():
+        return _view(await rolling.write_sheet(context.engine, context.seat, scores))
+    return _view(await rolling.own_sheet(context.engine, context.seat))
+
+
+@action("sheet-edit", opens_form=True)
+async def edit(context: Context) -> Answer:
+    now = "\n".join(listed(await rolling.own_sheet(context.engine, context.seat)))
+    blank = Blank("scores", "Each score, and what it adds", now, EXAMPLE, MAX_TYPED_LENGTH, True)
+    return Form("Your sheet", edited.id(), [blank])
+
+
+@action("sheet-edited")
+async def edited(context: Context) -> Answer:
+    typed = context.values.get("scores", "")
+    return _view(await rolling.write_sheet(context.engine, context.seat, typed, whole=True))
+
+
+def _view(scores: Scores) -> View:
+    return View(
+        bullets(listed(scores)) or f"It is empty. Give it scores, such as: {EXAMPLE}",
+        title="Your sheet",
+        footer="A check rolls a d20 and adds the score. One that you lack adds nothing.",
+        buttons=[Button("Edit", edit.id(), emoji="✏️")],
+    )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.adventure.chapter_source import ChapterSource
+from engine.adventure.choices_source import ChoicesSource
 from engine.adventure.craft_source import CraftSource
 from engine.adventure.keeper import ChapterKeeper
 from engine.adventure.limits import LimitSource
@@ -27,7 +28,6 @@ from engine.play.introductions import Introductions
 from engine.prompt.offers import Errand, QuickChore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
-from engine.table.choices_source import ChoicesSource
 from engine.table.dice_source import DiceSource
 from engine.table.whispers import WhisperSource
 from engine.world.past_reader import PastReader
@@ -59,7 +59,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
     introductions, shelves = Introductions(db), Shelves()
     pins, world = PinSource(db), (WorldSource(db), DaySource(db))
-    table = (WhisperSource(db), DiceSource(db), LimitSource(db), SteeringSource(db))
+    table = (WhisperSource(db), DiceSource(), LimitSource(db), SteeringSource(db))
     adventure = (CraftSource(db), ChoicesSource(db))
     return Features(
         sources=(

@@ -1,14 +1,18 @@
 """What becomes of a message: some words ask for something, and the rest are inputs."""
 
 from engine.errors import PlayError, reported
-from engine.play import chapter_phrases, playing, steering_phrases
+from engine.play import chapter_phrases, playing, steering_phrases, table_phrases
 from engine.play.access import table_if_any
 from engine.play.engine import Engine
 from engine.play.phrases import Deed, Phrase
 from engine.play.seat import Seat
 from engine.story import branches
 
-_PHRASES: tuple[Phrase, ...] = (steering_phrases.deed_for, chapter_phrases.deed_for)
+_PHRASES: tuple[Phrase, ...] = (
+    steering_phrases.deed_for,
+    chapter_phrases.deed_for,
+    table_phrases.deed_for,
+)
 
 
 async def hear(

@@ -18,6 +18,10 @@ class Seat:
     """The place's server. In a DM, those that the player shares with the bot."""
     event_id: str | None = None
     """The id of the message or command. By it a repeat is ignored, and an edit finds its input."""
+    proxied: bool = False
+    """`name` is that of the PluralKit member or the tupper that they play as."""
+    replies_to: str | None = None
+    """The id of the message that this one was sent in reply to."""
     direct: bool = False
     manages_server: bool = False
     role_ids: frozenset[str] = frozenset()

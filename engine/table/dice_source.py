@@ -1,12 +1,25 @@
 """Tells the lead how the dice fell."""
 
 from engine.prompt.offers import Moment, Offer
-from engine.store.database import Database
+from engine.prompt.templates import render
+from engine.prompt.transcript import as_text
+from engine.story.turns import Section
+from engine.table.dice import roll_of
 
 
 class DiceSource:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
     async def offer(self, moment: Moment) -> Offer:
-        return Offer()
+        told = [
+            Section(
+                "dice",
+                f"input {said.id}",
+                as_text(
+                    render(
+                        __package__, "dice", name=said.name, roll=roll, chose=said.kind != "roll"
+                    )
+                ),
+            )
+            for said in moment.inputs
+            if said.text and (roll := roll_of(said))
+        ]
+        return Offer(current=told)

@@ -11,6 +11,16 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "sheets",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("scores", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_sheets_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "player_id", name="pk_sheets"),
+    )
+    op.create_table(
         "chapter_marks",
         sa.Column("node_id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
@@ -44,6 +54,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("node_id", name="pk_chapters"),
     )
     op.create_table(
+        "draft_summaries",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("depth", ROW_ID, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_draft_summaries_chat_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_draft_summaries_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_draft_summaries"),
+    )
+    op.create_index("ix_draft_summaries_chat_id_depth", "draft_summaries", ["chat_id", "depth"])
+    op.create_table(
+        "intensities",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_intensities_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_intensities"),
+    )
+    op.create_table(
         "whispers",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
@@ -66,6 +100,25 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_whispers_chat_id", "whispers", ["chat_id"])
+    op.create_table(
+        "assist_offers",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("branch_id", ROW_ID, nullable=False),
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("manner", sa.Text(), nullable=False),
+        sa.Column("directions", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["branch_id"], ["branches.id"], name="fk_assist_offers_branch_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_assist_offers_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_assist_offers"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_assist_offers_branch_id", "assist_offers", ["branch_id"])
+    op.create_index("ix_assist_offers_node_id", "assist_offers", ["node_id"])
     op.create_table(
         "chapter_proposals",
         sa.Column("branch_id", ROW_ID, nullable=False),
@@ -90,6 +143,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("branch_id", name="pk_chapters_owed"),
     )
     op.add_column("boundaries", sa.Column("kind", sa.Text(), server_default="day", nullable=False))
+    op.add_column("branches", sa.Column("safety_mark", ROW_ID, nullable=True))
+    op.add_column("branches", sa.Column("retracted_id", ROW_ID, nullable=True))
     op.add_column("chat_cards", sa.Column("known_to", ROW_ID, nullable=True))
     op.add_column(
         "chat_cards", sa.Column("retired", sa.Boolean(), server_default=sa.false(), nullable=False)
@@ -98,4 +153,6 @@ def upgrade() -> None:
         "chats", sa.Column("ensemble", sa.Boolean(), server_default=sa.false(), nullable=False)
     )
     op.add_column("inputs", sa.Column("details", sa.JSON(), nullable=True))
+    op.add_column("inputs", sa.Column("copied_from", sa.Text(), nullable=True))
+    op.create_index("ix_inputs_copied_from", "inputs", ["copied_from"])
     op.add_column("posts", sa.Column("speaker", sa.Text(), nullable=True))

@@ -1,0 +1,136 @@
+"""Real dice. A roll is a pure function of its input's seed and details, so no swipe changes it."""
+
+import re
+import threading
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from random import Random
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.story.inputs import Input
+
+MAX_DICE = 60
+"""In one roll, counting those that explode or are rolled again."""
+MAX_EXPRESSION_LENGTH = 40
+CHECK_DIE = "1d20"
+HOW_TO_ROLL = "Try 2d6+1, 4d6kh3 (keep the highest three), or a score from your `/play sheet`."
+
+_DETAIL = "roll"
+# d20 also takes labels and comparisons, by which a player could write into the result.
+_EXPRESSION = re.compile(r"(?=.*d[0-9%])(?!.*[0-9]{5})(?:[-+*/(),%0-9a-z]|(?<=[a-z])[<>])+")
+_TYPED_SIGNS = str.maketrans("×x÷−–", "**/--", " ")
+# An expression is accepted if it can be rolled with these. Another seed may still explode too far.
+_TRIAL_SEEDS = (0, 1, 2)
+_ROLLING = threading.Lock()
+
+
+class Throw(BaseModel, frozen=True):
+    """What an input asks to have rolled. A sheet's score is in `dice` as it then stood."""
+
+    dice: str
+    score: str = ""
+    difficulty: int | None = None
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {_DETAIL: self.model_dump()}
+
+
+@dataclass(frozen=True, slots=True)
+class Roll:
+    throw: Throw
+    working: str
+    """Such as "4d6kh3 (6, 4, 3; dropped 1) + 2"."""
+    total: int
+    natural: int | None
+    """20 or 1, if a lone d20 came up so."""
+
+    @property
+    def succeeded(self) -> bool | None:
+        """The total must reach the difficulty, if there is one."""
+        return None if self.throw.difficulty is None else self.total >= self.throw.difficulty
+
+
+def check_die(bonus: int, die: str = CHECK_DIE) -> str:
+    return f"{die}{bonus:+}" if bonus else die
+
+
+def expression(typed: str) -> str:
+    """The dice that were meant. Raises PlayError unless they can be rolled."""
+    dice = unicodedata.normalize("NFKC", typed).lower().strip(" .。!?`")
+    if re.search(r"\d\s+\d", dice):
+        raise _not_dice(typed)
+    # d20's own d% runs from 0 to 90 in tens, and its kh and kl need a number.
+    dice = dice.translate(_TYPED_SIGNS).replace("d%", "d100")
+    dice = re.sub(r"([kp][hl])(?!\d)", r"\g<1>1", dice)
+    for seed in _TRIAL_SEEDS:
+        _thrown(dice, seed)
+    return dice
+
+
+def roll_of(said: Input) -> Roll | None:
+    """None unless the input has dice that can be rolled. Those of an imported chat may not be."""
+    if not (said.details and _DETAIL in said.details):
+        return None
+    with suppress(ValidationError):
+        throw = Throw.model_validate(said.details[_DETAIL])
+        for seed in (*range(said.seed, said.seed + 4), *_TRIAL_SEEDS[:1]):
+            with suppress(PlayError):
+                return Roll(throw, *_thrown(throw.dice, seed))
+    return None
+
+
+def _not_dice(typed: str) -> PlayError:
+    return PlayError(f"{quoted(typed)} is not something that I can roll.", remedy=HOW_TO_ROLL)
+
+
+@lru_cache(256)
+def _thrown(dice: str, seed: int) -> tuple[str, int, int | None]:
+    import d20  # It compiles its grammar on import, which most runs have no use for.
+
+    if len(dice) > MAX_EXPRESSION_LENGTH:
+        raise PlayError(f"Dice can be written in at most {MAX_EXPRESSION_LENGTH} characters.")
+    if not _EXPRESSION.fullmatch(dice):
+        raise _not_dice(dice)
+    try:
+        with _ROLLING:
+            # d20 takes no generator. Seeding the `random` module would fix everyone's numbers.
+            d20.expression.random = Random(seed)
+            result = d20.Roller(d20.RollContext(MAX_DICE)).roll(dice, _stringifier())
+        natural = {d20.CritType.CRIT: 20, d20.CritType.FAIL: 1}.get(result.crit)
+        return result.result, result.total, natural
+    except d20.TooManyRolls:
+        raise PlayError(
+            f"That takes more than {MAX_DICE} dice.", remedy="Roll fewer at a time."
+        ) from None
+    except d20.RollError:
+        raise _not_dice(dice) from None
+
+
+@cache
+def _stringifier() -> Any:
+    import d20
+
+    class Working(d20.SimpleStringifier):  # type: ignore[misc]
+        def _str_expression(self, node: Any) -> str:
+            return str(self._stringify(node.roll)).replace("*", "×")
+
+        def _str_dice(self, node: Any) -> str:
+            # Sorted, as d20 hands out rerolls in an order that differs from run to run.
+            kept, dropped = (
+                ", ".join(map(str, sorted(faces, reverse=True)))
+                for faces in (
+                    [die.number for die in node.values if die.kept],
+                    [die.number for die in node.values if not die.kept],
+                )
+            )
+            faces = "; ".join(filter(None, (kept, dropped and f"dropped {dropped}")))
+            return f"{node.num}d{node.size}{self._str_ops(node.operations)} ({faces})"
+
+    return Working()
