@@ -78,6 +78,10 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
     async with changing_cast(engine, seat) as (tx, table):
         company = await company_of(engine, tx, table)
         member = _member(company, name, or_narrator=company.narrated)
+        if member.stored is None and company.adventure:
+            raise PlayError(
+                "An adventure needs its narrator.", remedy="`/chat cast narrator` renames it."
+            )
         if member.stored is None:
             await _name_narrator(tx, table, "")
         elif len(company.characters) == 1:

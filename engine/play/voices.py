@@ -44,13 +44,15 @@ class Voices:
                 raise PlayError(f"{reply.parts[-1].speaker} has left the cast, and cannot go on.")
             begun = replace(reply, parts=reply.parts[:-1], calls=reply.calls[:-1])
             return replace(take, speaker=speaker, begun=begun if reply.calls[1:] else None)
-        speaker = next_speaker(self.company, take.inputs, (), self.recent, most=1)
+        speaker = next_speaker(self.company, take.inputs, (), self.recent, most=1, note=take.note)
         return replace(take, speaker=speaker)
 
     def after(self, take: Take, reply: Reply) -> Take | None:
         if not self.company or take.origin == "continue":
             return None
-        speaker = next_speaker(self.company, take.inputs, reply.parts, self.recent, most=self.most)
+        speaker = next_speaker(
+            self.company, take.inputs, reply.parts, self.recent, most=self.most, note=take.note
+        )
         return replace(take, speaker=speaker, begun=reply) if speaker else None
 
 

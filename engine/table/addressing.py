@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from engine.cards.card import Card
 from engine.names import name_key
 from engine.world.matching import telling_words
 
@@ -13,10 +14,32 @@ _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _IN_HAN = re.compile(f"[{_HAN}]+")
 _LETTER = r"a-z0-9\u00c0-\u024f\u0370-\u052f"
 _TWO_CHARACTER_SURNAMES = ("欧阳", "司马", "上官", "诸葛", "慕容", "东方", "令狐", "南宫", "公孙")
-_HONORIFICS = ["先生", "小姐", "姑娘", "老师", "老板", "掌柜", "大人", "师傅", "师父", "大哥", "公子", "医生", "队长", "姐", "哥", "叔", "姨"]
+_HONORIFICS = (
+    *("先生", "小姐", "姑娘", "老师", "老板", "掌柜", "大人", "师傅", "师父"),
+    *("大哥", "公子", "医生", "队长", "姐", "哥", "叔", "姨"),
+)
 # Words of a name that are far more often just words.
-_COMMON = frozenset(
-    ["old", "young", "little", "big", "and", "in", "at", "on", "to", "from", "with", "de", "la", "le", "van", "von", "will", "may", "mark", "hope", "grace", "rose", "dawn", "long", "good", "one", "man", "woman", "girl", "boy", "you", "no", "so", "do", "he", "she"]
+_COMMON = re.compile(
+    "old|young|little|big|and|in|at|on|to|from|with|de|la|le|van|von|will|may|mark|hope|grace"
+    "|rose|dawn|long|good|one|man|woman|girl|boy|you|no|so|do|he|she|game|master"
+)
+_ALIASES = re.compile(
+    r"(?:\b(?:nicknames?|alias(?:es)?)\W{0,3}[:=(]|\b(?:goes by|nicknamed|a\.?k\.?a\b\.?)"
+    r"|(?:别名|昵称|外号|小名|绰号)[:：是叫]?)\s*([^\n.;。；)\]]{1,80})",
+    re.IGNORECASE,
+)
+_BETWEEN_ALIASES = re.compile(r"[,，、/+]|\b(?:or|and)\b")
+_ALIAS = re.compile(rf"[A-Z][\w'-]*(?: [A-Z][\w'-]*)?|[{_HAN}]{{2,4}}")
+_ALIASES_WITHIN = 4_000
+
+QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」')
+_ACTED = re.compile(r"\*[^*\n]*\*|（[^（）\n]*）|\([^()\n]*\)")
+_TALK = re.compile(r"[?？]|\b(?:you|your|please|thanks?|sorry)\b|[你您吗呢吧]", re.IGNORECASE)
+_DEED = re.compile(
+    r"(?:I|we) (?!(?:am|are|was|were|have|had|do|did|can|could|will|would|should|must|think|know"
+    r"|want|need|feel|hope|wish|like|love|hate|agree|see|mean|guess|believe|never|\w+n['’]t)\b)"
+    r"|我们?(?![是想觉不没也要叫很]|们|知道|喜欢)",
+    re.IGNORECASE,
 )
 
 _OPENER = r"(?:hey|hi|hello|oh|ok|okay|so|well|yes|no|now|and|but|please|thanks|thank you|sorry"
@@ -75,13 +98,32 @@ class Names:
         for run in _runs(self.found_in(text), text):
             before = text[max(0, run[0].start - _REACH) : run[0].start]
             cut = "x" if run[0].start > _REACH else ""
-            turned = not aloud and _TURNED_TO.search(before)
-            if turned and not _OF_ANOTHER.search(before[: turned.start()]):
-                if not text.startswith(("'s", "的"), run[-1].end):
-                    called += [found.who for found in run]
+            if not aloud and _is_turned_to(run, text):
+                called += [found.who for found in run]
             elif _BEFORE_CALL.search(cut + before):
                 called += _called(run, text)
         return list(dict.fromkeys(called))
+
+    def turned_to(self, text: str) -> list[int]:
+        runs = _runs(self.found_in(text := _key(text)), text)
+        return [found.who for run in runs if _is_turned_to(run, text) for found in run]
+
+
+def names_of(card: Card) -> tuple[str, ...]:
+    """With those that its description gives, as in "Nickname: Tilly" or "goes by Red"."""
+    return card.speaker, card.name, *_aliases(card.description[:_ALIASES_WITHIN])
+
+
+def speech_in(text: str, *, narrated: bool = False) -> str:
+    """What is in quotes. A character who uses none says all that is not marked as an action."""
+    quoted = QUOTED.findall(text)
+    return "\n".join(quoted) if quoted or narrated else _ACTED.sub("\n", text)
+
+
+def is_speech(text: str) -> bool:
+    """Whether a player says something, and does not only act, as in "I open the door"."""
+    words = speech_in(text).strip()
+    return bool(words) and bool(_TALK.search(words) or not _DEED.match(words))
 
 
 def calls_everyone(text: str) -> bool:
@@ -91,6 +133,22 @@ def calls_everyone(text: str) -> bool:
         and _AFTER_CALL.match(text, match.end())
         for match in _ALL_CALLED.finditer(text)
     )
+
+
+@lru_cache(256)
+def _aliases(description: str) -> tuple[str, ...]:
+    listed = (
+        one for found in _ALIASES.findall(description) for one in _BETWEEN_ALIASES.split(found)
+    )
+    bare = (one.strip(" *\"'“”「」") for one in listed)
+    return tuple(one for one in bare if _ALIAS.fullmatch(one))
+
+
+def _is_turned_to(run: Sequence[Found], text: str) -> bool:
+    before = text[max(0, run[0].start - _REACH) : run[0].start]
+    if not (turned := _TURNED_TO.search(before)) or text.startswith(("'s", "的"), run[-1].end):
+        return False
+    return not _OF_ANOTHER.search(before[: turned.start()])
 
 
 def _key(text: str) -> str:
@@ -124,6 +182,8 @@ def _forms(
             bearers[form].add(who)
     forms = {form: min(whose) for form, whose in bearers.items() if len(whose) == 1}
     forms |= {name_key(name): who for who, names in people for name in names if name_key(name)}
+    # One character's alias never takes the name that another speaks under.
+    forms |= {name_key(name): who for who, names in people for name in names[:1] if name_key(name)}
     longest_first = sorted(forms, key=len, reverse=True)
     return forms, re.compile("|".join(map(_bounded, longest_first)))
 
@@ -138,7 +198,7 @@ def _bounded(form: str) -> str:
 def _short_forms(name: str) -> Iterator[str]:
     for word in telling_words(name):
         if not _IN_HAN.fullmatch(word):
-            if len(word) > 1 and word not in _COMMON:
+            if len(word) > 1 and not _COMMON.fullmatch(word):
                 yield word
             continue
         if len(word) > 1:

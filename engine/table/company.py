@@ -37,10 +37,11 @@ class Member:
 class Company:
     characters: Sequence[Member]
     narrator: Member
-    """It speaks if the host has asked for one, and whenever none of the cast is there."""
+    """It speaks if the host has asked for one, in an adventure, and when no one else is there."""
     narrated: bool
     former: Mapping[int, str]
     """The gaps of those who have left the cast, and may come back."""
+    adventure: bool = False
 
     @property
     def audience(self) -> Audience:
@@ -84,7 +85,8 @@ async def company_at(
         here = here or not chat.ensemble
         characters.append(Member(card.speaker, viewpoint, here, one.stored, card))
     narrator = Member(settings.narrator or NARRATOR_NAME, Viewpoint(), present=True)
-    return Company(characters, narrator, bool(settings.narrator), gaps)
+    adventure = settings.style == "adventure"
+    return Company(characters, narrator, bool(settings.narrator) or adventure, gaps, adventure)
 
 
 def _digest(before: str, node_id: int) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from engine.cards.card import Card
 from engine.names import name_key
 from engine.store.database import Tx
-from engine.story import tree, turns
+from engine.story import turns
 from engine.story.tree import Node
-from engine.table.addressing import Names
+from engine.story.turns import Part
+from engine.table.addressing import QUOTED, Names, names_of
 from engine.world.matching import match_name
 from engine.world.snapshots import correction_at, last_snapshot, state_at
 from engine.world.state import WorldState
@@ -22,7 +23,10 @@ _GOES = re.compile(
     r"|departs|departed|exits|exited|is gone|was gone)"
     r"|[^。，！？不没别]{0,6}(?:离开了|走了出去|出去了|走远了|转身离[开去]|告辞)"
 )
-_QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」')
+# In a character's own part, a sentence that begins so is most likely about that character.
+_THE_SPEAKER = re.compile(r"(?:^|(?<=[.!?。] )|(?<=。))(?:s?he\b|[他她](?!们))")
+# How many of the nodes that the scribe has yet to record are read for someone's leaving.
+_NODES_READ = 40
 
 
 def roster_names(state: WorldState, card: Card, others: Collection[str] = ()) -> list[str]:
@@ -61,20 +65,23 @@ async def present_at(tx: Tx, head: Node, cast: Sequence[Card], *, first: Card | 
 async def _gone_unrecorded(
     tx: Tx, head: Node, cast: Sequence[Card], spelled: Sequence[Sequence[str]]
 ) -> set[int]:
-    """Who seems to have left in the last turn, which the scribe has yet to read."""
-    last = await tree.last_turn(tx, head)
-    told = [
-        part.text
-        for turn in await turns.read_turns(tx, last, from_depth=last.depth)
-        for part in turn.reply.parts
-    ]
-    text = name_key(_QUOTED.sub(".", ". ".join(told)).replace("*", ""))
-    names = Names({n: (card.speaker, card.name) for n, card in enumerate(cast)})
-    gone = {found.who for found in names.found_in(text) if _GOES.match(text, found.end)}
-    for node in (await last_snapshot(tx, head)).pending if gone else ():
-        if node.kind == "correction" and node.depth > last.depth:
+    """Who seems to have left in the turns that the scribe has yet to read, hosts' word aside."""
+    pending = (await last_snapshot(tx, head)).pending[-_NODES_READ:]
+    told = await turns.read_turns(tx, head, from_depth=pending[0].depth)
+    parts = {turn.node.id: turn.reply.parts for turn in told}
+    names, gone = Names(dict(enumerate(map(names_of, cast)))), set[int]()
+    for node in pending:
+        gone.update(who for part in parts.get(node.id, ()) for who in _leaving(part, names))
+        if gone and node.kind == "correction":
             said = await correction_at(tx, node)
             if said.field.kind == "present" and not said.presence:
-                return set()
+                gone.clear()
             gone -= {n for n in gone if any(name in said.presence for name in spelled[n])}
     return gone
+
+
+def _leaving(part: Part, names: Names) -> list[int]:
+    text = name_key(QUOTED.sub(".", part.text).replace("*", ""))
+    if part.card_id:
+        text = _THE_SPEAKER.sub(lambda _: name_key(part.speaker), text)
+    return [found.who for found in names.found_in(text) if _GOES.match(text, found.end)]
