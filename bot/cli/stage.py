@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.cli.display import Display, GrowingReply
+from bot.commands.echoes import echo_line
 from bot.commands.notices import notice_view
+from bot.commands.options import in_words
 from engine.play import screen
 from engine.play.core import Core
 from engine.play.screen import Item, ShownReply
@@ -135,7 +137,7 @@ class TerminalStage:
             return
         elif isinstance(content, Input):
             if not (self._last_printed and content in self._last_printed.inputs):
-                self._display.note(f"{content.name} chose: {content.text}")
+                self._display.note(echo_line(content))
         else:
             self._notice(content, live=item.like.status == "live")
 
@@ -164,14 +166,14 @@ class TerminalStage:
                 self._display.note("Say something to begin.")
 
     def _offer(self, shown: ShownReply) -> None:
-        self._display.options(shown.turn.reply.options)
+        self._display.options([in_words(option) for option in shown.turn.reply.options])
         if ending := _ENDINGS.get(shown.turn.reply.finish):
             self._display.note(ending)
 
     def _notice(self, notice: Notice, *, live: bool) -> None:
         self._abandon_stream()
         view = notice_view(notice, live=live)
-        if live:
+        if live and not notice.details.get("open"):
             self.notice = notice
         if view.buttons:
             view = replace(view, footer=f"{view.footer}\n{_ways_on(notice)}".strip())
@@ -186,7 +188,7 @@ class TerminalStage:
 def _ways_on(notice: Notice) -> str:
     """The commands that stand for a notice's buttons."""
     if notice.kind != "evening":
-        return _WAYS_ON[notice.kind]
+        return _WAYS_ON.get(notice.kind, "")
     day = notice.details["day"]
     waiting = not (notice.details["mid_scene"] or notice.details["begun"])
     begin = f" `/day begin` opens day {day + 1}." if waiting else ""

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 
 from engine.cards.blurb import blurb
 from engine.cards.card import Card, parse_card
+from engine.cards.picture import plain_avatar
 from engine.cards.tables import card_revisions, cards, chat_cards, pictures, portraits
 from engine.files import one_line
 from engine.lore import library as lore
@@ -76,6 +77,13 @@ class CardCache:
             query = sa.select(pictures.c.png).filter_by(digest=digest)
             self._pictures[digest] = await tx.value(query)
         return self._pictures[digest]
+
+    async def face(self, tx: Tx, stored: StoredCard) -> bytes:
+        """For one of a cast. Discord paints another's picture over a post that has none."""
+        return await self.picture(tx, stored) or plain_avatar(stored.id)
+
+    async def speaker(self, tx: Tx, card_id: int) -> str:
+        return (await self.card(tx, await get_card(tx, card_id))).speaker
 
 
 async def card_text(tx: Tx, stored: StoredCard) -> str:

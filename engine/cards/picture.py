@@ -4,7 +4,7 @@ import colorsys
 import io
 import struct
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 
 from PIL import (
     AvifImagePlugin,
@@ -21,6 +21,8 @@ from PIL import (
 from engine.errors import BadFile
 from engine.file_kinds import PNG_SIGNATURE
 from engine.files import MAX_PIXELS, quoted
+
+_GOLDEN_RATIO = 1.618034
 
 AVATAR_PIXELS = 256
 
@@ -57,7 +59,17 @@ def as_png(image: bytes) -> bytes:
 
 def plain_picture(name: str) -> bytes:
     """A silhouette for a card that has no picture, in a colour that its name decides."""
-    hue = zlib.crc32(name.encode()) % 360 / 360
+    return _encoded(_silhouette(zlib.crc32(name.encode()) % 360 / 360))
+
+
+@lru_cache(64)
+def plain_avatar(number: int) -> bytes:
+    """A silhouette too. Numbers that are near each other get colours that are far apart."""
+    image = _silhouette(number * _GOLDEN_RATIO % 1).crop((0, 50, 400, 450))
+    return _encoded(image.resize((AVATAR_PIXELS, AVATAR_PIXELS), Image.Resampling.LANCZOS))
+
+
+def _silhouette(hue: float) -> Image.Image:
     dark, light = (
         tuple(round(255 * part) for part in colorsys.hls_to_rgb(hue, lightness, 0.35))
         for lightness in (0.3, 0.7)
@@ -66,7 +78,7 @@ def plain_picture(name: str) -> bytes:
     draw = ImageDraw.Draw(image)
     draw.ellipse((110, 110, 290, 290), fill=light)
     draw.ellipse((30, 320, 370, 900), fill=light)
-    return _encoded(image)
+    return image
 
 
 @cache

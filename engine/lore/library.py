@@ -54,6 +54,8 @@ class BookInUse:
     revision: int
     of_card: bool
     """Whether it is the character's: the card's own book, or one linked to the card."""
+    card_id: int | None = None
+    """In an ensemble, whose it is, unless it is several characters'."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +91,19 @@ def _in_chat() -> sa.Executable:
     everywhere = sa.select(server_lorebooks.c.lorebook_id).where(
         server_lorebooks.c.server_id.in_(server)
     )
+    owners = sa.union(
+        own.add_columns(_CARDS.c.id.label("card_id")), linked.add_columns(card_lorebooks.c.card_id)
+    ).subquery()
+    owner = (
+        sa.select(sa.case((sa.func.count() == 1, sa.func.min(owners.c.card_id))))
+        .where(owners.c.lorebook_id == lorebooks.c.id)
+        .scalar_subquery()
+    )
+    ensemble = sa.select(chats.c.ensemble).where(chats.c.id == chat_id).scalar_subquery()
     columns = lorebooks.c["id", "name", "source_key", "revision"]
     return (
         sa.select(*columns, lorebooks.c.id.in_(sa.union_all(own, linked)).label("of_card"))
+        .add_columns(sa.case((ensemble, owner)).label("card_id"))
         .where(lorebooks.c.id.in_(sa.union_all(attached, linked, everywhere)))
         .order_by(lorebooks.c.id)
     )

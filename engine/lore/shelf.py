@@ -5,7 +5,7 @@ and so belongs in a thread.
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
 from threading import Lock
@@ -23,6 +23,7 @@ from engine.lore.library import BookInUse
 from engine.lore.settings import ScanSettings, scan_settings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
+from engine.prompt.macros import with_char
 from engine.store.database import Tx
 from engine.story.ids import ChatId
 
@@ -105,9 +106,11 @@ class Shelf:
 class Shelves:
     """The shelves of the chats that were played lately, keyed by their books' revisions."""
 
-    def __init__(self) -> None:
+    def __init__(self, speaker_of: Callable[[Tx, int], Awaitable[str]] | None = None) -> None:
+        """`speaker_of` names a card, whose books' `{{char}}` it is whoever of a cast speaks."""
+        self._speaker_of = speaker_of
         self._shelves: LRUCache[tuple[BookInUse, ...], Shelf] = LRUCache(128)
-        self._books: WeakValueDictionary[tuple[int, int], _Book] = WeakValueDictionary()
+        self._books: WeakValueDictionary[tuple[int, int, str], _Book] = WeakValueDictionary()
 
     async def of_chat(self, tx: Tx, chat_id: ChatId) -> Shelf:
         books = tuple(await library.books_in_use(tx, chat_id))
@@ -119,16 +122,29 @@ class Shelves:
         return shelf
 
     async def _book(self, tx: Tx, stored: BookInUse) -> _Book:
-        book = self._books.get((stored.id, stored.revision))
+        char = ""
+        if stored.card_id and self._speaker_of:
+            char = await self._speaker_of(tx, stored.card_id)
+        book = self._books.get(key := (stored.id, stored.revision, char))
         if book is None:
             texts = await library.book_text(tx, stored.id), await library.entry_texts(tx, stored.id)
-            book = self._books[stored.id, stored.revision] = _Book(partial(_parsed, *texts))
+            book = self._books[key] = _Book(partial(_parsed, *texts, char))
         return book
 
 
-def _parsed(own: str, entries: list[tuple[int, str]]) -> tuple[dict[str, Any], _Numbered]:
+def _parsed(
+    own: str, entries: list[tuple[int, str]], char: str
+) -> tuple[dict[str, Any], _Numbered]:
     # The library that wrote them reads them: pydantic's own refuses deep nesting.
-    return json.loads(own), [(n, LoreEntry(**json.loads(text))) for n, text in entries]
+    parsed = [(n, LoreEntry(**json.loads(text))) for n, text in entries]
+    return json.loads(own), [(n, _about(char, entry)) for n, entry in parsed] if char else parsed
+
+
+def _about(char: str, entry: LoreEntry) -> LoreEntry:
+    named = partial(with_char, name=char)
+    texts = {"title": named(entry.title), "content": named(entry.content)}
+    keys = {name: tuple(map(named, getattr(entry, name))) for name in ("keys", "secondary_keys")}
+    return entry.model_copy(update={**texts, **keys})
 
 
 def _as_tavern_lists(entries: _Numbered) -> _Numbered:

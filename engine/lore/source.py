@@ -23,6 +23,7 @@ from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.store.database import Database
+from engine.story.as_seen import OWN
 from engine.story.players import personas_of
 from engine.story.turns import Section, Turn, read_turns
 
@@ -42,6 +43,7 @@ class _Catalogue:
     def __init__(self, stack: Stack, withheld: Callable[[LoreEntry], bool]) -> None:
         usable = [one for one in stack.entries if one.entry.content and not withheld(one.entry)]
         self.keys = frozenset(str(one.id) for one in usable)
+        self.personal = frozenset(one.id for one in usable if one.rules.characters)
         self.constant = [one for one in usable if one.stands]
         self.keyed = [one for one in usable if one.entry.keys and not one.entry.constant]
         self.indexes: LRUCache[tuple[str, int], tuple[list[str], int]] = LRUCache(8)
@@ -83,7 +85,8 @@ class LoreSource:
         elif len(messages) < wanted and history and history[0].node.turn_number > 0:
             async with self._db.read() as tx:
                 from_depth = max(0, moment.parent.depth - wanted)
-                history = await read_turns(tx, moment.parent, from_depth=from_depth)
+                line = await read_turns(tx, moment.parent, from_depth=from_depth)
+            history = [t for t in line if moment.viewpoint.witnessed(t.node, t.reply.audience)]
             messages = max(messages, _messages(history, moment), key=len)
         if "persona" in stack.scanner.sources:
             players = [said.player_id for said in moment.inputs]
@@ -133,10 +136,18 @@ class LoreSource:
         # The highest order is chosen first, and read last.
         constant.sort(key=lambda chosen: chosen[0].entry.order)
         texts = [section(one.id, one.entry, text).text for one, text in constant if text]
+        fired = [section(one.id, one.entry, one.content) for one in activation.fired]
+        if moment.chat.ensemble:
+            fired = [
+                replace(told, key=OWN + told.key) if int(told.key) in catalogue.personal else told
+                for told in fired
+            ]
         return Offer(
             standing=[*_constant_section(texts), *_index_section(catalogue, moment)],
-            current=[section(one.id, one.entry, one.content) for one in activation.fired],
-            withdrawn=lambda told: told.kind == "lore" and told.key not in catalogue.keys,
+            current=fired,
+            withdrawn=lambda told: (
+                told.kind == "lore" and told.key.removeprefix(OWN) not in catalogue.keys
+            ),
             reasons=[*reasons, *activation.reasons],
             revisions=shelf.revisions,
             carries={"lore": activation.timers},

@@ -55,6 +55,7 @@ class Controls:
 
     take: int
     takes: int
+    adventure: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +120,7 @@ async def mark_drawn(core: Core, drawn: Screen) -> None:
 class _Plan:
     def __init__(self, core: Core, tx: Tx, place_id: PlaceId, branch: Branch | None) -> None:
         self._core, self._tx, self._place_id, self._branch = core, tx, place_id, branch
-        self._pictures: dict[int, bytes | None] = {}
+        self._cards: dict[int, library.StoredCard] = {}
 
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
@@ -150,6 +151,7 @@ class _Plan:
         waiting = await inputs.unanswered(tx, branch.id)
         chat = await chats.get_chat(tx, branch.chat_id)
         playable = not waiting and not chat.paused
+        adventure = chat.settings.get("style") == "adventure"
         loose = [post for post in unsettled if post.depth is None]
         await self._doom_fallen_notices(at_kept, head)
         echoes = {post.subject_id: post for post in loose if post.kind == "echo"}
@@ -170,7 +172,8 @@ class _Plan:
             # A draft's posts would be above whatever must first be posted afresh.
             if node == last and all(item.posts for item in items):
                 own += [post for post in loose if post.kind == "draft"]
-            items.append(await self._reply(branch.id, turn, own, live=playable and node == last))
+            live = playable and node == last
+            items.append(await self._reply(branch.id, turn, own, live=live, adventure=adventure))
         items += [echo(said, None) for said in waiting if said.kind in inputs.ECHOED]
         for post in echoes.values():
             await posts.put_post(tx, replace(post, status="doomed"))
@@ -226,7 +229,15 @@ class _Plan:
                 await posts.put_post(tx, replace(post, status="doomed"))
         return items
 
-    async def _reply(self, branch_id: BranchId, turn: Turn, own: list[Post], *, live: bool) -> Item:
+    async def _reply(
+        self,
+        branch_id: BranchId,
+        turn: Turn,
+        own: list[Post],
+        *,
+        live: bool,
+        adventure: bool = False,
+    ) -> Item:
         tx, node = self._tx, turn.node
         spoken = [
             Spoken(part.speaker, await self._picture(part, turn.reply), part.text)
@@ -235,7 +246,7 @@ class _Plan:
         controls = None
         if live:
             takes = await tree.takes(tx, node.parent_id, node.first_take)
-            controls = Controls(takes.index(node) + 1, len(takes))
+            controls = Controls(takes.index(node) + 1, len(takes), adventure)
         like = self._like(branch_id, "reply", "live" if live else "settled", node, None)
         return Item(ShownReply(turn, tuple(spoken), controls), own, like)
 
@@ -250,10 +261,11 @@ class _Plan:
         if not (card_id := part.card_id):
             narrated = reply.audience is not None or reply.origin == "narration"
             return narrator_picture() if narrated else None
-        if card_id not in self._pictures:
-            stored = await library.get_card(self._tx, card_id)
-            self._pictures[card_id] = await self._core.cards.picture(self._tx, stored)
-        return self._pictures[card_id]
+        if card_id not in self._cards:
+            self._cards[card_id] = await library.get_card(self._tx, card_id)
+        cards = self._core.cards
+        picture_of = cards.picture if reply.audience is None else cards.face
+        return await picture_of(self._tx, self._cards[card_id])
 
     def _like(
         self,

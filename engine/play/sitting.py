@@ -12,7 +12,9 @@ from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.cards.picture import narrator_picture
 from engine.play.core import Core
-from engine.prompt.macros import Scope
+from engine.prompt.budget import head
+from engine.prompt.keep_out import with_keep_out
+from engine.prompt.macros import Scope, with_char
 from engine.prompt.templates import render
 from engine.store.database import Tx
 from engine.story.chats import Chat
@@ -22,6 +24,9 @@ from engine.table.company import Member
 from engine.tavern.forms import Forms, card_scope
 from engine.tavern.library import Kit
 from engine.tavern.scripts import Script
+
+# Of the first card's description, which is often where the world is described.
+_SETTING_TOKENS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,7 @@ class Sitting:
 
     @property
     def content_rule(self) -> str:
-        return render(__package__, "content", adult=self.adult)
+        return with_keep_out(render(__package__, "content", adult=self.adult), self.settings)
 
     def scope(self, carried: Mapping[str, Any], *, seed: str, persona: str = "") -> Scope:
         """`{{user}}` is the first player. The variables are a copy of those that were carried."""
@@ -88,14 +93,16 @@ async def sitting_for(
     if speaker and speaker.stored and speaker.card:
         stored, card, scripts = speaker.stored, speaker.card, kit.scripts(speaker.card)
     elif speaker:
-        about = render(__package__, "narrator")
+        setting = head(with_char(card.description, card.speaker), budget_tokens=_SETTING_TOKENS)
+        about = render(__package__, "narrator", first=card.speaker, setting=setting)
         card = Card(name=speaker.name, description=about, scenario=card.scenario)
+    picture_of = core.cards.face if chat.ensemble else core.cards.picture
     return Sitting(
         chat=chat,
         settings=settings,
         stored=stored,
         card=card,
-        picture=narrator_picture() if narrates else await core.cards.picture(tx, stored),
+        picture=narrator_picture() if narrates else await picture_of(tx, stored),
         players=await players_of(tx, chat.id),
         kit=kit,
         scripts=scripts,

@@ -176,9 +176,7 @@ class Writer:
         async with self._core.db.read() as tx:
             for part in take.begun.parts:
                 stored = (member := take.company.member(part.card_id)) and member.stored
-                picture = (
-                    await self._core.cards.picture(tx, stored) if stored else narrator_picture()
-                )
+                picture = await self._core.cards.face(tx, stored) if stored else narrator_picture()
                 spoken.append(Spoken(part.speaker, picture, part.text))
         return spoken
 

@@ -1,6 +1,7 @@
 """Expanding the macros in cards, lore, presets and chats. The same seed gives the same result."""
 
 import random
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -21,7 +22,10 @@ __all__ = [
     "expand",
     "is_steady",
     "unknown_macros",
+    "with_char",
 ]
+
+_CHAR = re.compile(r"\{\{\s*(?:char|bot)\s*\}\}|<(?:char|bot)>", re.IGNORECASE)
 
 
 class Said(NamedTuple):
@@ -128,6 +132,11 @@ def expand(
         return text
     named = {field_name(name): value for name, value in fields.items()}
     return Scope(char=char, user=user, seed=seed, fields=named).expand(text, original=original)
+
+
+def with_char(text: str, name: str) -> str:
+    """One card's text, to be expanded later in another's scope."""
+    return _CHAR.sub(lambda _: name, text)
 
 
 def unknown_macros(text: str) -> set[str]:

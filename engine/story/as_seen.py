@@ -7,11 +7,13 @@ from typing import Any
 from engine.store.database import Tx
 from engine.story import turns
 from engine.story.tree import Node
-from engine.story.turns import Call, Prefix, Turn
+from engine.story.turns import Call, Prefix, Section, Turn
 from engine.story.witness import NARRATOR, Viewpoint
 
 PREFIXES = "prefixes"
 """The carried value that holds the prefix of each of the cast, by card id."""
+OWN = "own "
+"""Begins the key of a lore entry that is for some characters only."""
 
 # Sections that are one character's own, even among those who have witnessed the same.
 _PERSONAL = ("whispered", "acquaintance")
@@ -48,13 +50,17 @@ def as_seen(turn: Turn, viewpoint: Viewpoint) -> Turn:
             appended=tuple(
                 section
                 for section in (call.appended if me in call.audience else ())
-                if section.kind not in _PERSONAL or me == (part.card_id or NARRATOR)
+                if not _is_personal(section) or me == (part.card_id or NARRATOR)
             ),
         )
         for part, call in zip(reply.parts, reply.calls, strict=False)
     ]
     appended = tuple(section for call in calls for section in call.appended)
     return replace(turn, reply=replace(reply, calls=tuple(calls), appended=appended))
+
+
+def _is_personal(section: Section) -> bool:
+    return section.kind in _PERSONAL or (section.kind == "lore" and section.key.startswith(OWN))
 
 
 def prefixes_after(carried: Mapping[str, Any], calls: Iterable[Call]) -> dict[str, Sequence[int]]:

@@ -139,8 +139,9 @@ class _Floor:
         def of_others(turn: Turn) -> bool:
             return bool(turn.inputs) and players.isdisjoint(one.player_id for one in turn.inputs)
 
-        found = []
-        for turn in sorted(reversed(self._recent), key=of_others):
+        found: list[int] = []
+        newest_first = self._recent[::-1]
+        for turn in sorted(newest_first, key=of_others):
             parts = turn.reply.parts
             if self._company.adventure:
                 # There the narrator has the last word of every turn, whoever was spoken to.
