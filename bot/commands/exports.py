@@ -31,9 +31,11 @@ async def _as_world(context: Context) -> View:
     made, chat, branch = await worlds.export_here(context.engine, context.seat)
     file, world = (made.filename, await made.zipped()), made.world
     _check_fits(file, chat, branch, "world")
+    withheld = f" It leaves out {counted(made.whispers_withheld, 'whisper')} of other players'."
     return View(
         f"“{chat.name}”: {counted(len(world.days), 'day')} and {counted(world.last_turn, 'turn')}."
-        f" `greenroom world import` reads it back. {made.warning}".strip(),
+        f" `greenroom world import` reads it back.{withheld * bool(made.whispers_withheld)}"
+        f" {made.warning}".strip(),
         footer="It holds the card, the story's secrets and all that the players wrote.",
         file=file,
     )

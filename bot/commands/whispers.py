@@ -7,6 +7,7 @@ from bot.commands.views import Answer, View
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play import whispering
+from engine.table.whispers import MAX_WHISPER_LENGTH
 
 _LISTED = 8
 _PRIVATE = "No other player or character knows of this."
@@ -29,7 +30,7 @@ async def whisper(
         heard = await whispering.whisper(context.engine, context.seat, text, to=to)
     except PlayError as error:
         # What was typed into a command is gone from the box.
-        return View(f"{error}\nNot heard: {shorten(text, whispering.MAX_WHISPER_LENGTH)}")
+        return View(f"{error}\nNot heard: {shorten(text, MAX_WHISPER_LENGTH)}")
     return View(
         heard.answer.replace("*", ""),
         title=f"🤫 {heard.speaker} whispers back",

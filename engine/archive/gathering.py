@@ -9,12 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from engine.archive import shelf
+from engine.archive.cast_gathering import CastIds, add_whispers, cast_at
 from engine.archive.kept_gathering import add_kept
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
 from engine.archive.shapes import LongTerm
 from engine.archive.tavern_gathering import add_tavern
 from engine.archive.world import (
+    Canon,
     DayMeta,
     LoggedCall,
     Member,
@@ -29,7 +31,7 @@ from engine.archive.world import (
     Written,
     key_of,
 )
-from engine.cards.library import CardCache
+from engine.cards.library import CardCache, castings
 from engine.days import line, plans
 from engine.days.events import Played, events_of
 from engine.days.line import Day
@@ -41,7 +43,8 @@ from engine.settlement import boundaries
 from engine.store.database import Database, Row, Tx
 from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
-from engine.story.ids import InputId, NodeId
+from engine.story.chats import Chat
+from engine.story.ids import InputId, NodeId, PlayerId
 from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
 from engine.story.tables import nodes, turn_inputs
@@ -65,6 +68,7 @@ class Gathered:
     """For each day."""
     changes: list[list[list[Change]]] = field(default_factory=list)
     """For each day, and each of its steps."""
+    whispers_withheld: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,23 +83,37 @@ class _Stored:
     memory: dict[str, Any] | None
 
 
-async def gather(db: Database, cards: CardCache, branch: Branch) -> Gathered:
-    """The line as it stood when `branch` was read, whatever is played meanwhile."""
+async def gather(
+    db: Database, cards: CardCache, branch: Branch, *, reader: PlayerId | None = None
+) -> Gathered:
+    """The line as it stood when `branch` was read, whatever is played meanwhile.
+
+    A `reader` gets no other player's whispers.
+    """
     async with db.read() as tx:
         await branches.check_exists(tx, branch)
         unanswered = await _unanswered(tx, branch)
-        world = await _chat(tx, cards, branch, list(unanswered.values()))
-        days = await line.days_of(tx, await tree.get_node(tx, branch.head_id))
+        head = await tree.get_node(tx, branch.head_id)
+        chat, cast = await chats.get_chat(tx, branch.chat_id), await castings(tx, branch.chat_id)
+        canons = await shelf.canons_of(tx, cards, chat.id, [one.stored for one in cast])
+        world = await _chat(tx, chat, branch, canons[0], list(unanswered.values()))
+        cast_ids = CastIds(cast, canons)
+        if chat.ensemble:
+            world.cast = await cast_at(tx, head, cast, canons, cast_ids)
+        days = await line.days_of(tx, head)
         saved = defaultdict(list)
         for one in sorted(await saves.saves_of(tx, branch.chat_id), key=lambda one: one.name):
             saved[one.node_id].append(Saved(name=one.name, by=one.saved_by))
-    assembly = _Assembly(Gathered(world), saved)
+    assembly = _Assembly(Gathered(world), saved, cast_ids)
     for day in days:
         async with db.read() as tx:
             await branches.check_exists(tx, branch)
             stored = await _day(tx, day)
         await asyncio.to_thread(assembly.add, stored)
     world.ended_on = assembly.recall.ended_on
+    async with db.read() as tx:
+        withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
+    assembly.gathered.whispers_withheld = withheld
     await add_kept(db, branch, world, assembly.messages | unanswered)
     await add_tavern(db, branch, world)
     calls = model_calls.select().filter_by(chat_id=branch.chat_id).order_by(model_calls.c.id)
@@ -115,8 +133,9 @@ async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Message]:
     return {row.id: Message.model_validate(row, from_attributes=True) for row in rows}
 
 
-async def _chat(tx: Tx, cards: CardCache, branch: Branch, unanswered: list[Message]) -> World:
-    chat = await chats.get_chat(tx, branch.chat_id)
+async def _chat(
+    tx: Tx, chat: Chat, branch: Branch, canon: Canon, unanswered: list[Message]
+) -> World:
     everyone = await players.players_of(tx, chat.id)
     ids = [player.player_id for player in everyone]
     personas = await players.personas_of(tx, chat.server_id, chat.id, ids)
@@ -129,7 +148,7 @@ async def _chat(tx: Tx, cards: CardCache, branch: Branch, unanswered: list[Messa
         started_by=chat.started_by,
         age_restricted=branch.age_restricted,
         settings=overridden(await server_defaults(tx, chat.server_id), chat.settings),
-        canon=await shelf.canon_of(tx, cards, chat.id),
+        canon=canon,
         members=members,
         days=[],
         unanswered=unanswered,
@@ -192,9 +211,14 @@ async def _outlines(tx: Tx, day: Day, made: Sequence[plans.Plan]) -> list[Outlin
     ]
 
 
-def _spoken(part: Part) -> Spoken:
-    of_cast = part.card_id is not None
-    return Spoken(speaker=part.speaker, of_cast=of_cast, text=part.text, stored=part.stored)
+def _spoken(part: Part, ids: CastIds) -> Spoken:
+    return Spoken(
+        speaker=part.speaker,
+        of_cast=part.card_id is not None,
+        cast_id=ids.unless_first(part.card_id),
+        text=part.text,
+        stored=part.stored,
+    )
 
 
 def _touched(state: WorldState, step: Step) -> WorldState:
@@ -210,10 +234,12 @@ def _touched(state: WorldState, step: Step) -> WorldState:
 class _Assembly:
     """Turns each day's rows into steps, with each state as its difference from the last."""
 
-    def __init__(self, gathered: Gathered, saved: Mapping[NodeId, list[Saved]]) -> None:
+    def __init__(
+        self, gathered: Gathered, saved: Mapping[NodeId, list[Saved]], cast_ids: CastIds
+    ) -> None:
         self.gathered, self.recall = gathered, Recall()
         self.messages: dict[InputId, Message] = {}
-        self._saved = saved
+        self._saved, self._cast_ids = saved, cast_ids
         self._state_text, self._state_json = "", gathered.state.model_dump(mode="json")
         self._recorded = True
 
@@ -229,9 +255,10 @@ class _Assembly:
                 for copy, one in zip(said, turn.inputs, strict=True):
                     copy.seed = stored.seeds[one.id]
                     self.messages[one.id] = copy
-                parts = [_spoken(part) for part in reply.parts]
+                parts = [_spoken(part, self._cast_ids) for part in reply.parts]
                 fields |= {"turn": row.turn_number, "inputs": said, "reply": parts}
                 fields |= {"options": reply.options, "origin": reply.origin, "finish": reply.finish}
+                fields["witnesses"] = self._cast_ids.of(reply.audience)
             elif plan := made.get(row.id):
                 fields["plan"] = Said.model_validate(plan, from_attributes=True)
             elif row.correction:

@@ -33,7 +33,7 @@ async def add_kept(
         kept = Kept(
             await _summaries(tx, head, steps), await _forgotten(tx, head.chat_id, list(messages))
         )
-    if struck or kept != Kept() or any(step.may_be_pinned for step in steps):
+    if struck or world.is_shared or kept != Kept() or any(step.may_be_pinned for step in steps):
         world.kept = kept
 
 

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from engine.files import MEGABYTE
 
 FORMAT = "greenroom_world"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """A world is marked with the first version that can hold it, for older readers' sake."""
 
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 64 * MEGABYTE
 MAX_WORLD_BYTES = 256 * MEGABYTE
 MAX_DAYS = 9_999
+MAX_CAST_EVER = 1_000
 MAX_STEPS = 200_000
 MAX_STATE_BYTES = MEGABYTE
 # A file holds only what changed, but the database holds each step's whole state.
@@ -23,9 +24,10 @@ MAX_ALL_HANDED_BYTES = 1024 * MEGABYTE
 
 MANIFEST = "manifest.yaml"
 CHECKSUMS = "checksums.yaml"
-CARD = "canon/card.json"
-CARDS_BOOK = f"{CARD}#character_book"
-PICTURE = "canon/picture.base64"
+CONFIG = "config.yaml"
+CANON = "canon"
+CARD = f"{CANON}/card.json"
+CAST = "cast/index.yaml"
 VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
@@ -44,7 +46,10 @@ WINDOW = f"{TAVERN}/prompt.yaml"
 ID = r"[a-z][a-z0-9_]{0,79}"
 _PATH = re.compile(
     rf"""(manifest|current|config|players|checksums)\.yaml
-    |canon/((premise|rules|style|user_role)\.md|card\.json|picture\.base64|lorebooks/{ID}\.json)
+    |canon/(premise|rules|style|user_role)\.md
+    |(canon|cast/{ID})/(card\.json|picture\.base64|lorebooks/{ID}\.json)
+    |cast/index\.yaml
+    |chapters/chapter_\d{{3,6}}\.md
     |tavern/((options|prompt)\.yaml|(preset|scripts)\.json|variables\.jsonl)
     |state/(world|calendar|progress|variables|values)\.yaml
     |(characters|scenes|arcs)/(index\.yaml
@@ -58,7 +63,10 @@ _PATH = re.compile(
     |logs/((state_changes|calls)\.jsonl|(generation_trace|errors)\.md)""",
     re.VERBOSE | re.ASCII,
 )
-FOLDERS = ("canon", TAVERN, "state", "characters", "scenes", "arcs", "days", "memory", "logs")
+FOLDERS = (
+    *(CANON, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
+    *("days", "chapters", "memory", "logs"),
+)
 _LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
@@ -85,8 +93,8 @@ def event_folder(day: int, event: int) -> str:
     return f"{day_folder(day)}/events/{event_id(event)}"
 
 
-def book_path(book_id: str) -> str:
-    return f"canon/lorebooks/{book_id}.json"
+def book_path(book_id: str, folder: str = CANON) -> str:
+    return f"{folder}/lorebooks/{book_id}.json"
 
 
 def ids_for(names: Iterable[str], kind: str) -> dict[str, str]:

@@ -1,11 +1,11 @@
 """Reads a world from its files, going on past each fault so as to name them all."""
 
-import base64
-import binascii
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from engine.archive import layout, shapes
+from engine.archive.canon_files import read_canon
+from engine.archive.cast_files import check_cast, read_cast
 from engine.archive.desk import Desk
 from engine.archive.kept_files import check_kept, read_kept
 from engine.archive.logs import trace
@@ -15,15 +15,8 @@ from engine.archive.reading_memory import read_memory
 from engine.archive.replay import Replay
 from engine.archive.state_files import read_state
 from engine.archive.tavern_files import forget_edited_days, read_tavern
-from engine.archive.world import Book, Canon, LoggedCall, World
-from engine.archive.writing import book_checksum
-from engine.cards.card import Card, parse_card
-from engine.cards.picture import make_avatar
-from engine.cards.reader import read_card
-from engine.errors import BadFile
-from engine.files import one_line, quoted
-from engine.lore.reader import MAX_ENTRIES
-from engine.names import MAX_NAME_LENGTH
+from engine.archive.world import LoggedCall, World
+from engine.files import one_line
 
 Checker = Callable[[Desk, Mapping[str, Any], shapes.Players | None], dict[str, Any]]
 """Holds settings and personas to the rules of play, and returns the settings to keep."""
@@ -57,12 +50,15 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     if checksums := desk.yaml(layout.CHECKSUMS, shapes.Checksums):
         desk.checksums = checksums.views
     current = desk.yaml("current.yaml", shapes.Current)
-    config = desk.yaml("config.yaml", shapes.Configuration)
+    config = desk.yaml(layout.CONFIG, shapes.Configuration)
     players = desk.yaml("players.yaml", shapes.Players)
     if players and len({one.player_id for one in players.players}) < len(players.players):
         desk.problem("players.yaml", "lists a player twice.")
     settings = check(desk, config.settings if config else {}, players)
-    canon = _canon(desk, config) if config else None
+    canon = read_canon(desk, layout.CANON, config, listed_in=layout.CONFIG) if config else None
+    desk.views(layout.CANON, "premise.md", "rules.md", "style.md", source=layout.CARD)
+    desk.views(layout.CANON, "user_role.md", source="players.yaml")
+    cast = read_cast(desk) if config and config.cast else None
     replay = Replay(desk)
     days = read_days(desk, replay, current.day if current else None)
     if current and replay.state and (today := days[-1]):
@@ -95,7 +91,9 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         ended_on=ended_on,
         tavern=tavern,
         kept=kept,
+        cast=cast,
     )
+    check_cast(desk, world)
     if kept:
         check_kept(desk, world, kept)
     forget_edited_days(desk, world)
@@ -105,70 +103,6 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     for path in sorted(desk.unread):
         desk.note(path, "is not read, as nothing in this world calls for it.")
     return None if desk.problems else world
-
-
-def _canon(desk: Desk, config: shapes.Configuration) -> Canon | None:
-    card, picture = _card(desk, config.card), _picture(desk) if config.picture else None
-    books = []
-    places = {id_: at for at, id_ in enumerate(dict.fromkeys([layout.OWN_BOOK, *config.lorebooks]))}
-    for book_id in places:
-        if book := desk.json(path := layout.book_path(book_id), Book):
-            if len(book.entries) > MAX_ENTRIES:
-                desk.problem(path, f"has more than {MAX_ENTRIES:,} entries.")
-            if book_id != layout.OWN_BOOK and not 0 < len(one_line(book.name)) <= MAX_NAME_LENGTH:
-                desk.problem(path, f"needs a name of up to {MAX_NAME_LENGTH} characters.")
-            books.append(book)
-    desk.views("canon", "premise.md", "rules.md", "style.md", source=layout.CARD)
-    desk.views("canon", "user_role.md", source="players.yaml")
-    linked = _places(desk, "linked_lorebooks", config.linked_lorebooks or [], places)
-    order = _places(desk, "lorebook_order", config.lorebook_order or [], places)
-    # A book that was added by hand is scanned last.
-    order = tuple(dict.fromkeys([*order, *places.values()])) if order else ()
-    if not (card and books):
-        return None
-    return Canon(card, picture, books[0], books[1:], tuple(filter(None, linked)), order)
-
-
-def _places(desk: Desk, field: str, ids: list[str], places: Mapping[str, int]) -> tuple[int, ...]:
-    for book_id in ids:
-        if book_id not in places:
-            desk.problem("config.yaml", f"{field} has {book_id}, which is not under lorebooks.")
-    return tuple(places[book_id] for book_id in dict.fromkeys(ids) if book_id in places)
-
-
-def _card(desk: Desk, name: str) -> Card | None:
-    if (data := desk.data(layout.CARD)) is None:
-        return None
-    try:
-        card = parse_card(read_card(data, layout.CARD).card.raw, fallback_name=one_line(name))
-    except BadFile as refusal:
-        desk.refused(layout.CARD, refusal)
-        return None
-    if card.name != name:
-        desk.note("config.yaml", f"the card is called {quoted(card.name)}, as {layout.CARD} says.")
-    if desk.checksums.get(layout.CARDS_BOOK) not in (None, book_checksum(card)):
-        desk.note(
-            layout.CARD,
-            "its character_book has been edited, but play does not use that copy."
-            f" Edit {layout.book_path(layout.OWN_BOOK)} instead.",
-        )
-    return card
-
-
-def _picture(desk: Desk) -> bytes | None:
-    if (text := desk.text(layout.PICTURE)) is None:
-        return None
-    try:
-        picture = base64.b64decode("".join(text.split()).encode(), validate=True)
-        if make_avatar(picture, layout.PICTURE):
-            return picture
-    except BadFile as refusal:
-        desk.refused(layout.PICTURE, refusal)
-        return None
-    except binascii.Error:
-        pass
-    desk.problem(layout.PICTURE, "is not a PNG picture in base64.")
-    return None
 
 
 def _calls(desk: Desk) -> list[LoggedCall]:

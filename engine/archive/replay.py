@@ -93,8 +93,9 @@ class Replay:
         kinds = (step.turn, step.mark, step.plan, step.correction)
         if sum(kind is not None for kind in kinds) != 1:
             yield "should have exactly one of turn, mark, plan and correction"
-        if step.pin and not step.may_be_pinned:
-            yield "has a pin, which only a correction with `anchor: true` can hold"
+        for what, held in (("pin", step.pin), ("whisper", step.whisper)):
+            if held and not step.may_be_pinned:
+                yield f"has a {what}, which only a correction with `anchor: true` can hold"
         if step.turn is None:
             if step.inputs or step.reply or step.options or step.known_options:
                 yield "is no turn, so it cannot have inputs, a reply or options"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from engine.archive.cast_restoring import Troupe, tell_story
 from engine.archive.kept_restoring import restore_kept
 from engine.archive.tavern_restoring import add_handed
 from engine.archive.told import reopen
 from engine.archive.world import Said, Step, World, WorldDay
-from engine.cards.library import StoredCard
 from engine.days import closing, plans
 from engine.days.memory import put_memory
 from engine.days.tables import day_plans
@@ -24,6 +24,7 @@ from engine.story.inputs import InputStatus
 from engine.story.tables import nodes
 from engine.story.tree import NodeKind
 from engine.story.turns import Part, Prefix, Reply
+from engine.story.witness import Audience
 from engine.world.deltas import Json, applied
 from engine.world.state import WorldState
 from engine.world.tables import corrections, unread_stretches, world_states
@@ -42,20 +43,21 @@ def history_starts(world: World, *, context_tokens: int) -> list[int]:
 
 
 async def restore(
-    tx: Tx, chat: Chat, card: StoredCard, world: World, starts: Sequence[int]
+    tx: Tx, chat: Chat, troupe: Troupe, world: World, starts: Sequence[int]
 ) -> Branch:
     """The branch has no place until the chat is resumed."""
     ids = await _plant(tx, chat, world)
     branch = await branches.add_branch(tx, chat.id, branches.MAIN, ids[-1])
     await _enrol(tx, chat, world)
-    timed = ((said, step.at) for step in world.steps for said in step.inputs)
+    timed = ((said, step.at, troupe.audience(step)) for step in world.steps for said in step.inputs)
     played = await _add_inputs(tx, branch.id, timed, "played")
-    await _add_steps(tx, branch, card, world, ids, starts, iter(played))
+    await _add_steps(tx, branch, troupe, world, ids, starts, iter(played))
     depth = 0
     for day in world.days:
         await _add_day(tx, branch, day, ids[depth : depth + len(day.steps)], depth)
         depth += len(day.steps)
-    held = await _add_inputs(tx, branch.id, ((said, tx.now) for said in world.unanswered), "held")
+    waiting = ((said, tx.now, None) for said in world.unanswered)
+    held = await _add_inputs(tx, branch.id, waiting, "held")
     await restore_kept(tx, chat.id, world, ids, [*played, *held])
     # They were paid for elsewhere, so they count against no server here.
     account = {"server_id": "", "chat_id": chat.id}
@@ -110,10 +112,14 @@ async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
 
 
 async def _add_inputs(
-    tx: Tx, branch_id: BranchId, timed: Iterable[tuple[Said, float]], status: InputStatus
+    tx: Tx,
+    branch_id: BranchId,
+    timed: Iterable[tuple[Said, float, Audience | None]],
+    status: InputStatus,
 ) -> list[InputId]:
     rows = [
-        said.model_dump(include=set(Said.model_fields)) | {"created_at": at} for said, at in timed
+        said.model_dump(include=set(Said.model_fields)) | {"created_at": at, "audience": audience}
+        for said, at, audience in timed
     ]
     return await bulk.add_inputs(tx, branch_id, rows, status)
 
@@ -121,22 +127,24 @@ async def _add_inputs(
 async def _add_steps(
     tx: Tx,
     branch: Branch,
-    card: StoredCard,
+    troupe: Troupe,
     world: World,
     ids: Sequence[NodeId],
     starts: Sequence[int],
     input_ids: Iterator[InputId],
 ) -> None:
     state: Json = WorldState().model_dump(mode="json")
-    revisions = {f"card:{card.id}": card.revision}
+    cast = (troupe.first, *troupe.by_id.values())
+    revisions = {f"card:{card.id}": card.revision for card in cast}
+    gaps = await tell_story(tx, branch.chat_id, world, troupe, ids)
     handed = world.tavern.handed if world.tavern else []
-    carried_ids = await add_handed(tx, branch.chat_id, handed, last_turn=world.last_turn)
+    carried_ids = await add_handed(tx, branch.chat_id, handed, gaps)
     rows: list[tuple[NodeId, bulk.Rows]] = []
     for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
-        added: bulk.Rows = []
+        added = troupe.whisper_rows(branch.chat_id, step)
         if step.turn is not None:
             played = [next(input_ids) for _ in step.inputs]
-            reply = _reply(step, card, start)
+            reply = _reply(step, troupe, start)
             added += bulk.turn_rows(reply, played, revisions, carried_ids[step.turn])
         if step.correction:
             stored = step.correction.model_dump(mode="json")
@@ -156,15 +164,17 @@ async def _add_steps(
             rows.clear()
 
 
-def _reply(step: Step, card: StoredCard, start: int) -> Reply:
+def _reply(step: Step, troupe: Troupe, start: int) -> Reply:
     return Reply(
         parts=tuple(
-            Part(p.speaker, card.id if p.of_cast else None, p.text, p.stored) for p in step.reply
+            Part(p.speaker, troupe.card(p.cast_id).id if p.of_cast else None, p.text, p.stored)
+            for p in step.reply
         ),
         options=tuple(step.options),
         origin=step.origin,
         finish=step.finish,
         prefix=Prefix(start, start),
+        audience=troupe.audience(step),
     )
 
 

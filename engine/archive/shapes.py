@@ -4,16 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from engine.archive.layout import ID, MAX_DAYS
-from engine.archive.values import Count, Time
-from engine.archive.world import Member, Message, Name, Outlined, Step, Written
+from engine.archive.layout import MAX_CAST_EVER, MAX_DAYS
+from engine.archive.values import Count, Id, Name, Time
+from engine.archive.world import Member, Message, Outlined, Role, Step, Written
 from engine.days.record import Fact, FactKind, Note
 from engine.story.ids import PlayerId
 from engine.world.changes import Change
 from engine.world.limits import MAX_COUNT
 from engine.world.state import AFFINITY_LIMIT
 
-Id = Annotated[str, Field(pattern=f"^{ID}$")]
 TavernFile = Literal[
     "options.yaml", "preset.json", "scripts.json", "variables.jsonl", "prompt.yaml"
 ]
@@ -41,7 +40,9 @@ class Current(Shape):
     unanswered: list[Message] = []
 
 
-class Configuration(Shape):
+class Shelved(Shape):
+    """What a card's folder holds."""
+
     card: str = Field(min_length=1)
     picture: bool = False
     lorebooks: list[Id] = []
@@ -49,10 +50,24 @@ class Configuration(Shape):
     """Those of them that count as the card's."""
     lorebook_order: list[Id] | None = None
     """As they are scanned, the card's own among them, which settles ties between entries."""
+
+
+class Configuration(Shelved):
+    cast: bool | None = None
+    """Whether there is a folder of that name."""
     preset: Name | None = None
     tavern: list[TavernFile] | None = None
     age_restricted: bool = False
     settings: dict[str, Any] = {}
+
+
+class CastCard(Shelved, Role):
+    pass
+
+
+class CastIndex(Shape):
+    first: Role
+    others: list[CastCard] = Field([], max_length=MAX_CAST_EVER)
 
 
 class Players(Shape):

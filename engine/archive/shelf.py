@@ -1,6 +1,6 @@
 """A world's card and lorebooks: out of a library, and into one with nothing there overwritten."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -18,14 +18,34 @@ from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
 
 
-async def canon_of(tx: Tx, cache: CardCache, chat_id: ChatId) -> Canon:
-    stored = await cards.lead_card(tx, chat_id)
-    names = {book.id: book.name for book in await lore.books_in_chat(tx, chat_id)}
+async def canons_of(
+    tx: Tx, cache: CardCache, chat_id: ChatId, cast: Sequence[StoredCard]
+) -> list[Canon]:
+    """For each card. The first has the chat's books that came with none of the others."""
+    in_chat = {book.id: book.name for book in await lore.books_in_chat(tx, chat_id)}
+    linked = [{b.id: b.name for b in await lore.linked_to_card(tx, one.id)} for one in cast]
+    brought = {one.lorebook_id for one in cast}.union(*linked[1:]) - linked[0].keys()
+    books = [{id_: name for id_, name in in_chat.items() if id_ not in brought}, *linked[1:]]
+    return [
+        await _canon(tx, cache, stored, names, of_card, attached=stored.lorebook_id in in_chat)
+        for stored, names, of_card in zip(cast, books, linked, strict=True)
+    ]
+
+
+async def _canon(
+    tx: Tx,
+    cache: CardCache,
+    stored: StoredCard,
+    names: Mapping[int, str],
+    of_card: Collection[int],
+    *,
+    attached: bool,
+) -> Canon:
     own = await _book(tx, stored.lorebook_id)
-    own.attached = names.pop(stored.lorebook_id, None) is not None
-    ids = [stored.lorebook_id, *sorted(names, key=names.__getitem__)]
+    own.attached = attached
+    by_name = sorted(names, key=names.__getitem__)
+    ids = list(dict.fromkeys([stored.lorebook_id, *by_name]))
     others = [await _book(tx, book_id, names[book_id]) for book_id in ids[1:]]
-    of_card = {book.id for book in await lore.linked_to_card(tx, stored.id)}
     linked = tuple(at for at, book_id in enumerate(ids) if at and book_id in of_card)
     order = () if ids == sorted(ids) else tuple(sorted(range(len(ids)), key=ids.__getitem__))
     card, picture = await cache.card(tx, stored), await cache.picture(tx, stored)
@@ -35,7 +55,8 @@ async def canon_of(tx: Tx, cache: CardCache, chat_id: ChatId) -> Canon:
 async def shelve(tx: Tx, cache: CardCache, chat: Chat, canon: Canon) -> StoredCard:
     """Cast the card in the chat, with its books. What the library already has is used as it is."""
     library = await cards.cards_of(tx, chat.server_id)
-    stored, ids = await _same_card(tx, cache, library, canon)
+    cast = {one.stored.id for one in await cards.castings(tx, chat.id)}
+    stored, ids = await _same_card(tx, cache, [c for c in library if c.id not in cast], canon)
     # A scan takes books in the order in which the library gained them.
     for at in canon.order or range(len(canon.books) + 1):
         if at == 0 and stored is None:

@@ -50,7 +50,8 @@ async def add_tavern(db: Database, branch: Branch, world: World) -> None:
         scripts=scripts,
         handed=handed,
     )
-    if not kit.exact:
+    # In an ensemble each viewpoint has a prompt of its own, and opens a new one after an import.
+    if not (kit.exact or world.cast):
         async with db.read() as tx:
             await branches.check_exists(tx, branch)
             window = await window_at(tx, head)

@@ -13,6 +13,7 @@ from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
 from engine.story.tables import carried
+from engine.story.witness import GAPS
 from engine.tavern import library
 from engine.tavern.library import StoredPreset
 from engine.tavern.preset import Preset
@@ -65,15 +66,16 @@ async def _shelve(tx: Tx, server_id: ServerId, preset: Preset, notes: list[str])
 
 
 async def add_handed(
-    tx: Tx, chat_id: ChatId, handed: Sequence[Handed], *, last_turn: int
+    tx: Tx, chat_id: ChatId, handed: Sequence[Handed], gaps: Sequence[dict[str, str]]
 ) -> list[int | None]:
-    """For each turn, the row that holds what it hands on."""
+    """For each turn, as `gaps` are, the row that holds what it hands on."""
     by_turn = {one.turn: one for one in handed}
     values: Values = {}
     ids, row_id = [], None
-    for turn in range(last_turn + 1):
-        if turn in by_turn:
-            values = by_turn[turn].applied(values)
+    for turn, missed in enumerate(gaps):
+        if turn in by_turn or missed != values.get(GAPS, {}):
+            values = by_turn.get(turn, Handed(turn=turn)).applied(values)
+            values |= {GAPS: missed} if missed else {}
             row_id = await tx.insert(carried, chat_id=chat_id, contents=values) if values else None
         ids.append(row_id)
     return ids

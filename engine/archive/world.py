@@ -9,21 +9,20 @@ from pydantic import BaseModel, Field, PlainSerializer
 
 from engine.archive.kept import Kept
 from engine.archive.tavern import Tavern
-from engine.archive.values import Count, Time, iso
+from engine.archive.values import Count, Id, Name, Time, iso
 from engine.cards.card import Card
 from engine.days.memory import Memory
 from engine.days.plans import Outline
 from engine.days.record import DayRecord, Fact
 from engine.lore.book import LoreEntry
-from engine.names import MAX_NAME_LENGTH
 from engine.story.ids import PlayerId
 from engine.story.inputs import InputKind
 from engine.story.turns import Finish, Origin
+from engine.table.whispers import MAX_WHISPER_LENGTH
 from engine.world.corrections import Correction
 from engine.world.deltas import Edit
 from engine.world.ops import Op
 
-Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 # Without its defaults, an operation would not say which it is.
 WholeOp = Annotated[Op, Field(discriminator="op"), PlainSerializer(lambda op: op.model_dump())]
 
@@ -48,7 +47,9 @@ class Message(Said):
 class Spoken(BaseModel):
     speaker: str = Field(min_length=1)
     of_cast: bool = True
-    """False for another character of an imported group chat."""
+    """False for the narrator, and for another character of an imported group chat."""
+    cast_id: Id | None = None
+    """Which of the cast, unless it is the first card."""
     text: str = ""
     stored: str | None = None
     """Where that differs, the text as it was before it was made fit to show."""
@@ -62,6 +63,16 @@ class Pinned(BaseModel):
     name: Name
     text: str = Field(min_length=1)
     at: Time
+
+
+class Whispered(BaseModel):
+    player_id: PlayerId
+    name: Name
+    speaker: str = Field(min_length=1)
+    cast_id: Id | None = None
+    """Who was told, unless it is the first card."""
+    text: str = Field(min_length=1, max_length=MAX_WHISPER_LENGTH)
+    answer: str
 
 
 class Saved(BaseModel):
@@ -78,7 +89,10 @@ class Step(BaseModel):
     correction: Correction | None = None
     corrected_by: PlayerId = PlayerId("")
     pin: Pinned | None = None
+    whisper: Whispered | None = None
     at: Time
+    witnesses: list[Id] | None = None
+    """Of a turn, from when the chat had a cast."""
     inputs: list[Message] = []
     reply: list[Spoken] = []
     options: list[str] = Field([], max_length=25)
@@ -97,7 +111,7 @@ class Step(BaseModel):
 
     @property
     def may_be_pinned(self) -> bool:
-        """Whether it was made to hold a pin, which may have been removed since."""
+        """Whether it was made to hold a pin or a whisper, which may be gone since."""
         return self.correction is not None and self.correction.anchor
 
 
@@ -169,6 +183,24 @@ class Canon:
     """Both count the card's own book as 0 and the others from 1. With no order, that is it."""
 
 
+class Role(BaseModel):
+    id: Id
+    left: bool = False
+    knows_to_turn: Count | None = None
+    """It was told the story up to here, whoever witnessed it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    first: Role
+    """The part that the world's own card plays."""
+    others: list[tuple[Role, Canon]]
+
+    @property
+    def roles(self) -> list[Role]:
+        return [self.first, *(role for role, _ in self.others)]
+
+
 class LoggedCall(BaseModel):
     created_at: Time
     purpose: str
@@ -206,6 +238,8 @@ class World:
     """For each fact that no longer holds, the day on which it ceased to."""
     tavern: Tavern | None = None
     kept: Kept | None = None
+    cast: Cast | None = None
+    """None unless the chat is an ensemble."""
 
     @property
     def id(self) -> str:
@@ -220,6 +254,11 @@ class World:
     @property
     def messages(self) -> list[Message]:
         return [*(said for step in self.steps for said in step.inputs), *self.unanswered]
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether it has anything of the table's or the game master's, and so needs version 4."""
+        return bool(self.cast) or any(step.whisper for step in self.steps)
 
     @property
     def last_turn(self) -> int:

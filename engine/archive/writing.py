@@ -1,17 +1,16 @@
 """A world as files. Those that it is read from are written here, and their views join them."""
 
-import base64
-import json
 from collections.abc import Iterator
 from typing import cast
 
 from engine.archive import layout, logs, prose, shapes, state_files, views
+from engine.archive.canon_files import book_checksum, listed
+from engine.archive.cast_files import card_files, folders_of
 from engine.archive.gathering import Gathered
 from engine.archive.kept_files import kept_files
 from engine.archive.tavern_files import tavern_files
 from engine.archive.world import World, WorldDay, key_of
-from engine.archive.yaml_text import to_json, to_yaml
-from engine.cards.card import Card, card_fields
+from engine.archive.yaml_text import to_yaml
 from engine.days.record import Event
 
 File = tuple[str, str]
@@ -28,23 +27,20 @@ def files_of(gathered: Gathered) -> dict[str, bytes]:
         for one in played:
             (sources if day.record else shown).update(_event(day.meta.day, one.event))
     checksums = {path: prose.checksum(text) for path, text in sorted(shown.items())}
-    checksums[layout.CARDS_BOOK] = book_checksum(world.canon.card)
+    checksums.update(book_checksum(at, canon.card) for at, canon in folders_of(world).items())
     sources[layout.CHECKSUMS] = to_yaml(shapes.Checksums(views=checksums))
     return {path: text.encode() for path, text in sorted((sources | shown).items())}
 
 
-def book_checksum(card: Card) -> str:
-    """Of the lorebook inside a card's JSON, which the library's copy of it has replaced."""
-    return prose.checksum(json.dumps(card_fields(card.raw).get("character_book"), sort_keys=True))
-
-
 def _sources(gathered: Gathered) -> Iterator[File]:
-    world, canon = gathered.world, gathered.world.canon
+    world = gathered.world
     tavern = dict(tavern_files(world.tavern)) if world.tavern else {}
     yield from tavern.items()
     if world.kept:
         yield from kept_files(world.kept)
-    version = 3 if world.kept else 2 if tavern or gathered.state.values else 1
+    version = (
+        4 if world.is_shared else 3 if world.kept else 2 if tavern or gathered.state.values else 1
+    )
     manifest = shapes.Manifest(
         format=layout.FORMAT, format_version=version, id=world.id, name=world.name
     )
@@ -56,28 +52,18 @@ def _sources(gathered: Gathered) -> Iterator[File]:
         unanswered=world.unanswered,
     )
     yield "current.yaml", to_yaml(current)
-    # A book that has left the library may share its name with another.
-    named = prose.headings([layout.OWN_BOOK, *(book.name for book in canon.books)])
-    book_ids = list(layout.ids_for(named, "book").values())
     configuration = shapes.Configuration(
-        card=canon.card.name,
-        picture=canon.picture is not None,
-        lorebooks=book_ids[1:],
-        linked_lorebooks=[book_ids[at] for at in canon.linked] or None,
-        lorebook_order=[book_ids[at] for at in canon.order] or None,
+        **dict(listed(world.canon)),
+        cast=True if world.cast else None,
         preset=world.tavern.preset.name if world.tavern and world.tavern.preset else None,
         tavern=[cast(shapes.TavernFile, path.partition("/")[2]) for path in tavern] or None,
         age_restricted=world.age_restricted,
         settings=world.settings,
     )
-    yield "config.yaml", to_yaml(configuration)
+    yield layout.CONFIG, to_yaml(configuration)
     everyone = shapes.Players(started_by=world.started_by, players=world.members)
     yield "players.yaml", to_yaml(everyone)
-    yield layout.CARD, to_json(canon.card.raw)
-    if canon.picture:
-        yield layout.PICTURE, base64.encodebytes(canon.picture).decode()
-    for book_id, book in zip(book_ids, [canon.own_book, *canon.books], strict=True):
-        yield layout.book_path(book_id), to_json(book.model_dump(mode="json"))
+    yield from card_files(world)
     latest = world.last_remembered
     for day in world.days:
         yield from _day(day, is_latest=day is latest)

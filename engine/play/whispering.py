@@ -22,10 +22,8 @@ from engine.story import branches, players
 from engine.story.ids import InputId
 from engine.story.inputs import Input
 from engine.table.company import Company, Member
-from engine.table.whispers import Whisper, add_whisper, whispers_by
+from engine.table.whispers import MAX_WHISPER_LENGTH, Whisper, add_whisper, whispers_by
 from engine.tavern.shown import shown_text, without_thoughts
-
-MAX_WHISPER_LENGTH = 1_000
 
 
 async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from engine.archive import gathering, loading, restoring, saving, shelf, writing
+from engine.archive import gathering, loading, restoring, saving, writing
+from engine.archive.cast_restoring import engage
 from engine.archive.desk import Desk, Finding
 from engine.archive.layout import day_folder, ids_for
 from engine.archive.reading import read_world
@@ -32,7 +33,7 @@ from engine.store.database import Database, Tx
 from engine.story import branches, chats, tables
 from engine.story.branches import Branch
 from engine.story.chats import Chat
-from engine.story.ids import PlaceId, ServerId
+from engine.story.ids import PlaceId, PlayerId, ServerId
 from engine.story.settings import Settings
 
 # Who may do what on a server is for that server's admins to say, and never for a file.
@@ -47,6 +48,7 @@ _EXPORTING = Locks()
 class Export:
     world: World
     files: dict[str, bytes]
+    whispers_withheld: int = 0
 
     @property
     def filename(self) -> str:
@@ -84,7 +86,8 @@ class Imported:
 async def export_here(core: Core, seat: Seat) -> tuple[Export, Chat, Branch]:
     """The branch that is showing. It holds the card and the story's secrets, so hosts only."""
     async with exporting(core, seat, "export the world") as table:
-        return await _export(core.db, core.cards, table.branch), table.chat, table.branch
+        made = await _export(core.db, core.cards, table.branch, reader=seat.player_id)
+        return made, table.chat, table.branch
 
 
 @asynccontextmanager
@@ -143,24 +146,29 @@ async def import_world(
             tx, server_id, name, started_by=world.started_by, home_id=NOWHERE, direct=False
         )
         await chats.change_chat(tx, chat.id, settings=world.settings)
-        card = await shelf.shelve(tx, CardCache(), chat, world.canon)
+        troupe = await engage(tx, chat, world)
         equipped = await equip(tx, chat, world.tavern)
-        await restoring.restore(tx, chat, card, world, starts)
+        await restoring.restore(tx, chat, troupe, world, starts)
     notes = []
     if name != wanted:
         notes.append(f"Another chat is called “{wanted}”, so this one is “{name}”.")
-    if card.name != world.canon.card.name:
-        notes.append(
-            f"Its card is “{card.name}” in the library, and no other card there was changed."
-        )
+    others = world.cast.others if world.cast else []
+    for card, canon in ((troupe.first, world.canon), *((troupe.card(r.id), c) for r, c in others)):
+        if card.name != canon.card.name:
+            notes.append(
+                f"Its card is “{card.name}” in the library, and no other card there was changed."
+            )
     return Imported(chat, [*notes, *equipped])
 
 
-async def _export(db: Database, cards: CardCache, branch: Branch) -> Export:
-    gathered = await gathering.gather(db, cards, branch)
+async def _export(
+    db: Database, cards: CardCache, branch: Branch, *, reader: PlayerId | None = None
+) -> Export:
+    gathered = await gathering.gather(db, cards, branch, reader=reader)
     world = gathered.world
     world.settings = {key: world.settings[key] for key in _EXPORTED if key in world.settings}
-    return Export(world, await asyncio.to_thread(writing.files_of, gathered))
+    files = await asyncio.to_thread(writing.files_of, gathered)
+    return Export(world, files, gathered.whispers_withheld)
 
 
 async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -> Chat:

@@ -93,12 +93,14 @@ def turn_rows(
 ) -> Rows:
     """With no sections appended, so the first new turn says all that the lead needs afresh."""
     turn = {"origin": reply.origin, "finish": reply.finish, "options": list(reply.options)}
+    call = _row(reply.prefix) | {"appended": [], "messages": [], "audience": reply.audience}
+    calls = len(reply.parts) if reply.audience else 1
     return [
         (tables.turns, turn | {"revisions": revisions, "carried_id": carried_id}),
-        (tables.turn_calls, _row(reply.prefix) | {"position": 0, "appended": [], "messages": []}),
+        *((tables.turn_calls, call | {"position": at}) for at in range(calls)),
         *((tables.turn_inputs, {"input_id": input_id}) for input_id in input_ids),
         *(
-            (tables.reply_parts, _row(part) | {"position": at})
+            (tables.reply_parts, _row(part) | {"position": at, "audience": reply.audience})
             for at, part in enumerate(reply.parts)
         ),
     ]

@@ -3,6 +3,7 @@
 Every turn is seen by the players. Its audience says which of the cast saw it too.
 """
 
+import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -42,3 +43,17 @@ class Viewpoint:
 
 def gaps_in(carried: Mapping[str, Any]) -> dict[int, str]:
     return {int(card_id): gaps for card_id, gaps in carried.get(GAPS, {}).items()}
+
+
+def viewpoint_of(card_id: int, known_to: int, gaps: str | None, last_id: int | None) -> Viewpoint:
+    """`gaps` are what the last turn carries for it, and `last_id` is None at the greeting."""
+    if last_id is None or last_id <= known_to:
+        gaps = ""
+    elif gaps is None:
+        gaps = with_gap(f"joined {known_to}", last_id)
+    return Viewpoint(card_id, known_to, gaps)
+
+
+def with_gap(gaps: str, node_id: int) -> str:
+    """Once the turn after this node has been missed as well."""
+    return hashlib.sha256(f"{gaps} {node_id}".encode()).hexdigest()[:16]

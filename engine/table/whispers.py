@@ -21,6 +21,7 @@ from engine.world.corrections import ANCHOR
 from engine.world.snapshots import add_correction
 
 KIND = "whispered"
+MAX_WHISPER_LENGTH = 1_000
 # Of the context that the card and the reply leave spare.
 WHISPER_SHARE = 0.2
 # So many of the latest always come first. Older ones are chosen by the words just spoken.

@@ -1,0 +1,68 @@
+"""The folder `cast`, which an ensemble's world has from format version 4."""
+
+from collections.abc import Iterator
+
+from engine.archive import layout, shapes
+from engine.archive.canon_files import canon_files, listed, read_canon
+from engine.archive.desk import Desk
+from engine.archive.world import Canon, Cast, Role, Step, World
+from engine.archive.yaml_text import to_yaml
+from engine.files import quoted
+from engine.names import name_key
+from engine.table.cast import MAX_CHARACTERS
+
+
+def folders_of(world: World) -> dict[str, Canon]:
+    others = world.cast.others if world.cast else []
+    return {layout.CANON: world.canon} | {_folder(role): canon for role, canon in others}
+
+
+def card_files(world: World) -> Iterator[tuple[str, str]]:
+    for folder, canon in folders_of(world).items():
+        yield from canon_files(folder, canon)
+    if cast := world.cast:
+        others = [shapes.CastCard(**dict(role), **dict(listed(its))) for role, its in cast.others]
+        yield layout.CAST, to_yaml(shapes.CastIndex(first=cast.first, others=others))
+
+
+def read_cast(desk: Desk) -> Cast | None:
+    if not (index := desk.yaml(layout.CAST, shapes.CastIndex)):
+        return None
+    if len({one.id for one in (index.first, *index.others)}) <= len(index.others):
+        desk.problem(layout.CAST, "has an id twice.")
+        return None
+    others = []
+    for one in index.others:
+        if canon := read_canon(desk, _folder(one), one, listed_in=layout.CAST):
+            others.append((Role(**dict(one)), canon))
+    return Cast(index.first, others)
+
+
+def check_cast(desk: Desk, world: World) -> None:
+    roles = world.cast.roles if world.cast else []
+    cards = (canon.card for canon in folders_of(world).values())
+    playing = [card.speaker for role, card in zip(roles, cards, strict=False) if not role.left]
+    if roles and not 0 < len(playing) <= MAX_CHARACTERS:
+        fault = f"has {len(playing)} who have not left, and a cast has 1 to {MAX_CHARACTERS}."
+        desk.problem(layout.CAST, fault)
+    elif len(set(map(name_key, playing))) < len(playing):
+        desk.problem(layout.CAST, "has two characters who speak under one name.")
+    ids = {role.id for role in roles}
+    for day in world.days:
+        path = f"{layout.day_folder(day.meta.day)}/story.yaml"
+        for number, step in enumerate(day.steps, start=1):
+            for unknown in sorted(_named_in(step) - ids):
+                fault = f"names {quoted(unknown)}, who is not in {layout.CAST}."
+                desk.problem(path, f"step {number} {fault}")
+            if step.witnesses is not None and not (roles and step.turn is not None):
+                fault = "has witnesses, which only a turn of a chat with a cast can have."
+                desk.problem(path, f"step {number} {fault}")
+
+
+def _named_in(step: Step) -> set[str]:
+    speakers = (one.cast_id for one in (*step.reply, step.whisper) if one)
+    return {*filter(None, speakers), *(step.witnesses or ())}
+
+
+def _folder(role: Role) -> str:
+    return f"cast/{role.id}"

@@ -1,0 +1,69 @@
+"""Reads a chat's cast out of the database, with who witnessed and who was whispered what."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from engine.archive import layout, prose
+from engine.archive.world import Canon, Cast, Role, Step, Whispered
+from engine.cards.library import Casting
+from engine.store.database import Tx
+from engine.story import tree
+from engine.story.ids import PlayerId
+from engine.story.tables import nodes
+from engine.story.tree import Node
+from engine.story.witness import Audience
+from engine.table.whisper_tables import whispers
+
+
+class CastIds:
+    """What each card is called in a world's files."""
+
+    def __init__(self, castings: Sequence[Casting], canons: Sequence[Canon]) -> None:
+        ids = layout.ids_for(prose.headings(canon.card.speaker for canon in canons), "character")
+        self.by_card = dict(zip((one.stored.id for one in castings), ids.values(), strict=True))
+        self._first_id = castings[0].stored.id
+
+    def unless_first(self, card_id: int | None) -> str | None:
+        return None if card_id in (None, self._first_id) else self.by_card.get(card_id)
+
+    def of(self, audience: Audience | None) -> list[str] | None:
+        if audience is None:
+            return None
+        return [id_ for card_id, id_ in self.by_card.items() if card_id in audience]
+
+
+async def cast_at(
+    tx: Tx, head: Node, castings: Sequence[Casting], canons: Sequence[Canon], ids: CastIds
+) -> Cast:
+    told = sa.select(sa.func.max(nodes.c.turn_number)).where(nodes.c.id.in_(tree.line_ids(head)))
+    roles = [
+        Role(
+            id=ids.by_card[one.stored.id],
+            left=one.retired,
+            knows_to_turn=await _turn(tx, told.where(nodes.c.id <= one.known_to)),
+        )
+        for one in castings
+    ]
+    return Cast(roles[0], list(zip(roles[1:], canons[1:], strict=True)))
+
+
+async def add_whispers(
+    tx: Tx, head: Node, steps: Sequence[Step], ids: CastIds, *, only_of: PlayerId | None
+) -> int:
+    """Returns how many were left out, as they are other players'."""
+    first_take = sa.func.coalesce(nodes.c.take_of, nodes.c.id)
+    query = sa.select(nodes.c.depth, whispers).join(whispers, whispers.c.node_id == first_take)
+    rows = await tx.rows(query.where(nodes.c.id.in_(tree.line_ids(head))))
+    shown = [row for row in rows if only_of in (None, row.player_id)]
+    for row in shown:
+        whisper = Whispered.model_validate(row, from_attributes=True)
+        whisper.cast_id = ids.unless_first(row.card_id)
+        steps[row.depth].whisper = whisper
+    return len(rows) - len(shown)
+
+
+async def _turn(tx: Tx, query: sa.Executable) -> int | None:
+    """Everyone knows the greeting."""
+    turn: int | None = await tx.value(query)
+    return turn if turn and turn > 0 else None

@@ -1,0 +1,131 @@
+"""A cast, what each of it witnessed, and whispers, out of one chat and into another."""
+
+import json
+
+import pytest
+
+from engine.archive import layout
+from engine.play import cards, casting, lorebooks, rewinding, swipes, worlds
+from engine.play.whispering import own_whispers, whisper
+from tests.support.evenings import HERE, open_evenings
+from tests.support.list_stage import host_at
+from tests.support.model_server import prompt_of
+from tests.support.table import card_file
+from tests.support.worlds import bring_in, edit, export_again, export_of, take_up
+
+STORY = "days/day_0001/story.yaml"
+NETS = {"entries": [{"keys": ["net"], "content": "{{char}} knots nets of nettle."}]}
+ALL = "Oda, Bram, Wren, how is the net?"
+
+
+async def add(play, name, *, knows_story=False, **fields):
+    filename, data = card_file({"name": name, "description": "{{char}} waits.", **fields})
+    await play.do(cards.load_card, data, filename)
+    await play.do(casting.add_to_cast, name, knows_story=knows_story)
+
+
+async def play_together(play):
+    await play.turn("My grandmother was a smuggler.")
+    await add(play, "Bram", character_book=NETS)
+    await add(play, "Wren", knows_story=True)
+    await add(play, "老王")
+    book = {"name": "Tides", "entries": [{"keys": ["tide"], "content": "It turns at six."}]}
+    await play.do(lorebooks.load_lorebook, json.dumps(book).encode(), "tides.json")
+    await play.do(lorebooks.attach, "Tides")
+    await play.turn("老王, the kettle is dented.")
+    await play.do(casting.remove_from_cast, "老王")
+    await play.do(casting.set_presence, "Bram", present=False)
+    await play.turn("Oda, the gold is under the jetty.")
+    await play.do(casting.set_presence, "Bram", present=True)
+    await play.do(whisper, "I cut the hawser.", to="Bram")
+    await whisper(play.engine, host_at(HERE, name="Bob"), "I am the reeve.", to="Wren")
+    play.server.lead.will_say("Sound.", "Torn.", "Wet.")
+    await play.turn(ALL)
+
+
+async def whole_export(play):
+    name = (await export_of(play)).world.name
+    return await worlds.export_named(play.engine.db, name, server_id="server", home="")
+
+
+async def knowledge(play):
+    """For each of the three, which of the story's secrets its next prompt holds."""
+    await play.turn(ALL)
+    secrets = ("smuggler", "kettle", "jetty", "hawser", "reeve")
+    prompts = map(prompt_of, play.server.lead.requests[-3:])
+    return [{word for word in secrets if word in prompt} for prompt in prompts]
+
+
+async def test_each_of_an_imported_cast_knows_what_it_knew(play, tmp_path):
+    await play_together(play)
+    made = await whole_export(play)
+    await made.save(tmp_path / "world")
+    assert b"format_version: 4" in made.files[layout.MANIFEST]
+
+    async with open_evenings(tmp_path / "second") as second:
+        imported = await bring_in(second, tmp_path / "world")
+        renamed = {layout.MANIFEST: b""}
+        assert await export_again(second, imported) | renamed == made.files | renamed
+        await take_up(second, imported)
+        company = (await second.do(casting.list_cast)).company
+        assert [one.name for one in company.characters] == ["Oda", "Bram", "Wren"]
+
+        assert await knowledge(play) == (known := await knowledge(second))
+        assert known == [
+            {"smuggler", "kettle", "jetty"},
+            {"kettle", "hawser"},
+            {"smuggler", "kettle", "jetty", "reeve"},
+        ]
+        assert "knots nets of nettle" in prompt_of(second.server.lead.requests[-2])
+        await second.do(rewinding.roll_back, 3)
+        await second.do(casting.set_presence, "Bram", present=True)
+        assert await knowledge(second) == [
+            {"smuggler", "kettle"},
+            {"kettle"},
+            {"smuggler", "kettle"},
+        ]
+
+
+async def test_an_imported_reply_of_three_voices_can_be_continued(play, tmp_path):
+    await play_together(play)
+    await (await whole_export(play)).save(tmp_path / "world")
+    await take_up(play, await bring_in(play, tmp_path / "world"))
+    play.server.lead.will_say("And cold.")
+    await play.do(swipes.continue_reply)
+
+    *_, last = (await export_of(play)).world.steps
+    assert [(one.speaker, one.text) for one in last.reply] == [
+        ("Oda", "Sound."),
+        ("Bram", "Torn."),
+        ("Wren", "Wet.\n\nAnd cold."),
+    ]
+
+
+async def test_a_host_gets_no_other_players_whispers(play, tmp_path):
+    await play_together(play)
+    made = await export_of(play)
+    everything = b"".join(made.files.values())
+
+    assert b"hawser" in everything and b"reeve" not in everything
+    assert made.whispers_withheld == 1
+    await made.save(tmp_path / "world")
+    await take_up(play, await bring_in(play, tmp_path / "world"))
+    assert [one.text for one in await play.do(own_whispers)] == ["I cut the hawser."]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "problem"),
+    [
+        (STORY, "cast_id: bram", "cast_id: bran", "names “bran”, who is not in cast/index.yaml"),
+        (layout.CAST, "id: wren", "id: bram", "has an id twice"),
+        (layout.CAST, "id: wren", "id: robin", "cast/robin/card.json: is missing"),
+        ("cast/wren/card.json", '"Wren"', '"BRAM"', "two characters who speak under one name"),
+        (layout.CONFIG, "cast: true\n", "", "has witnesses, which only a turn of a chat with"),
+    ],
+)
+async def test_a_broken_cast_is_named(play, tmp_path, path, old, new, problem):
+    await play_together(play)
+    await (await whole_export(play)).save(tmp_path / "world")
+    edit(tmp_path / "world" / path, old, new)
+
+    assert problem in "\n".join(map(str, worlds.verify(tmp_path / "world").problems))
