@@ -10,7 +10,7 @@ from bot.cli.keyboard import Keyboard
 from bot.cli.local_file import save_file
 from bot.cli.stage import TerminalStage
 from bot.cli.syntax import read_arguments, usage
-from bot.commands import replies, rewinding
+from bot.commands import replies, rewinding, steering
 from bot.commands.catalogue import find_action
 from bot.commands.kit import Arg, Command, Context, Parameter, command
 from bot.commands.views import Answer, Form, View
@@ -152,7 +152,7 @@ class Controls:
 
     async def _retry(self, context: Context) -> Answer:
         """Try again after a failure"""
-        return await replies.retry.run(context, None)
+        return await steering.write_again.run(context, None)
 
     async def _undo(self, context: Context) -> Answer:
         """Take back a rollback or a load"""

@@ -1,5 +1,6 @@
 """Decides what a line is: a command, a pick, an aside, or the player's part in the story."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,10 +11,11 @@ from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.stage import TerminalStage
 from bot.cli.syntax import find_command, read_arguments, usage, with_short_names
-from bot.commands import replies
+from bot.commands import replies, steering
 from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Arg, Command, Context, command, explain
 from bot.commands.views import Answer, View
+from engine.adventure.assists import asked_by
 from engine.errors import PlayError
 from engine.play import hearing, playing
 
@@ -48,23 +50,42 @@ class Interpreter:
 
     async def take(self, line: str) -> bool:
         """Act on a line, or say why not. Returns whether it was words for the story."""
-        spoken = False
+        context, spoken = self._context, False
         try:
-            if meant := self._as_command(line):
+            if asked_by(line) and await hearing.is_phrase(context.engine, context.seat, line):
+                # As a command's answer, its directions can be picked by number.
+                await self._controls.present(context, await steering.assist.run(context, line))
+            elif meant := await self._as_command(line):
                 await self._controls.present(self._context, await self._run(meant))
             elif (option := _OPTION.fullmatch(line)) and self._has_options():
                 await self._choose(int(option[1]) - 1)
             elif spoken := bool(playing.in_story(line)):
                 self._controls.withdraw()
-                await hearing.hear(self._context.engine, self._context.seat, line)
+                spoken = await self._hear(line)
         except Exception as error:
             self._display.view(explain(error), style="yellow")
         return spoken
 
-    def _as_command(self, line: str) -> str | None:
+    async def _hear(self, line: str) -> bool:
+        """What a phrase asks for is done before the next line is read."""
+        engine = self._context.engine
+        before = set(engine.meanwhile.tasks)
+        spoken = await hearing.hear(engine, self._context.seat, line)
+        if deeds := set(engine.meanwhile.tasks) - before:
+            await asyncio.wait(deeds)
+        return spoken
+
+    async def _as_command(self, line: str) -> str | None:
         if self._controls.asks_yes_or_no and line.lower() in _CONFIRMATIONS:
             return f"/{_CONFIRMATIONS[line.lower()]}"
-        return line if _COMMAND.match(line) else None
+        if not _COMMAND.match(line):
+            return None
+        try:
+            find_command(line, self._commands)
+        except PlayError:
+            if await hearing.is_phrase(self._context.engine, self._context.seat, line):
+                return None
+        return line
 
     def _has_options(self) -> bool:
         return bool(self._stage.live and self._stage.live.turn.reply.options)

@@ -3,7 +3,6 @@
 from bot.commands import (
     chapters,
     days,
-    dice,
     looking_back,
     replies,
     rewinding,
@@ -30,9 +29,7 @@ _ICONS = {
 _CARDS = {
     "table": seating.notice_card,
     "vote": votes.notice_card,
-    "roll": dice.notice_card,
     "chapter": chapters.notice_card,
-    "steering": steering.notice_card,
 }
 # A notice has no attachment to spill into, and a card's changes share one field.
 _CHANGE_LENGTH = 120
@@ -42,6 +39,8 @@ def notice_view(notice: Notice, *, live: bool) -> View:
     """`live` is whether its Retry or Undo still works. A card's buttons are there for good."""
     if notice.kind in _CARDS:
         return _CARDS[notice.kind](notice)
+    if notice.kind == "steering":
+        return steering.notice_card(notice, live=live)
     if notice.kind == "evening":
         return _evening(notice)
     if notice.kind == "outline":

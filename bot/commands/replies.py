@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from typing import Annotated
 
-from bot.commands import branches, rewinding, state
+from bot.commands import branches, rewinding, state, steering
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.names import shorten
@@ -101,6 +101,7 @@ async def more(context: Context, at: NodeId) -> Answer:
             Button("Branch from here", branches.branch_from.id(at), emoji="🌿"),
             Button("State", state.look.id(), emoji="🧭"),
             Button("Reasoning", reasoning.id(at), emoji="💭"),
+            steering.safety_button(at),
         ],
     )
 
@@ -140,4 +141,5 @@ def control_buttons(turn: Turn, controls: Controls) -> list[Button]:
     ]
     if finish in ("length", "cut", "stopped"):
         buttons.append(Button("Continue", go_on.id(at), "main"))
-    return [*buttons, Button("More", more.id(at))]
+    buttons.append(Button("More", more.id(at)))
+    return [*buttons, steering.safety_button(at)] if controls.adventure else buttons

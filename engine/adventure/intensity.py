@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.steering_tables import intensities
+from engine.names import name_key, pick
 from engine.prompt.templates import render
 from engine.store.database import Tx
 from engine.story.settings import Settings
@@ -14,7 +15,22 @@ from engine.story.tree import Node
 Level = Literal["green", "yellow", "red"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
+_IN_CHINESE: dict[str, Level] = {
+    "绿": "green",
+    "綠": "green",
+    "黄": "yellow",
+    "黃": "yellow",
+    "红": "red",
+    "紅": "red",
+}
 _CHOSEN = sa.select(intensities.c.level).where(intensities.c.node_id == sa.bindparam("node_id"))
+
+
+def level_called(typed: str) -> Level:
+    key = name_key(typed).rstrip(".!。色灯燈")
+    names: dict[str, Level] = {one: one for one in LEVELS}
+    remedy = "Choose green, yellow or red."
+    return _IN_CHINESE.get(key) or names[pick(key, names, of="intensity", remedy=remedy)]
 
 
 def is_above(level: Level, other: Level) -> bool:

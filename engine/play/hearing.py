@@ -1,10 +1,9 @@
 """What becomes of a message: some words ask for something, and the rest are inputs."""
 
 from engine.errors import PlayError, reported
-from engine.play import chapter_phrases, playing, steering_phrases, table_phrases
-from engine.play.access import table_if_any
+from engine.play import chapter_phrases, interrupting, playing, steering_phrases, table_phrases
 from engine.play.engine import Engine
-from engine.play.phrases import Deed, Phrase
+from engine.play.phrases import Deed, Phrase, listening_to
 from engine.play.seat import Seat
 from engine.story import branches
 
@@ -20,15 +19,27 @@ async def hear(
 ) -> bool:
     """As `playing.say`, but a phrase such as "stop" is acted on, in the background."""
     words = playing.in_story(text)
+    deed = await _asked_for(engine, seat, words, addressed=addressed)
+    if deed := deed or await interrupting.heed(engine, seat, words, addressed=addressed):
+        engine.meanwhile.start(_done(engine, seat, deed))
+        return False
+    return await playing.say(engine, seat, text, addressed=addressed, answer=answer)
+
+
+async def is_phrase(engine: Engine, seat: Seat, text: str) -> bool:
+    words = playing.in_story(text)
+    return any([await phrase(engine, seat, words) for phrase in _PHRASES])
+
+
+async def _asked_for(engine: Engine, seat: Seat, words: str, *, addressed: bool) -> Deed | None:
     for phrase in _PHRASES:
         if deed := await phrase(engine, seat, words):
             async with engine.db.write() as tx:
-                if not (table := await table_if_any(tx, seat)):
-                    break
+                if not (table := await listening_to(tx, seat, addressed=addressed)):
+                    return None
                 await branches.mark_heard(tx, table.branch.id, seat.event_id)
-            engine.meanwhile.start(_done(engine, seat, deed))
-            return False
-    return await playing.say(engine, seat, text, addressed=addressed, answer=answer)
+            return deed
+    return None
 
 
 async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:

@@ -85,7 +85,7 @@ async def _set_aside(core: Core, branch: Branch, take: Take) -> None:
     """Whoever cut the reply off says so."""
     async with core.db.write() as tx:
         if await branches.get_branch(tx, branch.id):
-            await inputs.set_status(tx, (i.id for i in take.inputs if not take.replaces), "held")
+            await inputs.hold(tx, (said.id for said in take.inputs))
             await branches.touch(tx, branch.id, writing_since=None)
 
 

@@ -17,6 +17,7 @@ from engine.play.offering import offers_of
 from engine.play.sitting import Sitting
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong, Prompt
+from engine.prompt.keep_out import keep_out_rule
 from engine.prompt.macros import Said
 from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
@@ -25,7 +26,7 @@ from engine.store.database import Tx
 from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
-from engine.story.inputs import Input
+from engine.story.inputs import Input, replay_salt
 from engine.story.players import personas_of
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -206,7 +207,7 @@ def _built(
     preset, sizes, line = gathered.preset, gathered.sizes, gathered.line
     settings, options = sitting.settings, sitting.kit.options
     # Every take of a turn, and a turn that is played again after a rollback, has the same dice.
-    seed = f"{sitting.seed} {take.parent.turn_number}"
+    seed = f"{sitting.seed} {take.parent.turn_number}{replay_salt(take.inputs)}"
     scope = sitting.scope(carried, seed=seed, persona=gathered.persona)
     scope.user, scope.generation = take.as_player or scope.user, take.generation
     scope.context_tokens, scope.reply_tokens = sizes.context_tokens, sizes.reply_tokens
@@ -285,7 +286,9 @@ def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
         steer = "\n".join(filter(None, (only, steer)))
     if take.as_player or not sitting.kit.options.extras:
         steer = "" if take.as_player and not take.note else steer
-        rule = sitting.content_rule if sitting.kit.options.extras else ""
+        rule = (
+            sitting.content_rule if sitting.kit.options.extras else keep_out_rule(sitting.settings)
+        )
         return "\n".join(filter(None, (*blocks, rule, steer)))
     values = {
         "settings": sitting.settings,

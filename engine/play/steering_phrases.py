@@ -1,9 +1,31 @@
-"""Words that ask for something."""
+"""The words that ask for a move to be played, or for the last turn to be played again."""
 
+from functools import partial
+
+from engine.adventure.assists import asked_by
+from engine.play import assisting, replaying
+from engine.play.access import table_if_any
 from engine.play.engine import Engine
+from engine.play.interrupting import bare
 from engine.play.phrases import Deed
 from engine.play.seat import Seat
 
+_TAKING_BACK = ("撤回", "重骰", "退回上一步", "sl")
+
 
 async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
-    return None
+    asked = asked_by(words)
+    if not (asked or bare(words) in _TAKING_BACK):
+        return None
+    async with engine.db.read() as tx:
+        if not (table := await table_if_any(tx, seat)):
+            return None
+        adventure = table.settings.style == "adventure"
+        # Some presets give these triggers a meaning of their own.
+        ours = adventure or (asked and not (await engine.kits.of_chat(tx, table.chat)).exact)
+    if not ours:
+        return None
+    if not asked:
+        return partial(replaying.replay, engine, seat)
+    play = partial(assisting.offer_directions, aloud=True) if asked.offer else assisting.assist
+    return partial(play, engine, seat, asked.manner, asked.wish)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine.adventure import gate
 from engine.errors import PlayError
 from engine.files import storable_text
 from engine.names import check_length
@@ -63,6 +64,7 @@ async def _last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, li
     async with engine.db.read() as tx:
         turn = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
         table.require_own([turn], to)
+        await gate.require_open_turn(tx, table.settings, table.head, turn.node)
         if turn.node.day != table.head.today:
             raise DayClosed(turn.node)
         await require_quiet(engine, tx, table.branch)

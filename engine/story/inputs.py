@@ -15,7 +15,8 @@ InputKind = Literal["message", "choice", "roll", "assist", "direction"]
 # These are no messages of the player's own, so the bot shows them.
 ECHOED = ("choice", "roll", "assist")
 # A held input met a failure or a Stop. It is answered on Retry, or along with the next input.
-InputStatus = Literal["waiting", "held", "played", "dropped"]
+# A gathered input waits for its turn to form: for a round, a quiet, a vote or its player's go.
+InputStatus = Literal["gathered", "waiting", "held", "played", "dropped"]
 
 WRITTEN_AS_KNOWN = sa.func.coalesce(inputs.c.known, inputs.c.stored, inputs.c.text)
 
@@ -116,6 +117,12 @@ async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
 async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:
     for input_id in ids:
         await tx.update(inputs, input_id, status=status)
+
+
+async def hold(tx: Tx, ids: Iterable[InputId]) -> None:
+    """Those of them that are still waiting."""
+    waiting = inputs.update().where(inputs.c.id.in_(list(ids)), inputs.c.status == "waiting")
+    await tx.run(waiting.values(status="held"))
 
 
 async def current_inputs(tx: Tx, said: Sequence[Input]) -> list[Input]:

@@ -1,0 +1,137 @@
+"""Cutting a reply off or taking it back, so that its turn can be played again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from engine.adventure import gate
+from engine.play import playing
+from engine.play.access import Table, table_of
+from engine.play.engine import Engine
+from engine.play.moves import holding
+from engine.play.narrate import narrate
+from engine.play.seat import Seat
+from engine.play.stage import Draft
+from engine.play.take import Take
+from engine.store.database import Tx
+from engine.story import branches, inputs, outbox, tree
+from engine.story.ids import BranchId
+from engine.story.inputs import Input, InputStatus
+from engine.story.turns import Origin, Turn
+
+_CLOSING = ("day_end", "chapter_end", "chapter_open")
+# How long a prompt may take to be composed, and how often we look whether it has been.
+_COMPOSING_SECONDS = 2
+_LOOK_SECONDS = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class Underway:
+    """What a branch has not finished."""
+
+    said: Sequence[Input]
+    """The inputs that have no reply."""
+    draft: Draft | None
+    writing: bool
+    """It is also true, with no draft, of a reply that a restart has yet to begin again."""
+
+    @property
+    def origin(self) -> Origin:
+        if self.draft and self.draft.replaces:
+            return "continue" if self.draft.so_far else "swipe"
+        return "reply" if self.said else "scene"
+
+
+@asynccontextmanager
+async def breaking_in(engine: Engine, seat: Seat) -> AsyncIterator[tuple[Tx, Table, Underway]]:
+    """A transaction in which the reply that is under way can neither begin nor be committed."""
+    await _draft_begun(engine, seat)
+    async with engine.db.write() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        said = await inputs.unanswered(tx, table.branch.id)
+        # A draft stays on the stage for a moment after its reply is committed.
+        begun = table.branch.writing_since is not None
+        draft = engine.drafts.get(table.branch.id) if begun else None
+        draft = draft if draft and not draft.discarded else None
+        writing = bool(draft) or (begun and _any_waiting(said))
+        yield tx, table, Underway(said, draft, writing)
+
+
+async def _draft_begun(engine: Engine, seat: Seat) -> None:
+    """A turn has no draft while it waits for the scribe, or its prompt is being composed."""
+    async with engine.db.read() as tx:
+        branch_id = (await table_of(tx, seat)).branch.id
+        waiting = _any_waiting(await inputs.unanswered(tx, branch_id))
+    with suppress(TimeoutError):
+        async with asyncio.timeout(
+            _COMPOSING_SECONDS + waiting * engine.config.scribe_wait_seconds
+        ):
+            lock = engine.turn_locks[branch_id]
+            while lock.locked() and not _has_draft(engine, branch_id):  # noqa: ASYNC110
+                await asyncio.sleep(_LOOK_SECONDS)
+
+
+def _has_draft(engine: Engine, branch_id: BranchId) -> bool:
+    return branch_id in engine.drafts and not engine.drafts[branch_id].discarded
+
+
+def _any_waiting(said: Sequence[Input]) -> bool:
+    return any(one.status == "waiting" for one in said)
+
+
+async def cut_off(tx: Tx, table: Table, underway: Underway) -> None:
+    """Nothing of the reply is kept, and no input is answered until someone goes on."""
+    await inputs.hold(tx, [one.id for one in underway.said])
+    await branches.touch(tx, table.branch.id, writing_since=None)
+    if underway.draft:
+        underway.draft.discard()
+
+
+async def can_take_back(tx: Tx, table: Table, turn: Turn) -> bool:
+    """A greeting stays, and so does the last turn of a day or a chapter that is closed."""
+    since = await tree.line(tx, table.head, from_depth=turn.node.depth + 1)
+    return turn.node.turn_number > 0 and not any(node.kind in _CLOSING for node in since)
+
+
+async def take_back(
+    tx: Tx,
+    table: Table,
+    turn: Turn | None,
+    later: Sequence[Input],
+    status: InputStatus,
+    *,
+    new_dice: bool,
+) -> None:
+    """Leave the last turn, if it is given. Copies of its inputs and `later` ones make the next."""
+    await inputs.set_status(tx, (one.id for one in later), "dropped")
+    again = [one for one in (*(turn.inputs if turn else ()), *later) if one.text]
+    await inputs.copy_inputs(tx, table.branch.id, again, status, new_dice=new_dice)
+    if turn and turn.node.parent_id:
+        await branches.move_head(tx, table.branch, turn.node.parent_id)
+    else:
+        await branches.touch(tx, table.branch.id, notice_id=None)
+
+
+async def pause(tx: Tx, table: Table, text: str, origin: Origin, **details: object) -> None:
+    """Say why no reply is coming. Its buttons work until one is begun."""
+    notice_id = await outbox.announce(
+        tx, table.branch.id, "steering", text, origin=origin, note="", **details
+    )
+    await branches.touch(tx, table.branch.id, notice_id=notice_id)
+
+
+async def write_again(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
+    """End a pause with no new instruction."""
+    async with engine.db.read() as tx:
+        branch = (await table_of(tx, seat, to_play=True)).branch
+        notice = await outbox.get_notice(tx, branch.notice_id)
+        paused = notice and notice.kind == "steering" and notice_id in (None, notice.id)
+        said = await inputs.unanswered(tx, branch.id)
+    if not (notice and paused and notice.details["origin"] == "scene") or said:
+        await playing.retry(engine, seat, notice_id)
+        return
+    async with holding(engine, seat) as table:
+        async with engine.db.read() as tx:
+            await gate.require_play(tx, table.settings, table.head)
+        await narrate(engine, table.branch, Take(origin="scene", parent=table.head, inputs=()))

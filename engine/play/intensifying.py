@@ -1,0 +1,68 @@
+"""Seeing and raising a chapter's intensity."""
+
+from dataclasses import dataclass
+
+from engine.adventure import intensity
+from engine.adventure.chapters import chapter_at
+from engine.adventure.intensity import Level, is_above
+from engine.errors import NotAllowed, PlayError
+from engine.play.access import Table, table_of
+from engine.play.engine import Engine
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import outbox
+
+RAISED = "intensity"
+
+
+@dataclass(frozen=True, slots=True)
+class Gauge:
+    level: Level
+    most: Level
+    ceiling: Level
+
+
+async def show_intensity(engine: Engine, seat: Seat) -> Gauge:
+    async with engine.db.read() as tx:
+        return await _gauge(tx, await table_of(tx, seat))
+
+
+async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
+    """For the rest of the chapter. Any player may, and the table is told."""
+    async with engine.db.write() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        now, chapter = await _gauge(tx, table), await chapter_at(tx, table.head)
+        if level == now.level:
+            return
+        if is_above(now.level, level):
+            raise PlayError(
+                f"Intensity is {now.level}, and within a chapter it only rises.",
+                remedy="The next chapter begins at green. `/play safety` takes a reply back, and"
+                " a host can lower the ceiling in `/settings` at any time.",
+            )
+        if is_above(level, now.ceiling):
+            raise NotAllowed(
+                f"The ceiling here is {now.ceiling}.", remedy="A host can raise it in `/settings`."
+            )
+        if is_above(level, now.most):
+            raise NotAllowed("Red needs an age-restricted channel.")
+        if chapter is None or chapter.is_over:
+            raise PlayError("No chapter is in play.", remedy="Open the next one first.")
+        await intensity.put_intensity(tx, chapter, level)
+        text = f"{seat.name} raised the intensity to {level} for the rest of this chapter."
+        await outbox.announce(tx, table.branch.id, "steering", text, what=RAISED, level=level)
+    if table.branch.id not in engine.drafts:
+        await engine.show(seat.place_id)
+
+
+async def _gauge(tx: Tx, table: Table) -> Gauge:
+    settings, restricted = table.settings, table.seat.age_restricted
+    if settings.style != "adventure":
+        raise PlayError(
+            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
+        )
+    return Gauge(
+        await intensity.intensity_at(tx, table.head, settings, age_restricted=restricted),
+        intensity.most_allowed(settings, age_restricted=restricted),
+        settings.ceiling,
+    )

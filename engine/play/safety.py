@@ -1,0 +1,86 @@
+"""The safety button. Nothing that it stores, shows or logs says who pressed it."""
+
+from typing import Literal
+
+import sqlalchemy as sa
+
+from engine.models.calls import forget_quotes
+from engine.play.access import Table
+from engine.play.cutting import Underway, breaking_in, can_take_back, cut_off, pause, take_back
+from engine.play.engine import Engine
+from engine.play.inspection import forget_prompts
+from engine.play.moves import moved
+from engine.play.seat import Seat
+from engine.play.withdrawing import withdraw_turns
+from engine.store.database import Tx
+from engine.story import branches, inputs, outbox, tree, turns
+from engine.story.ids import NodeId
+from engine.story.tables import nodes
+from engine.story.turns import Turn
+
+SAFETY = "safety"
+
+Outcome = Literal["retracted", "already", "steered"]
+
+_PRESSED = "Someone pressed the safety button."
+_NEWEST = sa.select(sa.func.max(nodes.c.id)).where(nodes.c.chat_id == sa.bindparam("chat_id"))
+
+
+async def press_safety(
+    engine: Engine, seat: Seat, *, at: NodeId | None = None, draft_id: str | None = None
+) -> Outcome:
+    """Retract the reply that is being written, or else the last, and steer the next one away.
+
+    `at` or `draft_id` is the reply that the button was under, which may have ended since.
+    """
+    async with breaking_in(engine, seat) as (tx, table, underway):
+        branch = table.branch
+        last = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
+        meant = _is_meant(table, underway, last, at, draft_id)
+        retracts = meant and await can_take_back(tx, table, last)
+        if not (retracts or underway.writing) and last.node.id <= (branch.safety_mark or 0):
+            return "already"
+        await branches.touch(
+            tx, branch.id, safety_mark=await tx.value(_NEWEST, chat_id=branch.chat_id)
+        )
+        if not (retracts or underway.writing):
+            text = f"{_PRESSED} The story will go another way."
+            await outbox.announce(tx, branch.id, "steering", text, what=SAFETY)
+        else:
+            await cut_off(tx, table, underway)
+            origin = underway.origin
+            if retracts:
+                await _retract(tx, table, last, underway)
+                origin = "narration" if last.reply.origin == "narration" else "scene"
+            text = f"{_PRESSED} The reply is taken back, and the story will go another way."
+            await pause(tx, table, text, origin, what=SAFETY)
+    await moved(engine, branch)
+    return "retracted" if retracts or underway.writing else "steered"
+
+
+def _is_meant(
+    table: Table, underway: Underway, last: Turn, at: NodeId | None, draft_id: str | None
+) -> bool:
+    """However many press, and however often, the story is never taken back past one reply."""
+    branch = table.branch
+    if at is not None:
+        return at == last.node.id and at > (branch.retracted_id or 0)
+    if last.node.id <= (branch.safety_mark or 0):
+        return False
+    if draft_id is None:
+        return not underway.writing
+    # The draft has become the last reply, unless it failed or was cut off.
+    return branch.notice_id is None and not (underway.draft and underway.draft.id == draft_id)
+
+
+async def _retract(tx: Tx, table: Table, turn: Turn, underway: Underway) -> None:
+    """What players have said since is kept, unless it is one of the reply's own options."""
+    options = turn.reply.options
+    chosen = [i for i in underway.said if i.kind == "choice" and any(i.text in o for o in options)]
+    await inputs.set_status(tx, (one.id for one in chosen), "dropped")
+    later = [one for one in underway.said if one not in chosen]
+    await take_back(tx, table, turn, later, "held", new_dice=False)
+    await branches.touch(tx, table.branch.id, retracted_id=turn.node.id)
+    await withdraw_turns(tx, table.chat.id, [turn.node])
+    await forget_quotes(tx, [one.id for one in turn.inputs])
+    await forget_prompts(tx, [table.branch.id])
