@@ -108,7 +108,7 @@ def _panel(now: Panel, page: Page = "story") -> View:
         else "✎ marks what was changed. Each chat can override these."
     )
     if page == "adventure":
-        footer += " A chapter keeps the length and style that it opened with."
+        footer += " Changes take effect with the next chapter, but the ceiling at once."
     return View(
         "\n".join(lines),
         title=_title(now) + ("" if page == "story" else f": {page}"),

@@ -42,6 +42,13 @@ class Menu:
 
 
 @dataclass(frozen=True, slots=True)
+class Deadline:
+    words: str
+    """They go before "in 5 minutes"."""
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
 class View:
     """Seen only by the person who asked."""
 
@@ -54,6 +61,9 @@ class View:
     """A name, and its text or bytes. Discord shows a PNG in full."""
     menu: Menu | None = None
     buttons: Sequence[Button] = ()
+    deadline: Deadline | None = None
+    pings: Sequence[str] = ()
+    """The ids of awaited players who asked for one. Nothing else ever pings."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,52 @@
 """A vote on a reply's options."""
 
-from bot.commands.views import View
+from bot.commands import replies, seating
+from bot.commands.options import in_words
+from bot.commands.views import Button, Deadline, View, counted
+from engine.names import shorten
+from engine.play.table_notices import listed
 from engine.story.outbox import Notice
+
+_BAR_LENGTH = 8
+_NAMES_LENGTH = 200
 
 
 def notice_card(notice: Notice) -> View:
-    return View(notice.text)
+    details = notice.details
+    if details.get("off"):
+        return View(f"🗳️ {notice.text}")
+    options = [in_words(option).replace("*", "") for option in details["options"]]
+    counts = [len(names) for names in details["voters"]]
+    if (won := details.get("won")) is not None:
+        return _result(options, counts, won)
+    fields = [
+        (shorten(f"{n + 1}. {option}", 250), _bar(details["voters"][n], sum(counts)))
+        for n, option in enumerate(options)
+    ]
+    buttons = [
+        Button(str(n + 1), replies.option.id(details["at"], n), "main") for n in range(len(options))
+    ]
+    awaited = f" Waiting for {listed(details['awaited'])}." if details["awaited"] else ""
+    return View(
+        f"{counted(sum(counts), 'vote')} so far.{awaited}",
+        title="🗳️ What happens next?",
+        fields=fields,
+        footer="Press another number to change your vote. A tie goes to the earlier vote.",
+        buttons=[*buttons, Button("Count now (host)", seating.hurry.id(notice.id))],
+        deadline=Deadline("Counted", details["due_at"]),
+    )
+
+
+def _bar(names: list[str], total: int) -> str:
+    filled = max(round(_BAR_LENGTH * len(names) / total), bool(names))
+    bar = "▰" * filled + "▱" * (_BAR_LENGTH - filled)
+    return f"{bar} {len(names)}" + f" · {shorten(', '.join(names), _NAMES_LENGTH)}" * bool(names)
+
+
+def _result(options: list[str], counts: list[int], won: int) -> View:
+    tie = " It was a tie, and this had the earlier vote." * (counts.count(counts[won]) > 1)
+    others = (f"{shorten(option, 60)}: {counts[n]}" for n, option in enumerate(options) if n != won)
+    return View(
+        f"🗳️ “{options[won]}” wins, with {counts[won]} of {counted(sum(counts), 'vote')}.{tie}",
+        footer=" · ".join(others),
+    )

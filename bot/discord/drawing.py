@@ -12,6 +12,7 @@ from bot.commands import replies, steering
 from bot.commands.echoes import echo_words
 from bot.commands.options import option_buttons
 from bot.commands.views import Button, Form, Menu, View
+from bot.discord.cues import with_cues
 from bot.discord.sender import TEXT_LIMIT, Outgoing, Voice
 from bot.discord.split import close_markup, split_text
 from engine.errors import PlayError
@@ -118,7 +119,7 @@ def message(view: View) -> tuple[Outgoing, list[discord.File]]:
     if embed and view.picture:
         embed.set_thumbnail(url="attachment://picture.png")
         attached.append(discord.File(io.BytesIO(view.picture), "picture.png"))
-    return Outgoing(content, embed, controls), attached
+    return with_cues(Outgoing(content, embed, controls), view), attached
 
 
 def _embed(view: View) -> tuple[discord.Embed, bool]:

@@ -1,4 +1,4 @@
-"""The one path by which the bot posts, edits and deletes in a channel. Nothing here pings."""
+"""The one path by which the bot posts, edits and deletes in a channel. No text can ping."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -53,6 +53,8 @@ class Outgoing:
     content: str = ""
     embed: discord.Embed | None = None
     view: discord.ui.View | None = None
+    pings: tuple[int, ...] = ()
+    """The only users whom it may ping, and only when it is first sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -251,7 +253,7 @@ def _as_the_bot(channel: Channel, outgoing: Outgoing, voice: Voice | None) -> Ou
         content = post_content.with_name_line(content, voice.name)
     if embed is not None and not _permissions(channel).embed_links:
         content, embed = post_content.with_embed_as_text(content, embed), None
-    return Outgoing(content, embed, outgoing.view)
+    return Outgoing(content, embed, outgoing.view, outgoing.pings)
 
 
 def _without_previews(outgoing: Outgoing) -> tuple[str, bool]:
@@ -266,9 +268,11 @@ def _without_previews(outgoing: Outgoing) -> tuple[str, bool]:
 def _send_arguments(outgoing: Outgoing) -> dict[str, Any]:
     content, suppress = _without_previews(outgoing)
     arguments = {"content": content or None, "embed": outgoing.embed, "view": outgoing.view}
+    allowed = discord.AllowedMentions.none()
+    allowed.users = [discord.Object(one) for one in outgoing.pings] or False
     return {name: value for name, value in arguments.items() if value is not None} | {
         "suppress_embeds": suppress,
-        "allowed_mentions": discord.AllowedMentions.none(),
+        "allowed_mentions": allowed,
     }
 
 

@@ -14,6 +14,7 @@ from engine.story.ids import ServerId
 from engine.story.settings import Settings, settings_for
 from engine.story.tree import Node
 from engine.story.turns import Turn
+from engine.table import roster
 
 HOSTS_ARE = "Hosts are members with Manage Server, and those with the host role in `/settings`."
 
@@ -28,6 +29,14 @@ class NoChat(PlayError):
 class Paused(PlayError):
     def __init__(self) -> None:
         super().__init__("This chat is paused.", remedy="A host can `/chat resume` it.")
+
+
+class Spectating(NotAllowed):
+    def __init__(self) -> None:
+        super().__init__(
+            "This table is closed, and you have no seat at it.",
+            remedy="To ask a host for one, press Join under `/play table`.",
+        )
 
 
 class DmsOff(NotAllowed):
@@ -62,6 +71,8 @@ class Table:
 
     def played(self, turn: Turn) -> bool:
         """A greeting is the turn of whoever started the chat, and a later scene is anyone's."""
+        if turn.reply.origin == "narration":
+            return False
         if turn.node.turn_number > 0 and not turn.inputs:
             return True
         players = {said.player_id for said in turn.inputs} or {self.chat.started_by}
@@ -108,16 +119,37 @@ async def table_if_any(tx: Tx, seat: Seat, *, lock: bool = False) -> Table | Non
     return Table(seat, chat, branch, await tree.get_node(tx, branch.head_id), settings)
 
 
-async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False) -> Table:
-    """To play, the chat must not be paused, and its branch is held until the transaction ends."""
-    table = await table_if_any(tx, seat, lock=to_play)
+async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False, lock: bool = False) -> Table:
+    """To play, the chat must not be paused or closed to the player, and its branch is held until
+    the transaction ends."""
+    table = await table_if_any(tx, seat, lock=to_play or lock)
     if table is None:
         await usable_servers(tx, seat)
         raise NoChat
     if to_play and table.chat.paused:
         raise Paused
-    if to_play and not (seat.may_speak or table.is_host):
-        raise NotAllowed("Only those who may post here can play.")
+    if to_play:
+        require_voice(table)
     if table.chat.server_id not in seat.servers or (seat.direct and table.settings.dms == "off"):
         raise DmsOff if seat.direct else NoChat
+    if to_play:
+        await require_seat(tx, table)
     return table
+
+
+def require_voice(table: Table) -> None:
+    if not (table.seat.may_speak or table.is_host):
+        raise NotAllowed("Only those who may post here can play.")
+
+
+async def may_play(tx: Tx, table: Table) -> bool:
+    """A closed table is for its hosts and those with a seat. Its starter has one to begin with."""
+    if table.settings.table == "open" or table.is_host or table.is_alone:
+        return True
+    member = await roster.get_member(tx, table.chat.id, table.seat.player_id)
+    return member.is_seated if member else table.seat.player_id == table.chat.started_by
+
+
+async def require_seat(tx: Tx, table: Table) -> None:
+    if not await may_play(tx, table):
+        raise Spectating

@@ -10,16 +10,17 @@ import structlog
 from engine.adventure.gate import holds_play
 from engine.config import Config
 from engine.days import closing
+from engine.play import chapter_play, forming
 from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
-from engine.play.courtesy import CourteousDatabase
+from engine.play.courtesy import CourteousDatabase, unhurried
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.scenes import post_morning
 from engine.play.stage import Stage
 from engine.play.timekeeper import Timekeeper
 from engine.settlement.boundaries import get_boundary
-from engine.settlement.owed import owed_by
+from engine.settlement.owed import soonest
 from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
@@ -37,7 +38,7 @@ class Engine(Core):
         super().__init__(config, db, stage)
         self.replies = Background(self._answer)
         self.meanwhile = Meanwhile()
-        self.timekeeper = Timekeeper(self)
+        self.timekeeper = Timekeeper(self, self.replies)
         self.opened_at = db.clock()
         self._resumed = False
 
@@ -90,11 +91,14 @@ class Engine(Core):
         async with self.db.read() as tx:
             if not (branch := await branches.get_branch(tx, branch_id)):
                 return
-            debt, head = await owed_by(tx, branch_id), await tree.get_node(tx, branch.head_id)
+            debt, head = await soonest(tx, branch_id), await tree.get_node(tx, branch.head_id)
             eve = await get_boundary(tx, head.last_day_end)
             elsewhere = eve and eve.branch_id != branch_id
             closer = await branches.get_branch(tx, eve.branch_id) if eve and elsewhere else None
         self.timekeeper.expect(branch.due_at, debt.retry_at if debt else None)
+        opened = debt and await chapter_play.open_scene(self, branch_id)
+        if opened or branch.wait_due_at is not None:
+            self.replies.wake(branch_id)
         if closer and closer.place_id and self.timekeeper.serves(closer.place_id):
             # This branch may have settled a day that the other closed, and the card goes there.
             await self._post_notices(closer.id)
@@ -103,9 +107,13 @@ class Engine(Core):
 
     async def _answer(self, branch_id: BranchId) -> None:
         """Play turns until no input waits. Inputs that arrive during one form the next."""
+        unhurried.set(False)
         async with self.turn_locks[branch_id]:
             while True:
                 branch, take = await self._next_take(branch_id)
+                if branch and branch.wait_due_at is not None:
+                    await self._form_turn(branch_id)
+                    branch, take = await self._next_take(branch_id)
                 due = branch is not None and self._is_due(branch)
                 closed = due and await self._close_day(branch_id)
                 fresh = closed or (take is not None and take.parent.kind in _FRESH_STARTS)
@@ -118,6 +126,11 @@ class Engine(Core):
                 await narrate(self, branch, take)
             if branch and branch.version != branch.shown_version:
                 await self.show(branch.place_id)
+
+    async def _form_turn(self, branch_id: BranchId) -> None:
+        async with self.db.write() as tx:
+            due_at = await forming.advance(tx, branch_id)
+        self.timekeeper.expect_deadline(due_at)
 
     def _is_due(self, branch: Branch) -> bool:
         return branch.due_at is not None and branch.due_at <= self.db.clock()
@@ -149,6 +162,8 @@ class Engine(Core):
                 return branch, None
             head = await tree.get_node(tx, branch.head_id)
             settings = await settings_for(tx, chat.server_id, chat)
-            if await holds_play(tx, branch, settings, head):
-                return branch, None
+            held = await holds_play(tx, branch, settings, head)
+        if held:
+            await chapter_play.keep_inputs(self, branch_id)
+            return branch, None
         return branch, Take(origin="reply", parent=head, inputs=said)

@@ -1,7 +1,15 @@
 """What becomes of a message: some words ask for something, and the rest are inputs."""
 
 from engine.errors import PlayError, reported
-from engine.play import chapter_phrases, interrupting, playing, steering_phrases, table_phrases
+from engine.play import (
+    chapter_phrases,
+    interrupting,
+    playing,
+    seating,
+    steering_phrases,
+    table_phrases,
+)
+from engine.play.access import Spectating
 from engine.play.engine import Engine
 from engine.play.phrases import Deed, Phrase, listening_to
 from engine.play.seat import Seat
@@ -46,6 +54,8 @@ async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:
     """A message has no private answer, so a refusal is said in the place."""
     try:
         await deed()
+    except Spectating:
+        await seating.turn_away(engine, seat)
     except Exception as fault:
         error = fault if isinstance(fault, PlayError) else reported(fault, "a phrase failed")
         await playing.warn(engine, seat.place_id, str(error))

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from engine.errors import PlayError, Stale
 from engine.play.access import Table, table_of
@@ -11,6 +12,9 @@ from engine.store.database import Tx
 from engine.story import inputs, tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
+
+if TYPE_CHECKING:
+    from engine.play.engine import Engine
 
 MOVED_ON = "The story has moved on since then."
 
@@ -27,7 +31,7 @@ async def require_quiet(core: Core, tx: Tx, branch: Branch) -> None:
 
 
 @asynccontextmanager
-async def holding(core: Core, seat: Seat, *, at: NodeId | None = None) -> AsyncIterator[Table]:
+async def holding(core: "Engine", seat: Seat, *, at: NodeId | None = None) -> AsyncIterator[Table]:
     """Hold the seat's branch between turns, where it stood when the player asked.
 
     `at` is the turn that the player's button belongs to, which must still be the last.
@@ -43,7 +47,11 @@ async def holding(core: Core, seat: Seat, *, at: NodeId | None = None) -> AsyncI
             await require_quiet(core, tx, table.branch)
         if (table.branch.id, table.head) != (seen.branch.id, seen.head):
             raise Stale("The story moved on just now.", remedy="Look again, then try again.")
-        yield table
+        try:
+            yield table
+        finally:
+            if table.branch.wait_due_at is not None:
+                core.replies.wake(table.branch.id)
 
 
 @asynccontextmanager

@@ -9,17 +9,21 @@ from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.models.calls import forget_quotes
 from engine.names import counted
-from engine.play import swipes
-from engine.play.access import DmsOff, NoChat, Paused, Table, table_of
+from engine.play import checks, choosing, forming, seating, swipes
+from engine.play.access import DmsOff, NoChat, Paused, Spectating, Table, table_if_any, table_of
 from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import MOVED_ON
 from engine.play.seat import Seat
 from engine.play.withdrawing import withdraw_quotes
 from engine.store.database import Tx
-from engine.story import branches, inputs, outbox, players, tree, turns
+from engine.story import branches, gathering, inputs, outbox, players, tree, turns
+from engine.story.gathering import OPTION_OF, OUT_OF_TURN
 from engine.story.ids import NodeId, PlaceId
 from engine.story.inputs import InputKind
+from engine.table import waits
+from engine.table.speakers import replied_to
+from engine.table.votes import Ballot
 
 # An aside that is never closed runs to the end of the message only if it opened the message.
 _ASIDE = re.compile(
@@ -63,6 +67,12 @@ async def say(
             if branch := await branches.branch_at(tx, seat.place_id):
                 await branches.mark_heard(tx, branch.id, seat.event_id)
         raise
+    except Spectating:
+        async with engine.db.read() as tx:
+            watched = await table_if_any(tx, seat)
+        if watched and (addressed or watched.settings.listen == "everything"):
+            await seating.turn_away(engine, seat)
+        return False
     except (NoChat, Paused):
         if addressed:
             raise
@@ -89,11 +99,17 @@ async def warn(engine: Engine, place_id: PlaceId, text: str) -> None:
 async def options_on_offer(engine: Engine, seat: Seat, at: NodeId) -> tuple[str, ...]:
     """Raises Stale once anyone has answered that reply."""
     async with engine.db.read() as tx:
-        return await _options(engine, tx, await table_of(tx, seat, to_play=True), at)
+        table = await table_of(tx, seat, to_play=True)
+        options = await _options(engine, tx, table, at)
+        await choosing.right_to_choose(tx, table)
+        return options
 
 
 async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> None:
-    """Answer a reply with one of its options, by position, or in one's own words."""
+    """Answer a reply with one of its options, by position, or in one's own words.
+
+    Where options go to a vote, a position is the player's ballot.
+    """
     if isinstance(choice, str):
         # Words that took time to type are never refused as stale: they are the next input.
         if not (text := in_story(choice)):
@@ -111,7 +127,7 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
             options = await _options(engine, tx, table, at)
             if not 0 <= choice < len(options):
                 raise PlayError(f"That reply has {counted(len(options), 'option')}.")
-            await store_input(engine, tx, table, "choice", options[choice])
+            await _take_option(engine, tx, table, at, choice, options[choice])
     engine.replies.wake(table.branch.id)
     await engine.show(seat.place_id)
 
@@ -129,6 +145,9 @@ async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
         for branch_id in affected:
             if not await inputs.unanswered(tx, branch_id):
                 await branches.touch(tx, branch_id, notice_id=None)
+        for branch_id in await gathering.branches_gathering(tx, changed):
+            await waits.stir(tx, branch_id)
+            affected.add(branch_id)
     for branch_id in affected:
         engine.replies.wake(branch_id)
     for branch_id in unsettled:
@@ -180,6 +199,34 @@ async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[st
     return (await turns.read_turn(tx, last)).reply.options
 
 
+async def _take_option(
+    engine: Engine, tx: Tx, table: Table, at: NodeId, position: int, option: str
+) -> None:
+    player_id = table.seat.player_id
+    right = await choosing.right_to_choose(tx, table)
+    kind, text, details = await checks.chosen_input(tx, table, player_id, option)
+    if right == "ballot":
+        await seating.note_play(tx, table, await _enrol(engine, tx, table))
+        ballot = Ballot(
+            player_id=player_id, position=position, kind=kind, text=text, details=details or {}
+        )
+        await choosing.cast(tx, table, ballot)
+        return
+    if right == "out of turn":
+        details = {**(details or {}), OUT_OF_TURN: True}
+    elif table.settings.turns != "at once":
+        details = {**(details or {}), OPTION_OF: at}
+    await store_input(engine, tx, table, kind, text, details)
+
+
+async def _enrol(engine: Engine, tx: Tx, table: Table) -> str:
+    seat = table.seat
+    cast = await library.speakers(tx, engine.cards, table.chat.id)
+    return await players.enrol(
+        tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True, proxied=seat.proxied
+    )
+
+
 async def store_input(
     engine: Engine,
     tx: Tx,
@@ -194,8 +241,9 @@ async def store_input(
     `engine.replies.wake`: the input is answered when its turn has formed.
     """
     seat, branch = table.seat, table.branch
-    cast = await library.speakers(tx, engine.cards, branch.chat_id)
-    name = await players.enrol(tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True)
+    name = await _enrol(engine, tx, table)
+    if seat.replies_to and table.chat.ensemble:
+        details = {**(details or {}), **await replied_to(tx, seat.replies_to)}
     stored = await inputs.add_input(
         tx,
         branch.id,
@@ -208,4 +256,10 @@ async def store_input(
     )
     if stored:
         await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)
+    shared = branch.wait_due_at is not None or forming.takes_turns(table.settings)
+    if stored and shared and kind != "direction" and not table.is_alone:
+        await seating.note_play(tx, table, name)
+        if OUT_OF_TURN not in (details or ()) and await forming.gathers(tx, branch, table.settings):
+            await gathering.gather_newest(tx, branch.id)
+        await waits.stir(tx, branch.id)
     return stored

@@ -9,7 +9,7 @@ from engine.cards.picture import narrator_picture
 from engine.play.core import Core
 from engine.play.stage import Spoken
 from engine.store.database import Tx
-from engine.story import branches, chats, inputs, outbox, posts, tree, turns
+from engine.story import branches, chats, gathering, inputs, outbox, posts, tree, turns
 from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlaceId
 from engine.story.inputs import Input
@@ -151,6 +151,8 @@ class _Plan:
         waiting = await inputs.unanswered(tx, branch.id)
         chat = await chats.get_chat(tx, branch.chat_id)
         playable = not waiting and not chat.paused
+        if branch.wait_due_at is not None:
+            waiting += await gathering.gathered(tx, branch.id)
         adventure = chat.settings.get("style") == "adventure"
         loose = [post for post in unsettled if post.depth is None]
         await self._doom_fallen_notices(at_kept, head)

@@ -119,7 +119,11 @@ _ADVENTURE = (
         "none",
         long=True,
     ),
-    Setting("long_drafts", "Long chapters", "Sent whole, or summarised for a small context"),
+    Setting(
+        "long_drafts",
+        "Long chapters",
+        "Sent whole, or summarised for a small context (not with a preset)",
+    ),
 )
 SETTINGS = (
     *_STORY,

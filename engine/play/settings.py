@@ -12,8 +12,10 @@ from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
 from engine.names import check_length, name_key, pick
+from engine.play import seating
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
+from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.play.setting_list import SETTINGS as SETTINGS
 from engine.play.setting_list import Page
@@ -99,14 +101,14 @@ def _scope_having(name: str, scope: Where | None) -> Where | None:
 
 
 async def change(
-    core: Core, seat: Seat, name: str, value: str | None, scope: Where | None = None
+    core: Engine, seat: Seat, name: str, value: str | None, scope: Where | None = None
 ) -> Panel:
     """Set one setting. None, or "default", goes back to what it inherits."""
     return await change_several(core, seat, {name: value}, _scope_having(name, scope))
 
 
 async def change_several(
-    core: Core, seat: Seat, wanted: Mapping[str, str | None], scope: Where | None = None
+    core: Engine, seat: Seat, wanted: Mapping[str, str | None], scope: Where | None = None
 ) -> Panel:
     """Set all of these, or none if one is refused."""
     rescheduled = []
@@ -127,8 +129,12 @@ async def change_several(
         else:
             await put_server_defaults(tx, server_id, values)
         after = await _panel(core, tx, seat, scope)
+        keys = {before.chosen(name).setting.key for name in wanted}
+        stirred = await seating.follow_rules(tx, server_id, table, keys)
     for branch_id in rescheduled:
         core.slow_chores.wake(branch_id)
+    for branch_id in stirred:
+        core.replies.wake(branch_id)
     return after
 
 
@@ -192,7 +198,7 @@ def _page_warnings(table: Table) -> dict[Page, str]:
     if table.is_alone and (now.turns != "at once" or now.options_go != "first click"):
         warnings["table"] = "You play alone here, so nothing waits for other players."
     elif now.options_go == "one player" and not now.chooser:
-        warnings["table"] = "Anyone can choose until `/play table` names a chooser."
+        warnings["table"] = "Anyone can choose until you name a chooser, under `/play table`."
     return warnings
 
 
@@ -242,9 +248,8 @@ def _number(setting: Setting, within: tuple[int, int], typed: str) -> int:
 def _choice(chosen: Chosen, typed: str) -> str:
     key = name_key(unquote(typed)).rstrip(".!。")
     for choice in chosen.choices:
-        if name_key(choice) in (key, re.sub("[-_]", " ", key)) or key in _OTHER_WORDS.get(
-            choice, ()
-        ):
+        spelled = name_key(choice) in (key, re.sub("[-_]", " ", key))
+        if spelled or key in _OTHER_WORDS.get(choice, ()):
             return choice
     begun = [choice for choice in chosen.choices if name_key(choice).startswith(key)]
     if len(begun) == 1 and len(key) >= _SHORTEST_ABBREVIATION:

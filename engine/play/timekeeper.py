@@ -1,23 +1,25 @@
-"""Closes the days that are due, and retries what is owed, a few at a time.
+"""Closes the days that are due and retries what is owed, a few at a time, and rings deadlines.
 
 APScheduler only wakes it. What is due, and what is done, is in the database, so a wake that is
 missed, repeated or made by two processes changes nothing.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from engine.days import closing
+from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
 from engine.play.courtesy import unhurried
 from engine.play.importing import waiting
 from engine.settlement import owed
 from engine.story import branches
 from engine.story.ids import BranchId, PlaceId
+from engine.table import waits
 
 log = structlog.get_logger()
 
@@ -33,8 +35,9 @@ TIDY_SECONDS = 3600
 
 
 class Timekeeper:
-    def __init__(self, core: Core) -> None:
-        self._core = core
+    def __init__(self, core: Core, replies: Background) -> None:
+        self._core, self._replies = core, replies
+        self._ringing = Meanwhile()
         lenient = {"coalesce": True, "misfire_grace_time": None}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=lenient)
         self._woken = False
@@ -55,6 +58,7 @@ class Timekeeper:
     async def wake(self) -> None:
         self._woken = True
         self.expect()
+        await self._ring()
         if not self._closed and (self._round is None or self._round.done()):
             self._round = asyncio.create_task(self._make_rounds())
 
@@ -62,17 +66,41 @@ class Timekeeper:
         """Have the alarm go off by the earliest of these, or for the next look round."""
         first = min((time for time in times if time is not None), default=closing.NEVER)
         wait = min(first - self._core.db.clock(), LOOK_ROUND_SECONDS)
+        self._set_alarm("alarm", self.wake, wait if wait > 0 else OVERDUE_SECONDS)
+
+    def expect_deadline(self, due_at: float | None) -> None:
+        """Players are watching for a table's deadline, so it never queues behind a day's end."""
+        if due_at is not None and due_at < closing.NEVER:
+            self._set_alarm("deadline", self._ring, max(due_at - self._core.db.clock(), 0))
+
+    def _set_alarm(self, name: str, ring: Callable[[], Awaitable[None]], seconds: float) -> None:
         if self._closed or not self._scheduler.running:
             return
-        then = datetime.now(UTC) + timedelta(seconds=wait if wait > 0 else OVERDUE_SECONDS)
-        if (alarm := self._scheduler.get_job("alarm")) is None or then < alarm.next_run_time:
-            self._scheduler.add_job(
-                self.wake, "date", run_date=then, id="alarm", replace_existing=True
-            )
+        then = datetime.now(UTC) + timedelta(seconds=seconds)
+        if (alarm := self._scheduler.get_job(name)) is None or then < alarm.next_run_time:
+            self._scheduler.add_job(ring, "date", run_date=then, id=name, replace_existing=True)
+
+    async def _ring(self) -> None:
+        if not self._closed:
+            self._ringing.start(self._wake_tables())
+
+    async def _wake_tables(self) -> None:
+        unhurried.set(False)
+        try:
+            async with self._core.db.read() as tx:
+                due = await branches.running(tx, waits.is_due(tx.now))
+                self.expect_deadline(await waits.next_due(tx))
+        except Exception:
+            log.exception("the tables' deadlines could not be read")
+            return
+        for branch in due:
+            if branch.place_id and self.serves(branch.place_id):
+                self._replies.wake(branch.id)
 
     @property
     def tasks(self) -> list[asyncio.Task[None]]:
-        return [t for t in (self._round, *self._attending.values()) if t and not t.done()]
+        tasks = (self._round, *self._attending.values(), *self._ringing.tasks)
+        return [task for task in tasks if task and not task.done()]
 
     async def close(self) -> None:
         if self._scheduler.running and not self._closed:
@@ -142,7 +170,7 @@ class Timekeeper:
             if await closing.close_if_due(tx, branch_id):
                 return True
             branch = await branches.get_branch(tx, branch_id)
-            debt = await owed.owed_by(tx, branch_id)
+            debt = await owed.soonest(tx, branch_id)
         if debt and debt.is_due(tx.now):
             return True
         self.expect(branch.due_at if branch else None, debt.retry_at if debt else None)

@@ -50,6 +50,7 @@ class Branch:
     rung_at: float | None = None
     safety_mark: NodeId | None = None
     retracted_id: NodeId | None = None
+    wait_due_at: float | None = None
 
 
 async def add_branch(

@@ -49,12 +49,24 @@ async def players_of(tx: Tx, chat_id: ChatId) -> list[Player]:
 
 
 async def enrol(
-    tx: Tx, chat: Chat, player_id: PlayerId, display_name: str, *, cast: list[str], plays: bool
+    tx: Tx,
+    chat: Chat,
+    player_id: PlayerId,
+    display_name: str,
+    *,
+    cast: list[str],
+    plays: bool,
+    proxied: bool = False,
 ) -> str:
-    """Returns the name that the player goes by now, which no one else in the chat has."""
+    """Returns the name that the player goes by now, which no one else in the chat has.
+
+    A name that is `proxied` was chosen for this very message, and so outranks a persona's.
+    """
     everyone = {player.player_id: player for player in await players_of(tx, chat.id)}
     known = everyone.pop(player_id, None)
-    wanted = await wanted_name(tx, chat.server_id, chat.id, player_id, display_name)
+    wanted = _as_label(display_name)
+    if not proxied:
+        wanted = await wanted_name(tx, chat.server_id, chat.id, player_id, display_name)
     name = unused_name(wanted, [*cast, *(player.name for player in everyone.values())])
     since = (known and known.first_played_at) or (tx.now if plays else None)
     if known != Player(player_id, name, since):
@@ -68,8 +80,12 @@ async def wanted_name(
     tx: Tx, server_id: ServerId, chat_id: ChatId | None, player_id: PlayerId, display_name: str
 ) -> str:
     persona = (await personas_of(tx, server_id, chat_id, [player_id])).get(player_id)
+    return _as_label((persona and persona.name) or display_name)
+
+
+def _as_label(name: str) -> str:
     # The lead reads "name: words", so a name with a colon could put words in another's mouth.
-    return one_line(re.sub("[:：]", " ", (persona and persona.name) or display_name)) or "Player"
+    return one_line(re.sub("[:：]", " ", name)) or "Player"
 
 
 async def personas_of(

@@ -117,6 +117,8 @@ branches = numbered(
     # retracted. Who pressed it is kept nowhere.
     integer("safety_mark", nullable=True),
     integer("retracted_id", nullable=True),
+    # When a shared table is next to be looked at. NULL if it has no list of players or turns.
+    moment("wait_due_at", nullable=True, index=True),
 )
 
 inputs = numbered(

@@ -11,6 +11,34 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "proxies",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("service", sa.Text(), nullable=False),
+        sa.Column("worn_in", sa.Text(), nullable=True),
+        sa.Column("used_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_proxies_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "player_id", "name", name="pk_proxies"),
+    )
+    op.create_table(
+        "roster",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("position", ROW_ID, nullable=False),
+        sa.Column("ping", sa.Boolean(), nullable=False),
+        sa.Column("missed", ROW_ID, nullable=False),
+        sa.Column("told_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_roster_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "player_id", name="pk_roster"),
+    )
+    op.create_table(
         "sheets",
         sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("player_id", sa.Text(), nullable=False),
@@ -78,6 +106,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("node_id", name="pk_intensities"),
     )
     op.create_table(
+        "known_states",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("card_id", ROW_ID, nullable=False),
+        sa.Column("known_to", ROW_ID, nullable=False),
+        sa.Column("state", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_known_states_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", "card_id", name="pk_known_states"),
+    )
+    op.create_table(
         "whispers",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
@@ -142,9 +181,20 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("branch_id", name="pk_chapters_owed"),
     )
+    op.create_table(
+        "waits",
+        sa.Column("branch_id", ROW_ID, nullable=False),
+        sa.Column("wait", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["branch_id"], ["branches.id"], name="fk_waits_branch_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("branch_id", name="pk_waits"),
+    )
     op.add_column("boundaries", sa.Column("kind", sa.Text(), server_default="day", nullable=False))
     op.add_column("branches", sa.Column("safety_mark", ROW_ID, nullable=True))
     op.add_column("branches", sa.Column("retracted_id", ROW_ID, nullable=True))
+    op.add_column("branches", sa.Column("wait_due_at", sa.Double(), nullable=True))
+    op.create_index("ix_branches_wait_due_at", "branches", ["wait_due_at"])
     op.add_column("chat_cards", sa.Column("known_to", ROW_ID, nullable=True))
     op.add_column(
         "chat_cards", sa.Column("retired", sa.Boolean(), server_default=sa.false(), nullable=False)
@@ -156,3 +206,4 @@ def upgrade() -> None:
     op.add_column("inputs", sa.Column("copied_from", sa.Text(), nullable=True))
     op.create_index("ix_inputs_copied_from", "inputs", ["copied_from"])
     op.add_column("posts", sa.Column("speaker", sa.Text(), nullable=True))
+    op.add_column("summaries", sa.Column("own_stories", sa.JSON(), nullable=True))
