@@ -76,7 +76,7 @@ async def remove(context: Context, name: Which) -> Answer:
 @action("restore")
 async def restore(context: Context, card_id: int) -> Answer:
     sheet = await cards.restore_card(context.engine, context.seat, card_id)
-    return _view(sheet, "It is back in the library.")
+    return _view(sheet, "It is in the library.")
 
 
 def _view(sheet: CardSheet, outcome: str = "") -> View:

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from bot.commands.kit import Arg, Context, action, command
+from bot.commands.cards import restore
+from bot.commands.kit import Arg, Context, Upload, action, command
 from bot.commands.views import (
     MENU_SIZE,
     Answer,
@@ -11,11 +12,13 @@ from bot.commands.views import (
     Menu,
     View,
     bullets,
+    counted,
     page_buttons,
     page_of,
 )
 from engine.errors import PlayError, Stale
-from engine.play import casting
+from engine.files import check_size
+from engine.play import casting, promoting
 from engine.table.cast import MAX_CHARACTERS
 from engine.table.company import Company
 
@@ -42,6 +45,10 @@ async def _away(context: Context) -> list[str]:
     return [one.name for one in (await _company(context)).characters if not one.present]
 
 
+async def _promotable(context: Context) -> list[str]:
+    return await promoting.promotable(context.engine, context.seat)
+
+
 @command("chat cast list")
 async def list_(context: Context) -> Answer:
     """See who is in the cast, and who of them is in the scene"""
@@ -54,8 +61,11 @@ async def list_(context: Context) -> Answer:
     ]
     if company.narrated:
         fields.append(("Narrator", company.narrator.name))
+    uncast = await _promotable(context) if found.may_change else []
+    if uncast:
+        fields.append(("Without a card", f"{', '.join(uncast)}\n`/chat cast promote` gives one."))
     return View(
-        "Speak to a character by name, and that one answers. Whoever is away hears nothing.",
+        "Name a character, or reply to one, and that one answers. Whoever is away hears nothing.",
         title="The cast",
         fields=fields,
         footer=f"{len(company.characters)} of {MAX_CHARACTERS} characters",
@@ -98,6 +108,37 @@ async def picked(context: Context) -> Answer:
         if str(card.id) == context.values.get("choice"):
             return await add.run(context, card.name)
     raise Stale("That card is gone, or is in the cast already.")
+
+
+@command("chat cast promote")
+async def promote(
+    context: Context,
+    name: Annotated[str, Arg("Someone who has appeared in the story", _promotable)],
+    picture: Annotated[Upload | None, Arg("Their picture")] = None,
+) -> Answer:
+    """Give someone who has appeared in play a card, and a place in the cast"""
+    data, filename = None, ""
+    if picture:
+        await _promotable(context)  # Refuses before anything is fetched.
+        check_size(picture.size, filename := picture.filename)
+        data = await picture.read()
+    seat = context.seat
+    made = await promoting.promote(context.engine, seat, name, picture=data, filename=filename)
+    card = made.card
+    fields = [
+        ("Personality", card.personality),
+        ("Has said", card.example_dialogue.replace("{{char}}: ", "")),
+        ("Worth knowing", made.shortfall and f"No model wrote this card. {made.shortfall}"),
+    ]
+    keep = Button("Put in the library", restore.id(made.card_id))
+    return View(
+        card.description,
+        title=card.name,
+        fields=[(title, text) for title, text in fields if text],
+        footer=f"Remembers {counted(made.witnessed, 'turn')} · This card is in this chat only",
+        picture=made.picture,
+        buttons=[keep] if seat.manages_server and not seat.direct else [],
+    )
 
 
 @command("chat cast remove")

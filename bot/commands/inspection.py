@@ -28,7 +28,7 @@ async def inspect_(context: Context) -> Answer:
     return View(
         f"About {prompt.tokens:,} tokens went to {prompt.model}, with {prompt.reply_tokens:,} kept"
         f" for the reply, in a context of {prompt.context_tokens:,}.",
-        title="The last prompt",
+        title=f"The last prompt, for {prompt.speaker}" if prompt.speaker else "The last prompt",
         fields=[(name, text) for name, text in fields if text],
         file=("prompt.txt", "\n\n".join(whole)),
     )

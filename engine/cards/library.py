@@ -15,6 +15,7 @@ from engine.cards.tables import card_revisions, cards, chat_cards, pictures, por
 from engine.files import one_line
 from engine.lore import library as lore
 from engine.lore.book import Lorebook
+from engine.lore.tables import lorebooks
 from engine.names import MAX_NAME_LENGTH, name_key, shorten
 from engine.store.database import Tx, record
 from engine.story.ids import ChatId, ServerId
@@ -177,6 +178,16 @@ async def removed_card(tx: Tx, server_id: ServerId, card_id: int) -> StoredCard 
 async def put_back(tx: Tx, stored: StoredCard) -> None:
     await tx.update(cards, stored.id, removed=False)
     await lore.put_back(tx, stored.server_id, stored.lorebook_id)
+
+
+async def erase_if_unused(tx: Tx, stored: StoredCard) -> None:
+    """With its book and picture, unless the library or a chat has it."""
+    if not await removed_card(tx, stored.server_id, stored.id) or await chat_count(tx, stored.id):
+        return
+    await tx.run(cards.delete().filter_by(id=stored.id))
+    await tx.run(lorebooks.delete().filter_by(id=stored.lorebook_id))
+    worn = sa.exists().where(cards.c.picture_digest == pictures.c.digest)
+    await tx.run(pictures.delete().where(pictures.c.digest == stored.picture_digest, ~worn))
 
 
 async def cast_in(tx: Tx, chat_id: ChatId, stored: StoredCard) -> None:

@@ -46,12 +46,12 @@ async def list_cast(engine: Engine, seat: Seat) -> CastList:
 
 
 async def castable(engine: Engine, seat: Seat) -> list[StoredCard]:
-    """The cards of the chat's library that are not in its cast."""
+    """The cards that could join the chat's cast."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
         table.require_host(_CHANGE)
         taken = {stored.id for stored in await library.cast_of(tx, table.chat.id)}
-        return [c for c in await library.cards_of(tx, table.chat.server_id) if c.id not in taken]
+        return [c for c in await _shelf(tx, table) if c.id not in taken]
 
 
 async def add_to_cast(
@@ -64,8 +64,8 @@ async def add_to_cast(
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
         table.require_host(_CHANGE)
-        shelf = {c.name: c for c in await library.cards_of(tx, table.chat.server_id)}
-        stored = shelf[_meant(card_name, list(shelf), of="card", remedy="`/start` lists them.")]
+        shelf = {stored.name: stored for stored in await _shelf(tx, table)}
+        stored = shelf[meant(card_name, list(shelf), of="card", remedy="`/start` lists them.")]
         card = await engine.cards.card(tx, stored)
     await check_fit(engine, table, stored, card)
     async with changing_cast(engine, seat) as (tx, table):
@@ -174,8 +174,16 @@ async def check_welcome(tx: Tx, table: Table, company: Company, name: str) -> No
 
 
 async def bring_in(
-    engine: Engine, tx: Tx, table: Table, stored: StoredCard, card: Card, *, knows_story: bool
+    engine: Engine,
+    tx: Tx,
+    table: Table,
+    stored: StoredCard,
+    card: Card,
+    *,
+    knows_story: bool,
+    enters: bool = True,
 ) -> None:
+    """Unless it `enters`, the character stays wherever the state has it."""
     company = await company_of(engine, tx, table)
     if company.member(stored.id):
         raise PlayError(
@@ -184,9 +192,17 @@ async def bring_in(
         )
     await check_welcome(tx, table, company, card.speaker)
     await cast.join(tx, table.chat, stored, knows_story=knows_story)
-    await _record_presence(tx, table, company, card, present=True)
+    if enters:
+        await _record_presence(tx, table, company, card, present=True)
     knowing = ", knowing the story so far" if knows_story else ""
     await _announce(tx, table, f"{card.speaker} joins the cast{knowing}.")
+
+
+async def _shelf(tx: Tx, table: Table) -> list[StoredCard]:
+    """The library, and those who were in this cast but are not in it. One card of each name."""
+    former = [one.stored for one in await library.castings(tx, table.chat.id)]
+    cards = [*await library.cards_of(tx, table.chat.server_id), *former]
+    return list({name_key(stored.name): stored for stored in cards}.values())
 
 
 def _member(company: Company, name: str, *, or_narrator: bool = False) -> Member:
@@ -196,10 +212,10 @@ def _member(company: Company, name: str, *, or_narrator: bool = False) -> Member
         by_name = {cast.NARRATOR_NAME: company.narrator, **by_name}
         by_name[company.narrator.name] = company.narrator
     remedy = "`/chat cast list` shows them."
-    return by_name[_meant(name, list(by_name), of="member of the cast", remedy=remedy)]
+    return by_name[meant(name, list(by_name), of="member of the cast", remedy=remedy)]
 
 
-def _meant(typed: str, names: list[str], *, of: str, remedy: str) -> str:
+def meant(typed: str, names: list[str], *, of: str, remedy: str) -> str:
     """A given name will do, if only one has it."""
     found = match_name(typed, names) if name_key(typed) else []
     return found[0] if len(found) == 1 else pick(typed, names, of=of, remedy=remedy)

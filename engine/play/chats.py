@@ -18,6 +18,7 @@ from engine.story import branches, chats, outbox, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.settings import settings_for
+from engine.table.portrayal import was_promoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,7 +170,12 @@ async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool 
         # A recap that is being committed holds the chat too, so it cannot come in between.
         await chats.held_edition(tx, chat.id)
         await forget_prompts(tx, await withdraw_chat(tx, chat.id))
+        cast = [one.stored for one in await library.castings(tx, chat.id)]
         await chats.erase_chat(tx, chat.id)
+        for stored in cast[1:]:
+            # Such a card quotes the chat.
+            if was_promoted(await engine.cards.card(tx, stored)):
+                await library.erase_if_unused(tx, stored)
         unswept = await copies.unswept(tx)
     await copies.sweep(engine.db, unswept)
     return chat

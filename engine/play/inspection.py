@@ -31,6 +31,8 @@ class SentPrompt:
     outline: list[tuple[str, int]]
     reasons: list[tuple[str, str]]
     messages: list[Message]
+    speaker: str = ""
+    """In an ensemble, whose it was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,7 @@ async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
         outline=prompt.outline,
         reasons=prepared.reasons,
         messages=[],
+        speaker=prepared.sitting.card.speaker if chat.ensemble else "",
     )
     stored = asdict(sent) | {"messages": [_for_hosts(m) for m in prompt.messages]}
     await tx.put(last_prompts, branch_id=branch_id, prompt=stored)

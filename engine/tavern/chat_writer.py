@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.file_fields import Fields, plain_name
+from engine.story.turns import Part
 from engine.tavern.chat import TavernChat, parse_message
 from engine.tavern.chat_dates import write_date
 from engine.tavern.chat_gathering import Gathered, Original, Sent, Take, Told
@@ -96,7 +97,7 @@ def _reply(told: Told) -> Iterator[Json]:
     if len(told.takes) == 1:
         said = [(part.speaker, [part.written]) for part in take.parts]
     else:
-        said = [(take.parts[0].speaker, list(map(_text, told.takes)))]
+        said = [(take.parts[0].speaker, _texts(told))]
     infos = list(map(_info, told.takes))
     for name, texts in said:
         if texts[told.chosen] or (any(texts) and told.inputs):
@@ -120,7 +121,7 @@ def _imported_reply(told: Told, original: Original) -> Json:
         for at, take in enumerate(told.takes)
     ]
     infos[message.chosen] |= {name: fields.get(name) for name in _OF_A_SWIPE if fields.has(name)}
-    texts, showing = list(map(_text, told.takes)), _info(told.takes[told.chosen])
+    texts, showing = _texts(told), _info(told.takes[told.chosen])
     showing |= {name: value for name, value in infos[told.chosen].items() if name in _OF_A_SWIPE}
     rest = {name: value for name, value in raw.items() if name not in _OF_A_SWIPE}
     swipes = {"swipe_id": told.chosen, "swipes": texts, "swipe_info": infos}
@@ -133,8 +134,15 @@ def _imported_reply(told: Told, original: Original) -> Json:
     )
 
 
-def _text(take: Take) -> str:
-    return "\n\n".join(part.written for part in take.parts)
+def _texts(told: Told) -> list[str]:
+    """A message has one name. Where others speak in its takes, each part says whose it is."""
+    name = told.takes[told.chosen].parts[0].speaker
+
+    def text(parts: Sequence[Part]) -> str:
+        own = all(part.speaker == name for part in parts)
+        return "\n\n".join(one.written if own else f"{one.speaker}: {one.written}" for one in parts)
+
+    return [text(take.parts) for take in told.takes]
 
 
 def _info(take: Take) -> Json:
