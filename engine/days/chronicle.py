@@ -12,6 +12,7 @@ from engine.days.evidence import adds_nothing
 from engine.days.forgetting import event_without, record_without
 from engine.days.plain import POOR_ACCOUNT, plain_record
 from engine.days.record import DayRecord, Diary, Note
+from engine.days.scenes import scenes_of
 from engine.days.summary import MAX_PARTS, About, summarise
 from engine.files import one_line
 from engine.models.calls import Occasion
@@ -91,7 +92,7 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
     if elsewhere := imported.is_imported(boundary):
         played = imported.sample(played, context_tokens=side.config.context_tokens)
     record = plain = plain_record(boundary.node.day, played)
-    trusted = False
+    trusted, written = False, None
     if elsewhere or any(said.text for said in material.said):
         occasion = replace(material, played=played).occasion("summary")
         most = imported.MAX_PARTS if elsewhere else MAX_PARTS
@@ -102,6 +103,7 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
             record = await writing
         else:
             record = await _or_none(writing, record, "the events as they were noted") or record
+        written = None if record is plain else record
         trusted = record is not plain and POOR_ACCOUNT not in record.shortfalls
         if not elsewhere:
             record = record_without(record, material.forgotten)
@@ -109,6 +111,7 @@ async def chronicle(side: Side, material: Material) -> DayRecord:
             await _sow(side, material, record)
         elif played is not material.played:
             record.shortfalls.append(imported.READ_IN_PART)
+    record.scenes = await scenes_of(side, material.briefing, played, after, written)
     record.changes = changes(material.before, after)
     record.mid_scene = _goes_on(material, record.mid_scene if trusted else None)
     return record_without(record, material.forgotten)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from engine.days.record import UNTITLED, DayRecord, Diary, Event, Fact, Note
+from engine.days.record import UNTITLED, DayRecord, Diary, Event, Fact, Note, SceneRecord
 from engine.prompt.forgotten import Forgotten
 
 T = TypeVar("T", Fact, Note, Diary)
@@ -30,14 +30,20 @@ def record_without(record: DayRecord, forgotten: Forgotten) -> DayRecord:
     def notes(items: Iterable[Note]) -> list[Note]:
         return kept(one for one in items if not forgotten.is_in(one.name))
 
+    def account(of: DayRecord | SceneRecord, *, if_empty: str) -> dict[str, object]:
+        return {
+            "summary": forgotten.from_text(of.summary) or if_empty,
+            "key_events": kept(of.key_events),
+            "facts": kept(of.facts),
+            "people": notes(of.people),
+            "places": notes(of.places),
+        }
+
     return record.model_copy(
         update={
-            "summary": forgotten.from_text(record.summary) or NOTHING_REMEMBERED,
-            "key_events": kept(record.key_events),
-            "facts": kept(record.facts),
+            **account(record, if_empty=NOTHING_REMEMBERED),
+            "scenes": [one.model_copy(update=account(one, if_empty="")) for one in record.scenes],
             "diaries": kept(record.diaries),
-            "people": notes(record.people),
-            "places": notes(record.places),
             "meanwhile": notes(record.meanwhile),
             "events": [event_without(one, forgotten) for one in record.events],
             "changes": [one for one in record.changes if not forgotten.is_in(one.text)],

@@ -7,6 +7,8 @@ from engine.days.events import Played
 from engine.days.record import NOTHING_PLAYED, DayRecord, Fact, FactKind
 from engine.files import one_line
 from engine.names import shorten
+from engine.prompt.transcript import spoken_reply
+from engine.prompt.windows import tokens_of
 from engine.settlement.answers import sentences
 from engine.story.turns import Turn
 
@@ -15,6 +17,8 @@ POOR_ACCOUNT = "The side model's account was poor, so the players' words are add
 _SUMMARY_LENGTH = 900
 _SHORTEST_SHARE = 80
 _MAX_PLEDGES = 6
+# A summary of less than this would be no shorter.
+_QUOTED_TOKENS = 120
 # Each must open a clause, so that "I never said I owe you" and another's quoted words do not count.
 _CLAUSE = r"""(?:\A[\s"“「*]*|[,;，；—] ?)(?:(?:and|but|so|then) |那|所以)?"""
 _PLEDGES: dict[FactKind, re.Pattern[str]] = {
@@ -38,16 +42,28 @@ def plain_record(day: int, played: Sequence[Played]) -> DayRecord:
             told += [_gist(turn) for turn in one.turns if turn.node.turn_number]
     return DayRecord(
         day=day,
-        summary=_digest(told, _SUMMARY_LENGTH) or NOTHING_PLAYED,
+        summary=digest(told, _SUMMARY_LENGTH) or NOTHING_PLAYED,
         facts=_pledges(day, played),
         events=[one.event for one in played],
     )
 
 
+def speaks_for_itself(turns: Sequence[Turn]) -> bool:
+    return sum(tokens_of(turn) for turn in turns if turn.node.turn_number) <= _QUOTED_TOKENS
+
+
+def quoted_record(day: int, played: Sequence[Played]) -> DayRecord:
+    """In the story's own words alone, and whole if it is short."""
+    turns = [turn for one in played for turn in one.turns if turn.node.turn_number]
+    told = [one_line(f"{_words(turn)} {spoken_reply(turn.reply)}") for turn in turns]
+    summary = " ".join(told) if speaks_for_itself(turns) else digest(told, _SUMMARY_LENGTH)
+    return DayRecord(day=day, summary=summary, facts=_pledges(day, played))
+
+
 def back_up(record: DayRecord, played: Sequence[Played]) -> None:
     """Add the players' own words to a record that a weak model wrote, and drop its trimmings."""
     words = [_words(turn) for one in played for turn in one.turns]
-    record.summary = f"{record.summary} {_digest(words, _SUMMARY_LENGTH // 2)}".strip()
+    record.summary = f"{record.summary} {digest(words, _SUMMARY_LENGTH // 2)}".strip()
     # It calls anything a promise, and those would be held against the story for months.
     demoted = [fact.model_copy(update={"kind": "fact"}) for fact in record.facts]
     record.facts = [*_pledges(record.day, played), *demoted]
@@ -64,7 +80,7 @@ def _gist(turn: Turn) -> str:
     return " ".join([_words(turn), *opening]).strip()
 
 
-def _digest(texts: Iterable[str], length: int) -> str:
+def digest(texts: Iterable[str], length: int) -> str:
     """The same share of each, or of as many as fit, spread over the whole day."""
     kept = list(filter(None, texts))
     kept = kept[:: len(kept) * _SHORTEST_SHARE // length + 1]

@@ -54,6 +54,18 @@ class Diary(BaseModel):
     text: str
 
 
+class SceneRecord(BaseModel):
+    """An account of a run of turns that had one audience, made from those turns alone."""
+
+    first_turn: int
+    last_turn: int
+    summary: str
+    key_events: list[Fact] = []
+    people: list[Note] = []
+    places: list[Note] = []
+    facts: list[Fact] = []
+
+
 class DayRecord(BaseModel):
     version: int = 1
     day: int
@@ -73,6 +85,8 @@ class DayRecord(BaseModel):
     mid_scene: bool = False
     shortfalls: list[str] = []
     """What the side model failed to write, and what stands in for it."""
+    scenes: list[SceneRecord] = []
+    """In an ensemble, the same day again, for those of the cast who have missed something."""
 
     @property
     def loose_ends(self) -> list[Fact]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from engine.days.memory import forget_memories
-from engine.models.calls import forget_texts
+from engine.models.calls import LEAD_PURPOSES, forget_texts
 from engine.settlement import boundaries, owed
 from engine.settlement.boundaries import Boundary
 from engine.store.database import Tx
@@ -13,7 +13,7 @@ from engine.story.tree import Node
 from engine.world.history import forget_endings
 
 # The calls whose prompts may hold what was written about a day.
-_REMEMBERING = ("memory", "outline", "reply", "swipe", "continue", "scene")
+_REMEMBERING = ("memory", "outline", *LEAD_PURPOSES)
 
 
 async def rebuild(tx: Tx, boundary: Boundary, *, rewrite: bool) -> list[BranchId]:

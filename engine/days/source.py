@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.days import line, plans
 from engine.days.imported import is_imported
-from engine.days.memory import memory_at
+from engine.days.own_memory import OwnMemories
 from engine.days.planner import plan_line
 from engine.days.plans import Outline, Plan
 from engine.days.recollection import recollect
@@ -16,7 +16,9 @@ from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.settlement import boundaries
 from engine.settlement.boundaries import Boundary
-from engine.store.database import Database
+from engine.store.database import Database, Tx
+from engine.story import tree
+from engine.story.knowing import knew_all, was_there_for
 from engine.story.turns import Section
 from engine.world.snapshots import state_at
 
@@ -29,10 +31,10 @@ _KINDS = ("day", "memory")
 
 class DaySource:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._own = db, OwnMemories()
 
     async def offer(self, moment: Moment) -> Offer:
-        parent = moment.parent
+        parent, viewpoint = moment.parent, moment.viewpoint
         async with self._db.read() as tx:
             eve = await boundaries.get_boundary(tx, parent.last_day_end)
             edition = eve.edition if eve else 0
@@ -40,12 +42,18 @@ class DaySource:
             outline = (
                 await plans.outline_at(tx, made[-1].node_id, edition=edition) if made else None
             )
+            if made and not viewpoint.knows_all:
+                made, outline = await _known_of(tx, moment, made, outline)
             yesterday, remembered = None, []
             if eve:
                 yesterday = await line.record_at(tx, eve)
                 state = (await state_at(tx, parent)).state
                 budget_tokens = int(moment.spare_tokens * MEMORY_SHARE)
-                remembered = recollect(await memory_at(tx, eve), state, budget_tokens=budget_tokens)
+                memory = await self._own.at(tx, viewpoint, eve)
+                remembered = recollect(memory, state, budget_tokens=budget_tokens)
+                if yesterday and not await knew_all(tx, viewpoint, eve.node):
+                    # Ideas are drawn from the whole state.
+                    yesterday = yesterday.model_copy(update={"seeds": [], "meanwhile": []})
         today = _today(moment, eve, yesterday, made, outline)
         # The edition is in each key, so that text which has been written again leaves the prompt.
         mark = f"{edition} "
@@ -57,6 +65,18 @@ class DaySource:
             withdrawn=lambda section: section.kind in _KINDS and not section.key.startswith(mark),
             reasons=reasons,
         )
+
+
+async def _known_of(
+    tx: Tx, moment: Moment, made: Sequence[Plan], outline: Outline | None
+) -> tuple[list[Plan], Outline | None]:
+    """An outline is drawn from the whole state, and from every plan."""
+    viewpoint, known = moment.viewpoint, []
+    for plan in made:
+        node = await tree.get_node(tx, plan.node_id)
+        if await was_there_for(tx, viewpoint, moment.parent, node):
+            known.append(plan)
+    return known, outline if known == made and await knew_all(tx, viewpoint, node) else None
 
 
 def _today(

@@ -88,7 +88,8 @@ async def summarise(
     # A small model loses the players among the replies, unless their words come again at the end.
     room = side.room(rules, question("", "…", True))
     again_tokens = min(room // 6, _WORDS_AGAIN_TOKENS)
-    parts, readings = _parts(played, room - again_tokens), []
+    # The scribe names the time and place with the whole state in view, which not all may know.
+    parts, readings = _parts(played, room - again_tokens, placed=not briefing.chat.ensemble), []
     for text, said in parts[-max_parts:]:
         words = tail(spoken_lines(said), budget_tokens=again_tokens)
         asked = question(text, words, len(parts) > 1)
@@ -123,13 +124,15 @@ def _passage(turn: Turn) -> str:
     return "\n".join(filter(None, (spoken_lines(turn.inputs), spoken_reply(turn.reply))))
 
 
-def _parts(played: Sequence[Played], room_tokens: int) -> list[tuple[str, list[Input]]]:
+def _parts(
+    played: Sequence[Played], room_tokens: int, *, placed: bool
+) -> list[tuple[str, list[Input]]]:
     """The text of each, and the inputs in it."""
     parts: list[list[str]] = [[]]
     said: list[list[Input]] = [[]]
     left = room_tokens
     for one in played:
-        where = ", ".join(filter(None, (one.event.time, one.event.place)))
+        where = ", ".join(filter(None, (one.event.time, one.event.place))) if placed else ""
         label = f"Event {one.event.number}{f' ({where})' if where else ''}:"
         label_tokens = estimate_tokens(label) + 3
         for turn in one.turns:

@@ -94,7 +94,7 @@ async def _played(tx: Tx, ids: Sequence[NodeId]) -> _Piece:
 async def _unplayed(tx: Tx, chat_id: ChatId) -> _Piece:
     """Even those that were taken back, since that can be undone."""
     query = sa.select(sa.null().label("node_id"), *_INPUT).join_from(branches, inputs)
-    unplayed = inputs.c.status.in_(("waiting", "held", "dropped"))
+    unplayed = inputs.c.status.in_(("waiting", "gathered", "held", "dropped"))
     return _Piece(await tx.rows(query.where(branches.c.chat_id == chat_id, unplayed)))
 
 
@@ -131,7 +131,8 @@ async def restating_turns(db: Database, chat_id: ChatId, trace: Trace) -> list[N
 
     These may have it from the state, or in their own words, where no turn of theirs is struck.
     """
-    written = sa.select(*summaries.c["node_id", "text", "story"]).filter_by(chat_id=chat_id)
+    written = sa.select(*summaries.c["node_id", "text", "story", "own_stories"])
+    written = written.filter_by(chat_id=chat_id)
     recorded = (
         sa.select(boundaries.c.node_id, settlements.c.record)
         .join_from(boundaries, settlements, settlements.c.id == boundaries.c.settlement_id)

@@ -16,7 +16,9 @@ from engine.store.database import Row, Tx
 from engine.store.schema import RowId
 from engine.story import tree
 from engine.story.ids import ChatId
+from engine.story.knowing import audiences_of
 from engine.story.tables import nodes
+from engine.story.witness import Audience
 
 SUMMARY, DAY, FACT = RECORDS = ("summary", "day", "fact")
 
@@ -73,9 +75,17 @@ async def index_next(tx: Tx, chat_id: ChatId, *, from_depth: int) -> bool:
         day = DayRecord.model_validate(row.record)
         facts = dict.fromkeys(fact.text for fact in (*day.facts, *day.key_events))
         texts = [(DAY, day.summary), *((FACT, fact) for fact in facts)]
-        found += await _passages(tx, row, DAY, texts, None)
+        found += await _passages(tx, row, DAY, texts, await _audience(tx, row, day))
     await index.add(tx, found)
     return True
+
+
+async def _audience(tx: Tx, row: Row, day: DayRecord) -> Audience | None:
+    """None for a day that only those who know the whole story up to it may be told of."""
+    if [one.summary for one in day.scenes] != [day.summary]:
+        return None
+    last = await tree.last_turn(tx, await tree.get_node(tx, row.node_id))
+    return (await audiences_of(tx, last, from_depth=last.depth))[0][1]
 
 
 async def sweep(tx: Tx, chat_id: ChatId) -> None:
@@ -87,7 +97,7 @@ async def sweep(tx: Tx, chat_id: ChatId) -> None:
 
 
 async def _passages(
-    tx: Tx, row: Row, kind: str, texts: list[tuple[str, str]], audience: list[str | int] | None
+    tx: Tx, row: Row, kind: str, texts: list[tuple[str, str]], audience: Audience | None
 ) -> list[Passage]:
     """Marks the record as indexed. Its date is that of its last turn, however late it was made."""
     node = await tree.get_node(tx, row.node_id)

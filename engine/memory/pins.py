@@ -1,17 +1,20 @@
-"""Memories that players wrote, which the lead always has."""
+"""Memories that players wrote, which the lead always has unless its character was away."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.memory.pin_tables import pins
+from engine.names import counted
 from engine.prompt.budget import section_tokens
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.store.database import Database, Tx
-from engine.story import anchored
+from engine.story import anchored, tree
 from engine.story.ids import ChatId, NodeId, PlayerId
+from engine.story.knowing import was_there_for
 from engine.story.tree import Node
 from engine.story.turns import Section
+from engine.story.witness import Viewpoint
 from engine.world.corrections import ANCHOR
 from engine.world.snapshots import add_correction
 
@@ -65,6 +68,15 @@ def section_of(pin: Pin) -> Section:
     return Section("pinned", str(pin.id), as_text(f"{pin.text} (noted by {pin.name})"), pin.id)
 
 
+async def _known_to(tx: Tx, viewpoint: Viewpoint, head_id: NodeId) -> set[int]:
+    """A pin is as much a part of its scene as what was said there."""
+    head, known = await tree.get_node(tx, head_id), set()
+    for row in await tx.rows(_ON_LINE, head_id=head_id):
+        if await was_there_for(tx, viewpoint, head, await tree.get_node(tx, row.node_id)):
+            known.add(row.id)
+    return known
+
+
 class PinSource:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -73,9 +85,16 @@ class PinSource:
         # From the head, so that a swipe heeds what was pinned in answer to the take before.
         head_id = moment.branch.head_id if moment.branch else moment.parent.id
         async with self._db.read() as tx:
-            sections = [section_of(pin) for pin in await pins_at(tx, head_id)]
+            told = pinned = await pins_at(tx, head_id)
+            if pinned and not moment.viewpoint.knows_all:
+                known = await _known_to(tx, moment.viewpoint, head_id)
+                told = [pin for pin in pinned if pin.id in known]
+        sections = list(map(section_of, told))
+        why = f"all {len(pinned)}, always"
+        if missed := len(pinned) - len(told):
+            why = f"{counted(missed, 'pin')} left out, as made while {moment.character} was away"
         return Offer(
             current=sections,
             withdrawn=lambda section: section.kind == "pinned" and section not in sections,
-            reasons=[("Pinned memories", f"all {len(sections)}, always")] if sections else [],
+            reasons=[("Pinned memories", why)] if pinned else [],
         )

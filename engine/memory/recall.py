@@ -101,7 +101,7 @@ class RecallSource:
             cue.query,
             top=_CANDIDATES,
             before_depth=moment.context_from,
-            viewpoint=moment.card_id,
+            viewpoint=moment.viewpoint,
             zone=ZoneInfo(moment.settings.time_zone),
             seconds=_QUESTION_SECONDS if cue.asks else _MENTION_SECONDS,
             askers=[one.name for one in moment.inputs if wants_to_know(one.text)],
@@ -150,9 +150,11 @@ async def _witnessed(
 ) -> list[Found]:
     """The hits that are worth telling, of those from turns that the character did not miss."""
     head, character = moment.parent, moment.expand("{{char}}")
-    view = await View.of(tx, head, moment.context_from, None, moment.card_id)
+    view = await View.of(tx, head, moment.context_from, None, moment.viewpoint)
     while worthy := gate.worth_telling(cue.query, hits):
         found = await place(tx, view, worthy)
+        if moment.chat.ensemble:
+            return found  # Its turns say who was there, and the search has gone by that.
         near = (one for f in found for one in (f.hit.passage, f.before, f.after) if one)
         turn_ids = {one.node_id for one in near if one.node_id and one.kind in MESSAGES}
         missed = await missed_by(tx, character, head, turn_ids)

@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from engine.memory.summary_tables import summaries
-from engine.models.calls import forget_texts
+from engine.models.calls import LEAD_PURPOSES, forget_texts
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.ids import ChatId, NodeId
 from engine.story.tables import nodes
 from engine.story.tree import Node
+from engine.story.witness import Viewpoint
 
 PURPOSE = "compaction"
 WANTED = "summarise_through"
@@ -20,9 +21,11 @@ WANTED = "summarise_through"
 MOST_PIECES = 12
 # Enough for the chain that a prompt holds, and for all that is prepared for the next prompt.
 LATEST = 40
+# A character may have missed many of the latest.
+_FURTHEST = 1_000
 
 _MOST_TOKENS = 3_000
-_QUOTING = (PURPOSE, "reply", "swipe", "continue", "scene")
+_QUOTING = (PURPOSE, *LEAD_PURPOSES)
 _ON_LINE = (
     summaries.select()
     .join(nodes)
@@ -61,6 +64,8 @@ class Stored:
     last_turn: int
     text: str
     story: str | None
+    own_stories: dict[str, str] | None = None
+    audience: list[int] | None = None
 
     @property
     def own(self) -> Piece:
@@ -86,6 +91,31 @@ def budget_for(context_tokens: int) -> int:
 async def on_line(tx: Tx, head: Node, *, most: int = LATEST) -> list[Stored]:
     """Newest first."""
     return await tx.all(Stored, _ON_LINE, chat_id=head.chat_id, most=most, **tree.line_params(head))
+
+
+def known_to(rows: Iterable[Stored], viewpoint: Viewpoint) -> list[Stored]:
+    """Those that it witnessed, each with the story that was merged from such alone."""
+    if viewpoint.knows_all:
+        return list(rows)
+    return [
+        row
+        if row.node_id <= viewpoint.known_to
+        else replace(row, story=(row.own_stories or {}).get(str(viewpoint.card_id)))
+        for row in rows
+        if viewpoint.witnessed_turn(row.node_id, row.last_turn, row.audience)
+    ]
+
+
+async def enough_for(
+    tx: Tx, head: Node, viewpoints: Iterable[Viewpoint], first_turn: int
+) -> list[Stored]:
+    """The latest of the line, and as many more as the chains of those with gaps may need."""
+    rows = await on_line(tx, head)
+    if len(rows) == LATEST and rows[-1].last_turn >= first_turn:
+        known = (known_to(rows, one) for one in viewpoints if not one.knows_all)
+        if not all(any(row.story for row in own) for own in known):
+            return await on_line(tx, head, most=_FURTHEST)
+    return rows
 
 
 async def first_turn_today(tx: Tx, head: Node) -> int:
@@ -129,12 +159,15 @@ def gaps(pieces: Sequence[Piece], first_turn: int, last_turn: int) -> list[range
 async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
     """Delete, on every line, what was written from these turns."""
     earliest = min(turn.depth for turn in turns)
-    later = sa.select(nodes, *summaries.c["first_depth", "story"]).join_from(summaries, nodes)
-    later = later.where(summaries.c.chat_id == chat_id, summaries.c.last_depth >= earliest)
+    later = sa.select(nodes, *summaries.c["first_depth", "story", "own_stories"])
+    later = later.join_from(summaries, nodes).where(
+        summaries.c.chat_id == chat_id, summaries.c.last_depth >= earliest
+    )
     same_day = {turn.dawn_id for turn in turns}
     found = False
     for row in await tx.rows(later):
-        if row.dawn_id not in same_day or (row.story is None and not _within(row, turns)):
+        merged = row.story is not None or row.own_stories
+        if row.dawn_id not in same_day or not (merged or _within(row, turns)):
             continue
         last = await tree.get_node(tx, row.id)
         before = [turn for turn in turns if turn.dawn_id == last.dawn_id]
@@ -142,7 +175,8 @@ async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> 
         if _within(row, read):
             await tx.run(summaries.delete().filter_by(node_id=last.id))
         elif read:
-            await tx.run(summaries.update().filter_by(node_id=last.id).values(story=None))
+            merges = summaries.update().filter_by(node_id=last.id)
+            await tx.run(merges.values(story=None, own_stories=None))
         found = found or bool(read)
     if found:
         await forget_texts(tx, chat_id, purposes=_QUOTING)

@@ -23,8 +23,9 @@ class SummarySource:
         if not (told or moment.context_from or moment.carried.get(summaries.WANTED)):
             return Offer()
         async with self._db.read() as tx:
-            rows = await summaries.on_line(tx, moment.parent)
             first_turn = await summaries.first_turn_today(tx, moment.parent)
+            every = await summaries.enough_for(tx, moment.parent, [moment.viewpoint], first_turn)
+        rows = summaries.known_to(every, moment.viewpoint)
         sound = summaries.by_key(rows, first_turn)
         pieces = summaries.chain(rows, first_turn)
         due = [piece for piece in pieces if piece.first_depth < moment.context_from]
@@ -33,11 +34,11 @@ class SummarySource:
         unheard = [one for one in due if summaries.gaps(heard, one.first_turn, one.last_turn)]
         newest_first = [_section(piece) for piece in reversed(unheard)]
         current = fit(newest_first, budget_tokens=int(moment.spare_tokens * SUMMARY_SHARE))
-        summarised = pieces[-1].last_turn if pieces else first_turn - 1
+        summarised = max(every[0].last_turn if every else -1, first_turn - 1)
         return Offer(
             current=current,
             withdrawn=lambda section: section.kind == SUMMARY and section.key not in sound,
-            reasons=_reasons(moment, due, first_turn),
+            reasons=_reasons(moment, due, first_turn, summarised),
             summarised=summarised,
         )
 
@@ -47,9 +48,13 @@ def _section(piece: Piece) -> Section:
     return Section(SUMMARY, piece.key, as_text(text), order=piece.last_turn)
 
 
-def _reasons(moment: Moment, due: Sequence[Piece], first_turn: int) -> list[tuple[str, str]]:
+def _reasons(
+    moment: Moment, due: Sequence[Piece], first_turn: int, summarised: int
+) -> list[tuple[str, str]]:
     reasons = [("Summary", f"covers the turns up to {due[-1].last_turn}")] if due else []
     covered = due[-1].last_turn if due else max(first_turn - 1, 0)
+    if not moment.viewpoint.knows_all:
+        covered = max(covered, summarised)
     if moment.history and (left := moment.history[0].node.turn_number - 1) > covered:
         reasons.append(
             (turns_called(covered + 1, left).capitalize(), "left out, and yet to be summarised")

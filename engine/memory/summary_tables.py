@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
-from engine.store.schema import audience, integer, moment, numbered, owner, text
+from engine.store.schema import audience, document, integer, moment, numbered, owner, text
 
-# A row never changes but for its `story`. One whose turns were edited is deleted and made anew.
+# A row never changes but for its stories. One whose turns were edited is deleted and made anew.
 summaries = numbered(
     "summaries",
     owner("chat_id", "chats"),
@@ -18,6 +18,9 @@ summaries = numbered(
     text("text"),
     # This summary merged with all before it on the same day, once they grew too long together.
     text("story", nullable=True),
+    # Likewise, by card id, from only those that the character witnessed.
+    document("own_stories", nullable=True),
+    # That of each of its turns.
     audience(),
     moment("created_at"),
     sa.Index(None, "chat_id", "last_depth"),

@@ -6,7 +6,7 @@ from typing import Annotated
 from engine.days import evidence
 from engine.days.briefing import Briefing, closing_rules
 from engine.days.events import Played
-from engine.days.plain import plain_record
+from engine.days.plain import plain_record, quoted_record, speaks_for_itself
 from engine.days.record import Event
 from engine.days.summary import Summary, summarise
 from engine.memory.summaries import PURPOSE, Piece
@@ -34,6 +34,8 @@ async def write_summary(
     first, last = turns[0].node, turns[-1].node
     event = Event(number=1, title="", first_turn=first.turn_number, last_turn=last.turn_number)
     played = [Played(event, turns, (), ())]
+    if briefing.chat.ensemble and speaks_for_itself(turns):
+        return head(quoted_record(last.day, played).summary, budget_tokens=budget_tokens)
     occasion = briefing.occasion(PURPOSE, None, [s.id for turn in turns for s in turn.inputs])
     plain = plain_record(last.day, played)
     try:

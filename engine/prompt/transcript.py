@@ -36,10 +36,10 @@ def spoken_lines(inputs: Iterable[Input]) -> str:
 
 
 def spoken_reply(reply: Reply) -> str:
-    """With the name of any speaker who is not of the cast, as in a group's imported chat."""
-    named = reply.origin != "narration"
+    """With the name of any speaker in an ensemble, or in a group's imported chat."""
+    named, of_many = reply.origin != "narration", reply.audience is not None
     return "\n\n".join(
-        f"{part.speaker}: {part.text}" if named and part.card_id is None else part.text
+        f"{part.speaker}: {part.text}" if named and (of_many or part.card_id is None) else part.text
         for part in reply.parts
     )
 

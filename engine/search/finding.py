@@ -64,9 +64,9 @@ async def search(
     """The best passages first.
 
     With a `head`, only its line is seen, and no other line's text affects the result. A
-    `viewpoint` is one witness or several, who must all be in a passage's audience. `zone` is the
-    one in which the query's dates are meant. `askers` are the speakers whom its "I" means, and
-    `listener` is its "you".
+    `viewpoint` is one of a cast's, or witnesses who must all be in a passage's audience. `zone` is
+    the one in which the query's dates are meant. `askers` are the speakers whom its "I" means,
+    and `listener` is its "you".
     """
     asked = Query.read(query, askers, listener)
     if top < 1 or not (asked.terms or asked.periods or vector):

@@ -12,10 +12,11 @@ from engine.search import entries
 from engine.search.entries import LOW_BITS, Entries, Witness
 from engine.store.database import Row, Tx
 from engine.store.schema import RowId
+from engine.story import witness
 from engine.story.tables import lineage, nodes
 from engine.story.tree import Node
 
-Viewpoint = Witness | Collection[Witness] | None
+Viewpoint = witness.Viewpoint | Witness | Collection[Witness] | None
 
 _STRETCHES = sa.union_all(
     sa.select(lineage.c.last_depth, lineage.c.ancestor_id).where(
@@ -25,6 +26,11 @@ _STRETCHES = sa.union_all(
         nodes.c.id == sa.bindparam("head_id")
     ),
 )
+
+_KNOWN_DEPTH = sa.select(sa.func.max(nodes.c.depth)).where(
+    nodes.c.chat_id == sa.bindparam("chat_id"), nodes.c.id <= sa.bindparam("known_to")
+)
+_GREETING_DEPTH = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,10 @@ class View:
     ends: NDArray[np.int64]
     """The last depth of each stretch of the head's line, the head itself being the last stretch."""
     segments: NDArray[np.int64]
+    known_to: int | None = None
+    """Given for one of a cast, who sees nodes up to this, and else only what names it."""
+    known_depth: int = -1
+    """No node that it knows without being named lies deeper."""
 
     @classmethod
     async def of(
@@ -51,11 +61,19 @@ class View:
             found = await tx.rows(_STRETCHES, line_id=head.line_id, head_id=head.id)
             for end, segment in sorted(found, key=lambda row: row[0]):
                 line.setdefault(head.depth if end < 0 else min(end, head.depth - 1), segment or 0)
+        known_to, known_depth = None, -1
+        if isinstance(viewpoint, witness.Viewpoint):
+            if head and not viewpoint.knows_all:
+                known_to = viewpoint.known_to
+                deepest = await tx.value(_KNOWN_DEPTH, chat_id=head.chat_id, known_to=known_to)
+                known_depth = max(deepest or 0, _GREETING_DEPTH)
+            viewpoint = None if viewpoint.knows_all else viewpoint.card_id
         witnesses = [viewpoint] if isinstance(viewpoint, str | int) else viewpoint or ()
         ends = sorted(line)
         segments = np.array([*(line[end] for end in ends), -1], np.int64)
+        stretches = (np.array(ends, np.int64), segments)
         return cls(
-            head, before_depth, kinds, frozenset(witnesses), np.array(ends, np.int64), segments
+            head, before_depth, kinds, frozenset(witnesses), *stretches, known_to, known_depth
         )
 
     @property
@@ -78,13 +96,21 @@ class View:
             seen &= allowed[listed["kind"]]
         if self.witnesses:
             marks = entries.witness_marks(self.witnesses)
-            seen &= listed["witnesses"] & marks == marks
+            seen &= (listed["witnesses"] & marks == marks) | (depth <= self.known_depth)
         return seen
+
+    def _witnessed(self, row: Row) -> bool:
+        if self.known_to is not None and row.node_id is not None:
+            if row.node_id <= self.known_to or (row.depth <= _GREETING_DEPTH and row.order == 0):
+                return True
+            if row.audience is None:
+                return False
+        return row.audience is None or self.witnesses.issubset(row.audience)
 
     def shows(self, row: Row) -> bool:
         if self.kinds is not None and row.kind not in self.kinds:
             return False
-        if row.audience is not None and not self.witnesses.issubset(row.audience):
+        if not self._witnessed(row):
             return False
         if row.node_id is None:
             return True

@@ -18,7 +18,7 @@ from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
 from engine.prompt.forgotten import forgotten_at
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
-from engine.prompt.transcript import as_text, spoken_lines
+from engine.prompt.transcript import as_text, spoken_lines, spoken_reply
 from engine.store.database import Database, Tx
 from engine.story import branches, chats, turns
 from engine.story.branches import Branch
@@ -145,7 +145,7 @@ class Scribe:
         played = told[-1].inputs
         for said in played:
             state.admit(said.player_id, said.name)
-        texts = (text for turn in told for text in (spoken_lines(turn.inputs), turn.reply.text))
+        texts = (text for turn in told for text in (spoken_lines(turn.inputs), _reply(turn)))
         player_id = played[-1].player_id if played else None
         occasion = Occasion("scribe", chat.server_id, chat.id, player_id, [i.id for i in played])
         return "\n\n".join(filter(None, texts)), occasion, course
@@ -208,6 +208,11 @@ class Scribe:
         if not state.values:
             return state, ""
         return state, workings.briefing(state, fill, budget_tokens=budget_tokens)
+
+
+def _reply(turn: turns.Turn) -> str:
+    """Who is present depends on which of the cast said "I walk out"."""
+    return turn.reply.text if turn.reply.audience is None else spoken_reply(turn.reply)
 
 
 def _operations(answer: str) -> list[object]:

@@ -9,8 +9,8 @@ from engine.store.database import Database
 from engine.story.turns import Section
 from engine.world import values
 from engine.world.changes import Kind, day_of
+from engine.world.known_state import state_known_to
 from engine.world.matching import mentioned, same_thing
-from engine.world.snapshots import state_at
 from engine.world.state import Arc, Character, Scene, WorldState, item_text
 
 STATE_SHARE = 0.25
@@ -156,8 +156,7 @@ class WorldSource:
         self._db = db
 
     async def offer(self, moment: Moment) -> Offer:
-        async with self._db.read() as tx:
-            known = await state_at(tx, moment.parent)
+        known = await state_known_to(self._db, moment.viewpoint, moment.parent)
         for said in moment.inputs:
             known.state.admit(said.player_id, said.name)
         # A line that is no longer true of anything has no newer line to replace it.

@@ -14,6 +14,17 @@ world_states = sa.Table(
     document("warnings"),
 )
 
+# The state as a character with gaps knew it after a turn. It only saves working that out again.
+known_states = sa.Table(
+    "known_states",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    integer("card_id", primary_key=True),
+    # Its viewpoint's. A row made with another is of no use.
+    integer("known_to"),
+    document("state"),
+)
+
 corrections = sa.Table(
     "corrections",
     metadata,

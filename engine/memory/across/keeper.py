@@ -30,11 +30,13 @@ from engine.settlement.asking import Side
 from engine.store.database import Tx
 from engine.story import chats, tree
 from engine.story.branches import Branch
+from engine.story.carried import carried_at
 from engine.story.chats import Chat, held_edition
 from engine.story.players import players_of
 from engine.story.settings import settings_for
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
+from engine.story.witness import Viewpoint, gaps_in
 
 # A later take of an erased turn is erased too, and so is a late reply to what was said before.
 _ERASED = sa.or_(
@@ -121,7 +123,8 @@ class RecapKeeper:
     async def _gather(
         self, tx: Tx, known: Acquaintance, chat: Chat, start: _Start, cited: Node
     ) -> Materials:
-        account = await account_of(tx, cited, from_depth=start.depth)
+        viewpoint = await _viewpoint(tx, known, cited) if chat.ensemble else None
+        account = await account_of(tx, cited, from_depth=start.depth, viewpoint=viewpoint)
         if known.erased_through:
             since = [one for one in account.stretches if one.first_depth >= start.depth]
             account = replace(account, stretches=since)
@@ -143,6 +146,14 @@ class RecapKeeper:
             account=account,
             echoes=await echoes_at(tx, known.id, cited, (name, card.speaker)),
         )
+
+
+async def _viewpoint(tx: Tx, known: Acquaintance, at: Node) -> Viewpoint:
+    """A character takes to its other chats only what it witnessed in this one."""
+    cast = await library.castings(tx, at.chat_id)
+    known_to = next((one.known_to for one in cast if one.stored.id == known.card_id), 0)
+    gaps = gaps_in(await carried_at(tx, at)).get(known.card_id, "" if at.id <= known_to else "all")
+    return Viewpoint(known.card_id, known_to, gaps)
 
 
 async def _lacking(tx: Tx, known: Acquaintance, head: Node) -> tuple[_Start, list[Node]]:

@@ -48,7 +48,9 @@ class AcquaintanceSource:
             return Offer(withdrawn=lambda section: section.kind == KIND)
         async with self._db.read() as tx:
             present = await present_in(tx, branch)
-            playing = [known for known in present if known.first_played_at]
+            # The rest of a cast were never in the first card's other chats.
+            own = (known for known in present if _is_of_speaker(known, moment))
+            playing = [known for known in own if known.first_played_at]
             told_of = playing[:MOST_PLAYERS]
             standing = await stored.standing(tx, [known.id for known in told_of]) if told_of else []
         strangers(self._db)[branch.chat_id] = not present
@@ -159,6 +161,10 @@ class AcquaintanceSource:
             async with self._db.read() as tx:
                 self._recaps.update(await stored.read_recaps(tx, missing))
         return [self._recaps[one.id] for one in cited if one.id in self._recaps]
+
+
+def _is_of_speaker(known: Present, moment: Moment) -> bool:
+    return not moment.chat.ensemble or known.card_id == moment.viewpoint.card_id
 
 
 def _wording_of(recaps: Sequence[Recap]) -> dict[int, _Wording]:

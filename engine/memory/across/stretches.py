@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from engine.days.line import record_at
+from engine.days.line import closed_day, record_at
+from engine.days.own_memory import witnessed_of
 from engine.days.record import NOTHING_PLAYED
 from engine.memory.summaries import turns_called
 from engine.memory.summary_tables import summaries
@@ -13,9 +14,11 @@ from engine.settlement.boundaries import get_boundary
 from engine.store.database import Tx
 from engine.story import tree, turns
 from engine.story.ids import PlayerId
+from engine.story.knowing import knew_all, witnessed_by
 from engine.story.tables import inputs, nodes, turn_inputs
 from engine.story.tree import Node
 from engine.story.turns import Turn
+from engine.story.witness import Viewpoint
 
 MOST_DAYS = 7
 MOST_SUMMARIES = 6
@@ -66,22 +69,31 @@ class Account:
         return reached <= from_depth
 
 
-async def account_of(tx: Tx, last: Node, *, from_depth: int) -> Account:
-    days = await _days(tx, last, from_depth)
-    folded = await _summaries(tx, last, from_depth, days)
+async def account_of(
+    tx: Tx, last: Node, *, from_depth: int, viewpoint: Viewpoint | None = None
+) -> Account:
+    """As the players know it, unless it is for one of the cast."""
+    viewpoint = viewpoint or Viewpoint()
+    days = await _days(tx, last, from_depth, viewpoint)
+    folded = await _summaries(tx, last, from_depth, days, viewpoint)
     first = max(from_depth, last.depth - MOST_NODES + 1)
     played = await turns.read_turns(tx, last, from_depth=first) if first <= last.depth else []
-    return Account(sorted([*days, *folded], key=lambda one: one.last_depth), played)
+    return Account(
+        sorted([*days, *folded], key=lambda one: one.last_depth), witnessed_by(viewpoint, played)
+    )
 
 
-async def _days(tx: Tx, last: Node, from_depth: int) -> list[Stretch]:
+async def _days(tx: Tx, last: Node, from_depth: int, viewpoint: Viewpoint) -> list[Stretch]:
     found = []
     boundary = await get_boundary(tx, last.last_day_end)
     for _ in range(MOST_DAYS):
         if boundary is None or boundary.node.depth < from_depth:
             break
         node, before = boundary.node, await get_boundary(tx, boundary.node.dawn_id)
-        record = await record_at(tx, boundary)
+        if await knew_all(tx, viewpoint, node):
+            record = await record_at(tx, boundary)
+        else:
+            record = (await witnessed_of(tx, viewpoint, await closed_day(tx, boundary)))[0]
         if record and record.summary != NOTHING_PLAYED:
             facts = [fact.text for fact in (*record.loose_ends, *record.key_events, *record.facts)]
             first_depth = before.node.depth + 1 if before else 1
@@ -91,10 +103,12 @@ async def _days(tx: Tx, last: Node, from_depth: int) -> list[Stretch]:
     return found
 
 
-async def _summaries(tx: Tx, last: Node, from_depth: int, days: list[Stretch]) -> list[Stretch]:
+async def _summaries(
+    tx: Tx, last: Node, from_depth: int, days: list[Stretch], viewpoint: Viewpoint
+) -> list[Stretch]:
     query = (
         summaries.select()
-        .where(summaries.c.chat_id == last.chat_id, summaries.c.audience.is_(None))
+        .where(summaries.c.chat_id == last.chat_id)
         .where(summaries.c.last_depth.between(from_depth, last.depth))
         .order_by(summaries.c.last_depth.desc())
         .limit(_SUMMARIES_LOOKED_AT)
@@ -102,6 +116,8 @@ async def _summaries(tx: Tx, last: Node, from_depth: int, days: list[Stretch]) -
     found: list[Stretch] = []
     for row in await tx.rows(query):
         if any(day.first_depth <= row.last_depth <= day.last_depth for day in days):
+            continue
+        if not viewpoint.witnessed_turn(row.node_id, row.last_turn, row.audience):
             continue
         if len(found) < MOST_SUMMARIES and await tree.on_line(tx, last, row.node_id):
             title = turns_called(row.first_turn, row.last_turn).capitalize()
