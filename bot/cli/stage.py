@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.cli.display import Display, GrowingReply
+from bot.commands import chapters
 from bot.commands.echoes import echo_line
 from bot.commands.notices import notice_view
 from bot.commands.options import in_words
@@ -187,6 +188,8 @@ class TerminalStage:
 
 def _ways_on(notice: Notice) -> str:
     """The commands that stand for a notice's buttons."""
+    if notice.kind == "chapter":
+        return chapters.ways_on(notice)
     if notice.kind != "evening":
         return _WAYS_ON.get(notice.kind, "")
     day = notice.details["day"]

@@ -20,6 +20,8 @@ _KNOWN_AS = {
     **dict.fromkeys(("regenerate", "regen", "reroll"), "swipe"),
     **dict.fromkeys(("remember", "pin"), "chat memory add"),
 }
+# These have the short name that they share with a chapter's command.
+_FIRST_CALL = ("day plan", "day end")
 
 
 def with_short_names(commands: Mapping[str, Command]) -> dict[str, Command]:
@@ -30,7 +32,7 @@ def with_short_names(commands: Mapping[str, Command]) -> dict[str, Command]:
     return dict(commands) | {
         short: one
         for short, one in shortened
-        if uses[short] == 1 and short.split()[0] not in first_words
+        if (uses[short] == 1 or one.name in _FIRST_CALL) and short.split()[0] not in first_words
     }
 
 

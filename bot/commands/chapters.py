@@ -1,8 +1,190 @@
-"""The chapters of an adventure."""
+"""`/chapter plan`, `setup`, `confirm`, `review`, `end`, `reopen` and `report`, and their cards."""
 
-from bot.commands.views import View
+from typing import Annotated
+
+from bot.commands import chapter_views
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.adventure.chapter_cards import shown
+from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Setup
+from engine.play import chapter_planning, chapters
 from engine.story.outbox import Notice
+
+_DRAWING_UP = View("A plan is being drawn up. The story stays where it is.")
+
+
+@command("chapter plan")
+async def plan(
+    context: Context,
+    direction: Annotated[str, Arg("Where the chapter heads, in your own words")] = "",
+    goal: Annotated[str, Arg("What it must achieve")] = "",
+    curve: Annotated[str, Arg("Its emotional temperature, such as: cold, warm, hot")] = "",
+) -> Answer:
+    """Have a plan proposed for the chapter, or offer your own"""
+    engine, seat = context.engine, context.seat
+    if not f"{direction}{goal}{curve}".strip():
+        await chapter_planning.propose(engine, seat)
+        return _DRAWING_UP
+    await chapter_planning.edit(engine, seat, direction=direction, goal=goal, curve=curve)
+    return None
+
+
+@action("replan")
+async def another_plan(context: Context, card_id: int) -> Answer:
+    await chapter_planning.propose(context.engine, context.seat, card_id)
+    return _DRAWING_UP
+
+
+@action("plan-form", opens_form=True)
+async def plan_form(context: Context, card_id: int) -> Answer:
+    offered = await chapter_planning.on_offer(context.engine, context.seat, card_id)
+    assert offered is not None and offered.plan is not None
+    now, most = offered.plan, MAX_PLAN_LENGTH
+    blanks = [
+        Blank("direction", "Direction", now.direction, "", most, long=True, required=True),
+        Blank("goal", "What it must achieve", now.goal, "", most, long=True, required=True),
+        Blank("curve", "Emotional temperature", ", ".join(now.curve), "cold, warm, hot", 60),
+    ]
+    return Form("The chapter's plan", plan_filled.id(), blanks)
+
+
+@action("plan-filled")
+async def plan_filled(context: Context) -> Answer:
+    typed = {key: context.values.get(key, "") for key in ("direction", "goal", "curve")}
+    await chapter_planning.edit(context.engine, context.seat, **typed)
+    return None
+
+
+@command("chapter setup", opens_form=True)
+async def setup(
+    context: Context,
+    premise: Annotated[str, Arg("What the story is about")] = "",
+    characters: Annotated[str, Arg("Who the players are")] = "",
+    others: Annotated[str, Arg("Who else matters")] = "",
+) -> Answer:
+    """Before a chapter opens, give the premise, your characters or the key others"""
+    typed = {"premise": premise, "characters": characters, "others": others}
+    if given := {key: text for key, text in typed.items() if text.strip()}:
+        await chapter_planning.set_up(context.engine, context.seat, given)
+        return None
+    now = await chapter_planning.setup_of(context.engine, context.seat)
+    blanks = [
+        Blank(key, label, getattr(now, key), hint, MAX_SETUP_LENGTH, long=True)
+        for key, (label, hint) in chapter_views.NEEDS.items()
+    ]
+    return Form("Before the story begins", setup_filled.id(), blanks)
+
+
+@action("setup-form", opens_form=True)
+async def setup_form(context: Context) -> Answer:
+    return await setup.run(context)
+
+
+@action("setup-filled")
+async def setup_filled(context: Context) -> Answer:
+    typed = {key: context.values.get(key, "") for key in Setup.model_fields}
+    await chapter_planning.set_up(context.engine, context.seat, typed)
+    return None
+
+
+@command("chapter confirm")
+async def confirm(context: Context) -> Answer:
+    """Accept the plan that is on offer"""
+    chapter = await chapter_planning.confirm(context.engine, context.seat)
+    doing = "opens" if chapter.mark == chapter.opened else "follows the new plan"
+    return View(f"Chapter {chapter.number} {doing}.")
+
+
+@action("plan-confirm")
+async def confirm_card(context: Context, card_id: int) -> Answer:
+    await chapter_planning.confirm(context.engine, context.seat, card_id)
+    return None
+
+
+@action("plan-keep")
+async def keep_plan(context: Context, card_id: int) -> Answer:
+    await chapter_planning.keep_plan(context.engine, context.seat, card_id)
+    return None
+
+
+@command("chapter review")
+async def review(context: Context) -> Answer:
+    """Report the plot's health and its risks, without advancing the story"""
+    await chapters.review(context.engine, context.seat)
+    return None
+
+
+@command("chapter end")
+async def end(context: Context) -> Answer:
+    """End the chapter, and have it checked and written up"""
+    chapter = await chapters.end(context.engine, context.seat)
+    if chapter.phase == "playing":
+        return None
+    return View(f"Chapter {chapter.number} is closed, and is being written up.")
+
+
+@action("chapter-end")
+async def end_card(context: Context, about: int) -> Answer:
+    await chapters.end(context.engine, context.seat, about=about)
+    return None
+
+
+@command("chapter reopen")
+async def reopen(context: Context) -> Answer:
+    """Go back to play in a chapter that ended with a grave fault"""
+    await chapters.reopen(context.engine, context.seat)
+    return None
+
+
+@action("chapter-reopen")
+async def reopen_card(context: Context, about: int) -> Answer:
+    await chapters.reopen(context.engine, context.seat, about=about)
+    return None
+
+
+@command("chapter report")
+async def report(
+    context: Context, number: Annotated[int | None, Arg("By default the last to close")] = None
+) -> Answer:
+    """Read a closed chapter's summary, anchor, changes and checks"""
+    record = await chapters.record_of(context.engine, context.seat, number)
+    return chapter_views.record_view(record.summary, shown(record))
 
 
 def notice_card(notice: Notice) -> View:
-    return View(notice.text)
+    return chapter_views.card_view(notice, [button for button, _ in _controls(notice)])
+
+
+def ways_on(notice: Notice) -> str:
+    """The commands that stand for a card's buttons in a terminal."""
+    return " ".join(filter(None, (way for _, way in _controls(notice))))
+
+
+def _controls(notice: Notice) -> list[tuple[Button, str]]:
+    card, about = notice.details["card"], notice.details.get("about")
+    if card == "length":
+        return [(Button("End the chapter", end_card.id(about)), "`/chapter end` ends it.")]
+    if not notice.details.get("open"):
+        return []
+    if card == "faults":
+        back = Button("Back to play", reopen_card.id(about), "main")
+        return [
+            (back, "`/chapter reopen` goes back to play."),
+            (Button("Close it anyway", end_card.id(about)), "`/chapter end` closes it anyway."),
+        ]
+    asks = bool(notice.details["proposal"]["needs"])
+    accept = Button("Confirm", confirm_card.id(notice.id), "plain" if asks else "main")
+    controls = [
+        (accept, "`/chapter confirm` accepts it."),
+        (
+            Button("Edit", plan_form.id(notice.id)),
+            "`/chapter plan DIRECTION goal:… curve:…` edits it,",
+        ),
+        (Button("Another", another_plan.id(notice.id)), "and `/chapter plan` alone draws another."),
+    ]
+    if asks:
+        answer = Button("Answer", setup_form.id(), "main")
+        controls.insert(0, (answer, "`/chapter setup` takes your answers."))
+    if notice.details["under_way"]:
+        controls.append((Button("Keep the old plan", keep_plan.id(notice.id)), ""))
+    return controls

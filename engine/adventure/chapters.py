@@ -13,12 +13,13 @@ from engine.adventure.plans import Plan, Setup
 from engine.adventure.reports import Report
 from engine.settlement.tables import boundaries
 from engine.store.database import Row, Tx, record
-from engine.story import tree, turns
-from engine.story.ids import NodeId
+from engine.story import anchored, turns
+from engine.story.ids import NodeId, PlayerId
 from engine.story.settings import Settings
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.story.turns import Turn
+from engine.world.state import WorldState
 
 Phase = Literal["opening", "playing", "checking", "faulted", "settling", "closed"]
 
@@ -29,7 +30,7 @@ _OPENED = nodes.alias("opened")
 _NODE_FIELDS = [field.name for field in fields(Node)]
 _SELECT = (
     sa.select(nodes, *(_OPENED.c[name].label(f"opened_{name}") for name in _NODE_FIELDS))
-    .add_columns(*marks.c["plan", "planned_id", "report"])
+    .add_columns(*marks.c["plan", "planned_id", "marked_by", "report"])
     .add_columns(*chapters.c["number", "before_id", "setup", "settings", "style", "scene_due"])
     .add_columns(*boundaries.c["whole", "settlement_id"])
     .join_from(marks, nodes, nodes.c.id == marks.c.node_id)
@@ -37,14 +38,11 @@ _SELECT = (
     .join(_OPENED, _OPENED.c.id == marks.c.opened_id)
     .outerjoin(boundaries, boundaries.c.node_id == marks.c.node_id)
 )
-_LAST = (
-    _SELECT.where(
-        marks.c.chat_id == sa.bindparam("chat_id"),
-        marks.c.depth.between(sa.bindparam("from_depth"), sa.bindparam("head_depth")),
-        tree.IS_ON_LINE,
-    )
-    .order_by(marks.c.depth.desc())
-    .limit(1)
+# A swipe repeats the nodes that follow its turn, and a mark holds for every take of its node.
+_LAST_MARK = anchored.on_line(marks).with_only_columns(marks.c.node_id).order_by(None)
+_LAST = _SELECT.where(
+    marks.c.node_id
+    == _LAST_MARK.order_by(marks.c.depth.desc()).limit(1).correlate(None).scalar_subquery()
 )
 _AT_MARK = _SELECT.where(marks.c.node_id == sa.bindparam("node_id"))
 
@@ -55,6 +53,7 @@ class Chapter:
     opened: Node
     mark: Node
     """The latest of its nodes: the one that opened it, changed its plan, ended or reopened it."""
+    marked_by: PlayerId
     before_id: NodeId | None
     """The node that closed the chapter before."""
     phase: Phase
@@ -81,7 +80,7 @@ class Chapter:
 
 async def chapter_at(tx: Tx, head: Node) -> Chapter | None:
     """The last to have opened on this line, in one statement. None before the first."""
-    row = await tx.row(_LAST, chat_id=head.chat_id, **tree.line_params(head))
+    row = await tx.row(_LAST, head_id=head.id)
     return _chapter(row) if row else None
 
 
@@ -101,6 +100,10 @@ async def turns_of(tx: Tx, chapter: Chapter, head: Node) -> list[Turn]:
 async def length_so_far(tx: Tx, chapter: Chapter, head: Node) -> int:
     """In Chinese characters, as `chapter_length` is."""
     return length_of(await turns_of(tx, chapter, head))
+
+
+def departures_from(chapter: Chapter | None, state: WorldState) -> list[str]:
+    return state.departures if chapter and state.departures_chapter == chapter.number else []
 
 
 def length_of(told: Iterable[Turn]) -> int:
@@ -123,6 +126,7 @@ def _chapter(row: Row) -> Chapter:
         number=row.number,
         opened=Node(**opened),
         mark=record(Node, row),
+        marked_by=row.marked_by,
         before_id=row.before_id,
         phase=_phase(row, report),
         plan=Plan.model_validate(row.plan),

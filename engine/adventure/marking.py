@@ -58,17 +58,15 @@ async def freeze(tx: Tx, branch: Branch, head: Node, chapter: Chapter, *, by: Pl
     return node
 
 
-async def reopen(tx: Tx, branch: Branch, head: Node, chapter: Chapter, *, by: PlayerId) -> None:
+async def reopen(tx: Tx, branch: Branch, head: Node, chapter: Chapter, *, by: PlayerId) -> Node:
     node = await _append(tx, branch, head, "chapter_reopen")
     await _mark(tx, node, chapter.opened.id, chapter.plan, chapter.planned_id, by)
+    return node
 
 
-async def accept(
-    tx: Tx, branch_id: BranchId, chapter: Chapter, end: Node, *, by: PlayerId | None
-) -> None:
-    """Make an end a boundary, which is then settled."""
-    before = await boundaries.get_boundary(tx, chapter.before_id)
-    await boundaries.add_boundary(tx, end, branch_id, by, after=before, kind="chapter")
+async def accept(tx: Tx, branch_id: BranchId, chapter: Chapter, *, by: PlayerId) -> None:
+    """Make the chapter's end a boundary, which is then settled."""
+    await boundaries.add_boundary(tx, chapter.mark, branch_id, by, after=None, kind="chapter")
 
 
 async def put_report(tx: Tx, end_id: NodeId, report: Report) -> bool:

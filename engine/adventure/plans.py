@@ -11,6 +11,7 @@ from engine.names import name_key
 Temperature = Literal["cold", "warm", "hot"]
 Need = Literal["premise", "characters", "others"]
 
+HOOKED_CHAPTERS = 3
 MAX_STEPS = 5
 MAX_PLAN_LENGTH = 400
 MAX_SETUP_LENGTH = 1000

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from engine.adventure import gate
 from engine.cards import library
 from engine.days import closing, line, plans, redoing
 from engine.days.schedule import next_close, split_schedule
@@ -86,6 +87,7 @@ async def _check_scene_wanted(tx: Tx, table: Table, after_turn: int | None) -> N
     head = table.head
     if after_turn not in (None, head.turn_number):
         raise Stale(MOVED_ON, remedy="Answer the last reply instead.")
+    await gate.require_play(tx, table.settings, head)
     if await inputs.unanswered(tx, table.branch.id):
         raise Stale("A message here has no reply yet.", remedy="Wait for it, or press Retry.")
     if head.kind == "turn" and head.turn_number and not (await turns.read_turn(tx, head)).inputs:

@@ -40,7 +40,9 @@ class Settlement:
 
 
 _OWN = [field.name for field in fields(Boundary)][1:]
-_SELECT = sa.select(nodes, *(boundaries.c[name] for name in _OWN)).join_from(boundaries, nodes)
+# A node has a kind too.
+_COLUMNS = [boundaries.c[name].label(f"own_{name}") for name in _OWN]
+_SELECT = sa.select(nodes, *_COLUMNS).join_from(boundaries, nodes)
 _AT_NODE = _SELECT.where(boundaries.c.node_id == sa.bindparam("node_id"))
 _SETTLEMENTS = settlements.select().where(settlements.c.id.in_(sa.bindparam("ids")))
 
@@ -70,9 +72,12 @@ async def get_boundary(tx: Tx, node_id: NodeId | None) -> Boundary | None:
     return _boundary(row) if row else None
 
 
-async def boundaries_of(tx: Tx, chat_id: ChatId, *, kind: SpanKind = "day") -> list[Boundary]:
+async def boundaries_of(
+    tx: Tx, chat_id: ChatId, *, kind: SpanKind = "day", whole: bool | None = None
+) -> list[Boundary]:
     """Those of every line, each after its ancestors."""
     query = _SELECT.where(boundaries.c.chat_id == chat_id, boundaries.c.kind == kind)
+    query = query if whole is None else query.where(boundaries.c.whole == whole)
     return [_boundary(row) for row in await tx.rows(query.order_by(nodes.c.depth))]
 
 
@@ -111,4 +116,4 @@ async def settlements_at(tx: Tx, node_id: NodeId) -> list[Settlement]:
 
 
 def _boundary(row: Row) -> Boundary:
-    return Boundary(record(Node, row), **{name: getattr(row, name) for name in _OWN})
+    return Boundary(record(Node, row), **{name: getattr(row, f"own_{name}") for name in _OWN})

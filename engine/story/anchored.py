@@ -25,5 +25,5 @@ def on_line(rows: sa.Table) -> sa.Select[*tuple[object, ...]]:
         .join(first, first.c.id == rows.c.node_id)
         .where(head.c.id == sa.bindparam("head_id"))
         .where(at_head | ((first.c.depth < head.c.depth) & above))
-        .order_by(rows.c.id)
+        .order_by(*rows.primary_key)
     )

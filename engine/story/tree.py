@@ -263,14 +263,12 @@ async def takes(tx: Tx, parent_id: NodeId | None, first_take: NodeId) -> list[No
 
 
 async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
-    """Repeat the corrections and plans that follow `turn` after another take of it.
+    """Repeat the nodes that follow `turn` after another take of it.
 
     Returns the new head.
     """
     for node in await line(tx, head, from_depth=turn.depth + 1):
         assert node.kind != "day_end", "a closed day's turns have no other takes"
-        if node.kind in ("chapter_end", "chapter_reopen"):
-            continue  # A swipe gets here only past an end that was taken back.
         existing = await takes(tx, onto.id, node.first_take)
         onto = (
             existing[0] if existing else await append(tx, onto, node.kind, take_of=node.first_take)

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from engine.days import keeper
 from engine.play import days, playing, state
 from engine.play.courtesy import unhurried
+from engine.world import settler
 from tests.support.evenings import HERE, before_each_statement, failing, held
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of
@@ -215,7 +215,7 @@ async def test_what_fails_for_good_is_tried_less_and_less_and_told_once(game):
 
 
 async def test_a_busy_chat_does_not_pay_for_a_failure_on_every_turn(game, monkeypatch):
-    monkeypatch.setattr(keeper, "EAGER_ATTEMPTS", 3)
+    monkeypatch.setattr(settler, "EAGER_ATTEMPTS", 3)
     await game.turn()
     with failing(game.side["memory"]):
         await game.do(days.end)

@@ -42,11 +42,28 @@ async def open_chapter(engine, place_id, plan: Plan = PLAN, *, style: str = "", 
     await engine.show(str(place_id))
 
 
-async def start_adventure(table, card: dict = FERRYWOMAN, channel=None, **options) -> None:
-    """`options` are those of `open_chapter`."""
+async def begin_adventure(table, card: dict = FERRYWOMAN, channel=None) -> None:
+    """As far as the first chapter's plan, which waits to be confirmed."""
     channel = channel or table.channel
     await table.host.slash(channel, "card load", file=card_file(card))
     await table.host.slash(channel, "start", card=card["name"], style="adventure")
+
+
+def cards_of(table, title: str, channel=None) -> list:
+    """The posts whose titles hold this."""
+    posts = table.posts(channel)
+    return [post for post in posts if any(title in (one.title or "") for one in post.embeds)]
+
+
+def card_of(table, title: str, channel=None):
+    (card,) = cards_of(table, title, channel)
+    return card
+
+
+async def start_adventure(table, card: dict = FERRYWOMAN, channel=None, **options) -> None:
+    """`options` are those of `open_chapter`."""
+    channel = channel or table.channel
+    await begin_adventure(table, card, channel)
     await open_chapter(table.env.bot.engine, channel.id, **options)
     await table.env.settle()
 

@@ -1,0 +1,119 @@
+"""The notices by which a place follows its chapters. Each goes when its node leaves the line."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from engine.adventure.chapter_proposals import Proposal, offered_after
+from engine.adventure.chapter_records import ChapterRecord
+from engine.adventure.chapters import Chapter
+from engine.days.settling import worth_telling
+from engine.store.database import Tx
+from engine.story import outbox, tree
+from engine.story.branches import Branch
+from engine.story.ids import BranchId
+from engine.story.outbox import Notice
+from engine.story.tables import outbox as notices
+from engine.story.tables import posts
+from engine.story.tree import Node
+
+Card = Literal["plan", "length", "ended", "faults", "end", "review"]
+
+_CHANGES_ON_A_CARD = 8
+_OWN = notices.select().where(
+    notices.c.branch_id == sa.bindparam("branch_id"), notices.c.kind == "chapter"
+)
+_OPEN = _OWN.where(notices.c.details["open"].as_boolean())
+_POSTED_HERE = sa.exists().where(
+    posts.c.branch_id == notices.c.branch_id,
+    posts.c.place_id == sa.bindparam("place_id"),
+    posts.c.depth == notices.c.details["after_depth"].as_integer(),
+    posts.c.kind == "notice",
+    posts.c.subject_id == notices.c.id,
+    posts.c.status.in_(["live", "settled"]),
+)
+_SHOWING = _OWN.where(
+    notices.c.details["card"].as_string() == sa.bindparam("card"),
+    notices.c.details["about"].as_integer() == sa.bindparam("about"),
+    ~notices.c.posted | _POSTED_HERE,
+).order_by(notices.c.id.desc())
+
+
+async def showing(tx: Tx, branch: Branch, card: Card, about: int) -> Notice | None:
+    """The card about this node, if it is in the branch's place or on its way there."""
+    key = {"branch_id": branch.id, "place_id": branch.place_id, "card": card, "about": about}
+    found = await tx.all(Notice, _SHOWING, **key)
+    return next((one for one in found if not one.details.get("retracted")), None)
+
+
+async def open_cards(tx: Tx, branch_id: BranchId) -> list[Notice]:
+    return await tx.all(Notice, _OPEN, branch_id=branch_id)
+
+
+async def retract(tx: Tx, branch_id: BranchId, *, but: Notice | None = None) -> None:
+    """Take down the cards that wait for an answer."""
+    for notice in await open_cards(tx, branch_id):
+        if notice != but:
+            await outbox.revise(tx, branch_id, notice, notice.text, open=False, retracted=True)
+
+
+async def announce(
+    tx: Tx, branch_id: BranchId, at: Node, card: Card, text: str, **details: object
+) -> None:
+    after_depth = (await tree.last_turn(tx, at)).depth
+    await outbox.announce(
+        tx, branch_id, "chapter", text, card=card, after_depth=after_depth, **details
+    )
+
+
+def standing_on(node: Node) -> dict[str, Any]:
+    return {"needs_node": True, "node_id": node.id}
+
+
+async def offer_plan(
+    tx: Tx, branch_id: BranchId, head: Node, chapter: Chapter | None, proposal: Proposal
+) -> None:
+    """It takes the place of the last, below whatever has been said since."""
+    assert proposal.plan is not None
+    await retract(tx, branch_id)
+    under_way = chapter is not None and not chapter.is_over
+    await announce(
+        tx,
+        branch_id,
+        head,
+        "plan",
+        proposal.plan.direction,
+        about=offered_after(chapter),
+        open=True,
+        number=chapter.number + (not under_way) if chapter else 1,
+        under_way=under_way,
+        proposal=proposal.model_dump(mode="json"),
+    )
+
+
+async def offer_way_back(tx: Tx, branch_id: BranchId, chapter: Chapter) -> None:
+    assert chapter.report is not None
+    await retract(tx, branch_id)
+    await announce(
+        tx,
+        branch_id,
+        chapter.mark,
+        "faults",
+        f"Chapter {chapter.number} has a grave fault",
+        about=chapter.mark.id,
+        open=True,
+        report=chapter.report.model_dump(mode="json"),
+    )
+
+
+async def announce_end(tx: Tx, branch_id: BranchId, end: Node, record: ChapterRecord) -> None:
+    await announce(tx, branch_id, end, "end", record.summary, **standing_on(end), **shown(record))
+
+
+def shown(record: ChapterRecord) -> dict[str, Any]:
+    """What players may read of a record, beside its summary."""
+    changed = worth_telling(record.changes)
+    return record.model_dump(mode="json", exclude={"summary", "changes", "plan"}) | {
+        "changes": [one.text for one in changed[:_CHANGES_ON_A_CARD]],
+        "more_changes": max(len(changed) - _CHANGES_ON_A_CARD, 0),
+    }

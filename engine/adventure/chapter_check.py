@@ -1,0 +1,108 @@
+"""Checks a chapter that has ended. The model is believed only where it can quote the story."""
+
+from typing import Annotated
+
+from engine.adventure import chapter_faults
+from engine.adventure.chapter_faults import quotes_of
+from engine.adventure.chapter_material import Material
+from engine.adventure.reports import Check, Fault, Report
+from engine.days import evidence
+from engine.models.request import ModelError
+from engine.models.shapes import Most
+from engine.names import name_key
+from engine.prompt.budget import head
+from engine.prompt.templates import render
+from engine.settlement.answers import Answer, Line, Some
+from engine.settlement.asking import Side
+
+_MARKS = str.maketrans("", "", '*_"“”「」')
+_FEWEST_TERMS = 2
+
+
+class Contradiction(Answer):
+    earlier: Line
+    later: Line
+
+
+class Findings(Answer):
+    contradictions: Annotated[Some[Contradiction], Most(2)]
+    style_breaks: Annotated[Some[Line], Most(2)] = []
+
+
+async def check(side: Side, material: Material) -> Report:
+    """Never raises ModelError: what the model could not judge is reported as unchecked."""
+    faults = chapter_faults.faults_in(material)
+    found, unchecked = await _judged(side, material)
+    if not chapter_faults.has_changed(material):
+        if material.recorded:
+            faults.append(Fault(check="change", text="Nothing lasting is on record as changed."))
+        else:
+            unchecked.append("change")
+    if not chapter_faults.is_left_open(material):
+        if material.recorded:
+            faults.append(Fault(check="open_end", text="No thread or question is left open."))
+        else:
+            unchecked.append("open_end")
+    return Report(faults=(*faults, *found), unchecked=tuple(unchecked))
+
+
+async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Check]]:
+    assert material.chapter is not None
+    chosen = material.chapter.settings
+    style = f"{chosen.style_rules}\n{chosen.dialogue_rules}".strip()
+    rules = material.rules("check", style=style)
+    room = side.room(rules)
+    facts = "\n".join(
+        filter(None, (*reversed(material.anchors), *material.setup.model_dump().values()))
+    )
+    given = {
+        "style": head(style, budget_tokens=room // 8),
+        "known": head(facts, budget_tokens=room // 4),
+    }
+    room = side.room(rules, render(__package__, "prompts/chapter_check", **given, story=""))
+    story, _ = material.story(budget_tokens=room)
+    question = render(__package__, "prompts/chapter_check", **given, story=story)
+    try:
+        found = await side.ask(
+            Findings, material.occasion("check"), rules, question, temperature=0.1
+        )
+    except ModelError:
+        return [], ["continuity", "style"] if style else ["continuity"]
+    replies = _plain("\n".join(turn.reply.text for turn in material.told))
+    claimed, known = found.contradictions, _plain(facts)
+    sound = [one for one in claimed if _stands(one, known, replies)]
+    faults = [
+        Fault(
+            check="continuity",
+            text="These may not both be true.",
+            quotes=quotes_of([one.earlier, one.later]),
+            # A model that also made some up is no judge of what is grave.
+            grave=sound == claimed,
+        )
+        for one in sound
+    ]
+    if breaks := [one for one in found.style_breaks if style and _is_quoted(one, replies)]:
+        text = "This may break the host's rules of style."
+        faults.append(Fault(check="style", text=text, quotes=quotes_of(breaks)))
+    return faults, ["continuity"] if claimed and not sound else []
+
+
+def _plain(text: str) -> str:
+    return name_key(text.translate(_MARKS)).rstrip(".。!！?？,，")
+
+
+def _is_quoted(quote: str, source: str) -> bool:
+    return len(evidence.terms(quote)) >= _FEWEST_TERMS and _plain(quote) in source
+
+
+def _stands(claim: Contradiction, known: str, replies: str) -> bool:
+    """Both are really there, in that order, and they say different things of the same matter."""
+    if not _is_quoted(claim.later, replies):
+        return False
+    before = replies[: replies.rindex(_plain(claim.later))]
+    if not _is_quoted(claim.earlier, f"{known}\n{before}"):
+        return False
+    earlier, later = claim.earlier, claim.later
+    if evidence.restates(earlier, later) or evidence.restates(later, earlier):
+        return False
+    return bool(evidence.terms(earlier) & evidence.terms(later))

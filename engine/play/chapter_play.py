@@ -1,0 +1,74 @@
+"""What becomes of inputs between chapters, and how play begins when one opens."""
+
+from engine.adventure import gate, marking
+from engine.adventure.chapters import chapter_at
+from engine.play.core import Core
+from engine.play.narrate import narrate
+from engine.play.prepare import Take
+from engine.settlement import owed
+from engine.store.database import Tx
+from engine.story import branches, chats, inputs, outbox, tree
+from engine.story.ids import BranchId
+from engine.story.settings import settings_for
+
+
+async def keep_inputs(core: Core, branch_id: BranchId) -> None:
+    """Those that the gate has stopped are held, so that no command waits for their reply."""
+    async with core.db.write() as tx:
+        if not (branch := await branches.get_branch(tx, branch_id, lock=True)):
+            return
+        chat, head = (
+            await chats.get_chat(tx, branch.chat_id),
+            await tree.get_node(tx, branch.head_id),
+        )
+        if not (why := await gate.refusal(tx, await settings_for(tx, chat.server_id, chat), head)):
+            return
+        said = await inputs.unanswered(tx, branch_id)
+        await inputs.set_status(tx, (one.id for one in said), "held")
+        if said and all(one.status == "waiting" for one in said):
+            text = f"{why.problem} What you said is kept until play goes on. {why.remedy}"
+            await outbox.announce(tx, branch_id, "note", text)
+    core.chores.wake(branch_id)
+    await core.show(branch.place_id)
+
+
+async def release_inputs(tx: Tx, branch_id: BranchId) -> bool:
+    """Returns whether there were any, in which case the caller wakes the replies."""
+    said = await inputs.unanswered(tx, branch_id)
+    await inputs.set_status(tx, (one.id for one in said), "waiting")
+    return bool(said)
+
+
+async def open_scene(core: Core, branch_id: BranchId) -> bool:
+    """Begin a chapter that has just opened. Returns whether inputs now wait to be answered.
+
+    What players have already said opens it. Otherwise the lead sets its first scene.
+    """
+    async with core.db.read() as tx:
+        if not await _is_scene_due(tx, branch_id):
+            return False
+    async with core.turn_locks[branch_id]:
+        async with core.db.write() as tx:
+            branch = await branches.get_branch(tx, branch_id, lock=True)
+            if not (branch and await _is_scene_due(tx, branch_id)):
+                return False
+            head = await tree.get_node(tx, branch.head_id)
+            chapter = await chapter_at(tx, head)
+            assert chapter is not None
+            waiting = await release_inputs(tx, branch_id)
+        if not waiting and head.turn_number == chapter.opened.turn_number:
+            await narrate(core, branch, Take(origin="scene", parent=head, inputs=()))
+        async with core.db.write() as tx:
+            await marking.scene_tried(tx, chapter)
+    core.chores.wake(branch_id)
+    return waiting
+
+
+async def _is_scene_due(tx: Tx, branch_id: BranchId) -> bool:
+    if not await owed.owed_by(tx, branch_id, kind="chapter"):
+        return False
+    branch = await branches.get_branch(tx, branch_id)
+    if not (branch and branch.place_id) or (await chats.get_chat(tx, branch.chat_id)).paused:
+        return False
+    chapter = await chapter_at(tx, await tree.get_node(tx, branch.head_id))
+    return chapter is not None and chapter.phase == "playing" and chapter.scene_due

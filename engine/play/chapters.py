@@ -1,0 +1,156 @@
+"""Reviewing and ending a chapter, going back into one, and reading those that are closed."""
+
+from dataclasses import asdict
+
+from engine.adventure import chapter_cards, chapter_review, gate, marking
+from engine.adventure.chapter_material import gather
+from engine.adventure.chapter_records import ChapterRecord, closed_chapters
+from engine.adventure.chapters import Chapter, chapter_at, turns_of
+from engine.days import closing
+from engine.errors import NotAllowed, PlayError, Stale
+from engine.play.access import HOSTS_ARE, Table, table_of
+from engine.play.chapter_play import release_inputs
+from engine.play.engine import Engine
+from engine.play.moves import MOVED_ON, Busy, between_turns, moved
+from engine.play.seat import Seat
+from engine.settlement import owed
+from engine.settlement.asking import Side
+from engine.store.database import Tx
+from engine.story import branches
+
+
+async def adventure_of(
+    tx: Tx, seat: Seat, *, to_play: bool = False
+) -> tuple[Table, Chapter | None]:
+    table = await table_of(tx, seat, to_play=to_play)
+    if table.settings.style != "adventure":
+        raise PlayError(
+            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
+        )
+    return table, await chapter_at(tx, table.head)
+
+
+async def end(engine: Engine, seat: Seat, *, about: int | None = None) -> Chapter:
+    """Freeze the chapter, after any reply that is being written, and have it checked and settled.
+
+    One that was found to have a grave fault is closed as it is, and one that is closed but not
+    written up is tried again. `about` is the node that the player's button names: the one that
+    opened the chapter, or its end. Returns the chapter as it was.
+    """
+    async with between_turns(engine, seat) as branch:
+        async with engine.db.write() as tx:
+            table, chapter = await _begun(tx, seat, to_play=True)
+            own = chapter.opened if chapter.phase == "playing" else chapter.mark
+            if about not in (None, own.id):
+                raise Stale(f"{MOVED_ON} That button was for an earlier point.")
+            if chapter.phase == "settling":
+                await owed.owe(tx, branch.id, kind="chapter")
+            elif chapter.phase == "faulted":
+                await _require_part(tx, table, chapter)
+                await marking.accept(tx, branch.id, chapter, by=seat.player_id)
+                await chapter_cards.retract(tx, branch.id)
+                await owed.owe(tx, branch.id, kind="chapter")
+            elif refusal := gate.out_of_play(chapter):
+                raise refusal
+            else:
+                await _freeze(engine, tx, table, chapter)
+        await moved(engine, branch)
+    return chapter
+
+
+async def _freeze(engine: Engine, tx: Tx, table: Table, chapter: Chapter) -> None:
+    branch, seat = table.branch, table.seat
+    # A reply that was begun before we started may have died with the process before us.
+    if closing.being_written(tx, branch, since=engine.opened_at):
+        raise Busy
+    if table.head.turn_number == chapter.opened.turn_number:
+        raise PlayError(f"Nothing has happened in chapter {chapter.number} yet.")
+    await _require_part(tx, table, chapter)
+    node = await marking.freeze(tx, branch, table.head, chapter, by=seat.player_id)
+    await chapter_cards.retract(tx, branch.id)
+    text = f"{seat.name} ended chapter {chapter.number}. It is being checked and written up."
+    await chapter_cards.announce(
+        tx, branch.id, node, "ended", text, **chapter_cards.standing_on(node)
+    )
+
+
+async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Chapter:
+    """Go back to play from an end that has a grave fault."""
+    async with between_turns(engine, seat) as branch:
+        async with engine.db.write() as tx:
+            table, chapter = await _begun(tx, seat, to_play=True)
+            if about not in (None, chapter.mark.id):
+                raise Stale(MOVED_ON)
+            if chapter.is_over:
+                raise PlayError(
+                    f"Chapter {chapter.number} is closed.",
+                    remedy="`/rollback` takes back its last turn, and opens it again.",
+                )
+            if chapter.phase != "faulted":
+                raise gate.out_of_play(chapter) or PlayError(
+                    f"Chapter {chapter.number} is in play."
+                )
+            await _require_part(tx, table, chapter)
+            node = await marking.reopen(tx, table.branch, table.head, chapter, by=seat.player_id)
+            await chapter_cards.retract(tx, branch.id)
+            text = (
+                f"{seat.name} went back into chapter {chapter.number}. Play on, swipe or roll back."
+            )
+            await chapter_cards.announce(tx, branch.id, node, "ended", text)
+            await release_inputs(tx, branch.id)
+        await moved(engine, branch)
+    engine.replies.wake(branch.id)
+    return chapter
+
+
+async def review(engine: Engine, seat: Seat) -> None:
+    """Post the health and the risks of the latest chapter's plot. The story stays where it is."""
+    async with engine.db.read() as tx:
+        branch = (await _begun(tx, seat, to_play=True))[0].branch
+    await engine.caught_up(branch.id, slow=False, seconds=engine.config.scribe_wait_seconds)
+    async with engine.db.read() as tx:
+        table, chapter = await _begun(tx, seat, to_play=True)
+        material = await gather(tx, engine.cards, chapter, table.head)
+    side = Side(engine.models, engine.config)
+    found = await chapter_review.review(side, material, by=seat.player_id)
+    async with engine.db.write() as tx:
+        await branches.check_exists(tx, table.branch)
+        text = f"Review of chapter {chapter.number}"
+        plan = chapter.plan.model_dump(mode="json")
+        await chapter_cards.announce(
+            tx, table.branch.id, table.head, "review", text, plan=plan, **asdict(found)
+        )
+    await engine.show(seat.place_id)
+
+
+async def record_of(engine: Engine, seat: Seat, number: int | None = None) -> ChapterRecord:
+    """Of a closed chapter of this line, by default the last."""
+    async with engine.db.read() as tx:
+        _, chapter = await _begun(tx, seat)
+        if not (last := chapter.number - (not chapter.is_over)):
+            raise PlayError("No chapter is closed yet.", remedy="`/chapter end` closes this one.")
+        number = last if number is None else number
+        if not 1 <= number <= last:
+            raise PlayError(f"Chapter {number} is not a closed chapter: those go up to {last}.")
+        if not (found := await closed_chapters(tx, chapter, first=number, last=number)):
+            raise PlayError(f"Chapter {number} has yet to be written up.", remedy="Try again soon.")
+    return found[0].record
+
+
+async def _begun(tx: Tx, seat: Seat, *, to_play: bool = False) -> tuple[Table, Chapter]:
+    table, chapter = await adventure_of(tx, seat, to_play=to_play)
+    if chapter is None:
+        raise gate.not_open(1)
+    return table, chapter
+
+
+async def _require_part(tx: Tx, table: Table, chapter: Chapter) -> None:
+    me = table.seat.player_id
+    if table.is_host or me == table.chat.started_by:
+        return
+    told = await turns_of(tx, chapter, table.head)
+    if not any(said.player_id == me for turn in told for said in turn.inputs):
+        raise NotAllowed(
+            "Only a host, or whoever played in this chapter, can end or reopen it.",
+            remedy=HOSTS_ARE,
+        )
