@@ -1,6 +1,5 @@
 """The cast of a chat at one point in its story: who is there, and what each has missed."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +12,9 @@ from engine.story import tree
 from engine.story.chats import Chat
 from engine.story.settings import Settings
 from engine.story.tree import Node
-from engine.story.witness import NARRATOR, Audience, Viewpoint, gaps_in
+from engine.story.witness import NARRATOR, Audience, Viewpoint, gaps_in, viewpoint_of, with_gap
 from engine.table.cast import NARRATOR_NAME
+from engine.table.portrayal import was_promoted
 from engine.table.presence import present_at
 
 
@@ -61,7 +61,7 @@ class Company:
         """What the next turn carries, under `witness.GAPS`."""
         gaps = {**self.former, **{one.id: one.viewpoint.gaps for one in self.characters}}
         return {
-            str(card_id): before if card_id in self.audience else _digest(before, parent.id)
+            str(card_id): before if card_id in self.audience else with_gap(before, parent.id)
             for card_id, before in gaps.items()
         }
 
@@ -77,17 +77,12 @@ async def company_at(
     gaps, characters = gaps_in(carried), []
     for one, card, here in zip(cast, parsed, present, strict=True):
         missed = gaps.pop(one.stored.id, None)
-        if last is None or last.id <= one.known_to:
-            missed = ""
-        elif missed is None:
-            missed = _digest(f"joined {one.known_to}", last.id)
-        viewpoint = Viewpoint(one.stored.id, one.known_to, missed)
+        if missed is None and last and was_promoted(card):
+            # It witnessed turns before it had a card, so no other newcomer knows the same.
+            missed = with_gap(f"promoted {one.stored.id}", last.id)
+        viewpoint = viewpoint_of(one.stored.id, one.known_to, missed, last.id if last else None)
         here = here or not chat.ensemble
         characters.append(Member(card.speaker, viewpoint, here, one.stored, card))
     narrator = Member(settings.narrator or NARRATOR_NAME, Viewpoint(), present=True)
     adventure = settings.style == "adventure"
     return Company(characters, narrator, bool(settings.narrator) or adventure, gaps, adventure)
-
-
-def _digest(before: str, node_id: int) -> str:
-    return hashlib.sha256(f"{before} {node_id}".encode()).hexdigest()[:16]

@@ -1,0 +1,103 @@
+"""`/chat cast promote`: someone who appears in play gets a card."""
+
+import json
+
+import pytest
+
+from engine.cards.picture import plain_picture
+from tests.support.discord_sim import picture_of
+from tests.support.model_server import Script
+from tests.support.panels import buttons, load_card, press, rows, suggested, words
+from tests.support.table import patch
+
+PORTRAYAL = json.dumps({"description": "Tilly Reed is a lamplighter.", "personality": "Brisk."})
+TILLY = {"character": "Tilly Reed"}
+
+
+@pytest.fixture
+async def quay(table):
+    """Tilly comes, hears one thing, goes, misses another, and comes back."""
+    await table.start()
+    about = {"op": "describe_character", **TILLY}
+    comes, goes = {"op": "enter", **TILLY}, {"op": "leave", **TILLY}
+    table.lead.will_say(
+        'Tilly Reed lifts a lamp. "Oil is {{user}}\'s problem, dearie."\nOda nods. "Evening."',
+        "Tilly Reed takes her lamp indoors.",
+        "Oda grins. Tilly Reed will never find the jetty.",
+        "Tilly Reed comes back out.",
+    )
+    table.scribe.will_say(
+        patch(
+            comes,
+            about | {"aspect": "goals", "text": "to buy the lighthouse"},
+            about | {"aspect": "secret", "text": "she waters the oil"},
+        ),
+        patch(goes),
+        patch(),
+        patch(comes),
+    )
+    for text in ("Who is that?", "My boat is the Heron.", "The gold is under the jetty.", "Hush."):
+        await table.ada.send(table.channel, text)
+    return table
+
+
+async def promote(table, name="tilly", **more):
+    return await table.host.slash(table.channel, "chat cast promote", name=name, **more)
+
+
+async def test_she_keeps_her_words_and_what_she_witnessed_and_speaks_for_herself(quay):
+    assert await suggested(quay.host, quay.channel, "chat cast promote", "name") == ["Tilly Reed"]
+    quay.scribe.will_say(PORTRAYAL)
+    shown = words(await promote(quay, picture=("tilly.png", plain_picture("Tilly"))))
+    asked = quay.scribe.last_prompt
+
+    assert "lifts a lamp" in asked and "buy the lighthouse" in asked
+    assert not any(text in asked + shown for text in ("jetty", "waters the oil", "Evening"))
+    assert "is a lamplighter" in shown and "dearie" in shown and "Remembers 1 turn" in shown
+
+    await quay.ada.send(quay.channel, "Tilly, what is my boat called?")
+    sent, post = quay.lead.last_prompt, quay.last_post()
+    assert post.author.name == "Tilly Reed" and picture_of(quay.env, post)
+    assert "is a lamplighter" in sent and "Heron" in sent and "jetty" not in sent
+    assert "Oil is Ada's" not in sent
+    await quay.ada.send(quay.channel, "Oda, row.")
+    assert "Heron" in quay.lead.last_prompt and "jetty" in quay.lead.last_prompt
+
+
+async def test_a_newcomer_who_joins_with_her_is_not_told_what_she_is(quay):
+    quay.scribe.will_say(PORTRAYAL)
+    await promote(quay)
+    await load_card(quay, "Bram")
+    await quay.host.slash(quay.channel, "chat cast add", card="Bram")
+    await quay.ada.send(quay.channel, "Tilly, Bram, hello.")
+
+    assert quay.last_post().author.name == "Bram"
+    assert "lamplighter" not in quay.lead.last_prompt and "Heron" not in quay.lead.last_prompt
+
+
+async def test_without_a_model_the_card_is_made_of_the_story_and_goes_with_the_chat(quay):
+    quay.scribe.will(Script(status=401))
+    shown = words(await promote(quay))
+
+    assert "lifts a lamp" in shown and "No model wrote this card" in shown
+    assert "Tilly" not in words(await quay.host.slash(quay.channel, "card list"))
+    asking = await quay.host.slash(quay.channel, "chat delete")
+    await press(quay.host, asking, next(iter(buttons(asking))))
+    assert "dearie" not in repr(rows(quay))
+
+
+async def test_an_admin_can_put_the_card_in_the_library(quay):
+    quay.scribe.will_say(PORTRAYAL)
+    await press(quay.host, await promote(quay), "Put in the library")
+    await quay.host.slash(quay.channel, "start", card="Tilly Reed")
+
+    assert quay.last_post().author.name == "Tilly Reed"
+
+
+async def test_refusals_cost_no_model_call(quay):
+    calls = len(quay.scribe.requests)
+
+    assert "Those without a card: Tilly Reed" in words(await promote(quay, "Zebedee"))
+    assert "already in the cast" in words(await promote(quay, "Oda"))
+    assert "no picture" in words(await promote(quay, picture=("tilly.png", b"words")))
+    assert len(quay.scribe.requests) == calls
