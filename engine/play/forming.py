@@ -53,11 +53,17 @@ def takes_turns(settings: Settings) -> bool:
     return settings.turns != "at once" or settings.options_go != "first click"
 
 
-async def gathers(tx: Tx, branch: Branch, settings: Settings) -> bool:
-    """Whether an input must wait for others. While play is held, its player is told that instead."""
-    if settings.turns == "at once" and not (await waits.wait_of(tx, branch.id)).vote:
-        return False
-    return not await holds_play(tx, branch, settings, await tree.get_node(tx, branch.head_id))
+async def take_in(tx: Tx, branch: Branch, settings: Settings) -> None:
+    """Have the input that was just added wait for its turn, if it must.
+
+    While play is held it is left alone, so that its player is told why.
+    """
+    wait, head = await waits.wait_of(tx, branch.id), await tree.get_node(tx, branch.head_id)
+    await follow(tx, branch, wait, head)
+    await waits.put_wait(tx, branch.id, wait)
+    must_wait = settings.turns != "at once" or wait.vote
+    if must_wait and not await holds_play(tx, branch, settings, head):
+        await gathering.gather_newest(tx, branch.id)
 
 
 async def advance(tx: Tx, branch_id: BranchId) -> float | None:

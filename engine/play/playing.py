@@ -259,7 +259,7 @@ async def store_input(
     shared = branch.wait_due_at is not None or forming.takes_turns(table.settings)
     if stored and shared and kind != "direction" and not table.is_alone:
         await seating.note_play(tx, table, name)
-        if OUT_OF_TURN not in (details or ()) and await forming.gathers(tx, branch, table.settings):
-            await gathering.gather_newest(tx, branch.id)
+        if OUT_OF_TURN not in (details or ()):
+            await forming.take_in(tx, branch, table.settings)
         await waits.stir(tx, branch.id)
     return stored

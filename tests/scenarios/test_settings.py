@@ -63,6 +63,22 @@ async def test_every_setting_opens_from_the_panel(table):
             panel = await press(table.host, opened, "Back")
 
 
+async def test_the_table_and_the_adventure_have_pages_of_their_own(table):
+    await table.start()
+    panel = await table.host.slash(table.channel, "settings")
+    for page in ("Table", "Adventure"):
+        panel = await press(table.host, panel, page)
+        for label in menu(panel):
+            opened = await choose(table.host, panel, label)
+            if not opened.modal:
+                panel = await press(table.host, opened, "Back")
+            assert answer(panel).embeds[0].title.endswith(page.lower())
+
+    assert "Turn timeout: 1 h 30 min" in words(await set_to(table, "turn timeout", "1h30"))
+    assert "from 10 s to 7 d" in words(await set_to(table, "turn timeout", "3 weeks"))
+    assert "Turn timeout: 1 h 30 min" in words(await set_to(table, "turns", "In-Rounds"))
+
+
 async def test_a_chat_follows_the_servers_defaults_until_it_overrides_them(table):
     other = table.guild.create_text_channel("other")
     await table.start()
