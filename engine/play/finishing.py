@@ -8,7 +8,7 @@ from engine.models.request import Completion
 from engine.names import name_key
 from engine.play.stage import Draft, joined
 from engine.play.take import Prepared, Take
-from engine.prompt.clean import Cleaned, speaks_for, split_options, tidy_options, without_echoes
+from engine.prompt.clean import Cleaned, split_options, tidy_options, without_echoes
 from engine.prompt.transcript import TAGS
 from engine.story.turns import Finish, Part, Reply
 from engine.tavern.scripts import Placement
@@ -44,7 +44,7 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     finish: Finish = "stop" if cleaned.overran else answer.finish
     if preset := sitting.kit.exact:
         # A preset's scripts may be waiting for its thinking tags, so they are still in the text.
-        cut = answer.finish == "stopped" or speaks_for(draft.guard, whole.text)
+        cut = answer.finish == "stopped" or cleaned.cut
         raw = cleaned.text if cut or answer.calls else str(answer.message.get("content", ""))
         raw = without_echoes(raw, but=_own_tags(prepared)) if prepared.extras else raw
         postfix = preset.text("continue_postfix")
@@ -62,7 +62,7 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
     if len(written) >= _SHORTEST_REPEAT and name_key(written) in map(name_key, prepared.earlier):
         finish = "repeat"
     stored = None if written == shown.text else written
-    options = options or tidy_options(whole.options)
+    options = () if cleaned.overran else options or tidy_options(whole.options)
     for shape in filter(None, (offer.shape_options for offer in prepared.offers)):
         options = shape(options)
     reply = Reply(

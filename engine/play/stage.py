@@ -7,9 +7,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from engine.prompt.agency import Guard
-from engine.prompt.clean import Cleaned, clean, whole_sentences
+from engine.prompt.agency_lines import open_quote
+from engine.prompt.clean import Cleaned, clean, judged, whole_sentences
 from engine.story.ids import NodeId, PlaceId, PlayerId
 from engine.tavern.shown import shown_text, without_thoughts
+
+# A reply is read again for a player's line once it has grown by this share, so that all the
+# readings together cost a fixed multiple of one.
+_GROWTH = 0.1
+_LEAST_GROWTH = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,27 +59,39 @@ class Draft:
         self.discarded = False
         self.so_far = so_far
         self._buffered, self._for_browser = buffered, for_browser
-        self._raw = ""
+        self._raw, self._read = "", 0
 
     @property
     def text(self) -> str:
         """The sentences that are safe to show. None is, until scripts have seen the whole."""
         if self._buffered:
             return self.so_far
-        sentences = self.cleaned(whole_sentences(self._raw), complete=False).text
+        sentences = self._judged().text
         sentences = without_thoughts(sentences) if self._for_browser else sentences
         return joined(self.so_far, shown_text(sentences, for_browser=self._for_browser))
 
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
         return clean(
-            raw, speaker=self.speaker, guard=self.guard, others=self._others, complete=complete
+            raw,
+            speaker=self.speaker,
+            guard=self.guard,
+            others=self._others,
+            complete=complete,
+            inside=open_quote(self.so_far),
         )
+
+    def _judged(self) -> Cleaned:
+        inside = open_quote(self.so_far)
+        raw = judged(inside + self._raw, self.guard, others=self._others)
+        return self.cleaned(raw[len(inside) :], complete=False)
 
     def add(self, piece: str) -> None:
         self._raw += piece
-        # Nothing after a line written for a player is kept, so do not pay for it.
-        if (":" in piece or "：" in piece) and self.cleaned(self._raw, complete=False).overran:
-            self.halt.set()
+        if len(self._raw) > self._read * (1 + _GROWTH) + _LEAST_GROWTH:
+            self._read = len(self._raw)
+            # Nothing after a line written for a player is kept, so do not pay for it.
+            if self._judged().overran:
+                self.halt.set()
         self.changed.set()
 
     def pass_to(
@@ -104,7 +122,7 @@ class Draft:
         self.changed.set()
 
     def restart(self) -> None:
-        self._raw = ""
+        self._raw, self._read = "", 0
         self.changed.set()
 
     def finish(self) -> None:

@@ -136,5 +136,7 @@ class Prepared:
     prefixes: Mapping[str, Any] = field(default_factory=dict)
     """In an ensemble, each one's as they stood before this call."""
     protocols: Protocols = field(default_factory=Protocols)
+    recent_names: Sequence[str] = ()
+    """Those that the latest inputs came under. One player's proxies may have several."""
     extras: str = ""
     """Our block at the end of a preset's request."""

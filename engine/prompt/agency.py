@@ -1,23 +1,60 @@
-"""Finds where the lead has begun to speak for a player."""
+"""Finds where the lead has begun to speak or decide for a player."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-_SAYS = "says|said|asks|asked|replies|replied|answers|answered|whispers|whispered|adds|added"
-_SAYS_ZH = "(?:说道|问道|答道|说|问|回答)"
-_SENTENCE_END = re.compile(r"""[.!?][*_"”]*\s""")
-_PANEL_TAG = re.compile(
-    r"<(/?)(?:[\w-]{0,20}?(?:stat(?:us|s)|tracker|panel|info|inventory|sheet|summary|状态|面板)"
-    r"[\w-]{0,20}|details|table|hud)(?: [^<>]{0,200})?>",
+from engine.prompt import agency_chinese, agency_english
+from engine.prompt.agency_echo import Said, read_said
+from engine.prompt.agency_lines import Span, prose_lines, spans
+from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, THEY, YOU, Clause
+from engine.prompt.agency_names import Names
+
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_LABEL = re.compile(
+    rf"[ \t*_]*+(?P<listed>(?:[->•] )?)[*_]*+(?P<bracket>[\[【<]?)"
+    rf"(?P<who>[{MARKS}]|(?i:you|user|player|\{{\{{user\}}\}})|你|玩家|用户)[ *_]*+"
+    r"(?:[(（][^()（）]{0,40}[)）][ *_]*+)?(?:[\]】>]?[*_]*+[:：]|(?<=.)】)[*_]*+"
+)
+_FIGURES = re.compile(
+    r"\d ?/ ?\d|\d%|\||(?<!\w)[+-]\d|(?<![a-z])(?:hp|mp|xp|ac|lv)(?![a-z])|生命值|体力|好感|[❤♥]"
+    r"|^(?!.*(?:\b(?:i|we|you)\b|[我你.!?。！？])).*\d",
     re.IGNORECASE,
 )
+_OFFERED = re.compile(r"\s*(?:[-•+>|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]e|[Mm]y)\b|我")
+_QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
+_ANOTHER = re.compile(
+    rf"\b(?:him|her(?= ?\W)|them|at|to|towards?)\b|[他她向着]|[{MARKS}].*[{MARKS}]"
+)
+_FIGURES_READ = 120
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Guard:
     players: Sequence[str]
     """Those whom the reply may not speak for."""
+    said: Mapping[str, str] = field(default_factory=dict)
+    """What each of them gave this turn, which the reply may retell."""
+    assisted: Sequence[str] = ()
+    """Those who asked to have their move played. "You" is then one of them."""
+    labels_only: bool = False
+    """A preset may want the player written for. Even so, a reply holds no message of theirs."""
+
+    @cached_property
+    def echoes(self) -> dict[str, Said]:
+        """By name, and all together for "you"."""
+        texts = {**self.said, YOU: "\n".join(self.said.values())}
+        return {name: read_said(text) for name, text in texts.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Overstep:
+    start: int
+    line_end: int
+    repeats: bool = False
+    """A labelled line that the rest of the reply can stand without."""
 
 
 def label(names: Sequence[str]) -> str:
@@ -26,34 +63,164 @@ def label(names: Sequence[str]) -> str:
     return rf"(?:\*\*(?:{either})(?:\*\*[:：]|[:：]\*\*)|(?:{either})[:：])"
 
 
-def players_line(text: str, players: Sequence[str]) -> slice | None:
-    """From where a player's name is first a label, or speech is given to them, to the line's end.
-
-    Fenced code and tagged status panels are passed over, since they may list the players.
-    """
-    if not players:
-        return None
-    name = "|".join(map(re.escape, players))
-    speaks = re.compile(
-        rf"^[ \t]*{label(players)}"
-        rf"|(?P<after>[,!?…—][\"”])[ *]+"
-        rf"(?:(?:{_SAYS}) (?:{name})(?![\w'’])|(?:{name}) (?:{_SAYS})\b)"
-        rf"|(?<![\w'’])(?P<before>{name}) (?:{_SAYS})[,:]\*? [\"“]"
-        rf"|(?<![^。！？*])(?:{name}){_SAYS_ZH}[：，]\*?[“「]"
-        rf"|(?P<after_zh>[”」])(?:{name}){_SAYS_ZH}[。，]"
+def oversteps(
+    text: str, guard: Guard, *, speaker: str = "", others: Sequence[str] = ()
+) -> Iterator[Overstep]:
+    """The first in each line. `others` of the cast may be told of, but given no words."""
+    reader = _Reader(
+        guard, Names(guard.players, speaker=speaker, others=others, free=guard.assisted)
     )
-    start, fenced, panels = 0, False, 0
-    for line in text.splitlines(keepends=True):
-        fenced ^= line.count("```") % 2 == 1
-        for tag in _PANEL_TAG.finditer(line):
-            panels = max(0, panels - 1) if tag[1] else panels + 1
-        if not (fenced or panels) and (found := speaks.search(line)):
-            begins = found.start()
-            if found["after"] or found["after_zh"]:
-                begins = max(0, *(line.rfind(quote, 0, begins) for quote in '"“「'))
-            elif found["before"]:
-                ends = [end.end() for end in _SENTENCE_END.finditer(line, 0, begins)]
-                begins = max(ends, default=0)
-            return slice(start + begins, start + len(line))
-        start += len(line)
-    return None
+    for start, line in prose_lines(text):
+        if found := reader.overstep(line):
+            yield Overstep(start + found.start, start + found.line_end, found.repeats)
+
+
+def settled(line: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
+    """How much of an unfinished line nothing that follows could give to a player.
+
+    Speech waits for the sentence after it, and a player's gesture for what it may introduce.
+    """
+    marked = Names(guard.players, others=others, free=guard.assisted).marked(line)
+    whole = len(line) if line.endswith(("。", "！", "？")) else len(line) - 1
+    ended = [span for span in spans(marked) if span.ends_sentence and span.end <= whole]
+    if ended and (read := _read(marked[ended[-1].start : ended[-1].end])):
+        if read[-1].manner == "gesture" and read[-1].who not in ("", THEY, SPEAKER):
+            ended.pop()
+    return ended[-1].end if ended else 0
+
+
+def _read(sentence: str) -> list[Clause]:
+    grammar = agency_chinese if _CHINESE.search(sentence) else agency_english
+    return list(grammar.clauses(sentence))
+
+
+class _Reader:
+    """Reads the lines of one reply, in order."""
+
+    def __init__(self, guard: Guard, names: Names) -> None:
+        self._guard, self._names = guard, names
+        self._opening, self._answering = True, False
+
+    def overstep(self, line: str) -> Overstep | None:
+        marked = self._names.marked(line)
+        if found := self._labelled(line, marked, 0):
+            return found
+        if self._guard.labels_only or _OFFERED.match(line):
+            return None
+        start = self._in_prose(line, marked)
+        return None if start is None else Overstep(start, len(line))
+
+    def _labelled(self, line: str, marked: str, at: int) -> Overstep | None:
+        if not (found := _LABEL.match(marked, at)):
+            return None
+        who = found["who"] if found["who"] in self._names.by_mark else YOU
+        if found["who"] == SPEAKER or not self._is_voiced(who):
+            return None
+        words = line[found.end() : found.end() + _FIGURES_READ].strip()
+        spoken = words.startswith(('"', "“", "「"))
+        if not spoken and (found["listed"] or _FIGURES.search(words)):
+            return None
+        lenient = self._guard.labels_only or not self._is_player(who)
+        repeats = lenient or self._said(who).has_line(line[found.end() :])
+        return Overstep(at, len(line), repeats and not at)
+
+    def _in_prose(self, line: str, marked: str) -> int | None:
+        parts = list(spans(marked))
+        told = self._told(marked, parts)
+        # With no quotation marks, one who says "I" is talking to the player, not narrating.
+        talking = False
+        for at, span in enumerate(parts):
+            if span.quoted:
+                who, start = self._speaker_of(marked, parts, told, at)
+                if self._is_voiced(who) and not self._said(who).has_line(
+                    line[span.start : span.end]
+                ):
+                    return start
+                if not self._is_player(who):
+                    self._opening, self._answering = False, True
+                continue
+            if at and parts[at - 1].ends_sentence and self._labelled(line, marked, span.start):
+                return span.start
+            sentence = marked[span.start : span.end]
+            talking = talking or bool(_FIRST_PERSON.search(sentence))
+            acted = sentence.lstrip().startswith("*")
+            quotes = any(one.quoted for one in parts[max(at - 1, 0) : at + 2])
+            for clause in () if _QUESTION.search(sentence[-20:]) else told[at]:
+                if self._decides(clause, talking=talking and not acted, quotes=quotes):
+                    return span.start + clause.start
+                self._opening = self._opening and self._is_player(clause.who)
+        return None
+
+    def _told(self, marked: str, parts: Sequence[Span]) -> list[list[Clause]]:
+        """Each part's clauses. "She" is a player only after a sentence about that player alone."""
+        told, topic = [], ""
+        for span in parts:
+            sentence = marked[span.start : span.end]
+            read = [] if span.quoted else _read(sentence)
+            if not span.quoted:
+                read = [one.of(topic) if one.who == THEY else one for one in read]
+                subjects = {one.who for one in read}
+                alone = len(subjects) == 1 and not _ANOTHER.search(sentence[:_FIGURES_READ])
+                gestured = alone and all(one.manner == "gesture" for one in read)
+                topic = subjects.pop() if gestured and subjects != {YOU} else ""
+            told.append(read)
+        return told
+
+    def _speaker_of(
+        self, marked: str, parts: Sequence[Span], told: Sequence[Sequence[Clause]], at: int
+    ) -> tuple[str, int]:
+        """Whose the quotation is, and where their line begins."""
+        quote = parts[at]
+        before = told[at - 1][-1] if at and told[at - 1] else None
+        begins = parts[at - 1].start + before.start if before else quote.start
+        if before and not parts[at - 1].ends_sentence and before.manner in ("speech", "gesture"):
+            return before.who, begins
+        if at + 1 < len(parts) and told[at + 1]:
+            tag, after = parts[at + 1], told[at + 1]
+            words = marked[tag.start : tag.end].strip(" *_")
+            leads_on = not tag.ends_sentence and at + 2 < len(parts) and words.endswith((":", "："))
+            runs_on = marked[quote.end - 2] in ",，" or words[:1].islower()
+            ended = marked[quote.end - 2] in ".?!" and not runs_on
+            leads_on = leads_on or (ended and not tag.ends_sentence and at + 2 < len(parts))
+            verbs = [one for one in after[:3] if one.manner == "speech" and not one.addresses]
+            if runs_on and after[0].manner != "passive":
+                return after[0].who, quote.start
+            if verbs and not leads_on and (verbs[0] is after[0] or not words.isascii()):
+                return verbs[0].who, quote.start
+            if not (after[0].who or leads_on) and _speaks(words):
+                return "", quote.start
+        if before and before.manner in ("speech", "gesture") and self._is_player(before.who):
+            speech = marked[quote.start : quote.end]
+            was_tag = at > 1 and parts[at - 2].quoted and before.manner == "speech"
+            if before.who not in speech and (was_tag or before.manner == "gesture"):
+                return before.who, begins
+        return "", quote.start
+
+    def _decides(self, clause: Clause, *, talking: bool, quotes: bool) -> bool:
+        if not (clause.move and self._is_player(clause.who)):
+            return False
+        if talking and clause.who == YOU and clause.move is not DECIDE:
+            return False
+        if quotes and clause.manner == "speech" and not clause.addresses:
+            return False
+        said = self._said(clause.who)
+        return not said.has_move(clause, opening=self._opening, answering=self._answering)
+
+    def _is_player(self, who: str) -> bool:
+        if who == YOU:
+            return bool(self._guard.players) and not self._guard.assisted
+        return self._names.by_mark.get(who) in self._names.players
+
+    def _is_voiced(self, who: str) -> bool:
+        """Whether its words are for someone else to write."""
+        return self._is_player(who) or (bool(who) and ord(who) >= FIRST_NAME)
+
+    def _said(self, who: str) -> Said:
+        return self._guard.echoes.get(self._names.by_mark.get(who, who)) or _SILENCE
+
+
+def _speaks(words: str) -> bool:
+    return agency_english.has_speech(words) or agency_chinese.has_speech(words)
+
+
+_SILENCE = read_said("")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from engine.files import one_line
 from engine.names import name_key, shorten
-from engine.prompt.agency import Guard, label, players_line
+from engine.prompt.agency import Guard, label, oversteps, settled
 from engine.prompt.transcript import TAGS
+from engine.prompt.unfinished import rounded_off
 from engine.prompt.update_blocks import without_updates
 
 MAX_OPTIONS = 9
@@ -42,29 +43,40 @@ class Cleaned:
     options: tuple[str, ...]
     overran: bool
     """The lead began a player's line. Nothing from there on is kept."""
+    cut: bool = False
+    """It overran, or an opening line that was another's was left out."""
 
 
 def clean(
-    raw: str, *, speaker: str, guard: Guard, complete: bool = True, others: Sequence[str] = ()
+    raw: str,
+    *,
+    speaker: str,
+    guard: Guard,
+    complete: bool = True,
+    others: Sequence[str] = (),
+    inside: str = "",
 ) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped.
 
-    `others` are the rest of the cast, who speak for themselves.
+    `others` are the rest of the cast, who speak for themselves. `inside` is the quotation mark
+    that was left open by the reply which this continues.
     """
-    players = [*guard.players, *others]
     text, options = _prose(raw, complete=complete)
-    # A model often opens by repeating the player, which is no reason to lose the rest.
-    while (line := players_line(text, players)) and not text[: line.start].strip():
-        text = text[line.stop :]
-    text = re.sub(rf"\A\s*{label([speaker])}[ \t]*", "", text)
-    if line := players_line(text, players):
-        return Cleaned(text[: line.start].strip(), (), overran=True)
-    return Cleaned(text.strip(), options, overran=False)
-
-
-def speaks_for(guard: Guard, raw: str) -> bool:
-    """Whether `clean` would take a player's line out, from the start or from anywhere else."""
-    return players_line(_prose(raw, complete=True)[0], guard.players) is not None
+    own_label = re.compile(rf"\s*{label([speaker])}[ \t]*")
+    if found := own_label.match(text):
+        text = text[found.end() :]
+    begins = 0
+    for found_at in oversteps(inside + text, guard, speaker=speaker, others=others):
+        start = max(found_at.start - len(inside), begins)
+        # A model often opens by repeating the player, which is no reason to lose the rest.
+        if found_at.repeats and not text[begins:start].strip():
+            begins = found_at.line_end - len(inside)
+            begins = found.end() if (found := own_label.match(text, begins)) else begins
+            continue
+        kept = rounded_off(text[begins:start], mid_sentence=text[start - 1 : start] != "\n")
+        # Its options would follow from what the player never did.
+        return Cleaned(kept if any(map(str.isalnum, kept)) else "", (), overran=True, cut=True)
+    return Cleaned(text[begins:].strip(), options, overran=False, cut=begins > 0)
 
 
 def _prose(raw: str, *, complete: bool) -> tuple[str, tuple[str, ...]]:
@@ -90,11 +102,19 @@ def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, 
     return _STRAY_END.sub("", _OPTIONS.sub("", text)), tidy_options(options)
 
 
-def whole_sentences(raw: str) -> str:
-    """The part of a text in progress that can be judged, and so shown.
+def judged(raw: str, guard: Guard, *, others: Sequence[str] = ()) -> str:
+    """The part of a text in progress whose verdict is in, and that can so be shown."""
+    if guard.labels_only or not guard.players:
+        return whole_sentences(raw)
+    start = raw.rfind("\n") + 1
+    end = start + settled(raw[start:], guard, others=others)
+    if len(raw) - end > _LONGEST_HOLD and not _MARK.search(raw, end):
+        return whole_sentences(raw)
+    return raw[:end]
 
-    Speech is held until the sentence around it ends, since that may give it to a player.
-    """
+
+def whole_sentences(raw: str) -> str:
+    """Up to the last full stop that is outside a quotation, unless that is far back."""
     end, speaking = 0, False
     for mark in _MARK.finditer(raw):
         if mark[0] in '"“”「」':

@@ -7,7 +7,8 @@ from engine.prompt.clean import MAX_OPTIONS, clean, whole_sentences
 
 
 def cleaned(raw, complete=True):
-    return clean(raw, speaker="Oda", guard=Guard(["Ada", "小满"]), complete=complete)
+    guard = Guard(["Ada", "小满"], {"Ada": "How much?"})
+    return clean(raw, speaker="Oda", guard=guard, complete=complete)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,116 @@
+"""Reads who does what in a sentence of Chinese narration.
+
+Words are not divided, and a subject is stated once for a run of clauses. So a clause is read from
+its start, and belongs to the last subject only if it opens as no noun would.
+"""
+
+import re
+from collections.abc import Iterator
+
+from engine.prompt.agency_moves import MARKS, MOVES, THEY, YOU, Clause
+
+_CLAUSE = re.compile(r"[^，,；;：:—]+")
+_NOT_WORDS = re.compile(rf"[^\w{MARKS}]|_")
+_LINKS = (
+    "于是|最终|最后|终于|然后|随后|接着|随即|这时|此时|此刻|但是?|可是?|不过|然而|而|所以|因此|就这样|下一[秒刻]"
+    "|.{1,8}?(?:之后|以后|后|之下|之间|片刻|再三|良久|半晌)"
+)
+_SUBJECT = re.compile(
+    rf"(?:{_LINKS})??(?P<who>[你您他她{MARKS}])(?:们|俩|[二两三几]人|[和与跟][{MARKS}])*"
+)
+_POSSESSED = re.compile(
+    r"的|[面眼身跟][前后边旁侧上]|[手怀耳脚背头][里中边下后顶上]|[对旁][面边]|话音|这[个种样话句]|那|所|[爹娘妈爸哥姐弟妹家]"
+    r"|[父母师]"
+)
+_OWN_BODY = re.compile(r"的?(?:声音|嗓音|语气|目光|眼神|眉头|嘴角|脸色|神色|心[中里头])")
+_SUPPOSING = re.compile(
+    r"如果|假如|倘若|要是|若是?(?![有无隐])|一旦|无论|不管|只要|除非|万一|是否|或者|或是|也许|或许|要么|还是说"
+)
+_ASKING = re.compile(r"(?:吗|呢|吧)$|什么|怎[么样]|如何|哪")
+_SUBJECTLESS = re.compile(
+    r"[便就才又也还却并再只仍终最随然接于连赶急忙立当顺径索果毫二不没忍轻低沉冷淡小大高朗柔厉深微苦缓默悄"
+    r"想看望抬转回伸拿握摇点笑叹皱咬站坐走跑冲拔抽掏取摸接递推拉放举挥抱跪喝吃说问答喊开对向朝把将从用跟决选打拒同犹思清耸挑愣顿压拱亮使]"
+    r"(?!柜|二|姐|人|夫|汉|门|面|方|手们|影|者|军|客|女|孩|家|厮|伙|哥|娘|爷|王|师|侍|从|长|官|士)"
+    r"|一[把口脚剑刀拳步字饮咬]|心[中里一]|[眼语嘴脸][神中气角色]|目光|声音|郑重|认真|坚定|平静|反[手问]|试探|下[定意]"
+)
+_PASSIVE = re.compile(
+    r"听[见到得着]|看[见到清出]|[瞥望瞧]见|只[见听]|发[现觉]|[感察]觉|感[到受]|觉得|注意到|意识到|[想记]起|记得|知道|明白"
+    r"|闻到|认出|收到|读|写|被|遭|让|仿佛|似乎|好像|等[着待]"
+)
+_UNREAL = re.compile(
+    r"[没未别]|不(?!再|禁|由|得不|犹豫|迟疑|假思索|动声色|情愿|耐烦|客气)|无法|可以|能|必须|需|[要会该得]|想(?!了想)|正?准备"
+    r"|是|有|曾|刚|昨|之前|当初|的|来不及|难以"
+)
+_IDIOMS = re.compile(
+    r"还是|于是|二话[不没]说|忍不住|想了想|想[也都][不没]想|不得不|只得|头也不[回抬]|没好气|有些"
+)
+_SPEECH = re.compile(
+    r"(?:(?<![知味街通轨隧难频渠赛跑过一几两这那大小山])道|(?<![听据传小虽])说|问|答|喊|叫|吼|嚷|骂|开口|回应|回复|解释|补充"
+    rf"|低语|嘟囔|嘀咕|喃喃|反驳|提议|承认|打断|插嘴|出声|告诉|[说问]出口)(?:[着了道]|一[句声]|[他她{MARKS}]们?)*$"
+)
+_GESTURE = re.compile(
+    r"笑|[点摇抬低转回歪]了?[点摇起下过]?[头身]|[皱挑].{0,2}眉|叹|耸|吸了?一?口气|清了?清?嗓|咬|拱手|抱拳|犹豫|沉默|沉吟"
+    r"|[想顿]了[想顿]|看[向着]|望[向着]|压低|上前|摆了?摆?手"
+)
+_MOVES = [(move, re.compile(move.chinese)) for move in MOVES]
+_QUALIFIES = re.compile(r"的(?:时候|瞬间|同时|那)|[时后前]$|^的|^过")
+_LONGEST_CLAUSE = 60
+_SHORTEST_STANDING = 6
+
+
+def has_speech(sentence: str) -> bool:
+    """Whether it opens as a quotation's tag would."""
+    return any(
+        _SPEECH.search(_NOT_WORDS.sub("", one)) for one in _CLAUSE.findall(sentence[:60])[:2]
+    )
+
+
+def clauses(sentence: str) -> Iterator[Clause]:
+    """Those that are asserted: none from a condition, and none that only qualifies a noun."""
+    who, start, standing = "", 0, False
+    for found in _CLAUSE.finditer(sentence):
+        if not (words := _NOT_WORDS.sub("", found[0])[-_LONGEST_CLAUSE * 2 :]):
+            continue
+        if _SUPPOSING.search(words[:6]):
+            return
+        if subject := _SUBJECT.match(words):
+            who = {"你": YOU, "您": YOU, "他": THEY, "她": THEY}.get(subject["who"], subject["who"])
+            start, words = found.start() - 1 if standing else 0, words[subject.end() :]
+            if _OWN_BODY.match(words):
+                yield Clause(who, start, manner="gesture")
+                continue
+            if _POSSESSED.match(words):
+                who = ""
+        elif not _SUBJECTLESS.match(words):
+            who = ""
+        clause = _predicate(who, start, words[:_LONGEST_CLAUSE]) if who else Clause("", start)
+        yield clause
+        who = "" if clause.manner == "passive" else who
+        standing = standing or (len(words) >= _SHORTEST_STANDING and words[-1] not in "后时下间")
+
+
+def _predicate(who: str, start: int, words: str) -> Clause:
+    words = _IDIOMS.sub("", words)
+    if (passive := _PASSIVE.search(words)) and passive.start() < _SHORTEST_STANDING:
+        earlier = (pattern.search(words, 0, passive.start()) for _, pattern in _MOVES)
+        if not any(earlier):
+            return Clause(who, start, words, manner="passive")
+    verbs = [(found, move) for move, pattern in _MOVES if (found := pattern.search(words))]
+    verb, move = min(verbs, key=lambda pair: pair[0].start(), default=(None, None))
+    if verb and (
+        _is_unreal(words[: verb.start()])
+        or _QUALIFIES.search(words[verb.end() :])
+        or _ASKING.search(words[verb.end() :])
+    ):
+        move = None
+    said = words[verb.start() :] if verb and move else words
+    if (speech := _SPEECH.search(words)) and not _is_unreal(words[: speech.start()]):
+        return Clause(who, start, said, move, "speech")
+    gesture = (found := _GESTURE.search(words)) and not _is_unreal(words[: found.start()])
+    return Clause(who, start, said, move, "gesture" if gesture else "")
+
+
+def _is_unreal(before: str) -> bool:
+    """Whether what stands between a subject and its verb denies it, or makes it another's."""
+    before = re.sub(r"[把将对向朝从在用].*|.{2,4}地", "", before)
+    return bool(_UNREAL.search(before)) or len(before) > _SHORTEST_STANDING + 2

@@ -1,0 +1,104 @@
+"""Whether a reply only retells what a player has just said or done."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from engine.prompt.agency_english import plain
+from engine.prompt.agency_moves import ASK, DECIDE, MOVES, Clause, Move
+from engine.prompt.sentences import pieces
+
+_WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+(?:'[a-z]+)?")
+_SLIGHT = frozenset(
+    "i me my you your he him his she her it its we us our they them their a an the to of in on at"
+    " for with and but that this be do have will i'll i'm so up out".split()
+)
+_SLIGHT_CHINESE = re.compile("[我你他她它们的了着地得把将就也都还这那个一是在]")
+_DENIED = re.compile(
+    r"(?:\b(?:not|never|refuse to)\b|n't|拒绝|[不别没](?![过错问])).{0,40}?(?=[,.;!，。；！]|\bbut\b|$)"
+)
+_IDLE = re.compile(
+    r"\b(?:wait|look|listen|watch|stay|stand|sit|shrug|think|study|nothing)\b|等|看|听|坐|不动|打量|想"
+)
+_OWN_DEED = re.compile(r"^\W*(?:i|we)\b|^\s*\*|^\W*我")
+_DECIDING = re.compile(rf"(?:{DECIDE.english})\b|{DECIDE.chinese}")
+_QUOTED_SHARE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One player's inputs to the turn."""
+
+    words: frozenset[str]
+    affirmed: frozenset[str]
+    """Without those that were denied, so that "I won't pay" is no leave to pay."""
+    moves: frozenset[Move]
+    acts: bool
+    talks: bool
+
+    def has_line(self, speech: str) -> bool:
+        words = _content(speech) or _words(speech)
+        return bool(words) and _share(words, self.words) >= _QUOTED_SHARE
+
+    def has_move(self, clause: Clause, *, opening: bool, answering: bool) -> bool:
+        """`opening` while the reply has told of no one else, `answering` once another has spoken."""
+        assert clause.move
+        if clause.move is DECIDE:
+            decided = _DECIDING.sub("", clause.words, count=1)
+            words = _content(decided)
+            known = self.words if _DENIED.search(decided) else self.affirmed
+            if not words:
+                return opening and (self.acts or self.talks)
+            if words[0] in known or _share(words, known) > 0.5:
+                return True
+            return any(move.asked_by.match(_plainly(decided)) for move in self.moves)
+        if clause.move in self.moves or _share(_content(clause.words), self.affirmed) > 0.5:
+            return True
+        if clause.move.weight == "talk":
+            return opening and self.talks
+        return clause.move.weight == "errand" and self.acts and not answering
+
+
+def read_said(text: str) -> Said:
+    sentences = [piece.strip() for piece in pieces(text.lower().replace("’", "'"))]
+    stated = [one for one in sentences if not re.search(r"[?？]\W*$", one)]
+    whole, affirmed = "\n".join(stated), "\n".join(_DENIED.sub(" not ", one) for one in stated)
+    moves = {move for move in MOVES if move.asked_by.search(_plainly(affirmed))}
+    moves |= {ASK} if len(stated) < len(sentences) else set()
+    deeds = [one for one in stated if _OWN_DEED.match(one)]
+    return Said(
+        words=frozenset(_words(text) + _content(text)),
+        affirmed=frozenset(_content(affirmed)),
+        moves=frozenset(moves),
+        acts=any(not _IDLE.search(one) for one in stated),
+        talks=len(deeds) < len(sentences) or bool(re.search('["“「]', whole)),
+    )
+
+
+def _plainly(text: str) -> str:
+    text = re.sub("[a-z']+", lambda word: plain(word[0]), text)
+    return re.sub(r"^\s*(?:to|on) ", "", text).strip()
+
+
+def _words(text: str) -> list[str]:
+    """Chinese is taken by pairs of characters."""
+    words = []
+    for word in _WORD.findall(text.lower().replace("’", "'")):
+        if "\u3400" <= word[0] <= "\u9fff":
+            words += ["".join(pair) for pair in pairwise(word)] or [word]
+        else:
+            words.append(_stem(word))
+    return words
+
+
+def _content(text: str) -> list[str]:
+    text = _SLIGHT_CHINESE.sub("", text.lower().replace("’", "'"))
+    return _words(" ".join(word for word in _WORD.findall(text) if plain(word) not in _SLIGHT))
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", plain(word))
+
+
+def _share(words: list[str], known: frozenset[str]) -> float:
+    return sum(word in known for word in words) / max(len(words), 1)

@@ -1,0 +1,232 @@
+"""Reads who does what in a sentence of English narration."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, THEY, YOU, Clause
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SPEECH = _set(
+    "say ask reply answer respond whisper murmur mutter mumble shout yell call cry exclaim add"
+    " tell demand insist declare announce admit confess explain offer suggest protest retort snap"
+    " growl hiss stammer stutter blurt begin continue repeat agree plead beg promise warn remark"
+    " counter interrupt interject inquire enquire speak state venture manage quip joke tease lie"
+    " scream roar bark croak rasp grumble drawl concede assure greet order command urge chime"
+    " pipe observe comment note echo breathe"
+)
+_GESTURES = _set(
+    "nod smile grin smirk frown scowl sigh shrug laugh chuckle snort scoff hesitate pause swallow"
+    " lean clear shake raise cross fold roll narrow tilt turn look glance point step straighten"
+    " grit take meet bow blush rub lower hold"
+)
+_PASSIVE = _set(
+    "see hear feel notice watch sense smell taste spot glimpse catch find remember recall realize"
+    " realise know think wonder read recognize recognise listen imagine seem be have do can could"
+    " may might must shall should will would need want wish hope try wait expect let"
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in _set(
+        "said:say told:tell spoke:speak began:begin chose:choose chosen:choose made:make gave:give"
+        " took:take shook:shake swore:swear drew:draw struck:strike shot:shoot swung:swing"
+        " drove:drive paid:pay bought:buy sold:sell drank:drink ate:eat knelt:kneel fled:flee"
+        " left:leave ran:run leapt:leap broke:break tore:tear stole:steal laid:lay threw:throw"
+        " went:go came:come thought:think saw:see heard:hear felt:feel found:find knew:know"
+        " caught:catch met:meet held:hold slid:slide slew:slay is:be are:be was:be were:be"
+        " has:have had:have does:do did:do lying:lie"
+    )
+)
+_VERBS = _SPEECH | _GESTURES | _PASSIVE | _set("apologise apologize")
+_VERBS |= {word for move in MOVES for word in re.findall("[a-z]{2,}", move.english + move.cues)}
+_ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", "")]
+_ENDINGS += [("ing", "e"), ("ing", "")]
+
+_JOINS = _set(", ; : — – and but then so yet")
+_ADVERBS = _set(
+    "now just still also even already soon finally instead again first next almost both all two"
+    " together somehow nevertheless eventually later meanwhile too"
+)
+_PREPOSITIONS = _set("after with without in at on for despite against upon by from")
+_SUPPOSING = _set("if unless whether should suppose supposing either maybe perhaps until assuming")
+_EMBEDDING = _set(
+    "as when while who whom which that because before once since though although where what"
+    " whatever whichever however whenever how why or than like"
+)
+_SUBJECTS = _set(
+    "i he she it they we the a an his her their its your my our this these those there someone"
+    " something nothing everyone no one another each"
+)
+_RECALLING = _set("remember remembers recall recalls yesterday earlier ago once last when before")
+_TOKEN = re.compile(rf"[{MARKS}]|[A-Za-z]+(?:['’][a-z]+)?|['’]s\b|\d+|[,;:—–]")
+_ADDRESSED = re.compile(
+    r"(?:the (?:two|three|four) of you|(?:both|all|each) of you|the (?:party|players?)|you)\b",
+    re.IGNORECASE,
+)
+_UNWITTING = re.compile(r"(?:find|hear|catch) (?:your|him|her)self")
+_LONGEST_PREDICATE = 16
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    """The words between two commas or conjunctions."""
+
+    words: Sequence[str]
+    named: bool
+    """It opens with a capital."""
+    start: int
+    after: str
+
+
+def plain(word: str) -> str:
+    """A verb that is known here, without its ending. Any other word is unchanged."""
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    for ending, restored in _ENDINGS:
+        if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
+            if stem + restored in _VERBS:
+                return stem + restored
+            if stem[-1] == stem[-2] and stem[:-1] in _VERBS:
+                return stem[:-1]
+    return word
+
+
+def has_speech(sentence: str) -> bool:
+    """Whether it opens as a quotation's tag would."""
+    return any(plain(word.lower()) in _SPEECH for word in _TOKEN.findall(sentence[:80])[:5])
+
+
+def clauses(sentence: str) -> Iterator[Clause]:
+    """Those that are asserted: none from a condition, and none that only qualifies a noun."""
+    sentence = _ADDRESSED.sub(lambda found: YOU.ljust(len(found[0])), sentence)
+    phrases = list(_phrases(sentence))
+    recalled = any(word in _RECALLING for phrase in phrases for word in phrase.words)
+    who, start, standing, fronted = "", 0, False, None
+    for phrase in phrases:
+        words = _without_adverbs(phrase.words)
+        if _SUPPOSING.intersection(phrase.words[:2]) or phrase.words[0] == "or":
+            return
+        if not words:
+            continue
+        if (at := _subject_at(words)) is not None:
+            who = THEY if words[at].isascii() else words[at]
+            words = _without_adverbs(words[at + 1 :])
+            start = phrase.start if standing and phrase.after != "," else 0
+            if fronted:
+                yield fronted.of(who)
+        elif words[0] in _SPEECH or plain(words[0]) in _SPEECH:
+            if phrase is phrases[0] and (tag := _inverted(words)):
+                yield tag
+                continue
+        if at is None and (words[0] == "your" and words[1:2] == ["voice"]):
+            yield Clause(YOU, start, manner="gesture")
+            who = ""
+        elif at is None and not (who and _goes_on(who, words, phrase)):
+            if words[0].endswith("ing") and not standing:
+                fronted = found if (found := _predicate("", 0, words)).move is DECIDE else None
+            elif words[0] not in _EMBEDDING | _PREPOSITIONS:
+                who, standing = "", True
+                yield Clause("", phrase.start)
+        elif words:
+            clause = _predicate(who, start, words)
+            past = words[0] != plain(words[0]) and not words[0].endswith(("s", "ing"))
+            yield (
+                replace(clause, move=None) if past and (recalled or words[0] == "said") else clause
+            )
+            standing = True
+            if clause.manner == "passive" or words[0] == "'s" or _embeds(words):
+                who = ""
+                if not clause.manner or clause.manner == "gesture":
+                    yield Clause("", phrase.start)
+
+
+def _phrases(sentence: str) -> Iterator[_Phrase]:
+    words: list[str] = []
+    named, start, after = False, 0, ""
+    for token in _TOKEN.finditer(sentence):
+        word = token[0].lower().replace("’", "'")
+        if word not in _JOINS:
+            named = named if words else token[0][0].isupper() and token.start() > 2
+            words.append(word)
+        elif words:
+            yield _Phrase(words, named, start, after)
+            words, start, after = [], token.start(), word
+        else:
+            after = word
+    if words:
+        yield _Phrase(words, named, start, after)
+
+
+def _without_adverbs(words: Sequence[str]) -> Sequence[str]:
+    for at, word in enumerate(words):
+        if not (word in _ADVERBS or (word.endswith("ly") and word not in _VERBS)):
+            return words[at:]
+    return []
+
+
+def _subject_at(words: Sequence[str]) -> int | None:
+    """A name or "you" that opens the phrase, or follows something like "after a moment"."""
+    if words[0] in ("he", "she"):
+        return 0
+    at = next((at for at, word in enumerate(words[:7]) if not word.isascii()), None)
+    if not at:
+        return at
+    before = words[at - 1]
+    adverbial = words[0] in _PREPOSITIONS and at > 1 and before not in _PREPOSITIONS | {"to", "of"}
+    return at if adverbial and not (_EMBEDDING | _SUPPOSING).intersection(words[:at]) else None
+
+
+def _inverted(words: Sequence[str]) -> Clause | None:
+    """As in `says Ada`."""
+    if len(words) < 2 or words[1].isascii() or words[1] == YOU or words[2:3] == ["'s"]:
+        return None
+    return None if words[0].endswith("ing") else Clause(words[1], 0, manner="speech")
+
+
+def _goes_on(who: str, words: Sequence[str], phrase: _Phrase) -> bool:
+    """Whether the phrase has no subject of its own."""
+    first = words[0]
+    if first in _SUBJECTS or phrase.named:
+        return first in ("your", "his", "her") and phrase.after == "," and len(words) < 7
+    if first.endswith(("ing", "ed")) or first in _IRREGULAR or phrase.after == ",":
+        return True
+    return (first.endswith("s") and not first.endswith("ss")) != (who == YOU)
+
+
+def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
+    words = words[:_LONGEST_PREDICATE]
+    if words[0] == "'s":
+        return Clause(who, start, manner="gesture") if "voice" in words[1:3] else Clause("", start)
+    if _UNWITTING.fullmatch(" ".join([plain(words[0]), *words[1:2]])) and words[2:]:
+        words = words[2:]
+    perfect = words[0] in ("have", "has", "ve") and bool(_without_adverbs(words[1:]))
+    verb, *rest = _without_adverbs(words[1:]) if perfect else words
+    said = " ".join([plain(verb), *rest])
+    move = next((move for move in MOVES if move.in_english.match(said)), None)
+    if perfect and move is not DECIDE:
+        return Clause(who, start, manner="passive")
+    # "Ada, take the rope" is said to her.
+    if who not in (YOU, "") and verb == plain(verb) and verb not in ("set", "put", "cast", "bet"):
+        move = None
+    if verb.endswith("ing") and move and move.weight != "choice":
+        move = None
+    verb = plain(verb)
+    if verb in _SPEECH and rest[:1] not in (["nothing"], ["no"]):
+        return Clause(
+            who, start, said, move, "speech", addresses=move is not None and len(rest) > 2
+        )
+    if not move and (verb in _PASSIVE or "n't" in verb or verb in ("ll", "d", "re", "cannot")):
+        return Clause(who, start, said, manner="passive")
+    return Clause(who, start, said, move, "gesture" if verb in _GESTURES else "")
+
+
+def _embeds(words: Sequence[str]) -> bool:
+    """What follows "as she turns" may be about her."""
+    return any(
+        word in _EMBEDDING and after != YOU
+        for word, after in zip(words, [*words[1:], ""], strict=True)
+    )

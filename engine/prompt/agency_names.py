@@ -1,0 +1,54 @@
+"""The names by which a reply may call those at the table."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER
+
+_MOST_NAMES = 2_000
+_TITLES = frozenset(
+    "the a an sir lady lord dame captain doctor dr mr mrs ms miss old young little big king queen"
+    " prince princess master father mother brother sister not just your my you he she it".split()
+)
+_NUMBER = re.compile(r" \(\d+\)\Z")
+_PRIVATE = re.compile(f"[{MARKS}]")
+
+
+class Names:
+    """Gives each a mark of one character, so that the grammars need know none of them."""
+
+    def __init__(
+        self,
+        players: Sequence[str],
+        *,
+        speaker: str = "",
+        others: Sequence[str] = (),
+        free: Sequence[str] = (),
+    ) -> None:
+        """The speaker and those who are `free` may be written for, and share one mark."""
+        self.players = frozenset(players)
+        guarded = [*players, *others][:_MOST_NAMES]
+        self.by_mark = {chr(FIRST_NAME + at): name for at, name in enumerate(guarded)}
+        everyone = [*self.by_mark.items(), *((SPEAKER, name) for name in (*free, speaker))]
+        # The later holds: a whole name over a short one, and the speaker's over any other.
+        self._marks = {short: mark for mark, name in everyone for short in _short_forms(name)}
+        self._marks |= {name: mark for mark, name in everyone if name}
+        either = "|".join(map(re.escape, sorted(self._marks, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![A-Za-z\d])(?:{either or '(?!)'})(?![A-Za-z\d])")
+
+    def marked(self, line: str) -> str:
+        """As long as the line, so that positions in one hold in the other."""
+        line = _PRIVATE.sub(" ", line)
+        return self._pattern.sub(lambda name: self._marks[name[0]].ljust(len(name[0])), line)
+
+
+def _short_forms(name: str) -> Iterator[str]:
+    """ "mara_quill 🌙" is also Mara, and 林小满 is also 小满."""
+    name = _NUMBER.sub("", name)
+    words = re.findall(r"[^\W\d_]+(?:['’-][^\W\d_]+)*", name)
+    given = next((word for word in words if word.lower() not in _TITLES), "")
+    for form in (name, " ".join(words), given):
+        if len(form) > 1 and form.lower() not in _TITLES:
+            yield from (form[0].upper() + form[1:], form.title(), form.upper())
+    if re.fullmatch("[\u3400-\u9fff]{3,4}", given):
+        yield given[-2:]
