@@ -15,7 +15,7 @@ from engine.play.seat import Seat
 from engine.play.stage import Draft
 from engine.play.take import Take
 from engine.store.database import Tx
-from engine.story import branches, inputs, outbox, tree
+from engine.story import branches, gathering, inputs, outbox, tree
 from engine.story.ids import BranchId
 from engine.story.inputs import Input, InputStatus
 from engine.story.turns import Origin, Turn
@@ -115,6 +115,10 @@ async def take_back(
 
 async def pause(tx: Tx, table: Table, text: str, origin: Origin, **details: object) -> None:
     """Say why no reply is coming. Its buttons work until one is begun."""
+    # These would otherwise form a turn by themselves. In order, they wait for their player's go.
+    if table.settings.turns != "in order":
+        early = await gathering.gathered(tx, table.branch.id)
+        await inputs.set_status(tx, (one.id for one in early), "held")
     notice_id = await outbox.announce(
         tx, table.branch.id, "steering", text, origin=origin, note="", **details
     )

@@ -27,8 +27,13 @@ async def hear(
 ) -> bool:
     """As `playing.say`, but a phrase such as "stop" is acted on, in the background."""
     words = playing.in_story(text)
+    # Most messages are in channels with no chat, and need not wait for the write lock.
+    async with engine.db.read() as tx:
+        branch = await branches.branch_at(tx, seat.place_id)
+    if not branch:
+        return addressed and await playing.say(engine, seat, text, answer=answer)
     deed = await _asked_for(engine, seat, words, addressed=addressed)
-    if deed := deed or await interrupting.heed(engine, seat, words, addressed=addressed):
+    if deed := deed or await interrupting.heed(engine, seat, branch, words, addressed=addressed):
         engine.meanwhile.start(_done(engine, seat, deed))
         return False
     return await playing.say(engine, seat, text, addressed=addressed, answer=answer)

@@ -14,6 +14,7 @@ from engine.play.phrases import Deed, listening_to
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox
+from engine.story.branches import Branch
 from engine.story.outbox import Notice
 
 INTERRUPTED = "interrupted"
@@ -60,21 +61,21 @@ async def redirect(engine: Engine, seat: Seat, typed: str) -> None:
     await deed()
 
 
-async def heed(engine: Engine, seat: Seat, words: str, *, addressed: bool) -> Deed | None:
+async def heed(
+    engine: Engine, seat: Seat, branch: Branch, words: str, *, addressed: bool
+) -> Deed | None:
     """Act on a message that cuts in, or that gives the instruction. Returns what is left to do.
 
     The next message may depend on this one, so its effect is stored before this returns.
     """
-    async with engine.db.read() as tx:
-        branch = await branches.branch_at(tx, seat.place_id)
-        notice = await outbox.get_notice(tx, branch.notice_id) if branch else None
-    awaited = notice and notice.kind == "steering" and notice.details.get("by") == seat.player_id
-    if not (branch and words and (awaited or cuts_in(words))):
+    if not (words and (branch.notice_id or cuts_in(words))):
         return None
     async with engine.db.read() as tx:
         heard_at = await listening_to(tx, seat, addressed=addressed)
-    if not heard_at or heard_at.settings.style != "adventure":
-        return None
+        if not heard_at or heard_at.settings.style != "adventure":
+            return None
+        if not (cuts_in(words) or await _interruption(tx, heard_at)):
+            return None
     async with breaking_in(engine, seat) as (tx, table, underway):
         notice, deed = await _interruption(tx, table), None
         if not cuts_in(words):

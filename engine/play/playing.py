@@ -49,11 +49,6 @@ async def say(
     """
     if not (text := in_story(text)):
         return False
-    if not addressed:
-        # Most messages are in channels with no chat, and need not wait for the write lock.
-        async with engine.db.read() as tx:
-            if not await branches.branch_at(tx, seat.place_id):
-                return False
     try:
         async with engine.db.write() as tx:
             table = await table_of(tx, seat, to_play=True)

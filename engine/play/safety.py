@@ -13,7 +13,7 @@ from engine.play.moves import moved
 from engine.play.seat import Seat
 from engine.play.withdrawing import withdraw_turns
 from engine.store.database import Tx
-from engine.story import branches, inputs, outbox, tree, turns
+from engine.story import branches, gathering, inputs, outbox, tree, turns
 from engine.story.ids import NodeId
 from engine.story.tables import nodes
 from engine.story.turns import Turn
@@ -54,6 +54,8 @@ async def press_safety(
                 origin = "narration" if last.reply.origin == "narration" else "scene"
             text = f"{_PRESSED} The reply is taken back, and the story will go another way."
             await pause(tx, table, text, origin, what=SAFETY)
+    if branch.wait_due_at is not None:
+        engine.replies.wake(branch.id)  # A vote on the reply's options is called off.
     await moved(engine, branch)
     return "retracted" if retracts or underway.writing else "steered"
 
@@ -76,9 +78,10 @@ def _is_meant(
 async def _retract(tx: Tx, table: Table, turn: Turn, underway: Underway) -> None:
     """What players have said since is kept, unless it is one of the reply's own options."""
     options = turn.reply.options
-    chosen = [i for i in underway.said if i.kind == "choice" and any(i.text in o for o in options)]
+    said = [*underway.said, *await gathering.gathered(tx, table.branch.id)]
+    chosen = [i for i in said if i.kind == "choice" and any(i.text in o for o in options)]
     await inputs.set_status(tx, (one.id for one in chosen), "dropped")
-    later = [one for one in underway.said if one not in chosen]
+    later = [one for one in said if one not in chosen]
     await take_back(tx, table, turn, later, "held", new_dice=False)
     await branches.touch(tx, table.branch.id, retracted_id=turn.node.id)
     await withdraw_turns(tx, table.chat.id, [turn.node])

@@ -7,6 +7,7 @@ import pytest
 from engine.play.interrupting import cuts_in
 from tests.support.adventures import start_adventure
 from tests.support.discord_sim import until
+from tests.support.model_server import Script
 from tests.support.play import (
     GREETING,
     answered,
@@ -36,9 +37,21 @@ async def cut_in(table, words="wait", *, by=None):
 
 @pytest.mark.parametrize(
     "words",
-    "wait|Wait!|STOP.|wait, wait…|ＳＴＯＰ！|**stop**|等等|等等等！|停|停停停|我要插嘴~|换个方向。|換個方向".split(
-        "|"
-    ),
+    [
+        "wait",
+        "Wait!",
+        "STOP.",
+        "wait, wait…",
+        "ＳＴＯＰ！",
+        "**stop**",
+        "等等",
+        "等等等！",
+        "停",
+        "停停停",
+        "我要插嘴~",
+        "换个方向。",
+        "換個方向",
+    ],
 )
 def test_the_words_cut_in_as_people_type_them(words):
     assert cuts_in(words)
@@ -116,6 +129,22 @@ async def test_what_was_said_meanwhile_waits_for_the_instruction_too(table):
 
     assert len(table.lead.requests) == 2 and len(story(table)) == 2
     assert latest_input(table).endswith("Bob: Me too.\nAda (out of character): She refuses.")
+
+
+async def test_in_rounds_the_pause_holds_and_the_rewrite_waits_for_no_one(table):
+    await start_adventure(table, turns="in rounds")
+    await table.bob.send(table.channel, "Hello.")
+    async with pausing(table, BEGUN, REST):
+        await table.ada.send(table.channel, "I pay.")
+        await table.bob.send(table.channel, "So do I.")
+        await shows(table, "Oda casts off.")
+        await table.bob.send(table.channel, "I sit.")
+        await table.ada.send(table.channel, "wait")
+        await shows(table, "cut in")
+    assert len(table.lead.requests) == 2
+
+    await table.ada.send(table.channel, "Make it rain.")
+    assert latest_input(table).endswith("Bob: I sit.\nAda (out of character): Make it rain.")
 
 
 async def test_the_pause_outlives_a_restart(table):
@@ -225,7 +254,8 @@ async def test_a_turn_in_mid_reply_is_the_one_taken_back_and_a_restart_plays_it(
     await start_adventure(table)
     table.lead.will_say("Oda nods.")
     await table.ada.send(table.channel, "Hello.")
-    async with pausing(table, BEGUN, REST), pausing(table, "Oda frowns. ", REST):
+    async with pausing(table, BEGUN, REST):
+        table.lead.will(Script("Oda frowns. She", stall=True))
         message = await table.ada.send(table.channel, "I pay.")
         await shows(table, "Oda casts off.")
         await table.ada.send(table.channel, "重骰")

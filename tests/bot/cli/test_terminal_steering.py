@@ -1,0 +1,42 @@
+"""Assists, new dice and the safety button, in piped play."""
+
+import json
+
+from tests.bot.cli.test_terminal import card_file
+from tests.support.model_server import prompt_of
+
+
+def test_triggers_work_with_a_slash_and_directions_are_picked_by_number(
+    greenroom, with_model, models
+):
+    models.side.will_say(json.dumps({"directions": ["Seize the oar.", "Ring the bell."]}))
+    lines = ["/帮回主动1 [选项]", "/2", "帮回推进2", "/assist dark in deed sink it", "/帮回主动9"]
+
+    done = greenroom("play", card_file(), "--as", "Ada", answers=lines)
+
+    assert (done.code, done.err) == (0, "")
+    assert [prompt_of(one).rpartition("character): ")[2] for one in models.lead.requests] == [
+        "a bold move: Ring the bell.",
+        "a close-up of the senses",
+        "a move that is dark in deed: sink it",
+    ]
+    assert "There is no command" in done.out
+
+
+def test_a_reply_is_retracted_and_a_turn_played_again(greenroom, with_model, models):
+    models.lead.will_say("Spiders.", "Moths.", "Rain.")
+
+    done = greenroom("play", card_file(), answers=["I look.", "/safety", "/retry", "/redo"])
+
+    assert (done.code, done.err) == (0, "")
+    assert "`/retry` writes" in done.out and "Oda:\nRain." in done.out
+    assert "Spiders" not in models.lead.last_prompt and "Moths" not in models.lead.last_prompt
+
+
+def test_an_adventures_phrases_are_done_before_the_next_line(greenroom, with_model, models):
+    lines = ["/chapter confirm", "I row.", "/SL", "/帮回分析"]
+
+    done = greenroom("play", card_file(), "--style", "adventure", answers=lines)
+
+    assert (done.code, done.err) == (0, "")
+    assert done.out.index("new dice") < done.out.index("> /帮回分析") < done.out.index("drags")
