@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from engine.prompt import agency_chinese, agency_english
 from engine.prompt.agency_echo import Said, read_said
-from engine.prompt.agency_lines import Span, prose_lines, spans
-from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, THEY, YOU, Clause
+from engine.prompt.agency_lines import prose_lines
+from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, YOU, Clause
 from engine.prompt.agency_names import Names
+from engine.prompt.agency_speech import Paragraph
 
-_CHINESE = re.compile("[\u3400-\u9fff]")
 _LABEL = re.compile(
     rf"[ \t*_]*+(?P<listed>(?:[->•] )?)[*_]*+(?P<bracket>[\[【<]?)"
     rf"(?P<who>[{MARKS}]|(?i:you|user|player|\{{\{{user\}}\}})|你|玩家|用户)[ *_]*+"
@@ -23,11 +22,8 @@ _FIGURES = re.compile(
     re.IGNORECASE,
 )
 _OFFERED = re.compile(r"\s*(?:[-•+>|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]e|[Mm]y)\b|我")
+_FIRST_PERSON = re.compile(r"[^:：]*?(?:\b(?:I|[Mm]e|[Mm]y)\b|我)")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
-_ANOTHER = re.compile(
-    rf"\b(?:him|her(?= ?\W)|them|at|to|towards?)\b|[他她向着]|[{MARKS}].*[{MARKS}]"
-)
 _FIGURES_READ = 120
 
 
@@ -76,22 +72,9 @@ def oversteps(
 
 
 def settled(line: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
-    """How much of an unfinished line nothing that follows could give to a player.
-
-    Speech waits for the sentence after it, and a player's gesture for what it may introduce.
-    """
+    """How much of an unfinished line nothing that follows could give to a player."""
     marked = Names(guard.players, others=others, free=guard.assisted).marked(line)
-    whole = len(line) if line.endswith(("。", "！", "？")) else len(line) - 1
-    ended = [span for span in spans(marked) if span.ends_sentence and span.end <= whole]
-    if ended and (read := _read(marked[ended[-1].start : ended[-1].end])):
-        if read[-1].manner == "gesture" and read[-1].who not in ("", THEY, SPEAKER):
-            ended.pop()
-    return ended[-1].end if ended else 0
-
-
-def _read(sentence: str) -> list[Clause]:
-    grammar = agency_chinese if _CHINESE.search(sentence) else agency_english
-    return list(grammar.clauses(sentence))
+    return Paragraph(marked).settled
 
 
 class _Reader:
@@ -121,80 +104,34 @@ class _Reader:
         if not spoken and (found["listed"] or _FIGURES.search(words)):
             return None
         lenient = self._guard.labels_only or not self._is_player(who)
-        repeats = lenient or self._said(who).has_line(line[found.end() :])
-        return Overstep(at, len(line), repeats and not at)
+        repeats = not at and (lenient or self._said(who).has_line(line[found.end() :]))
+        return Overstep(at, len(line), repeats)
 
     def _in_prose(self, line: str, marked: str) -> int | None:
-        parts = list(spans(marked))
-        told = self._told(marked, parts)
+        paragraph = Paragraph(marked)
         # With no quotation marks, one who says "I" is talking to the player, not narrating.
-        talking = False
-        for at, span in enumerate(parts):
+        talking, stars = False, 0
+        for at, span in enumerate(parts := paragraph.spans):
+            words = line[span.start : span.end]
             if span.quoted:
-                who, start = self._speaker_of(marked, parts, told, at)
-                if self._is_voiced(who) and not self._said(who).has_line(
-                    line[span.start : span.end]
-                ):
+                who, start, tagged = paragraph.speaker_of(at)
+                voiced = self._is_voiced(who) if tagged else self._is_player(who)
+                if voiced and not self._said(who).has_line(words):
                     return start
                 if not self._is_player(who):
                     self._opening, self._answering = False, True
                 continue
             if at and parts[at - 1].ends_sentence and self._labelled(line, marked, span.start):
                 return span.start
-            sentence = marked[span.start : span.end]
-            talking = talking or bool(_FIRST_PERSON.search(sentence))
-            acted = sentence.lstrip().startswith("*")
+            talking = talking or bool(_FIRST_PERSON.match(words))
+            acted = (stars + words.lstrip().startswith("*")) % 2 == 1
+            stars += words.count("*")
             quotes = any(one.quoted for one in parts[max(at - 1, 0) : at + 2])
-            for clause in () if _QUESTION.search(sentence[-20:]) else told[at]:
+            for clause in () if _QUESTION.search(words[-20:]) else paragraph.clauses[at]:
                 if self._decides(clause, talking=talking and not acted, quotes=quotes):
                     return span.start + clause.start
                 self._opening = self._opening and self._is_player(clause.who)
         return None
-
-    def _told(self, marked: str, parts: Sequence[Span]) -> list[list[Clause]]:
-        """Each part's clauses. "She" is a player only after a sentence about that player alone."""
-        told, topic = [], ""
-        for span in parts:
-            sentence = marked[span.start : span.end]
-            read = [] if span.quoted else _read(sentence)
-            if not span.quoted:
-                read = [one.of(topic) if one.who == THEY else one for one in read]
-                subjects = {one.who for one in read}
-                alone = len(subjects) == 1 and not _ANOTHER.search(sentence[:_FIGURES_READ])
-                gestured = alone and all(one.manner == "gesture" for one in read)
-                topic = subjects.pop() if gestured and subjects != {YOU} else ""
-            told.append(read)
-        return told
-
-    def _speaker_of(
-        self, marked: str, parts: Sequence[Span], told: Sequence[Sequence[Clause]], at: int
-    ) -> tuple[str, int]:
-        """Whose the quotation is, and where their line begins."""
-        quote = parts[at]
-        before = told[at - 1][-1] if at and told[at - 1] else None
-        begins = parts[at - 1].start + before.start if before else quote.start
-        if before and not parts[at - 1].ends_sentence and before.manner in ("speech", "gesture"):
-            return before.who, begins
-        if at + 1 < len(parts) and told[at + 1]:
-            tag, after = parts[at + 1], told[at + 1]
-            words = marked[tag.start : tag.end].strip(" *_")
-            leads_on = not tag.ends_sentence and at + 2 < len(parts) and words.endswith((":", "："))
-            runs_on = marked[quote.end - 2] in ",，" or words[:1].islower()
-            ended = marked[quote.end - 2] in ".?!" and not runs_on
-            leads_on = leads_on or (ended and not tag.ends_sentence and at + 2 < len(parts))
-            verbs = [one for one in after[:3] if one.manner == "speech" and not one.addresses]
-            if runs_on and after[0].manner != "passive":
-                return after[0].who, quote.start
-            if verbs and not leads_on and (verbs[0] is after[0] or not words.isascii()):
-                return verbs[0].who, quote.start
-            if not (after[0].who or leads_on) and _speaks(words):
-                return "", quote.start
-        if before and before.manner in ("speech", "gesture") and self._is_player(before.who):
-            speech = marked[quote.start : quote.end]
-            was_tag = at > 1 and parts[at - 2].quoted and before.manner == "speech"
-            if before.who not in speech and (was_tag or before.manner == "gesture"):
-                return before.who, begins
-        return "", quote.start
 
     def _decides(self, clause: Clause, *, talking: bool, quotes: bool) -> bool:
         if not (clause.move and self._is_player(clause.who)):
@@ -217,10 +154,6 @@ class _Reader:
 
     def _said(self, who: str) -> Said:
         return self._guard.echoes.get(self._names.by_mark.get(who, who)) or _SILENCE
-
-
-def _speaks(words: str) -> bool:
-    return agency_english.has_speech(words) or agency_chinese.has_speech(words)
 
 
 _SILENCE = read_said("")

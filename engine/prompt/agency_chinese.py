@@ -6,13 +6,14 @@ its start, and belongs to the last subject only if it opens as no noun would.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from engine.prompt.agency_moves import MARKS, MOVES, THEY, YOU, Clause
+from engine.prompt.agency_moves import MARKS, MOVES, TELL, THEY, YOU, Clause
 
 _CLAUSE = re.compile(r"[^，,；;：:—]+")
 _NOT_WORDS = re.compile(rf"[^\w{MARKS}]|_")
 _LINKS = (
-    "于是|最终|最后|终于|然后|随后|接着|随即|这时|此时|此刻|但是?|可是?|不过|然而|而|所以|因此|就这样|下一[秒刻]"
+    "于是|最终|最后|终于|然后|随后|接着|随即|这时|此时|此刻|但是?|可是?|不过|然而|而|所以|因此|就这样|经过.{1,8}?|下一[秒刻]"
     "|.{1,8}?(?:之后|以后|后|之下|之间|片刻|再三|良久|半晌)"
 )
 _SUBJECT = re.compile(
@@ -20,18 +21,18 @@ _SUBJECT = re.compile(
 )
 _POSSESSED = re.compile(
     r"的|[面眼身跟][前后边旁侧上]|[手怀耳脚背头][里中边下后顶上]|[对旁][面边]|话音|这[个种样话句]|那|所|[爹娘妈爸哥姐弟妹家]"
-    r"|[父母师]"
+    r"|[父母师他她]"
 )
 _OWN_BODY = re.compile(r"的?(?:声音|嗓音|语气|目光|眼神|眉头|嘴角|脸色|神色|心[中里头])")
 _SUPPOSING = re.compile(
     r"如果|假如|倘若|要是|若是?(?![有无隐])|一旦|无论|不管|只要|除非|万一|是否|或者|或是|也许|或许|要么|还是说"
 )
-_ASKING = re.compile(r"(?:吗|呢|吧)$|什么|怎[么样]|如何|哪")
+_ASKING = re.compile(r"[吗呢吧]$|^.{0,2}(?:什么|怎[么样]|如何|哪)|^好了")
 _SUBJECTLESS = re.compile(
-    r"[便就才又也还却并再只仍终最随然接于连赶急忙立当顺径索果毫二不没忍轻低沉冷淡小大高朗柔厉深微苦缓默悄"
+    r"[便就才又也还却并再只仍终最随然接于连赶急忙立当顺径索果毫二不没忍轻低沉冷淡小大朗柔厉深微苦缓默悄直"
     r"想看望抬转回伸拿握摇点笑叹皱咬站坐走跑冲拔抽掏取摸接递推拉放举挥抱跪喝吃说问答喊开对向朝把将从用跟决选打拒同犹思清耸挑愣顿压拱亮使]"
     r"(?!柜|二|姐|人|夫|汉|门|面|方|手们|影|者|军|客|女|孩|家|厮|伙|哥|娘|爷|王|师|侍|从|长|官|士)"
-    r"|一[把口脚剑刀拳步字饮咬]|心[中里一]|[眼语嘴脸][神中气角色]|目光|声音|郑重|认真|坚定|平静|反[手问]|试探|下[定意]"
+    r"|一[把口脚剑刀拳步字饮咬]|心[中里一]|[眼语嘴脸][神中气角色]|目光|声音|高声|郑重|认真|坚定|平静|反[手问]|试探|下[定意]"
 )
 _PASSIVE = re.compile(
     r"听[见到得着]|看[见到清出]|[瞥望瞧]见|只[见听]|发[现觉]|[感察]觉|感[到受]|觉得|注意到|意识到|[想记]起|记得|知道|明白"
@@ -43,9 +44,12 @@ _UNREAL = re.compile(
 )
 _IDIOMS = re.compile(
     r"还是|于是|二话[不没]说|忍不住|想了想|想[也都][不没]想|不得不|只得|头也不[回抬]|没好气|有些"
+    r"|没有?(?:丝毫)?(?:犹豫|迟疑)"
 )
+_ANOTHER = re.compile(rf"[他她{MARKS}]|[男女老客主路军工商]人|少[女年]|男子|女子|老者")
+_CONSEQUENT = re.compile("便|于是|还是|只好|只得|索性|最终|决定|选择")
 _SPEECH = re.compile(
-    r"(?:(?<![知味街通轨隧难频渠赛跑过一几两这那大小山])道|(?<![听据传小虽])说|问|答|喊|叫|吼|嚷|骂|开口|回应|回复|解释|补充"
+    r"(?:(?<![知味街通轨隧难频渠赛跑过一几两这那大小山])道|曰|(?<![听据传小虽])说|问|答|喊|叫|吼|嚷|骂|开口|回应|回复|解释|补充"
     rf"|低语|嘟囔|嘀咕|喃喃|反驳|提议|承认|打断|插嘴|出声|告诉|[说问]出口)(?:[着了道]|一[句声]|[他她{MARKS}]们?)*$"
 )
 _GESTURE = re.compile(
@@ -54,7 +58,9 @@ _GESTURE = re.compile(
 )
 _MOVES = [(move, re.compile(move.chinese)) for move in MOVES]
 _QUALIFIES = re.compile(r"的(?:时候|瞬间|同时|那)|[时后前]$|^的|^过")
+_ADJUNCT = re.compile(r"(?:[把将对向朝从在用跟冲]|[看望盯拉]着).*|.{2,4}地|(.)\1的")
 _LONGEST_CLAUSE = 60
+_LONGEST_GAP = 8
 _SHORTEST_STANDING = 6
 
 
@@ -67,7 +73,7 @@ def has_speech(sentence: str) -> bool:
 
 def clauses(sentence: str) -> Iterator[Clause]:
     """Those that are asserted: none from a condition, and none that only qualifies a noun."""
-    who, start, standing = "", 0, False
+    who, start, standing, perceiver = "", 0, False, ""
     for found in _CLAUSE.finditer(sentence):
         if not (words := _NOT_WORDS.sub("", found[0])[-_LONGEST_CLAUSE * 2 :]):
             continue
@@ -81,10 +87,18 @@ def clauses(sentence: str) -> Iterator[Clause]:
                 continue
             if _POSSESSED.match(words):
                 who = ""
+        elif perceiver and _CONSEQUENT.match(words):
+            who = perceiver
         elif not _SUBJECTLESS.match(words):
             who = ""
         clause = _predicate(who, start, words[:_LONGEST_CLAUSE]) if who else Clause("", start)
+        if clause.manner == "speech" and sentence[found.end() : found.end() + 1] in ("：", ":"):
+            # What follows the colon is speech, even with no quotation marks.
+            clause = (
+                replace(clause, move=TELL) if sentence[found.end() + 1 :].strip(" *") else clause
+            )
         yield clause
+        perceiver = who if clause.manner == "passive" else ""
         who = "" if clause.manner == "passive" else who
         standing = standing or (len(words) >= _SHORTEST_STANDING and words[-1] not in "后时下间")
 
@@ -106,11 +120,16 @@ def _predicate(who: str, start: int, words: str) -> Clause:
     said = words[verb.start() :] if verb and move else words
     if (speech := _SPEECH.search(words)) and not _is_unreal(words[: speech.start()]):
         return Clause(who, start, said, move, "speech")
+    if speech:
+        return Clause("", start, manner="speech")
     gesture = (found := _GESTURE.search(words)) and not _is_unreal(words[: found.start()])
-    return Clause(who, start, said, move, "gesture" if gesture else "")
+    if not move and _ANOTHER.search(_ADJUNCT.sub("", words)) and not gesture:
+        return Clause("", start)
+    attends = bool(re.search("[抬转回]起?过?[头身]$", words))
+    return Clause(who, start, said, move, "gesture" if gesture else "", attends)
 
 
 def _is_unreal(before: str) -> bool:
     """Whether what stands between a subject and its verb denies it, or makes it another's."""
-    before = re.sub(r"[把将对向朝从在用].*|.{2,4}地", "", before)
-    return bool(_UNREAL.search(before)) or len(before) > _SHORTEST_STANDING + 2
+    before = _ADJUNCT.sub("", before)
+    return bool(_UNREAL.search(before) or _ANOTHER.search(before)) or len(before) > _LONGEST_GAP

@@ -4,18 +4,19 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.prompt.agency_english import plain
+from engine.prompt.agency_english import plain, word_set
 from engine.prompt.agency_moves import ASK, DECIDE, MOVES, Clause, Move
 from engine.prompt.sentences import pieces
 
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+(?:'[a-z]+)?")
-_SLIGHT = frozenset(
+_SLIGHT = word_set(
     "i me my you your he him his she her it its we us our they them their a an the to of in on at"
-    " for with and but that this be do have will i'll i'm so up out".split()
+    " for with and but that this be do have will i'll i'm so up out"
 )
 _SLIGHT_CHINESE = re.compile("[我你他她它们的了着地得把将就也都还这那个一是在]")
 _DENIED = re.compile(
-    r"(?:\b(?:not|never|refuse to)\b|n't|拒绝|[不别没](?![过错问])).{0,40}?(?=[,.;!，。；！]|\bbut\b|$)"
+    r"(?:\b(?:not|never|refuse to)\b|n't|拒绝|[不别没](?![过错问]))"
+    r".{0,40}?(?=[,.;!，。；！]|\bbut\b|$)"
 )
 _IDLE = re.compile(
     r"\b(?:wait|look|listen|watch|stay|stand|sit|shrug|think|study|nothing)\b|等|看|听|坐|不动|打量|想"
@@ -37,11 +38,11 @@ class Said:
     talks: bool
 
     def has_line(self, speech: str) -> bool:
-        words = _content(speech) or _words(speech)
+        words = content if len(content := _content(speech)) > 1 else _words(speech)
         return bool(words) and _share(words, self.words) >= _QUOTED_SHARE
 
     def has_move(self, clause: Clause, *, opening: bool, answering: bool) -> bool:
-        """`opening` while the reply has told of no one else, `answering` once another has spoken."""
+        """`opening` until the reply tells of anyone else, and `answering` once they speak."""
         assert clause.move
         if clause.move is DECIDE:
             decided = _DECIDING.sub("", clause.words, count=1)
@@ -49,9 +50,10 @@ class Said:
             known = self.words if _DENIED.search(decided) else self.affirmed
             if not words:
                 return opening and (self.acts or self.talks)
-            if words[0] in known or _share(words, known) > 0.5:
+            if words[0] in known or _share(words, known) > (0 if opening else 0.5):
                 return True
-            return any(move.asked_by.match(_plainly(decided)) for move in self.moves)
+            moves = (move for move in self.moves if opening or move.weight != "errand")
+            return any(move.asked_by.match(_plainly(decided)) for move in moves)
         if clause.move in self.moves or _share(_content(clause.words), self.affirmed) > 0.5:
             return True
         if clause.move.weight == "talk":

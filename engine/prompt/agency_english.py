@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, THEY, YOU, Clause
+from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, SPEAKER, TELL, THEY, YOU, Clause
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_SPEECH = _set(
+_SPEECH = word_set(
     "say ask reply answer respond whisper murmur mutter mumble shout yell call cry exclaim add"
     " tell demand insist declare announce admit confess explain offer suggest protest retort snap"
     " growl hiss stammer stutter blurt begin continue repeat agree plead beg promise warn remark"
@@ -19,19 +19,22 @@ _SPEECH = _set(
     " scream roar bark croak rasp grumble drawl concede assure greet order command urge chime"
     " pipe observe comment note echo breathe"
 )
-_GESTURES = _set(
+_GESTURES = word_set(
     "nod smile grin smirk frown scowl sigh shrug laugh chuckle snort scoff hesitate pause swallow"
     " lean clear shake raise cross fold roll narrow tilt turn look glance point step straighten"
     " grit take meet bow blush rub lower hold"
 )
-_PASSIVE = _set(
-    "see hear feel notice watch sense smell taste spot glimpse catch find remember recall realize"
-    " realise know think wonder read recognize recognise listen imagine seem be have do can could"
-    " may might must shall should will would need want wish hope try wait expect let"
+_GOVERNING = word_set(
+    "see hear feel notice watch imagine remember recall do can cannot could may might must shall"
+    " should will would ll d need want wish hope try expect let have"
+)
+_PASSIVE = _GOVERNING | word_set(
+    "sense smell taste spot glimpse catch find realize realise know think wonder read recognize"
+    " recognise listen seem be re wait"
 )
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in _set(
+    for pair in word_set(
         "said:say told:tell spoke:speak began:begin chose:choose chosen:choose made:make gave:give"
         " took:take shook:shake swore:swear drew:draw struck:strike shot:shoot swung:swing"
         " drove:drive paid:pay bought:buy sold:sell drank:drink ate:eat knelt:kneel fled:flee"
@@ -41,30 +44,34 @@ _IRREGULAR = dict(
         " has:have had:have does:do did:do lying:lie"
     )
 )
-_VERBS = _SPEECH | _GESTURES | _PASSIVE | _set("apologise apologize")
+_VERBS = _SPEECH | _GESTURES | _PASSIVE | word_set("apologise apologize")
 _VERBS |= {word for move in MOVES for word in re.findall("[a-z]{2,}", move.english + move.cues)}
 _ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", "")]
 _ENDINGS += [("ing", "e"), ("ing", "")]
 
-_JOINS = _set(", ; : — – and but then so yet")
-_ADVERBS = _set(
+_JOINS = word_set(", ; : — – and but then so yet")
+_ADVERBS = word_set(
     "now just still also even already soon finally instead again first next almost both all two"
     " together somehow nevertheless eventually later meanwhile too"
 )
-_PREPOSITIONS = _set("after with without in at on for despite against upon by from")
-_SUPPOSING = _set("if unless whether should suppose supposing either maybe perhaps until assuming")
-_EMBEDDING = _set(
+_PREPOSITIONS = word_set("after with without in at on for despite against upon by from")
+_SUPPOSING = word_set(
+    "if unless whether should suppose supposing either maybe perhaps until assuming"
+)
+_EMBEDDING = word_set(
     "as when while who whom which that because before once since though although where what"
     " whatever whichever however whenever how why or than like"
 )
-_SUBJECTS = _set(
+_SUBJECTS = word_set(
     "i he she it they we the a an his her their its your my our this these those there someone"
     " something nothing everyone no one another each"
 )
-_RECALLING = _set("remember remembers recall recalls yesterday earlier ago once last when before")
+_RECALLING = word_set(
+    "remember remembers recall recalls yesterday earlier ago once last when before"
+)
 _TOKEN = re.compile(rf"[{MARKS}]|[A-Za-z]+(?:['’][a-z]+)?|['’]s\b|\d+|[,;:—–]")
 _ADDRESSED = re.compile(
-    r"(?:the (?:two|three|four) of you|(?:both|all|each) of you|the (?:party|players?)|you)\b",
+    r"\b(?:the (?:two|three|four) of you|(?:both|all|each) of you|the (?:party|players?)|you)\b",
     re.IGNORECASE,
 )
 _UNWITTING = re.compile(r"(?:find|hear|catch) (?:your|him|her)self")
@@ -105,43 +112,54 @@ def clauses(sentence: str) -> Iterator[Clause]:
     sentence = _ADDRESSED.sub(lambda found: YOU.ljust(len(found[0])), sentence)
     phrases = list(_phrases(sentence))
     recalled = any(word in _RECALLING for phrase in phrases for word in phrase.words)
-    who, start, standing, fronted = "", 0, False, None
-    for phrase in phrases:
-        words = _without_adverbs(phrase.words)
+    who, start, standing, plural, fronted = "", 0, False, False, None
+    for number, phrase in enumerate(phrases):
         if _SUPPOSING.intersection(phrase.words[:2]) or phrase.words[0] == "or":
             return
-        if not words:
+        if not (words := _without_adverbs(phrase.words)):
             continue
         if (at := _subject_at(words)) is not None:
-            who = THEY if words[at].isascii() else words[at]
-            words = _without_adverbs(words[at + 1 :])
+            plural = phrase.after == "and" and list(phrases[number - 1].words) == [who]
+            subject = THEY if words[at].isascii() else words[at]
+            who = who if plural and subject == SPEAKER else subject
             start = phrase.start if standing and phrase.after != "," else 0
             if fronted:
                 yield fronted.of(who)
-        elif words[0] in _SPEECH or plain(words[0]) in _SPEECH:
-            if phrase is phrases[0] and (tag := _inverted(words)):
-                yield tag
+            if not (words := _without_adverbs(words[at + 1 :])):
+                yield Clause(who, start, manner="speech" if len(phrases) == 1 else "")
                 continue
-        if at is None and (words[0] == "your" and words[1:2] == ["voice"]):
-            yield Clause(YOU, start, manner="gesture")
+        elif tag := _inverted(words) if number == 0 else None:
+            yield tag
+            continue
+        elif list(words[:2]) == ["your", "voice"]:
             who = ""
-        elif at is None and not (who and _goes_on(who, words, phrase)):
+            yield Clause(YOU, start, manner="gesture")
+            continue
+        elif not (who and _goes_on(words, phrase, plural=plural or who == YOU)):
             if words[0].endswith("ing") and not standing:
                 fronted = found if (found := _predicate("", 0, words)).move is DECIDE else None
             elif words[0] not in _EMBEDDING | _PREPOSITIONS:
                 who, standing = "", True
                 yield Clause("", phrase.start)
-        elif words:
-            clause = _predicate(who, start, words)
-            past = words[0] != plain(words[0]) and not words[0].endswith(("s", "ing"))
-            yield (
-                replace(clause, move=None) if past and (recalled or words[0] == "said") else clause
-            )
-            standing = True
-            if clause.manner == "passive" or words[0] == "'s" or _embeds(words):
-                who = ""
-                if not clause.manner or clause.manner == "gesture":
-                    yield Clause("", phrase.start)
+            continue
+        elif words[0] in _SUBJECTS:
+            continue
+        clause, standing = _predicate(who, start, words), True
+        inflected = words[0] != plain(words[0])
+        past = inflected and not words[0].endswith(("s", "ing"))
+        # "Ada, take the rope" is said to her.
+        ordered = phrase.after == "," and at is None and not (inflected or plural or who == YOU)
+        if ordered or (past and (recalled or words[0] == "said")):
+            clause = replace(clause, move=None)
+        elif number + 1 < len(phrases) and phrases[number + 1].after == ":":
+            clause = replace(clause, move=TELL) if clause.manner == "speech" else clause
+        yield clause
+        embeds = _embeds(words)
+        if embeds and clause.manner != "speech" and words[0] != "'s":
+            yield Clause("", phrase.start)
+        # A verb with no ending can only be "yours", whoever has been spoken of since.
+        if words[0] == "'s" or _governs(words[0]) or (embeds and (past or who != YOU)):
+            who = ""
 
 
 def _phrases(sentence: str) -> Iterator[_Phrase]:
@@ -149,7 +167,10 @@ def _phrases(sentence: str) -> Iterator[_Phrase]:
     named, start, after = False, 0, ""
     for token in _TOKEN.finditer(sentence):
         word = token[0].lower().replace("’", "'")
-        if word not in _JOINS:
+        if word.endswith("ing") and words[1:] and words[-1] in ("before", "after", "while"):
+            yield _Phrase(words[:-1], named, start, after)
+            words, named, start, after = [word], False, token.start(), "then"
+        elif word not in _JOINS:
             named = named if words else token[0][0].isupper() and token.start() > 2
             words.append(word)
         elif words:
@@ -181,20 +202,32 @@ def _subject_at(words: Sequence[str]) -> int | None:
 
 
 def _inverted(words: Sequence[str]) -> Clause | None:
-    """As in `says Ada`."""
-    if len(words) < 2 or words[1].isascii() or words[1] == YOU or words[2:3] == ["'s"]:
+    """As in `says Ada`, or `comes your reply`."""
+    if len(words) < 2 or words[0].endswith("ing"):
         return None
-    return None if words[0].endswith("ing") else Clause(words[1], 0, manner="speech")
+    if plain(words[0]) in ("come", "be") and words[1] == "your":
+        return Clause(YOU, 0, manner="speech") if _SPEECH.intersection(words[2:4]) else None
+    named = not words[1].isascii() and words[1] != YOU and "'s" not in words[2:3]
+    return Clause(words[1], 0, manner="speech") if named and plain(words[0]) in _SPEECH else None
 
 
-def _goes_on(who: str, words: Sequence[str], phrase: _Phrase) -> bool:
+def _goes_on(words: Sequence[str], phrase: _Phrase, *, plural: bool) -> bool:
     """Whether the phrase has no subject of its own."""
     first = words[0]
+    if first in ("your", "his", "her") and phrase.after == ",":
+        return len(words) < 4 or any(word.endswith("ing") for word in words[2:4])
     if first in _SUBJECTS or phrase.named:
-        return first in ("your", "his", "her") and phrase.after == "," and len(words) < 7
-    if first.endswith(("ing", "ed")) or first in _IRREGULAR or phrase.after == ",":
+        # One more in a list of things.
+        return first in ("the", "a", "an") and len(words) == 2
+    if first.endswith(("ing", "ed")) or first in _IRREGULAR:
         return True
-    return (first.endswith("s") and not first.endswith("ss")) != (who == YOU)
+    singular = first.endswith("s") and not first.endswith("ss")
+    return singular != plural or (phrase.after == "," and plain(first) not in _SPEECH)
+
+
+def _governs(verb: str) -> bool:
+    """The verbs after "you can" or "you see him" are no deeds of yours."""
+    return plain(verb) in _GOVERNING or "n't" in verb
 
 
 def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
@@ -209,9 +242,6 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
     move = next((move for move in MOVES if move.in_english.match(said)), None)
     if perfect and move is not DECIDE:
         return Clause(who, start, manner="passive")
-    # "Ada, take the rope" is said to her.
-    if who not in (YOU, "") and verb == plain(verb) and verb not in ("set", "put", "cast", "bet"):
-        move = None
     if verb.endswith("ing") and move and move.weight != "choice":
         move = None
     verb = plain(verb)
@@ -219,9 +249,10 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
         return Clause(
             who, start, said, move, "speech", addresses=move is not None and len(rest) > 2
         )
-    if not move and (verb in _PASSIVE or "n't" in verb or verb in ("ll", "d", "re", "cannot")):
+    if not move and (verb in _PASSIVE or "n't" in verb):
         return Clause(who, start, said, manner="passive")
-    return Clause(who, start, said, move, "gesture" if verb in _GESTURES else "")
+    attends = verb in ("turn", "look", "glance", "step") and rest[:1] not in (["to"], ["at"])
+    return Clause(who, start, said, move, "gesture" if verb in _GESTURES else "", attends)
 
 
 def _embeds(words: Sequence[str]) -> bool:

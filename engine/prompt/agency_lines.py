@@ -10,8 +10,9 @@ _ASIDE_TAG = re.compile(
     re.IGNORECASE,
 )
 _PANEL_HEADING = re.compile(
-    r"[\W_]{0,12}(?:\w{1,12} ){0,2}(?:status|stats|party|inventory|initiative|scores?|players|roster"
-    r"|health|conditions?|affinity|relationships?|turn order|standings)(?: \w{1,12})?[^\w.!?\"]{0,12}"
+    r"[\W_]{0,12}(?:\w{1,12} ){0,2}(?:status|stats|party|inventory|initiative|scores?|players"
+    r"|roster|health|conditions?|affinity|relationships?|turn order|standings)"
+    r"(?: \w{1,12})?[^\w.!?\"]{0,12}"
     r"|[\W_]{0,12}\w{0,4}(?:状态|属性|面板|队伍|好感度?|背包|物品|积分)\w{0,2}[^\w。！？”]{0,12}",
     re.IGNORECASE,
 )
@@ -23,6 +24,9 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])(?<![.!?…])[.!?…]++[*_)]*+(?=\s|$)|[。！？]++[*_）]*+"
 )
 _SPEECH_END = re.compile(r"[.,!?…—~。，！？～-][*_]*.?$")
+_SAYS = re.compile(
+    r"(?:\b(?:sa(?:y|id)|whisper|mutter|shout|answer|repl[yi])(?:e?[sd])?|[说道问答喊])$"
+)
 _WORDY = re.compile(r"[^\W_]|[\ue000-\uf8ff]")
 _LONGEST_TITLE = 40
 _LONGEST_HEADING = 60
@@ -61,8 +65,8 @@ def prose_lines(text: str) -> Iterator[tuple[int, str]]:
 def spans(line: str) -> Iterator[Span]:
     at = 0
     for quote in _QUOTE.finditer(line):
-        before = line[max(at, quote.start() - 4) : quote.start()].rstrip(" *_")
-        inline = bool(before) and before[-1].isalnum()
+        before = line[max(at, quote.start() - 12) : quote.start()].rstrip(" *_")
+        inline = bool(before) and before[-1].isalnum() and not _SAYS.search(before)
         # The name of an inn, or a word held at arm's length.
         titled = len(quote[0]) < _LONGEST_TITLE and not _SPEECH_END.search(quote[0])
         if inline and titled and _is_closed(quote[0]):

@@ -45,6 +45,8 @@ class Clause:
     move: Move | None = None
     manner: Literal["", "speech", "gesture", "passive"] = ""
     """What it would make of a quotation beside it. One who is passive is only listening."""
+    attends: bool = False
+    """It only turns to someone else, who may be the next to speak."""
     addresses: bool = False
     """The verb of speech has an object of its own, as in "you tell him the truth"."""
 
@@ -59,8 +61,10 @@ FIRST_NAME, MARKS = 0xE003, "\ue000-\uf8ff"
 _A = r"(?:a|an|the|your|his|her|their|its|one|two|some|another|both|that|this)"
 _IT = rf"(?:{_A}|it|him|them|[{MARKS}])"
 _FEW = r"(?:\S+ ){0,4}"
-_YES = "yes|yeah|yep|aye|ok|okay|sure|fine|deal|alright|all right|very well|of course|gladly"
-_YES += "|i will|i do|i'm in|let's|好|行|可以|成交|愿意|没问题|嗯|是的|当然"
+_YES = (
+    r"yes|yeah|yep|aye|ok|okay|alright|all right|very well|of course|gladly|i'm in|let's|愿意|成交"
+    r"|(?<!\w)(?:sure|fine|deal|i will|i do|[好行嗯是][的啊吧呀]?|可以|没问题|当然)(?! ?\w)"
+)
 _ARMS = "sword|blade|dagger|knife|weapon|gun|pistol|revolver|rifle|bow|axe|wand|staff|blaster"
 _HIDDEN = "cards?|aces?|trump|secrets?|hidden|concealed|true (?:name|identity|form|power|self)"
 
@@ -79,6 +83,15 @@ ASK = Move(
     r"|inquire|enquire|demand (?:to|that|an?)",
     rf"[询追反质]?问了?(?:[他她{MARKS}]|起)|询问|打听",
     "ask|question|问",
+)
+TELL = Move(
+    "talk",
+    rf"tell (?:{_IT})(?! (?:\S+ )?(?:apart|nothing))|explain|confess|insist|apologi[sz]e"
+    rf"|(?:admit|reply|answer|respond|suggest|mention|whisper|mutter|shout) (?:that|to {_IT})"
+    rf"|say (?:yes|no|so|goodbye|you|you'll|that (?:you|he|she))|thank {_IT}|lie (?:to|about)"
+    r"|introduce (?:your|him|her)self",
+    r"告诉|解释|坦白|承认|道了?[谢歉]|致谢|回答[说了]|说[出起]了|讲[述起了]|表示|提议|撒了?个?谎|报上",
+    "tell|say|speak|talk|answer|reply|sorry|thanks?|greet|name|说|讲|答|谢|对不起|抱歉",
 )
 MOVES = (
     DECIDE,
@@ -120,7 +133,7 @@ MOVES = (
     Move(
         "deed",
         rf"attack|stab|slash|lunge|punch|kill|slay|strangle|tackle|shoot(?! \S+ an? )|parry"
-        rf"|(?:strike|kick|slap) (?:at|out|down|first|{_IT})(?! (?:match|deal|pose))"
+        rf"|(?:strike|kick|slap) (?:at|out|down|first|{_IT})(?! (?:match|deal|pose|as))"
         rf"|charge(?= ?$| (?:at|in|into|forward|towards?|{_IT}))|open fire|fire (?:at|{_A})"
         rf"|(?:swing|thrust|plunge|drive|hurl|draw|unsheathe|raise|ready|brandish|aim|pull out)"
         rf" {_FEW}(?:{_ARMS})s?|cast (?:{_A} )?(?:\S+ )?(?:spell|fireball)|pull the trigger",
@@ -131,7 +144,7 @@ MOVES = (
     ),
     Move(
         "deed",
-        rf"pay(?! (?:no|little|close|attention|for (?:it|that|your)))|buy|purchase|sell|bribe"
+        rf"pay(?! (?:no|little|close|attention|for (?:it|that|your)))|buy|purchase|sell|bribe|order (?:a|an|another)"
         rf"|hand (?:over|{_IT})|(?:give|toss|offer) (?:him|her|them|[{MARKS}]) (?:the|your|two)"
         rf"|(?:count out|drop|toss|slide|place|press) {_FEW}(?:coins?|money|gold|silver|purse)",
         r"递[给了过上]|交[给出]|付[了给清钱]|买[下了]|卖[给掉了]|[掏取拿]出.{0,6}(?:钱|银|金币)",
@@ -177,13 +190,5 @@ MOVES = (
         "open|search|check|examine|inspect|read|try|pick|push|pull|press|开|搜|查|翻|推|按|读",
     ),
     ASK,
-    Move(
-        "talk",
-        rf"tell (?:{_IT})(?! (?:\S+ )?(?:apart|nothing))|explain|confess|insist|apologi[sz]e"
-        rf"|(?:admit|reply|answer|respond|suggest|mention|whisper|mutter|shout) (?:that|to {_IT})"
-        rf"|say (?:yes|no|so|goodbye|you|you'll|that (?:you|he|she))|thank {_IT}|lie (?:to|about)"
-        r"|introduce (?:your|him|her)self",
-        r"告诉|解释|坦白|承认|道了?[谢歉]|致谢|回答[说了]|说[出起]了|讲[述起了]|表示|提议|撒了?个?谎|报上",
-        "tell|say|speak|talk|answer|reply|sorry|thanks?|greet|name|说|讲|答|谢|对不起|抱歉",
-    ),
+    TELL,
 )

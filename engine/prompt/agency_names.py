@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from engine.prompt.agency_english import word_set
 from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER
 
 _MOST_NAMES = 2_000
-_TITLES = frozenset(
+_TITLES = word_set(
     "the a an sir lady lord dame captain doctor dr mr mrs ms miss old young little big king queen"
-    " prince princess master father mother brother sister not just your my you he she it".split()
+    " prince princess master father mother brother sister not just your my you he she it"
 )
 _NUMBER = re.compile(r" \(\d+\)\Z")
 _PRIVATE = re.compile(f"[{MARKS}]")

@@ -7,11 +7,16 @@ The replies in `tests/fixtures/agency` are model-labelled. `‖` marks where one
 
 import argparse
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from engine import read_card
 from engine.prompt.agency import Guard, oversteps
+from engine.tavern.shown import shown_text
+from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
 SETS = ("tuning", "held_out")
@@ -61,8 +66,7 @@ class Score:
 
 
 def cases(*names: str) -> list[Case]:
-    lines = (line for name in names for line in (FOLDER / f"{name}.jsonl").open(encoding="utf-8"))
-    return [Case(**json.loads(line)) for line in lines]
+    return [Case(**row) for name in names for row in _rows(FOLDER / f"{name}.jsonl")]
 
 
 def score(some: Sequence[Case]) -> Score:
@@ -81,6 +85,40 @@ def slices(some: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
     yield "from a real model", [case for case in some if case.source != "written"]
 
 
+def published() -> dict[str, list[Case]]:
+    """Other people's text, read where it lies. It has no labels, so each cut must be read."""
+    greetings = []
+    for path in corpus_cards():
+        card = read_card(path.read_bytes(), path.name).card
+        for text in card.greetings:
+            text = re.sub(r"(?i)\{\{user\}\}|<user>", "Ada", text).replace("{{char}}", card.speaker)
+            greetings.append(Case("", path.name, card.speaker, ["Ada"], "", shown_text(text)))
+    chats = []
+    for path in sorted(CORPUS.glob("chats/*.jsonl")):
+        lines = [(row["name"], row["mes"], row["is_user"]) for row in _rows(path) if "mes" in row]
+        chats += _replies(path, lines)
+    episode = SHARED / "benchmarks" / "table-talk" / "episode.jsonl"
+    lines = [(row["speaker"], row["text"], row["speaker"] != "MATT") for row in _rows(episode)]
+    return {"greetings": greetings, "chats": chats, "game master": _replies(episode, lines)}
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+
+
+def _replies(path: Path, lines: Sequence[tuple[str, str, bool]]) -> list[Case]:
+    """Each with what the players said since the one before."""
+    players = sorted({name for name, _, plays in lines if plays and "&" not in name}) or ["Ada"]
+    replies, said = [], []
+    for name, text, plays in lines:
+        if plays:
+            said.append(text)
+        else:
+            replies.append(Case("", path.name, name, players, "\n".join(said), text))
+            said = []
+    return replies
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--errors", choices=SETS, help="list the errors in one set, and no more")
@@ -95,6 +133,11 @@ def main() -> None:
             got = score(some)
             figures = f"{got.replies} | {got.oversteps} | {got.precision:.1%} | {got.recall:.1%}"
             print(f"| {' and '.join(names)} | {part} | {figures} |")
+    for kind, some in published().items() if CORPUS.is_dir() else ():
+        cuts = [(case, cut) for case in some if (cut := case.cut) is not None]
+        print(f"\n{kind}: {len(cuts)} of {len(some)} cut")
+        for case, cut in cuts:
+            print(f"  {case.source}: {case.text[cut : cut + 110]!r}")
 
 
 if __name__ == "__main__":
