@@ -1,21 +1,28 @@
 """Turns what is said in channels into inputs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import discord
 import structlog
+from cachetools import TTLCache
 
 from bot.commands.kit import explain
 from bot.discord import drawing, missed
 from bot.discord.pacer import CONNECTION_ERRORS
+from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
 from bot.discord.seats import Seats
 from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
+from bot.discord.words import words_of
 from engine.locks import Locks
-from engine.play import hearing, places, playing
+from engine.play import hearing, places, playing, proxying
 from engine.play.engine import Engine
-from engine.story.ids import PlaceId
+from engine.play.proxying import Known
+from engine.play.seat import Seat
+from engine.story.ids import PlaceId, ServerId
 
 log = structlog.get_logger()
 
@@ -27,8 +34,10 @@ _TOO_MANY_MISSED = (
     f"Of the messages sent while I was away, I read only the last {missed.MAX_MISSED_MESSAGES}."
 )
 
-_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
-_MENTION = re.compile(r"<((?:@[!&]?|#)\d+)>")
+# The applications of PluralKit and Tupperbox.
+_PROXY_SERVICES = ("466378653216014359", "431544605209788416")
+_TO_A_PROXY_SERVICE = re.compile(r"(?:pk|tul)[;!]", re.IGNORECASE)
+_PLACES_REMEMBERED, _REMEMBERED_SECONDS = 10_000, 120
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
 
 
@@ -46,24 +55,35 @@ class Listener:
         # Each event has a task of its own. These keep a place's events in the order they came.
         self._locks = Locks()
         self._unread: dict[PlaceId, str] = {}
+        self._recent: TTLCache[PlaceId, Recent] = TTLCache(_PLACES_REMEMBERED, _REMEMBERED_SECONDS)
 
     async def hear(self, message: discord.Message) -> None:
-        if not _is_spoken(message):
+        if not self._may_be_said(message):
             await self._stage.clear_if_stray(message)
             return
         place_id = PlaceId(str(message.channel.id))
+        # Now, since the event that holds the lock may be waiting for this very post.
+        post = (recent := self._recent_in(place_id)).add(message)
         async with self._locks[place_id]:
             behind = await self._read_back(place_id, before=message.id)
-            await self._say(message, answer=True)
+            await self._take(post, message, recent, live=True)
         if behind:
             await playing.answer_waiting(self._engine, place_id)
 
     async def hear_edit(self, message: discord.Message) -> None:
-        if _is_spoken(message):
-            async with self._locks[str(message.channel.id)]:
+        if not self._may_be_said(message):
+            return
+        async with self._locks[str(message.channel.id)]:
+            # Other bots edit their webhooks' posts many times a reply.
+            if not message.webhook_id or (await self._known(message)).owners(
+                name_on(message), service_of(message)
+            ):
                 await playing.rewrite(self._engine, [str(message.id)], self._words(message))
 
-    async def hear_deletion(self, channel_id: int, message_ids: Iterable[int]) -> None:
+    async def hear_deletion(self, channel_id: int, message_ids: Collection[int]) -> None:
+        if recent := self._recent.get(PlaceId(str(channel_id))):
+            for message_id in message_ids:
+                recent.note_deletion(message_id)
         async with self._locks[str(channel_id)]:
             await playing.rewrite(self._engine, list(map(str, message_ids)), "")
 
@@ -98,15 +118,15 @@ class Listener:
                 self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
             )
             found = await missed.said_since(channel, int(heard))
-            if spoken := sum(map(_is_spoken, found)):
+            if spoken := sum(map(self._may_be_said, found)):
                 log.info("reading missed messages", place_id=place_id, messages=spoken)
             if len(found) == missed.MAX_MISSED_MESSAGES:
                 await playing.warn(self._engine, place_id, _TOO_MANY_MISSED)
             for message in found:
-                if not _is_spoken(message):
+                if not self._may_be_said(message):
                     await self._stage.clear_if_stray(message)
-                elif before is None or message.id < before:
-                    await self._say(message, answer=False)
+            due = [one for one in found if before is None or one.id < before]
+            await self._take_missed(channel, list(filter(self._may_be_said, due)))
             edited, deleted = await missed.changed(channel, set(map(int, known)))
         except (discord.HTTPException, *CONNECTION_ERRORS) as error:
             log.warning("missed messages could not be read", place_id=place_id, error=str(error))
@@ -119,16 +139,96 @@ class Listener:
             await playing.rewrite(self._engine, list(map(str, deleted)), "")
         return True
 
-    async def _say(self, message: discord.Message, *, answer: bool) -> None:
+    async def _take_missed(self, channel: Channel, messages: Sequence[discord.Message]) -> None:
+        """The original of a proxied post is gone by now, unless it was heard before."""
+        place_id = PlaceId(str(channel.id))
+        recent = self._recent_in(place_id)
+        if guild := getattr(channel, "guild", None):
+            known = await proxying.known_in(self._engine, ServerId(str(guild.id)))
+            for said in await proxying.last_said_in(self._engine, place_id):
+                if said.source_id.isdecimal() and said.name not in known.names_of(said.player_id):
+                    recent.recall(int(said.source_id), said.player_id, said.text)
+        posts = [recent.add(message) for message in messages]
+        for post, message in zip(posts, messages, strict=True):
+            await self._take(post, message, recent, live=False)
+        unclaimed = dict.fromkeys(
+            post.name
+            for post in posts
+            if isinstance(post, Copy) and not post.said and post.service in _PROXY_SERVICES
+        )
+        if unclaimed:
+            await proxying.ask_again(self._engine, place_id, list(unclaimed), str(messages[-1].id))
+
+    async def _take(
+        self, post: Post, message: discord.Message, recent: Recent, *, live: bool
+    ) -> None:
+        """Of a message and its copy, only one is ever said."""
+        if post.done:
+            return
         try:
-            seat = await self._seats.of_message(message)
-            addressed = seat.direct or await self._addresses_us(message)
-            await hearing.hear(
-                self._engine, seat, self._words(message), addressed=addressed, answer=answer
-            )
+            known = await self._known(message)
+            await recent.settle(post, known, live=live)
+            copies = post.copies if isinstance(post, Original) else [post]
+            if copies and isinstance(copy := copies[0], Copy):
+                seat = await self._say_copy(copy, known, answer=live)
+                # Not ahead of its turn, since this also marks the place as heard so far.
+                if seat and (copy is post or copy.done):
+                    await proxying.note_proxied(self._engine, seat, copy.service)
+            elif isinstance(post, Original) and not post.deleted:
+                await self._say(post, message, known, answer=live)
         except Exception as error:
             assert isinstance(message.channel, Channel)
             await self._sender.send(message.channel, drawing.message(explain(error))[0])
+        finally:
+            recent.finish(post)
+
+    async def _say(
+        self, post: Original, message: discord.Message, known: Known, *, answer: bool
+    ) -> None:
+        post.fate = "refused"
+        seat = await self._seats.of_message(message)
+        addressed = seat.direct or await self._addresses_us(message)
+        stored = await hearing.hear(
+            self._engine, seat, self._words(message), addressed=addressed, answer=answer
+        )
+        post.fate = "said"
+        if stored and known.worn(seat):
+            await proxying.note_unproxied(self._engine, seat)
+
+    async def _say_copy(self, copy: Copy, known: Known, *, answer: bool) -> Seat | None:
+        """Returns the seat of its player, unless it is no one's."""
+        if not (author := await self._author_of(copy, known)):
+            return None
+        seat = replace(
+            await self._seats.of_message(copy.message, author), name=copy.name, proxied=True
+        )
+        if copy.said:
+            return seat
+        copy.said, original = True, copy.original
+        source = original.message if original else None
+        if source and source.reference:
+            seat = replace(seat, replies_to=str(source.reference.message_id))
+        words = self._words(copy.message, source)
+        if original and original.fate != "unsaid" and original.copies[0] is copy:
+            if await proxying.take_place_of(self._engine, seat, str(original.id), words):
+                return seat
+            # The original was refused, or was a phrase. Only without its tags can it be more.
+            if original.fate == "refused" or original.text.strip() == copy.text.strip():
+                return seat
+        addressed = await self._addresses_us(source or copy.message)
+        await hearing.hear(self._engine, seat, words, addressed=addressed, answer=answer)
+        return seat
+
+    async def _author_of(self, copy: Copy, known: Known) -> discord.User | discord.Member | None:
+        """With no original, it is the one player who is known to post under that name."""
+        original, guild = copy.original, copy.message.guild
+        if original and original.message:
+            return original.message.author
+        owners = {original.player_id} if original else known.owners(copy.name, copy.service)
+        if guild and len(owners) == 1:
+            with suppress(discord.NotFound):  # They have left since.
+                return await guild.fetch_member(int(owners.pop()))
+        return None
 
     async def _addresses_us(self, message: discord.Message) -> bool:
         me = message.guild.me if message.guild else None
@@ -139,16 +239,24 @@ class Listener:
         replied_to = message.reference.message_id if message.reference else None
         return replied_to is not None and await places.reply_in(self._engine, str(replied_to))
 
-    def _words(self, message: discord.Message) -> str:
-        """The text as people read it: names for mentions, and none of the bot."""
+    def _words(self, message: discord.Message, original: discord.Message | None = None) -> str:
         assert self._client.user is not None
-        names = {f"@{user.id}": user.display_name for user in message.mentions}
-        names |= {f"@&{r.id}": "" if r.is_bot_managed() else r.name for r in message.role_mentions}
-        names |= {f"#{channel.id}": f"#{channel.name}" for channel in message.channel_mentions}
-        names[f"@{self._client.user.id}"] = ""
-        text = _MENTION.sub(lambda m: names.get(m[1].replace("!", ""), m[0]), message.content)
-        return _CUSTOM_EMOJI.sub(r"\1", text)
+        return words_of(message, self._client.user.id, original)
 
+    def _may_be_said(self, message: discord.Message) -> bool:
+        """Whether it is a person's, or a post of another's webhook and so perhaps a copy."""
+        if message.type not in _SPOKEN:
+            return False
+        if message.webhook_id:
+            ours = message.application_id == self._client.application_id
+            return not ours and message.interaction_metadata is None
+        return not message.author.bot and not _TO_A_PROXY_SERVICE.match(message.content)
 
-def _is_spoken(message: discord.Message) -> bool:
-    return not message.author.bot and not message.webhook_id and message.type in _SPOKEN
+    async def _known(self, message: discord.Message) -> Known:
+        if message.guild is None:
+            return Known()
+        return await proxying.known_in(self._engine, ServerId(str(message.guild.id)))
+
+    def _recent_in(self, place_id: PlaceId) -> Recent:
+        recent = self._recent[place_id] = self._recent.get(place_id) or Recent()
+        return recent

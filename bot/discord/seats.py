@@ -10,6 +10,7 @@ from engine.files import one_line
 from engine.memory.across.circles import EVERYONE, Circle
 from engine.play.engine import Engine
 from engine.play.places import notice_circle
+from engine.play.proxying import as_last_proxied
 from engine.play.seat import Seat
 from engine.play.servers import dm_candidates
 from engine.story.ids import PlaceId, PlayerId, ServerId
@@ -27,11 +28,16 @@ class Seats:
         self._last_seen_in: LRUCache[int, ServerId] = LRUCache(50_000)
         self._circles: LRUCache[PlaceId, Circle] = LRUCache(50_000)
 
-    async def of_message(self, message: discord.Message) -> Seat:
-        author = message.author
+    async def of_message(
+        self, message: discord.Message, author: discord.User | discord.Member | None = None
+    ) -> Seat:
+        """`author` is the player behind a proxy's post."""
+        author = author or message.author
         manages = isinstance(author, discord.Member) and author.guild_permissions.manage_guild
         server_id = message.guild.id if message.guild else None
-        return await self._seat(author, message.channel, server_id, message.id, manages)
+        seat = await self._seat(author, message.channel, server_id, message.id, manages)
+        replied = message.reference.message_id if message.reference else None
+        return replace(seat, replies_to=str(replied)) if replied else seat
 
     async def of_interaction(self, interaction: discord.Interaction) -> Seat:
         assert interaction.channel is not None
@@ -42,7 +48,7 @@ class Seats:
         if seat.direct:
             return seat
         return replace(
-            seat,
+            await as_last_proxied(self._engine, seat),
             may_speak=not denied(interaction.permissions, to_post(interaction.channel)),
             sees=lambda place_id: place_id == seat.home_id or _sees(interaction, place_id, manages),
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from engine.adventure.gate import holds_play
+from engine.adventure.gate import require_play
 from engine.errors import PlayError
 from engine.files import storable_text
 from engine.names import check_length
@@ -37,8 +37,7 @@ async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:
     async with between_turns(engine, seat), engine.db.write() as tx:
         table = await table_of(tx, seat, to_play=True)
         head, settings = table.head, table.settings
-        if await holds_play(tx, table.branch, settings, head):
-            raise PlayError("No chapter is in play.", remedy="Open the next one, then narrate.")
+        await require_play(tx, settings, head)
         if settings.style == "adventure":
             options = typed_options(options, actions_alone=False)
         carried = await carried_at(tx, head)

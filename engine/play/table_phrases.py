@@ -1,6 +1,7 @@
 """`/roll` and `/narrate` sent as plain messages, since Discord's picker has them under `/play`."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from engine.play.engine import Engine
@@ -15,4 +16,6 @@ _TYPED = re.compile(r"[/／](?:play )?(?:(?P<roll>roll|r)|narrate)(?:\s+(?P<rest
 async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
     if not (found := _TYPED.fullmatch(words)):
         return None
+    # The roll is not the message's, or deleting that would take back a bad one.
+    seat = replace(seat, event_id=seat.event_id and f"typed {seat.event_id}")
     return partial(roll if found["roll"] else narrate_as_host, engine, seat, found["rest"] or "")

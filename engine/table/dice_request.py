@@ -21,7 +21,8 @@ _EDGE = re.compile(
 )
 _ADDED_SCORE = re.compile(r"(?<=[+-])\s*([^\W\d]{2,})(?![\w%])")
 _PART_OF_DICE = re.compile(r".*[0-9%]|[-+*/×x÷−–(),]+\Z")
-_CHINESE_REASON = re.compile(r"(?<=[0-9])(?=[\u3400-\u9fff])")
+# Where a space is left out: "stealth+2", "1d100侦查" and "力量检定".
+_JOINS = re.compile(r"(?<=[^\W\d])(?=[+-][0-9])|(?<=[0-9])(?=[\u3400-\u9fff])|(?=检定|檢定)")
 _CHECK_WORD = re.compile(r"\A(?:check|检定|檢定)(?:\s+|\Z)", re.I)
 
 
@@ -33,8 +34,8 @@ def read_request(typed: str, scores: Scores) -> tuple[Throw, str]:
     if found := _DIFFICULTY.search(text):
         difficulty = int(found[1])
         text = f"{text[: found.start()]} {text[found.end() :]}"
-    die, text = _with_edge(text)
-    words = _CHINESE_REASON.sub(" ", text).split()
+    die, text = _with_edge(text, scores)
+    words = _JOINS.sub(" ", text).split()
     score, rest = _leading_score(words, scores)
     if score or not words:
         dice = check_die(scores.get(score, 0), die)
@@ -50,11 +51,14 @@ def read_request(typed: str, scores: Scores) -> tuple[Throw, str]:
     return Throw(dice=dice, score=score, difficulty=difficulty), reason
 
 
-def _with_edge(text: str) -> tuple[str, str]:
+def _with_edge(text: str, scores: Scores) -> tuple[str, str]:
     """The d20 as it is rolled with advantage or disadvantage, and the text without that word."""
     found = _EDGE.search(text)
-    # Further on, as in "to press my advantage", it is part of the reason.
-    if not found or len(text[: found.start()].split()) > 2:
+    before = _JOINS.sub(" ", text[: found.start()]).split() if found else []
+    score, rest = _leading_score(before, scores)
+    # After other words, as in "to press my advantage", it is part of the reason.
+    others = (word for word in (rest if score else before) if not _CHECK_WORD.match(word))
+    if not found or not all(map(_PART_OF_DICE.match, others)):
         return CHECK_DIE, text
     die = "2d20kl1" if found["worse"] or found["poorer"] else "2d20kh1"
     return die, f"{text[: found.start()]} {text[found.end() :]}"
