@@ -23,7 +23,7 @@ from engine.search import gate, index
 from engine.search.asking import wants_to_know
 from engine.search.finding import Hit
 from engine.search.terms import terms
-from engine.search.view import View
+from engine.search.view import View, Viewpoint
 from engine.store.database import Tx
 from engine.story.turns import Section
 
@@ -101,7 +101,7 @@ class RecallSource:
             cue.query,
             top=_CANDIDATES,
             before_depth=moment.context_from,
-            viewpoint=moment.viewpoint,
+            viewpoint=_viewpoint(moment),
             zone=ZoneInfo(moment.settings.time_zone),
             seconds=_QUESTION_SECONDS if cue.asks else _MENTION_SECONDS,
             askers=[one.name for one in moment.inputs if wants_to_know(one.text)],
@@ -123,6 +123,10 @@ class RecallSource:
 def is_of_recall(what: str) -> bool:
     """Whether one of a prompt's reasons is this source's."""
     return what == _REASON or what.startswith(f"{_REASON} of ")
+
+
+def _viewpoint(moment: Moment) -> Viewpoint:
+    return moment.viewpoint if moment.chat.ensemble else moment.card_id
 
 
 def _passage_ids(section: Section) -> list[int]:
@@ -150,7 +154,7 @@ async def _witnessed(
 ) -> list[Found]:
     """The hits that are worth telling, of those from turns that the character did not miss."""
     head, character = moment.parent, moment.expand("{{char}}")
-    view = await View.of(tx, head, moment.context_from, None, moment.viewpoint)
+    view = await View.of(tx, head, moment.context_from, None, _viewpoint(moment))
     while worthy := gate.worth_telling(cue.query, hits):
         found = await place(tx, view, worthy)
         if moment.chat.ensemble:

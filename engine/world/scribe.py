@@ -13,12 +13,12 @@ from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
 from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
-from engine.prompt.budget import head, tail
+from engine.prompt.budget import tail
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
 from engine.prompt.forgotten import forgotten_at
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
-from engine.prompt.transcript import as_text, spoken_lines, spoken_reply
+from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.store.database import Database, Tx
 from engine.story import branches, chats, turns
 from engine.story.branches import Branch
@@ -175,8 +175,6 @@ class Scribe:
             "records": [line.text for line in forgotten.from_sections(lines)],
             "with_values": bool(briefing),
             "course": course,
-            "plan": head(as_text(course.plan), budget_tokens=room // 8) if course else "",
-            "pressure": state.pressure,
             "departures": state.departures[-_DEPARTURES_SHOWN:],
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2

@@ -13,6 +13,7 @@ from engine.story.tree import Node
 from engine.world.changes import dated
 from engine.world.corrections import Correction, corrected
 from engine.world.ops import Op
+from engine.world.pace import with_pace_lapsed
 from engine.world.state import WorldState
 from engine.world.tables import corrections, world_states
 
@@ -81,6 +82,8 @@ async def carried_through(tx: Tx, state: WorldState, node: Node) -> WorldState:
     """The state after a node that is no turn."""
     if node.kind == "correction":
         return dated(state, corrected(state, await correction_at(tx, node)))
+    if node.kind == "chapter_end":
+        return with_pace_lapsed(state)
     if node.kind == "day_end":
         calendar = state.calendar.model_copy(update={"day": node.today})
         return state.model_copy(update={"calendar": calendar, "events": []})

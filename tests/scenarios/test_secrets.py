@@ -72,7 +72,8 @@ class Evening:
 
     async def join(self):
         if not self.waiting:
-            return await self.come_or_go()
+            await self.come_or_go()
+            return
         name, knows = self.waiting.pop(), self.random.random() < 0.25
         filename, data = card_file({"name": name, "description": "{{char}} is a passenger."})
         await self.game.do(cards.load_card, data, filename)
