@@ -26,7 +26,9 @@ class Stopped(PlayError):
 
 class NothingLeft(PlayError):
     def __init__(self) -> None:
-        super().__init__("The model wrote nothing of its own: only notes, or a player's lines.")
+        super().__init__(
+            "The model wrote nothing of its own: only notes, or a player's lines or decisions."
+        )
 
 
 @dataclass(frozen=True, slots=True)

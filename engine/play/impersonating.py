@@ -18,8 +18,8 @@ from engine.play.prepare import prepare
 from engine.play.seat import Seat
 from engine.play.swipes import MAX_NOTE_LENGTH
 from engine.play.take import Take
-from engine.prompt.agency import label
-from engine.prompt.clean import split_options, without_echoes
+from engine.prompt.agency import Guard, label
+from engine.prompt.clean import clean, split_options, without_echoes
 from engine.story import players, tree
 from engine.story.ids import NodeId
 from engine.tavern.tables import impersonations
@@ -46,10 +46,11 @@ async def impersonate(engine: Engine, seat: Seat, hint: str = "") -> tuple[NodeI
             as_player=name,
         )
         prepared = await prepare(engine, table.branch, take)
+    others = [one for one in prepared.sitting.names if one != name]
     occasion = Occasion("impersonate", table.chat.server_id, table.chat.id, seat.player_id, [])
     on_text = (lambda _: None) if prepared.request.streams else None
     answer = await engine.models.call(prepared.request, occasion, on_text=on_text)
-    if not (text := await in_pattern_thread(_own_words, answer.text, name, cast)):
+    if not (text := await in_pattern_thread(_own_words, answer.text, name, cast, others)):
         raise PlayError("The model wrote nothing for you.", remedy="Try again, with a hint.")
     async with engine.db.write() as tx:
         if not await tree.find_node(tx, table.chat.id, last.id):
@@ -80,7 +81,10 @@ async def say_draft(engine: Engine, seat: Seat, at: NodeId) -> None:
     await playing.choose(engine, seat, at, text)
 
 
-def _own_words(answer: str, name: str, cast: list[str]) -> str:
+def _own_words(answer: str, name: str, cast: list[str], others: list[str]) -> str:
     text = split_options(without_echoes(answer))[0]
     text = re.sub(rf"\A\s*{label([name])}", "", text)
-    return shorten(re.split(rf"(?m)^{label(cast)}", text)[0].strip(), MAX_DRAFT_LENGTH)
+    text = re.split(rf"(?m)^{label(cast)}", text)[0]
+    if others:
+        text = clean(text, speaker=name, guard=Guard(others, assisted=[name])).text
+    return shorten(text.strip(), MAX_DRAFT_LENGTH)

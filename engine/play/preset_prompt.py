@@ -27,6 +27,7 @@ from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
 from engine.story.inputs import Input, replay_salt
+from engine.story.knowing import carrying_own, own_carried
 from engine.story.players import personas_of
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -240,7 +241,7 @@ def _built(
             sizes=sizes,
             chat=messages[line.unread :],
             user_messages=line.user_messages + sum(bool(one.written) for one in inputs),
-            timers=carried.get("lore"),
+            timers=own_carried(carried, take.viewpoint, "lore"),
             extras=extras,
             tools=protocols.tools,
             ensemble=sitting.chat.ensemble,
@@ -263,10 +264,11 @@ def _built(
         forms=forms,
         so_far=so_far,
         earlier=[s.text for s in line.messages[-_MESSAGES_COMPARED:] if s.role == "assistant"],
+        recent_names=[s.name for s in line.messages[-_MESSAGES_COMPARED:] if s.role == "user"],
         reasons=[*built.lore.reasons, *(reason for offer in offers for reason in offer.reasons)],
         revisions=revisions,
         carries={name: v for o in offers for name, v in o.carries.items()}
-        | {"lore": built.lore.timers},
+        | carrying_own(carried, take.viewpoint, "lore", built.lore.timers),
         offers=offers,
         protocols=protocols,
         extras=extras,
@@ -284,15 +286,18 @@ def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
     if take.speaker and not take.so_far:
         only = render(__package__, "notes", kind="only", name=as_text(take.speaker.name))
         steer = "\n".join(filter(None, (only, steer)))
+    guarded = sitting.settings.agency == "on" and not take.as_player
+    agency = render(__package__, "agency", players=sitting.playing) if guarded else ""
     if take.as_player or not sitting.kit.options.extras:
         steer = "" if take.as_player and not take.note else steer
         rule = (
             sitting.content_rule if sitting.kit.options.extras else keep_out_rule(sitting.settings)
         )
-        return "\n".join(filter(None, (*blocks, rule, steer)))
+        return "\n".join(filter(None, (*blocks, agency, rule, steer)))
     values = {
         "settings": sitting.settings,
         "content": sitting.content_rule,
         "players": sitting.playing,
+        "agency": agency,
     }
     return render(__package__, "extras", blocks=blocks, steer=steer, **values)

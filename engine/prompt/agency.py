@@ -140,6 +140,9 @@ class _Reader:
             return False
         if quotes and clause.manner == "speech" and not clause.addresses:
             return False
+        # A scene that answers no one has to put the players somewhere.
+        if not (self._guard.said or self._answering) and clause.move.weight == "errand":
+            return False
         said = self._said(clause.who)
         return not said.has_move(clause, opening=self._opening, answering=self._answering)
 

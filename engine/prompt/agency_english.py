@@ -227,7 +227,7 @@ def _goes_on(words: Sequence[str], phrase: _Phrase, *, plural: bool) -> bool:
 
 def _governs(verb: str) -> bool:
     """The verbs after "you can" or "you see him" are no deeds of yours."""
-    return plain(verb) in _GOVERNING or "n't" in verb
+    return (plain(verb) in _GOVERNING and not verb.endswith("ing")) or "n't" in verb
 
 
 def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
@@ -247,7 +247,12 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
     verb = plain(verb)
     if verb in _SPEECH and rest[:1] not in (["nothing"], ["no"]):
         return Clause(
-            who, start, said, move, "speech", addresses=move is not None and len(rest) > 2
+            who,
+            start,
+            said,
+            move,
+            "speech",
+            addresses=move is not None and (len(rest) > 2 or move.weight != "talk"),
         )
     if not move and (verb in _PASSIVE or "n't" in verb):
         return Clause(who, start, said, manner="passive")

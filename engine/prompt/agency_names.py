@@ -12,6 +12,7 @@ _TITLES = word_set(
     " prince princess master father mother brother sister not just your my you he she it"
 )
 _NUMBER = re.compile(r" \(\d+\)\Z")
+_TAG = re.compile(r"</?[a-z][\w-]{0,40}(?: [^<>]{0,200})?>")
 _PRIVATE = re.compile(f"[{MARKS}]")
 
 
@@ -38,9 +39,10 @@ class Names:
         self._pattern = re.compile(rf"(?<![A-Za-z\d])(?:{either or '(?!)'})(?![A-Za-z\d])")
 
     def marked(self, line: str) -> str:
-        """As long as the line, so that positions in one hold in the other."""
+        """Without HTML, and as long as the line, so that positions in one hold in the other."""
         line = _PRIVATE.sub(" ", line)
-        return self._pattern.sub(lambda name: self._marks[name[0]].ljust(len(name[0])), line)
+        line = self._pattern.sub(lambda name: self._marks[name[0]].ljust(len(name[0])), line)
+        return _TAG.sub(lambda tag: " " * len(tag[0]), line)
 
 
 def _short_forms(name: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from engine.files import one_line
 from engine.names import name_key, shorten
 from engine.prompt.agency import Guard, label, oversteps, settled
+from engine.prompt.agency_lines import open_quote
 from engine.prompt.transcript import TAGS
 from engine.prompt.unfinished import rounded_off
 from engine.prompt.update_blocks import without_updates
@@ -108,7 +109,7 @@ def judged(raw: str, guard: Guard, *, others: Sequence[str] = ()) -> str:
         return whole_sentences(raw)
     start = raw.rfind("\n") + 1
     end = start + settled(raw[start:], guard, others=others)
-    if len(raw) - end > _LONGEST_HOLD and not _MARK.search(raw, end):
+    if len(raw) - end > _LONGEST_HOLD and not (_MARK.search(raw, end) or open_quote(raw[end:])):
         return whole_sentences(raw)
     return raw[:end]
 
