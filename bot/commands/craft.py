@@ -8,7 +8,8 @@ from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.adventure.craft_wishes import Pitch
 from engine.adventure.density import LENGTHS
 from engine.adventure.lengths import in_words
-from engine.adventure.style_sample import MAX_SAMPLE_LENGTH, check_sample_size, sample_in
+from engine.adventure.style import MAX_STYLE_LENGTH
+from engine.adventure.style_sample import MAX_SAMPLE_LENGTH, check_sample_size, measure, sample_in
 from engine.play import crafting
 from engine.world.state import MAX_PRESSURE
 
@@ -99,12 +100,18 @@ async def _style_view(context: Context, *, cut_from: int = 0) -> View:
     sheet = await crafting.show_style(context.engine, context.seat)
     size = f"{len(sheet.sample):,} characters" if sheet.sample else "None"
     size = f"The first {size} of {cut_from:,}" if cut_from else size
-    waiting = "Your changes take effect with the next chapter. " if sheet.changed else ""
+    if sheet.sample and not measure(sheet.sample):
+        size += ", too few to show a style"
+    remarks = [
+        f"Your rules were shortened to fit {MAX_STYLE_LENGTH} characters." * sheet.shortened,
+        "Your changes take effect with the next chapter." * sheet.changed,
+        "The rules for style and dialogue are in /settings.",
+    ]
     return View(
         sheet.style or "The style is compiled when a chapter opens.",
         title=f"Style of chapter {sheet.chapter}" if sheet.chapter else "Style",
         fields=[("Writing sample", size)],
-        footer=f"{waiting}The rules for style and dialogue are in /settings.",
+        footer=" ".join(filter(None, remarks)),
         buttons=[Button("Writing sample", sample_form.id(), emoji="✏️")],
     )
 

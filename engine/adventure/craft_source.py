@@ -4,7 +4,7 @@ from engine.adventure import craft_wishes
 from engine.adventure.chapters import chapter_at
 from engine.adventure.craft_restating import restating_key
 from engine.adventure.craft_wishes import Pitch
-from engine.adventure.density import length_range
+from engine.adventure.density import length_range, part_length
 from engine.adventure.lengths import counts_characters, is_chinese
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
@@ -13,7 +13,7 @@ from engine.store.database import Database
 from engine.story import tree
 from engine.story.turns import Section
 
-_ORDER = ("rules", "temperature", "pace")
+_ORDER = ("rules", "temperature", "pace", "part")
 
 
 class CraftSource:
@@ -51,22 +51,22 @@ class CraftSource:
 def _pace(moment: Moment, pitch: Pitch) -> Section:
     """Said with every reply, since a model otherwise keeps the length of its last."""
     story, language = "\n".join(moment.recent), moment.settings.language
-    in_characters, later = counts_characters(story, language), moment.position > 0
+    in_characters, density = counts_characters(story, language), pitch.density
+    characters = "Chinese characters" if is_chinese(story, language) else "characters"
+    key, unit = (
+        f"{moment.parent.depth + 1} {moment.position}",
+        characters if in_characters else "words",
+    )
+    if moment.chat.ensemble and moment.card_id is not None:
+        most = part_length(density, in_characters=in_characters)
+        return _section("part", key, most=most, unit=unit)
     least, most = length_range(
-        "dense" if later else pitch.density,
+        density,
         in_characters=in_characters,
         reply_tokens=moment.reply_tokens,
+        after_parts=moment.position,
     )
-    characters = "Chinese characters" if is_chinese(story, language) else "characters"
-    return _section(
-        "pace",
-        f"{moment.parent.depth + 1} {moment.position}",
-        density=pitch.density,
-        later=later,
-        least=least,
-        most=most,
-        unit=characters if in_characters else "words",
-    )
+    return _section("pace", key, density=density, least=least, most=most, unit=unit)
 
 
 def _section(kind: str, key: str, **values: object) -> Section:

@@ -56,7 +56,7 @@ async def pitch_after(
 ) -> Pitch:
     """For a reply to these inputs. `later` are the wishes that followed the take it replaces."""
     state = (await state_at(tx, parent)).state
-    moved = any(said.kind == "assist" and said.details.get("dense") for said in inputs)
+    moved = any(said.kind == "assist" and (said.details or {}).get("dense") for said in inputs)
     move = {"stretch": state.pace.stretch} if moved else carried.get(HASTENED)
     for wish in later:
         state = corrected(state, wish)

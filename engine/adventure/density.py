@@ -14,6 +14,10 @@ LENGTHS: dict[Density, tuple[int, int]] = {
 }
 """In Chinese characters."""
 
+# Of a reply with several speakers, the most that each character takes, and the least that is left.
+_PART_LENGTHS: dict[Density, int] = {"dense": 50, "normal": 100, "sparse": 200}
+_LEAST_LEFT = (50, 100)
+
 _OPTIONS_TOKENS = 200
 _TOKENS_A_CHARACTER, _TOKENS_A_WORD = 1.6, 1.5
 REPLY_TOKENS = round(LENGTHS["sparse"][1] * _TOKENS_A_CHARACTER) + _OPTIONS_TOKENS
@@ -31,9 +35,18 @@ def density_for(pressure: int) -> Density:
     return "dense" if pressure >= DENSE_FROM else "normal" if pressure >= NORMAL_FROM else "sparse"
 
 
-def length_range(density: Density, *, in_characters: bool, reply_tokens: int) -> tuple[int, int]:
+def part_length(density: Density, *, in_characters: bool) -> int:
+    """The most for one of the cast, who speaks before the narrator."""
+    return _PART_LENGTHS[density] if in_characters else in_words(_PART_LENGTHS[density])
+
+
+def length_range(
+    density: Density, *, in_characters: bool, reply_tokens: int, after_parts: int = 0
+) -> tuple[int, int]:
     """In characters or in words. It is scaled down where the reply has no room for it."""
-    least, most = (n if in_characters else in_words(n) for n in LENGTHS[density])
+    taken = after_parts * _PART_LENGTHS[density]
+    left = (max(n - taken, floor) for n, floor in zip(LENGTHS[density], _LEAST_LEFT, strict=True))
+    least, most = (n if in_characters else in_words(n) for n in left)
     for_text = max(reply_tokens - _OPTIONS_TOKENS, reply_tokens // 2)
     fitting = for_text / (_TOKENS_A_CHARACTER if in_characters else _TOKENS_A_WORD)
     scale = min(1, fitting / most)

@@ -1,5 +1,6 @@
 """Compiles a chapter's style: a sample's profile, the host's rules, and habits of human prose."""
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +24,7 @@ from engine.story.settings import Settings
 
 MAX_STYLE_LENGTH = 500
 
-_TRAIT_LENGTH = 36
+_TRAIT_LENGTH, _LEAST_TRAIT_LENGTH = 36, 3
 # The share of a shortened rule's words that must be the host's own.
 _FAITHFUL = 0.7
 _STOPS = ".!?…。！？;；"
@@ -68,6 +69,12 @@ async def compile_style(side: Side, occasion: Occasion, settings: Settings, stor
     return written(parts)
 
 
+def holds_whole(style: str, settings: Settings) -> bool:
+    """Whether the host's rules are in it as they were written."""
+    given = (settings.style_rules, settings.dialogue_rules)
+    return all(_run_together(rules) in style for rules in given)
+
+
 def opening_of(text: str, limit: int) -> str:
     """As many whole sentences as fit, unless that would waste half the room."""
     ends = accumulate(map(len, pieces(text)))
@@ -94,8 +101,8 @@ async def _profile(side: Side, occasion: Occasion, sample: str, chinese: bool) -
     sound = [
         text
         for text in dict.fromkeys(told)
-        if len(text) <= _TRAIT_LENGTH
-        and name_key(text) not in (*Traits.model_fields, "")
+        if _LEAST_TRAIT_LENGTH <= len(text) <= _TRAIT_LENGTH
+        and name_key(text) not in Traits.model_fields
         and not (len(text.split()) > 2 and name_key(text) in name_key(sample))
         and is_chinese(text) == chinese
     ]
@@ -112,7 +119,14 @@ async def _shortened(side: Side, occasion: Occasion, rules: str, limit: int) -> 
     except ModelError:
         return rules
     short = _run_together(answer.rules)
-    said, source = evidence.terms(short), evidence.terms(rules)
-    faithful = evidence.support(said, source) >= _FAITHFUL
-    covers_more = len(said & source) > len(evidence.terms(opening_of(rules, limit)))
-    return short if len(short) <= limit and faithful and covers_more else rules
+    faithful = evidence.support(evidence.terms(short), evidence.terms(rules)) >= _FAITHFUL
+    keeps_more = _kept(rules, short) > _kept(rules, opening_of(rules, limit))
+    return short if len(short) <= limit and faithful and keeps_more else rules
+
+
+def _kept(rules: str, text: str) -> int:
+    """How many of the rules the text has a word of that none of the others uses."""
+    each = [evidence.terms(rule) for rule in pieces(rules)]
+    uses = Counter(term for terms in each for term in terms)
+    telling = {term for term in evidence.terms(text) if uses[term] == 1}
+    return sum(bool(terms & telling) for terms in each)

@@ -3,21 +3,20 @@
 from dataclasses import dataclass
 
 from engine.adventure import craft_wishes
-from engine.adventure.chapters import CHAPTER_LEVEL, chapter_at
+from engine.adventure.chapters import CHAPTER_LEVEL
 from engine.adventure.craft_wishes import Pitch
 from engine.adventure.density import is_auto, read_density
 from engine.adventure.lengths import in_words
 from engine.adventure.plans import temperatures_in
-from engine.adventure.style import opening_of
+from engine.adventure.style import holds_whole, opening_of
 from engine.adventure.style_sample import LEAST_SAMPLE_LENGTH, MAX_SAMPLE_LENGTH, measure
 from engine.errors import PlayError
 from engine.files import quoted
 from engine.play import settings
-from engine.play.access import Table, table_of
+from engine.play.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.play.state import make_correction
-from engine.store.database import Tx
 from engine.story.carried import carried_at
 from engine.world.corrections import Correction
 from engine.world.fields import Field, PaceKind
@@ -33,14 +32,16 @@ class StyleSheet:
     changed: bool
     """Whether the next chapter will be compiled from other rules or another sample."""
     sample: str
+    shortened: bool = False
+    """Whether the hosts' rules did not fit in it whole."""
 
 
 async def show_pitch(engine: Engine, seat: Seat) -> Pitch:
     """Of the next reply."""
     async with engine.db.read() as tx:
-        head = (await _adventure(tx, seat)).head
-        chapter, carried = await chapter_at(tx, head), await carried_at(tx, head)
-        return await craft_wishes.pitch_after(tx, chapter, head, carried)
+        table, chapter = await adventure_of(tx, seat)
+        carried = await carried_at(tx, table.head)
+        return await craft_wishes.pitch_after(tx, chapter, table.head, carried)
 
 
 async def ask_density(engine: Engine, seat: Seat, typed: str) -> None:
@@ -60,13 +61,14 @@ async def ask_temperature(engine: Engine, seat: Seat, typed: str) -> None:
 
 async def show_style(engine: Engine, seat: Seat) -> StyleSheet:
     async with engine.db.read() as tx:
-        table = await _adventure(tx, seat)
-        table.require_host("see or change the style")
-        chapter, now = await chapter_at(tx, table.head), table.settings
+        table, chapter = await adventure_of(tx, seat)
+    table.require_host("see or change the style")
+    now = table.settings
     if chapter is None:
         return StyleSheet(0, "", False, now.writing_sample)
     changed = any(getattr(now, name) != getattr(chapter.settings, name) for name in _OF_STYLE)
-    return StyleSheet(chapter.number, chapter.style, changed, now.writing_sample)
+    shortened = bool(chapter.style) and not holds_whole(chapter.style, chapter.settings)
+    return StyleSheet(chapter.number, chapter.style, changed, now.writing_sample, shortened)
 
 
 async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
@@ -83,16 +85,7 @@ async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
     return len(sample)
 
 
-async def _adventure(tx: Tx, seat: Seat) -> Table:
-    table = await table_of(tx, seat)
-    if table.settings.style != "adventure":
-        raise PlayError(
-            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
-        )
-    return table
-
-
 async def _wish(engine: Engine, seat: Seat, kind: PaceKind, text: str) -> None:
     async with engine.db.read() as tx:
-        await _adventure(tx, seat)
+        await adventure_of(tx, seat, to_play=True)
     await make_correction(engine, seat, Correction(field=Field(kind=kind), text=text))

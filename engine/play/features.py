@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine.adventure.chapter_source import ChapterSource
 from engine.adventure.choices_source import ChoicesSource
 from engine.adventure.craft_source import CraftSource
+from engine.adventure.draft_writer import DraftWriter
 from engine.adventure.keeper import ChapterKeeper
 from engine.adventure.limits import LimitSource
 from engine.adventure.pressure import course_at
@@ -47,6 +48,7 @@ class Features:
     introductions: Source
     indexer: Indexer
     shelves: Shelves
+    drafts: DraftWriter
     chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
     slow_chores: tuple[SlowChore, ...]
@@ -57,8 +59,9 @@ class Features:
 def wire(db: Database, models: Models, config: Config, cards: CardCache | None = None) -> Features:
     scribe = Scribe(db, models, config, cards, course_at)
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
-    introductions, shelves = Introductions(db), Shelves()
-    pins, world = PinSource(db), (WorldSource(db), DaySource(db))
+    introductions, shelves = Introductions(db), Shelves(cards.speaker)
+    drafts = DraftWriter(db, side, cards)
+    pins, world = PinSource(db), (WorldSource(db, course_at), DaySource(db))
     table = (WhisperSource(db), DiceSource(), LimitSource(db), SteeringSource(db))
     adventure = (CraftSource(db), ChoicesSource(db))
     return Features(
@@ -81,11 +84,12 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,
+        drafts=drafts,
         chores=(scribe,),
         slow_chores=(
             PastReader(db, scribe),
             DayKeeper(db, side, cards, scribe),
             ChapterKeeper(db, side, cards, scribe),
         ),
-        errands=(Summariser(db, side, cards), RecapKeeper(indexer, side, cards), indexer),
+        errands=(drafts, Summariser(db, side, cards), RecapKeeper(indexer, side, cards), indexer),
     )

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from engine.adventure.drafts import DraftSummary
 from engine.lore.sandbox import in_pattern_thread
 from engine.memory.summaries import WANTED
+from engine.memory.summary_source import SummarySource
 from engine.models.request import Request
 from engine.names import counted
 from engine.play.core import Core
@@ -81,6 +83,9 @@ async def _composed(
     forms = sitting.forms(scope)
     frame = await in_pattern_thread(frame_for, core, sitting, scope, context_tokens=context_tokens)
     earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]
+    draft = await _draft(core, branch, take, settings)
+    if draft and (history := draft.ending(history)):
+        prefix = Prefix(history[0].node.depth, depth)
     sent = inputs = take.inputs_that_fit(frame.spare_tokens // 2)
     if forms.has_scripts:
         if not (take.replaces or take.begun):
@@ -136,6 +141,7 @@ async def _composed(
             ensemble=sitting.chat.ensemble,
             begun=begun,
         ),
+        draft,
     )
     request = Request(
         sitting.model, prompt.messages, frame.reply_tokens, settings.temperature, settings.reasoning
@@ -158,6 +164,13 @@ async def _composed(
     )
 
 
+async def _draft(core: Core, branch: Branch, take: Take, settings: Settings) -> DraftSummary | None:
+    if settings.style != "adventure":
+        return None
+    async with core.db.read() as tx:
+        return await core.features.drafts.summary_for(tx, branch, take.parent, take.viewpoint)
+
+
 def _begun(take: Take, inputs: Sequence[Input]) -> Turn | None:
     """The reply so far, as the turn that it is to be."""
     if not take.begun:
@@ -177,9 +190,15 @@ def _cards(frame: Frame) -> Offer:
     )
 
 
-async def _with_memory(core: Core, moment: Moment, brief: Brief) -> tuple[Prompt, list[Offer]]:
+async def _with_memory(
+    core: Core, moment: Moment, brief: Brief, draft: DraftSummary | None
+) -> tuple[Prompt, list[Offer]]:
     """The prompt, and all that was offered for it. A compaction changes what must be remembered."""
     usual, sources = brief.offers, core.features.rememberers
+    if draft:
+        # Its summary takes the place of the day's.
+        usual = [*usual, *await offers_of(core, [draft], moment)]
+        sources = tuple(one for one in sources if not isinstance(one, SummarySource))
     brief = replace(brief, offers=[*usual, *await offers_of(core, sources, moment)])
     prompt = compose(brief)
     if prompt.reopened:
@@ -195,7 +214,7 @@ async def _with_memory(core: Core, moment: Moment, brief: Brief) -> tuple[Prompt
         (f"{counted(number, 'line')} of {kind}", "left out, to keep room for the story")
         for kind, number in unaffordable.items()
     ]
-    own = Offer(reasons=reasons, carries={WANTED: wanted_summary(brief, prompt)})
+    own = Offer(reasons=reasons, carries={WANTED: 0 if draft else wanted_summary(brief, prompt)})
     return prompt, [*brief.offers, own]
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
+from engine.adventure.chapter_settling import withdraw_chapters
+from engine.adventure.drafts import withdraw_drafts
 from engine.days.redoing import withdraw_days
 from engine.memory.across.handbook import withdraw_recaps
 from engine.memory.copies import erase_copies
@@ -33,7 +35,9 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId
 async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list[BranchId]:
     """On every line of the chat. Returns the branches to wake."""
     await withdraw_days(tx, chat_id, turns)
+    await withdraw_chapters(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
+    await withdraw_drafts(tx, chat_id, turns)
     await erase_copies(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):

@@ -42,4 +42,4 @@ def _scene_changed(before: WorldState, after: WorldState) -> bool:
     """An event ended, or the story moved. A place that is only named more fully is the same."""
     was, now = before.place, after.place
     moved = was and not (match_thing(was, [now]) or match_thing(now, [was]))
-    return bool(moved) or len(after.events) > len(before.events)
+    return bool(moved) or after.events != before.events

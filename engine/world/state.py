@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from engine.names import name_key, unused_name
 from engine.story.ids import PlayerId
 
 AFFINITY_LIMIT = 100
@@ -113,6 +114,10 @@ class WorldState(BaseModel):
     pace: Pace = Pace()
 
     def admit(self, player_id: PlayerId, name: str) -> None:
+        for other_id, other in self.players.items():
+            if other_id != player_id and name_key(other.name) == name_key(name):
+                # The name has changed hands, and the scribe finds players by name.
+                self.admit(other_id, unused_name(name, (p.name for p in self.players.values())))
         player = self.players.setdefault(
             player_id, PlayerState(name=name, inventory=dict(self.kit))
         )
