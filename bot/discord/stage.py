@@ -172,7 +172,8 @@ class DiscordStage:
             digest, speaker = _digest(message), voice.name if voice else None
             old = spare.pop(0) if spare else None
             if old and not await self._reuse(channel, old, (message, voice), like):
-                old, spare, stale = None, [], [old, *spare]
+                stale = [old, *spare]
+                old, spare = None, []
             if old:
                 post = replace(like, message_id=old.message_id, webhook_id=old.webhook_id)
             else:
