@@ -33,6 +33,7 @@ _NEW_SUMMARY = sa.and_(
 )
 _NEW_DAY = sa.and_(
     boundaries.c.chat_id == _CHAT_ID,
+    boundaries.c.kind == "day",
     boundaries.c.settlement_id.is_not(None),
     ~sa.exists().where(
         _MARK.node_id == boundaries.c.node_id, _MARK.source_id == boundaries.c.settlement_id
