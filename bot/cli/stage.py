@@ -27,6 +27,7 @@ _ENDINGS = {
 }
 _WAYS_ON = {
     "failure": "`/retry` tries again.",
+    "steering": "`/retry` writes another reply, or just play on.",
     "rollback": "`/undo` takes this back.",
     "load": "`/undo` takes this back.",
     "outline": "`/day begin` sets the scene, or just play.",

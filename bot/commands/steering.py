@@ -111,11 +111,10 @@ async def assist(
 ) -> Answer:
     """Have the model play your move, in one of eight manners"""
     if manner.strip():
-        asked = asked_by(manner.strip())
         if bare(wish) in _FOR_AN_OFFER:
             wish, offer = "", True
-        wish = " ".join(filter(None, (asked and asked.wish, wish)))
-        offer = offer or bool(asked and asked.offer)
+        if asked := asked_by(manner.strip()):
+            wish, offer = f"{asked.wish} {wish}".strip(), offer or asked.offer
         return await _assist(context, manner_called(manner), wish, offer=offer)
     if wish.strip():
         return View(f"Name a manner too: {', '.join(MANNERS)}.\nNot played: {wish}")
