@@ -1,6 +1,6 @@
 """Renders the simulator's channels and responses as PNGs, at desktop and phone width.
 
-Needs `simcord[screenshot]` and a Chromium on PATH. The result is simcord's likeness of Discord.
+Needs the extra `screenshots` and Chromium on PATH. The result is simcord's likeness of Discord.
 """
 
 import shutil
@@ -20,7 +20,7 @@ _BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 
 needs_browser = pytest.mark.skipif(
     _BROWSER is None or find_spec("playwright") is None,
-    reason="Screenshots need simcord[screenshot] and Chromium.",
+    reason="Screenshots need the extra `screenshots` and Chromium.",
 )
 
 
