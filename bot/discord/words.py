@@ -12,7 +12,7 @@ _MENTION = re.compile(r"<((?:@[!&]?|#)\d+)>")
 
 def words_of(message: discord.Message, me: int, original: discord.Message | None = None) -> str:
     """With names for mentions, and none of the bot. A proxy's copy may lack its original's."""
-    names = {}
+    names: dict[str, str] = {}
     for one in filter(None, (message, original)):
         names |= {f"@{user.id}": user.display_name for user in one.mentions}
         names |= {f"@&{r.id}": "" if r.is_bot_managed() else r.name for r in one.role_mentions}

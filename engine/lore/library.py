@@ -91,12 +91,15 @@ def _in_chat() -> sa.Executable:
     everywhere = sa.select(server_lorebooks.c.lorebook_id).where(
         server_lorebooks.c.server_id.in_(server)
     )
-    owners = sa.union(
-        own.add_columns(_CARDS.c.id.label("card_id")), linked.add_columns(card_lorebooks.c.card_id)
-    ).subquery()
+    is_linked = (
+        sa.exists()
+        .where(card_lorebooks.c.card_id == _CARDS.c.id)
+        .where(card_lorebooks.c.lorebook_id == lorebooks.c.id)
+        .correlate(_CARDS, lorebooks)
+    )
     owner = (
-        sa.select(sa.case((sa.func.count() == 1, sa.func.min(owners.c.card_id))))
-        .where(owners.c.lorebook_id == lorebooks.c.id)
+        sa.select(sa.case((sa.func.count() == 1, sa.func.min(_CARDS.c.id))))
+        .where(_CARDS.c.id.in_(cast), (_CARDS.c.lorebook_id == lorebooks.c.id) | is_linked)
         .scalar_subquery()
     )
     ensemble = sa.select(chats.c.ensemble).where(chats.c.id == chat_id).scalar_subquery()

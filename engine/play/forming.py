@@ -89,7 +89,7 @@ async def follow(tx: Tx, branch: Branch, wait: Wait, head: Node) -> Node:
     """Bring the wait to the reply that now shows, which is returned, and to where it shows."""
     last = await tree.last_turn(tx, head)
     if wait.place_id != branch.place_id:
-        for notice_id in (wait.line_id, wait.card_id, wait.vote and wait.vote.notice_id):
+        for notice_id in (wait.line_id, wait.card_id, wait.vote.notice_id if wait.vote else None):
             await table_notices.retract(tx, branch.id, notice_id)
         wait.place_id, wait.line_id, wait.card_id = branch.place_id, None, None
         if wait.vote:

@@ -113,7 +113,7 @@ async def test_votes_cast_at_once_make_one_turn(table):
             await player.click(shown, label="Swim")
     await table.env.settle()
     assert turns(table) == 2 and latest_input(table).count(": Swim") == 1
-    assert the(table, "3 of 3 votes")
+    assert the(table, "“Swim” wins, with 3 of 3 votes")
 
 
 async def test_a_change_of_rules_calls_the_vote_off(table):
