@@ -48,15 +48,16 @@ def check_cast(desk: Desk, world: World) -> None:
     elif len(set(map(name_key, playing))) < len(playing):
         desk.problem(layout.CAST, "has two characters who speak under one name.")
     ids = {role.id for role in roles}
-    for day in world.days:
-        path = f"{layout.day_folder(day.meta.day)}/story.yaml"
-        for number, step in enumerate(day.steps, start=1):
-            for unknown in sorted(_named_in(step) - ids):
-                fault = f"names {quoted(unknown)}, who is not in {layout.CAST}."
-                desk.problem(path, f"step {number} {fault}")
-            if step.witnesses is not None and not (roles and step.turn is not None):
-                fault = "has witnesses, which only a turn of a chat with a cast can have."
-                desk.problem(path, f"step {number} {fault}")
+    for path, number, step in world.numbered_steps:
+        for unknown in sorted(_named_in(step) - ids):
+            fault = f"names {quoted(unknown)}, who is not in {layout.CAST}."
+            desk.problem(path, f"step {number} {fault}")
+        if step.witnesses is not None and not (roles and step.turn is not None):
+            fault = "has witnesses, which only a turn of a chat with a cast can have."
+            desk.problem(path, f"step {number} {fault}")
+    for one in world.kept.summaries.summaries if world.kept else ():
+        for unknown in sorted(set(one.own_stories or ()) - ids):
+            desk.problem(layout.SUMMARIES, f"names {quoted(unknown)}, who is not in {layout.CAST}.")
 
 
 def _named_in(step: Step) -> set[str]:

@@ -1,6 +1,6 @@
 """Reads a chat's cast out of the database, with who witnessed and who was whispered what."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
@@ -26,6 +26,9 @@ class CastIds:
 
     def unless_first(self, card_id: int | None) -> str | None:
         return None if card_id in (None, self._first_id) else self.by_card.get(card_id)
+
+    def keyed(self, by_card: Mapping[str, str]) -> dict[str, str]:
+        return {id_: by_card[str(n)] for n, id_ in self.by_card.items() if str(n) in by_card}
 
     def of(self, audience: Audience | None) -> list[str] | None:
         if audience is None:

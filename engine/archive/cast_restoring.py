@@ -1,6 +1,6 @@
 """Gives an imported chat its cast, each of whom knows what it knew in the original."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.archive import shelf
@@ -29,6 +29,9 @@ class Troupe:
         if step.witnesses is None:
             return None
         return (NARRATOR, *(self.by_id[one].id for one in dict.fromkeys(step.witnesses)))
+
+    def keyed(self, by_cast_id: Mapping[str, str]) -> dict[str, str]:
+        return {str(self.by_id[cast_id].id): value for cast_id, value in by_cast_id.items()}
 
     def whisper_rows(self, chat_id: ChatId, step: Step) -> bulk.Rows:
         if not (one := step.whisper):
@@ -67,7 +70,7 @@ async def tell_story(
 
 
 def _gaps(
-    world: World, troupe: Troupe, ids: Sequence[NodeId], known_to: dict[int, int]
+    world: World, troupe: Troupe, ids: Sequence[NodeId], known_to: Mapping[int, int]
 ) -> Iterator[dict[str, str]]:
     """A character is in them from the first turn that it witnessed or was told of."""
     gaps: dict[int, str] = {}

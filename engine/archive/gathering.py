@@ -10,10 +10,14 @@ import sqlalchemy as sa
 
 from engine.archive import shelf
 from engine.archive.cast_gathering import CastIds, add_whispers, cast_at
+from engine.archive.chapter import ChapterStep
+from engine.archive.chapter_gathering import chapter_steps, on_offer
 from engine.archive.kept_gathering import add_kept
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
+from engine.archive.seating import seating_of
 from engine.archive.shapes import LongTerm
+from engine.archive.table import Details
 from engine.archive.tavern_gathering import add_tavern
 from engine.archive.world import (
     Canon,
@@ -44,10 +48,11 @@ from engine.store.database import Database, Row, Tx
 from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
+from engine.story.gathering import gathered as gathered_inputs
 from engine.story.ids import InputId, NodeId, PlayerId
 from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
-from engine.story.tables import nodes, turn_inputs
+from engine.story.tables import nodes
 from engine.story.turns import Part
 from engine.world.changes import Change, changes
 from engine.world.deltas import delta
@@ -78,7 +83,6 @@ class _Stored:
     day: WorldDay
     nodes: Sequence[Row]
     played: list[Played]
-    seeds: Mapping[int, int]
     plans: list[plans.Plan]
     memory: dict[str, Any] | None
 
@@ -100,11 +104,14 @@ async def gather(
         cast_ids = CastIds(cast, canons)
         if chat.ensemble:
             world.cast = await cast_at(tx, head, cast, canons, cast_ids)
+        world.seating = await seating_of(tx, chat.id)
+        chaptered = await chapter_steps(tx, head) if world.is_adventure else {}
+        world.offered = await on_offer(tx, branch.id, head) if world.is_adventure else None
         days = await line.days_of(tx, head)
         saved = defaultdict(list)
         for one in sorted(await saves.saves_of(tx, branch.chat_id), key=lambda one: one.name):
             saved[one.node_id].append(Saved(name=one.name, by=one.saved_by))
-    assembly = _Assembly(Gathered(world), saved, cast_ids)
+    assembly = _Assembly(Gathered(world), saved, cast_ids, chaptered)
     for day in days:
         async with db.read() as tx:
             await branches.check_exists(tx, branch)
@@ -114,7 +121,7 @@ async def gather(
     async with db.read() as tx:
         withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
     assembly.gathered.whispers_withheld = withheld
-    await add_kept(db, branch, world, assembly.messages | unanswered)
+    await add_kept(db, branch, world, assembly.messages | unanswered, cast_ids)
     await add_tavern(db, branch, world)
     calls = model_calls.select().filter_by(chat_id=branch.chat_id).order_by(model_calls.c.id)
     last_id = 0
@@ -128,9 +135,17 @@ async def gather(
 
 
 async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Message]:
-    waiting = input_rows.c.id.in_([said.id for said in await inputs.unanswered(tx, branch.id)])
+    said = [*await inputs.unanswered(tx, branch.id), *await gathered_inputs(tx, branch.id)]
+    waiting = input_rows.c.id.in_([one.id for one in said])
     rows = await tx.rows(input_rows.select().where(waiting).order_by(input_rows.c.id))
-    return {row.id: Message.model_validate(row, from_attributes=True) for row in rows}
+    return {row.id: _message(row) for row in rows}
+
+
+def _message(said: Row | inputs.Input) -> Message:
+    message = Message.model_validate(said, from_attributes=True)
+    if message.details == Details():
+        message.details = None
+    return message
 
 
 async def _chat(
@@ -171,7 +186,6 @@ async def _day(tx: Tx, day: Day) -> _Stored:
         .where(nodes.c.id.in_(within))
         .order_by(nodes.c.depth)
     )
-    seeds = sa.select(input_rows.c.id, input_rows.c.seed).join_from(turn_inputs, input_rows)
     meta, written, memory = DayMeta(day=day.number, status="open"), [], None
     if closing := day.boundary:
         written = [
@@ -191,7 +205,6 @@ async def _day(tx: Tx, day: Day) -> _Stored:
         WorldDay(meta, [], await _outlines(tx, day, made), written),
         await tx.rows(query),
         await events_of(tx, day if written else replace(day, record=None)),
-        {r.id: r.seed for r in await tx.rows(seeds.where(turn_inputs.c.node_id.in_(within)))},
         made,
         memory,
     )
@@ -235,11 +248,15 @@ class _Assembly:
     """Turns each day's rows into steps, with each state as its difference from the last."""
 
     def __init__(
-        self, gathered: Gathered, saved: Mapping[NodeId, list[Saved]], cast_ids: CastIds
+        self,
+        gathered: Gathered,
+        saved: Mapping[NodeId, list[Saved]],
+        cast_ids: CastIds,
+        chaptered: Mapping[NodeId, ChapterStep],
     ) -> None:
         self.gathered, self.recall = gathered, Recall()
         self.messages: dict[InputId, Message] = {}
-        self._saved, self._cast_ids = saved, cast_ids
+        self._saved, self._cast_ids, self._chaptered = saved, cast_ids, chaptered
         self._state_text, self._state_json = "", gathered.state.model_dump(mode="json")
         self._recorded = True
 
@@ -251,16 +268,16 @@ class _Assembly:
             fields: dict[str, Any] = {"at": row.created_at, "saves": self._saved.get(row.id, [])}
             if turn := turns.get(row.id):
                 reply = turn.reply
-                said = [Message.model_validate(one, from_attributes=True) for one in turn.inputs]
-                for copy, one in zip(said, turn.inputs, strict=True):
-                    copy.seed = stored.seeds[one.id]
-                    self.messages[one.id] = copy
+                said = [_message(one) for one in turn.inputs]
+                self.messages.update(zip((one.id for one in turn.inputs), said, strict=True))
                 parts = [_spoken(part, self._cast_ids) for part in reply.parts]
                 fields |= {"turn": row.turn_number, "inputs": said, "reply": parts}
                 fields |= {"options": reply.options, "origin": reply.origin, "finish": reply.finish}
                 fields["witnesses"] = self._cast_ids.of(reply.audience)
             elif plan := made.get(row.id):
                 fields["plan"] = Said.model_validate(plan, from_attributes=True)
+            elif chapter := self._chaptered.get(row.id):
+                fields["chapter"] = chapter
             elif row.correction:
                 fields |= {"correction": row.correction, "corrected_by": row.corrected_by}
             else:

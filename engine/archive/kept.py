@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from engine.archive.values import Count, Time
+from engine.archive.values import Count, Id, Time
 from engine.story.tombstones import MAX_MARKS, MAX_SENTENCES, MAX_TOLD_MARKS, MAX_TOMBSTONES
 
 MAX_SUMMARY_LENGTH = 50_000
@@ -25,6 +25,8 @@ class Summary(BaseModel):
     text: SummaryText
     story: SummaryText | None = None
     """It and all before it on the same day, merged."""
+    own_stories: dict[Id, SummaryText] | None = None
+    """Likewise for each of a cast who missed some, from those that it witnessed."""
 
     @property
     def first_read(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
+from engine.archive.cast_gathering import CastIds
 from engine.archive.kept import MAX_RETELLINGS, Forgetting, Kept, Marks, Summaries, Summary
 from engine.archive.world import Message, Pinned, Step, World
 from engine.memory.pin_tables import pins
@@ -20,7 +21,7 @@ from engine.story.tree import Node
 
 
 async def add_kept(
-    db: Database, branch: Branch, world: World, messages: Mapping[InputId, Message]
+    db: Database, branch: Branch, world: World, messages: Mapping[InputId, Message], ids: CastIds
 ) -> None:
     """`messages` are the world's, in order. It has no `kept` if an earlier format can hold it."""
     steps = list(world.steps)
@@ -30,9 +31,8 @@ async def add_kept(
         await _pin(tx, head, steps)
         struck = await _strike_messages(tx, head.chat_id, messages)
         struck += await _strike_replies(tx, head, steps)
-        kept = Kept(
-            await _summaries(tx, head, steps), await _forgotten(tx, head.chat_id, list(messages))
-        )
+        forgotten = await _forgotten(tx, head.chat_id, list(messages))
+        kept = Kept(await _summaries(tx, head, steps, ids), forgotten)
     if struck or world.is_shared or kept != Kept() or any(step.may_be_pinned for step in steps):
         world.kept = kept
 
@@ -74,7 +74,7 @@ async def _strike_replies(tx: Tx, head: Node, steps: Sequence[Step]) -> int:
     return len(parts) + len(offered)
 
 
-async def _summaries(tx: Tx, head: Node, steps: Sequence[Step]) -> Summaries:
+async def _summaries(tx: Tx, head: Node, steps: Sequence[Step], ids: CastIds) -> Summaries:
     query = summaries.select().where(summaries.c.node_id.in_(tree.line_ids(head)))
     found = []
     for row in await tx.rows(query.order_by(summaries.c.last_depth)):
@@ -87,6 +87,7 @@ async def _summaries(tx: Tx, head: Node, steps: Sequence[Step]) -> Summaries:
                 written_at=row.created_at,
                 text=row.text,
                 story=row.story,
+                own_stories=ids.keyed(row.own_stories or {}) or None,
             )
         )
     wanted = (await carried_at(tx, head)).get(WANTED, 0)

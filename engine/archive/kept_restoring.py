@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.archive.cast_restoring import Troupe
 from engine.archive.kept import Forgetting, Kept, Summaries
 from engine.archive.world import Step, World
 from engine.memory.pin_tables import pins
@@ -16,7 +17,12 @@ from engine.story.tombstones import add_retellings
 
 
 async def restore_kept(
-    tx: Tx, chat_id: ChatId, world: World, ids: Sequence[NodeId], input_ids: Sequence[InputId]
+    tx: Tx,
+    chat_id: ChatId,
+    world: World,
+    troupe: Troupe,
+    ids: Sequence[NodeId],
+    input_ids: Sequence[InputId],
 ) -> None:
     """`ids` are those of the world's steps, and `input_ids` of its messages."""
     for step, node_id in zip(world.steps, ids, strict=True):
@@ -30,8 +36,7 @@ async def restore_kept(
     kept = world.kept or Kept()
     for one in kept.forgotten:
         await _forget(tx, chat_id, one, input_ids)
-    depths = [depth for depth, step in enumerate(world.steps) if step.turn is not None]
-    await _summarise(tx, chat_id, kept.summaries, ids, depths)
+    await _summarise(tx, chat_id, kept.summaries, troupe, list(world.steps), ids)
 
 
 async def _strike_reply(tx: Tx, step: Step, node_id: NodeId) -> None:
@@ -57,13 +62,20 @@ async def _forget(tx: Tx, chat_id: ChatId, one: Forgetting, input_ids: Sequence[
 
 
 async def _summarise(
-    tx: Tx, chat_id: ChatId, kept: Summaries, ids: Sequence[NodeId], depths: Sequence[int]
+    tx: Tx,
+    chat_id: ChatId,
+    kept: Summaries,
+    troupe: Troupe,
+    steps: Sequence[Step],
+    ids: Sequence[NodeId],
 ) -> None:
-    """`depths` are by turn number."""
+    depths = [depth for depth, step in enumerate(steps) if step.turn is not None]
     rows = [
         one.model_dump(include={"first_turn", "last_turn", "text", "story"})
         | {"chat_id": chat_id, "node_id": ids[depths[one.last_turn]], "created_at": one.written_at}
         | {"first_depth": depths[one.first_read], "last_depth": depths[one.last_turn]}
+        | {"audience": troupe.audience(steps[depths[one.last_turn]])}
+        | {"own_stories": troupe.keyed(one.own_stories or {}) or None}
         for one in kept.summaries
     ]
     await tx.insert_many(summaries, rows)

@@ -28,6 +28,8 @@ CONFIG = "config.yaml"
 CANON = "canon"
 CARD = f"{CANON}/card.json"
 CAST = "cast/index.yaml"
+TABLE = "table.yaml"
+CHAPTERS = "chapters"
 VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
@@ -45,7 +47,7 @@ WINDOW = f"{TAVERN}/prompt.yaml"
 
 ID = r"[a-z][a-z0-9_]{0,79}"
 _PATH = re.compile(
-    rf"""(manifest|current|config|players|checksums)\.yaml
+    rf"""(manifest|current|config|players|table|checksums)\.yaml
     |canon/(premise|rules|style|user_role)\.md
     |(canon|cast/{ID})/(card\.json|picture\.base64|lorebooks/{ID}\.json)
     |cast/index\.yaml
@@ -65,7 +67,7 @@ _PATH = re.compile(
 )
 FOLDERS = (
     *(CANON, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
-    *("days", "chapters", "memory", "logs"),
+    *("days", CHAPTERS, "memory", "logs"),
 )
 _LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
@@ -83,6 +85,14 @@ def is_litter(name: str) -> bool:
 
 def day_folder(day: int) -> str:
     return f"days/day_{day:04}"
+
+
+def story_path(day: int) -> str:
+    return f"{day_folder(day)}/story.yaml"
+
+
+def chapter_path(number: int) -> str:
+    return f"{CHAPTERS}/chapter_{number:03}.md"
 
 
 def event_id(event: int) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from engine.archive import layout, shapes
 from engine.archive.canon_files import read_canon
 from engine.archive.cast_files import check_cast, read_cast
+from engine.archive.chapter_files import check_chapters
 from engine.archive.desk import Desk
 from engine.archive.kept_files import check_kept, read_kept
 from engine.archive.logs import trace
@@ -13,13 +14,14 @@ from engine.archive.prose import checksum
 from engine.archive.reading_days import count_events, read_days
 from engine.archive.reading_memory import read_memory
 from engine.archive.replay import Replay
+from engine.archive.seating import read_seating
 from engine.archive.state_files import read_state
 from engine.archive.tavern_files import forget_edited_days, read_tavern
 from engine.archive.world import LoggedCall, World
 from engine.files import one_line
 
-Checker = Callable[[Desk, Mapping[str, Any], shapes.Players | None], dict[str, Any]]
-"""Holds settings and personas to the rules of play, and returns the settings to keep."""
+Checker = Callable[[Desk, str, Mapping[str, Any]], dict[str, Any]]
+"""Holds the settings in a file to the rules of play, and returns those to keep."""
 
 
 def read_manifest(desk: Desk) -> shapes.Manifest | None:
@@ -54,11 +56,12 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     players = desk.yaml("players.yaml", shapes.Players)
     if players and len({one.player_id for one in players.players}) < len(players.players):
         desk.problem("players.yaml", "lists a player twice.")
-    settings = check(desk, config.settings if config else {}, players)
+    settings = check(desk, layout.CONFIG, config.settings if config else {})
     canon = read_canon(desk, layout.CANON, config, listed_in=layout.CONFIG) if config else None
     desk.views(layout.CANON, "premise.md", "rules.md", "style.md", source=layout.CARD)
     desk.views(layout.CANON, "user_role.md", source="players.yaml")
     cast = read_cast(desk) if config and config.cast else None
+    seating = read_seating(desk) if config and config.table else None
     replay = Replay(desk)
     days = read_days(desk, replay, current.day if current else None)
     if current and replay.state and (today := days[-1]):
@@ -92,7 +95,13 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         tavern=tavern,
         kept=kept,
         cast=cast,
+        seating=seating,
+        offered=current.offered,
     )
+    for path, _, step in world.numbered_steps:
+        if opening := step.chapter and step.chapter.opening:
+            opening.settings = check(desk, path, opening.settings)
+    check_chapters(desk, world)
     check_cast(desk, world)
     if kept:
         check_kept(desk, world, kept)

@@ -14,7 +14,7 @@ from engine.world.changes import Change, changes, dated
 from engine.world.corrections import Correction, corrected
 from engine.world.deltas import Json, applied, delta
 from engine.world.fields import Field
-from engine.world.state import AFFINITY_LIMIT, WorldState
+from engine.world.state import AFFINITY_LIMIT, MAX_PRESSURE, WorldState
 from engine.world.values import excess
 
 _CHANGES_TOLD = 20
@@ -90,9 +90,9 @@ class Replay:
                 self._desk.problem("state", f"the edit {quoted(one.text)} {fault}")
 
     def _faults(self, step: Step) -> Iterator[str]:
-        kinds = (step.turn, step.mark, step.plan, step.correction)
+        kinds = (step.turn, step.mark, step.plan, step.chapter, step.correction)
         if sum(kind is not None for kind in kinds) != 1:
-            yield "should have exactly one of turn, mark, plan and correction"
+            yield "should have exactly one of turn, mark, plan, chapter and correction"
         for what, held in (("pin", step.pin), ("whisper", step.whisper)):
             if held and not step.may_be_pinned:
                 yield f"has a {what}, which only a correction with `anchor: true` can hold"
@@ -136,7 +136,7 @@ class Replay:
         self._steps += 1
         self._all_bytes += self._state_bytes
         if step.state and not _in_range(self.state):
-            return "leaves a count, an affinity, an arc's progress or a day out of range"
+            return "leaves a count, an affinity, a progress, a pressure or a day out of range"
         if step.state and (too_much := excess(self.state.values)):
             return f"passes a limit: {too_much}"
         if self._steps > layout.MAX_STEPS:
@@ -154,6 +154,7 @@ def _in_range(state: WorldState) -> bool:
     return (
         all(0 < count <= limits.MAX_COUNT for items in held for count in items.values())
         and all(abs(n) <= AFFINITY_LIMIT for n in feelings)
+        and 0 <= state.pressure <= MAX_PRESSURE
         and all(0 <= arc.progress <= 100 for arc in state.arcs.values())
         and all(0 < day <= layout.MAX_DAYS for day in (state.calendar.day, *state.since.values()))
     )

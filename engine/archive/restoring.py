@@ -1,12 +1,15 @@
 """Writes a world into the database as a new chat, in bulk, within the caller's transaction."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 from engine.archive.cast_restoring import Troupe, tell_story
+from engine.archive.chapter_restoring import dense_moves, restore_chapters
 from engine.archive.kept_restoring import restore_kept
+from engine.archive.seating import restore_seating
 from engine.archive.tavern_restoring import add_handed
 from engine.archive.told import reopen
-from engine.archive.world import Said, Step, World, WorldDay
+from engine.archive.world import Message, Said, Step, World, WorldDay
 from engine.days import closing, plans
 from engine.days.memory import put_memory
 from engine.days.tables import day_plans
@@ -24,7 +27,7 @@ from engine.story.inputs import InputStatus
 from engine.story.tables import nodes
 from engine.story.tree import NodeKind
 from engine.story.turns import Part, Prefix, Reply
-from engine.story.witness import Audience
+from engine.story.witness import GAPS, Audience
 from engine.world.deltas import Json, applied
 from engine.world.state import WorldState
 from engine.world.tables import corrections, unread_stretches, world_states
@@ -58,7 +61,10 @@ async def restore(
         depth += len(day.steps)
     waiting = ((said, tx.now, None) for said in world.unanswered)
     held = await _add_inputs(tx, branch.id, waiting, "held")
-    await restore_kept(tx, chat.id, world, ids, [*played, *held])
+    await restore_kept(tx, chat.id, world, troupe, ids, [*played, *held])
+    await restore_chapters(tx, branch, world, ids)
+    if world.seating:
+        await restore_seating(tx, chat.id, world.seating)
     # They were paid for elsewhere, so they count against no server here.
     account = {"server_id": "", "chat_id": chat.id}
     await tx.insert_many(model_calls, [dict(call) | account for call in world.calls])
@@ -84,6 +90,8 @@ def _is_whole(day: WorldDay) -> bool:
 def _kind(step: Step) -> NodeKind:
     if step.mark:
         return "root" if step.mark == "start" else "day_end"
+    if step.chapter:
+        return cast(NodeKind, f"chapter_{step.chapter.does}")
     return "plan" if step.plan else "correction" if step.correction else "turn"
 
 
@@ -114,11 +122,13 @@ async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
 async def _add_inputs(
     tx: Tx,
     branch_id: BranchId,
-    timed: Iterable[tuple[Said, float, Audience | None]],
+    timed: Iterable[tuple[Message, float, Audience | None]],
     status: InputStatus,
 ) -> list[InputId]:
     rows = [
-        said.model_dump(include=set(Said.model_fields)) | {"created_at": at, "audience": audience}
+        said.model_dump(include=set(Said.model_fields))
+        | {"details": said.details and said.details.model_dump(exclude_none=True)}
+        | {"created_at": at, "audience": audience}
         for said, at, audience in timed
     ]
     return await bulk.add_inputs(tx, branch_id, rows, status)
@@ -134,11 +144,15 @@ async def _add_steps(
     input_ids: Iterator[InputId],
 ) -> None:
     state: Json = WorldState().model_dump(mode="json")
-    cast = (troupe.first, *troupe.by_id.values())
-    revisions = {f"card:{card.id}": card.revision for card in cast}
+    cards = (troupe.first, *troupe.by_id.values())
+    revisions = {f"card:{card.id}": card.revision for card in cards}
     gaps = await tell_story(tx, branch.chat_id, world, troupe, ids)
     handed = world.tavern.handed if world.tavern else []
-    carried_ids = await add_handed(tx, branch.chat_id, handed, gaps)
+    derived = (
+        move | ({GAPS: missed} if missed else {})
+        for missed, move in zip(gaps, dense_moves(world), strict=True)
+    )
+    carried_ids = await add_handed(tx, branch.chat_id, handed, derived)
     rows: list[tuple[NodeId, bulk.Rows]] = []
     for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
         added = troupe.whisper_rows(branch.chat_id, step)

@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
+from engine.archive.chapter import Offered
 from engine.archive.layout import MAX_CAST_EVER, MAX_DAYS
 from engine.archive.values import Count, Id, Name, Time
 from engine.archive.world import Member, Message, Outlined, Role, Step, Written
-from engine.days.record import Fact, FactKind, Note
+from engine.days.record import Fact, FactKind, Note, SceneRecord
 from engine.story.ids import PlayerId
 from engine.world.changes import Change
 from engine.world.limits import MAX_COUNT
@@ -38,6 +39,7 @@ class Current(Shape):
     event: Count
     turn: Count
     unanswered: list[Message] = []
+    offered: Offered | None = None
 
 
 class Shelved(Shape):
@@ -55,6 +57,8 @@ class Shelved(Shape):
 class Configuration(Shelved):
     cast: bool | None = None
     """Whether there is a folder of that name."""
+    table: bool | None = None
+    """Whether there is a file of that name."""
     preset: Name | None = None
     tavern: list[TavernFile] | None = None
     age_restricted: bool = False
@@ -179,6 +183,7 @@ class Ending(Shape):
     diarists: list[Diarist] = []
     mid_scene: bool = False
     shortfalls: list[str] = []
+    scenes: list[SceneRecord] = Field([], exclude_if=lambda scenes: not scenes)
 
 
 class Patch(Shape):

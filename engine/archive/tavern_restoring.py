@@ -1,6 +1,6 @@
 """Gives an imported chat its preset, scripts and variables, and changes no other chat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,6 @@ from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
 from engine.story.tables import carried
-from engine.story.witness import GAPS
 from engine.tavern import library
 from engine.tavern.library import StoredPreset
 from engine.tavern.preset import Preset
@@ -66,16 +65,16 @@ async def _shelve(tx: Tx, server_id: ServerId, preset: Preset, notes: list[str])
 
 
 async def add_handed(
-    tx: Tx, chat_id: ChatId, handed: Sequence[Handed], gaps: Sequence[dict[str, str]]
+    tx: Tx, chat_id: ChatId, handed: Sequence[Handed], derived: Iterable[Values]
 ) -> list[int | None]:
-    """For each turn, as `gaps` are, the row that holds what it hands on."""
+    """For each turn, as `derived` is, the row that holds that and what else the turn hands on."""
     by_turn = {one.turn: one for one in handed}
     values: Values = {}
+    last: Values = {}
     ids, row_id = [], None
-    for turn, missed in enumerate(gaps):
-        if turn in by_turn or missed != values.get(GAPS, {}):
-            values = by_turn.get(turn, Handed(turn=turn)).applied(values)
-            values |= {GAPS: missed} if missed else {}
+    for turn, own in enumerate(derived):
+        if turn in by_turn or own != last:
+            values, last = by_turn.get(turn, Handed(turn=turn)).applied(values) | own, own
             row_id = await tx.insert(carried, chat_id=chat_id, contents=values) if values else None
         ids.append(row_id)
     return ids

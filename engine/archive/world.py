@@ -7,7 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, PlainSerializer
 
+from engine.adventure.chapters import CHAPTER_LEVEL
+from engine.archive import layout
+from engine.archive.chapter import ChapterStep, Offered
 from engine.archive.kept import Kept
+from engine.archive.table import Details, Seating
 from engine.archive.tavern import Tavern
 from engine.archive.values import Count, Id, Name, Time, iso
 from engine.cards.card import Card
@@ -26,6 +30,11 @@ from engine.world.ops import Op
 # Without its defaults, an operation would not say which it is.
 WholeOp = Annotated[Op, Field(discriminator="op"), PlainSerializer(lambda op: op.model_dump())]
 
+_SHARED_SETTINGS = {
+    *("table", "turns", "quiet_seconds", "round_seconds", "options_go", "vote_seconds", "chooser"),
+    *("narrator", "answers", "agency", "keep_out", "style", "ceiling", *CHAPTER_LEVEL),
+}
+
 
 class Said(BaseModel):
     player_id: PlayerId
@@ -38,6 +47,7 @@ class Said(BaseModel):
 
 
 class Message(Said):
+    details: Details | None = None
     known: str | None = None
     """Once sentences of it are forgotten, what is left for models to read."""
     struck: list[str] | None = None
@@ -81,11 +91,12 @@ class Saved(BaseModel):
 
 
 class Step(BaseModel):
-    """A node of the line. One field says what it is: a turn, a plan, a correction or a mark."""
+    """A node of the line. Of the first five fields, it has the one that says what it is."""
 
     turn: Count | None = None
     mark: Literal["start", "day_end"] | None = None
     plan: Said | None = None
+    chapter: ChapterStep | None = None
     correction: Correction | None = None
     corrected_by: PlayerId = PlayerId("")
     pin: Pinned | None = None
@@ -240,6 +251,8 @@ class World:
     kept: Kept | None = None
     cast: Cast | None = None
     """None unless the chat is an ensemble."""
+    seating: Seating | None = None
+    offered: Offered | None = None
 
     @property
     def id(self) -> str:
@@ -252,13 +265,28 @@ class World:
         return (step for day in self.days for step in day.steps)
 
     @property
+    def numbered_steps(self) -> Iterator[tuple[str, int, Step]]:
+        """Each with its file, and its number there."""
+        for day in self.days:
+            path = layout.story_path(day.meta.day)
+            yield from ((path, number, step) for number, step in enumerate(day.steps, start=1))
+
+    @property
+    def is_adventure(self) -> bool:
+        return self.settings.get("style") == "adventure"
+
+    @property
     def messages(self) -> list[Message]:
         return [*(said for step in self.steps for said in step.inputs), *self.unanswered]
 
     @property
     def is_shared(self) -> bool:
         """Whether it has anything of the table's or the game master's, and so needs version 4."""
-        return bool(self.cast) or any(step.whisper for step in self.steps)
+        return (
+            bool(self.cast or self.seating or self.settings.keys() & _SHARED_SETTINGS)
+            or any(step.whisper or step.origin == "narration" for step in self.steps)
+            or any(said.details or said.kind not in ("message", "choice") for said in self.messages)
+        )
 
     @property
     def last_turn(self) -> int:

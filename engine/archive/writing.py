@@ -6,6 +6,7 @@ from typing import cast
 from engine.archive import layout, logs, prose, shapes, state_files, views
 from engine.archive.canon_files import book_checksum, listed
 from engine.archive.cast_files import card_files, folders_of
+from engine.archive.chapter_files import chapter_pages
 from engine.archive.gathering import Gathered
 from engine.archive.kept_files import kept_files
 from engine.archive.tavern_files import tavern_files
@@ -22,6 +23,7 @@ def files_of(gathered: Gathered) -> dict[str, bytes]:
     ids = state_files.ids_of(world)
     sources = dict(_sources(gathered)) | dict(state_files.files(gathered.state, ids))
     shown = dict(views.files(gathered, ids)) | dict(logs.files(gathered))
+    shown.update(chapter_pages(world))
     for day, played in zip(world.days, gathered.events, strict=True):
         # Until a settlement seals them, events are worked out from the turns.
         for one in played:
@@ -50,11 +52,13 @@ def _sources(gathered: Gathered) -> Iterator[File]:
         event=len(gathered.events[-1]),
         turn=world.last_turn,
         unanswered=world.unanswered,
+        offered=world.offered,
     )
     yield "current.yaml", to_yaml(current)
     configuration = shapes.Configuration(
         **dict(listed(world.canon)),
         cast=True if world.cast else None,
+        table=True if world.seating else None,
         preset=world.tavern.preset.name if world.tavern and world.tavern.preset else None,
         tavern=[cast(shapes.TavernFile, path.partition("/")[2]) for path in tavern] or None,
         age_restricted=world.age_restricted,
@@ -63,6 +67,8 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     yield layout.CONFIG, to_yaml(configuration)
     everyone = shapes.Players(started_by=world.started_by, players=world.members)
     yield "players.yaml", to_yaml(everyone)
+    if world.seating:
+        yield layout.TABLE, to_yaml(world.seating)
     yield from card_files(world)
     latest = world.last_remembered
     for day in world.days:

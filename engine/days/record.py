@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.story.ids import PlayerId
 from engine.world.changes import Change
@@ -85,8 +85,11 @@ class DayRecord(BaseModel):
     mid_scene: bool = False
     shortfalls: list[str] = []
     """What the side model failed to write, and what stands in for it."""
-    scenes: list[SceneRecord] = []
-    """In an ensemble, the same day again, for those of the cast who have missed something."""
+    scenes: list[SceneRecord] = Field([], exclude_if=lambda scenes: not scenes)
+    """In an ensemble, the same day again, for those of the cast who have missed something.
+
+    Left out where there are none, since exported worlds hold a checksum of their records.
+    """
 
     @property
     def loose_ends(self) -> list[Fact]:

@@ -10,9 +10,8 @@ from typing import Any, get_args
 from engine.archive import gathering, loading, restoring, saving, writing
 from engine.archive.cast_restoring import engage
 from engine.archive.desk import Desk, Finding
-from engine.archive.layout import day_folder, ids_for
+from engine.archive.layout import ids_for
 from engine.archive.reading import read_world
-from engine.archive.shapes import Players
 from engine.archive.tavern_restoring import equip
 from engine.archive.world import World
 from engine.cards.library import CardCache
@@ -38,6 +37,11 @@ from engine.story.settings import Settings
 
 # Who may do what on a server is for that server's admins to say, and never for a file.
 _PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
+# These are chosen with `/start` and `/play table`.
+_PORTABLE |= {
+    "style": Setting("style", "Style", ""),
+    "chooser": Setting("chooser", "Chooser", "", MAX_NAME_LENGTH),
+}
 _EXPORTED = (*_PORTABLE, "lore_scan")
 # No channel has this id, and a chat whose channel is gone is left to admins.
 NOWHERE = PlaceId("0")
@@ -126,6 +130,7 @@ def verify(path: Path) -> Verdict:
     desk = loading.lay_out(path)
     world = read_world(desk, _checked)
     if world:
+        _check_personas(desk, world)
         _check_pins(desk, world)
     return Verdict(None if desk.problems else world, desk.problems, desk.notes)
 
@@ -187,34 +192,36 @@ async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -
     return found[0]
 
 
-def _checked(desk: Desk, given: Mapping[str, Any], players: Players | None) -> dict[str, Any]:
-    """Settings and personas from a file pass the checks that typed ones do."""
-    for one in players.players if players else ():
+def _check_personas(desk: Desk, world: World) -> None:
+    for one in world.members:
         try:
             check_length(one.persona_name or "", personas.MAX_NAME_LENGTH, of="A persona's name")
             check_length(one.persona or "", personas.MAX_IMPORTED_LENGTH, of="A persona")
         except PlayError as refusal:
             desk.problem("players.yaml", f"{one.name}: {refusal}")
+
+
+def _checked(desk: Desk, path: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings from a file pass the checks that typed ones do."""
     kept = {}
     for key, value in given.items():
         if key not in Settings.model_fields:
-            desk.problem("config.yaml", f"there is no setting called {quoted(key)}.")
+            desk.problem(path, f"there is no setting called {quoted(key)}.")
         elif key not in _EXPORTED:
-            desk.note("config.yaml", f"{key} is not imported, as a server's admins set that.")
+            desk.note(path, f"{key} is not imported, as a server's admins set that.")
         else:
             try:
                 setting = _PORTABLE.get(key)
                 kept[key] = _setting(setting, value) if setting else checked_scan_settings(value)
             except PlayError as refusal:
-                desk.problem("config.yaml", f"{key}: {refusal}")
+                desk.problem(path, f"{key}: {refusal}")
     return kept
 
 
 def _check_pins(desk: Desk, world: World) -> None:
     """As typed ones are, since every request carries them."""
-    pinned = [(day, step.pin) for day in world.days for step in day.steps if step.pin]
-    for number, (day, pin) in enumerate(pinned[: MAX_PINS + 1], start=1):
-        path = f"{day_folder(day.meta.day)}/story.yaml"
+    pinned = [(path, step.pin) for path, _, step in world.numbered_steps if step.pin]
+    for number, (path, pin) in enumerate(pinned[: MAX_PINS + 1], start=1):
         if number > MAX_PINS:
             desk.problem(path, f"takes the story past its limit of {MAX_PINS} pins.")
         try:

@@ -5,11 +5,23 @@ import json
 import pytest
 
 from engine.archive import layout
-from engine.play import cards, casting, lorebooks, rewinding, swipes, worlds
+from engine.play import cards, casting, days, lorebooks, rewinding, swipes, worlds
 from engine.play.whispering import own_whispers, whisper
+from tests.scenarios.test_knowing import (
+    LONG,
+    SECRET,
+    SEEN,
+    block,
+    drift,
+    players_words,
+    turn,
+    while_away,
+)
+from tests.support.chronicler import question, reading
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
+from tests.support.recalling import CONTEXT_TOKENS
 from tests.support.table import card_file
 from tests.support.worlds import bring_in, edit, export_again, export_of, take_up
 
@@ -129,3 +141,31 @@ async def test_a_broken_cast_is_named(play, tmp_path, path, old, new, problem):
     edit(tmp_path / "world" / path, old, new)
 
     assert problem in "\n".join(map(str, worlds.verify(tmp_path / "world").problems))
+
+
+async def test_old_days_and_summaries_stay_with_those_who_witnessed_them(tmp_path):
+    small = {"context_tokens": CONTEXT_TOKENS + 500}
+    async with open_evenings(tmp_path / "first", **small) as duo:
+        await add(duo, "Bram")
+        duo.side["summary"].default = players_words
+        duo.side["merge"].default = lambda body: reading(question(body)[:300])
+        await duo.turn(SEEN)
+        await while_away(duo, SECRET, reply=LONG)
+        for _ in range(5):
+            await turn(duo, "Bram, the heron is lame.", reply=LONG)
+            await duo.do(days.end)
+        await turn(duo, "Bram, the otter is blind.", reply=LONG)
+        await while_away(duo, "Oda, the flask is in the well.", reply=LONG)
+        await drift(duo)
+        made = await export_of(duo)
+    await made.save(tmp_path / "world")
+    assert b"flask" in made.files[layout.SUMMARIES]
+
+    async with open_evenings(tmp_path / "second", **small) as second:
+        imported = await bring_in(second, tmp_path / "world")
+        renamed = {layout.MANIFEST: b""}
+        assert await export_again(second, imported) | renamed == made.files | renamed
+        await take_up(second, imported)
+        bram, oda = await turn(second, "Bram, well?"), await turn(second, "Oda, well?")
+    assert "copper lantern" in block(bram, "memory") and "otter" in block(bram, "earlier")
+    assert "jetty" not in bram and "flask" not in bram and "jetty" in oda and "flask" in oda
