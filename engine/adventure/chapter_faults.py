@@ -62,7 +62,7 @@ def _replies(count: int) -> str:
 
 
 def _agency(told: Sequence[Turn], players: Sequence[str]) -> Iterator[Fault]:
-    lines = []
+    lines: list[str] = []
     for turn in told:
         assisted = [said.name for said in turn.inputs if said.kind == "assist"]
         words: dict[str, str] = {}

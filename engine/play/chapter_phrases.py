@@ -1,19 +1,18 @@
 """Messages that ask for a chapter to be planned, confirmed, reviewed or ended."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from engine.adventure.chapter_proposals import proposal_of
 from engine.adventure.chapters import chapter_at
-from engine.names import name_key
 from engine.play import chapter_planning, chapters
 from engine.play.access import table_if_any
 from engine.play.engine import Engine
+from engine.play.interrupting import bare
 from engine.play.phrases import Deed
 from engine.play.seat import Seat
 
-_LONGEST = 20
-_AROUND = '/.!。 [](){}【】「」“”"'
-_USE_CASES = {
+_USE_CASES: dict[str, Callable[[Engine, Seat], Awaitable[object]]] = {
     **dict.fromkeys(("帮回章节规划", "幫回章節規劃"), chapter_planning.propose),
     **dict.fromkeys(("帮回分析", "幫回分析"), chapters.review),
     **dict.fromkeys(("落盘", "落盤", "本章结束", "本章結束"), chapters.end),
@@ -23,7 +22,7 @@ _USE_CASES = {
 
 async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
     """Only in an adventure, and only if the message is nothing else."""
-    if len(words) > _LONGEST or not (use_case := _USE_CASES.get(name_key(words).strip(_AROUND))):
+    if not (use_case := _USE_CASES.get(bare(words))):
         return None
     async with engine.db.read() as tx:
         table = await table_if_any(tx, seat)

@@ -15,7 +15,7 @@ from engine.adventure.chapter_proposals import (
 )
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.lengths import is_chinese
-from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Plan, Setup, read_curve
+from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Setup, read_curve
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
 from engine.names import check_length
@@ -87,8 +87,8 @@ async def edit(
         refusal = PlayError(f"{error.problem} The rest is kept.", remedy=error.remedy)
     async with engine.db.write() as tx:
         planning = await _planning(tx, seat)
-        plan: Plan | None = planning.proposal.plan
-        plan = plan or (planning.under_way and planning.under_way.plan)
+        followed = planning.under_way.plan if planning.under_way else None
+        plan = planning.proposal.plan or followed
         plan = plan or plain_plan(chinese=is_chinese(direction + goal))
         await _put(tx, planning, plan=plan.model_copy(update=changed), edited_by=seat.name)
     await moved(engine, planning.table.branch)

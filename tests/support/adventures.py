@@ -9,8 +9,9 @@ Both leave chapter 1 open after the greeting, and use up none of the lead's or s
 from engine.adventure import marking
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.plans import Plan, Setup
-from engine.play import starting
+from engine.play import chapters, starting
 from engine.story import branches, chats, tree
+from engine.story.outbox import Notice
 from engine.story.settings import settings_for
 from tests.support.evenings import HERE
 from tests.support.table import FERRYWOMAN, card_file
@@ -78,3 +79,18 @@ async def chapter_in(engine, place_id=HERE) -> Chapter | None:
     async with engine.db.read() as tx:
         branch = await branches.branch_at(tx, str(place_id))
         return await chapter_at(tx, await tree.get_node(tx, branch.head_id))
+
+
+async def chapter_cards(game, card: str, place: str = HERE) -> list[Notice]:
+    """Those of one sort, such as "plan" or "end", that are showing in a game."""
+    notices = (message.notice for message in await game.stage.messages(place))
+    return [one for one in notices if one and one.kind == "chapter" and one.details["card"] == card]
+
+
+async def play_chapter(game, *replies: str, place: str = HERE) -> None:
+    """Play a turn for each reply, end the chapter, and open the next with no scene."""
+    for reply in replies:
+        game.server.lead.will_say(reply)
+        await game.turn(place=place)
+    await game.do(chapters.end, place=place)
+    await open_chapter(game.engine, place)
