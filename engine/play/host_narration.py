@@ -15,7 +15,6 @@ from engine.prompt.clean import split_options
 from engine.story import branches, turns
 from engine.story.carried import carried_at
 from engine.story.turns import Part, Reply
-from engine.story.witness import GAPS
 from engine.table.cast import NARRATOR_NAME
 from engine.table.choices import typed_options
 
@@ -49,7 +48,7 @@ async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:
         )
         if company := await company_before(engine, tx, table.chat, head):
             reply = replace(reply, audience=company.audience)
-            carried[GAPS] = company.gaps_after(head)
+            carried |= company.knowledge_after(head, carried)
         turn = await turns.add_turn(tx, head, (), reply, revisions={}, carried=carried)
         await branches.move_head(tx, table.branch, turn.id)
     await moved(engine, table.branch)

@@ -26,6 +26,7 @@ from engine.story import as_seen, chats, turns
 from engine.story.branches import Branch
 from engine.story.carried import carried_at
 from engine.story.inputs import Input, current_inputs
+from engine.story.own_values import values_known
 from engine.story.settings import Settings, settings_for
 from engine.story.turns import Prefix, Section, Turn
 from engine.tavern.options import AuthorNote
@@ -52,7 +53,8 @@ async def prepare(
             take = replace(take, inputs=await current_inputs(tx, take.inputs))
         # A continuation keeps the reply's text, and so what that has set.
         continued = take.replaces.node if take.replaces and take.so_far else None
-        carried = {**await carried_at(tx, continued or take.parent), **take.handed_on}
+        whole = {**await carried_at(tx, continued or take.parent), **take.handed_on}
+        carried = whole | values_known(whole, take.viewpoint.gaps)
         if preset := sitting.kit.exact:
             gathered = await gather(core, tx, branch, take, sitting, preset, context_tokens)
         elif chat.ensemble:
@@ -63,9 +65,11 @@ async def prepare(
         else:
             prefix, history = await turns.read_prefix(tx, take.parent)
     if preset:
-        return await prepare_with_preset(core, branch, take, sitting, gathered, carried)
-    context_tokens = context_tokens or core.config.context_tokens
-    return await _composed(core, branch, take, sitting, prefix, history, carried, context_tokens)
+        prepared = await prepare_with_preset(core, branch, take, sitting, gathered, carried)
+    else:
+        size = context_tokens or core.config.context_tokens
+        prepared = await _composed(core, branch, take, sitting, prefix, history, carried, size)
+    return replace(prepared, carried=whole)
 
 
 async def _composed(

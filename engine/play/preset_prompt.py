@@ -27,7 +27,6 @@ from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
 from engine.story.inputs import Input, replay_salt
-from engine.story.knowing import carrying_own, own_carried
 from engine.story.players import personas_of
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -241,7 +240,7 @@ def _built(
             sizes=sizes,
             chat=messages[line.unread :],
             user_messages=line.user_messages + sum(bool(one.written) for one in inputs),
-            timers=own_carried(carried, take.viewpoint, "lore"),
+            timers=carried.get("lore"),
             extras=extras,
             tools=protocols.tools,
             ensemble=sitting.chat.ensemble,
@@ -268,7 +267,7 @@ def _built(
         reasons=[*built.lore.reasons, *(reason for offer in offers for reason in offer.reasons)],
         revisions=revisions,
         carries={name: v for o in offers for name, v in o.carries.items()}
-        | carrying_own(carried, take.viewpoint, "lore", built.lore.timers),
+        | {"lore": built.lore.timers},
         offers=offers,
         protocols=protocols,
         extras=extras,

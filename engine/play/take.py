@@ -45,7 +45,7 @@ class Take:
     begun: Reply | None = None
     """The parts before it, with their calls."""
     handed_on: Mapping[str, Any] = field(default_factory=dict)
-    """The variables as those parts left them."""
+    """The variables and lore timers as those parts left them."""
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -132,6 +132,8 @@ class Prepared:
     reasons: list[tuple[str, str]]
     revisions: dict[str, int]
     carries: Mapping[str, Any]
+    carried: Mapping[str, Any] = field(default_factory=dict)
+    """What the call was handed, before it was narrowed to what its speaker knows."""
     offers: Sequence[Offer] = ()
     prefixes: Mapping[str, Any] = field(default_factory=dict)
     """In an ensemble, each one's as they stood before this call."""

@@ -24,8 +24,8 @@ from engine.play.voices import voices_for, with_part
 from engine.story import branches, outbox
 from engine.story.as_seen import PREFIXES, prefixes_after
 from engine.story.branches import Branch
+from engine.story.own_values import after_call
 from engine.story.turns import Reply
-from engine.story.witness import GAPS
 
 # Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
 # again within these shares of the context.
@@ -70,8 +70,7 @@ class Writer:
             reply = written.takes[0][0]
             if reply.finish == "stopped" or not (after := voices.after(take, reply)):
                 return written
-            variables = variables_of(prepared.forms.scope)
-            take = replace(after, inputs=prepared.inputs, handed_on=variables)
+            take = replace(after, inputs=prepared.inputs, handed_on=_values_after(take, prepared))
 
     def check_wanted(self) -> None:
         if self._draft and self._draft.discarded:
@@ -212,11 +211,17 @@ def _joined(
     earlier = before.carries if before else {}
     for name in earlier.keys() & prepared.carries.keys():
         carries[name] = _merged(earlier[name], carries[name])
-    carries[GAPS] = take.company.gaps_after(take.parent)
+    values = _values_after(take, prepared)
+    carries |= values | take.company.knowledge_after(take.parent, values)
     carries[PREFIXES] = prefixes_after({PREFIXES: prepared.prefixes}, reply.calls)
     revisions = {**(before.revisions if before else {}), **prepared.revisions}
     takes = [(reply, [*messages, answers[0].message])]
     return Written(prepared, takes, revisions, {**earlier, **carries})
+
+
+def _values_after(take: Take, prepared: Prepared) -> dict[str, Any]:
+    left = {**prepared.carries, **variables_of(prepared.forms.scope)}
+    return after_call(prepared.carried, take.viewpoint.gaps, left)
 
 
 def _merged(earlier: object, later: object) -> object:

@@ -1,8 +1,7 @@
 """How much of a line of the story a viewpoint has witnessed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import groupby
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -70,23 +69,6 @@ async def was_there_for(tx: Tx, viewpoint: Viewpoint, head: Node, aside: Node) -
 
 def witnessed_by(viewpoint: Viewpoint, turns: Iterable[Turn]) -> list[Turn]:
     return [turn for turn in turns if viewpoint.witnessed(turn.node, turn.reply.audience)]
-
-
-def own_carried(carried: Mapping[str, Any], viewpoint: Viewpoint, name: str) -> Any:
-    """For a value that unseen turns must not affect, such as lore timers. See `carrying_own`."""
-    return carried.get(_own_name(viewpoint, name))
-
-
-def carrying_own(
-    carried: Mapping[str, Any], viewpoint: Viewpoint, name: str, value: object
-) -> dict[str, Any]:
-    """What to hand on: this viewpoint's value, and the others' as they were."""
-    others = {key: one for key, one in carried.items() if key.partition(" of ")[0] == name}
-    return others | {_own_name(viewpoint, name): value}
-
-
-def _own_name(viewpoint: Viewpoint, name: str) -> str:
-    return name if viewpoint.knows_all else f"{name} of {viewpoint.card_id}"
 
 
 def by_audience(turns: Iterable[Turn]) -> list[list[Turn]]:

@@ -1,7 +1,7 @@
 """The cast of a chat at one point in its story: who is there, and what each has missed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from engine.cards import library
@@ -10,9 +10,18 @@ from engine.cards.library import CardCache, StoredCard
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.chats import Chat
+from engine.story.own_values import OWN_VALUES, copies_after
 from engine.story.settings import Settings
 from engine.story.tree import Node
-from engine.story.witness import NARRATOR, Audience, Viewpoint, gaps_in, viewpoint_of, with_gap
+from engine.story.witness import (
+    GAPS,
+    NARRATOR,
+    Audience,
+    Viewpoint,
+    gaps_in,
+    viewpoint_of,
+    with_gap,
+)
 from engine.table.cast import NARRATOR_NAME
 from engine.table.portrayal import was_promoted
 from engine.table.presence import present_at
@@ -42,6 +51,8 @@ class Company:
     former: Mapping[int, str]
     """The gaps of those who have left the cast, and may come back."""
     adventure: bool = False
+    carried: Mapping[str, Any] = field(default_factory=dict)
+    """What the last turn handed on."""
 
     @property
     def audience(self) -> Audience:
@@ -57,13 +68,15 @@ class Company:
         here = (one for one in (self.narrator, *self.characters) if one.present or one is speaker)
         return tuple(one.id for one in here if one.viewpoint.gaps == speaker.viewpoint.gaps)
 
-    def gaps_after(self, parent: Node) -> dict[str, str]:
-        """What the next turn carries, under `witness.GAPS`."""
+    def knowledge_after(self, parent: Node, values: Mapping[str, Any]) -> dict[str, Any]:
+        """What the next turn carries of who knows what. `values` are as its calls left them."""
         gaps = {**self.former, **{one.id: one.viewpoint.gaps for one in self.characters}}
-        return {
-            str(card_id): before if card_id in self.audience else with_gap(before, parent.id)
+        after = {
+            card_id: before if card_id in self.audience else with_gap(before, parent.id)
             for card_id, before in gaps.items()
         }
+        copies = copies_after(self.carried, values, {after[one]: gaps[one] for one in gaps})
+        return {GAPS: {str(one): after[one] for one in after}, OWN_VALUES: copies}
 
 
 async def company_at(
@@ -85,4 +98,5 @@ async def company_at(
         characters.append(Member(card.speaker, viewpoint, here, one.stored, card))
     narrator = Member(settings.narrator or NARRATOR_NAME, Viewpoint(), present=True)
     adventure = settings.style == "adventure"
-    return Company(characters, narrator, bool(settings.narrator) or adventure, gaps, adventure)
+    narrated = bool(settings.narrator) or adventure
+    return Company(characters, narrator, narrated, gaps, adventure, carried)

@@ -9,13 +9,14 @@ import sqlalchemy as sa
 
 from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.store.database import Database, Tx
-from engine.story import tree, turns
+from engine.story import chats, tree, turns
 from engine.story.ids import NodeId
 from engine.story.knowing import Seen, audiences_of
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.story.witness import Viewpoint
 from engine.world.learning import Stored, in_the_scene, learn
+from engine.world.pace import CourseAt
 from engine.world.snapshots import Known, state_at
 from engine.world.tables import known_states, world_states
 
@@ -42,8 +43,13 @@ class _Step:
     turn: Node
 
 
-async def state_known_to(db: Database, viewpoint: Viewpoint, head: Node) -> Known:
-    """For one who is in the scene. Never call this inside a transaction: it may write."""
+async def state_known_to(
+    db: Database, viewpoint: Viewpoint, head: Node, course_at: CourseAt | None
+) -> Known:
+    """For one who is in the scene. `course_at` is the scribe's.
+
+    Never call this inside a transaction: it may write.
+    """
     async with db.read() as tx:
         true = await state_at(tx, head)
         if viewpoint.knows_all:
@@ -60,7 +66,7 @@ async def state_known_to(db: Database, viewpoint: Viewpoint, head: Node) -> Know
         page = [
             one for one in steps[:_TURNS_A_READ] if one.turn.turn_number < first + _TURNS_A_READ
         ]
-        own, steps = await _after(db, own, page), steps[len(page) :]
+        own, steps = await _after(db, own, page, course_at), steps[len(page) :]
         await asyncio.sleep(0)
     last = recorded[-1][0]
     if len(recorded) > _TURNS_A_ROW:
@@ -84,16 +90,21 @@ async def _last_known(tx: Tx, viewpoint: Viewpoint, head: Node) -> tuple[Stored,
     return (await state_at(tx, last)).state.model_dump(mode="json"), seen[missed - 1 :]
 
 
-async def _after(db: Database, own: Stored, steps: Sequence[_Step]) -> Stored:
+async def _after(
+    db: Database, own: Stored, steps: Sequence[_Step], course_at: CourseAt | None
+) -> Stored:
     async with db.read() as tx:
         states = await _states(tx, [at for one in steps for at in (one.since, one.turn.id)])
         changing = [one for one in steps if states.get(one.since) != states.get(one.turn.id)]
         if not changing:
             return own
         told = await turns.read_turns(tx, changing[-1].turn, from_depth=changing[0].turn.depth)
+        chat = await chats.get_chat(tx, changing[0].turn.chat_id)
+        courses = [await course_at(tx, chat, one.turn) if course_at else None for one in changing]
     passages = {t.node.id: f"{spoken_lines(t.inputs)}\n{spoken_reply(t.reply)}" for t in told}
-    for step in changing:
-        own = learn(own, states[step.since], states[step.turn.id], passages[step.turn.id])
+    for step, course in zip(changing, courses, strict=True):
+        before, after = states[step.since], states[step.turn.id]
+        own = learn(own, before, after, passages[step.turn.id], plan=course.plan if course else "")
     return own
 
 

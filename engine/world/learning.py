@@ -20,13 +20,16 @@ _FIELDS = {name for one in (Arc, Character, PlayerState, Scene, Value) for name 
 _REMARK = re.compile(r"\s*[,;(，；（—]| - | (?:where|after|before|since|while|when|which) ")
 
 
-def learn(own: Stored, before: Stored, after: Stored, passage: str) -> Stored:
-    """`before` and `after` are the true states on either side of the passage."""
+def learn(own: Stored, before: Stored, after: Stored, passage: str, *, plan: str = "") -> Stored:
+    """`before` and `after` are the true states on either side of the passage.
+
+    `plan` is the chapter's, which the scribe was shown too.
+    """
     if before == after:
         return own
     players = after.get("players", {})
     own, before = _with_players(own, players), _with_players(before, players)
-    return _Lesson(own, before, passage).merged(own, before, after, ())
+    return _Lesson(own, {*_texts(before), plan}, passage).merged(own, before, after, ())
 
 
 def in_the_scene(own: Stored, true: WorldState) -> WorldState:
@@ -60,9 +63,9 @@ class _Lesson:
     So nothing is learned that has a word, or a pair of words, found only in unseen entries.
     """
 
-    def __init__(self, own: Stored, before: Stored, passage: str) -> None:
+    def __init__(self, own: Stored, shown: set[str], passage: str) -> None:
         known = {*_texts(own), *_FIELDS}
-        self._unseen = {mark for text in set(_texts(before)) - known for mark in _marks(text)}
+        self._unseen = {mark for text in shown - known for mark in _marks(text)}
         if self._unseen:
             self._unseen.difference_update(_marks.__wrapped__(passage), *map(_marks, known))
 

@@ -11,6 +11,7 @@ from engine.world import values
 from engine.world.changes import Kind, day_of
 from engine.world.known_state import state_known_to
 from engine.world.matching import mentioned, same_thing
+from engine.world.pace import CourseAt
 from engine.world.state import Arc, Character, Scene, WorldState, item_text
 
 STATE_SHARE = 0.25
@@ -152,11 +153,11 @@ def _blank_lines(state: WorldState) -> list[Section]:
 
 
 class WorldSource:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, course_at: CourseAt | None = None) -> None:
+        self._db, self._course_at = db, course_at
 
     async def offer(self, moment: Moment) -> Offer:
-        known = await state_known_to(self._db, moment.viewpoint, moment.parent)
+        known = await state_known_to(self._db, moment.viewpoint, moment.parent, self._course_at)
         for said in moment.inputs:
             known.state.admit(said.player_id, said.name)
         # A line that is no longer true of anything has no newer line to replace it.

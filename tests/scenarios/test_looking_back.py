@@ -141,7 +141,7 @@ async def test_today_has_its_plans_and_an_outline_that_keeps_its_causes_back(tab
 async def test_a_day_opens_into_its_events_and_log_and_gives_no_secret_away(table):
     ada, host, days = table.ada, table.host, table.server.days
     await table.start()
-    action = "I haggle,  *loudly*. " + "And on. " * 220 + "Done."
+    action = "I haggle,  *loudly*. " + "And on. " * 220 + "I promise a bell."
     await turn(table, "Hello.", with_options("Oda names a price.", "Pay", "Swim"), at("The quay"))
     end = ending("The fare", "A price was agreed.", "Ada must cross")
     await turn(table, action, "Oda relents. Ada promises a bell.", liking(5), *SECRETS, end)

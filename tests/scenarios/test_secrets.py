@@ -1,5 +1,6 @@
 """Random evenings, in which no secret may enter the prompt of a character who was not there."""
 
+import json
 import os
 import random
 import re
@@ -8,16 +9,23 @@ from contextlib import suppress
 
 import pytest
 
+from engine.adventure.plans import Plan
 from engine.errors import PlayError
-from engine.play import cards, casting, days, pinning, rewinding, swipes
+from engine.play import cards, casting, chapters, days, pinning, presets, rewinding, swipes
+from engine.play.preset_library import load_preset
 from engine.play.whispering import whisper
+from tests.support.adventures import open_chapter, start_adventure_in
 from tests.support.echoing import echo_everything, secrets_in
-from tests.support.evenings import open_evenings
+from tests.support.evenings import HERE, open_evenings
 from tests.support.model_server import prompt_of
+from tests.support.presets import preset
 from tests.support.table import card_file
 
-SEEDS = range(int(os.environ.get("SECRET_SEEDS", 2)))
-STEPS = 70
+# The seed also chooses the kind of chat.
+KINDS = ("plain", "adventure", "preset")
+SEEDS = range(int(os.environ.get("SECRET_SEEDS", 0))) or (3, 4, 5)
+STEPS = 60
+DRAFTS = ("whole", "summarised")
 NEWCOMERS = ("Bram", "Cass", "Dunn", "Edda")
 THINGS = [f"{a}{b}" for a in ("amber", "cobalt", "ochre", "russet") for b in ("key", "map", "urn")]
 WAYS = ("state", "earlier", "memory", "recalled", "pinned", "whispered")
@@ -108,7 +116,20 @@ class Evening:
             await self.game.do(rewinding.roll_back, count)
             del self.audiences[-count:]
 
-    async def play(self):
+    async def next_chapter(self):
+        """Its plan gives away the last turn, as one that a model drew from the story may."""
+        if self.audiences:
+            await self.game.do(chapters.end)
+            plan = Plan(direction=f"Seek the {self.secret(self.audiences[-1])}.", goal="Find it.")
+            await open_chapter(self.game.engine, HERE, plan)
+
+    async def play(self, kind):
+        if kind == "adventure":
+            await start_adventure_in(self.game, long_drafts=self.random.choice(DRAFTS))
+        elif kind == "preset":
+            file = json.dumps(preset("charDescription chatHistory")).encode()
+            await self.game.do(load_preset, file, "Mine.json")
+            await self.game.do(presets.use_preset, "mine")
         moves = {
             self.turn: 50,
             self.come_or_go: 16,
@@ -117,7 +138,7 @@ class Evening:
             self.note: 5,
             self.swipe: 4,
             self.roll_back: 3,
-            lambda: self.game.do(days.end): 4,
+            self.next_chapter if kind == "adventure" else lambda: self.game.do(days.end): 4,
             self.game.restart: 2,
         }
         for move in self.random.choices(list(moves), list(moves.values()), k=STEPS):
@@ -129,7 +150,8 @@ class Evening:
         requests = self.game.server.lead.requests
         for request in requests[self.checked :]:
             prompt, last = prompt_of(request), request["messages"][-1]["content"]
-            name = (re.findall(r"Now write (\w+)'s reply", last) or ["Oda"])[-1]
+            name = (re.findall(r"Now write (\w+)'s reply|next reply as (\w+)", last) or ["Oda"])[-1]
+            name = "".join(name)
             leaked = [word for word in secrets_in(prompt) if name not in self.knowers[word]]
             assert not leaked, f"{name} was told {leaked}:\n{prompt}"
             self.withheld += sum(name not in knowers for knowers in self.knowers.values())
@@ -143,9 +165,10 @@ class Evening:
 async def test_a_secret_never_enters_an_absent_characters_prompt(tmp_path, logs, seed):
     async with open_evenings(tmp_path, context_tokens=4_000) as game:
         evening = Evening(game, seed)
-        await evening.play()
+        await evening.play(KINDS[seed % len(KINDS)])
         server = game.server
-        side = [*server.side.requests, *(r for m in server.days.values() for r in m.requests)]
+        models = (server.side, *server.days.values(), *server.chapters.values())
+        side = [request for model in models for request in model.requests]
 
     assert evening.withheld and sum(evening.learned_by.values())
     assert evening.whispered.isdisjoint(secrets_in(" ".join(map(prompt_of, side))))

@@ -160,7 +160,7 @@ async def test_a_request_still_extends_the_last_across_a_days_end(story):
 async def test_a_fact_is_let_go_only_when_the_story_has_come_back_to_it(story, over, left):
     await story.turn("Ada owes Oda nine crowns.\nOda promised to sing at midsummer.")
     await story.end()
-    await story.turn("Ada paid the nine crowns.")
+    await story.turn("Ada paid the nine crowns.", says="I pay the nine crowns.")
     story.side["memory"].will_say(json.dumps({"story": "All is square.", "over": over}))
     await story.end()
     memory = await story.memory()
@@ -262,7 +262,7 @@ async def test_copied_dialogue_is_no_promise_and_the_premise_is_no_seed(story):
 async def test_a_rebuild_reopens_no_debt_that_was_paid(story, day):
     await story.turn("Ada owes Oda nine crowns.")
     await story.end()
-    await story.turn("Ada paid the nine crowns.")
+    await story.turn("Ada paid the nine crowns.", says="I pay the nine crowns.")
     story.side["memory"].will_say(json.dumps({"story": "All is square.", "over": [1]}))
     await story.end()
     reworded = [{"text": "Nine crowns are owed to Oda.", "kind": "debt"}]
