@@ -8,7 +8,6 @@ from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.store.database import Database, Tx
-from engine.story import tree
 from engine.story.turns import Section
 from engine.table.choices import typed_options
 from engine.table.sheets import score_names
@@ -40,9 +39,6 @@ class ChoicesSource:
 async def _pressure(tx: Tx, moment: Moment) -> int:
     """A swipe also follows what was asked for since the take that it replaces."""
     state = (await state_at(tx, moment.parent)).state
-    if moment.trigger == "swipe" and moment.branch:
-        for wish in await craft_wishes.wishes_at(
-            tx, await tree.get_node(tx, moment.branch.head_id)
-        ):
-            state = corrected(state, wish)
+    for wish in await craft_wishes.later_wishes(tx, moment):
+        state = corrected(state, wish)
     return state.pressure

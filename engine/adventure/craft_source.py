@@ -10,7 +10,6 @@ from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.store.database import Database
-from engine.story import tree
 from engine.story.turns import Section
 
 _ORDER = ("rules", "temperature", "pace", "part")
@@ -27,10 +26,7 @@ class CraftSource:
         parent = moment.parent
         async with self._db.read() as tx:
             chapter = await chapter_at(tx, parent)
-            later = []
-            if moment.trigger == "swipe" and moment.branch:
-                head = await tree.get_node(tx, moment.branch.head_id)
-                later = await craft_wishes.wishes_at(tx, head)
+            later = await craft_wishes.later_wishes(tx, moment)
             pitch = await craft_wishes.pitch_after(
                 tx, chapter, parent, moment.carried, inputs=moment.inputs, later=later
             )

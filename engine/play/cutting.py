@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from engine.adventure import gate
+from engine.adventure import craft_wishes, gate
+from engine.errors import PlayError
 from engine.play import playing
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
@@ -20,7 +21,6 @@ from engine.story.ids import BranchId
 from engine.story.inputs import Input, InputStatus
 from engine.story.turns import Origin, Turn
 
-_CLOSING = ("day_end", "chapter_end", "chapter_open")
 # How long a prompt may take to be composed, and how often we look whether it has been.
 _COMPOSING_SECONDS = 2
 _LOOK_SECONDS = 0.01
@@ -90,8 +90,11 @@ async def cut_off(tx: Tx, table: Table, underway: Underway) -> None:
 
 async def can_take_back(tx: Tx, table: Table, turn: Turn) -> bool:
     """A greeting stays, and so does the last turn of a day or a chapter that is closed."""
-    since = await tree.line(tx, table.head, from_depth=turn.node.depth + 1)
-    return turn.node.turn_number > 0 and not any(node.kind in _CLOSING for node in since)
+    try:
+        await gate.require_open_turn(tx, table.settings, table.head, turn.node)
+    except PlayError:
+        return False
+    return turn.node.turn_number > 0 and turn.node.day == table.head.today
 
 
 async def take_back(
@@ -108,7 +111,9 @@ async def take_back(
     again = [one for one in (*(turn.inputs if turn else ()), *later) if one.text]
     await inputs.copy_inputs(tx, table.branch.id, again, status, new_dice=new_dice)
     if turn and turn.node.parent_id:
-        await branches.move_head(tx, table.branch, turn.node.parent_id)
+        before = await tree.get_node(tx, turn.node.parent_id)
+        head = await craft_wishes.carry_wishes(tx, table.head, onto=before)
+        await branches.move_head(tx, table.branch, head.id)
     else:
         await branches.touch(tx, table.branch.id, notice_id=None)
 

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 from engine.adventure import intensity
-from engine.adventure.chapters import chapter_at
+from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.intensity import Level, is_above
 from engine.errors import NotAllowed, PlayError
-from engine.play.access import Table, table_of
+from engine.play.access import Table
+from engine.play.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.store.database import Tx
-from engine.story import outbox
+from engine.story import branches, outbox, tree
+from engine.story.branches import Branch
 
 RAISED = "intensity"
 
@@ -24,14 +26,15 @@ class Gauge:
 
 async def show_intensity(engine: Engine, seat: Seat) -> Gauge:
     async with engine.db.read() as tx:
-        return await _gauge(tx, await table_of(tx, seat))
+        table, _ = await adventure_of(tx, seat)
+        return await _gauge(tx, table)
 
 
 async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
     """For the rest of the chapter. Any player may, and the table is told."""
     async with engine.db.write() as tx:
-        table = await table_of(tx, seat, to_play=True)
-        now, chapter = await _gauge(tx, table), await chapter_at(tx, table.head)
+        table, chapter = await adventure_of(tx, seat, to_play=True)
+        now = await _gauge(tx, table)
         if level == now.level:
             return
         if is_above(now.level, level):
@@ -50,17 +53,26 @@ async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
             raise PlayError("No chapter is in play.", remedy="Open the next one first.")
         await intensity.put_intensity(tx, chapter, level)
         text = f"{seat.name} raised the intensity to {level} for the rest of this chapter."
-        await outbox.announce(tx, table.branch.id, "steering", text, what=RAISED, level=level)
-    if table.branch.id not in engine.drafts:
-        await engine.show(seat.place_id)
+        told = await _branches_in(tx, table, chapter)
+        for branch in told:
+            await outbox.announce(tx, branch.id, "steering", text, what=RAISED, level=level)
+    for branch in told:
+        if branch.id not in engine.drafts:
+            await engine.show(branch.place_id)
+
+
+async def _branches_in(tx: Tx, table: Table, chapter: Chapter) -> list[Branch]:
+    """A chapter has one intensity, whichever branch it is played on."""
+    found = []
+    for branch in await branches.branches_of(tx, table.chat.id):
+        there = await chapter_at(tx, await tree.get_node(tx, branch.head_id))
+        if there and there.opened == chapter.opened and not there.is_over:
+            found.append(branch)
+    return found
 
 
 async def _gauge(tx: Tx, table: Table) -> Gauge:
     settings, restricted = table.settings, table.seat.age_restricted
-    if settings.style != "adventure":
-        raise PlayError(
-            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
-        )
     return Gauge(
         await intensity.intensity_at(tx, table.head, settings, age_restricted=restricted),
         intensity.most_allowed(settings, age_restricted=restricted),

@@ -65,9 +65,10 @@ def _is_meant(
 ) -> bool:
     """However many press, and however often, the story is never taken back past one reply."""
     branch = table.branch
+    # The one that was retracted is the last again if a save has brought it back.
     if at is not None:
-        return at == last.node.id and at > (branch.retracted_id or 0)
-    if last.node.id <= (branch.safety_mark or 0):
+        return at == last.node.id and at >= (branch.retracted_id or 0)
+    if last.node.id <= (branch.safety_mark or 0) and last.node.id != branch.retracted_id:
         return False
     if draft_id is None:
         return not underway.writing

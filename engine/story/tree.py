@@ -6,6 +6,7 @@ of a node is the node itself and, below its depth, the stretches that `lineage` 
 parent's segment.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
@@ -267,7 +268,12 @@ async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
 
     Returns the new head.
     """
-    for node in await line(tx, head, from_depth=turn.depth + 1):
+    return await repeat(tx, await line(tx, head, from_depth=turn.depth + 1), onto=onto)
+
+
+async def repeat(tx: Tx, repeated: Sequence[Node], *, onto: Node) -> Node:
+    """Put a take of each of these nodes after another node. Returns the last."""
+    for node in repeated:
         assert node.kind != "day_end", "a closed day's turns have no other takes"
         existing = await takes(tx, onto.id, node.first_take)
         onto = (

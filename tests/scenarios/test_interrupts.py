@@ -279,3 +279,15 @@ async def test_only_a_turn_of_ones_own_is_taken_back(table):
     await table.bob.send(table.channel, "SL")
 
     assert "Only a host" in notices(table)[-1] and len(table.lead.requests) == 1
+
+
+async def test_a_pace_asked_for_since_holds_for_the_turn_that_is_played_again(table):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "I pay.")
+    await table.ada.slash(table.channel, "chapter density", to="dense")
+    await table.ada.slash(table.channel, "chapter temperature", to="hot")
+
+    await table.ada.send(table.channel, "SL")
+
+    assert "one quick beat" in latest_input(table) and "temperature: hot" in latest_input(table)
+    assert len(story(table)) == 2 and table.lead.last_prompt.count("I pay.") == 1

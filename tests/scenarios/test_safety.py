@@ -5,13 +5,25 @@ from dataclasses import replace
 
 import pytest
 
-from engine.play import days, impersonating, presets, safety, settings, swipes
+from engine.adventure import marking
+from engine.play import (
+    days,
+    impersonating,
+    intensifying,
+    presets,
+    rewinding,
+    safety,
+    settings,
+    swipes,
+)
+from engine.play.chapters import adventure_of
 from engine.play.preset_library import load_preset
 from engine.play.preset_settings import change_preset_setting
 from engine.play.whispering import whisper
 from engine.store.schema import metadata
 from tests.scenarios.test_voices import BOTH, add_bram
-from tests.support.adventures import open_chapter, start_adventure
+from tests.support.adventures import open_chapter, start_adventure, start_adventure_in
+from tests.support.evenings import HERE
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of
 from tests.support.panels import age_restrict
@@ -138,6 +150,31 @@ async def test_a_closed_day_is_not_opened_but_the_story_is_steered(game):
     assert ELSEWHERE in game.server.lead.last_prompt
 
 
+async def test_a_reply_that_a_save_brings_back_is_retracted_again(game):
+    game.server.lead.will_say(GRIM)
+    await game.turn()
+    await game.do(rewinding.save, "grim")
+    await game.do(safety.press_safety)
+    await game.do(rewinding.load, "grim")
+    assert GRIM.strip() in await game.shown("reply")
+
+    assert await game.do(safety.press_safety) == "retracted"
+    assert GRIM.strip() not in await game.shown("reply")
+
+
+async def test_a_chapters_last_reply_is_retracted_once_it_is_back_in_play(game):
+    await start_adventure_in(game)
+    game.server.lead.will_say(GRIM)
+    await game.turn()
+    for mark in (marking.freeze, marking.reopen):
+        async with game.engine.db.write() as tx:
+            table, chapter = await adventure_of(tx, host_at(HERE))
+            await mark(tx, table.branch, table.head, chapter, by=table.seat.player_id)
+
+    assert await game.do(safety.press_safety) == "retracted"
+    assert GRIM.strip() not in await game.shown("reply")
+
+
 async def test_every_voice_of_a_reply_is_retracted(game):
     await add_bram(game)
     before = await game.shown("reply")
@@ -196,6 +233,19 @@ async def test_intensity_only_rises_until_the_next_chapter(table):
 
     await open_chapter(table.env.bot.engine, table.channel.id)
     assert await told(table) == "green"
+
+
+async def test_every_branch_in_the_chapter_is_told_of_a_rise(game):
+    await start_adventure_in(game)
+    for name in ("aside", "ahead"):
+        await game.thread(name)
+    await open_chapter(game.engine, "ahead")
+
+    await game.do(intensifying.raise_intensity, "yellow", place="aside")
+
+    for place, level, notes in [(HERE, "yellow", 1), ("aside", "yellow", 1), ("ahead", "green", 0)]:
+        assert (await game.do(intensifying.show_intensity, place=place)).level == level
+        assert len(await game.shown("steering", place)) == notes
 
 
 async def test_it_never_passes_the_ceiling_and_red_needs_an_age_restricted_channel(
