@@ -99,6 +99,9 @@ class Action:
 
     async def press(self, context: Context, arguments: Sequence[str]) -> Answer:
         parameters = list(inspect.signature(self.run).parameters.values())[1:]
+        # Buttons that were posted before an argument was added go without it.
+        if all(one.default is not one.empty for one in parameters[len(arguments) :]):
+            parameters = parameters[: len(arguments)]
         try:
             typed = [
                 TypeAdapter(parameter.annotation).validate_python(argument)

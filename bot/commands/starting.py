@@ -23,7 +23,7 @@ async def start(
 ) -> Answer:
     """Begin a new chat here"""
     if not card:
-        return await picker.run(context, 0)
+        return await picker.run(context, 0, style or "chat")
     chat, displaced = await start_chat(
         context.engine, context.seat, card, name=name, style=style or "chat"
     )
@@ -40,28 +40,29 @@ def put_aside(chat: Chat) -> str:
 
 
 @action("cards")
-async def picker(context: Context, page: int) -> Answer:
+async def picker(context: Context, page: int, style: Style = "chat") -> Answer:
     cards = await cards_to_start(context.engine, context.seat)
     if not (shown := page_of(cards, page, MENU_SIZE)):
         raise PlayError("The library is empty.", remedy="An admin can `/card load` a card.")
     choices = [Choice(card.name, str(card.id), card.pitch) for card in shown]
+    styled = [style] * (style != "chat")
     return View(
         "Who do you want to play with?",
-        menu=Menu("Choose a card", picked.id(), choices),
-        buttons=page_buttons(len(cards), page, picker.id, MENU_SIZE),
+        menu=Menu("Choose a card", picked.id(*styled), choices),
+        buttons=page_buttons(len(cards), page, lambda to: picker.id(to, *styled), MENU_SIZE),
     )
 
 
 @action("start")
-async def picked(context: Context) -> Answer:
-    return await start_card.press(context, [context.values.get("choice", "")])
+async def picked(context: Context, style: Style = "chat") -> Answer:
+    return await start_card.press(context, [context.values.get("choice", ""), style])
 
 
 @action("card")
-async def start_card(context: Context, card_id: int) -> Answer:
+async def start_card(context: Context, card_id: int, style: Style = "chat") -> Answer:
     for card in await cards_to_start(context.engine, context.seat):
         if card.id == card_id:
-            return await start.run(context, card.name)
+            return await start.run(context, card.name, style=style)
     raise Stale("That card is no longer in the library.")
 
 
