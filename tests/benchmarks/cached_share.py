@@ -3,6 +3,7 @@
 It plays the `chat-60-turns` workload from beside the repository, and measures as its README says.
 The side model's summaries are as long as their schema allows. With `--live`, the second run's
 requests are also sent to the configured model, and its own count of cached tokens is reported.
+With `--adventure`, the script is played as chapters of twelve turns.
 """
 
 import asyncio
@@ -20,7 +21,8 @@ import openai
 from structlog.testing import capture_logs
 
 from engine.config import load_config
-from engine.play import cards, lorebooks, personas, playing, starting
+from engine.play import cards, chapters, lorebooks, personas, playing, starting
+from tests.support.adventures import open_chapter
 from tests.support.chronicler import question, reading
 from tests.support.corpus import SHARED
 from tests.support.list_stage import ListStage, host_at
@@ -28,6 +30,8 @@ from tests.support.model_server import Body, ModelServer, Script, prompt_of
 from tests.support.table import make_config
 
 WORKLOAD = SHARED / "conformance" / "workloads" / "chat-60-turns"
+TURNS_A_CHAPTER = 12
+STYLE_RULES = "Keep paragraphs short. Mention the weather once in each scene. " * 5
 
 
 @dataclass(frozen=True)
@@ -35,13 +39,21 @@ class Run:
     context_tokens: int
     times: int = 1
     reports_usage: bool = True
+    long_drafts: str = ""
+    """The setting, for an adventure."""
 
     def __str__(self) -> str:
         usage = "" if self.reports_usage else ", no usage reported"
-        return f"{60 * self.times} turns at {self.context_tokens:,} tokens{usage}"
+        drafts = f", an adventure with chapters {self.long_drafts}" if self.long_drafts else ""
+        return f"{60 * self.times} turns at {self.context_tokens:,} tokens{usage}{drafts}"
 
 
 RUNS = (Run(8192), Run(8192, reports_usage=False), Run(32768, 5), Run(32768, 5, False))
+ADVENTURES = (
+    Run(8192, long_drafts="whole"),
+    Run(32768, long_drafts="whole"),
+    Run(8192, long_drafts="summarised"),
+)
 
 
 def longest_summary(body: Body) -> str:
@@ -49,6 +61,13 @@ def longest_summary(body: Body) -> str:
     random.Random(len(sentences)).shuffle(sentences)
     facts = [f"{one[:-1]}, and {other}" for one, other in itertools.pairwise(sentences[::-1])]
     return reading(" ".join(sentences)[:900], facts=facts[:8])
+
+
+def draft_summary(body: Body) -> str:
+    """It is a new one each time, as a model's would be."""
+    if "so_far" not in json.dumps(body.get("response_format")):
+        return '{"ops": []}'
+    return json.dumps({"so_far": question(body)[-400:-200]})
 
 
 async def play(folder: Path, server: ModelServer, run: Run) -> None:
@@ -59,13 +78,19 @@ async def play(folder: Path, server: ModelServer, run: Run) -> None:
     seat = host_at("channel", name=workload["user_name"])
     sheet = await cards.load_card(engine, seat, (WORKLOAD / "card.json").read_bytes(), "card.json")
     await personas.set_persona(engine, seat, None, workload["persona_description"])
-    await starting.start_chat(engine, seat, sheet.stored.name)
+    style = "adventure" if run.long_drafts else "chat"
+    await starting.start_chat(engine, seat, sheet.stored.name, style=style)
     data = (WORKLOAD / "lorebook.json").read_bytes()
     opened, _ = await lorebooks.load_lorebook(engine, seat, data, "lorebook.json")
     await lorebooks.attach(engine, seat, opened.book.id)
     entries = json.loads(data)["entries"].values()
     last_reply = ""
-    for turn in workload["turns"] * run.times:
+    for played, turn in enumerate(workload["turns"] * run.times):
+        if run.long_drafts and played % TURNS_A_CHAPTER == 0:
+            if played:
+                await chapters.end(engine, seat)
+            server.side.default = draft_summary
+            await open_chapter(engine, "channel", style=STYLE_RULES, long_drafts=run.long_drafts)
         usage = "counted" if run.reports_usage else None
         server.lead.will(Script(chunks=[turn["reply"]], usage=usage))
         await playing.say(engine, seat, turn["input"])
@@ -74,7 +99,7 @@ async def play(folder: Path, server: ModelServer, run: Run) -> None:
         for entry in entries:
             fired = any(re.search(rf"\b{key}\b", scanned, re.I) for key in entry["key"])
             assert not fired or entry["content"] in sent, entry["key"]
-        assert last_reply in sent
+        assert last_reply[-700:] in sent if run.long_drafts == "summarised" else last_reply in sent
         last_reply = turn["reply"]
     await engine.close()
     assert len(server.lead.requests) == len(workload["turns"]) * run.times
@@ -129,13 +154,14 @@ def main() -> None:
         raise SystemExit(f"The workload is not in {WORKLOAD}.")
     print("From turn 2. The workload has no answers for a scribe, so the state never changes.")
     live = "--live" in sys.argv
-    for run in RUNS[1:2] if live else RUNS:
+    for run in ADVENTURES if "--adventure" in sys.argv else RUNS[1:2] if live else RUNS:
         with tempfile.TemporaryDirectory() as folder, ModelServer() as server, capture_logs():
             asyncio.run(play(Path(folder), server, run))
         print(run)
         report("lead", server.lead.requests)
-        report("scribe", server.side.requests)
-        report_memory(server)
+        if not run.long_drafts:
+            report("scribe", server.side.requests)
+            report_memory(server)
         if live:
             report_live(server.lead.requests)
 
