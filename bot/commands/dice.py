@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, command
-from bot.commands.views import Answer, View
+from bot.commands.views import Answer
 from engine.play import rolling
-from engine.story.outbox import Notice
 
 
 @command("play roll")
@@ -19,7 +18,3 @@ async def roll(
     """Roll dice for all to see, and have the story follow them"""
     await rolling.roll(context.engine, context.seat, dice)
     return None
-
-
-def notice_card(notice: Notice) -> View:
-    return View(notice.text)

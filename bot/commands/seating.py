@@ -225,6 +225,7 @@ def _card(details: Mapping[str, Any]) -> View:
         "\n".join((who, _turns(rules), _options(rules, details["chooser"]))),
         title="🔒 The table is closed" if closed else "🎭 The table is open",
         fields=fields,
+        footer="You play alone here, so nothing waits." * details.get("alone", False),
         buttons=buttons
         + [Button("Let them in (host)", admit.id(), "main")] * bool(names["asking"]),
     )

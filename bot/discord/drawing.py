@@ -35,6 +35,7 @@ _STYLES = {
 _MARKUP = re.compile(
     r"(?P<kept>`[/\w][\w /]*`)|[\\*_~|`]|\[(?=[^\]\n]{0,500}\]\()|^(?:#|>|-(?=[# ]))", re.MULTILINE
 )
+_ESCAPED_ITALICS = re.compile(r"(?<![\\*])\\\*([^\\]+)\\\*(?!\\\*)")
 
 
 def plain(text: str) -> str:
@@ -180,5 +181,11 @@ def _ending_with(
 
 
 def echo(said: Input) -> list[Outgoing]:
-    text = f"**{plain(said.name)}** {echo_words(said)}"
+    text = f"**{plain(said.name)}** {echo_words(said, _quoted)}"
     return [Outgoing(part) for part in split_text(text, TEXT_LIMIT)]
+
+
+def _quoted(words: str) -> str:
+    """Only italics are kept, so that no one can have the bot post what looks like a roll."""
+    lines = (_ESCAPED_ITALICS.sub(r"*\1*", plain(line)) for line in words.splitlines() if line)
+    return "\n> ".join(lines)

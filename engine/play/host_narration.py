@@ -51,4 +51,6 @@ async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:
             carried |= company.knowledge_after(head, carried)
         turn = await turns.add_turn(tx, head, (), reply, revisions={}, carried=carried)
         await branches.move_head(tx, table.branch, turn.id)
+    if table.branch.wait_due_at is not None:
+        engine.replies.wake(table.branch.id)
     await moved(engine, table.branch)

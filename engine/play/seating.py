@@ -32,7 +32,7 @@ async def show_table(engine: Engine, seat: Seat) -> dict[str, Any] | None:
     async with _changing(engine, seat) as (tx, table):
         if table.is_alone or not await may_play(tx, table):
             everyone = await roster.roster_of(tx, table.chat.id)
-            return table_notices.card_details(table.settings, everyone)
+            return table_notices.card_details(table.settings, everyone) | {"alone": table.is_alone}
         await post_card(tx, table)
     return None
 

@@ -27,7 +27,6 @@ NoticeKind = Literal[
     "evening",
     "table",
     "vote",
-    "roll",
     "chapter",
     "steering",
 ]

@@ -190,6 +190,20 @@ async def test_three_players_post_while_a_fourth_swipes(table, mode):
     assert story(table)[1:] == ["Oda frowns. She spits.", "Oda hushes them all."]
 
 
+async def test_three_players_post_while_a_fourth_swipes_at_a_table_in_order(table):
+    ada, *others = await seated(table, "Ada", "Bob", "Cy", "Di", turns="in order")
+    await ada.send(table.channel, "I wave.")
+    async with pausing(table, "Oda frowns. ", "She spits."):
+        await ada.slash(table.channel, "swipe")
+        await shows(table, "Oda frowns.")
+        for player in reversed(others):
+            await player.send(table.channel, "Ahoy.")
+
+    assert re.findall(r"^(\w+): Ahoy", table.lead.last_prompt, re.MULTILINE) == ["Bob", "Cy", "Di"]
+    assert turns(table) == 5 and story(table)[1] == "Oda frowns. She spits."
+    assert the(table, "It is Ada's turn")
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_whatever_a_table_does_each_line_is_played_once_in_its_speakers_order(table, seed):
     dice = random.Random(seed)

@@ -1,7 +1,8 @@
+from tests.support.adventures import start_adventure
 from tests.support.company import OPTIONS, card, do, later, read, seated, showing, the, turns
 from tests.support.discord_sim import overlapping
 from tests.support.panels import choose, press, press_id, set_to, words
-from tests.support.play import controls, latest_input
+from tests.support.play import controls, latest_input, with_options
 from tests.support.table import labels
 
 
@@ -150,3 +151,26 @@ async def test_options_can_go_to_one_named_player_or_anyone_while_they_are_away(
     assert not showing(table, "Bob chooses.")
     await ada.click(the(table, "Oda nods."), label="Pay")
     assert turns(table) == 3
+
+
+async def test_a_narration_calls_a_vote_off_and_its_own_options_go_to_one(table):
+    ada, bob = await offered(table, "Ada", "Bob")
+    await ada.click(reply(table), label="Pay")
+    await table.host.send(table.channel, "/narrate It rains.\n<options>\nBail\nPray\n</options>")
+    assert the(table, "The vote is off")
+    for player in (ada, bob):
+        await player.click(the(table, "It rains."), label="Bail")
+    assert turns(table) == 2 and "Ada: Bail" in latest_input(table)
+
+
+async def test_a_risk_that_wins_is_rolled_once_on_its_first_voters_sheet(table):
+    await start_adventure(table, options_go="vote")
+    for player, score in ((table.ada, "Might -20"), (table.bob, "Might +20")):
+        await do(table, player, "join")
+        await player.slash(table.channel, "play sheet", scores=score)
+    table.lead.will_say(with_options("Oda waits.", "Row (risk: a spill) (check: Might 21)", "Rest"))
+    await table.ada.send(table.channel, "I wave.")
+    await table.bob.click(reply(table), label="1. Row")
+    assert "Risk: a spill" in read(vote(table)) and not showing(table, "1d20")
+    await table.ada.click(vote(table), label="1")
+    assert "+ 20" in read(the(table, "1d20")) and "SUCCESS" in latest_input(table)

@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.support.adventures import start_adventure
 from tests.support.chronicler import reading
-from tests.support.panels import choose, press
+from tests.support.company import card, do, the
+from tests.support.panels import choose, press, set_to
 from tests.support.screenshots import screenshot
 from tests.support.table import Table, open_table, patch
 
@@ -29,6 +31,15 @@ LONG_OPTIONS = """\
 <options>
 Suggest that Hetty apologise to the goose, with peas
 Go in by the front door, as a man come about the drains
+</options>"""
+
+RISKS = """\
+*Oars knock in the fog behind you, and Oda stops rowing.* "That is no fisherman."
+
+<options>
+action: Leap for the jetty (risk: you fall among the eels) (check: Agility 14)
+dialogue: "Who follows us?"
+tactic: Douse the lamp and drift
 </options>"""
 
 CHANGES = patch(
@@ -138,11 +149,33 @@ async def draw_days(table: Table, folder: Path) -> None:
         await look(name, await ada.slash(channel, f"day {name}"))
 
 
+async def draw_table(table: Table, folder: Path) -> None:
+    ada, bob, mei, channel = table.ada, table.bob, table.member("小梅"), table.channel
+    await start_adventure(table)
+    await set_to(table, "options_go", "vote")
+    for player in (ada, bob, mei, table.host):
+        await do(table, player, "join")
+    await do(table, bob, "ping")
+    await do(table, table.host, "away")
+    await screenshot(channel, ada, folder / "table", only=card(table))
+    await ada.slash(channel, "play sheet", scores="Agility +3")
+    table.lead.will_say(RISKS, "*The jetty is slick, and further off than it looked.*")
+    await ada.send(channel, "I listen.")
+    await ada.click(the(table, "Oars knock"), label="1. Leap for the jetty")
+    await mei.click(the(table, "What happens next?"), label="3")
+    await screenshot(channel, ada, folder / "vote", height=1300)
+    await bob.click(the(table, "What happens next?"), label="1")
+    await set_to(table, "turns", "in rounds")
+    await bob.slash(channel, "play roll", dice="2d6+1 to haul on the rope")
+    await screenshot(channel, ada, folder / "roll", height=1300)
+
+
 async def main(folder: Path) -> None:
-    with TemporaryDirectory() as scratch:
-        async with open_table(Path(scratch)) as table:
-            await draw(table, folder)
-            await draw_days(table, folder)
+    for scenes in ((draw, draw_days), (draw_table,)):
+        with TemporaryDirectory() as scratch:
+            async with open_table(Path(scratch)) as table:
+                for scene in scenes:
+                    await scene(table, folder)
 
 
 if __name__ == "__main__":
