@@ -17,7 +17,7 @@ Values = dict[str, dict[str, Any]]
 """By kind and name, all that a turn hands on."""
 
 DAY_KINDS = ("day", "memory")
-TOLD_KINDS = (*DAY_KINDS, SUMMARY, "players", "pinned", "state", "lore", "note")
+TOLD_KINDS = (*DAY_KINDS, SUMMARY, "players", "pinned", "state", "lore", "note", "dice")
 
 
 class Handed(BaseModel):

@@ -7,6 +7,7 @@ is rebuilt, and what a character knows of a player from other chats is that play
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from itertools import count
 
 from engine.archive.layout import MAX_STEPS
 from engine.archive.tavern import DAY_KINDS, TOLD_KINDS, Told, Window
@@ -33,7 +34,7 @@ async def window_at(tx: Tx, head: Node) -> Window:
     mark, forgotten = await _day_mark(tx, head), await forgotten_at(tx, head)
     pinned = {pins.section_of(pin): n for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
     rows = await summaries.on_line(tx, head, most=MAX_STEPS)
-    sound = summaries.by_key(rows)
+    sound, rolls = summaries.by_key(rows), count(1)
 
     def portable(one: Section) -> Section | None:
         if one.kind not in TOLD_KINDS or forgotten.from_section(one) != one:
@@ -44,6 +45,8 @@ async def window_at(tx: Tx, head: Node) -> Window:
             return replace(one, key=one.key[len(mark) :]) if one.key.startswith(mark) else None
         if one.kind == "pinned":
             return _numbered(one, pinned.get(one))
+        if one.kind == "dice":
+            return replace(one, key=str(next(rolls)))
         return one if one.kind != SUMMARY or one.key in sound else None
 
     return Window(

@@ -93,7 +93,11 @@ def turn_rows(
 ) -> Rows:
     """With no sections appended, so the first new turn says all that the lead needs afresh."""
     turn = {"origin": reply.origin, "finish": reply.finish, "options": list(reply.options)}
-    call = _row(reply.prefix) | {"appended": [], "messages": [], "audience": reply.audience}
+    call: dict[str, Any] = _row(reply.prefix) | {
+        "appended": [],
+        "messages": [],
+        "audience": reply.audience,
+    }
     calls = len(reply.parts) if reply.audience else 1
     return [
         (tables.turns, turn | {"revisions": revisions, "carried_id": carried_id}),

@@ -120,8 +120,8 @@ async def test_an_imported_adventure_goes_on_as_the_original_would(play, second,
     for game in (play, second):
         await game.turn("And then?")
     ours, theirs = (game.server.lead.last_prompt for game in (play, second))
-    rolls = re.findall(r"4d6kh3 \(.*|1d20 \(.*", ours)
-    assert rolls and all(roll in theirs for roll in rolls)
+    rolls = re.findall(r"Ada rolled .*", ours)
+    assert len(rolls) == 2 and all(roll in theirs for roll in rolls)
     for told in ("At last Fog", "Short words", "no far bank", "yellow"):
         assert told in ours and told in theirs
     pitches = [await game.do(crafting.show_pitch) for game in (play, second)]
@@ -193,7 +193,7 @@ BREAKS = [
     (STORY, "does: open", "does: reopen", "has `does: reopen` out of place"),
     (STORY, "does: plan", "does: end", "has `plan`, which does not go with `does: end`"),
     (STORY, "style_rules: Short words.", "chapter_length: 3", "“Chapter length” is from 200"),
-    (STORY, "dice: 1d20", f"dice: {'1+' * 30}1d20", "dice: String should have at most 40"),
+    (STORY, "1d20+2", f"1d20{'+1' * 30}", "dice: String should have at most 40"),
     (STORY, "- pressure\n    to: 6", "- pressure\n    to: 11", "out of range"),
     ("days/day_0002/story.yaml", "number: 1", "number: 7", "the record of chapter 7"),
     (layout.CONFIG, "style: adventure", "style: chat", "lacks `style: adventure`"),
