@@ -12,10 +12,12 @@ from engine.prompt.clean import Cleaned, clean, judged, whole_sentences
 from engine.story.ids import NodeId, PlaceId, PlayerId
 from engine.tavern.shown import shown_text, without_thoughts
 
-# A reply is read again for a player's line once it has grown by this share, so that all the
-# readings together cost a fixed multiple of one.
-_GROWTH = 0.1
+# A long reply is read again for a player's line only once it has grown by this share, so that all
+# the readings together cost a fixed multiple of one, however often it is drawn.
+_GROWTH = 0.05
+_SHORT = 400
 _LEAST_GROWTH = 40
+_UNREAD = Cleaned("", (), overran=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,7 @@ class Draft:
         self.discarded = False
         self.so_far = so_far
         self._buffered, self._for_browser = buffered, for_browser
-        self._raw, self._read = "", 0
+        self._raw, self._read, self._reading = "", 0, _UNREAD
 
     @property
     def text(self) -> str:
@@ -81,17 +83,20 @@ class Draft:
         )
 
     def _judged(self) -> Cleaned:
-        inside = open_quote(self.so_far)
-        raw = judged(inside + self._raw, self.guard, others=self._others)
-        return self.cleaned(raw[len(inside) :], complete=False)
+        if len(self._raw) > self._read * (1 + _GROWTH * (self._read > _SHORT)):
+            inside = open_quote(self.so_far)
+            raw = judged(inside + self._raw, self.guard, others=self._others)
+            self._read = len(self._raw)
+            self._reading = self.cleaned(raw[len(inside) :], complete=False)
+            # Nothing after a line written for a player is kept, so do not pay for it.
+            if self._reading.overran:
+                self.halt.set()
+        return self._reading
 
     def add(self, piece: str) -> None:
         self._raw += piece
-        if len(self._raw) > self._read * (1 + _GROWTH) + _LEAST_GROWTH:
-            self._read = len(self._raw)
-            # Nothing after a line written for a player is kept, so do not pay for it.
-            if self._judged().overran:
-                self.halt.set()
+        if len(self._raw) > self._read + _LEAST_GROWTH:
+            self._judged()
         self.changed.set()
 
     def pass_to(
@@ -122,7 +127,7 @@ class Draft:
         self.changed.set()
 
     def restart(self) -> None:
-        self._raw, self._read = "", 0
+        self._raw, self._read, self._reading = "", 0, _UNREAD
         self.changed.set()
 
     def finish(self) -> None:

@@ -2,26 +2,35 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from engine.prompt.agency_echo import Said, read_said
 from engine.prompt.agency_lines import prose_lines
-from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, YOU, Clause
+from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, TELL, YOU, Clause
 from engine.prompt.agency_names import Names
 from engine.prompt.agency_speech import Paragraph
 
 _LABEL = re.compile(
-    rf"[ \t*_]*+(?P<listed>(?:[->•] )?)[*_]*+(?P<bracket>[\[【<]?)"
-    rf"(?P<who>[{MARKS}]|(?i:you|user|player|\{{\{{user\}}\}})|你|玩家|用户)[ *_]*+"
-    r"(?:[(（][^()（）]{0,40}[)）][ *_]*+)?(?:[\]】>]?[*_]*+[:：]|(?<=.)】)[*_]*+"
+    rf"[ \t*]*+(?P<listed>(?:[->•] )?)\**+(?P<bracket>[\[【<])?"
+    rf"(?P<who>[{MARKS}]|(?i:you|user|player|\{{\{{user\}}\}})|你|玩家|用户)[ *]*+"
+    rf"(?:(?:and|[&和与、]) *+[{MARKS}][ *]*+)*+(?:[(（][^()（）]{{0,40}}[)）][ *]*+)?"
+    r"(?:[\]】>]?\**+[:：]|(?(bracket)[\]】>]|(?!)))\**+"
+)
+_PERSONAL = re.compile(r"\bI\b|\b[Ww]e\b|[我咱]|[吧吗呢啊][。！？]|[!！]")
+# What follows a name in a list of conditions, or when the game master turns to that player.
+_ABOUT_THEM = re.compile(
+    r"(?:(?:badly|lightly) )?(?:poisoned|prone|stunned|unhurt|unharmed|wounded|injured|healthy"
+    r"|unconscious|bleeding|exhausted|中毒|[受轻重]伤|倒地|无恙|健康|昏迷|正常)[^.!?。！？]*$"
+    r"|what (?:do|will) you do\?|(?:it's )?your (?:move|turn)\b|roll (?:for|a)\b|轮到你",
+    re.IGNORECASE,
 )
 _FIGURES = re.compile(
     r"\d ?/ ?\d|\d%|\||(?<!\w)[+-]\d|(?<![a-z])(?:hp|mp|xp|ac|lv)(?![a-z])|生命值|体力|好感|[❤♥]"
     r"|^(?!.*(?:\b(?:i|we|you)\b|[我你.!?。！？])).*\d",
     re.IGNORECASE,
 )
-_OFFERED = re.compile(r"\s*(?:[-•+>|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
+_OFFERED = re.compile(r"\s*(?:[-•+|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
 _FIRST_PERSON = re.compile(r"[^:：]*?(?:\b(?:I|[Mm]e|[Mm]y)\b|我)")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
 _FIGURES_READ = 120
@@ -82,7 +91,7 @@ class _Reader:
 
     def __init__(self, guard: Guard, names: Names) -> None:
         self._guard, self._names = guard, names
-        self._opening, self._answering = True, False
+        self._opening, self._answering, self._begun = True, False, False
 
     def overstep(self, line: str) -> Overstep | None:
         marked = self._names.marked(line)
@@ -91,6 +100,7 @@ class _Reader:
         if self._guard.labels_only or _OFFERED.match(line):
             return None
         start = self._in_prose(line, marked)
+        self._begun = self._begun or bool(line.strip())
         return None if start is None else Overstep(start, len(line))
 
     def _labelled(self, line: str, marked: str, at: int) -> Overstep | None:
@@ -101,7 +111,8 @@ class _Reader:
             return None
         words = line[found.end() : found.end() + _FIGURES_READ].strip()
         spoken = words.startswith(('"', "“", "「"))
-        if not spoken and (found["listed"] or _FIGURES.search(words)):
+        tabular = found["listed"] or _FIGURES.search(words) or _ABOUT_THEM.match(words)
+        if tabular and not (spoken or _PERSONAL.search(words)):
             return None
         lenient = self._guard.labels_only or not self._is_player(who)
         repeats = not at and (lenient or self._said(who).has_line(line[found.end() :]))
@@ -116,6 +127,8 @@ class _Reader:
             if span.quoted:
                 who, start, tagged = paragraph.speaker_of(at)
                 voiced = self._is_voiced(who) if tagged else self._is_player(who)
+                # A reply's first words are its speaker's, unless they are given to another.
+                voiced = voiced and (tagged or self._begun or at > 0)
                 if voiced and not self._said(who).has_line(words):
                     return start
                 if not self._is_player(who):
@@ -127,7 +140,11 @@ class _Reader:
             acted = (stars + words.lstrip().startswith("*")) % 2 == 1
             stars += words.count("*")
             quotes = any(one.quoted for one in parts[max(at - 1, 0) : at + 2])
+            # The words that it announces are on the next line.
+            announces = at + 1 == len(parts) and words.rstrip(" *_").endswith((":", "："))
             for clause in () if _QUESTION.search(words[-20:]) else paragraph.clauses[at]:
+                if announces and clause.manner == "speech":
+                    clause = replace(clause, move=clause.move or TELL)
                 if self._decides(clause, talking=talking and not acted, quotes=quotes):
                     return span.start + clause.start
                 self._opening = self._opening and self._is_player(clause.who)
@@ -141,7 +158,8 @@ class _Reader:
         if quotes and clause.manner == "speech" and not clause.addresses:
             return False
         # A scene that answers no one has to put the players somewhere.
-        if not (self._guard.said or self._answering) and clause.move.weight == "errand":
+        prompted = self._answering or any(self._guard.said.values())
+        if not prompted and clause.move.weight == "errand":
             return False
         said = self._said(clause.who)
         return not said.has_move(clause, opening=self._opening, answering=self._answering)

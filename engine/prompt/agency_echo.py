@@ -1,9 +1,11 @@
 """Whether a reply only retells what a player has just said or done."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
+from engine.prompt.agency_chinese import simplified
 from engine.prompt.agency_english import plain, word_set
 from engine.prompt.agency_moves import ASK, DECIDE, MOVES, Clause, Move
 from engine.prompt.sentences import pieces
@@ -20,6 +22,7 @@ _DENIED = re.compile(
 )
 _IDLE = re.compile(
     r"\b(?:wait|look|listen|watch|stay|stand|sit|shrug|think|study|nothing)\b|等|看|听|坐|不动|打量|想"
+    r"|^\W*(?:(?:hello|hi|hey|greetings|(?:good ?)?(?:morning|evening|day|night))\b|.{1,4}好\W*$)"
 )
 _OWN_DEED = re.compile(r"^\W*(?:i|we)\b|^\s*\*|^\W*我")
 _DECIDING = re.compile(rf"(?:{DECIDE.english})\b|{DECIDE.chinese}")
@@ -62,7 +65,7 @@ class Said:
 
 
 def read_said(text: str) -> Said:
-    sentences = [piece.strip() for piece in pieces(text.lower().replace("’", "'"))]
+    sentences = [piece.strip() for piece in pieces(_folded(text))]
     stated = [one for one in sentences if not re.search(r"[?？]\W*$", one)]
     whole, affirmed = "\n".join(stated), "\n".join(_DENIED.sub(" not ", one) for one in stated)
     moves = {move for move in MOVES if move.asked_by.search(_plainly(affirmed))}
@@ -77,6 +80,10 @@ def read_said(text: str) -> Said:
     )
 
 
+def _folded(text: str) -> str:
+    return simplified(unicodedata.normalize("NFKC", text)).lower().replace("’", "'")
+
+
 def _plainly(text: str) -> str:
     text = re.sub("[a-z']+", lambda word: plain(word[0]), text)
     return re.sub(r"^\s*(?:to|on) ", "", text).strip()
@@ -85,7 +92,7 @@ def _plainly(text: str) -> str:
 def _words(text: str) -> list[str]:
     """Chinese is taken by pairs of characters."""
     words = []
-    for word in _WORD.findall(text.lower().replace("’", "'")):
+    for word in _WORD.findall(_folded(text)):
         if "\u3400" <= word[0] <= "\u9fff":
             words += ["".join(pair) for pair in pairwise(word)] or [word]
         else:
@@ -94,7 +101,7 @@ def _words(text: str) -> list[str]:
 
 
 def _content(text: str) -> list[str]:
-    text = _SLIGHT_CHINESE.sub("", text.lower().replace("’", "'"))
+    text = _SLIGHT_CHINESE.sub("", _folded(text))
     return _words(" ".join(word for word in _WORD.findall(text) if plain(word) not in _SLIGHT))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, SPEAKER, TELL, THEY, YOU, Clause
+from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, SPEAKER, TELL, THEY, VOICE, YOU, Clause
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -17,7 +17,9 @@ _SPEECH = word_set(
     " growl hiss stammer stutter blurt begin continue repeat agree plead beg promise warn remark"
     " counter interrupt interject inquire enquire speak state venture manage quip joke tease lie"
     " scream roar bark croak rasp grumble drawl concede assure greet order command urge chime"
-    " pipe observe comment note echo breathe"
+    " pipe observe comment note echo breathe spit chirp muse grunt squeak wail snarl sneer purr"
+    " prompt query challenge argue boast bellow holler shriek huff whine confirm clarify coax"
+    " soothe object reassure taunt gush splutter"
 )
 _GESTURES = word_set(
     "nod smile grin smirk frown scowl sigh shrug laugh chuckle snort scoff hesitate pause swallow"
@@ -30,7 +32,7 @@ _GOVERNING = word_set(
 )
 _PASSIVE = _GOVERNING | word_set(
     "sense smell taste spot glimpse catch find realize realise know think wonder read recognize"
-    " recognise listen seem be re wait"
+    " recognise listen seem be re wait stumble fall trip collapse stagger slip faint tumble"
 )
 _IRREGULAR = dict(
     pair.split(":")
@@ -41,6 +43,7 @@ _IRREGULAR = dict(
         " left:leave ran:run leapt:leap broke:break tore:tear stole:steal laid:lay threw:throw"
         " went:go came:come thought:think saw:see heard:hear felt:feel found:find knew:know"
         " caught:catch met:meet held:hold slid:slide slew:slay is:be are:be was:be were:be"
+        " fell:fall spat:spit crept:creep hid:hide lit:light rode:ride swam:swim wrote:write"
         " has:have had:have does:do did:do lying:lie"
     )
 )
@@ -74,7 +77,13 @@ _ADDRESSED = re.compile(
     r"\b(?:the (?:two|three|four) of you|(?:both|all|each) of you|the (?:party|players?)|you)\b",
     re.IGNORECASE,
 )
-_UNWITTING = re.compile(r"(?:find|hear|catch) (?:your|him|her)self")
+_UNWITTING = re.compile(r"(?:find|hear|catch) (?:your|him|her)self|(?:end|wind) up")
+_SPEAKING = re.compile(r"(?:wonder aloud|want to know|(?:cut|put|butt) in)$")
+_OWN_VOICE = re.compile(r"(?:\S+ )?voice\b(?! (?:fails|dies|is gone|won't|catches in|startles))")
+_OWN_WORDS = re.compile(r"(?:\S+ )?(?:reply|answer|response|retort|words) (?:is|was|are|c[oa]mes?)")
+_OWN_MIND = re.compile(r"(?:mind|decision|choice) (?:is|was) (?:already )?made")
+_LATER = re.compile(r"(?:that|next|following) (?:morning|afternoon|evening|night|day)$|later$")
+_PERCEIVING = word_set("see hear feel notice watch remember recall")
 _LONGEST_PREDICATE = 16
 
 
@@ -113,10 +122,20 @@ def clauses(sentence: str) -> Iterator[Clause]:
     phrases = list(_phrases(sentence))
     recalled = any(word in _RECALLING for phrase in phrases for word in phrase.words)
     who, start, standing, plural, fronted = "", 0, False, False, None
+    announces, perceiver = sentence.rstrip(" *").endswith(":"), ""
     for number, phrase in enumerate(phrases):
         if _SUPPOSING.intersection(phrase.words[:2]) or phrase.words[0] == "or":
             return
         if not (words := _without_adverbs(phrase.words)):
+            continue
+        before = phrases[number - 1].words if number else []
+        if _is_aside(words, phrase, before):
+            continue
+        if not who and perceiver and _predicate("", 0, words).move is DECIDE:
+            who = perceiver if _goes_on(words, phrase, plural=perceiver == YOU) else ""
+        if own := _possessed(words, start, announces=announces):
+            who = ""
+            yield own
             continue
         if (at := _subject_at(words)) is not None:
             plural = phrase.after == "and" and list(phrases[number - 1].words) == [who]
@@ -130,10 +149,6 @@ def clauses(sentence: str) -> Iterator[Clause]:
                 continue
         elif tag := _inverted(words) if number == 0 else None:
             yield tag
-            continue
-        elif list(words[:2]) == ["your", "voice"]:
-            who = ""
-            yield Clause(YOU, start, manner="gesture")
             continue
         elif not (who and _goes_on(words, phrase, plural=plural or who == YOU)):
             if words[0].endswith("ing") and not standing:
@@ -157,6 +172,7 @@ def clauses(sentence: str) -> Iterator[Clause]:
         embeds = _embeds(words)
         if embeds and clause.manner != "speech" and words[0] != "'s":
             yield Clause("", phrase.start)
+        perceiver = who if plain(words[0]) in _PERCEIVING or "n't" in words[0] else ""
         # A verb with no ending can only be "yours", whoever has been spoken of since.
         if words[0] == "'s" or _governs(words[0]) or (embeds and (past or who != YOU)):
             who = ""
@@ -182,6 +198,30 @@ def _phrases(sentence: str) -> Iterator[_Phrase]:
         yield _Phrase(words, named, start, after)
 
 
+def _is_aside(words: Sequence[str], phrase: _Phrase, before: Sequence[str]) -> bool:
+    """As in "Ada, who is tired, ...", or the second name of "she looks at you and Bob"."""
+    if not before or before[-1].isascii():
+        return False
+    if len(before) == 1:
+        return words[0] == "who"
+    return phrase.after == "and" and len(words) == 1 and not words[0].isascii()
+
+
+def _possessed(words: Sequence[str], start: int, *, announces: bool) -> Clause | None:
+    """Someone's voice, answer or mind may stand for them."""
+    if words[0] == "your":
+        who, thing = YOU, " ".join(words[1:6])
+    elif not words[0].isascii() and "'s" in words[1:2]:
+        who, thing = words[0], " ".join(words[2:7])
+    else:
+        return None
+    if _OWN_MIND.match(thing):
+        return Clause(who, start, "decide", DECIDE)
+    if announces and _OWN_WORDS.match(thing):
+        return Clause(who, start, manner="speech")
+    return Clause(who, start, VOICE, manner="gesture") if _OWN_VOICE.match(thing) else None
+
+
 def _without_adverbs(words: Sequence[str]) -> Sequence[str]:
     for at, word in enumerate(words):
         if not (word in _ADVERBS or (word.endswith("ly") and word not in _VERBS)):
@@ -198,7 +238,9 @@ def _subject_at(words: Sequence[str]) -> int | None:
         return at
     before = words[at - 1]
     adverbial = words[0] in _PREPOSITIONS and at > 1 and before not in _PREPOSITIONS | {"to", "of"}
-    return at if adverbial and not (_EMBEDDING | _SUPPOSING).intersection(words[:at]) else None
+    adverbial = adverbial and not (before.endswith("ing") and plain(before) in _VERBS)
+    adverbial = adverbial or bool(_LATER.search(" ".join(words[:at])))
+    return at if adverbial and not (_EMBEDDING | _SUPPOSING).intersection(words[1:at]) else None
 
 
 def _inverted(words: Sequence[str]) -> Clause | None:
@@ -233,7 +275,7 @@ def _governs(verb: str) -> bool:
 def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
     words = words[:_LONGEST_PREDICATE]
     if words[0] == "'s":
-        return Clause(who, start, manner="gesture") if "voice" in words[1:3] else Clause("", start)
+        return Clause("", start)
     if _UNWITTING.fullmatch(" ".join([plain(words[0]), *words[1:2]])) and words[2:]:
         words = words[2:]
     perfect = words[0] in ("have", "has", "ve") and bool(_without_adverbs(words[1:]))
@@ -245,7 +287,7 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
     if verb.endswith("ing") and move and move.weight != "choice":
         move = None
     verb = plain(verb)
-    if verb in _SPEECH and rest[:1] not in (["nothing"], ["no"]):
+    if _SPEAKING.match(said) or (verb in _SPEECH and rest[:1] not in (["nothing"], ["no"])):
         return Clause(
             who,
             start,
@@ -256,7 +298,8 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
         )
     if not move and (verb in _PASSIVE or "n't" in verb):
         return Clause(who, start, said, manner="passive")
-    attends = verb in ("turn", "look", "glance", "step") and rest[:1] not in (["to"], ["at"])
+    facing = rest[:1] in (["to"], ["at"]) or "eye" in rest
+    attends = verb in ("turn", "look", "glance", "step") and not facing
     return Clause(who, start, said, move, "gesture" if verb in _GESTURES else "", attends)
 
 

@@ -25,7 +25,7 @@ class Move:
 
     @cached_property
     def in_english(self) -> re.Pattern[str]:
-        return re.compile(rf"(?:{self.english})\b")
+        return re.compile(rf"(?:{self.english})(?![a-z])")
 
     @cached_property
     def asked_by(self) -> re.Pattern[str]:
@@ -57,6 +57,8 @@ class Clause:
 # Names are replaced by characters from Unicode's private area before a sentence is read.
 YOU, THEY, SPEAKER = "\ue000", "\ue001", "\ue002"
 FIRST_NAME, MARKS = 0xE003, "\ue000-\uf8ff"
+# The words of a clause that tells how someone's voice sounds.
+VOICE = "voice"
 
 _A = r"(?:a|an|the|your|his|her|their|its|one|two|some|another|both|that|this)"
 _IT = rf"(?:{_A}|it|him|them|[{MARKS}])"
@@ -88,10 +90,12 @@ TELL = Move(
     "talk",
     rf"tell (?:{_IT})(?! (?:\S+ )?(?:apart|nothing))|explain|confess|insist|apologi[sz]e"
     rf"|(?:admit|reply|answer|respond|suggest|mention|whisper|mutter|shout) (?:that|to {_IT})"
-    rf"|say (?:yes|no|so|goodbye|you|you'll|that (?:you|he|she))|thank {_IT}|lie (?:to|about)"
-    r"|introduce (?:your|him|her)self",
+    rf"|say (?:yes|no|so|goodbye|{YOU}|that (?:{YOU}|he|she))|thank {_IT}|lie (?:to|about)"
+    r"|introduce (?:your|him|her)self|argue|protest|haggle|negotiate|plead|beg|boast|recount"
+    rf"|counter with|(?:announce|declare|claim|point out) that|(?:call|shout|yell) (?:out |down )?"
+    rf"(?:to|for)|(?:warn|assure|reassure|greet|persuade|convince|threaten|urge|invite) {_IT}",
     r"告诉|解释|坦白|承认|道了?[谢歉]|致谢|回答[说了]|说[出起]了|讲[述起了]|表示|提议|撒了?个?谎|报上",
-    "tell|say|speak|talk|answer|reply|sorry|thanks?|greet|name|说|讲|答|谢|对不起|抱歉",
+    "tell|say|speak|talk|answer|reply|sorry|thanks?|greet|name|call|shout|yell|warn|说|讲|答|谢|对不起|抱歉",
 )
 MOVES = (
     DECIDE,
@@ -111,7 +115,7 @@ MOVES = (
         r"拒绝|回绝|婉拒|谢绝|摇了?摇?头",
         "no|nope|never|not|won't|don't|不|没门|休想",
     ),
-    Move("deed", "nod", "点了?点?头|颔首", f"{_YES}|agree|accept|同意|答应|接受"),
+    Move("deed", "nod(?! off)", "点了?点?头|颔首", f"{_YES}|agree|accept|同意|答应|接受"),
     Move(
         "deed",
         rf"(?:play|reveal|show|lay|flip|turn over|turn up|produce|pull|slip|draw out|use|unleash"
@@ -133,7 +137,7 @@ MOVES = (
     Move(
         "deed",
         rf"attack|stab|slash|lunge|punch|kill|slay|strangle|tackle|shoot(?! \S+ an? )|parry"
-        rf"|(?:strike|kick|slap) (?:at|out|down|first|{_IT})(?! (?:match|deal|pose|as))"
+        rf"|(?:strike|kick|slap) (?:at|out|down|first|{_IT})(?! (?:match|deal|pose|as|head))"
         rf"|charge(?= ?$| (?:at|in|into|forward|towards?|{_IT}))|open fire|fire (?:at|{_A})"
         rf"|(?:swing|thrust|plunge|drive|hurl|draw|unsheathe|raise|ready|brandish|aim|pull out)"
         rf" {_FEW}(?:{_ARMS})s?|cast (?:{_A} )?(?:\S+ )?(?:spell|fireball)|pull the trigger",
@@ -154,7 +158,7 @@ MOVES = (
         "deed",
         rf"drink(?! in)|sip|gulp|(?:drain|down|swallow) (?:the|it|your (?:cup|glass|drink))|eat"
         rf"|take {_A} (?:\S+ )?(?:sip|swig|bite|gulp|drink)",
-        r"喝[下了光掉]|一饮而尽|饮[下了尽]|[吃吞服]下|吃了|抿了",
+        r"喝[下了光掉]|一饮而尽|饮[下了尽]|[吃吞服]下|吃了(?!一[惊记]|个?大?亏|闭门)|抿了",
         "taste|try|order|swallow|toast|喝|吃|尝|饮|干杯",
     ),
     Move(
@@ -168,17 +172,21 @@ MOVES = (
         "errand",
         rf"(?:take|grab|seize|snatch|pocket|steal|pick up|pick it up) (?:{_IT})"
         r"(?<!take a)(?<!take an)(?<!take another)(?<!take one)(?<!take two)(?<!take some)"
-        r"(?! (?:\S+ )?(?:hit|blow|brunt|damage|time|point|meaning|in|bearings|step|breath))",
-        r"接过|[拿捡抓拾]起|收[下起]|[拿偷取抢]走|握住|揣进",
+        r"(?! (?:\S+ )?(?:hit|blow|brunt|damage|time|point|meaning|in|bearings|step|breath"
+        r"|force|impact|weight|worst))",
+        r"接过|[拿捡抓拾端]起|收[下起]|[拿偷取抢]走|握住|揣进",
         f"take|grab|pick|loot|get|thanks?|{_YES}|拿|捡|取|接|收|偷|谢",
     ),
     Move(
         "errand",
         rf"follow {_IT}(?! (?:\S+ )?(?:gaze|eyes|finger|glance))|flee|bolt|set (?:off|out)|depart"
-        rf"|leave(?= ?$| {_A})|(?:run|dash|sprint|head|make) (?:for|towards?|off|out|away|back|to)"
-        r"|walk (?:away|out)|turn (?:back|and leave)|enter|board"
+        rf"|leave(?= ?$| {_A} (?!trail|mark|smear|print))|(?:run|dash|sprint|head|make) (?:for|towards?|off|out|away|back|to)"
+        r"|walk (?:away|out)|turn (?:back|and leave)|enter(?! an? )|board|push (?:past|on)"
+        r"|(?:sneak|creep|crawl|wade|swim|ride|hurry|rush|march|stride|walk|go) (?:over |back )?"
+        r"(?:to|towards?|in|into|up|down|out|past|across|through|after|upstairs|downstairs)"
+        r"(?! (?:flying|hard|like|cold))"
         r"|(?:step|climb|jump|leap|dive) (?:in|into|inside|through|aboard|onto|down|over)",
-        r"跟[上着随了]|离开|离去|逃[走跑离向出]|[走踏跳冲跨钻][进入]|[跳踏登]上|跳下|冲了?[向过上出]|出发|动身",
+        r"跟[上着随了]|离开|离去|逃[走跑离向出]|[走踏跳冲跨钻][进入]|[跳踏登]上|[溜爬游][进出下过]|[走跑奔][向去]|跳下|冲了?[向过上出]|出发|动身",
         "go|come|walk|run|move|continue|head|climb|jump|step|follow|lead|leave|approach|explore"
         f"|get|cross|travel|visit|escape|{_YES}|走|去|进|跑|跟|上|下|逃|跳|追|继续",
     ),
@@ -188,6 +196,15 @@ MOVES = (
         rf"\S+|(?:pull|press|push) {_A} (?:\S+ )?(?:lever|button|switch|door)",
         r"[推打撬踹拆撕掀]开|[按拉]下|烧[掉了]|砸[碎开]",
         "open|search|check|examine|inspect|read|try|pick|push|pull|press|开|搜|查|翻|推|按|读",
+    ),
+    Move(
+        "errand",
+        rf"(?:light|tie|untie|cut|pack|hide|unfold|unroll|pour|write|ring|mount|lock|shove|throw"
+        rf"|toss|put on|take out|pull out|hold out|search|rummage through) {_IT}"
+        r"(?! (?:\S+ )?(?:hand|finger|palm|arms?|look|glance|smile|mind|memory|face|eyes))"
+        rf"|reach into {_A}|knock on|(?:hide|duck) (?:behind|under)|throw open",
+        r"点[燃亮]|[解割砍剪]开|[系绑锁]上|写下|[躲藏][进到在]|[掏取拿摸]出|敲了?敲?门|翻找|收拾",
+        "use|look|check|examine|loot|get|take|用|搜|查|找|躲|藏|拿",
     ),
     ASK,
     TELL,

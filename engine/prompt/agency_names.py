@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from engine.prompt.agency_chinese import simplified
 from engine.prompt.agency_english import word_set
 from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER
 
@@ -14,6 +15,7 @@ _TITLES = word_set(
 _NUMBER = re.compile(r" \(\d+\)\Z")
 _TAG = re.compile(r"</?[a-z][\w-]{0,40}(?: [^<>]{0,200})?>")
 _PRIVATE = re.compile(f"[{MARKS}]")
+_LABELLED = re.compile(r"^(\**)([a-z][\w ]{0,40})(?=\**[:：])")
 
 
 class Names:
@@ -35,14 +37,20 @@ class Names:
         # The later holds: a whole name over a short one, and the speaker's over any other.
         self._marks = {short: mark for mark, name in everyone for short in _short_forms(name)}
         self._marks |= {name: mark for mark, name in everyone if name}
+        self._marks = {simplified(name): mark for name, mark in self._marks.items()}
+        self._lowered = {name.lower(): mark for name, mark in self._marks.items()}
         either = "|".join(map(re.escape, sorted(self._marks, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![A-Za-z\d])(?:{either or '(?!)'})(?![A-Za-z\d])")
 
     def marked(self, line: str) -> str:
         """Without HTML, and as long as the line, so that positions in one hold in the other."""
-        line = _PRIVATE.sub(" ", line)
+        line = _LABELLED.sub(self._label_marked, simplified(_PRIVATE.sub(" ", line)))
         line = self._pattern.sub(lambda name: self._marks[name[0]].ljust(len(name[0])), line)
-        return _TAG.sub(lambda tag: " " * len(tag[0]), line)
+        return _TAG.sub(lambda tag: " " * len(tag[0]), line).replace("_", "*")
+
+    def _label_marked(self, found: re.Match[str]) -> str:
+        """Only in a label is "will" sure to be Will."""
+        return found[1] + self._lowered.get(found[2], found[2]).ljust(len(found[2]))
 
 
 def _short_forms(name: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.prompt import agency_chinese, agency_english
 from engine.prompt.agency_lines import spans
-from engine.prompt.agency_moves import MARKS, SPEAKER, THEY, YOU, Clause
+from engine.prompt.agency_moves import MARKS, SPEAKER, THEY, VOICE, YOU, Clause
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _ANOTHER = re.compile(r"\b(?:him|them|her(?! [a-z])|(?:at|to|towards?) (?:the|an?))\b|[他她]")
@@ -54,7 +54,9 @@ class Paragraph:
     def speaker_of(self, at: int) -> Attribution:
         quote = self.spans[at]
         if not (at and self.clauses[at - 1]):
-            return Attribution(self._tagged(at) or "", quote.start)
+            if (who := self._tagged(at)) is None and not at:
+                return Attribution(self._acting_after(), quote.start, tagged=False)
+            return Attribution(who or "", quote.start)
         lead, last, beat = self.spans[at - 1], self.clauses[at - 1][-1], self._beats[at - 1]
         start = lead.start + last.start
         if not lead.ends_sentence and (last.manner in ("speech", "gesture") or beat):
@@ -65,6 +67,14 @@ class Paragraph:
         if beat and not last.attends and self._text.find(beat, quote.start, quote.end) < 0:
             return Attribution(beat, start, tagged=False)
         return Attribution("", quote.start)
+
+    def _acting_after(self) -> str:
+        """A paragraph that opens with speech and a named person's gesture is that person's."""
+        if len(self.spans) < 2 or not (after := self.clauses[1]):
+            return ""
+        who, first = self._beats[1], after[0]
+        gesture = first.manner == "gesture" and first.who == who != YOU and not first.attends
+        return who if gesture and self._text.find(who, 0, self.spans[0].end) < 0 else ""
 
     def _tagged(self, at: int) -> str | None:
         """Whom the words after the quotation give it to, if they give it to anyone."""
@@ -80,7 +90,7 @@ class Paragraph:
         if leads_on and (words.endswith((":", "：")) or (stop in "?." and not chinese)):
             return None
         for clause in after[: 3 if chinese else 1]:
-            if clause.manner == "speech" and not clause.addresses:
+            if clause.words == VOICE or (clause.manner == "speech" and not clause.addresses):
                 return clause.who
         grammar = agency_chinese if chinese else agency_english
         return "" if not after[0].who and grammar.has_speech(words) else None

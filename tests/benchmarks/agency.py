@@ -8,19 +8,28 @@ The replies in `tests/fixtures/agency` are model-labelled. `‖` marks where one
 import argparse
 import json
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from engine import read_card
+from engine.play.stage import Draft
 from engine.prompt.agency import Guard, oversteps
 from engine.tavern.shown import shown_text
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
-SETS = ("tuning", "held_out")
+SETS = ("tuning", "held_out", "varied", "forms", "reserved")
 MARK = "‖"
+LENGTHS = (1_000, 4_000, 16_000, 64_000)
+PROSE = {
+    "English paragraphs": 'Oda leans on the oar, and you feel the boat turn. "Hold on," she says.\n',
+    "One Chinese paragraph": "周婶撑着船，你听见水声渐渐大了。“坐稳。”她说。",
+    "No punctuation": "and you see Ada by the river ",
+    "Only quotation marks": '"“',
+}
 
 
 @dataclass(frozen=True)
@@ -102,6 +111,16 @@ def published() -> dict[str, list[Case]]:
     return {"greetings": greetings, "chats": chats, "game master": _replies(episode, lines)}
 
 
+def streaming_ms(text: str) -> float:
+    """The CPU time to take a reply four characters at a time, and draw it after each piece."""
+    draft = Draft(speaker="Oda", picture=None, guard=Guard(["Ada"]), owners=frozenset())
+    began = time.process_time()
+    for at in range(0, len(text), 4):
+        draft.add(text[at : at + 4])
+        assert draft.text is not None and not draft.halt.is_set()
+    return (time.process_time() - began) * 1000
+
+
 def _rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
@@ -132,7 +151,11 @@ def main() -> None:
         for part, some in slices(cases(*names)):
             got = score(some)
             figures = f"{got.replies} | {got.oversteps} | {got.precision:.1%} | {got.recall:.1%}"
-            print(f"| {' and '.join(names)} | {part} | {figures} |")
+            if some:
+                print(f"| {'all' if names == SETS else names[0]} | {part} | {figures} |")
+    print("\nStreamed, ms for", *LENGTHS, "characters")
+    for kind, unit in PROSE.items():
+        print(f"  {kind}:", *(round(streaming_ms((unit * size)[:size])) for size in LENGTHS))
     for kind, some in published().items() if CORPUS.is_dir() else ():
         cuts = [(case, cut) for case in some if (cut := case.cut) is not None]
         print(f"\n{kind}: {len(cuts)} of {len(some)} cut")

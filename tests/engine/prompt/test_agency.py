@@ -109,6 +109,52 @@ def test_no_draft_shows_a_word_that_the_cut_takes_away():
             assert final.overran or not draft.halt.is_set(), case.reply
 
 
+def test_a_reply_that_is_halted_as_it_streams_keeps_what_the_whole_would():
+    for case in cases(*SETS):
+        draft, arrived = draft_for(case.guard, case.speaker), ""
+        for piece in case.text:
+            draft.add(piece)
+            arrived += piece
+            if draft.text is not None and draft.halt.is_set():
+                break
+        whole = draft.cleaned(case.text, complete=True)
+        assert draft.cleaned(arrived, complete=False).text == whole.text, case.reply
+
+
+def test_drawing_a_long_draft_after_every_piece_reads_it_a_bounded_number_of_times(monkeypatch):
+    draft, read = draft_for(), []
+    cleaned = draft.cleaned
+    monkeypatch.setattr(
+        draft, "cleaned", lambda raw, **how: read.append(len(raw)) or cleaned(raw, **how)
+    )
+    for _ in range(2_000):
+        draft.add("It rains. ")
+        shown = draft.text
+    assert len(shown) > 18_000 and sum(read) < 25 * 20_000
+
+
+@pytest.mark.parametrize(
+    "overstep",
+    [
+        "You thank Oda.",
+        "You follow Oda down.",
+        "_You decide to swim._",
+        "That night you decide to swim.",
+        "You see no boat and decide to swim.",
+        '"Never!" Bob spits.',
+        "\nada: fine",
+        "\n<Ada> Fine.",
+        "\nAda: I'll give you 3/4 of it.",
+        '\n> "Fine," you say.',
+        '\nYou say:\n"Fine."',
+        "你決定跟她過河。",
+        "小滿笑著問：「遠嗎？」",
+    ],
+)
+def test_markup_case_and_traditional_characters_hide_nothing(overstep):
+    assert kept(f'"Well?" Oda asks. {overstep}', Guard(TABLE.players)) == '"Well?" Oda asks.'
+
+
 def test_a_long_speech_is_held_until_it_is_known_whose_it_is():
     draft = draft_for()
     draft.add('She waits. "' + "I will pay whatever she asks and more, " * 20)
