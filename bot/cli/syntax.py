@@ -140,7 +140,7 @@ def _take(
         chooses = word.lower() in _words_for(following) and name_key(text) not in names
         return (name, word) if chooses and name_key(name) in names else (text, "")
     for name in sorted(known, key=len, reverse=True):
-        if whole := re.match(rf"{re.escape(name)}(?:\s+|\Z)", text, re.IGNORECASE):
+        if whole := re.match(rf"{re.escape(name)}(?:[,，：]\s*|:?\s+|\Z)", text, re.IGNORECASE):
             return name, text[whole.end() :]
     return _first_word(text)
 

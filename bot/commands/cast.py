@@ -33,16 +33,16 @@ async def _castable(context: Context) -> list[str]:
 
 async def _members(context: Context) -> list[str]:
     company = await _company(context)
-    narrator = [company.narrator] if company.narrated else []
-    return [one.name for one in (*company.characters, *narrator)]
+    narrator = [company.teller] if company.narrated else []
+    return [one.name for one in (*company.people, *narrator)]
 
 
 async def _here(context: Context) -> list[str]:
-    return [one.name for one in (await _company(context)).characters if one.present]
+    return [one.name for one in (await _company(context)).people if one.present]
 
 
 async def _away(context: Context) -> list[str]:
-    return [one.name for one in (await _company(context)).characters if not one.present]
+    return [one.name for one in (await _company(context)).people if not one.present]
 
 
 async def _promotable(context: Context) -> list[str]:
@@ -57,10 +57,10 @@ async def list_(context: Context) -> Answer:
     fields = [
         (title, bullets(names))
         for title, present in (("In the scene", True), ("Away", False))
-        if (names := [one.name for one in company.characters if one.present == present])
+        if (names := [one.name for one in company.people if one.present == present])
     ]
     if company.narrated:
-        fields.append(("Narrator", company.narrator.name))
+        fields.append(("Narrator", company.teller.name))
     uncast = await _promotable(context) if found.may_change else []
     if uncast:
         fields.append(("Without a card", f"{', '.join(uncast)}\n`/chat cast promote` gives one."))
@@ -150,7 +150,8 @@ async def remove(context: Context, name: Annotated[str, Arg("Who leaves", _membe
 
 @command("chat cast narrator")
 async def narrator(
-    context: Context, name: Annotated[str, Arg("The name that it posts under")] = ""
+    context: Context,
+    name: Annotated[str, Arg("Its name. The first card's name makes that card narrate")] = "",
 ) -> Answer:
     """Add a narrator, who tells what happens in the world, or rename it"""
     await casting.set_narrator(context.engine, context.seat, name)

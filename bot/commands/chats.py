@@ -56,7 +56,8 @@ def _summary(context: Context, listing: chats.Listing) -> str:
         status += " here"
     elif places and places[0].isdecimal():
         status += f" in <#{places[0]}>"
-    facts = [listing.card, counted(listing.turns, "turn"), status]
+    cast = f"{listing.card} and {listing.others} more" if listing.others else listing.card
+    facts = [cast, counted(listing.turns, "turn"), status]
     if len(listing.branches) > 1:
         facts.insert(2, counted(len(listing.branches), "branch", "branches"))
     return " · ".join(facts)

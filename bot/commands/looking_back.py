@@ -17,6 +17,7 @@ from engine.files import one_line
 from engine.names import name_key, shorten
 from engine.play import looking_back
 from engine.play.looking_back import DaySheet, Logged, Settled, Today
+from engine.prompt.transcript import spoken_reply
 from engine.story.ids import NodeId
 from engine.story.turns import Turn
 
@@ -168,7 +169,7 @@ def _turn_lines(turn: Turn) -> list[str]:
         if said.text
     ]
     if turn.reply.text:
-        lines.append(f"🎭 {_glimpse(turn.reply.text)}")
+        lines.append(f"🎭 {_glimpse(spoken_reply(turn.reply))}")
     if turn.reply.options:
         lines.append(f"🔀 Choices: {' · '.join(turn.reply.options)}")
     return lines

@@ -7,9 +7,10 @@ from bot.commands.views import Answer, View
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play import whispering
-from engine.table.whispers import MAX_WHISPER_LENGTH
 
 _LISTED = 8
+# Discord's limit for a command's argument.
+_LONGEST_TYPED = 6_000
 _PRIVATE = "No other player or character knows of this."
 
 
@@ -25,12 +26,12 @@ async def whisper(
 ) -> Answer:
     """Tell one character something. Only you see it, and their answer"""
     if not text.strip():
-        return await _so_far(context)
+        return await _so_far(context, to)
     try:
         heard = await whispering.whisper(context.engine, context.seat, text, to=to)
     except PlayError as error:
         # What was typed into a command is gone from the box.
-        return View(f"{error}\nNot heard: {shorten(text, MAX_WHISPER_LENGTH)}")
+        return View(f"{error}\nNot heard: {shorten(text, _LONGEST_TYPED)}")
     return View(
         heard.answer.replace("*", ""),
         title=f"🤫 {heard.speaker} whispers back",
@@ -39,12 +40,11 @@ async def whisper(
     )
 
 
-async def _so_far(context: Context) -> View:
-    own = await whispering.own_whispers(context.engine, context.seat)
+async def _so_far(context: Context, to: str) -> View:
+    own = await whispering.own_whispers(context.engine, context.seat, to=to)
     if not own:
-        return View(
-            "You have whispered nothing here. Name a character, and then what to tell them."
-        )
+        nothing = f"You have whispered nothing {'to them' if to.strip() else 'here'}."
+        return View(f"{nothing} Name a character, and then what to tell them.")
     return View(
         title="🤫 Your latest whispers",
         fields=[

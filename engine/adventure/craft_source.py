@@ -53,7 +53,7 @@ def _pace(moment: Moment, pitch: Pitch) -> Section:
         f"{moment.parent.depth + 1} {moment.position}",
         characters if in_characters else "words",
     )
-    if moment.chat.ensemble and moment.card_id is not None:
+    if not moment.narrates:
         most = part_length(density, in_characters=in_characters)
         return _section("part", key, most=most, unit=unit)
     least, most = length_range(

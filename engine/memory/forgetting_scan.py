@@ -25,7 +25,7 @@ from engine.story.tree import Node
 
 MAX_MENTIONS = 1_000
 _AT_ONCE = 500
-_INPUT = inputs.c["id", "branch_id", "player_id", "name", "text", "stored", "known", "audience"]
+_INPUT = inputs.c["id", "branch_id", "player_id", "name", "text", "stored", "known"]
 
 
 class TooCommon(PlayError):
@@ -105,7 +105,7 @@ def _mentions(piece: _Piece, target: Target) -> list[Mention]:
         players[row.node_id].add(row.player_id)
         forms = (row.text, row.stored) if row.known is None else (row.known,)
         if sentences := doomed(forms):
-            shown, at = doomed(forms[:1]) if row.audience is None else (), row.node_id
+            shown, at = doomed(forms[:1]), row.node_id
             own = frozenset([row.player_id])
             takes = (at,) if at else ()
             rest = "".join(one for one in pieces(forms[0]) if one.strip() not in sentences).strip()
@@ -114,7 +114,7 @@ def _mentions(piece: _Piece, target: Target) -> list[Mention]:
     for row in piece.parts:
         forms = (row.text, row.stored) if row.known is None else (row.known, row.known_stored)
         if sentences := doomed(forms):
-            shown = doomed(forms[:1]) if row.audience is None else ()
+            shown = doomed(forms[:1])
             own = frozenset(players[row.node_id])
             found.append(
                 Mention("reply", row.position, (row.node_id,), row.speaker, sentences, shown, own)

@@ -26,9 +26,7 @@ from engine.world import snapshots
 from engine.world.corrections import Correction
 from engine.world.fields import Field
 from engine.world.matching import match_name
-
-# Discord's limit for the name that a post is made under.
-MAX_NARRATOR_NAME_LENGTH = 80
+from engine.world.opening import is_storyteller
 
 _CHANGE = "change the cast"
 
@@ -82,6 +80,10 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
             raise PlayError(
                 "An adventure needs its narrator.", remedy="`/chat cast narrator` renames it."
             )
+        if member is company.teller and member.card and not is_storyteller(member.card):
+            await _name_narrator(tx, table, "")
+            await _announce(tx, table, f"{member.name} no longer narrates, and is a character.")
+            return
         if member.stored is None:
             await _name_narrator(tx, table, "")
         elif len(company.characters) == 1:
@@ -89,17 +91,26 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
                 f"{member.name} is the only character in the cast.", remedy="Add another first."
             )
         else:
-            if member.present and member.card:
+            if member.present and member.card and member is not company.teller:
                 await _record_presence(tx, table, company, member.card, present=False)
             await library.retire(tx, table.chat.id, member.stored)
         await _announce(tx, table, f"{seat.name} took {member.name} out of the cast.")
 
 
 async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
-    """Add a narrator, or rename the one that there is."""
+    """Add a narrator, or rename it. Given the first card's name, that card narrates."""
     name = name.strip() or cast.NARRATOR_NAME
-    name = checked_name(name, of="narrator", limit=MAX_NARRATOR_NAME_LENGTH)
+    name = checked_name(name, of="narrator", limit=cast.MAX_NARRATOR_NAME_LENGTH)
     async with changing_cast(engine, seat) as (tx, table):
+        company = await company_of(engine, tx, table)
+        if (card := company.teller.card) and is_storyteller(card):
+            raise PlayError(
+                f"{card.speaker} narrates this story.",
+                remedy="To have another in its place, `/chat cast remove` it first.",
+            )
+        first = company.member((await library.lead_card(tx, table.chat.id)).id)
+        if first and name_key(first.name) == name_key(name):
+            name = first.name
         if table.settings.narrator == name:
             raise PlayError(
                 f"The cast already has a narrator called “{name}”.",
@@ -107,12 +118,12 @@ async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
             )
         cast.check_name_free(
             name,
-            cast=await library.speakers(tx, engine.cards, table.chat.id),
+            cast=[one.name for one in company.characters if one is not first],
             players=[player.name for player in await players.players_of(tx, table.chat.id)],
         )
         await cast.become_ensemble(tx, table.chat)
         await _name_narrator(tx, table, name)
-        await _announce(tx, table, f"{seat.name} gave the story a narrator, “{name}”.")
+        await _announce(tx, table, f"{seat.name} made “{name}” the story's narrator.")
 
 
 async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) -> None:
@@ -121,11 +132,14 @@ async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) 
         company = await company_of(engine, tx, table)
         member = _member(company, name)
         assert member.card is not None
-        if not table.chat.ensemble:
+        if member is company.teller:
+            raise PlayError(f"{member.name} narrates, and so sees everything.")
+        if not (table.chat.ensemble or company.narrated):
             raise PlayError(
                 f"{member.name} is the whole cast, and so sees everything.",
                 remedy="First `/chat cast add` another character, or `/chat cast narrator`.",
             )
+        await cast.become_ensemble(tx, table.chat)
         # Even if nothing changes now, this outranks what a late scribe makes of earlier turns.
         await _record_presence(tx, table, company, member.card, present=present)
         where = "in the scene" if present else "away, and will not know what happens meanwhile"
@@ -209,8 +223,8 @@ def _member(company: Company, name: str, *, or_narrator: bool = False) -> Member
     by_name = {one.stored.name: one for one in company.characters if one.stored}
     by_name |= {one.name: one for one in company.characters}
     if or_narrator:
-        by_name = {cast.NARRATOR_NAME: company.narrator, **by_name}
-        by_name[company.narrator.name] = company.narrator
+        by_name = {cast.NARRATOR_NAME: company.teller, **by_name}
+        by_name[company.teller.name] = company.teller
     remedy = "`/chat cast list` shows them."
     return by_name[meant(name, list(by_name), of="member of the cast", remedy=remedy)]
 

@@ -27,6 +27,8 @@ class Listing:
     card: str
     turns: int
     branches: list[Branch]
+    others: int
+    """How many more cards are in its cast."""
 
 
 class ConfirmDeletion(NeedsConfirmation):
@@ -69,7 +71,8 @@ async def list_chats(engine: Engine, seat: Seat, *, skip: int, limit: int) -> li
             own = await branches.branches_of(tx, chat.id)
             head = await tree.get_node(tx, own[0].head_id)
             card = await library.lead_card(tx, chat.id)
-            listings.append(Listing(chat, card.name, head.turn_number, own))
+            others = [one for one in await library.cast_of(tx, chat.id) if one.id != card.id]
+            listings.append(Listing(chat, card.name, head.turn_number, own, len(others)))
         return listings
 
 

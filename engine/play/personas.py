@@ -113,7 +113,7 @@ async def _wardrobe(tx: Tx, seat: Seat, servers: list[ServerId]) -> dict[str, Ke
 async def _require_free(core: Core, tx: Tx, chat_id: ChatId, persona: Persona) -> None:
     everyone = await players.players_of(tx, chat_id)
     taken = [player.name for player in everyone if player.player_id != persona.player_id]
-    taken += [(await core.cards.card(tx, c)).speaker for c in await library.cast_of(tx, chat_id)]
+    taken += await library.speakers(tx, core.cards, chat_id)
     if name_key(persona.name) in map(name_key, taken):
         raise PlayError(
             f"Someone in this story is already called “{persona.name}”.",

@@ -86,7 +86,7 @@ async def _composed(
     scope = sitting.scope(carried, seed=sitting.seed)
     forms = sitting.forms(scope)
     frame = await in_pattern_thread(frame_for, core, sitting, scope, context_tokens=context_tokens)
-    earlier = [turn.reply.text for turn in history[-_REPLIES_COMPARED:]]
+    earlier = [part.text for turn in history[-_REPLIES_COMPARED:] for part in turn.reply.parts]
     draft = await _draft(core, branch, take, settings)
     if draft and (history := draft.ending(history)):
         prefix = Prefix(history[0].node.depth, depth)
@@ -120,6 +120,7 @@ async def _composed(
         told=[s for t in telling if t.node.depth >= prefix.sections_from for s in t.reply.appended],
         viewpoint=take.viewpoint,
         position=take.position,
+        narrates=take.narrates,
         reply_tokens=frame.reply_tokens,
         whispered=take.whispered,
     )

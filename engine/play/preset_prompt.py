@@ -148,6 +148,7 @@ async def prepare_with_preset(
         card_id=sitting.card_id,
         viewpoint=take.viewpoint,
         position=take.position,
+        narrates=take.narrates,
         reply_tokens=gathered.sizes.reply_tokens,
         whispered=take.whispered,
     )

@@ -8,6 +8,8 @@ from engine.cards.card import Card
 from engine.cards.picture import make_avatar
 from engine.days.briefing import closing_rules
 from engine.errors import PlayError, Stale
+from engine.memory.indexing import withdraw_passages
+from engine.memory.summaries import withdraw_summaries
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
 from engine.play import casting
@@ -18,8 +20,11 @@ from engine.prompt.forgotten import forgotten_at
 from engine.settlement.asking import Side
 from engine.store.database import Tx
 from engine.story import chats, tree
+from engine.story.ids import ChatId
+from engine.story.tables import chats as chat_rows
+from engine.story.tree import Node
 from engine.table.appearances import add_witness, appearances_of
-from engine.table.portrayal import facts_of, portray, promoted_card
+from engine.table.portrayal import billing_of, facts_of, portray, promoted_card
 from engine.table.presence import roster_names
 from engine.world.snapshots import state_at
 from engine.world.state import WorldState
@@ -75,7 +80,9 @@ async def promote(
         await casting.check_welcome(tx, table, company, name)
         others = {*state.roster, *(player.name for player in state.players.values())} - {name}
         seen = await appearances_of(tx, table.head, name, others)
-        facts = facts_of(name, state.roster[name], await forgotten_at(tx, table.head))
+        first = await library.lead_card(tx, table.chat.id)
+        facts = billing_of(name, await engine.cards.card(tx, first))
+        facts += facts_of(name, state.roster[name], await forgotten_at(tx, table.head))
 
     chat, portrayal, shortfall = table.chat, None, "The story has told nothing of them yet."
     if facts or seen.passages:
@@ -98,10 +105,19 @@ async def promote(
         await casting.bring_in(engine, tx, now, stored, card, knows_story=False, enters=False)
         # Turns may have been played meanwhile.
         witnessed = (await appearances_of(tx, now.head, name, others)).witnessed
-        first = await library.lead_card(tx, chat.id)
         await add_witness(tx, witnessed, stored.id, first_id=first.id)
+        await _withdraw_audiences(tx, chat.id, [turn.node for turn in witnessed])
         face = await engine.cards.face(tx, stored)
+    engine.errands.wake(now.branch.id)
     return Promotion(stored.id, card, face, len(witnessed), shortfall)
+
+
+async def _withdraw_audiences(tx: Tx, chat_id: ChatId, changed: list[Node]) -> None:
+    """Summaries, the search index and a preset's cached chat each hold a copy of who was there."""
+    if changed:
+        await chats.change_chat(tx, chat_id, edition=chat_rows.c.edition + 1)
+        await withdraw_summaries(tx, chat_id, changed)
+        await withdraw_passages(tx, chat_id, changed)
 
 
 async def _uncast(engine: Engine, tx: Tx, table: Table, state: WorldState) -> list[str]:

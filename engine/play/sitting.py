@@ -46,6 +46,8 @@ class Sitting:
     """In an ensemble `card` is the speaker's, and this is the one whose story it is."""
     card_id: int | None
     """None for the narrator."""
+    cast: list[str]
+    """The names of an ensemble's characters."""
 
     @property
     def names(self) -> list[str]:
@@ -70,6 +72,7 @@ class Sitting:
         scope = card_scope(self.card, user=self.names[0], persona=persona, note=note)
         scope.seed, scope.chat_seed = seed, self.seed
         scope.players, scope.now, scope.model = self.playing, self.now, self.model
+        scope.cast = self.cast
         scope.variables = deepcopy(carried.get("variables", {}))
         scope.global_variables = deepcopy(carried.get("global_variables", {}))
         return scope
@@ -111,6 +114,7 @@ async def sitting_for(
         now=datetime.fromtimestamp(tx.now, ZoneInfo(settings.time_zone)),
         first_card=first_card,
         card_id=None if narrates else stored.id,
+        cast=await library.speakers(tx, core.cards, chat.id) if chat.ensemble else [],
     )
 
 

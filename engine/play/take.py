@@ -52,6 +52,11 @@ class Take:
         return self.speaker.viewpoint if self.speaker else Viewpoint()
 
     @property
+    def narrates(self) -> bool:
+        """Whether it is for the one who tells the story, as a lone card does."""
+        return not self.company or self.speaker is self.company.teller
+
+    @property
     def others(self) -> list[str]:
         """The rest of the cast, who speak for themselves."""
         cast = self.company.characters if self.company else ()

@@ -12,6 +12,7 @@ from engine.story.chats import Chat
 from engine.story.settings import settings_for
 from engine.story.tree import Node
 from engine.story.turns import Call, Reply, Turn
+from engine.table.cast import become_ensemble
 from engine.table.company import Company, company_at
 from engine.table.speakers import next_speaker
 
@@ -59,10 +60,16 @@ class Voices:
 async def voices_for(core: Core, parent: Node) -> Voices:
     async with core.db.read() as tx:
         chat = await chats.get_chat(tx, parent.chat_id)
-        if not (company := await company_before(core, tx, chat, parent)):
-            return Voices()
-        recent = await turns.read_turns(tx, parent, from_depth=max(parent.depth - _RECENT_NODES, 0))
         settings = await settings_for(tx, chat.server_id, chat)
+    if not (chat.ensemble or settings.narrator):
+        return Voices()
+    if not chat.ensemble:
+        # The narrator came from `/settings`, or from the server's defaults.
+        async with core.db.write() as tx:
+            await become_ensemble(tx, await chats.get_chat(tx, chat.id))
+    async with core.db.read() as tx:
+        company = await company_before(core, tx, replace(chat, ensemble=True), parent)
+        recent = await turns.read_turns(tx, parent, from_depth=max(parent.depth - _RECENT_NODES, 0))
     return Voices(company, tuple(recent), settings.answers)
 
 

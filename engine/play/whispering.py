@@ -7,7 +7,7 @@ from engine.errors import PlayError
 from engine.files import storable_text
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
-from engine.names import check_length, pick
+from engine.names import check_length, name_key, pick
 from engine.play.access import Table, table_of
 from engine.play.agency import guard_for
 from engine.play.core import Core
@@ -24,6 +24,7 @@ from engine.story.inputs import Input
 from engine.table.company import Company, Member
 from engine.table.whispers import MAX_WHISPER_LENGTH, Whisper, add_whisper, whispers_by
 from engine.tavern.shown import shown_text, without_thoughts
+from engine.world.matching import match_name
 
 
 async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper:
@@ -41,8 +42,8 @@ async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper
             )
             company = await company_before(core, tx, table.chat, table.head)
         listener = _listener(company, to) if company else None
-        if to and not company:
-            pick(to, cast, of="character", remedy=f"The only one here is {cast[0]}.")
+        if name_key(to) and not company:
+            _meant(to, cast, here=cast)
         take = Take(
             origin="reply",
             parent=table.head,
@@ -61,9 +62,16 @@ async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper
     return heard
 
 
-async def own_whispers(core: Core, seat: Seat) -> list[Whisper]:
+async def own_whispers(core: Core, seat: Seat, *, to: str = "") -> list[Whisper]:
     async with core.db.read() as tx:
-        return await whispers_by(tx, (await table_of(tx, seat)).head.id, seat.player_id)
+        table = await table_of(tx, seat)
+        own = await whispers_by(tx, table.head.id, seat.player_id)
+        if not name_key(to):
+            return own
+        cast = await library.speakers(tx, core.cards, table.chat.id)
+        known = list(dict.fromkeys([*cast, *(one.speaker for one in own)]))
+        listener = _meant(to, known, here=await _names(core, tx, table))
+    return [one for one in own if one.speaker == listener]
 
 
 async def within_earshot(core: Core, seat: Seat) -> Sequence[str]:
@@ -79,15 +87,27 @@ async def _names(core: Core, tx: Tx, table: Table) -> Sequence[str]:
 
 def _listener(company: Company, name: str) -> Member:
     here = [one for one in company.characters if one.present]
-    remedy = f"Here now: {', '.join(one.name for one in here) or 'none of the cast'}."
-    if not name.strip():
+    names = [one.name for one in here]
+    if not name_key(name):
         if len(here) != 1:
-            raise PlayError("Say who the whisper is for.", remedy=remedy)
+            raise PlayError("Say who the whisper is for.", remedy=_who_can_hear(names))
         return here[0]
     by_name = {one.name: one for one in company.characters}
-    if not (listener := by_name[pick(name, by_name, of="character", remedy=remedy)]).present:
-        raise PlayError(f"{listener.name} is not here.", remedy=remedy)
+    if not (listener := by_name[_meant(name, list(by_name), here=names)]).present:
+        raise PlayError(f"{listener.name} is not here.", remedy=_who_can_hear(names))
     return listener
+
+
+def _meant(typed: str, cast: Sequence[str], *, here: Sequence[str]) -> str:
+    if len(found := match_name(typed, cast)) == 1:
+        return found[0]
+    return pick(typed, found or cast, of="member of the cast", remedy=_who_can_hear(here))
+
+
+def _who_can_hear(here: Sequence[str]) -> str:
+    if not here:
+        return "None of the cast is in the scene."
+    return f"Name the listener first: {' or '.join(here)}."
 
 
 async def _answered(core: Core, table: Table, take: Take) -> Whisper:

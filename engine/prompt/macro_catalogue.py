@@ -157,11 +157,16 @@ _DEFINITIONS: dict[str, Definition] = {
     "reverse": Definition(lambda _, text: text[::-1], 1, 1, steady=True),
     "banned": Definition(lambda _, word: "", 1, 1, steady=True),
     "user": Definition(lambda scope: scope.user, steady=True),
+    **dict.fromkeys(("char", "bot"), Definition(lambda scope: scope.char, steady=True)),
     **dict.fromkeys(
-        ("char", "bot", "group", "groupnotmuted", "charifnotgroup"),
-        Definition(lambda scope: scope.char, steady=True),
+        ("group", "groupnotmuted", "charifnotgroup"),
+        Definition(lambda scope: ", ".join(scope.cast) or scope.char),
     ),
-    "notchar": Definition(lambda scope: ", ".join(scope.players) or scope.user),
+    "notchar": Definition(
+        lambda scope: ", ".join(
+            [*(name for name in scope.cast if name != scope.char), *(scope.players or [scope.user])]
+        )
+    ),
     **{name: _field(field) for name, field in _FIELD_OF.items()},
     **dict.fromkeys(FIELDS["first_message"], Definition(_greeting, 0, 1)),
     "mesexamples": Definition(_examples),

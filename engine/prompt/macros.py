@@ -49,6 +49,8 @@ class Scope:
     fields: Mapping[str, str] = field(default_factory=dict)
     """Unexpanded. The keys are those of `FIELDS`; `first_message_1` is an alternate greeting."""
     players: Sequence[str] = ()
+    cast: Sequence[str] = ()
+    """Where `char` is one of several."""
     variables: dict[str, Any] = field(default_factory=dict)
     global_variables: dict[str, Any] = field(default_factory=dict)
     messages: Sequence[Said] = ()

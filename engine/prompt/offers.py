@@ -52,6 +52,8 @@ class Moment:
     """Nothing that it did not witness may be offered. `history` and `recent` hold none of that."""
     position: int = 0
     """How many of the cast have already spoken in this reply."""
+    narrates: bool = True
+    """False for a character of a cast, who has only its own part of the reply."""
     reply_tokens: int = 0
     """The most that the reply may take."""
     whispered: bool = False

@@ -67,7 +67,8 @@ async def enrol(
     wanted = _as_label(display_name)
     if not proxied:
         wanted = await wanted_name(tx, chat.server_id, chat.id, player_id, display_name)
-    name = unused_name(wanted, [*cast, *(player.name for player in everyone.values())])
+    taken = [*cast, chat.settings.get("narrator", ""), *(one.name for one in everyone.values())]
+    name = unused_name(wanted, taken)
     since = (known and known.first_played_at) or (tx.now if plays else None)
     if known != Player(player_id, name, since):
         await tx.put(

@@ -32,7 +32,7 @@ _BETWEEN_ALIASES = re.compile(r"[,，、/+]|\b(?:or|and)\b")
 _ALIAS = re.compile(rf"[A-Z][\w'-]*(?: [A-Z][\w'-]*)?|[{_HAN}]{{2,4}}")
 _ALIASES_WITHIN = 4_000
 
-QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」')
+QUOTED = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」')
 _ACTED = re.compile(r"\*[^*\n]*\*|（[^（）\n]*）|\([^()\n]*\)")
 _TALK = re.compile(r"[?？]|\b(?:you|your|please|thanks?|sorry)\b|[你您吗呢吧]", re.IGNORECASE)
 _DEED = re.compile(

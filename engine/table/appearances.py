@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import sqlalchemy as sa
 
 from engine.store.database import Tx
 from engine.story import tree, turns
+from engine.story.ids import NodeId
+from engine.story.knowing import by_audience
 from engine.story.tables import inputs, nodes, reply_parts
 from engine.story.tree import Node
 from engine.story.turns import Turn
@@ -21,7 +24,7 @@ _THEM, _ANOTHER = 0, 1
 @dataclass(frozen=True, slots=True)
 class Appearances:
     witnessed: Sequence[Turn]
-    """The turns that began with them in the scene."""
+    """The turns that began with them in the scene, and that they can be given."""
     passages: Sequence[str]
     """The paragraphs in which they act or speak. What is said behind their back is left out."""
     lines: Sequence[str]
@@ -38,17 +41,38 @@ async def appearances_of(tx: Tx, head: Node, name: str, others: Collection[str])
     )
     there = {node_id for node_id, present in scenes if name in present}
     names = Names({_ANOTHER: sorted(others), _THEM: [name]})
-    witnessed, passages, lines = [], [], []
-    for turn in await turns.read_turns(tx, head, from_depth=from_depth):
+    told = await turns.read_turns(tx, head, from_depth=from_depth)
+    witnessed, passages, lines = set[NodeId](), [], []
+    for turn in told:
         if saw := turn.node.turn_number > 0 and turn.node.parent_id in there:
-            witnessed.append(turn)
+            witnessed.add(turn.node.id)
         for paragraph in turn.reply.text.splitlines():
             actors = names.mentioned(QUOTED.sub(" ", paragraph))
             said = QUOTED.findall(paragraph) if actors == [_THEM] else []
             if _THEM in actors and (saw or said or turn.node.id in there):
                 passages.append(paragraph.strip())
                 lines += [" ".join(said)] if said else []
-    return Appearances(witnessed, passages, list(dict.fromkeys(lines)))
+    witnessed -= _in_scenes_partly_missed(told, witnessed, today=head.today)
+    own = [turn for turn in told if turn.node.id in witnessed]
+    return Appearances(own, passages, list(dict.fromkeys(lines)))
+
+
+def _in_scenes_partly_missed(
+    told: Sequence[Turn], witnessed: set[NodeId], *, today: int
+) -> set[NodeId]:
+    """An ensemble's closed day is written up by scenes, and to have part of one is to have all."""
+    barred = set[NodeId]()
+    for day, of_day in groupby(told, lambda turn: turn.node.day):
+        runs = by_audience(turn for turn in of_day if turn.node.turn_number > 0)
+        # The first that was read may have begun earlier.
+        cut = bool(runs) and runs[0][0] is told[0]
+        if day == today or not (cut or any(run[0].reply.audience for run in runs)):
+            continue
+        for run in runs:
+            ids = {turn.node.id for turn in run}
+            if not ids <= witnessed or (cut and run is runs[0]):
+                barred |= ids
+    return barred
 
 
 async def add_witness(tx: Tx, witnessed: Sequence[Turn], card_id: int, *, first_id: int) -> None:

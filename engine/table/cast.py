@@ -15,6 +15,7 @@ from engine.story.tables import nodes
 
 MAX_CHARACTERS = 20
 NARRATOR_NAME = "Narrator"
+MAX_NARRATOR_NAME_LENGTH = 40
 
 
 def check_room(count: int) -> None:

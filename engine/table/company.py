@@ -7,6 +7,7 @@ from typing import Any
 from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import CardCache, StoredCard
+from engine.names import name_key, unused_name
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.chats import Chat
@@ -25,6 +26,7 @@ from engine.story.witness import (
 from engine.table.cast import NARRATOR_NAME
 from engine.table.portrayal import was_promoted
 from engine.table.presence import present_at
+from engine.world.opening import is_storyteller
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +48,25 @@ class Member:
 class Company:
     characters: Sequence[Member]
     narrator: Member
-    """It speaks if the host has asked for one, in an adventure, and when no one else is there."""
+    """The voice that has no card. Failing anyone else, it speaks even if none was asked for."""
     narrated: bool
+    """Whether the `teller` takes part: by a host's wish, in an adventure, or as a card."""
     former: Mapping[int, str]
     """The gaps of those who have left the cast, and may come back."""
     adventure: bool = False
     carried: Mapping[str, Any] = field(default_factory=dict)
     """What the last turn handed on."""
+    teller_id: int = NARRATOR
+
+    @property
+    def teller(self) -> Member:
+        """Who narrates: the chat's first card if that is a storyteller, or else the `narrator`."""
+        return self.member(self.teller_id) or self.narrator
+
+    @property
+    def people(self) -> list[Member]:
+        """The characters who come and go."""
+        return [one for one in self.characters if one.id != self.teller_id]
 
     @property
     def audience(self) -> Audience:
@@ -82,10 +96,12 @@ class Company:
 async def company_at(
     tx: Tx, cards: CardCache, chat: Chat, settings: Settings, head: Node, carried: Mapping[str, Any]
 ) -> Company:
-    """For a chat that is an ensemble. `carried` is what the head's last turn handed on."""
+    """`carried` is what the head's last turn handed on."""
     cast = [one for one in await library.castings(tx, chat.id) if not one.retired]
     parsed = [await cards.card(tx, one.stored) for one in cast]
-    present = await present_at(tx, head, parsed, first=parsed[0] if cast[0].first else None)
+    first = parsed[0] if cast[0].first else None
+    teller_id = cast[0].stored.id if first and _narrates(first, settings) else NARRATOR
+    present = await present_at(tx, head, parsed, first=first)
     last = await tree.last_turn(tx, head) if head.turn_number > 0 else None
     gaps, characters = gaps_in(carried), []
     for one, card, here in zip(cast, parsed, present, strict=True):
@@ -94,9 +110,14 @@ async def company_at(
             # It witnessed turns before it had a card, so no other newcomer knows the same.
             missed = with_gap(f"promoted {one.stored.id}", last.id)
         viewpoint = viewpoint_of(one.stored.id, one.known_to, missed, last.id if last else None)
-        here = here or not chat.ensemble
+        here = here or not chat.ensemble or one.stored.id == teller_id
         characters.append(Member(card.speaker, viewpoint, here, one.stored, card))
-    narrator = Member(settings.narrator or NARRATOR_NAME, Viewpoint(), present=True)
+    name = unused_name(settings.narrator or NARRATOR_NAME, (one.name for one in characters))
     adventure = settings.style == "adventure"
-    narrated = bool(settings.narrator) or adventure
-    return Company(characters, narrator, narrated, gaps, adventure, carried)
+    narrated = bool(teller_id or settings.narrator) or (adventure and chat.ensemble)
+    narrator = Member(name, Viewpoint(), present=True)
+    return Company(characters, narrator, narrated, gaps, adventure, carried, teller_id)
+
+
+def _narrates(first: Card, settings: Settings) -> bool:
+    return name_key(settings.narrator) == name_key(first.speaker) or is_storyteller(first)

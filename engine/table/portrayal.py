@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from engine.cards.card import Card, parse_card
@@ -9,6 +10,7 @@ from engine.models.calls import Occasion
 from engine.names import name_key, shorten
 from engine.prompt.budget import head, tail
 from engine.prompt.forgotten import Forgotten
+from engine.prompt.macro_syntax import has_macros
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Paragraph
 from engine.settlement.asking import Side
@@ -32,6 +34,14 @@ def facts_of(name: str, character: Character, forgotten: Forgotten) -> list[str]
     """Without secrets, which the state keeps, or a passing mood."""
     text = render(__package__, "facts", name=name, character=character)
     return forgotten.from_texts(text.splitlines())
+
+
+def billing_of(name: str, first: Card) -> list[str]:
+    """The first card's line on them, if it lists its people: "Wick, aged ten, keeps a whale"."""
+    listed = re.compile(rf"[-*• ]{{0,4}}{re.escape(name_key(name))}\*{{0,2}} ?[,:(]")
+    lines = (line for line in first.description.splitlines() if len(line) <= _LINE_LENGTH)
+    found = (line for line in lines if listed.match(name_key(line)) and not has_macros(line))
+    return [line.lstrip("-• ") for line in islice(found, 1)]
 
 
 async def portray(

@@ -48,7 +48,8 @@ def next_speaker(
 
     Characters speak `most` times at most. A swipe's `note` may say who is to answer.
     """
-    floor, spoken = _Floor(company, inputs, recent), list(map(_speaker_id, written))
+    floor = _Floor(company, inputs, recent)
+    spoken = list(map(floor.speaker_of, written))
     if company.adventure and NARRATOR in spoken:
         return None
     due = [who for who in floor.asked_for(note) or floor.wanted() if who not in spoken]
@@ -57,28 +58,32 @@ def next_speaker(
         due = [*(who for who in due if who != NARRATOR), NARRATOR]
     if len(spoken) - spoken.count(NARRATOR) >= most:
         due = [who for who in due if who == NARRATOR]
-    return company.member(due[0]) if due else None
-
-
-def _speaker_id(part: Part) -> int:
-    return part.card_id or NARRATOR
+    if not due:
+        return None
+    return company.teller if due[0] == NARRATOR else company.member(due[0])
 
 
 class _Floor:
+    """Here `NARRATOR` stands for the company's teller, whether or not that has a card."""
+
     def __init__(self, company: Company, inputs: Sequence[Input], recent: Sequence[Turn]) -> None:
         self._company, self._inputs, self._recent = company, inputs, recent
-        cards = {one.id: one.card for one in company.characters if one.card}
-        self._here = {one.id: cards[one.id] for one in company.characters if one.present}
+        cards = {one.id: one.card for one in company.people if one.card}
+        self._here = {one.id: cards[one.id] for one in company.people if one.present}
         self._able = {*self._here, *([NARRATOR] if company.narrated or not self._here else [])}
         players = {said.name for turn in recent for said in turn.inputs}
         # Players come last, so that "Tom" is the player Tom and not the character Tom Reed.
         self._names = Names(
             {
-                NARRATOR: (company.narrator.name, *_NARRATOR_NAMES),
+                NARRATOR: (company.teller.name, *_NARRATOR_NAMES),
                 **{who: names_of(card) for who, card in cards.items()},
                 _PLAYER: sorted(players | {said.name for said in inputs}),
             }
         )
+
+    def speaker_of(self, part: Part) -> int:
+        who = part.card_id or NARRATOR
+        return NARRATOR if who == self._company.teller_id else who
 
     def asked_for(self, note: str) -> list[int]:
         note = name_key(note)
@@ -93,9 +98,9 @@ class _Floor:
 
     def called_by(self, written: Sequence[Part]) -> list[int]:
         """Those spoken to since they last spoke. It takes a question to make one speak twice."""
-        spoken, called = list(map(_speaker_id, written)), list[int]()
+        spoken, called = list(map(self.speaker_of, written)), list[int]()
         for position, part in enumerate(written):
-            words = speech_in(part.text, narrated=not part.card_id)
+            words = speech_in(part.text, narrated=spoken[position] == NARRATOR)
             asks = bool(_ASKS.search(words))
             named = self._names.addressed(words, aloud=True)
             named += self._names.turned_to(part.text) if asks else []
@@ -106,8 +111,9 @@ class _Floor:
     def _addressed(self, said: Input) -> list[int]:
         called = self._names.addressed(said.text)
         if not called and (name := (said.details or {}).get(_REPLIED_TO)):
-            cast = (*self._company.characters, self._company.narrator)
-            called = [one.id for one in cast if one.name == name]
+            cast = {one.name: one.id for one in self._company.people}
+            cast[self._company.teller.name] = NARRATOR
+            called = [cast[name]] if name in cast else []
         if calls_everyone(said.text):
             called += self._longest_silent()
         away = any(who > NARRATOR and who not in self._here for who in called)
@@ -147,7 +153,7 @@ class _Floor:
                 # There the narrator has the last word of every turn, whoever was spoken to.
                 parts = parts[:-1] or parts
             asking = [part for part in parts[-1:] if _ASKS.search(part.text)]
-            found += map(_speaker_id, (*asking, *parts))
+            found += map(self.speaker_of, (*asking, *parts))
         return found
 
     def _longest_silent(self) -> list[int]:

@@ -19,6 +19,7 @@ from engine.names import shorten
 from engine.world import limits
 from engine.world.entities import move_to
 from engine.world.initial_values import initial_values
+from engine.world.matching import match_name
 from engine.world.state import Arc, Character, Scene, WorldState
 from engine.world.typed import read_inventory, spellings_of
 from engine.world.value_notes import value_notes
@@ -125,6 +126,16 @@ def opening_states(
     before.values = initial.shared
     each = zip(stated + [before] * count, initial.by_greeting, strict=False)
     return before, [state.model_copy(update={"values": values}) for state, values in each]
+
+
+def is_storyteller(card: Card) -> bool:
+    """Whether the card says who is in its story, and is not one of them."""
+    openings = _read(card, _Openings)[0].openings
+    people = [name for one in openings for name in (*one.present, *one.roster, *one.characters)]
+    if not people:
+        return False
+    people += _read(card, _Shared)[0].characters
+    return not any(match_name(name, people) for name in (card.speaker, card.name))
 
 
 def _read(card: Card, part: type[_Part]) -> tuple[_Part, str]:

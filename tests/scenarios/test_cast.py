@@ -123,7 +123,7 @@ async def test_only_hosts_change_the_cast_and_names_stay_distinct(duo):
         assert "host" in said(await duo.ada.slash(duo.channel, f"chat cast {verb}", name=name))
     assert "Bram" in said(await duo.ada.slash(duo.channel, "chat cast list"))
     assert "already in the cast" in await cast(duo, "add", card="Bram the netmender")
-    assert "already called" in await cast(duo, "narrator", name="oda")
+    assert "already called" in await cast(duo, "narrator", name="bram")
     await cast(duo, "remove", name="Oda")
     assert "only character" in await cast(duo, "remove", name="Bram")
 
