@@ -85,15 +85,35 @@ async def advance(tx: Tx, branch_id: BranchId) -> float | None:
     return forming.due_at
 
 
+async def put_aside(tx: Tx, branch: Branch) -> None:
+    """The branch is leaving its place, where the table's buttons would be another chat's."""
+    if branch.wait_due_at is not None:
+        await _clear_place(tx, branch.id, wait := await waits.wait_of(tx, branch.id))
+        await waits.put_wait(tx, branch.id, wait)
+
+
+async def _clear_place(tx: Tx, branch_id: BranchId, wait: Wait) -> None:
+    for notice_id in (wait.line_id, wait.card_id, wait.vote.notice_id if wait.vote else None):
+        await table_notices.retract(tx, branch_id, notice_id)
+    wait.line_id, wait.card_id = None, None
+    if wait.vote:
+        wait.vote.notice_id = None
+    _stop_clocks(wait)
+
+
+def _stop_clocks(wait: Wait) -> None:
+    """They start again when play does."""
+    wait.since = None
+    if wait.vote:
+        wait.vote.opened_at = NEVER
+
+
 async def follow(tx: Tx, branch: Branch, wait: Wait, head: Node) -> Node:
     """Bring the wait to the reply that now shows, which is returned, and to where it shows."""
     last = await tree.last_turn(tx, head)
     if wait.place_id != branch.place_id:
-        for notice_id in (wait.line_id, wait.card_id, wait.vote.notice_id if wait.vote else None):
-            await table_notices.retract(tx, branch.id, notice_id)
-        wait.place_id, wait.line_id, wait.card_id = branch.place_id, None, None
-        if wait.vote:
-            wait.vote.notice_id = None
+        await _clear_place(tx, branch.id, wait)
+        wait.place_id = branch.place_id
     if wait.turn_id == last.id:
         return last
     swiped = wait.first_take == last.first_take
@@ -153,10 +173,7 @@ class _Forming:
         self.said = await gathering.gathered(tx, branch.id)
         unanswered = await inputs.unanswered(tx, branch.id)
         if held or any(said.status == "waiting" for said in unanswered):
-            # The clocks start again when play does.
-            wait.since = None
-            if wait.vote:
-                wait.vote.opened_at = NEVER
+            _stop_clocks(wait)
         elif not await self._hold_vote(last):
             await self._form(unanswered)
             if self.due_at is None and not await inputs.unanswered(tx, branch.id):

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from engine.memory.across import circles
 from engine.memory.across.copies import quotes_acquaintance
+from engine.play import forming
 from engine.play.core import Core
 from engine.play.moves import Busy
 from engine.play.seat import Seat
@@ -19,6 +20,7 @@ async def vacate(core: Core, tx: Tx, branch: Branch) -> None:
     """Its messages stay where they are, and lose their buttons when the place is next shown."""
     if branch.id in core.drafts:
         raise Busy
+    await forming.put_aside(tx, branch)
     await branches.touch(tx, branch.id, place_id=None, notice_id=None)
     await posts.set_status(tx, "retired", rows.c.branch_id == branch.id, rows.c.status == "settled")
 

@@ -250,3 +250,42 @@ async def test_speaking_at_a_table_in_order_takes_a_seat(table):
     await table.bob.send(table.channel, "I bow.")
     assert turns(table) == 2 and "Ada → Bob" in read(card(table))
     assert the(table, "It is Ada's turn")
+
+
+async def test_a_thread_has_the_chats_players_and_a_round_of_its_own(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await ada.send(table.channel, "I wave.")
+    await bob.slash(table.channel, "branch", name="aside")
+    thread = table.channel.threads[-1]
+    await bob.send(thread, "I slip off.")
+    assert showing(table, "Waiting for Ada.", thread) and the(table, "Waiting for Bob.")
+
+    await ada.send(thread, "I follow.")
+    assert turns(table) == 1 and "I wave." not in table.lead.last_prompt
+    assert not showing(table, "⏳", thread) and the(table, "Waiting for Bob.")
+
+
+async def test_a_roll_in_a_round_is_shown_at_once_and_played_as_it_fell(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await ada.slash(table.channel, "play roll", dice="20d100")
+    shown = the(table, "🎲")
+    await table.restart_bot()
+    await bob.send(table.channel, "I watch.")
+    assert (the(table, "🎲").id, the(table, "🎲").content) == (shown.id, shown.content)
+    assert f"got {shown.content.split('**')[-2]}." in latest_input(table)
+
+
+async def test_a_chat_that_is_put_aside_takes_its_round_to_where_it_resumes(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await ada.send(table.channel, "I wave.")
+    await table.host.slash(table.channel, "start", card="Hetty")
+    await later(table, 3600)
+    assert turns(table) == 0 and not showing(table, "⏳") and not showing(table, "The table is")
+    await table.host.slash(table.channel, "chat resume", name="Oda")
+    assert turns(table) == 0 and the(table, "Waiting for Bob.")
+
+    inn = table.guild.create_text_channel("inn")
+    await table.host.slash(inn, "chat resume", name="Oda")
+    assert showing(table, "Waiting for Bob.", inn) and not showing(table, "⏳")
+    await bob.send(inn, "I bow.")
+    assert turns(table) == 1 and "I wave." in latest_input(table)
