@@ -1,5 +1,6 @@
 """Checks a chapter that has ended. The model is believed only where it can quote the story."""
 
+import re
 from typing import Annotated
 
 from engine.adventure import chapter_faults
@@ -16,6 +17,7 @@ from engine.settlement.answers import Answer, Line, Some
 from engine.settlement.asking import Side
 
 _MARKS = str.maketrans("", "", '*_"“”「」')
+_SPEECH = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」')
 _FEWEST_TERMS = 2
 
 
@@ -27,6 +29,7 @@ class Contradiction(Answer):
 class Findings(Answer):
     contradictions: Annotated[Some[Contradiction], Most(2)]
     style_breaks: Annotated[Some[Line], Most(2)] = []
+    played_for_players: Annotated[Some[Line], Most(2)] = []
 
 
 async def check(side: Side, material: Material) -> Report:
@@ -43,6 +46,9 @@ async def check(side: Side, material: Material) -> Report:
             faults.append(Fault(check="open_end", text="No thread or question is left open."))
         else:
             unchecked.append("open_end")
+    # What code is sure of needs no second opinion beside it.
+    if any(fault.check == "agency" for fault in faults):
+        found = [fault for fault in found if fault.check != "agency"]
     return Report(faults=(*faults, *found), unchecked=tuple(unchecked))
 
 
@@ -50,7 +56,7 @@ async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Che
     assert material.chapter is not None
     chosen = material.chapter.settings
     style = f"{chosen.style_rules}\n{chosen.dialogue_rules}".strip()
-    rules = material.rules("check", style=style)
+    rules = material.rules("check", style=style, players=list(material.players))
     room = side.room(rules)
     facts = "\n".join(
         filter(None, (*reversed(material.anchors), *material.setup.model_dump().values()))
@@ -84,6 +90,9 @@ async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Che
     if breaks := [one for one in found.style_breaks if style and _is_quoted(one, replies)]:
         text = "This may break the host's rules of style."
         faults.append(Fault(check="style", text=text, quotes=quotes_of(breaks)))
+    if usurped := [one for one in found.played_for_players if _plays_for(one, material)]:
+        text = "This may speak or decide for a player."
+        faults.append(Fault(check="agency", text=text, quotes=quotes_of(usurped)))
     return faults, ["continuity"] if claimed and not sound else []
 
 
@@ -93,6 +102,25 @@ def _plain(text: str) -> str:
 
 def _is_quoted(quote: str, source: str) -> bool:
     return len(evidence.terms(quote)) >= _FEWEST_TERMS and _plain(quote) in source
+
+
+def _plays_for(quote: str, material: Material) -> bool:
+    """It is narration that begins with a player, in a turn where no one asked for a move."""
+    subjects = "|".join(re.escape(name_key(name)) for name in (*material.players, "you", "你"))
+    if not re.match(rf"(?:{subjects})(?![a-z'’的])", _plain(quote)) or quote.endswith(("?", "？")):
+        return False
+    return any(
+        _is_quoted(quote, _plain(_SPEECH.sub("\n", turn.reply.text)))
+        for turn in material.guarded
+        if not any(
+            one.kind == "assist" or _retells(quote, one.text, material) for one in turn.inputs
+        )
+    )
+
+
+def _retells(quote: str, said: str, material: Material) -> bool:
+    claim = evidence.telling(quote, material.names)
+    return evidence.support(claim, evidence.terms(said)) >= evidence.ENOUGH
 
 
 def _stands(claim: Contradiction, known: str, replies: str) -> bool:

@@ -22,6 +22,8 @@ QUOTE_LENGTH = 160
 _TELLING_LENGTH = 10
 # The share of a chapter's text that only says again what it has said.
 _NOTICEABLE, _GRAVE = 0.05, 0.3
+# In a chapter of a few lines, one sentence said twice is such a share.
+_FEWEST_GRAVE_REPEATS = 3
 _OPENING_WORDS, _OPENING_CHARACTERS = 3, 5
 _SAME_OPENINGS = 3
 _UNWORDED = re.compile(r"[\W_]+")
@@ -32,10 +34,12 @@ _ASKS = re.compile(r"""(?:[?？]|…|\.\.\.)[\s"”’'*」）)]*\Z""")
 
 
 def faults_in(material: Material) -> list[Fault]:
-    """In its text. A host's own narration is not judged."""
-    told = [turn for turn in material.told if turn.reply.origin != "narration"]
-    language = material.briefing.settings.language
-    return [*_agency(told, list(material.players)), *_style(told, language), *_repetition(told)]
+    """In its text."""
+    return [
+        *_agency(material.guarded, list(material.players)),
+        *_style(material.written, material.briefing.settings.language),
+        *_repetition(material.written),
+    ]
 
 
 def has_changed(material: Material) -> bool:
@@ -105,7 +109,7 @@ def _repetition(told: Sequence[Turn]) -> Iterator[Fault]:
             check="repetition",
             text=f"{share:.0%} of the chapter repeats earlier sentences.",
             quotes=quotes_of([spelled[key] for key, _ in again.most_common(QUOTES_SHOWN)]),
-            grave=share >= _GRAVE,
+            grave=share >= _GRAVE and again.total() >= _FEWEST_GRAVE_REPEATS,
         )
         return
     openings = {text: _opening(text) for text in texts if story_length(text) >= _TELLING_LENGTH}

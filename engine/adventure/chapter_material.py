@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from engine.adventure.chapter_records import last_anchors
 from engine.adventure.chapters import Chapter, departures_from, turns_of
 from engine.adventure.lengths import is_chinese
@@ -17,8 +19,9 @@ from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.store.database import Tx
 from engine.story import tree, turns
-from engine.story.ids import PlayerId
+from engine.story.ids import NodeId, PlayerId
 from engine.story.players import personas_of, players_of
+from engine.story.tables import turns as turn_rows
 from engine.story.tree import Node
 from engine.story.turns import Turn
 from engine.world.changes import Change, changes
@@ -27,6 +30,9 @@ from engine.world.state import WorldState
 
 # Of a chapter that is too long to read whole, each turn that is read keeps at least this much.
 _LEAST_PASSAGE_TOKENS = 60
+_REVISIONS = sa.select(*turn_rows.c["node_id", "revisions"]).where(
+    turn_rows.c.node_id.in_(tree.LINE_IDS)
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +41,8 @@ class Material:
     chapter: Chapter | None
     told: Sequence[Turn]
     """The chapter's turns. Before the first chapter, the greeting."""
+    unguarded: set[NodeId]
+    """Those of them that a preset wrote with leave to speak for the players."""
     state: WorldState
     changes: list[Change]
     """Since the chapter opened."""
@@ -49,6 +57,16 @@ class Material:
     @property
     def setup(self) -> Setup:
         return self.chapter.setup if self.chapter else Setup()
+
+    @property
+    def written(self) -> list[Turn]:
+        """The turns whose replies are the lead's. A host's own narration is not judged."""
+        return [turn for turn in self.told if turn.reply.origin != "narration"]
+
+    @property
+    def guarded(self) -> list[Turn]:
+        """Those of them that were not to speak for the players."""
+        return [turn for turn in self.written if turn.node.id not in self.unguarded]
 
     @property
     def ending(self) -> str:
@@ -108,6 +126,7 @@ async def gather(tx: Tx, cards: CardCache, chapter: Chapter | None, at: Node) ->
         briefing=briefing,
         chapter=chapter,
         told=told,
+        unguarded=set() if briefing.settings.agency == "on" else await _by_presets(tx, told),
         state=known.state,
         changes=[one for one in changes(before, known.state) if not forgotten.is_in(one.text)],
         recorded=not known.turns_behind,
@@ -119,3 +138,11 @@ async def gather(tx: Tx, cards: CardCache, chapter: Chapter | None, at: Node) ->
         },
         forgotten=forgotten,
     )
+
+
+async def _by_presets(tx: Tx, told: Sequence[Turn]) -> set[NodeId]:
+    if not told:
+        return set()
+    line = tree.line_params(told[-1].node, from_depth=told[0].node.depth)
+    rows = await tx.rows(_REVISIONS, **line)
+    return {row.node_id for row in rows if any(key.startswith("preset:") for key in row.revisions)}

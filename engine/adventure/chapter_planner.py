@@ -11,8 +11,10 @@ from engine.cards.card import Card
 from engine.days import evidence
 from engine.models.request import ModelError
 from engine.models.shapes import Most
+from engine.names import name_key
 from engine.prompt.budget import head, tail
 from engine.prompt.keep_out import with_keep_out
+from engine.prompt.sentences import pieces
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Some
 from engine.settlement.asking import Side
@@ -24,7 +26,8 @@ _FEWEST_TERMS = 2
 
 
 class Drafted(Answer):
-    direction: Line
+    # Asked for a "direction", a small model answers "back" or "north".
+    situation: Line
     goal: Line
     curve: Annotated[Some[Temperature], Most(MAX_STEPS)] = []
 
@@ -76,11 +79,11 @@ async def draw_up(side: Side, material: Material, proposal: Proposal) -> Proposa
     except ModelError:
         drafted = None
     # A small model hands back the premise, the last reply or its own instructions.
-    given = [rules, premise, ending, *proposal.passed_over]
-    if drafted and _is_new(drafted.direction, given):
-        goal = drafted.goal if _is_new(drafted.goal, [rules, drafted.direction]) else plain.goal
+    asked = [rules, question.splitlines()[-1]]
+    if drafted and _is_new(drafted.situation, [*asked, premise, ending, *proposal.passed_over]):
+        goal = drafted.goal if _is_new(drafted.goal, [*asked, drafted.situation]) else plain.goal
         plan = Plan(
-            direction=drafted.direction, goal=goal, curve=tuple(drafted.curve) or plain.curve
+            direction=drafted.situation, goal=goal, curve=tuple(drafted.curve) or plain.curve
         )
     made = {"plan": plan, "by_model": plan is not plain, "edited_by": ""}
     return proposal.model_copy(update=made | {"departures": tuple(material.departures[-3:])})
@@ -89,7 +92,13 @@ async def draw_up(side: Side, material: Material, proposal: Proposal) -> Proposa
 def _is_new(text: str, given: Sequence[str]) -> bool:
     if len(evidence.terms(text)) < _FEWEST_TERMS:
         return False
-    return not any(evidence.restates(text, one) for one in given)
+    # Piece by piece too, since a "no" anywhere in a long text makes it say something else.
+    whole_and_pieces = (piece for one in given for piece in (one, *pieces(one)))
+    return not any(evidence.restates(text, one) or _is_in(text, one) for one in whole_and_pieces)
+
+
+def _is_in(text: str, source: str) -> bool:
+    return name_key(text).rstrip(".。") in name_key(source)
 
 
 def _plain_plan(material: Material) -> Plan:

@@ -19,7 +19,7 @@ from tests.support.evenings import DOWN, HERE, failing, held
 from tests.support.game_master import planning
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script
-from tests.support.panels import boxes, press_id, words
+from tests.support.panels import boxes, choose, load_card, press_id, words
 from tests.support.play import GREETING, controls, latest_input, notices, story
 from tests.support.table import labels, patch, said, text_of
 
@@ -52,6 +52,26 @@ async def test_players_edit_and_confirm_the_plan_and_a_scene_opens_the_chapter(t
     for stale in controls(first, "plan-confirm") + controls(first, "replan"):
         assert "no longer on offer" in said(await press_id(table.bob, table.channel, stale))
     assert len(table.lead.requests) == 1
+
+
+async def test_an_adventure_may_have_its_card_picked_from_the_menu(table):
+    await load_card(table)
+    await choose(
+        table.host, await table.host.slash(table.channel, "start", style="adventure"), "Oda"
+    )
+
+    assert "Confirm" in labels(card_of(table, "Chapter 1"))
+
+
+async def test_a_first_scene_that_fails_says_so_and_can_be_tried_again(table):
+    await begin_adventure(table)
+    table.lead.will(Script(status=400))
+    await table.ada.click(card_of(table, "Chapter 1"), label="Confirm")
+    assert "`/day begin` tries again" in notices(table)[-1]
+    table.lead.will_say("A lantern swings on the jetty.")
+    await table.ada.slash(table.channel, "day begin")
+
+    assert story(table) == [GREETING, "A lantern swings on the jetty."]
 
 
 async def test_it_asks_for_what_the_card_lacks_and_plans_from_the_answers(table):
@@ -158,7 +178,9 @@ async def test_the_next_plan_is_given_the_departures_and_the_anchor(game):
     [
         DOWN,
         Script("Once upon a time"),
-        Script('{"direction": "...", "goal": 4}'),
+        Script('{"situation": "...", "goal": 4}'),
+        Script(planning("back")),
+        Script(planning("Think of a new turn for the story, and plan chapter 1 around it.")),
         Script(planning("Oda rows the night ferry.", "direction", ["tepid"])),
     ],
 )

@@ -14,7 +14,7 @@ def purpose_of(body) -> str | None:
 
 
 def planning(direction: str, goal: str = "Reach the far bank.", curve=("cold", "hot")) -> str:
-    return json.dumps({"direction": direction, "goal": goal, "curve": curve})
+    return json.dumps({"situation": direction, "goal": goal, "curve": curve})
 
 
 def finding(**found) -> str:
