@@ -158,7 +158,8 @@ async def _passages(tx: Tx, counted: Sequence[tuple[Turn, int]]) -> list[Passage
                 speaker=speaker,
                 at=row.created_at,
                 text=text,
-                audience=row.audience,
+                # Takes share their inputs, and may not share an audience.
+                audience=turn.reply.audience or row.audience,
             )
             for order, (kind, source_id, part, speaker, text, row) in enumerate(messages, before)
             if text.strip()

@@ -11,8 +11,9 @@ from engine.play.seat import Seat
 from engine.store.database import Database
 from engine.story.branches import Branch
 from engine.story.chats import Chat
-from engine.story.ids import ServerId
-from engine.tavern.chat_gathering import gather
+from engine.story.ids import PlayerId, ServerId
+from engine.table.whispers import any_told_to
+from engine.tavern.chat_gathering import Gathered, gather
 from engine.tavern.chat_writer import write_chat
 
 
@@ -31,7 +32,9 @@ class ChatFile:
 async def export_here(core: Core, seat: Seat) -> ChatFile:
     """The branch that is showing. It holds the model's reasoning, so hosts only."""
     async with worlds.exporting(core, seat, "export the chat") as table:
-        return await _export(core.db, core.cards, table.chat, table.branch)
+        gathered = await gather(core.db, core.cards, table.branch)
+        await _withhold_reasoning(core.db, gathered, table.branch, reader=seat.player_id)
+        return await _written(table.chat, table.branch, gathered)
 
 
 async def export_named(
@@ -39,9 +42,24 @@ async def export_named(
 ) -> ChatFile:
     """For the operator."""
     chat, chosen = await worlds.find_branch(db, name, server_id=server_id, home=home, branch=branch)
-    return await _export(db, CardCache(), chat, chosen)
+    return await _written(chat, chosen, await gather(db, CardCache(), chosen))
 
 
-async def _export(db: Database, cards: CardCache, chat: Chat, branch: Branch) -> ChatFile:
-    gathered = await gather(db, cards, branch)
+async def _withhold_reasoning(
+    db: Database, gathered: Gathered, branch: Branch, *, reader: PlayerId
+) -> None:
+    """That of a character to whom another player has whispered, since it may think of that."""
+    takes = [take for told in gathered.told for take in told.takes]
+    async with db.read() as tx:
+        confidants = {
+            card_id
+            for card_id in {take.parts[0].card_id for take in takes}
+            if await any_told_to(tx, branch.head_id, card_id, but=reader)
+        }
+    for take in takes:
+        if take.parts[0].card_id in confidants:
+            take.answers.clear()
+
+
+async def _written(chat: Chat, branch: Branch, gathered: Gathered) -> ChatFile:
     return ChatFile(chat, branch, *await asyncio.to_thread(write_chat, gathered))

@@ -42,7 +42,7 @@ class Found:
 async def search(
     engine: Engine, seat: Seat, words: str, *, correction: str = ""
 ) -> tuple[Which, list[Found]]:
-    """Pins, then the best of this line's messages, summaries and facts that the player may know."""
+    """Pins, then the best of this line's messages, summaries and facts. No whisper is indexed."""
     if not (words := one_line(storable_text(words))):
         raise PlayError("There is nothing to look for.", remedy="Give a few words.")
     check_length(words, pinning.MAX_PIN_LENGTH, of="A search")
@@ -51,9 +51,8 @@ async def search(
         table = await table_of(tx, seat)
         pinned = await pins.pins_at(tx, table.head.id)
         forgotten = await forgotten_at(tx, table.head)
-    viewpoint = None if table.is_host else seat.player_id
     indexer = engine.features.indexer
-    hits = await indexer.search(table.head, words, top=3 * MAX_FOUND, viewpoint=viewpoint)
+    hits = await indexer.search(table.head, words, top=3 * MAX_FOUND)
     scored = sorted(((_likeness(words, pin.text), pin) for pin in pinned), key=lambda s: -s[0])
     found = [lookups.of_pin(pin) for likeness, pin in scored if likeness >= 0.5]
     # Play also recalls a message for being beside a match, which in a list looks like a mistake.
