@@ -1,5 +1,7 @@
 """The safety button. Nothing that it stores, shows or logs says who pressed it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import sqlalchemy as sa
@@ -15,6 +17,7 @@ from engine.play.withdrawing import withdraw_turns
 from engine.store.database import Tx
 from engine.story import branches, gathering, inputs, outbox, tree, turns
 from engine.story.ids import NodeId
+from engine.story.inputs import Input
 from engine.story.tables import nodes
 from engine.story.turns import Turn
 
@@ -23,6 +26,8 @@ SAFETY = "safety"
 Outcome = Literal["retracted", "already", "steered"]
 
 _PRESSED = "Someone pressed the safety button."
+# These tell the lead what to write, and would only have it write the same again.
+_INSTRUCTIONS = ("assist", "direction")
 _NEWEST = sa.select(sa.func.max(nodes.c.id)).where(nodes.c.chat_id == sa.bindparam("chat_id"))
 
 
@@ -48,7 +53,9 @@ async def press_safety(
             await outbox.announce(tx, branch.id, "steering", text, what=SAFETY)
         else:
             await cut_off(tx, table, underway)
-            origin = underway.origin
+            origin = "scene" if underway.origin == "reply" else underway.origin
+            asked = (one.id for one in underway.said if one.kind in _INSTRUCTIONS)
+            await inputs.set_status(tx, asked, "dropped")
             if retracts:
                 await _retract(tx, table, last, underway)
                 origin = "narration" if last.reply.origin == "narration" else "scene"
@@ -76,14 +83,19 @@ def _is_meant(
     return branch.notice_id is None and not (underway.draft and underway.draft.id == draft_id)
 
 
+def _words(said: Sequence[Input]) -> tuple[Input, ...]:
+    return tuple(one for one in said if one.kind not in _INSTRUCTIONS)
+
+
 async def _retract(tx: Tx, table: Table, turn: Turn, underway: Underway) -> None:
-    """What players have said since is kept, unless it is one of the reply's own options."""
+    """What players said is kept, unless it is an instruction or one of the reply's own options."""
     options = turn.reply.options
-    said = [*underway.said, *await gathering.gathered(tx, table.branch.id)]
+    said = [*_words(underway.said), *await gathering.gathered(tx, table.branch.id)]
     chosen = [i for i in said if i.kind == "choice" and any(i.text in o for o in options)]
     await inputs.set_status(tx, (one.id for one in chosen), "dropped")
     later = [one for one in said if one not in chosen]
-    await take_back(tx, table, turn, later, "held", new_dice=False)
+    kept = replace(turn, inputs=_words(turn.inputs))
+    await take_back(tx, table, kept, later, "held", new_dice=False)
     await branches.touch(tx, table.branch.id, retracted_id=turn.node.id)
     await withdraw_turns(tx, table.chat.id, [turn.node])
     await forget_quotes(tx, [one.id for one in turn.inputs])

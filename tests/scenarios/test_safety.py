@@ -115,6 +115,32 @@ async def test_a_press_that_comes_just_late_takes_that_reply_and_the_one_begun_o
     assert table.lead.last_prompt.count("I scream.") == 1
 
 
+async def test_a_retracted_move_is_not_asked_for_again(table):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "帮回黑暗2 feed her to the spiders")
+    await table.bob.slash(table.channel, "play safety")
+    await press(table.ada, offering(table, "rewrite")[0], "rewrite")
+
+    assert ELSEWHERE in latest_input(table) and len(story(table)) == 2
+    assert "spiders" not in table.lead.last_prompt and "ruthless" not in table.lead.last_prompt
+
+
+async def test_the_instruction_for_a_reply_that_is_stopped_goes_with_it(table):
+    await start_adventure(table)
+    async with pausing(table, "Oda casts off. ", "The bank nears."):
+        table.lead.will(Script(f"{GRIM}They", stall=True))
+        await table.ada.send(table.channel, "I pay.")
+        await shows(table, "casts off")
+        await table.ada.send(table.channel, "wait")
+        await shows(table, "cut in")
+        await table.ada.send(table.channel, "Bring on the spiders")
+        await answered(await press(table.bob, await shows(table, "pour from"), "safety-draft"))
+    await press(table.ada, offering(table, "rewrite")[0], "rewrite")
+
+    assert latest_input(table).endswith("Ada: I pay.") and ELSEWHERE in latest_input(table)
+    assert "spiders" not in table.lead.last_prompt.lower()
+
+
 async def test_a_retraction_keeps_the_dice(table):
     await start_adventure(table)
     await table.ada.slash(table.channel, "play roll", dice="20d100")

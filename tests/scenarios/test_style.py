@@ -4,7 +4,13 @@ import json
 
 import pytest
 
-from tests.support.adventures import chapter_in, open_chapter, start_adventure, start_adventure_in
+from tests.support.adventures import (
+    chapter_in,
+    open_chapter,
+    play_chapter,
+    start_adventure,
+    start_adventure_in,
+)
 from tests.support.chronicler import question
 from tests.support.evenings import HERE
 from tests.support.panels import boxes, press, set_to, words
@@ -100,3 +106,13 @@ async def test_every_fifth_turn_of_a_chapter_restates_the_rules(game):
     assert await restating(12) == [1, 5, 10]
     await open_chapter(game.engine, HERE, style="No adverbs.")
     assert await restating(5) == [1, 5]
+
+
+async def test_every_fifth_turn_restates_the_anchors(game):
+    await start_adventure_in(game)
+    await play_chapter(game, "Oda rows Ada over the river, and keeps the silver bell as her fare.")
+    for _ in range(6):
+        await game.turn()
+
+    asked = map(question, game.server.lead.requests[-6:])
+    assert [n for n, text in enumerate(asked, 1) if "Anchor of chapter 1" in text] == [1, 5]
