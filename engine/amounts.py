@@ -14,14 +14,24 @@ _UNITS = {
 _SECONDS = {word: seconds for seconds, words in _UNITS.items() for word in words}
 _LABELS = ((86_400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _SPELLED = (
-    (r"\bhalf an? |半个?", "0.5"),
-    (r"\b(?:an?|one) |一个?", "1"),
-    (r"\btwo |两个?", "2"),
-    (r"\bthree |三个?", "3"),
-    (r"\bfive |五个?", "5"),
+    (r"\bhalf an? |\A半[个個]?", "0.5"),
+    (r"\band a half\b", "半"),
+    (r"\b(?:an?|one) ", "1"),
+    (r"\btwo ", "2"),
+    (r"\bthree ", "3"),
+    (r"\bfive ", "5"),
     (r"\bten ", "10"),
-    (r"(?<=\d),(?=\d{3}(?!\d))|个|\band\b", ""),
+    # The half comes before its unit in "一个半小时", and after it in "一分半".
+    (r"(?<=\d)[ 个個]?([^\W\d半]{0,7}) ?半", r".5\1"),
+    (r"(?<=\d),(?=\d{3}(?!\d))|[个個]|\band\b", ""),
     (r"(?<=\d),(?=\d)", "."),
+)
+_HAN_DIGITS = dict(zip("零一二三四五六七八九两兩", (*range(10), 2, 2), strict=True))
+_HAN_POWERS = {"十": 10, "百": 100, "千": 1000}
+_HAN_DIGIT = f"[{''.join(_HAN_DIGITS)}]"
+_HAN_NUMBER = re.compile(
+    rf"(?<![\d十百千]|{_HAN_DIGIT})(?=十|{_HAN_DIGIT})"
+    rf"(?:{_HAN_DIGIT}千零?)?(?:{_HAN_DIGIT}百零?)?(?:{_HAN_DIGIT}?十)?{_HAN_DIGIT}?"
 )
 _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})(?![\d.]) ?([^\W\d]*)[ ,]*")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d\d)")
@@ -63,9 +73,20 @@ def read_count(typed: str) -> int | None:
     return None
 
 
+def han_number(text: str) -> int:
+    """A number below ten thousand in Chinese characters. "一千五" is 1,500, as it is in speech."""
+    total, digit, place = 0, 0, 1
+    for character in text:
+        if power := _HAN_POWERS.get(character):
+            total, digit, place = total + (digit or 1) * power, 0, power // 10
+        elif not (digit := _HAN_DIGITS[character]):
+            place = 1
+    return total + digit * place
+
+
 def _amounts(typed: str) -> list[tuple[float, str]]:
     """Each number with its unit, or nothing if there is any other text."""
-    text = name_key(typed).rstrip(".!。")
+    text = _HAN_NUMBER.sub(lambda found: str(han_number(found[0])), name_key(typed).rstrip(".!。"))
     for pattern, meaning in _SPELLED:
         text = re.sub(pattern, meaning, text)
     return [] if _AMOUNT.sub("", text) else [(float(n), unit) for n, unit in _AMOUNT.findall(text)]

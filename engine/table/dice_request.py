@@ -23,6 +23,7 @@ _ADDED_SCORE = re.compile(r"(?<=[+-])\s*([^\W\d]{2,})(?![\w%])")
 _PART_OF_DICE = re.compile(r".*[0-9%]|[-+*/×x÷−–(),]+\Z")
 # Where a space is left out: "stealth+2", "1d100侦查" and "力量检定".
 _JOINS = re.compile(r"(?<=[^\W\d])(?=[+-][0-9])|(?<=[0-9])(?=[\u3400-\u9fff])|(?=检定|檢定)")
+_FIRST_STOP = re.compile(r"(?P<head>[^,:;.!?。、]*)[,:;.!?。、]++(?!\s*d?[0-9])", re.I)
 _CHECK_WORD = re.compile(r"\A(?:check|检定|檢定)(?:\s+|\Z)", re.I)
 
 
@@ -34,7 +35,7 @@ def read_request(typed: str, scores: Scores) -> tuple[Throw, str]:
     if found := _DIFFICULTY.search(text):
         difficulty = int(found[1])
         text = f"{text[: found.start()]} {text[found.end() :]}"
-    die, text = _with_edge(text, scores)
+    die, text = _with_edge(_without_stop(text, scores), scores)
     words = _JOINS.sub(" ", text).split()
     score, rest = _leading_score(words, scores)
     if score or not words:
@@ -47,17 +48,26 @@ def read_request(typed: str, scores: Scores) -> tuple[Throw, str]:
         dice, rest = _leading_dice(words, scores, die)
     if difficulty is not None and not 1 <= difficulty <= MAX_DIFFICULTY:
         raise PlayError(f"A difficulty runs from 1 to {MAX_DIFFICULTY:,}.")
-    reason = _CHECK_WORD.sub("", " ".join(rest)).lstrip("#:- ")
+    reason = _CHECK_WORD.sub("", " ".join(rest)).lstrip("#:-,.。 ")
     return Throw(dice=dice, score=score, difficulty=difficulty), reason
+
+
+def _without_stop(text: str, scores: Scores) -> str:
+    """Without one that ends the dice or the score, as in "stealth, to hide"."""
+    if found := _FIRST_STOP.match(text):
+        _, rest = _leading_score(_JOINS.sub(" ", found["head"]).split(), scores)
+        if all(_PART_OF_DICE.match(word) or _CHECK_WORD.match(word) for word in rest):
+            return f"{found['head']} {text[found.end() :]}"
+    return text
 
 
 def _with_edge(text: str, scores: Scores) -> tuple[str, str]:
     """The d20 as it is rolled with advantage or disadvantage, and the text without that word."""
     found = _EDGE.search(text)
     before = _JOINS.sub(" ", text[: found.start()]).split() if found else []
-    score, rest = _leading_score(before, scores)
+    _, rest = _leading_score(before, scores)
     # After other words, as in "to press my advantage", it is part of the reason.
-    others = (word for word in (rest if score else before) if not _CHECK_WORD.match(word))
+    others = (word for word in rest if not _CHECK_WORD.match(word))
     if not found or not all(map(_PART_OF_DICE.match, others)):
         return CHECK_DIE, text
     die = "2d20kl1" if found["worse"] or found["poorer"] else "2d20kh1"
@@ -65,10 +75,11 @@ def _with_edge(text: str, scores: Scores) -> tuple[str, str]:
 
 
 def _leading_score(words: list[str], scores: Scores) -> tuple[str, list[str]]:
+    """The score that the words begin with, if any, and the words after it."""
     for count in range(len(words), 0, -1):
         if score := score_called(scores, " ".join(words[:count]), exactly=count > 1):
             return score, words[count:]
-    return "", []
+    return "", words
 
 
 def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list[str]]:

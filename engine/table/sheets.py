@@ -25,8 +25,8 @@ Scores = Mapping[str, int]
 _OF_CHAT = sa.select(sheets.c.scores).where(sheets.c.chat_id == sa.bindparam("chat_id"))
 _OF_PLAYER = _OF_CHAT.where(sheets.c.player_id == sa.bindparam("player_id"))
 _MOST_NAMES_TOLD = 24
-_SCORE = re.compile(r"([^\W\d](?:[^\W\d]|[ '’&/]|-(?=[^\W\d]))*)[:=\s]*([+-]?)\s*(\d{1,6})")
-_BETWEEN = " \t\r\n,;.、。|"
+_SCORE = re.compile(r"([^\W\d](?:[^\W\d]|[ '’&/]|-(?=[^\W\d]))*)[:=(\s]*([+-]?)\s*(\d{1,6})\)?")
+_BETWEEN = " \t\r\n,;.、。|•·*-"
 # Leads and players shorten the usual scores to three letters.
 _ABBREVIATED = 3
 
@@ -55,7 +55,7 @@ async def put_sheet(tx: Tx, chat_id: ChatId, player_id: PlayerId, scores: Scores
 def with_typed(scores: Scores, typed: str) -> Scores:
     """The scores, with those that were typed added or changed."""
     changed = {name_key(name): (name, value) for name, value in scores.items()}
-    rest = unicodedata.normalize("NFKC", typed).replace("−", "-")
+    rest = unicodedata.normalize("NFKC", typed).replace("−", "-").replace("–", "-")
     while rest := rest.lstrip(_BETWEEN):
         if not (found := _SCORE.match(rest)) or re.match(r"\.\d|d\d", rest[found.end() :]):
             raise PlayError(

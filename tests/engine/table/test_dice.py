@@ -44,6 +44,13 @@ def rolled(throw: Throw, seed: int):
         ("2d6+stealth", "2d6+3", "", None, ""),
         ("力量 难度12 推门", "1d20+2", "力量", 12, "推门"),
         ("力量检定", "1d20+2", "力量", None, ""),
+        ("Stealth。", "1d20+3", "Stealth", None, ""),
+        ("stealth, with advantage", "2d20kh1+3", "Stealth", None, ""),
+        ("stealth check: to hide, then run", "1d20+3", "Stealth", None, "to hide, then run"),
+        ("d6 to hide, then run", "d6", "", None, "to hide, then run"),
+        ("d20 dc 15.", "d20", "", 15, ""),
+        ("力量，推门", "1d20+2", "力量", None, "推门"),
+        ("2d6，攻击", "2d6", "", None, "攻击"),
         ("1d100侦查", "1d100", "", None, "侦查"),
     ],
 )
@@ -56,6 +63,7 @@ def test_a_roll_is_read_as_it_was_meant(typed, dice, score, difficulty, reason):
     "typed",
     [
         *("20", "61d6", "1d0", "1d1e1", "1d6rr<7", "1d6/0", "1d99999", "2d6+", "2 6d6", "Wits"),
+        *("2d6, 1d4", "1.5d6"),
         *("1d20[a critical hit]", "d20 vs 0", "3d6 adv", "d6+" * 20 + "1", "d6 " + "x" * 300),
     ],
 )
@@ -104,6 +112,11 @@ def test_scores_are_read_as_people_write_them():
         "力量": 3,
         "Wits": 0,
     }
+
+
+@pytest.mark.parametrize("typed", ["• Might +2\n• Wits -1", "- Might (+2)\n- Wits (–1)"])
+def test_a_pasted_list_is_a_sheet(typed):
+    assert with_typed({}, typed) == {"Might": 2, "Wits": -1}
 
 
 @pytest.mark.parametrize("typed", ["Stealth", "Stealth 1.5", "Stealth 2d6", "Stealth 21", "@all 1"])
