@@ -32,6 +32,7 @@ _FIGURES = re.compile(
 )
 _OFFERED = re.compile(r"\s*(?:[-•+|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
 _FIRST_PERSON = re.compile(r"[^:：]*?(?:\b(?:I|[Mm]e|[Mm]y)\b|我)")
+_EMOTE = re.compile(r"\s*\*(?!you)[a-z]+s\b[^*]{0,80}\*")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
 _FIGURES_READ = 120
 
@@ -121,7 +122,8 @@ class _Reader:
     def _in_prose(self, line: str, marked: str) -> int | None:
         paragraph = Paragraph(marked)
         # With no quotation marks, one who says "I" is talking to the player, not narrating.
-        talking, stars = False, 0
+        # So is one who opens with *grins*.
+        talking, stars = bool(_EMOTE.match(line)), 0
         for at, span in enumerate(parts := paragraph.spans):
             words = line[span.start : span.end]
             if span.quoted:

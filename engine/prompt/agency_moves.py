@@ -102,6 +102,7 @@ MOVES = (
     Move(
         "choice",
         r"agree|accept|consent|relent|comply|obey|acquiesce|volunteer|give in|surrender"
+        r"|(?:promise|vow|swear)$"
         rf"|(?:promise|vow|swear|pledge) (?:to|that|never|not|you|yourself|{_IT})"
         rf"|give \S+ (?:\S+ )?word|take {_A} (?:deal|offer|job|bargain|oath)"
         rf"|shake (?:on it|(?:{_A}|\S+ 's) (?:\S+ )?hand)|sign (?:{_IT}|on|away)",
@@ -130,6 +131,7 @@ MOVES = (
     Move(
         "deed",
         r"fold(?= ?$)|(?:call|raise)(?= ?$| the (?:bet|stakes?|pot)| \S+ (?:bet|bluff))|go all in"
+        r"|(?:double|match) (?:the|your) (?:bet|stakes?|wager)"
         rf"|(?:bet|wager) (?:{_IT}|all|everything)|(?:push|shove) {_FEW}chips",
         r"弃了?牌|[跟加下]了?注|全押|梭哈|押上",
         "fold|call|raise|bet|all in|跟|押",
@@ -138,7 +140,8 @@ MOVES = (
         "deed",
         rf"attack|stab|slash|lunge|punch|kill|slay|strangle|tackle|shoot(?! \S+ an? )|parry"
         rf"|(?:strike|kick|slap) (?:at|out|down|first|{_IT})(?! (?:match|deal|pose|as|head))"
-        rf"|charge(?= ?$| (?:at|in|into|forward|towards?|{_IT}))|open fire|fire (?:at|{_A})"
+        rf"|charge(?= ?$| (?:at|in|into|forward|towards?|{_IT}))|(?:open|return) fire"
+        rf"|fire (?:at|{_A})"
         rf"|(?:swing|thrust|plunge|drive|hurl|draw|unsheathe|raise|ready|brandish|aim|pull out)"
         rf" {_FEW}(?:{_ARMS})s?|cast (?:{_A} )?(?:\S+ )?(?:spell|fireball)|pull the trigger",
         r"[拔抽]出?了?.{0,6}[剑刀枪]|拔出.{0,4}(?:匕首|武器)|挥.{0,3}[剑刀拳斧]|[刺砍劈斩扑踢射][向进出入了死]"
@@ -148,7 +151,8 @@ MOVES = (
     ),
     Move(
         "deed",
-        rf"pay(?! (?:no|little|close|attention|for (?:it|that|your)))|buy|purchase|sell|bribe|order (?:a|an|another)"
+        rf"pay(?! (?:no|little|close|attention|for (?:it|that|your)))"
+        r"|buy|purchase|sell|bribe|order (?:a|an|another)"
         rf"|hand (?:over|{_IT})|(?:give|toss|offer) (?:him|her|them|[{MARKS}]) (?:the|your|two)"
         rf"|(?:count out|drop|toss|slide|place|press) {_FEW}(?:coins?|money|gold|silver|purse)",
         r"递[给了过上]|交[给出]|付[了给清钱]|买[下了]|卖[给掉了]|[掏取拿]出.{0,6}(?:钱|银|金币)",
@@ -174,13 +178,14 @@ MOVES = (
         r"(?<!take a)(?<!take an)(?<!take another)(?<!take one)(?<!take two)(?<!take some)"
         r"(?! (?:\S+ )?(?:hit|blow|brunt|damage|time|point|meaning|in|bearings|step|breath"
         r"|force|impact|weight|worst))",
-        r"接过|[拿捡抓拾端]起|收[下起]|[拿偷取抢]走|握住|揣进",
+        r"接过|[拿捡抓拾端]起|收[下起]|[拿偷取抢]走|握住|握了?上去|揣进",
         f"take|grab|pick|loot|get|thanks?|{_YES}|拿|捡|取|接|收|偷|谢",
     ),
     Move(
         "errand",
         rf"follow {_IT}(?! (?:\S+ )?(?:gaze|eyes|finger|glance))|flee|bolt|set (?:off|out)|depart"
-        rf"|leave(?= ?$| {_A} (?!trail|mark|smear|print))|(?:run|dash|sprint|head|make) (?:for|towards?|off|out|away|back|to)"
+        rf"|leave(?= ?$| {_A} (?!trail|mark|smear|print))"
+        r"|(?:run|dash|sprint|head|make) (?:for|towards?|off|out|away|back|to)"
         r"|walk (?:away|out)|turn (?:back|and leave)|enter(?! an? )|board|push (?:past|on)"
         r"|(?:sneak|creep|crawl|wade|swim|ride|hurry|rush|march|stride|walk|go) (?:over |back )?"
         r"(?:to|towards?|in|into|up|down|out|past|across|through|after|upstairs|downstairs)"

@@ -22,7 +22,7 @@ def rounded_off(text: str, *, mid_sentence: bool = False) -> str:
     end = len(line)
     while opened and not line[opened[-1].end() : end].strip():
         end = opened.pop().start()
-    line = line[:end].rstrip()
+    line = line[:end].rstrip() if line[:end].strip("> ") else ""
     if line[-1:] in _STOPS:
         line = line[:-1] + _STOPS[line[-1]]
     elif mid_sentence and line[-1:].isalnum():

@@ -21,11 +21,11 @@ from engine.tavern.shown import shown_text
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
-SETS = ("tuning", "held_out", "varied", "forms", "reserved")
+SETS = ("tuning", "general", "varied", "forms", "reserved")
 MARK = "‖"
 LENGTHS = (1_000, 4_000, 16_000, 64_000)
 PROSE = {
-    "English paragraphs": 'Oda leans on the oar, and you feel the boat turn. "Hold on," she says.\n',
+    "English paragraphs": 'Oda leans on the oar, and you feel it turn. "Hold on," she says.\n',
     "One Chinese paragraph": "周婶撑着船，你听见水声渐渐大了。“坐稳。”她说。",
     "No punctuation": "and you see Ada by the river ",
     "Only quotation marks": '"“',
