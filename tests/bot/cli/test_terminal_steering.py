@@ -40,3 +40,18 @@ def test_an_adventures_phrases_are_done_before_the_next_line(greenroom, with_mod
 
     assert (done.code, done.err) == (0, "")
     assert done.out.index("new dice") < done.out.index("> /帮回分析") < done.out.index("drags")
+
+
+def test_a_density_outranks_an_earlier_dark_move_and_the_rest_is_chosen_by_number(
+    greenroom, with_model, models
+):
+    lines = ["/chapter confirm", "帮回黑暗1", "/density ＳＰＡＲＳＥ", "/chapter temperature", "/3"]
+    lines += ["/intensity", "/1", "I row."]
+
+    done = greenroom("play", card_file(), "--style", "adventure", answers=lines)
+
+    assert (done.code, done.err) == (0, "")
+    dark, last = (one["messages"][-1]["content"] for one in models.lead.requests[-2:])
+    assert "one quick beat" in dark
+    for told in ("unhurried", "temperature: hot", "Intensity is yellow"):
+        assert told in last
