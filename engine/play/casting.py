@@ -209,7 +209,10 @@ async def bring_in(
     if enters:
         await _record_presence(tx, table, company, card, present=True)
     knowing = ", knowing the story so far" if knows_story else ""
-    await _announce(tx, table, f"{card.speaker} joins the cast{knowing}.")
+    text = f"{card.speaker} joins the cast{knowing}."
+    if not (enters or await _is_in_scene(tx, table, company, card)):
+        text += " They are away for now: `/chat cast back` brings them in."
+    await _announce(tx, table, text)
 
 
 async def _shelf(tx: Tx, table: Table) -> list[StoredCard]:
@@ -233,6 +236,12 @@ def meant(typed: str, names: list[str], *, of: str, remedy: str) -> str:
     """A given name will do, if only one has it."""
     found = match_name(typed, names) if name_key(typed) else []
     return found[0] if len(found) == 1 else pick(typed, names, of=of, remedy=remedy)
+
+
+async def _is_in_scene(tx: Tx, table: Table, company: Company, card: Card) -> bool:
+    state = (await snapshots.state_at(tx, table.head)).state
+    names = roster_names(state, card, [one.name for one in company.characters])
+    return any(name in state.present for name in names)
 
 
 async def _record_presence(

@@ -8,7 +8,7 @@ from engine.cards.picture import narrator_picture
 from engine.table.cast import MAX_CHARACTERS
 from tests.support.discord_sim import picture_of
 from tests.support.model_server import Script
-from tests.support.panels import attached
+from tests.support.panels import attached, choose, menu
 from tests.support.play import pausing, press, shows
 from tests.support.table import FERRYWOMAN, card_file, labels, patch, said
 
@@ -215,3 +215,21 @@ async def test_an_exported_reply_with_swipes_says_who_said_what(duo):
     last = json.loads(attached(duo, result, "oda.jsonl").splitlines()[-1])
     assert last["name"] == "Bram"
     assert last["swipes"] == ["Oda: One mile.\n\nBram: Too far.", "Ask me."]
+
+
+async def test_looking_back_names_the_speakers_and_can_quote_them(duo):
+    duo.lead.will_say("One mile.", "The reeve drowned my uncle.")
+    await duo.ada.send(duo.channel, BOTH)
+
+    assert "Oda and 1 more" in said(await duo.host.slash(duo.channel, "chat list"))
+    day = await duo.ada.slash(duo.channel, "day show")
+    assert "Oda: One mile. Bram: The reeve" in said(await choose(duo.ada, day, menu(day)[0]))
+    asked = await duo.host.slash(duo.channel, "chat memory forget", words="reeve drowned uncle")
+    assert "The reeve drowned my uncle." in said(asked)
+
+
+async def test_group_macros_list_the_cast(duo):
+    await load(duo, BRAM | {"description": "Aboard: {{group}}. Besides him: {{notChar}}."})
+    await duo.ada.send(duo.channel, "Bram, hello.")
+
+    assert "Aboard: Oda, Bram. Besides him: Oda, Ada." in duo.lead.last_prompt

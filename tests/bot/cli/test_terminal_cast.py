@@ -22,3 +22,16 @@ def test_each_voice_is_printed_once_under_its_name(greenroom, with_model, models
         ("The Tide", "Rain falls."),
     ]
     assert re.search(r"Away\W+Bram", out)
+
+
+def test_a_whisper_names_its_listener_as_people_would(greenroom, with_model, models):
+    models.lead.will_say("Mum's the word.", "嘘。")
+    lines = (
+        *("/whisper I took the spoons", "/whisper spoons", "/whisper hetty, I took the spoons"),
+        *("/whisper Hetty，勺子是我拿的", "/whisper Hetty"),
+    )
+    out = greenroom("play", "Hetty", "--as", "Ada", answers=lines).out
+
+    assert out.count("Name the listener first: Hetty.") == 2 and len(models.lead.requests) == 2
+    listed = out.partition("Your latest whispers")[2]
+    assert re.search(r"I took the spoons\W+Mum's the word.*勺子是我拿的\W+嘘", listed, re.DOTALL)

@@ -171,3 +171,11 @@ def test_someone_present_always_answers_and_the_cap_holds(texts, kind, most, **r
 
     assert found and not rest["away"] & set(found)
     assert len(found) - found.count("Narrator") <= most and found.count("Narrator") <= 1
+
+
+def test_a_card_that_narrates_has_the_last_word_of_an_adventure_and_speaks_once():
+    table, written = replace(company(adventure=True), teller_id=IDS[ODA]), []
+    while one := next_speaker(table, [words("Oda, Bram, well?")], written, [], most=3):
+        written.append(Part(one.name, one.id, "Aye."))
+
+    assert [part.speaker for part in written] == [BRAM, ODA]
