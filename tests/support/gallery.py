@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tests.support.adventures import start_adventure
 from tests.support.chronicler import reading
-from tests.support.company import card, do, the
+from tests.support.company import do, the
 from tests.support.panels import choose, press, set_to
 from tests.support.screenshots import screenshot
 from tests.support.table import Table, open_table, patch
@@ -157,17 +157,18 @@ async def draw_table(table: Table, folder: Path) -> None:
         await do(table, player, "join")
     await do(table, bob, "ping")
     await do(table, table.host, "away")
-    await screenshot(channel, ada, folder / "table", only=card(table))
+    onlooker = table.member("Onlooker")
+    await screenshot(channel, onlooker, folder / "table")
     await ada.slash(channel, "play sheet", scores="Agility +3")
     table.lead.will_say(RISKS, "*The jetty is slick, and further off than it looked.*")
     await ada.send(channel, "I listen.")
     await ada.click(the(table, "Oars knock"), label="1. Leap for the jetty")
     await mei.click(the(table, "What happens next?"), label="3")
-    await screenshot(channel, ada, folder / "vote", height=1300)
+    await screenshot(channel, onlooker, folder / "vote", height=1300)
     await bob.click(the(table, "What happens next?"), label="1")
     await set_to(table, "turns", "in rounds")
     await bob.slash(channel, "play roll", dice="2d6+1 to haul on the rope")
-    await screenshot(channel, ada, folder / "roll", height=1300)
+    await screenshot(channel, onlooker, folder / "roll", height=1300)
 
 
 async def main(folder: Path) -> None:
