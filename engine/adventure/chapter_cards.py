@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from engine.adventure.chapter_proposals import Proposal, offered_after
+from engine.adventure.chapter_proposals import Proposal, offered_after, planned_for
 from engine.adventure.chapter_records import ChapterRecord
 from engine.adventure.chapters import Chapter
 from engine.days.settling import worth_telling
@@ -76,7 +76,7 @@ async def offer_plan(
     """It takes the place of the last, below whatever has been said since."""
     assert proposal.plan is not None
     await retract(tx, branch_id)
-    under_way = chapter is not None and not chapter.is_over
+    number, under_way = planned_for(chapter)
     await announce(
         tx,
         branch_id,
@@ -85,7 +85,7 @@ async def offer_plan(
         proposal.plan.direction,
         about=offered_after(chapter),
         open=True,
-        number=chapter.number + (not under_way) if chapter else 1,
+        number=number,
         under_way=under_way,
         proposal=proposal.model_dump(mode="json"),
     )

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from engine.adventure.chapter_records import last_anchors
 from engine.adventure.chapters import Chapter, departures_from, turns_of
 from engine.adventure.lengths import is_chinese
-from engine.adventure.plans import Setup
+from engine.adventure.plans import Plan, Setup
 from engine.cards.library import CardCache
 from engine.days.briefing import Briefing, briefing_for, closing_rules, records
 from engine.models.calls import Occasion
@@ -57,6 +57,14 @@ class Material:
     @property
     def setup(self) -> Setup:
         return self.chapter.setup if self.chapter else Setup()
+
+    @property
+    def plan(self) -> Plan | None:
+        """The chapter's, without what has since been forgotten."""
+        if not self.chapter:
+            return None
+        plan, known = self.chapter.plan, self.forgotten.from_text
+        return Plan(direction=known(plan.direction), goal=known(plan.goal), curve=plan.curve)
 
     @property
     def written(self) -> list[Turn]:

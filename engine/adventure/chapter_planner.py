@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from engine.adventure.chapter_material import Material
-from engine.adventure.chapter_proposals import Proposal
+from engine.adventure.chapter_proposals import Proposal, planned_for
 from engine.adventure.lengths import story_length
 from engine.adventure.plans import HOOKED_CHAPTERS, MAX_STEPS, Need, Plan, Setup, Temperature
 from engine.cards.card import Card
@@ -48,8 +48,7 @@ def needs_of(cast: Sequence[Card], material: Material, setup: Setup) -> tuple[Ne
 async def draw_up(side: Side, material: Material, proposal: Proposal) -> Proposal:
     """The proposal with a plan. No one waits on a model that fails: code makes a plain one."""
     chapter, setup = material.chapter, proposal.setup
-    under_way = chapter is not None and not chapter.is_over
-    number = chapter.number + (not under_way) if chapter else 1
+    number, under_way = planned_for(chapter)
     rules = material.rules("plan", hooked=number <= HOOKED_CHAPTERS and not under_way)
     rules = with_keep_out(rules, material.briefing.settings)
     room = side.room(rules)
@@ -65,7 +64,7 @@ async def draw_up(side: Side, material: Material, proposal: Proposal) -> Proposa
         records=material.records(budget_tokens=room // 6),
         anchors=material.anchors,
         ending=ending,
-        last_plan=chapter.plan if chapter else None,
+        last_plan=material.plan,
         departures=material.departures[-3:],
         passed_over=proposal.passed_over,
         number=number,

@@ -31,6 +31,13 @@ def offered_after(chapter: Chapter | None) -> int:
     return chapter.mark.id if chapter else 0
 
 
+def planned_for(chapter: Chapter | None) -> tuple[int, bool]:
+    """The number of the chapter that a new plan is for, and whether that is under way."""
+    if chapter is None:
+        return 1, False
+    return chapter.number + chapter.is_over, not chapter.is_over
+
+
 async def proposal_of(tx: Tx, branch_id: BranchId, chapter: Chapter | None) -> Proposal | None:
     """Between chapters there is always one, if only one that is yet to be drawn up."""
     key = {"branch_id": branch_id, "after_id": offered_after(chapter)}

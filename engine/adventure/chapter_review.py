@@ -63,10 +63,9 @@ def _measures(material: Material) -> str:
 
 
 async def _opinion(side: Side, material: Material, by: PlayerId) -> tuple[str, list[str]]:
-    assert material.chapter is not None
     rules = material.rules("review")
     given = {
-        "plan": material.chapter.plan,
+        "plan": material.plan,
         "departures": material.departures[-3:],
         "records": material.records(budget_tokens=side.room(rules) // 5),
     }

@@ -1,7 +1,6 @@
 """A stand-in for the side model's work on chapters. It can only repeat what its prompt holds."""
 
 import json
-import re
 
 from tests.support.chronicler import question
 
@@ -23,8 +22,10 @@ def finding(**found) -> str:
 
 def _record(body) -> str:
     """The replies are the summary, and the last of them is the anchor."""
-    story = question(body).partition("The story:\n")[2].rpartition("\n\n")[0]
-    lines = [line for line in story.splitlines() if line and not re.match(r"\w+: ", line)]
+    asked = question(body)
+    story = asked.partition("The story:\n")[2].rpartition("\n\n")[0]
+    players = asked.splitlines()[0].removeprefix("Players: ").split(", ")
+    lines = [line for line in story.splitlines() if line and line.partition(": ")[0] not in players]
     summary = f"In sum, {' '.join(lines)[:800]}"
     return json.dumps({"summary": summary, "anchor": f"At last {lines[-1][:130]}"})
 
