@@ -1,6 +1,7 @@
 """Telling one character something. No one else sees it, or the answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.cards import library
 from engine.errors import PlayError
@@ -120,10 +121,11 @@ async def _answered(core: Core, table: Table, take: Take) -> Whisper:
         text = clean(without_thoughts(raw), speaker=speaker, guard=guard, others=take.others).text
         return shown_text(text, for_browser=sitting.kit.exact is not None)
 
-    for _ in range(2):
-        on_text = (lambda _: None) if request.streams else None
-        answer = await core.models.call(request, occasion, on_text=on_text)
-        if text := await in_pattern_thread(shown, answer.text):
-            speaker = sitting.card.speaker
-            return Whisper(said.player_id, said.name, sitting.stored.id, speaker, said.text, text)
+    on_text = (lambda _: None) if request.streams else None
+    answer = await core.models.call(request, occasion, on_text=on_text)
+    if text := await in_pattern_thread(shown, answer.text):
+        speaker = sitting.card.speaker
+        return Whisper(said.player_id, said.name, sitting.stored.id, speaker, said.text, text)
+    if not take.again:
+        return await _answered(core, table, replace(take, again=True))
     raise PlayError("The model wrote nothing of its own: only notes, or a player's lines.")

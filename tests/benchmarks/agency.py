@@ -11,6 +11,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from engine import read_card
 from engine.play.stage import Draft
 from engine.prompt.agency import Guard, oversteps
 from engine.tavern.shown import shown_text
+from tests.benchmarks.locomo_chats import DEV
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
@@ -111,6 +113,22 @@ def published() -> dict[str, list[Case]]:
     return {"greetings": greetings, "chats": chats, "game master": _replies(episode, lines)}
 
 
+def conversations() -> list[Case]:
+    """LoCoMo's two friends talk to each other, with no narration. Any cut here is false."""
+    lines = [
+        (row["speaker"], row["text"])
+        for sample in json.loads(DEV.read_bytes())
+        for session in sample["conversation"].values()
+        if isinstance(session, list)
+        for row in session
+    ]
+    return [
+        Case("en", DEV.name, speaker, [player], said, reply)
+        for (player, said), (speaker, reply) in pairwise(lines)
+        if player != speaker
+    ]
+
+
 def streaming_ms(text: str) -> float:
     """The CPU time to take a reply four characters at a time, and draw it after each piece."""
     draft = Draft(speaker="Oda", picture=None, guard=Guard(["Ada"]), owners=frozenset())
@@ -156,7 +174,8 @@ def main() -> None:
     print("\nStreamed, ms for", *LENGTHS, "characters")
     for kind, unit in PROSE.items():
         print(f"  {kind}:", *(round(streaming_ms((unit * size)[:size])) for size in LENGTHS))
-    for kind, some in published().items() if CORPUS.is_dir() else ():
+    unlabelled = published() | {"conversations": conversations()} if CORPUS.is_dir() else {}
+    for kind, some in unlabelled.items():
         cuts = [(case, cut) for case in some if (cut := case.cut) is not None]
         print(f"\n{kind}: {len(cuts)} of {len(some)} cut")
         for case, cut in cuts:

@@ -113,6 +113,7 @@ async def test_a_whispered_answer_is_cut_and_tried_again_too(table):
     table.lead.will_say("You decide to swim.", '"Hush." You decide to swim.')
     heard = said(await table.ada.slash(table.channel, "play whisper", text="Who follows us?"))
     assert "Hush." in heard and "swim" not in heard
+    assert "theirs to write" in table.lead.last_prompt
 
 
 async def test_with_a_preset_it_is_the_hosts_choice(table):
