@@ -20,9 +20,9 @@ def option_buttons(turn: Turn) -> tuple[list[str], list[Button]]:
         cell_len(label) > _READABLE_LABEL_WIDTH for label in labels
     ):
         for number, option in enumerate(options, start=1):
-            listed.append(f"**{number}.** {_with_icon(option)}")
+            listed.append(f"**{number}.** {with_icon(option)}")
             if option.check:
-                listed.append(f"-# {_warning(option)}")
+                listed.append(warning(option))
         labels = [f"{number}. {_opening(label)}" for number, label in enumerate(labels, start=1)]
     choices = [
         Button(label, replies.option.id(at, n), "danger" if one.check else "main", one.icon or None)
@@ -36,15 +36,17 @@ def option_buttons(turn: Turn) -> tuple[list[str], list[Button]]:
 def in_words(stored: str) -> str:
     """On one line, with its icon and its stakes."""
     option = read_option(stored)
-    return f"{_with_icon(option)} ({_warning(option)})" if option.check else _with_icon(option)
+    return f"{with_icon(option)} ({warning(option)})" if option.check else with_icon(option)
 
 
-def _with_icon(option: Option) -> str:
+def with_icon(option: Option) -> str:
     return f"{option.icon} {option.text}".strip()
 
 
-def _warning(option: Option) -> str:
-    assert option.check
+def warning(option: Option) -> str:
+    """Empty unless it is risky."""
+    if not option.check:
+        return ""
     stakes = f"Risk: {option.stakes}" if option.stakes else "This may fail"
     return f"⚠️ {stakes} · 🎲 {option.check.score or 'Luck'}, needs {option.check.difficulty}"
 

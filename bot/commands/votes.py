@@ -1,11 +1,12 @@
 """A vote on a reply's options."""
 
 from bot.commands import replies, seating
-from bot.commands.options import in_words
+from bot.commands.options import warning, with_icon
 from bot.commands.views import Button, Deadline, View, counted
 from engine.names import shorten
 from engine.play.table_notices import listed
 from engine.story.outbox import Notice
+from engine.table.choices import read_option
 
 _BAR_LENGTH = 8
 _NAMES_LENGTH = 200
@@ -15,13 +16,17 @@ def notice_card(notice: Notice) -> View:
     details = notice.details
     if details.get("off"):
         return View(f"🗳️ {notice.text}")
-    options = [in_words(option).replace("*", "") for option in details["options"]]
+    offered = [read_option(option.replace("*", "")) for option in details["options"]]
+    options = list(map(with_icon, offered))
     counts = [len(names) for names in details["voters"]]
     if (won := details.get("won")) is not None:
         return _result(options, counts, won)
     fields = [
-        (shorten(f"{n + 1}. {option}", 250), _bar(details["voters"][n], sum(counts)))
-        for n, option in enumerate(options)
+        (
+            shorten(f"{n + 1}. {options[n]}", 250),
+            f"{warning(offered[n])}\n{_bar(names, sum(counts))}".lstrip(),
+        )
+        for n, names in enumerate(details["voters"])
     ]
     buttons = [
         Button(str(n + 1), replies.option.id(details["at"], n), "main") for n in range(len(options))

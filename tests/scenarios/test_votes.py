@@ -173,4 +173,5 @@ async def test_a_risk_that_wins_is_rolled_once_on_its_first_voters_sheet(table):
     await table.bob.click(reply(table), label="1. Row")
     assert "Risk: a spill" in read(vote(table)) and not showing(table, "1d20")
     await table.ada.click(vote(table), label="1")
+    assert the(table, "Row” wins")
     assert "+ 20" in read(the(table, "1d20")) and "SUCCESS" in latest_input(table)
