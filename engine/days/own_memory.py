@@ -63,7 +63,12 @@ async def witnessed_of(tx: Tx, viewpoint: Viewpoint, day: line.Day) -> tuple[Day
         return _record_of(day.number, []), False
     seen = await audiences_of(tx, day.last, from_depth=day.from_depth)
     numbers = {node.turn_number for node, there in seen if viewpoint.witnessed(node, there)}
-    scenes = [one for one in day.record.scenes if one.last_turn in numbers]
+    # Someone who was promoted since may have witnessed only part of a scene.
+    scenes = [
+        one
+        for one in day.record.scenes
+        if numbers.issuperset(range(one.first_turn, one.last_turn + 1))
+    ]
     return _record_of(day.number, scenes), scenes == day.record.scenes
 
 

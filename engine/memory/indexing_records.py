@@ -85,8 +85,12 @@ async def _audience(tx: Tx, row: Row, day: DayRecord) -> Audience | None:
     """None for a day that only those who know the whole story up to it may be told of."""
     if [one.summary for one in day.scenes] != [day.summary]:
         return None
-    last = await tree.last_turn(tx, await tree.get_node(tx, row.node_id))
-    return (await audiences_of(tx, last, from_depth=last.depth))[0][1]
+    end = await tree.get_node(tx, row.node_id)
+    from_depth = (await tree.get_node(tx, end.dawn_id)).depth if end.dawn_id else 0
+    seen = await audiences_of(tx, end, from_depth=from_depth)
+    # They differ if someone has been promoted since.
+    audiences = {audience for turn, audience in seen if turn.turn_number > 0}
+    return audiences.pop() if len(audiences) == 1 else None
 
 
 async def sweep(tx: Tx, chat_id: ChatId) -> None:

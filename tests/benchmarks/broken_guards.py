@@ -11,7 +11,7 @@ import sys
 import tempfile
 import textwrap
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from structlog.testing import capture_logs
@@ -22,7 +22,7 @@ from tests.support.secret_evenings import USUAL_SEEDS, Leak, play_evening
 GUARDS = {
     "history": ("story.as_seen:read_prefix", "and viewpoint.witnessed(", "and ("),
     "sections": ("story.as_seen:as_seen", "me in call.audience", "True"),
-    "whisper sections": ("story.as_seen:as_seen", "not _is_personal(section)", "True"),
+    "whispers": ("story.as_seen:as_seen", "not _is_personal(section)", "True"),
     "preset's history": ("tavern.lines:Line.seen_by", "if viewpoint.knows_all", "if True"),
     "variables": ("story.own_values:values_known", "if gaps else", "if False else"),
     "absence from variables": ("story.own_values:copies_after", "gaps == earlier", "True"),
@@ -33,13 +33,15 @@ GUARDS = {
     "merged summaries": ("memory.summaries:known_to", "row.node_id <= viewpoint.known_to", "True"),
     "cut at absences": ("story.knowing:by_audience", "turn.reply.audience", "None"),
     "day memory": ("days.own_memory:OwnMemories.at", "await knew_all(", "("),
-    "scenes": ("days.own_memory:witnessed_of", "one.last_turn in numbers", "True"),
+    "scenes": ("days.own_memory:witnessed_of", "numbers.issuperset(", "("),
     "seeds": ("days.source:DaySource.offer", "not await knew_all(", "not ("),
     "plans": ("days.source:_known_of", "await was_there_for(", "("),
     "pins": ("memory.pins:_known_to", "await was_there_for(", "("),
     "recall": ("memory.recall:_viewpoint", "moment.viewpoint", "None"),
     "chapter's plan": ("adventure.chapter_source:_this_chapter", "await knowing.knew_all(", "("),
 }
+# Where either of two guards is enough, both are broken.
+BEHIND = {"whispers": ("table.whispers:WhisperSource.offer", "section.key not in keys", "False")}
 
 
 @contextmanager
@@ -69,7 +71,7 @@ def first_leak() -> str | None:
 def main() -> None:
     unnoticed = []
     for name in sys.argv[1:] or GUARDS:
-        with broken(*GUARDS[name]):
+        with broken(*GUARDS[name]), broken(*BEHIND[name]) if name in BEHIND else nullcontext():
             leak = first_leak()
         print(f"{name}: {leak or 'NOT NOTICED'}", flush=True)
         unnoticed += [] if leak else [name]

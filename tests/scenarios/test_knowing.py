@@ -15,14 +15,20 @@ from engine.play import (
     lorebooks,
     pinning,
     playing,
+    presets,
     rewinding,
     starting,
+    swipes,
 )
+from engine.play.host_narration import narrate_as_host
+from engine.play.preset_library import load_preset
 from engine.play.whispering import whisper
 from tests.scenarios.test_voices import BOTH, add_bram, extends
 from tests.support.chronicler import question, reading
 from tests.support.evenings import open_evenings
 from tests.support.model_server import prompt_of
+from tests.support.presets import preset
+from tests.support.presets import prompt as preset_prompt
 from tests.support.recalling import CONTEXT_TOKENS
 from tests.support.recapper import recapping
 from tests.support.table import card_file
@@ -193,6 +199,27 @@ async def test_lore_that_an_unseen_turn_set_off_does_not_stick_to_the_absent(duo
 
     assert "Smugglers" in duo.server.lead.last_prompt
     assert "Smugglers" not in await turn(duo, "Bram, hello.")
+
+
+async def test_each_has_the_variables_that_it_saw_set(duo):
+    shown = preset_prompt("mine", "<vars>\n{{getvar::boat}}/{{getvar::gold}}</vars>")
+    await duo.do(load_preset, json.dumps(preset("mine chatHistory", shown)).encode(), "Mine.json")
+    await duo.do(presets.use_preset, "mine")
+
+    async def variables(said):
+        return block(await turn(duo, said), "vars")
+
+    await turn(duo, "Oda, row.{{setvar::boat::Heron}}{{setvar::gold::none}}")
+    await while_away(duo, "Oda, hush.{{setvar::gold::jetty}}")
+    await duo.do(narrate_as_host, "Rain falls.")
+    assert await variables("Bram, well?") == "Heron/none"
+    await duo.do(swipes.continue_reply)
+    await turn(duo, "Bram, listen.{{setvar::boat::Gull}}{{setvar::gold::spent}}")
+    await duo.restart()
+    assert await variables("Oda, well?") == "Gull/jetty"
+    assert await variables(BOTH) == "Gull/spent"
+    await duo.do(rewinding.roll_back, 3)
+    assert await variables("Bram, well?") == "Heron/none"
 
 
 async def test_a_character_takes_to_other_chats_what_it_saw_and_tells_no_one_else(game):

@@ -186,6 +186,8 @@ class Evening:
             await self.game.do(presets.use_preset, "mine")
         opened, _ = await self.game.do(lorebooks.load_lorebook, rumours(), "rumours.json")
         await self.game.do(lorebooks.attach, opened.book.id)
+        # One who is there from the greeting shares the first card's prompt until either is away.
+        await self.join()
         moves = {
             self.turn: 50,
             self.come_or_go: 16,
