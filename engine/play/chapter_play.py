@@ -8,8 +8,10 @@ from engine.play.prepare import Take
 from engine.settlement import owed
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, tree
+from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.settings import settings_for
+from engine.table import waits
 
 
 async def keep_inputs(core: Core, branch_id: BranchId) -> None:
@@ -32,11 +34,20 @@ async def keep_inputs(core: Core, branch_id: BranchId) -> None:
     await core.show(branch.place_id)
 
 
-async def release_inputs(tx: Tx, branch_id: BranchId) -> bool:
-    """Returns whether there were any, in which case the caller wakes the replies."""
-    said = await inputs.unanswered(tx, branch_id)
-    await inputs.set_status(tx, (one.id for one in said), "waiting")
-    return bool(said)
+async def release_inputs(tx: Tx, branch: Branch) -> bool:
+    """They form a turn as if just said, along with any that were gathering when play stopped.
+
+    Returns whether there were any, in which case the caller wakes the replies.
+    """
+    if not (ids := [one.id for one in await inputs.unanswered(tx, branch.id)]):
+        return False
+    chat = await chats.get_chat(tx, branch.chat_id)
+    if (await settings_for(tx, chat.server_id, chat)).turns == "at once":
+        await inputs.set_status(tx, ids, "waiting")
+    else:
+        await inputs.set_status(tx, ids, "gathered")
+        await waits.stir(tx, branch.id)
+    return True
 
 
 async def open_scene(core: Core, branch_id: BranchId) -> bool:
@@ -55,7 +66,7 @@ async def open_scene(core: Core, branch_id: BranchId) -> bool:
             head = await tree.get_node(tx, branch.head_id)
             chapter = await chapter_at(tx, head)
             assert chapter is not None
-            waiting = await release_inputs(tx, branch_id)
+            waiting = await release_inputs(tx, branch)
         if not waiting and head.turn_number == chapter.opened.turn_number:
             await narrate(core, branch, Take(origin="scene", parent=head, inputs=()))
         async with core.db.write() as tx:

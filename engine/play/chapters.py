@@ -97,7 +97,7 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
                 f"{seat.name} went back into chapter {chapter.number}. Play on, swipe or roll back."
             )
             await chapter_cards.announce(tx, branch.id, node, "ended", text)
-            await release_inputs(tx, branch.id)
+            await release_inputs(tx, branch)
         await moved(engine, branch)
     engine.replies.wake(branch.id)
     return chapter

@@ -7,6 +7,7 @@ import pytest
 from engine.errors import PlayError
 from engine.play import chapter_planning, chapters, settings
 from tests.support.adventures import (
+    begin_adventure,
     card_of,
     cards_of,
     chapter_cards,
@@ -14,11 +15,12 @@ from tests.support.adventures import (
     start_adventure,
     start_adventure_in,
 )
+from tests.support.company import do, showing
 from tests.support.evenings import HERE, failing, held
 from tests.support.game_master import finding
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script
-from tests.support.panels import words
+from tests.support.panels import set_to, words
 from tests.support.play import gains, latest_input, notices, offering, story
 from tests.support.table import labels, patch, said, text_of
 
@@ -210,3 +212,66 @@ async def test_a_chapter_too_long_for_the_side_model_is_read_from_end_to_end(gam
     asked = game.server.chapters["record"].last_prompt
     assert "The flood begins." in asked and "The flood is over." in asked
     assert "too long" in (await game.do(chapters.record_of)).shortfalls[0]
+
+
+async def test_the_cards_buttons_work_after_a_restart(table):
+    await begin_adventure(table)
+    await table.restart_bot()
+    table.lead.will_say(DROWNS, ROWS)
+    await table.ada.click(card_of(table, "Chapter 1"), label="Confirm")
+    await table.ada.send(table.channel, "I row on.")
+    table.server.chapters["check"].will_say(CONTRADICTION)
+    await table.ada.send(table.channel, "／落盤！")
+    await table.restart_bot()
+    await table.ada.click(card_of(table, "grave fault"), label="Close it anyway")
+    await table.restart_bot()
+
+    assert card_of(table, "End of chapter 1") and "Confirm" in labels(card_of(table, "Chapter 2"))
+
+
+async def test_a_round_that_was_gathering_when_the_chapter_ended_opens_the_next(table):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "I row.")
+    await table.bob.send(table.channel, "I bail.")
+    await set_to(table, "turns", "in rounds")
+    for player in (table.ada, table.bob):
+        await do(table, player, "join")
+    await table.ada.send(table.channel, "I go ashore.")
+    await table.ada.slash(table.channel, "chapter end")
+    await table.bob.send(table.channel, "I tie up.")
+    assert len(table.lead.requests) == 2
+
+    await table.ada.click(card_of(table, "Chapter 2"), label="Confirm")
+    assert "Ada: I go ashore.\nBob: I tie up." in latest_input(table)
+    assert len(table.lead.requests) == 3
+
+    await table.ada.slash(table.channel, "chapter end")
+    await table.bob.send(table.channel, "I knock.")
+    await table.ada.click(card_of(table, "Chapter 3"), label="Confirm")
+    assert showing(table, "Waiting for Ada") and len(table.lead.requests) == 3
+    await table.ada.send(table.channel, "I listen.")
+    assert "Bob: I knock.\nAda: I listen." in latest_input(table)
+
+
+async def test_the_fullest_cards_fit_a_message(table):
+    await start_adventure(table)
+
+    def long(name, count):
+        return " ".join(f"{name}_{n}_*|" for n in range(count))
+
+    threads = [{"op": "open_thread", "thread": long(f"rope{n}", 14)} for n in "abcdefghi"]
+    table.scribe.will_say(patch(*threads))
+    sentences = " ".join(f"{long(f'reed{n}', 12)} bends." for n in range(6))
+    table.lead.will_say(sentences, f"As an AI, {long('eel', 20)}. {sentences}")
+    await table.ada.send(table.channel, "I row.")
+    await table.ada.send(table.channel, "I row on.")
+    await table.ada.slash(table.channel, "chapter review")
+    await table.ada.slash(table.channel, "chapter end")
+    await table.ada.click(card_of(table, "grave fault"), label="Close it anyway")
+    await table.ada.slash(table.channel, "chapter plan", direction="*" * 400, goal="_" * 400)
+
+    assert "Still open (7 of 9)" in text_of(card_of(table, "Review"))
+    assert "✅ Passed" in text_of(card_of(table, "End of chapter 1"))
+    assert "Temperature" in text_of(card_of(table, "Chapter 2"))
+    refusal = await table.ada.slash(table.channel, "chapter plan", direction="x" * 401)
+    assert "400" in said(refusal)

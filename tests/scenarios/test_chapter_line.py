@@ -26,6 +26,7 @@ from tests.support.adventures import (
 from tests.support.evenings import HERE, held, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
+from tests.support.remembering import forget_all
 
 PLACES = ("weir", "mill", "abbey", "tollhouse", "estuary")
 
@@ -164,6 +165,25 @@ async def test_an_edit_has_its_chapter_written_again_and_leaves_no_trace(game):
     assert "gold" not in game.server.lead.last_prompt and "bury the oar" in latest(game)
     assert not any("gold" in str(row) for row in await game.rows("call_texts"))
     assert (await showing(game))[0] == [1, 2]
+
+
+async def test_what_is_forgotten_leaves_the_record_and_the_plan_that_models_are_shown(game):
+    buried = "The silver bell is buried under the third willow."
+    await start_adventure_in(game)
+    game.server.lead.will_say(f"Oda lowers her voice. {buried} The ferry lands at the mill.")
+    await game.turn()
+    await game.do(chapters.end)
+    await game.do(chapter_planning.edit, direction=f"Dig by night. {buried}")
+    await game.do(chapter_planning.confirm)
+    assert "willow" in game.server.lead.last_prompt
+
+    await forget_all(game, "third willow")
+    await game.turn()
+    await game.do(chapters.review)
+    await game.do(chapter_planning.propose)
+    for model in (game.server.lead, *map(game.server.chapters.get, ("review", "plan"))):
+        assert "Dig by night." in model.last_prompt and "willow" not in model.last_prompt
+    assert "willow" not in (await game.do(chapters.record_of)).summary
 
 
 async def test_one_who_missed_a_chapter_is_told_neither_its_anchor_nor_the_next_plan(game):

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from tests.support.adventures import start_adventure
 from tests.support.chronicler import reading
 from tests.support.company import do, the
+from tests.support.gallery_chapters import draw_chapter
 from tests.support.panels import choose, press, set_to
 from tests.support.screenshots import screenshot
 from tests.support.table import Table, open_table, patch
@@ -172,7 +173,7 @@ async def draw_table(table: Table, folder: Path) -> None:
 
 
 async def main(folder: Path) -> None:
-    for scenes in ((draw, draw_days), (draw_table,)):
+    for scenes in ((draw, draw_days), (draw_table,), (draw_chapter,)):
         with TemporaryDirectory() as scratch:
             async with open_table(Path(scratch)) as table:
                 for scene in scenes:

@@ -1,15 +1,12 @@
-"""Draws a chapter's opening, review, grave fault and end, into a folder."""
+"""The gallery's views of a chapter: its opening, review, grave fault and end."""
 
-import asyncio
 import json
-import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tests.support.adventures import card_of
 from tests.support.game_master import finding, planning
 from tests.support.screenshots import screenshot
-from tests.support.table import Table, open_table, patch
+from tests.support.table import Table, patch
 
 SCENE = """\
 *A boy runs up the harbour steps with a bucket in each hand.* "The whale's drying out!"
@@ -71,13 +68,3 @@ async def draw_chapter(table: Table, folder: Path) -> None:
     await ada.click(card_of(table, "grave fault", channel), label="Close it anyway")
     await look("end", "End of chapter 1")
     await screenshot(channel, ada, folder / "chapter_channel", height=1900)
-
-
-async def main(folder: Path) -> None:
-    with TemporaryDirectory() as scratch:
-        async with open_table(Path(scratch)) as table:
-            await draw_chapter(table, folder)
-
-
-if __name__ == "__main__":
-    asyncio.run(main(Path(sys.argv[1])))
