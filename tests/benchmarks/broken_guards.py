@@ -64,7 +64,7 @@ def first_leak() -> str | None:
             try:
                 asyncio.run(play_evening(Path(folder), seed))
             except Leak as leak:
-                return f"seed {seed}, {str(leak).splitlines()[0][:60]}"
+                return f"seed {seed}, {str(leak).splitlines()[0][:40]}"
     return None
 
 

@@ -28,6 +28,7 @@ from engine.play.whispering import whisper
 from engine.world.fields import Field
 from tests.scenarios.test_voices import last_turn
 from tests.support.adventures import open_chapter, start_adventure_in
+from tests.support.chronicler import reading
 from tests.support.echoing import echo_everything, secrets_in
 from tests.support.evenings import HERE, open_evenings
 from tests.support.model_server import prompt_of
@@ -35,9 +36,10 @@ from tests.support.presets import preset, prompt
 from tests.support.table import card_file
 
 # The seed also chooses the kind of chat.
-KINDS = ("plain", "adventure", "preset")
-USUAL_SEEDS = (3, 4, 5)
+KINDS = ("plain", "adventure", "preset", "one long day")
+USUAL_SEEDS = (4, 5, 6, 7)
 STEPS = 60
+FILLER = "The reeds sway by the bank. "
 DRAFTS = ("whole", "summarised")
 NEWCOMERS = ("Bram", "Cass", "Dunn", "Edda")
 THINGS = [f"{a}{b}" for a in ("amber", "cobalt", "ochre", "russet") for b in ("key", "map", "urn")]
@@ -85,7 +87,7 @@ class Evening:
         return word
 
     def reply(self, body):
-        filler = "The reeds sway by the bank. " * self.random.choice((1, 12, 25))
+        filler = FILLER * self.random.choice((1, 12, 25))
         return f"I know of {self.secret(self.here)}. {filler}"
 
     async def present(self):
@@ -169,6 +171,9 @@ class Evening:
             await self.game.do(rewinding.roll_back, count)
             del self.audiences[-count:]
 
+    async def end_day(self):
+        await self.game.do(days.end)
+
     async def next_chapter(self):
         """Its plan gives away the last turn, as one that a model drew from the story may."""
         if self.audiences:
@@ -184,10 +189,16 @@ class Evening:
             file = json.dumps(preset(order, prompt("mine", REMEMBERING))).encode()
             await self.game.do(load_preset, file, "Mine.json")
             await self.game.do(presets.use_preset, "mine")
+        elif kind == "one long day":
+            # Long enough for summaries to be merged.
+            self.game.side["summary"].default = lambda body: reading(
+                f"{' '.join(secrets_in(prompt_of(body)))}. {FILLER * 16}"
+            )
         opened, _ = await self.game.do(lorebooks.load_lorebook, rumours(), "rumours.json")
         await self.game.do(lorebooks.attach, opened.book.id)
         # One who is there from the greeting shares the first card's prompt until either is away.
         await self.join()
+        closing = self.next_chapter if kind == "adventure" else self.end_day
         moves = {
             self.turn: 50,
             self.come_or_go: 16,
@@ -199,7 +210,7 @@ class Evening:
             self.go_on: 2,
             self.swipe: 4,
             self.roll_back: 3,
-            self.next_chapter if kind == "adventure" else lambda: self.game.do(days.end): 4,
+            closing: 0 if kind == "one long day" else 5,
             self.game.restart: 2,
         }
         for move in self.random.choices(list(moves), list(moves.values()), k=STEPS):
