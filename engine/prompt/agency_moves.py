@@ -102,7 +102,7 @@ MOVES = (
     Move(
         "choice",
         r"agree|accept|consent|relent|comply|obey|acquiesce|volunteer|give in|surrender"
-        r"|(?:promise|vow|swear)$"
+        r"|(?:promise|vow)$"
         rf"|(?:promise|vow|swear|pledge) (?:to|that|never|not|you|yourself|{_IT})"
         rf"|give \S+ (?:\S+ )?word|take {_A} (?:deal|offer|job|bargain|oath)"
         rf"|shake (?:on it|(?:{_A}|\S+ 's) (?:\S+ )?hand)|sign (?:{_IT}|on|away)",
