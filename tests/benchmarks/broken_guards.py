@@ -24,7 +24,7 @@ GUARDS = {
     "sections": ("story.as_seen:as_seen", "me in call.audience", "True"),
     "whispers": ("story.as_seen:as_seen", "not _is_personal(section)", "True"),
     "preset's history": ("tavern.lines:Line.seen_by", "if viewpoint.knows_all", "if True"),
-    "variables": ("story.own_values:values_known", "if gaps else", "if False else"),
+    "lore timers": ("story.own_values:values_known", "if gaps else", "if False else"),
     "absence from variables": ("story.own_values:copies_after", "gaps == earlier", "True"),
     "state": ("world.known_state:state_known_to", "if viewpoint.knows_all", "if True"),
     "copied state": ("world.learning:_Lesson._may_know", "not self._unseen or", "True or"),

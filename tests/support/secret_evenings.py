@@ -39,10 +39,10 @@ from tests.support.table import card_file
 KINDS = ("plain", "adventure", "preset", "one long day")
 USUAL_SEEDS = (4, 5, 6, 7)
 STEPS = 60
-FILLER = "The reeds sway by the bank. "
 DRAFTS = ("whole", "summarised")
 NEWCOMERS = ("Bram", "Cass", "Dunn", "Edda")
 THINGS = [f"{a}{b}" for a in ("amber", "cobalt", "ochre", "russet") for b in ("key", "map", "urn")]
+RAMBLING = " ".join(f"Then they spoke of the {thing} at length." for thing in THINGS)
 WAYS = ("state", "earlier", "memory", "recalled", "pinned", "whispered", "lore", "variable")
 # It hands each input on to later turns, in both kinds of variable.
 REMEMBERING = (
@@ -87,7 +87,7 @@ class Evening:
         return word
 
     def reply(self, body):
-        filler = FILLER * self.random.choice((1, 12, 25))
+        filler = "The reeds sway by the bank. " * self.random.choice((1, 12, 25))
         return f"I know of {self.secret(self.here)}. {filler}"
 
     async def present(self):
@@ -192,7 +192,7 @@ class Evening:
         elif kind == "one long day":
             # Long enough for summaries to be merged.
             self.game.side["summary"].default = lambda body: reading(
-                f"{' '.join(secrets_in(prompt_of(body)))}. {FILLER * 16}"
+                f"{' '.join(secrets_in(prompt_of(body)))}. {RAMBLING}"
             )
         opened, _ = await self.game.do(lorebooks.load_lorebook, rumours(), "rumours.json")
         await self.game.do(lorebooks.attach, opened.book.id)
