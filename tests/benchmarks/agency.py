@@ -23,7 +23,7 @@ from tests.benchmarks.locomo_chats import DEV
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
-SETS = ("tuning", "general", "varied", "forms", "reserved")
+SETS = ("tuning", "general", "varied", "forms", "reserved", "sampled")
 MARK = "‖"
 LENGTHS = (1_000, 4_000, 16_000, 64_000)
 PROSE = {
