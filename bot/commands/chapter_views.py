@@ -26,6 +26,7 @@ _CHECKS: dict[Check, str] = {
     "change": "Something changed",
     "open_end": "Something left open",
 }
+_FAILED: dict[Check, str] = _CHECKS | {"change": "Nothing changed", "open_end": "Nothing left open"}
 _HEATS = {"cold": "❄️", "warm": "🌤️", "hot": "🔥"}
 # A notice has no attachment to spill into, so its lists are cut to fit a field.
 _LINE_LENGTH = 120
@@ -125,7 +126,7 @@ def _report_fields(report: Report) -> Fields:
 
 def _fault_field(fault: Fault) -> tuple[str, str]:
     quotes = (f"“{quote.replace('*', '')}”" for quote in fault.quotes)
-    return f"{'⛔' if fault.grave else '⚠️'} {_CHECKS[fault.check]}", "\n".join(
+    return f"{'⛔' if fault.grave else '⚠️'} {_FAILED[fault.check]}", "\n".join(
         [fault.text, *quotes]
     )
 

@@ -90,7 +90,8 @@ async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Che
     if breaks := [one for one in found.style_breaks if style and _is_quoted(one, replies)]:
         text = "This may break the host's rules of style."
         faults.append(Fault(check="style", text=text, quotes=quotes_of(breaks)))
-    if usurped := [one for one in found.played_for_players if _plays_for(one, material)]:
+    # A small model fills the list with any sentences, and some begin with "you" by chance.
+    if (usurped := found.played_for_players) and all(_plays_for(one, material) for one in usurped):
         text = "This may speak or decide for a player."
         faults.append(Fault(check="agency", text=text, quotes=quotes_of(usurped)))
     return faults, ["continuity"] if claimed and not sound else []

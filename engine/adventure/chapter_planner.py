@@ -23,6 +23,8 @@ from engine.settlement.asking import Side
 _PREMISE_LENGTH = 200
 _ENDING_TOKENS = 400
 _FEWEST_TERMS = 2
+# A sentence this long that only restates its prompt spoils the plan that it is in.
+_COPIED_TERMS = 4
 
 
 class Drafted(Answer):
@@ -93,7 +95,12 @@ def _is_new(text: str, given: Sequence[str]) -> bool:
         return False
     # Piece by piece too, since a "no" anywhere in a long text makes it say something else.
     whole_and_pieces = (piece for one in given for piece in (one, *pieces(one)))
-    return not any(evidence.restates(text, one) or _is_in(text, one) for one in whole_and_pieces)
+    claims = [text, *(one for one in pieces(text) if len(evidence.terms(one)) >= _COPIED_TERMS)]
+    return not any(
+        evidence.restates(claim, one) or _is_in(claim, one)
+        for one in whole_and_pieces
+        for claim in claims
+    )
 
 
 def _is_in(text: str, source: str) -> bool:

@@ -117,6 +117,9 @@ async def _record(side: Side, material: Material) -> ChapterRecord:
             raise
     else:
         summary, anchor = (_borne_out(one, story, material) for one in (said.summary, said.anchor))
+        # A line copied from earlier on does not say how things stand at the end.
+        if anchor in one_line(story) and anchor not in one_line(material.ending):
+            anchor = ""
     shortfalls = [] if whole else ["It was too long to read whole, so a share of each turn was."]
     if lacking := [name for name, text in (("summary", summary), ("anchor", anchor)) if not text]:
         what = " or ".join(lacking)

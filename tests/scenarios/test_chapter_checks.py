@@ -91,6 +91,7 @@ async def test_a_preset_may_write_for_players_unless_the_host_has_said_not(game,
     ("quote", "believed"),
     [
         ("Ada forgives the old miller.", True),
+        ("Ada forgives the old miller.|The wheel turns slowly.", False),
         ("Ada burns the mill.", False),
         ("The wheel turns slowly.", False),
         ("You owe me three coins.", False),
@@ -104,7 +105,7 @@ async def test_the_model_may_quote_a_move_that_code_let_pass(game, quote, believ
         " Ada forgives the old miller."
     )
     await game.turn("I row across the river.")
-    game.server.chapters["check"].will_say(finding(played_for_players=[quote]))
+    game.server.chapters["check"].will_say(finding(played_for_players=quote.split("|")))
     await game.do(chapters.end)
 
     assert found(await chapter_in(game.engine)) == [("agency", False)] * believed

@@ -167,6 +167,14 @@ async def test_junk_from_the_side_model_leaves_a_record_in_the_storys_own_words(
     assert record.report.unchecked == ("continuity",) and "no usable" in record.shortfalls[0]
 
 
+async def test_a_line_copied_from_early_in_the_chapter_is_no_anchor(game):
+    first = "Oda unties the boat."
+    game.server.chapters["record"].will_say(json.dumps({"summary": first, "anchor": first}))
+    await ended(game, first, "The ferry lands at the mill.")
+
+    assert (await game.do(chapters.record_of)).anchor == "The ferry lands at the mill."
+
+
 async def test_an_anchor_has_at_most_150_characters(game):
     long = " ".join(f"Oda counts lantern number {n}." for n in range(12))
     game.server.chapters["record"].will_say(json.dumps({"summary": long, "anchor": long}))

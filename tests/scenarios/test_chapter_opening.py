@@ -180,6 +180,7 @@ async def test_the_next_plan_is_given_the_departures_and_the_anchor(game):
         Script("Once upon a time"),
         Script('{"situation": "...", "goal": 4}'),
         Script(planning("back")),
+        Script(planning("An adventure begins. Oda rows the night ferry.")),
         Script(planning("Think of a new turn for the story, and plan chapter 1 around it.")),
         Script(planning("Oda rows the night ferry.", "direction", ["tepid"])),
     ],
