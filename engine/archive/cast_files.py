@@ -55,9 +55,14 @@ def check_cast(desk: Desk, world: World) -> None:
         if step.witnesses is not None and not (roles and step.turn is not None):
             fault = "has witnesses, which only a turn of a chat with a cast can have."
             desk.problem(path, f"step {number} {fault}")
-    for one in world.kept.summaries.summaries if world.kept else ():
-        for unknown in sorted(set(one.own_stories or ()) - ids):
-            desk.problem(layout.SUMMARIES, f"names {quoted(unknown)}, who is not in {layout.CAST}.")
+    summaries = world.kept.summaries.summaries if world.kept else []
+    handed = world.tavern.handed if world.tavern else []
+    for path, named in (
+        (layout.SUMMARIES, {of for one in summaries for of in one.own_stories or ()}),
+        (layout.HANDED, {one.of for one in handed if one.of}),
+    ):
+        for unknown in sorted(named - ids):
+            desk.problem(path, f"names {quoted(unknown)}, who is not in {layout.CAST}.")
 
 
 def _named_in(step: Step) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from engine.archive import shelf
 from engine.archive.world import Step, World
@@ -13,6 +14,8 @@ from engine.story.chats import Chat
 from engine.story.ids import ChatId, NodeId
 from engine.story.witness import NARRATOR, Audience, viewpoint_of, with_gap
 from engine.table.whisper_tables import whispers
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class Troupe:
             return None
         return (NARRATOR, *(self.by_id[one].id for one in dict.fromkeys(step.witnesses)))
 
-    def keyed(self, by_cast_id: Mapping[str, str]) -> dict[str, str]:
+    def keyed(self, by_cast_id: Mapping[str, T]) -> dict[str, T]:
         return {str(self.by_id[cast_id].id): value for cast_id, value in by_cast_id.items()}
 
     def whisper_rows(self, chat_id: ChatId, step: Step) -> bulk.Rows:

@@ -122,7 +122,7 @@ async def gather(
         withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
     assembly.gathered.whispers_withheld = withheld
     await add_kept(db, branch, world, assembly.messages | unanswered, cast_ids)
-    await add_tavern(db, branch, world)
+    await add_tavern(db, branch, world, cast_ids)
     calls = model_calls.select().filter_by(chat_id=branch.chat_id).order_by(model_calls.c.id)
     last_id = 0
     while True:

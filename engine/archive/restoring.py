@@ -152,7 +152,7 @@ async def _add_steps(
         move | ({GAPS: missed} if missed else {})
         for missed, move in zip(gaps, dense_moves(world), strict=True)
     )
-    carried_ids = await add_handed(tx, branch.chat_id, handed, derived)
+    carried_ids = await add_handed(tx, branch.chat_id, troupe, handed, derived)
     rows: list[tuple[NodeId, bulk.Rows]] = []
     for depth, (step, node_id, start) in enumerate(zip(world.steps, ids, starts, strict=True)):
         added = troupe.whisper_rows(branch.chat_id, step)

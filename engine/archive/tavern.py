@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
+from engine.archive.values import Id
 from engine.prompt.transcript import SUMMARY
 from engine.tavern.options import ChatOptions
 from engine.tavern.preset import Preset
@@ -24,6 +25,8 @@ class Handed(BaseModel):
     """How what a turn hands on differs from what it was handed."""
 
     turn: int = Field(ge=0)
+    of: Id | None = None
+    """One of a cast who has missed something, and so has values of its own."""
     variables: dict[str, Any] = {}
     global_variables: dict[str, Any] = {}
     lore: dict[str, int] = {}
@@ -31,7 +34,9 @@ class Handed(BaseModel):
     dropped: dict[Kind, list[str]] = {}
 
     @classmethod
-    def between(cls, turn: int, before: Values, after: Values) -> "Handed | None":
+    def between(
+        cls, turn: int, before: Values, after: Values, of: str | None = None
+    ) -> "Handed | None":
         changed: dict[str, Any] = {}
         dropped = {}
         for kind in KINDS:
@@ -42,7 +47,7 @@ class Handed(BaseModel):
             differ = (n for n in new if n not in old or json.dumps(old[n]) != json.dumps(new[n]))
             if names := sorted(differ):
                 changed[kind] = {name: new[name] for name in names}
-        return cls(turn=turn, dropped=dropped, **changed) if changed or dropped else None
+        return cls(turn=turn, of=of, dropped=dropped, **changed) if changed or dropped else None
 
     def changes(self) -> Iterator[tuple[Kind, Mapping[str, Any], set[str]]]:
         """For each kind, what is set and what is dropped."""

@@ -53,7 +53,7 @@ def read_tavern(desk: Desk, config: shapes.Configuration, last_turn: int | None)
         tavern.handed = desk.lines(layout.HANDED, Handed)
         if not tavern.handed and len(desk.problems) == before:
             desk.problem(layout.HANDED, "is empty. If that is meant, take it out of config.yaml.")
-        _check_handed(desk, tavern.handed, last_turn)
+        _check_handed(desk, tavern.handed, last_turn, cast=bool(config.cast))
     if layout.WINDOW in listed and (window := desk.yaml(layout.WINDOW, Window)):
         _check_window(desk, window, last_turn)
         tavern.window = window
@@ -122,18 +122,25 @@ def _scripts(desk: Desk) -> list[dict[str, Any]]:
     return [script.raw for script in loaded.scripts]
 
 
-def _check_handed(desk: Desk, handed: Sequence[Handed], last_turn: int | None) -> None:
-    """A line holds only what changed, but the database holds all the values for each."""
-    sizes: dict[tuple[str, str], int] = {}
+def _check_handed(
+    desk: Desk, handed: Sequence[Handed], last_turn: int | None, *, cast: bool
+) -> None:
+    """A line holds only what changed, but the database holds all the values for each.
+
+    With a cast it may hold them for every turn.
+    """
+    sizes: dict[tuple[str | None, str, str], int] = {}
+    given: set[tuple[int, str | None]] = set()
     before, now_bytes, all_bytes = -1, 0, 0
-    for one in handed:
+    for one, until in zip(handed, [*(one.turn for one in handed[1:]), None], strict=False):
         for kind, new, gone in one.changes():
-            now_bytes -= sum(sizes.pop((kind, name), 0) for name in gone | new.keys())
+            now_bytes -= sum(sizes.pop((one.of, kind, name), 0) for name in gone | new.keys())
             for name, value in new.items():
-                sizes[kind, name] = len(json.dumps({name: value}))
-                now_bytes += sizes[kind, name]
-        all_bytes += now_bytes
-        if one.turn <= before:
+                sizes[one.of, kind, name] = len(json.dumps({name: value}))
+                now_bytes += sizes[one.of, kind, name]
+        end = (last_turn or 0) + 1 if until is None else until
+        all_bytes += now_bytes * (max(end - one.turn, 0) if cast else 1)
+        if one.turn < before or (one.turn, one.of) in given:
             fault = f"comes after turn {before}. Give each turn once, in order."
         elif last_turn is not None and one.turn > last_turn:
             fault = f"is not in the story, which ends at turn {last_turn}."
@@ -141,6 +148,7 @@ def _check_handed(desk: Desk, handed: Sequence[Handed], last_turn: int | None) -
             fault = f"takes all turns' values past {layout.MAX_ALL_HANDED_BYTES // MEGABYTE:,} MB."
         else:
             before = one.turn
+            given.add((one.turn, one.of))
             continue
         desk.problem(layout.HANDED, f"turn {one.turn} {fault}")
         return

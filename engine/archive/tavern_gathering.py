@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from engine.archive.cast_gathering import CastIds
 from engine.archive.tavern import Handed, Tavern, Values
 from engine.archive.told import window_at
 from engine.archive.world import World
@@ -14,15 +15,17 @@ from engine.prompt.clean import split_options
 from engine.store.database import Database
 from engine.story import branches, chats, tables, tree
 from engine.story.branches import Branch
+from engine.story.own_values import OWN_VALUES
 from engine.story.tables import carried, nodes
 from engine.story.tree import Node
+from engine.story.witness import GAPS
 from engine.tavern.library import Kits
 from engine.tavern.options import ChatOptions
 
 _ROWS_AT_ONCE = 100
 
 
-async def add_tavern(db: Database, branch: Branch, world: World) -> None:
+async def add_tavern(db: Database, branch: Branch, world: World, ids: CastIds) -> None:
     """A chat that uses none of it is left as format version 1 has it."""
     async with db.read() as tx:
         await branches.check_exists(tx, branch)
@@ -33,7 +36,7 @@ async def add_tavern(db: Database, branch: Branch, world: World) -> None:
     if not options.scripts:
         kit = replace(kit, shared_scripts=())
     scripts = [script.raw for script in kit.loose_scripts]
-    handed = await _handed(db, head)
+    handed = await _handed(db, head, ids)
     if not (options != ChatOptions() or scripts or handed or _needs_more(world)):
         world.canon = replace(world.canon, order=())
         for part in (part for step in world.steps for part in step.reply):
@@ -76,7 +79,7 @@ def _needs_more(world: World) -> bool:
     )
 
 
-async def _handed(db: Database, head: Node) -> list[Handed]:
+async def _handed(db: Database, head: Node, cast_ids: CastIds) -> list[Handed]:
     query = (
         sa.select(nodes.c.turn_number, tables.turns.c.carried_id)
         .join_from(nodes, tables.turns)
@@ -88,7 +91,7 @@ async def _handed(db: Database, head: Node) -> list[Handed]:
     ids = [None, *(row.carried_id for row in rows)]
     moves = [row for row, before in zip(rows, ids, strict=False) if row.carried_id != before]
     handed: list[Handed] = []
-    values: Values = {}
+    values: dict[str | None, Values] = {}
     for start in range(0, len(moves), _ROWS_AT_ONCE):
         some = moves[start : start + _ROWS_AT_ONCE]
         # As text, so that they are parsed after the transaction.
@@ -97,13 +100,22 @@ async def _handed(db: Database, head: Node) -> list[Handed]:
             found = await tx.rows(contents.where(carried.c.id.in_([row[1] for row in some])))
         texts = {row[0]: row[1] for row in found}
         held = [(row.turn_number, texts.get(row.carried_id, "{}")) for row in some]
-        values = await asyncio.to_thread(_follow, handed, values, held)
+        await asyncio.to_thread(_follow, handed, values, held, cast_ids)
     return handed
 
 
-def _follow(handed: list[Handed], values: Values, held: Sequence[tuple[int, str]]) -> Values:
+def _follow(
+    handed: list[Handed],
+    values: dict[str | None, Values],
+    held: Sequence[tuple[int, str]],
+    ids: CastIds,
+) -> None:
+    """`values` are the whole story's under None, and those of each of the cast under its id."""
     for turn, text in held:
-        before, values = values, parse_json(text.encode(), "")
-        if difference := Handed.between(turn, before, values):
-            handed.append(difference)
-    return values
+        whole = parse_json(text.encode(), "")
+        gaps = ids.keyed(whole.get(GAPS, {}))
+        own = {of: whole.get(OWN_VALUES, {}).get(gaps.get(of), {}) for of in ids.by_card.values()}
+        for of, now in ({None: whole} | own).items():
+            if difference := Handed.between(turn, values.get(of, {}), now, of):
+                handed.append(difference)
+            values[of] = now

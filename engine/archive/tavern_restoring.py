@@ -1,9 +1,12 @@
 """Gives an imported chat its preset, scripts and variables, and changes no other chat."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
+from engine.archive.cast_restoring import Troupe
 from engine.archive.shelf import alike
 from engine.archive.tavern import Handed, Tavern, Values
 from engine.files import quoted
@@ -12,7 +15,9 @@ from engine.names import unused_name
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
+from engine.story.own_values import OWN_VALUES
 from engine.story.tables import carried
+from engine.story.witness import GAPS
 from engine.tavern import library
 from engine.tavern.library import StoredPreset
 from engine.tavern.preset import Preset
@@ -65,16 +70,21 @@ async def _shelve(tx: Tx, server_id: ServerId, preset: Preset, notes: list[str])
 
 
 async def add_handed(
-    tx: Tx, chat_id: ChatId, handed: Sequence[Handed], derived: Iterable[Values]
+    tx: Tx, chat_id: ChatId, troupe: Troupe, handed: Sequence[Handed], derived: Iterable[Values]
 ) -> list[int | None]:
     """For each turn, as `derived` is, the row that holds that and what else the turn hands on."""
-    by_turn = {one.turn: one for one in handed}
-    values: Values = {}
+    by_turn = {turn: list(lines) for turn, lines in groupby(handed, lambda one: one.turn)}
+    values: dict[str | None, Values] = defaultdict(dict)
     last: Values = {}
     ids, row_id = [], None
     for turn, own in enumerate(derived):
         if turn in by_turn or own != last:
-            values, last = by_turn.get(turn, Handed(turn=turn)).applied(values) | own, own
-            row_id = await tx.insert(carried, chat_id=chat_id, contents=values) if values else None
+            for line in by_turn.get(turn, ()):
+                values[line.of] = line.applied(values[line.of])
+            of_cards = troupe.keyed({of: its for of, its in values.items() if of and its})
+            gaps, last = own.get(GAPS, {}), own
+            copies = {gaps[card]: its for card, its in of_cards.items() if gaps.get(card)}
+            whole = values[None] | own | ({OWN_VALUES: copies} if copies else {})
+            row_id = await tx.insert(carried, chat_id=chat_id, contents=whole) if whole else None
         ids.append(row_id)
     return ids

@@ -19,6 +19,7 @@ from engine.days.record import Event
 from engine.days.timeline import Subject
 from engine.files import one_line
 from engine.story.inputs import Input
+from engine.table.dice import with_result
 from engine.world.changes import Change
 
 File = tuple[str, str]
@@ -104,7 +105,7 @@ def _event(played: Played) -> dict[str, str]:
     dialogue = []
     for turn in turns:
         dialogue.append(f"## Turn {turn.node.turn_number}")
-        lines = [(one.name, one.text) for one in turn.inputs]
+        lines = [(one.name, with_result(one, one.text)) for one in turn.inputs]
         lines += [(part.speaker, part.text) for part in turn.reply.parts]
         dialogue += [f"**{one_line(who)}**\n\n{quote(text)}" for who, text in lines if tidy(text)]
     choices = [

@@ -86,6 +86,14 @@ def roll_of(said: Input) -> Roll | None:
     return None
 
 
+def with_result(said: Input, text: str) -> str:
+    """An input's text for an export, whose reader cannot work out its dice."""
+    if not (text and (roll := roll_of(said))):
+        return text
+    needed = "" if roll.succeeded is None else f", needed {roll.throw.difficulty}"
+    return f"{text} [🎲 {roll.total}{needed}]"
+
+
 def _not_dice(typed: str) -> PlayError:
     return PlayError(f"{quoted(typed)} is not something that I can roll.", remedy=HOW_TO_ROLL)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.file_fields import Fields, plain_name
 from engine.story.turns import Part
+from engine.table.dice import with_result
 from engine.tavern.chat import TavernChat, parse_message
 from engine.tavern.chat_dates import write_date
 from engine.tavern.chat_gathering import Gathered, Original, Sent, Take, Told
@@ -86,7 +87,7 @@ def _input(sent: Sent, original: Original | None) -> Json:
         "name": sent.said.name,
         **flags,
         "send_date": write_date(sent.at),
-        "mes": text,
+        "mes": with_result(sent.said, text),
         "extra": {},
     }
 

@@ -1,6 +1,6 @@
 """The scribe: after each turn, and in order, a side call proposes what changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import sqlalchemy as sa
@@ -164,6 +164,7 @@ class Scribe:
         allowance = self._models.provider.reasoning_allowance(model, "off")
         state, briefing = await self._with_values(occasion, state, budget_tokens=context // 4)
         answer_tokens = min(_ANSWER_TOKENS * (2 if briefing else 1) + allowance, context // 4)
+        course = course and replace(course, plan=forgotten.from_text(course.plan))
         pacing = render(__package__, "course", course=course) if course else ""
         rules = "\n\n".join(filter(None, (render(__package__, "scribe"), pacing, briefing)))
         schema = _schema(with_values=bool(briefing), adventure=bool(course))
@@ -175,7 +176,7 @@ class Scribe:
             "records": [line.text for line in forgotten.from_sections(lines)],
             "with_values": bool(briefing),
             "course": course,
-            "departures": state.departures[-_DEPARTURES_SHOWN:],
+            "departures": forgotten.from_texts(state.departures[-_DEPARTURES_SHOWN:]),
         }
         room -= estimate_tokens(render(__package__, "passage", **records, passage="")) + 2
         question = render(

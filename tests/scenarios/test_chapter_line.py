@@ -183,6 +183,8 @@ async def test_what_is_forgotten_leaves_the_record_and_the_plan_that_models_are_
     await game.do(chapter_planning.propose)
     for model in (game.server.lead, *map(game.server.chapters.get, ("review", "plan"))):
         assert "Dig by night." in model.last_prompt and "willow" not in model.last_prompt
+    scribe = game.server.side.last_prompt
+    assert "Dig by night." in scribe and "willow" not in scribe
     assert "willow" not in (await game.do(chapters.record_of)).summary
 
 

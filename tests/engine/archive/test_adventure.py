@@ -122,6 +122,8 @@ async def test_an_imported_adventure_goes_on_as_the_original_would(play, second,
     ours, theirs = (game.server.lead.last_prompt for game in (play, second))
     rolls = re.findall(r"Ada rolled .*", ours)
     assert len(rolls) == 2 and all(roll in theirs for roll in rolls)
+    total = re.search(r"got (\d+)", rolls[1])[1]
+    assert f"rolls 4d6kh3+1 [🎲 {total}]".encode() in b"".join(files.values())
     for told in ("At last Fog", "Short words", "no far bank", "yellow"):
         assert told in ours and told in theirs
     pitches = [await game.do(crafting.show_pitch) for game in (play, second)]

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from engine.archive import layout
-from engine.play import cards, casting, days, lorebooks, rewinding, swipes, worlds
+from engine.play import cards, casting, days, lorebooks, presets, rewinding, swipes, worlds
+from engine.play.preset_library import load_preset
 from engine.play.whispering import own_whispers, whisper
 from tests.scenarios.test_knowing import (
     LONG,
@@ -21,6 +22,8 @@ from tests.support.chronicler import question, reading
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
+from tests.support.presets import preset
+from tests.support.presets import prompt as preset_prompt
 from tests.support.recalling import CONTEXT_TOKENS
 from tests.support.table import card_file
 from tests.support.worlds import bring_in, edit, export_again, export_of, take_up
@@ -169,3 +172,21 @@ async def test_old_days_and_summaries_stay_with_those_who_witnessed_them(tmp_pat
         bram, oda = await turn(second, "Bram, well?"), await turn(second, "Oda, well?")
     assert "copper lantern" in block(bram, "memory") and "otter" in block(bram, "earlier")
     assert "jetty" not in bram and "flask" not in bram and "jetty" in oda and "flask" in oda
+
+
+async def test_each_keeps_the_variables_that_it_saw_set(play, tmp_path):
+    await add(play, "Bram")
+    shown = preset_prompt("mine", "<vars>\n{{getvar::boat}}/{{getvar::gold}}</vars>")
+    await play.do(load_preset, json.dumps(preset("mine chatHistory", shown)).encode(), "Mine.json")
+    await play.do(presets.use_preset, "mine")
+    await turn(play, "Oda, row.{{setvar::boat::Heron}}{{setvar::gold::none}}")
+    await while_away(play, "Oda, hush.{{setvar::gold::jetty}}")
+    await while_away(play, "Oda, row on.")
+    made = await export_of(play)
+    await made.save(tmp_path / "world")
+    imported = await bring_in(play, tmp_path / "world")
+    assert (await export_again(play, imported))[layout.HANDED] == made.files[layout.HANDED]
+    await take_up(play, imported)
+
+    assert block(await turn(play, "Bram, well?"), "vars") == "Heron/none"
+    assert block(await turn(play, "Oda, well?"), "vars") == "Heron/jetty"
