@@ -12,10 +12,18 @@ from engine.story.tables import branches, chats, inputs
 
 MAIN = "main"
 
-_BY_ID = branches.select().where(branches.c.id == sa.bindparam("id"))
-_BY_PLACE = branches.select().where(branches.c.place_id == sa.bindparam("place_id"))
-_LOCK_BY_ID = _BY_ID.with_for_update(key_share=True)
-_LOCK_BY_PLACE = _BY_PLACE.with_for_update(key_share=True)
+
+class _Lookup:
+    def __init__(self, column: str) -> None:
+        self.plain = branches.select().where(branches.c[column] == sa.bindparam(column))
+        self.locking = self.plain.with_for_update(key_share=True)
+        owner = self.plain.with_only_columns(branches.c.chat_id).scalar_subquery()
+        self.locking_chat = (
+            sa.select(chats.c.id).where(chats.c.id == owner).with_for_update(key_share=True)
+        )
+
+
+_BY_ID, _BY_PLACE = _Lookup("id"), _Lookup("place_id")
 # Parameters that are named after columns are set as well.
 _TOUCH = (
     branches.update()
@@ -65,7 +73,7 @@ async def add_branch(
 
 
 async def get_branch(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Branch | None:
-    return await tx.first(Branch, _LOCK_BY_ID if lock else _BY_ID, id=branch_id)
+    return await _find(tx, _BY_ID, lock, id=branch_id)
 
 
 async def check_exists(tx: Tx, branch: Branch) -> None:
@@ -75,7 +83,14 @@ async def check_exists(tx: Tx, branch: Branch) -> None:
 
 
 async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
-    return await tx.first(Branch, _LOCK_BY_PLACE if lock else _BY_PLACE, place_id=place_id)
+    return await _find(tx, _BY_PLACE, lock, place_id=place_id)
+
+
+async def _find(tx: Tx, lookup: _Lookup, lock: bool, **key: object) -> Branch | None:
+    """Every writer locks a chat before its branches, so that none deadlock on PostgreSQL."""
+    if lock:
+        await tx.value(lookup.locking_chat, **key)
+    return await tx.first(Branch, lookup.locking if lock else lookup.plain, **key)
 
 
 async def branches_of(tx: Tx, chat_id: ChatId) -> list[Branch]:
