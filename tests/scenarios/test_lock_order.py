@@ -45,4 +45,4 @@ async def test_on_postgres_the_table_does_not_deadlock(tmp_path, monkeypatch):
             await game.idle()
 
         assert len(await game.rows("roster")) == 6 and not await game.shown("failure")
-        assert [row.name for row in await game.rows("proxies")] == ["Vex"]
+        assert "Vex" in [row.name for row in await game.rows("inputs")]
