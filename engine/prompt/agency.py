@@ -7,7 +7,7 @@ from functools import cached_property
 
 from engine.prompt.agency_echo import Said, read_said
 from engine.prompt.agency_lines import prose_lines
-from engine.prompt.agency_moves import DECIDE, FIRST_NAME, MARKS, SPEAKER, TELL, YOU, Clause
+from engine.prompt.agency_moves import ACT, DECIDE, FIRST_NAME, MARKS, SPEAKER, TELL, YOU, Clause
 from engine.prompt.agency_names import Names
 from engine.prompt.agency_speech import Paragraph
 
@@ -15,7 +15,7 @@ _LABEL = re.compile(
     rf"[ \t*]*+(?P<listed>(?:[->•] )?)\**+(?P<bracket>[\[【<])?"
     rf"(?P<who>[{MARKS}]|(?i:you|user|player|\{{\{{user\}}\}})|你|玩家|用户)[ *]*+"
     rf"(?:(?:and|[&和与、]) *+[{MARKS}][ *]*+)*+(?:[(（][^()（）]{{0,40}}[)）][ *]*+)?"
-    r"(?:[\]】>]?\**+[:：]|(?(bracket)[\]】>]|(?!)))\**+"
+    r"(?:[\]】>]?\**+[:：]|(?(bracket)[\]】>]|[—–-] (?=(?:I|We)\b)))\**+"
 )
 _PERSONAL = re.compile(r"\bI\b|\b[Ww]e\b|[我咱]|[吧吗呢啊][。！？]|[!！]")
 # What follows a name in a list of conditions, or when the game master turns to that player.
@@ -32,6 +32,8 @@ _FIGURES = re.compile(
 )
 _OFFERED = re.compile(r"\s*(?:[-•+|]|\* |\(?(?:\d{1,2}|[A-E])[.)、）]|#)")
 _FIRST_PERSON = re.compile(r"[^:：]*?(?:\b(?:I|[Mm]e|[Mm]y)\b|我)")
+_NAME_ALONE = re.compile(rf"[\s*#>\[【]*+([{MARKS}])[\s*\]】:：]*+")
+_CHATTY = re.compile(r"[!！]\W{0,4}$|[呀啦嘛哦啊呢吧]\W{0,4}$|\b(?:[Ww]e|[Oo]ur|us)\b")
 _EMOTE = re.compile(r"\s*\*(?!you)[a-z]+s\b[^*]{0,80}\*")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
 _FIGURES_READ = 120
@@ -77,14 +79,18 @@ def oversteps(
         guard, Names(guard.players, speaker=speaker, others=others, free=guard.assisted)
     )
     for start, line in prose_lines(text):
-        if found := reader.overstep(line):
-            yield Overstep(start + found.start, start + found.line_end, found.repeats)
+        if found := reader.overstep(line, start):
+            yield found
 
 
-def settled(line: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
-    """How much of an unfinished line nothing that follows could give to a player."""
-    marked = Names(guard.players, others=others, free=guard.assisted).marked(line)
-    return Paragraph(marked).settled
+def settled(text: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
+    """How much of an unfinished reply nothing that follows could give to a player."""
+    names = Names(guard.players, others=others, free=guard.assisted)
+    earlier, _, line = text.rpartition("\n")
+    if length := Paragraph(names.marked(line)).settled:
+        return len(text) - len(line) + length
+    above = earlier.rstrip().rfind("\n") + 1
+    return above if _NAME_ALONE.fullmatch(names.marked(earlier[above:])) else len(text) - len(line)
 
 
 class _Reader:
@@ -93,16 +99,26 @@ class _Reader:
     def __init__(self, guard: Guard, names: Names) -> None:
         self._guard, self._names = guard, names
         self._opening, self._answering, self._begun = True, False, False
+        self._replying, self._chatting = False, False
+        self._heading: tuple[str, int] | None = None
+        """A name that stood alone on the line above, and where."""
 
-    def overstep(self, line: str) -> Overstep | None:
-        marked = self._names.marked(line)
+    def overstep(self, line: str, offset: int) -> Overstep | None:
+        if not line.strip():
+            return None
+        marked, heading, end = self._names.marked(line), self._heading, offset + len(line)
+        alone = _NAME_ALONE.fullmatch(marked)
+        self._heading = (alone[1], offset) if alone else None
         if found := self._labelled(line, marked, 0):
-            return found
+            return Overstep(offset, end, found.repeats)
         if self._guard.labels_only or _OFFERED.match(line):
             return None
-        start = self._in_prose(line, marked)
-        self._begun = self._begun or bool(line.strip())
-        return None if start is None else Overstep(start, len(line))
+        paragraph = Paragraph(marked)
+        if heading and self._is_voiced(heading[0]) and paragraph.opens_untagged:
+            return Overstep(heading[1], end, self._said(heading[0]).has_line(line))
+        start = self._in_prose(line, marked, paragraph)
+        self._begun, self._replying = True, any(span.quoted for span in paragraph.spans)
+        return None if start is None else Overstep(offset + start, end)
 
     def _labelled(self, line: str, marked: str, at: int) -> Overstep | None:
         if not (found := _LABEL.match(marked, at)):
@@ -119,15 +135,14 @@ class _Reader:
         repeats = not at and (lenient or self._said(who).has_line(line[found.end() :]))
         return Overstep(at, len(line), repeats)
 
-    def _in_prose(self, line: str, marked: str) -> int | None:
-        paragraph = Paragraph(marked)
+    def _in_prose(self, line: str, marked: str, paragraph: Paragraph) -> int | None:
         # With no quotation marks, one who says "I" is talking to the player, not narrating.
         # So is one who opens with *grins*.
         talking, stars = bool(_EMOTE.match(line)), 0
         for at, span in enumerate(parts := paragraph.spans):
             words = line[span.start : span.end]
             if span.quoted:
-                who, start, tagged = paragraph.speaker_of(at)
+                who, start, tagged = paragraph.speaker_of(at, replying=self._replying)
                 voiced = self._is_voiced(who) if tagged else self._is_player(who)
                 # A reply's first words are its speaker's, unless they are given to another.
                 voiced = voiced and (tagged or self._begun or at > 0)
@@ -136,10 +151,14 @@ class _Reader:
                 if not self._is_player(who):
                     self._opening, self._answering = False, True
                 continue
-            if at and parts[at - 1].ends_sentence and self._labelled(line, marked, span.start):
+            follows_stop = at and (parts[at - 1].ends_sentence or parts[at - 1].quoted)
+            if follows_stop and self._labelled(line, marked, span.start):
                 return span.start
             talking = talking or bool(_FIRST_PERSON.match(words))
             acted = (stars + words.lstrip().startswith("*")) % 2 == 1
+            self._chatting = self._chatting or talking or bool(_CHATTY.search(words))
+            # Only narration tells of deeds, and a reply with neither stars nor quotes may be chat.
+            narrated = acted or self._answering or not self._chatting
             stars += words.count("*")
             quotes = any(one.quoted for one in parts[max(at - 1, 0) : at + 2])
             # The words that it announces are on the next line.
@@ -147,6 +166,8 @@ class _Reader:
             for clause in () if _QUESTION.search(words[-20:]) else paragraph.clauses[at]:
                 if announces and clause.manner == "speech":
                     clause = replace(clause, move=clause.move or TELL)
+                if clause.move is ACT and not narrated:
+                    clause = replace(clause, move=None)
                 if self._decides(clause, talking=talking and not acted, quotes=quotes):
                     return span.start + clause.start
                 self._opening = self._opening and self._is_player(clause.who)
@@ -161,7 +182,7 @@ class _Reader:
             return False
         # A scene that answers no one has to put the players somewhere.
         prompted = self._answering or any(self._guard.said.values())
-        if not prompted and clause.move.weight == "errand":
+        if not prompted and clause.move.weight in ("errand", "act"):
             return False
         said = self._said(clause.who)
         return not said.has_move(clause, opening=self._opening, answering=self._answering)

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from engine.prompt.agency_chinese import simplified
-from engine.prompt.agency_english import plain, word_set
-from engine.prompt.agency_moves import ASK, DECIDE, MOVES, Clause, Move
+from engine.prompt.agency_english_verbs import plain, word_set
+from engine.prompt.agency_moves import ACT, ASK, DECIDE, MOVES, Clause, Move
 from engine.prompt.sentences import pieces
 
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+(?:'[a-z]+)?")
@@ -38,6 +39,9 @@ class Said:
     """Without those that were denied, so that "I won't pay" is no leave to pay."""
     moves: frozenset[Move]
     acts: bool
+    stirs: bool
+    """They told of something that they do, if only to look or wait."""
+    asks: bool
     talks: bool
 
     def has_line(self, speech: str) -> bool:
@@ -59,9 +63,19 @@ class Said:
             return any(move.asked_by.match(_plainly(decided)) for move in moves)
         if clause.move in self.moves or _share(_content(clause.words), self.affirmed) > 0.5:
             return True
+        if clause.move is ACT:
+            retelling = (self.acts or (self.stirs and opening)) and not answering
+            return retelling or self._touches_on(clause.words)
+        if clause.move is ASK and self.asks and not answering:
+            return True
         if clause.move.weight == "talk":
             return opening and self.talks
         return clause.move.weight == "errand" and self.acts and not answering
+
+    def _touches_on(self, words: str) -> bool:
+        if any(move.weight == "deed" and move.asked_by.search(words) for move in self.moves):
+            return True
+        return not _roots(_content(words)).isdisjoint(_roots(self.affirmed))
 
 
 def read_said(text: str) -> Said:
@@ -69,13 +83,14 @@ def read_said(text: str) -> Said:
     stated = [one for one in sentences if not re.search(r"[?？]\W*$", one)]
     whole, affirmed = "\n".join(stated), "\n".join(_DENIED.sub(" not ", one) for one in stated)
     moves = {move for move in MOVES if move.asked_by.search(_plainly(affirmed))}
-    moves |= {ASK} if len(stated) < len(sentences) else set()
     deeds = [one for one in stated if _OWN_DEED.match(one)]
     return Said(
         words=frozenset(_words(text) + _content(text)),
         affirmed=frozenset(_content(affirmed)),
         moves=frozenset(moves),
         acts=any(not _IDLE.search(one) for one in stated),
+        stirs=bool(deeds),
+        asks=len(stated) < len(sentences),
         talks=len(deeds) < len(sentences) or bool(re.search('["“「]', whole)),
     )
 
@@ -103,6 +118,11 @@ def _words(text: str) -> list[str]:
 def _content(text: str) -> list[str]:
     text = _SLIGHT_CHINESE.sub("", _folded(text))
     return _words(" ".join(word for word in _WORD.findall(text) if plain(word) not in _SLIGHT))
+
+
+def _roots(words: Iterable[str]) -> set[str]:
+    """Chinese is taken by single characters."""
+    return {root for word in words for root in ([word] if word.isascii() else word)}
 
 
 def _stem(word: str) -> str:

@@ -4,53 +4,32 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.prompt.agency_moves import DECIDE, MARKS, MOVES, SPEAKER, TELL, THEY, VOICE, YOU, Clause
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_SPEECH = word_set(
-    "say ask reply answer respond whisper murmur mutter mumble shout yell call cry exclaim add"
-    " tell demand insist declare announce admit confess explain offer suggest protest retort snap"
-    " growl hiss stammer stutter blurt begin continue repeat agree plead beg promise warn remark"
-    " counter interrupt interject inquire enquire speak state venture manage quip joke tease lie"
-    " scream roar bark croak rasp grumble drawl concede assure greet order command urge chime"
-    " pipe observe comment note echo breathe spit chirp muse grunt squeak wail snarl sneer purr"
-    " prompt query challenge argue boast bellow holler shriek huff whine confirm clarify coax"
-    " soothe object reassure taunt gush splutter"
+from engine.prompt.agency_english_verbs import (
+    GESTURES,
+    GOVERNING,
+    IRREGULAR,
+    MISHAP,
+    PASSIVE,
+    SPEECH,
+    VERBS,
+    is_deed,
+    is_unwilled,
+    plain,
+    word_set,
 )
-_GESTURES = word_set(
-    "nod smile grin smirk frown scowl sigh shrug laugh chuckle snort scoff hesitate pause swallow"
-    " lean clear shake raise cross fold roll narrow tilt turn look glance point step straighten"
-    " grit take meet bow blush rub lower hold"
+from engine.prompt.agency_moves import (
+    ACT,
+    DECIDE,
+    MARKS,
+    MOVES,
+    SPEAKER,
+    TELL,
+    THEY,
+    VOICE,
+    YOU,
+    Clause,
+    Move,
 )
-_GOVERNING = word_set(
-    "see hear feel notice watch imagine remember recall do can cannot could may might must shall"
-    " should will would ll d need want wish hope try expect let have"
-)
-_PASSIVE = _GOVERNING | word_set(
-    "sense smell taste spot glimpse catch find realize realise know think wonder read recognize"
-    " recognise listen seem be re wait stumble fall trip collapse stagger slip faint tumble"
-)
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in word_set(
-        "said:say told:tell spoke:speak began:begin chose:choose chosen:choose made:make gave:give"
-        " took:take shook:shake swore:swear drew:draw struck:strike shot:shoot swung:swing"
-        " drove:drive paid:pay bought:buy sold:sell drank:drink ate:eat knelt:kneel fled:flee"
-        " left:leave ran:run leapt:leap broke:break tore:tear stole:steal laid:lay threw:throw"
-        " went:go came:come thought:think saw:see heard:hear felt:feel found:find knew:know"
-        " caught:catch met:meet held:hold slid:slide slew:slay is:be are:be was:be were:be"
-        " fell:fall spat:spit crept:creep hid:hide lit:light rode:ride swam:swim wrote:write"
-        " has:have had:have does:do did:do lying:lie"
-    )
-)
-_VERBS = _SPEECH | _GESTURES | _PASSIVE | word_set("apologise apologize")
-_VERBS |= {word for move in MOVES for word in re.findall("[a-z]{2,}", move.english + move.cues)}
-_ENDINGS = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", "")]
-_ENDINGS += [("ing", "e"), ("ing", "")]
 
 _JOINS = word_set(", ; : — – and but then so yet")
 _ADVERBS = word_set(
@@ -77,13 +56,28 @@ _ADDRESSED = re.compile(
     r"\b(?:the (?:two|three|four) of you|(?:both|all|each) of you|the (?:party|players?)|you)\b",
     re.IGNORECASE,
 )
+_CLEFT = re.compile(
+    rf"\b(?:[Tt]hat(?: is| was|['’]s) when|[Ii]t(?: is| was|['’]s) ([{MARKS}]) +who)\b"
+)
 _UNWITTING = re.compile(r"(?:find|hear|catch) (?:your|him|her)self|(?:end|wind) up")
 _SPEAKING = re.compile(r"(?:wonder aloud|want to know|(?:cut|put|butt) in)$")
+_SILENT = re.compile(r"\S+ (?:nothing|no)\b|lie (?:on|in|down|still|there|awake|beside|\S+ed)\b")
 _OWN_VOICE = re.compile(r"(?:\S+ )?voice\b(?! (?:fails|dies|is gone|won't|catches in|startles))")
 _OWN_WORDS = re.compile(r"(?:\S+ )?(?:reply|answer|response|retort|words) (?:is|was|are|c[oa]mes?)")
-_OWN_MIND = re.compile(r"(?:mind|decision|choice) (?:is|was) (?:already )?made")
+_FROM_YOUR_LIPS = re.compile(
+    r"the (?:words?|question|answer|lie) (?:\S+ ){1,3}your (?:mouth|lips|tongue|throat)"
+)
+_POSTURE = re.compile(
+    r"\S+ (?:your|his|her) (?:shoulders|arms|chin|jaw|lip|brow|fists?|knuckles)\b"
+)
+_EXPRESSION = re.compile(
+    r"(?:eyes|jaw|lips?|mouth|brow|face|expression|gaze|smile) "
+    r"(?:narrow|harden|soften|tighten|darken|curl|furrow|flash|gleam|set|clench|twist|quirk)"
+)
+_OWN_MIND = re.compile(r"(?:mind|decision|choice) (?:(?:is|was) (?:already )?made|c[oa]mes?)")
 _LATER = re.compile(r"(?:that|next|following) (?:morning|afternoon|evening|night|day)$|later$")
-_PERCEIVING = word_set("see hear feel notice watch remember recall")
+_MUSING = word_set("knowing realizing realising thinking wondering hoping wishing trying")
+_PERCEIVING = word_set("see hear feel notice watch remember recall know")
 _LONGEST_PREDICATE = 16
 
 
@@ -98,28 +92,16 @@ class _Phrase:
     after: str
 
 
-def plain(word: str) -> str:
-    """A verb that is known here, without its ending. Any other word is unchanged."""
-    if word in _IRREGULAR:
-        return _IRREGULAR[word]
-    for ending, restored in _ENDINGS:
-        if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
-            if stem + restored in _VERBS:
-                return stem + restored
-            if stem[-1] == stem[-2] and stem[:-1] in _VERBS:
-                return stem[:-1]
-    return word
-
-
 def has_speech(sentence: str) -> bool:
     """Whether it opens as a quotation's tag would."""
-    return any(plain(word.lower()) in _SPEECH for word in _TOKEN.findall(sentence[:80])[:5])
+    return any(plain(word.lower()) in SPEECH for word in _TOKEN.findall(sentence[:80])[:5])
 
 
 def clauses(sentence: str) -> Iterator[Clause]:
     """Those that are asserted: none from a condition, and none that only qualifies a noun."""
     sentence = _ADDRESSED.sub(lambda found: YOU.ljust(len(found[0])), sentence)
-    phrases = list(_phrases(sentence))
+    sentence = _CLEFT.sub(lambda found: (found[1] or "").ljust(len(found[0])), sentence)
+    phrases, willed = list(_phrases(sentence)), not is_unwilled(sentence)
     recalled = any(word in _RECALLING for phrase in phrases for word in phrase.words)
     who, start, standing, plural, fronted = "", 0, False, False, None
     announces, perceiver = sentence.rstrip(" *").endswith(":"), ""
@@ -141,7 +123,9 @@ def clauses(sentence: str) -> Iterator[Clause]:
             plural = phrase.after == "and" and list(phrases[number - 1].words) == [who]
             subject = THEY if words[at].isascii() else words[at]
             who = who if plural and subject == SPEAKER else subject
-            start = phrase.start if standing and phrase.after != "," else 0
+            # In "you doubt her, so you leave", the reason is part of the decision.
+            if not (phrase.after == "so" and who == perceiver):
+                start = phrase.start if standing and phrase.after != "," else 0
             if fronted:
                 yield fronted.of(who)
             if not (words := _without_adverbs(words[at + 1 :])):
@@ -159,8 +143,14 @@ def clauses(sentence: str) -> Iterator[Clause]:
             continue
         elif words[0] in _SUBJECTS:
             continue
-        clause, standing = _predicate(who, start, words), True
-        inflected = words[0] != plain(words[0])
+        if words[0] in _MUSING and at is None:
+            # "You sigh, knowing that he is right" is still a gesture of yours.
+            who = ""
+            continue
+        listed = at is None and phrase.after == ","
+        clause, standing = _predicate(who, start, words, willed=willed, after_comma=listed), True
+        willed = willed and not (clause.manner == "passive" and plain(words[0]) in MISHAP)
+        inflected = words[0] != plain(words[0]) or words[0].endswith(("s", "ed"))
         past = inflected and not words[0].endswith(("s", "ing"))
         # "Ada, take the rope" is said to her.
         ordered = phrase.after == "," and at is None and not (inflected or plural or who == YOU)
@@ -209,6 +199,8 @@ def _is_aside(words: Sequence[str], phrase: _Phrase, before: Sequence[str]) -> b
 
 def _possessed(words: Sequence[str], start: int, *, announces: bool) -> Clause | None:
     """Someone's voice, answer or mind may stand for them."""
+    if _FROM_YOUR_LIPS.match(" ".join(words[:12])):
+        return Clause(YOU, start, VOICE, manner="gesture")
     if words[0] == "your":
         who, thing = YOU, " ".join(words[1:6])
     elif not words[0].isascii() and "'s" in words[1:2]:
@@ -217,14 +209,16 @@ def _possessed(words: Sequence[str], start: int, *, announces: bool) -> Clause |
         return None
     if _OWN_MIND.match(thing):
         return Clause(who, start, "decide", DECIDE)
-    if announces and _OWN_WORDS.match(thing):
-        return Clause(who, start, manner="speech")
+    if _OWN_WORDS.match(thing):
+        return Clause(who, start, manner="speech" if announces else "gesture")
+    if who != YOU and _EXPRESSION.match(thing):
+        return Clause(who, start, manner="gesture")
     return Clause(who, start, VOICE, manner="gesture") if _OWN_VOICE.match(thing) else None
 
 
 def _without_adverbs(words: Sequence[str]) -> Sequence[str]:
     for at, word in enumerate(words):
-        if not (word in _ADVERBS or (word.endswith("ly") and word not in _VERBS)):
+        if not (word in _ADVERBS or (word.endswith("ly") and word not in VERBS)):
             return words[at:]
     return []
 
@@ -237,8 +231,12 @@ def _subject_at(words: Sequence[str]) -> int | None:
     if not at:
         return at
     before = words[at - 1]
+    # A decision is told of even in passing: "as you decide to leave".
+    passing = before == "as" or (words[0].endswith("ing") and not _EMBEDDING.intersection(words))
+    if passing and words[at + 1 :] and _predicate("", 0, words[at + 1 :]).move is DECIDE:
+        return None if _SUPPOSING.intersection(words[:at]) else at
     adverbial = words[0] in _PREPOSITIONS and at > 1 and before not in _PREPOSITIONS | {"to", "of"}
-    adverbial = adverbial and not (before.endswith("ing") and plain(before) in _VERBS)
+    adverbial = adverbial and not (before.endswith("ing") and plain(before) in VERBS)
     adverbial = adverbial or bool(_LATER.search(" ".join(words[:at])))
     return at if adverbial and not (_EMBEDDING | _SUPPOSING).intersection(words[1:at]) else None
 
@@ -247,10 +245,14 @@ def _inverted(words: Sequence[str]) -> Clause | None:
     """As in `says Ada`, or `comes your reply`."""
     if len(words) < 2 or words[0].endswith("ing"):
         return None
-    if plain(words[0]) in ("come", "be") and words[1] == "your":
-        return Clause(YOU, 0, manner="speech") if _SPEECH.intersection(words[2:4]) else None
+    if plain(words[0]) in ("come", "be") and (words[1] == "your" or "'s" in words[2:3]):
+        who = YOU if words[1] == "your" else words[1]
+        spoken = not who.isascii() and {"voice", "response", *SPEECH}.intersection(words[2:6])
+        return Clause(who, 0, manner="speech") if spoken else None
+    if words[1] in ("out", "back", "up", "in") and words[2:]:
+        words = [words[0], *words[2:]]
     named = not words[1].isascii() and words[1] != YOU and "'s" not in words[2:3]
-    return Clause(words[1], 0, manner="speech") if named and plain(words[0]) in _SPEECH else None
+    return Clause(words[1], 0, manner="speech") if named and plain(words[0]) in SPEECH else None
 
 
 def _goes_on(words: Sequence[str], phrase: _Phrase, *, plural: bool) -> bool:
@@ -261,24 +263,30 @@ def _goes_on(words: Sequence[str], phrase: _Phrase, *, plural: bool) -> bool:
     if first in _SUBJECTS or phrase.named:
         # One more in a list of things.
         return first in ("the", "a", "an") and len(words) == 2
-    if first.endswith(("ing", "ed")) or first in _IRREGULAR:
+    if first.endswith(("ing", "ed")) or first in IRREGULAR:
         return True
     singular = first.endswith("s") and not first.endswith("ss")
-    return singular != plural or (phrase.after == "," and plain(first) not in _SPEECH)
+    return singular != plural or (phrase.after == "," and plain(first) not in SPEECH)
 
 
 def _governs(verb: str) -> bool:
     """The verbs after "you can" or "you see him" are no deeds of yours."""
-    return (plain(verb) in _GOVERNING and not verb.endswith("ing")) or "n't" in verb
+    return (plain(verb) in GOVERNING and not verb.endswith("ing")) or "n't" in verb
 
 
-def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
+def _predicate(
+    who: str, start: int, words: Sequence[str], *, willed: bool = False, after_comma: bool = False
+) -> Clause:
+    """Unless it may be `willed`, only a verb in the table of moves is a move."""
     words = words[:_LONGEST_PREDICATE]
     if words[0] == "'s":
         return Clause("", start)
     if _UNWITTING.fullmatch(" ".join([plain(words[0]), *words[1:2]])) and words[2:]:
         words = words[2:]
-    perfect = words[0] in ("have", "has", "ve") and bool(_without_adverbs(words[1:]))
+    if plain(words[0]) in ("begin", "start", "proceed") and words[1:]:
+        inner = words[2:] if words[1] == "to" else words[1:] if words[1].endswith("ing") else []
+        words = [plain(inner[0]), *inner[1:]] if inner else words
+    perfect = words[0] in ("have", "has", "had", "ve") and bool(_without_adverbs(words[1:]))
     verb, *rest = _without_adverbs(words[1:]) if perfect else words
     said = " ".join([plain(verb), *rest])
     move = next((move for move in MOVES if move.in_english.match(said)), None)
@@ -286,21 +294,30 @@ def _predicate(who: str, start: int, words: Sequence[str]) -> Clause:
         return Clause(who, start, manner="passive")
     if verb.endswith("ing") and move and move.weight != "choice":
         move = None
+    elif willed and not (move or verb.endswith("ing")) and is_deed(said, after_comma=after_comma):
+        move = ACT
     verb = plain(verb)
-    if _SPEAKING.match(said) or (verb in _SPEECH and rest[:1] not in (["nothing"], ["no"])):
+    if _SPEAKING.match(said) or (verb in SPEECH and not _SILENT.match(said)):
         return Clause(
             who,
             start,
             said,
             move,
             "speech",
-            addresses=move is not None and (len(rest) > 2 or move.weight != "talk"),
+            addresses=_addresses(move, rest),
         )
-    if not move and (verb in _PASSIVE or "n't" in verb):
+    if not move and (verb in PASSIVE or "n't" in verb):
         return Clause(who, start, said, manner="passive")
-    facing = rest[:1] in (["to"], ["at"]) or "eye" in rest
+    facing = (rest[:1] in (["to"], ["at"]) and rest[:2] != ["at", "the"]) or "eye" in rest
     attends = verb in ("turn", "look", "glance", "step") and not facing
-    return Clause(who, start, said, move, "gesture" if verb in _GESTURES else "", attends)
+    gesture = verb in GESTURES or _POSTURE.match(said)
+    return Clause(who, start, said, move, "gesture" if gesture else "", attends)
+
+
+def _addresses(move: Move | None, rest: Sequence[str]) -> bool:
+    if move is ACT:
+        return not {"it", "word", "words"}.intersection(rest[:2]) and len(rest) > 1
+    return move is not None and (len(rest) > 2 or move.weight != "talk")
 
 
 def _embeds(words: Sequence[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from engine.prompt.agency_chinese import simplified
-from engine.prompt.agency_english import word_set
+from engine.prompt.agency_english_verbs import word_set
 from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER
 
 _MOST_NAMES = 2_000

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.prompt import agency_chinese, agency_english
 from engine.prompt.agency_lines import spans
-from engine.prompt.agency_moves import MARKS, SPEAKER, THEY, VOICE, YOU, Clause
+from engine.prompt.agency_moves import ACT, MARKS, SPEAKER, THEY, VOICE, YOU, Clause
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _ANOTHER = re.compile(r"\b(?:him|them|her(?! [a-z])|(?:at|to|towards?) (?:the|an?))\b|[他她]")
@@ -51,11 +51,17 @@ class Paragraph:
             ended.pop()
         return self.spans[ended[-1]].end if ended else 0
 
-    def speaker_of(self, at: int) -> Attribution:
+    @property
+    def opens_untagged(self) -> bool:
+        """With speech that it gives to no one."""
+        return bool(self.spans) and self.spans[0].quoted and self._tagged(0) is None
+
+    def speaker_of(self, at: int, *, replying: bool) -> Attribution:
+        """`replying` if someone spoke in the paragraph before, so that it is another's turn."""
         quote = self.spans[at]
         if not (at and self.clauses[at - 1]):
             if (who := self._tagged(at)) is None and not at:
-                return Attribution(self._acting_after(), quote.start, tagged=False)
+                return Attribution(self._acting_after(replying), quote.start, tagged=False)
             return Attribution(who or "", quote.start)
         lead, last, beat = self.spans[at - 1], self.clauses[at - 1][-1], self._beats[at - 1]
         start = lead.start + last.start
@@ -68,11 +74,16 @@ class Paragraph:
             return Attribution(beat, start, tagged=False)
         return Attribution("", quote.start)
 
-    def _acting_after(self) -> str:
+    def _acting_after(self, replying: bool) -> str:
         """A paragraph that opens with speech and a named person's gesture is that person's."""
         if len(self.spans) < 2 or not (after := self.clauses[1]):
             return ""
         who, first = self._beats[1], after[0]
+        if replying and first.manner != "passive" and not first.attends:
+            doing = first.manner == "gesture" or first.move or who
+            return (
+                first.who if doing and self._text.find(first.who, 0, self.spans[0].end) < 0 else ""
+            )
         gesture = first.manner == "gesture" and first.who == who != YOU and not first.attends
         return who if gesture and self._text.find(who, 0, self.spans[0].end) < 0 else ""
 
@@ -108,4 +119,4 @@ def _beat(words: str, read: Sequence[Clause]) -> str:
     if last.manner:
         return last.who
     alone = len(re.findall(f"[{MARKS}]", words)) == 1 and not _ANOTHER.search(words)
-    return last.who if alone and last.who != YOU and not last.move else ""
+    return last.who if alone and last.who != YOU and last.move in (None, ACT) else ""

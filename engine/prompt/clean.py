@@ -107,8 +107,7 @@ def judged(raw: str, guard: Guard, *, others: Sequence[str] = ()) -> str:
     """The part of a text in progress whose verdict is in, and that can so be shown."""
     if guard.labels_only or not guard.players:
         return whole_sentences(raw)
-    start = raw.rfind("\n") + 1
-    end = start + settled(raw[start:], guard, others=others)
+    end = settled(raw, guard, others=others)
     if len(raw) - end > _LONGEST_HOLD and not (_MARK.search(raw, end) or open_quote(raw[end:])):
         return whole_sentences(raw)
     return raw[:end]

@@ -23,7 +23,7 @@ from tests.benchmarks.locomo_chats import DEV
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
-SETS = ("tuning", "general", "varied", "forms", "reserved", "sampled")
+SETS = ("tuned", "unseen", "real")
 MARK = "‖"
 LENGTHS = (1_000, 4_000, 16_000, 64_000)
 PROSE = {
@@ -92,8 +92,6 @@ def slices(some: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
     yield "all", list(some)
     yield "English", [case for case in some if case.language == "en"]
     yield "Chinese", [case for case in some if case.language == "zh"]
-    yield "written for the set", [case for case in some if case.source == "written"]
-    yield "from a real model", [case for case in some if case.source != "written"]
 
 
 def published() -> dict[str, list[Case]]:
@@ -165,12 +163,12 @@ def main() -> None:
                 print(case.verdict, case.cut, repr(case.said), repr(case.reply))
         return
     print("| Set | Part | Replies | Oversteps | Precision | Recall |\n|---|---|---|---|---|---|")
-    for names in (*((name,) for name in SETS), SETS):
-        for part, some in slices(cases(*names)):
+    for name in SETS:
+        for part, some in slices(cases(name)):
             got = score(some)
             figures = f"{got.replies} | {got.oversteps} | {got.precision:.1%} | {got.recall:.1%}"
             if some:
-                print(f"| {'all' if names == SETS else names[0]} | {part} | {figures} |")
+                print(f"| {name} | {part} | {figures} |")
     print("\nStreamed, ms for", *LENGTHS, "characters")
     for kind, unit in PROSE.items():
         print(f"  {kind}:", *(round(streaming_ms((unit * size)[:size])) for size in LENGTHS))

@@ -90,8 +90,8 @@ async def test_a_preset_may_write_for_players_unless_the_host_has_said_not(game,
 @pytest.mark.parametrize(
     ("quote", "believed"),
     [
-        ("Ada forgives the old miller.", True),
-        ("Ada forgives the old miller.|The wheel turns slowly.", False),
+        ("Ada forgives an old enemy.", True),
+        ("Ada forgives an old enemy.|The wheel turns slowly.", False),
         ("Ada burns the mill.", False),
         ("The wheel turns slowly.", False),
         ("You owe me three coins.", False),
@@ -102,7 +102,7 @@ async def test_the_model_may_quote_a_move_that_code_let_pass(game, quote, believ
     await played(game)
     game.server.lead.will_say(
         'You row across the river. The wheel turns slowly. "You owe me three coins," says Oda.'
-        " Ada forgives the old miller."
+        " Ada forgives an old enemy."
     )
     await game.turn("I row across the river.")
     game.server.chapters["check"].will_say(finding(played_for_players=quote.split("|")))

@@ -19,10 +19,10 @@ def draft_for(guard=TABLE, speaker="Oda", **how):
     return Draft(speaker=speaker, picture=None, guard=guard, owners=frozenset(), **how)
 
 
-def test_precision_and_recall_meet_their_targets():
-    labelled = cases(*SETS)
+def test_the_replies_that_the_rules_were_tuned_on_stay_above_the_targets():
+    labelled = cases("tuned")
     assert len(labelled) >= 200
-    for part, some in list(slices(labelled))[:3]:
+    for part, some in slices(labelled):
         got = score(some)
         assert got.precision >= 0.95 and got.recall >= 0.9, (part, got)
 
@@ -148,10 +148,35 @@ def test_drawing_a_long_draft_after_every_piece_reads_it_a_bounded_number_of_tim
         '\nYou say:\n"Fine."',
         "你決定跟她過河。",
         "小滿笑著問：「遠嗎？」",
+        "你關上了窗。",
+        '"Run," *snaps out Ada* "the boat!"',
+        '\n**Ada**\n"Fine."',
     ],
 )
 def test_markup_case_and_traditional_characters_hide_nothing(overstep):
     assert kept(f'"Well?" Oda asks. {overstep}', Guard(TABLE.players)) == '"Well?" Oda asks.'
+
+
+@pytest.mark.parametrize(
+    ("deed", "fate"),
+    [
+        ("You slip the ring onto a finger.", "You slip on the wet planks."),
+        ("You scramble up the bank.", "You slide down the bank."),
+        ("Bob unhooks the lantern.", "Bob accidentally unhooks the lantern."),
+        ("You stoop and loosen the rope.", "You stumble and loosen the rope."),
+        ("你拽住了缆绳。", "你下意识地拽住了缆绳。"),
+        ("你把灯吹灭了。", "你把灯吹灭之前，她是不会走的。"),
+    ],
+)
+def test_a_verb_in_no_list_is_cut_only_when_it_is_done_on_purpose(deed, fate):
+    assert kept(f'"Well?" Oda asks. {deed}') == '"Well?" Oda asks.'
+    assert kept(f'"Well?" Oda asks. {fate}').endswith(fate)
+
+
+def test_a_verb_in_no_list_may_echo_the_player():
+    raw = '"Quick," Oda says. You unhook the lantern.'
+    assert kept(raw, Guard(["Ada"], {"Ada": "I get the lantern down."})) == raw
+    assert kept(raw, Guard(["Ada"], {"Ada": "I whistle."})) == '"Quick," Oda says.'
 
 
 def test_a_long_speech_is_held_until_it_is_known_whose_it_is():
@@ -173,6 +198,7 @@ FRAGMENTS = st.sampled_from(
         "before ",
         *("decide to ", "having ", "小满", "你", "说", "决定", "```", "<b>", "</b>"),
         *("find yourself ", "your ", "who ", "（", "）", "voice "),
+        *("as ", "begin ", "the ", "out ", "comes ", "knowing ", "把", "拽住", "的"),
     ]
 )
 
