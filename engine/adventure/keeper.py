@@ -102,7 +102,7 @@ class ChapterKeeper:
         report = await check(self._side, material)
         async with self._db.write() as tx:
             if await marking.put_report(tx, end.id, report) and not report.is_grave:
-                await marking.accept(tx, branch.id, chapter, by=chapter.marked_by)
+                await marking.accept(tx, branch.id, end, by=chapter.marked_by)
 
     async def _draw_up(self, branch_id: BranchId) -> None:
         async with self._db.read() as tx:

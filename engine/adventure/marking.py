@@ -64,9 +64,19 @@ async def reopen(tx: Tx, branch: Branch, head: Node, chapter: Chapter, *, by: Pl
     return node
 
 
-async def accept(tx: Tx, branch_id: BranchId, chapter: Chapter, *, by: PlayerId) -> None:
-    """Make the chapter's end a boundary, which is then settled."""
-    await boundaries.add_boundary(tx, chapter.mark, branch_id, by, after=None, kind="chapter")
+async def accept(tx: Tx, branch_id: BranchId, end: Node, *, by: PlayerId) -> None:
+    """Make a chapter's end a boundary, which is then settled."""
+    await boundaries.add_boundary(tx, end, branch_id, by, after=None, kind="chapter")
+
+
+async def close_anyway(
+    tx: Tx, branch: Branch, head: Node, chapter: Chapter, *, by: PlayerId
+) -> None:
+    """By a second end, since other branches and saves may stand on the one with the fault."""
+    assert chapter.report is not None
+    end = await freeze(tx, branch, head, chapter, by=by)
+    await put_report(tx, end.id, chapter.report)
+    await accept(tx, branch.id, end, by=by)
 
 
 async def put_report(tx: Tx, end_id: NodeId, report: Report) -> bool:

@@ -44,7 +44,8 @@ def _fault(one: ChapterStep, stands: str, number: int, *, adventure: bool) -> st
     record = one.closing and one.closing.record
     if not adventure:
         return f"is a chapter's, and {layout.CONFIG} lacks `style: adventure` among its settings"
-    if stands != _FOLLOWS[one.does]:
+    closes_anyway = stands == "ended" and one.does == "end" and one.closing
+    if stands != _FOLLOWS[one.does] and not closes_anyway:
         return f"has `does: {one.does}` out of place"
     if extra := sorted(held - _PARTS[one.does]):
         return f"has `{extra[0]}`, which does not go with `does: {one.does}`"

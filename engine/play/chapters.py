@@ -47,9 +47,8 @@ async def end(engine: Engine, seat: Seat, *, about: int | None = None) -> Chapte
                 await owed.owe(tx, branch.id, kind="chapter")
             elif chapter.phase == "faulted":
                 await _require_part(tx, table, chapter)
-                await marking.accept(tx, branch.id, chapter, by=seat.player_id)
+                await marking.close_anyway(tx, table.branch, table.head, chapter, by=seat.player_id)
                 await chapter_cards.retract(tx, branch.id)
-                await owed.owe(tx, branch.id, kind="chapter")
             elif refusal := gate.out_of_play(chapter):
                 raise refusal
             else:

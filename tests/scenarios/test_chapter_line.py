@@ -129,6 +129,24 @@ async def test_each_branch_has_its_own_chapters(game):
     assert len(await game.rows("settlements")) == 2
 
 
+async def test_a_grave_fault_is_closed_for_one_branch_alone(game):
+    await played(game, DROWNS, ROWS)
+    game.server.chapters["check"].will_say(CONTRADICTION)
+    await game.do(chapters.end)
+    await game.do(rewinding.save, "fault")
+    await game.thread("side")
+    await game.do(chapters.end, place="side")
+
+    assert [await standing(game, one) for one in (HERE, "side")] == [(1, "faulted"), (1, "closed")]
+    assert (await game.do(chapters.record_of, place="side")).report.is_grave
+    assert (await showing(game), await showing(game, "side")) == ([[], []], [[1], [2]])
+    await game.do(chapters.reopen)
+    await game.do(rewinding.load, "fault")
+    assert await standing(game) == (1, "faulted") and await chapter_cards(game, "faults")
+    await game.do(chapters.end)
+    assert await showing(game) == [[1], [2]] and len(game.server.chapters["check"].requests) == 1
+
+
 async def test_a_day_may_end_within_a_chapter_and_a_chapter_within_a_day(game):
     await played(game, "They reach the weir.")
     await game.until("2031-01-07 04:01")
