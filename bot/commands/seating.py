@@ -199,7 +199,7 @@ def _line(notice: Notice) -> View:
         f"⏳ {notice.text}",
         footer=" · ".join(f"{label}: {names}" for label, names in notes.items() if names),
         buttons=[*buttons, Button("Go on (host)", hurry.id(notice.id))],
-        deadline=Deadline(words, details["due_at"]),
+        deadline=Deadline(words, details["due_at"]) if details["due_at"] else None,
     )
 
 

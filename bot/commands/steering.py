@@ -25,6 +25,7 @@ _FOR_AN_OFFER = ("offer", "options", "选项", "選項")
 _UNNAMED = "No one is told who pressed it."
 _OUTCOMES = {
     "retracted": "The reply is taken back, and the next will go another way.",
+    "stopped": "The reply that was being written is taken back, and the next will go another way.",
     "already": "That is already in hand: the next reply will go another way.",
     "steered": "The next reply will go another way. That one can no longer be taken back from"
     " here, but a host can `/rollback` or delete it.",
@@ -67,21 +68,27 @@ async def redo(context: Context) -> Answer:
 @command("play safety")
 async def safety_command(context: Context) -> Answer:
     """Stop and retract the reply, and steer away from it. No one is told who asked"""
-    return _pressed(await safety.press_safety(context.engine, context.seat))
+    return await _press(context)
 
 
 @action("safety")
 async def safety_at(context: Context, at: NodeId) -> Answer:
-    return _pressed(await safety.press_safety(context.engine, context.seat, at=at))
+    return await _press(context, at=at)
 
 
 @action("safety-draft")
 async def safety_on_draft(context: Context, draft_id: str) -> Answer:
-    return _pressed(await safety.press_safety(context.engine, context.seat, draft_id=draft_id))
+    return await _press(context, draft_id=draft_id)
 
 
-def _pressed(outcome: safety.Outcome) -> View:
-    return View(f"🛡️ {_OUTCOMES[outcome]}", footer=_UNNAMED)
+async def _press(
+    context: Context, *, at: NodeId | None = None, draft_id: str | None = None
+) -> View:
+    engine, seat = context.engine, context.seat
+    outcome = await safety.press_safety(engine, seat, at=at, draft_id=draft_id)
+    last = await safety.within_reach(engine, seat) if outcome == "stopped" else None
+    buttons = [Button("Take back the last reply too", safety_at.id(last))] if last else []
+    return View(f"🛡️ {_OUTCOMES[outcome]}", footer=_UNNAMED, buttons=buttons)
 
 
 def safety_button(at: NodeId) -> Button:

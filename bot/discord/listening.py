@@ -143,6 +143,7 @@ class Listener:
         """The original of a proxied post is gone by now, unless it was heard before."""
         place_id = PlaceId(str(channel.id))
         recent = self._recent_in(place_id)
+        known = Known()
         if guild := getattr(channel, "guild", None):
             known = await proxying.known_in(self._engine, ServerId(str(guild.id)))
             for said in await proxying.last_said_in(self._engine, place_id):
@@ -154,7 +155,8 @@ class Listener:
         unclaimed = dict.fromkeys(
             post.name
             for post in posts
-            if isinstance(post, Copy) and not post.said and post.service in _PROXY_SERVICES
+            if isinstance(post, Copy) and not post.said
+            if post.service in _PROXY_SERVICES or known.owners(post.name, post.service)
         )
         if unclaimed:
             await proxying.ask_again(self._engine, place_id, list(unclaimed), str(messages[-1].id))
@@ -170,7 +172,11 @@ class Listener:
             await recent.settle(post, known, live=live)
             copies = post.copies if isinstance(post, Original) else [post]
             if copies and isinstance(copy := copies[0], Copy):
-                seat = await self._say_copy(copy, known, answer=live)
+                seat = await self._say_copy(copy, known, live=live)
+                if live and copy is post and not seat and known.owners(copy.name, copy.service):
+                    place_id = PlaceId(str(message.channel.id))
+                    await proxying.ask_again(self._engine, place_id, [copy.name], str(copy.id))
+                    await self._engine.show(place_id)
                 # Not ahead of its turn, since this also marks the place as heard so far.
                 if seat and (copy is post or copy.done):
                     await proxying.note_proxied(self._engine, seat, copy.service)
@@ -195,20 +201,23 @@ class Listener:
         if stored and known.worn(seat):
             await proxying.note_unproxied(self._engine, seat)
 
-    async def _say_copy(self, copy: Copy, known: Known, *, answer: bool) -> Seat | None:
-        """Returns the seat of its player, unless it is no one's."""
-        if not (author := await self._author_of(copy, known)):
+    async def _say_copy(self, copy: Copy, known: Known, *, live: bool) -> Seat | None:
+        """Returns the seat of its player, unless it cannot be told who that is."""
+        if (live and not copy.original) or not (author := await self._author_of(copy, known)):
             return None
         seat = replace(
             await self._seats.of_message(copy.message, author), name=copy.name, proxied=True
         )
         if copy.said:
             return seat
-        copy.said, original = True, copy.original
+        original = copy.original
         source = original.message if original else None
         if source and source.reference:
             seat = replace(seat, replies_to=str(source.reference.message_id))
         words = self._words(copy.message, source)
+        if not (copy.is_proven or await self._may_go_by_name(seat, copy, words)):
+            return None
+        copy.said = True
         if original and original.fate != "unsaid" and original.copies[0] is copy:
             if await proxying.take_place_of(self._engine, seat, str(original.id), words):
                 return seat
@@ -216,8 +225,15 @@ class Listener:
             if original.fate == "refused" or original.text.strip() == copy.text.strip():
                 return seat
         addressed = await self._addresses_us(source or copy.message)
-        await hearing.hear(self._engine, seat, words, addressed=addressed, answer=answer)
+        say = hearing.hear if copy.is_proven else playing.say
+        await say(self._engine, seat, words, addressed=addressed, answer=live)
         return seat
+
+    async def _may_go_by_name(self, seat: Seat, copy: Copy, words: str) -> bool:
+        """A name is enough only for what anyone might do."""
+        if await hearing.is_phrase(self._engine, seat, words):
+            return False
+        return bool(copy.original) or await proxying.is_open(self._engine, seat)
 
     async def _author_of(self, copy: Copy, known: Known) -> discord.User | discord.Member | None:
         """With no original, it is the one player who is known to post under that name."""

@@ -63,6 +63,11 @@ class Copy(Post):
     def service(self) -> str:
         return service_of(self.message)
 
+    @property
+    def is_proven(self) -> bool:
+        """Whether its player was seen to write its words. Anyone can give a proxy any name."""
+        return self.original is not None and _holds(self.original, self)
+
 
 def name_on(message: discord.Message) -> str:
     return one_line(message.author.name)
@@ -76,9 +81,17 @@ def own_text(message: discord.Message) -> str:
     return _REPLY_QUOTE.sub("", message.content) if message.webhook_id else message.content
 
 
+def _bare(text: str) -> str:
+    return _LEADING_MENTION.sub("", text).strip()
+
+
+def _holds(original: Original, copy: Copy) -> bool:
+    return bool(words := _bare(copy.text)) and words in original.text
+
+
 def tags_around(original: str, copy: str) -> str | None:
     """What a proxy left out of the lines that it copied. None unless that could be its tags."""
-    original, copy = (_LEADING_MENTION.sub("", text).strip() for text in (original, copy))
+    original, copy = _bare(original), _bare(copy)
     if not copy or copy not in original:
         return None
     before, _, after = original.partition(copy)
@@ -143,8 +156,13 @@ class Recent:
         for copy in lone:
             owners = known.owners(copy.name, copy.service)
             # Of those that have both had their turns, it is known that they do not match.
-            open_ = (one for one in originals if not (one.done and copy.done))
-            ranks = {one: rank for one in open_ if (rank := _rank(one, copy, owners, live))}
+            open_ = [one for one in originals if not (one.done and copy.done)]
+            # Only words that no one else has just written may go by the name alone.
+            by_name = live and not any(
+                one.player_id not in owners and _is_near(one, copy) and _holds(one, copy)
+                for one in originals
+            )
+            ranks = {one: rank for one in open_ if (rank := _rank(one, copy, owners, by_name))}
             if ranks:
                 copy.original = max(ranks, key=ranks.__getitem__)
                 copy.original.copies.append(copy)
@@ -157,25 +175,36 @@ def _expects_twin(post: Post, known: Known) -> bool:
     return not post.original and bool(known.owners(post.name, post.service))
 
 
+def _seconds_between(original: Original, copy: Copy) -> float:
+    later = discord.utils.snowflake_time(copy.id) - discord.utils.snowflake_time(original.id)
+    return later.total_seconds()
+
+
+def _is_near(original: Original, copy: Copy) -> bool:
+    return -_PROMPT_SECONDS <= _seconds_between(original, copy) <= WINDOW_SECONDS
+
+
 def _rank(
-    original: Original, copy: Copy, owners: set[PlayerId], live: bool
+    original: Original, copy: Copy, owners: set[PlayerId], by_name: bool
 ) -> tuple[float, ...] | None:
     """None unless it could be the copy's original. Of several, the highest is."""
-    later = discord.utils.snowflake_time(copy.id) - discord.utils.snowflake_time(original.id)
-    if not -_PROMPT_SECONDS <= (seconds := later.total_seconds()) <= WINDOW_SECONDS:
+    if not _is_near(original, copy):
         return None
     rest, owned = original.text, original.player_id in owners
     for earlier in original.copies:
         rest = rest.replace(earlier.text.strip(), "", 1)
     tags = tags_around(rest, copy.text)
     marked = bool(tags and re.search(r"[^\w\s]", tags))
+    held = _holds(original, copy)
     if tags is None:
-        # A service may change the words, but a name that is known still says whose they are.
         awaited = not original.copies and (original.deleted or not original.done)
-        if not (live and owned and awaited and original.id < copy.id):
+        # A service may change the words, but a name that is known still says whose they are.
+        named = (by_name or held) and owned and original.id < copy.id
+        # Tags may be of any length, and a deletion shows that they were tags.
+        if not (awaited and (named or (held and original.deleted))):
             return None
     elif owners and not (owned or marked or original.deleted):
         return None
-    signs = (tags is not None, owned, not original.copies, original.deleted, marked)
+    signs = (tags is not None, held, owned, not original.copies, original.deleted, marked)
     # A service keeps the order of what it copies, so of two alike the earlier comes first.
-    return (*signs, seconds <= _PROMPT_SECONDS, -original.id)
+    return (*signs, _seconds_between(original, copy) <= _PROMPT_SECONDS, -original.id)

@@ -2,23 +2,28 @@
 
 from engine.play.take import Prepared, Take
 from engine.prompt.agency import Guard
+from engine.table.votes import words_by_name
 
 
 def guard_for(take: Take, prepared: Prepared) -> Guard:
-    """Everyone at the table, by every name that they have lately used, but one who is assisted."""
+    """Everyone at the table, by every name that they have used, but one who is assisted."""
     sitting, inputs = prepared.sitting, prepared.inputs
-    names = {player.player_id: player.name for player in sitting.players}
-    assisted = [said for said in inputs if said.kind == "assist"]
-    free = {name for said in assisted for name in (said.name, names.get(said.player_id, ""))}
-    cast = {sitting.card.speaker, *take.others}
-    known = (*sitting.names, *(said.name for said in inputs), *prepared.recent_names)
-    players = [name for name in dict.fromkeys(known) if name not in free | cast]
-    said: dict[str, list[str]] = {}
-    for one in inputs:
-        said.setdefault(one.name, []).append(one.text)
+    # A name that two have used is the one's who has it now.
+    bearers = {name: one.player_id for one in sitting.players for name in one.names}
+    bearers |= {one.name: one.player_id for one in (*sitting.players, *inputs)}
+    assisted = {said.player_id for said in inputs if said.kind == "assist"}
+    free = {name for name, bearer in bearers.items() if bearer in assisted}
+    spared = {*free, sitting.card.speaker, *take.others}
+    # The names in use come last, so that a short form which several share is theirs.
+    known = (*prepared.recent_names, *bearers, *sitting.names, *(said.name for said in inputs))
+    players = [name for name in dict.fromkeys(reversed(known)) if name not in spared][::-1]
+    words = words_by_name(inputs)
+    # A reply may retell a player's move under any of their names.
+    by_player = {bearers.get(name): text for name, text in words.items()}
+    retold = {name: by_player[bearer] for name, bearer in bearers.items() if bearer in by_player}
     return Guard(
         players=players,
-        said={name: "\n".join(texts) for name, texts in said.items()},
-        assisted=sorted(free - {""}),
+        said=retold | words,
+        assisted=sorted(free),
         labels_only=sitting.kit.exact is not None and sitting.settings.agency == "off",
     )

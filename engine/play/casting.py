@@ -18,7 +18,7 @@ from engine.play.moves import between_turns, moved
 from engine.play.seat import Seat
 from engine.play.sitting import sitting_for
 from engine.store.database import Tx
-from engine.story import branches, chats, outbox, players
+from engine.story import branches, chats, gathering, inputs, outbox, players
 from engine.table import cast
 from engine.table.company import Company, Member, company_at
 from engine.table.presence import roster_names
@@ -143,7 +143,8 @@ async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) 
         # Even if nothing changes now, this outranks what a late scribe makes of earlier turns.
         await _record_presence(tx, table, company, member.card, present=present)
         where = "in the scene" if present else "away, and will not know what happens meanwhile"
-        await _announce(tx, table, f"{member.name} is {where}.")
+        late = await _too_late(tx, table) if present and not member.present else ""
+        await _announce(tx, table, f"{member.name} is {where}.{late}")
 
 
 @asynccontextmanager
@@ -212,7 +213,17 @@ async def bring_in(
     text = f"{card.speaker} joins the cast{knowing}."
     if not (enters or await _is_in_scene(tx, table, company, card)):
         text += " They are away for now: `/chat cast back` brings them in."
+    elif enters and not knows_story:
+        text += await _too_late(tx, table)
     await _announce(tx, table, text)
+
+
+async def _too_late(tx: Tx, table: Table) -> str:
+    """What is said of someone who comes in while words wait for their turn."""
+    branch_id = table.branch.id
+    if await inputs.unanswered(tx, branch_id) or await gathering.gathered(tx, branch_id):
+        return " They will not hear the words that are waiting, or the rest of that turn."
+    return ""
 
 
 async def _shelf(tx: Tx, table: Table) -> list[StoredCard]:

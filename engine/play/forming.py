@@ -206,7 +206,8 @@ class _Forming:
     async def _form(self, held: Sequence[Input]) -> None:
         match self._settings.turns:
             case "in order" if len(self._here) > 1:
-                await self._in_order()
+                notice = await outbox.get_notice(self._tx, self._branch.notice_id)
+                await self._in_order(paused=bool(held or (notice and notice.kind == "steering")))
             case "in rounds" if self.said:
                 await self._in_rounds({said.player_id for said in (*held, *self.said)})
             case "after a quiet" if self.said:
@@ -241,12 +242,13 @@ class _Forming:
             await self._go_on_without(awaited, f"story goes on without {names}.")
         await self._release(self.said)
 
-    async def _in_order(self) -> None:
+    async def _in_order(self, *, paused: bool) -> None:
+        """No one is late while the story is `paused` by a cut, a retraction or a failure."""
         wait = self._wait
         order = await next_up(self._tx, self._head, wait, self.everyone)
         spoken = {said.player_id for said in self.said}
         waited_for = order and order[0].player_id == wait.up and wait.up not in spoken
-        if waited_for and (wait.hurried or self._is_late()):
+        if waited_for and (wait.hurried or (not paused and self._is_late())):
             wait.passed.append((skipped := order.pop(0)).player_id)
             await self._go_on_without([skipped], f"turn passes on from {skipped.name}.")
         if not order or order[0].player_id != wait.up:
@@ -258,7 +260,8 @@ class _Forming:
             others = {one.player_id for one in self._here} - {up}
             await self._release([said for said in self.said if said.player_id not in others])
         elif order:
-            self.due_at = self._deadline()
+            self.due_at = None if paused else self._deadline()
+            wait.since = None if paused else wait.since
             await self._line(
                 "order",
                 f"It is {order[0].name}'s turn.",

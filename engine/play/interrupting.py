@@ -41,7 +41,7 @@ async def interrupt(engine: Engine, seat: Seat, draft_id: str) -> None:
         if not underway.draft or underway.draft.id != draft_id:
             raise Stale("That reply has already ended.", remedy="`/swipe` with a note rewrites it.")
         if not _may_cut(table, underway):
-            raise NotAllowed("Only a host, or whoever played this turn, can interrupt a new take.")
+            await _refuse()
         await _cut_in(tx, table, underway)
 
 
@@ -84,6 +84,8 @@ async def heed(
         elif underway.writing and _may_cut(table, underway):
             await _cut_in(tx, table, underway)
             deed = partial(engine.show, seat.place_id)
+        elif underway.writing:
+            deed = _refuse
         elif notice:
             # It was said twice, or by two at once.
             deed = partial(engine.show, seat.place_id)
@@ -96,6 +98,10 @@ def _may_cut(table: Table, underway: Underway) -> bool:
     """A new take is rewritten by a swipe, which not everyone may ask for."""
     draft = underway.draft
     return not (draft and draft.replaces) or table.is_host or table.seat.player_id in draft.owners
+
+
+async def _refuse() -> None:
+    raise NotAllowed("Only a host, or whoever played this turn, can interrupt a new take.")
 
 
 async def _cut_in(tx: Tx, table: Table, underway: Underway) -> None:

@@ -248,6 +248,7 @@ async def store_input(
         text=text,
         source_id=seat.event_id,
         details=details,
+        said_at=branch.head_id,
     )
     if stored:
         await branches.touch(tx, branch.id, age_restricted=seat.age_restricted)

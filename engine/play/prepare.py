@@ -165,6 +165,7 @@ async def _composed(
         revisions=revisions | {key: n for offer in offers for key, n in offer.revisions.items()},
         carries={name: value for offer in offers for name, value in offer.carries.items()},
         offers=offers,
+        recent_names=[said.name for turn in history[-_REPLIES_COMPARED:] for said in turn.inputs],
         prefixes=carried.get(as_seen.PREFIXES, {}),
     )
 

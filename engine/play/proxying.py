@@ -103,11 +103,18 @@ async def last_said_in(core: Core, place_id: PlaceId) -> Sequence[Said]:
         return await proxies.last_said(tx, branch.id, limit=_MESSAGES_RECALLED) if branch else ()
 
 
+async def is_open(core: Core, seat: Seat) -> bool:
+    """Whether anyone who can post in the place may play there."""
+    async with core.db.read() as tx:
+        table = await table_if_any(tx, seat)
+    return not table or table.settings.table == "open"
+
+
 async def ask_again(core: Core, place_id: PlaceId, names: Sequence[str], heard_id: str) -> None:
     """A post that is no known player's is not played, as it may be a spectator's."""
     text = (
-        f"{', '.join(names)} posted through a proxy while I was away, and I cannot tell for which"
-        " player. Please post that again."
+        f"{', '.join(names)} posted through a proxy, but I did not see the original, and cannot"
+        " tell for which player. Please post that again."
     )
     async with core.db.write() as tx:
         if branch := await branches.branch_at(tx, place_id):

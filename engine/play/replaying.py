@@ -1,5 +1,6 @@
 """Taking the last turn back, and playing it again with new dice."""
 
+from engine.adventure import gate
 from engine.errors import NotAllowed, PlayError
 from engine.play.cutting import breaking_in, can_take_back, cut_off, pause, take_back, write_again
 from engine.play.engine import Engine
@@ -12,18 +13,19 @@ REPLAYED = "replayed"
 async def replay(engine: Engine, seat: Seat) -> None:
     """A turn whose reply is being written, or has failed, counts as the last."""
     async with breaking_in(engine, seat) as (tx, table, underway):
+        await gate.require_play(tx, table.settings, table.head)
         said, last = underway.said, None
         if any(one.status == "waiting" for one in said) and not underway.writing:
             raise PlayError("The next turn has begun.", remedy="Wait for its reply.")
         if underway.origin in ("swipe", "continue") or not (said or underway.writing):
             last = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
-            table.require_own([last], "play it again")
             if last.reply.origin == "narration" or not await can_take_back(tx, table, last):
                 raise PlayError(
                     "There is no turn to play again: the last is a greeting or a host's own words,"
                     " or its day or chapter is closed.",
-                    remedy="`/rollback` goes back further.",
+                    remedy="Play on, or go back further with `/rollback`.",
                 )
+            table.require_own([last], "play it again")
         elif said and not table.is_host and seat.player_id not in {one.player_id for one in said}:
             raise NotAllowed("Only a host, or whoever played that turn, can play it again.")
         await cut_off(tx, table, underway)

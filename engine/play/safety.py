@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from engine.models.calls import forget_quotes
-from engine.play.access import Table
+from engine.play.access import Table, table_of
 from engine.play.cutting import Underway, breaking_in, can_take_back, cut_off, pause, take_back
 from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
@@ -23,7 +23,7 @@ from engine.story.turns import Turn
 
 SAFETY = "safety"
 
-Outcome = Literal["retracted", "already", "steered"]
+Outcome = Literal["retracted", "stopped", "already", "steered"]
 
 _PRESSED = "Someone pressed the safety button."
 # These tell the lead what to write, and would only have it write the same again.
@@ -59,12 +59,22 @@ async def press_safety(
             if retracts:
                 await _retract(tx, table, last, underway)
                 origin = "narration" if last.reply.origin == "narration" else "scene"
-            text = f"{_PRESSED} The reply is taken back, and the story will go another way."
+            reply = "The reply" if retracts else "The reply that was being written"
+            text = f"{_PRESSED} {reply} is taken back, and the story will go another way."
             await pause(tx, table, text, origin, what=SAFETY)
     if branch.wait_due_at is not None:
         engine.replies.wake(branch.id)  # A vote on the reply's options is called off.
     await moved(engine, branch)
-    return "retracted" if retracts or underway.writing else "steered"
+    return "retracted" if retracts else "stopped" if underway.writing else "steered"
+
+
+async def within_reach(engine: Engine, seat: Seat) -> NodeId | None:
+    """The last reply, if it can be retracted. It may be the one that a press was meant for."""
+    async with engine.db.read() as tx:
+        table = await table_of(tx, seat, to_play=True)
+        last = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
+        reached = last.node.id >= (table.branch.retracted_id or 0)
+        return last.node.id if reached and await can_take_back(tx, table, last) else None
 
 
 def _is_meant(

@@ -12,7 +12,7 @@ from engine.play.moves import holding, moved, require_quiet
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.seat import Seat
-from engine.story import branches, inputs, tree, turns
+from engine.story import branches, inputs, outbox, tree, turns
 from engine.story.ids import NodeId
 from engine.story.tree import Node
 from engine.story.turns import Origin, Turn
@@ -69,9 +69,11 @@ async def _last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, li
             raise DayClosed(turn.node)
         await require_quiet(engine, tx, table.branch)
         if await inputs.unanswered(tx, table.branch.id):
+            notice = await outbox.get_notice(tx, table.branch.notice_id)
+            way_on = "Press Retry" if notice and notice.kind == "failure" else "Play on"
             raise PlayError(
                 "A message here has no reply yet.",
-                remedy="Press Retry, or take it back with `/rollback`.",
+                remedy=f"{way_on}, or take it back with `/rollback`.",
             )
         return turn, await tree.takes(tx, turn.node.parent_id, turn.node.first_take)
 

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, replace
 
+from engine.cards import library
 from engine.errors import PlayError
 from engine.play.core import Core
 from engine.play.take import Take
 from engine.store.database import Tx
-from engine.story import chats, turns
+from engine.story import chats, inputs, turns
 from engine.story.carried import carried_at
 from engine.story.chats import Chat
 from engine.story.settings import settings_for
 from engine.story.tree import Node
 from engine.story.turns import Call, Reply, Turn
 from engine.table.cast import become_ensemble
-from engine.table.company import Company, company_at
+from engine.table.company import Company, company_at, present_for
 from engine.table.speakers import next_speaker
 
 # Enough to tell who spoke last, past a few corrections.
@@ -57,7 +58,8 @@ class Voices:
         return replace(take, speaker=speaker, begun=reply) if speaker else None
 
 
-async def voices_for(core: Core, parent: Node) -> Voices:
+async def voices_for(core: Core, take: Take) -> Voices:
+    parent = take.parent
     async with core.db.read() as tx:
         chat = await chats.get_chat(tx, parent.chat_id)
         settings = await settings_for(tx, chat.server_id, chat)
@@ -69,8 +71,19 @@ async def voices_for(core: Core, parent: Node) -> Voices:
             await become_ensemble(tx, await chats.get_chat(tx, chat.id))
     async with core.db.read() as tx:
         company = await company_before(core, tx, replace(chat, ensemble=True), parent)
+        company = company and await _within_earshot(tx, company, take)
         recent = await turns.read_turns(tx, parent, from_depth=max(parent.depth - _RECENT_NODES, 0))
     return Voices(company, tuple(recent), settings.answers)
+
+
+async def _within_earshot(tx: Tx, company: Company, take: Take) -> Company:
+    """Whoever has come in since any of the take's inputs was said misses this turn too."""
+    if take.inputs and take.replaces and take.replaces.reply.audience is not None:
+        return company.narrowed_to(take.replaces.reply.audience)
+    for node_id in await inputs.said_at(tx, take.inputs) - {take.parent.id}:
+        first = await library.lead_card(tx, take.parent.chat_id)
+        company = await present_for(tx, company, first.id, node_id)
+    return company
 
 
 def with_part(take: Take, new: Reply, *, reopened: bool) -> Reply:

@@ -9,7 +9,7 @@ from engine.story.branches import Branch
 from engine.story.ids import BranchId, PlayerId
 from engine.story.tree import Node
 from engine.table.roster import Member
-from engine.table.votes import Vote, winner
+from engine.table.votes import BACKERS, Vote, winner
 from engine.table.waits import Wait
 
 
@@ -22,16 +22,18 @@ async def show(
 async def count(tx: Tx, branch: Branch, turn: Node, vote: Vote) -> None:
     """The winner is played as the choice of whoever voted for it first."""
     won = winner(vote.ballots)
-    votes = sum(ballot.position == won.position for ballot in vote.ballots)
+    names = await _names(tx, branch)
+    first, *backers = (names[one.player_id] for one in vote.ballots if one.position == won.position)
+    tally = {"votes": 1 + len(backers), "voters": len(vote.ballots), BACKERS: backers}
     await inputs.add_input(
         tx,
         branch.id,
         player_id=won.player_id,
-        name=(await _names(tx, branch))[won.player_id],
+        name=first,
         kind=won.kind,
         text=won.text,
         source_id=None,
-        details=won.details | {"votes": votes, "voters": len(vote.ballots)},
+        details=won.details | tally,
     )
     await _keep(tx, branch, turn, vote, won=won.position, open=False)
 

@@ -55,7 +55,7 @@ class Writer:
         self._streaming: asyncio.Task[None] | None = None
 
     async def write(self, take: Take) -> Written:
-        voices = await voices_for(self._core, take.parent)
+        voices = await voices_for(self._core, take)
         take, written = voices.first(take), None
         while True:
             try:

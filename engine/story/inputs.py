@@ -8,7 +8,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from engine.store.database import Row, Tx, record
-from engine.story.ids import BranchId, InputId, PlayerId
+from engine.story.ids import BranchId, InputId, NodeId, PlayerId
 from engine.story.tables import branches, chats, inputs
 
 InputKind = Literal["message", "choice", "roll", "assist", "direction"]
@@ -72,6 +72,7 @@ async def add_input(
     text: str,
     source_id: str | None,
     details: Mapping[str, Any] | None = None,
+    said_at: NodeId | None = None,
 ) -> bool:
     """Returns False when this source's message is already stored."""
     return await tx.insert_new(
@@ -86,6 +87,7 @@ async def add_input(
         seed=_new_seed(),
         created_at=tx.now,
         details=details and dict(details),
+        said_at=said_at,
     )
 
 
@@ -112,6 +114,12 @@ def _new_seed() -> int:
 
 async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
     return await tx.all(Input, _AWAITING, branch_id=branch_id)
+
+
+async def said_at(tx: Tx, said: Sequence[Input]) -> set[NodeId]:
+    """The nodes that the story stood on when these were said, where that is known."""
+    rows = await tx.rows(_BY_IDS, ids=[one.id for one in said]) if said else []
+    return {row.said_at for row in rows if row.said_at}
 
 
 async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:

@@ -1,6 +1,7 @@
 """Who plays in a chat, and as whom."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -11,6 +12,9 @@ from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, PlayerId, ServerId
 from engine.story.tables import chats, personas, players
+
+# Of a player's other names in a chat, so many of the latest are kept.
+MAX_OTHER_NAMES = 20
 
 _PLAYERS = (
     players.select()
@@ -34,6 +38,12 @@ class Player:
     name: str
     """Unique in the chat, so that the model can tell two Sams apart."""
     first_played_at: float | None
+    other_names: Sequence[str] | None = None
+    """Their other proxies, and their earlier nicknames and personas."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*(self.other_names or ()), self.name]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +80,15 @@ async def enrol(
     taken = [*cast, chat.settings.get("narrator", ""), *(one.name for one in everyone.values())]
     name = unused_name(wanted, taken)
     since = (known and known.first_played_at) or (tx.now if plays else None)
-    if known != Player(player_id, name, since):
+    if not known or (known.name, known.first_played_at) != (name, since):
+        others = [one for one in (known.names if known else ()) if one != name]
         await tx.put(
-            players, chat_id=chat.id, player_id=player_id, name=name, first_played_at=since
+            players,
+            chat_id=chat.id,
+            player_id=player_id,
+            name=name,
+            first_played_at=since,
+            other_names=others[-MAX_OTHER_NAMES:],
         )
     return name
 

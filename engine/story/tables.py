@@ -47,6 +47,8 @@ players = sa.Table(
     text("player_id", primary_key=True, index=True),
     text("name"),
     moment("first_played_at", nullable=True),
+    # The other names that they have had in the chat, the latest last.
+    document("other_names", nullable=True),
 )
 
 # A persona holds for one chat, or for the whole server when chat_id is NULL.
@@ -143,6 +145,8 @@ inputs = numbered(
     document("details", nullable=True),
     # For a copy that was played again, the `source_id` of the original, whose edits it follows.
     text("copied_from", nullable=True, index=True),
+    # The node that its branch stood on when it was said, which its turn may come long after.
+    integer("said_at", nullable=True),
     sa.Index(None, "branch_id", "status"),
 )
 

@@ -1,7 +1,7 @@
 """The cast of a chat at one point in its story: who is there, and what each has missed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.cards import library
@@ -11,6 +11,7 @@ from engine.names import name_key, unused_name
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.chats import Chat
+from engine.story.ids import NodeId
 from engine.story.own_values import OWN_VALUES, copies_after
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -77,6 +78,12 @@ class Company:
         wanted = card_id or NARRATOR
         return next((one for one in (*self.characters, self.narrator) if one.id == wanted), None)
 
+    def narrowed_to(self, audience: Collection[int]) -> "Company":
+        """With all the others away, but for the teller."""
+        staying = {*audience, self.teller_id}
+        characters = [m if m.id in staying else replace(m, present=False) for m in self.characters]
+        return replace(self, characters=characters)
+
     def knowing_as(self, speaker: Member) -> Audience:
         """Those present who know just what the speaker does, and so share its prompt."""
         here = (one for one in (self.narrator, *self.characters) if one.present or one is speaker)
@@ -117,6 +124,16 @@ async def company_at(
     narrated = bool(teller_id or settings.narrator) or (adventure and chat.ensemble)
     narrator = Member(name, Viewpoint(), present=True)
     return Company(characters, narrator, narrated, gaps, adventure, carried, teller_id)
+
+
+async def present_for(tx: Tx, company: Company, first_id: int, node_id: NodeId) -> Company:
+    """Only those who were also in the scene at this earlier node, or were told the story to it."""
+    cast = [(one, one.card) for one in company.characters if one.card]
+    first = next((card for one, card in cast if one.id == first_id), None)
+    node = await tree.get_node(tx, node_id)
+    present = await present_at(tx, node, [card for _, card in cast], first=first)
+    there = zip((one for one, _ in cast), present, strict=True)
+    return company.narrowed_to([m.id for m, was in there if was or node_id <= m.viewpoint.known_to])
 
 
 def _narrates(first: Card, settings: Settings) -> bool:

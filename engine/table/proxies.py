@@ -37,6 +37,11 @@ async def proxies_in(tx: Tx, server_id: ServerId) -> Sequence[Proxy]:
     return await tx.all(Proxy, query.order_by(proxies.c.used_at.desc()))
 
 
+async def proxying_in(tx: Tx, chat_id: ChatId) -> set[PlayerId]:
+    """The players who have posted through a proxy in this chat."""
+    return set(await tx.values(sa.select(proxies.c.player_id).filter_by(chat_id=chat_id)))
+
+
 async def put_proxy(tx: Tx, chat_id: ChatId, proxy: Proxy) -> None:
     await take_off(tx, proxy.player_id, proxy.worn_in)
     await tx.put(

@@ -1,13 +1,16 @@
 """A vote on a reply's options, and how it is counted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 from engine.story.ids import PlayerId
-from engine.story.inputs import InputKind
+from engine.story.inputs import Input, InputKind
+
+BACKERS = "backers"
+"""Among the details of a vote's winner: the names of the others who voted for it."""
 
 
 class Ballot(BaseModel, frozen=True):
@@ -44,3 +47,12 @@ def winner(ballots: Sequence[Ballot]) -> Ballot:
     """The oldest ballot for an option with the most votes, which also settles a tie."""
     counts = Counter(one.position for one in ballots)
     return max(ballots, key=lambda one: counts[one.position])
+
+
+def words_by_name(inputs: Iterable[Input]) -> dict[str, str]:
+    """What each player gave in a turn. The winner of a vote is given by all who voted for it."""
+    words: dict[str, list[str]] = {}
+    for said in inputs:
+        for name in (said.name, *(said.details or {}).get(BACKERS, ())):
+            words.setdefault(name, []).append(said.text)
+    return {name: "\n".join(texts) for name, texts in words.items()}

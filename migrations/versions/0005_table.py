@@ -204,6 +204,8 @@ def upgrade() -> None:
     )
     op.add_column("inputs", sa.Column("details", sa.JSON(), nullable=True))
     op.add_column("inputs", sa.Column("copied_from", sa.Text(), nullable=True))
+    op.add_column("inputs", sa.Column("said_at", ROW_ID, nullable=True))
     op.create_index("ix_inputs_copied_from", "inputs", ["copied_from"])
+    op.add_column("players", sa.Column("other_names", sa.JSON(), nullable=True))
     op.add_column("posts", sa.Column("speaker", sa.Text(), nullable=True))
     op.add_column("summaries", sa.Column("own_stories", sa.JSON(), nullable=True))

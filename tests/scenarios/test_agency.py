@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from bot.discord import pairing
+from engine.story import players
 from tests.support.model_server import Script
 from tests.support.presets import preset
+from tests.support.proxies import ProxyService
 from tests.support.table import labels, said
 
 RULE = "play a card that they have kept hidden"
@@ -129,3 +132,35 @@ async def test_with_a_preset_it_is_the_hosts_choice(table):
     await table.host.slash(table.channel, "settings", setting="agency", value="on")
     await table.ada.send(table.channel, "Well?")
     assert table.last_post().content == "She waits." and RULE in table.lead.last_prompt
+
+
+async def test_each_of_a_players_proxies_is_guarded_and_none_is_a_new_name(table, monkeypatch):
+    monkeypatch.setattr(pairing, "WAIT_SECONDS", 0.05)
+    await table.start()
+    proxy = ProxyService(table)
+    for name in ("Kit", "Kit", "Rex"):
+        await proxy.post(table.ada, name, "Hello.")
+    table.lead.will_say("Oda nods.\nKit: I will pay for both.")
+
+    await table.bob.send(table.channel, "Well?")
+    assert table.last_post().content == "Oda nods."
+
+    await proxy.webhook.send("I sit.", username="Kit")
+    await table.env.settle()
+    assert "Kit is played by the same person as Rex." in table.lead.last_prompt
+    assert "was called Rex" not in table.lead.last_prompt
+
+
+async def test_earlier_names_are_guarded_up_to_a_limit_and_may_retell_a_move(table, monkeypatch):
+    monkeypatch.setattr(players, "MAX_OTHER_NAMES", 2)
+    await table.start()
+    for name in ("Wren", "Isolde", "Maud", "Lady Ash"):
+        await table.ada.slash(table.channel, "persona", name=name)
+        await table.ada.send(table.channel, "Hello.")
+        await table.ada.slash(table.channel, "rollback")
+    kept = "Maud pays the toll. Oda nods.\nWren: Good day."
+    table.lead.will_say(f"{kept}\nIsolde: Fine.")
+
+    await table.ada.send(table.channel, "I pay the toll.")
+
+    assert table.last_post().content == kept

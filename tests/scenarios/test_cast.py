@@ -6,9 +6,10 @@ import pytest
 
 from engine.cards.picture import narrator_picture
 from engine.table.cast import MAX_CHARACTERS
+from tests.support.company import seated, showing
 from tests.support.discord_sim import picture_of
 from tests.support.model_server import Script
-from tests.support.panels import attached, choose, menu
+from tests.support.panels import attached, choose, menu, set_to
 from tests.support.play import pausing, press, shows
 from tests.support.table import FERRYWOMAN, card_file, labels, patch, said
 
@@ -233,3 +234,71 @@ async def test_group_macros_list_the_cast(duo):
     await duo.ada.send(duo.channel, "Bram, hello.")
 
     assert "Aboard: Oda, Bram. Besides him: Oda, Ada." in duo.lead.last_prompt
+
+
+SECRET = "Oda, the gold is under the jetty."
+
+
+async def check_bram_missed_it(table) -> None:
+    """He is asked nothing in the secret's turn or its swipe, and knows nothing of it later."""
+    await table.host.slash(table.channel, "swipe")
+    assert "jetty" in table.lead.last_prompt
+    assert "Bram" not in dict(story(table))
+    await set_to(table, "turns", "at once")
+    await table.bob.send(table.channel, "Bram, what is new?")
+    assert story(table)[-1][0] == "Bram"
+    assert "jetty" not in table.lead.last_prompt
+
+
+@pytest.mark.parametrize("comes", ["back", "add"])
+async def test_one_who_comes_in_during_a_round_does_not_hear_its_words(table, comes):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await load(table, BRAM)
+    if comes == "back":
+        await cast(table, "add", card="Bram")
+        await cast(table, "away", name="Bram")
+    await ada.send(table.channel, SECRET)
+    await cast(table, comes, **{"name" if comes == "back" else "card": "Bram"})
+    assert showing(table, "will not hear the words that are waiting")
+
+    await bob.send(table.channel, "Bram, welcome.")
+
+    await check_bram_missed_it(table)
+
+
+async def test_a_newcomer_who_knows_the_story_hears_the_words_that_wait(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await load(table, BRAM)
+    await ada.send(table.channel, SECRET)
+    await cast(table, "add", card="Bram", knows_story=True)
+
+    await bob.send(table.channel, "Bram, welcome.")
+
+    assert story(table)[-1][0] == "Bram"
+    assert "jetty" in table.lead.last_prompt
+
+
+async def test_words_kept_for_a_turn_do_not_reach_one_whom_the_story_brings_in(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in order")
+    await load(table, BRAM)
+    await cast(table, "add", card="Bram")
+    await cast(table, "away", name="Bram")
+    await bob.send(table.channel, f"{SECRET} Bram, can you hear me?")
+    table.lead.will_say("Bram walks in.")
+    table.scribe.will_say(patch({"op": "enter", "character": "Bram"}))
+
+    await ada.send(table.channel, "I wait.")
+
+    assert "Bram" in await here(table)
+    await check_bram_missed_it(table)
+
+
+async def test_words_held_after_a_failure_do_not_reach_one_who_is_back(duo):
+    await cast(duo, "away", name="Bram")
+    duo.lead.will_say(Script(status=400))
+    await duo.ada.send(duo.channel, SECRET)
+    await cast(duo, "back", name="Bram")
+
+    await duo.bob.send(duo.channel, "Bram, welcome.")
+
+    await check_bram_missed_it(duo)

@@ -181,9 +181,11 @@ async def test_a_swipe_that_is_cut_off_is_rewritten_as_another_take(table):
         await press(table.ada, table.last_post(), "new")
         draft = await shows(table, "Oda casts off.")
         assert "Only a host" in await answered(await press(table.bob, draft, "interrupt"))
+        await table.bob.send(table.channel, "stop")
         await table.ada.send(table.channel, "换个方向")
         await shows(table, "cut in")
     assert story(table)[-1] == "Oda nods."
+    assert any("can interrupt a new take" in text for text in notices(table))
 
     table.lead.will_say("Oda spits.")
     await table.ada.send(table.channel, "Ruder.")
@@ -272,9 +274,29 @@ async def test_a_turn_in_mid_reply_is_the_one_taken_back_and_a_restart_plays_it(
     assert "I haggle." in table.lead.last_prompt and "I pay." not in table.lead.last_prompt
 
 
+async def test_a_swipe_during_the_pause_names_no_button_that_is_not_there(table):
+    await start_adventure(table)
+    async with pausing(table, BEGUN, REST):
+        await table.ada.send(table.channel, "I pay.")
+        await shows(table, "Oda casts off.")
+        await table.ada.send(table.channel, "wait")
+        await shows(table, "cut in")
+
+    assert "no reply yet. Play on," in said(await table.host.slash(table.channel, "swipe"))
+
+
+async def test_between_chapters_a_redo_says_why_nothing_is_played(table):
+    await start_adventure(table)
+    for words in ("I pay.", "落盘"):
+        await table.ada.send(table.channel, words)
+    await table.bob.send(table.channel, "I shout.")
+
+    assert "Chapter 2 has not opened" in said(await table.ada.slash(table.channel, "play redo"))
+
+
 async def test_only_a_turn_of_ones_own_is_taken_back(table):
     await start_adventure(table)
-    assert "no turn to play again" in said(await table.host.slash(table.channel, "play redo"))
+    assert "no turn to play again" in said(await table.ada.slash(table.channel, "play redo"))
     await table.ada.send(table.channel, "I pay.")
     await table.bob.send(table.channel, "SL")
 

@@ -7,6 +7,7 @@ import pytest
 from simcord.backend import serializers
 
 from bot.discord import pairing
+from engine.story.tables import reply_parts
 from tests.support.discord_sim import deliver_again, overlapping, purge, until
 from tests.support.panels import press as press_label
 from tests.support.panels import set_to
@@ -242,3 +243,60 @@ async def test_a_player_can_be_forgotten_and_is_after_a_month(table, known):
     assert "Moss" in said(await table.bob.slash(table.channel, "play proxies"))
     table.clock.advance(31 * 86_400)
     assert "no proxy" in said(await table.bob.slash(table.channel, "play proxies"))
+
+
+LONG_TAGS = "my very own other self: {}"
+
+
+@pytest.mark.parametrize("order", ["ocd", "odc"])
+@pytest.mark.parametrize("text", ["/narrate The ferry sinks.", "The ferry sinks."])
+async def test_a_proxy_with_a_hosts_name_gives_a_spectator_no_seat(table, proxy, text, order):
+    await proxy.post(table.host, "Vex", "Hello.")
+    await set_to(table, "table", "closed")
+    await proxy.post(table.bob, "Vex", text, tags=LONG_TAGS, order=order)
+
+    assert await stored(table) == [("Vex", "Hello.")]
+    assert "The ferry sinks." not in await _told(table)
+
+
+async def _told(table):
+    async with table.env.bot.engine.db.read() as tx:
+        return [row.text for row in await tx.rows(reply_parts.select())]
+
+
+async def test_two_proxies_of_one_name_stay_their_players_whatever_the_tags(table, known):
+    with overlapping(table.env):
+        await table.ada.send(table.channel, "k: I pay.")
+        await known.post(table.bob, "Kit", "I swim.", tags=LONG_TAGS)
+        await known.webhook.send("I pay.", username="Kit")
+    await table.env.settle()
+
+    assert [(row.player_id, row.text) for row in (await input_rows(table))[1:]] == [
+        (str(table.ada.id), "I pay."),
+        (str(table.bob.id), "I swim."),
+    ]
+
+
+async def test_words_that_the_service_changed_are_played_but_ask_for_nothing(table, known):
+    for typed, copied in (("k: I pay :coin:", "I pay 🪙"), ("k: Well.", "/roll d6")):
+        await at_once(
+            table, table.ada.send(table.channel, typed), known.webhook.send(copied, username="Kit")
+        )
+
+    assert (await stored(table))[1:] == [("Kit", "I pay 🪙")]
+    assert any("Kit posted through a proxy" in notice for notice in notices(table))
+
+
+@pytest.mark.parametrize(
+    ("seats", "text"), [("open", "/narrate The ferry sinks."), ("closed", "The ferry sinks.")]
+)
+async def test_a_missed_post_gets_no_rights_by_its_name(table, proxy, seats, text):
+    await proxy.post(table.host, "Vex", "Hello.")
+    await set_to(table, "table", seats)
+    await table.kill_bot()
+    await proxy.post(table.bob, "Vex", text)
+    await table.start_bot()
+
+    assert await stored(table) == [("Vex", "Hello.")]
+    assert "The ferry sinks." not in await _told(table)
+    assert any("Vex posted through a proxy" in notice for notice in notices(table))

@@ -23,6 +23,7 @@ from engine.play.whispering import whisper
 from engine.store.schema import metadata
 from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.adventures import open_chapter, start_adventure, start_adventure_in
+from tests.support.company import do, later
 from tests.support.evenings import HERE
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of
@@ -113,6 +114,42 @@ async def test_a_press_that_comes_just_late_takes_that_reply_and_the_one_begun_o
     await table.bob.click(table.last_post(), label="Write another")
     assert latest_input(table).endswith("Ada: I lift the plank.\nBob: I scream.")
     assert table.lead.last_prompt.count("I scream.") == 1
+
+
+async def test_a_press_that_stops_the_next_reply_offers_to_take_back_the_last_and_no_more(table):
+    await start_adventure(table)
+    table.lead.will_say("Oda nods.", GRIM)
+    await table.ada.send(table.channel, "Hello.")
+    await table.ada.send(table.channel, "I lift the plank.")
+
+    async def stop_the_next():
+        async with pausing(table, "Oda shrugs. ", "She rows."):
+            await table.ada.send(table.channel, "Ugh.")
+            await shows(table, "Oda shrugs.")
+            pressed = await table.bob.slash(table.channel, "play safety")
+            assert "was being written is taken back" in await answered(pressed)
+        return answer(pressed)
+
+    offer = await stop_the_next()
+    assert offer.ephemeral and story(table)[-1] == GRIM.strip()
+    await table.bob.click(offer, label="Take back the last reply too")
+    assert story(table) == [GREETING, "Oda nods."]
+    assert not labels(await stop_the_next())
+
+
+async def test_at_a_table_in_order_no_one_is_late_while_the_story_is_paused(table):
+    await start_adventure(table, turns="in order")
+    for player in (table.ada, table.bob):
+        await do(table, player, "join")
+    await table.ada.send(table.channel, "I lift the plank.")
+    await table.bob.slash(table.channel, "play safety")
+    for _ in range(2):
+        await later(table, 400)
+    assert not any("Time is up" in text for text in notices(table))
+
+    await table.bob.click(offering(table, "rewrite")[0], label="Write another")
+    await later(table, 400)
+    assert any("passes on from Bob" in text for text in notices(table))
 
 
 async def test_a_retracted_move_is_not_asked_for_again(table):

@@ -175,3 +175,14 @@ async def test_a_risk_that_wins_is_rolled_once_on_its_first_voters_sheet(table):
     await table.ada.click(vote(table), label="1")
     assert the(table, "Row” wins")
     assert "+ 20" in read(the(table, "1d20")) and "SUCCESS" in latest_input(table)
+
+
+async def test_the_winner_may_be_retold_of_each_who_voted_for_it_and_of_no_other(table):
+    ada, bob, cy = await offered(table, "Ada", "Bob", "Cy")
+    kept = "Ada swims. Bob swims after her. The water is cold."
+    table.lead.will_say(f"{kept} Cy decides to swim.")
+
+    for player, label in ((ada, "Swim"), (bob, "Swim"), (cy, "Pay")):
+        await player.click(reply(table), label=label)
+
+    assert table.last_post().content == kept

@@ -54,7 +54,9 @@ def test_any_json_gives_a_sound_state_that_can_be_stored(state, proposed):
 
 def test_the_schema_and_the_operations_accept_the_same():
     kinds = []
-    for shape in patch_schema(with_values=True, adventure=True)["properties"]["ops"]["items"]["anyOf"]:
+    for shape in patch_schema(with_values=True, adventure=True)["properties"]["ops"]["items"][
+        "anyOf"
+    ]:
         fields = shape["properties"]
         sample = {name: {"string": "x", "integer": 2}[f["type"]] for name, f in fields.items()}
         sample |= {name: f["enum"][0] for name, f in fields.items() if "enum" in f}
