@@ -61,7 +61,7 @@ class Draft:
         self.discarded = False
         self.so_far = so_far
         self._buffered, self._for_browser = buffered, for_browser
-        self._raw, self._read, self._reading = "", 0, _UNREAD
+        self._raw, self._settled, self._read, self._reading = "", "", 0, _UNREAD
 
     @property
     def text(self) -> str:
@@ -87,7 +87,9 @@ class Draft:
             inside = open_quote(self.so_far)
             raw = judged(inside + self._raw, self.guard, others=self._others)
             self._read = len(self._raw)
-            self._reading = self.cleaned(raw[len(inside) :], complete=False)
+            if raw != self._settled:
+                self._settled = raw
+                self._reading = self.cleaned(raw[len(inside) :], complete=False)
             # Nothing after a line written for a player is kept, so do not pay for it.
             if self._reading.overran:
                 self.halt.set()
@@ -127,7 +129,7 @@ class Draft:
         self.changed.set()
 
     def restart(self) -> None:
-        self._raw, self._read, self._reading = "", 0, _UNREAD
+        self._raw, self._settled, self._read, self._reading = "", "", 0, _UNREAD
         self.changed.set()
 
     def finish(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from engine.prompt import agency_chinese, agency_english
@@ -11,6 +12,7 @@ from engine.prompt.agency_moves import ACT, MARKS, SPEAKER, THEY, VOICE, YOU, Cl
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _ANOTHER = re.compile(r"\b(?:him|them|her(?! [a-z])|(?:at|to|towards?) (?:the|an?))\b|[他她]")
 _LONGEST_BEAT = 200
+_LONGEST_KEPT = 400
 
 
 class Attribution(NamedTuple):
@@ -107,9 +109,17 @@ class Paragraph:
         return "" if not after[0].who and grammar.has_speech(words) else None
 
 
-def _read(sentence: str) -> list[Clause]:
+def _read(sentence: str) -> Sequence[Clause]:
+    return (_read_once if len(sentence) <= _LONGEST_KEPT else _parse)(sentence)
+
+
+def _parse(sentence: str) -> Sequence[Clause]:
     grammar = agency_chinese if _CHINESE.search(sentence) else agency_english
-    return list(grammar.clauses(sentence))
+    return tuple(grammar.clauses(sentence))
+
+
+# A reply is read again from its start as it grows.
+_read_once = lru_cache(maxsize=4_096)(_parse)
 
 
 def _beat(words: str, read: Sequence[Clause]) -> str:

@@ -11,7 +11,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +25,12 @@ from tests.support.corpus import CORPUS, SHARED, corpus_cards
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
 SETS = ("tuned", "unseen", "real")
 MARK = "‖"
+_NUMBERS = count()
 LENGTHS = (1_000, 4_000, 16_000, 64_000)
+# Each `#` becomes a new number, so that no sentence has been read before.
 PROSE = {
-    "English paragraphs": 'Oda leans on the oar, and you feel it turn. "Hold on," she says.\n',
-    "One Chinese paragraph": "周婶撑着船，你听见水声渐渐大了。“坐稳。”她说。",
+    "English paragraphs": 'Oda leans on oar #, and you feel it turn. "Hold on," she says to #.\n',
+    "One Chinese paragraph": "周婶撑着#号船，你听见水声渐渐大了。“坐稳。”她对#说。",
     "No punctuation": "and you see Ada by the river ",
     "Only quotation marks": '"“',
 }
@@ -82,10 +84,10 @@ def cases(*names: str) -> list[Case]:
 
 def score(some: Sequence[Case]) -> Score:
     """A cut that comes too early hides the overstep, but counts against precision."""
-    count = [case.verdict for case in some].count
-    hidden = count("caught") + count("early")
-    cuts, marked = hidden + count("false cut"), hidden + count("missed")
-    return Score(len(some), marked, count("caught") / max(cuts, 1), hidden / max(marked, 1))
+    tally = [case.verdict for case in some].count
+    hidden = tally("caught") + tally("early")
+    cuts, marked = hidden + tally("false cut"), hidden + tally("missed")
+    return Score(len(some), marked, tally("caught") / max(cuts, 1), hidden / max(marked, 1))
 
 
 def slices(some: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
@@ -137,6 +139,10 @@ def streaming_ms(text: str) -> float:
     return (time.process_time() - began) * 1000
 
 
+def _prose(unit: str, size: int) -> str:
+    return re.sub("#", lambda _: str(next(_NUMBERS)), (unit * size)[:size])[:size]
+
+
 def _rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
 
@@ -171,7 +177,7 @@ def main() -> None:
                 print(f"| {name} | {part} | {figures} |")
     print("\nStreamed, ms for", *LENGTHS, "characters")
     for kind, unit in PROSE.items():
-        print(f"  {kind}:", *(round(streaming_ms((unit * size)[:size])) for size in LENGTHS))
+        print(f"  {kind}:", *(round(streaming_ms(_prose(unit, size))) for size in LENGTHS))
     unlabelled = published() | {"conversations": conversations()} if CORPUS.is_dir() else {}
     for kind, some in unlabelled.items():
         cuts = [(case, cut) for case in some if (cut := case.cut) is not None]
