@@ -44,6 +44,7 @@ def choices(found: Sequence[Found]) -> list[Choice]:
 
 def what_goes(loss: Loss) -> str:
     lines = [f"Pinned: {brief(pin.text)}" for pin in loss.pins]
+    lines += [f"Your whisper to {one.speaker}: {brief(one.text)}" for one in loss.whispers]
     lines += [f"{shorten(who, 40) or 'An option'}: {brief(text)}" for who, text in loss.said]
     if (more := len(lines) - _LINES_SHOWN) > 0:
         lines[_LINES_SHOWN:] = [f"{more:,} more like these"]

@@ -57,7 +57,7 @@ async def add_whispers(
     """Returns how many were left out, as they are other players'."""
     first_take = sa.func.coalesce(nodes.c.take_of, nodes.c.id)
     query = sa.select(nodes.c.depth, whispers).join(whispers, whispers.c.node_id == first_take)
-    rows = await tx.rows(query.where(nodes.c.id.in_(tree.line_ids(head))))
+    rows = await tx.rows(query.where(nodes.c.id.in_(tree.line_ids(head)), whispers.c.text != ""))
     shown = [row for row in rows if only_of in (None, row.player_id)]
     for row in shown:
         whisper = Whispered.model_validate(row, from_attributes=True)

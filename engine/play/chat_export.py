@@ -12,7 +12,7 @@ from engine.store.database import Database
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.ids import PlayerId, ServerId
-from engine.table.whispers import any_told_to
+from engine.table.whispers import confidants
 from engine.tavern.chat_gathering import Gathered, gather
 from engine.tavern.chat_writer import write_chat
 
@@ -49,15 +49,10 @@ async def _withhold_reasoning(
     db: Database, gathered: Gathered, branch: Branch, *, reader: PlayerId
 ) -> None:
     """That of a character to whom another player has whispered, since it may think of that."""
-    takes = [take for told in gathered.told for take in told.takes]
     async with db.read() as tx:
-        confidants = {
-            card_id
-            for card_id in {take.parts[0].card_id for take in takes}
-            if await any_told_to(tx, branch.head_id, card_id, but=reader)
-        }
-    for take in takes:
-        if take.parts[0].card_id in confidants:
+        confided_in = await confidants(tx, branch.chat_id, but=reader)
+    for take in (take for told in gathered.told for take in told.takes):
+        if any(part.card_id in confided_in for part in take.parts):
             take.answers.clear()
 
 

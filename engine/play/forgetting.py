@@ -24,6 +24,7 @@ from engine.story.ids import BranchId, InputId
 from engine.story.tables import chats as chat_rows
 from engine.story.tables import nodes
 from engine.story.tree import Node
+from engine.table.whispers import erase_whispers
 
 
 async def preview(engine: Engine, seat: Seat, which: Which) -> Loss:
@@ -61,6 +62,7 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
 
 async def _carry_out(tx: Tx, table: Table, plan: Plan) -> list[BranchId]:
     await pins.remove_pins(tx, (pin.id for pin in plan.pins))
+    await erase_whispers(tx, plan.loss.whispers)
     await strike_mentions(tx, plan.mentions)
     if plan.tombstone:
         await tombstones.add_tombstone(tx, table.chat.id, plan.tombstone)

@@ -23,6 +23,7 @@ from engine.story import branches, players, tombstones, tree
 from engine.story.tombstones import MAX_TOMBSTONES, Tombstone
 from engine.story.tree import Node
 from engine.story.turns import Section
+from engine.table.whispers import Whisper, all_whispers_by
 from engine.world.snapshots import state_at
 from engine.world.source import state_lines
 
@@ -38,6 +39,8 @@ class Loss:
     words: str
     correction: str
     pins: Sequence[Pin]
+    whispers: Sequence[Whisper]
+    """This player's own, which go whole. No one is told what others have whispered."""
     said: Sequence[tuple[str, str]]
     """Speakers and sentences, on this line."""
     rest: Sequence[str]
@@ -57,13 +60,15 @@ class Loss:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.pins or self.said or self.unseen or self.records or self.in_state)
+        return not (self.pins or self._is_told)
 
     @property
     def is_one_pin(self) -> bool:
-        return len(self.pins) == 1 and not (
-            self.said or self.unseen or self.records or self.in_state
-        )
+        return len(self.pins) == 1 and not self._is_told
+
+    @property
+    def _is_told(self) -> bool:
+        return bool(self.said or self.whispers or self.unseen or self.records or self.in_state)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +101,7 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
         state = (await state_at(tx, table.head)).state
         cast = await library.speakers(tx, engine.cards, chat_id)
         pinned, here = await pins.pins_of(tx, chat_id), await pins.pins_at(tx, table.head.id)
+        own = await all_whispers_by(tx, chat_id, player_id)
     names = tuple(dict.fromkeys([*cast, *(one.name for one in everyone), *state.roster]))
     words, instead = ("", lookup.correction) if memory else (lookup.words, "")
     claims, echoes = await sentences_of(engine.db, chat_id, memory, names) if memory else ([], [])
@@ -105,13 +111,14 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
         every_mention = await mentions_of(engine.db, chat_id, Target(words, echoes, names=names))
     chosen = memory and memory.pin_id
     every_pin = [pin for pin in pinned if pin.id == chosen or target.repeats_in([pin.text])]
+    whispered = [one for one in own if target.repeats_in([one.text, one.answer])]
 
     playing = {one.player_id for one in everyone if one.first_played_at}
     alone = table.is_host or (playing or {table.chat.started_by}) == {player_id}
     mentions = [one for one in every_mention if alone or player_id in one.owners]
     doomed = [pin for pin in every_pin if table.is_host or pin.player_id == player_id]
     others = len(every_mention) + len(every_pin) - len(mentions) - len(doomed)
-    if not (alone or mentions or doomed) and (others or memory):
+    if not (alone or mentions or doomed or whispered) and (others or memory):
         raise NotAllowed(
             "Only a host can have that forgotten: it is not in your own words, in a reply to them"
             " or in your own pins.",
@@ -142,6 +149,7 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
         words=words,
         correction=instead,
         pins=shown_pins,
+        whispers=whispered,
         said=list(dict.fromkeys((one.speaker, text) for one in seen for text in one.shown)),
         rest=list(dict.fromkeys(one.rest for one in seen if one.rest)),
         unseen=len(mentions) - len(seen) + len(doomed) - len(shown_pins),
@@ -151,9 +159,8 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
         still_in_state=[line.text for line in left if trace.is_touched_by(line.text)],
         shared=shared,
     )
-    return Plan(
-        loss, mentions, doomed, restating, tombstone if watched else None, watched and alone
-    )
+    everywhere = bool(whispered) or (watched and alone)
+    return Plan(loss, mentions, doomed, restating, tombstone if watched else None, everywhere)
 
 
 async def _echoes(

@@ -12,7 +12,7 @@ from engine.story import tree, turns
 from engine.story.carried import carried_at
 from engine.story.ids import NodeId
 from engine.story.tables import turn_calls
-from engine.table.whispers import any_told_to
+from engine.table.whispers import confidants
 from engine.tavern.chat_writer import reasoning_of
 from engine.tavern.scripts import Placement
 from engine.tavern.shown import shown_text
@@ -25,8 +25,9 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
         table.require_host("read the model's reasoning")
         if (node := await tree.find_node(tx, table.chat.id, at)) is None:
             raise Stale("That reply is of another chat.")
+        confided_in = await confidants(tx, table.chat.id, but=seat.player_id)
         for part in (await turns.read_turn(tx, node)).reply.parts if node.kind == "turn" else ():
-            if await any_told_to(tx, table.head.id, part.card_id, but=seat.player_id):
+            if part.card_id in confided_in:
                 raise PlayError(f"That may give away what was whispered to {part.speaker}.")
         calls = await tx.values(sa.select(turn_calls.c.messages).filter_by(node_id=at))
         carried = await carried_at(tx, node)

@@ -13,7 +13,7 @@ from engine.prompt.transcript import as_text
 from engine.search.terms import terms
 from engine.store.database import Database, Tx
 from engine.story import anchored
-from engine.story.ids import NodeId, PlayerId
+from engine.story.ids import ChatId, NodeId, PlayerId
 from engine.story.tree import Node
 from engine.story.turns import Section
 from engine.table.whisper_tables import whispers
@@ -27,7 +27,7 @@ WHISPER_SHARE = 0.2
 # So many of the latest always come first. Older ones are chosen by the words just spoken.
 _LATEST = 3
 
-_ON_LINE = anchored.on_line(whispers)
+_ON_LINE = anchored.on_line(whispers).where(whispers.c.text != "")
 _TO_CARD = _ON_LINE.where(whispers.c.card_id == sa.bindparam("card_id"))
 _BY_PLAYER = _ON_LINE.where(whispers.c.player_id == sa.bindparam("player_id"))
 _BLOCK = re.compile(rf"<{KIND}>\n.*?\n</{KIND}>", re.DOTALL)
@@ -56,9 +56,21 @@ async def whispers_by(tx: Tx, head_id: NodeId, player_id: PlayerId) -> list[Whis
     return await tx.all(Whisper, _BY_PLAYER, head_id=head_id, player_id=player_id)
 
 
-async def any_told_to(tx: Tx, head_id: NodeId, card_id: int | None, *, but: PlayerId) -> bool:
-    heard = await tx.all(Whisper, _TO_CARD, head_id=head_id, card_id=card_id)
-    return any(one.player_id != but for one in heard)
+async def all_whispers_by(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> list[Whisper]:
+    """On every line, and those that were rolled back."""
+    return await tx.all(Whisper, whispers.select().filter_by(chat_id=chat_id, player_id=player_id))
+
+
+async def erase_whispers(tx: Tx, gone: Sequence[Whisper]) -> None:
+    """Their rows stay, since the listener's reasoning may still give them away."""
+    erased = whispers.c.id.in_([one.id for one in gone])
+    await tx.run(whispers.update().where(erased).values(text="", answer=""))
+
+
+async def confidants(tx: Tx, chat_id: ChatId, *, but: PlayerId) -> set[int]:
+    """The cards that others have whispered to, on any line, since a reply outlasts a rollback."""
+    told = sa.select(whispers.c.card_id).filter_by(chat_id=chat_id).distinct()
+    return set(await tx.values(told.where(whispers.c.player_id != but)))
 
 
 def hidden(message: str) -> str:

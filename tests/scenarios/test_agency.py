@@ -6,6 +6,7 @@ import pytest
 
 from bot.discord import pairing
 from engine.story import players
+from tests.scenarios.test_proxies import at_once
 from tests.support.model_server import Script
 from tests.support.presets import preset
 from tests.support.proxies import ProxyService
@@ -138,15 +139,15 @@ async def test_each_of_a_players_proxies_is_guarded_and_none_is_a_new_name(table
     monkeypatch.setattr(pairing, "WAIT_SECONDS", 0.05)
     await table.start()
     proxy = ProxyService(table)
-    for name in ("Kit", "Kit", "Rex"):
-        await proxy.post(table.ada, name, "Hello.")
+    await proxy.post(table.ada, "Kit", "Hello.")
+    monkeypatch.setattr(pairing, "WAIT_SECONDS", 600)
+    await at_once(table, proxy.post(table.ada, "Rex", "Good day."))
     table.lead.will_say("Oda nods.\nKit: I will pay for both.")
 
     await table.bob.send(table.channel, "Well?")
     assert table.last_post().content == "Oda nods."
 
-    await proxy.webhook.send("I sit.", username="Kit")
-    await table.env.settle()
+    await at_once(table, proxy.post(table.ada, "Kit", "I sit."))
     assert "Kit is played by the same person as Rex." in table.lead.last_prompt
     assert "was called Rex" not in table.lead.last_prompt
 

@@ -276,6 +276,7 @@ async def test_a_turn_in_mid_reply_is_the_one_taken_back_and_a_restart_plays_it(
 
 async def test_a_swipe_during_the_pause_names_no_button_that_is_not_there(table):
     await start_adventure(table)
+    await table.ada.send(table.channel, "Hello.")
     async with pausing(table, BEGUN, REST):
         await table.ada.send(table.channel, "I pay.")
         await shows(table, "Oda casts off.")

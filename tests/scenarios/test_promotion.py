@@ -69,6 +69,20 @@ async def test_she_keeps_her_words_and_what_she_witnessed_and_speaks_for_herself
     assert "Heron" in quay.lead.last_prompt and "jetty" in quay.lead.last_prompt
 
 
+async def test_promoted_again_she_is_written_without_what_was_forgotten(quay):
+    quay.scribe.will_say(PORTRAYAL)
+    assert "dearie" in words(await promote(quay))
+    asked = await quay.host.slash(quay.channel, "chat memory forget", words="dearie")
+    await press(quay.host, asked, "Forget it all")
+    await quay.host.slash(quay.channel, "chat cast remove", name="Tilly Reed")
+    quay.scribe.will_say(PORTRAYAL)
+    assert "is a lamplighter" in words(await promote(quay))
+    await quay.host.slash(quay.channel, "chat cast back", name="Tilly Reed")
+
+    await quay.ada.send(quay.channel, "Tilly, hello.")
+    assert quay.last_post().author.name == "Tilly Reed" and "dearie" not in quay.lead.last_prompt
+
+
 async def test_a_newcomer_who_joins_with_her_is_not_told_what_she_is(quay):
     quay.scribe.will_say(PORTRAYAL)
     await promote(quay)

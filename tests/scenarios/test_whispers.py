@@ -41,6 +41,38 @@ async def test_a_whisper_and_its_answer_are_for_one_player(table):
     assert "whispered to Oda" in said(await table.host.click(more, label="Reasoning"))
 
 
+async def test_reasoning_stays_withheld_after_the_whisper_is_rolled_back(table):
+    await table.start()
+    await table.ada.send(table.channel, "Hello.")
+    await table.ada.slash(table.channel, "play whisper", text=SECRET)
+    await table.ada.send(table.channel, "Well?")
+    more = answer(await table.host.click(table.last_post(), label="More"))
+    await table.host.slash(table.channel, "rollback", turns=2)
+
+    assert not tells(said(await table.ada.slash(table.channel, "play whisper")))
+    assert "whispered to Oda" in said(await table.host.click(more, label="Reasoning"))
+
+
+async def test_a_whisper_is_forgotten_by_its_player_and_found_by_no_other(table):
+    await table.start()
+    table.lead.will_say("Well?", ANSWER)
+    await table.bob.send(table.channel, "Hello.")
+    await table.ada.slash(table.channel, "play whisper", text=SECRET)
+    await table.ada.send(table.channel, "Row on.")
+    assert tells(table.lead.last_prompt)
+
+    tried = await table.host.slash(table.channel, "chat memory forget", words="jetty")
+    assert "Nothing that is remembered" in said(tried)
+    asked = await table.ada.slash(table.channel, "chat memory forget", words="jetty")
+    assert answer(asked).ephemeral and "Your whisper to Oda" in said(asked)
+    await table.ada.click(answer(asked), label="Forget it all")
+    await table.ada.send(table.channel, "And now?")
+
+    assert not tells(table.lead.last_prompt)
+    assert not any(tells(text_of(post)) for post in table.posts() if not post.flags.ephemeral)
+    assert not tells(str([await _rows(table, name) for name in ("whispers", "call_texts")]))
+
+
 async def _rows(table, name):
     async with table.env.bot.engine.db.read() as tx:
         return await tx.rows(metadata.tables[name].select())
