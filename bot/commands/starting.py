@@ -1,5 +1,6 @@
 """`/start`, and the picker behind the Start button."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
@@ -23,7 +24,9 @@ async def start(
 ) -> Answer:
     """Begin a new chat here"""
     if not card:
-        return await picker.run(context, 0, style or "chat")
+        choosing = await _choosing(context, 0, style or "chat")
+        unnamed = "A name is used only with a card. `/chat rename` names the chat afterwards."
+        return replace(choosing, footer=unnamed) if name else choosing
     chat, displaced = await start_chat(
         context.engine, context.seat, card, name=name, style=style or "chat"
     )
@@ -41,6 +44,10 @@ def put_aside(chat: Chat) -> str:
 
 @action("cards")
 async def picker(context: Context, page: int, style: Style = "chat") -> Answer:
+    return await _choosing(context, page, style)
+
+
+async def _choosing(context: Context, page: int, style: Style) -> View:
     cards = await cards_to_start(context.engine, context.seat)
     if not (shown := page_of(cards, page, MENU_SIZE)):
         raise PlayError("The library is empty.", remedy="An admin can `/card load` a card.")

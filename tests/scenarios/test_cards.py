@@ -231,3 +231,9 @@ async def test_a_big_library_is_paged_in_the_list_and_in_the_picker(table):
 async def test_a_card_with_too_many_greetings_is_refused(table):
     result = await load_card(table, first_mes="Hi.", alternate_greetings=[*map(str, range(200))])
     assert "201 greetings" in said(result)
+
+
+async def test_a_name_without_a_card_is_not_dropped_in_silence(table):
+    await table.start()
+    assert "/chat rename" in said(await table.host.slash(table.channel, "start", name="Crossing"))
+    assert "/chat rename" not in said(await table.host.slash(table.channel, "start"))
