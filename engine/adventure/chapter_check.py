@@ -1,6 +1,7 @@
 """Checks a chapter that has ended. The model is believed only where it can quote the story."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from engine.adventure import chapter_faults
@@ -107,16 +108,19 @@ def _is_quoted(quote: str, source: str) -> bool:
 
 def _plays_for(quote: str, material: Material) -> bool:
     """It is narration that begins with a player, in a turn where no one asked for a move."""
-    subjects = "|".join(re.escape(name_key(name)) for name in (*material.players, "you", "你"))
-    if not re.match(rf"(?:{subjects})(?![a-z'’的])", _plain(quote)) or quote.endswith(("?", "？")):
-        return False
-    return any(
+    return not quote.endswith(("?", "？")) and any(
         _is_quoted(quote, _plain(_SPEECH.sub("\n", turn.reply.text)))
-        for turn in material.guarded
-        if not any(
+        for turn, guard in material.guarded
+        if _begins_with(quote, (*guard.players, "you", "你"))
+        and not any(
             one.kind == "assist" or _retells(quote, one.text, material) for one in turn.inputs
         )
     )
+
+
+def _begins_with(quote: str, names: Sequence[str]) -> bool:
+    subjects = "|".join(re.escape(name_key(name)) for name in names)
+    return bool(re.match(rf"(?:{subjects})(?![a-z'’的])", _plain(quote)))
 
 
 def _retells(quote: str, said: str, material: Material) -> bool:

@@ -36,7 +36,7 @@ _ASKS = re.compile(r"""(?:[?？]|…|\.\.\.)[\s"”’'*」）)]*\Z""")
 def faults_in(material: Material) -> list[Fault]:
     """In its text."""
     return [
-        *_agency(material.guarded, list(material.players)),
+        *_agency(material.guarded),
         *_style(material.written, material.briefing.settings.language),
         *_repetition(material.written),
     ]
@@ -65,14 +65,9 @@ def _replies(count: int) -> str:
     return counted(count, "reply", "replies")
 
 
-def _agency(told: Sequence[Turn], players: Sequence[str]) -> Iterator[Fault]:
+def _agency(guarded: Sequence[tuple[Turn, Guard]]) -> Iterator[Fault]:
     lines: list[str] = []
-    for turn in told:
-        assisted = [said.name for said in turn.inputs if said.kind == "assist"]
-        words: dict[str, str] = {}
-        for said in turn.inputs:
-            words[said.name] = f"{words.get(said.name, '')}\n{said.text}".strip()
-        guard = Guard([name for name in players if name not in assisted], words, assisted=assisted)
+    for turn, guard in guarded:
         found = (
             part.text[one.start : one.line_end]
             for part in turn.reply.parts

@@ -13,6 +13,7 @@ from engine.cards.library import CardCache
 from engine.days.briefing import Briefing, briefing_for, closing_rules, records
 from engine.models.calls import Occasion
 from engine.models.tokens import estimate_tokens
+from engine.prompt.agency import Guard
 from engine.prompt.budget import head, tail
 from engine.prompt.forgotten import Forgotten, forgotten_at
 from engine.prompt.templates import render
@@ -24,6 +25,7 @@ from engine.story.players import personas_of, players_of
 from engine.story.tables import turns as turn_rows
 from engine.story.tree import Node
 from engine.story.turns import Turn
+from engine.table.votes import words_by_name
 from engine.world.changes import Change, changes
 from engine.world.snapshots import state_at
 from engine.world.state import WorldState
@@ -52,6 +54,8 @@ class Material:
     anchors: list[str]
     players: dict[str, str]
     """What each one's persona says, by name."""
+    first_names: dict[PlayerId, str]
+    """What those who had played before the chapter were called when it opened."""
     forgotten: Forgotten
 
     @property
@@ -72,9 +76,21 @@ class Material:
         return [turn for turn in self.told if turn.reply.origin != "narration"]
 
     @property
-    def guarded(self) -> list[Turn]:
-        """Those of them that were not to speak for the players."""
-        return [turn for turn in self.written if turn.node.id not in self.unguarded]
+    def guarded(self) -> list[tuple[Turn, Guard]]:
+        """Those of them that were not to speak for the players, each with who played by then.
+
+        A name that a player took later may until then have been anyone's in the story.
+        """
+        names, found = dict(self.first_names), []
+        for turn in self.told:
+            names |= {said.player_id: said.name for said in turn.inputs}
+            if turn.reply.origin == "narration" or turn.node.id in self.unguarded:
+                continue
+            assisted = [names[said.player_id] for said in turn.inputs if said.kind == "assist"]
+            spared = {*assisted, *(part.speaker for part in turn.reply.parts)}
+            players = [name for name in names.values() if name not in spared]
+            found.append((turn, Guard(players, words_by_name(turn.inputs), assisted=assisted)))
+        return found
 
     @property
     def ending(self) -> str:
@@ -144,6 +160,7 @@ async def gather(tx: Tx, cards: CardCache, chapter: Chapter | None, at: Node) ->
             one.name: worn[one.player_id].description if one.player_id in worn else ""
             for one in playing
         },
+        first_names={player_id: one.name for player_id, one in before.players.items()},
         forgotten=forgotten,
     )
 

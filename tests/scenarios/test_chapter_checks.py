@@ -1,14 +1,20 @@
 """What the check of an ended chapter finds, and what it lets pass."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from engine.play import chapters, playing, presets, settings
 from engine.play.preset_library import load_preset
 from tests.scenarios.test_chapter_ending import ended, played
-from tests.support.adventures import chapter_in, start_adventure_in
+from tests.support.adventures import card_of, chapter_in, start_adventure, start_adventure_in
+from tests.support.company import do, the
+from tests.support.evenings import HERE
 from tests.support.game_master import finding
+from tests.support.list_stage import host_at
+from tests.support.panels import set_to
+from tests.support.play import story
 from tests.support.presets import preset
 
 LOOP = (
@@ -109,3 +115,37 @@ async def test_the_model_may_quote_a_move_that_code_let_pass(game, quote, believ
     await game.do(chapters.end)
 
     assert found(await chapter_in(game.engine)) == [("agency", False)] * believed
+
+
+@pytest.mark.parametrize("played_before", [False, True])
+async def test_a_name_is_a_players_only_from_when_they_take_it(game, played_before):
+    await start_adventure_in(game)
+
+    async def says(name):
+        await playing.say(game.engine, replace(host_at(HERE), player_id="late", name=name), "Hi.")
+        await game.idle()
+
+    if played_before:
+        await says("Cy")
+    game.server.lead.will_say(told := "Bram decides to sell the bell.")
+    await game.turn()
+    await says("Bram")
+    game.server.chapters["check"].will_say(finding(played_for_players=[told]))
+    await game.do(chapters.end)
+
+    assert told in await game.shown("reply") and found(await chapter_in(game.engine)) == []
+
+
+async def test_all_who_voted_for_an_option_have_made_its_move(table):
+    await start_adventure(table)
+    await set_to(table, "options_go", "vote")
+    table.lead.will_say("Mist rises.", "Oda waits.\n<options>\nSell the bell\nSwim\n</options>")
+    for player in (table.ada, table.bob):
+        await do(table, player, "join")
+        await player.send(table.channel, "I wave.")
+    table.lead.will_say(told := "Bob decides to sell the bell.")
+    for player in (table.ada, table.bob):
+        await player.click(the(table, "Oda waits."), label="Sell the bell")
+    await table.ada.slash(table.channel, "chapter end")
+
+    assert told in story(table) and card_of(table, "End of chapter 1")
