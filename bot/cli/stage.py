@@ -28,8 +28,6 @@ _ENDINGS = {
 _WAYS_ON = {
     "failure": "`/retry` tries again.",
     "steering": "`/retry` writes another reply, or just play on.",
-    "rollback": "`/undo` takes this back.",
-    "load": "`/undo` takes this back.",
     "outline": "`/day begin` sets the scene, or just play.",
 }
 
@@ -191,6 +189,8 @@ def _ways_on(notice: Notice) -> str:
     """The commands that stand for a notice's buttons."""
     if notice.kind == "chapter":
         return chapters.ways_on(notice)
+    if "left" in notice.details:
+        return "`/undo` takes this back."
     if notice.kind != "evening":
         return _WAYS_ON.get(notice.kind, "")
     day = notice.details["day"]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from bot.commands import rewinding
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.adventure.assists import MANNERS, Manner, asked_by, manner_called
@@ -222,9 +223,11 @@ def notice_card(notice: Notice, *, live: bool) -> View:
                 Button("Never mind", write_again.id(notice.id)),
             ],
         )
-    again = Button("Write another", write_again.id(notice.id), "main")
+    way_on = Button("Write another", write_again.id(notice.id), "main")
+    if details["origin"] == "narration":
+        way_on = Button("Undo", rewinding.undo.id(notice.id))
     return View(
         text,
         footer="No reason is needed. Play on when you are ready." * (what == safety.SAFETY),
-        buttons=[] if details["origin"] == "narration" else [again],
+        buttons=[way_on],
     )

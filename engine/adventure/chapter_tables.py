@@ -24,7 +24,6 @@ chapter_marks = sa.Table(
     metadata,
     owner("node_id", "nodes", primary_key=True),
     owner("chat_id", "chats"),
-    integer("depth"),
     # The node that opened the chapter.
     integer("opened_id"),
     document("plan"),
@@ -33,7 +32,7 @@ chapter_marks = sa.Table(
     text("marked_by"),
     # Of an end, once it has been checked.
     document("report", nullable=True),
-    sa.Index(None, "chat_id", "depth"),
+    sa.Index(None, "chat_id", "node_id"),
 )
 
 # Like an input with no reply, a plan that is not confirmed belongs to a branch.

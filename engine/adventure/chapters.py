@@ -42,7 +42,7 @@ _SELECT = (
 _LAST_MARK = anchored.on_line(marks).with_only_columns(marks.c.node_id).order_by(None)
 _LAST = _SELECT.where(
     marks.c.node_id
-    == _LAST_MARK.order_by(marks.c.depth.desc()).limit(1).correlate(None).scalar_subquery()
+    == _LAST_MARK.order_by(marks.c.node_id.desc()).limit(1).correlate(None).scalar_subquery()
 )
 _AT_MARK = _SELECT.where(marks.c.node_id == sa.bindparam("node_id"))
 

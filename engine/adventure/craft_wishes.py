@@ -39,7 +39,11 @@ class Pitch:
 
 async def wishes_at(tx: Tx, head: Node) -> list[Correction]:
     """Those made since the last turn, oldest first."""
-    return [wish for _, wish in await _wishes(tx, head)]
+    if head.kind in ("turn", "root"):
+        return []
+    since = await tree.line(tx, head, from_depth=(await tree.last_turn(tx, head)).depth + 1)
+    made = [await correction_at(tx, node) for node in since if node.kind == "correction"]
+    return [one for one in made if one.field.kind in _OF_PACE]
 
 
 async def later_wishes(tx: Tx, moment: Moment) -> list[Correction]:
@@ -47,19 +51,6 @@ async def later_wishes(tx: Tx, moment: Moment) -> list[Correction]:
     if moment.trigger != "swipe" or not moment.branch:
         return []
     return await wishes_at(tx, await tree.get_node(tx, moment.branch.head_id))
-
-
-async def carry_wishes(tx: Tx, head: Node, *, onto: Node) -> Node:
-    """They were for the next reply, so they outlast a turn that is taken back. Gives the head."""
-    return await tree.repeat(tx, [node for node, _ in await _wishes(tx, head)], onto=onto)
-
-
-async def _wishes(tx: Tx, head: Node) -> list[tuple[Node, Correction]]:
-    if head.kind in ("turn", "root"):
-        return []
-    since = await tree.line(tx, head, from_depth=(await tree.last_turn(tx, head)).depth + 1)
-    made = [(node, await correction_at(tx, node)) for node in since if node.kind == "correction"]
-    return [(node, one) for node, one in made if one.field.kind in _OF_PACE]
 
 
 async def pitch_after(

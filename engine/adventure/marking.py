@@ -110,7 +110,6 @@ async def _mark(
         chapter_marks,
         node_id=node.id,
         chat_id=node.chat_id,
-        depth=node.depth,
         opened_id=opened_id,
         plan=plan.model_dump(mode="json"),
         planned_id=planned_id,

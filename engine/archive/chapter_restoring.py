@@ -25,7 +25,7 @@ async def restore_chapters(tx: Tx, branch: Branch, world: World, ids: Sequence[N
     marks: list[dict[str, Any]] = []
     standing: dict[str, Any] = {"chat_id": branch.chat_id}
     number, last_end_id = 0, None
-    for depth, (step, node_id) in enumerate(zip(world.steps, ids, strict=True)):
+    for step, node_id in zip(world.steps, ids, strict=True):
         if not (one := step.chapter):
             continue
         if one.opening:
@@ -37,7 +37,7 @@ async def restore_chapters(tx: Tx, branch: Branch, world: World, ids: Sequence[N
             last_end_id = node_id
             await _close(tx, branch, node_id, one.closing)
         report = one.report.model_dump(mode="json") if one.report else None
-        own = {"node_id": node_id, "depth": depth, "marked_by": one.by, "report": report}
+        own = {"node_id": node_id, "marked_by": one.by, "report": report}
         marks.append(standing | own)
     await tx.insert_many(chapter_marks, marks)
     if world.offered:

@@ -15,7 +15,12 @@ from engine.story.tree import Node
 _THAT_DAY = sa.and_(
     day_plans.c.chat_id == sa.bindparam("chat_id"), day_plans.c.day == sa.bindparam("day")
 )
-_FIRST_DEPTH = sa.select(sa.func.min(day_plans.c.depth)).where(_THAT_DAY)
+# A plan that outlasts a turn which is taken back moves up.
+_FIRST_DEPTH = (
+    sa.select(sa.func.min(sa.func.coalesce(nodes.c.depth, day_plans.c.depth)))
+    .outerjoin_from(day_plans, nodes, nodes.c.take_of == day_plans.c.node_id)
+    .where(_THAT_DAY)
+)
 _PLANS = (
     sa.select(nodes.c.id.label("node_id"), *day_plans.c["player_id", "name", "text"])
     .join_from(

@@ -72,7 +72,7 @@ async def _known_to(tx: Tx, viewpoint: Viewpoint, head_id: NodeId) -> set[int]:
     """A pin is as much a part of its scene as what was said there."""
     head, known = await tree.get_node(tx, head_id), set()
     for row in await tx.rows(_ON_LINE, head_id=head_id):
-        if await was_there_for(tx, viewpoint, head, await tree.get_node(tx, row.node_id)):
+        if await was_there_for(tx, viewpoint, head, await tree.get_node(tx, row.take_id)):
             known.add(row.id)
     return known
 

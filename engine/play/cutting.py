@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from engine.adventure import craft_wishes, gate
+from engine.adventure import gate
 from engine.errors import PlayError
-from engine.play import playing
+from engine.play import forming, playing
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.moves import holding
@@ -20,13 +20,14 @@ from engine.story import branches, gathering, inputs, outbox, tree
 from engine.story.ids import BranchId
 from engine.story.inputs import Input, InputStatus
 from engine.story.turns import Origin, Turn
+from engine.table import waits
 
 # How long a prompt may take to be composed, and how often we look whether it has been.
 _COMPOSING_SECONDS = 2
 _LOOK_SECONDS = 0.01
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Underway:
     """What a branch has not finished."""
 
@@ -35,6 +36,7 @@ class Underway:
     draft: Draft | None
     writing: bool
     """It is also true, with no draft, of a reply that a restart has yet to begin again."""
+    cut: bool = False
 
     @property
     def origin(self) -> Origin:
@@ -55,7 +57,10 @@ async def breaking_in(engine: Engine, seat: Seat) -> AsyncIterator[tuple[Tx, Tab
         draft = engine.drafts.get(table.branch.id) if begun else None
         draft = draft if draft and not draft.discarded else None
         writing = bool(draft) or (begun and _any_waiting(said))
-        yield tx, table, Underway(said, draft, writing)
+        yield tx, table, (underway := Underway(said, draft, writing))
+        # Last, as it cannot be rolled back, but before the writer can have its turn to commit.
+        if draft and underway.cut:
+            draft.discard()
 
 
 async def _draft_begun(engine: Engine, seat: Seat) -> None:
@@ -84,8 +89,7 @@ async def cut_off(tx: Tx, table: Table, underway: Underway) -> None:
     """Nothing of the reply is kept, and no input is answered until someone goes on."""
     await inputs.hold(tx, [one.id for one in underway.said])
     await branches.touch(tx, table.branch.id, writing_since=None)
-    if underway.draft:
-        underway.draft.discard()
+    underway.cut = True
 
 
 async def can_take_back(tx: Tx, table: Table, turn: Turn) -> bool:
@@ -106,24 +110,39 @@ async def take_back(
     *,
     new_dice: bool,
 ) -> None:
-    """Leave the last turn, if it is given. Copies of its inputs and `later` ones make the next."""
+    """Leave the last turn, if it is given. Copies of its inputs and `later` ones make the next.
+
+    The asides that followed it are kept, and so is what is gathered, but for its own options.
+    """
+    branch = table.branch
     await inputs.set_status(tx, (one.id for one in later), "dropped")
     again = [one for one in (*(turn.inputs if turn else ()), *later) if one.text]
-    await inputs.copy_inputs(tx, table.branch.id, again, status, new_dice=new_dice)
-    if turn and turn.node.parent_id:
-        before = await tree.get_node(tx, turn.node.parent_id)
-        head = await craft_wishes.carry_wishes(tx, table.head, onto=before)
-        await branches.move_head(tx, table.branch, head.id)
-    else:
-        await branches.touch(tx, table.branch.id, notice_id=None)
+    await inputs.copy_inputs(tx, branch.id, again, status, new_dice=new_dice)
+    if not (turn and turn.node.parent_id):
+        await branches.touch(tx, branch.id, notice_id=None)
+        return
+    before = await tree.get_node(tx, turn.node.parent_id)
+    head = await tree.carry_over(tx, table.head, turn.node, onto=before)
+    await branches.move_head(tx, branch, head.id)
+    if branch.wait_due_at is None:
+        return
+    early = await gathering.gathered(tx, branch.id)
+    early = [one for one in early if gathering.OPTION_OF not in (one.details or ())]
+    # The table sets aside what it finds gathered when the story goes back. The copies come after
+    # that, and so also after the inputs that they followed.
+    await inputs.set_status(tx, (one.id for one in early), "dropped")
+    await forming.follow(tx, branch, wait := await waits.wait_of(tx, branch.id), head)
+    await waits.put_wait(tx, branch.id, wait)
+    await inputs.copy_inputs(tx, branch.id, early, "gathered", new_dice=False)
 
 
 async def pause(tx: Tx, table: Table, text: str, origin: Origin, **details: object) -> None:
     """Say why no reply is coming. Its buttons work until one is begun."""
+    early = [one.id for one in await gathering.gathered(tx, table.branch.id)]
     # These would otherwise form a turn by themselves. In order, they wait for their player's go.
     if table.settings.turns != "in order":
-        early = await gathering.gathered(tx, table.branch.id)
-        await inputs.set_status(tx, (one.id for one in early), "held")
+        await inputs.set_status(tx, early, "held")
+    details[gathering.EARLY] = early
     notice_id = await outbox.announce(
         tx, table.branch.id, "steering", text, origin=origin, note="", **details
     )

@@ -17,7 +17,7 @@ from engine.play.table_notices import chooser_among, listed
 from engine.store.database import Tx
 from engine.story import branches, chats, gathering, inputs, outbox, tables, tree, turns
 from engine.story.branches import Branch
-from engine.story.ids import BranchId, PlayerId
+from engine.story.ids import BranchId, InputId, PlayerId
 from engine.story.inputs import Input
 from engine.story.settings import Settings, settings_for
 from engine.story.tree import Node
@@ -207,7 +207,9 @@ class _Forming:
         match self._settings.turns:
             case "in order" if len(self._here) > 1:
                 notice = await outbox.get_notice(self._tx, self._branch.notice_id)
-                await self._in_order(paused=bool(held or (notice and notice.kind == "steering")))
+                paused = bool(held or (notice and notice.kind == "steering"))
+                early = notice.details.get(gathering.EARLY, ()) if notice else ()
+                await self._in_order(early, paused=paused)
             case "in rounds" if self.said:
                 await self._in_rounds({said.player_id for said in (*held, *self.said)})
             case "after a quiet" if self.said:
@@ -242,11 +244,14 @@ class _Forming:
             await self._go_on_without(awaited, f"story goes on without {names}.")
         await self._release(self.said)
 
-    async def _in_order(self, *, paused: bool) -> None:
-        """No one is late while the story is `paused` by a cut, a retraction or a failure."""
+    async def _in_order(self, early: Sequence[InputId], *, paused: bool) -> None:
+        """No one is late while the story is `paused` by a cut, a retraction or a failure.
+
+        The inputs that came `early` do not end the pause.
+        """
         wait = self._wait
         order = await next_up(self._tx, self._head, wait, self.everyone)
-        spoken = {said.player_id for said in self.said}
+        spoken = [said.player_id for said in self.said if wait.hurried or said.id not in early]
         waited_for = order and order[0].player_id == wait.up and wait.up not in spoken
         if waited_for and (wait.hurried or (not paused and self._is_late())):
             wait.passed.append((skipped := order.pop(0)).player_id)
@@ -255,7 +260,7 @@ class _Forming:
             await self._drop_line()
             wait.up, wait.since, wait.hurried = order[0].player_id if order else None, None, False
         # Once everyone has passed, the table rests until anyone speaks.
-        up = wait.up or next((said.player_id for said in self.said), None)
+        up = wait.up or next(iter(spoken), None)
         if up in spoken:
             others = {one.player_id for one in self._here} - {up}
             await self._release([said for said in self.said if said.player_id not in others])

@@ -82,17 +82,19 @@ async def roll_back(
 
 
 async def undo(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
-    """Return to where the last rollback or load left from, if nothing has happened since."""
+    """Take back a rollback, a load or a narration's retraction, if nothing has happened since."""
     async with holding(engine, seat) as table:
         async with engine.db.write() as tx:
             move = await outbox.get_notice(tx, table.branch.notice_id)
             if not move or "left" not in move.details or notice_id not in (None, move.id):
                 raise Stale("That can no longer be undone.", remedy=MOVED_ON)
             if not table.is_host and move.details["by"] != seat.player_id:
-                raise NotAllowed("Only a host, or whoever went back, can undo it.")
+                others = ", or whoever went back," if move.details["by"] else ""
+                raise NotAllowed(f"Only a host{others} can undo it.")
             await branches.move_head(tx, table.branch, move.details["left"])
             await inputs.set_status(tx, move.details["dropped"], "held")
-            text = f"{seat.name} undid the {move.kind}."
+            what = "retraction" if move.kind == "steering" else move.kind
+            text = f"{seat.name} undid the {what}."
             if await inputs.unanswered(tx, table.branch.id):
                 await outbox.announce(tx, table.branch.id, "failure", text, origin="reply")
             else:

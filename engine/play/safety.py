@@ -56,12 +56,15 @@ async def press_safety(
             origin = "scene" if underway.origin == "reply" else underway.origin
             asked = (one.id for one in underway.said if one.kind in _INSTRUCTIONS)
             await inputs.set_status(tx, asked, "dropped")
+            narrated = retracts and last.reply.origin == "narration"
             if retracts:
                 await _retract(tx, table, last, underway)
-                origin = "narration" if last.reply.origin == "narration" else "scene"
+                origin = "narration" if narrated else "scene"
             reply = "The reply" if retracts else "The reply that was being written"
             text = f"{_PRESSED} {reply} is taken back, and the story will go another way."
-            await pause(tx, table, text, origin, what=SAFETY)
+            # A host's own words cannot be written again, so a host may bring them back.
+            undo = {"left": branch.head_id, "dropped": [], "by": None}
+            await pause(tx, table, text, origin, what=SAFETY, **undo if narrated else {})
     if branch.wait_due_at is not None:
         engine.replies.wake(branch.id)  # A vote on the reply's options is called off.
     await moved(engine, branch)
@@ -100,10 +103,11 @@ def _words(said: Sequence[Input]) -> tuple[Input, ...]:
 async def _retract(tx: Tx, table: Table, turn: Turn, underway: Underway) -> None:
     """What players said is kept, unless it is an instruction or one of the reply's own options."""
     options = turn.reply.options
-    said = [*_words(underway.said), *await gathering.gathered(tx, table.branch.id)]
+    words = _words(underway.said)
+    said = [*words, *await gathering.gathered(tx, table.branch.id)]
     chosen = [i for i in said if i.kind == "choice" and any(i.text in o for o in options)]
     await inputs.set_status(tx, (one.id for one in chosen), "dropped")
-    later = [one for one in said if one not in chosen]
+    later = [one for one in words if one not in chosen]
     kept = replace(turn, inputs=_words(turn.inputs))
     await take_back(tx, table, kept, later, "held", new_dice=False)
     await branches.touch(tx, table.branch.id, retracted_id=turn.node.id)

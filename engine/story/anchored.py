@@ -2,28 +2,26 @@
 
 import sqlalchemy as sa
 
-from engine.story.tables import lineage, nodes
+from engine.story.tables import nodes
+from engine.story.tree import is_above
 
 
 def on_line(rows: sa.Table) -> sa.Select[*tuple[object, ...]]:
-    """Those on the line of the node `head_id`, oldest first.
+    """Those on the line of the node `head_id`, oldest first, each with its `take_id` there.
 
-    It looks at each row's own depth, so it costs the same however long the line is.
+    It looks at each row's own takes, so it costs the same however long the line is.
     """
-    head, first, take = nodes.alias("head"), nodes.alias("origin"), nodes.alias("take")
-    above = sa.exists().where(
-        lineage.c.segment_id == head.c.line_id,
-        lineage.c.last_depth >= first.c.depth,
-        take.c.segment_id == lineage.c.ancestor_id,
-        take.c.depth == first.c.depth,
-        sa.func.coalesce(take.c.take_of, take.c.id) == first.c.id,
+    head, take = nodes.alias("head"), nodes.alias("take")
+    above = is_above(take, line_id=head.c.line_id, depth=head.c.depth)
+    take_id = (
+        sa.select(take.c.id)
+        .where((take.c.id == rows.c.node_id) | (take.c.take_of == rows.c.node_id))
+        .where((take.c.id == head.c.id) | above)
+        .correlate(head, rows)
     )
-    at_head = sa.func.coalesce(head.c.take_of, head.c.id) == first.c.id
     return (
-        sa.select(rows)
+        sa.select(rows, take_id.scalar_subquery().label("take_id"))
         .join_from(head, rows, rows.c.chat_id == head.c.chat_id)
-        .join(first, first.c.id == rows.c.node_id)
-        .where(head.c.id == sa.bindparam("head_id"))
-        .where(at_head | ((first.c.depth < head.c.depth) & above))
+        .where(head.c.id == sa.bindparam("head_id"), take_id.exists())
         .order_by(*rows.primary_key)
     )

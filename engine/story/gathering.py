@@ -12,6 +12,8 @@ from engine.story.tables import inputs
 # Among an input's details: the reply whose option it is, and whether it uses up no one's go.
 OPTION_OF = "option_of"
 OUT_OF_TURN = "out_of_turn"
+# Among a pause's details: the inputs that were gathered before it, and so do not end it.
+EARLY = "early"
 
 _IS_GATHERED = inputs.c.status == "gathered"
 _OF_BRANCH = inputs.c.branch_id == sa.bindparam("branch")

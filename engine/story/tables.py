@@ -84,7 +84,7 @@ nodes = numbered(
     integer("line_id", nullable=True),
     integer("segment_id", nullable=True),
     # The first node of which this is another take: a swipe, or a correction carried over.
-    integer("take_of", nullable=True),
+    integer("take_of", nullable=True, index=True),
     integer("day", server_default="1"),
     # The node that closed the day before.
     integer("dawn_id", nullable=True),
@@ -161,6 +161,15 @@ turns = sa.Table(
     integer("carried_id", nullable=True),
     # Once any is forgotten, the options that are left.
     document("known_options", nullable=True),
+)
+
+# The narrations that were typed as messages, and so follow those messages' edits.
+narrations = sa.Table(
+    "narrations",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    text("source_id", unique=True),
+    text("player_id"),
 )
 
 carried = numbered("carried", owner("chat_id", "chats", index=True), document("contents"))

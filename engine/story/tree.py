@@ -6,7 +6,6 @@ of a node is the node itself and, below its depth, the stretches that `lineage` 
 parent's segment.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
@@ -264,16 +263,11 @@ async def takes(tx: Tx, parent_id: NodeId | None, first_take: NodeId) -> list[No
 
 
 async def carry_over(tx: Tx, head: Node, turn: Node, *, onto: Node) -> Node:
-    """Repeat the nodes that follow `turn` after another take of it.
+    """Repeat the nodes that follow `turn` after another take of it, or after its parent.
 
     Returns the new head.
     """
-    return await repeat(tx, await line(tx, head, from_depth=turn.depth + 1), onto=onto)
-
-
-async def repeat(tx: Tx, repeated: Sequence[Node], *, onto: Node) -> Node:
-    """Put a take of each of these nodes after another node. Returns the last."""
-    for node in repeated:
+    for node in await line(tx, head, from_depth=turn.depth + 1):
         assert node.kind != "day_end", "a closed day's turns have no other takes"
         existing = await takes(tx, onto.id, node.first_take)
         onto = (

@@ -52,7 +52,6 @@ def upgrade() -> None:
         "chapter_marks",
         sa.Column("node_id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
-        sa.Column("depth", ROW_ID, nullable=False),
         sa.Column("opened_id", ROW_ID, nullable=False),
         sa.Column("plan", sa.JSON(), nullable=False),
         sa.Column("planned_id", ROW_ID, nullable=False),
@@ -66,7 +65,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("node_id", name="pk_chapter_marks"),
     )
-    op.create_index("ix_chapter_marks_chat_id_depth", "chapter_marks", ["chat_id", "depth"])
+    op.create_index("ix_chapter_marks_chat_id_node_id", "chapter_marks", ["chat_id", "node_id"])
     op.create_table(
         "chapters",
         sa.Column("node_id", ROW_ID, nullable=False),
@@ -115,6 +114,17 @@ def upgrade() -> None:
             ["node_id"], ["nodes.id"], name="fk_known_states_node_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("node_id", "card_id", name="pk_known_states"),
+    )
+    op.create_table(
+        "narrations",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("source_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_narrations_node_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", name="pk_narrations"),
+        sa.UniqueConstraint("source_id", name="uq_narrations_source_id"),
     )
     op.create_table(
         "whispers",
@@ -206,6 +216,7 @@ def upgrade() -> None:
     op.add_column("inputs", sa.Column("copied_from", sa.Text(), nullable=True))
     op.add_column("inputs", sa.Column("said_at", ROW_ID, nullable=True))
     op.create_index("ix_inputs_copied_from", "inputs", ["copied_from"])
+    op.create_index("ix_nodes_take_of", "nodes", ["take_of"])
     op.add_column("players", sa.Column("other_names", sa.JSON(), nullable=True))
     op.add_column("posts", sa.Column("speaker", sa.Text(), nullable=True))
     op.add_column("summaries", sa.Column("own_stories", sa.JSON(), nullable=True))
