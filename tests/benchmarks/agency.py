@@ -42,9 +42,12 @@ class Case:
     source: str
     speaker: str
     players: list[str]
-    said: str
-    """By the first of the players."""
+    said: str | dict[str, str]
+    """By the first of the players, or by each."""
     reply: str
+    kind: str = ""
+    """Of its overstep, where the label says."""
+    assisted: Sequence[str] = ()
 
     @property
     def text(self) -> str:
@@ -52,7 +55,9 @@ class Case:
 
     @property
     def guard(self) -> Guard:
-        return Guard(self.players, {self.players[0]: self.said})
+        said = {self.players[0]: self.said} if isinstance(self.said, str) else self.said
+        guarded = [name for name in self.players if name not in self.assisted]
+        return Guard(guarded, said, self.assisted)
 
     @property
     def cut(self) -> int | None:
