@@ -64,7 +64,8 @@ async def pitch_after(
 ) -> Pitch:
     """For a reply to these inputs. `later` are the wishes that followed the take it replaces."""
     state = (await state_at(tx, parent)).state
-    moved = any(said.kind == "assist" and (said.details or {}).get("dense") for said in inputs)
+    assists = (said for said in inputs if said.kind == "assist" and said.text)
+    moved = any((said.details or {}).get("dense") for said in assists)
     move = {"stretch": state.pace.stretch} if moved else carried.get(HASTENED)
     for wish in later:
         state = corrected(state, wish)

@@ -11,7 +11,7 @@ def guard_for(take: Take, prepared: Prepared) -> Guard:
     # A name that two have used is the one's who has it now.
     bearers = {name: one.player_id for one in sitting.players for name in one.names}
     bearers |= {one.name: one.player_id for one in (*sitting.players, *inputs)}
-    assisted = {said.player_id for said in inputs if said.kind == "assist"}
+    assisted = {said.player_id for said in inputs if said.kind == "assist" and said.text}
     free = {name for name, bearer in bearers.items() if bearer in assisted}
     spared = {*free, sitting.card.speaker, *take.others}
     # The names in use come last, so that a short form which several share is theirs.

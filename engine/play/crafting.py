@@ -13,10 +13,12 @@ from engine.adventure.style_sample import LEAST_SAMPLE_LENGTH, MAX_SAMPLE_LENGTH
 from engine.errors import PlayError
 from engine.files import quoted
 from engine.play import settings
+from engine.play.access import Table
 from engine.play.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.play.state import make_correction
+from engine.store.database import Tx
 from engine.story.carried import carried_at
 from engine.world.corrections import Correction
 from engine.world.fields import Field, PaceKind
@@ -40,6 +42,7 @@ async def show_pitch(engine: Engine, seat: Seat) -> Pitch:
     """Of the next reply."""
     async with engine.db.read() as tx:
         table, chapter = await adventure_of(tx, seat)
+        await _require_heard(engine, tx, table)
         carried = await carried_at(tx, table.head)
         return await craft_wishes.pitch_after(tx, chapter, table.head, carried)
 
@@ -85,7 +88,17 @@ async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
     return len(sample)
 
 
+async def _require_heard(engine: Engine, tx: Tx, table: Table) -> None:
+    kit = await engine.kits.of_chat(tx, table.chat)
+    if kit.exact and not kit.options.extras:
+        raise PlayError(
+            "This chat's preset has its extras off, so the model is told no pace or temperature.",
+            remedy="A host can switch them on with `/chat preset set`.",
+        )
+
+
 async def _wish(engine: Engine, seat: Seat, kind: PaceKind, text: str) -> None:
     async with engine.db.read() as tx:
-        await adventure_of(tx, seat, to_play=True)
+        table, _ = await adventure_of(tx, seat, to_play=True)
+        await _require_heard(engine, tx, table)
     await make_correction(engine, seat, Correction(field=Field(kind=kind), text=text))

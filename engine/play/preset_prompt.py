@@ -21,7 +21,7 @@ from engine.prompt.keep_out import keep_out_rule
 from engine.prompt.macros import Said
 from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
 from engine.prompt.templates import render
-from engine.prompt.transcript import as_text, tagged
+from engine.prompt.transcript import as_text, tagged, with_moves
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.branches import Branch
@@ -288,6 +288,10 @@ def _extras(take: Take, sitting: Sitting, offers: Sequence[Offer]) -> str:
         steer = "\n".join(filter(None, (only, steer)))
     guarded = sitting.settings.agency == "on" and not take.as_player
     agency = render(__package__, "agency", players=sitting.playing) if guarded else ""
+    moves = "" if take.position or take.so_far else with_moves(take.inputs)
+    if moves and (agency or sitting.kit.options.extras):
+        cue = render(__package__, "notes", kind="assisted", moves=moves)
+        steer = "\n".join(filter(None, (steer, cue)))
     if take.as_player or not sitting.kit.options.extras:
         steer = "" if take.as_player and not take.note else steer
         rule = (

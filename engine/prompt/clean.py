@@ -8,7 +8,7 @@ from engine.files import one_line
 from engine.names import name_key, shorten
 from engine.prompt.agency import Guard, label, oversteps, settled
 from engine.prompt.agency_lines import open_quote
-from engine.prompt.transcript import TAGS
+from engine.prompt.transcript import EARLIER, OPENING, SILENCE, TAGS
 from engine.prompt.unfinished import rounded_off
 from engine.prompt.update_blocks import without_updates
 
@@ -28,6 +28,9 @@ def _block(tag: str) -> re.Pattern[str]:
 _OPTIONS = _block("options")
 _ECHOED = _block("|".join(TAGS))
 _STRAY_TAG = re.compile(rf"< ?/ ?(?P<tag>{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
+_MARKER = re.compile(
+    rf"(\*{{0,2}})(?:{'|'.join(map(re.escape, (OPENING, EARLIER, SILENCE)))})\1\s*", re.IGNORECASE
+)
 _STRAY_END = re.compile(r"< ?/ ?options ?>", re.IGNORECASE)
 _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
@@ -86,12 +89,12 @@ def _prose(raw: str, *, complete: bool) -> tuple[str, tuple[str, ...]]:
 
 
 def without_echoes(text: str, *, but: Container[str] = ()) -> str:
-    """A model may copy the tagged notes that it was sent."""
+    """A model may copy the tagged notes and the markers that it was sent."""
 
     def kept(found: re.Match[str]) -> str:
         return found[0] if (found["tag"] or "").lower() in but else ""
 
-    return _STRAY_TAG.sub(kept, _ECHOED.sub(kept, text))
+    return _STRAY_TAG.sub(kept, _ECHOED.sub(kept, _MARKER.sub("", text)))
 
 
 def split_options(text: str, *, complete: bool = True) -> tuple[str, tuple[str, ...]]:

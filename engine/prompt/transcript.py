@@ -59,7 +59,9 @@ def user_message(
     words = (spoken_lines(inputs) or SILENCE) if inputs or begun else OPENING
     if sections and speaker:
         # Without this, a small model answers a block of notes with notes of its own.
-        words = f"Now write {speaker}'s reply, and nothing for a player:\n{words}"
+        moves = with_moves(inputs)
+        whom = "any other player" if moves else "a player"
+        words = f"Now write {speaker}'s reply{moves}, and nothing for {whom}:\n{words}"
     return "\n\n".join([*tagged(sections), words])
 
 
@@ -71,8 +73,15 @@ def cued_message(
     `inputs` is None for the later speakers of a reply, who follow the one before.
     """
     words = [] if inputs is None else [user_message((), inputs, begun=begun)]
-    cue = as_text(f"[Now write {speaker}'s reply, and nothing for anyone else]")
+    moves = with_moves(inputs or ())
+    cue = as_text(f"[Now write {speaker}'s reply{moves}, and nothing for anyone else]")
     return "\n\n".join([*tagged(sections), *words, cue])
+
+
+def with_moves(inputs: Sequence[Input]) -> str:
+    """A cue must not forbid what a player has just asked for."""
+    names = dict.fromkeys(said.name for said in inputs if said.kind == "assist" and said.text)
+    return as_text(f", with the move that {' and '.join(names)} asked for") if names else ""
 
 
 def assistant_message(reply: Reply, *, with_options: bool) -> str:

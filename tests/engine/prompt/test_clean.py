@@ -12,6 +12,13 @@ def cleaned(raw, complete=True):
 
 
 @pytest.mark.parametrize(
+    "raw", ["[No player spoke]\nShe waits.", "She waits.\n\n**[no player spoke]**"]
+)
+def test_a_marker_copied_from_the_prompt_is_left_out(raw):
+    assert cleaned(raw).text == "She waits."
+
+
+@pytest.mark.parametrize(
     "block",
     [
         "<options>\nPay\nSwim\n</options>",
