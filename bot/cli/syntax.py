@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from bot.cli.local_file import LocalFile, typed_path
+from bot.commands.catalogue import KNOWN_AS
 from bot.commands.kit import Command, OnDisk, Parameter, Upload
 from engine.errors import PlayError
 from engine.files import quoted
@@ -15,24 +16,22 @@ from engine.names import name_key
 _PHRASE = re.compile(r"""(?:"(.*?)"|“(.*?)”|'(.*?)')(?=\s|\Z)""", re.DOTALL)
 _KEY = re.compile(r"(?<!\S)(\w+)[:：]\s*")
 _YES, _NO = ("", "true", "yes", "on"), ("false", "no", "off")
-# What people call these elsewhere, which no likeness of spelling would lead to.
-_KNOWN_AS = {
-    **dict.fromkeys(("regenerate", "regen", "reroll"), "swipe"),
-    **dict.fromkeys(("remember", "pin"), "chat memory add"),
-}
-# These have the short name that they share with a chapter's command.
-_FIRST_CALL = ("day plan", "day end")
+# A day's commands and a chapter's share these short names.
+_OF_DAY, _OF_CHAPTER = ("day plan", "day end"), ("chapter plan", "chapter end")
 
 
-def with_short_names(commands: Mapping[str, Command]) -> dict[str, Command]:
+def with_short_names(
+    commands: Mapping[str, Command], *, adventure: bool = False
+) -> dict[str, Command]:
     """Each command also without its first word, where that can mean nothing else."""
+    first_call = _OF_CHAPTER if adventure else _OF_DAY
     first_words = {name.split()[0] for name in commands}
     shortened = [(name.partition(" ")[2], one) for name, one in commands.items() if " " in name]
     uses = Counter(short for short, _ in shortened)
     return dict(commands) | {
         short: one
         for short, one in shortened
-        if (uses[short] == 1 or one.name in _FIRST_CALL) and short.split()[0] not in first_words
+        if (uses[short] == 1 or one.name in first_call) and short.split()[0] not in first_words
     }
 
 
@@ -51,7 +50,7 @@ def find_command(line: str, commands: Mapping[str, Command]) -> tuple[Command, s
         if not rest:
             raise PlayError(f"`/{typed}` is a group of commands.", remedy=f"Try {_either(group)}.")
     close = (
-        [name for name in commands if name == _KNOWN_AS.get(typed)]
+        [name for name in commands if name == KNOWN_AS.get(typed)]
         or [name for name in commands if name.endswith(f" {typed}")]
         or difflib.get_close_matches(typed, group, n=1, cutoff=0.8)
         or group

@@ -105,6 +105,12 @@ GROUPS = {
 }
 # Hidden from members without Manage Server, and absent from DMs.
 ADMIN_GROUPS = ("card", "lore", "admin")
+# What people call these elsewhere, which no likeness of spelling would lead to.
+KNOWN_AS = {
+    **dict.fromkeys(("regenerate", "regen", "reroll"), "swipe"),
+    **dict.fromkeys(("remember", "pin"), "chat memory add"),
+    **dict.fromkeys(("w", "msg", "pm", "dm", "tell"), "play whisper"),
+}
 
 
 def find_action(action_id: str) -> tuple[Action, list[str]]:

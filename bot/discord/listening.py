@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import discord
 import structlog
 from cachetools import TTLCache
 
 from bot.commands.kit import explain
+from bot.commands.mistaken import advice_for
 from bot.discord import drawing, missed
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
@@ -18,11 +20,11 @@ from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
 from engine.locks import Locks
-from engine.play import hearing, places, playing, proxying
+from engine.play import editing, hearing, places, playing, proxying
 from engine.play.engine import Engine
 from engine.play.proxying import Known
 from engine.play.seat import Seat
-from engine.story.ids import PlaceId, ServerId
+from engine.story.ids import PlaceId, PlayerId, ServerId
 
 log = structlog.get_logger()
 
@@ -39,6 +41,10 @@ _PROXY_SERVICES = ("466378653216014359", "431544605209788416")
 _TO_A_PROXY_SERVICE = re.compile(r"(?:pk|tul)[;!]", re.IGNORECASE)
 _PLACES_REMEMBERED, _REMEMBERED_SECONDS = 10_000, 120
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
+
+
+def _advice(words: str) -> str:
+    return advice_for(playing.in_story(words))
 
 
 class Listener:
@@ -78,14 +84,14 @@ class Listener:
             if not message.webhook_id or (await self._known(message)).owners(
                 name_on(message), service_of(message)
             ):
-                await playing.rewrite(self._engine, [str(message.id)], self._words(message))
+                await self._take_edit(message)
 
     async def hear_deletion(self, channel_id: int, message_ids: Collection[int]) -> None:
         if recent := self._recent.get(PlaceId(str(channel_id))):
             for message_id in message_ids:
                 recent.note_deletion(message_id)
         async with self._locks[str(channel_id)]:
-            await playing.rewrite(self._engine, list(map(str, message_ids)), "")
+            await editing.rewrite(self._engine, list(map(str, message_ids)), "")
 
     async def note_absence(self) -> None:
         """A new session replays nothing. Note how far we had heard, before that moves on."""
@@ -134,10 +140,26 @@ class Listener:
                 self._unread[place_id] = heard
             return True
         for message in edited:
-            await playing.rewrite(self._engine, [str(message.id)], self._words(message))
+            await self._take_edit(message)
         if deleted:
-            await playing.rewrite(self._engine, list(map(str, deleted)), "")
+            await editing.rewrite(self._engine, list(map(str, deleted)), "")
         return True
+
+    async def _take_edit(self, message: discord.Message) -> None:
+        async def seat_of(player_id: PlayerId) -> Seat | None:
+            author = message.author
+            # Neither a copy nor a message from a channel's history has its writer's roles.
+            if message.guild and not isinstance(author, discord.Member):
+                try:
+                    author = await message.guild.fetch_member(int(player_id))
+                except discord.NotFound:
+                    return None
+            return await self._seats.of_message(message, author)
+
+        words = self._words(message)
+        await editing.hear_edit(
+            self._engine, str(message.id), words, seat_of, speech=not _advice(words)
+        )
 
     async def _take_missed(self, channel: Channel, messages: Sequence[discord.Message]) -> None:
         """The original of a proxied post is gone by now, unless it was heard before."""
@@ -194,12 +216,15 @@ class Listener:
         post.fate = "refused"
         seat = await self._seats.of_message(message)
         addressed = seat.direct or await self._addresses_us(message)
-        stored = await hearing.hear(
-            self._engine, seat, self._words(message), addressed=addressed, answer=answer
-        )
+        stored = await self._hear(seat, self._words(message), addressed=addressed, answer=answer)
         post.fate = "said"
         if stored and known.worn(seat):
             await proxying.note_unproxied(self._engine, seat)
+
+    async def _hear(self, seat: Seat, words: str, *, addressed: bool, answer: bool) -> bool:
+        return await hearing.hear(
+            self._engine, seat, words, addressed=addressed, answer=answer, refusal=_advice(words)
+        )
 
     async def _say_copy(self, copy: Copy, known: Known, *, live: bool) -> Seat | None:
         """Returns the seat of its player, unless it cannot be told who that is."""
@@ -215,24 +240,23 @@ class Listener:
         if source and source.reference:
             seat = replace(seat, replies_to=str(source.reference.message_id))
         words = self._words(copy.message, source)
-        if not (copy.is_proven or await self._may_go_by_name(seat, copy, words)):
+        asks = bool(_advice(words)) or await hearing.is_phrase(self._engine, seat, words)
+        if not copy.is_proven and (asks or not await self._may_go_by_name(seat, copy)):
             return None
         copy.said = True
         if original and original.fate != "unsaid" and original.copies[0] is copy:
-            if await proxying.take_place_of(self._engine, seat, str(original.id), words):
+            if await proxying.take_place_of(self._engine, seat, str(original.id), words, asks=asks):
                 return seat
             # The original was refused, or was a phrase. Only without its tags can it be more.
             if original.fate == "refused" or original.text.strip() == copy.text.strip():
                 return seat
         addressed = await self._addresses_us(source or copy.message)
-        say = hearing.hear if copy.is_proven else playing.say
-        await say(self._engine, seat, words, addressed=addressed, answer=live)
+        say = self._hear if copy.is_proven else partial(playing.say, self._engine)
+        await say(seat, words, addressed=addressed, answer=live)
         return seat
 
-    async def _may_go_by_name(self, seat: Seat, copy: Copy, words: str) -> bool:
+    async def _may_go_by_name(self, seat: Seat, copy: Copy) -> bool:
         """A name is enough only for what anyone might do."""
-        if await hearing.is_phrase(self._engine, seat, words):
-            return False
         return bool(copy.original) or await proxying.is_open(self._engine, seat)
 
     async def _author_of(self, copy: Copy, known: Known) -> discord.User | discord.Member | None:

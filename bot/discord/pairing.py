@@ -25,6 +25,10 @@ _REPLY_QUOTE = re.compile(r"\A> [^\n]*discord(?:app)?\.com/channels/[^\n]*\n(?:>
 # PluralKit looks for the tags after this, and keeps it.
 _LEADING_MENTION = re.compile(r"\A<@[!&]?\d+>")
 _WITHIN_A_WORD = re.compile(r"[0-9A-Za-z]{2}")
+# As in "k: /roll d20" or "[((brb))]", which would be answered as speech before its copy came.
+_TAGGED_COMMAND = re.compile(
+    r"(?!https?:)\w{0,12}[^\w\s/／(（]{1,3}\s*(?:[/／][\w/／]|[(（]{2}|[帮幫]回)"
+)
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -170,7 +174,8 @@ class Recent:
 
 def _expects_twin(post: Post, known: Known) -> bool:
     if isinstance(post, Original):
-        return not post.copies and bool(known.names_of(post.player_id))
+        likely = known.names_of(post.player_id) or _TAGGED_COMMAND.match(post.text)
+        return not post.copies and bool(likely and post.message and post.message.guild)
     assert isinstance(post, Copy)
     return not post.original and bool(known.owners(post.name, post.service))
 

@@ -166,6 +166,14 @@ async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> N
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
 
 
+async def forget_since(tx: Tx, chat_id: ChatId, moment: float) -> None:
+    """For words that are no input's, and which any later call may quote."""
+    made = sa.select(model_calls.c.id).where(
+        model_calls.c.chat_id == chat_id, model_calls.c.created_at >= moment
+    )
+    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
+
+
 async def _lead_times(tx: Tx, chat_id: ChatId) -> list[float]:
     """When the chat's latest lead calls began, oldest first."""
     calls = model_calls.c

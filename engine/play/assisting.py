@@ -27,11 +27,19 @@ _NODES_READ = 6
 
 async def assist(engine: Engine, seat: Seat, manner: Manner, wish: str = "") -> None:
     """It is that player's input, and so is swiped, rolled back and waited for as any other."""
+    await _go_on(engine, await store_assist(engine, seat, manner, wish))
+
+
+async def store_assist(engine: Engine, seat: Seat, manner: Manner, wish: str) -> Table:
     wish = _checked(wish)
     async with engine.db.write() as tx:
         table = await table_of(tx, seat, to_play=True)
         await _ask(engine, tx, table, manner, wish)
-    await _go_on(engine, table)
+    return table
+
+
+def text_of(manner: Manner, wish: str) -> str:
+    return f"{manner.move}: {one_line(wish)}" if wish else manner.move
 
 
 async def offer_directions(
@@ -97,8 +105,7 @@ def _checked(wish: str) -> str:
 
 
 async def _ask(engine: Engine, tx: Tx, table: Table, manner: Manner, wish: str) -> None:
-    text = f"{manner.move}: {wish}" if wish else manner.move
-    await playing.store_input(engine, tx, table, "assist", text, manner.details)
+    await playing.store_input(engine, tx, table, "assist", text_of(manner, wish), manner.details)
 
 
 async def _go_on(engine: Engine, table: Table) -> None:

@@ -1,5 +1,7 @@
 """What becomes of a message: some words ask for something, and the rest are inputs."""
 
+from functools import partial
+
 from engine.errors import PlayError, reported
 from engine.play import (
     chapter_phrases,
@@ -11,9 +13,10 @@ from engine.play import (
 )
 from engine.play.access import Spectating
 from engine.play.engine import Engine
-from engine.play.phrases import Deed, Phrase, listening_to
+from engine.play.phrases import Deed, InOrder, Phrase, listening_to
 from engine.play.seat import Seat
 from engine.story import branches
+from engine.story.branches import Branch
 
 _PHRASES: tuple[Phrase, ...] = (
     steering_phrases.deed_for,
@@ -23,36 +26,63 @@ _PHRASES: tuple[Phrase, ...] = (
 
 
 async def hear(
-    engine: Engine, seat: Seat, text: str, *, addressed: bool = True, answer: bool = True
+    engine: Engine,
+    seat: Seat,
+    text: str,
+    *,
+    addressed: bool = True,
+    answer: bool = True,
+    refusal: str = "",
 ) -> bool:
-    """As `playing.say`, but a phrase such as "stop" is acted on, in the background."""
+    """As `playing.say`, but a phrase such as "stop" is acted on.
+
+    With a `refusal`, words that are no phrase get that answer, and stay out of the story.
+    """
     words = playing.in_story(text)
     # Most messages are in channels with no chat, and need not wait for the write lock.
     async with engine.db.read() as tx:
         branch = await branches.branch_at(tx, seat.place_id)
     if not branch:
         return addressed and await playing.say(engine, seat, text, answer=answer)
-    deed = await _asked_for(engine, seat, words, addressed=addressed)
-    if deed := deed or await interrupting.heed(engine, seat, branch, words, addressed=addressed):
+    deed = await _asked_for(engine, seat, words)
+    if refusal and not deed:
+        deed = InOrder(partial(playing.warn, engine, seat.place_id, refusal))
+    if deed:
+        async with engine.db.read() as tx:
+            listening = await listening_to(tx, seat, addressed=addressed)
+        if listening:
+            await _act(engine, seat, branch, deed, answer=answer)
+            return False
+    elif deed := await interrupting.heed(engine, seat, branch, words, addressed=addressed):
         engine.meanwhile.start(_done(engine, seat, deed))
         return False
     return await playing.say(engine, seat, text, addressed=addressed, answer=answer)
 
 
 async def is_phrase(engine: Engine, seat: Seat, text: str) -> bool:
-    words = playing.in_story(text)
-    return any([await phrase(engine, seat, words) for phrase in _PHRASES])
+    return bool(await _asked_for(engine, seat, playing.in_story(text)))
 
 
-async def _asked_for(engine: Engine, seat: Seat, words: str, *, addressed: bool) -> Deed | None:
+async def _asked_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | None:
     for phrase in _PHRASES:
         if deed := await phrase(engine, seat, words):
-            async with engine.db.write() as tx:
-                if not (table := await listening_to(tx, seat, addressed=addressed)):
-                    return None
-                await branches.mark_heard(tx, table.branch.id, seat.event_id)
             return deed
     return None
+
+
+async def _act(
+    engine: Engine, seat: Seat, branch: Branch, deed: Deed | InOrder, *, answer: bool
+) -> None:
+    if isinstance(deed, InOrder):
+        # As the engine's task it ends with the engine, and the message is then read back.
+        await engine.meanwhile.start(_done(engine, seat, deed.deed))
+    async with engine.db.write() as tx:
+        await branches.mark_heard(tx, branch.id, seat.event_id)
+    if not isinstance(deed, InOrder):
+        engine.meanwhile.start(_done(engine, seat, deed))
+    elif answer:
+        engine.replies.wake(branch.id)
+        engine.meanwhile.start(_done(engine, seat, partial(engine.show, seat.place_id)))
 
 
 async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:

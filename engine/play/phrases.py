@@ -1,18 +1,36 @@
 """How a feature listens for words that ask for something."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 
 from engine.errors import PlayError
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.store.database import Tx
+from engine.story.sources import PHRASE
 
 Deed = Callable[[], Awaitable[object]]
 """It checks the seat's permissions itself, as a command does."""
 
-Phrase = Callable[[Engine, Seat, str], Awaitable[Deed | None]]
+
+@dataclass(frozen=True, slots=True)
+class InOrder:
+    """A deed that asks no model, and is done before its message counts as heard.
+
+    So it keeps its place among the messages. A restart may have it done twice.
+    """
+
+    deed: Deed
+
+
+Phrase = Callable[[Engine, Seat, str], Awaitable[Deed | InOrder | None]]
 """Asked of every message in every channel, so it looks at the words before the database."""
+
+
+def as_phrase(seat: Seat) -> Seat:
+    """For a deed that stores something other than its message's text."""
+    return replace(seat, event_id=seat.event_id and PHRASE + seat.event_id)
 
 
 async def listening_to(tx: Tx, seat: Seat, *, addressed: bool) -> Table | None:

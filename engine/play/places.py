@@ -13,6 +13,7 @@ from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tables, tree
 from engine.story.branches import Branch
 from engine.story.ids import PlaceId
+from engine.story.sources import PHRASE
 from engine.story.tables import posts as rows
 
 
@@ -88,21 +89,31 @@ async def last_heard(core: Core) -> dict[PlaceId, str]:
 
 
 async def messages_played(core: Core, place_id: PlaceId, *, limit: int) -> list[str]:
-    """The ids of the latest messages that became inputs since the place's branch came there."""
-    said, notices = tables.inputs.c, tables.outbox.c
+    """The ids of the latest messages that entered the story since the place's branch came there."""
+    said, notices, told = tables.inputs.c, tables.outbox.c, tables.narrations.c
     async with core.db.read() as tx:
         if (branch := await branches.branch_at(tx, place_id)) is None:
             return []
         # A branch that changes place opens there with a notice. Earlier messages are elsewhere.
         opened = sa.and_(notices.branch_id == branch.id, notices.kind == "opening")
         since = await tx.value(sa.select(sa.func.max(notices.created_at)).where(opened)) or 0
-        query = sa.select(said.source_id).where(
+        query = sa.select(said.created_at, said.id, said.source_id).where(
             said.branch_id == branch.id,
-            said.kind == "message",
+            (said.kind == "message") | said.source_id.startswith(PHRASE),
             said.source_id.is_not(None),
             said.created_at > since,
         )
-        return await tx.values(query.order_by(said.id.desc()).limit(limit))
+        narrated = sa.select(rows.c.node_id).filter_by(branch_id=branch.id, place_id=place_id)
+        nodes = tables.nodes.c
+        narrations = sa.select(nodes.created_at, nodes.id, told.source_id).where(
+            told.node_id == nodes.id, told.node_id.in_(narrated), nodes.created_at > since
+        )
+        found = [
+            *await tx.rows(query.order_by(said.id.desc()).limit(limit)),
+            *await tx.rows(narrations.order_by(nodes.id.desc()).limit(limit)),
+        ]
+    latest = sorted(map(tuple, found), reverse=True)[:limit]
+    return [source_id.removeprefix(PHRASE) for *_, source_id in latest]
 
 
 async def is_direct(core: Core, place_id: PlaceId) -> bool:

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache
 
 from engine.cards import library
-from engine.play import playing
+from engine.play import editing
 from engine.play.access import table_if_any
 from engine.play.core import Core
 from engine.play.engine import Engine
 from engine.play.seat import Seat
-from engine.story import branches, outbox, players
+from engine.story import branches, outbox, players, sources
 from engine.story.ids import PlaceId, PlayerId, ServerId
 from engine.table import proxies
 from engine.table.proxies import KNOWN_DAYS, Proxy, Said
@@ -75,25 +75,33 @@ async def note_unproxied(core: Core, seat: Seat) -> None:
     await _reload(core, seat.servers[0])
 
 
-async def take_place_of(engine: Engine, seat: Seat, original_id: str, text: str) -> bool:
-    """Give the original's input the name and words of its copy. Returns whether it has one.
+async def take_place_of(
+    engine: Engine, seat: Seat, original_id: str, text: str, *, asks: bool
+) -> bool:
+    """Give what the original became the name and words of its copy. Returns whether it did.
 
-    Whatever reply it has, or is getting, stands. If it was deleted meanwhile, it is back.
+    Whatever reply it has, or is getting, stands. If it was deleted meanwhile, it is back. Where
+    the copy `asks` for something, an original whose tags made it speech is taken out instead.
     """
     assert seat.event_id is not None
     async with engine.db.write() as tx:
         table = await table_if_any(tx, seat, lock=True)
-        if not (table and await proxies.is_input(tx, original_id, seat.player_id)):
+        found = await sources.sources_of(tx, [original_id])
+        if not (table and found and (source := found[0]).player_id == seat.player_id):
             return False
-        if await proxies.is_input(tx, seat.event_id, seat.player_id):
+        if await sources.sources_of(tx, [seat.event_id]):
             return True
-        cast = await library.speakers(tx, engine.cards, table.chat.id)
-        name = await players.enrol(
-            tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True, proxied=True
-        )
-        await proxies.hand_over(tx, table.chat.id, original_id, seat.event_id, name)
-    await playing.rewrite(engine, [seat.event_id], text)
-    return True
+        if same := source.is_phrase or not asks:
+            name = seat.name
+            if not source.node_id:
+                cast = await library.speakers(tx, engine.cards, table.chat.id)
+                name = await players.enrol(
+                    tx, table.chat, seat.player_id, name, cast=cast, plays=True, proxied=True
+                )
+            copy_id = sources.PHRASE * source.is_phrase + seat.event_id
+            await proxies.hand_over(tx, table.chat.id, source.id, copy_id, name)
+    await editing.rewrite(engine, [seat.event_id if same else original_id], text if same else "")
+    return same
 
 
 async def last_said_in(core: Core, place_id: PlaceId) -> Sequence[Said]:

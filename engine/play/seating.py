@@ -188,12 +188,16 @@ async def note_play(tx: Tx, table: Table, name: str) -> None:
     await waits.stir_chat(tx, table.chat.id)
 
 
-async def turn_away(engine: Engine, seat: Seat) -> None:
-    """A message has no private answer, so a spectator is told in the channel, but seldom."""
+async def turn_away(engine: Engine, seat: Seat, *, heard: bool = True) -> None:
+    """A message has no private answer, so a spectator is told in the channel, but seldom.
+
+    `heard` is false for one that is not the latest of its place.
+    """
     async with engine.db.write() as tx:
         if not (branch := await branches.branch_at(tx, seat.place_id, lock=True)):
             return
-        await branches.mark_heard(tx, branch.id, seat.event_id)
+        if heard:
+            await branches.mark_heard(tx, branch.id, seat.event_id)
         me = await roster.get_member(tx, branch.chat_id, seat.player_id)
         me = me or Member(seat.player_id, seat.name)
         if me.told_at is not None and tx.now < me.told_at + TELL_AGAIN_SECONDS:

@@ -7,13 +7,13 @@ from engine.play import assisting, replaying
 from engine.play.access import table_if_any
 from engine.play.engine import Engine
 from engine.play.interrupting import bare
-from engine.play.phrases import Deed
+from engine.play.phrases import Deed, InOrder, as_phrase
 from engine.play.seat import Seat
 
 _TAKING_BACK = ("撤回", "重骰", "退回上一步", "sl")
 
 
-async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
+async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | None:
     asked = asked_by(words)
     if not (asked or bare(words) in _TAKING_BACK):
         return None
@@ -27,5 +27,7 @@ async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
         return None
     if not asked:
         return partial(replaying.replay, engine, seat)
-    play = partial(assisting.offer_directions, aloud=True) if asked.offer else assisting.assist
-    return partial(play, engine, seat, asked.manner, asked.wish)
+    manner, wish = asked.manner, asked.wish
+    if asked.offer:
+        return partial(assisting.offer_directions, engine, seat, manner, wish, aloud=True)
+    return InOrder(partial(assisting.store_assist, engine, as_phrase(seat), manner, wish))

@@ -1,17 +1,17 @@
 """`/roll` and `/narrate` sent as plain messages, since Discord's picker has them under `/play`."""
 
 import re
-from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from engine.play.engine import Engine
 from engine.play.host_narration import narrate_as_host
-from engine.play.phrases import Deed
-from engine.play.rolling import roll
+from engine.play.phrases import InOrder, as_phrase
+from engine.play.rolling import store_roll
 from engine.play.seat import Seat
 
 _TYPED = re.compile(
-    r"/(?:play\s+)?(?:(?P<roll>roll|r)(?:\s+dice:)?|narrate(?:\s+text:)?)"
+    r"/(?:play\s+)?(?:(?P<roll>roll|r)(?:\s+dice:)?|(?P<narrate>narrate)(?:\s+text:)?)"
     r"(?:(?<=:)|(?![a-z])(?=[\s\w]|\Z)|(?=d[0-9]))",
     re.IGNORECASE,
 )
@@ -19,10 +19,15 @@ _TYPED = re.compile(
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
-async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
-    if not (found := _TYPED.match(words.translate(_NARROW))):
-        return None
-    # The roll is not the message's, or deleting that would take back a bad one.
-    seat = replace(seat, event_id=seat.event_id and f"typed {seat.event_id}")
-    rest = words[found.end() :].strip()
-    return partial(roll if found["roll"] else narrate_as_host, engine, seat, rest)
+def words_after(command: Literal["roll", "narrate"], words: str) -> str | None:
+    """None unless the message opens with that command."""
+    found = _TYPED.match(words.translate(_NARROW))
+    return words[found.end() :].strip() if found and found[command] else None
+
+
+async def deed_for(engine: Engine, seat: Seat, words: str) -> InOrder | None:
+    if (rest := words_after("roll", words)) is not None:
+        return InOrder(partial(store_roll, engine, as_phrase(seat), rest))
+    if (rest := words_after("narrate", words)) is not None:
+        return InOrder(partial(narrate_as_host, engine, as_phrase(seat), rest))
+    return None

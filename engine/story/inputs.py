@@ -116,6 +116,11 @@ async def unanswered(tx: Tx, branch_id: BranchId) -> list[Input]:
     return await tx.all(Input, _AWAITING, branch_id=branch_id)
 
 
+async def input_from(tx: Tx, source_id: str) -> Input:
+    (said,) = await tx.all(Input, inputs.select().filter_by(source_id=source_id))
+    return said
+
+
 async def said_at(tx: Tx, said: Sequence[Input]) -> set[NodeId]:
     """The nodes that the story stood on when these were said, where that is known."""
     rows = await tx.rows(_BY_IDS, ids=[one.id for one in said]) if said else []

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from engine.store.database import Tx
 from engine.story.ids import BranchId, ChatId, PlaceId, PlayerId, ServerId
-from engine.story.tables import chats, inputs
+from engine.story.tables import chats, inputs, narrations
 from engine.table.proxy_tables import proxies
 
 KNOWN_DAYS = 30
@@ -75,16 +75,10 @@ async def last_said(tx: Tx, branch_id: BranchId, *, limit: int) -> Sequence[Said
     return await tx.all(Said, query.order_by(inputs.c.id.desc()).limit(limit))
 
 
-async def is_input(tx: Tx, source_id: str, player_id: PlayerId) -> bool:
-    query = sa.select(inputs.c.id).filter_by(
-        source_id=source_id, player_id=player_id, kind="message"
-    )
-    return await tx.value(query) is not None
-
-
 async def hand_over(tx: Tx, chat_id: ChatId, original_id: str, copy_id: str, name: str) -> None:
-    """From now on the input is the copy's, and follows its edits and its deletion."""
+    """From now on the input or narration is the copy's, and follows its edits and its deletion."""
     await tx.run(chats.update().filter_by(id=chat_id).values(edition=chats.c.edition + 1))
     for column in ("source_id", "copied_from"):
         own = inputs.update().where(inputs.c[column] == original_id)
         await tx.run(own.values({column: copy_id, "name": name}))
+    await tx.run(narrations.update().filter_by(source_id=original_id).values(source_id=copy_id))

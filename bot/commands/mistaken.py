@@ -1,0 +1,38 @@
+"""A command that was sent as a plain message, which characters would otherwise hear."""
+
+import difflib
+import re
+import unicodedata
+
+from bot.commands.catalogue import COMMANDS, GROUPS, KNOWN_AS
+
+_SLASHED = re.compile(r"/([a-z]+(?: [a-z]+){0,2})(?![a-z/])")
+_LONGEST_READ = 100
+# Only this one is looked for under a slip of the finger, since its words are a secret.
+_WHISPER = "whisper"
+
+
+def advice_for(words: str) -> str:
+    """Empty unless they open with a command's name, or the end of one. It never repeats them."""
+    opening = " ".join(unicodedata.normalize("NFKC", words[:_LONGEST_READ]).lower().split())
+    found = _SLASHED.match(opening)
+    if not (found and (names := _meant(found[1].split()))):
+        return ""
+    return (
+        "That was sent as a message and not as a command, so it is not part of the story. Type `/`"
+        f" and pick {' or '.join(f'`/{name}`' for name in names)} from the list that opens."
+    )
+
+
+def _meant(typed: list[str]) -> list[str]:
+    if typed[0] in KNOWN_AS:
+        return [KNOWN_AS[typed[0]]]
+    if difflib.get_close_matches(typed[0], [_WHISPER], cutoff=0.85):
+        typed = [_WHISPER]
+    names = [*COMMANDS, *GROUPS]
+    for count in range(len(typed), 0, -1):
+        if (name := " ".join(typed[:count])) in names:
+            return [name]
+        if ending := [one for one in names if one.endswith(f" {name}")]:
+            return ending
+    return []
