@@ -1,6 +1,7 @@
 """Which passages a search may see."""
 
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,8 +28,8 @@ _STRETCHES = sa.union_all(
     ),
 )
 
-_KNOWN_DEPTH = sa.select(sa.func.max(nodes.c.depth)).where(
-    nodes.c.chat_id == sa.bindparam("chat_id"), nodes.c.id <= sa.bindparam("known_to")
+_ID_AT = sa.select(nodes.c.id).where(
+    nodes.c.segment_id == sa.bindparam("segment_id"), nodes.c.depth == sa.bindparam("depth")
 )
 _GREETING_DEPTH = 1
 
@@ -45,7 +46,7 @@ class View:
     known_to: int | None = None
     """Given for one of a cast, who sees nodes up to this, and else only what names it."""
     known_depth: int = -1
-    """No node that it knows without being named lies deeper."""
+    """No node of the line that it knows without being named lies deeper."""
 
     @classmethod
     async def of(
@@ -65,8 +66,7 @@ class View:
         if isinstance(viewpoint, witness.Viewpoint):
             if head and not viewpoint.knows_all:
                 known_to = viewpoint.known_to
-                deepest = await tx.value(_KNOWN_DEPTH, chat_id=head.chat_id, known_to=known_to)
-                known_depth = max(deepest or 0, _GREETING_DEPTH)
+                known_depth = await _depth_known(tx, head, line, known_to)
             viewpoint = None if viewpoint.knows_all else viewpoint.card_id
         witnesses = [viewpoint] if isinstance(viewpoint, str | int) else viewpoint or ()
         ends = sorted(line)
@@ -119,3 +119,17 @@ class View:
         if self.head is None or row.node_id == self.head.id:
             return True
         return bool(self.segments[self.ends.searchsorted(row.depth)] == row.segment_id)
+
+
+async def _depth_known(tx: Tx, head: Node, line: Mapping[int, int], known_to: int) -> int:
+    """Of the line's last node with an id up to this. Ids rise along a line, so it is bisected."""
+    if head.id <= known_to:
+        return head.depth
+    ends = sorted(line)
+    known, unknown = _GREETING_DEPTH, head.depth if known_to else 0
+    while unknown - known > 1:
+        depth = (known + unknown) // 2
+        segment_id = line[ends[bisect_left(ends, depth)]]
+        node_id = await tx.value(_ID_AT, segment_id=segment_id, depth=depth)
+        known, unknown = (depth, unknown) if node_id <= known_to else (known, depth)
+    return known
