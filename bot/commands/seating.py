@@ -1,5 +1,6 @@
 """The table's players, and whose turn it is."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -18,6 +19,7 @@ Deed = Literal[
     "join", "away", "leave", "ping", "no-ping", "pass", "go-on", "admit", "remove", "chooser"
 ]
 
+_MENTION = re.compile(r"<@!?(\d+)>")
 _STANDING = {
     "here": "Playing",
     "away": "Away",
@@ -39,6 +41,16 @@ def _by_name(people: list[Member]) -> dict[str, PlayerId]:
     return ids
 
 
+def _meant(typed: str, people: list[Member]) -> PlayerId:
+    ids = _by_name(people)
+    remedy = "They can be named once they have played here, or pressed Join."
+    if not (mention := _MENTION.fullmatch(typed.strip())):
+        return ids[pick(typed, ids, of="player", remedy=remedy)]
+    if mention[1] not in ids.values():
+        raise PlayError("That member has not been at this table.", remedy=remedy)
+    return PlayerId(mention[1])
+
+
 @command("play table")
 async def table(
     context: Context,
@@ -50,9 +62,7 @@ async def table(
     if player and do not in (None, "admit", "remove", "chooser"):
         raise PlayError(f"“{do}” is for yourself, and takes no player.")
     if player or do in ("remove", "chooser"):
-        ids = _by_name(await seating.people(engine, seat))
-        remedy = "They can be named once they have played here, or pressed Join."
-        chosen = ids[pick(player, ids, of="player", remedy=remedy)]
+        chosen = _meant(player, await seating.people(engine, seat))
         for_hosts = {"admit": admit_one, "remove": remove, "chooser": name_chooser, None: person}
         return await for_hosts[do].run(context, chosen)
     match do:
@@ -159,6 +169,8 @@ def _admitted(seated: list[Member]) -> View:
 @action("table-remove")
 async def remove(context: Context, player_id: PlayerId) -> Answer:
     gone = await seating.remove(context.engine, context.seat, player_id)
+    if gone.closed:
+        return View(f"{gone.name} has no seat, and can only watch, unless they are a host.")
     return View(f"{gone.name} has no seat. Only a closed table keeps them from playing.")
 
 

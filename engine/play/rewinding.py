@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError, Stale
 from engine.files import one_line
 from engine.names import checked_name, name_key, pick, shorten
-from engine.play.access import Table, table_of
+from engine.play.access import Table, require_seat, table_of
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, holding, moved, require_quiet
 from engine.play.seat import Seat
@@ -106,7 +106,7 @@ async def save(engine: Engine, seat: Seat, name: str, *, confirmed: bool = False
     """Name the turn that the branch stands on. A name in use raises `SaveExists`."""
     name = checked_name(name, of="save")
     async with engine.db.write() as tx:
-        table = await table_of(tx, seat)
+        await require_seat(tx, table := await table_of(tx, seat))
         for old in await saves.saves_of(tx, table.chat.id):
             if name_key(old.name) != name_key(name):
                 continue

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.cards import library
@@ -25,6 +25,13 @@ TELL_AGAIN_SECONDS = 24 * 3600
 _NEED_PLAYERS = {"table", "turns", "options_go"}
 _MANAGE = "decide who plays"
 _NOT_SEATED = "You have no seat at this table."
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    name: str
+    closed: bool
+    """Whether the table is, so that it keeps them from playing."""
 
 
 async def show_table(engine: Engine, seat: Seat) -> dict[str, Any] | None:
@@ -155,15 +162,18 @@ async def admit(engine: Engine, seat: Seat, player_id: PlayerId | None = None) -
         return [await _seat(engine, tx, table, one) for one in found]
 
 
-async def remove(engine: Engine, seat: Seat, player_id: PlayerId) -> Member:
+async def remove(engine: Engine, seat: Seat, player_id: PlayerId) -> Removal:
     """Take a player's seat, with their vote and what they have ready, or refuse them one."""
     async with _changing(engine, seat) as (tx, table):
         table.require_host(_MANAGE)
         await _unseat(tx, table, member := find(await _people(tx, table), player_id))
         for branch in await branches.branches_of(tx, table.chat.id):
             said = await gathering.gathered(tx, branch.id)
-            await inputs.set_status(tx, (s.id for s in said if s.player_id == player_id), "dropped")
-        return member
+            if own := [one.id for one in said if one.player_id == player_id]:
+                await inputs.set_status(tx, own, "dropped")
+                text = f"{member.name} has no seat now, so what they had ready is set aside."
+                await outbox.announce(tx, branch.id, "note", text)
+        return Removal(member.name, closed=table.settings.table == "closed")
 
 
 async def name_chooser(engine: Engine, seat: Seat, player_id: PlayerId) -> Member:

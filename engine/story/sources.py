@@ -12,7 +12,7 @@ from engine.story.tables import branches, inputs, narrations, nodes, reply_parts
 PHRASE = "typed "
 """Before the id of a message such as "/roll d20", whose text is not what the story holds."""
 
-_IDS = sa.bindparam("ids", expanding=True)
+_IDS: sa.BindParameter[list[str]] = sa.bindparam("ids", expanding=True)
 _OF_INPUTS = (
     sa.select(inputs.c.source_id.label("id"), *inputs.c["player_id", "text"], branches.c.chat_id)
     .add_columns(sa.null().label("node_id"))

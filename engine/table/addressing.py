@@ -20,8 +20,12 @@ _HONORIFICS = (
 )
 # Words of a name that are far more often just words.
 _COMMON = re.compile(
-    "old|young|little|big|and|in|at|on|to|from|with|de|la|le|van|von|will|may|mark|hope|grace"
-    "|rose|dawn|long|good|one|man|woman|girl|boy|you|no|so|do|he|she|game|master"
+    "old|young|little|big|and|in|at|on|to|from|with|de|la|le|van|von"
+    "|long|good|one|man|woman|girl|boy|you|no|so|do|he|she|game|master"
+)
+# Given names that are words too. Only its capital or its place tells which one is.
+_NAME_OR_WORD = re.compile(
+    r"\b(?:will|may|mark|hope|grace|rose|dawn|bill|faith|joy|pat|rob|chase|drew|hunter)\b", re.I
 )
 _ALIASES = re.compile(
     r"(?:\b(?:nicknames?|alias(?:es)?)\W{0,3}[:=(]|\b(?:goes by|nicknamed|a\.?k\.?a\b\.?)"
@@ -47,10 +51,18 @@ _OPENER += r"|morning|evening|night|listen|look|dear|about you|喂|嘿|嗨|你�
 _TITLE = r"(?:(?:mr|mrs|ms|miss|dr|sir|lady|lord|captain|master)\.? )?"
 _BREAK = r"""(?:^|[.!?,;:…—~。、"“”「」『』*()]|\s-)"""
 _BEFORE_CALL = re.compile(rf"{_BREAK}\s*(?:{_OPENER}[\s,]*){{0,2}}{_TITLE}$|\b{_OPENER} $")
+_SENTENCE_OPENS = re.compile(r"""(?:^|[.!?…\n"“*(])\s*$""")
+# After a name, and not after the verb of "Will you row?" or "Mark my words".
+_AFTER_NAME = re.compile(
+    r"""\s*(?:[,.!?:…—~。，！？"”*]|$)|['’]s\b|\s*[^\x00-\u2e7f]"""
+    r"| (?:wh(?:at|ere|en|y|o)s?|hows?|please|and|had|can|could|will|would|left|went|said"
+    r"|(?!(?:this|his|its|us|things)\b)[a-z]+(?:s|ed))\b"
+)
 _AFTER_CALL = re.compile(
     r"""(?:-?(?:san|chan|kun|sama)|さん|ちゃん|[啊呀])?\s*(?:[,.!?:…—~。"”」』]|-\s|$|[你您]"""
-    r"|(?:what|where|when|why|how|who|please|tell me|come|help me|you)\b"
-    r"|(?:do|did|are|were|can|could|will|would|have) (?:you|we|i)\b)"
+    r"|(?:(?:what|where|when|why|how|who)s?|please|tell me|come|help|you|u|let'?s|don'?t)\b"
+    r"|(?:run|stop|wait|listen|look|hide|hurry|get|go|move|stay|hold|follow|duck|quiet|calm)\b"
+    r"|(?:do|did|are|were|can|could|will|would|have) (?:you|u|we|i)\b)"
 )
 _TURNED_TO = re.compile(
     r"(?:@|\b(?:ask|asks|asked|tell|tells|greet|greets|answer|answers|hug|hugs|kiss|nudge|thank"
@@ -84,17 +96,27 @@ class Names:
     def __init__(self, people: Mapping[int, Sequence[str]]) -> None:
         self._who, self._pattern = _forms(tuple((n, tuple(of)) for n, of in people.items()))
 
+    def key(self, text: str) -> str:
+        """Its `name_key`, in which the verb of "I will" is no longer anyone's name."""
+
+        def masked(word: re.Match[str]) -> str:
+            longest = self._pattern.match(text[word.start() : word.end() + _REACH].casefold())
+            alone = word[0].lower() in self._who and longest and longest[0] == word[0].lower()
+            return f"{word[0]}x" if alone and _is_word(word) else word[0]
+
+        return name_key(_NAME_OR_WORD.sub(masked, text))
+
     def found_in(self, text: str) -> list[Found]:
-        """The text is a `name_key`."""
+        """The text is a `key`."""
         matches = self._pattern.finditer(text) if self._who else ()
         return [Found(self._who[match[0]], *match.span()) for match in matches]
 
     def mentioned(self, text: str) -> list[int]:
-        return list(dict.fromkeys(found.who for found in self.found_in(_key(text))))
+        return list(dict.fromkeys(found.who for found in self.found_in(self.key(_stopped(text)))))
 
     def addressed(self, text: str, *, aloud: bool = False) -> list[int]:
         """In order. `aloud` takes only a call by name, and not "turns to Oda"."""
-        text, called = _key(text), list[int]()
+        text, called = self.key(_stopped(text)), list[int]()
         for run in _runs(self.found_in(text), text):
             before = text[max(0, run[0].start - _REACH) : run[0].start]
             cut = "x" if run[0].start > _REACH else ""
@@ -105,7 +127,7 @@ class Names:
         return list(dict.fromkeys(called))
 
     def turned_to(self, text: str) -> list[int]:
-        runs = _runs(self.found_in(text := _key(text)), text)
+        runs = _runs(self.found_in(text := self.key(_stopped(text))), text)
         return [found.who for run in runs if _is_turned_to(run, text) for found in run]
 
 
@@ -127,7 +149,7 @@ def is_speech(text: str) -> bool:
 
 
 def calls_everyone(text: str) -> bool:
-    text = _key(text)
+    text = name_key(_stopped(text))
     return bool(_EVERYONE.search(text)) or any(
         _BEFORE_CALL.search(text[max(0, match.start() - _REACH) : match.start()])
         and _AFTER_CALL.match(text, match.end())
@@ -151,8 +173,17 @@ def _is_turned_to(run: Sequence[Found], text: str) -> bool:
     return not _OF_ANOTHER.search(before[: turned.start()])
 
 
-def _key(text: str) -> str:
-    return name_key(text.replace("\n", " . "))
+def _stopped(text: str) -> str:
+    return text.replace("\n", " . ")
+
+
+def _is_word(word: re.Match[str]) -> bool:
+    before = word.string[max(0, word.start() - _REACH) : word.start()]
+    if word[0].istitle() and not _SENTENCE_OPENS.search(before):
+        return False
+    if _TURNED_TO.search(before.lower()):
+        return False
+    return not (_BEFORE_CALL.search(before.lower()) and _AFTER_NAME.match(word.string, word.end()))
 
 
 def _runs(names: Sequence[Found], text: str) -> list[list[Found]]:

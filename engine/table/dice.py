@@ -69,6 +69,8 @@ def expression(typed: str) -> str:
     # d20's own d% runs from 0 to 90 in tens, and its kh and kl need a number.
     dice = dice.translate(_TYPED_SIGNS).replace("d%", "d100")
     dice = re.sub(r"([kp][hl])(?!\d)", r"\g<1>1", dice)
+    # A negative score that is added or taken away.
+    dice = re.sub(r"([-+])-", lambda signs: "+" if signs[1] == "-" else "-", dice)
     for seed in _TRIAL_SEEDS:
         _thrown(dice, seed)
     return dice

@@ -94,7 +94,7 @@ def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list
             f"{quoted(words[0])} is neither dice nor a score on your sheet.", remedy=has
         )
     typed = " ".join(parts)
-    if re.fullmatch(r"[+-] ?[0-9]+", typed):
+    if re.fullmatch(r"[+-] ?-?[0-9]+", typed):
         typed = CHECK_DIE + typed
     dice = expression(typed)
     if die != CHECK_DIE:

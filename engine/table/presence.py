@@ -81,7 +81,7 @@ async def _gone_unrecorded(
 
 
 def _leaving(part: Part, names: Names) -> list[int]:
-    text = name_key(QUOTED.sub(".", part.text).replace("*", ""))
+    text = names.key(QUOTED.sub(".", part.text).replace("*", ""))
     if part.card_id:
         text = _THE_SPEAKER.sub(lambda _: name_key(part.speaker), text)
     return [found.who for found in names.found_in(text) if _GOES.match(text, found.end)]

@@ -7,7 +7,6 @@ speak to; and in an adventure the narrator, who brings each reply to a decision.
 import re
 from collections.abc import Iterable, Sequence
 
-from engine.names import name_key
 from engine.store.database import Tx
 from engine.story import posts
 from engine.story.inputs import Input
@@ -86,7 +85,7 @@ class _Floor:
         return NARRATOR if who == self._company.teller_id else who
 
     def asked_for(self, note: str) -> list[int]:
-        note = name_key(note)
+        note = self._names.key(note)
         found = self._names.found_in(note)
         return self._among(one.who for one in found if _TO_ANSWER.match(note, one.end))
 

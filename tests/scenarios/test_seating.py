@@ -74,6 +74,7 @@ async def test_a_spectator_of_a_closed_table_cannot_move_the_story(table):
         "continue": {},
         "rollback": {},
         "branch": {},
+        "save": {"name": "x"},
         "load": {"name": "x"},
         "day plan": {"text": "Rest"},
         "day end": {},
@@ -114,6 +115,18 @@ async def test_a_spectator_is_told_once_a_day_and_can_be_let_in(table):
     await do(table, table.host, "remove", player="bob")
     await table.bob.send(table.channel, "I stay.")
     assert turns(table) == 1
+
+
+async def test_a_host_removes_a_player_by_mention_and_the_table_is_told_what_is_lost(table):
+    ada, bob = await seated(table, "Ada", "Bob", turns="in rounds")
+    await set_to(table, "table", "closed")
+    await bob.send(table.channel, "I steal the boat.")
+    assert "has not been at" in words(await do(table, table.host, "remove", player="<@1>"))
+
+    assert "can only watch" in words(await do(table, table.host, "remove", player=f"<@{bob.id}>"))
+    assert the(table, "what they had ready is set aside")
+    await ada.send(table.channel, "I wave.")
+    assert "steal" not in table.lead.last_prompt
 
 
 async def test_an_awaited_player_who_asked_is_pinged_once_and_no_one_else_ever(table):

@@ -59,6 +59,11 @@ def test_a_roll_is_read_as_it_was_meant(typed, dice, score, difficulty, reason):
     assert read_request(typed, SHEET) == (throw, reason)
 
 
+def test_a_negative_score_is_written_with_one_sign():
+    for typed, dice in (("1d20+might", "1d20-1"), ("d6 - might", "d6+1"), ("+might", "1d20-1")):
+        assert read_request(typed, {"Might": -1})[0].dice == dice
+
+
 @pytest.mark.parametrize(
     "typed",
     [

@@ -11,6 +11,7 @@ from engine.cards.card import Card
 from engine.story.inputs import Input
 from engine.story.turns import Part, Reply
 from engine.story.witness import Viewpoint
+from engine.table.addressing import Names
 from engine.table.company import Company, Member
 from engine.table.speakers import next_speaker
 
@@ -59,6 +60,9 @@ def speakers(*inputs, says=None, recent=None, most=3, note="", **cast):
         ("is it far bram?", [ODA, BRAM]),
         ("Is it far, Bram?", [BRAM]),
         ("hey bram what's that", [BRAM]),
+        ("bram whats up", [BRAM]),
+        ("everyone run!", [BRAM, TILLY, LIN]),
+        ("Everyone knows that.", [ODA]),
         ("@Bram is it far", [BRAM]),
         ("*I turn to Bram.* Is it far?", [BRAM]),
         ("Bram, Oda is lying.", [BRAM]),
@@ -85,6 +89,18 @@ def speakers(*inputs, says=None, recent=None, most=3, note="", **cast):
 )
 def test_whoever_is_addressed_or_most_concerned_answers(text, expected):
     assert speakers(text) == expected
+
+
+@pytest.mark.parametrize("name", ["Will", "Will Turner"])
+def test_a_name_that_is_a_word_too_counts_only_as_a_name(name):
+    names = Names({1: [name]})
+
+    for text in ("I will", "Will you row?", "Yes, I will.", "Will this hold?", "ok will do"):
+        assert not names.mentioned(text), text
+    for text in ("Will, will you row?", "will whats up", "Thanks Will", "I ask will", f"{name}?"):
+        assert names.addressed(text) == [1], text
+    for text in ("Is Will always so?", "Will is lying.", f"{name} rows."):
+        assert names.mentioned(text) == [1] and not names.addressed(text), text
 
 
 def test_a_reply_to_a_post_addresses_its_speaker_unless_another_is_named():
