@@ -58,14 +58,16 @@ async def plan_filled(context: Context) -> Answer:
 @command("chapter setup", opens_form=True)
 async def setup(
     context: Context,
+    answer: Annotated[str, Arg("Your answer to the first thing that the plan asks")] = "",
     premise: Annotated[str, Arg("What the story is about")] = "",
     characters: Annotated[str, Arg("Who the players are")] = "",
     others: Annotated[str, Arg("Who else matters")] = "",
 ) -> Answer:
     """Before a chapter opens, give the premise, your characters or the key others"""
     typed = {"premise": premise, "characters": characters, "others": others}
-    if given := {key: text for key, text in typed.items() if text.strip()}:
-        await chapter_planning.set_up(context.engine, context.seat, given)
+    given = {key: text for key, text in typed.items() if text.strip()}
+    if (answer := answer.strip()) or given:
+        await chapter_planning.set_up(context.engine, context.seat, given, unlabelled=answer)
         return None
     now = await chapter_planning.setup_of(context.engine, context.seat)
     blanks = [
@@ -115,9 +117,12 @@ async def review(context: Context) -> Answer:
 
 
 @command("chapter end")
-async def end(context: Context) -> Answer:
+async def end(
+    context: Context,
+    anyway: Annotated[bool, Arg("Close one that was found to have a grave fault")] = False,
+) -> Answer:
     """End the chapter, and have it checked and written up"""
-    chapter = await chapters.end(context.engine, context.seat)
+    chapter = await chapters.end(context.engine, context.seat, anyway=anyway)
     if chapter.phase == "playing":
         return None
     return View(f"Chapter {chapter.number} is closed, and is being written up.")
@@ -170,7 +175,7 @@ def _controls(notice: Notice) -> list[tuple[Button, str]]:
         back = Button("Back to play", reopen_card.id(about), "main")
         return [
             (back, "`/chapter reopen` goes back to play."),
-            (Button("Close it anyway", end_card.id(about)), "`/chapter end` closes it anyway."),
+            (Button("Close it anyway", end_card.id(about)), "`/chapter end anyway` closes it."),
         ]
     asks = bool(notice.details["proposal"]["needs"])
     accept = Button("Confirm", confirm_card.id(notice.id), "plain" if asks else "main")

@@ -20,41 +20,65 @@ from engine.story.tree import Node
 Card = Literal["plan", "length", "ended", "faults", "end", "review"]
 
 _CHANGES_ON_A_CARD = 8
-_OWN = notices.select().where(
-    notices.c.branch_id == sa.bindparam("branch_id"), notices.c.kind == "chapter"
+# A table adds notices with every turn, so these find theirs by the posts or as yet unposted.
+_UNPOSTED = notices.select().where(
+    notices.c.branch_id == sa.bindparam("branch_id"), ~notices.c.posted, notices.c.kind == "chapter"
 )
-_OPEN = _OWN.where(notices.c.details["open"].as_boolean())
-_POSTED_HERE = sa.exists().where(
-    posts.c.branch_id == notices.c.branch_id,
-    posts.c.place_id == sa.bindparam("place_id"),
-    posts.c.depth == notices.c.details["after_depth"].as_integer(),
-    posts.c.kind == "notice",
-    posts.c.subject_id == notices.c.id,
-    posts.c.status.in_(["live", "settled"]),
+_POST = (posts.c.branch_id == sa.bindparam("branch_id"), posts.c.kind == "notice")
+_LIVE = notices.select().where(
+    notices.c.id.in_(sa.select(posts.c.subject_id).where(*_POST, posts.c.status == "live")),
+    notices.c.kind == "chapter",
 )
-_SHOWING = _OWN.where(
+_WANTED = (
     notices.c.details["card"].as_string() == sa.bindparam("card"),
     notices.c.details["about"].as_integer() == sa.bindparam("about"),
-    ~notices.c.posted | _POSTED_HERE,
-).order_by(notices.c.id.desc())
+    notices.c.details["retracted"].as_boolean().is_(None),
+)
+_ON_ITS_WAY = _UNPOSTED.where(*_WANTED).order_by(notices.c.id.desc())
+_POSTED_HERE = (
+    sa.select(notices)
+    .join_from(posts, notices, notices.c.id == posts.c.subject_id)
+    .where(*_POST, *_WANTED, notices.c.kind == "chapter")
+    .where(posts.c.place_id == sa.bindparam("place_id"), posts.c.status == sa.bindparam("status"))
+    .where(posts.c.depth >= sa.bindparam("from_depth"))
+    .order_by(posts.c.depth)
+    .limit(1)
+)
 
 
-async def showing(tx: Tx, branch: Branch, card: Card, about: int) -> Notice | None:
+async def showing(tx: Tx, branch: Branch, card: Card, about: Node | None) -> Notice | None:
     """The card about this node, if it is in the branch's place or on its way there."""
-    key = {"branch_id": branch.id, "place_id": branch.place_id, "card": card, "about": about}
-    found = await tx.all(Notice, _SHOWING, **key)
-    return next((one for one in found if not one.details.get("retracted")), None)
-
-
-async def open_cards(tx: Tx, branch_id: BranchId) -> list[Notice]:
-    return await tx.all(Notice, _OPEN, branch_id=branch_id)
+    key = {"branch_id": branch.id, "card": card, "about": about.id if about else 0}
+    if found := await tx.first(Notice, _ON_ITS_WAY, **key):
+        return found
+    depth = (await tree.last_turn(tx, about)).depth if about else 0
+    here = {"place_id": branch.place_id, "from_depth": depth}
+    for status in ("live", "settled"):
+        if found := await tx.first(Notice, _POSTED_HERE, **key, **here, status=status):
+            return found
+    return None
 
 
 async def retract(tx: Tx, branch_id: BranchId, *, but: Notice | None = None) -> None:
     """Take down the cards that wait for an answer."""
-    for notice in await open_cards(tx, branch_id):
+    for notice in await _open_cards(tx, branch_id):
         if notice != but:
-            await outbox.revise(tx, branch_id, notice, notice.text, open=False, retracted=True)
+            await _take_down(tx, branch_id, notice)
+
+
+async def retract_plan(tx: Tx, branch_id: BranchId, *, about: int) -> None:
+    for notice in await _open_cards(tx, branch_id):
+        if (notice.details["card"], notice.details["about"]) == ("plan", about):
+            await _take_down(tx, branch_id, notice)
+
+
+async def _open_cards(tx: Tx, branch_id: BranchId) -> list[Notice]:
+    found = [await tx.all(Notice, query, branch_id=branch_id) for query in (_UNPOSTED, _LIVE)]
+    return [notice for some in found for notice in some if notice.details.get("open")]
+
+
+async def _take_down(tx: Tx, branch_id: BranchId, notice: Notice) -> None:
+    await outbox.revise(tx, branch_id, notice, notice.text, open=False, retracted=True)
 
 
 async def announce(
@@ -107,7 +131,8 @@ async def offer_way_back(tx: Tx, branch_id: BranchId, chapter: Chapter) -> None:
 
 
 async def announce_end(tx: Tx, branch_id: BranchId, end: Node, record: ChapterRecord) -> None:
-    await announce(tx, branch_id, end, "end", record.summary, **standing_on(end), **shown(record))
+    details = standing_on(end) | shown(record)
+    await announce(tx, branch_id, end, "end", record.summary, about=end.id, **details)
 
 
 def shown(record: ChapterRecord) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from engine.prompt.budget import head
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Some
 from engine.settlement.asking import Side
+from engine.story.turns import Turn
 
 _MARKS = str.maketrans("", "", '*_"“”「」')
 _SPEECH = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」')
@@ -51,6 +52,16 @@ async def check(side: Side, material: Material) -> Report:
     if any(fault.check == "agency" for fault in faults):
         found = [fault for fault in found if fault.check != "agency"]
     return Report(faults=(*faults, *found), unchecked=tuple(unchecked))
+
+
+def still_quoted(report: Report, told: Sequence[Turn]) -> Report:
+    """Without the quotes that these turns' replies do not hold."""
+    replies = _plain("\n".join(turn.reply.text for turn in told))
+    faults = []
+    for fault in report.faults:
+        quotes = tuple(one for one in fault.quotes if _plain(one.rstrip("…")) in replies)
+        faults.append(fault.model_copy(update={"quotes": quotes}))
+    return report.model_copy(update={"faults": tuple(faults)})
 
 
 async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Check]]:

@@ -7,6 +7,7 @@ from engine.adventure.chapters import Chapter
 from engine.adventure.plans import Need, Plan, Setup
 from engine.store.database import Tx
 from engine.story.ids import BranchId, NodeId
+from engine.story.tree import Node
 
 
 class Proposal(BaseModel, frozen=True):
@@ -36,6 +37,13 @@ def planned_for(chapter: Chapter | None) -> tuple[int, bool]:
     if chapter is None:
         return 1, False
     return chapter.number + chapter.is_over, not chapter.is_over
+
+
+def just_confirmed(chapter: Chapter | None, head: Node) -> bool:
+    """Whether nothing has been played since a plan was confirmed, but a chapter's first turn."""
+    if chapter is None or chapter.mark.kind not in ("chapter_open", "chapter_plan"):
+        return False
+    return head.turn_number <= chapter.mark.turn_number + (chapter.mark.kind == "chapter_open")
 
 
 async def proposal_of(tx: Tx, branch_id: BranchId, chapter: Chapter | None) -> Proposal | None:

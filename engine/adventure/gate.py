@@ -52,7 +52,7 @@ def out_of_play(chapter: Chapter | None) -> PlayError | None:
     if chapter.phase == "faulted":
         return PlayError(
             f"Chapter {chapter.number} has ended with a grave fault.",
-            remedy="`/chapter reopen` goes back to play, and `/chapter end` closes it as it is.",
+            remedy="`/chapter reopen` goes back to play; `/chapter end anyway: True` closes it.",
         )
     if chapter.phase == "playing":
         return None

@@ -5,7 +5,7 @@ from cachetools import LRUCache
 from engine.adventure import chapter_cards, chapter_settling, marking
 from engine.adventure.chapter_cards import Card
 from engine.adventure.chapter_check import check
-from engine.adventure.chapter_material import gather
+from engine.adventure.chapter_material import Material, gather
 from engine.adventure.chapter_planner import draw_up, needs_of
 from engine.adventure.chapter_proposals import (
     Proposal,
@@ -14,6 +14,7 @@ from engine.adventure.chapter_proposals import (
     proposal_of,
     put_proposal,
 )
+from engine.adventure.chapter_records import closed_chapters
 from engine.adventure.chapter_settling import ChapterSpan, unsettled
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.craft_wishes import length_up_to
@@ -101,8 +102,12 @@ class ChapterKeeper:
             material = await gather(tx, self._cards, chapter, end)
         report = await check(self._side, material)
         async with self._db.write() as tx:
-            if await marking.put_report(tx, end.id, report) and not report.is_grave:
+            overtaken = await _is_overtaken(tx, material)
+            first = not overtaken and await marking.put_report(tx, end.id, report)
+            if first and not report.is_grave:
                 await marking.accept(tx, branch.id, end, by=chapter.marked_by)
+        if overtaken:
+            await self._check(branch, chapter)
 
     async def _draw_up(self, branch_id: BranchId) -> None:
         async with self._db.read() as tx:
@@ -129,9 +134,13 @@ class ChapterKeeper:
             now = await _standing(tx, branch_id, lock=True)
             # Whatever a player has done meanwhile stands, and has woken this work again.
             same = now and offered_after(now[2]) == offered_after(chapter)
-            if now and same and await proposal_of(tx, branch_id, chapter) == asked:
+            if not (now and same and await proposal_of(tx, branch_id, chapter) == asked):
+                return
+            if not await _is_overtaken(tx, material):
                 await put_proposal(tx, branch_id, chapter, drawn)
                 await chapter_cards.offer_plan(tx, branch_id, now[1], chapter, drawn)
+                return
+        await self._draw_up(branch_id)
 
     async def _show(self, branch_id: BranchId) -> bool:
         """See that the place has the card that its chapter calls for, and no other that waits.
@@ -143,6 +152,8 @@ class ChapterKeeper:
                 return False
             branch, head, chapter = standing
             proposal = await proposal_of(tx, branch_id, chapter)
+            if chapter and chapter.phase == "closed" and branch.place_id:
+                await _show_end(tx, branch, chapter)
             if branch.place_id:
                 await _ask(tx, standing, proposal)
             if chapter and chapter.phase == "playing" and branch.place_id:
@@ -159,6 +170,19 @@ async def _standing(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Stand
     return branch, head, await chapter_at(tx, head)
 
 
+async def _is_overtaken(tx: Tx, material: Material) -> bool:
+    """Whether any of the chat's text has been edited, deleted or forgotten since it was read."""
+    chat = material.briefing.chat
+    return (await chats.get_chat(tx, chat.id)).edition != chat.edition
+
+
+async def _show_end(tx: Tx, branch: Branch, chapter: Chapter) -> None:
+    """A rollback took it down, and an undo or a load has come back to that end."""
+    if not await chapter_cards.showing(tx, branch, "end", chapter.mark):
+        for closed in await closed_chapters(tx, chapter, first=chapter.number):
+            await chapter_cards.announce_end(tx, branch.id, closed.end, closed.record)
+
+
 async def _ask(tx: Tx, standing: Standing, proposal: Proposal | None) -> None:
     """A rollback, a load or a move to another place may have taken the card away."""
     branch, head, chapter = standing
@@ -167,7 +191,7 @@ async def _ask(tx: Tx, standing: Standing, proposal: Proposal | None) -> None:
     shown = None
     if faulted or drawn:
         card: Card = "faults" if faulted else "plan"
-        shown = await chapter_cards.showing(tx, branch, card, offered_after(chapter))
+        shown = await chapter_cards.showing(tx, branch, card, chapter.mark if chapter else None)
     await chapter_cards.retract(tx, branch.id, but=shown)
     if shown:
         return
@@ -181,11 +205,8 @@ async def _ask(tx: Tx, standing: Standing, proposal: Proposal | None) -> None:
 
 async def _suggest_closing(tx: Tx, branch: Branch, head: Node, chapter: Chapter) -> None:
     past = chapter.settings.chapter_length + 1
-    if await chapter_cards.showing(tx, branch, "length", chapter.opened.id):
+    if chapter.mark.kind == "chapter_reopen" or await length_up_to(tx, chapter, head, past) < past:
         return
-    if (
-        chapter.mark.kind != "chapter_reopen"
-        and await length_up_to(tx, chapter, head, past) >= past
-    ):
+    if not await chapter_cards.showing(tx, branch, "length", chapter.opened):
         text = f"Chapter {chapter.number} has reached its length. End it whenever it suits you."
         await chapter_cards.announce(tx, branch.id, head, "length", text, about=chapter.opened.id)

@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from engine.adventure.chapter_proposals import proposal_of
+from engine.adventure.chapter_proposals import just_confirmed, proposal_of
 from engine.adventure.chapters import chapter_at
 from engine.play import chapter_planning, chapters
 from engine.play.access import table_if_any
 from engine.play.engine import Engine
 from engine.play.interrupting import bare
-from engine.play.phrases import Deed
+from engine.play.phrases import Deed, InOrder
 from engine.play.seat import Seat
 
 _USE_CASES: dict[str, Callable[[Engine, Seat], Awaitable[object]]] = {
@@ -20,7 +20,7 @@ _USE_CASES: dict[str, Callable[[Engine, Seat], Awaitable[object]]] = {
 }
 
 
-async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
+async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | None:
     """Only in an adventure, and only if the message is nothing else."""
     if not (use_case := _USE_CASES.get(bare(words))):
         return None
@@ -30,6 +30,8 @@ async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | None:
             return None
         if use_case is chapter_planning.confirm:
             chapter = await chapter_at(tx, table.head)
-            if not await proposal_of(tx, table.branch.id, chapter):
+            offered = await proposal_of(tx, table.branch.id, chapter)
+            if not (offered or just_confirmed(chapter, table.head)):
                 return None
-    return partial(use_case, engine, seat)
+    deed = partial(use_case, engine, seat)
+    return InOrder(deed) if use_case in (chapters.end, chapter_planning.confirm) else deed

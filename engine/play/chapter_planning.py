@@ -9,7 +9,7 @@ from engine.adventure.chapter_proposals import (
     Proposal,
     blank_proposal,
     drop_proposal,
-    offered_after,
+    just_confirmed,
     proposal_of,
     put_proposal,
 )
@@ -20,6 +20,7 @@ from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
 from engine.names import check_length
 from engine.play.access import Table
+from engine.play.chapter_play import retry_scene
 from engine.play.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.moves import between_turns, moved
@@ -101,16 +102,21 @@ async def setup_of(engine: Engine, seat: Seat) -> Setup:
         return _before_opening(await _planning(tx, seat)).setup
 
 
-async def set_up(engine: Engine, seat: Seat, answers: Mapping[str, str]) -> None:
+async def set_up(
+    engine: Engine, seat: Seat, answers: Mapping[str, str], *, unlabelled: str = ""
+) -> None:
     """Say what the card does not: any of the premise, the characters and the others.
 
-    A plan that no player has edited is drawn up again from the answers.
+    An `unlabelled` answer is for the first thing that the plan still asks. A plan that no player
+    has edited is drawn up again from the answers.
     """
-    for text in answers.values():
+    for text in (*answers.values(), unlabelled):
         check_length(text, MAX_SETUP_LENGTH, of="An answer")
     async with engine.db.write() as tx:
         planning = await _planning(tx, seat)
         old = _before_opening(planning)
+        if unlabelled:
+            answers = {**answers, _first_asked(old, answers): unlabelled}
         given = {name: storable_text(text).strip() for name, text in answers.items()}
         setup = old.setup.model_copy(update=given)
         needs = old.needs and tuple(need for need in old.needs if need not in given)
@@ -119,13 +125,32 @@ async def set_up(engine: Engine, seat: Seat, answers: Mapping[str, str]) -> None
     await moved(engine, planning.table.branch)
 
 
+def _first_asked(proposal: Proposal, answered: Mapping[str, str]) -> str:
+    if not (asked := [need for need in proposal.needs or () if need not in answered]):
+        raise PlayError(
+            "The plan asks nothing that this could answer.",
+            remedy="Give it as `premise:`, `characters:` or `others:`.",
+        )
+    return asked[0]
+
+
 async def confirm(engine: Engine, seat: Seat, card_id: int | None = None) -> Chapter:
-    """Open the next chapter on the plan that is offered, or follow that for the rest of this."""
+    """Open the next chapter on the plan that is offered, or follow that for the rest of this.
+
+    With none on offer, a first scene that could not be set is tried again.
+    """
     async with between_turns(engine, seat) as branch:
+        if card_id is None and (retried := await retry_scene(engine, branch.id)):
+            return retried
         async with engine.db.write() as tx:
             planning = await _planning(tx, seat)
             table, chapter, offered = planning.table, planning.chapter, planning.offered
             card = await _card(tx, planning, card_id)
+            if not offered and just_confirmed(chapter, table.head):
+                raise Stale(
+                    "The plan is confirmed already.",
+                    remedy="To say that word in the story, put it in quotation marks.",
+                )
             if not offered:
                 raise PlayError("No plan is on offer.", remedy="`/chapter plan` proposes one.")
             if not (plan := offered.plan):
@@ -180,7 +205,7 @@ def _before_opening(planning: _Planning) -> Proposal:
 
 
 async def _card(tx: Tx, planning: _Planning, card_id: int | None) -> Notice | None:
-    about = offered_after(planning.chapter)
+    about = planning.chapter.mark if planning.chapter else None
     card = await chapter_cards.showing(tx, planning.table.branch, "plan", about)
     if card_id is not None and not (card and card.id == card_id and planning.offered):
         raise Stale("That plan is no longer on offer.", remedy="`/chapter plan` proposes one.")

@@ -1,15 +1,18 @@
 """What becomes of inputs between chapters, and how play begins when one opens."""
 
 from engine.adventure import gate, marking
-from engine.adventure.chapters import chapter_at
+from engine.adventure.chapter_proposals import proposal_of
+from engine.adventure.chapters import Chapter, chapter_at
+from engine.play import vote_counting
 from engine.play.core import Core
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.settlement import owed
 from engine.store.database import Tx
-from engine.story import branches, chats, inputs, outbox, tree
+from engine.story import branches, chats, gathering, inputs, outbox, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
+from engine.story.inputs import Input
 from engine.story.settings import settings_for
 from engine.table import waits
 
@@ -34,8 +37,23 @@ async def keep_inputs(core: Core, branch_id: BranchId) -> None:
     await core.show(branch.place_id)
 
 
-async def release_inputs(tx: Tx, branch: Branch) -> bool:
-    """They form a turn as if just said, along with any that were gathering when play stopped.
+async def stop_table(tx: Tx, branch: Branch, why: str) -> list[Input]:
+    """Call off any vote, and hold the moves that have no reply yet, which are returned."""
+    wait = await waits.wait_of(tx, branch.id)
+    if wait.vote:
+        await vote_counting.call_off(tx, branch.id, wait, why)
+        await waits.put_wait(tx, branch.id, wait)
+    return await hold_inputs(tx, branch.id)
+
+
+async def hold_inputs(tx: Tx, branch_id: BranchId) -> list[Input]:
+    said = await _unplayed(tx, branch_id)
+    await inputs.set_status(tx, (one.id for one in said), "held")
+    return said
+
+
+async def _release_inputs(tx: Tx, branch: Branch) -> bool:
+    """They form a turn as if just said.
 
     Returns whether there were any, in which case the caller wakes the replies.
     """
@@ -66,13 +84,35 @@ async def open_scene(core: Core, branch_id: BranchId) -> bool:
             head = await tree.get_node(tx, branch.head_id)
             chapter = await chapter_at(tx, head)
             assert chapter is not None
-            waiting = await release_inputs(tx, branch)
+            waiting = await _release_inputs(tx, branch)
         if not waiting and head.turn_number == chapter.opened.turn_number:
             await narrate(core, branch, Take(origin="scene", parent=head, inputs=()))
         async with core.db.write() as tx:
             await marking.scene_tried(tx, chapter)
     core.chores.wake(branch_id)
     return waiting
+
+
+async def retry_scene(core: Core, branch_id: BranchId) -> Chapter | None:
+    """If an open chapter is still without its first scene, and nothing else waits.
+
+    The caller holds the branch's turn lock. Returns the chapter, if it was tried.
+    """
+    async with core.db.read() as tx:
+        if not (branch := await branches.get_branch(tx, branch_id)):
+            return None
+        head = await tree.get_node(tx, branch.head_id)
+        chapter = await chapter_at(tx, head)
+        if not chapter or chapter.scene_due or head.turn_number != chapter.opened.turn_number:
+            return None
+        if await proposal_of(tx, branch_id, chapter) or await _unplayed(tx, branch_id):
+            return None
+    await narrate(core, branch, Take(origin="scene", parent=head, inputs=()))
+    return chapter
+
+
+async def _unplayed(tx: Tx, branch_id: BranchId) -> list[Input]:
+    return [*await inputs.unanswered(tx, branch_id), *await gathering.gathered(tx, branch_id)]
 
 
 async def _is_scene_due(tx: Tx, branch_id: BranchId) -> bool:

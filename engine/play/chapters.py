@@ -1,5 +1,6 @@
 """Reviewing and ending a chapter, going back into one, and reading those that are closed."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from engine.adventure import chapter_cards, chapter_review, gate, marking
@@ -9,14 +10,17 @@ from engine.adventure.chapters import Chapter, chapter_at, turns_of
 from engine.days import closing
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.play.access import HOSTS_ARE, Table, table_of
-from engine.play.chapter_play import release_inputs
+from engine.play.chapter_play import hold_inputs, stop_table
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, Busy, between_turns, moved
 from engine.play.seat import Seat
+from engine.play.table_notices import listed
 from engine.settlement import owed
 from engine.settlement.asking import Side
 from engine.store.database import Tx
-from engine.story import branches
+from engine.story import branches, outbox
+from engine.story.ids import BranchId
+from engine.story.inputs import Input
 
 
 async def adventure_of(
@@ -30,12 +34,15 @@ async def adventure_of(
     return table, await chapter_at(tx, table.head)
 
 
-async def end(engine: Engine, seat: Seat, *, about: int | None = None) -> Chapter:
+async def end(
+    engine: Engine, seat: Seat, *, about: int | None = None, anyway: bool = False
+) -> Chapter:
     """Freeze the chapter, after any reply that is being written, and have it checked and settled.
 
-    One that was found to have a grave fault is closed as it is, and one that is closed but not
-    written up is tried again. `about` is the node that the player's button names: the one that
-    opened the chapter, or its end. Returns the chapter as it was.
+    One that was found to have a grave fault is closed as it is, but only `anyway` or by its card,
+    since two players may ask at once. One that is closed but not written up is tried again.
+    `about` is the node that the player's button names: the one that opened the chapter, or its
+    end. Returns the chapter as it was.
     """
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
@@ -45,7 +52,7 @@ async def end(engine: Engine, seat: Seat, *, about: int | None = None) -> Chapte
                 raise Stale(f"{MOVED_ON} That button was for an earlier point.")
             if chapter.phase == "settling":
                 await owed.owe(tx, branch.id, kind="chapter")
-            elif chapter.phase == "faulted":
+            elif chapter.phase == "faulted" and (anyway or about):
                 await _require_part(tx, table, chapter)
                 await marking.close_anyway(tx, table.branch, table.head, chapter, by=seat.player_id)
                 await chapter_cards.retract(tx, branch.id)
@@ -68,6 +75,8 @@ async def _freeze(engine: Engine, tx: Tx, table: Table, chapter: Chapter) -> Non
     node = await marking.freeze(tx, branch, table.head, chapter, by=seat.player_id)
     await chapter_cards.retract(tx, branch.id)
     text = f"{seat.name} ended chapter {chapter.number}. It is being checked and written up."
+    if kept := await stop_table(tx, branch, f"chapter {chapter.number} has ended"):
+        text += f" What {_who_said(kept)} had ready is kept for the next chapter."
     await chapter_cards.announce(
         tx, branch.id, node, "ended", text, **chapter_cards.standing_on(node)
     )
@@ -96,10 +105,23 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
                 f"{seat.name} went back into chapter {chapter.number}. Play on, swipe or roll back."
             )
             await chapter_cards.announce(tx, branch.id, node, "ended", text)
-            await release_inputs(tx, branch)
+            await _offer_kept(tx, branch.id)
         await moved(engine, branch)
-    engine.replies.wake(branch.id)
     return chapter
+
+
+async def _offer_kept(tx: Tx, branch_id: BranchId) -> None:
+    """To play it unasked would bury the reply that the players came back to mend."""
+    if kept := await hold_inputs(tx, branch_id):
+        text = (
+            f"What {_who_said(kept)} said meanwhile is kept, and goes with the next move."
+            " To swipe, first take it back with `/rollback`."
+        )
+        await outbox.announce(tx, branch_id, "failure", text, origin="reply")
+
+
+def _who_said(said: Sequence[Input]) -> str:
+    return listed(list(dict.fromkeys(one.name for one in said)))
 
 
 async def review(engine: Engine, seat: Seat) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from engine.adventure import gate
 from engine.errors import NotAllowed, Stale
 from engine.play import forming
 from engine.play.access import Table
@@ -46,6 +47,7 @@ async def right_to_choose(tx: Tx, table: Table) -> Right:
 
 async def cast(tx: Tx, table: Table, ballot: Ballot) -> None:
     """The first ballot opens the vote. The caller wakes the branch."""
+    await gate.require_play(tx, table.settings, table.head)
     wait = await waits.wait_of(tx, table.branch.id)
     await forming.follow(tx, table.branch, wait, table.head)
     wait.vote = wait.vote or Vote(opened_at=tx.now)

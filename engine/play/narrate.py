@@ -4,6 +4,7 @@ import asyncio
 
 import structlog
 
+from engine.adventure.chapters import chapter_at
 from engine.errors import PlayError, Stale, reported
 from engine.play.core import Core
 from engine.play.inspection import keep_prompt
@@ -101,8 +102,7 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
                 tx, branch.id, "failure", str(error), origin=take.origin, note=take.note
             )
         elif take.origin == "scene":
-            text = f"The next scene could not be set. {error.problem} `/day begin` tries again."
-            await outbox.announce(tx, branch.id, "warning", text)
+            await outbox.announce(tx, branch.id, "warning", await _no_scene(tx, take, error))
         elif isinstance(error, InputTooLong):
             # No retry could fit it, and it would block all that came after it.
             await inputs.set_status(tx, ids[:1], "dropped")
@@ -112,3 +112,13 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
             await inputs.set_status(tx, ids, "held")
             text = f"{error} What you said is kept."
             await outbox.announce(tx, branch.id, "failure", text, origin=take.origin)
+
+
+async def _no_scene(tx: Tx, take: Take, error: PlayError) -> str:
+    chapter = await chapter_at(tx, take.parent)
+    if chapter and chapter.opened.turn_number == take.parent.turn_number:
+        return (
+            f"The first scene of chapter {chapter.number} could not be set. {error.problem}"
+            " `/chapter confirm` tries again, or just play."
+        )
+    return f"The next scene could not be set. {error.problem} `/day begin` tries again."

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from engine.adventure.chapter_settling import withdraw_chapters
 from engine.adventure.drafts import withdraw_drafts
+from engine.adventure.withdrawing import withdraw_offers, withdraw_report_quotes
 from engine.days.redoing import withdraw_days
 from engine.memory.across.handbook import withdraw_recaps
 from engine.memory.copies import erase_copies
@@ -36,6 +37,8 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     """On every line of the chat. Returns the branches to wake."""
     await withdraw_days(tx, chat_id, turns)
     await withdraw_chapters(tx, chat_id, turns)
+    await withdraw_report_quotes(tx, chat_id, turns)
+    await withdraw_offers(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_drafts(tx, chat_id, turns)
     await erase_copies(tx, chat_id, turns)

@@ -84,7 +84,7 @@ async def test_a_rollback_across_the_edge_opens_the_chapter_again_and_undo_close
     assert (await standing(game), await showing(game)) == ((1, "playing"), [[], []])
 
     await game.do(rewinding.undo)
-    assert await standing(game) == (1, "closed") and (await showing(game))[1] == [2]
+    assert await standing(game) == (1, "closed") and await showing(game) == [[1], [2]]
     await game.do(chapter_planning.confirm)
     await game.do(rewinding.roll_back, 2)
     assert not await chapter_cards(game, "plan")
@@ -135,7 +135,7 @@ async def test_a_grave_fault_is_closed_for_one_branch_alone(game):
     await game.do(chapters.end)
     await game.do(rewinding.save, "fault")
     await game.thread("side")
-    await game.do(chapters.end, place="side")
+    await game.do(chapters.end, anyway=True, place="side")
 
     assert [await standing(game, one) for one in (HERE, "side")] == [(1, "faulted"), (1, "closed")]
     assert (await game.do(chapters.record_of, place="side")).report.is_grave
@@ -143,7 +143,7 @@ async def test_a_grave_fault_is_closed_for_one_branch_alone(game):
     await game.do(chapters.reopen)
     await game.do(rewinding.load, "fault")
     assert await standing(game) == (1, "faulted") and await chapter_cards(game, "faults")
-    await game.do(chapters.end)
+    await game.do(chapters.end, anyway=True)
     assert await showing(game) == [[1], [2]] and len(game.server.chapters["check"].requests) == 1
 
 
@@ -258,7 +258,7 @@ async def test_a_restart_in_every_phase_goes_on_from_there(game):
     assert await standing(game) == (1, "faulted") and len(await chapter_cards(game, "faults")) == 1
 
     side["check"].default = usual
-    assert await killed_during(side["record"], chapters.end) == (1, "settling")
+    assert await killed_during(side["record"], chapters.end, anyway=True) == (1, "settling")
     assert await killed_during(side["plan"], chapter_planning.propose) == (1, "closed")
     assert await showing(game) == [[1], [2]] and len(await game.rows("settlements")) == 1
 

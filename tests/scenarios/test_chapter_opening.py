@@ -67,9 +67,9 @@ async def test_a_first_scene_that_fails_says_so_and_can_be_tried_again(table):
     await begin_adventure(table)
     table.lead.will(Script(status=400))
     await table.ada.click(card_of(table, "Chapter 1"), label="Confirm")
-    assert "`/day begin` tries again" in notices(table)[-1]
+    assert "`/chapter confirm` tries again" in notices(table)[-1]
     table.lead.will_say("A lantern swings on the jetty.")
-    await table.ada.slash(table.channel, "day begin")
+    await table.ada.slash(table.channel, "chapter confirm")
 
     assert story(table) == [GREETING, "A lantern swings on the jetty."]
 

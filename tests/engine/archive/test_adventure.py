@@ -84,14 +84,14 @@ async def reopened(play):
 
 async def closed(play):
     await faulted(play)
-    await play.do(chapters.end)
+    await play.do(chapters.end, anyway=True)
     await play.do(chapter_planning.edit, goal="Find the miller.")
 
 
 async def unsettled(play):
     await faulted(play)
     with failing(play.server.chapters["record"], play.server.chapters["plan"]):
-        await play.do(chapters.end)
+        await play.do(chapters.end, anyway=True)
 
 
 async def carried_over(play, second, folder):

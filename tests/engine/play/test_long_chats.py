@@ -4,6 +4,7 @@ from engine.search.view import View
 from engine.story import outbox, tree
 from engine.story.witness import Viewpoint
 from tests.support.adventures import start_adventure_in
+from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import ListStage, host_at
 from tests.support.long_chat import most_work, scans, start_long_chat, statements
 from tests.support.model_server import ModelServer
@@ -36,17 +37,17 @@ async def test_no_query_of_ordinary_play_reads_the_whole_chat(tmp_path):
     assert hundreds * 100 < 3 * TURNS, statement
 
 
-async def test_an_adventures_turn_does_not_read_its_old_notices(game, tmp_path):
-    await start_adventure_in(game, chapter_length=300)
-    game.server.lead.will_say(" ".join(f"w{n}" for n in range(300)))
-    await game.turn()
-    async with game.engine.db.write() as tx:
-        branch = (await table_of(tx, host_at("channel"))).branch
-        for _ in range(TURNS):
-            await outbox.mark_posted(tx, await outbox.announce(tx, branch.id, "table", "Waiting."))
-    with statements() as seen:
+async def test_an_adventures_turn_does_not_read_its_old_notices(tmp_path):
+    async with open_evenings(tmp_path) as game:
+        await start_adventure_in(game, chapter_length=300)
+        game.server.lead.will_say(" ".join(f"w{n}" for n in range(300)))
         await game.turn()
-    await game.kill()
+        async with game.engine.db.write() as tx:
+            branch = (await table_of(tx, host_at(HERE))).branch
+            for _ in range(TURNS):
+                await outbox.mark_posted(tx, await outbox.announce(tx, branch.id, "table", "Go."))
+        with statements() as seen:
+            await game.turn()
 
     hundreds, statement = most_work(tmp_path / "greenroom.db", seen)
     assert hundreds * 100 < 3 * TURNS, statement
@@ -68,4 +69,4 @@ async def test_what_a_latecomer_knows_is_bounded_without_reading_it(tmp_path):
     for view in views:
         assert view.known_depth == max((n.depth for n in line if n.id <= view.known_to), default=1)
     hundreds, statement = most_work(tmp_path / "greenroom.db", seen)
-    assert hundreds < 10, statement
+    assert hundreds * 100 < TURNS, statement
