@@ -10,7 +10,8 @@ def guard_for(take: Take, prepared: Prepared) -> Guard:
     sitting, inputs = prepared.sitting, prepared.inputs
     # A name that two have used is the one's who has it now.
     bearers = {name: one.player_id for one in sitting.players for name in one.names}
-    bearers |= {one.name: one.player_id for one in (*sitting.players, *inputs)}
+    bearers |= {one.name: one.player_id for one in sitting.players}
+    bearers |= {said.name: said.player_id for said in inputs}
     assisted = {said.player_id for said in inputs if said.kind == "assist" and said.text}
     free = {name for name, bearer in bearers.items() if bearer in assisted}
     spared = {*free, sitting.card.speaker, *take.others}
