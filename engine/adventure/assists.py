@@ -7,6 +7,8 @@ from typing import Any
 from engine.names import name_key, pick
 from engine.prompt.templates import render
 
+MANNER_KEYS = ("manner", "dense")
+
 
 @dataclass(frozen=True, slots=True)
 class Manner:
@@ -58,13 +60,14 @@ _ALSO_KNOWN_AS = {
     "senses": "close-up",
 }
 
+_OFFER = re.compile(r"[\[［【(（]\s*[选選][项項]\s*[\]］】)）]")
 _TRIGGER = re.compile(
-    r"[/／]?\s*[帮幫]回\s*(?P<kind>主[动動]|被[动動]|黑暗|推[进進])\s*(?P<number>[12１２])(?!\d)"
-    r"(?P<offer>\s*[\[［【(（]\s*[选選][项項]\s*[\]］】)）]|\s*[选選][项項](?!\w))?"
-    r"(?:[\s,，:：.。!！~～]+(?P<wish>.*))?",
+    r"[/／]?\s*[帮幫]回\s*(?P<kind>主[动動]|被[动動]|黑暗|推[进進])\s*"
+    r"(?P<number>[12１２一二])(?!\d|[下点點些](?!\w))"
+    r"(?P<offer>\s*[选選][项項](?!\w))?[\s,，、:：.。!！~～]*(?P<wish>.*)",
     re.DOTALL,
 )
-_SIMPLIFIED = str.maketrans("動進１２", "动进12")
+_SIMPLIFIED = str.maketrans("動進１２一二", "动进1212")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +80,11 @@ class Asked:
 
 def asked_by(words: str) -> Asked | None:
     """What a message such as "/帮回主动1 [选项] 抢船桨" asks for."""
-    if not (found := _TRIGGER.fullmatch(words)):
+    words, marked = _OFFER.subn(" ", words)
+    if not (found := _TRIGGER.fullmatch(words.strip())):
         return None
     manner = _BY_TRIGGER[(found["kind"] + found["number"]).translate(_SIMPLIFIED)]
-    return Asked(manner, (found["wish"] or "").strip(), bool(found["offer"]))
+    return Asked(manner, found["wish"], bool(marked or found["offer"]))
 
 
 def manner_called(typed: str) -> Manner:

@@ -1,5 +1,6 @@
 """Messages that ask for a chapter to be planned, confirmed, reviewed or ended."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -12,17 +13,32 @@ from engine.play.interrupting import bare
 from engine.play.phrases import Deed, InOrder
 from engine.play.seat import Seat
 
-_USE_CASES: dict[str, Callable[[Engine, Seat], Awaitable[object]]] = {
-    **dict.fromkeys(("帮回章节规划", "幫回章節規劃"), chapter_planning.propose),
-    **dict.fromkeys(("帮回分析", "幫回分析"), chapters.review),
+_UseCase = Callable[[Engine, Seat], Awaitable[object]]
+
+# No story begins with these, so other words may follow them.
+_TRIGGER = re.compile(
+    r"\W*[帮幫]回\s*(?:(?P<plan>章[节節][规規][划劃])|分析)[\s,，、:：.。!！~～]*(?P<rest>.*)",
+    re.DOTALL,
+)
+_USE_CASES: dict[str, _UseCase] = {
     **dict.fromkeys(("落盘", "落盤", "本章结束", "本章結束"), chapters.end),
     **dict.fromkeys(("confirm", "确认", "確認"), chapter_planning.confirm),
 }
 
 
+def _asked_by(words: str) -> _UseCase | None:
+    if not (found := _TRIGGER.fullmatch(words)):
+        return _USE_CASES.get(bare(words))
+    if not found["plan"]:
+        return chapters.review
+    if any(map(str.isalnum, found["rest"])):
+        return partial(chapter_planning.edit, direction=found["rest"])
+    return chapter_planning.propose
+
+
 async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | None:
-    """Only in an adventure, and only if the message is nothing else."""
-    if not (use_case := _USE_CASES.get(bare(words))):
+    """Only in an adventure."""
+    if not (use_case := _asked_by(words)):
         return None
     async with engine.db.read() as tx:
         table = await table_if_any(tx, seat)
@@ -34,4 +50,4 @@ async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | N
             if not (offered or just_confirmed(chapter, table.head)):
                 return None
     deed = partial(use_case, engine, seat)
-    return InOrder(deed) if use_case in (chapters.end, chapter_planning.confirm) else deed
+    return deed if use_case in (chapters.review, chapter_planning.propose) else InOrder(deed)

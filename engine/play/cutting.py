@@ -117,11 +117,12 @@ async def take_back(
     branch = table.branch
     await inputs.set_status(tx, (one.id for one in later), "dropped")
     again = [one for one in (*(turn.inputs if turn else ()), *later) if one.text]
-    await inputs.copy_inputs(tx, branch.id, again, status, new_dice=new_dice)
-    if not (turn and turn.node.parent_id):
+    before_id = turn.node.parent_id if turn else None
+    await inputs.copy_inputs(tx, branch.id, again, status, new_dice=new_dice, said_at=before_id)
+    if not (turn and before_id):
         await branches.touch(tx, branch.id, notice_id=None)
         return
-    before = await tree.get_node(tx, turn.node.parent_id)
+    before = await tree.get_node(tx, before_id)
     head = await tree.carry_over(tx, table.head, turn.node, onto=before)
     await branches.move_head(tx, branch, head.id)
     if branch.wait_due_at is None:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from engine.adventure.assists import MANNERS, asked_by
+from engine.adventure.assists import asked_by
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play import assisting, host_narration, playing, rolling, seating, table_phrases
@@ -76,8 +76,7 @@ async def _text_for(tx: Tx, source: Source, text: str) -> str:
         return await _roll_text(tx, source, said, table_phrases.words_after("roll", words) or "")
     if not (asked := asked_by(words)):
         return ""
-    manner = MANNERS[(said.details or {})["manner"]]
-    return assisting.text_of(manner, shorten(asked.wish, assisting.MAX_WISH_LENGTH))
+    return assisting.text_of(asked.manner, shorten(asked.wish, assisting.MAX_WISH_LENGTH))
 
 
 async def _roll_text(tx: Tx, source: Source, said: Input, typed: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from engine.adventure.assist_edits import follow_edits
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
@@ -133,6 +134,7 @@ async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
         changed = await inputs.rewrite_inputs(tx, source_ids, in_story(text))
         if not changed:
             return
+        await follow_edits(tx, changed)
         await forget_quotes(tx, list(changed))
         await forget_prompts(tx, list(changed.values()))
         unsettled = await withdraw_quotes(tx, changed)

@@ -92,12 +92,22 @@ async def add_input(
 
 
 async def copy_inputs(
-    tx: Tx, branch_id: BranchId, said: Sequence[Input], status: InputStatus, *, new_dice: bool
+    tx: Tx,
+    branch_id: BranchId,
+    said: Sequence[Input],
+    status: InputStatus,
+    *,
+    new_dice: bool,
+    said_at: NodeId | None = None,
 ) -> None:
-    """To be played again. What is edited, deleted or forgotten of an original holds on its copy."""
+    """To be played again. What is edited, deleted or forgotten of an original holds on its copy.
+
+    `said_at` is for those that do not record it, as imported ones do not.
+    """
     for row in await tx.rows(_BY_IDS, ids=[one.id for one in said]):
         values = {name: value for name, value in row._mapping.items() if name not in _NOT_COPIED}
         values |= {"copied_from": row.source_id or row.copied_from, "created_at": tx.now}
+        values["said_at"] = row.said_at or said_at
         if new_dice:
             values |= {"seed": _new_seed(), "details": {**(row.details or {}), _REPLAYED: True}}
         await tx.insert(inputs, **values, branch_id=branch_id, status=status)

@@ -5,9 +5,12 @@ import json
 import pytest
 
 from engine.adventure.assists import MANNERS, asked_by, manner_called
-from engine.play import hearing, presets
+from engine.errors import PlayError
+from engine.play import assisting, crafting, hearing, presets
 from engine.play.preset_library import load_preset
-from tests.support.adventures import start_adventure
+from engine.play.preset_settings import change_preset_setting
+from tests.support.adventures import start_adventure, start_adventure_in
+from tests.support.company import showing
 from tests.support.play import GREETING, latest_input, notices, offering, press, story
 from tests.support.presets import preset
 from tests.support.table import answer, labels, said
@@ -31,6 +34,10 @@ def directions(*ways: str) -> str:
         ("幫回黑暗2 偷船桨", "dark in deed", False, "偷船桨"),
         ("/帮回推进1 [选项] 来一艘船", "plot turn", True, "来一艘船"),
         ("帮回推进2", "close-up", False, ""),
+        ("帮回主动1抢船桨", "bold", False, "抢船桨"),
+        ("[选项]帮回主动1", "bold", True, ""),
+        ("帮回主动一", "bold", False, ""),
+        ("帮回主动二 抢船桨【选项】", "strategic", True, "抢船桨"),
     ],
 )
 def test_each_trigger_has_its_manner(words, manner, offer, wish):
@@ -40,7 +47,7 @@ def test_each_trigger_has_its_manner(words, manner, offer, wish):
 
 
 @pytest.mark.parametrize(
-    "words", ["帮回主动3", "帮回主动12", "请帮回主动1", "帮回分析", "帮回章节规划"]
+    "words", ["帮回主动3", "帮回主动12", "帮回主动一点", "请帮回主动1", "帮回分析", "帮回章节规划"]
 )
 def test_other_words_are_no_trigger(words):
     assert asked_by(words) is None
@@ -62,6 +69,50 @@ async def test_the_move_is_written_for_whoever_asked_and_for_that_turn_alone(tab
     assert story(table)[-1] == MOVE and "Ada seizes the initiative" in latest_input(table)
     await table.ada.send(table.channel, "I wait.")
     assert story(table)[-1] == "Oda waits." and "write their own again" in latest_input(table)
+
+
+@pytest.mark.parametrize("narrator", ["", "Teller"])
+async def test_the_cue_that_ends_the_prompt_allows_the_move(table, narrator):
+    await start_adventure(table, narrator=narrator)
+    await table.ada.send(table.channel, "帮回主动1")
+
+    assert "reply, with the move that Ada asked for, and nothing for any" in table.lead.last_prompt
+    assert "nothing for a player" not in latest_input(table)
+
+
+async def test_a_swipe_follows_the_message_as_it_is_edited_or_deleted(table):
+    await start_adventure(table)
+    message = await table.ada.send(table.channel, "帮回黑暗2 steal the oar")
+    await table.ada.edit(message, "帮回主动1 take the oar")
+    await table.ada.slash(table.channel, "swipe")
+    assert latest_input(table).endswith("a bold move: take the oar")
+    assert "ruthless" not in latest_input(table) and "one quick beat" not in latest_input(table)
+
+    await table.ada.delete(await table.ada.send(table.channel, "帮回黑暗2"))
+    table.lead.will_say(MOVE)
+    await table.ada.slash(table.channel, "swipe")
+    assert story(table)[-1] == "Oda waits." and "one quick beat" not in latest_input(table)
+
+
+async def test_words_after_a_chapters_trigger_are_not_story(table):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "帮回章节规划 去磨坊")
+    await table.ada.send(table.channel, "帮回分析一下")
+
+    assert showing(table, "去磨坊") and not table.lead.requests
+
+
+async def test_a_preset_with_no_extras_says_that_it_has_no_pace(game):
+    await start_adventure_in(game)
+    await game.do(load_preset, json.dumps(preset("chatHistory")).encode(), "Mine.json")
+    await game.do(presets.use_preset, "Mine")
+    await game.do(change_preset_setting, "extras", "no")
+    for use_case, *typed in [(crafting.ask_density, "dense"), (crafting.show_pitch,)]:
+        with pytest.raises(PlayError, match="extras off"):
+            await game.do(use_case, *typed)
+
+    await game.do(change_preset_setting, "extras", "yes")
+    assert not (await game.do(crafting.show_pitch)).density_asked
 
 
 async def test_a_dark_move_makes_the_pace_dense(table):
@@ -132,3 +183,6 @@ async def test_a_preset_keeps_the_triggers_for_itself(game):
 
     assert await game.do(hearing.hear, "帮回主动1")
     assert "帮回主动1" in game.server.lead.last_prompt
+
+    await game.do(assisting.assist, MANNERS["bold"])
+    assert game.server.lead.last_prompt.endswith("asked for, and nothing for any other player.")

@@ -17,6 +17,7 @@ from engine.play import (
     safety,
 )
 from engine.play.whispering import whisper
+from engine.story.tables import inputs
 from tests.scenarios.test_voices import add_bram
 from tests.support.adventures import chapter_in, start_adventure, start_adventure_in
 from tests.support.company import seated, showing
@@ -80,11 +81,15 @@ async def test_a_character_sent_away_stays_away(game, take_back):
 
 
 @either_way
-async def test_one_who_came_back_since_knows_neither_the_turn_nor_its_pin(game, take_back):
+@pytest.mark.parametrize("imported", [False, True])
+async def test_one_who_came_back_knows_neither_the_turn_nor_its_pin(game, take_back, imported):
     await add_bram(game)
     await game.do(casting.set_presence, "Bram", present=False)
     await game.turn("Oda, hello.")
     await game.turn("Oda, the gold is under the jetty.")
+    if imported:
+        async with game.engine.db.write() as tx:
+            await tx.run(inputs.update().values(said_at=None))
     await game.do(pinning.add, "The key is in the well.")
     await game.do(casting.set_presence, "Bram", present=True)
     await game.do(take_back)
