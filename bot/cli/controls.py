@@ -58,6 +58,12 @@ class Controls:
     def asks_yes_or_no(self) -> bool:
         return "yes" in self._offered
 
+    @property
+    def offers_directions(self) -> bool:
+        """They are numbered as a reply's options are, and were printed after those."""
+        first = self._offered.get("1")
+        return first is not None and find_action(first.action)[0] is steering.take_direction
+
     def withdraw(self) -> None:
         self._offered, self._form = {}, None
 

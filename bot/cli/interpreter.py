@@ -18,6 +18,7 @@ from bot.commands.views import Answer, View
 from engine.adventure.assists import asked_by
 from engine.errors import PlayError
 from engine.play import hearing, playing
+from engine.play.standing import standing
 
 _COMMAND = re.compile(r"[/／](?![/／])")
 _PICK = re.compile(r"[/／](\d{1,3})")
@@ -45,7 +46,8 @@ class Interpreter:
         self._controls = Controls(display, stage, self.keyboard)
         own = [*self._controls.commands, command("help")(self._help), command("quit")(self._quit)]
         self._own = {one.name: one for one in own}
-        self._commands = with_short_names(COMMANDS | self._own | {"exit": self._own["quit"]})
+        self._named = COMMANDS | self._own | {"exit": self._own["quit"]}
+        self._commands = with_short_names(self._named)
         self.quitting = False
 
     async def take(self, line: str) -> bool:
@@ -57,7 +59,9 @@ class Interpreter:
                 await self._controls.present(context, await steering.assist.run(context, line))
             elif meant := await self._as_command(line):
                 await self._controls.present(self._context, await self._run(meant))
-            elif (option := _OPTION.fullmatch(line)) and self._has_options():
+            elif (option := _OPTION.fullmatch(line)) and self._controls.offers_directions:
+                await self._controls.present(context, await self._run(f"/{int(option[1])}"))
+            elif option and self._has_options():
                 await self._choose(int(option[1]) - 1)
             elif spoken := bool(playing.in_story(line)):
                 self._controls.withdraw()
@@ -80,6 +84,8 @@ class Interpreter:
             return f"/{_CONFIRMATIONS[line.lower()]}"
         if not _COMMAND.match(line):
             return None
+        now = await standing(self._context.engine, self._context.seat)
+        self._commands = with_short_names(self._named, adventure=bool(now and now.adventure))
         try:
             find_command(line, self._commands)
         except PlayError:

@@ -15,6 +15,7 @@ class Standing:
     chat: Chat
     branch: Branch
     has_unanswered: bool
+    adventure: bool
 
 
 async def standing(core: Core, seat: Seat) -> Standing | None:
@@ -22,6 +23,5 @@ async def standing(core: Core, seat: Seat) -> Standing | None:
     async with core.db.read() as tx:
         if (table := await table_if_any(tx, seat)) is None:
             return None
-        return Standing(
-            table.chat, table.branch, bool(await inputs.unanswered(tx, table.branch.id))
-        )
+        unanswered = bool(await inputs.unanswered(tx, table.branch.id))
+        return Standing(table.chat, table.branch, unanswered, table.settings.style == "adventure")

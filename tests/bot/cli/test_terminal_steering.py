@@ -23,6 +23,28 @@ def test_triggers_work_with_a_slash_and_directions_are_picked_by_number(
     assert "There is no command" in done.out
 
 
+def test_a_number_picks_a_direction_while_some_are_offered(greenroom, with_model, models):
+    models.lead.will_say(*["Well?\n<options>\nPay\nSwim\n</options>"] * 2)
+    greenroom("play", card_file(), "--as", "Ada", answers=["Hello."])
+    models.side.will_say(json.dumps({"directions": ["Seize the oar.", "Ring the bell."]}))
+
+    done = greenroom("play", "--as", "Ada", answers=["帮回主动1 [选项]", "1", "2"])
+
+    assert (done.code, done.err) == (0, "")
+    played = [prompt_of(one).rpartition(": ")[2] for one in models.lead.requests]
+    assert played == ["Hello.", "Seize the oar.", "Swim"]
+
+
+def test_plan_and_end_are_the_chapters_in_an_adventure(greenroom, with_model, models):
+    lines = ["/plan To the mill.", "/confirm", "I row.", "/end"]
+
+    done = greenroom("play", card_file(), "--style", "adventure", answers=lines)
+
+    assert (done.code, done.err) == (0, "")
+    assert "To the mill." in models.lead.last_prompt and "Chapter 2" in done.out
+    assert "day 1" not in done.out.lower()
+
+
 def test_a_reply_is_retracted_and_a_turn_played_again(greenroom, with_model, models):
     models.lead.will_say("Spiders.", "Moths.", "Rain.")
 
