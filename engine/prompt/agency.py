@@ -37,6 +37,7 @@ _CHATTY = re.compile(r"[!！]\W{0,4}$|[呀啦嘛哦啊呢吧]\W{0,4}$|\b(?:[Ww]e
 _EMOTE = re.compile(r"\s*\*(?!you)[a-z]+s\b[^*]{0,80}\*")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
 _FIGURES_READ = 120
+_OTHER_SENTENCES = 2
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class _Reader:
     def __init__(self, guard: Guard, names: Names) -> None:
         self._guard, self._names = guard, names
         self._opening, self._answering, self._begun = True, False, False
-        self._replying, self._chatting = False, False
+        self._replying, self._chatting, self._elsewhere = False, False, 0
         self._heading: tuple[str, int] | None = None
         """A name that stood alone on the line above, and where."""
 
@@ -171,6 +172,7 @@ class _Reader:
                 if self._decides(clause, talking=talking and not acted, quotes=quotes):
                     return span.start + clause.start
                 self._opening = self._opening and self._is_player(clause.who)
+            self._elsewhere += not any(self._is_player(one.who) for one in paragraph.clauses[at])
         return None
 
     def _decides(self, clause: Clause, *, talking: bool, quotes: bool) -> bool:
@@ -185,7 +187,9 @@ class _Reader:
         if not prompted and clause.move.weight in ("errand", "act"):
             return False
         said = self._said(clause.who)
-        return not said.has_move(clause, opening=self._opening, answering=self._answering)
+        # A reply retells a move first, and then goes on to what comes of it.
+        moved_on = self._answering or self._elsewhere >= _OTHER_SENTENCES
+        return not said.has_move(clause, opening=self._opening, moved_on=moved_on)
 
     def _is_player(self, who: str) -> bool:
         if who == YOU:

@@ -48,8 +48,8 @@ class Said:
         words = content if len(content := _content(speech)) > 1 else _words(speech)
         return bool(words) and _share(words, self.words) >= _QUOTED_SHARE
 
-    def has_move(self, clause: Clause, *, opening: bool, answering: bool) -> bool:
-        """`opening` until the reply tells of anyone else, and `answering` once they speak."""
+    def has_move(self, clause: Clause, *, opening: bool, moved_on: bool) -> bool:
+        """`opening` until the reply tells of anyone else, and `moved_on` once that is its topic."""
         assert clause.move
         if clause.move is DECIDE:
             decided = _DECIDING.sub("", clause.words, count=1)
@@ -64,13 +64,13 @@ class Said:
         if clause.move in self.moves or _share(_content(clause.words), self.affirmed) > 0.5:
             return True
         if clause.move is ACT:
-            retelling = (self.acts or (self.stirs and opening)) and not answering
+            retelling = (self.acts or (self.stirs and opening)) and not moved_on
             return retelling or self._touches_on(clause.words)
-        if clause.move is ASK and self.asks and not answering:
+        if clause.move is ASK and self.asks and not moved_on:
             return True
         if clause.move.weight == "talk":
             return opening and self.talks
-        return clause.move.weight == "errand" and self.acts and not answering
+        return clause.move.weight == "errand" and self.acts and not moved_on
 
     def _touches_on(self, words: str) -> bool:
         if any(move.weight == "deed" and move.asked_by.search(words) for move in self.moves):
