@@ -18,7 +18,7 @@ from bot.commands.views import (
 )
 from engine.errors import PlayError, Stale
 from engine.files import check_size
-from engine.play import casting, promoting
+from engine.play.table import casting, promoting
 from engine.table.cast import MAX_CHARACTERS
 from engine.table.company import Company
 

@@ -7,7 +7,7 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.adventure.chapter_cards import shown
 from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Setup
-from engine.play import chapter_planning, chapters
+from engine.play.adventure import chapter_planning, chapters
 from engine.story.outbox import Notice
 
 _DRAWING_UP = View("A plan is being drawn up. The story stays where it is.")

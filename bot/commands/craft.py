@@ -10,7 +10,7 @@ from engine.adventure.density import LENGTHS
 from engine.adventure.lengths import in_words
 from engine.adventure.style import MAX_STYLE_LENGTH
 from engine.adventure.style_sample import MAX_SAMPLE_LENGTH, check_sample_size, measure, sample_in
-from engine.play import crafting
+from engine.play.adventure import crafting
 from engine.world.state import MAX_PRESSURE
 
 Pace = Literal["dense", "normal", "sparse", "auto"]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer
-from engine.play import rolling
+from engine.play.table import rolling
 
 
 @command("play roll")

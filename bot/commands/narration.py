@@ -5,7 +5,11 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.errors import PlayError
-from engine.play.host_narration import MAX_NARRATION_LENGTH, check_may_narrate, narrate_as_host
+from engine.play.table.host_narration import (
+    MAX_NARRATION_LENGTH,
+    check_may_narrate,
+    narrate_as_host,
+)
 
 
 @command("play narrate")

@@ -2,7 +2,7 @@
 
 from bot.commands.kit import Context, action, command
 from bot.commands.views import Answer, Button, View, bullets
-from engine.play import proxying
+from engine.play.table import proxying
 from engine.table.proxies import KNOWN_DAYS
 
 _NONE = (

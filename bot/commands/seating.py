@@ -9,8 +9,8 @@ from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Deadline, Menu
 from engine.amounts import duration_label
 from engine.errors import PlayError
 from engine.names import pick, unused_name
-from engine.play import seating
-from engine.play.table_notices import listed
+from engine.play.table import seating
+from engine.play.table.table_notices import listed
 from engine.story.ids import PlayerId
 from engine.story.outbox import Notice
 from engine.table.roster import Member

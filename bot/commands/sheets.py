@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View, bullets
-from engine.play import rolling
+from engine.play.table import rolling
 from engine.table.sheets import EXAMPLE, MAX_TYPED_LENGTH, Scores, listed
 
 

@@ -8,8 +8,8 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.adventure.assists import MANNERS, Manner, asked_by, manner_called
 from engine.adventure.intensity import LEVELS, Level, is_above, level_called
-from engine.play import assisting, cutting, intensifying, interrupting, replaying, safety
-from engine.play.interrupting import bare
+from engine.play.adventure import assisting, cutting, intensifying, interrupting, replaying, safety
+from engine.play.adventure.interrupting import bare
 from engine.play.stage import Draft
 from engine.play.swipes import MAX_NOTE_LENGTH
 from engine.story.ids import NodeId

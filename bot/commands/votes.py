@@ -4,7 +4,7 @@ from bot.commands import replies, seating
 from bot.commands.options import warning, with_icon
 from bot.commands.views import Button, Deadline, View, counted
 from engine.names import shorten
-from engine.play.table_notices import listed
+from engine.play.table.table_notices import listed
 from engine.story.outbox import Notice
 from engine.table.choices import read_option
 

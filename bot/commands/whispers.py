@@ -6,7 +6,7 @@ from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View
 from engine.errors import PlayError
 from engine.names import shorten
-from engine.play import whispering
+from engine.play.table import whispering
 
 _LISTED = 8
 # Discord's limit for a command's argument.

@@ -20,10 +20,11 @@ from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
 from engine.locks import Locks
-from engine.play import editing, hearing, places, playing, proxying
+from engine.play import editing, hearing, places, playing
 from engine.play.engine import Engine
-from engine.play.proxying import Known
 from engine.play.seat import Seat
+from engine.play.table import proxying
+from engine.play.table.proxying import Known
 from engine.story.ids import PlaceId, PlayerId, ServerId
 
 log = structlog.get_logger()

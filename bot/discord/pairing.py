@@ -8,7 +8,7 @@ from typing import Literal
 import discord
 
 from engine.files import one_line
-from engine.play.proxying import Known
+from engine.play.table.proxying import Known
 from engine.story.ids import PlayerId
 
 WAIT_SECONDS = 2.0

@@ -10,9 +10,9 @@ from engine.files import one_line
 from engine.memory.across.circles import EVERYONE, Circle
 from engine.play.engine import Engine
 from engine.play.places import notice_circle
-from engine.play.proxying import as_last_proxied
 from engine.play.seat import Seat
 from engine.play.servers import dm_candidates
+from engine.play.table.proxying import as_last_proxied
 from engine.story.ids import PlaceId, PlayerId, ServerId
 
 # Without the privileged members intent, membership costs a request for each server.

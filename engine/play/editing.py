@@ -6,10 +6,12 @@ from contextlib import suppress
 from engine.adventure.assists import asked_by
 from engine.errors import PlayError
 from engine.names import shorten
-from engine.play import assisting, host_narration, playing, rolling, seating, table_phrases
+from engine.play import playing
 from engine.play.access import Table, may_play
+from engine.play.adventure import assisting
 from engine.play.engine import Engine
 from engine.play.seat import Seat
+from engine.play.table import host_narration, rolling, seating, table_phrases
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, tree
 from engine.story.ids import PlayerId

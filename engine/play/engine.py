@@ -10,7 +10,7 @@ import structlog
 from engine.adventure.gate import holds_play
 from engine.config import Config
 from engine.days import closing
-from engine.play import chapter_play, forming
+from engine.play.adventure import chapter_play
 from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase, unhurried
@@ -18,6 +18,7 @@ from engine.play.narrate import narrate
 from engine.play.prepare import Take
 from engine.play.scenes import post_morning
 from engine.play.stage import Stage
+from engine.play.table import forming
 from engine.play.timekeeper import Timekeeper
 from engine.settlement.boundaries import get_boundary
 from engine.settlement.owed import soonest

@@ -3,18 +3,13 @@
 from functools import partial
 
 from engine.errors import PlayError, reported
-from engine.play import (
-    chapter_phrases,
-    interrupting,
-    playing,
-    seating,
-    steering_phrases,
-    table_phrases,
-)
+from engine.play import playing
 from engine.play.access import Spectating
+from engine.play.adventure import chapter_phrases, interrupting, steering_phrases
 from engine.play.engine import Engine
 from engine.play.phrases import Deed, InOrder, Phrase, listening_to
 from engine.play.seat import Seat
+from engine.play.table import seating, table_phrases
 from engine.story import branches
 from engine.story.branches import Branch
 

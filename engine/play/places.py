@@ -4,10 +4,10 @@ import sqlalchemy as sa
 
 from engine.memory.across import circles
 from engine.memory.across.copies import quotes_acquaintance
-from engine.play import forming
 from engine.play.core import Core
 from engine.play.moves import Busy
 from engine.play.seat import Seat
+from engine.play.table import forming
 from engine.play.tables import last_prompts
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tables, tree

@@ -10,12 +10,13 @@ from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.models.calls import forget_quotes
 from engine.names import counted
-from engine.play import checks, choosing, forming, seating, swipes
+from engine.play import swipes
 from engine.play.access import DmsOff, NoChat, Paused, Spectating, Table, table_if_any, table_of
 from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import MOVED_ON
 from engine.play.seat import Seat
+from engine.play.table import checks, choosing, forming, seating
 from engine.play.withdrawing import withdraw_quotes
 from engine.store.database import Tx
 from engine.story import branches, gathering, inputs, outbox, players, tree, turns

@@ -12,7 +12,6 @@ from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
 from engine.names import check_length, name_key, pick
-from engine.play import seating
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
 from engine.play.engine import Engine
@@ -20,6 +19,7 @@ from engine.play.seat import Seat
 from engine.play.setting_list import SETTINGS as SETTINGS
 from engine.play.setting_list import Page
 from engine.play.setting_list import Setting as Setting
+from engine.play.table import seating
 from engine.store.database import Tx
 from engine.story import chats
 from engine.story.chats import Chat

@@ -19,8 +19,8 @@ from engine.play.inspection import keep_prompt
 from engine.play.prepare import prepare
 from engine.play.sitting import variables_of
 from engine.play.stage import Draft, Spoken
+from engine.play.table.voices import voices_for, with_part
 from engine.play.take import Prepared, Take
-from engine.play.voices import voices_for, with_part
 from engine.story import branches, outbox
 from engine.story.as_seen import PREFIXES, prefixes_after
 from engine.story.branches import Branch

@@ -21,7 +21,8 @@ import openai
 from structlog.testing import capture_logs
 
 from engine.config import load_config
-from engine.play import cards, chapters, lorebooks, personas, playing, starting
+from engine.play import cards, lorebooks, personas, playing, starting
+from engine.play.adventure import chapters
 from tests.support.adventures import open_chapter
 from tests.support.chronicler import question, reading
 from tests.support.corpus import SHARED

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from structlog.testing import capture_logs
 
-from engine.play import cards, casting, days, lorebooks
+from engine.play import cards, days, lorebooks
+from engine.play.table import casting
 from tests.benchmarks.cached_share import WORKLOAD, in_common, longest_summary
 from tests.support.evenings import Evenings, open_evenings
 from tests.support.table import card_file

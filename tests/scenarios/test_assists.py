@@ -6,7 +6,8 @@ import pytest
 
 from engine.adventure.assists import MANNERS, asked_by, manner_called
 from engine.errors import PlayError
-from engine.play import assisting, crafting, hearing, presets
+from engine.play import hearing, presets
+from engine.play.adventure import assisting, crafting
 from engine.play.preset_library import load_preset
 from engine.play.preset_settings import change_preset_setting
 from tests.support.adventures import start_adventure, start_adventure_in

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.play import chapters, playing, presets, settings
+from engine.play import playing, presets, settings
+from engine.play.adventure import chapters
 from engine.play.preset_library import load_preset
 from tests.scenarios.test_chapter_ending import ended, played
 from tests.support.adventures import card_of, chapter_in, start_adventure, start_adventure_in

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from engine.play import chapter_planning, hearing
+from engine.play import hearing
+from engine.play.adventure import chapter_planning
 from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS, played
 from tests.support.adventures import (
     begin_adventure,

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from engine.errors import PlayError
-from engine.play import chapter_planning, chapters, settings
+from engine.play import settings
+from engine.play.adventure import chapter_planning, chapters
 from tests.support.adventures import (
     begin_adventure,
     card_of,

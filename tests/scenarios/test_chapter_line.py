@@ -3,17 +3,9 @@
 import pytest
 
 from engine.errors import PlayError
-from engine.play import (
-    casting,
-    chapter_planning,
-    chapters,
-    crafting,
-    days,
-    playing,
-    rewinding,
-    starting,
-    swipes,
-)
+from engine.play import days, playing, rewinding, starting, swipes
+from engine.play.adventure import chapter_planning, chapters, crafting
+from engine.play.table import casting
 from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS, played
 from tests.scenarios.test_voices import add_bram, extends
 from tests.support.adventures import (

@@ -3,7 +3,8 @@
 import pytest
 
 from engine.errors import PlayError
-from engine.play import chapter_planning, days, starting, swipes
+from engine.play import days, starting, swipes
+from engine.play.adventure import chapter_planning
 from tests.support.adventures import (
     PLAN,
     begin_adventure,

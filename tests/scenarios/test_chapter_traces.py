@@ -6,7 +6,8 @@ import pytest
 
 from engine.adventure.assists import MANNERS
 from engine.errors import Stale
-from engine.play import assisting, chapter_planning, chapters, forgetting, memories, playing
+from engine.play import forgetting, memories, playing
+from engine.play.adventure import assisting, chapter_planning, chapters
 from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS, played
 from tests.support.adventures import chapter_cards, chapter_in
 from tests.support.evenings import HERE, held

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from engine.play import rolling
+from engine.play.table import rolling
 from engine.story import inputs
 from tests.scenarios.test_preset_play import use
 from tests.support.adventures import start_adventure

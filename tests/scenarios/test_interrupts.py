@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from engine.play.interrupting import cuts_in
+from engine.play.adventure.interrupting import cuts_in
 from tests.support.adventures import start_adventure
 from tests.support.discord_sim import until
 from tests.support.model_server import Script

@@ -9,7 +9,6 @@ import pytest
 from engine.play import (
     acquaintance,
     cards,
-    casting,
     days,
     impersonating,
     lorebooks,
@@ -20,9 +19,10 @@ from engine.play import (
     starting,
     swipes,
 )
-from engine.play.host_narration import narrate_as_host
 from engine.play.preset_library import load_preset
-from engine.play.whispering import whisper
+from engine.play.table import casting
+from engine.play.table.host_narration import narrate_as_host
+from engine.play.table.whispering import whisper
 from tests.scenarios.test_voices import BOTH, add_bram, extends
 from tests.support.chronicler import question, reading
 from tests.support.evenings import open_evenings

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.play import proxying, safety, seating
+from engine.play.adventure import safety
+from engine.play.table import proxying, seating
 from engine.story import turns
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from engine.play import casting, playing, rewinding, settings, swipes
+from engine.play import playing, rewinding, settings, swipes
+from engine.play.table import casting
 from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.adventures import open_chapter, start_adventure_in
 from tests.support.chronicler import question

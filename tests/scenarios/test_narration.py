@@ -2,9 +2,10 @@
 
 import json
 
-from engine.play import casting, presets
-from engine.play.host_narration import narrate_as_host
+from engine.play import presets
 from engine.play.preset_library import load_preset
+from engine.play.table import casting
+from engine.play.table.host_narration import narrate_as_host
 from tests.scenarios.test_voices import add_bram
 from tests.support.model_server import prompt_of
 from tests.support.panels import press as press_label

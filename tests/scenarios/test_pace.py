@@ -8,7 +8,8 @@ import pytest
 
 from engine.adventure.plans import Plan
 from engine.errors import PlayError
-from engine.play import crafting, presets, rewinding, settings, swipes
+from engine.play import presets, rewinding, settings, swipes
+from engine.play.adventure import crafting
 from engine.play.preset_library import load_preset
 from engine.play.state import show_state
 from tests.scenarios.test_voices import BOTH, add_bram

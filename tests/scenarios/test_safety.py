@@ -6,20 +6,12 @@ from dataclasses import replace
 import pytest
 
 from engine.adventure import marking
-from engine.play import (
-    days,
-    impersonating,
-    intensifying,
-    presets,
-    rewinding,
-    safety,
-    settings,
-    swipes,
-)
-from engine.play.chapters import adventure_of
+from engine.play import days, impersonating, presets, rewinding, settings, swipes
+from engine.play.adventure import intensifying, safety
+from engine.play.adventure.chapters import adventure_of
 from engine.play.preset_library import load_preset
 from engine.play.preset_settings import change_preset_setting
-from engine.play.whispering import whisper
+from engine.play.table.whispering import whisper
 from engine.store.schema import metadata
 from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.adventures import open_chapter, start_adventure, start_adventure_in

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from engine.play import seating
+from engine.play.table import seating
 from tests.support.company import OPTIONS, card, do, later, read, seated, showing, the, turns
 from tests.support.discord_sim import deny, overlapping
 from tests.support.panels import press, press_id, rows, set_to, words

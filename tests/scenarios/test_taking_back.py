@@ -5,18 +5,10 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import PlayError
-from engine.play import (
-    casting,
-    chapter_planning,
-    days,
-    interrupting,
-    pinning,
-    playing,
-    replaying,
-    rewinding,
-    safety,
-)
-from engine.play.whispering import whisper
+from engine.play import days, pinning, playing, rewinding
+from engine.play.adventure import chapter_planning, interrupting, replaying, safety
+from engine.play.table import casting
+from engine.play.table.whispering import whisper
 from engine.story.tables import inputs
 from tests.scenarios.test_voices import add_bram
 from tests.support.adventures import chapter_in, start_adventure, start_adventure_in

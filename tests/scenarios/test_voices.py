@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import pytest
 
-from engine.play import cards, casting, playing, presets, rewinding, swipes
+from engine.play import cards, playing, presets, rewinding, swipes
 from engine.play.access import table_of
 from engine.play.preset_library import load_preset
+from engine.play.table import casting
 from engine.story import tree, turns
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at

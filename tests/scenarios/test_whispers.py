@@ -5,10 +5,11 @@ import json
 import pytest
 
 from engine.errors import PlayError
-from engine.play import casting, days, impersonating, presets, rewinding, swipes
+from engine.play import days, impersonating, presets, rewinding, swipes
 from engine.play.preset_library import load_preset
 from engine.play.preset_settings import change_preset_setting
-from engine.play.whispering import own_whispers, whisper
+from engine.play.table import casting
+from engine.play.table.whispering import own_whispers, whisper
 from engine.store.schema import metadata
 from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.model_server import Script, prompt_of

@@ -9,7 +9,8 @@ Both leave chapter 1 open after the greeting, and use up none of the lead's or s
 from engine.adventure import marking
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.plans import Plan, Setup
-from engine.play import chapters, starting
+from engine.play import starting
+from engine.play.adventure import chapters
 from engine.story import branches, chats, tree
 from engine.story.outbox import Notice
 from engine.story.settings import settings_for

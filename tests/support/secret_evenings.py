@@ -9,22 +9,13 @@ from pathlib import Path
 
 from engine.adventure.plans import Plan
 from engine.errors import PlayError
-from engine.play import (
-    cards,
-    casting,
-    chapters,
-    days,
-    lorebooks,
-    pinning,
-    playing,
-    presets,
-    rewinding,
-    swipes,
-)
-from engine.play.host_narration import narrate_as_host
+from engine.play import cards, days, lorebooks, pinning, playing, presets, rewinding, swipes
+from engine.play.adventure import chapters
 from engine.play.preset_library import load_preset
 from engine.play.state import correct_state
-from engine.play.whispering import whisper
+from engine.play.table import casting
+from engine.play.table.host_narration import narrate_as_host
+from engine.play.table.whispering import whisper
 from engine.world.fields import Field
 from tests.scenarios.test_voices import last_turn
 from tests.support.adventures import open_chapter, start_adventure_in

@@ -7,24 +7,10 @@ import pytest
 
 from engine.adventure.assists import MANNERS
 from engine.archive import layout
-from engine.play import (
-    assisting,
-    chapter_planning,
-    chapters,
-    crafting,
-    days,
-    host_narration,
-    intensifying,
-    playing,
-    rewinding,
-    rolling,
-    seating,
-    settings,
-    starting,
-    swipes,
-    worlds,
-)
+from engine.play import days, playing, rewinding, settings, starting, swipes, worlds
 from engine.play.access import table_of
+from engine.play.adventure import assisting, chapter_planning, chapters, crafting, intensifying
+from engine.play.table import host_narration, rolling, seating
 from engine.table.roster import roster_of
 from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS
 from tests.support.adventures import chapter_cards, chapter_in

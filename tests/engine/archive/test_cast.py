@@ -5,9 +5,10 @@ import json
 import pytest
 
 from engine.archive import layout
-from engine.play import cards, casting, days, lorebooks, presets, rewinding, swipes, worlds
+from engine.play import cards, days, lorebooks, presets, rewinding, swipes, worlds
 from engine.play.preset_library import load_preset
-from engine.play.whispering import own_whispers, whisper
+from engine.play.table import casting
+from engine.play.table.whispering import own_whispers, whisper
 from tests.scenarios.test_knowing import (
     LONG,
     SECRET,

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Literal
 
 from engine.play.engine import Engine
-from engine.play.host_narration import narrate_as_host
 from engine.play.phrases import InOrder, as_phrase
-from engine.play.rolling import store_roll
 from engine.play.seat import Seat
+from engine.play.table.host_narration import narrate_as_host
+from engine.play.table.rolling import store_roll
 
 _TYPED = re.compile(
     r"/(?:play\s+)?(?:(?P<roll>roll|r)(?:\s+dice:)?|(?P<narrate>narrate)(?:\s+text:)?)"

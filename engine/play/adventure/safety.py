@@ -8,7 +8,14 @@ import sqlalchemy as sa
 
 from engine.models.calls import forget_quotes
 from engine.play.access import Table, table_of
-from engine.play.cutting import Underway, breaking_in, can_take_back, cut_off, pause, take_back
+from engine.play.adventure.cutting import (
+    Underway,
+    breaking_in,
+    can_take_back,
+    cut_off,
+    pause,
+    take_back,
+)
 from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import moved

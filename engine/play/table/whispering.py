@@ -15,8 +15,8 @@ from engine.play.core import Core
 from engine.play.moves import between_turns
 from engine.play.prepare import prepare
 from engine.play.seat import Seat
+from engine.play.table.voices import company_before
 from engine.play.take import Take
-from engine.play.voices import company_before
 from engine.prompt.clean import clean
 from engine.store.database import Tx
 from engine.story import branches, players

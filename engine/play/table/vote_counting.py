@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.play import table_notices
+from engine.play.table import table_notices
 from engine.store.database import Tx
 from engine.story import inputs, players, turns
 from engine.story.branches import Branch

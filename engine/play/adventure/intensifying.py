@@ -7,7 +7,7 @@ from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.intensity import Level, is_above
 from engine.errors import NotAllowed, PlayError
 from engine.play.access import Table
-from engine.play.chapters import adventure_of
+from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.store.database import Tx

@@ -3,10 +3,10 @@
 from engine.adventure import gate, marking
 from engine.adventure.chapter_proposals import proposal_of
 from engine.adventure.chapters import Chapter, chapter_at
-from engine.play import vote_counting
 from engine.play.core import Core
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
+from engine.play.table import vote_counting
 from engine.settlement import owed
 from engine.store.database import Tx
 from engine.story import branches, chats, gathering, inputs, outbox, tree

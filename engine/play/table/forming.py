@@ -12,8 +12,8 @@ import sqlalchemy as sa
 
 from engine.adventure.gate import holds_play
 from engine.days.closing import NEVER
-from engine.play import table_notices, vote_counting
-from engine.play.table_notices import chooser_among, listed
+from engine.play.table import table_notices, vote_counting
+from engine.play.table.table_notices import chooser_among, listed
 from engine.store.database import Tx
 from engine.story import branches, chats, gathering, inputs, outbox, tables, tree, turns
 from engine.story.branches import Branch

@@ -10,11 +10,11 @@ from engine.adventure.chapters import Chapter, chapter_at, turns_of
 from engine.days import closing
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.play.access import HOSTS_ARE, Table, table_of
-from engine.play.chapter_play import hold_inputs, stop_table
+from engine.play.adventure.chapter_play import hold_inputs, stop_table
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, Busy, between_turns, moved
 from engine.play.seat import Seat
-from engine.play.table_notices import listed
+from engine.play.table.table_notices import listed
 from engine.settlement import owed
 from engine.settlement.asking import Side
 from engine.store.database import Tx

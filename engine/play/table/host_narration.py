@@ -15,7 +15,7 @@ from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import between_turns, moved
 from engine.play.seat import Seat
-from engine.play.voices import company_before
+from engine.play.table.voices import company_before
 from engine.play.withdrawing import withdraw_turns
 from engine.prompt.clean import split_options
 from engine.prompt.sentences import strike

@@ -3,10 +3,10 @@
 from functools import partial
 
 from engine.adventure.assists import asked_by
-from engine.play import assisting, replaying
 from engine.play.access import table_if_any
+from engine.play.adventure import assisting, replaying
+from engine.play.adventure.interrupting import bare
 from engine.play.engine import Engine
-from engine.play.interrupting import bare
 from engine.play.phrases import Deed, InOrder, as_phrase
 from engine.play.seat import Seat
 

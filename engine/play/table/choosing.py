@@ -4,9 +4,9 @@ from typing import Literal
 
 from engine.adventure import gate
 from engine.errors import NotAllowed, Stale
-from engine.play import forming
 from engine.play.access import Table
-from engine.play.table_notices import chooser_among
+from engine.play.table import forming
+from engine.play.table.table_notices import chooser_among
 from engine.store.database import Tx
 from engine.story import gathering
 from engine.table import roster, waits

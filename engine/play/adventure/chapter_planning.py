@@ -20,8 +20,8 @@ from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
 from engine.names import check_length
 from engine.play.access import Table
-from engine.play.chapter_play import retry_scene
-from engine.play.chapters import adventure_of
+from engine.play.adventure.chapter_play import retry_scene
+from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.moves import between_turns, moved
 from engine.play.seat import Seat

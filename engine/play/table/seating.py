@@ -7,10 +7,10 @@ from typing import Any
 
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.play import forming, table_notices
 from engine.play.access import Table, may_play, require_voice, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
+from engine.play.table import forming, table_notices
 from engine.store.database import Tx
 from engine.story import branches, chats, gathering, inputs, outbox, players
 from engine.story.ids import BranchId, PlayerId, ServerId

@@ -2,7 +2,14 @@
 
 from engine.adventure import gate
 from engine.errors import NotAllowed, PlayError
-from engine.play.cutting import breaking_in, can_take_back, cut_off, pause, take_back, write_again
+from engine.play.adventure.cutting import (
+    breaking_in,
+    can_take_back,
+    cut_off,
+    pause,
+    take_back,
+    write_again,
+)
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.story import outbox, tree, turns

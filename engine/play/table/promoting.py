@@ -12,10 +12,10 @@ from engine.memory.indexing import withdraw_passages
 from engine.memory.summaries import withdraw_summaries
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
-from engine.play import casting
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
+from engine.play.table import casting
 from engine.prompt.forgotten import forgotten_at
 from engine.settlement.asking import Side
 from engine.store.database import Tx

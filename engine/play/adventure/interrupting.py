@@ -8,7 +8,7 @@ from engine.errors import NotAllowed, PlayError, Stale
 from engine.names import check_length
 from engine.play import playing, swipes
 from engine.play.access import Table, table_of
-from engine.play.cutting import Underway, breaking_in, cut_off, pause
+from engine.play.adventure.cutting import Underway, breaking_in, cut_off, pause
 from engine.play.engine import Engine
 from engine.play.phrases import Deed, listening_to
 from engine.play.seat import Seat

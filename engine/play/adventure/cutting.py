@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from engine.adventure import gate
 from engine.errors import PlayError
-from engine.play import forming, playing
+from engine.play import playing
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.moves import holding
 from engine.play.narrate import narrate
 from engine.play.seat import Seat
 from engine.play.stage import Draft
+from engine.play.table import forming
 from engine.play.take import Take
 from engine.store.database import Tx
 from engine.story import branches, gathering, inputs, outbox, tree

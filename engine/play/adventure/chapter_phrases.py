@@ -6,10 +6,10 @@ from functools import partial
 
 from engine.adventure.chapter_proposals import just_confirmed, proposal_of
 from engine.adventure.chapters import chapter_at
-from engine.play import chapter_planning, chapters
 from engine.play.access import table_if_any
+from engine.play.adventure import chapter_planning, chapters
+from engine.play.adventure.interrupting import bare
 from engine.play.engine import Engine
-from engine.play.interrupting import bare
 from engine.play.phrases import Deed, InOrder
 from engine.play.seat import Seat
 

@@ -14,7 +14,7 @@ from engine.errors import PlayError
 from engine.files import quoted
 from engine.play import settings
 from engine.play.access import Table
-from engine.play.chapters import adventure_of
+from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.play.state import make_correction

@@ -1,0 +1,1 @@
+"""Use cases of an adventure: its chapters, and steering a reply."""

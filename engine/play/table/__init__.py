@@ -1,0 +1,1 @@
+"""Use cases of a shared table and its cast."""
