@@ -1,14 +1,18 @@
 """Finds where the lead has begun to speak or decide for a player."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
+from engine.prompt.agency_cues import Cues
 from engine.prompt.agency_echo import Said, read_said
-from engine.prompt.agency_lines import prose_lines
+from engine.prompt.agency_lines import Span, prose_lines
 from engine.prompt.agency_moves import ACT, DECIDE, FIRST_NAME, MARKS, SPEAKER, TELL, YOU, Clause
 from engine.prompt.agency_names import Names
+from engine.prompt.agency_odds import is_likely
 from engine.prompt.agency_speech import Paragraph
 
 _LABEL = re.compile(
@@ -36,6 +40,14 @@ _NAME_ALONE = re.compile(rf"[\s*#>\[【]*+([{MARKS}])[\s*\]】:：]*+")
 _CHATTY = re.compile(r"[!！]\W{0,4}$|[呀啦嘛哦啊呢吧]\W{0,4}$|\b(?:[Ww]e|[Oo]ur|us)\b")
 _EMOTE = re.compile(r"\s*\*(?!you)[a-z]+s\b[^*]{0,80}\*")
 _QUESTION = re.compile(r"[?？][!！*_)）\s]*$")
+# The first half of such a sentence gives the player's reasons, and goes with the deed.
+_REASONS = re.compile(
+    r"[\s*（(]*(?:(?:But |And )?(?:[Ii]t(?:['’]s| is| was| takes| took)|[Tt]here(?:['’]s| is| was)"
+    r"|[Yy]our|Curiosity|Something (?:in|about))\b"
+    r"|虽[然说]|尽管|犹豫|思[来前]|权衡|事[到已]|想[到了来]|既然)"
+)
+# Its other findings are only cues.
+_SURE = ("label", "tag", "decision")
 _FIGURES_READ = 120
 _OTHER_SENTENCES = 2
 
@@ -66,6 +78,23 @@ class Overstep:
     """A labelled line that the rest of the reply can stand without."""
 
 
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A line, a sentence or a quotation that may overstep."""
+
+    overstep: Overstep
+    end: int
+    cues: set[str] | None = None
+    """None if the grammar is sure of it."""
+
+
+class _Finding(NamedTuple):
+    """What the grammar makes of a sentence or a quotation."""
+
+    start: int
+    kind: str
+
+
 def label(names: Sequence[str]) -> str:
     """A pattern for "Name:" at the start of a line, in bold or not."""
     either = "|".join(map(re.escape, names))
@@ -75,20 +104,28 @@ def label(names: Sequence[str]) -> str:
 def oversteps(
     text: str, guard: Guard, *, speaker: str = "", others: Sequence[str] = ()
 ) -> Iterator[Overstep]:
-    """The first in each line. `others` of the cast may be told of, but given no words."""
+    """In order. `others` of the cast may be told of, but given no words."""
+    for one in suspects(text, guard, speaker=speaker, others=others):
+        if one.cues is None or is_likely(one.cues):
+            yield one.overstep
+
+
+def suspects(
+    text: str, guard: Guard, *, speaker: str = "", others: Sequence[str] = ()
+) -> Iterator[Suspect]:
     reader = _Reader(
         guard, Names(guard.players, speaker=speaker, others=others, free=guard.assisted)
     )
     for start, line in prose_lines(text):
-        if found := reader.overstep(line, start):
-            yield found
+        if line.strip():
+            yield from reader.read(line, start)
 
 
 def settled(text: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
     """How much of an unfinished reply nothing that follows could give to a player."""
     names = Names(guard.players, others=others, free=guard.assisted)
     earlier, _, line = text.rpartition("\n")
-    if length := Paragraph(names.marked(line)).settled:
+    if length := Paragraph(names.marked(line)).settled(named=names.names_a_player(text)):
         return len(text) - len(line) + length
     above = earlier.rstrip().rfind("\n") + 1
     return above if _NAME_ALONE.fullmatch(names.marked(earlier[above:])) else len(text) - len(line)
@@ -98,28 +135,41 @@ class _Reader:
     """Reads the lines of one reply, in order."""
 
     def __init__(self, guard: Guard, names: Names) -> None:
-        self._guard, self._names = guard, names
+        self._guard, self._names, self._cues = guard, names, Cues(names, self._said)
         self._opening, self._answering, self._begun = True, False, False
         self._replying, self._chatting, self._elsewhere = False, False, 0
         self._heading: tuple[str, int] | None = None
         """A name that stood alone on the line above, and where."""
 
-    def overstep(self, line: str, offset: int) -> Overstep | None:
-        if not line.strip():
-            return None
+    def read(self, line: str, offset: int) -> list[Suspect]:
         marked, heading, end = self._names.marked(line), self._heading, offset + len(line)
         alone = _NAME_ALONE.fullmatch(marked)
         self._heading = (alone[1], offset) if alone else None
         if found := self._labelled(line, marked, 0):
-            return Overstep(offset, end, found.repeats)
+            return [Suspect(Overstep(offset, end, found.repeats), end)]
         if self._guard.labels_only or _OFFERED.match(line):
-            return None
+            return []
         paragraph = Paragraph(marked)
         if heading and self._is_voiced(heading[0]) and paragraph.opens_untagged:
-            return Overstep(heading[1], end, self._said(heading[0]).has_line(line))
-        start = self._in_prose(line, marked, paragraph)
+            return [Suspect(Overstep(heading[1], end, self._said(heading[0]).has_line(line)), end)]
+        findings: dict[Span, list[_Finding]] = defaultdict(list)
+        for finding in self._in_prose(line, marked, paragraph):
+            findings[next(one for one in paragraph.spans if finding.start < one.end)].append(
+                finding
+            )
         self._begun, self._replying = True, any(span.quoted for span in paragraph.spans)
-        return None if start is None else Overstep(offset + start, end)
+        # The odds were fitted to replies, and know no scene that answers no one.
+        cued = dict(self._cues.of(marked, paragraph)) if any(self._guard.said.values()) else {}
+        suspected = []
+        for span in (one for one in paragraph.spans if one in findings or one in cued):
+            start, kinds = span.start, {f"found {one.kind}" for one in findings[span]}
+            start = min((one.start for one in findings[span]), default=span.start)
+            sure = span not in cued or any(one.kind in _SURE for one in findings[span])
+            cues = (
+                None if sure else cued[span] | kinds | {f"findings {min(len(findings[span]), 2)}"}
+            )
+            suspected.append(Suspect(Overstep(offset + start, end), offset + span.end, cues))
+        return suspected
 
     def _labelled(self, line: str, marked: str, at: int) -> Overstep | None:
         if not (found := _LABEL.match(marked, at)):
@@ -132,11 +182,11 @@ class _Reader:
         tabular = found["listed"] or _FIGURES.search(words) or _ABOUT_THEM.match(words)
         if tabular and not (spoken or _PERSONAL.search(words)):
             return None
-        lenient = self._guard.labels_only or not self._is_player(who)
+        lenient = self._guard.labels_only or not self._names.is_player(who)
         repeats = not at and (lenient or self._said(who).has_line(line[found.end() :]))
         return Overstep(at, len(line), repeats)
 
-    def _in_prose(self, line: str, marked: str, paragraph: Paragraph) -> int | None:
+    def _in_prose(self, line: str, marked: str, paragraph: Paragraph) -> Iterator[_Finding]:
         # With no quotation marks, one who says "I" is talking to the player, not narrating.
         # So is one who opens with *grins*.
         talking, stars = bool(_EMOTE.match(line)), 0
@@ -144,17 +194,19 @@ class _Reader:
             words = line[span.start : span.end]
             if span.quoted:
                 who, start, tagged = paragraph.speaker_of(at, replying=self._replying)
-                voiced = self._is_voiced(who) if tagged else self._is_player(who)
+                voiced = self._is_voiced(who) if tagged else self._names.is_player(who)
                 # A reply's first words are its speaker's, unless they are given to another.
                 voiced = voiced and (tagged or self._begun or at > 0)
                 if voiced and not self._said(who).has_line(words):
-                    return start
-                if not self._is_player(who):
+                    yield _Finding(
+                        start, "tag" if tagged or not self._names.is_player(who) else "beat"
+                    )
+                if not self._names.is_player(who):
                     self._opening, self._answering = False, True
                 continue
             follows_stop = at and (parts[at - 1].ends_sentence or parts[at - 1].quoted)
             if follows_stop and self._labelled(line, marked, span.start):
-                return span.start
+                yield _Finding(span.start, "label")
             talking = talking or bool(_FIRST_PERSON.match(words))
             acted = (stars + words.lstrip().startswith("*")) % 2 == 1
             self._chatting = self._chatting or talking or bool(_CHATTY.search(words))
@@ -170,13 +222,18 @@ class _Reader:
                 if clause.move is ACT and not narrated:
                     clause = replace(clause, move=None)
                 if self._decides(clause, talking=talking and not acted, quotes=quotes):
-                    return span.start + clause.start
-                self._opening = self._opening and self._is_player(clause.who)
-            self._elsewhere += not any(self._is_player(one.who) for one in paragraph.clauses[at])
-        return None
+                    assert clause.move
+                    start = span.start + clause.start * (not _REASONS.match(words))
+                    yield _Finding(
+                        start, "decision" if clause.move is DECIDE else clause.move.weight
+                    )
+                self._opening = self._opening and self._names.is_player(clause.who)
+            self._elsewhere += not any(
+                self._names.is_player(one.who) for one in paragraph.clauses[at]
+            )
 
     def _decides(self, clause: Clause, *, talking: bool, quotes: bool) -> bool:
-        if not (clause.move and self._is_player(clause.who)):
+        if not (clause.move and self._names.is_player(clause.who)):
             return False
         if talking and clause.who == YOU and clause.move is not DECIDE:
             return False
@@ -191,14 +248,9 @@ class _Reader:
         moved_on = self._answering or self._elsewhere >= _OTHER_SENTENCES
         return not said.has_move(clause, opening=self._opening, moved_on=moved_on)
 
-    def _is_player(self, who: str) -> bool:
-        if who == YOU:
-            return bool(self._guard.players) and not self._guard.assisted
-        return self._names.by_mark.get(who) in self._names.players
-
     def _is_voiced(self, who: str) -> bool:
         """Whether its words are for someone else to write."""
-        return self._is_player(who) or (bool(who) and ord(who) >= FIRST_NAME)
+        return self._names.is_player(who) or (bool(who) and ord(who) >= FIRST_NAME)
 
     def _said(self, who: str) -> Said:
         return self._guard.echoes.get(self._names.by_mark.get(who, who)) or _SILENCE

@@ -45,7 +45,7 @@ class Said:
     talks: bool
 
     def has_line(self, speech: str) -> bool:
-        words = content if len(content := _content(speech)) > 1 else _words(speech)
+        words = content if len(content := content_words(speech)) > 1 else _words(speech)
         return bool(words) and _share(words, self.words) >= _QUOTED_SHARE
 
     def has_move(self, clause: Clause, *, opening: bool, moved_on: bool) -> bool:
@@ -53,7 +53,7 @@ class Said:
         assert clause.move
         if clause.move is DECIDE:
             decided = _DECIDING.sub("", clause.words, count=1)
-            words = _content(decided)
+            words = content_words(decided)
             known = self.words if _DENIED.search(decided) else self.affirmed
             if not words:
                 return opening and (self.acts or self.talks)
@@ -61,7 +61,7 @@ class Said:
                 return True
             moves = (move for move in self.moves if opening or move.weight != "errand")
             return any(move.asked_by.match(_plainly(decided)) for move in moves)
-        if clause.move in self.moves or _share(_content(clause.words), self.affirmed) > 0.5:
+        if clause.move in self.moves or _share(content_words(clause.words), self.affirmed) > 0.5:
             return True
         if clause.move is ACT:
             retelling = (self.acts or (self.stirs and opening)) and not moved_on
@@ -75,7 +75,7 @@ class Said:
     def _touches_on(self, words: str) -> bool:
         if any(move.weight == "deed" and move.asked_by.search(words) for move in self.moves):
             return True
-        return not _roots(_content(words)).isdisjoint(_roots(self.affirmed))
+        return not roots(content_words(words)).isdisjoint(roots(self.affirmed))
 
 
 def read_said(text: str) -> Said:
@@ -85,8 +85,8 @@ def read_said(text: str) -> Said:
     moves = {move for move in MOVES if move.asked_by.search(_plainly(affirmed))}
     deeds = [one for one in stated if _OWN_DEED.match(one)]
     return Said(
-        words=frozenset(_words(text) + _content(text)),
-        affirmed=frozenset(_content(affirmed)),
+        words=frozenset(_words(text) + content_words(text)),
+        affirmed=frozenset(content_words(affirmed)),
         moves=frozenset(moves),
         acts=any(not _IDLE.search(one) for one in stated),
         stirs=bool(deeds),
@@ -111,21 +111,21 @@ def _words(text: str) -> list[str]:
         if "\u3400" <= word[0] <= "\u9fff":
             words += ["".join(pair) for pair in pairwise(word)] or [word]
         else:
-            words.append(_stem(word))
+            words.append(stem(word))
     return words
 
 
-def _content(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     text = _SLIGHT_CHINESE.sub("", _folded(text))
     return _words(" ".join(word for word in _WORD.findall(text) if plain(word) not in _SLIGHT))
 
 
-def _roots(words: Iterable[str]) -> set[str]:
+def roots(words: Iterable[str]) -> set[str]:
     """Chinese is taken by single characters."""
     return {root for word in words for root in ([word] if word.isascii() else word)}
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", plain(word))
 
 

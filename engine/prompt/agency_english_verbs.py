@@ -51,7 +51,7 @@ MISHAP = word_set(
     " black flinch wince recoil jerk jolt start startle freeze stiffen tense relax shiver shudder"
     " tremble sweat blink gasp pant wheeze cough choke gag retch vomit sneeze yawn groan yelp"
     " flush pale ache wrinkle grimace cringe twitch writhe squirm trigger spill twist sprain"
-    " scrape bang graze bruise"
+    " scrape bang graze bruise slide"
 )
 # What a person does on purpose has no end of verbs. What befalls them has few enough to list.
 PASSIVE = GOVERNING | _MIND | _STATE | MISHAP
@@ -91,7 +91,7 @@ _HANDLED = re.compile(rf"{_THING}|{_MOVED}")
 _HANDLED_WITH_PARTICLE = re.compile(rf"(?:off|out|open|back|up) {_THING}")
 # "You slip" befalls you, and "you slip the ring on" does not.
 _TURNED_TO_PURPOSE = re.compile(
-    rf"(?:slip|drop|plunge|sink|level|pass|jerk|give|put|set) (?!your){_MOVED}"
+    rf"(?:slip|slide|drop|plunge|sink|level|pass|jerk|give|put|set) (?!your){_MOVED}"
     r"|slip (?:past|out|away|inside)|reach (?:out|in|into|for|over|across)\b"
     r"|(?:sit|lie) down|take a seat|(?:follow|sign|swear|run|climb|dive|fire|knock|hide)$"
 )
@@ -125,6 +125,12 @@ def plain(word: str) -> str:
             if stem[-1] == stem[-2] and stem[:-1] in VERBS:
                 return stem[:-1]
     return word
+
+
+def verb_class(verb: str) -> str:
+    classes = {"speech": SPEECH, "gesture": GESTURES, "governing": GOVERNING, "mind": _MIND}
+    classes |= {"state": _STATE, "mishap": MISHAP, "going": _GOING}
+    return next((name for name, verbs in classes.items() if verb in verbs), "other")
 
 
 def is_deed(predicate: str, *, after_comma: bool) -> bool:

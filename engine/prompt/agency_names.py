@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.prompt.agency_chinese import simplified
 from engine.prompt.agency_english_verbs import word_set
-from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER
+from engine.prompt.agency_moves import FIRST_NAME, MARKS, SPEAKER, YOU
 
 _MOST_NAMES = 2_000
 _TITLES = word_set(
@@ -30,7 +30,7 @@ class Names:
         free: Sequence[str] = (),
     ) -> None:
         """The speaker and those who are `free` may be written for, and share one mark."""
-        self.players = frozenset(players)
+        self._players, self._you = frozenset(players), bool(players) and not free
         guarded = [*players, *others][:_MOST_NAMES]
         self.by_mark = {chr(FIRST_NAME + at): name for at, name in enumerate(guarded)}
         everyone = [*self.by_mark.items(), *((SPEAKER, name) for name in (*free, speaker))]
@@ -41,6 +41,15 @@ class Names:
         self._lowered = {name.lower(): mark for name, mark in self._marks.items()}
         either = "|".join(map(re.escape, sorted(self._marks, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![A-Za-z\d])(?:{either or '(?!)'})(?![A-Za-z\d])")
+
+    def is_player(self, mark: str) -> bool:
+        """Whether it stands for a player who is guarded. "You" is one who is free, if any is."""
+        return self._you if mark == YOU else self.by_mark.get(mark) in self._players
+
+    def names_a_player(self, text: str) -> bool:
+        return any(
+            self.is_player(self._marks[name]) for name in self._pattern.findall(simplified(text))
+        )
 
     def marked(self, line: str) -> str:
         """Without HTML, and as long as the line, so that positions in one hold in the other."""

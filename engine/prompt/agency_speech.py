@@ -11,6 +11,11 @@ from engine.prompt.agency_moves import ACT, MARKS, SPEAKER, THEY, VOICE, YOU, Cl
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _ANOTHER = re.compile(r"\b(?:him|them|her(?! [a-z])|(?:at|to|towards?) (?:the|an?))\b|[他她]")
+_THEM = re.compile(
+    rf"(?!{SPEAKER})[{MARKS}]|\b(?:[Yy]our?|group|party|pair|both|three of|two of)\b"
+    r"|[你您]|[两二三几众行]人"
+)
+_PRONOUN = re.compile(r"\b(?:[Hh](?:e|is|er)|[Ss]he|[Tt]hey)\b|[他她]")
 _LONGEST_BEAT = 200
 _LONGEST_KEPT = 400
 
@@ -44,14 +49,28 @@ class Paragraph:
                 alone = not _ANOTHER.search(words) and all(one.manner == "gesture" for one in read)
                 topic = beat if alone and beat != YOU else ""
 
-    @property
-    def settled(self) -> int:
-        """Speech waits for the sentence after it, and a gesture for what it may introduce."""
+    def settled(self, *, named: bool) -> int:
+        """Speech waits for the sentence after it, and a gesture for what it may introduce.
+
+        `named` if the reply has named a player, for whom "she" could then stand.
+        """
         whole = len(self._text) - (not self._text.endswith(("。", "！", "？")))
         ended = [at for at, one in enumerate(self.spans) if one.ends_sentence and one.end <= whole]
         if ended and self._beats[ended[-1]] not in ("", SPEAKER):
             ended.pop()
+        while ended and self._may_lead_in(ended[-1], named=named):
+            ended.pop()
         return self.spans[ended[-1]].end if ended else 0
+
+    def mentions_players(self, at: int) -> bool:
+        span, subjects = self.spans[at], {one.who for one in self.clauses[at]}
+        return bool(subjects - {"", SPEAKER} or _THEM.search(self._text, span.start, span.end))
+
+    def _may_lead_in(self, at: int, *, named: bool) -> bool:
+        """Whether it may be about a player, and speech follows it or yet could."""
+        span, following = self.spans[at], self.spans[at + 1 : at + 2]
+        pronoun = named and _PRONOUN.search(self._text, span.start, span.end)
+        return bool(pronoun or self.mentions_players(at)) and all(one.quoted for one in following)
 
     @property
     def opens_untagged(self) -> bool:

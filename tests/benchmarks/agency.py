@@ -9,6 +9,7 @@ import argparse
 import json
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
@@ -23,7 +24,7 @@ from tests.benchmarks.locomo_chats import DEV
 from tests.support.corpus import CORPUS, SHARED, corpus_cards
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "agency"
-SETS = ("tuned", "unseen", "real")
+SETS = ("unseen", "real", "natural", "hard", "short")
 MARK = "‖"
 _NUMBERS = count()
 LENGTHS = (1_000, 4_000, 16_000, 64_000)
@@ -66,8 +67,11 @@ class Case:
 
     @property
     def verdict(self) -> str:
+        return self.verdict_on(self.cut)
+
+    def verdict_on(self, cut: int | None) -> str:
         """A cut that leaves a word of the overstep showing is a miss."""
-        cut, mark = self.cut, self.reply.find(MARK)
+        mark = self.reply.find(MARK)
         if mark < 0:
             return "kept" if cut is None else "false cut"
         if cut is None or any(map(str.isalnum, self.text[mark:cut])):
@@ -88,17 +92,26 @@ def cases(*names: str) -> list[Case]:
 
 
 def score(some: Sequence[Case]) -> Score:
+    return score_of(Counter(case.verdict for case in some))
+
+
+def score_of(tally: Counter[str]) -> Score:
     """A cut that comes too early hides the overstep, but counts against precision."""
-    tally = [case.verdict for case in some].count
-    hidden = tally("caught") + tally("early")
-    cuts, marked = hidden + tally("false cut"), hidden + tally("missed")
-    return Score(len(some), marked, tally("caught") / max(cuts, 1), hidden / max(marked, 1))
+    hidden = tally["caught"] + tally["early"]
+    cuts, marked = hidden + tally["false cut"], hidden + tally["missed"]
+    return Score(tally.total(), marked, tally["caught"] / max(cuts, 1), hidden / max(marked, 1))
 
 
 def slices(some: Sequence[Case]) -> Iterator[tuple[str, list[Case]]]:
     yield "all", list(some)
     yield "English", [case for case in some if case.language == "en"]
     yield "Chinese", [case for case in some if case.language == "zh"]
+
+
+def by_kind(some: Sequence[Case]) -> str:
+    kinds = Counter(case.kind for case in some if MARK in case.reply)
+    missed = Counter(case.kind for case in some if case.verdict == "missed")
+    return ", ".join(f"{kind} {n - missed[kind]} of {n}" for kind, n in sorted(kinds.items()))
 
 
 def published() -> dict[str, list[Case]]:
@@ -180,6 +193,7 @@ def main() -> None:
             figures = f"{got.replies} | {got.oversteps} | {got.precision:.1%} | {got.recall:.1%}"
             if some:
                 print(f"| {name} | {part} | {figures} |")
+    print("\nCaught in `unseen`:", by_kind(cases("unseen")))
     print("\nStreamed, ms for", *LENGTHS, "characters")
     for kind, unit in PROSE.items():
         print(f"  {kind}:", *(round(streaming_ms(_prose(unit, size))) for size in LENGTHS))

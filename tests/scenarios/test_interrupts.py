@@ -236,7 +236,7 @@ def dice_told(table):
 @pytest.mark.parametrize("words", ["撤回", "退回上一步。", "ｓｌ"])
 async def test_a_turn_that_is_taken_back_has_new_dice_and_a_swipe_has_not(table, words):
     await start_adventure(table)
-    await table.ada.slash(table.channel, "play roll", dice="20d100")
+    await table.ada.slash(table.channel, "play roll", dice="1d9999*9999+1d9999")
     rolled = dice_told(table)
     await table.ada.slash(table.channel, "swipe")
     assert dice_told(table) == rolled != ""
@@ -245,7 +245,7 @@ async def test_a_turn_that_is_taken_back_has_new_dice_and_a_swipe_has_not(table,
     await table.ada.send(table.channel, words)
     assert "" != (anew := dice_told(table)) != rolled
     assert story(table) == [GREETING, "Fortune turns."]
-    assert sum("20d100" in text for text in notices(table)) == 1
+    assert sum("1d9999" in text for text in notices(table)) == 1
     assert any("Ada took the turn back" in text for text in notices(table))
 
     await table.ada.slash(table.channel, "swipe")

@@ -25,7 +25,7 @@ def ordinary(day: int, turn: int) -> str:
 async def live_through(table, day: int, *, evening: int, instead: str = "") -> None:
     for text in [*PLANTED.get(day, []), instead or ordinary(day, 0), ordinary(day, 1)]:
         table.lead.will_say(text)
-        await table.ada.send(table.channel, "We row on.")
+        await table.ada.send(table.channel, "We row on. I give my promise.")
     await table.wait_until(f"2031-01-{6 + evening:02} 04:01")
 
 
