@@ -10,13 +10,15 @@ _SLASHED = re.compile(r"/([a-z]+(?: [a-z]+){0,2})(?![a-z/])")
 _LONGEST_READ = 100
 # Only this one is looked for under a slip of the finger, since its words are a secret.
 _WHISPER = "whisper"
+# The last word of most other commands could open an emote, such as "/set down the oar".
+_NO_EMOTES = (_WHISPER, "sheet", "assist", "impersonate", "safety", "density", "intensity")
 
 
 def advice_for(words: str) -> str:
     """Empty unless they open with a command's name, or the end of one. It never repeats them."""
     opening = " ".join(unicodedata.normalize("NFKC", words[:_LONGEST_READ]).lower().split())
     found = _SLASHED.match(opening)
-    if not (found and (names := _meant(found[1].split()))):
+    if not (found and (names := _meant(found[1].split(), alone=found[0] == opening))):
         return ""
     return (
         "That was sent as a message and not as a command, so it is not part of the story. Type `/`"
@@ -24,7 +26,7 @@ def advice_for(words: str) -> str:
     )
 
 
-def _meant(typed: list[str]) -> list[str]:
+def _meant(typed: list[str], *, alone: bool) -> list[str]:
     if typed[0] in KNOWN_AS:
         return [KNOWN_AS[typed[0]]]
     if difflib.get_close_matches(typed[0], [_WHISPER], cutoff=0.85):
@@ -33,6 +35,7 @@ def _meant(typed: list[str]) -> list[str]:
     for count in range(len(typed), 0, -1):
         if (name := " ".join(typed[:count])) in names:
             return [name]
-        if ending := [one for one in names if one.endswith(f" {name}")]:
+        ending = [one for one in names if one.endswith(f" {name}")]
+        if ending and (count > 1 or name in _NO_EMOTES or (alone and count == len(typed))):
             return ending
     return []

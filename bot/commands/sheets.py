@@ -36,6 +36,6 @@ def _view(scores: Scores) -> View:
     return View(
         bullets(listed(scores)) or f"It is empty. Give it scores, such as: {EXAMPLE}",
         title="Your sheet",
-        footer="A check rolls a d20 and adds the score. One that you lack adds nothing.",
+        footer="A check rolls a d20 and adds the score. An option's check needs no score.",
         buttons=[Button("Edit", edit.id(), emoji="✏️")],
     )

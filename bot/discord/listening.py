@@ -1,5 +1,6 @@
 """Turns what is said in channels into inputs."""
 
+import asyncio
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -61,6 +62,8 @@ class Listener:
         self._stage = stage
         # Each event has a task of its own. These keep a place's events in the order they came.
         self._locks = Locks()
+        self._acting: set[PlaceId] = set()
+        """Where a phrase is being acted on, which may wait for a reply."""
         self._unread: dict[PlaceId, str] = {}
         self._recent: TTLCache[PlaceId, Recent] = TTLCache(_PLACES_REMEMBERED, _REMEMBERED_SECONDS)
 
@@ -71,11 +74,23 @@ class Listener:
         place_id = PlaceId(str(message.channel.id))
         # Now, since the event that holds the lock may be waiting for this very post.
         post = (recent := self._recent_in(place_id)).add(message)
+        held_up = place_id in self._acting and isinstance(post, Original)
+        cutting = asyncio.create_task(self._cut_in_ahead(message)) if held_up else None
         async with self._locks[place_id]:
+            if cutting and (seat := await cutting):
+                await hearing.pass_over(self._engine, seat)
+                recent.finish(post)
             behind = await self._read_back(place_id, before=message.id)
             await self._take(post, message, recent, live=True)
         if behind:
             await playing.answer_waiting(self._engine, place_id)
+
+    async def _cut_in_ahead(self, message: discord.Message) -> Seat | None:
+        seat = await self._seats.of_message(message)
+        addressed = seat.direct or await self._addresses_us(message)
+        words = self._words(message)
+        cut = await hearing.cut_in_ahead(self._engine, seat, words, addressed=addressed)
+        return seat if cut else None
 
     async def hear_edit(self, message: discord.Message) -> None:
         if not self._may_be_said(message):
@@ -223,9 +238,15 @@ class Listener:
             await proxying.note_unproxied(self._engine, seat)
 
     async def _hear(self, seat: Seat, words: str, *, addressed: bool, answer: bool) -> bool:
-        return await hearing.hear(
-            self._engine, seat, words, addressed=addressed, answer=answer, refusal=_advice(words)
-        )
+        engine, refusal = self._engine, _advice(words)
+        if await hearing.is_phrase(engine, seat, words):
+            self._acting.add(seat.place_id)
+        try:
+            return await hearing.hear(
+                engine, seat, words, addressed=addressed, answer=answer, refusal=refusal
+            )
+        finally:
+            self._acting.discard(seat.place_id)
 
     async def _say_copy(self, copy: Copy, known: Known, *, live: bool) -> Seat | None:
         """Returns the seat of its player, unless it cannot be told who that is."""

@@ -1,5 +1,6 @@
 """What becomes of a message: some words ask for something, and the rest are inputs."""
 
+from dataclasses import replace
 from functools import partial
 
 from engine.errors import PlayError, reported
@@ -52,6 +53,30 @@ async def hear(
         engine.meanwhile.start(_done(engine, seat, deed))
         return False
     return await playing.say(engine, seat, text, addressed=addressed, answer=answer)
+
+
+async def cut_in_ahead(engine: Engine, seat: Seat, text: str, *, addressed: bool) -> bool:
+    """For "stop" that is queued behind a phrase, which waits for the very reply that it would cut.
+
+    Returns whether it was acted on. If so, `pass_over` it when its turn comes.
+    """
+    words = playing.in_story(text)
+    if not interrupting.cuts_in(words):
+        return False
+    async with engine.db.read() as tx:
+        if not (branch := await branches.branch_at(tx, seat.place_id)):
+            return False
+    # The place is still heard only as far as before the phrase.
+    unheard = replace(seat, event_id=branch.heard_id)
+    if deed := await interrupting.heed(engine, unheard, branch, words, addressed=addressed):
+        engine.meanwhile.start(_done(engine, seat, deed))
+    return bool(deed)
+
+
+async def pass_over(engine: Engine, seat: Seat) -> None:
+    async with engine.db.write() as tx:
+        if branch := await branches.branch_at(tx, seat.place_id):
+            await branches.mark_heard(tx, branch.id, seat.event_id)
 
 
 async def is_phrase(engine: Engine, seat: Seat, text: str) -> bool:

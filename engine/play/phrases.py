@@ -16,7 +16,7 @@ Deed = Callable[[], Awaitable[object]]
 
 @dataclass(frozen=True, slots=True)
 class InOrder:
-    """A deed that asks no model, and is done before its message counts as heard.
+    """A deed that is done before its message counts as heard.
 
     So it keeps its place among the messages. A restart may have it done twice.
     """

@@ -16,7 +16,11 @@ ACTS = {
     "chooser": lambda engine, said: seating.name_chooser(engine, host_at(HERE), "ada"),
     "safety": lambda engine, said: safety.press_safety(engine, host_at(HERE)),
     "proxy": lambda engine, said: proxying.take_place_of(
-        engine, replace(host_at(HERE, event_id=f"copy of {said}"), name="Vex"), said, "hi"
+        engine,
+        replace(host_at(HERE, event_id=f"copy of {said}"), name="Vex"),
+        said,
+        "hi",
+        asks=False,
     ),
 }
 

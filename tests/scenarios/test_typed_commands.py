@@ -4,8 +4,9 @@ import pytest
 
 from bot.discord import pairing
 from tests.scenarios.test_proxies import at_once
+from tests.support.adventures import start_adventure
 from tests.support.company import do, seated, showing, the, turns
-from tests.support.discord_sim import purge
+from tests.support.discord_sim import purge, until
 from tests.support.panels import rows, set_to
 from tests.support.play import latest_input, notices, pausing, shows, story
 from tests.support.proxies import ProxyService, input_rows, stored
@@ -38,8 +39,38 @@ async def test_a_command_in_a_message_is_no_story_and_the_real_one_is_named(tabl
     await table.restart_bot()
 
     assert notices(table) == told and "secret" not in str(told) and not await stored(table)
-    await table.ada.send(table.channel, "/me waves")
-    assert latest_input(table).endswith("/me waves")
+    for emote in ("/me waves", "/set down the oar", "/cast off", "/leave the boat"):
+        await table.ada.send(table.channel, emote)
+        assert latest_input(table).endswith(emote)
+
+
+@pytest.mark.parametrize("waiting", [f"/narrate {STORM}", "落盘"])
+async def test_stop_cuts_the_reply_that_a_phrase_is_waiting_for(table, waiting):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "Hello.")
+    async with pausing(table, "Oda casts off. ", "The bank nears."):
+        await table.ada.send(table.channel, "I pay.")
+        await shows(table, "Oda casts off.")
+        await table.host.send(table.channel, waiting)
+        await until(lambda: table.env.bot.engine.meanwhile.tasks)
+        await table.ada.send(table.channel, "stop")
+        await until(lambda: not table.env.bot.engine.drafts)
+    await table.restart_bot()
+
+    assert "The bank nears." not in str(story(table))
+    assert [text for _, text in await stored(table)] == ["Hello.", "I pay."]
+    assert story(table).count(STORM) == (STORM in waiting)
+
+
+async def test_confirm_is_no_story_while_a_chapter_is_ending(table):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "Hello.")
+    await table.kill_bot()
+    for words in ("落盘", "confirm"):
+        await table.ada.send(table.channel, words)
+    await table.start_bot()
+
+    assert await stored(table) == [("Ada", "Hello.")]
 
 
 async def test_a_message_that_is_edited_into_a_command_leaves_the_story(table):

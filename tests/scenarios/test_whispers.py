@@ -79,6 +79,14 @@ async def _rows(table, name):
         return await tx.rows(metadata.tables[name].select())
 
 
+async def test_the_listener_may_be_named_in_the_text(game):
+    await add_bram(game)
+    with pytest.raises(PlayError, match="Say who"):
+        await game.do(whisper, SECRET)
+
+    assert (await game.do(whisper, f"bram, {SECRET}")).speaker == "Bram"
+
+
 async def test_a_whisper_that_fails_is_handed_back(table):
     await table.start()
     table.lead.will(Script(status=400))

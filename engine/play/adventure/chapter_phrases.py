@@ -47,7 +47,8 @@ async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | N
         if use_case is chapter_planning.confirm:
             chapter = await chapter_at(tx, table.head)
             offered = await proposal_of(tx, table.branch.id, chapter)
-            if not (offered or just_confirmed(chapter, table.head)):
+            playing = chapter and chapter.phase == "playing"
+            if playing and not (offered or just_confirmed(chapter, table.head)):
                 return None
     deed = partial(use_case, engine, seat)
     return deed if use_case in (chapters.review, chapter_planning.propose) else InOrder(deed)

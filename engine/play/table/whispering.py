@@ -1,5 +1,6 @@
 """Telling one character something. No one else sees it, or the answer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -42,7 +43,9 @@ async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper
                 tx, table.chat, seat.player_id, seat.name, cast=cast, plays=False
             )
             company = await company_before(core, tx, table.chat, table.head)
-        listener = _listener(company, to) if company else None
+        listener = (
+            _listener(company, to.strip() or _named_first(company, text)) if company else None
+        )
         if name_key(to) and not company:
             _meant(to, cast, here=cast)
         take = Take(
@@ -84,6 +87,14 @@ async def _names(core: Core, tx: Tx, table: Table) -> Sequence[str]:
     if company := await company_before(core, tx, table.chat, table.head):
         return [one.name for one in company.characters if one.present]
     return await library.speakers(tx, core.cards, table.chat.id)
+
+
+def _named_first(company: Company, text: str) -> str:
+    """As in "Bram, I took it"."""
+    names = [one.name for one in company.characters]
+    opening = re.split(r"[\s,，:：]", text, maxsplit=1)[0]
+    found = [name for name in names if name_key(opening) in map(name_key, (name, name.split()[0]))]
+    return found[0] if len(found) == 1 else ""
 
 
 def _listener(company: Company, name: str) -> Member:
