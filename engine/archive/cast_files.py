@@ -58,6 +58,7 @@ def check_cast(desk: Desk, world: World) -> None:
     summaries = world.kept.summaries.summaries if world.kept else []
     handed = world.tavern.handed if world.tavern else []
     for path, named in (
+        ("current.yaml", {one for said in world.unanswered for one in said.witnesses or ()}),
         (layout.SUMMARIES, {of for one in summaries for of in one.own_stories or ()}),
         (layout.HANDED, {one.of for one in handed if one.of}),
     ):

@@ -5,14 +5,18 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 
 from engine.archive import layout, prose
-from engine.archive.world import Canon, Cast, Role, Step, Whispered
-from engine.cards.library import Casting
+from engine.archive.world import Canon, Cast, Role, Step, Unanswered, Whispered
+from engine.cards.library import CardCache, Casting
 from engine.store.database import Tx
-from engine.story import tree
-from engine.story.ids import PlayerId
+from engine.story import inputs, tree
+from engine.story.carried import carried_at
+from engine.story.chats import Chat
+from engine.story.ids import InputId, PlayerId
+from engine.story.settings import settings_for
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.story.witness import Audience
+from engine.table.company import company_at, hearers
 from engine.table.whisper_tables import whispers
 
 
@@ -22,10 +26,10 @@ class CastIds:
     def __init__(self, castings: Sequence[Casting], canons: Sequence[Canon]) -> None:
         ids = layout.ids_for(prose.headings(canon.card.speaker for canon in canons), "character")
         self.by_card = dict(zip((one.stored.id for one in castings), ids.values(), strict=True))
-        self._first_id = castings[0].stored.id
+        self.first_id = castings[0].stored.id
 
     def unless_first(self, card_id: int | None) -> str | None:
-        return None if card_id in (None, self._first_id) else self.by_card.get(card_id)
+        return None if card_id in (None, self.first_id) else self.by_card.get(card_id)
 
     def keyed(self, by_card: Mapping[str, str]) -> dict[str, str]:
         return {id_: by_card[str(n)] for n, id_ in self.by_card.items() if str(n) in by_card}
@@ -49,6 +53,22 @@ async def cast_at(
         for one in castings
     ]
     return Cast(roles[0], list(zip(roles[1:], canons[1:], strict=True)))
+
+
+async def add_witnesses(
+    tx: Tx,
+    cards: CardCache,
+    chat: Chat,
+    head: Node,
+    unanswered: Mapping[InputId, Unanswered],
+    ids: CastIds,
+) -> None:
+    """By name, since the node at which a message was said may be no step of this line."""
+    settings = await settings_for(tx, chat.server_id, chat)
+    company = await company_at(tx, cards, chat, settings, head, await carried_at(tx, head))
+    for input_id, said in unanswered.items():
+        for earshot in await inputs.earshots(tx, [input_id]):
+            said.witnesses = ids.of(await hearers(tx, company, ids.first_id, earshot))
 
 
 async def add_whispers(

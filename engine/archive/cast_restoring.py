@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from engine.archive import shelf
-from engine.archive.world import Step, World
+from engine.archive.world import Step, Unanswered, World
 from engine.cards import library
 from engine.cards.library import CardCache, StoredCard
 from engine.store.database import Tx
@@ -28,10 +28,10 @@ class Troupe:
     def card(self, cast_id: str | None) -> StoredCard:
         return self.by_id[cast_id] if cast_id else self.first
 
-    def audience(self, step: Step) -> Audience | None:
-        if step.witnesses is None:
+    def audience(self, heard: Step | Unanswered) -> Audience | None:
+        if heard.witnesses is None:
             return None
-        return (NARRATOR, *(self.by_id[one].id for one in dict.fromkeys(step.witnesses)))
+        return (NARRATOR, *(self.by_id[one].id for one in dict.fromkeys(heard.witnesses)))
 
     def keyed(self, by_cast_id: Mapping[str, T]) -> dict[str, T]:
         return {str(self.by_id[cast_id].id): value for cast_id, value in by_cast_id.items()}

@@ -4,12 +4,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from engine.archive import shelf
-from engine.archive.cast_gathering import CastIds, add_whispers, cast_at
+from engine.archive.cast_gathering import CastIds, add_whispers, add_witnesses, cast_at
 from engine.archive.chapter import ChapterStep
 from engine.archive.chapter_gathering import chapter_steps, on_offer
 from engine.archive.kept_gathering import add_kept
@@ -30,6 +30,7 @@ from engine.archive.world import (
     Saved,
     Spoken,
     Step,
+    Unanswered,
     World,
     WorldDay,
     Written,
@@ -60,6 +61,8 @@ from engine.world.state import WorldState
 from engine.world.tables import corrections, unread_stretches, world_states
 
 _CALLS_AT_ONCE = 2000
+
+M = TypeVar("M", bound=Message)
 
 
 @dataclass(slots=True)
@@ -104,6 +107,7 @@ async def gather(
         cast_ids = CastIds(cast, canons)
         if chat.ensemble:
             world.cast = await cast_at(tx, head, cast, canons, cast_ids)
+            await add_witnesses(tx, cards, chat, head, unanswered, cast_ids)
         world.seating = await seating_of(tx, chat.id)
         chaptered = await chapter_steps(tx, head) if world.is_adventure else {}
         world.offered = await on_offer(tx, branch.id, head) if world.is_adventure else None
@@ -134,28 +138,29 @@ async def gather(
         last_id = rows[-1].id
 
 
-async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Message]:
+async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Unanswered]:
     said = [*await inputs.unanswered(tx, branch.id), *await gathered_inputs(tx, branch.id)]
     waiting = input_rows.c.id.in_([one.id for one in said])
     rows = await tx.rows(input_rows.select().where(waiting).order_by(input_rows.c.id))
-    return {row.id: _message(row) for row in rows}
+    return {row.id: _message(row, Unanswered) for row in rows}
 
 
-def _message(said: Row | inputs.Input) -> Message:
-    message = Message.model_validate(said, from_attributes=True)
+def _message(said: Row | inputs.Input, shape: type[M]) -> M:
+    message = shape.model_validate(said, from_attributes=True)
     if message.details == Details():
         message.details = None
     return message
 
 
 async def _chat(
-    tx: Tx, chat: Chat, branch: Branch, canon: Canon, unanswered: list[Message]
+    tx: Tx, chat: Chat, branch: Branch, canon: Canon, unanswered: list[Unanswered]
 ) -> World:
     everyone = await players.players_of(tx, chat.id)
     ids = [player.player_id for player in everyone]
     personas = await players.personas_of(tx, chat.server_id, chat.id, ids)
     members = [Member.model_validate(player, from_attributes=True) for player in everyone]
     for member in members:
+        member.other_names = member.other_names or None
         if persona := personas.get(member.player_id):
             member.persona_name, member.persona = persona.name, persona.description
     return World(
@@ -268,7 +273,7 @@ class _Assembly:
             fields: dict[str, Any] = {"at": row.created_at, "saves": self._saved.get(row.id, [])}
             if turn := turns.get(row.id):
                 reply = turn.reply
-                said = [_message(one) for one in turn.inputs]
+                said = [_message(one, Message) for one in turn.inputs]
                 self.messages.update(zip((one.id for one in turn.inputs), said, strict=True))
                 parts = [_spoken(part, self._cast_ids) for part in reply.parts]
                 fields |= {"turn": row.turn_number, "inputs": said, "reply": parts}

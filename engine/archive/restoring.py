@@ -59,8 +59,8 @@ async def restore(
     for day in world.days:
         await _add_day(tx, branch, day, ids[depth : depth + len(day.steps)], depth)
         depth += len(day.steps)
-    waiting = ((said, tx.now, None) for said in world.unanswered)
-    held = await _add_inputs(tx, branch.id, waiting, "held")
+    waiting = ((said, tx.now, troupe.audience(said)) for said in world.unanswered)
+    held = await _add_inputs(tx, branch.id, waiting, "held", said_at=branch.head_id)
     await restore_kept(tx, chat.id, world, troupe, ids, [*played, *held])
     await restore_chapters(tx, branch, world, ids)
     if world.seating:
@@ -112,6 +112,7 @@ async def _enrol(tx: Tx, chat: Chat, world: World) -> None:
             chat_id=chat.id,
             player_id=one.player_id,
             name=one.name,
+            other_names=one.other_names,
             first_played_at=one.first_played_at,
         )
         if (one.persona_name, one.persona) != (None, None):
@@ -124,11 +125,14 @@ async def _add_inputs(
     branch_id: BranchId,
     timed: Iterable[tuple[Message, float, Audience | None]],
     status: InputStatus,
+    *,
+    said_at: NodeId | None = None,
 ) -> list[InputId]:
+    """`said_at` is for those with no audience."""
     rows = [
         said.model_dump(include=set(Said.model_fields))
         | {"details": said.details and said.details.model_dump(exclude_none=True)}
-        | {"created_at": at, "audience": audience}
+        | {"created_at": at, "audience": audience, "said_at": None if audience else said_at}
         for said, at, audience in timed
     ]
     return await bulk.add_inputs(tx, branch_id, rows, status)

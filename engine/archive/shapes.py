@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 from engine.archive.chapter import Offered
 from engine.archive.layout import MAX_CAST_EVER, MAX_DAYS
 from engine.archive.values import Count, Id, Name, Time
-from engine.archive.world import Member, Message, Outlined, Role, Step, Written
+from engine.archive.world import Member, Outlined, Role, Step, Unanswered, Written
 from engine.days.record import Fact, FactKind, Note, SceneRecord
 from engine.story.ids import PlayerId
 from engine.world.changes import Change
@@ -38,7 +38,7 @@ class Current(Shape):
     day: int = Field(ge=1, le=MAX_DAYS)
     event: Count
     turn: Count
-    unanswered: list[Message] = []
+    unanswered: list[Unanswered] = []
     offered: Offered | None = None
 
 

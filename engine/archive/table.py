@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from engine.archive.values import Name
 from engine.story.ids import PlayerId
 from engine.table.dice import MAX_EXPRESSION_LENGTH, Throw
+from engine.table.roster import MAX_SEATS
 from engine.table.sheets import MAX_SCORE_NAME, MAX_SCORES, SCORE_LIMIT
 
 Small = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -25,7 +26,10 @@ class Thrown(Throw, frozen=True):
 
 
 class Details(BaseModel):
-    """Those of an input's details that hold in another database."""
+    """Those of an input's details that hold in another database.
+
+    That is all but `option_of`, a node's id that counts only while the input is gathered.
+    """
 
     roll: Thrown | None = None
     replayed: bool | None = None
@@ -33,6 +37,8 @@ class Details(BaseModel):
     option: Name | None = None
     votes: Small | None = None
     voters: Small | None = None
+    backers: list[Name] | None = Field(None, max_length=MAX_SEATS)
+    """The others who voted for it."""
     out_of_turn: bool | None = None
     to: str | None = None
     """The speaker whose post it replied to."""

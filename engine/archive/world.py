@@ -21,6 +21,7 @@ from engine.days.record import DayRecord, Fact
 from engine.lore.book import LoreEntry
 from engine.story.ids import PlayerId
 from engine.story.inputs import InputKind
+from engine.story.players import MAX_OTHER_NAMES
 from engine.story.turns import Finish, Origin
 from engine.table.whispers import MAX_WHISPER_LENGTH
 from engine.world.corrections import Correction
@@ -52,6 +53,11 @@ class Message(Said):
     """Once sentences of it are forgotten, what is left for models to read."""
     struck: list[str] | None = None
     """Those sentences."""
+
+
+class Unanswered(Message):
+    witnesses: list[Id] | None = None
+    """Those of a cast who heard it. Anyone else misses the turn that answers it."""
 
 
 class Spoken(BaseModel):
@@ -166,6 +172,7 @@ class WorldDay:
 class Member(BaseModel):
     player_id: PlayerId
     name: Name
+    other_names: list[Name] | None = Field(None, max_length=MAX_OTHER_NAMES)
     first_played_at: Time | None = None
     persona_name: str | None = None
     persona: str | None = None
@@ -243,7 +250,7 @@ class World:
     members: list[Member]
     days: list[WorldDay]
     """The last is today."""
-    unanswered: list[Message]
+    unanswered: list[Unanswered]
     calls: list[LoggedCall]
     ended_on: dict[FactKey, int] = field(default_factory=dict)
     """For each fact that no longer holds, the day on which it ceased to."""
@@ -284,6 +291,7 @@ class World:
         """Whether it has anything of the table's or the game master's, and so needs version 4."""
         return (
             bool(self.cast or self.seating or self.settings.keys() & _SHARED_SETTINGS)
+            or any(member.other_names for member in self.members)
             or any(step.whisper or step.origin == "narration" for step in self.steps)
             or any(said.details or said.kind not in ("message", "choice") for said in self.messages)
         )

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from engine.store.database import Row, Tx, record
 from engine.story.ids import BranchId, InputId, NodeId, PlayerId
 from engine.story.tables import branches, chats, inputs
+from engine.story.witness import Audience
 
 InputKind = Literal["message", "choice", "roll", "assist", "direction"]
 # These are no messages of the player's own, so the bot shows them.
@@ -102,12 +103,13 @@ async def copy_inputs(
 ) -> None:
     """To be played again. What is edited, deleted or forgotten of an original holds on its copy.
 
-    `said_at` is for those that do not record it, as imported ones do not.
+    `said_at` is for those that record neither that nor who heard them.
     """
     for row in await tx.rows(_BY_IDS, ids=[one.id for one in said]):
         values = {name: value for name, value in row._mapping.items() if name not in _NOT_COPIED}
         values |= {"copied_from": row.source_id or row.copied_from, "created_at": tx.now}
-        values["said_at"] = row.said_at or said_at
+        if not row.said_at:
+            values |= {"said_at": said_at} if row.audience is None else {"audience": row.audience}
         if new_dice:
             values |= {"seed": _new_seed(), "details": {**(row.details or {}), _REPLAYED: True}}
         await tx.insert(inputs, **values, branch_id=branch_id, status=status)
@@ -131,10 +133,13 @@ async def input_from(tx: Tx, source_id: str) -> Input:
     return said
 
 
-async def said_at(tx: Tx, said: Sequence[Input]) -> set[NodeId]:
-    """The nodes that the story stood on when these were said, where that is known."""
-    rows = await tx.rows(_BY_IDS, ids=[one.id for one in said]) if said else []
-    return {row.said_at for row in rows if row.said_at}
+async def earshots(tx: Tx, ids: Sequence[InputId]) -> set[NodeId | Audience]:
+    """The nodes that the story stood on when these were said.
+
+    An imported input has no such node, and may say who heard it instead.
+    """
+    rows = await tx.rows(_BY_IDS, ids=list(ids)) if ids else []
+    return {row.said_at or tuple(row.audience) for row in rows if row.said_at or row.audience}
 
 
 async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:

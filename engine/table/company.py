@@ -126,14 +126,16 @@ async def company_at(
     return Company(characters, narrator, narrated, gaps, adventure, carried, teller_id)
 
 
-async def present_for(tx: Tx, company: Company, first_id: int, node_id: NodeId) -> Company:
-    """Only those who were also in the scene at this earlier node, or were told the story to it."""
+async def hearers(tx: Tx, company: Company, first_id: int, earshot: NodeId | Audience) -> Audience:
+    """Of what was said at a node: those in the scene there, or told the story as far as it."""
+    if isinstance(earshot, tuple):
+        return earshot
     cast = [(one, one.card) for one in company.characters if one.card]
     first = next((card for one, card in cast if one.id == first_id), None)
-    node = await tree.get_node(tx, node_id)
+    node = await tree.get_node(tx, earshot)
     present = await present_at(tx, node, [card for _, card in cast], first=first)
     there = zip((one for one, _ in cast), present, strict=True)
-    return company.narrowed_to([m.id for m, was in there if was or node_id <= m.viewpoint.known_to])
+    return tuple(one.id for one, was in there if was or earshot <= one.viewpoint.known_to)
 
 
 def _narrates(first: Card, settings: Settings) -> bool:

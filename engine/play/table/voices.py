@@ -14,7 +14,7 @@ from engine.story.settings import settings_for
 from engine.story.tree import Node
 from engine.story.turns import Call, Reply, Turn
 from engine.table.cast import become_ensemble
-from engine.table.company import Company, company_at, present_for
+from engine.table.company import Company, company_at, hearers
 from engine.table.speakers import next_speaker
 
 # Enough to tell who spoke last, past a few corrections.
@@ -80,9 +80,9 @@ async def _within_earshot(tx: Tx, company: Company, take: Take) -> Company:
     """Whoever has come in since any of the take's inputs was said misses this turn too."""
     if take.inputs and take.replaces and take.replaces.reply.audience is not None:
         return company.narrowed_to(take.replaces.reply.audience)
-    for node_id in await inputs.said_at(tx, take.inputs) - {take.parent.id}:
+    for earshot in await inputs.earshots(tx, [one.id for one in take.inputs]) - {take.parent.id}:
         first = await library.lead_card(tx, take.parent.chat_id)
-        company = await present_for(tx, company, first.id, node_id)
+        company = company.narrowed_to(await hearers(tx, company, first.id, earshot))
     return company
 
 

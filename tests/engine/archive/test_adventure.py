@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -13,7 +14,7 @@ from engine.play.adventure import assisting, chapter_planning, chapters, craftin
 from engine.play.table import host_narration, rolling, seating
 from engine.table.roster import roster_of
 from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS
-from tests.support.adventures import chapter_cards, chapter_in
+from tests.support.adventures import chapter_cards, chapter_in, start_adventure_in
 from tests.support.evenings import HERE, failing, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.play import with_options
@@ -165,6 +166,36 @@ async def test_a_table_keeps_its_seats_and_a_round_its_words_but_no_ping(play, s
         ("Ada", "here", False),
     ]
     assert (table.settings.round_seconds, table.settings.chooser) == (7200, BOB.player_id)
+
+
+async def test_what_a_player_voted_for_is_no_fault_after_an_import(play, second, tmp_path):
+    await start_adventure_in(play)
+    await play.do(settings.change_several, {"options_go": "vote"})
+    seats = (host_at(HERE), BOB)
+    play.server.lead.will_say("Mist rises.", with_options("Oda waits.", "Sell the bell", "Swim"))
+    for seat in seats:
+        await seating.join(play.engine, seat)
+        await playing.say(play.engine, seat, "I wave.")
+        await play.idle()
+    play.server.lead.will_say("Bob decides to sell the bell.")
+    offered_at = (await play.rows("turns"))[-1].node_id
+    for seat in seats:
+        await playing.choose(play.engine, seat, offered_at, 0)
+        await play.idle()
+    await carried_over(play, second, tmp_path / "world")
+    await second.do(chapters.end)
+
+    assert (await chapter_in(second.engine)).phase == "closed"
+
+
+async def test_a_player_keeps_their_earlier_names(play, second, tmp_path):
+    await playing.say(play.engine, replace(host_at(HERE), name="Vex"), "Hello.")
+    await play.idle()
+    await play.turn("It is Ada now.")
+    await carried_over(play, second, tmp_path / "world")
+
+    *_, player = await second.rows("players")
+    assert (player.name, player.other_names[-1]) == ("Ada", "Vex")
 
 
 async def test_an_edited_anchor_is_what_the_lead_is_told(play, tmp_path):

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from engine.archive import layout
-from engine.play import cards, days, lorebooks, presets, rewinding, swipes, worlds
+from engine.play import cards, days, lorebooks, playing, presets, rewinding, swipes, worlds
+from engine.play.adventure import safety
 from engine.play.preset_library import load_preset
 from engine.play.table import casting
 from engine.play.table.whispering import own_whispers, whisper
@@ -20,7 +21,7 @@ from tests.scenarios.test_knowing import (
     while_away,
 )
 from tests.support.chronicler import question, reading
-from tests.support.evenings import HERE, open_evenings
+from tests.support.evenings import HERE, failing, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
 from tests.support.presets import preset
@@ -100,6 +101,46 @@ async def test_each_of_an_imported_cast_knows_what_it_knew(play, tmp_path):
             {"kettle"},
             {"smuggler", "kettle"},
         ]
+
+
+@pytest.mark.parametrize("back_before_export", [False, True])
+async def test_an_unanswered_secret_stays_with_those_who_heard_it(
+    play, tmp_path, back_before_export
+):
+    await add(play, "Bram")
+    await play.do(casting.set_presence, "Bram", present=False)
+    with failing(play.server.lead):
+        await play.turn(SECRET)
+    if back_before_export:
+        await play.do(casting.set_presence, "Bram", present=True)
+    made = await export_of(play)
+    await made.save(tmp_path / "world")
+    imported = await bring_in(play, tmp_path / "world")
+    assert (await export_again(play, imported))["current.yaml"] == made.files["current.yaml"]
+    await take_up(play, imported)
+    if not back_before_export:
+        await play.do(casting.set_presence, "Bram", present=True)
+
+    assert "jetty" in await turn(play, "Oda, well?")
+    assert "jetty" not in await turn(play, "Bram, well?")
+    edit(tmp_path / "world/current.yaml", "- oda", "- ida")
+    assert "names “ida”" in str(*worlds.verify(tmp_path / "world").problems)
+
+
+async def test_an_imported_turn_is_played_again_to_those_who_heard_it(play, tmp_path):
+    await add(play, "Bram")
+    await play.do(casting.set_presence, "Bram", present=False)
+    with failing(play.server.lead):
+        await play.turn(SECRET)
+    await play.do(casting.set_presence, "Bram", present=True)
+    await play.do(playing.retry)
+    await (await export_of(play)).save(tmp_path / "world")
+    await take_up(play, await bring_in(play, tmp_path / "world"))
+    for _ in range(2):
+        await play.do(safety.press_safety)
+        assert "jetty" in await turn(play, "Oda, well?")
+
+    assert "jetty" not in await turn(play, "Bram, well?")
 
 
 async def test_an_imported_reply_of_three_voices_can_be_continued(play, tmp_path):
