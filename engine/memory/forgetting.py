@@ -10,7 +10,7 @@ from engine.prompt.forgotten import Forgotten
 from engine.prompt.sentences import pieces, strike
 from engine.prompt.traces import tombstone_of
 from engine.store.database import Tx
-from engine.story.ids import InputId
+from engine.story.ids import ChatId, InputId, NodeId
 from engine.story.tables import branches, inputs, reply_parts, turns
 from engine.story.tombstones import tombstones_of
 
@@ -60,16 +60,34 @@ async def strike_again(tx: Tx, input_ids: Sequence[InputId]) -> None:
         if not row.text:
             await tx.update(inputs, row.id, known=None, struck=None)
             continue
-        own = [tombstone_of(sentences=[one]) for one in row.struck]
-        standing = [*own, *await tombstones_of(tx, row.chat_id)]
-        forgotten = Forgotten(tuple((one, ()) for one in standing))
-        doomed = [
-            sentence
-            for sentence in dict.fromkeys(map(str.strip, pieces(row.text)))
-            if forgotten.is_in(sentence) or any(_is_mended(old, sentence) for old in row.struck)
-        ]
+        doomed = await _still_forgotten(tx, row.chat_id, row.text, row.struck)
         # A sentence that its writer has edited away is not kept here either.
         await tx.update(inputs, row.id, known=strike(row.text, doomed.__contains__), struck=doomed)
+
+
+async def known_once_reworded(tx: Tx, chat_id: ChatId, node_id: NodeId, text: str) -> str | None:
+    """What models may read of this narration when it has the new text. None for all of it."""
+    row = await tx.row(reply_parts.select().filter_by(node_id=node_id))
+    if row is None or row.known is None:
+        return None
+    struck = [sentence for sentence in _sentences(row.text) if sentence not in row.known]
+    doomed = await _still_forgotten(tx, chat_id, text, struck)
+    return strike(text, doomed.__contains__) or NOTHING_LEFT
+
+
+async def _still_forgotten(tx: Tx, chat_id: ChatId, text: str, struck: Sequence[str]) -> list[str]:
+    """The sentences of an edited text that restate what was struck from it, or forgotten at all."""
+    own = [tombstone_of(sentences=[one]) for one in struck]
+    forgotten = Forgotten(tuple((one, ()) for one in (*own, *await tombstones_of(tx, chat_id))))
+    return [
+        sentence
+        for sentence in _sentences(text)
+        if forgotten.is_in(sentence) or any(_is_mended(old, sentence) for old in struck)
+    ]
+
+
+def _sentences(text: str) -> list[str]:
+    return list(dict.fromkeys(map(str.strip, pieces(text))))
 
 
 def _is_mended(old: str, new: str) -> bool:

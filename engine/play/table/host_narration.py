@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from engine.adventure.gate import require_play
 from engine.errors import PlayError
 from engine.files import storable_text
-from engine.memory.forgetting import NOTHING_LEFT
+from engine.memory.forgetting import NOTHING_LEFT, known_once_reworded
 from engine.models.calls import forget_since
 from engine.names import check_length
 from engine.play.access import table_of
@@ -18,7 +18,6 @@ from engine.play.seat import Seat
 from engine.play.table.voices import company_before
 from engine.play.withdrawing import withdraw_turns
 from engine.prompt.clean import split_options
-from engine.prompt.sentences import strike
 from engine.story import branches, chats, posts, sources, tables, tree, turns
 from engine.story.carried import carried_at
 from engine.story.ids import NodeId
@@ -80,9 +79,7 @@ async def reword(engine: Engine, node_id: NodeId, text: str) -> None:
         node = await tree.get_node(tx, node_id)
         await chats.change_chat(tx, node.chat_id, edition=tables.chats.c.edition + 1)
         part = tables.reply_parts.c.node_id == node_id
-        if known := await tx.value(sa.select(tables.reply_parts.c.known).where(part)):
-            # Some of it was forgotten, which no edit may bring back.
-            known = strike(text, lambda sentence: sentence not in str(known)) or NOTHING_LEFT
+        known = await known_once_reworded(tx, node.chat_id, node_id, text)
         await tx.run(tables.reply_parts.update().where(part).values(text=text, known=known))
         told_at = await tx.value(sa.select(tables.nodes.c.created_at).filter_by(id=node_id))
         await forget_since(tx, node.chat_id, told_at)
