@@ -18,7 +18,17 @@ from tests.support.adventures import chapter_cards, chapter_in, start_adventure_
 from tests.support.evenings import HERE, failing, open_evenings
 from tests.support.list_stage import host_at
 from tests.support.play import with_options
-from tests.support.worlds import bring_in, edit, export_again, export_of, op, take_up, tell
+from tests.support.worlds import (
+    FROZEN,
+    bring_in,
+    edit,
+    export_again,
+    export_of,
+    op,
+    take_up,
+    tell,
+    unzipped,
+)
 
 STORY = "days/day_0001/story.yaml"
 BOB = host_at(HERE, name="Bob")
@@ -206,6 +216,13 @@ async def test_an_edited_anchor_is_what_the_lead_is_told(play, tmp_path):
     await play.turn()
 
     assert "By moonlight" in play.server.lead.last_prompt
+
+
+async def test_a_version_4_world_still_comes_back_byte_for_byte(play):
+    """It has two chapters, a cast, a whisper, a sheet and a roll, and is never written again."""
+    frozen = FROZEN.with_name("world_v4.zip")
+    assert worlds.verify(frozen).notes == []
+    assert await export_again(play, await bring_in(play, frozen, "other")) == unzipped(frozen)
 
 
 BREAKS = [
