@@ -13,8 +13,8 @@ from engine.story import outbox, tree
 from engine.story.branches import Branch
 from engine.story.ids import BranchId
 from engine.story.outbox import Notice
+from engine.story.tables import nodes, posts
 from engine.story.tables import outbox as notices
-from engine.story.tables import posts
 from engine.story.tree import Node
 
 Card = Literal["plan", "length", "ended", "faults", "end", "review"]
@@ -44,6 +44,12 @@ _POSTED_HERE = (
     .order_by(posts.c.depth)
     .limit(1)
 )
+_SHALLOWEST_TAKE = (
+    nodes.select()
+    .where((nodes.c.id == sa.bindparam("about")) | (nodes.c.take_of == sa.bindparam("about")))
+    .order_by(nodes.c.depth)
+    .limit(1)
+)
 
 
 async def showing(tx: Tx, branch: Branch, card: Card, about: Node | None) -> Notice | None:
@@ -51,12 +57,18 @@ async def showing(tx: Tx, branch: Branch, card: Card, about: Node | None) -> Not
     key = {"branch_id": branch.id, "card": card, "about": about.id if about else 0}
     if found := await tx.first(Notice, _ON_ITS_WAY, **key):
         return found
-    depth = (await tree.last_turn(tx, about)).depth if about else 0
+    depth = await _least_depth(tx, about) if about else 0
     here = {"place_id": branch.place_id, "from_depth": depth}
     for status in ("live", "settled"):
         if found := await tx.first(Notice, _POSTED_HERE, **key, **here, status=status):
             return found
     return None
+
+
+async def _least_depth(tx: Tx, about: Node) -> int:
+    """At which a card about the node can be. Taking a turn back repeats its marks further up."""
+    take = await tx.first(Node, _SHALLOWEST_TAKE, about=about.id)
+    return (await tree.last_turn(tx, take or about)).depth
 
 
 async def retract(tx: Tx, branch_id: BranchId, *, but: Notice | None = None) -> None:

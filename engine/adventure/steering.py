@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from engine.adventure.assists import MANNERS
 from engine.prompt.offers import Moment, Offer
+from engine.prompt.retraction import follows_retraction
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.store.database import Database
-from engine.story import tree
 from engine.story.turns import Section
 
 
@@ -19,21 +19,12 @@ class SteeringSource:
         if moment.trigger == "impersonate":
             return Offer()
         notes = dict.fromkeys(_asked_for(moment))
-        if await self._follows_retraction(moment):
+        if await follows_retraction(self._db, moment):
             notes[_note("elsewhere")] = None
         key = f"steer {moment.parent.depth + 1}"
         return Offer(
             current=[Section("note", f"{key} {n}", text, order=1) for n, text in enumerate(notes)]
         )
-
-    async def _follows_retraction(self, moment: Moment) -> bool:
-        """Whether no reply that this one follows was written since the safety button's press."""
-        if not (mark := moment.branch and moment.branch.safety_mark):
-            return False
-        if moment.parent.id <= mark or moment.parent.kind == "turn":
-            return moment.parent.id <= mark
-        async with self._db.read() as tx:
-            return (await tree.last_turn(tx, moment.parent)).id <= mark
 
 
 def _asked_for(moment: Moment) -> Iterator[str]:

@@ -62,7 +62,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     introductions, shelves = Introductions(db), Shelves(cards.speaker)
     drafts = DraftWriter(db, side, cards)
     pins, world = PinSource(db), (WorldSource(db, course_at), DaySource(db))
-    table = (WhisperSource(db), DiceSource(), LimitSource(db), SteeringSource(db))
+    table = (WhisperSource(db), DiceSource(db), LimitSource(db), SteeringSource(db))
     adventure = (CraftSource(db), ChoicesSource(db))
     return Features(
         sources=(

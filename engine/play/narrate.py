@@ -13,7 +13,7 @@ from engine.play.take import Take
 from engine.play.writing import Discarded, Writer, Written
 from engine.prompt.compose import InputTooLong
 from engine.store.database import Tx
-from engine.story import branches, inputs, outbox, tree, turns
+from engine.story import branches, gathering, inputs, outbox, tree, turns
 from engine.story.branches import Branch
 from engine.story.tree import Node
 
@@ -111,7 +111,8 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
         elif any(said.id in ids for said in await inputs.unanswered(tx, branch.id)):
             await inputs.set_status(tx, ids, "held")
             text = f"{error} What you said is kept."
-            await outbox.announce(tx, branch.id, "failure", text, origin=take.origin)
+            early = {gathering.EARLY: [one.id for one in await gathering.gathered(tx, branch.id)]}
+            await outbox.announce(tx, branch.id, "failure", text, origin=take.origin, **early)
 
 
 async def _no_scene(tx: Tx, take: Take, error: PlayError) -> str:

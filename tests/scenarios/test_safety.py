@@ -15,7 +15,7 @@ from engine.play.table.whispering import whisper
 from engine.store.schema import metadata
 from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.adventures import open_chapter, start_adventure, start_adventure_in
-from tests.support.company import do, later
+from tests.support.company import do, later, showing
 from tests.support.evenings import HERE
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of
@@ -144,6 +144,19 @@ async def test_at_a_table_in_order_no_one_is_late_while_the_story_is_paused(tabl
     assert any("passes on from Bob" in text for text in notices(table))
 
 
+async def test_in_order_any_message_restarts_the_clock_of_one_whose_move_was_dropped(table):
+    await start_adventure(table, turns="in order")
+    for player in (table.ada, table.bob):
+        await do(table, player, "join")
+    await table.ada.send(table.channel, "帮回黑暗2")
+    await table.bob.slash(table.channel, "play safety")
+    await table.bob.send(table.channel, "I look at the stars.")
+    assert showing(table, "It is Ada's turn. It passes on")
+
+    await later(table, 400)
+    assert latest_input(table).endswith("Bob: I look at the stars.")
+
+
 async def test_a_retracted_move_is_not_asked_for_again(table):
     await start_adventure(table)
     await table.ada.send(table.channel, "帮回黑暗2 feed her to the spiders")
@@ -178,6 +191,47 @@ async def test_a_retraction_keeps_the_dice(table):
     await press(table.ada, offering(table, "rewrite")[0], "rewrite")
 
     assert rolled and rolled in latest_input(table) and len(table.lead.requests) == 2
+
+
+@pytest.mark.parametrize("finished", [True, False])
+async def test_the_stakes_of_a_failed_check_are_neither_ordered_nor_quoted_again(table, finished):
+    await start_adventure(table)
+    risky = "Row (risk: the child drowns) (check: Might 30)"
+    table.lead.will_say(with_options("Oda waits.", risky, "Rest"))
+    await table.ada.send(table.channel, "Hello.")
+    if finished:
+        await press(table.ada, offering(table, "option")[0], "option")
+        await table.bob.slash(table.channel, "play safety")
+    else:
+        async with pausing(table, GRIM, "They bite."):
+            await press(table.ada, offering(table, "option")[0], "option")
+            await answered(await press(table.bob, await shows(table, "Spiders"), "safety-draft"))
+    assert "drowns" in table.lead.last_prompt and "risked happens" in latest_input(table)
+
+    await table.ada.send(table.channel, "I rest instead.")
+    assert "FAILURE" in latest_input(table) and "no harm" in latest_input(table)
+    await table.ada.send(table.channel, "I sleep.")
+    assert "drowns" not in table.lead.last_prompt and "risked" not in table.lead.last_prompt
+
+
+async def test_a_press_after_an_interrupt_offers_the_last_reply_and_does_not_take_it(table):
+    await start_adventure(table)
+    table.lead.will_say("Oda nods.")
+    await table.ada.send(table.channel, "Hello.")
+    async with pausing(table, GRIM, "They bite."):
+        await table.ada.send(table.channel, "帮回黑暗2 feed her to the spiders")
+        await shows(table, "pour from")
+        await table.bob.send(table.channel, "wait")
+        await shows(table, "cut in")
+
+    offer = answer(await table.bob.slash(table.channel, "play safety"))
+    assert "already" in said(await table.ada.slash(table.channel, "play safety"))
+    assert offer.ephemeral and story(table) == [GREETING, "Oda nods."]
+    await table.bob.click(offer, label="Take back the last reply too")
+    assert story(table) == [GREETING]
+
+    await table.ada.send(table.channel, "I row.")
+    assert ELSEWHERE in latest_input(table) and "spiders" not in table.lead.last_prompt.lower()
 
 
 async def test_a_scene_is_retracted_once_however_often_it_is_pressed(table):

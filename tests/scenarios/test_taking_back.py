@@ -11,8 +11,9 @@ from engine.play.table import casting
 from engine.play.table.whispering import whisper
 from engine.story.tables import inputs
 from tests.scenarios.test_voices import add_bram
-from tests.support.adventures import chapter_in, start_adventure, start_adventure_in
-from tests.support.company import seated, showing
+from tests.support.adventures import chapter_cards, chapter_in, start_adventure, start_adventure_in
+from tests.support.company import OPTIONS, do, seated, showing
+from tests.support.evenings import failing
 from tests.support.list_stage import host_at
 from tests.support.model_server import prompt_of
 from tests.support.play import (
@@ -55,6 +56,19 @@ async def test_the_last_of_the_plans_confirmed_around_it_is_followed(game, take_
         assert (await chapter_in(game.engine)).plan.direction == direction
         await game.turn()
         assert direction in game.server.lead.last_prompt
+
+
+@either_way
+async def test_a_plan_can_be_confirmed_after_the_last_was_carried_back(game, take_back):
+    await start_adventure_in(game)
+    await game.turn()
+    await game.turn()
+    for direction in ("To the mill.", "To the weir.", "To the sea."):
+        await game.do(chapter_planning.edit, direction=direction)
+        await game.do(chapter_planning.confirm, (await chapter_cards(game, "plan"))[-1].id)
+        await game.do(take_back)
+        await game.idle()
+        assert (await chapter_in(game.engine)).plan.direction == direction
 
 
 @either_way
@@ -160,3 +174,43 @@ async def test_in_rounds_a_redo_keeps_what_is_ready_for_the_next(table):
 
     await ada.send(table.channel, "I wave.")
     assert latest_input(table).endswith("Bob: I sing.\nAda: I wave.")
+
+
+@pytest.mark.parametrize("pause", ["safety", "interrupt", "failure"])
+async def test_in_order_anyones_message_ends_a_pause_and_no_one_loses_a_go(table, pause):
+    await start_adventure(table, turns="in order")
+    ada, bob, cy = table.ada, table.bob, table.member("Cy")
+    for player in (ada, bob, cy):
+        await do(table, player, "join")
+    if pause == "safety":
+        await ada.send(table.channel, "I pay.")
+        await bob.slash(table.channel, "play safety")
+    elif pause == "interrupt":
+        async with pausing(table, "Oda casts off. ", "The bank nears."):
+            await ada.send(table.channel, "I pay.")
+            await shows(table, "casts off")
+            await ada.send(table.channel, "wait")
+            await shows(table, "cut in")
+    else:
+        with failing(table.lead):
+            await ada.send(table.channel, "I pay.")
+            await cy.send(table.channel, "I hum.")
+    assert story(table) == [GREETING]
+
+    await cy.send(table.channel, "I sing.")
+    assert len(story(table)) == 2 and latest_input(table).endswith("Ada: I pay.")
+    assert showing(table, "It is Bob's turn. It passes on")
+    await bob.send(table.channel, "I row.")
+    assert latest_input(table).endswith("Cy: I sing.")
+
+
+@pytest.mark.parametrize("command", ["play safety", "play redo", "rollback"])
+async def test_the_table_is_told_that_a_vote_on_the_reply_is_off(table, command):
+    ada, _ = await seated(table, "Ada", "Bob", options_go="vote")
+    table.lead.will_say(OPTIONS)
+    await ada.send(table.channel, "I wave.")
+    await press(ada, offering(table, "option")[0], "option")
+    await table.host.slash(table.channel, command)
+
+    assert len(showing(table, "The vote is off, as the story went back.")) == 1
+    assert not showing(table, "Haggle")

@@ -90,7 +90,7 @@ async def test_a_swipe_or_a_rollback_calls_the_vote_off(table):
     assert "1 vote so far" in read(vote(table))
     await ada.slash(table.channel, "rollback")
     await later(table, 600)
-    assert turns(table) == 2 and not showing(table, "🗳️")
+    assert turns(table) == 2 and showing(table, "🗳️") == [the(table, "the story went back")]
 
 
 async def test_leaving_withdraws_a_vote_and_stepping_away_does_not(table):

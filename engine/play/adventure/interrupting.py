@@ -54,7 +54,7 @@ async def redirect(engine: Engine, seat: Seat, typed: str) -> None:
         if underway.writing and _may_cut(table, underway):
             await _cut_in(tx, table, underway)
             table = await table_of(tx, seat, to_play=True)
-        notice = await _interruption(tx, table)
+        notice = await interruption(tx, table)
         shown = f"{seat.name} asked for this instead: {text}"
         await outbox.announce(tx, table.branch.id, "steering", shown, what=INTERRUPTED)
         deed = await _instruct(engine, tx, table, notice, text)
@@ -74,10 +74,10 @@ async def heed(
         heard_at = await listening_to(tx, seat, addressed=addressed)
         if not heard_at or heard_at.settings.style != "adventure":
             return None
-        if not (cuts_in(words) or await _interruption(tx, heard_at)):
+        if not (cuts_in(words) or await interruption(tx, heard_at)):
             return None
     async with breaking_in(engine, seat) as (tx, table, underway):
-        notice, deed = await _interruption(tx, table), None
+        notice, deed = await interruption(tx, table), None
         if not cuts_in(words):
             if notice and notice.details["by"] == seat.player_id:
                 deed = await _instruct(engine, tx, table, notice, words)
@@ -111,7 +111,7 @@ async def _cut_in(tx: Tx, table: Table, underway: Underway) -> None:
     await pause(tx, table, text, underway.origin, what=INTERRUPTED, by=seat.player_id)
 
 
-async def _interruption(tx: Tx, table: Table) -> Notice | None:
+async def interruption(tx: Tx, table: Table) -> Notice | None:
     """The one that still waits for its instruction."""
     notice = await outbox.get_notice(tx, table.branch.notice_id)
     return notice if notice and notice.details.get("what") == INTERRUPTED else None

@@ -16,6 +16,7 @@ from engine.play.adventure.cutting import (
     pause,
     take_back,
 )
+from engine.play.adventure.interrupting import interruption
 from engine.play.engine import Engine
 from engine.play.inspection import forget_prompts
 from engine.play.moves import moved
@@ -27,6 +28,7 @@ from engine.story.ids import NodeId
 from engine.story.inputs import Input
 from engine.story.tables import nodes
 from engine.story.turns import Turn
+from engine.table.stakes import withhold_stakes
 
 SAFETY = "safety"
 
@@ -48,19 +50,23 @@ async def press_safety(
     async with breaking_in(engine, seat) as (tx, table, underway):
         branch = table.branch
         last = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
-        meant = _is_meant(table, underway, last, at, draft_id)
+        # A reply that was interrupted counts as one that is still being written.
+        cut = await interruption(tx, table)
+        stops = underway.writing or cut is not None
+        meant = _is_meant(table, underway, last, at, draft_id, stops=stops)
         retracts = meant and await can_take_back(tx, table, last)
-        if not (retracts or underway.writing) and last.node.id <= (branch.safety_mark or 0):
+        if not (retracts or stops) and last.node.id <= (branch.safety_mark or 0):
             return "already"
         await branches.touch(
             tx, branch.id, safety_mark=await tx.value(_NEWEST, chat_id=branch.chat_id)
         )
-        if not (retracts or underway.writing):
+        if not (retracts or stops):
             text = f"{_PRESSED} The story will go another way."
             await outbox.announce(tx, branch.id, "steering", text, what=SAFETY)
         else:
             await cut_off(tx, table, underway)
-            origin = "scene" if underway.origin == "reply" else underway.origin
+            origin = cut.details["origin"] if cut else underway.origin
+            origin = "scene" if origin == "reply" else origin
             asked = (one.id for one in underway.said if one.kind in _INSTRUCTIONS)
             await inputs.set_status(tx, asked, "dropped")
             narrated = retracts and last.reply.origin == "narration"
@@ -72,10 +78,11 @@ async def press_safety(
             # A host's own words cannot be written again, so a host may bring them back.
             undo = {"left": branch.head_id, "dropped": [], "by": None}
             await pause(tx, table, text, origin, what=SAFETY, **undo if narrated else {})
+        await _spare(tx, seat)
     if branch.wait_due_at is not None:
         engine.replies.wake(branch.id)  # A vote on the reply's options is called off.
     await moved(engine, branch)
-    return "retracted" if retracts else "stopped" if underway.writing else "steered"
+    return "retracted" if retracts else "stopped" if stops else "steered"
 
 
 async def within_reach(engine: Engine, seat: Seat) -> NodeId | None:
@@ -88,7 +95,13 @@ async def within_reach(engine: Engine, seat: Seat) -> NodeId | None:
 
 
 def _is_meant(
-    table: Table, underway: Underway, last: Turn, at: NodeId | None, draft_id: str | None
+    table: Table,
+    underway: Underway,
+    last: Turn,
+    at: NodeId | None,
+    draft_id: str | None,
+    *,
+    stops: bool,
 ) -> bool:
     """However many press, and however often, the story is never taken back past one reply."""
     branch = table.branch
@@ -98,9 +111,16 @@ def _is_meant(
     if last.node.id <= (branch.safety_mark or 0) and last.node.id != branch.retracted_id:
         return False
     if draft_id is None:
-        return not underway.writing
+        return not stops
     # The draft has become the last reply, unless it failed or was cut off.
     return branch.notice_id is None and not (underway.draft and underway.draft.id == draft_id)
+
+
+async def _spare(tx: Tx, seat: Seat) -> None:
+    """A choice is kept with its dice, but what it risked may be just what the table refused."""
+    table = await table_of(tx, seat)
+    said = await inputs.unanswered(tx, table.branch.id)
+    await withhold_stakes(tx, await tree.last_turn(tx, table.head), said)
 
 
 def _words(said: Sequence[Input]) -> tuple[Input, ...]:

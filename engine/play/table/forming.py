@@ -119,7 +119,7 @@ async def follow(tx: Tx, branch: Branch, wait: Wait, head: Node) -> Node:
     swiped = wait.first_take == last.first_take
     went_back = wait.turn_id and not (swiped or await tree.on_line(tx, head, wait.turn_id))
     why = "went back" if went_back else "has another reply" if swiped else "has moved on"
-    await vote_counting.call_off(tx, branch.id, wait, f"the story {why}")
+    await vote_counting.call_off(tx, branch.id, wait, f"the story {why}", anew=bool(went_back))
     stranded = [
         said
         for said in await gathering.gathered(tx, branch.id)
@@ -206,10 +206,7 @@ class _Forming:
     async def _form(self, held: Sequence[Input]) -> None:
         match self._settings.turns:
             case "in order" if len(self._here) > 1:
-                notice = await outbox.get_notice(self._tx, self._branch.notice_id)
-                paused = bool(held or (notice and notice.kind == "steering"))
-                early = notice.details.get(gathering.EARLY, ()) if notice else ()
-                await self._in_order(early, paused=paused)
+                await self._in_order_or_paused(held)
             case "in rounds" if self.said:
                 await self._in_rounds({said.player_id for said in (*held, *self.said)})
             case "after a quiet" if self.said:
@@ -243,6 +240,22 @@ class _Forming:
         if awaited:
             await self._go_on_without(awaited, f"story goes on without {names}.")
         await self._release(self.said)
+
+    async def _in_order_or_paused(self, held: Sequence[Input]) -> None:
+        """Anyone's new words end a pause. Those of a player who is not up still wait for a go."""
+        tx = self._tx
+        notice = await outbox.get_notice(tx, self._branch.notice_id)
+        paused = bool(held or (notice and notice.kind == "steering"))
+        early = notice.details.get(gathering.EARLY, ()) if notice else ()
+        speakers = {said.player_id for said in self.said if said.id not in early}
+        if paused and notice and speakers:
+            await branches.touch(tx, self._branch.id, notice_id=None)
+            order = await next_up(tx, self._head, self._wait, self.everyone)
+            if held and order and order[0].player_id not in speakers:
+                await self._release(held)
+                return
+            paused, early = False, ()
+        await self._in_order(early, paused=paused)
 
     async def _in_order(self, early: Sequence[InputId], *, paused: bool) -> None:
         """No one is late while the story is `paused` by a cut, a retraction or a failure.

@@ -38,8 +38,14 @@ async def count(tx: Tx, branch: Branch, turn: Node, vote: Vote) -> None:
     await _keep(tx, branch, turn, vote, won=won.position, open=False)
 
 
-async def call_off(tx: Tx, branch_id: BranchId, wait: Wait, why: str) -> None:
+async def call_off(
+    tx: Tx, branch_id: BranchId, wait: Wait, why: str, *, anew: bool = False
+) -> None:
+    """It is said on the vote's card, or `anew` if that goes with the reply that it was under."""
     if wait.vote and (notice_id := wait.vote.notice_id):
+        if anew:
+            await table_notices.retract(tx, branch_id, notice_id)
+            notice_id = None
         text = f"The vote is off, as {why}."
         await table_notices.keep(tx, branch_id, notice_id, "vote", text, off=True, open=False)
     wait.vote = None
