@@ -257,7 +257,8 @@ def test_help_lists_every_command_and_each_answers(play):
 @pytest.mark.real_model
 @pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
 def test_with_no_model_configured_the_try_out_model_replies(greenroom):
-    lines = ["/settings length short", "Hello, who are you?", "/inspect"]
+    # Sampled, this model now and then speaks only for the player, and both its tries are cut.
+    lines = ["/settings temperature 0", "/settings length short", "Hello, who are you?", "/inspect"]
     done = greenroom("play", card_file(), answers=lines)
 
     assert done.code == 0
