@@ -1,6 +1,7 @@
 """Finds where the lead has begun to speak or decide for a player."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -152,22 +153,18 @@ class _Reader:
         paragraph = Paragraph(marked)
         if heading and self._is_voiced(heading[0]) and paragraph.opens_untagged:
             return [Suspect(Overstep(heading[1], end, self._said(heading[0]).has_line(line)), end)]
+        spans = paragraph.spans
         findings: dict[Span, list[_Finding]] = defaultdict(list)
         for finding in self._in_prose(line, marked, paragraph):
-            findings[next(one for one in paragraph.spans if finding.start < one.end)].append(
-                finding
-            )
-        self._begun, self._replying = True, any(span.quoted for span in paragraph.spans)
+            at = bisect_right(spans, finding.start, key=lambda span: span.end)
+            findings[spans[at]].append(finding)
+        self._begun, self._replying = True, any(span.quoted for span in spans)
         # The odds were fitted to replies, and know no scene that answers no one.
         cued = dict(self._cues.of(marked, paragraph)) if any(self._guard.said.values()) else {}
         suspected = []
-        for span in (one for one in paragraph.spans if one in findings or one in cued):
-            start, kinds = span.start, {f"found {one.kind}" for one in findings[span]}
+        for span in (one for one in spans if one in findings or one in cued):
             start = min((one.start for one in findings[span]), default=span.start)
-            sure = span not in cued or any(one.kind in _SURE for one in findings[span])
-            cues = (
-                None if sure else cued[span] | kinds | {f"findings {min(len(findings[span]), 2)}"}
-            )
+            cues = _with_findings(cued.get(span), findings[span])
             suspected.append(Suspect(Overstep(offset + start, end), offset + span.end, cues))
         return suspected
 
@@ -254,6 +251,13 @@ class _Reader:
 
     def _said(self, who: str) -> Said:
         return self._guard.echoes.get(self._names.by_mark.get(who, who)) or _SILENCE
+
+
+def _with_findings(cues: set[str] | None, found: Sequence[_Finding]) -> set[str] | None:
+    """None where the grammar has the last word."""
+    if cues is None or any(one.kind in _SURE for one in found):
+        return None
+    return {*cues, *(f"found {one.kind}" for one in found), f"findings {min(len(found), 2)}"}
 
 
 _SILENCE = read_said("")

@@ -52,19 +52,19 @@ class Cues:
                 tokens[at] = _with_pronoun_resolved(tokens[at])
             elif subjects[at] != "quote":
                 self._follow_topic(text, tokens[at], subjects[at])
+        padded = ["none", *subjects, "none"]
         for at, span in enumerate(spans):
-            before, after = ["none", *subjects][at], [*subjects, "none"][at + 1]
+            before, after = padded[at], padded[at + 2]
             if span.quoted:
                 if after != "another" if before == "none" else after in _OWN:
-                    tag = [*tokens, ()][at + 1] if after != "quote" else ()
+                    tag = () if after in ("none", "quote") else tokens[at + 1]
                     yield span, self._of_speech(texts[at], before, after, tag)
                 self._stage = "spoken"
                 continue
             self._chatting = self._chatting or not _FIRST_PERSON.isdisjoint(tokens[at])
             concerned = subjects[at] == "pronoun" or paragraph.mentions_players(at)
             if concerned and not _REFLEX.search(texts[at]):
-                around = f"{before} {after == 'quote'}"
-                cues = self._of_narration(paragraph, at, texts[at], subjects[at], around)
+                cues = self._of_narration(paragraph, at, texts[at], subjects[at], before, after)
                 yield span, cues.union(_wording(tokens[at], own=subjects[at] in _OWN))
             self._elsewhere += subjects[at] not in _OWN
             if self._stage in ("first", "early"):
@@ -129,13 +129,14 @@ class Cues:
         }
 
     def _of_narration(
-        self, paragraph: Paragraph, at: int, text: str, subject: str, around: str
+        self, paragraph: Paragraph, at: int, text: str, subject: str, before: str, after: str
     ) -> set[str]:
         own = [one for one in paragraph.clauses[at] if self._names.is_player(one.who)]
         said, tokens = self._said_by(own[0].who if own else YOU), self._tokens(text)
-        echoed = min(len(said.affirmed.intersection(content_words(text))), 2)
-        shared = roots(said.affirmed).intersection(roots(content_words(text)))
-        speech_follows = around.split()[1]
+        content, last = content_words(text), text.rstrip(" *")[-1:]
+        echoed = min(len(said.affirmed.intersection(content)), 2)
+        shared = roots(said.affirmed).intersection(roots(content))
+        speech_follows = after == "quote"
         facts = [
             "",
             self._stage,
@@ -145,10 +146,10 @@ class Cues:
             f"shares {min(len(shared), 3)} {self._stage}",
             f"silent {not said.words}",
             f"clauses {min(sum(one.manner in ('', 'gesture') for one in own), 3)}",
-            f"between {around}",
+            f"between {before} {speech_follows}",
             f"before speech {speech_follows}",
             f"under {self._above} {at == 0}",
-            f"ends {text.rstrip(' *')[-1:] if text.rstrip(' *')[-1:] in ',，:：?？' else '.'}",
+            f"ends {last if last in ',，:：?？' else '.'}",
             f"after a deed {said.acts} {self._stage}",
             f"after words {said.talks or said.asks} {self._stage}",
             f"chatting {self._chatting}",

@@ -4,7 +4,7 @@ The weights are a logistic regression's, which `python -m tests.benchmarks.agenc
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from itertools import repeat
@@ -20,6 +20,9 @@ def _weights() -> dict[str, int]:
     return weights
 
 
+def odds(cues: Iterable[str], weights: Mapping[str, int]) -> int:
+    return sum(map(weights.get, cues, repeat(0)), weights[BIAS])
+
+
 def is_likely(cues: Iterable[str]) -> bool:
-    weights = _weights()
-    return sum(map(weights.get, cues, repeat(0)), weights[BIAS]) > 0
+    return odds(cues, _weights()) > 0

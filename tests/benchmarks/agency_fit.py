@@ -54,8 +54,7 @@ def fitted(sets: dict[str, list[Case]]) -> dict[str, int]:
 
 def cut_with(case: Case, weights: dict[str, int], threshold: int) -> int | None:
     for one in suspects(case.text, case.guard, speaker=case.speaker):
-        cues = one.cues and [agency_odds.BIAS, *one.cues]
-        if not cues or sum(weights.get(cue, 0) for cue in cues) > threshold:
+        if one.cues is None or agency_odds.odds(one.cues, weights) > threshold:
             return one.overstep.start
     return None
 
