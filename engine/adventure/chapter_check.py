@@ -17,9 +17,9 @@ from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Some
 from engine.settlement.asking import Side
 from engine.story.turns import Turn
+from engine.table.addressing import QUOTED
 
 _MARKS = str.maketrans("", "", '*_"“”「」')
-_SPEECH = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」')
 _FEWEST_TERMS = 2
 
 
@@ -120,7 +120,7 @@ def _is_quoted(quote: str, source: str) -> bool:
 def _plays_for(quote: str, material: Material) -> bool:
     """It is narration that begins with a player, in a turn where no one asked for a move."""
     return not quote.endswith(("?", "？")) and any(
-        _is_quoted(quote, _plain(_SPEECH.sub("\n", turn.reply.text)))
+        _is_quoted(quote, _plain(QUOTED.sub("\n", turn.reply.text)))
         for turn, guard in material.guarded
         if _begins_with(quote, (*guard.players, "you", "你"))
         and not any(

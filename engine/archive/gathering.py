@@ -49,7 +49,7 @@ from engine.store.database import Database, Row, Tx
 from engine.story import branches, chats, inputs, players, saves, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
-from engine.story.gathering import gathered as gathered_inputs
+from engine.story.gathering import unplayed
 from engine.story.ids import InputId, NodeId, PlayerId
 from engine.story.settings import overridden, server_defaults
 from engine.story.tables import inputs as input_rows
@@ -139,7 +139,7 @@ async def gather(
 
 
 async def _unanswered(tx: Tx, branch: Branch) -> dict[InputId, Unanswered]:
-    said = [*await inputs.unanswered(tx, branch.id), *await gathered_inputs(tx, branch.id)]
+    said = await unplayed(tx, branch.id)
     waiting = input_rows.c.id.in_([one.id for one in said])
     rows = await tx.rows(input_rows.select().where(waiting).order_by(input_rows.c.id))
     return {row.id: _message(row, Unanswered) for row in rows}

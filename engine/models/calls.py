@@ -166,12 +166,15 @@ async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> N
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
 
 
+def made_since(chat_id: ChatId, moment: float) -> sa.ColumnElement[bool]:
+    """Whether a row of `call_texts` is of one of the chat's calls from then on."""
+    made = sa.select(model_calls.c.id).filter_by(chat_id=chat_id)
+    return call_texts.c.call_id.in_(made.where(model_calls.c.created_at >= moment))
+
+
 async def forget_since(tx: Tx, chat_id: ChatId, moment: float) -> None:
     """For words that are no input's, and which any later call may quote."""
-    made = sa.select(model_calls.c.id).where(
-        model_calls.c.chat_id == chat_id, model_calls.c.created_at >= moment
-    )
-    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
+    await tx.run(call_texts.delete().where(made_since(chat_id, moment)))
 
 
 async def _lead_times(tx: Tx, chat_id: ChatId) -> list[float]:

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from engine.errors import PlayError
 from engine.memory import pins
 from engine.memory.forgetting import strike_mentions
-from engine.models.calls import forget_quotes
-from engine.models.tables import call_texts, model_calls
+from engine.models.calls import forget_quotes, made_since
 from engine.play import pinning
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
@@ -81,5 +80,4 @@ async def _calls_since(tx: Tx, turns: Sequence[Node]) -> sa.ColumnElement[bool]:
         return sa.false()
     before = nodes.c.id.in_({turn.parent_id or turn.id for turn in turns})
     since = await tx.value(sa.select(sa.func.min(nodes.c.created_at)).where(before))
-    made = sa.select(model_calls.c.id).filter_by(chat_id=turns[0].chat_id)
-    return call_texts.c.call_id.in_(made.where(model_calls.c.created_at >= since))
+    return made_since(turns[0].chat_id, since)

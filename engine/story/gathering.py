@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from engine.store.database import Tx
 from engine.story.ids import BranchId, InputId
-from engine.story.inputs import Input
+from engine.story.inputs import Input, unanswered
 from engine.story.tables import inputs
 
 # Among an input's details: the reply whose option it is, and whether it uses up no one's go.
@@ -33,6 +33,11 @@ async def gather_newest(tx: Tx, branch_id: BranchId) -> None:
 
 async def gathered(tx: Tx, branch_id: BranchId) -> list[Input]:
     return await tx.all(Input, _GATHERED, branch=branch_id)
+
+
+async def unplayed(tx: Tx, branch_id: BranchId) -> list[Input]:
+    """Those that await a reply, and then those that wait for their turn."""
+    return [*await unanswered(tx, branch_id), *await gathered(tx, branch_id)]
 
 
 async def gathered_between(tx: Tx, branch_id: BranchId) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import pytest
 
 from engine.play import hearing
 from engine.play.adventure import chapter_planning
-from tests.scenarios.test_chapter_ending import CONTRADICTION, DROWNS, ROWS, played
+from tests.scenarios.test_chapter_ending import ROWS, faulted, played
 from tests.support.adventures import (
     begin_adventure,
     card_of,
@@ -29,15 +29,6 @@ async def two_at(table, setting, value):
     await set_to(table, setting, value)
     for player in (table.ada, table.bob):
         await do(table, player, "join")
-
-
-async def faulted(table):
-    await start_adventure(table)
-    table.lead.will_say(DROWNS, ROWS)
-    await table.ada.send(table.channel, "I watch.")
-    await table.ada.send(table.channel, "I row on.")
-    table.server.chapters["check"].will_say(CONTRADICTION)
-    await table.ada.send(table.channel, "落盘")
 
 
 async def test_the_end_of_a_chapter_calls_off_its_vote_and_no_other_opens(table):

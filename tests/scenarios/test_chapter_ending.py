@@ -65,13 +65,17 @@ async def test_an_ended_chapter_is_checked_and_written_up_and_the_next_is_propos
     assert "go up to 1" in said(await table.bob.slash(table.channel, "chapter report", number=2))
 
 
-async def test_a_grave_fault_offers_to_go_back_to_play_or_to_close_anyway(table):
+async def faulted(table):
     await start_adventure(table)
     table.lead.will_say(DROWNS, ROWS)
     await table.ada.send(table.channel, "I watch.")
     await table.ada.send(table.channel, "I row on.")
     table.server.chapters["check"].will_say(CONTRADICTION)
     await table.ada.send(table.channel, "落盘")
+
+
+async def test_a_grave_fault_offers_to_go_back_to_play_or_to_close_anyway(table):
+    await faulted(table)
     card = card_of(table, "grave fault")
     assert DROWNS in text_of(card) and ROWS in text_of(card)
     assert not table.server.chapters["record"].requests

@@ -47,7 +47,7 @@ async def stop_table(tx: Tx, branch: Branch, why: str) -> list[Input]:
 
 
 async def hold_inputs(tx: Tx, branch_id: BranchId) -> list[Input]:
-    said = await _unplayed(tx, branch_id)
+    said = await gathering.unplayed(tx, branch_id)
     await inputs.set_status(tx, (one.id for one in said), "held")
     return said
 
@@ -105,14 +105,10 @@ async def retry_scene(core: Core, branch_id: BranchId) -> Chapter | None:
         chapter = await chapter_at(tx, head)
         if not chapter or chapter.scene_due or head.turn_number != chapter.opened.turn_number:
             return None
-        if await proposal_of(tx, branch_id, chapter) or await _unplayed(tx, branch_id):
+        if await proposal_of(tx, branch_id, chapter) or await gathering.unplayed(tx, branch_id):
             return None
     await narrate(core, branch, Take(origin="scene", parent=head, inputs=()))
     return chapter
-
-
-async def _unplayed(tx: Tx, branch_id: BranchId) -> list[Input]:
-    return [*await inputs.unanswered(tx, branch_id), *await gathering.gathered(tx, branch_id)]
 
 
 async def _is_scene_due(tx: Tx, branch_id: BranchId) -> bool:

@@ -18,7 +18,7 @@ from engine.play.moves import between_turns, moved
 from engine.play.seat import Seat
 from engine.play.sitting import sitting_for
 from engine.store.database import Tx
-from engine.story import branches, chats, gathering, inputs, outbox, players
+from engine.story import branches, chats, gathering, outbox, players
 from engine.table import cast
 from engine.table.company import Company, Member, company_at
 from engine.table.presence import roster_names
@@ -220,8 +220,7 @@ async def bring_in(
 
 async def _too_late(tx: Tx, table: Table) -> str:
     """What is said of someone who comes in while words wait for their turn."""
-    branch_id = table.branch.id
-    if await inputs.unanswered(tx, branch_id) or await gathering.gathered(tx, branch_id):
+    if await gathering.unplayed(tx, table.branch.id):
         return " They will not hear the words that are waiting, or the rest of that turn."
     return ""
 
