@@ -1,0 +1,1 @@
+"""Canon: source texts that characters remember, with line numbers."""

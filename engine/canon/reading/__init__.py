@@ -1,0 +1,1 @@
+"""Reading a source with no model: pure functions from text to `engine.canon.work`."""
