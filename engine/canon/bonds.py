@@ -94,8 +94,12 @@ _FORMS = {(role.general, role.gender): name for name, role in ROLES.items()}
 
 def converse(role: str, gender: Gender = "") -> str:
     """What the other is in return: a mother's is "child", or with a gender "son"."""
-    general = ROLES[role].converse
-    return _FORMS.get((general, gender), general)
+    return gendered(ROLES[role].converse, gender)
+
+
+def gendered(role: str, gender: Gender) -> str:
+    """A woman who is a parent is a mother."""
+    return _FORMS.get((role, gender), role)
 
 
 def spelled(role: str) -> str:

@@ -15,7 +15,7 @@ canons = numbered(
 
 canon_scripts = numbered(
     "canon_scripts",
-    owner("canon_id", "canons", index=True),
+    owner("canon_id", "canons"),
     text("path"),
     # Its place in the story, from 0.
     integer("position"),
@@ -23,10 +23,13 @@ canon_scripts = numbered(
     # Of its text and of how it was read.
     text("digest"),
     integer("lines"),
-    # The first line of each of its passages, and the last.
+    # Each scene's title, first line and last.
+    document("headings"),
+    # Each passage's first line, last line and scene.
     document("passages"),
     document("scenes"),
     text("text"),
+    sa.UniqueConstraint("canon_id", "path"),
 )
 
 canon_people = numbered(
@@ -59,7 +62,7 @@ canon_names = numbered(
     switch("removed"),
 )
 
-# The numbers of the passages of one script in which a label is present or speaks, or a name is said.
+# The numbers of a script's passages in which a label is present or speaks, or a name is said.
 canon_appearances = sa.Table(
     "canon_appearances",
     metadata,

@@ -75,7 +75,7 @@ class _Automaton:
 
     def _stands_alone(self, text: str, start: int, end: int) -> bool:
         if not self._exact:
-            return _is_edge(text, start) and _is_edge(text, end)
+            return is_edge(text, start) and is_edge(text, end)
         # To SillyTavern, a key of several words is whole wherever it is found.
         around = text[max(start - 1, 0) : start] + text[end : end + 1]
         return _ASCII_WORD.isdisjoint(around) or len(text[start:end].split()) > 1
@@ -89,7 +89,7 @@ class _Automaton:
         return text if self._case_sensitive else text.casefold()
 
 
-def _is_edge(text: str, position: int) -> bool:
+def is_edge(text: str, position: int) -> bool:
     if position in (0, len(text)):
         return True
     return not (_in_spaced_word(text[position - 1]) and _in_spaced_word(text[position]))

@@ -10,6 +10,7 @@ from engine.adventure.keeper import ChapterKeeper
 from engine.adventure.limits import LimitSource
 from engine.adventure.pressure import course_at
 from engine.adventure.steering import SteeringSource
+from engine.canon.opened import OpenCanons
 from engine.cards.library import CardCache
 from engine.config import Config
 from engine.days.keeper import DayKeeper
@@ -48,6 +49,7 @@ class Features:
     introductions: Source
     indexer: Indexer
     shelves: Shelves
+    canons: OpenCanons
     drafts: DraftWriter
     chores: tuple[QuickChore, ...]
     """The next turn waits a little for these."""
@@ -60,7 +62,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     scribe = Scribe(db, models, config, cards, course_at)
     side, indexer, cards = Side(models, config), Indexer(db, models, config), cards or CardCache()
     introductions, shelves = Introductions(db), Shelves(cards.speaker)
-    drafts = DraftWriter(db, side, cards)
+    drafts, canons = DraftWriter(db, side, cards), OpenCanons()
     pins, world = PinSource(db), (WorldSource(db, course_at), DaySource(db))
     table = (WhisperSource(db), DiceSource(db), LimitSource(db), SteeringSource(db))
     adventure = (CraftSource(db), ChoicesSource(db))
@@ -84,6 +86,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,
+        canons=canons,
         drafts=drafts,
         chores=(scribe,),
         slow_chores=(

@@ -1,7 +1,7 @@
 """Putting passages into the index, and taking them out."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,14 +42,17 @@ class Passage:
     audience: Sequence[Witness] | None = None
 
 
-async def add(tx: Tx, new: Sequence[Passage]) -> None:
-    """Many at once cost far less for each: a few thousand is a good number."""
+async def add(tx: Tx, new: Sequence[Passage], searchable: Callable[[str], str] = str) -> None:
+    """Many at once cost far less for each: a few thousand is a good number.
+
+    A passage is found by the words of its `searchable` text.
+    """
     depths: dict[int | None, int] = {}
     for ids in pages.batches({one.node_id for one in new} - {None}):
         depths |= {row.id: row.depth for row in await tx.rows(_DEPTHS, ids=ids)}
 
     def rows() -> list[dict[str, Any]]:
-        return [_row(one, depths.get(one.node_id, one.order)) for one in new]
+        return [_row(one, depths.get(one.node_id, one.order), searchable(one.text)) for one in new]
 
     brief = sum(len(one.text) for one in new) <= _BRIEF_CHARACTERS
     await tx.insert_many(passages, rows() if brief else await asyncio.to_thread(rows))
@@ -57,15 +60,15 @@ async def add(tx: Tx, new: Sequence[Passage]) -> None:
         await filing.file_when_due(tx, shelf)
 
 
-def _row(one: Passage, depth: int) -> dict[str, Any]:
+def _row(one: Passage, depth: int, text: str) -> dict[str, Any]:
     given = {name: getattr(one, name) for name in one.__dataclass_fields__ if name != "id"}
     return given | {
         "depth": depth,
         "state": filing.FRESH,
         "embedder": "",
-        "terms": " ".join(["", *terms(one.text), ""]),
-        "asked": " ".join(["", *asked, ""]) if (asked := asked_terms(one.text)) else "",
-        "cues": cues_of(one.text).value,
+        "terms": " ".join(["", *terms(text), ""]),
+        "asked": " ".join(["", *asked, ""]) if (asked := asked_terms(text)) else "",
+        "cues": cues_of(text).value,
     }
 
 
@@ -98,6 +101,13 @@ async def remove(
     await filing.unfile(tx, shelf, rows)
     for doomed in pages.batches([row.id for row in rows]):
         await tx.run(_DELETE, ids=doomed)
+
+
+async def clear(tx: Tx, shelf: str) -> None:
+    """Remove a whole shelf, without reading it."""
+    await pages.lock(tx, shelf)
+    await pages.clear(tx, shelf)
+    await tx.run(passages.delete().where(passages.c.shelf == shelf))
 
 
 async def present(tx: Tx, ids: Collection[int]) -> set[int]:

@@ -119,6 +119,10 @@ async def strike(tx: Tx, shelf: str, terms: Collection[str], ids: Collection[int
         await tx.run(_DELETE_UNUSED, keys=list(keys))
 
 
+async def clear(tx: Tx, shelf: str) -> None:
+    await tx.run(pages.delete().where(pages.c.key.startswith(f"{shelf} ", autoescape=True)))
+
+
 async def newest(
     tx: Tx,
     shelf: str,

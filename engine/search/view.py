@@ -34,6 +34,12 @@ _ID_AT = sa.select(nodes.c.id).where(
 _GREETING_DEPTH = 1
 
 
+def among(values: NDArray[np.int64], rising: NDArray[np.int64]) -> NDArray[np.bool_]:
+    if not len(rising):
+        return np.zeros(len(values), np.bool_)
+    return np.asarray(rising.take(rising.searchsorted(values), mode="clip") == values)
+
+
 @dataclass(frozen=True, slots=True)
 class View:
     head: Node | None

@@ -46,6 +46,7 @@ def upgrade() -> None:
         sa.Column("form", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("lines", ROW_ID, nullable=False),
+        sa.Column("headings", sa.JSON(), nullable=False),
         sa.Column("passages", sa.JSON(), nullable=False),
         sa.Column("scenes", sa.JSON(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
@@ -53,9 +54,9 @@ def upgrade() -> None:
             ["canon_id"], ["canons.id"], name="fk_canon_scripts_canon_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_canon_scripts"),
+        sa.UniqueConstraint("canon_id", "path", name="uq_canon_scripts_canon_id_path"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_canon_scripts_canon_id", "canon_scripts", ["canon_id"])
     op.create_table(
         "chat_canons",
         sa.Column("chat_id", ROW_ID, nullable=False),

@@ -1,0 +1,187 @@
+"""The table of names: who is meant by a label in a record, or by a name that someone says."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import sqlalchemy as sa
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from engine.canon.tables import canon_names, canon_people
+from engine.canon.work import Gender, NameKind, Standing
+from engine.errors import PlayError
+from engine.files import quoted
+from engine.lore.words import is_edge
+from engine.names import name_key, pick, shorten
+from engine.store.database import Tx
+
+Origin = Literal["source", "model", "admin"]
+_DESCRIBED = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """A row of `canon_names`."""
+
+    id: int
+    person_id: int
+    text: str
+    kind: NameKind
+    is_label: bool
+    form: str
+    only_in: str
+    since_path: str
+    since_line: int
+    origin: Origin
+
+    @property
+    def key(self) -> str:
+        return name_key(self.text)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Person:
+    id: int
+    name: str
+    standing: Standing
+    description: str
+    gender: Gender
+    aliases: tuple[Alias, ...]
+
+    @property
+    def is_named(self) -> bool:
+        return self.standing == "named"
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(alias.key for alias in self.aliases))
+
+    @property
+    def label(self) -> str:
+        """A text that records, and cards, can carry for this person."""
+        best = min(self.aliases, key=lambda one: (not one.is_label, bool(one.only_in or one.form)))
+        return best.text
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A name in a text, as `plain` gives that text."""
+
+    start: int
+    end: int
+    key: str
+    capitalised: bool
+    """Or in a script that has no capitals."""
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'")
+
+
+class Names:
+    def __init__(self, people: Iterable[Person]) -> None:
+        self.people = {person.id: person for person in people}
+        by_key = defaultdict[str, list[Alias]](list)
+        for person in self.people.values():
+            for alias in person.aliases:
+                by_key[alias.key].append(alias)
+        self.by_key = dict(by_key)
+
+    def owner(self, key: str, path: str = "") -> Person | None:
+        """Whom a record of this script means by it. None if it could be several, or no one."""
+        found = self.by_key.get(key, [])
+        general = [one for one in found if not one.only_in]
+        for some in (
+            [one for one in found if path and one.only_in == path],
+            [one for one in general if one.is_label],
+            general,
+        ):
+            if ids := {one.person_id for one in some}:
+                return self.people[ids.pop()] if len(ids) == 1 else None
+        return None
+
+    def called(self, text: str) -> list[Person]:
+        """All who go by it."""
+        ids = dict.fromkeys(one.person_id for one in self.by_key.get(name_key(text), []))
+        return [self.people[person_id] for person_id in ids]
+
+    def likeliest(self, text: str) -> list[Person]:
+        """Those whose own name it is, else those who only have it as a title."""
+        key, found = name_key(text), self.called(text)
+        own = {one.person_id for one in self.by_key.get(key, []) if one.kind != "title"}
+        return [person for person in found if person.id in own] or found
+
+    def distinct(self, person: Person) -> str:
+        """A name that `meant` and `pick` take for this person alone. Namesakes have their number."""
+        alone = self.likeliest(person.name) == [person]
+        return person.name if alone else f"{person.name} #{person.id}"
+
+    def meant(self, typed: str) -> Person | None:
+        """None unless it is certain."""
+        if found := self.likeliest(typed):
+            return found[0] if len(found) == 1 else None
+        name, _, number = plain(typed).strip().rpartition(" #")
+        return next((one for one in self.called(name) if number == str(one.id)), None)
+
+    def pick(self, typed: str) -> Person:
+        if person := self.meant(typed):
+            return person
+        every = (one.text for found in self.by_key.values() for one in found)
+        remedy = "`/admin canon people` lists them."
+        found = self.likeliest(typed) or self.likeliest(
+            pick(typed, every, of="person", remedy=remedy)
+        )
+        if len(found) > 1:
+            choices = (
+                f"“{self.distinct(one)}”"
+                + (f" ({shorten(one.description, _DESCRIBED)})" if one.description else "")
+                for one in found[:5]
+            )
+            raise PlayError(
+                f"{quoted(typed)} could be more than one person.",
+                remedy=f"Write {' or '.join(choices)}.",
+            )
+        return found[0]
+
+    @cached_property
+    def _matcher(self) -> tuple[list[str], AhoCorasick]:
+        # One letter or one character is too often something else.
+        keys = [key for key in self.by_key if key[1:] and any(map(str.isalpha, key))]
+        return keys, AhoCorasick(keys, implementation=Implementation.ContiguousNFA)
+
+    def spots(self, text: str) -> list[Spot]:
+        """The whole names in it, in order. Of two that overlap, the earlier and longer counts."""
+        keys, matcher = self._matcher
+        text = plain(text)
+        if len(folded := text.casefold()) != len(text):
+            folded = "".join(character.casefold()[0] for character in text)
+        found: list[Spot] = []
+        matches = matcher.find_matches_as_indexes(folded, overlapping=True) if keys else []
+        for at, start, end in sorted(matches, key=lambda match: (match[1], -match[2])):
+            free = not found or found[-1].end <= start
+            if free and is_edge(folded, start) and is_edge(folded, end):
+                found.append(Spot(start, end, keys[at], not text[start].islower()))
+        return found
+
+    def is_title(self, key: str) -> bool:
+        """Whether it is no one's own name, and so is written without a capital too."""
+        return all(
+            one.kind == "title" or not self.people[one.person_id].is_named
+            for one in self.by_key[key]
+        )
+
+
+async def read_names(tx: Tx, canon_id: int) -> Names:
+    kept = sa.select(canon_names).filter_by(canon_id=canon_id, removed=False).order_by("id")
+    aliases = defaultdict[int, list[Alias]](list)
+    for alias in await tx.all(Alias, kept):
+        aliases[alias.person_id].append(alias)
+    rows = await tx.rows(sa.select(canon_people).filter_by(canon_id=canon_id).order_by("id"))
+    return Names(
+        Person(row.id, row.name, row.standing, row.description, row.gender, tuple(aliases[row.id]))
+        for row in rows
+        if aliases[row.id]
+    )

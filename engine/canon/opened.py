@@ -1,0 +1,126 @@
+"""A canon as it stands: its names and its scripts' layout, kept in memory until it changes."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+import numpy as np
+import sqlalchemy as sa
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from engine.canon import library
+from engine.canon.library import Canon, Listed
+from engine.canon.names import Alias, Names, read_names
+from engine.canon.passages import PER_SCRIPT
+from engine.canon.tables import canon_scripts
+from engine.store.database import Tx
+
+Orders = NDArray[np.int64]
+"""Passages by their order on a shelf, rising, each once."""
+
+_CANONS_CACHED, _ITEMS_CACHED = 32, 512
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Place:
+    """A line of a source. A later one compares as greater."""
+
+    position: int
+    line: int
+
+
+END = Place(1 << 31, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    script: Listed
+    title: str
+    """With its file's name, if the canon has several."""
+    first: int
+    last: int
+
+
+@dataclass(slots=True)
+class Opened:
+    canon: Canon
+    names: Names
+    scripts: dict[int, Listed]
+    """By id, in the story's order."""
+    by_path: dict[str, Listed]
+    headings: dict[int, list[Heading]]
+    orders: Orders
+    """Every passage. The next four have a value for each."""
+    positions: NDArray[np.int32]
+    firsts: NDArray[np.int32]
+    lasts: NDArray[np.int32]
+    scenes: NDArray[np.int32]
+    """Numbered through the whole canon."""
+    cache: LRUCache[Any, Any] = field(default_factory=lambda: LRUCache(_ITEMS_CACHED))
+    """For what is worked out from this revision."""
+
+    @classmethod
+    async def read(cls, tx: Tx, canon: Canon) -> Self:
+        scripts = {one.id: one for one in await library.scripts_of(tx, canon.id)}
+        columns = canon_scripts.c["id", "headings", "passages"]
+        rows = await tx.rows(sa.select(*columns).filter_by(canon_id=canon.id).order_by("id"))
+        headings, parts, scenes = {}, [np.zeros((0, 5), np.int64)], 0
+        for row in (row for row in rows if row.id in scripts):
+            script = scripts[row.id]
+            file = PurePosixPath(script.path).stem if len(scripts) > 1 else ""
+            headings[row.id] = [
+                Heading(script, ", ".join(filter(None, (file, title))), first, last)
+                for title, first, last in row.headings
+            ]
+            part = np.empty((len(row.passages), 5), np.int64)
+            part[:, 0], part[:, 1] = row.id * PER_SCRIPT + np.arange(len(part)), script.position
+            part[:, 2:] = np.array(row.passages).reshape(-1, 3) + np.array([0, 0, scenes])
+            parts.append(part)
+            scenes += len(row.headings)
+        orders, *rest = np.concatenate(parts).T
+        positions, firsts, lasts, numbers = (one.astype(np.int32) for one in rest)
+        by_path = {one.path: one for one in scripts.values()}
+        names = await read_names(tx, canon.id)
+        layout = (orders.copy(), positions, firsts, lasts, numbers)
+        return cls(canon, names, scripts, by_path, headings, *layout)
+
+    def place(self, path: str, line: int) -> Place:
+        """With no path, the end. A file that a new load has dropped lies before the beginning."""
+        if not path:
+            return END
+        return Place(self.by_path[path].position, line) if path in self.by_path else Place(-1, 0)
+
+    def reached(self, script_id: int, line: int, until: Place) -> bool:
+        script = self.scripts.get(script_id)
+        return script is not None and Place(script.position, line) <= until
+
+    def is_revealed(self, alias: Alias, until: Place) -> bool:
+        return not alias.since_path or self.place(alias.since_path, alias.since_line) <= until
+
+    def up_to(self, orders: Orders, until: Place) -> Orders:
+        if until == END:
+            return orders
+        at = self.orders.searchsorted(orders)
+        position = self.positions[at]
+        same = (position == until.position) & (self.lasts[at] <= until.line)
+        return orders[(position < until.position) | same]
+
+    def title_at(self, script_id: int, line: int) -> str:
+        """Of the scene that holds the line, or "" for a cast list."""
+        headings = self.headings.get(script_id, [])
+        at = bisect_right(headings, line, key=lambda one: one.first)
+        return headings[at - 1].title if at else ""
+
+
+class OpenCanons:
+    def __init__(self) -> None:
+        self._cached: LRUCache[int, Opened] = LRUCache(_CANONS_CACHED)
+
+    async def open(self, tx: Tx, canon: Canon) -> Opened:
+        """`canon` must have been read in this transaction."""
+        opened = self._cached.get(canon.id)
+        if opened is None or opened.canon.revision != canon.revision:
+            opened = self._cached[canon.id] = await Opened.read(tx, canon)
+        return opened

@@ -1,0 +1,78 @@
+"""Cutting a script into the passages that are searched. All of a passage has the same witnesses."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine.canon.work import Script
+from engine.settlement.answers import sentences
+
+MOST_LINES = 6
+MOST_BYTES = 480
+"""Of UTF-8, which counts a Chinese character as three letters, much as a model does."""
+PER_SCRIPT = 1 << 20
+"""A passage's order on the shelf is its script's id times this, and its number."""
+
+_HAN = "\u2e80-\u9fff\uff00-\uffef"
+_WRAP = re.compile(rf"(?<=[{_HAN}])[ \t]*+\n[ \t]*+(?=[{_HAN}])")
+_OLD_ENDING = re.compile(r"(?<=[a-z]{3})(?:'st|'t|eth)\b")
+_OLD_WORD = re.compile(r"\b(?:thou|thee|thy|thine|ye|hath|hast|doth|dost|tis|shalt|wilt)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    first: int
+    last: int
+    text: str
+    """Its lines as they stand, or a part of one very long line."""
+    scene: int
+    speakers: tuple[str, ...]
+    present: frozenset[str]
+
+
+def unwrapped(text: str) -> str:
+    """On one line. A hard wrap may fall inside a Chinese word."""
+    return " ".join(_WRAP.sub("", text).split())
+
+
+def searchable(text: str) -> str:
+    """In the words that a player would use: "speaketh" is "speak"."""
+    return _OLD_WORD.sub("", _OLD_ENDING.sub("", unwrapped(text).replace("’", "'")))
+
+
+def cut(script: Script) -> list[Cut]:
+    found: list[Cut] = []
+    for piece in _pieces(script):
+        if found and (both := _joined(found[-1], piece)):
+            found[-1] = both
+        else:
+            found.append(piece)
+    return found
+
+
+def _joined(one: Cut, later: Cut) -> Cut | None:
+    if (one.scene, one.present) != (later.scene, later.present):
+        return None
+    text = one.text + "\n" * (later.first - one.last) + later.text
+    if later.last - one.first >= MOST_LINES or len(text.encode()) > MOST_BYTES:
+        return None
+    speakers = tuple(dict.fromkeys([*one.speakers, *later.speakers]))
+    return Cut(one.first, later.last, text, one.scene, speakers, one.present)
+
+
+def _pieces(script: Script) -> Iterator[Cut]:
+    for at, scene in enumerate(script.scenes):
+        for beat in scene.beats:
+            for number in range(beat.first, beat.last + 1):
+                for part in _parts(script.text.lines[number - 1].rstrip()):
+                    yield Cut(number, number, part, at, beat.speakers, beat.present)
+
+
+def _parts(line: str) -> Sequence[str]:
+    if len(line.encode()) <= MOST_BYTES:
+        return [line] if line else []
+    return [
+        sentence[at : at + MOST_BYTES]
+        for sentence in sentences(line)
+        for at in range(0, len(sentence), MOST_BYTES)
+    ]
