@@ -1,5 +1,6 @@
 """The table of names: who is meant by a label in a record, or by a name that someone says."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,6 +21,7 @@ from engine.store.database import Tx
 
 Origin = Literal["source", "model", "admin"]
 _DESCRIBED = 40
+_JOINING = re.compile(r"(?<=\w)[-·•・](?=\w)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +152,16 @@ class Names:
     def _matcher(self) -> tuple[list[str], AhoCorasick]:
         # One letter or one character is too often something else.
         keys = [key for key in self.by_key if key[1:] and any(map(str.isalpha, key))]
-        return keys, AhoCorasick(keys, implementation=Implementation.ContiguousNFA)
+        spelled = {other: key for key in keys for other in self._spellings(key)}
+        spelled |= {key: key for key in keys}
+        matcher = AhoCorasick(list(spelled), implementation=Implementation.ContiguousNFA)
+        return list(spelled.values()), matcher
+
+    def _spellings(self, key: str) -> set[str]:
+        """People drop or change the marks inside a name, and ask about several of a role."""
+        found = {_JOINING.sub(mark, key) for mark in ("", " ")} | {key.replace(".", "")}
+        plurals = {f"{one}s" for one in found if one.isascii() and self.is_title(key)}
+        return {one for one in found | plurals if one[1:]}
 
     def spots(self, text: str) -> list[Spot]:
         """The whole names in it, in order. Of two that overlap, the earlier and longer counts."""

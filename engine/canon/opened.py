@@ -105,7 +105,8 @@ class Opened:
         at = self.orders.searchsorted(orders)
         position = self.positions[at]
         same = (position == until.position) & (self.lasts[at] <= until.line)
-        return orders[(position < until.position) | same]
+        known: Orders = orders[(position < until.position) | same]
+        return known
 
     def title_at(self, script_id: int, line: int) -> str:
         """Of the scene that holds the line, or "" for a cast list."""
