@@ -1,0 +1,144 @@
+"""Which strings of a Chinese text are names, by the company that they keep.
+
+Every place where a string stands as only a person could is a vote for it. It is a name if it has
+enough votes, and they are a fair share of all its uses. A surname lowers both bars.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from ahocorasick_rs import AhoCorasick
+
+from engine.canon.bonds import ROLE_OF_WORD
+from engine.canon.reading import prose_chinese_words as words
+from engine.canon.reading.prose_chinese_words import is_firm, surname_of
+from engine.canon.reading.prose_layout import HAN
+from engine.canon.reading.standing import standing_of
+
+_LETTER = f"[{HAN}A-Z]"
+_CLAUSE = re.compile(f"(?<!{_LETTER}){words.OPENER}?(?=[{HAN}])")
+_TITLED = re.compile(
+    f"(?:{words.OFFICE}|{words.any_of(words.HELPERS)}|[之其][子弟兄侄女妻]|名叫|名唤|叫做|唤做|一名)"
+    f"(?={words.SURNAME}|阿)"
+)
+_OBJECT = re.compile(f"[{words.TAKES_A_PERSON}乃是]")
+_SPEAKS = re.compile(f"{words.MANNER}{{0,3}}{words.SAYS}")
+_ACTS = re.compile(words.ACTS)
+_WORD = re.compile(f"[{HAN}]{_LETTER}+")
+_ADDRESSED = re.compile(f"{words.SURNAME}[大二三四五六七八九老]?(?:{words.ADDRESS}|{words.OFFICE})")
+_BARE_TITLE = re.compile(f"{words.ADDRESS}|{words.OFFICE}|{words.any_of(words.HELPERS)}")
+_LIST = re.compile(f"[{HAN}]{{2,4}}(?:、[{HAN}]{{2,4}})+")
+_GENERIC_START = frozenset("众眾诸諸一二三四五六七八九十某该本另群数")
+_PLACE_END = frozenset("山河江湖关國国郡泊岭宫殿阁楼园桥县阳陵")
+
+
+@dataclass(slots=True)
+class _Votes:
+    speaks: int = 0
+    titled: int = 0
+    acts: int = 0
+    objects: int = 0
+    listed: int = 0
+    uses: int = 0
+
+    @property
+    def score(self) -> int:
+        return 2 * (self.speaks + self.titled) + self.acts + self.objects + self.listed
+
+
+def names_in(text: str, sure: Collection[str]) -> dict[str, int]:
+    """Each name with how often it is used. `sure` are names whatever their votes."""
+    votes: dict[str, _Votes] = defaultdict(_Votes)
+    for clause in _CLAUSE.finditer(text):
+        for name, end in _candidates(text, clause.end()):
+            if _SPEAKS.match(text, end):
+                votes[name].speaks += 1
+            elif _ACTS.match(text, end):
+                votes[name].acts += 1
+            elif text.startswith("、", end) or text.startswith("、", clause.start() - 1):
+                votes[name].listed += _ends(text, end)
+    for title in _TITLED.finditer(text):
+        for name, end in _candidates(text, title.end()):
+            votes[name].titled += _ends(text, end) or text[end] in words.NOT_IN_NAMES
+    for verb in _OBJECT.finditer(text):
+        for name, end in _candidates(text, verb.end()):
+            if _ends(text, end) or text[end] in "曰道说引领为來来":
+                votes[name].objects += 1
+    votes = {name: each for name, each in votes.items() if each.score and _may_be_name(name)}
+    strings = [*votes.keys() | set(sure)]
+    if not strings:
+        return {}
+    uses = Counter(AhoCorasick(strings).find_matches_as_strings(text, overlapping=True))
+    for name, each in votes.items():
+        each.uses = uses[name]
+    found = {name for name, each in votes.items() if _is_elected(name, each)}.union(sure)
+    for run in _LIST.finditer(text):
+        items = run[0].split("、")
+        if not found.isdisjoint(items):
+            found.update(
+                item for item in items[1:] if item in votes and len(item) == 2 and is_firm(item)
+            )
+    kept = (name for name in found if name in sure or not _is_misread(name, found, votes, sure))
+    return {name: uses[name] for name in sorted(kept, key=lambda name: (-uses[name], name))}
+
+
+def _candidates(text: str, start: int) -> Iterator[tuple[str, int]]:
+    word = _WORD.match(text, start, start + 4)
+    for end in range(start + 2, word.end() + 1 if word else 0):
+        yield text[start:end], end
+
+
+def _ends(text: str, at: int) -> bool:
+    return not text[at : at + 1].isalpha()
+
+
+def _may_be_name(name: str) -> bool:
+    if name in words.NOT_NAMES or name in ROLE_OF_WORD or _BARE_TITLE.fullmatch(name):
+        return False
+    if _ADDRESSED.fullmatch(name):
+        return True
+    surname = surname_of(name)
+    given = name[len(surname) :]
+    if not given or not words.NOT_IN_NAMES.isdisjoint(given) or name[0] in _GENERIC_START:
+        return False
+    if name[:2] in words.NOT_NAMES and name[:2] != "王子":
+        return False
+    if surname:
+        return len(given) <= 2 and given not in ("公", "某", "姓", "人", "大", "老", "小")
+    return name[-1] not in "地然" and standing_of(name) == "named"
+
+
+def _is_elected(name: str, votes: _Votes) -> bool:
+    share = votes.score / votes.uses
+    if _ADDRESSED.fullmatch(name):
+        return votes.score >= 2 and (is_firm(name) or votes.speaks > 0)
+    if name[-1] in _PLACE_END and not votes.speaks and not (votes.titled and votes.acts):
+        return False
+    personal = votes.speaks + votes.titled
+    if is_firm(name):
+        return votes.score >= 2 and share >= 0.2 and (personal > 0 or votes.score >= 3)
+    if surname_of(name):
+        twice = votes.titled > 0 or votes.uses > votes.speaks
+        return personal > 0 and twice and votes.score >= 3 - bool(votes.titled) and share >= 0.35
+    # An adverb also comes before "said", but nothing is done to one.
+    is_noun = votes.objects + votes.listed > 0 and votes.acts > 0
+    return votes.speaks >= 2 and is_noun and share >= 0.3 and votes.speaks >= 0.04 * votes.uses
+
+
+def _is_misread(
+    name: str, found: set[str], votes: dict[str, _Votes], sure: Collection[str]
+) -> bool:
+    """Whether it is another name and the next word's start, or only the start of a longer one."""
+    own = votes[name]
+    if _ADDRESSED.fullmatch(name):
+        return False
+    for stem in (name[:-1], name[:-2]):
+        shorter = votes.get(stem, _Votes())
+        if len(stem) > 1 and (stem in found or shorter.score):
+            stands_alone = own.speaks >= 3 and own.objects >= 2 and name[-1] not in words.NOT_LAST
+            if not stands_alone and (stem in sure or shorter.score >= own.score):
+                return True
+    # A verb or an adverb may have been taken for a surname.
+    return len(name) > 2 and name[1:] in found and not is_firm(name) and own.speaks < 2

@@ -1,0 +1,263 @@
+"""Which capitalised words of an English text are names, and which of those are one person's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from engine.canon.bonds import ROLE_OF_WORD
+from engine.canon.reading import prose_english_words as words
+from engine.canon.reading.prose_english_words import HONORIFICS
+from engine.canon.reading.prose_layout import Paragraph
+from engine.canon.reading.prose_people import Person, Roster
+from engine.canon.reading.standing import standing_of
+from engine.canon.work import Gender, NameKind
+
+_WORD = r"(?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ]{1,20}(?:-?[A-Z][a-z]{1,20})?"
+_PART = rf"(?:(?:Mrs?|Ms|Dr|Rev)\.|{_WORD})"
+_RUN = re.compile(
+    rf"(?<![^\W_]){_PART}(?: (?:(?:de|van|von|du|la|[A-Z]\.) )?{_PART}){{0,5}}(?![^\W_])"
+)
+_SAID = "|".join(words.SAYS)
+SAID_BEFORE = re.compile(rf"\b(?:{_SAID}) \Z")
+SAID_AFTER = re.compile(rf" (?:\w+ly |then )?(?:{_SAID})\b")
+_NEXT_WORD = re.compile(r" (?:had |\w+ly )?([a-z]+)")
+_OWNS = re.compile(r"['’]s ([a-z]+)")
+_PERSONAL = frozenset("face eyes hand hands voice head arm mind heart feelings smile".split())
+_PRONOUN = re.compile(r"\b(?:(she|her|herself)|he|his|him|himself)\b", re.IGNORECASE)
+_LINKS: dict[NameKind, str] = {
+    "nickname": "known as|better known as|also known as|nicknamed|known to all as|whom they called",
+    "real": "whose real name (?:was|is)|whose true name (?:was|is)",
+    "false": "alias|who went by the name of|under the name of|posing as|who called (?:him|her)self",
+    "former": "n[ée]e|formerly|formerly known as",
+    "code name": "code-?named|code name",
+}
+_LINK = re.compile(
+    r",? \(?(?:who (?:was|is) )?(?:"
+    + "|".join(f"({link})" for link in _LINKS.values())
+    + r") (?:[Tt]he )?[\"“'‘]?"
+)
+_NICKNAMED = re.compile(rf"\b({_WORD}) [\"“'‘]({_WORD}(?: {_WORD})?)[\"”'’] ({_WORD})\b")
+
+
+@dataclass(slots=True)
+class _Uses:
+    count: int = 0
+    personal: int = 0
+    speaks: int = 0
+    placed: int = 0
+    """After "in", "at" or "the"."""
+    pronouns: Counter[Gender] = field(default_factory=Counter)
+
+
+def parts_of(name: str) -> tuple[str, list[str]]:
+    """Its honorific or nothing, and the rest."""
+    first, *rest = name.split()
+    return (first.rstrip("."), rest) if first.rstrip(".") in HONORIFICS else ("", [first, *rest])
+
+
+class Runs:
+    """Finds runs of capitalised words, less any that only open a sentence."""
+
+    def __init__(self, paragraphs: Sequence[Paragraph]) -> None:
+        self._lower: Counter[str] = Counter()
+        self._inner: Counter[str] = Counter()
+        for paragraph in paragraphs:
+            self._lower.update(re.findall(r"\b[a-z]+", paragraph.text))
+            self._inner.update(re.findall(r"(?<=[a-z,;] )[A-Z][a-z]+", paragraph.text))
+
+    def __call__(self, text: str) -> Iterator[tuple[int, int]]:
+        for run in _RUN.finditer(text):
+            start, parts = run.start(), run[0].split()
+            while parts and self._only_opens(parts[0]):
+                start += len(parts.pop(0)) + 1
+            titled = [at for at, part in enumerate(parts) if part.rstrip(".") in HONORIFICS]
+            if titled and titled[-1] < len(parts) - 1:
+                start += sum(len(part) + 1 for part in parts[: titled[-1]])
+            if parts and parts[-1].rstrip(".") not in HONORIFICS and text[start].isupper():
+                yield start, run.end()
+
+    def _only_opens(self, word: str) -> bool:
+        if word.rstrip(".") in HONORIFICS:
+            return False
+        lower, inner = self._lower[word.lower()], self._inner[word]
+        is_common = word.lower() in words.NOT_NAMES and not (word == "Will" and inner > 1)
+        return is_common or (lower > 0 and inner == 0) or (lower > 20 * inner and inner < 3)
+
+
+def find_people(
+    paragraphs: Sequence[Paragraph], runs: Runs, known: Collection[str], roster: Roster
+) -> None:
+    uses: dict[str, _Uses] = defaultdict(_Uses)
+    links: list[tuple[str, str, NameKind, tuple[str, int]]] = []
+    for paragraph in paragraphs:
+        text, spans = paragraph.text, dict(runs(paragraph.text))
+        starts = [*spans, len(text)]
+        for (start, end), following in zip(spans.items(), starts[1:], strict=True):
+            _tally(uses[text[start:end]], paragraph, start, end, following)
+            link = _LINK.match(text, end)
+            if link and link.lastindex and (other := _RUN.match(text, link.end())):
+                where = paragraph.path, paragraph.line_at(other.start())
+                links.append((text[start:end], other[0], [*_LINKS][link.lastindex - 1], where))
+    names = {name for name, use in uses.items() if name.casefold() in known or _is_name(name, use)}
+    pieces = {piece for name in names for piece in parts_of(name)[1]}
+    names |= {name for name, use in uses.items() if _is_made_of(name, use, pieces)}
+    names |= {name for name, other, *_ in links if other in names or not uses[name].placed}
+    for name in sorted(names, key=lambda name: (-uses[name].count, name)):
+        roster.add(name).gender = _gender(name, uses[name])
+    _join_forms({name: uses[name] for name in sorted(names)}, roster)
+    for name, other, kind, where in links:
+        if name in names:
+            person = roster.by_label[name]
+            roster.join(person, roster.by_label.get(other, person))
+            roster.call(person, other, kind, since=where if kind in ("real", "false") else None)
+    for paragraph in paragraphs:
+        for found in _NICKNAMED.finditer(paragraph.text):
+            if found[1].lower() not in words.NOT_NAMES:
+                person = roster.add(f"{found[1]} {found[3]}")
+                for part in found.groups():
+                    alone = roster.by_label.get(part)
+                    if alone and len(alone.names) == 1 and part != found[3]:
+                        roster.join(person, alone)
+                roster.call(person, found[2], "nickname")
+
+
+def _tally(use: _Uses, paragraph: Paragraph, start: int, end: int, following: int) -> None:
+    text = paragraph.text
+    before = text[max(start - 16, 0) : start]
+    previous = before.split()[-1].lower().strip("“\"',") if before.strip() else ""
+    use.count += 1
+    verb, owned = _NEXT_WORD.match(text, end), _OWNS.match(text, end)
+    is_subject = previous not in ("of", "to", "from", "near")
+    if previous in ("in", "at", "the", "a", "into", "through") and before.endswith(" "):
+        use.placed += 1
+    elif (
+        SAID_BEFORE.search(before) and "”" in paragraph.narration[max(start - 16, 0) : start]
+    ) or (is_subject and SAID_AFTER.match(text, end)):
+        use.speaks += 1
+    elif (
+        (is_subject and verb and verb[1] in words.ACTS)
+        or (owned and (owned[1] in _PERSONAL or owned[1] in ROLE_OF_WORD))
+        or previous in ROLE_OF_WORD
+        or previous in ("dear", "poor", "named", "told")
+        or before.endswith(("name is ", "name was "))
+    ):
+        use.personal += 1
+    if is_subject and not paragraph.is_quoted(start):
+        pronoun = _PRONOUN.search(paragraph.narration, end, min(following, end + 80))
+        if pronoun:
+            use.pronouns["female" if pronoun[1] else "male"] += 1
+
+
+def _is_name(name: str, use: _Uses) -> bool:
+    honorific, rest = parts_of(name)
+    if rest[-1].lower() in words.NOT_NAMES:
+        return False
+    if honorific:
+        return use.placed < use.count
+    if rest[-1].lower() in words.PLACE_WORDS and not use.speaks or standing_of(name) != "named":
+        return False
+    score = 2 * use.speaks + use.personal
+    return score >= (1 if len(rest) > 1 else 2) and score > use.placed and score >= use.count / 25
+
+
+def _is_made_of(name: str, use: _Uses, pieces: set[str]) -> bool:
+    """Whether it shares a word with someone's name, and is not used as a place's."""
+    honorific, rest = parts_of(name)
+    if honorific or len(rest) > 3 or 4 * use.placed > use.count or pieces.isdisjoint(rest):
+        return False
+    unfit = words.PLACE_WORDS | words.NOT_NAMES
+    return not any(word.lower() in unfit for word in rest) and standing_of(name) == "named"
+
+
+def _gender(name: str, use: _Uses) -> Gender:
+    if gender := HONORIFICS.get(parts_of(name)[0], ""):
+        return gender
+    for gender, count in use.pronouns.most_common(1):
+        if count >= 2 and count >= 0.65 * use.pronouns.total():
+            return gender
+    return ""
+
+
+def _join_forms(uses: dict[str, _Uses], roster: Roster) -> None:
+    """Join each shorter form to the one fuller name that fits it, if there is just one."""
+    by_first: dict[str, list[str]] = defaultdict(list)
+    by_last: dict[str, list[str]] = defaultdict(list)
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name in uses:
+        honorific, rest = parts_of(name)
+        if len(rest) > 1:
+            by_first[rest[0]].append(name)
+            alike[" ".join(rest)].append(name)
+        if len(rest) > 1 or honorific:
+            by_last[rest[-1]].append(name)
+
+    def join(name: str, fuller: Sequence[str]) -> None:
+        person = roster.by_label[name]
+        fits = {roster.by_label[other] for other in fuller if _agree(name, other, roster)}
+        if len(fits - {person}) == 1 and person not in fits:
+            roster.join(fits.pop(), person)
+
+    for rest_text, forms in alike.items():
+        # "Mrs. John Reed" is John Reed's wife.
+        forms = [
+            form
+            for form in forms
+            if parts_of(form)[0] != "Mrs"
+            or len(forms) == 1
+            or roster.by_label.get(rest_text, Person("")).gender == "female"
+        ]
+        for form in forms[1:]:
+            join(form, forms[:1])
+    for name in uses:
+        honorific, rest = parts_of(name)
+        if len(rest) > 1 or not honorific:
+            continue
+        if honorific in ("Sir", "Lady", "Miss", "Aunt", "Uncle") and rest[0] in by_first:
+            join(name, by_first[rest[0]])
+        else:
+            join(name, _bearers(name, by_last[rest[0]], uses, roster))
+    for name in (name for name in uses if " " not in name):
+        if name in by_first:
+            join(name, by_first[name] + by_last[name])
+        else:
+            # A bare surname is a man's, where his wife and daughters have theirs with a title.
+            men = [other for other in by_last[name] if roster.by_label[other].gender != "female"]
+            is_woman = roster.by_label[name].gender == "female"
+            join(name, _far_ahead(men, uses, roster) if men and not is_woman else by_last[name])
+    for person in roster.people:
+        forms = [name for name in person.names if name in uses]
+        if forms:
+            person.name = max(
+                forms, key=lambda n: (len(parts_of(n)[1]) > 1 and uses[n].count > 1, uses[n].count)
+            )
+
+
+def _bearers(name: str, family: list[str], uses: dict[str, _Uses], roster: Roster) -> list[str]:
+    """Those with a first name whom a title and surname could mean."""
+    honorific = parts_of(name)[0]
+    full = [other for other in family if len(parts_of(other)[1]) > 1]
+    if honorific in ("Mrs", "Miss", "Lady"):
+        # Among the women of a family, only the title tells which.
+        titled = [other for other in full if parts_of(other)[0] == honorific]
+        rivals = {parts_of(other)[0] for other in family} & {"Mrs", "Miss", "Lady"} - {honorific}
+        women = {roster.by_label[n] for n in full if roster.by_label[n].gender != "male"}
+        is_clear = len(women) == 1 and (titled or (not rivals and women.pop().gender == "female"))
+        return full if is_clear else []
+    return full
+
+
+def _far_ahead(names: list[str], uses: dict[str, _Uses], roster: Roster) -> list[str]:
+    """The names, less those of anyone who is all but absent beside another."""
+    counts: Counter[Person] = Counter()
+    for name in names:
+        counts[roster.by_label[name]] += uses[name].count
+    return [name for name in names if 20 * counts[roster.by_label[name]] > counts.total()]
+
+
+def _agree(name: str, other: str, roster: Roster) -> bool:
+    one, two = roster.by_label[name], roster.by_label[other]
+    if one.gender and two.gender and one.gender != two.gender:
+        return False
+    titles = [{parts_of(text)[0] for text in each.names} - {""} for each in (one, two)]
+    return not all(titles) or bool(titles[0] & titles[1])

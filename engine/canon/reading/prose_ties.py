@@ -1,0 +1,119 @@
+"""The ties that prose states in so many words, between two people whom it names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from engine.canon.bonds import ROLE_OF_WORD, ROLES
+from engine.canon.reading.prose_chinese_words import OFFICE, any_of
+from engine.canon.reading.prose_layout import HAN, Paragraph
+from engine.canon.reading.prose_people import Mention
+from engine.canon.work import Tie
+
+# These are clear between two names, though too short to be a role's word elsewhere.
+_ROLE_OF = ROLE_OF_WORD | {
+    **dict.fromkeys(("子", "幼子", "少子"), "son"),
+    **dict.fromkeys(("女", "长女", "次女"), "daughter"),
+    **dict.fromkeys(("副将", "健将", "骁将", "大将", "牙将", "部下将"), "follower"),
+    **dict.fromkeys(("胞弟", "亲弟", "胞兄"), "brother"),
+    **{"孙": "grandson", "祖": "grandfather", "叔": "uncle", "甥": "nephew", "师": "mentor"},
+    **{"丫头": "servant", "浑家": "wife", "夫": "husband", "婿": "relative", "从兄": "cousin"},
+}
+_ZH = f"({any_of(' '.join(word for word in _ROLE_OF if not word.isascii()))})"
+_EN = (
+    r"(?:(?:own|eldest|elder|oldest|older|younger|youngest|little|only|old|dear|best|late|good) ){0,2}"
+    f"({any_of(' '.join(word for word in _ROLE_OF if word.isascii()))})"
+)
+_H = f"[{HAN}]"
+_ENDS = re.compile(rf"(?!['’]s|[之的]|{_ZH}(?!{_H}))")
+# What comes between "X" and "Y" when Y is the role of X, and when X is the role of Y.
+_OWNS = re.compile(rf"(?:[之的]|手下|帐下|部下|有)?{_ZH}(?:名叫|名唤|名)?|['’]s {_EN},? ")
+_IS_OF = re.compile(rf"(?:,| was| is) (?:the |a |an )?{_EN} (?:of|to) ")
+_IS = re.compile(
+    rf"(?:，字{_H}{{2}})?，?(?:乃|即|是|本|便是|乃是)(?:{_H}{{0,3}}?{OFFICE})?|,? (?:was |is )?"
+)
+_OF_AFTER = re.compile(rf"[之的]{_ZH}(?=也|(?!{_H}))|['’]s {_EN}(?=[,.;!?])")
+_TAKES_AS = re.compile(f"为({any_of('义父 义母 义子 义女 养子 养女 义兄 义弟 师 妻')})(?!{_H})")
+_HIS = re.compile(rf"(?:其|[他她]的?|(?<=[令遣命使与同])){_ZH}\Z|\b([Hh]is|[Hh]er) {_EN},? \Z")
+_SWORN = re.compile(
+    f"[^。．！？“”]{{0,12}}?(?:结为|结拜为|结义为|拜为)(?:异姓)?(兄弟|姐妹|夫妻|夫妇)"
+)
+_AND = re.compile("、|[与和同]|, | and ")
+_MARRIED = re.compile(r" (?:had )?married | was married to |娶了?|嫁给了?")
+_DOUBT = re.compile(r"[欲愿若如非不假诈岂莫]|\b(?:if|not|never|would|might|whether|wish\w*|like)\b")
+_STOP = re.compile(r"[。．！？；“”;]|(?<!Mr)(?<!Mrs)(?<!Dr)[.!?] ")
+_PREPOSITION = re.compile(r"\b(?:to|of|with|for|from|by|at|on) \Z")
+
+_Found = tuple[Mention, str, Mention]
+
+
+def ties_in(paragraph: Paragraph, mentions: Sequence[Mention]) -> Iterator[Tie]:
+    text = paragraph.text
+    for who, role, other in (*_stated(text, mentions), *_sworn(text, mentions)):
+        start, end = min(who.start, other.start), max(who.end, other.end)
+        gender = ROLES[role].gender
+        if who.person is other.person or (gender and who.person.gender not in (gender, "")):
+            continue
+        if _DOUBT.search(re.split("[，。,.“]", text[max(start - 16, 0) : start])[-1]):
+            continue
+        yield Tie(
+            who.label,
+            role,
+            other.label,
+            paragraph.path,
+            paragraph.line_at(start),
+            paragraph.line_at(min(end + 3, len(text) - 1) if paragraph.chinese else end - 1),
+            basis="reported" if paragraph.is_quoted(start) else "direct",
+        )
+
+
+def _role(found: re.Match[str]) -> str:
+    return _ROLE_OF[found[found.lastindex or 0]]
+
+
+def _stated(text: str, mentions: Sequence[Mention]) -> Iterator[_Found]:
+    for at, (one, two) in enumerate(pairwise(mentions)):
+        gap = text[one.end : two.start]
+        if len(gap) > 80:
+            continue
+        is_whole = _ENDS.match(text, two.end)
+        if (found := _OWNS.fullmatch(gap)) and is_whole:
+            yield two, _role(found), one
+        elif (found := _IS_OF.fullmatch(gap)) and is_whole:
+            yield one, _role(found), two
+        elif _IS.fullmatch(gap) and (found := _OF_AFTER.match(text, two.end)):
+            yield one, _role(found), two
+        elif gap.endswith(("拜", "认", "收", "娶")) and (found := _TAKES_AS.match(text, two.end)):
+            if len(gap) <= 3 and not _DOUBT.search(gap):
+                yield two, _role(found), one
+        elif _MARRIED.fullmatch(gap) and is_whole:
+            yield one, "spouse", two
+        elif (found := _HIS.search(gap)) and is_whole and not _STOP.search(gap):
+            # With two people before it in the sentence, "his" may be either's.
+            earlier = mentions[at - 1] if at else None
+            alone = not earlier or earlier.person is one.person
+            alone = alone or bool(earlier and _STOP.search(text, earlier.end, one.start))
+            if alone and _is_owner(text, one, found):
+                yield two, _role(found), one
+
+
+def _is_owner(text: str, one: Mention, his: re.Match[str]) -> bool:
+    before = text[max(one.start - 8, 0) : one.start]
+    if not his[2]:
+        return not before[-1:].isalpha() and his.start() <= 12
+    gender = "female" if his[2].lower() == "her" else "male"
+    others = re.search(r"\b(?:he|she)\b", his.string)
+    return one.person.gender in (gender, "") and not _PREPOSITION.search(before) and not others
+
+
+def _sworn(text: str, mentions: Sequence[Mention]) -> Iterator[_Found]:
+    """ "X、Y与Z结为兄弟" ties each to the others."""
+    group: list[Mention] = []
+    for each in mentions:
+        joined = group and _AND.fullmatch(text, group[-1].end, each.start)
+        group = [*group[-7:], each] if joined else [each]
+        oath = _SWORN.match(text, each.end)
+        if oath and not _DOUBT.search(oath[0]) and oath[0][0] not in "、与和同":
+            role = "spouse" if oath[1][0] == "夫" else "sworn-sibling"
+            for at, one in enumerate(group):
+                yield from ((one, role, other) for other in group[at + 1 :])
