@@ -73,6 +73,10 @@ def read_count(typed: str) -> int | None:
     return None
 
 
+def han_in_digits(text: str) -> str:
+    return _HAN_NUMBER.sub(lambda found: str(_han_number(found[0])), text)
+
+
 def _han_number(text: str) -> int:
     """A number below ten thousand in Chinese characters. "一千五" is 1,500, as it is in speech."""
     total, digit, place = 0, 0, 1
@@ -86,7 +90,7 @@ def _han_number(text: str) -> int:
 
 def _amounts(typed: str) -> list[tuple[float, str]]:
     """Each number with its unit, or nothing if there is any other text."""
-    text = _HAN_NUMBER.sub(lambda found: str(_han_number(found[0])), name_key(typed).rstrip(".!。"))
+    text = han_in_digits(name_key(typed).rstrip(".!。"))
     for pattern, meaning in _SPELLED:
         text = re.sub(pattern, meaning, text)
     return [] if _AMOUNT.sub("", text) else [(float(n), unit) for n, unit in _AMOUNT.findall(text)]

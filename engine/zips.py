@@ -1,6 +1,7 @@
 """Reading other people's zips. Nothing is unpacked to disk, and no zip costs more than a limit."""
 
 import io
+import re
 import stat
 import struct
 import zipfile
@@ -27,6 +28,7 @@ DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Unicod
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # An offset that points before the start of the file fails as a seek.
 _UNREADABLE = (*DAMAGED, ValueError, OverflowError, OSError)
+_LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _TAIL_BYTES = 66_000
 _LIST_BYTES = 64 * MEGABYTE
 # Where the two forms of a zip's last record give the size of its list of members.
@@ -102,6 +104,11 @@ def members_of(archive: zipfile.ZipFile, name: str) -> list[Member]:
         opener = partial(archive.open, info)
         members.append(Member(path.removeprefix("./"), info.file_size, opener, fault))
     return members
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file manager left it there."""
+    return _LITTER.fullmatch(name) is not None
 
 
 def kind_fault(mode: int) -> str:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.canon import canon_app
 from bot.cli.inspect_files import inspect_files
 from engine.errors import PlayError
 
@@ -260,6 +261,7 @@ card_app = typer.Typer(help="Take cards away as files.", no_args_is_help=True)
 lore_app = typer.Typer(help="Take lorebooks away as files.", no_args_is_help=True)
 app.add_typer(card_app, name="card")
 app.add_typer(lore_app, name="lore")
+app.add_typer(canon_app, name="canon")
 
 NewFile = Annotated[str, typer.Option(metavar="PATH", help="A new file, or a folder to put it in.")]
 Library = Annotated[

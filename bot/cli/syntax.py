@@ -28,10 +28,12 @@ def with_short_names(
     first_words = {name.split()[0] for name in commands}
     shortened = [(name.partition(" ")[2], one) for name, one in commands.items() if " " in name]
     uses = Counter(short for short, _ in shortened)
+    groups = {short.split()[0] for short in uses if " " in short}
     return dict(commands) | {
         short: one
         for short, one in shortened
         if (uses[short] == 1 or one.name in first_call) and short.split()[0] not in first_words
+        if short not in groups
     }
 
 

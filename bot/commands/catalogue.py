@@ -4,6 +4,8 @@ from bot.commands import (
     acquaintance,
     adapting,
     branches,
+    canon,
+    canon_chat,
     cards,
     cast,
     chapters,
@@ -84,6 +86,8 @@ _MODULES = (
     steering,
     chapters,
     craft,
+    canon,
+    canon_chat,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 
@@ -100,8 +104,9 @@ GROUPS = {
     "day": "Plan and end the day, and look back on earlier ones",
     "card": "This server's library of character cards",
     "lore": "This server's lorebooks",
-    "admin": "Bring files to this server, keep its presets, and see its usage",
+    "admin": "Bring files to this server, keep its presets and canons, and see its usage",
     "admin preset": "This server's library of SillyTavern presets",
+    "admin canon": "The plays, scripts and novels that characters remember",
 }
 # Hidden from members without Manage Server, and absent from DMs.
 ADMIN_GROUPS = ("card", "lore", "admin")

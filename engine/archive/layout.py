@@ -69,18 +69,12 @@ FOLDERS = (
     *(CANON, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
     *("days", CHAPTERS, "memory", "logs"),
 )
-_LITTER = re.compile(r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 def belongs(path: str) -> bool:
     """Whether an export can hold a file of this path."""
     return _PATH.fullmatch(path) is not None
-
-
-def is_litter(name: str) -> bool:
-    """Whether a file manager left it there."""
-    return _LITTER.fullmatch(name) is not None
 
 
 def day_folder(day: int) -> str:

@@ -15,7 +15,7 @@ from engine.archive import layout
 from engine.archive.desk import Desk
 from engine.errors import BadFile
 from engine.files import MEGABYTE, quoted
-from engine.zips import DAMAGED, Member, kind_fault, members_of
+from engine.zips import DAMAGED, Member, is_litter, kind_fault, members_of
 
 _GIVE = "Give the folder that has manifest.yaml in it, or a zip of that folder."
 
@@ -90,7 +90,7 @@ def walk(root: Path, *, hidden: bool) -> Iterator[Entry]:
         with os.scandir(folder) as found:
             items = sorted(found, key=lambda item: item.name)
         for item in items:
-            if layout.is_litter(item.name) or (item.name.startswith(".") and not hidden):
+            if is_litter(item.name) or (item.name.startswith(".") and not hidden):
                 continue
             if item.is_dir(follow_symlinks=False):
                 waiting.append((item.path, f"{prefix}{item.name}/"))
@@ -127,7 +127,7 @@ def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
 
 
 def is_shown(name: str) -> bool:
-    return not (name.startswith(".") or layout.is_litter(name))
+    return not (name.startswith(".") or is_litter(name))
 
 
 def _no_manifest(path: Path) -> BadFile:

@@ -68,13 +68,13 @@ async def list_cards(core: Core, seat: Seat) -> list[StoredCard]:
 
 
 async def show_card(core: Core, seat: Seat, name: str) -> CardSheet:
-    stored = await _find(core, seat, name)
+    stored = await find_card(core, seat, name)
     async with core.db.read() as tx:
         return await _sheet(core, tx, stored)
 
 
 async def remove_card(core: Core, seat: Seat, name: str) -> CardSheet:
-    stored = await _find(core, seat, name)
+    stored = await find_card(core, seat, name)
     async with core.db.write() as tx:
         await library.set_removed(tx, stored)
         return await _sheet(core, tx, stored)
@@ -94,7 +94,7 @@ async def restore_card(core: Core, seat: Seat, card_id: int) -> CardSheet:
         return await _sheet(core, tx, stored)
 
 
-async def _find(core: Core, seat: Seat, name: str) -> StoredCard:
+async def find_card(core: Core, seat: Seat, name: str) -> StoredCard:
     by_name = {stored.name: stored for stored in await list_cards(core, seat)}
     return by_name[pick(name, by_name, of="card", remedy="`/card list` shows them.")]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.archive import layout as world_layout
 from engine.files import quoted
+from engine.zips import is_litter
 
 _SECRETS = re.compile(r"secrets( \(\d+\))?\.json(\.\w+)?|cookie-secret\.txt", re.IGNORECASE)
 _DEEPEST = 32
@@ -89,7 +90,7 @@ def folder_of(path: str) -> str:
 
 
 def _is_litter(path: str) -> bool:
-    return any(name.startswith(".") or world_layout.is_litter(name) for _, name in _steps(path))
+    return any(name.startswith(".") or is_litter(name) for _, name in _steps(path))
 
 
 def _is_user_folder(names: set[str]) -> bool:

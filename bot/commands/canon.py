@@ -1,0 +1,154 @@
+"""`/admin canon`: loading, attaching, listing and removing."""
+
+from typing import Annotated
+
+from bot.commands.canon_views import load_report, shelf_lines, use_field, who_is
+from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
+from bot.commands.rewinding import confirm
+from bot.commands.views import Answer, Button, View, bullets, page_buttons, page_of
+from engine.canon.intake import check_upload
+from engine.errors import PlayError
+from engine.play import cards
+from engine.play.access import require_admin
+from engine.play.canon import attaching, keeping, loading
+from engine.play.importing.parcel import Sent
+
+_WHAT = "A play, screenplay, game script or novel as text, or a zip of them"
+_AS_SOMEONE = "If a card is someone there under another name, attach it with `card` and `person`."
+_NOTES_SHOWN = 8
+
+
+async def _canons(context: Context) -> list[str]:
+    return [one.name for one in await keeping.canons(context.engine, context.seat)]
+
+
+async def _cards(context: Context) -> list[str]:
+    return [one.name for one in await cards.list_cards(context.engine, context.seat)]
+
+
+async def people_named(context: Context) -> list[str]:
+    """Each person once, and then their other names."""
+    opened = await keeping.open_canon(context.engine, context.seat, context.values.get("canon", ""))
+    people = sorted(opened.names.people.values(), key=lambda one: not one.is_named)
+    others = [
+        alias.text for one in people for alias in one.aliases if alias.key != one.name.lower()
+    ]
+    return [*map(opened.names.distinct, people), *others]
+
+
+Which = Annotated[str, Arg("Which canon, if the server has several", _canons)]
+
+
+@command("admin canon load")
+async def load(
+    context: Context,
+    file: Annotated[Upload, Arg(_WHAT, folders=True)],
+    name: Annotated[
+        str, Arg("A new name, or a canon to update. By default the file's", _canons)
+    ] = "",
+    existing: Annotated[
+        loading.Existing | None, Arg("Add this to the files that the canon has, or replace them")
+    ] = None,
+) -> Answer:
+    """Load a source for characters to remember, or update one"""
+    require_admin(context.seat, "load a canon")
+    if not isinstance(file, OnDisk):
+        check_upload(file.filename, file.size)
+    given = file.path if isinstance(file, OnDisk) else Sent(file.filename, await file.read())
+    loaded = await loading.load(context.engine.db, context.seat, given, name, existing=existing)
+    canon, notes = loaded.stored.canon, list(loaded.notes[:_NOTES_SHOWN])
+    if loaded.dropped and existing is None:
+        notes.insert(0, "To keep a canon's files and add more, load with `existing:add`.")
+    return View(
+        "\n".join(load_report(loaded)),
+        title=canon.name,
+        fields=[("Worth knowing", bullets(notes))] if notes else [],
+        buttons=[Button("Attach to this chat", attach_here.id(canon.id))],
+    )
+
+
+@command("admin canon attach")
+async def attach(
+    context: Context,
+    canon: Which = "",
+    card: Annotated[
+        str, Arg("For every chat with this card. With none, for this chat", _cards)
+    ] = "",
+    person: Annotated[str, Arg("Who the card is, if its name does not say", people_named)] = "",
+) -> Answer:
+    """Let a card, or this chat, remember a canon"""
+    if person and not card:
+        raise PlayError("`person` says who a card is.", remedy="Name the `card` too.")
+    if not card:
+        return await attach_here.run(context, canon)
+    played = await attaching.attach_card(context.engine, context.seat, canon, card, person)
+    return View(
+        f"Every chat with {played.card.name} now uses “{played.canon.name}”."
+        f" {who_is(played.card.name, played.person)} {'' if played.person else _AS_SOMEONE}".strip()
+    )
+
+
+@action("canon-attach")
+async def attach_here(context: Context, canon_id: int) -> Answer:
+    used = await attaching.attach_chat(context.engine, context.seat, canon_id)
+    hint = "" if all(one.person for one in used.cast.values()) else _AS_SOMEONE
+    return View(
+        f"This chat now uses “{used.opened.canon.name}”. {hint}".strip(),
+        fields=[use_field(used)],
+        footer="A host can keep spoilers out with /chat canon.",
+    )
+
+
+@command("admin canon detach")
+async def detach(
+    context: Context,
+    canon: Which = "",
+    card: Annotated[str, Arg("From this card. With none, from this chat", _cards)] = "",
+) -> Answer:
+    """Take a canon away from a card, or from this chat"""
+    if card:
+        played = await attaching.detach_card(context.engine, context.seat, canon, card)
+        return View(f"“{played.canon.name}” is no longer attached to {played.card.name}.")
+    found, left = await attaching.detach_chat(context.engine, context.seat, canon)
+    if left:
+        return View(
+            f"“{found.name}” is not attached to this chat, but still is to {', '.join(left)}."
+            " Name the `card` to detach it from there."
+        )
+    return View(f"This chat no longer uses “{found.name}”.")
+
+
+@command("admin canon list")
+async def list_(context: Context) -> Answer:
+    """List this server's canons"""
+    return await list_page.run(context, 0)
+
+
+@action("canons")
+async def list_page(context: Context, page: int) -> Answer:
+    found, fields = await keeping.canons(context.engine, context.seat), []
+    for one in page_of(found, page):
+        lines = shelf_lines(await keeping.look_at(context.engine, context.seat, one.id))
+        fields.append((one.name, "\n".join(lines)))
+    return View(
+        "" if found else "There are none. `/admin canon load` adds one.",
+        title="Canons",
+        fields=fields,
+        buttons=page_buttons(len(found), page, list_page.id),
+    )
+
+
+@command("admin canon remove")
+async def remove(context: Context, canon: Annotated[str, Arg("Which canon", _canons)]) -> Answer:
+    """Remove a canon from this server"""
+    try:
+        await keeping.remove(context.engine, context.seat, canon)
+    except keeping.ConfirmRemoval as question:
+        return confirm(question, "Remove", really_remove.id(question.canon_id))
+    return None
+
+
+@action("canon-remove")
+async def really_remove(context: Context, canon_id: int) -> Answer:
+    canon = await keeping.remove(context.engine, context.seat, canon_id, confirmed=True)
+    return View(f"“{canon.name}” is removed.")

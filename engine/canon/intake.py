@@ -1,0 +1,138 @@
+"""From the files that someone brings to the texts of a source, in the story's order."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from engine.canon.numbering import story_order
+from engine.canon.work import Text
+from engine.errors import BadFile
+from engine.files import MEGABYTE, decoded, quoted, storable_text
+from engine.names import counted
+from engine.zips import Member, is_litter
+
+MAX_FILES = 10_000
+MAX_TEXT_BYTES = 16 * MEGABYTE
+MAX_SOURCE_BYTES = 64 * MEGABYTE
+MAX_TEXT_LINES = 500_000
+MAX_SOURCE_LINES = 2_000_000
+MAX_PATH_LENGTH = 400
+
+_TEXT = (".txt", ".text", ".md", ".markdown", ".fountain", ".spmd", ".rst", ".script")
+# A file that is given alone is read whatever it is called, unless it is one of these.
+_NOT_TEXT = re.compile(
+    r"\.(?:pdf|docx?|odt|rtf|epub|mobi|azw3?|fdx|x?html?|xlsx?|jsonl?|png|jpe?g|webp|rar|7z|gz)"
+)
+_ABOUT = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
+_BREAK = re.compile(r"\r\n|\r|\n")
+_AS_TEXT = "Give plain text: .txt, .md or .fountain files, alone or in a folder or a zip."
+_NAMED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    texts: tuple[Text, ...]
+    notes: tuple[str, ...] = ()
+    folder: str = ""
+    """The folder that all of its files were in, with its slash. Their paths leave it out."""
+    unread: tuple[str, ...] = ()
+    """The paths of text files that are broken."""
+
+
+def read_source(name: str, files: Sequence[Member], *, lone: bool) -> Source:
+    """Raises BadFile if it is past a limit, or none of it can be read."""
+    if not lone:
+        files = [one for one in files if not any(map(_is_hidden, one.path.split("/")))]
+    wanted = {one.path: one for one in files if _is_text(one.path, lone=lone)}
+    wanted = {p: one for p, one in wanted.items() if not _is_about(p)} or wanted
+    _check_sizes(name, list(wanted.values()))
+    folder = "".join(os.path.commonprefix(list(wanted)).rpartition("/")[:2])  # noqa: RUF071
+    texts, faults, lines = list[Text](), dict[str, BadFile](), 0
+    for path in sorted(wanted, key=story_order):
+        try:
+            written = _written(wanted[path])
+        except BadFile as fault:
+            faults[path.removeprefix(folder)] = fault
+            continue
+        if written.strip():
+            texts.append(text_of(path.removeprefix(folder), written))
+            if (lines := lines + len(texts[-1].lines)) > MAX_SOURCE_LINES:
+                raise _too_big(name, f"{MAX_SOURCE_LINES:,} lines")
+    if not texts:
+        nothing = BadFile(f"{quoted(name)} has no text that can be read.", remedy=_AS_TEXT)
+        raise next(iter(faults.values()), nothing)
+    notes = [f"Left out: {fault}" for fault in list(faults.values())[:_NAMED]]
+    if more := list(faults)[_NAMED:]:
+        notes.append(f"Also left out, as unreadable: {some_of(more)}.")
+    if others := sorted(one.path for one in files if one.path not in wanted):
+        notes.append(f"Passed over, as no text of the story: {some_of(others)}.")
+    return Source(tuple(texts), tuple(notes), folder, tuple(faults))
+
+
+def text_of(path: str, written: str) -> Text:
+    """Its lines are those that an editor numbers, so a form feed begins none."""
+    if max(written.count("\n"), written.count("\r")) > MAX_TEXT_LINES:
+        raise _too_big(path, f"{MAX_TEXT_LINES:,} lines")
+    lines = _BREAK.split(written)
+    return Text(path, tuple(lines if lines[-1] else lines[:-1]))
+
+
+def check_whole(name: str, texts: Sequence[Text]) -> None:
+    """The limits on one source hold for a canon that is put together from several."""
+    if len(texts) > MAX_FILES:
+        raise _too_big(name, f"{MAX_FILES:,} text files")
+    if sum(len(one.lines) for one in texts) > MAX_SOURCE_LINES:
+        raise _too_big(name, f"{MAX_SOURCE_LINES:,} lines")
+    if sum(len("".join(one.lines).encode()) for one in texts) > MAX_SOURCE_BYTES:
+        raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB of text")
+
+
+def check_upload(name: str, size: int) -> None:
+    """So that it need not be downloaded first."""
+    if size > MAX_SOURCE_BYTES:
+        raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB")
+
+
+def some_of(paths: Sequence[str]) -> str:
+    named = ", ".join(map(quoted, paths[:_NAMED]))
+    return f"{named} and {counted(len(paths) - _NAMED, 'other')}" if paths[_NAMED:] else named
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith((".", "~$")) or is_litter(part)
+
+
+def _is_text(path: str, *, lone: bool) -> bool:
+    suffix = PurePosixPath(path).suffix.lower()
+    return not _NOT_TEXT.fullmatch(suffix) if lone else suffix in _TEXT
+
+
+def _is_about(path: str) -> bool:
+    return _ABOUT.fullmatch(PurePosixPath(path).stem) is not None
+
+
+def _check_sizes(name: str, files: Sequence[Member]) -> None:
+    if len(files) > MAX_FILES:
+        raise _too_big(name, f"{MAX_FILES:,} text files")
+    for one in files:
+        if one.size > MAX_TEXT_BYTES:
+            raise _too_big(one.path, f"{MAX_TEXT_BYTES // MEGABYTE} MB of text")
+        if len(one.path) > MAX_PATH_LENGTH:
+            problem = f"{quoted(one.path)} is a path of over {MAX_PATH_LENGTH} characters."
+            raise BadFile(problem, remedy="Give it a shorter name.")
+    if sum(one.size for one in files) > MAX_SOURCE_BYTES:
+        raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB of text")
+
+
+def _written(file: Member) -> str:
+    written = decoded(file.read(), file.path)
+    if "\0" in written.rstrip("\0"):
+        raise BadFile(f"{quoted(file.path)} is not a text file.", remedy=_AS_TEXT)
+    # Files that were joined into one each bring their byte order mark.
+    return storable_text(written).replace("\ufeff", "")
+
+
+def _too_big(name: str, limit: str) -> BadFile:
+    return BadFile(f"{quoted(name)} is too big: it has over {limit}.", remedy="Split it up.")

@@ -1,0 +1,93 @@
+"""A server's canons, as its admins find, list and remove them."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from engine.canon import library
+from engine.canon.library import Canon
+from engine.canon.opened import Opened
+from engine.canon.reloading import paid_paths
+from engine.canon.tables import card_canons, chat_canons
+from engine.cards.tables import cards
+from engine.errors import NeedsConfirmation, Stale
+from engine.names import counted
+from engine.play.access import require_admin
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Tx
+
+Which = str | int
+"""A canon's name, which may be left out if there is only one, or the id that a button carries."""
+
+_MANAGE = "see or change canons"
+
+
+@dataclass(frozen=True, slots=True)
+class Shelved:
+    opened: Opened
+    cards: list[str]
+    chats: int
+    """Those that it is attached to, apart from their cards."""
+
+
+class ConfirmRemoval(NeedsConfirmation):
+    def __init__(self, shelved: Shelved, *, paid: bool) -> None:
+        canon = shelved.opened.canon
+        also = " and all that the side model drew from it" if paid else ""
+        super().__init__(
+            f"This removes “{canon.name}”, with its table of names{also}. It is attached to"
+            f" {counted(len(shelved.cards), 'card')} and {counted(shelved.chats, 'chat')}, which"
+            " go on without it.",
+            remedy="`/admin canon export` makes a copy first.",
+        )
+        self.canon_id = canon.id
+
+
+async def find(tx: Tx, seat: Seat, which: Which) -> Canon:
+    """Refuses anyone but an admin of its server."""
+    server_id = require_admin(seat, _MANAGE)
+    if isinstance(which, str):
+        return await library.pick_canon(tx, server_id, which)
+    canon = await library.get_canon(tx, which)
+    if canon is None or canon.server_id != server_id:
+        raise Stale("That canon is no longer here.", remedy="`/admin canon list` names them.")
+    return canon
+
+
+async def open_canon(core: Core, seat: Seat, which: Which) -> Opened:
+    async with core.db.read() as tx:
+        return await core.features.canons.open(tx, await find(tx, seat, which))
+
+
+async def canons(core: Core, seat: Seat) -> list[Canon]:
+    async with core.db.read() as tx:
+        return await library.canons_of(tx, require_admin(seat, _MANAGE))
+
+
+async def look_at(core: Core, seat: Seat, which: Which) -> Shelved:
+    async with core.db.read() as tx:
+        return await _shelved(core, tx, await find(tx, seat, which))
+
+
+async def remove(core: Core, seat: Seat, which: Which, *, confirmed: bool = False) -> Canon:
+    async with core.db.write() as tx:
+        canon = await find(tx, seat, which)
+        if not confirmed:
+            paid = bool(await paid_paths(tx, canon.id))
+            raise ConfirmRemoval(await _shelved(core, tx, canon), paid=paid)
+        await library.touch(tx, canon.id)
+        await library.remove(tx, canon)
+    return canon
+
+
+async def _shelved(core: Core, tx: Tx, canon: Canon) -> Shelved:
+    names = sa.select(cards.c.name).join(card_canons).where(card_canons.c.canon_id == canon.id)
+    chats = sa.select(sa.func.count()).where(
+        chat_canons.c.canon_id == canon.id, chat_canons.c.attached
+    )
+    return Shelved(
+        await core.features.canons.open(tx, canon),
+        await tx.values(names.where(~cards.c.removed).order_by(cards.c.id)),
+        await tx.value(chats),
+    )
