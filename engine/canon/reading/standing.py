@@ -1,15 +1,14 @@
 """Whether a speaker's label is a name, and if it is not, what it is."""
 
 import re
+from functools import lru_cache
 
 from engine.canon.bonds import ROLE_OF_WORD
+from engine.canon.reading.words import ORDINALS, is_han, singular, word_set
 from engine.canon.work import Standing
 from engine.names import name_key
 
-ORDINALS = tuple("first second third fourth fifth sixth seventh eighth ninth tenth".split())
-
-ROLE_WORDS = frozenset(
-    """
+ROLE_WORDS = word_set("""
     man woman boy girl child kid baby person youth lady gentleman gentlewoman lord noble stranger
     king queen prince princess duke duchess emperor empress messenger servant servingman attendant
     guard soldier officer captain sergeant lieutenant general commander sentinel sentry watchman
@@ -24,32 +23,27 @@ ROLE_WORDS = frozenset(
     prisoner gaoler jailer keeper judge lawyer beggar traveller traveler voice system computer npc
     apothecary gardener groom shepherd scout courtier follower gravedigger grave-digger member
     leader chief manager boss staff resident civilian refugee postman landlord landlady enemy
-    """.split()
-)
-_QUALIFIERS = frozenset(
-    """
+    """)
+_QUALIFIERS = word_set("""
     a an the another other old young little elderly tall short fat thin drunk angry frightened
     male female royal city town village palace gate security police head english french roman
-    """.split()
-).union(ORDINALS)
-_CHINESE_ROLES = tuple(
-    """
-    士兵 卫兵 守卫 侍卫 护卫 警卫 军官 军士 兵 路人 行人 村民 市民 居民 平民 难民 百姓 商人 店员 店主 老板 掌柜
-    伙计 小二 仆人 侍女 丫鬟 侍者 侍从 随从 服务员 信使 使者 警察 巡警 医生 护士 学生 老师 记者 司机 工人
-    农民 客人 顾客 茶客 乘客 男人 女人 男子 女子 男孩 女孩 少年 少女 青年 老人 老者 老头 老妇 妇人 小孩
-    孩子 干员 成员 队员 队长 佣兵 强盗 土匪 刺客 杀手 研究员 工作人员 广播 系统 声音 男声 女声 国王 王后 太监
-    宫女 大臣 和尚 道士 乞丐 打手
-    """.split()
-)
-_EVERYONE = frozenset(
-    """
+    """).union(ORDINALS)
+_CHINESE_ROLES = word_set("""
+    士兵 卫兵 守卫 侍卫 护卫 警卫 军官 军士 兵 路人 行人 村民 市民 居民 平民 难民 百姓 商人
+    店员 店主 老板 掌柜 伙计 小二 仆人 侍女 丫鬟 侍者 侍从 随从 服务员 信使 使者 警察 巡警
+    医生 护士 学生 老师 记者 司机 工人 农民 客人 顾客 茶客 乘客 男人 女人 男子 女子 男孩
+    女孩 少年 少女 青年 老人 老者 老头 老妇 妇人 小孩 孩子 干员 成员 队员 队长 佣兵 强盗
+    土匪 刺客 杀手 研究员 工作人员 广播 系统 声音 男声 女声 国王 王后 太监 宫女 大臣 和尚
+    道士 乞丐 打手
+""")
+_EVERYONE = word_set("""
     all both everyone everybody omnes together crowd others several many voices
     众人 众 大家 所有人 全体 全员 二人 两人 三人 齐声 合 群众 众声
-    """.split()
-)
-_NARRATORS = frozenset("narrator narration 旁白 叙述 叙述者 解说 画外音".split())
-_PLAYERS = frozenset("player you protagonist mc 玩家 主角 你".split())
-_IRREGULAR = {"children": "child", "people": "person", "thieves": "thief", "wives": "wife"}
+    """)
+_NARRATORS = word_set("narrator narration 旁白 叙述 叙述者 解说 画外音")
+_PLAYERS = word_set("player you protagonist mc 玩家 主角 你")
+_SURNAMES = word_set("king queen prince duke page knight hunter cook porter shepherd priest lord noble child")
+_COURTESIES = word_set("mr mrs miss ms dr sir master mistress uncle aunt")
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|<[^<>]+>|\[[^\[\]]+\]|%\w+%|\$\w+")
 _UNKNOWN = re.compile(
@@ -62,29 +56,19 @@ _CHINESE_NUMBERED = re.compile(r" ?(?:[甲乙丙丁戊己庚辛a-z一二三四�
 _ASIDE = re.compile(r" ?\([^()]*\)\Z")
 
 
-def singular(word: str) -> str:
-    """Of a word in lower case. One that does not look plural is returned as it is."""
-    if word in _IRREGULAR:
-        return _IRREGULAR[word]
-    if word.endswith("men"):
-        return word[:-3] + "man"
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("ches", "sses")):
-        return word[:-2]
-    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-
-
+@lru_cache(maxsize=8192)
 def is_everyone(label: str) -> bool:
-    """ "All", "Both" and 众人 speak, but are nobody in particular."""
+    """Whether it is like "All", "Both" and 众人, who speak but are nobody in particular."""
     key = name_key(label).rstrip(".")
     return key in _EVERYONE or key.startswith(("all ", "both ", "众"))
 
 
+@lru_cache(maxsize=8192)
 def is_narrator(label: str) -> bool:
     return name_key(label) in _NARRATORS
 
 
+@lru_cache(maxsize=8192)
 def standing_of(label: str) -> Standing:
     """What the label's own words show. Only a whole source can tell that "Danes" is a group."""
     key = _ASIDE.sub("", name_key(label)) or name_key(label)
@@ -115,7 +99,7 @@ def _is_relative(key: str) -> bool:
 
 
 def _is_role(key: str) -> bool:
-    if not key.isascii() and not key[0].isascii():
+    if is_han(key):
         bare = _CHINESE_NUMBERED.sub("", key)
         if not bare or bare in _CHINESE_ROLES or key in _CHINESE_ROLES:
             return True
@@ -127,7 +111,7 @@ def _is_role(key: str) -> bool:
         return bool(role) and (rest in ("男", "女", "老", "小") or len(rest.lstrip("老小")) > 1)
     bare = _NUMBERED.sub("", key)
     words = bare.split()
-    if not words or words[0] in ORDINALS or words[0][0].isdigit() and len(words) > 1:
+    if not words or words[0] in ORDINALS or (words[0][0].isdigit() and len(words) > 1):
         return True
     if bare != key and key[-1].isdigit() and key[len(bare)] in " #":
         return True
@@ -138,9 +122,3 @@ def _is_role(key: str) -> bool:
     # "Martin King" and "Anne Page" are names, and "Imperial Guard" is not.
     is_surname = words[-1] in _SURNAMES or words[0].rstrip(".") in _COURTESIES or "the" in words[1:]
     return not is_surname or all(w in _QUALIFIERS or w in ROLE_WORDS for w in words[:-1])
-
-
-_SURNAMES = frozenset(
-    "king queen prince duke page knight hunter cook porter shepherd priest lord noble child".split()
-)
-_COURTESIES = frozenset("mr mrs miss ms dr sir master mistress uncle aunt".split())

@@ -1,0 +1,72 @@
+"""Reads the files of a source with no model."""
+
+from collections.abc import Sequence
+
+from engine.canon.reading.beats import beats_of
+from engine.canon.reading.company import Company, Figure
+from engine.canon.reading.descriptions import gender_of, ties_of
+from engine.canon.reading.draft import Draft, Entry
+from engine.canon.reading.layout import draft_of
+from engine.canon.reading.mentions import Finder
+from engine.canon.reading.moments import moments_of
+from engine.canon.reading.people import people_of
+from engine.canon.reading.prose import read_prose
+from engine.canon.reading.stage import Stage
+from engine.canon.work import Scene, Script, Text, Tie, Work
+
+
+def read_work(texts: Sequence[Text]) -> Work:
+    """Each file is read by its own form, and all share one set of people."""
+    scripts: list[Script] = []
+    prose: list[Text] = []
+    figures: list[Figure] = []
+    ties: list[Tie] = []
+    notes: list[str] = []
+    cast: list[Entry] = []
+    for text in texts:
+        if not any(character.isalnum() for line in text.lines for character in line):
+            notes.append(f"{text.path} has nothing to read, and was left out.")
+            continue
+        draft = draft_of(text)
+        if draft is None:
+            prose.append(text)
+            continue
+        # A play in several files has its cast list in the first.
+        cast = draft.cast or cast
+        company = Company(draft, cast if draft.cast or draft.form == "play" else ())
+        finder = Finder(company.figures)
+        scripts.append(Script(text, draft.form, _scenes(draft, company, finder)))
+        figures += company.figures
+        if draft.cast:
+            ties += ties_of(company.figures, finder, text.path)
+            notes += [
+                f"{text.path} lists {name} twice. Their lines cannot be told apart, "
+                "and count as the first one's."
+                for name in company.doubts
+            ]
+    work = Work(tuple(scripts), tuple(people_of(figures, scripts)), tuple(ties), tuple(notes))
+    if not prose:
+        return work
+    told = read_prose(prose, work.people)
+    order = {text.path: position for position, text in enumerate(texts)}
+    both = sorted((*work.scripts, *told.scripts), key=lambda script: order[script.text.path])
+    return Work(tuple(both), told.people, work.ties + told.ties, work.notes + told.notes)
+
+
+def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]:
+    moments = [moments_of(scene.steps, company, finder) for scene in draft.scenes]
+    is_conversation = draft.form == "dialogue" or (
+        draft.form == "play"
+        and not any(move.kind != "seen" for row in moments for m in row for move in m.moves)
+    )
+    genders = {
+        figure.label: gender_of(figure.entry.name, figure.entry.description)
+        for figure in company.figures
+        if figure.entry
+    }
+    scenes = []
+    for number, (scene, row) in enumerate(zip(draft.scenes, moments, strict=True), 1):
+        stays = Stage(row, draft.form, genders, is_conversation=is_conversation).stays()
+        beats = beats_of(row, stays)
+        scenes.append(Scene(scene.title or f"Scene {number}", scene.first, beats[-1].last, beats))
+    return tuple(scenes)
