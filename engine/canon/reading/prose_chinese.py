@@ -10,6 +10,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from engine.canon.reading import prose_chinese_words as words
 from engine.canon.reading.prose_chinese_aliases import introduced, join_names
 from engine.canon.reading.prose_chinese_finding import names_in
+from engine.canon.reading.prose_chinese_titles import give_titles
 from engine.canon.reading.prose_layout import HAN, Paragraph
 from engine.canon.reading.prose_people import Mention, Person, Roster
 
@@ -20,15 +21,15 @@ _SUBJECT = re.compile(f"(?<![{HAN}]){words.OPENER}?\\Z")
 _SHORT_BEFORE = re.compile(f"(?:(?<![{HAN}])|(?<=[{words.TAKES_A_PERSON}]))[{HAN}]")
 _SHORT_AFTER = re.compile(f"{words.MANNER}{{0,3}}{words.SAYS}|(?![的等也就走站坐]){words.ACTS}")
 _SPEECH = re.compile(
-    f"[曰道说說问問答喊叫骂云][：:，,]?“|[：:]“|[曰道][：:]|(?<=”)[^“”。]{{0,20}}?[说說问問道答][。，]"
+    "[曰道说說问問答喊叫骂云][：:，,]?“|[：:]“|[曰道][：:]|(?<=”)[^“”。]{0,20}?[说說问問道答][。，]"
 )
 _STOP = re.compile("[。．！？”；]")
 _HEARSAY = re.compile(
-    "(?:闻|聞|闻知|闻得|听说|听知|听得|报|报说|报知|探知|说起|提起|想起|想到|想着|思念|记得|梦见|恐|恨|料|欲[杀害图攻伐投]"
-    "|[赞叹]|书[与报]|致书|事|言|知|昔|祖|父|乃)\\Z"
+    "(?:未知|闻|聞|闻知|闻得|听说|听知|听得|报|报说|报知|探知|说起|提起|想起|想到|想着|思念|记得|梦见|恐|恨|料|欲[杀害图攻伐投]"
+    "|[赞叹]|书[与报]|致书|不见|言|知|昔|乃)\\Z"
 )
 _BELONGING = re.compile(
-    "之[后子弟兄侄女妻孙父母命言事书意]|的|部[将下]|手下|帐下|麾下|使者|书|家[眷小]|已死|死后"
+    "之[后子弟兄侄女妻孙父母命言事书意]|的|部[将下]|手下|帐下|麾下|使者|书|家[眷小]|已死|死后|尸|首级|不在|未至"
 )
 _LEAVES = re.compile(
     "(?:[便遂乃就也自已]|引[兵军])?(?:辞去|辞别|告辞|去了|走了|离开|出去了|辞归|自回|而去)"
@@ -44,10 +45,11 @@ class ChineseReader:
         self, paragraphs: Sequence[Paragraph], known: Sequence[str], roster: Roster
     ) -> None:
         text = "\n".join(paragraph.text for paragraph in paragraphs)
-        sure = introduced(text).union(name for name in known if len(name) > 1 and name in text)
+        sure = introduced(text).union(name for name in known if re.match(f"[{HAN}].", name))
         for name in names_in(text, sure):
             roster.add(name).gender = "female" if name.endswith(words.WOMEN) else ""
-        join_names(paragraphs, text, roster)
+        join_names(paragraphs, roster)
+        give_titles(text, roster)
         self._people = dict(roster.by_label)
         self._labels = AhoCorasick([*self._people], matchkind=MatchKind.LeftmostLongest)
         self._is_classical = text.count("曰") > text.count("的")
@@ -93,7 +95,8 @@ class ChineseReader:
 
     def _meet(self, person: Person) -> None:
         surname = words.surname_of(person.name)
-        if surname and len(person.name) == len(surname) + 1 and not person.gender:
+        is_single = len(person.name) == len(surname) + 1 and not person.gender
+        if is_single or (len(person.name) == 2 and self._habits[person.name[-1]] > 2):
             self._short[person.name[-1]] = person, self._count
 
     def _short_form(self, paragraph: Paragraph, at: int) -> Person | None:
@@ -104,12 +107,18 @@ class ChineseReader:
         is_near = self._count - seen <= NEARBY
         is_habit = self._habits[text[at]] >= 2
         is_subject = at == 0 or not text[at - 1].isalpha()
-        if _SHORT_AFTER.match(text, at + 1):
+        if text[at] in words.NOT_LAST and not is_habit:
+            fits = is_near and text.startswith("曰", at + 1)
+        elif _SHORT_AFTER.match(text, at + 1):
             fits = is_near or (is_subject and self._count - seen <= 20 * NEARBY)
         else:
             is_object = not is_subject and not text[at + 1 : at + 2].isalpha()
             goes_on = is_habit or text[at + 1 : at + 2] in words.NOT_IN_NAMES
-            fits = is_near and (is_object or goes_on) and text[at + 1 : at + 2] not in "兵军"
+            fits = (
+                self._count - seen <= 1
+                and (is_object or goes_on)
+                and text[at + 1 : at + 2] not in "兵军"
+            )
         if fits:
             self._short[text[at]] = person, self._count
         return person if fits else None

@@ -1,4 +1,4 @@
-"""Which capitalised words of an English text are names, and which of those are one person's."""
+"""Which capitalised words of an English text are names."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from engine.canon.bonds import ROLE_OF_WORD
 from engine.canon.reading import prose_english_words as words
-from engine.canon.reading.prose_english_words import HONORIFICS
+from engine.canon.reading.prose_english_forms import join_forms
+from engine.canon.reading.prose_english_words import HONORIFICS, parts_of
 from engine.canon.reading.prose_layout import Paragraph
-from engine.canon.reading.prose_people import Person, Roster
+from engine.canon.reading.prose_people import Roster
 from engine.canon.reading.standing import standing_of
 from engine.canon.work import Gender, NameKind
 
@@ -18,12 +19,13 @@ _PART = rf"(?:(?:Mrs?|Ms|Dr|Rev)\.|{_WORD})"
 _RUN = re.compile(
     rf"(?<![^\W_]){_PART}(?: (?:(?:de|van|von|du|la|[A-Z]\.) )?{_PART}){{0,5}}(?![^\W_])"
 )
-_SAID = "|".join(words.SAYS)
+_WORDLIKE = re.compile(r"\w{4,}(?:ing|ly)|(?:Wh|Th|H)ere\w+")
+_SAID = "|".join(sorted(words.SAYS))
 SAID_BEFORE = re.compile(rf"\b(?:{_SAID}) \Z")
 SAID_AFTER = re.compile(rf" (?:\w+ly |then )?(?:{_SAID})\b")
 _NEXT_WORD = re.compile(r" (?:had |\w+ly )?([a-z]+)")
 _OWNS = re.compile(r"['’]s ([a-z]+)")
-_PERSONAL = frozenset("face eyes hand hands voice head arm mind heart feelings smile".split())
+_PERSONAL = words.listed("face eyes hand hands voice head arm mind heart feelings smile")
 _PRONOUN = re.compile(r"\b(?:(she|her|herself)|he|his|him|himself)\b", re.IGNORECASE)
 _LINKS: dict[NameKind, str] = {
     "nickname": "known as|better known as|also known as|nicknamed|known to all as|whom they called",
@@ -48,12 +50,6 @@ class _Uses:
     placed: int = 0
     """After "in", "at" or "the"."""
     pronouns: Counter[Gender] = field(default_factory=Counter)
-
-
-def parts_of(name: str) -> tuple[str, list[str]]:
-    """Its honorific or nothing, and the rest."""
-    first, *rest = name.split()
-    return (first.rstrip("."), rest) if first.rstrip(".") in HONORIFICS else ("", [first, *rest])
 
 
 class Runs:
@@ -82,7 +78,8 @@ class Runs:
             return False
         lower, inner = self._lower[word.lower()], self._inner[word]
         is_common = word.lower() in words.NOT_NAMES and not (word == "Will" and inner > 1)
-        return is_common or (lower > 0 and inner == 0) or (lower > 20 * inner and inner < 3)
+        is_word = lower > 0 or bool(_WORDLIKE.fullmatch(word))
+        return is_common or (is_word and inner == 0) or (lower > 20 * inner and inner < 3)
 
 
 def find_people(
@@ -102,10 +99,13 @@ def find_people(
     names = {name for name, use in uses.items() if name.casefold() in known or _is_name(name, use)}
     pieces = {piece for name in names for piece in parts_of(name)[1]}
     names |= {name for name, use in uses.items() if _is_made_of(name, use, pieces)}
+    names -= {
+        name for name in names if name[-1] == "s" and name[:-1] in names and uses[name].placed
+    }
     names |= {name for name, other, *_ in links if other in names or not uses[name].placed}
     for name in sorted(names, key=lambda name: (-uses[name].count, name)):
         roster.add(name).gender = _gender(name, uses[name])
-    _join_forms({name: uses[name] for name in sorted(names)}, roster)
+    join_forms({name: uses[name].count for name in sorted(names)}, roster)
     for name, other, kind, where in links:
         if name in names:
             person = roster.by_label[name]
@@ -155,7 +155,7 @@ def _is_name(name: str, use: _Uses) -> bool:
         return False
     if honorific:
         return use.placed < use.count
-    if rest[-1].lower() in words.PLACE_WORDS and not use.speaks or standing_of(name) != "named":
+    if (rest[-1].lower() in words.PLACE_WORDS and not use.speaks) or standing_of(name) != "named":
         return False
     score = 2 * use.speaks + use.personal
     return score >= (1 if len(rest) > 1 else 2) and score > use.placed and score >= use.count / 25
@@ -165,6 +165,8 @@ def _is_made_of(name: str, use: _Uses, pieces: set[str]) -> bool:
     """Whether it shares a word with someone's name, and is not used as a place's."""
     honorific, rest = parts_of(name)
     if honorific or len(rest) > 3 or 4 * use.placed > use.count or pieces.isdisjoint(rest):
+        return False
+    if use.count == 1 and not pieces.issuperset(rest):
         return False
     unfit = words.PLACE_WORDS | words.NOT_NAMES
     return not any(word.lower() in unfit for word in rest) and standing_of(name) == "named"
@@ -177,87 +179,3 @@ def _gender(name: str, use: _Uses) -> Gender:
         if count >= 2 and count >= 0.65 * use.pronouns.total():
             return gender
     return ""
-
-
-def _join_forms(uses: dict[str, _Uses], roster: Roster) -> None:
-    """Join each shorter form to the one fuller name that fits it, if there is just one."""
-    by_first: dict[str, list[str]] = defaultdict(list)
-    by_last: dict[str, list[str]] = defaultdict(list)
-    alike: dict[str, list[str]] = defaultdict(list)
-    for name in uses:
-        honorific, rest = parts_of(name)
-        if len(rest) > 1:
-            by_first[rest[0]].append(name)
-            alike[" ".join(rest)].append(name)
-        if len(rest) > 1 or honorific:
-            by_last[rest[-1]].append(name)
-
-    def join(name: str, fuller: Sequence[str]) -> None:
-        person = roster.by_label[name]
-        fits = {roster.by_label[other] for other in fuller if _agree(name, other, roster)}
-        if len(fits - {person}) == 1 and person not in fits:
-            roster.join(fits.pop(), person)
-
-    for rest_text, forms in alike.items():
-        # "Mrs. John Reed" is John Reed's wife.
-        forms = [
-            form
-            for form in forms
-            if parts_of(form)[0] != "Mrs"
-            or len(forms) == 1
-            or roster.by_label.get(rest_text, Person("")).gender == "female"
-        ]
-        for form in forms[1:]:
-            join(form, forms[:1])
-    for name in uses:
-        honorific, rest = parts_of(name)
-        if len(rest) > 1 or not honorific:
-            continue
-        if honorific in ("Sir", "Lady", "Miss", "Aunt", "Uncle") and rest[0] in by_first:
-            join(name, by_first[rest[0]])
-        else:
-            join(name, _bearers(name, by_last[rest[0]], uses, roster))
-    for name in (name for name in uses if " " not in name):
-        if name in by_first:
-            join(name, by_first[name] + by_last[name])
-        else:
-            # A bare surname is a man's, where his wife and daughters have theirs with a title.
-            men = [other for other in by_last[name] if roster.by_label[other].gender != "female"]
-            is_woman = roster.by_label[name].gender == "female"
-            join(name, _far_ahead(men, uses, roster) if men and not is_woman else by_last[name])
-    for person in roster.people:
-        forms = [name for name in person.names if name in uses]
-        if forms:
-            person.name = max(
-                forms, key=lambda n: (len(parts_of(n)[1]) > 1 and uses[n].count > 1, uses[n].count)
-            )
-
-
-def _bearers(name: str, family: list[str], uses: dict[str, _Uses], roster: Roster) -> list[str]:
-    """Those with a first name whom a title and surname could mean."""
-    honorific = parts_of(name)[0]
-    full = [other for other in family if len(parts_of(other)[1]) > 1]
-    if honorific in ("Mrs", "Miss", "Lady"):
-        # Among the women of a family, only the title tells which.
-        titled = [other for other in full if parts_of(other)[0] == honorific]
-        rivals = {parts_of(other)[0] for other in family} & {"Mrs", "Miss", "Lady"} - {honorific}
-        women = {roster.by_label[n] for n in full if roster.by_label[n].gender != "male"}
-        is_clear = len(women) == 1 and (titled or (not rivals and women.pop().gender == "female"))
-        return full if is_clear else []
-    return full
-
-
-def _far_ahead(names: list[str], uses: dict[str, _Uses], roster: Roster) -> list[str]:
-    """The names, less those of anyone who is all but absent beside another."""
-    counts: Counter[Person] = Counter()
-    for name in names:
-        counts[roster.by_label[name]] += uses[name].count
-    return [name for name in names if 20 * counts[roster.by_label[name]] > counts.total()]
-
-
-def _agree(name: str, other: str, roster: Roster) -> bool:
-    one, two = roster.by_label[name], roster.by_label[other]
-    if one.gender and two.gender and one.gender != two.gender:
-        return False
-    titles = [{parts_of(text)[0] for text in each.names} - {""} for each in (one, two)]
-    return not all(titles) or bool(titles[0] & titles[1])

@@ -2,39 +2,44 @@
 
 from engine.canon.work import Gender
 
+
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _HONORIFICS: dict[Gender, str] = {
-    "male": "Mr Sir Lord Master King Prince Duke Count Baron Uncle Father Brother Monsieur Herr Don",
+    "male": """Mr Sir Lord Master King Prince Duke Count Baron Uncle Father Brother Monsieur Herr
+        Don""",
     "female": """Mrs Miss Ms Lady Dame Madam Madame Mademoiselle Queen Princess Duchess Countess
         Aunt Mother Sister Mistress Frau Widow""",
     "": """Dr Doctor Professor Captain Colonel Major General Admiral Lieutenant Sergeant Inspector
         Detective Officer Agent Judge Reverend Rev Commander Constable Nurse Cousin Squire""",
 }
 HONORIFICS = {word: gender for gender, words in _HONORIFICS.items() for word in words.split()}
-PLAIN_HONORIFICS = frozenset(("Mr", "Mrs", "Miss", "Ms"))
-"""These go with a surname, which a whole family shares."""
 
-SAYS = """
-    said says asked asks replied replies answered cried exclaimed whispered shouted muttered murmured
+SAYS = listed("""
+    said says asked asks replied replies answered cried exclaimed whispered shouted muttered
+    murmured
     added continued observed remarked returned repeated called demanded inquired enquired snapped
     sighed laughed yelled growled protested interrupted rejoined explained agreed insisted began
     gasped screamed admitted suggested responded declared stammered
-""".split()
-ACTS = frozenset(
+""")
+ACTS = listed(
     """
     smiled nodded looked thought felt knew sat shook turned shrugged frowned walked listened spoke
     stared glanced grinned saw heard took wondered wished hoped paused leaned laughed told wrote
     blushed bowed ran went came entered wanted tried believed herself himself
-    """.split()
+    """
 )
-PLACE_WORDS = frozenset(
+PLACE_WORDS = listed(
     """
     street road lane square park hall house court castle abbey lodge inn hotel church hospital
     college school university station bridge river lake mountain mountains hill hills valley island
     isle sea bay forest wood moor mire tor city town county shire kingdom empire north south east
     west gate tower palace manor farm place cross yard office company club society times library
-    """.split()
+    """
 )
-NOT_NAMES = frozenset(
+NOT_NAMES = listed(
     """
     i a an the and but or nor for so yet if as at by in of on to up no not oh ah yes well why what
     when where who whom which how he she it we you they his her its our your their my me this that
@@ -45,5 +50,11 @@ NOT_NAMES = frozenset(
     monday tuesday wednesday thursday friday saturday sunday january february september october
     november december christmas easter michaelmas god heaven heavens providence chapter english
     french german american mamma mama papa mom mum dad ma'am ladyship lordship majesty highness
-    """.split()
+    """
 )
+
+
+def parts_of(name: str) -> tuple[str, list[str]]:
+    """Its honorific or nothing, and the rest."""
+    first, *rest = name.split()
+    return (first.rstrip("."), rest) if first.rstrip(".") in HONORIFICS else ("", [first, *rest])

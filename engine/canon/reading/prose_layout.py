@@ -55,6 +55,14 @@ class Paragraph:
     def is_quoted(self, offset: int) -> bool:
         return self.narration[offset] == HUSH
 
+    def addresses(self, start: int, end: int) -> bool:
+        """Whether this is set off in a speech, as the name of someone who is spoken to."""
+        before = self.text[max(start - 12, 0) : start].rstrip()
+        opens = before.endswith((",", "“", '"', "「", "dear")) and self.is_quoted(start)
+        after = self.text[end : end + 8]
+        goes_on = after.startswith((", and", ", who", ", or", ", the")) or after[2:3].isupper()
+        return opens and after.startswith(tuple(",.?!，？！")) and not (goes_on and after[0] == ",")
+
 
 @dataclass(frozen=True, slots=True)
 class Chapter:

@@ -13,7 +13,7 @@ NARRATOR = "Narrator"
 FIRST_PERSON_SHARE = 0.15
 
 _I = re.compile(r"\bI [a-z]|(?<![自忘])我(?![们們军軍国國朝])")
-_SAID = "|".join(SAYS)
+_SAID = "|".join(sorted(SAYS))
 _I_SAY = re.compile(
     rf"” (?:(?:{_SAID}) I|I (?:{_SAID}))\b|\bI (?:{_SAID})[,:] “"
     r"|(?<!\w)我[^，。“”]{0,8}[说問问答道][道]?[：，]?“|”我[^，。“”]{0,8}[说问答道][。，]"
@@ -40,7 +40,7 @@ def narrator_of(read: Read, roster: Roster) -> Person:
         for each in mentions:
             if not paragraph.is_quoted(each.start):
                 narrated[each.person] += 1
-            elif _is_addressed(paragraph.text, each):
+            elif paragraph.addresses(each.start, each.end):
                 addressed[each.person] += 1
     fits = [person for person, count in addressed.items() if count >= 3 + 8 * narrated[person]]
     fits.sort(key=lambda person: -addressed[person])
@@ -50,12 +50,6 @@ def narrator_of(read: Read, roster: Roster) -> Person:
     narrator = roster.add(NARRATOR)
     narrator.standing = "role"
     return narrator
-
-
-def _is_addressed(text: str, mention: Mention) -> bool:
-    before = text[max(mention.start - 6, 0) : mention.start].rstrip()
-    opens = before.endswith((",", "，", "“", '"', "「", "dear"))
-    return opens and text.startswith(tuple(",.?!，。？！"), mention.end)
 
 
 def with_narrator(

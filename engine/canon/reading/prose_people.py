@@ -34,6 +34,8 @@ class Roster:
 
     def __init__(self) -> None:
         self.by_label: dict[str, Person] = {}
+        self.shared: dict[str, list[str]] = {}
+        """A surname that is no label, and the labels of those whom it may mean."""
         self.notes: list[str] = []
 
     @property
@@ -59,6 +61,27 @@ class Roster:
         is_label = is_label and self.by_label.setdefault(text, person) is person
         if is_label or text not in person.names:
             person.names[text] = Name(text, kind, is_label, since=since)
+
+    def claim(
+        self,
+        person: Person,
+        text: str,
+        kind: NameKind,
+        *,
+        is_label: bool = True,
+        since: tuple[str, int] | None = None,
+    ) -> None:
+        """Give them a name that the text shows to be theirs, and whoever went by it is them."""
+        holder = self.by_label.get(text)
+        if is_label and holder and holder.name == text:
+            self.join(person, holder)
+        if text != person.name:
+            self.call(person, text, kind, is_label=is_label, since=since)
+
+    def drop(self, label: str) -> None:
+        """Forget someone who has this name and no other."""
+        if label in self.by_label and len(self.by_label[label].names) == 1:
+            del self.by_label[label]
 
     def join(self, kept: Person, other: Person) -> None:
         if kept is other:

@@ -44,12 +44,17 @@ class _Passage:
     mentions: Sequence[Mention]
     runs_on: Sequence[Mention]
     """Those named in a sentence or speech that began in the passage above."""
-    is_whole: bool
+    long: int
+    """How many characters of narration are more than a pause in a conversation."""
     present: dict[Person, str] = field(default_factory=dict)
 
     @property
     def is_talk(self) -> bool:
         return HUSH in self.narration
+
+    @property
+    def told(self) -> int:
+        return len(self.narration) - self.narration.count(HUSH)
 
     @property
     def turns(self) -> bool:
@@ -102,7 +107,13 @@ def _passages(paragraph: Paragraph, mentions: Sequence[Mention]) -> Iterator[_Pa
         if narration[start] != HUSH:
             runs_on = [Mention(m.start, m.end, m.label, m.person) for m in runs_on]
         lines = paragraph.numbers[top], paragraph.numbers[bottom - 1]
-        yield _Passage(*lines, narration[start:end], between(start, end), runs_on, len(cuts) == 1)
+        yield _Passage(
+            *lines,
+            narration[start:end],
+            between(start, end),
+            runs_on,
+            60 if paragraph.chinese else 320,
+        )
 
 
 def _carry_forward(passages: Sequence[_Passage]) -> None:
@@ -129,25 +140,21 @@ def _carry_forward(passages: Sequence[_Passage]) -> None:
             had = company.pop(each.person, ("", 0))[1]
             if not each.leaves:
                 company[each.person] = each.label, max(had, until)
-        if not passage.is_whole or len(passage.narration.replace(HUSH, "")) > _long(passage):
+        if not passage.is_talk and passage.told > passage.long:
             # Much has happened, so only those at the end of it are still at hand.
             company = dict(list(company.items())[-3:])
-
-
-def _long(passage: _Passage) -> int:
-    return 320 if " " in passage.narration[:40] else 60
 
 
 def _goes_on(
     passage: _Passage, named: dict[Person, str], company: dict[Person, tuple[str, int]]
 ) -> bool:
     """Whether the same people are still together."""
-    told = len(passage.narration.replace(HUSH, ""))
-    if told <= _long(passage):
-        return passage.is_talk or not named or not company.keys().isdisjoint(named)
-    return named.keys() <= company.keys() and (
-        passage.is_talk or bool(_THEY.search(passage.narration, 0, 40))
-    )
+    is_shared = not named or not company.keys().isdisjoint(named)
+    if passage.told <= passage.long:
+        return is_shared or (passage.is_talk and passage.told <= passage.long / 2)
+    if _THEY.search(passage.narration, 0, 40):
+        return named.keys() <= company.keys()
+    return is_shared and passage.is_talk and passage.told <= 1.5 * passage.long
 
 
 def _by_pronoun(passage: _Passage, company: dict[Person, tuple[str, int]]) -> list[Person]:
@@ -168,10 +175,9 @@ def _carry_back(passages: Sequence[_Passage]) -> None:
         speakers = {each.person: each.label for each in passage.mentions if each.speaks}
         below = passage
         for above in reversed(passages[max(at - HEARD_BEFORE, 0) : at]):
-            told = below.narration.replace(HUSH, "")
-            if not above.is_talk or below.turns or len(told) > _long(below) // 2:
+            if not above.is_talk or above.told > above.long or below.told > below.long / 2:
                 break
-            if _ARRIVAL.search(told) or len(above.narration.replace(HUSH, "")) > _long(above):
+            if below.turns or _ARRIVAL.search(below.narration):
                 break
             above.present = speakers | above.present
             below = above

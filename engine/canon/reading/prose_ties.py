@@ -5,23 +5,33 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from engine.canon.bonds import ROLE_OF_WORD, ROLES
-from engine.canon.reading.prose_chinese_words import OFFICE, any_of
+from engine.canon.reading.prose_chinese_words import ADDRESSED, OFFICE, any_of, surname_of
 from engine.canon.reading.prose_layout import HAN, Paragraph
 from engine.canon.reading.prose_people import Mention
 from engine.canon.work import Tie
 
 # These are clear between two names, though too short to be a role's word elsewhere.
 _ROLE_OF = ROLE_OF_WORD | {
-    **dict.fromkeys(("子", "幼子", "少子"), "son"),
-    **dict.fromkeys(("女", "长女", "次女"), "daughter"),
-    **dict.fromkeys(("副将", "健将", "骁将", "大将", "牙将", "部下将"), "follower"),
-    **dict.fromkeys(("胞弟", "亲弟", "胞兄"), "brother"),
-    **{"孙": "grandson", "祖": "grandfather", "叔": "uncle", "甥": "nephew", "师": "mentor"},
-    **{"丫头": "servant", "浑家": "wife", "夫": "husband", "婿": "relative", "从兄": "cousin"},
+    word: role
+    for role, words in {
+        "son": "子 幼子 少子",
+        "daughter": "女 长女 次女",
+        "brother": "胞弟 亲弟 胞兄",
+        "follower": "副将 健将 骁将 大将 牙将",
+        "grandson": "孙",
+        "grandfather": "祖",
+        "nephew": "甥",
+        "cousin": "从兄",
+        "relative": "婿",
+        "wife": "浑家",
+        "mentor": "师",
+        "servant": "丫头",
+    }.items()
+    for word in words.split()
 }
 _ZH = f"({any_of(' '.join(word for word in _ROLE_OF if not word.isascii()))})"
 _EN = (
-    r"(?:(?:own|eldest|elder|oldest|older|younger|youngest|little|only|old|dear|best|late|good) ){0,2}"
+    r"(?:(?:own|eldest|elder|oldest|older|younger|youngest|little|only|old|dear|best|late) ){0,2}"
     f"({any_of(' '.join(word for word in _ROLE_OF if word.isascii()))})"
 )
 _H = f"[{HAN}]"
@@ -34,25 +44,35 @@ _IS = re.compile(
 )
 _OF_AFTER = re.compile(rf"[之的]{_ZH}(?=也|(?!{_H}))|['’]s {_EN}(?=[,.;!?])")
 _TAKES_AS = re.compile(f"为({any_of('义父 义母 义子 义女 养子 养女 义兄 义弟 师 妻')})(?!{_H})")
-_HIS = re.compile(rf"(?:其|[他她]的?|(?<=[令遣命使与同])){_ZH}\Z|\b([Hh]is|[Hh]er) {_EN},? \Z")
-_SWORN = re.compile(
-    f"[^。．！？“”]{{0,12}}?(?:结为|结拜为|结义为|拜为)(?:异姓)?(兄弟|姐妹|夫妻|夫妇)"
+_HIS = re.compile(
+    rf"(?:其|[他她]的?|(?<=[令遣命使与同])(?!女)){_ZH}\Z|\b([Hh]is|[Hh]er) {_EN},? \Z"
 )
+_SWORN = re.compile("[^。．！？“”]{0,12}?(?:结为|结拜为|结义为|拜为)(?:异姓)?(兄弟|姐妹|夫妻|夫妇)")
 _AND = re.compile("、|[与和同]|, | and ")
 _MARRIED = re.compile(r" (?:had )?married | was married to |娶了?|嫁给了?")
 _DOUBT = re.compile(r"[欲愿若如非不假诈岂莫]|\b(?:if|not|never|would|might|whether|wish\w*|like)\b")
 _STOP = re.compile(r"[。．！？；“”;]|(?<!Mr)(?<!Mrs)(?<!Dr)[.!?] ")
 _PREPOSITION = re.compile(r"\b(?:to|of|with|for|from|by|at|on) \Z")
 
+_ADOPTS = re.compile("[请愿]拜[你您公]?为(义父|义母|师)[。！．]?”")
+# Between men of two surnames, these words are a courtesy or an oath.
+_SAME_SURNAME = ("brother", "father", "son")
+
 _Found = tuple[Mention, str, Mention]
 
 
 def ties_in(paragraph: Paragraph, mentions: Sequence[Mention]) -> Iterator[Tie]:
     text = paragraph.text
-    for who, role, other in (*_stated(text, mentions), *_sworn(text, mentions)):
+    for who, role, other in (
+        *_stated(text, mentions),
+        *_sworn(text, mentions),
+        *_adopted(paragraph, mentions),
+    ):
         start, end = min(who.start, other.start), max(who.end, other.end)
         gender = ROLES[role].gender
         if who.person is other.person or (gender and who.person.gender not in (gender, "")):
+            continue
+        if role in _SAME_SURNAME and _surnames_differ(who, other):
             continue
         if _DOUBT.search(re.split("[，。,.“]", text[max(start - 16, 0) : start])[-1]):
             continue
@@ -67,6 +87,24 @@ def ties_in(paragraph: Paragraph, mentions: Sequence[Mention]) -> Iterator[Tie]:
         )
 
 
+def _surnames_differ(one: Mention, two: Mention) -> bool:
+    names = one.person.name, two.person.name
+    surnames = {"" if ADDRESSED.fullmatch(name) else surname_of(name) for name in names}
+    return len(surnames) == 2 and all(surnames)
+
+
+def _adopted(paragraph: Paragraph, mentions: Sequence[Mention]) -> Iterator[_Found]:
+    """A speaker who asks to be someone's son or pupil, and whoever at once responds."""
+    told = [each for each in mentions if not paragraph.is_quoted(each.start)]
+    speaker = None
+    for each in told:
+        plea = _ADOPTS.search(paragraph.text, max(each.start - 10, 0), each.start)
+        refuses = re.search("[不怒辞]", paragraph.text[each.end : each.end + 4])
+        if speaker and plea and plea.end() == each.start and not refuses:
+            yield each, _role(plea), speaker
+        speaker = each if each.speaks else speaker
+
+
 def _role(found: re.Match[str]) -> str:
     return _ROLE_OF[found[found.lastindex or 0]]
 
@@ -79,9 +117,9 @@ def _stated(text: str, mentions: Sequence[Mention]) -> Iterator[_Found]:
         is_whole = _ENDS.match(text, two.end)
         if (found := _OWNS.fullmatch(gap)) and is_whole:
             yield two, _role(found), one
-        elif (found := _IS_OF.fullmatch(gap)) and is_whole:
-            yield one, _role(found), two
-        elif _IS.fullmatch(gap) and (found := _OF_AFTER.match(text, two.end)):
+        elif ((found := _IS_OF.fullmatch(gap)) and is_whole) or (
+            _IS.fullmatch(gap) and (found := _OF_AFTER.match(text, two.end))
+        ):
             yield one, _role(found), two
         elif gap.endswith(("拜", "认", "收", "娶")) and (found := _TAKES_AS.match(text, two.end)):
             if len(gap) <= 3 and not _DOUBT.search(gap):
