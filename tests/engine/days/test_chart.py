@@ -1,11 +1,11 @@
 import io
 
 import pytest
-from matplotlib import font_manager
 from PIL import Image
 
 from engine.days.affinity import Course
 from engine.days.chart import MAX_LINES, affinity_chart, legend
+from tests.support.fonts import need_chinese_font, without_chinese_font
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -25,8 +25,7 @@ def test_names_are_drawn_as_text(caplog):
 
 
 def test_chinese_names_use_an_installed_font():
-    if not any("Noto Sans CJK" in font.name for font in font_manager.fontManager.ttflist):
-        pytest.skip("No CJK font is installed.")
+    need_chinese_font()
     courses = [course("阿青", "小明")] * MAX_LINES
 
     assert legend(courses)[0][0] == "1. 阿青 → 小明"
@@ -34,8 +33,7 @@ def test_chinese_names_use_an_installed_font():
 
 
 def test_a_name_that_no_font_can_write_leaves_its_number(monkeypatch, caplog):
-    bundled = [font for font in font_manager.fontManager.ttflist if "DejaVu" in font.name]
-    monkeypatch.setattr(font_manager.fontManager, "ttflist", bundled)
+    without_chinese_font(monkeypatch)
     courses = [course("阿青"), course("Oda")]
 
     assert legend(courses)[0] == ["1", "2. Oda → Ada"]
