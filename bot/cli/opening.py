@@ -87,7 +87,7 @@ async def open_chat(engine: Engine, seat: Seat, display: Display, wish: Wish) ->
 
 async def take_up_work(engine: Engine, seat: Seat) -> None:
     """Answer what was left waiting, and let the scribe catch up."""
-    await engine.resume(lambda place_id: place_id == seat.place_id)
+    await engine.resume(lambda place_id: place_id == seat.place_id, seat.servers[0])
     with suppress(Stale):  # Nothing was left.
         await playing.retry(engine, seat)
 

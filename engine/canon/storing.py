@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from engine.canon import appearances, claims, library
 from engine.canon.claims import Claim
 from engine.canon.enrolling import enrol
+from engine.canon.extraction.tables import canon_stretches
 from engine.canon.library import Canon, Listed
 from engine.canon.names import Names, read_names
 from engine.canon.passages import PER_SCRIPT, cut, searchable
@@ -196,6 +197,7 @@ async def _empty(tx: Tx, canon: Canon, script_ids: Sequence[int]) -> None:
     doomed: list[int] = []
     for script_id in script_ids:
         doomed += await tx.values(sa.select(canon_claims.c.id).filter_by(script_id=script_id))
+        await tx.run(canon_stretches.delete().filter_by(script_id=script_id))
     await claims.remove(tx, canon, doomed)
 
 

@@ -46,7 +46,7 @@ class Occasion:
 
     purpose: str
     server_id: ServerId
-    chat_id: ChatId
+    chat_id: ChatId | None
     player_id: PlayerId | None
     quotes: Sequence[InputId]
 
@@ -129,7 +129,7 @@ class Models:
         preset_stands = request.verbatim is not None and not self.provider.config.cache_presets
         if preset_stands or not self.provider.dialect(request.model).cache_lives:
             return None
-        if occasion.purpose not in LEAD_PURPOSES:
+        if occasion.purpose not in LEAD_PURPOSES or occasion.chat_id is None:
             opening = shared_opening(request)
             return self._paces.setdefault((request.model, opening), Pace()) if opening else None
         key = (request.model, "lead", occasion.chat_id)
@@ -205,7 +205,7 @@ async def _log(
 
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
     if not await tx.value(_CHAT, id=occasion.chat_id):
-        return  # The chat was deleted during the call.
+        return  # There is no chat, or it was deleted during the call.
     texts = {"prompt": storable_text(prompt), "answer": storable_text(answer)}
     await tx.insert(call_texts, call_id=call_id, chat_id=occasion.chat_id, **texts)
     await tx.insert_many(

@@ -12,6 +12,7 @@ from engine.config import Config
 from engine.days import closing
 from engine.play.adventure import chapter_play
 from engine.play.background import Background, Meanwhile
+from engine.play.canon.extractor import Extractor
 from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase, unhurried
 from engine.play.narrate import narrate
@@ -20,12 +21,13 @@ from engine.play.scenes import post_morning
 from engine.play.stage import Stage
 from engine.play.table import forming
 from engine.play.timekeeper import Timekeeper
+from engine.settlement.asking import Side
 from engine.settlement.boundaries import get_boundary
 from engine.settlement.owed import soonest
 from engine.store.database import Clock, Database
 from engine.story import branches, chats, inputs, tree
 from engine.story.branches import Branch
-from engine.story.ids import BranchId, PlaceId
+from engine.story.ids import BranchId, PlaceId, ServerId
 from engine.story.settings import settings_for
 from engine.story.tree import Node
 
@@ -40,6 +42,7 @@ class Engine(Core):
         self.replies = Background(self._answer)
         self.meanwhile = Meanwhile()
         self.timekeeper = Timekeeper(self, self.replies)
+        self.extractor = Extractor(db, Side(self.models, config))
         self.opened_at = db.clock()
         self._resumed = False
 
@@ -48,8 +51,11 @@ class Engine(Core):
         """Connect to the database, and migrate it if it is older."""
         return cls(config, await CourteousDatabase.open(config.database_url, clock=clock), stage)
 
-    async def resume(self, serves: Callable[[PlaceId], bool]) -> None:
-        """Take up what a restart interrupted, and keep time, in this front end's places."""
+    async def resume(self, serves: Callable[[PlaceId], bool], own: ServerId | None = None) -> None:
+        """Take up what a restart interrupted, and keep time, in this front end's places.
+
+        `own` is a server that no other kind of front end has, for one whose places do not last.
+        """
         # A front end calls this again when it reconnects, by when the work begun is our own.
         for slow in () if self._resumed else self.features.slow_chores:
             for branch in await slow.behind():
@@ -66,9 +72,10 @@ class Engine(Core):
             for branch in await chore.behind():
                 if branch.place_id and serves(branch.place_id):
                     self.chores.wake(branch.id)
+        await self.extractor.resume(serves, own)
 
     async def idle(self) -> None:
-        """Wait until every stored input is answered, and the background work is done."""
+        """Wait until every stored input is answered, and the chats' background work is done."""
         while tasks := [task for worker in self._workers for task in worker.tasks]:
             await asyncio.wait(tasks)
 
@@ -79,7 +86,7 @@ class Engine(Core):
         await self.db.close()
 
     async def stop_work(self) -> None:
-        for worker in self._workers:
+        for worker in (self.extractor, *self._workers):
             await worker.close()
 
     @property

@@ -22,6 +22,31 @@ def upgrade() -> None:
     )
     op.create_index("ix_canons_server_id", "canons", ["server_id"])
     op.create_table(
+        "canon_answers",
+        sa.Column("canon_id", ROW_ID, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["canon_id"], ["canons.id"], name="fk_canon_answers_canon_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("canon_id", "digest", name="pk_canon_answers"),
+    )
+    op.create_table(
+        "canon_extractions",
+        sa.Column("canon_id", ROW_ID, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("place_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("runner", sa.Text(), nullable=False),
+        sa.Column("active_at", sa.Double(), nullable=False),
+        sa.Column("renamed", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["canon_id"], ["canons.id"], name="fk_canon_extractions_canon_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("canon_id", name="pk_canon_extractions"),
+    )
+    op.create_table(
         "canon_people",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("canon_id", ROW_ID, nullable=False),
@@ -155,7 +180,6 @@ def upgrade() -> None:
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("node_id", ROW_ID, nullable=False),
         sa.Column("canon_id", ROW_ID, nullable=False),
-        sa.Column("card_id", ROW_ID, nullable=False),
         sa.Column("speaker", sa.Text(), nullable=False),
         sa.Column("hits", ROW_ID, nullable=False),
         sa.Column("people_asked", ROW_ID, nullable=False),
@@ -173,6 +197,26 @@ def upgrade() -> None:
     )
     op.create_index("ix_canon_recalls_canon_id", "canon_recalls", ["canon_id"])
     op.create_index("ix_canon_recalls_node_id", "canon_recalls", ["node_id"])
+    op.create_table(
+        "canon_stretches",
+        sa.Column("script_id", ROW_ID, nullable=False),
+        sa.Column("number", ROW_ID, nullable=False),
+        sa.Column("canon_id", ROW_ID, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("first", ROW_ID, nullable=False),
+        sa.Column("last", ROW_ID, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("merges", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["script_id"],
+            ["canon_scripts.id"],
+            name="fk_canon_stretches_script_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("script_id", "number", name="pk_canon_stretches"),
+    )
+    op.create_index("ix_canon_stretches_canon_id", "canon_stretches", ["canon_id"])
     op.create_table(
         "card_canons",
         sa.Column("card_id", ROW_ID, nullable=False),

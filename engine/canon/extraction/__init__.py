@@ -1,0 +1,1 @@
+"""What the side model adds to a stored canon: events, memories, relations and names."""

@@ -1,0 +1,125 @@
+"""Checking a claim against the lines that it cites."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from engine.canon.appearances import said_in
+from engine.canon.bonds import ROLES
+from engine.canon.claims import Claim
+from engine.canon.extraction.kinship import relation_fault
+from engine.canon.names import Names, Person
+from engine.canon.passages import unwrapped
+from engine.canon.work import Beat, Script
+from engine.days import evidence
+from engine.files import quoted
+from engine.lore.words import is_edge
+from engine.names import name_key
+
+NEAR_LINES = 3
+
+NO_LINES = "It cites lines that are not in its stretch."
+NOT_ASKED = "It is the memory of someone who was not asked about."
+LASTING = (NO_LINES, NOT_ASKED)
+"""These are found in the answer, and no change of names mends them."""
+OUTSIDE = "Its lines are not in the file."
+ONE_PERSON = "Both ends are the same person."
+UNSUPPORTED = "It shares no word with its lines."
+COPIED = "It only repeats its lines."
+
+
+def places_of(key: str, text: str) -> list[int]:
+    """Where a text, as `name_key` gives it, has the whole of this name."""
+    found, at = [], text.find(key) if key else -1
+    while at >= 0:
+        if is_edge(text, at) and is_edge(text, at + len(key)):
+            found.append(at)
+        at = text.find(key, at + 1)
+    return found
+
+
+class Checker:
+    """One script, by one table of names."""
+
+    def __init__(self, script: Script, names: Names) -> None:
+        self.script, self.names = script, names
+        self._beats = [beat for scene in script.scenes for beat in scene.beats]
+
+    def person(self, name: str) -> Person | None:
+        return self.names.owner(name_key(name), self.script.text.path)
+
+    def text(self, first: int, last: int) -> str:
+        return unwrapped("\n".join(self.script.text.lines[max(first - 1, 0) : last]))
+
+    def beats(self, first: int, last: int) -> Sequence[Beat]:
+        start = bisect_left(self._beats, first, key=lambda beat: beat.last)
+        return self._beats[start : bisect_right(self._beats, last, key=lambda beat: beat.first)]
+
+    def fault(self, claim: Claim) -> str:
+        """Why play must not see it, or ""."""
+        if claim.fault in LASTING:
+            return claim.fault
+        if not 1 <= claim.first <= claim.last <= len(self.script.text.lines):
+            return OUTSIDE
+        if claim.kind == "memory" and not self._witnessed(claim):
+            return f"{self._shown(claim.who)} did not witness all of its lines."
+        first, last = claim.first - NEAR_LINES, claim.last + NEAR_LINES
+        near = self.text(first, last)
+        if absent := self._absent(claim.people, self.beats(first, last), near):
+            return f"{self._shown(absent[0])} is not there within three lines."
+        if claim.kind == "relation":
+            return self._relation_fault(claim, near)
+        return self._wording_fault(claim, near)
+
+    def _shown(self, key: str) -> str:
+        person = self.person(key)
+        return quoted(person.name if person else key)
+
+    def _witnessed(self, claim: Claim) -> bool:
+        owner, beats = self.person(claim.who), self.beats(claim.first, claim.last)
+        there = (any(self.person(label) is owner for label in beat.present) for beat in beats)
+        return bool(owner and beats) and all(there)
+
+    def _absent(self, keys: Sequence[str], beats: Sequence[Beat], near: str) -> list[str]:
+        labels = {label for beat in beats for label in (*beat.present, *beat.speakers)}
+        there = set(map(self.person, labels))
+        for key in said_in(near, self.names):
+            # A title that several share may be any of them.
+            there.update([owner] if (owner := self.person(key)) else self.names.called(key))
+        folded = name_key(near)
+
+        def is_there(key: str) -> bool:
+            person = self.person(key)
+            if person in there and person:
+                return True
+            # The table does not look for a name of one character, or one that it lacks.
+            unsought = [one for one in person.keys if not one[1:]] if person else [key]
+            return any(places_of(one, folded) for one in unsought)
+
+        return [key for key in keys if not is_there(key)]
+
+    def _relation_fault(self, claim: Claim, near: str) -> str:
+        who, other = self.person(claim.who), self.person(claim.other)
+        if who is None or other is None:
+            unknown = claim.other if who else claim.who
+            return f"{quoted(unknown)} is not one person in the table of names."
+        if who is other:
+            return ONE_PERSON
+        if not claim.stretch:
+            return ""  # Code found it, by the words that the rest looks for.
+        if len({who.gender, ROLES[claim.role].gender} - {""}) > 1:
+            return f"{quoted(who.name)} is {who.gender}, and so no one's {claim.role}."
+        return relation_fault(claim.role, claim.text, near, inferred=claim.basis == "inferred")
+
+    def _wording_fault(self, claim: Claim, near: str) -> str:
+        spoken = any(beat.speakers for beat in self.beats(claim.first, claim.last))
+        # In a copied speech, "I" is whoever spoke it.
+        needs_own_words = claim.kind == "memory" or (spoken and self.script.form != "prose")
+        if needs_own_words and _letters(claim.text) in _letters(near):
+            return COPIED
+        named = [spot.key for spot in self.names.spots(claim.text)]
+        telling = evidence.telling(claim.text, named)
+        return "" if telling & evidence.terms(near) else UNSUPPORTED
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, name_key(text)))
