@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from engine.canon.intake import some_of
 from engine.canon.library import Listed
 from engine.canon.numbering import in_digits
 from engine.canon.opened import Heading, Opened
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.names import MAX_NAME_LENGTH, name_key, shorten
+from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 
 START, END = "start", "end"
 
@@ -62,6 +63,13 @@ def find(opened: Opened, typed: str) -> Heading | None:
         if files := _files(scripts, line[1]) if line[1] else scripts:
             return _at_line(_only_file(files, typed), number, alone=len(scripts) == 1)
     return _by_heading(named, key, typed)
+
+
+def file_named(opened: Opened, typed: str) -> Listed:
+    if files := _files(list(opened.scripts.values()), name_key(typed)):
+        return _only_file(files, typed)
+    remedy = f"It has {some_of(list(opened.by_path))}."
+    return opened.by_path[pick(typed, opened.by_path, of="file", remedy=remedy)]
 
 
 def _files(scripts: Sequence[Listed], key: str) -> list[Listed]:

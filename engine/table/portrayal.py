@@ -68,9 +68,9 @@ def promoted_card(
     lines = (shorten(line, _LINE_LENGTH) for line in seen.lines[-_MOST_LINES:])
     data: dict[str, Any] = {
         "name": name,
-        "description": _as_text("\n".join(filter(None, (about, *unsaid)))),
-        "personality": _as_text(portrayal.personality if portrayal else ""),
-        "mes_example": "\n".join(f"{{{{char}}}}: {_as_text(line)}" for line in lines),
+        "description": as_text("\n".join(filter(None, (about, *unsaid)))),
+        "personality": as_text(portrayal.personality if portrayal else ""),
+        "mes_example": "\n".join(f"{{{{char}}}}: {as_text(line)}" for line in lines),
         "extensions": {_MARK: True},
     }
     raw = {"spec": "chara_card_v2", "spec_version": "2.0", "data": data}
@@ -81,5 +81,5 @@ def was_promoted(card: Card) -> bool:
     return _MARK in card.extensions
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     return _MACRO.sub(" ", text)

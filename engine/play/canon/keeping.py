@@ -60,6 +60,15 @@ async def open_canon(core: Core, seat: Seat, which: Which) -> Opened:
         return await core.features.canons.open(tx, await find(tx, seat, which))
 
 
+async def home_of(core: Core, seat: Seat, typed: str, person: str) -> Which:
+    """The canon that was named, else the only one that has this person."""
+    if typed or not person:
+        return typed
+    opened = [await open_canon(core, seat, one.id) for one in await canons(core, seat)]
+    homes = [one for one in opened if one.names.called(person) or one.names.meant(person)]
+    return homes[0].canon.id if len(homes) == 1 else typed
+
+
 async def canons(core: Core, seat: Seat) -> list[Canon]:
     async with core.db.read() as tx:
         return await library.canons_of(tx, require_admin(seat, _MANAGE))

@@ -10,6 +10,7 @@ from typing import Literal
 from engine.canon import library, reloading, storing
 from engine.canon.intake import Source, check_whole, read_source, some_of
 from engine.canon.names import read_names
+from engine.canon.reading.work_reader import read_work
 from engine.canon.reloading import Reload
 from engine.canon.storing import Progress, Stored
 from engine.canon.work import Form
@@ -69,8 +70,6 @@ async def load(
     progress: Progress | None = None,
 ) -> Loaded:
     """With no name, it takes the file's. The load goes on if `warn` returns."""
-    from engine.canon.reading.work_reader import read_work
-
     server_id = require_admin(seat, "load a canon")
     async with opened(given) as parcel:
         name = checked_name(name or shorten(stem(parcel.name), MAX_NAME_LENGTH), of="canon")
