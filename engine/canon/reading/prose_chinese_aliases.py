@@ -27,7 +27,8 @@ _GIVEN_ONLY = re.compile(f"[名生]({_H})(?=，[小表]?字)")
 _TOPIC = re.compile(f"(?:(?<!{_H})|{words.OPENER}|{OFFICE}|[这那是乃叫唤做名子弟侄女人将])\\Z")
 _KINDS: dict[NameKind, str] = {
     "name": "字 表字 后改 改字 学名 一名 又名 法名 法号 道号 改名 更名",
-    "nickname": "小字 小名 乳名 号 别号 自号 绰号 外号 诨名 人称 人号 号为 自号为 人都叫他 人都唤他 人皆称为",
+    "nickname": """小字 小名 乳名 号 别号 自号 绰号 外号 诨名 人称 人号 号为 自号为
+        人都叫他 人都唤他 人皆称为""",
     "real": "本名 原名 真名",
     "false": "化名 假名",
     "code name": "代号",

@@ -68,7 +68,7 @@ def names_in(text: str, sure: Collection[str]) -> list[str]:
                 votes[name].titled += 1
     for verb in _OBJECT.finditer(text):
         for name, end in _candidates(text, verb.end()):
-            if _ends(text, end) or text[end] in "曰道说引领为來来":
+            if _ends(text, end) or text[end] in words.NOT_IN_NAMES:
                 votes[name].objects += 1
     votes = {name: each for name, each in votes.items() if each.score and _may_be_name(name)}
     strings = [*votes.keys() | set(sure)]
@@ -138,7 +138,9 @@ def _is_elected(name: str, votes: _Votes) -> bool:
         kinds = sum(
             map(bool, (votes.speaks, votes.titled, votes.acts, votes.objects, votes.listed))
         )
-        is_varied = (personal > 0 and kinds > 1) or (votes.objects > 1 and votes.acts > 1)
+        is_varied = (personal > 0 and kinds > 1) or (
+            kinds > 1 and votes.acts > 2 and votes.score > 4
+        )
         return is_varied and share >= 0.25
     # An adverb also comes before "said", but nothing is done to one.
     is_noun = votes.objects + votes.listed > 0 and votes.acts > 0

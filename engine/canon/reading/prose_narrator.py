@@ -9,7 +9,7 @@ from engine.canon.reading.prose_layout import HUSH, Paragraph
 from engine.canon.reading.prose_people import Mention, Person, Roster
 
 NARRATOR = "Narrator"
-# The share of narrated paragraphs that say "I". An author's asides and quoted letters stay below it.
+# The share of narrated paragraphs that say "I". Asides and quoted letters stay below it.
 FIRST_PERSON_SHARE = 0.15
 
 _I = re.compile(r"\bI [a-z]|(?<![自忘])我(?![们們军軍国國朝])")
@@ -30,7 +30,7 @@ def is_first_person(paragraphs: Sequence[Paragraph]) -> bool:
 
 
 def narrator_of(read: Read, roster: Roster) -> Person:
-    """Someone who says "my name is", or whom others keep addressing but the narration never names."""
+    """Someone who says "my name is", or who is often addressed but not named in narration."""
     addressed: Counter[Person] = Counter()
     narrated: Counter[Person] = Counter()
     for paragraph, mentions in read:
