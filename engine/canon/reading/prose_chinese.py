@@ -107,8 +107,8 @@ class ChineseReader:
         is_near = self._count - seen <= NEARBY
         is_habit = self._habits[text[at]] >= 2
         is_subject = at == 0 or not text[at - 1].isalpha()
-        if text[at] in words.NOT_LAST and not is_habit:
-            fits = is_near and text.startswith("曰", at + 1)
+        if text[at] in words.NOT_LAST:
+            fits = is_near and text.startswith(("曰", "笑曰", "大怒", "大喜"), at + 1)
         elif _SHORT_AFTER.match(text, at + 1):
             fits = is_near or (is_subject and self._count - seen <= 20 * NEARBY)
         else:

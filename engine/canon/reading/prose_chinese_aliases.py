@@ -122,7 +122,8 @@ def _aliases(paragraph: Paragraph, names: AhoCorasick, roster: Roster) -> Iterat
                 break
             if not is_style and not found[2] and not words.NOT_IN_NAMES.isdisjoint(name[:1]):
                 break
-            if (word == "号" and name[0] in "令召称码角") or (word == "一名" and surname_of(name)):
+            # 号 is also a signal and a wail, and 一名 may begin a list of people.
+            if (word == "号" and found[0][0] == word) or (word == "一名" and surname_of(name)):
                 break
             hidden = kind in ("real", "false")
             since = (paragraph.path, paragraph.line_at(found.start(1))) if hidden else None
@@ -134,7 +135,11 @@ def _join_given_names(roster: Roster) -> None:
     fits: dict[str, set[Person]] = defaultdict(set)
     for label, person in roster.by_label.items():
         given = label[len(surname_of(label)) :]
-        if len(given) == 2 < len(label) and not words.ADDRESSED.fullmatch(label):
+        if (
+            len(given) == 2 < len(label)
+            and not words.is_firm(given)
+            and not words.ADDRESSED.fullmatch(label)
+        ):
             fits[given].add(person)
     for given, people in fits.items():
         holder = roster.by_label.get(given)

@@ -116,11 +116,11 @@ def _may_be_name(name: str) -> bool:
         return False
     if name[:2] in words.NOT_NAMES and name[:2] != "王子":
         return False
-    if name[-1] == "侯" or given in words.NOT_NAMES:
+    if name[-1] in "侯主地" or given in words.NOT_NAMES:
         return False
     if surname:
         return len(given) <= 2 and given not in ("公", "某", "姓", "人", "大", "老", "小")
-    return name[-1] not in "地然" and standing_of(name) == "named"
+    return name[-1] != "然" and standing_of(name) == "named"
 
 
 def _is_elected(name: str, votes: _Votes) -> bool:
@@ -160,7 +160,8 @@ def _is_misread(
             stands_alone = own.speaks >= 3 and own.objects >= 2 and name[-1] not in words.NOT_LAST
             if not stands_alone and (stem in sure or shorter.score >= own.score):
                 return True
-    # A preposition or an adverb may have been taken for a surname.
-    return (
-        len(name) > 2 and name[1:] in found and (name[0] in "于向时闻方何" or not surname_of(name))
-    )
+    # A verb or a preposition may have been taken for a surname.
+    if len(name) < 3 or name[1:] not in found:
+        return False
+    is_rare = own.uses < 0.2 * votes.get(name[1:], own).uses
+    return not surname_of(name) or (is_rare and (is_firm(name[1:]) or not is_firm(name)))

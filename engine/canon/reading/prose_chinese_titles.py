@@ -17,7 +17,7 @@ from engine.canon.reading.prose_layout import HAN
 from engine.canon.reading.prose_people import Person, Roster
 
 _H = f"[{HAN}]"
-_FIEF = f"(?![诸列王公封]){_H}{{1,2}}?[亭乡]?侯"
+_FIEF = f"(?![诸列王公封以亭乡]){_H}{{1,2}}?[亭乡]?侯"
 _BEFORE = re.compile(f"({OFFICE}|(?<!{_H}){_FIEF})\\Z")
 _AFTER = re.compile(f"(?:自为|官拜|官封|现为|为)(?:{_H}{{1,4}}、)?({OFFICE}|{_FIEF})(?!{_H})")
 _CONFERS = re.compile("[封拜加升授除]")
@@ -52,7 +52,7 @@ def give_titles(text: str, roster: Roster) -> None:
             is_own = len(people) == 1 and (title[-1] == "侯" or (title, person) in hailed)
             roster.call(person, title, "title", is_label=is_own)
             surname = surname_of(person.name)
-            is_used = is_own or surname + title in used
+            is_used = (is_own and len(title) == 2) or surname + title in used
             if surname and surnames[surname] == 1 and is_used and title != _ANYONES:
                 roster.claim(person, surname + title, "title")
     _give_lordships(text, named, roster)
