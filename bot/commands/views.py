@@ -64,6 +64,8 @@ class View:
     deadline: Deadline | None = None
     pings: Sequence[str] = ()
     """The ids of awaited players who asked for one. Nothing else ever pings."""
+    alt: str = ""
+    """What `file` shows, for someone who cannot see it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,6 +115,8 @@ def message(view: View) -> tuple[Outgoing, list[discord.File]]:
         discord.File(io.BytesIO(data.encode() if isinstance(data, str) else data), name)
         for name, data in files
     ]
+    if view.file and view.alt:
+        attached[0].description = view.alt
     if embed and view.file and view.file[0].endswith(".png"):
         embed.set_image(url=f"attachment://{view.file[0]}")
     if embed and view.picture:

@@ -1,0 +1,1 @@
+"""Relations that a card, a lorebook or a note in the state puts into words."""
