@@ -35,8 +35,10 @@ def join_forms(counts: Mapping[str, int], roster: Roster) -> None:
             default=person.name,
         )
         plain = person.name.removeprefix("Miss ")
-        if " " in plain and plain not in roster.by_label:
-            roster.call(person, plain)
+        is_full = len(parts_of(person.name)[1]) > 1
+        if roster.by_label.get(plain, person if is_full else None) is person:
+            if plain not in person.names:
+                roster.call(person, plain)
             person.name = plain
 
 

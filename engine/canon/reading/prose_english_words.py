@@ -55,6 +55,6 @@ NOT_NAMES = listed(
 
 
 def parts_of(name: str) -> tuple[str, list[str]]:
-    """Its honorific or nothing, and the rest."""
-    first, *rest = name.split()
+    """Its honorific or nothing, and the rest, less any "de" or "van"."""
+    first, *rest = (part for part in name.split() if not part.islower())
     return (first.rstrip("."), rest) if first.rstrip(".") in HONORIFICS else ("", [first, *rest])
