@@ -9,7 +9,7 @@ from engine.canon.reading.draft import Draft, Entry
 from engine.canon.reading.standing import is_everyone, standing_of
 from engine.canon.reading.words import (
     HONORIFICS,
-    ORDINALS,
+    PARTICLES,
     RANKS,
     SOVEREIGNS,
     WIVES_AND_DAUGHTERS,
@@ -48,9 +48,17 @@ class Company:
         cues = [cue for cue, _ in uses.most_common() if not is_everyone(cue)]
         self._spelled = {_key(cue): cue for cue in reversed(cues)}
         listed = self._list(cast)
+        # Some editions give a name in full at its first speech, and short from then on.
+        listed += [
+            figure
+            for figure in self.figures
+            if figure.entry and not figure.cues and 0 < uses[figure.label] < 3
+            if is_personal(figure.entry) and PARTICLES.isdisjoint(words_of(figure.label))
+            if not is_han(figure.label) and words_of(figure.label)[0] not in ("young", "old")
+        ]
         loose = [cue for cue in cues if _key(cue) not in self._by_key]
         if listed:
-            self._match(loose[:_MAX_MATCHED], listed, draft)
+            self._match(loose[:_MAX_MATCHED], listed)
         if draft.abbreviates and draft.form == "play":
             self._expand([c for c in loose[:_MAX_MATCHED] if _key(c) not in self._by_key], draft)
         for cue in loose:
@@ -76,7 +84,7 @@ class Company:
         silent = []
         for entry in cast:
             labels = [label for label in entry.labels if _key(label) not in self._by_key]
-            if _is_group(entry) and _key(entry.name) not in self._spelled:
+            if _is_group(entry) and (labels or _key(entry.name) not in self._spelled):
                 for label in labels:
                     self._add(Figure(self._spelled.get(_key(label), label), group=entry), label)
                 continue
@@ -88,7 +96,8 @@ class Company:
                 continue
             names = labels if is_taken else [*labels, entry.name]
             spoken = [self._spelled[_key(name)] for name in names if _key(name) in self._spelled]
-            figure = Figure((spoken or names)[0], list(labels), entry)
+            label = (spoken or labels or [re.sub(r"(?i)\Aan? ", "", entry.name)])[0]
+            figure = Figure(label, list(labels), entry)
             self._add(figure, *names)
             self._keep_role_apart(figure)
             if not spoken:
@@ -102,7 +111,7 @@ class Company:
             figure.cues.append(figure.label)
             figure.label = entry.name
 
-    def _match(self, cues: list[str], listed: list[Figure], draft: Draft) -> None:
+    def _match(self, cues: list[str], listed: list[Figure]) -> None:
         """Gives each cue the one entry that it can be. Each match may leave another only one."""
         fits = {cue: [f for f in listed if f.entry and _fits(cue, f.entry)] for cue in cues}
         taken: set[Figure] = set()
@@ -167,7 +176,7 @@ def _key(name: str) -> str:
 
 def _is_group(entry: Entry) -> bool:
     words = words_of(entry.name)
-    if sum(words_of(label)[:1] != () and words_of(label)[0] in ORDINALS for label in entry.labels) > 1:
+    if len(entry.labels) > 1 and not is_personal(entry):
         return True
     if is_han(entry.name):
         return entry.name.endswith(("若干", "数人", "等", "们"))
@@ -177,6 +186,8 @@ def _is_group(entry: Entry) -> bool:
 
 
 def _fits(cue: str, entry: Entry) -> bool:
+    if cue.endswith((")", "）")):
+        return False
     if is_han(cue):
         return cue in entry.name and (standing_of(cue) == "named" or not is_personal(entry))
     words, name = words_of(cue), words_of(entry.name)
@@ -187,6 +198,8 @@ def _fits(cue: str, entry: Entry) -> bool:
         return len(words) == 1 and words[0] in SOVEREIGNS and words in (name[:1], described)
     if words[0] in RANKS and len(words) > 1 and name[0] not in HONORIFICS:
         words = words[1:]
+    if set(words) <= HONORIFICS or (name[0] in ("young", "old") and name[0] != words[0]):
+        return False
     if name[0] in WIVES_AND_DAUGHTERS and words == name[-1:]:
         return False
     return set(words) <= set(name) and ("s" not in name or words[0] == name[0] == "ghost")

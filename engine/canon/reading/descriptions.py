@@ -8,18 +8,41 @@ from engine.canon.reading.company import Figure
 from engine.canon.reading.draft import Entry
 from engine.canon.reading.mentions import MARK, Finder, mentions_in
 from engine.canon.reading.standing import ROLE_WORDS, standing_of
-from engine.canon.reading.words import SOVEREIGNS, gender_of_word, is_han, singular, word_set, words_of
+from engine.canon.reading.words import (
+    SOVEREIGNS,
+    gender_of_word,
+    is_han,
+    singular,
+    word_set,
+    words_of,
+)
 from engine.canon.work import Gender, Tie
 
 _PARTS = re.compile(r"[,;，；。]| and (?=(?:\w+ ){1,2}(?:to|of) )")
 _HEAD = re.compile(r" (?:to|of|in|at|on|with|by|for|from|attending)\b|\Z")
 _ROLE_FIRST = re.compile(r"([\w-]+) (?:to|of|on|upon) (.+)")
-_OWNER_FIRST = re.compile(rf"(?:(?:an?|the) )?({MARK}|his|her|their)(?:'s?)? (?:\w+ )?([\w-]+)(?: by .*)?")
+_OWNER_FIRST = re.compile(
+    rf"(?:(?:an?|the) )?({MARK}|his|her|their)(?:'s?)? (?:\w+ )?([\w-]+)(?: by .*)?"
+)
 _HAN_OWNER_FIRST = re.compile(rf"({MARK}|其|他|她)[的之]?(\w{{1,5}})")
 _RULER = re.compile(rf"the (?:present |reigning )?({'|'.join(sorted(SOVEREIGNS))})")
 _PAST = word_set("late former dead deceased")
-_SYNONYMS = {"attending": "servant", "gentlewoman": "servant", "tenant": "", "mistress": "", "ancient": "follower"}
-_HAN_SYNONYMS = {"子": "son", "女": "daughter", "夫": "husband", "幼子": "son", "长女": "daughter", "太太": "wife", "夫人": "wife"}
+_SYNONYMS = {
+    "attending": "servant",
+    "gentlewoman": "servant",
+    "tenant": "",
+    "mistress": "",
+    "ancient": "follower",
+}
+_HAN_SYNONYMS = {
+    "子": "son",
+    "女": "daughter",
+    "夫": "husband",
+    "幼子": "son",
+    "长女": "daughter",
+    "太太": "wife",
+    "夫人": "wife",
+}
 _CONSORTS = {"king": "queen", "emperor": "empress", "duke": "duchess"}
 
 
@@ -58,7 +81,11 @@ def titles_of(entry: Entry) -> list[str]:
             titles += [part, head[-1]] if "'" not in part else []
         elif len(head) == len(words_of(part)) and not _is_kin(singular(head[-1])):
             last = singular(head[-1])
-            if last in ROLE_WORDS or head[0] in ROLE_WORDS or last.endswith(("er", "or", "ess", "ist")):
+            if (
+                last in ROLE_WORDS
+                or head[0] in ROLE_WORDS
+                or last.endswith(("er", "or", "ess", "ist"))
+            ):
                 titles.append(" ".join([*head[:-1], last]))
     return titles
 
@@ -72,7 +99,11 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
     # "His wife" is the wife of the nearest one above who is not "his" anything, or else is a man.
     above: list[tuple[Figure, Entry]] = []
     for figure, entry in listed:
-        said = entry.description if standing_of(entry.name) == "named" and "s" not in words_of(entry.name) else f"{entry.name}, {entry.description}"
+        said = (
+            entry.description
+            if standing_of(entry.name) == "named" and "s" not in words_of(entry.name)
+            else f"{entry.name}, {entry.description}"
+        )
         note = said.strip(", ")
         said = re.sub(r"(?i)\A(?:the )?ghost of ", "", said)
         marked, mentions = finder.marked(said, without=figure.label)
@@ -89,7 +120,10 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
                 is_shared = sum(ruler[1] in words_of(f.label)[1:] for f in figures) > 0
                 is_plain = len(ruler[0].split()) == 2
                 others = others if len(others) == 1 and not (is_shared and is_plain) else []
-            elif re.fullmatch(rf"(?:the |old |young |lord |king )?{MARK}(?:(?:,? and |, ){MARK})*(?: (?:in|by) .*)?", owner):
+            elif re.fullmatch(
+                rf"(?:the |old |young |lord |king )?{MARK}(?:(?:,? and |, ){MARK})*(?: (?:in|by) .*)?",
+                owner,
+            ):
                 others = [m.labels[0] for m in mentions_in(owner, mentions) if m.is_name]
             else:
                 continue
@@ -102,10 +136,17 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
         queens = holders.get(f"{_CONSORTS.get(rank)} of {realm}", [])
         if of and len(kings) == len(queens) == 1:
             (king, _), (queen, entry) = kings[0], queens[0]
-            if not re.search(r"(?i)\b(?:mother|daughter|sister|widow|wife) (?:to|of) (?:the )?(?:king|duke|emperor|" + re.escape(king.label) + ")", entry.description):
+            if not re.search(
+                r"(?i)\b(?:mother|daughter|sister|widow|wife) (?:to|of) (?:the )?(?:king|duke|emperor|"
+                + re.escape(king.label)
+                + ")",
+                entry.description,
+            ):
                 note = f"{rank} and {_CONSORTS[rank]} of {realm.title()}"
                 role = converse("husband", "female")
-                yield Tie(queen.label, role, king.label, path, entry.first, entry.last, note, "inferred")
+                yield Tie(
+                    queen.label, role, king.label, path, entry.first, entry.last, note, "inferred"
+                )
 
 
 def _clauses(marked: str, said: str) -> list[tuple[str, str]]:
@@ -123,7 +164,9 @@ def _bond(part: str, plain: str) -> tuple[str, str]:
         return (found[2], found[1]) if found else ("", "")
     if found := _OWNER_FIRST.fullmatch(part):
         return found[2], found[1]
-    if (found := _ROLE_FIRST.search(plain)) and (owner := re.search(r" (?:to|of|on|upon) (.+)", part)):
+    if (found := _ROLE_FIRST.search(plain)) and (
+        owner := re.search(r" (?:to|of|on|upon) (.+)", part)
+    ):
         return ("", "") if _PAST & {*plain.split()[:2]} else (found[1], owner[1])
     if found := re.fullmatch(rf"({MARK}|his|her)(?:'s?)? (?:\w+ )?{MARK}", part):
         return plain.split()[-1], found[1]

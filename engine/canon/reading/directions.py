@@ -41,7 +41,7 @@ _GO = r"(?:go(?:es)?|walks?|runs?|rush(?:es)?|hurr(?:y|ies)|storms?|steps?|slips
 _HOW = r"(?: \w+ly| back)?"
 _VERB = re.compile(
     rf"\b(?:(?P<exit>exits?|exeunt|departs?|withdraws?(?! (?:his|her|the|a)\b)|vanish(?:es)?|disappears?"
-    rf"|{_GO}{_HOW} (?:out|off|away|outside|upstairs|downstairs|home|indoors)(?! of the rain)"
+    rf"|{_GO}{_HOW} (?:out|off|away|outside|upstairs|downstairs|home|indoors)(?!(?<=away) from|(?<=out) of the rain)"
     rf"|(?:go(?:es)?|retires?){_HOW} (?:in)?to (?:the|his|her) [\w -]{{0,16}}(?:room|house|study|hall|garden|kitchen)"
     rf"|(?:leaves?|left|has left)(?= *(?:\Z|[,.]|the (?:room|stage|house|party|chat|group|scene)|with|by|through|and|for|\w+ly))"
     rf"|retires? (?:without|within)|(?:is|are) (?:borne|carried|led|taken|dragged) (?:off|out|away)"
@@ -52,30 +52,40 @@ _VERB = re.compile(
     rf"|(?P<kill>kills|slays|(?:shows|leads|takes|carries|pushes|drags)(?= (?:the )?{_M} (?:out|off|away))) (?:the )?(?P<victim>{_M}))(?!\w)"
 )
 _ONE = rf"(?:(?:the|an?|two|three|both|old|young) )?{_M}(?!')"
-_RUN = re.compile(rf"{_ONE}(?:(?:,? and |, | & ){_ONE})*|\b(?:he|she|they|all|both|everyone|everybody|who)\b")
-_OPENS = re.compile(r"(?:\A[ ,.:(—-]*|[,:] |--|—|\b(?:and|then|while|as|when|but|until|where|later|now|suddenly|finally|presently|meanwhile) )\Z")
-_THING = re.compile(r"(?:\A[ ,.:(—-]*|, |\b(?:and|as|then) )(?:the|an?|it|his|her|their|some\w*|no\w+|\w+'s)\b(?:(?!\band\b)[^,])*\Z")
+_RUN = re.compile(
+    rf"{_ONE}(?:(?:,? and |, | & ){_ONE})*|\b(?:he|she|they|all|both|everyone|everybody|who)\b"
+)
+_OPENS = re.compile(
+    r"(?:\A[ ,.:(—-]*|[,:] |--|—|\b(?:and|then|while|as|when|but|until|where|later|now|suddenly|finally|presently|meanwhile) )\Z"
+)
+_THING = re.compile(
+    r"(?:\A[ ,.:(—-]*|, |\b(?:and|as|then) )(?:the|an?|it|his|her|their|some\w*|no\w+|\w+'s)\b(?:(?!\band\b)[^,])*\Z"
+)
 _NAMED_ONLY = re.compile(
     rf"(?:\b(?:of|to|at|from|about|for|like|as|on|towards?|without|leaving|seeking|calling) (?:the |an? )?{_M}"
     rf"|{_M}(?:'(?:s\b)?|,? (?:dead|slain|asleep|in a coffin|on a bier)))"
 )
-_WITH = re.compile(rf"\b(?:with|by|beside|following|leading|carrying|behind|opposite) ({_ONE}(?:(?:,? and |, ){_ONE})*)")
+_WITH = re.compile(
+    rf"\b(?:with|by|beside|following|leading|carrying|behind|opposite) ({_ONE}(?:(?:,? and |, ){_ONE})*)"
+)
 _EXCEPT = re.compile(r"\b(?:but|except|save|leaving)\b")
 _ABSENT = re.compile(
     r"\b(?:heard|voice|within|off-?stage|o\.s|outside|away|absent|missing|gone|dead|asleep|not|never"
     r"|had|was|were|phone|screen|photo\w*|television|tv|radio|calls?|nowhere)\b|n't"
 )
 _NOT_DONE = re.compile(r"(?:\b(?:to|not|never|almost|nearly|will|would|an?|the|his|her|of)|n't) \Z")
-_REMAINS = re.compile(rf"({_M}) (?:remains?|stays?)")
+_REMAINS = re.compile(rf"(?:{_M}(?:, | and )){{0,5}}{_M} (?:remains?|stays?)\b|\bmanen?t\b[^.;]*")
 _PRONOUNS: dict[str, Actor] = {"he": "male", "she": "female"}
 
 _CLAUSE = re.compile(r"[^，,：:]+")
 _HAN_VERB = re.compile(
-    rf"(?P<exit>下场|退场|退下|离场|离开|离去|走出|跑出|冲出|出去|出门|退出|告辞|走了|走远|走开|跑开|消失|死去|身亡|断气|死了|自尽|昏倒|晕倒|睡着|挂断)"
-    rf"|(?P<enter>上场|登场|入场|出场|进来|走进|走入|跑进|冲进|闯进|闯入|进入|进门|进屋|而入|加入|出现|来到|赶到|赶来|走来|回来)"
-    rf"|(?:\A|(?<=[同齐急跑走复又再随俱均分先门地着内外侧匆步左右后引拥皆亦也\ue000-\uf8ff]))(?P<bare>[上下进])(?=[。！；\s]*\Z)"
+    r"(?P<exit>下场|退场|退下|离场|离开|离去|走出|跑出|冲出|出去|出门|退出|告辞|走了|走远|走开|跑开|消失|死去|身亡|断气|死了|自尽|昏倒|晕倒|睡着|挂断)"
+    r"|(?P<enter>上场|登场|入场|出场|进来|走进|走入|跑进|冲进|闯进|闯入|进入|进门|进屋|而入|加入|出现|来到|赶到|赶来|走来|回来)"
+    r"|(?:\A|(?<=[同齐急跑走复又再随俱均分先门地着内外侧匆步左右后引拥皆亦也\ue000-\uf8ff]))(?P<bare>[上下进])(?=[。！；\s]*\Z)"
 )
-_HAN_NAMED_ONLY = re.compile(rf"(?:[对向朝给望看想念提叫喊找等送]|想起|想到|[望看想]着|提到|提起|说起){_M}|{_M}(?:的|之|尸)")
+_HAN_NAMED_ONLY = re.compile(
+    rf"(?:[对向朝给望看想念提叫喊找等送]|想起|想到|[望看想]着|提到|提起|说起){_M}|{_M}(?:的|之|尸)"
+)
 _HAN_NOT_DONE = re.compile(r"[欲要想不没未别正准][^，]{0,2}\Z|如果|听说|希望")
 _HAN_ABSENT = re.compile(r"不在|没有?来|声音|幕后|门外|画外|电话|照片|已经|去世|曾")
 _HAN_ALL = re.compile(r"众|大家|[二两三]人|[他她]们|全体|所有人|其[余他]|余人|[同齐俱均皆分]\Z")
@@ -85,6 +95,7 @@ _HAN_EXCEPT = re.compile(rf"(?:除了?|只剩下?|只留下?|留下?)((?:{_M}[�
 def sentences_of(marked: str, mentions: Sequence[Mention]) -> Iterator[Sentence]:
     """Of a direction as `Finder.marked` gives it."""
     reader = _Reader(mentions)
+    kept = reader.staying(marked)
     line = done = 0
     for found in _SENTENCE.finditer(marked):
         if not (text := found[0].strip()):
@@ -94,6 +105,8 @@ def sentences_of(marked: str, mentions: Sequence[Mention]) -> Iterator[Sentence]
         done = start
         flat = " ".join(text[:_MAX_SENTENCE].split()).replace(";", ".")
         moves = reader.chinese(flat) if is_han(flat) else reader.english(flat)
+        if kept:
+            moves = [replace(move, sparing=move.sparing + kept) for move in moves]
         yield Sentence(line, line + text.count("\n"), tuple(moves))
 
 
@@ -108,12 +121,18 @@ class _Reader:
     def _in(self, text: str) -> tuple[Mention, ...]:
         return tuple(mentions_in(text, self._mentions))
 
+    def staying(self, direction: str) -> tuple[Mention, ...]:
+        """Those whom it says remain, perhaps in a sentence after everyone's exit."""
+        return tuple(dict.fromkeys(self._in("".join(m[0] for m in _REMAINS.finditer(direction)))))
+
     def english(self, text: str) -> list[Move]:
         leads = [
             lead
             for lead in _LEAD.finditer(text)
             if _OPENS.search(text[max(0, lead.start() - 12) : lead.start()])
-            and not (self._in(text[: lead.start()]) and not re.match(rf" {_ONE}", text[lead.end() :]))
+            and not (
+                self._in(text[: lead.start()]) and not re.match(rf" {_ONE}", text[lead.end() :])
+            )
         ]
         if not leads:
             return self._told(text)
@@ -140,9 +159,14 @@ class _Reader:
         self._listing = "exit"
         going, *kept = _EXCEPT.split(rest, maxsplit=1)
         who, staying = self._in(_NAMED_ONLY.sub("", going)), "".join(kept)
-        is_bare = re.match(r"[ ,.]*(?:\Z|(?:with|\w+ing|\w+ed|\w+ly|at|by|in|into|to|through|above|below|after|on|from|left|right|stage)\b)", going)
+        is_bare = re.match(
+            r"[ ,.]*(?:\Z|(?:with|\w+ing|\w+ed|\w+ly|at|by|in|into|to|through|above|below|after|on|from|left|right|stage)\b)",
+            going,
+        )
         actor: Actor = ""
-        if re.match(rf"[ ,]*(?:all|omnes)\b(?! (?:the )?{_M})", going) or (is_bare and verb == "exeunt" and not re.match(r"[ ,]*with", going)):
+        if re.match(rf"[ ,]*(?:all|omnes)\b(?! (?:the )?{_M})", going) or (
+            is_bare and verb == "exeunt" and not re.match(r"[ ,]*with", going)
+        ):
             actor = "all"
         elif is_bare:
             actor = "speaker"
@@ -155,7 +179,11 @@ class _Reader:
         """As a sentence, with the subject first."""
         moves: list[Move] = []
         done = 0
-        verbs = [v for v in _VERB.finditer(text) if not _NOT_DONE.search(text[max(0, v.start() - 8) : v.start()])]
+        verbs = [
+            v
+            for v in _VERB.finditer(text)
+            if not _NOT_DONE.search(text[max(0, v.start() - 8) : v.start()])
+        ]
         for verb, following in zip(verbs, [*verbs[1:], None], strict=False):
             before = text[done : verb.start()]
             moves += self._subjects(before, seen_last=False)
@@ -164,7 +192,9 @@ class _Reader:
             if verb["kill"]:
                 moves.append(Move("exit", self._in(verb["victim"])))
                 continue
-            company = self._in("".join(_WITH.findall(_NAMED_ONLY.sub("", f"{before[-60:]} {after}"))))
+            company = self._in(
+                "".join(_WITH.findall(_NAMED_ONLY.sub("", f"{before[-60:]} {after}")))
+            )
             is_death = re.search(r"die|slain|killed|self|fall|sleep|faint", verb[0])
             move = replace(
                 self._subject,
@@ -177,14 +207,17 @@ class _Reader:
                 move = replace(move, sparing=self._in(after[excepted.end() :]))
             is_vague = not move.actor and not (move.who and all(m.is_name for m in move.who))
             moves.append(replace(move, is_vague=is_vague))
-        if not verbs and self._listing and self._in(text) and not re.search(r"\b(?:is|are|\w{3,}[^su\W]s)\b", text):
+        if (
+            not verbs
+            and self._listing
+            and self._in(text)
+            and not re.search(r"\b(?:is|are|\w{3,}[^su\W]s)\b", text)
+        ):
             who = self._in(_NAMED_ONLY.sub("", text))
             return [Move(self._listing, who, is_vague=any(m.is_group for m in who))]
         if text.strip():
             self._listing = ""
-        moves += self._subjects(text[done:], seen_last=True, is_start=not done)
-        staying = self._in("".join(_REMAINS.findall(text)))
-        return [replace(m, sparing=m.sparing + staying) for m in moves] if staying else moves
+        return moves + self._subjects(text[done:], seen_last=True, is_start=not done)
 
     def _subjects(self, text: str, *, seen_last: bool, is_start: bool = True) -> list[Move]:
         """Notes the last subject in these words, and returns those who are shown to be there."""
@@ -193,7 +226,19 @@ class _Reader:
         end = 0
         for run in _RUN.finditer(text):
             who = self._in(run[0])
-            opens = _OPENS.search(text[max(0, run.start() - 12) : run.start()]) and (is_start or run.start() > 1)
+            opens = (
+                _OPENS.search(text[max(0, run.start() - 12) : run.start()])
+                if is_start or run.start() > 1
+                else None
+            )
+            is_inset = text[: run.start()].endswith(("all but ", "everyone but ")) or (
+                end
+                and opens
+                and opens[0] in ("as ", "while ", "when ")
+                and "," in text[run.end() :]
+            )
+            if is_inset:
+                continue
             if run[0] == "who":
                 self._subject = Move("seen", before[-1:])
             elif not who and opens:
@@ -201,13 +246,19 @@ class _Reader:
             elif who and opens:
                 self._subject = Move("seen", who)
                 seen.append(() if _ABSENT.search(text[run.end() :][:50]) else who)
-            elif who and not seen_last and not text[run.end() :].strip() and not _EXCEPT.search(text):
+            elif (
+                who and not seen_last and not text[run.end() :].strip() and not _EXCEPT.search(text)
+            ):
                 self._subject = Move("seen", who[-1:])
             else:
                 before = who
                 continue
             before, end = who, run.end()
-        if not seen_last and _THING.search(text[end:][-80:]) and (not end or re.match(r"[^,]*(?:, | and | as )(?:the|an?) (?!.*,)", text[end:])):
+        if (
+            not seen_last
+            and _THING.search(text[end:][-80:])
+            and (not end or re.match(r"[^,]*(?:, | and | as )(?:the|an?) (?!.*,)", text[end:]))
+        ):
             self._subject = Move("seen")
         elif seen and not seen_last:
             seen.pop()
@@ -219,7 +270,11 @@ class _Reader:
         who = self._subject.who
         if word in _PRONOUNS:
             return Move("seen", who if len(who) == 1 else (), _PRONOUNS[word])
-        return Move("seen", who) if word in ("they", "both") and len(who) > 1 else Move("seen", actor="all")
+        return (
+            Move("seen", who)
+            if word in ("they", "both") and len(who) > 1
+            else Move("seen", actor="all")
+        )
 
     def chinese(self, text: str) -> list[Move]:
         moves = []
@@ -228,24 +283,42 @@ class _Reader:
             verbs = list(_HAN_VERB.finditer(clause))
             verb = verbs[-1] if verbs else None
             head = clause[: verb.start()] if verb else clause
-            if verb and (_HAN_NOT_DONE.search(head) or (verb["bare"] and re.search("[在到]", head))):
+            if verb and (
+                _HAN_NOT_DONE.search(head) or (verb["bare"] and re.search("[在到]", head))
+            ):
                 verb = None
             who = self._in(_HAN_NAMED_ONLY.sub("", head))
             is_along = re.match(rf"[与和同跟随拉扶带领引携]着?{_M}", clause)
             if is_along:
                 self._subject = replace(self._subject, who=self._subject.who + who)
             elif who and (verb or re.match(rf"(?:.{{0,6}}[时后里中内上])?{_M}(?![的之])", clause)):
-                self._subject = Move("seen", who if verb else who[:1] + self._in("".join(re.findall(rf"[、和与]{_M}", clause))))
+                self._subject = Move(
+                    "seen",
+                    who
+                    if verb
+                    else who[:1] + self._in("".join(re.findall(rf"[、和与]{_M}", clause))),
+                )
                 if not verb and not _HAN_ABSENT.search(clause):
                     moves.append(self._subject)
             elif _HAN_ALL.search(head) and (len(self._subject.who) < 2 or "众" in head):
                 self._subject = Move("seen", actor="all")
-            elif verb and len(head) > 1 and not re.search(r"\A[他她由从自向往]|[地着身匆忙步门然声]\Z", head):
+            elif (
+                verb
+                and len(head) > 1
+                and not re.search(r"\A[他她由从自向往]|[地着身匆忙步门然声]\Z", head)
+            ):
                 self._subject = Move("seen")
             if verb:
                 is_exit = bool(verb["exit"]) or verb["bare"] == "下"
                 is_vague = "众" in head or not (self._subject.who or self._subject.actor)
-                moves.append(replace(self._subject, kind="exit" if is_exit else "enter", sparing=staying, is_vague=is_vague))
+                moves.append(
+                    replace(
+                        self._subject,
+                        kind="exit" if is_exit else "enter",
+                        sparing=staying,
+                        is_vague=is_vague,
+                    )
+                )
         if staying and re.search("只[剩留]", text):
             moves.append(Move("exit", actor="all", sparing=staying))
         return moves

@@ -9,7 +9,7 @@ from engine.canon.reading.cues import Cue, Layout, cue_in, indent_of, layout_of
 from engine.canon.reading.draft import Draft, DraftScene, Step
 from engine.canon.reading.headings import Heading, heading_of, is_furniture
 from engine.canon.reading.standing import is_narrator
-from engine.canon.reading.words import is_han
+from engine.canon.reading.words import is_han, without_form
 from engine.canon.work import Form, Text
 
 _LICENCE_ENDS = re.compile(r"\*\*\* ?START OF TH|\*END\*THE SMALL PRINT", re.I)
@@ -33,7 +33,9 @@ def draft_of(text: Text) -> Draft | None:
     """None if it is not a script."""
     lines = _cleaned(text.lines)
     cast, listed = cast_list_in(lines)
-    lines[listed.start : listed.stop] = [""] * len(listed)
+    # What comes before a cast list near the top is a title page, a preface or a table of contents.
+    start = 0 if listed.stop < len(lines) / 2 and len(listed) > 1 else listed.start
+    lines[start : listed.stop] = [""] * (listed.stop - start)
     headings: dict[int, Heading] = {}
     candidates: dict[int, Cue] = {}
     filled = 0
@@ -48,19 +50,23 @@ def draft_of(text: Text) -> Draft | None:
         elif cue := cue_in(line):
             candidates[at] = cue
     levels = {heading.level for heading in headings.values()}
-    layout = layout_of(lines, candidates)
+    layout = layout_of(lines, candidates, [entry.name for entry in cast])
     if "slug" in levels and not (layout and layout.mark in ("colon", "space")):
         layout = Layout("alone", _screenplay_cues(lines, candidates))
     is_staged = bool(cast) or "act" in levels or any(h.act for h in headings.values())
     if layout is None or not ("slug" in levels or _is_script(layout, filled, is_staged)):
         return Draft(text, "play", [], cast, False) if cast and filled < 5 else None
-    entrances = sum(bool(_BARE_DIRECTION.match(line.lstrip(" \t[("))) for line in lines if "nter" in line)
+    entrances = sum(
+        bool(_BARE_DIRECTION.match(line.lstrip(" \t[("))) for line in lines if "nter" in line
+    )
     form: Form = "dialogue"
     if "slug" in levels:
         form = "screenplay"
     elif layout.mark != "colon" or (is_staged and (entrances or "act" in levels)):
         form = "play"
-    scenes = _Cutter(lines, headings, layout, form, is_classical=entrances * 60 > len(layout.cues)).cut()
+    scenes = _Cutter(
+        lines, headings, layout, form, is_classical=entrances * 60 > len(layout.cues)
+    ).cut()
     return Draft(text, form, scenes, cast, abbreviates=layout.mark in ("stop", "alone"))
 
 
@@ -107,9 +113,15 @@ def _screenplay_cues(lines: Sequence[str], candidates: dict[int, Cue]) -> dict[i
     for at, cue in candidates.items():
         line = lines[at].strip()
         below = lines[at + 1] if at + 1 < len(lines) else ""
-        is_set_off = not at or not lines[at - 1] or indent_of(lines[at]) > indent_of(lines[at - 1]) + 4
-        is_whole = cue.mark == "alone" or (cue.mark == "bracket" and line.rstrip(" ^").endswith(")"))
-        is_name = line[0] == "@" or (cue.labels[0].isupper() and not line.endswith("."))
+        is_set_off = (
+            not at or not lines[at - 1] or indent_of(lines[at]) > indent_of(lines[at - 1]) + 4
+        )
+        is_whole = cue.mark == "alone" or (
+            cue.mark == "bracket" and line.rstrip(" ^").endswith(")")
+        )
+        is_name = line[0] == "@" or (
+            without_form(cue.labels[0]).isupper() and not line.endswith(".")
+        )
         if below and is_set_off and is_whole and is_name:
             found[at] = cue._replace(rest=cue.rest.rstrip(" ^"))
     return found
@@ -162,7 +174,13 @@ class _Cutter:
         self._close()
         scenes = [scene for scene in self._scenes if scene.steps]
         if self._form == "play" or (self._form == "screenplay" and len(scenes) > 1):
-            return scenes[self._front_matter(scenes) :]
+            is_afterword = (
+                self._form == "play"
+                and len(scenes) > 1
+                and not any(s.speech for s in scenes[-1].steps)
+                and scenes[-1].title == scenes[-2].title
+            )
+            return scenes[self._front_matter(scenes) : -1 if is_afterword else None]
         return scenes
 
     def _front_matter(self, scenes: list[DraftScene]) -> int:
@@ -177,7 +195,9 @@ class _Cutter:
 
     def _begin_scene(self, at: int) -> None:
         heading = self._headings[at]
-        is_underline = at - 1 in self._headings or (self._form == "screenplay" and "=" in self._lines[at])
+        is_underline = at - 1 in self._headings or (
+            self._form == "screenplay" and "=" in self._lines[at]
+        )
         if heading.level == "rule" and (is_underline or not self._scenes[-1].steps):
             return
         self._begin_speech(0, ())
@@ -189,7 +209,9 @@ class _Cutter:
         else:
             self._act = heading.act or self._act
             title = f"{self._act}, {title}" if self._act and heading.level == "scene" else title
-        is_under_act = not before.steps and before.title == self._act != "" and heading.level != "act"
+        is_under_act = (
+            not before.steps and before.title == self._act != "" and heading.level != "act"
+        )
         self._scenes.append(DraftScene(title, before.first if is_under_act else at + 1))
 
     def _begin_speech(self, number: int, labels: tuple[str, ...]) -> None:
@@ -204,7 +226,9 @@ class _Cutter:
         while end + 1 < len(self._lines) and "|" in self._lines[end + 1]:
             end += 1
         halves = [line.partition("|") for line in self._lines[start : end + 1]]
-        self._begin_speech(start + 1, tuple(n for name, _, _ in halves if (n := name.strip(" \t:"))))
+        self._begin_speech(
+            start + 1, tuple(n for name, _, _ in halves if (n := name.strip(" \t:")))
+        )
         said = " ".join(words.strip() for _, _, words in halves).strip()
         steps = self._scenes[-1].steps
         count = len(steps)
@@ -215,9 +239,15 @@ class _Cutter:
         return end
 
     def _is_running_title(self, at: int) -> bool:
-        if not self._lines[at].isupper() or self._lines[at - 1] or self._lines[at].lstrip()[0] in _CLOSERS:
+        if (
+            not self._lines[at].isupper()
+            or self._lines[at - 1]
+            or self._lines[at].lstrip()[0] in _CLOSERS
+        ):
             return False
-        below = next((i for i in range(at + 1, min(at + 9, len(self._lines))) if self._lines[i]), None)
+        below = next(
+            (i for i in range(at + 1, min(at + 9, len(self._lines))) if self._lines[i]), None
+        )
         return self._form == "play" and below in self._headings
 
     def _go_on(self, at: int, line: str) -> None:
@@ -225,8 +255,15 @@ class _Cutter:
         is_new = not at or not self._lines[at - 1]
         if self._open and self._open.is_direction and not self._ends_at_line(at):
             self._add(at + 1, line, is_direction=True)
-        elif line[0] in _CLOSERS and (is_new or self._form != "play") and self._opener.match(line):
-            if self._form != "play" and self._has_words and (is_new or self._layout.mark == "colon"):
+        elif (
+            line[0] in _CLOSERS
+            and (is_new or self._form != "play" or not self._speakers)
+            and self._opener.match(line)
+        ):
+            has_said = self._has_words or (
+                self._speech and self._layout.cues[self._speech - 1].rest.strip()
+            )
+            if self._form != "play" and has_said and (is_new or self._layout.mark == "colon"):
                 self._begin_speech(0, ())
             self._say(at + 1, line)
         elif self._form == "play" and self._is_bare_direction(at, line, is_new):
@@ -241,22 +278,30 @@ class _Cutter:
     def _ends_at_line(self, at: int) -> bool:
         before = self._lines[at - 1]
         is_listing = self._form == "play" and not is_han(before) and not self._speakers
-        return before.endswith(_SENTENCE_ENDS) and not is_listing and (
-            self._form != "play" or self._is_classical or is_han(before)
+        return (
+            before.endswith(_SENTENCE_ENDS)
+            and not is_listing
+            and (self._form != "play" or self._is_classical or is_han(before))
         )
 
     def _is_bare_direction(self, at: int, line: str, is_new: bool) -> bool:
         if not self._speakers:
             return True
         if _BARE_DIRECTION.match(line) and not _PERSONAL.search(line):
-            return is_new or line.endswith(".") or len(line.split()) < 5 or line.split()[1].isupper()
+            return (
+                is_new or line.endswith(".") or len(line.split()) < 5 or line.split()[1].isupper()
+            )
         if not self._has_words or self._layout.mark == "gap":
             return False
         if is_han(line):
-            return self._lines[at - 1].endswith(("", *_SENTENCE_ENDS)[not is_new :]) and not _PERSONAL.search(line)
+            return self._lines[at - 1].endswith(
+                ("", *_SENTENCE_ENDS)[not is_new :]
+            ) and not _PERSONAL.search(line)
         paragraph = " ".join(self._lines[at : at + 2])
-        return is_new and not _PERSONAL.search(paragraph) and (
-            not self._is_classical or bool(_ACTION.search(line))
+        return (
+            is_new
+            and not _PERSONAL.search(paragraph)
+            and (not self._is_classical or bool(_ACTION.search(line)))
         )
 
     def _is_narration(self, at: int, is_new: bool) -> bool:
@@ -283,7 +328,9 @@ class _Cutter:
                 self._close()
                 start = end + 1
                 continue
-            opener = (_ANY_BRACKET if after_cue and line[0] == "(" and not start else self._opener).search(line, start)
+            opener = (
+                _ANY_BRACKET if after_cue and line[0] == "(" and not start else self._opener
+            ).search(line, start)
             words = line[start : opener.start() if opener else None]
             leaving = _TRAILING_EXIT.search(words[-80:]) if "Ex" in words else None
             if words.strip(" .:：") or not (start or opener):

@@ -47,7 +47,10 @@ class Finder:
         for figure in figures:
             listed = [figure.entry.name] if figure.entry else []
             for name in (figure.label, *figure.cues, *listed):
-                words, is_name = words_of(name), standing_of(name) == "named" and not figure.is_extra
+                words, is_name = (
+                    words_of(name),
+                    standing_of(name) == "named" and not figure.is_extra,
+                )
                 if not words or standing_of(name) == "unknown" or words == ("you",):
                     continue
                 known = self._names.get(words)
@@ -95,22 +98,30 @@ class Finder:
         reach = 1
         if word in self._starts:
             while reach < _MAX_WORDS and at + reach < len(tokens):
-                if text[tokens[at + reach - 1].end() : tokens[at + reach].start()].strip(" \n\t·'’#"):
+                if text[tokens[at + reach - 1].end() : tokens[at + reach].start()].strip(
+                    " \n\t·'’#"
+                ):
                     break
                 reach += 1
             for length in range(reach, 0, -1):
                 mention = self._names.get(tuple(words[at : at + length]))
                 if mention and length > 1 and mention.labels == (without,):
                     continue
-                if mention is None or (mention.is_name and tokens[at][0].islower() and not mention.labels[0].islower()):
+                if mention is None or (
+                    mention.is_name and tokens[at][0].islower() and not mention.labels[0].islower()
+                ):
                     continue
                 is_joined = at > 0 and not text[tokens[at - 1].end() : tokens[at].start()].strip()
-                is_another = before in WIVES_AND_DAUGHTERS or (before in ("a", "an") and word in SOVEREIGNS)
+                is_another = before in WIVES_AND_DAUGHTERS or (
+                    before in ("a", "an") and word in SOVEREIGNS
+                )
                 return length, Mention() if is_joined and is_another else mention
         head = singular(word)
         if head in self._groups and (is_capital or head in ROLE_WORDS):
             return 1, Mention(tuple(self._groups[head]), is_group=True)
-        if word in _CROWDS or (head in ROLE_WORDS and word not in HONORIFICS and (is_capital or head != word)):
+        if word in _CROWDS or (
+            head in ROLE_WORDS and word not in HONORIFICS and (is_capital or head != word)
+        ):
             return 1, Mention(is_group=True)
         return 1, None
 
@@ -130,7 +141,8 @@ def _parts(name: str, words: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [
         (word,)
         for word in words
-        if word in SOVEREIGNS or not (word in HONORIFICS or word in PARTICLES or word in ROLE_WORDS or len(word) < 3)
+        if word in SOVEREIGNS
+        or not (word in HONORIFICS or word in PARTICLES or word in ROLE_WORDS or len(word) < 3)
     ]
 
 

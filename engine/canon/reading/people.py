@@ -3,13 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from engine.canon.bonds import ROLES
 from engine.canon.reading.company import Figure, is_personal
 from engine.canon.reading.descriptions import gender_of, titles_of
 from engine.canon.reading.standing import standing_of
-from engine.canon.reading.words import HONORIFICS, PARTICLES, RANKS, WIVES_AND_DAUGHTERS, is_han, ordinary_case, singular, words_of
-from engine.canon.work import Name, Script, Someone, Standing
+from engine.canon.reading.words import (
+    HONORIFICS,
+    PARTICLES,
+    RANKS,
+    WIVES_AND_DAUGHTERS,
+    is_han,
+    ordinary_case,
+    singular,
+    words_of,
+)
+from engine.canon.work import Name, Script, Someone, Standing, Tie
 from engine.names import name_key
 
 _FORM_AFTER = re.compile(r"(.+?) ?\(([^()]+)\)")
@@ -26,7 +36,9 @@ class _Person:
     """Further labels, each with the form that it is of, if any."""
 
 
-def people_of(figures: Sequence[Figure], scripts: Sequence[Script]) -> list[Someone]:
+def people_of(
+    figures: Sequence[Figure], scripts: Sequence[Script], ties: Sequence[Tie]
+) -> list[Someone]:
     people: dict[str, _Person] = {}
     for figure in figures:
         people.setdefault(name_key(figure.label), _Person()).figures.append(figure)
@@ -43,7 +55,30 @@ def people_of(figures: Sequence[Figure], scripts: Sequence[Script]) -> list[Some
             people[plain].forms[other.figures[0].label] = form
             people[plain].figures += [figure for figure in other.figures if figure.entry]
     taken = {name_key(label) for key, p in people.items() for label in (key, *p.forms)}
-    return [_someone(person, taken) for person in people.values()]
+    return _with_heirs([_someone(person, taken) for person in people.values()], ties)
+
+
+def _with_heirs(people: list[Someone], ties: Sequence[Tie]) -> list[Someone]:
+    """The child of a king or a queen may be called a prince or a princess."""
+    crowned = {
+        name_key(name.text)
+        for someone in people
+        if any(name.kind == "title" and name.text in ("king", "queen") for name in someone.names)
+        for name in someone.names
+        if name.is_label
+    }
+    heirs = set()
+    for tie in ties:
+        general = ROLES[tie.role].general
+        parent, child = (tie.who, tie.other) if general == "parent" else (tie.other, tie.who)
+        if general in ("parent", "child") and name_key(parent) in crowned:
+            heirs.add(name_key(child))
+    for at, someone in enumerate(people if heirs else ()):
+        keys = {name_key(name.text) for name in someone.names}
+        title = {"male": "prince", "female": "princess"}.get(someone.gender)
+        if title and keys & heirs and not keys & {title, "king", "queen"}:
+            people[at] = replace(someone, names=(*someone.names, Name(title, "title")))
+    return people
 
 
 def _link(key: str) -> tuple[str, str] | None:
@@ -58,7 +93,9 @@ def _link(key: str) -> tuple[str, str] | None:
 
 def _scenes_spoken_in(scripts: Sequence[Script], keys: set[str]) -> defaultdict[str, set[int]]:
     found: defaultdict[str, set[int]] = defaultdict(set)
-    scenes = (scene for script in scripts for scene in script.scenes) if keys else ()
+    # In a screenplay the grown voice often speaks over the child's scene.
+    staged = [script for script in scripts if keys and script.form != "screenplay"]
+    scenes = (scene for script in staged for scene in script.scenes)
     for number, scene in enumerate(scenes):
         for label in {label for beat in scene.beats for label in beat.speakers}:
             found[name_key(label)].add(number)
@@ -78,18 +115,22 @@ def _someone(person: _Person, taken: set[str]) -> Someone:
             shown = full
             taken.add(name_key(full))
             names.append(Name(full, is_label=True))
-        names += [Name(ordinary_case(n), "nickname") for n in re.findall(r"\(([^()]+)\)", entry.name)]
+        names += [
+            Name(ordinary_case(n), "nickname") for n in re.findall(r"\(([^()]+)\)", entry.name)
+        ]
         names += [Name(part) for part in _short_names(full) if name_key(part) not in taken]
     elif entry and standing == "relative":
         names.append(Name(ordinary_case(entry.name), "title"))
-    names += [Name(ordinary_case(text), is_label=True, form=form) for text, form in person.forms.items()]
+    names += [
+        Name(ordinary_case(text), is_label=True, form=form) for text, form in person.forms.items()
+    ]
     if (bare := label.strip("\"“”'‘’「」『』")) != label and standing == "named":
         names.append(Name(ordinary_case(bare), "nickname"))
     for cue in figure.cues:
         names.append(Name(ordinary_case(cue), "name" if standing_of(cue) == "named" else "title"))
     source = entry or figure.group
     description = source.description if source else ""
-    if figure.group and re.search(r"\b[A-Z]\w+s\b", description):
+    if figure.group and description[:1].isupper():
         source, description = None, ""
     if source:
         names += [Name(title, "title") for title in titles_of(source)]
@@ -109,7 +150,9 @@ def _standing(label: str, figure: Figure) -> Standing:
     if standing != "named":
         return standing
     last = "".join(words_of(label)[-1:])
-    is_member = figure.group and (singular(last) != last or last in map(singular, words_of(figure.group.name)))
+    is_member = figure.group and (
+        singular(last) != last or last in map(singular, words_of(figure.group.name))
+    )
     is_described = figure.entry and re.match(r"(?i)an? ", figure.entry.name)
     return "role" if is_member or is_described or figure.is_extra else "named"
 
@@ -120,4 +163,8 @@ def _short_names(full: str) -> list[str]:
         return []
     words = [w for w in full.split() if w.lower().rstrip(".") not in HONORIFICS]
     is_married = words_of(full)[0] in WIVES_AND_DAUGHTERS and len(words) < 2
-    return [] if is_married or not words or PARTICLES & set(words) or not words[0].isalpha() else words[:1]
+    return (
+        []
+        if is_married or not words or PARTICLES & set(words) or not words[0].isalpha()
+        else words[:1]
+    )

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from engine.canon.reading.directions import Move
 from engine.canon.reading.manner import is_farewell
 from engine.canon.reading.moments import Moment
 from engine.canon.reading.standing import standing_of
-from engine.canon.reading.words import words_of
+from engine.canon.reading.words import without_form, words_of
 from engine.canon.work import Form, Gender
 
 MAX_PRESENT = 60
@@ -35,11 +35,12 @@ class Stage:
         moments: Sequence[Moment],
         form: Form,
         genders: Mapping[str, Gender],
+        in_heading: Set[str],
         *,
         is_conversation: bool,
     ) -> None:
         self._moments, self._form, self._genders = moments, form, genders
-        self._is_conversation = is_conversation
+        self._in_heading, self._is_conversation = in_heading, is_conversation
         self._stays: list[Stay] = []
         self._on: dict[str, Stay] = {}
         """Whoever spoke or acted last is last."""
@@ -101,6 +102,8 @@ class Stage:
         """When someone came who speaks with no entrance."""
         if label in self._been or label in self._voices or standing_of(label) == "unknown":
             return at
+        if label in self._in_heading and self._cleared < 0:
+            return 0
         if self._is_conversation:
             is_answering = len(self._been) < 2 and self._cleared < 0 and self._count(0, at) < 6
             return 0 if is_answering else at
@@ -193,6 +196,7 @@ class Stage:
         if move.actor in ("male", "female") and not all(self._suits(n, move) for n in named):
             going.difference_update(named)
         spared = {label for mention in move.sparing for label in mention.labels}
+        going.update(label for label in self._on if without_form(label) in going)
         for label in [label for label in self._on if label in going and label not in spared]:
             if not move.sparing_ordinal or move.sparing_ordinal not in words_of(label):
                 self._leave(label, at)

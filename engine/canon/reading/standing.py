@@ -22,7 +22,7 @@ ROLE_WORDS = word_set("""
     teacher professor customer guest passenger passerby passer-by bystander neighbour neighbor
     prisoner gaoler jailer keeper judge lawyer beggar traveller traveler voice system computer npc
     apothecary gardener groom shepherd scout courtier follower gravedigger grave-digger member
-    leader chief manager boss staff resident civilian refugee postman landlord landlady enemy
+    leader chief manager boss staff resident civilian refugee mayor workman postman landlord landlady enemy
     """)
 _QUALIFIERS = word_set("""
     a an the another other old young little elderly tall short fat thin drunk angry frightened
@@ -42,7 +42,9 @@ _EVERYONE = word_set("""
     """)
 _NARRATORS = word_set("narrator narration 旁白 叙述 叙述者 解说 画外音")
 _PLAYERS = word_set("player you protagonist mc 玩家 主角 你")
-_SURNAMES = word_set("king queen prince duke page knight hunter cook porter shepherd priest lord noble child")
+_SURNAMES = word_set(
+    "king queen prince duke page knight hunter cook porter shepherd priest lord noble child"
+)
 _COURTESIES = word_set("mr mrs miss ms dr sir master mistress uncle aunt")
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|<[^<>]+>|\[[^\[\]]+\]|%\w+%|\$\w+")
@@ -59,7 +61,7 @@ _ASIDE = re.compile(r" ?\([^()]*\)\Z")
 @lru_cache(maxsize=8192)
 def is_everyone(label: str) -> bool:
     """Whether it is like "All", "Both" and 众人, who speak but are nobody in particular."""
-    key = name_key(label).rstrip(".")
+    key = name_key(label).rstrip(".").removeprefix("the ")
     return key in _EVERYONE or key.startswith(("all ", "both ", "众"))
 
 
@@ -117,7 +119,9 @@ def _is_role(key: str) -> bool:
         return True
     if len(words) > 2 and words[1] in ("in", "with", "at", "on") and words[0] in ROLE_WORDS:
         return True
-    if singular(words[-1]) not in ROLE_WORDS:
+    if words[0] in ("a", "an", "some", "several", "various") or words[:2] == ["voice", "of"]:
+        return len(words) > 1
+    if singular(words[-1].rpartition("-")[2]) not in ROLE_WORDS and words[-1] not in ROLE_WORDS:
         return False
     # "Martin King" and "Anne Page" are names, and "Imperial Guard" is not.
     is_surname = words[-1] in _SURNAMES or words[0].rstrip(".") in _COURTESIES or "the" in words[1:]

@@ -24,14 +24,16 @@ SOVEREIGNS = word_set("king queen prince princess duke duchess emperor empress")
 RANKS = SOVEREIGNS | word_set("lord sir earl count countess baron captain doctor dr friar general")
 """Those that may be left off a name without its becoming someone else's, unlike "Lady"."""
 WIVES_AND_DAUGHTERS = word_set("lady mrs miss ms mme madame madam mistress mlle")
-HONORIFICS = RANKS | WIVES_AND_DAUGHTERS | word_set("mr master rev hon judge uncle aunt old young")
+HONORIFICS = (
+    RANKS | WIVES_AND_DAUGHTERS | word_set("mr master rev hon canon judge uncle aunt old young")
+)
 
 _GENDERED: dict[Gender, frozenset[str]] = {
     "female": WIVES_AND_DAUGHTERS
     | word_set("""queen princess duchess empress countess woman girl gentlewoman waitress hostess
         maid witch nun governess shepherdess actress widow aunt 女"""),
     "male": word_set("""king prince duke emperor count earl baron lord sir mr man boy gentleman
-        nobleman friar monk priest butler manservant footman uncle 男"""),
+        nobleman kinsman friar monk priest butler manservant footman uncle 男"""),
 }
 _IRREGULAR = {"children": "child", "people": "person", "thieves": "thief", "wives": "wife"}
 
@@ -45,6 +47,11 @@ def words_of(name: str) -> tuple[str, ...]:
     """In lower case, and without a leading article."""
     words = tuple(WORD.findall(name_key(name)))
     return words[1:] if len(words) > 1 and words[0] in ARTICLES else words
+
+
+def without_form(label: str) -> str:
+    """The "Ada" of "Ada (young)"."""
+    return label.replace("（", "(").partition("(")[0].rstrip() or label
 
 
 def gender_of_word(word: str) -> Gender:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine.canon.reading.beats import beats_of
 from engine.canon.reading.company import Company, Figure
 from engine.canon.reading.descriptions import gender_of, ties_of
+from engine.canon.reading.directions import sentences_of
 from engine.canon.reading.draft import Draft, Entry
 from engine.canon.reading.layout import draft_of
 from engine.canon.reading.mentions import Finder
@@ -44,7 +45,7 @@ def read_work(texts: Sequence[Text]) -> Work:
                 "and count as the first one's."
                 for name in company.doubts
             ]
-    work = Work(tuple(scripts), tuple(people_of(figures, scripts)), tuple(ties), tuple(notes))
+    work = Work(tuple(scripts), tuple(people_of(figures, scripts, ties)), tuple(ties), tuple(notes))
     if not prose:
         return work
     told = read_prose(prose, work.people)
@@ -54,7 +55,10 @@ def read_work(texts: Sequence[Text]) -> Work:
 
 
 def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]:
-    moments = [moments_of(scene.steps, company, finder) for scene in draft.scenes]
+    moments = [
+        moments_of(scene.steps, company, finder, is_conversation=draft.form == "dialogue")
+        for scene in draft.scenes
+    ]
     is_conversation = draft.form == "dialogue" or (
         draft.form == "play"
         and not any(move.kind != "seen" for row in moments for m in row for move in m.moves)
@@ -66,7 +70,14 @@ def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]
     }
     scenes = []
     for number, (scene, row) in enumerate(zip(draft.scenes, moments, strict=True), 1):
-        stays = Stage(row, draft.form, genders, is_conversation=is_conversation).stays()
+        found = _named_in(scene.title, finder) if draft.form == "play" else set()
+        stays = Stage(row, draft.form, genders, found, is_conversation=is_conversation).stays()
         beats = beats_of(row, stays)
         scenes.append(Scene(scene.title or f"Scene {number}", scene.first, beats[-1].last, beats))
     return tuple(scenes)
+
+
+def _named_in(title: str, finder: Finder) -> set[str]:
+    """Those whom a heading shows there, as in "A prison. ANN in chains"."""
+    moves = (move for sentence in sentences_of(*finder.marked(title)) for move in sentence.moves)
+    return {label for move in moves for mention in move.who for label in mention.labels}
