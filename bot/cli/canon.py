@@ -36,6 +36,30 @@ def import_canon(
     raise typer.Exit(code)
 
 
+@canon_app.command("audit")
+def audit_canon(
+    name: Annotated[str, typer.Argument(help="The canon's name, if there are several.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as one object.")] = False,
+    server: Server = None,
+) -> None:
+    """List the claims that fail their check, and sum up recall in play. It needs no model."""
+    from bot.cli import canon_files
+
+    canon_files.audit_canon(name, as_json=as_json, server=server)
+
+
+@canon_app.command("export")
+def export_canon(
+    name: Name,
+    to: Annotated[str, typer.Option(metavar="PATH", help="A new file, or a folder to put it in.")],
+    server: Server = None,
+) -> None:
+    """Write a zip of its files, its names and the model's answers, which `import` reads back."""
+    from bot.cli import canon_files
+
+    canon_files.export_canon(name, to, server=server)
+
+
 @canon_app.command("list")
 def list_canons(server: Server = None) -> None:
     """List the canons, and what each is attached to."""

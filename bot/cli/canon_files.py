@@ -1,31 +1,41 @@
 """What `greenroom canon` does. None of it needs Discord."""
 
 import asyncio
+import json
 import logging
+import shlex
 import sys
+import time
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from functools import partial
 from typing import TypeVar, get_args
 
 import typer
 
 from bot.cli.display import Display
 from bot.cli.imports import operators_seat
-from bot.cli.local_file import typed_path
+from bot.cli.launch import with_model
+from bot.cli.local_file import save_file, typed_path
 from bot.cli.logs import start_logging
 from bot.cli.operating import say, typed_server
 from bot.cli.stage import TerminalStage
 from bot.cli.terminal import SERVER
+from bot.commands.canon_reading_views import audit_parts, audit_text, estimate_text, progress_text
 from bot.commands.canon_views import load_report, shelf_lines
+from engine.canon.extraction.ledger import Progress
+from engine.canon.library import Canon
 from engine.config import Config, load_config
 from engine.errors import PlayError
 from engine.files import quoted
 from engine.names import name_key
-from engine.play.canon import keeping, loading
+from engine.play.canon import extracting, keeping, loading
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 
 T = TypeVar("T")
 
+_STEPS, _QUIET_SECONDS = 20, 15
 _EXISTING: dict[str, loading.Existing] = {one: one for one in get_args(loading.Existing)}
 
 
@@ -41,18 +51,70 @@ def import_canon(
 
     async def load(engine: Engine, seat: Seat) -> loading.Loaded:
         given = typed_path(path)
-        return await loading.load(engine.db, seat, given, name, existing=chosen, warn=_warn)
+        return await loading.load(engine, seat, given, name, existing=chosen, warn=_warn)
 
     loaded = _run(load, server)
     for line in (*load_report(loaded), *loaded.notes):
         say(line)
-    return 0
+    if no_model:
+        return 0
+    with with_model(load_config()) as ready:
+        return _run(partial(_read, loaded.stored.canon), server, ready)
 
 
-def _warn(warning: loading.WouldDropPaidWork) -> None:
+def _warn(warning: loading.WouldLoseWork) -> None:
+    remedy = "`--existing add` keeps what is there, and `--existing replace` goes ahead."
+    if warning.for_good and not _can_ask():
+        raise PlayError(warning.problem, remedy=f"Nothing was changed. {remedy}")
     say(warning.problem)
-    if _can_ask() and not typer.confirm("Go ahead?"):
-        raise PlayError("Nothing was changed.", remedy="`--existing add` keeps the other files.")
+    if not _can_ask():
+        say("Its answers are kept, so importing that text again costs nothing.")
+    elif not typer.confirm("Go ahead?"):
+        raise PlayError("Nothing was changed.", remedy=remedy)
+
+
+async def _read(canon: Canon, engine: Engine, seat: Seat) -> int:
+    estimate = await extracting.estimate(engine, seat, canon.name)
+    say(estimate_text(estimate))
+    if estimate.calls and _can_ask() and not typer.confirm("Begin?", default=True):
+        say("It can be used as it is.")
+        return 0
+    last_step, last_at = -1, 0.0
+
+    async def tell(progress: Progress) -> None:
+        nonlocal last_step, last_at
+        step = (progress.done + progress.failed) * _STEPS // max(progress.total, 1)
+        if progress.state == "running" and (
+            step != last_step or time.monotonic() > last_at + _QUIET_SECONDS
+        ):
+            last_step, last_at = step, time.monotonic()
+            say(progress_text(progress))
+
+    await (await extracting.begin(engine, seat, canon.name, tell))
+    say(progress_text(end := await keeping.progress(engine, canon)))
+    if end.state != "done" or end.failed:
+        say("It can be used as it is. The same command goes on from here.")
+    if end.refused or end.failed:
+        say(f"`{shlex.join(['greenroom', 'canon', 'audit', canon.name])}` lists what failed.")
+    return int(end.state != "done")
+
+
+def audit_canon(name: str, *, as_json: bool, server: str | None) -> None:
+    audit = _run(lambda engine, seat: extracting.audit(engine, seat, name), server)
+    if as_json:
+        totals = {"canon": audit.canon.name, "total": audit.total, "passed": audit.passed}
+        typer.echo(json.dumps(asdict(audit) | totals))
+        return
+    for line in audit_text(audit).splitlines():
+        say(line)
+    for heading, lines in audit_parts(audit):
+        for line in ("", f"{heading}:", *lines) if lines else ():
+            say(line)
+
+
+def export_canon(name: str, to: str, *, server: str | None) -> None:
+    canon, filename, data = _run(lambda engine, seat: keeping.export(engine, seat, name), server)
+    say(f"Exported “{canon.name}” to {save_file(filename, data, to)}.")
 
 
 def list_canons(server: str | None) -> None:

@@ -1,13 +1,18 @@
-"""`/admin canon`: loading, attaching, listing and removing."""
+"""`/admin canon`: loading, attaching, listing, exporting and removing."""
 
 from typing import Annotated
 
+from bot.commands.canon_arguments import Which, canon_names, people_named
+from bot.commands.canon_reading import reading_view
 from bot.commands.canon_views import load_report, shelf_lines, use_field, who_is
+from bot.commands.exports import check_attachable
 from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
+from bot.commands.pages import fields_of, listed
 from bot.commands.rewinding import confirm
-from bot.commands.views import Answer, Button, View, bullets, page_buttons, page_of
+from bot.commands.views import Answer, Button, View, page_buttons, page_of
 from engine.canon.intake import check_upload
 from engine.errors import PlayError
+from engine.names import shorten
 from engine.play import cards
 from engine.play.access import require_admin
 from engine.play.canon import attaching, keeping, loading
@@ -15,28 +20,11 @@ from engine.play.importing.parcel import Sent
 
 _WHAT = "A play, screenplay, game script or novel as text, or a zip of them"
 _AS_SOMEONE = "If a card is someone there under another name, attach it with `card` and `person`."
-_NOTES_SHOWN = 8
-
-
-async def _canons(context: Context) -> list[str]:
-    return [one.name for one in await keeping.canons(context.engine, context.seat)]
+_NOTES_SHOWN, _NOTE_LENGTH = 8, 400
 
 
 async def _cards(context: Context) -> list[str]:
     return [one.name for one in await cards.list_cards(context.engine, context.seat)]
-
-
-async def people_named(context: Context) -> list[str]:
-    """Each person once, and then their other names."""
-    opened = await keeping.open_canon(context.engine, context.seat, context.values.get("canon", ""))
-    people = sorted(opened.names.people.values(), key=lambda one: not one.is_named)
-    others = [
-        alias.text for one in people for alias in one.aliases if alias.key != one.name.lower()
-    ]
-    return [*map(opened.names.distinct, people), *others]
-
-
-Which = Annotated[str, Arg("Which canon, if the server has several", _canons)]
 
 
 @command("admin canon load")
@@ -44,7 +32,7 @@ async def load(
     context: Context,
     file: Annotated[Upload, Arg(_WHAT, folders=True)],
     name: Annotated[
-        str, Arg("A new name, or a canon to update. By default the file's", _canons)
+        str, Arg("A new name, or a canon to update. By default the file's", canon_names)
     ] = "",
     existing: Annotated[
         loading.Existing | None, Arg("Add this to the files that the canon has, or replace them")
@@ -55,15 +43,17 @@ async def load(
     if not isinstance(file, OnDisk):
         check_upload(file.filename, file.size)
     given = file.path if isinstance(file, OnDisk) else Sent(file.filename, await file.read())
-    loaded = await loading.load(context.engine.db, context.seat, given, name, existing=existing)
+    loaded = await loading.load(context.engine, context.seat, given, name, existing=existing)
     canon, notes = loaded.stored.canon, list(loaded.notes[:_NOTES_SHOWN])
     if loaded.dropped and existing is None:
         notes.insert(0, "To keep a canon's files and add more, load with `existing:add`.")
+    reading = await reading_view(context, canon)
+    notes = [shorten(note, _NOTE_LENGTH) for note in notes]
     return View(
         "\n".join(load_report(loaded)),
         title=canon.name,
-        fields=[("Worth knowing", bullets(notes))] if notes else [],
-        buttons=[Button("Attach to this chat", attach_here.id(canon.id))],
+        fields=[*fields_of([listed("Worth knowing", notes)]), ("It can be used now", reading.text)],
+        buttons=[Button("Attach to this chat", attach_here.id(canon.id)), *reading.buttons],
     )
 
 
@@ -138,8 +128,19 @@ async def list_page(context: Context, page: int) -> Answer:
     )
 
 
+@command("admin canon export")
+async def export(context: Context, canon: Which = "") -> Answer:
+    """Take a canon away as a zip, with its names and the side model's answers"""
+    found, filename, data = await keeping.export(context.engine, context.seat, canon)
+    words = ["greenroom", "canon", "export", found.name, "--to", filename]
+    check_attachable(data, "zip", [*words, "--server", found.server_id])
+    return View(f"“{found.name}”. `/admin canon load` reads it back.", file=(filename, data))
+
+
 @command("admin canon remove")
-async def remove(context: Context, canon: Annotated[str, Arg("Which canon", _canons)]) -> Answer:
+async def remove(
+    context: Context, canon: Annotated[str, Arg("Which canon", canon_names)]
+) -> Answer:
     """Remove a canon from this server"""
     try:
         await keeping.remove(context.engine, context.seat, canon)

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from bot.commands.canon import Which
-from bot.commands.canon_names import Who
+from bot.commands.canon_arguments import Which, Who
 from bot.commands.kit import Arg, Context, command
 from bot.commands.starting import start_card
 from bot.commands.views import Answer, Button, View

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from bot.commands.canon import Which, people_named
+from bot.commands.canon_arguments import Which, Who, canons_meant, people_named
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Button, View, bullets, counted, page_buttons, page_of
 from engine.canon import positions
@@ -23,28 +23,26 @@ _NOT_NAMES: dict[Standing, str] = {
 _NAMES_SHOWN = 40
 
 
-async def _opened(context: Context) -> Opened:
-    return await keeping.open_canon(context.engine, context.seat, context.values.get("canon", ""))
-
-
 async def _their_names(context: Context) -> list[str]:
-    person = (await _opened(context)).names.pick(context.values.get("person", ""))
-    return [alias.text for alias in person.aliases]
+    typed = context.values.get("person", "")
+    people = filter(None, [one.names.meant(typed) for one in await canons_meant(context)])
+    return [alias.text for person in people for alias in person.aliases]
 
 
 async def _all_names(context: Context) -> list[str]:
-    return [found[0].text for found in (await _opened(context)).names.by_key.values()]
+    meant = await canons_meant(context)
+    return [found[0].text for one in meant for found in one.names.by_key.values()]
 
 
 async def _files(context: Context) -> list[str]:
-    return list((await _opened(context)).by_path)
+    return [path for one in await canons_meant(context) for path in one.by_path]
 
 
 async def _positions(context: Context) -> list[str]:
-    return [positions.START, *positions.choices(await _opened(context))]
+    meant = await canons_meant(context)
+    return [positions.START, *(name for one in meant for name in positions.choices(one))]
 
 
-Who = Annotated[str, Arg("Who, by any of their names", people_named)]
 TheirName = Annotated[str, Arg("Which of their names", _their_names)]
 AlternateForm = Annotated[str | None, Arg("The alternate form that goes by it, or “none”")]
 Revealed = Annotated[

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from bot.commands.canon_reading_views import progress_text
 from bot.commands.views import counted
 from engine.canon.intake import some_of
 from engine.canon.names import Person
@@ -63,6 +64,7 @@ def shelf_lines(shelved: Shelved) -> list[str]:
     users = [_first(shelved.cards), counted(shelved.chats, "chat") if shelved.chats else ""]
     attached = " · ".join(filter(None, users))
     lines = [" · ".join(filter(None, facts)), f"Attached to {attached or 'nothing yet'}"]
+    lines.append(progress_text(shelved.progress))
     if not (scripts and all(one.digest for one in scripts)):
         lines.append("Its load has not finished. If it was cut short, load it again.")
     return lines

@@ -8,6 +8,7 @@ from bot.commands import (
     canon_cast,
     canon_chat,
     canon_names,
+    canon_reading,
     cards,
     cast,
     chapters,
@@ -92,6 +93,7 @@ _MODULES = (
     craft,
     canon,
     canon_names,
+    canon_reading,
     canon_cast,
     canon_chat,
 )

@@ -54,12 +54,16 @@ async def _as_tavern(context: Context) -> View:
 
 
 def _check_fits(file: tuple[str, bytes], chat: Chat, branch: Branch, format: str) -> None:
-    filename, data = file
+    words = ["greenroom", "chat", "export", chat.name, "--format", format]
+    words += ["--to", file[0], "--server", chat.server_id, "--branch", branch.name]
+    check_attachable(file[1], "zip" if format == "world" else "file", words)
+
+
+def check_attachable(data: bytes, what: str, words: list[str]) -> None:
+    """`words` are the command line that exports it at any size."""
     if len(data) > MAX_ATTACHMENT_BYTES:
-        words = ["greenroom", "chat", "export", chat.name, "--format", format]
-        words += ["--to", filename, "--server", chat.server_id, "--branch", branch.name]
         raise PlayError(
-            f"The {'zip' if format == 'world' else 'file'} comes to {len(data) / MEGABYTE:.1f} MiB,"
+            f"The {what} comes to {len(data) / MEGABYTE:.1f} MiB,"
             f" and Discord takes {MAX_ATTACHMENT_BYTES / MEGABYTE:g} MiB.",
             remedy=f"The bot's operator can export it with `{shlex.join(words)}`",
         )

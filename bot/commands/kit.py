@@ -41,6 +41,8 @@ class Context:
     open_place: OpenPlace
     values: Mapping[str, str] = field(default_factory=dict)
     """What was picked in a menu, or typed in a form or in a command's other arguments."""
+    redraw: Callable[[View], Awaitable[bool]] | None = None
+    """Replaces the answer, where a front end can. False if it is no longer there to replace."""
 
 
 Handler = Callable[..., Awaitable[Answer]]

@@ -93,7 +93,7 @@ def _line(name: str, total: Total, report: Report) -> str:
     """Two short lines, for a phone's width."""
     about = "≈" if total.estimated_calls else ""
     if total.cost is not None:
-        name += f": {about}{_money(total.cost, report.currency)}{'+' if total.unpriced else ''}"
+        name += f": {about}{money(total.cost, report.currency)}{'+' if total.unpriced else ''}"
     return (
         f"{name}\n{about}{_amount(total.prompt_tokens)} in · {total.cached_share:.0%} cached"
         f" · {_amount(total.completion_tokens)} out"
@@ -106,7 +106,7 @@ def _amount(tokens: int) -> str:
     return f"{tokens / 1_000:.0f}k" if tokens < 999_500 else f"{tokens / 1_000_000:,.2f}M"
 
 
-def _money(amount: float, currency: str) -> str:
+def money(amount: float, currency: str) -> str:
     return f"{currency}{amount:,.{4 if 0 < amount < 0.1 else 2}f}"
 
 

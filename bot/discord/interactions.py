@@ -63,11 +63,12 @@ class Interactions:
         opens_form: bool = False,
     ) -> None:
         """Whatever is answered is private. What is for everyone goes through the stage."""
+        answered = asyncio.Event()
         # Discord allows three seconds, and a form cannot follow a deferral.
         if not opens_form:
             await _defer(interaction)
         try:
-            running = asyncio.create_task(self._run(interaction, run))
+            running = asyncio.create_task(self._run(interaction, run, answered))
             if opens_form and (await asyncio.wait([running], timeout=_FORM_SECONDS))[1]:
                 await _defer(interaction)
             answer = await running
@@ -88,11 +89,28 @@ class Interactions:
                 log.warning("an answer came too late for Discord to take it")
             else:
                 await _reply(interaction, explain(error))
+        finally:
+            answered.set()
 
     async def _run(
-        self, interaction: discord.Interaction, run: Callable[[Context], Awaitable[Answer]]
+        self,
+        interaction: discord.Interaction,
+        run: Callable[[Context], Awaitable[Answer]],
+        answered: asyncio.Event,
     ) -> Answer:
-        return await run(await self.context(interaction))
+        async def redraw(view: View) -> bool:
+            await answered.wait()
+            try:
+                await _reply(interaction, view, in_place=True)
+            except (discord.HTTPException, OSError):
+                return False
+            return True
+
+        # The original answer to a press on a public message is that message.
+        is_own = interaction.message is None or _is_private(interaction)
+        return await run(
+            replace(await self.context(interaction), redraw=redraw if is_own else None)
+        )
 
 
 def _is_private(interaction: discord.Interaction) -> bool:

@@ -1,9 +1,9 @@
 """From the files that someone brings to the texts of a source, in the story's order."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from engine.canon.numbering import story_order
@@ -41,14 +41,17 @@ class Source:
     """The paths of text files that are broken."""
 
 
-def read_source(name: str, files: Sequence[Member], *, lone: bool) -> Source:
-    """Raises BadFile if it is past a limit, or none of it can be read."""
-    if not lone:
+def read_source(name: str, files: Sequence[Member], *, as_given: bool) -> Source:
+    """Raises BadFile if it is past a limit, or none of it can be read.
+
+    A file that comes alone, and those of an export, are taken `as_given`: under any name.
+    """
+    if not as_given:
         files = [one for one in files if not any(map(_is_hidden, one.path.split("/")))]
-    wanted = {one.path: one for one in files if _is_text(one.path, lone=lone)}
-    wanted = {p: one for p, one in wanted.items() if not _is_about(p)} or wanted
+    wanted = {one.path: one for one in files if _is_text(one.path, as_given=as_given)}
+    wanted = {p: one for p, one in wanted.items() if as_given or not _is_about(p)} or wanted
     _check_sizes(name, list(wanted.values()))
-    folder = "".join(os.path.commonprefix(list(wanted)).rpartition("/")[:2])  # noqa: RUF071
+    folder = "" if as_given else _shared_folder(list(wanted))
     texts, faults, lines = list[Text](), dict[str, BadFile](), 0
     for path in sorted(wanted, key=story_order):
         try:
@@ -100,13 +103,18 @@ def some_of(paths: Sequence[str]) -> str:
     return f"{named} and {counted(len(paths) - _NAMED, 'other')}" if paths[_NAMED:] else named
 
 
+def _shared_folder(paths: Sequence[str]) -> str:
+    levels = zip(*(path.split("/")[:-1] for path in paths), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda n: len(set(n)) == 1, levels))
+
+
 def _is_hidden(part: str) -> bool:
     return part.startswith((".", "~$")) or is_litter(part)
 
 
-def _is_text(path: str, *, lone: bool) -> bool:
+def _is_text(path: str, *, as_given: bool) -> bool:
     suffix = PurePosixPath(path).suffix.lower()
-    return not _NOT_TEXT.fullmatch(suffix) if lone else suffix in _TEXT
+    return not _NOT_TEXT.fullmatch(suffix) if as_given else suffix in _TEXT
 
 
 def _is_about(path: str) -> bool:

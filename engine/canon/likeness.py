@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from engine.canon import bonds, library
 from engine.canon.names import Names, Person
-from engine.canon.opened import Opened, Orders, Place
+from engine.canon.opened import Opened, Place
 from engine.canon.passages import PER_SCRIPT, unwrapped
 from engine.canon.presence import presence_of
 from engine.canon.relations import bonds_of
 from engine.canon.work import Beat, Script
 from engine.cards.card import Card, parse_card
 from engine.names import name_key
+from engine.search.focus import Orders
 from engine.settlement.answers import sentences
 from engine.store.database import Tx
 from engine.table.portrayal import Portrayal, as_text

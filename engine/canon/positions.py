@@ -42,7 +42,7 @@ def choices(opened: Opened) -> dict[str, Heading]:
                     name = f"{name} #{len(found) + 1}"
                 found[name] = replace(one, title=one.title or name)
         opened.cache["positions"] = found
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def find(opened: Opened, typed: str) -> Heading | None:

@@ -1,19 +1,24 @@
-"""A server's canons, as its admins find, list and remove them."""
+"""A server's canons, as its admins find, list, export and remove them."""
 
+import asyncio
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from engine.canon import library
+from engine.archive.saving import zipped
+from engine.canon import bundles, library
+from engine.canon.extraction import ledger
+from engine.canon.extraction.ledger import Progress
 from engine.canon.library import Canon
 from engine.canon.opened import Opened
-from engine.canon.reloading import paid_paths
+from engine.canon.reloading import paid_paths, texts_of
 from engine.canon.tables import card_canons, chat_canons
 from engine.cards.tables import cards
 from engine.errors import NeedsConfirmation, Stale
 from engine.names import counted
 from engine.play.access import require_admin
 from engine.play.core import Core
+from engine.play.library_exports import file_name
 from engine.play.seat import Seat
 from engine.store.database import Tx
 
@@ -29,6 +34,7 @@ class Shelved:
     cards: list[str]
     chats: int
     """Those that it is attached to, apart from their cards."""
+    progress: Progress
 
 
 class ConfirmRemoval(NeedsConfirmation):
@@ -39,7 +45,7 @@ class ConfirmRemoval(NeedsConfirmation):
             f"This removes “{canon.name}”, with its table of names{also}. It is attached to"
             f" {counted(len(shelved.cards), 'card')} and {counted(shelved.chats, 'chat')}, which"
             " go on without it.",
-            remedy="`/admin canon export` makes a copy first.",
+            remedy="To keep a copy, use `/admin canon export` first.",
         )
         self.canon_id = canon.id
 
@@ -53,6 +59,16 @@ async def find(tx: Tx, seat: Seat, which: Which) -> Canon:
     if canon is None or canon.server_id != server_id:
         raise Stale("That canon is no longer here.", remedy="`/admin canon list` names them.")
     return canon
+
+
+async def found(core: Core, seat: Seat, which: Which) -> Canon:
+    async with core.db.read() as tx:
+        return await find(tx, seat, which)
+
+
+async def progress(core: Core, canon: Canon) -> Progress:
+    async with core.db.read() as tx:
+        return await ledger.progress(tx, canon)
 
 
 async def open_canon(core: Core, seat: Seat, which: Which) -> Opened:
@@ -90,6 +106,15 @@ async def remove(core: Core, seat: Seat, which: Which, *, confirmed: bool = Fals
     return canon
 
 
+async def export(core: Core, seat: Seat, which: Which) -> tuple[Canon, str, bytes]:
+    """It, a name for the zip, and the zip."""
+    async with core.db.read() as tx:
+        manifest = await bundles.manifest_of(tx, canon := await find(tx, seat, which))
+    texts = list((await texts_of(core.db, canon.id)).values())
+    data = await asyncio.to_thread(lambda: zipped(bundles.files_of(manifest, texts)))
+    return canon, file_name(canon.name, "canon", "zip"), data
+
+
 async def _shelved(core: Core, tx: Tx, canon: Canon) -> Shelved:
     names = sa.select(cards.c.name).join(card_canons).where(card_canons.c.canon_id == canon.id)
     chats = sa.select(sa.func.count()).where(
@@ -99,4 +124,5 @@ async def _shelved(core: Core, tx: Tx, canon: Canon) -> Shelved:
         await core.features.canons.open(tx, canon),
         await tx.values(names.where(~cards.c.removed).order_by(cards.c.id)),
         await tx.value(chats),
+        await ledger.progress(tx, canon),
     )

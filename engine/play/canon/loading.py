@@ -1,4 +1,4 @@
-"""Loading a source as a canon. No model is called."""
+"""Loading a source, or an exported canon. No model is called."""
 
 import asyncio
 from collections import Counter
@@ -7,24 +7,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from engine.canon import library, reloading, storing
+from engine.canon import appearances, bundles, library, reloading, storing
+from engine.canon.bundles import Manifest
+from engine.canon.extraction.rechecking import recheck
 from engine.canon.intake import Source, check_whole, read_source, some_of
+from engine.canon.library import Canon
 from engine.canon.names import read_names
 from engine.canon.reading.work_reader import read_work
 from engine.canon.reloading import Reload
-from engine.canon.storing import Progress, Stored
-from engine.canon.work import Form
+from engine.canon.storing import Stored
+from engine.canon.tables import canons
+from engine.canon.work import Form, Work
 from engine.errors import BadFile, NeedsConfirmation
 from engine.files import quoted, stem
 from engine.locks import Locks
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten
 from engine.play.access import require_admin
-from engine.play.importing.parcel import Sent, opened
+from engine.play.canon import extracting
+from engine.play.engine import Engine
+from engine.play.importing.parcel import Parcel, Sent, opened
 from engine.play.seat import Seat
 from engine.store.database import Database
 
 Existing = Literal["add", "replace"]
-"""What becomes of the files that a canon has. Unsaid, they are replaced if none was paid for."""
+"""What becomes of the files that a canon has. Unsaid, they are replaced if no work is lost."""
 
 # An addition reads what is there and stores it again, so two at once would lose one.
 _LOADING = Locks()
@@ -45,56 +51,64 @@ class Loaded:
     notes: Sequence[str]
 
 
-class WouldDropPaidWork(NeedsConfirmation):
-    def __init__(self, name: str, paths: Sequence[str]) -> None:
+class WouldLoseWork(NeedsConfirmation):
+    def __init__(self, problem: str, *, for_good: bool) -> None:
         super().__init__(
-            f"“{name}” has {some_of(paths)}, which the side model has read. This source would"
-            " drop that text, and what was drawn from it.",
-            remedy="Nothing was changed. Load it again with `existing:add` to keep the other"
-            " files, or with `existing:replace` to go ahead.",
+            problem,
+            remedy="Nothing was changed. Load it again with `existing:add` to keep what is there,"
+            " or with `existing:replace` to go ahead.",
         )
+        self.for_good = for_good
+        """If not, loading the earlier source again brings it back at no cost."""
 
 
-def _refuse(warning: WouldDropPaidWork) -> None:
+def _refuse(warning: WouldLoseWork) -> None:
     raise warning
 
 
 async def load(
-    db: Database,
+    engine: Engine,
     seat: Seat,
     given: Path | Sent,
     name: str = "",
     *,
     existing: Existing | None = None,
-    warn: Callable[[WouldDropPaidWork], None] = _refuse,
-    progress: Progress | None = None,
+    warn: Callable[[WouldLoseWork], None] = _refuse,
 ) -> Loaded:
     """With no name, it takes the file's. The load goes on if `warn` returns."""
-    server_id = require_admin(seat, "load a canon")
+    db, server_id = engine.db, require_admin(seat, "load a canon")
     async with opened(given) as parcel:
-        name = checked_name(name or shorten(stem(parcel.name), MAX_NAME_LENGTH), of="canon")
-        source = await asyncio.to_thread(read_source, parcel.name, parcel.files, lone=parcel.lone)
+        source, manifest = await asyncio.to_thread(_read, parcel)
+    own_name = manifest.name if manifest else stem(parcel.name)
+    name = checked_name(name or shorten(own_name, MAX_NAME_LENGTH), of="canon")
     async with _LOADING[f"{server_id} {name_key(name)}"]:
         async with db.read() as tx:
             old = await library.named(tx, server_id, name)
-            paid = await reloading.paid_paths(tx, old.id) if old else set()
         held = await reloading.texts_of(db, old.id) if old else {}
         plan = await asyncio.to_thread(reloading.fit, source, held, add=existing == "add")
-        await asyncio.to_thread(check_whole, name, plan.texts)
-        work = await asyncio.to_thread(read_work, plan.texts)
-        brought = {one.lines for one in source.texts}
-        new = [one for one in work.scripts if one.text.lines in brought]
-        if not any(scene.beats for one in new for scene in one.scenes):
-            raise BadFile(f"{quoted(parcel.name)} has no speech or narration in it.")
-        lost = [path for path in (*plan.dropped, *plan.rewritten) if path in paid]
-        if old and lost and existing != "replace":
-            warn(WouldDropPaidWork(old.name, lost))
+        work = await asyncio.to_thread(_work, parcel.name, source, plan)
+        loss = old and await _loss(db, old, plan, names=bool(manifest) and not existing)
+        if loss and existing != "replace":
+            warn(loss)
+        table = None if old and existing == "add" else manifest
+        async with db.write() as tx:
+            new = {"server_id": server_id, "name": name, "loaded_at": tx.now}
+            canon_id = old.id if old else await tx.insert(canons, **new)
+            await reloading.rename(tx, canon_id, plan.renamed)
+            before = await read_names(tx, canon_id)
+            if table:
+                await bundles.put_names(tx, canon_id, table)
+            if manifest:
+                await bundles.put_answers(tx, canon_id, manifest, seat.place_id, seat.player_id)
+        stored = await storing.store(db, server_id, name, work)
+        async with db.read() as tx:
+            names = await read_names(tx, canon_id)
+        if old and table:
+            await appearances.rescan(db, canon_id, before.by_key.keys() ^ names.by_key.keys())
+        await extracting.restore(engine, stored.canon)
         if old:
-            async with db.write() as tx:
-                await reloading.rename(tx, old.id, plan.renamed)
-        stored = await storing.store(db, server_id, name, work, progress)
-    async with db.read() as tx:
-        people = (await read_names(tx, stored.canon.id)).people.values()
+            await recheck(db, canon_id)
+    people = names.people.values()
     return Loaded(
         stored,
         is_new=old is None,
@@ -106,6 +120,36 @@ async def load(
         renamed=len(plan.renamed),
         dropped=plan.dropped,
         notes=(*source.notes, *_kept_back(source, plan), *work.notes),
+    )
+
+
+def _read(parcel: Parcel) -> tuple[Source, Manifest | None]:
+    if not parcel.lone and (bundle := bundles.read_bundle(parcel.files)):
+        return read_source(parcel.name, bundle[1], as_given=True), bundle[0]
+    return read_source(parcel.name, parcel.files, as_given=parcel.lone), None
+
+
+def _work(name: str, source: Source, plan: Reload) -> Work:
+    check_whole(name, plan.texts)
+    work, brought = read_work(plan.texts), {one.lines for one in source.texts}
+    new = (one for one in work.scripts if one.text.lines in brought)
+    if not any(scene.beats for one in new for scene in one.scenes):
+        raise BadFile(f"{quoted(name)} has no speech or narration in it.")
+    return work
+
+
+async def _loss(db: Database, old: Canon, plan: Reload, *, names: bool) -> WouldLoseWork | None:
+    async with db.read() as tx:
+        if names and await bundles.has_edits(tx, old.id):
+            problem = f"“{old.name}” has edited names, and this export would replace them."
+            return WouldLoseWork(problem, for_good=True)
+        paid = await reloading.paid_paths(tx, old.id)
+    if not (lost := [path for path in (*plan.dropped, *plan.rewritten) if path in paid]):
+        return None
+    return WouldLoseWork(
+        f"“{old.name}” has {some_of(lost)}, which the side model has read. This source drops that"
+        " text, and the memories that were drawn from it.",
+        for_good=False,
     )
 
 

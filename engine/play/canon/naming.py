@@ -8,12 +8,13 @@ import sqlalchemy as sa
 from engine.canon import appearances, library, positions
 from engine.canon.attachments import attach_card, played_by
 from engine.canon.editing import Editor, Since
+from engine.canon.extraction.rechecking import recheck
 from engine.canon.names import Names, Person
 from engine.canon.opened import Opened
 from engine.canon.presence import presence_of
 from engine.canon.tables import card_canons
 from engine.cards.tables import cards
-from engine.play.canon.keeping import Which, find, open_canon
+from engine.play.canon.keeping import Which, find, found
 from engine.play.core import Core
 from engine.play.seat import Seat
 from engine.store.database import Tx
@@ -44,7 +45,7 @@ async def profile(core: Core, seat: Seat, which: Which, who: str | int) -> Profi
 
 async def edit(core: Core, seat: Seat, which: Which, change: Edit) -> Profile | None:
     """Returns the person whom it concerned, unless it has removed them."""
-    canon_id = (await open_canon(core, seat, which)).canon.id
+    canon_id = (await found(core, seat, which)).id
     async with core.db.write() as tx:
         await library.touch(tx, canon_id)
         # Not through the cache, which must never hold a revision that may yet be rolled back.
@@ -53,6 +54,7 @@ async def edit(core: Core, seat: Seat, which: Which, change: Edit) -> Profile | 
         after = await Opened.read(tx, canon)
         await _keep_cards(tx, before, after, person_id)
     await appearances.rescan(core.db, canon_id, _changed_keys(before.names, after.names))
+    await recheck(core.db, canon_id)
     return await profile(core, seat, canon_id, person_id)
 
 
@@ -70,8 +72,8 @@ def _changed_keys(before: Names, after: Names) -> set[str]:
     """Of the names that the text may now be read differently for."""
 
     def read_as(names: Names, key: str) -> object:
-        found = names.by_key.get(key)
-        return found and (names.is_title(key), all(one.origin != "source" for one in found))
+        rows = names.by_key.get(key)
+        return rows and (names.is_title(key), all(one.origin != "source" for one in rows))
 
     keys = before.by_key.keys() | after.by_key.keys()
     return {key for key in keys if read_as(before, key) != read_as(after, key)}
