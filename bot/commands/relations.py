@@ -103,7 +103,7 @@ def _standing(one: Neighbour) -> str:
     assert one.acquaintance
     lately, out_of = one.acquaintance.lately, one.acquaintance.out_of
     span = f"{lately} of the last {out_of} turns" if out_of > 1 else "the last turn"
-    return f"trust {one.acquaintance.trust:+}, {f'spoke in {span}' if lately else 'no talk lately'}"
+    return f"trust {one.acquaintance.figure}, {f'spoke in {span}' if lately else 'no talk lately'}"
 
 
 @action("circlerest")

@@ -52,7 +52,11 @@ _ACTOR = regex.compile(
     rf"|(?<!^)(?P<name>{NAME})"
 )
 _OPENS_WITH_PRONOUN = re.compile(r"(?:He|She|They|His|Her|Their|My|I)\b|[他她我]")
-_PRONOUNS: dict[str, Gender] = {"her": "female", "she": "female", "his": "male", "he": "male"}
+_PRONOUNS: dict[Gender, tuple[str, ...]] = {
+    "female": ("her", "she", "她"),
+    "male": ("his", "he", "他"),
+}
+_UNLIKE: dict[Gender, Gender] = {"female": "male", "male": "female"}
 _DOUBTFUL = re.compile(
     r"\b(?:not|never|if|pretends?|pretending|poses|posing|claims?|wish(?:es)?|thinks?|believes?"
     r"|rumou?r(?:s|ed)?|as though)\b|n't\b|假装|冒充|如果|并非|不是|以为|传闻|好像|像是",
@@ -117,20 +121,25 @@ class Paragraph:
             people = [self._meant(found["subject"])]
         else:
             people = [found["tail"]] if "tail" in found else match.captures("who")
+        # A pronoun that has just told the subject from someone goes on doing so.
+        unlike = _UNLIKE.get(_gender_of(found.get("pronoun") or ""), "") if other else ""
         for who in filter(None, people):
             if other and who != other:
                 yield Statement(who, role, other, sentence, match[0], open_ended="tail" in found)
             if "tail" not in found:
-                self._note(who, ROLES[role].gender)
+                self._note(who, ROLES[role].gender or unlike)
 
     def _meant(self, pronoun: str) -> str:
-        pronoun = {"她": "her", "他": "his"}.get(pronoun, pronoun.lower())
-        gender = _PRONOUNS.get(pronoun, "")
+        gender = _gender_of(pronoun)
         is_clear = all(gender and other and other != gender for other in self.others.values())
-        return self.subject if is_clear or pronoun in ("my", "i", "我") else ""
+        return self.subject if is_clear or pronoun.lower() in ("my", "i", "我") else ""
 
     def _note(self, name: str, gender: Gender) -> None:
         if name in (self.subject, *self.subject.split()):
             self.others.clear()
         else:
             self.others[name] = gender or self.others.get(name, "")
+
+
+def _gender_of(pronoun: str) -> Gender:
+    return next((gender for gender, some in _PRONOUNS.items() if pronoun.lower() in some), "")

@@ -45,6 +45,10 @@ class Acquaintance:
     out_of: int
     """They spoke in `lately` of this many latest turns."""
 
+    @property
+    def figure(self) -> str:
+        return f"{self.trust:+}" if self.trust else "0"
+
 
 async def company_of(
     tx: Tx, setting: Setting, centre: Someone

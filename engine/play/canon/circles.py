@@ -11,12 +11,11 @@ from engine.canon import bonds
 from engine.canon.picture.drawing import Picture, picture_of
 from engine.canon.picture.figure import MAX_DOTS, Dot, Figure, Language, Shade, role_word
 from engine.errors import PlayError, Stale
-from engine.names import counted, name_key
+from engine.names import counted, matching, name_key, pick
 from engine.play.canon.circle_company import Acquaintance, company_of
 from engine.play.canon.circle_people import Someone
 from engine.play.canon.circle_sources import SOURCES, Link, Setting, Source, setting_of
 from engine.play.engine import Engine
-from engine.play.looking_back import one_person
 from engine.play.seat import Seat
 
 YOU = "you"
@@ -65,7 +64,7 @@ class Neighbour:
         """Their roles, or else the latest note on them, or else how often they are mentioned."""
         is_english = language == "en"
         if self.acquaintance:
-            return f"{'you · trust' if is_english else '你 · 信任'} {self.acquaintance.trust:+}"
+            return f"{'you · trust' if is_english else '你 · 信任'} {self.acquaintance.figure}"
         if self.roles:
             return (", " if is_english else "、").join(role_word(r, language) for r in self.roles)
         if notes := [link.words for link in self.links if link.is_note]:
@@ -126,7 +125,9 @@ def _meant(setting: Setting, name: str) -> Someone:
         )
     labels = {one.name: one for one in people.by_key.values()}
     remedy = "Begin to type a name, and those that there are will be offered."
-    return labels[one_person(name, list(labels), of="character", remedy=remedy)]
+    if len(partly := matching(name, labels)) == 1:
+        return labels[partly[0]]
+    return labels[pick(name, labels, of="character", remedy=remedy)]
 
 
 async def _circle(engine: Engine, setting: Setting, centre: Someone) -> Circle:
