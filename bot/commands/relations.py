@@ -22,7 +22,8 @@ _BASES = {"direct": "", "reported": " (reported)", "inferred": " (inferred)"}
 
 
 async def _characters(context: Context) -> list[str]:
-    return await circles.names_to_ask_about(context.engine, context.seat)
+    typed = context.values.get("character", "")
+    return await circles.names_to_ask_about(context.engine, context.seat, typed)
 
 
 @command("play relations")

@@ -118,6 +118,7 @@ async def test_each_player_sees_only_their_own_standing_and_it_rewinds(table):
 
     assert "Ada (you) — trust +7, spoke in 1 of the last 2 turns · from play" in words(adas)
     assert "Bob" not in words(adas) + answer(adas).attachments[0].description + str(menu(adas))
+    assert "Ada, trust +7, talks often" in answer(adas).attachments[0].description
     assert "Bob (you) — enemy, trust -9" in words(bobs) and "Ada" not in words(bobs)
     assert "owes her a coin" in words(await choose(table.ada, adas, "Evidence: Ada (you)"))
     assert "empty so far" in words(await circle(table, who=table.host))
@@ -166,12 +167,16 @@ async def test_a_real_name_stays_hidden_until_the_source_reveals_it(table):
     work = replace(work, people=(*others, Someone("Isolde", (*wren.names, real))))
     await storing.store(table.env.bot.engine.db, str(table.guild.id), "ferry", work)
     assert "Isolde —" in words(await circle(table))
+    asking = (table.ada, table.channel, "play relations", "character")
+    assert await suggested(*asking, "wr") == ["Wren"]
+    assert "Isolde's circle" in words(await circle(table, "Wren"))
 
     await table.host.slash(table.channel, "chat canon", position="Act I, Scene I: The quay")
 
     shown = await circle(table)
     assert "Wren —" in words(shown) and "Isolde" not in words(shown) + str(menu(shown))
     assert "no character called" in words(await circle(table, "Isolde"))
+    assert await suggested(*asking, "iso") == []
 
 
 async def test_the_reader_keeps_a_place_among_the_ten_and_the_rest_are_listed(table):

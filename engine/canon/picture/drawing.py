@@ -8,7 +8,7 @@ from PIL import Image, ImageColor, ImageDraw
 
 from engine import fonts
 from engine.canon.picture.figure import COLOURS, Figure, alt_text
-from engine.canon.picture.layout import WIDTH, Box, Disc, Label, Layout, lay_out
+from engine.canon.picture.layout import WIDTH, WORD_SIZE, Box, Disc, Layout, lay_out
 from engine.canon.picture.lettering import font_of
 from engine.fonts import BACKGROUND, GRID, INK
 
@@ -81,16 +81,10 @@ def _faded(colour: str) -> tuple[int, ...]:
 
 def _write(image: Image.Image, layout: Layout) -> None:
     pen = ImageDraw.Draw(image)
-
-    def write(label: Label, ink: str, last_ink: str) -> None:
-        for number, (line, left, baseline) in enumerate(label.placed(), start=1):
-            colour = last_ink if number == len(label.lines) else ink
+    labels = [label for _, label in (layout.centre, *layout.people, *layout.legend)]
+    for label in filter(None, (*labels, layout.more)):
+        for line, left, baseline in label.placed():
+            colour = _QUIET if line.size == WORD_SIZE else _BRIGHT
             for run in line.runs:
                 at = (left + run.x, baseline - layout.top)
                 pen.text(at, run.text, colour, font_of(run.face, line.size), anchor="ls")
-
-    write(layout.centre[1], _BRIGHT, _BRIGHT)
-    for _, label in (*layout.people, *layout.legend):
-        write(label, _BRIGHT, _QUIET)
-    if layout.more:
-        write(layout.more, INK, INK)

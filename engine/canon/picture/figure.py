@@ -15,14 +15,14 @@ Language = Literal["en", "zh"]
 
 # Each differs from every other under all three kinds of colour blindness. The last is drawn hollow.
 COLOURS: dict[Shade, str] = {
-    "family": "#e69f00",
-    "love": "#f7a8d0",
-    "enemy": "#d23c1e",
-    "friend": "#17a67c",
-    "mentor": "#f5ec5a",
-    "service": "#2f6fe0",
-    "ally": "#7fd0ff",
-    "acquaintance": "#6f6a78",
+    "family": "#df8b03",
+    "love": "#e49eb7",
+    "enemy": "#c83d20",
+    "friend": "#169d68",
+    "mentor": "#f9e02e",
+    "service": "#3c67e7",
+    "ally": "#5fccff",
+    "acquaintance": "#776885",
     "player": "#ffffff",
     "unstated": "#9a9fa8",
 }

@@ -13,14 +13,15 @@ from engine.canon.picture.lettering import Line, fitted, measured
 from engine.fonts import Fonts
 
 WIDTH = 1080
+WORD_SIZE = 33
 
 _MARGIN, _GAP = 28, 12
 _MIDDLE = WIDTH // 2
 _RING, _SMALL_RING, _FEW = 372, 280, 3
 _STRETCH, _NUDGE = 12, 8
 _CENTRE_RADIUS, _LEAST_RADIUS, _MOST_RADIUS, _KEY_RADIUS = 58, 18, 46, 14
-_CENTRE_SIZES, _NAME_SIZES, _WORD_SIZE = (54, 46, 40), (42, 38, 35), 33
-# Side by side, half of each of these and a gap are less than the ring's radius.
+_CENTRE_SIZES, _NAME_SIZES = (54, 46, 40), (42, 38, 35)
+# Side by side, half of each of these and two gaps are less than the ring's radius.
 _CENTRE_WIDTH, _LABEL_WIDTH = 400, 290
 _LEGEND_ROW, _LEGEND_GAP = 54, 36
 
@@ -33,7 +34,7 @@ class Box:
     bottom: int
 
     def is_near(self, other: "Box") -> bool:
-        across = self.left < other.right + _GAP and other.left < self.right + _GAP
+        across = self.left < other.right + 2 * _GAP and other.left < self.right + 2 * _GAP
         return across and self.top < other.bottom + _GAP and other.top < self.bottom + _GAP
 
 
@@ -83,7 +84,7 @@ class Layout:
     ring: Box
     centre: Mark
     people: tuple[Mark, ...]
-    """In the figure's order. A label's last line is its word."""
+    """In the figure's order. A label has their name, and under it their word."""
     legend: tuple[Mark, ...]
     more: Label | None
     unwritten: int
@@ -95,15 +96,15 @@ def lay_out(figure: Figure, fonts: Fonts) -> Layout:
         raise ValueError(f"a ring holds 1 to {MAX_DOTS} people")
     language = figure.language if fonts.written(shade_word("player", figure.language)) else "en"
     own, *names = map(fonts.written, (figure.centre, *(dot.name for dot in figure.dots)))
-    lines = fitted(own, _CENTRE_SIZES, _CENTRE_WIDTH, 2, fonts)
+    lines = fitted(own, _CENTRE_SIZES, _CENTRE_WIDTH, fonts)
     label = Label(_MIDDLE - _extent(lines)[0] // 2, _CENTRE_RADIUS + _GAP, lines)
     centre = (Disc(_MIDDLE, 0, _CENTRE_RADIUS), label)
     texts = []
     for number, (dot, name) in enumerate(zip(figure.dots, names, strict=True), start=1):
         word = fonts.written(dot.word) or shade_word(dot.shades[0], language)
         texts.append(
-            fitted(name or str(number), _NAME_SIZES, _LABEL_WIDTH, 2, fonts)
-            + fitted(word, (_WORD_SIZE,), _LABEL_WIDTH, 1, fonts)
+            fitted(name or str(number), _NAME_SIZES, _LABEL_WIDTH, fonts)
+            + fitted(word, (WORD_SIZE,), _LABEL_WIDTH, fonts)
         )
     across = _RING if len(figure.dots) > _FEW else _SMALL_RING
     # Only marks at one height could meet however tall the ring grew, and the widths rule that out.
@@ -123,7 +124,7 @@ def lay_out(figure: Figure, fonts: Fonts) -> Layout:
             more = Label(more.left, bottom + _GAP, more.lines)
         bottom = more.box.bottom
     used = [shade for shade in COLOURS if any(shade in dot.shades for dot in figure.dots)]
-    keys = {shade: measured(shade_word(shade, language), _WORD_SIZE, fonts) for shade in used}
+    keys = {shade: measured(shade_word(shade, language), WORD_SIZE, fonts) for shade in used}
     legend = _legend(keys, bottom + _LEGEND_GAP)
     bottom = max(label.box.bottom for _, label in legend)
     unwritten = [own, *names].count("")
@@ -177,7 +178,7 @@ def _places(disc: Disc, lines: tuple[Line, ...]) -> Iterator[Label]:
     side = (disc.x > _MIDDLE) - (disc.x < _MIDDLE)
     least = _MIDDLE + _GAP if side > 0 else _MARGIN
     most = (_MIDDLE - _GAP if side < 0 else WIDTH - _MARGIN) - width
-    for shift in range(0, max(width // 2 - disc.radius, 0) * abs(side) + 1, _NUDGE):
+    for shift in range(0, max(width - disc.radius, 0) // 2 * abs(side) + 1, _NUDGE):
         yield Label(min(max(disc.x - width // 2 + side * shift, least), most), top, lines)
 
 

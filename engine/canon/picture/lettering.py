@@ -12,8 +12,8 @@ from engine.fonts import Face, Fonts
 
 # A line's least extent above and below its baseline, in sizes of its type.
 _ABOVE, _BELOW = 0.9, 0.26
-# More than fits any line, so that a name of any length costs the same.
-_MOST_CHARACTERS = 60
+# More than fits two lines, so that a name of any length costs the same.
+_MOST_CHARACTERS = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,33 +67,30 @@ def measured(text: str, size: int, fonts: Fonts) -> Line:
 
 
 @lru_cache(1024)
-def fitted(
-    text: str, sizes: tuple[int, ...], width: int, most_lines: int, fonts: Fonts
-) -> tuple[Line, ...]:
-    """In the largest size that needs no word broken. Else in the last, broken and cut short."""
-    text = text[: _MOST_CHARACTERS * most_lines]
+def fitted(text: str, sizes: tuple[int, ...], width: int, fonts: Fonts) -> tuple[Line, ...]:
+    """One line or two, in the largest size that breaks no word. Else in the last, cut short."""
+    text = text[:_MOST_CHARACTERS]
     for size in sizes:
         if (whole := measured(text, size, fonts)).width <= width:
             return (whole,)
-    for size in sizes if most_lines > 1 else ():
+    for size in sizes:
         halves = [
             (measured(text[: at + 1].rstrip(), size, fonts), measured(text[at + 1 :], size, fonts))
             for at in _breaks(text[: _fitting(text, "", size, width, fonts) + 1])
         ]
         if fit := [pair for pair in halves if max(line.width for line in pair) <= width]:
             return min(fit, key=lambda pair: max(line.width for line in pair))
-    size, lines = sizes[-1], []
-    if most_lines > 1:
-        count = _fitting(text, "", size, width, fonts)
-        count = max((at + 1 for at in _breaks(text[:count])), default=count)
-        lines, text = [measured(text[:count].rstrip(), size, fonts)], text[count:].lstrip()
+    size = sizes[-1]
+    count = _fitting(text, "", size, width, fonts)
+    count = max((at + 1 for at in _breaks(text[:count])), default=count)
+    first, text = measured(text[:count].rstrip(), size, fonts), text[count:].lstrip()
     if measured(text, size, fonts).width > width:
         text = text[: _fitting(text, "…", size, width, fonts)].rstrip(" ,") + "…"
-    return (*lines, measured(text, size, fonts))
+    return first, measured(text, size, fonts)
 
 
 def _breaks(text: str) -> list[int]:
-    return [at for at, character in enumerate(text) if at and character in " -·・"]
+    return [at for at, character in enumerate(text) if at and character in " -·・、"]
 
 
 def _fitting(text: str, ending: str, size: int, width: int, fonts: Fonts) -> int:

@@ -1,7 +1,7 @@
 """Who is who in a chat, across its canons, its cards and its state. Each person has one key."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -41,6 +41,7 @@ class People:
         self._canons: list[Revealed] = []
         self._of_canon: dict[tuple[int, int], Someone] = {}
         self._labels: dict[str, Someone] = {}
+        self._namesakes = Counter[str]()
         self._outside: dict[str, Someone] = {}
         """By the keys of the names that cards and the state use."""
         self._by_word = defaultdict[str, list[str]](list)
@@ -118,9 +119,10 @@ class People:
         return self._add(f"name {name_key(name)}", name, is_named=standing_of(name) == "named")
 
     def _add(self, identity: str, name: str, *, is_named: bool) -> Someone:
-        number = 1
-        while name_key(label := numbered_name(name, number)) in self._labels:
-            number += 1
+        label, key = name, name_key(name)
+        while name_key(label) in self._labels:
+            self._namesakes[key] += 1
+            label = numbered_name(name, self._namesakes[key] + 1)
         one = self._labels[name_key(label)] = Someone(key_of(identity), label, is_named)
         self.by_key[one.key] = one
         return one

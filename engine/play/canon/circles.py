@@ -21,6 +21,12 @@ from engine.play.seat import Seat
 YOU = "you"
 """The key of the player who is asking."""
 
+# Often is one turn in so many.
+_OFTEN = 3
+_LATELY = {
+    "en": ("no talk lately", "talks at times", "talks often"),
+    "zh": ("最近没聊", "最近偶尔聊", "最近常聊"),
+}
 _HAN, _KANA = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 
@@ -63,8 +69,9 @@ class Neighbour:
     def word(self, language: Language = "en") -> str:
         """Their roles, or else the latest note on them, or else how often they are mentioned."""
         is_english = language == "en"
-        if self.acquaintance:
-            return f"{'you · trust' if is_english else '你 · 信任'} {self.acquaintance.figure}"
+        if known := self.acquaintance:
+            level = 2 if known.lately * _OFTEN >= known.out_of else min(known.lately, 1)
+            return f"{'trust' if is_english else '信任'} {known.figure}, {_LATELY[language][level]}"
         if self.roles:
             return (", " if is_english else "、").join(role_word(r, language) for r in self.roles)
         if notes := [link.words for link in self.links if link.is_note]:
@@ -81,13 +88,21 @@ class Circle:
     """How far the chat has come in each canon that it does not know whole."""
 
 
-async def names_to_ask_about(engine: Engine, seat: Seat) -> list[str]:
-    """The cast, those in the state, and then everyone else who has a name."""
+async def names_to_ask_about(engine: Engine, seat: Seat, typed: str = "") -> list[str]:
+    """The cast, those in the state, everyone else, and last the other names that hold `typed`."""
     setting = await setting_of(engine, seat)
     in_play = [setting.people.named(name) for name in setting.state.roster]
     everyone = [one for one in setting.people.by_key.values() if one.is_named]
     everyone.sort(key=lambda one: (one.card_id is None, one not in in_play))
-    return [one.name for one in everyone]
+    key = name_key(typed)
+    others = [
+        aliases[0].text
+        for canon in setting.canons
+        for known, aliases in canon.opened.names.by_key.items()
+        if key and key in known and (person := canon.meant(known)) and person.is_named
+    ]
+    shown = {name_key(one.name) for one in everyone}
+    return [one.name for one in everyone] + [one for one in others if name_key(one) not in shown]
 
 
 async def circle_named(engine: Engine, seat: Seat, name: str = "") -> Circle:

@@ -86,7 +86,7 @@ def test_in_2000_circles_nothing_overlaps_leaves_the_picture_or_is_dropped():
         assert all(line.text for _, label in layout.people for line in label.lines), seed
         shown = {shade for dot in figure.dots for shade in dot.shades}
         assert {disc.shades[0] for disc, _ in layout.legend} == shown, seed
-        assert layout.bottom - layout.top < 1.7 * WIDTH, seed
+        assert layout.bottom - layout.top < 2 * WIDTH, seed
         assert len(alt_text(figure)) <= MAX_ALT_LENGTH, seed
 
 
@@ -140,7 +140,7 @@ def test_a_name_that_no_font_can_write_leaves_its_number(monkeypatch):
     assert layout.unwritten == 2 and "老周, 师父" in picture_of(CHINESE).alt
 
 
-# Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
+# Each kind of colour blindness at its most severe, as a map of linear RGB.
 VISIONS = {
     "full": np.eye(3),
     "protan": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
@@ -159,4 +159,4 @@ def test_the_colours_differ_for_colour_blind_readers(vision):
 
     filled = [colour for shade, colour in COLOURS.items() if shade != "unstated"]
     for a, b in combinations([*filled, fonts.BACKGROUND], 2):
-        assert np.linalg.norm(lab(a) - lab(b)) > 18, (a, b)
+        assert np.linalg.norm(lab(a) - lab(b)) > 20, (a, b)
