@@ -5,6 +5,7 @@ from dataclasses import replace
 from engine.canon import storing
 from engine.canon.reading.work_reader import read_work
 from engine.canon.work import Name, Someone, Text
+from engine.play.canon import circle_company
 from tests.support.fonts import without_chinese_font
 from tests.support.panels import (
     buttons,
@@ -215,3 +216,33 @@ async def test_without_a_font_the_list_names_those_whom_the_picture_numbers(tabl
 
     assert "1. 老周 — mentor · from card" in shown and "2." not in shown
     assert "No installed font can write 2 names" in shown
+
+
+async def test_a_whisper_counts_as_speaking_for_its_player_alone(table):
+    await table.start()
+
+    await table.ada.slash(table.channel, "play whisper", text="Psst.")
+
+    assert "Ada (you) — trust 0" in words(await circle(table))
+    assert "empty so far" in words(await circle(table, who=table.bob))
+
+
+async def test_one_who_spoke_long_ago_is_still_in_the_circle(table, monkeypatch):
+    monkeypatch.setattr(circle_company, "COUNTED_NODES", 1)
+    await table.start()
+    for who in (table.ada, table.bob, table.bob, table.bob):
+        await turn(table, who)
+
+    assert "Ada (you) — trust 0, no talk lately" in words(await circle(table))
+
+
+async def test_a_storyteller_opens_on_someone_in_its_story(table):
+    people = {"Piet": {"relationships": {"Wren": "her oldest friend"}}, "Wren": {}}
+    opening = {"present": {"Piet": "Mending nets"}}
+    stated = {"greenroom": {"characters": people, "openings": [opening]}}
+    await table.start({"name": "The Marsh", "first_mes": "Fog.", "extensions": stated})
+
+    shown = await circle(table)
+
+    assert "Piet's circle" in words(shown) and "Wren — friend · from card" in words(shown)
+    assert "as the story opens" in words(await choose(table.ada, shown, "Evidence: Wren"))
