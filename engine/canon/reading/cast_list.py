@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from engine.canon.reading.draft import Entry
 from engine.canon.reading.headings import heading_of
 from engine.canon.reading.standing import standing_of
-from engine.canon.reading.words import HAN, is_han, singular, words_of
+from engine.canon.reading.words import HAN, is_han, singular, without_form, words_of
 from engine.files import one_line
 
 MAX_CAST_LINES = 400
@@ -20,7 +20,8 @@ _TITLE = re.compile(
 )
 _INLINE = re.compile(r"(?:登场|出场|主要)?人\s*物[\s:：]+(\S.*)")
 _END = re.compile(
-    r"\W*(?:(?:the )?(?:scenes?|time|place|setting|action)\b|(?:re-)?enter |时\s*间|地\s*点|布\s*景)"
+    r"\W*(?:(?:the )?(?:scenes?|time|place|setting|action)\b|(?:re-)?enter |时\s*间|地\s*点"
+    r"|布\s*景)"
     r"|[\[〔]",
     re.I,
 )
@@ -41,7 +42,7 @@ def cast_list_in(lines: Sequence[str]) -> tuple[list[Entry], range]:
                 return entries, range(at, end)
         elif at < 20 and (inline := _INLINE.fullmatch(line.strip()[:_MAX_LINE_LENGTH])):
             named = re.findall(r"([^\s、，,；;。()（）]+)(?:[(（]([^()（）]*)[)）])?", inline[1])
-            return [Entry(*both, at + 1, at + 1) for both in named], range(at, at + 1)
+            return [Entry(name, said, at + 1, at + 1) for name, said in named], range(at, at + 1)
     return [], range(0)
 
 
@@ -114,7 +115,13 @@ def _entries(lines: Sequence[str], start: int, end: int) -> list[Entry]:
             entries[-1].labels += labels
         runs_on = line.endswith((",", ";", "'s", " of", " to", " and", " the"))
     close_brace()
-    return [entry for entry in entries if words_of(entry.name) and len(entry.name) <= 60]
+    return [
+        entry
+        for entry in entries
+        if words_of(without_form(entry.name))
+        and entry.name[0] not in "(（"
+        and len(entry.name) <= 60
+    ]
 
 
 def _entry(line: str, number: int) -> Entry:

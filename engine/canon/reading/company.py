@@ -13,6 +13,7 @@ from engine.canon.reading.words import (
     RANKS,
     SOVEREIGNS,
     WIVES_AND_DAUGHTERS,
+    WORD,
     is_han,
     singular,
     words_of,
@@ -52,13 +53,13 @@ class Company:
         listed += [
             figure
             for figure in self.figures
-            if figure.entry and not figure.cues and 0 < uses[figure.label] < 3
+            if figure.entry and not figure.cues and 0 < uses[figure.label] < 12
             if is_personal(figure.entry) and PARTICLES.isdisjoint(words_of(figure.label))
             if not is_han(figure.label) and words_of(figure.label)[0] not in ("young", "old")
         ]
         loose = [cue for cue in cues if _key(cue) not in self._by_key]
         if listed:
-            self._match(loose[:_MAX_MATCHED], listed)
+            self._match(loose[:_MAX_MATCHED], listed, uses)
         if draft.abbreviates and draft.form == "play":
             self._expand([c for c in loose[:_MAX_MATCHED] if _key(c) not in self._by_key], draft)
         for cue in loose:
@@ -111,9 +112,16 @@ class Company:
             figure.cues.append(figure.label)
             figure.label = entry.name
 
-    def _match(self, cues: list[str], listed: list[Figure]) -> None:
+    def _match(self, cues: list[str], listed: list[Figure], uses: Counter[str]) -> None:
         """Gives each cue the one entry that it can be. Each match may leave another only one."""
-        fits = {cue: [f for f in listed if f.entry and _fits(cue, f.entry)] for cue in cues}
+        fits = {
+            cue: [
+                f
+                for f in listed
+                if f.entry and uses[f.label] * 4 < uses[cue] and _fits(cue, f.entry)
+            ]
+            for cue in cues
+        }
         taken: set[Figure] = set()
         for _ in range(3):
             for cue in sorted(cues, key=lambda cue: -len(words_of(cue))):
@@ -135,7 +143,14 @@ class Company:
             if step.is_direction and "nter " in step.text
             for name in _ENTERING.findall(step.text.partition("nter ")[2])
         }
-        whole = {words_of(name) for name in entering}
+        # A cue that a direction uses too is a whole name.
+        whole = {
+            word
+            for scene in draft.scenes
+            for step in scene.steps
+            if step.is_direction
+            for word in WORD.findall(step.text.lower())
+        }
         starts: defaultdict[str, list[tuple[tuple[str, ...], str]]] = defaultdict(list)
         for name in [*(figure.label for figure in self.figures), *list(entering)[:_MAX_MATCHED]]:
             words = words_of(name)
@@ -145,7 +160,7 @@ class Company:
                     starts[way[0][0]].append((way, name))
         for cue in cues:
             short = words_of(cue)
-            if not short or short in whole or standing_of(cue) != "named":
+            if not short or whole.issuperset(short) or standing_of(cue) != "named":
                 continue
             names = {
                 self._by_key.get(_key(name)) or _key(name): name
@@ -191,7 +206,7 @@ def _fits(cue: str, entry: Entry) -> bool:
     if is_han(cue):
         return cue in entry.name and (standing_of(cue) == "named" or not is_personal(entry))
     words, name = words_of(cue), words_of(entry.name)
-    if not words:
+    if not words or not name:
         return False
     if standing_of(cue) != "named" and is_personal(entry):
         described = words_of(entry.description)[:1]

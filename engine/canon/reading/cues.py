@@ -36,7 +36,8 @@ _SPACED = re.compile(
 )
 _LATIN = re.compile(
     rf"@?((?:{_SHORT}|\w\. (?=[A-Z]\w*\.))?[\w'’#/&-]+(?:,? (?:{_SHORT})?[\w'’#/&-]+){{0,5}})"
-    r"(?:(?P<gap>\t| {2})|(?P<alone>\.?\s*\^?\Z)|(?P<stop>\.\s|\.(?=--|—))|(?P<bracket>,? ?(?=[(\[])))"
+    r"(?:(?P<gap>\t| {2})|(?P<alone>\.?\s*\^?\Z)|(?P<stop>\.\s|\.(?=--|—))"
+    r"|(?P<bracket>,? ?(?=[(\[])))"
 )
 _NOTE = re.compile(r" ?[(（]([^()（）]+)[)）]")
 _STAGING = re.compile(r"\A\s*[\[(〔（]|\b[Ee]nters?\b|\bcomes? in\b")
@@ -60,6 +61,8 @@ class Cue(NamedTuple):
 
 def cue_in(line: str) -> Cue | None:
     """What could be one, in a line with no blanks at its ends."""
+    if "\t" in line and (name := line.partition("\t")[0]).isupper():
+        line = " ".join(name.split()) + line[len(name) :]
     if (found := _COLON.match(line)) and (labels := _labels(found[1], loosely=True)):
         return _with_form(Cue(labels, found[2] + line[found.end() :], "colon"), found[2])
     if not line.isascii() or line[0] == "[":
@@ -206,7 +209,9 @@ class _Habits:
             if label.isupper() and self._capitals:
                 return len(label) > 1
             if self._capitals and mark != "gap":
-                return standing_of(label) == "role" and label[-1].isalnum()
+                # "Yes." is a whole speech, where "Lion" with no stop is a speaker.
+                is_bare = mark == "alone" and is_regular and self._lines[at][-1].isalnum()
+                return is_bare or (standing_of(label) == "role" and label[-1].isalnum())
             return is_expected or is_regular
         if cue.mark == "bracket" or (cue.mark == "colon" and cue.rest.lstrip()[:1] in ("[", "(")):
             return is_regular or (self._capitals and label.isupper() and mark != "colon")

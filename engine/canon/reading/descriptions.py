@@ -121,7 +121,8 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
                 is_plain = len(ruler[0].split()) == 2
                 others = others if len(others) == 1 and not (is_shared and is_plain) else []
             elif re.fullmatch(
-                rf"(?:the |old |young |lord |king )?{MARK}(?:(?:,? and |, ){MARK})*(?: (?:in|by) .*)?",
+                rf"(?:the |old |young |lord |king )?{MARK}(?:(?:,? and |, ){MARK})*(?: (?:in"
+                rf"|by) .*)?",
                 owner,
             ):
                 others = [m.labels[0] for m in mentions_in(owner, mentions) if m.is_name]
@@ -137,9 +138,8 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
         if of and len(kings) == len(queens) == 1:
             (king, _), (queen, entry) = kings[0], queens[0]
             if not re.search(
-                r"(?i)\b(?:mother|daughter|sister|widow|wife) (?:to|of) (?:the )?(?:king|duke|emperor|"
-                + re.escape(king.label)
-                + ")",
+                r"(?i)\b(?:mother|daughter|sister|widow|wife) (?:to|of) (?:the )?(?:king|duke"
+                r"|emperor|" + re.escape(king.label) + ")",
                 entry.description,
             ):
                 note = f"{rank} and {_CONSORTS[rank]} of {realm.title()}"

@@ -32,7 +32,7 @@ _PLACE = re.compile(
 )
 _HOUR = re.compile(r"[日夜晨]|白天|黄昏|傍晚|[内外]景")
 _RULE = re.compile(r"(?:[-=*_~+#—─━＊◇◆☆★] ?){3,}")
-_FRAMED = re.compile(r"#{1,6} ?(?=[^#])|[-=—─]{2,} ?(?=[^-=—─].*[-=—─]{2}\Z)")
+_FRAMED = re.compile(r"#{1,6} ?(?=[^#])|(?:[=─]{2,} ?|[-—]{2,} |-{3,})(?=[^-=—─].*[-=—─]{2}\Z)")
 _BRACKETED = re.compile(r"[\[【(（]((?:scene|location|场景|地点)\s*[:：\d].*)[\]】)）]", re.I)
 _TRANSITION = re.compile(
     r"[A-Z ]{2,20} TO(?: BLACK)?[:.]|FADE (?:IN|OUT)[:.]?|\(?(?:CONTINUED|MORE)\)?:?|\d{1,3}\.?"

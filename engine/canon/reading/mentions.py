@@ -24,6 +24,8 @@ _FIRST_MARK, _MARKS = 0xE000, 6000
 MARK = "[\ue000-\uf8ff]"
 """A pattern for the one character that stands for a mention."""
 _MARK = re.compile(MARK)
+MAX_IN_MENTION = 30
+"""The most people that a group, or "they", can stand for."""
 _MAX_WORDS = 8
 _CROWDS = word_set("others train trains attended mourners followers company army forces crowd rest")
 _NUMBERING = word_set("甲 乙 丙 丁 a b c d 1 2 3 4")
@@ -59,7 +61,8 @@ class Finder:
                 for part in _parts(name, words) if is_name else ():
                     parts[part][figure.label] = None
                 for word in () if is_name and words[0] not in ORDINALS else _heads(name, words):
-                    self._groups[word][figure.label] = None
+                    if len(self._groups[word]) < MAX_IN_MENTION:
+                        self._groups[word][figure.label] = None
         for part, labels in parts.items():
             if len(labels) == 1 and part[0] not in self._groups:
                 self._names.setdefault(part, Mention(tuple(labels), part[0] not in SOVEREIGNS))
@@ -83,6 +86,9 @@ class Finder:
             length, mention = self._at(text, tokens, words, at, without)
             if mention:
                 start, end = tokens[at].start(), tokens[at + length - 1].end()
+                if at and words[at - 1] in HONORIFICS and tokens[at - 1].start() >= done:
+                    is_joined = text[tokens[at - 1].end() : start].isspace()
+                    start = tokens[at - 1].start() if is_joined else start
                 breaks = "\n" * text.count("\n", start, end)
                 pieces += text[done:start], chr(_FIRST_MARK + len(mentions)), breaks
                 mentions.append(mention)
@@ -95,8 +101,10 @@ class Finder:
     ) -> tuple[int, Mention | None]:
         word, before = words[at], words[at - 1] if at else ""
         is_capital = not tokens[at][0].islower()
+        head = singular(word)
+        is_plural_role = head != word and head in self._groups
         reach = 1
-        if word in self._starts:
+        if word in self._starts and not is_plural_role:
             while reach < _MAX_WORDS and at + reach < len(tokens):
                 if text[tokens[at + reach - 1].end() : tokens[at + reach].start()].strip(
                     " \n\t·'’#"
@@ -116,7 +124,6 @@ class Finder:
                     before in ("a", "an") and word in SOVEREIGNS
                 )
                 return length, Mention() if is_joined and is_another else mention
-        head = singular(word)
         if head in self._groups and (is_capital or head in ROLE_WORDS):
             return 1, Mention(tuple(self._groups[head]), is_group=True)
         if word in _CROWDS or (
@@ -126,8 +133,8 @@ class Finder:
         return 1, None
 
 
-def mentions_in(marked: str, mentions: Sequence[Mention]) -> list[Mention]:
-    return [mentions[ord(mark) - _FIRST_MARK] for mark in _MARK.findall(marked)]
+def mentions_in(marked: str, mentions: Sequence[Mention]) -> tuple[Mention, ...]:
+    return tuple(mentions[ord(mark) - _FIRST_MARK] for mark in _MARK.findall(marked))
 
 
 def _parts(name: str, words: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.canon.reading.company import Company
-from engine.canon.reading.directions import Move, sentences_of
+from engine.canon.reading.directions import sentences_of
 from engine.canon.reading.draft import Step
 from engine.canon.reading.manner import Manner, manner_of
 from engine.canon.reading.mentions import MARK, Finder
+from engine.canon.reading.moves import Move
 
 _LETTER = re.compile(r"\w")
 

@@ -162,7 +162,7 @@ def _short_names(full: str) -> list[str]:
     if is_han(full):
         return []
     words = [w for w in full.split() if w.lower().rstrip(".") not in HONORIFICS]
-    is_married = words_of(full)[0] in WIVES_AND_DAUGHTERS and len(words) < 2
+    is_married = not WIVES_AND_DAUGHTERS.isdisjoint(words_of(full)[:1]) and len(words) < 2
     return (
         []
         if is_married or not words or PARTICLES & set(words) or not words[0].isalpha()

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from engine.canon.reading.directions import Move
 from engine.canon.reading.manner import is_farewell
 from engine.canon.reading.moments import Moment
+from engine.canon.reading.moves import Move
 from engine.canon.reading.standing import standing_of
 from engine.canon.reading.words import without_form, words_of
 from engine.canon.work import Form, Gender
@@ -151,13 +151,14 @@ class Stage:
             if move.is_vague:
                 self._vague_entrance = at
         for mention in move.who:
-            for label in mention.labels[:MAX_PRESENT]:
+            for label in mention.labels:
                 stay = self._on.get(label)
-                if stay and is_entrance and not mention.is_group and stay.end < at - 1:
+                # A role that has spoken and enters again is as likely another of its kind.
+                is_same = mention.is_name or not (stay and self._spoke_since(label, stay.start, at))
+                if stay and is_entrance and is_same and not mention.is_group and stay.end < at - 1:
                     # They went unremarked, perhaps right after they were last seen or heard.
-                    if mention.is_name or not self._spoke_since(label, stay.start, at):
-                        self._leave(label, stay.end)
-                        stay = None
+                    self._leave(label, stay.end)
+                    stay = None
                 if stay:
                     stay.end = stay.end if mention.is_group else at
                 elif mention.is_group and not self._speaks_next(label, at):

@@ -14,16 +14,17 @@ ROLE_WORDS = word_set("""
     guard soldier officer captain sergeant lieutenant general commander sentinel sentry watchman
     watch herald page porter clown fool citizen senator tribune commoner plebeian peasant villager
     townsman sailor mariner boatswain pirate player actor musician singer prologue epilogue chorus
-    priest monk nun friar doctor nurse ambassador murderer thief bandit robber outlaw assassin thug
-    mercenary knight squire witch wizard ghost spirit apparition fairy soothsayer poet painter
-    merchant shopkeeper vendor innkeeper host hostess bartender waiter waitress maid butler footman
-    valet cook driver pilot clerk cashier receptionist secretary reporter anchor announcer cop
-    policeman detective agent operator scientist researcher worker farmer fisherman hunter student
-    teacher professor customer guest passenger passerby passer-by bystander neighbour neighbor
-    prisoner gaoler jailer keeper judge lawyer beggar traveller traveler voice system computer npc
-    apothecary gardener groom shepherd scout courtier follower gravedigger grave-digger member
-    leader chief manager boss staff resident civilian refugee mayor workman postman landlord landlady enemy
-    """)
+    priest monk nun friar doctor nurse ambassador murderer thief bandit robber outlaw assassin
+    thug mercenary knight squire witch wizard ghost spirit apparition fairy soothsayer poet
+    painter merchant shopkeeper vendor innkeeper host hostess bartender waiter waitress maid
+    butler footman valet cook driver pilot clerk cashier receptionist secretary reporter anchor
+    announcer cop policeman detective agent operator scientist researcher worker farmer fisherman
+    hunter student teacher professor customer guest passenger passerby passer-by bystander
+    neighbour neighbor prisoner gaoler jailer keeper judge lawyer beggar traveller traveler voice
+    system computer npc apothecary gardener groom shepherd scout courtier follower gravedigger
+    grave-digger member leader chief manager boss staff resident civilian refugee mayor workman
+    postman landlord landlady enemy
+""")
 _QUALIFIERS = word_set("""
     a an the another other old young little elderly tall short fat thin drunk angry frightened
     male female royal city town village palace gate security police head english french roman

@@ -1,5 +1,6 @@
 """Reads the files of a source with no model."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from engine.canon.reading.beats import beats_of
@@ -13,6 +14,8 @@ from engine.canon.reading.moments import moments_of
 from engine.canon.reading.people import people_of
 from engine.canon.reading.prose import read_prose
 from engine.canon.reading.stage import Stage
+from engine.canon.reading.standing import standing_of
+from engine.canon.reading.words import ordinary_case
 from engine.canon.work import Scene, Script, Text, Tie, Work
 
 
@@ -45,6 +48,7 @@ def read_work(texts: Sequence[Text]) -> Work:
                 "and count as the first one's."
                 for name in company.doubts
             ]
+    notes += _listed_apart(figures)
     work = Work(tuple(scripts), tuple(people_of(figures, scripts, ties)), tuple(ties), tuple(notes))
     if not prose:
         return work
@@ -52,6 +56,19 @@ def read_work(texts: Sequence[Text]) -> Work:
     order = {text.path: position for position, text in enumerate(texts)}
     both = sorted((*work.scripts, *told.scripts), key=lambda script: order[script.text.path])
     return Work(tuple(both), told.people, work.ties + told.ties, work.notes + told.notes)
+
+
+def _listed_apart(figures: Sequence[Figure]) -> list[str]:
+    """Warns of one name that two cast lists describe in two ways."""
+    described: defaultdict[str, set[str]] = defaultdict(set)
+    for figure in figures:
+        if figure.entry and figure.entry.description and standing_of(figure.label) == "named":
+            described[ordinary_case(figure.label)].add(figure.entry.description)
+    return [
+        f"The cast lists differ on who {name} is, and all were read as one person."
+        for name, descriptions in described.items()
+        if len(descriptions) > 1
+    ]
 
 
 def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]:

@@ -33,6 +33,9 @@ def play(middle, *, then="ANN"):
         ("All exit but Ann and Cy.", "Ann Cy"),
         ("Ben and Cy exit.", "Ann"),
         ("He exits.", "Ann Cy"),
+        ("Exit BEN. CY goes into the pulpit", "Ann Cy"),
+        ("Ben goes out. Cy follows him.", "Ann"),
+        ("All sleep except ANN", "Ann"),
         ("Dies", "Ann Cy"),
         ("Kills CY", "Ann Ben"),
         ("They fight, and CY is slain", "Ann Ben"),
@@ -128,3 +131,32 @@ def test_in_a_conversation_people_are_there_from_their_first_line():
 def test_in_a_conversation_someone_long_silent_is_taken_to_have_gone():
     work = read("Ann: Hello.\nCy: Hm.\n" + "Ann: So.\nBen: Well.\n" * 5 + "Ann: It was me.")
     assert witnesses(work, "It was me") == {"Ann", "Ben"}
+
+
+def test_directions_with_no_brackets_or_blank_lines():
+    work = read("""
+        ACT I
+        Enter ANN and BEN
+
+        ANN
+        Who knocks?
+        Flourish. Enter CY with a lantern and two dogs
+
+        BEN
+        Aside
+        I dread him.
+
+        CY
+        Good evening.
+
+        BEN
+        I am hurt.
+        Dies
+
+        ANN
+        Bury him.
+    """)
+    assert witnesses(work, "Who knocks") == {"Ann", "Ben"}
+    assert witnesses(work, "dread") == {"Ben"}
+    assert witnesses(work, "Good evening") == ALL
+    assert witnesses(work, "Bury him") == {"Ann", "Cy"}

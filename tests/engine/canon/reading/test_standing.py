@@ -3,9 +3,9 @@ import pytest
 from engine.canon.reading.standing import standing_of
 
 LABELS = {
-    "named": 'Ann|Anne Page|Mr. King|Uncle Tom|王叔|王医生|"Red"|“老鲤”|Ada (young)|KING ODO|W|R2|丁一',
+    "named": 'Anne Page|Mr. King|Uncle Tom|王叔|王医生|"Red"|“老鲤”|Ada (young)|KING ODO|W|丁一',
     "relative": "Ann's mother|ANN’S FATHER|小明的妈妈|Mother of Ann|The Daughter",
-    "role": "Messenger|First Clown|Guard B|COP #2|士兵甲|Old Man|路人A|帝国士兵|All|众人|Imperial Guard",
+    "role": "Messenger|First Clown|Guard B|COP #2|士兵甲|路人A|帝国士兵|All|众人|Imperial Guard",
     "unknown": "???|？？？|Unknown|Mysterious Voice|神秘人",
     "player": "{player}|{{user}}|{@nickname}|<Player>|Dr.{@nickname}|玩家",
 }

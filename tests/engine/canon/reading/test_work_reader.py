@@ -1,10 +1,16 @@
+import json
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.canon.reading.work_reader import read_work
 from engine.canon.work import Text
 from engine.names import name_key
-from tests.support.scripts import read
+from tests.support.corpus import SHARED
+from tests.support.scripts import person, read
+
+BENCHMARK = SHARED / "benchmarks" / "canon"
 
 PROSE = """
     Chapter 1
@@ -26,6 +32,27 @@ def test_a_file_with_nothing_to_read_gives_a_note():
     work = read(" \n---\n", "Ann: One.\nBen: Two.")
     assert [script.text.path for script in work.scripts] == ["2.txt"]
     assert work.notes == ("1.txt has nothing to read, and was left out.",)
+
+
+def test_one_name_in_two_cast_lists_gives_a_note():
+    play = "CHARACTERS\n\nANN, {}\n\nACT I\n\nANN. One.\n\nBEN. Two."
+    assert read(play.format("a miller"), play.format("a nun")).notes == (
+        "The cast lists differ on who Ann is, and all were read as one person.",
+    )
+
+
+@pytest.mark.skipif(not BENCHMARK.is_dir(), reason="canon is not in ../shared/benchmarks")
+def test_presence_agrees_with_the_benchmark():
+    questions = json.loads((BENCHMARK / "questions.json").read_text())
+    work = read_work([Text("play", tuple((BENCHMARK / questions["text"]).read_text().split("\n")))])
+    beats = [beat for scene in work.scripts[0].scenes for beat in scene.beats]
+    for case in questions["cases"]:
+        someone = person(work, case["character"])
+        labels = {name_key(name.text) for name in someone.names if name.is_label}
+        own = [beat for beat in beats if labels & set(map(name_key, beat.present))]
+        for first, last in case["expect"]:
+            is_there = any(beat.first <= last and first <= beat.last for beat in own)
+            assert is_there == (case["kind"] != "not_witnessed"), case["id"]
 
 
 PIECES = [
