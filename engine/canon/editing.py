@@ -97,8 +97,9 @@ class Editor:
             own = {k: v for k, v in changes.items() if not (k == "form" and alias.form)}
             await self.tx.update(canon_names, alias.id, person_id=into.id, origin="admin", **own)
         for row in await self.tx.rows(sa.select(canon_names).filter_by(person_id=person.id)):
-            if name_key(row.text) not in into.keys:
-                await self.tx.update(canon_names, row.id, person_id=into.id)
+            # What is left was removed. It must not keep a name of the other's out of a new load.
+            await self._change(into.id, row.text)
+            await self.tx.update(canon_names, row.id, person_id=into.id)
         await self.tx.run(canon_people.delete().filter_by(id=person.id))
         about, gender = into.description or person.description, into.gender or person.gender
         return await self._edited(into.id, description=about, gender=gender)
@@ -118,6 +119,8 @@ class Editor:
         shown = person.name if name_key(person.name) != alias.key else rest[0].text
         await self._edited(person.id, name=shown)
         await self._change(person.id, alias.text, removed=True)
+        if to and to is self._bearer(alias.text):
+            return to.id
         to_id = to.id if to else await self._new_person(alias.text)
         await self._erase(to_id, alias.text)
         for one in _rows_of(person, alias.text):

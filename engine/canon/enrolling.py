@@ -1,6 +1,6 @@
 """Bringing the people of a newly read source into the table of names, keeping admins' edits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -48,7 +48,7 @@ async def enrol(tx: Tx, canon_id: int, people: Sequence[Someone]) -> set[str]:
     stored = {r.id: r for r in await tx.rows(sa.select(canon_people).filter_by(canon_id=canon_id))}
     old = _Old(rows, {one.id for one in stored.values() if one.edited})
     await tx.run(canon_names.delete().filter_by(canon_id=canon_id, origin="source"))
-    new, taken = [], set[int]()
+    given_names, taken = dict[tuple[int, str], Name](), set[int]()
     for someone in people:
         if (person_id := old.recognise(someone)) is None:
             person_id = await tx.insert(canon_people, canon_id=canon_id, **_particulars(someone))
@@ -57,8 +57,10 @@ async def enrol(tx: Tx, canon_id: int, people: Sequence[Someone]) -> set[str]:
             if any(getattr(was, column) != value for column, value in given.items()):
                 await tx.update(canon_people, person_id, **given)
         taken.add(person_id)
-        allowed = (name for name in someone.names if old.allows(person_id, name))
-        new += [name_row(canon_id, person_id, name, "source") for name in allowed]
+        for name in (name for name in someone.names if old.allows(person_id, name)):
+            if (whose := (person_id, name_key(name.text))) not in given_names or name.is_label:
+                given_names[whose] = name
+    new = [name_row(canon_id, one, name, "source") for (one, _), name in given_names.items()]
     await tx.insert_many(canon_names, new)
     await _see_off(tx, old, new, stored.keys() - taken)
     before = {name_key(row.text) for row in rows if row.origin == "source" and not row.removed}
@@ -80,13 +82,13 @@ class _Old:
         """Two people of the source are one here only if an admin has said so."""
         keys = [name_key(name.text) for name in someone.names if name.is_label]
         rows = [row for key in keys for row in self._by_key[key] if self._identifies(row)]
-        # A label that was split off leaves a removed row with the one whom the source gives it to.
-        bereft = {row.person_id for row in rows if row.removed and row.origin == "admin"}
+        # A name that was split off leaves a removed row with the one whom the source gives it to.
+        own = {name_key(name.text) for name in someone.names}
+        held = Counter(p for key in own for p in {row.person_id for row in self._by_key[key]})
 
-        def doubt(row: Row) -> tuple[bool, ...]:
+        def doubt(row: Row) -> tuple[int, ...]:
             person_id, moved = row.person_id, row.origin == "admin"
-            gone = moved and row.removed
-            return gone, person_id not in bereft, moved, person_id not in self.edited
+            return -held[person_id], moved and row.removed, moved, person_id not in self.edited
 
         if (best := min(rows, key=doubt, default=None)) is None:
             return None

@@ -1,0 +1,74 @@
+import json
+
+from tests.support.canon_admin import PLAY, talk, zip_of
+
+
+def test_a_folder_and_its_zip_are_one_source_and_need_no_provider(greenroom, folder):
+    files = {"Book/10.txt": talk("Oda", "Wick"), "Book/2.txt": talk("Oda", "Marlow", about="salt")}
+    (folder / "Book").mkdir()
+    for path, text in files.items():
+        (folder / path).write_text(text)
+    (folder / "a.zip").write_bytes(zip_of(files))
+
+    assert "3 named people" in greenroom("canon", "import", "Book", "--no-model").out
+    again = greenroom("canon", "import", "a.zip", "--name", "book", "--no-model")
+
+    assert again.code == 0 and "Files: 2 unchanged." in again.out
+    assert greenroom("canon", "list").out.startswith("Book\n")
+    assert "There are none" in greenroom("canon", "list", "--server", "11").out
+
+
+def test_an_import_prints_its_estimate_first_and_pays_only_once(
+    greenroom, with_model, models, folder
+):
+    (folder / "a.txt").write_text(talk("Oda", "Wick"))
+    said = {"first": 1, "last": 2, "text": "They talk about the tide."}
+    for model in (models.lead, models.side):
+        model.will_say(*[json.dumps({"events": [said], "memories": [said]})] * 10)
+
+    first = greenroom("canon", "import", "a.txt")
+    calls = len(models.lead.requests) + len(models.side.requests)
+    again = greenroom("canon", "import", "a.txt")
+
+    assert first.code == 0 and first.out.index("The estimate is") < first.out.index("has read it")
+    assert "costs nothing" in again.out
+    assert len(models.lead.requests) + len(models.side.requests) == calls > 0
+    audit = json.loads(greenroom("canon", "audit", "a", "--json").out)
+    assert audit["canon"] == "a" and audit["total"] == audit["passed"] + len(audit["failures"]) > 0
+
+
+def test_a_provider_that_refuses_leaves_a_usable_canon(greenroom, with_model, monkeypatch, folder):
+    (folder / "Mill.txt").write_text(PLAY)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-wrong")
+    done = greenroom("canon", "import", "Mill.txt")
+    assert done.code == 1 and "can be used as it is" in done.out
+    assert "4 scenes" in greenroom("canon", "list").out
+
+
+def test_a_canon_is_exported_removed_and_brought_back(greenroom, folder):
+    (folder / "Mill.txt").write_text(PLAY)
+    greenroom("canon", "import", "Mill.txt", "--no-model")
+    listed = greenroom("canon", "list").out
+
+    assert greenroom("canon", "export", "Mill", "--to", "m.zip").code == 0
+    assert "--yes" in greenroom("canon", "remove", "Mill").err
+    assert greenroom("canon", "remove", "Mill", "--yes").out == "“Mill” is removed.\n"
+    assert "There is nothing at" in greenroom("canon", "import", "gone.txt").err
+    greenroom("canon", "import", "m.zip", "--no-model")
+    assert greenroom("canon", "list").out == listed
+
+
+def test_the_terminal_takes_canon_commands_without_admin(greenroom, with_model, folder):
+    (folder / "Mill.txt").write_text(PLAY)
+    moves = ["/canon", "/canon load Mill.txt", "/canon attach Mill card:Hetty person:Oda"]
+    moves += [
+        "/canon name Oda Old Heron kind:nickname",
+        "/chat canon act 1",
+        "/canon cast Wick model:no",
+    ]
+
+    out = greenroom("play", "Hetty", answers=moves).text
+
+    for said in ("is a group of commands", "Hetty is Oda", "Old Heron (nickname)", "The mill"):
+        assert said in out
+    assert "Wick is a character in “Mill”: son to Oda." in out
