@@ -16,6 +16,8 @@ _KINDS = {"promise": "promise", "owe": "debt", "wound": "injury", "who ": "myste
 
 def purpose_of(body) -> str | None:
     schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
+    if "relations" in schema.get("properties", ()):
+        return None  # The events of a canon are no outline.
     return next((p for key, p in _PURPOSES.items() if key in schema.get("properties", ())), None)
 
 

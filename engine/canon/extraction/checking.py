@@ -16,15 +16,22 @@ from engine.lore.words import is_edge
 from engine.names import name_key
 
 NEAR_LINES = 3
+MOST_CITED_LINES = 30
 
 NO_LINES = "It cites lines that are not in its stretch."
 NOT_ASKED = "It is the memory of someone who was not asked about."
 LASTING = (NO_LINES, NOT_ASKED)
 """These are found in the answer, and no change of names mends them."""
 OUTSIDE = "Its lines are not in the file."
+TOO_WIDE = f"It cites more than {MOST_CITED_LINES} lines."
 ONE_PERSON = "Both ends are the same person."
-UNSUPPORTED = "It shares no word with its lines."
+UNSUPPORTED = "Its lines have almost none of its words."
 COPIED = "It only repeats its lines."
+
+# Of a claim's telling words. Old or figurative speech, told plainly, keeps few.
+_LEAST_SUPPORT = 0.15
+# Any memory has these, whatever it is about.
+_TELLING_VERBS = evidence.terms("remember recall said say told tell heard hear saw see asked")
 
 
 def places_of(key: str, text: str) -> list[int]:
@@ -60,6 +67,9 @@ class Checker:
             return claim.fault
         if not 1 <= claim.first <= claim.last <= len(self.script.text.lines):
             return OUTSIDE
+        cited = self.script.text.lines[claim.first - 1 : claim.last]
+        if claim.stretch and sum(bool(line.strip()) for line in cited) > MOST_CITED_LINES:
+            return TOO_WIDE
         if claim.kind == "memory" and not self._witnessed(claim):
             return f"{self._shown(claim.who)} did not witness all of its lines."
         first, last = claim.first - NEAR_LINES, claim.last + NEAR_LINES
@@ -91,8 +101,9 @@ class Checker:
             person = self.person(key)
             if person in there and person:
                 return True
-            # The table does not look for a name of one character, or one that it lacks.
-            unsought = [one for one in person.keys if not one[1:]] if person else [key]
+            # The table does not look for a name that it lacks, one of a single character, or one
+            # inside another: "Ann's mother".
+            unsought = [f"{k}'s" if k[1:] else k for k in person.keys] if person else [key]
             return any(places_of(one, folded) for one in unsought)
 
         return [key for key in keys if not is_there(key)]
@@ -117,8 +128,9 @@ class Checker:
         if needs_own_words and _letters(claim.text) in _letters(near):
             return COPIED
         named = [spot.key for spot in self.names.spots(claim.text)]
-        telling = evidence.telling(claim.text, named)
-        return "" if telling & evidence.terms(near) else UNSUPPORTED
+        telling = evidence.telling(claim.text, named) - _TELLING_VERBS
+        is_borne_out = evidence.support(telling, evidence.terms(near)) >= _LEAST_SUPPORT
+        return "" if is_borne_out else UNSUPPORTED
 
 
 def _letters(text: str) -> str:

@@ -16,6 +16,8 @@ from engine.names import name_key
 Answers = Mapping[str, Mapping[str, Any]]
 """By their questions' digests."""
 
+_ONESELF = ("", "i", "me", "我")
+
 
 def cited_rows(question: Question, cited: Cited | Memory) -> Sequence[Row]:
     """Empty unless the model was shown them all."""
@@ -77,7 +79,7 @@ class _Reading:
         for memory in answer.memories:
             rows = _unbroken(cited_rows(question, memory), memory.text)
             who = self._key(memory.who, question.rows)
-            if len(owners) == 1 and not self._checker.person(who):
+            if len(owners) == 1 and who in _ONESELF:
                 who = owners[0]
             people = [who, *(self._key(name, rows) for name in self._named(memory.text))]
             claim = replace(self._claim("memory", memory.text, rows, people), who=who)

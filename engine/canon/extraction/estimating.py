@@ -25,7 +25,7 @@ class Estimate:
     model: str
     left: int
     done: int
-    """These two count stretches. One that failed is left, and one whose answers are kept is done."""
+    """These two count stretches. One that failed is left."""
     calls: int
     tokens_in: int
     tokens_out: int
@@ -48,10 +48,15 @@ async def estimate(db: Database, side: Side, canon: Canon) -> Estimate:
     left = tokens_in = tokens_out = 0
     asked = set[str]()
     for listed in (one for one in scripts if one.id in unfinished):
+        async with db.read() as tx:
+            owed = {
+                row.digest for row in await ledger.planned(tx, listed.id) if row.state != "read"
+            }
         new = {}
         for piece in await cut_script(db, listed, budget_tokens):
             wanted = {q.digest: q for q in piece.stretch.questions if q.digest not in known}
-            left, done = left + bool(wanted), done + (not wanted)
+            is_left = bool(wanted) or piece.stretch.digest in owed
+            left, done = left + is_left, done + (not is_left)
             new |= {digest: one for digest, one in wanted.items() if digest not in asked}
         asked.update(new)
         sent, written = await asyncio.to_thread(_tokens, new.values(), counter)

@@ -30,7 +30,7 @@ _PRONOUNS = re.compile(
 )
 _NAMING = re.compile(
     r"\b(?:call(?:s|ed)?|(?:code|nick|sur)?-?name[ds]?|known as|alias|a\.?k\.?a|go(?:es)? by"
-    r"|went by|really|formerly|born|n[ée]e|titled?|styled|dubbed|crowned|disguised|pos(?:ed|ing) as)\b"
+    r"|went by|really|formerly|born|n[ée]e|titled?|styled|dubbed|crowned|disguised)\b"
     r"|[字名叫号號称稱唤即封]|就是|便是|正是"
 )
 

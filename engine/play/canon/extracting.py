@@ -18,7 +18,7 @@ from engine.settlement.asking import Side
 
 __all__ = [
     *("Audit", "Estimate", "Progress"),
-    *("audit", "begin", "estimate", "progress", "recheck", "restore", "stop"),
+    *("audit", "begin", "estimate", "progress", "restore", "stop"),
 ]
 
 
@@ -53,7 +53,7 @@ async def stop(engine: Engine, seat: Seat, typed: str) -> Progress:
 
 
 async def restore(engine: Engine, canon: Canon) -> None:
-    """Call after a load. It brings back the claims that are already paid for, and calls no model."""
+    """Call after a load. It brings back the claims that were paid for, and calls no model."""
     await engine.extractor.restore(canon)
 
 

@@ -68,7 +68,10 @@ class Extractor(Meanwhile):
         async with self._db.read() as tx:
             if not await ledger.get_extraction(tx, canon.id):
                 return
-        recorder = Recorder(self._db, canon, asking.stretch_tokens(self._side))
+        try:
+            recorder = Recorder(self._db, canon, asking.stretch_tokens(self._side))
+        except PlayError:
+            return  # The context has been made too small, as the next estimate will say.
         await recorder.restore()
         await recorder.follow_names()
 
