@@ -42,7 +42,9 @@ def cast_list_in(lines: Sequence[str]) -> tuple[list[Entry], range]:
                 return entries, range(at, end)
         elif at < 20 and (inline := _INLINE.fullmatch(line.strip()[:_MAX_LINE_LENGTH])):
             named = re.findall(r"([^\s、，,；;。()（）]+)(?:[(（]([^()（）]*)[)）])?", inline[1])
-            return [Entry(name, said, at + 1, at + 1) for name, said in named], range(at, at + 1)
+            return [
+                Entry(name, said, at + 1, at + 1) for name, said in named if words_of(name)
+            ], range(at, at + 1)
     return [], range(0)
 
 

@@ -72,6 +72,10 @@ class Cutter:
             elif cue := cues.get(at):
                 self._begin_speech(at + 1, cue.labels)
                 self._say(at + 1, cue.rest.strip(), after_cue=True)
+            elif self._closer and _CLOSERS.get(line[0]) == self._closer != "*":
+                # Chinese plays open a direction with a bracket that they never close.
+                self._close()
+                self._say(at + 1, line)
             elif self._closer:
                 self._say(at + 1, line)
             elif not self._is_running_title(at):

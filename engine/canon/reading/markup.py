@@ -23,8 +23,8 @@ def cleaned(given: Sequence[str]) -> list[str]:
                 line, kept, is_licence = "", len(lines), False
             elif _LICENCE_BEGINS.match(line):
                 kept, is_licence = len(lines), True
-            elif line.strip("*_ "):
-                line = _EMPHASIS.sub("", line)
+            elif line.strip("*_ \t"):
+                line = _EMPHASIS.sub("", line).rstrip()
         lines.append("" if is_licence else line)
     if lines and lines[0].startswith("Title:") and "" in lines[:_MAX_TITLE_PAGE_LINES]:
         end = lines.index("")
@@ -43,6 +43,6 @@ def _take_out_notes(lines: list[str]) -> None:
                 start, column = opened
                 before, after = lines[start][:column], line[mark.end() :]
                 lines[start : at + 1] = [""] * (at + 1 - start)
-                lines[start] = before
+                lines[start] = before if start == at else before.rstrip()
                 lines[at], opened = (lines[at] + after).rstrip(), None
                 break

@@ -252,6 +252,21 @@ def test_a_chinese_play(mark):
     assert person(work, "小满").gender == "female"
 
 
+def test_a_chinese_play_with_open_brackets_and_spread_names():
+    work = read("""
+        第一幕
+        人物　王掌柜、刘三、常四
+        〔幕启：常四坐在柜台旁。
+        〔刘三踏着鞋，穿着长衫，进来。
+        王掌柜　请坐。
+        刘　三　我走了。（往外走，下）
+        常　四　他是谁？
+        王掌柜　不知道。
+    """)
+    assert witnesses(work, "请坐") == {"王掌柜", "刘三", "常四"}
+    assert witnesses(work, "不知道") == {"王掌柜", "常四"}
+
+
 def test_a_chinese_screenplay():
     work = read("""
         1. 磨坊 日 内
