@@ -20,7 +20,8 @@ MOST_CITED_LINES = 30
 
 NO_LINES = "It cites lines that are not in its stretch."
 NOT_ASKED = "It is the memory of someone who was not asked about."
-LASTING = (NO_LINES, NOT_ASKED)
+LEAKS = "It tells of other lines, which one of its witnesses missed."
+LASTING = (NO_LINES, NOT_ASKED, LEAKS)
 """These are found in the answer, and no change of names mends them."""
 OUTSIDE = "Its lines are not in the file."
 TOO_WIDE = f"It cites more than {MOST_CITED_LINES} lines."

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.canon.claims import Claim, ClaimKind
 from engine.canon.extraction.asking import Cited, Facts, Memories, Memory
-from engine.canon.extraction.checking import NO_LINES, NOT_ASKED, Checker
+from engine.canon.extraction.checking import LEAKS, NO_LINES, NOT_ASKED, Checker
 from engine.canon.extraction.stretches import Question, Row, Stretch
 from engine.canon.passages import unwrapped
 from engine.days.evidence import terms
@@ -16,6 +16,8 @@ from engine.names import name_key
 Answers = Mapping[str, Mapping[str, Any]]
 """By their questions' digests."""
 
+# One such word may be chance, and only costs the claim that witness.
+_WORDS_OF_A_LEAK = 2
 _ONESELF = ("", "i", "me", "我")
 
 
@@ -57,22 +59,14 @@ class _Reading:
             rows = cited_rows(question, event)
             people = [self._key(name, rows) for name in (*event.people, *self._named(event.text))]
             time = event.time if self._is_quoted(event.time, rows) else ""
-            yield replace(
-                self._claim("event", event.text, rows, people),
-                time=time,
-                witnesses=self._witnesses(f"{event.text} {time}", rows),
-            )
+            claim = self._claim("event", event.text, rows, people)
+            yield self._witnessed(replace(claim, time=time), rows)
         for one in facts.relations:
             rows = cited_rows(question, one)
             who, other = self._key(one.who, rows), self._key(one.other, rows)
-            yield replace(
-                self._claim("relation", one.note, rows, (who, other)),
-                who=who,
-                other=other,
-                role=one.role,
-                basis=one.basis,
-                witnesses=self._witnesses(one.note, rows),
-            )
+            claim = self._claim("relation", one.note, rows, (who, other))
+            claim = replace(claim, who=who, other=other, role=one.role, basis=one.basis)
+            yield self._witnessed(claim, rows)
 
     def memories(self, question: Question, answer: Memories) -> Iterator[Claim]:
         owners = [name_key(label) for label in question.owners]
@@ -121,11 +115,14 @@ class _Reading:
         before = self._checker.text(self._stretch.first, rows[-1].line) if rows else ""
         return name_key(time).strip(".。") in name_key(f"{self._stretch.setting} {before}")
 
-    def _witnesses(self, text: str, rows: Sequence[Row]) -> list[str]:
-        """Those present throughout, but for any who could learn from it a word that they missed."""
+    def _witnessed(self, claim: Claim, rows: Sequence[Row]) -> Claim:
+        """By those present throughout, but for any who could learn a word that they missed."""
         present = frozenset.intersection(*(row.present for row in rows)) if rows else ()
-        said = terms(text)
-        return sorted(name_key(label) for label in present if not said & self._missed(label))
+        said = terms(f"{claim.text} {claim.time}")
+        news = {name_key(label): said & self._missed(label) for label in present}
+        leaks = any(len(words) >= _WORDS_OF_A_LEAK for words in news.values())
+        witnesses = sorted(key for key, words in news.items() if not words)
+        return replace(claim, witnesses=witnesses, fault=LEAKS if leaks else claim.fault)
 
     def _missed(self, label: str) -> set[str]:
         if label not in self._secrets:

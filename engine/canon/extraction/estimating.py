@@ -52,7 +52,7 @@ async def estimate(db: Database, side: Side, canon: Canon) -> Estimate:
             owed = {
                 row.digest for row in await ledger.planned(tx, listed.id) if row.state != "read"
             }
-        new = {}
+        new: dict[str, Question] = {}
         for piece in await cut_script(db, listed, budget_tokens):
             wanted = {q.digest: q for q in piece.stretch.questions if q.digest not in known}
             is_left = bool(wanted) or piece.stretch.digest in owed

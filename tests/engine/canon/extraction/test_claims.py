@@ -51,7 +51,7 @@ async def test_a_memory_given_to_someone_else_is_refused_for_good(desk):
 
 
 async def test_no_one_witnesses_an_event_that_tells_what_they_missed(desk):
-    leaking = RIVER | {"text": "Oda lost the rope, having buried a bell."}
+    leaking = RIVER | {"text": "Oda lost the rope, but not the bell."}
     spanning = {"first": 3, "last": 6, "text": "There was talk of the mill."}
     made = await desk.read(FERRY, events=[leaking, spanning])
     assert [one.witnesses for one in made] == [["oda"], ["oda"]]
@@ -66,6 +66,7 @@ async def test_no_one_witnesses_an_event_that_tells_what_they_missed(desk):
         ({"first": 1, "last": 1, "people": ["Wren"]}, "“Wren” is not there within three lines."),
         ({"first": 1, "last": 1, "text": "Wren took the rope."}, "“Wren” is not there"),
         ({"people": ["Zeb"]}, "“zeb” is not there within three lines."),
+        ({"text": "Oda lost the rope, having buried a silver bell."}, checking.LEAKS),
         ({"text": "Oda slew a dragon."}, checking.UNSUPPORTED),
         ({"text": "The river rose at dawn."}, checking.COPIED),
     ],
@@ -168,7 +169,7 @@ async def test_the_audit_checks_a_cast_list_by_its_names_and_titles(desk):
 
 
 async def test_a_chinese_source_is_asked_about_and_checked_in_chinese(desk):
-    text = "SCENE 渡口\nEnter 阿芸, 老周\n阿芸: 天亮时河水涨了，把缆绳冲走了。\n老周: 我去磨坊再借一根。"
+    text = "SCENE 渡口\nEnter 阿芸, 老周\n阿芸: 河水涨了，把缆绳冲走了。\n老周: 我去再借一根。"
     told = [
         {"first": 2, "last": 3, "text": t} for t in ("我告诉老周缆绳没了。", "I lost the rope.")
     ]
