@@ -36,6 +36,24 @@ def import_canon(
     raise typer.Exit(code)
 
 
+@canon_app.command("recall")
+def recall_canon(
+    name: Name,
+    character: Annotated[
+        str, typer.Option("--as", metavar="CHARACTER", help="Who is asked, by any of their names.")
+    ],
+    until: Annotated[
+        str, typer.Option(metavar="PLACE", help="How far into the source, as in `/chat canon`.")
+    ] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print an object a line.")] = False,
+    server: Server = None,
+) -> None:
+    """Print what a character recalls for the question on each line of input. It needs no model."""
+    from bot.cli import canon_recall
+
+    canon_recall.answer_questions(name, character, until=until, as_json=as_json, server=server)
+
+
 @canon_app.command("audit")
 def audit_canon(
     name: Annotated[str, typer.Argument(help="The canon's name, if there are several.")] = "",

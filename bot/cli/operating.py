@@ -1,4 +1,7 @@
-"""What the operator's commands share: naming a server, and saying how it went."""
+"""What the operator's commands share: a server's name, questions, and saying how it went."""
+
+import sys
+from collections.abc import Iterator
 
 import typer
 
@@ -18,6 +21,14 @@ def typed_server(typed: str | None) -> ServerId | None:
             remedy="Give the number from Copy Server ID in Discord, or `terminal`.",
         )
     return ServerId(server)
+
+
+def questions() -> Iterator[str]:
+    """Each line is read only once the last is answered, so a program can converse with us."""
+    if sys.stdin.isatty():
+        typer.echo("Type a question on each line.", err=True)
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", errors="replace").strip()
 
 
 def say(line: str) -> None:

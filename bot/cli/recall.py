@@ -3,12 +3,11 @@
 import asyncio
 import json
 import logging
-import sys
 
 import typer
 
 from bot.cli.logs import start_logging
-from bot.cli.operating import say, typed_server
+from bot.cli.operating import questions, say, typed_server
 from bot.cli.terminal import SERVER
 from engine.config import load_config
 from engine.play.recalling import Recalled, Recaller
@@ -17,7 +16,6 @@ from engine.play.recalling import Recalled, Recaller
 def answer_questions(
     name: str, *, top: int, as_json: bool, server: str | None, branch: str
 ) -> None:
-    """Each answer is printed before the next line is read, so a program can converse with it."""
     config, server_id = load_config(), typed_server(server)
     start_logging(config, level=logging.WARNING)
     with asyncio.Runner() as runner:
@@ -26,10 +24,7 @@ def answer_questions(
         try:
             if recaller.warning:
                 typer.echo(recaller.warning, err=True)
-            if sys.stdin.isatty():
-                typer.echo("Type a question on each line.", err=True)
-            for line in sys.stdin.buffer:
-                question = line.decode("utf-8-sig", errors="replace").strip()
+            for question in questions():
                 found = runner.run(recaller.ask(question, top=top))
                 if as_json:
                     typer.echo(json.dumps({"messages": [one.position for one in found]}))

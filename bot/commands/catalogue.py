@@ -40,6 +40,7 @@ from bot.commands import (
     seating,
     settings,
     sheets,
+    sources,
     starting,
     state,
     steering,
@@ -96,6 +97,7 @@ _MODULES = (
     canon_reading,
     canon_cast,
     canon_chat,
+    sources,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 

@@ -2,6 +2,7 @@
 
 from bot.commands.kit import Context, command
 from bot.commands.views import Answer, View, bullets
+from engine.canon.recall.source import is_of_canon
 from engine.memory.recall import is_of_recall
 from engine.models.calls import Call
 from engine.play.inspection import inspect
@@ -12,7 +13,12 @@ async def inspect_(context: Context) -> Answer:
     """For hosts: the last prompt by section, and why lore and memories are in it"""
     found = await inspect(context.engine, context.seat)
     prompt = found.prompt
-    reasons = [f"{what}: {why}" for what, why in prompt.reasons if not is_of_recall(what)]
+    canon = [f"{what}: {why}" for what, why in prompt.reasons if is_of_canon(what)]
+    reasons = [
+        f"{what}: {why}"
+        for what, why in prompt.reasons
+        if not (is_of_recall(what) or is_of_canon(what))
+    ]
     recalled = [f"{what}: {why}" for what, why in prompt.reasons if is_of_recall(what)]
     fields = [
         (
@@ -21,6 +27,7 @@ async def inspect_(context: Context) -> Answer:
         ),
         ("Lore and memory, and why", bullets(reasons) or "No entry fired."),
         ("Recalled, and why", bullets(recalled)),
+        ("Canon", bullets(canon)),
         ("Latest calls", bullets([_call(call) for call in found.calls])),
         ("The scribe's warnings", bullets(found.scribe_warnings)),
     ]

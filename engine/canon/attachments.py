@@ -8,7 +8,7 @@ from engine.canon.library import Canon
 from engine.canon.names import Person
 from engine.canon.opened import Heading, OpenCanons, Opened, Place
 from engine.canon.tables import canons, card_canons, chat_canons
-from engine.names import name_keys
+from engine.names import name_key, name_keys
 from engine.store.database import Tx, record
 from engine.story.ids import ChatId
 
@@ -45,6 +45,8 @@ class Standpoint:
     until: Place
     until_title: str = ""
     form: str = ""
+    knows_all: bool = False
+    """A narrator is no one in the source, and yet knows all of it so far."""
 
 
 def standpoint(
@@ -65,8 +67,14 @@ async def standpoints(
         if person := played_by(opened, name):
             found.append(standpoint(opened, person, name, until, row.until_title or ""))
         else:
-            found.append(Standpoint(opened, None, until, row.until_title or ""))
+            found.append(
+                Standpoint(opened, None, until, row.until_title or "", "", is_narrator(name))
+            )
     return found
+
+
+def is_narrator(name: str) -> bool:
+    return name_key(name).removeprefix("the ") in ("narrator", "旁白")
 
 
 def played_by(opened: Opened, name: str) -> Person | None:

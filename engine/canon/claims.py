@@ -62,7 +62,7 @@ async def add(tx: Tx, canon: Canon, claims: Sequence[Claim]) -> None:
         )
         for row in await tx.rows(added)
     ]
-    await index.add(tx, passages, searchable)
+    await index.add(tx, passages, [searchable(one.text) for one in passages])
 
 
 def order_of(claim_id: int) -> int:

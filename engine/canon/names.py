@@ -133,9 +133,7 @@ class Names:
             return person
         every = (one.text for found in self.by_key.values() for one in found)
         remedy = "`/admin canon people` lists them."
-        found = self.likeliest(typed) or self.likeliest(
-            pick(typed, every, of="person", remedy=remedy)
-        )
+        found = self.likeliest(pick(typed, every, of="person", remedy=remedy))
         if len(found) > 1:
             choices = (
                 f"“{self.distinct(one)}”"

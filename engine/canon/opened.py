@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 
 from engine.canon import library
 from engine.canon.library import Canon, Listed
-from engine.canon.names import Alias, Names, read_names
+from engine.canon.names import Alias, Names, Person, read_names
 from engine.canon.passages import PER_SCRIPT
 from engine.canon.tables import canon_scripts
+from engine.names import name_key
+from engine.search.focus import Orders
 from engine.store.database import Tx
-
-Orders = NDArray[np.int64]
-"""Passages by their order on a shelf, rising, each once."""
 
 _CANONS_CACHED, _ITEMS_CACHED = 32, 512
 
@@ -52,12 +51,13 @@ class Opened:
     by_path: dict[str, Listed]
     headings: dict[int, list[Heading]]
     orders: Orders
-    """Every passage. The next four have a value for each."""
+    """Every passage. The next five have a value for each."""
     positions: NDArray[np.int32]
     firsts: NDArray[np.int32]
     lasts: NDArray[np.int32]
     scenes: NDArray[np.int32]
     """Numbered through the whole canon."""
+    sizes: NDArray[np.int32]
     cache: LRUCache[Any, Any] = field(default_factory=lambda: LRUCache(_ITEMS_CACHED))
     """For what is worked out from this revision."""
 
@@ -66,7 +66,7 @@ class Opened:
         scripts = {one.id: one for one in await library.scripts_of(tx, canon.id)}
         columns = canon_scripts.c["id", "headings", "passages"]
         rows = await tx.rows(sa.select(*columns).filter_by(canon_id=canon.id).order_by("id"))
-        headings, parts, scenes = {}, [np.zeros((0, 5), np.int64)], 0
+        headings, parts, scenes = {}, [np.zeros((0, 6), np.int64)], 0
         for row in (row for row in rows if row.id in scripts):
             script = scripts[row.id]
             file = PurePosixPath(script.path).stem if len(scripts) > 1 else ""
@@ -74,16 +74,16 @@ class Opened:
                 Heading(script, ", ".join(filter(None, (file, title))), first, last)
                 for title, first, last in row.headings
             ]
-            part = np.empty((len(row.passages), 5), np.int64)
+            part = np.empty((len(row.passages), 6), np.int64)
             part[:, 0], part[:, 1] = row.id * PER_SCRIPT + np.arange(len(part)), script.position
-            part[:, 2:] = np.array(row.passages).reshape(-1, 3) + np.array([0, 0, scenes])
+            part[:, 2:] = np.array(row.passages).reshape(-1, 4) + np.array([0, 0, scenes, 0])
             parts.append(part)
             scenes += len(row.headings)
         orders, *rest = np.concatenate(parts).T
-        positions, firsts, lasts, numbers = (one.astype(np.int32) for one in rest)
+        positions, firsts, lasts, numbers, sizes = (one.astype(np.int32) for one in rest)
         by_path = {one.path: one for one in scripts.values()}
         names = await read_names(tx, canon.id)
-        layout = (orders.copy(), positions, firsts, lasts, numbers)
+        layout = (orders.copy(), positions, firsts, lasts, numbers, sizes)
         return cls(canon, names, scripts, by_path, headings, *layout)
 
     def place(self, path: str, line: int) -> Place:
@@ -99,6 +99,14 @@ class Opened:
     def is_revealed(self, alias: Alias, until: Place) -> bool:
         return not alias.since_path or self.place(alias.since_path, alias.since_line) <= until
 
+    def name_of(self, person: Person, until: Place) -> str:
+        """Their usual name, unless that is yet to be revealed."""
+        known = [alias for alias in person.aliases if self.is_revealed(alias, until)]
+        hidden = set(person.keys) - {alias.key for alias in known}
+        if name_key(person.name) not in hidden or not known:
+            return person.name
+        return min(known, key=lambda alias: (not alias.is_label, alias.kind == "title")).text
+
     def up_to(self, orders: Orders, until: Place) -> Orders:
         if until == END:
             return orders
@@ -107,6 +115,12 @@ class Opened:
         same = (position == until.position) & (self.lasts[at] <= until.line)
         known: Orders = orders[(position < until.position) | same]
         return known
+
+    def covering(self, script_id: int, first: int, last: int) -> Orders:
+        """The passages that have any of these lines."""
+        low, high = self.orders.searchsorted([script_id * PER_SCRIPT, (script_id + 1) * PER_SCRIPT])
+        start = low + self.lasts[low:high].searchsorted(first)
+        return self.orders[start : low + self.firsts[low:high].searchsorted(last, "right")]
 
     def title_at(self, script_id: int, line: int) -> str:
         """Of the scene that holds the line, or "" for a cast list."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from engine.canon.work import Script
 from engine.settlement.answers import sentences
 
-MOST_LINES = 6
+MOST_LINES = 5
 MOST_BYTES = 480
 """Of UTF-8, which counts a Chinese character as three letters, much as a model does."""
 PER_SCRIPT = 1 << 20
@@ -15,6 +15,8 @@ PER_SCRIPT = 1 << 20
 
 _HAN = "\u2e80-\u9fff\uff00-\uffef"
 _WRAP = re.compile(rf"(?<=[{_HAN}])[ \t]*+\n[ \t]*+(?=[{_HAN}])")
+_NUMBERING = re.compile(r"\b(?:act|scene) \w+|\b(?:int|ext)\b|第\w{1,3}[幕场]", re.IGNORECASE)
+_LONGEST_SETTING = 100
 _OLD_ENDING = re.compile(r"(?<=[a-z]{3})(?:'st|'t|eth)\b")
 _OLD_WORD = re.compile(r"\b(?:thou|thee|thy|thine|ye|hath|hast|doth|dost|tis|shalt|wilt)\b", re.I)
 
@@ -38,6 +40,12 @@ def unwrapped(text: str) -> str:
 def searchable(text: str) -> str:
     """In the words that a player would use: "speaketh" is "speak"."""
     return _OLD_WORD.sub("", _OLD_ENDING.sub("", unwrapped(text).replace("’", "'")))
+
+
+def setting(script: Script, passage: Cut) -> str:
+    """Where its scene's heading says that it happens. A chapter's tells of the whole chapter."""
+    title = "" if script.form == "prose" else script.scenes[passage.scene].title
+    return _NUMBERING.sub("", title[:_LONGEST_SETTING])
 
 
 def cut(script: Script) -> list[Cut]:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from engine.canon import bonds
 from engine.canon.claims import Claim
 from engine.canon.names import Person
-from engine.canon.opened import Opened, Place
+from engine.canon.opened import END, Opened, Place
 from engine.canon.passages import PER_SCRIPT
 from engine.canon.presence import presence_of
 from engine.canon.tables import canon_appearances, canon_claims
@@ -44,11 +44,14 @@ async def bonds_of(tx: Tx, opened: Opened, person: Person, until: Place) -> list
         params = {"canon_id": opened.canon.id, "keys": person.keys}
         claims = {c.id: c for end in (_FROM, _TO) for c in await tx.all(Claim, end, **params)}
         found = opened.cache["bonds", person.id] = _bonds(opened, person, list(claims.values()))
-    return [one for one in found if _is_known(opened, one.claim, until)]
+    return [one for one in found if until == END or _is_known(opened, one.claim, until)]
 
 
 def _is_known(opened: Opened, claim: Claim, until: Place) -> bool:
-    return opened.reached(claim.script_id, claim.last, until)
+    """A bond under a name that is not yet known to be someone's would give them away."""
+    ends = (opened.names.by_key[key] for key in (claim.who, claim.other))
+    revealed = all(any(opened.is_revealed(alias, until) for alias in end) for end in ends)
+    return revealed and opened.reached(claim.script_id, claim.last, until)
 
 
 def _bonds(opened: Opened, person: Person, claims: Sequence[Claim]) -> list[Bond]:

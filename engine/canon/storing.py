@@ -16,7 +16,7 @@ from engine.canon.enrolling import enrol
 from engine.canon.extraction.tables import canon_stretches
 from engine.canon.library import Canon, Listed
 from engine.canon.names import Names, read_names
-from engine.canon.passages import PER_SCRIPT, cut, searchable
+from engine.canon.passages import PER_SCRIPT, cut, searchable, setting
 from engine.canon.tables import canon_claims, canon_scripts, canons
 from engine.canon.work import Script, Tie, Work
 from engine.errors import PlayError
@@ -53,6 +53,7 @@ class _Ready:
     row: dict[str, Any]
     appearances: list[dict[str, Any]]
     passages: list[Passage]
+    searched: list[str]
 
 
 async def store(
@@ -141,7 +142,7 @@ def _prepared(
             "form": script.form,
             "digest": _UNFINISHED,
             "lines": len(script.text.lines),
-            "passages": [[one.first, one.last, one.scene] for one in cuts],
+            "passages": [[one.first, one.last, one.scene, len(one.text.encode())] for one in cuts],
             "headings": [[scene.title, scene.first, scene.last] for scene in script.scenes],
             "scenes": library.written_scenes(script.scenes),
             "text": "\n".join(script.text.lines),
@@ -159,8 +160,9 @@ def _prepared(
             )
             for number, one in enumerate(cuts)
         ]
+        searched = [f"{searchable(one.text)} | {setting(script, one)}" for one in cuts]
         rows = appearances.found_in(script, cuts, names)
-        found.append(_Ready(digests[path], row, rows, passages))
+        found.append(_Ready(digests[path], row, rows, passages, searched))
     return found
 
 
@@ -180,10 +182,12 @@ async def _put(db: Database, canon: Canon, ready: Sequence[_Ready], old: dict[st
                 replace(passage, source_id=script_id, order=script_id * PER_SCRIPT + passage.order)
                 for passage in one.passages
             ]
+    searched = [text for one in ready for text in one.searched]
     for at in range(0, len(passages), _PASSAGES_AT_ONCE):
+        some = slice(at, at + _PASSAGES_AT_ONCE)
         async with db.write() as tx:
             await _hold(tx, canon)
-            await index.add(tx, passages[at : at + _PASSAGES_AT_ONCE], searchable)
+            await index.add(tx, passages[some], searched[some])
     async with db.write() as tx:
         await _hold(tx, canon)
         for script_id, one in zip(ids, ready, strict=True):

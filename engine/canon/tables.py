@@ -25,7 +25,7 @@ canon_scripts = numbered(
     integer("lines"),
     # Each scene's title, first line and last.
     document("headings"),
-    # Each passage's first line, last line and scene.
+    # Each passage's first line, last line, scene and size in bytes.
     document("passages"),
     document("scenes"),
     text("text"),
@@ -132,7 +132,6 @@ canon_recalls = numbered(
     "canon_recalls",
     owner("node_id", "nodes", index=True),
     owner("canon_id", "canons", index=True),
-    integer("card_id"),
     text("speaker"),
     integer("hits"),
     integer("people_asked"),

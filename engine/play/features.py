@@ -11,6 +11,7 @@ from engine.adventure.limits import LimitSource
 from engine.adventure.pressure import course_at
 from engine.adventure.steering import SteeringSource
 from engine.canon.opened import OpenCanons
+from engine.canon.recall.source import CanonSource
 from engine.cards.library import CardCache
 from engine.config import Config
 from engine.days.keeper import DayKeeper
@@ -81,6 +82,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             SummarySource(db),
             AcquaintanceSource(indexer),
             RecallSource(indexer),
+            CanonSource(db, canons),
         ),
         essentials=(pins, *table),
         introductions=introductions,

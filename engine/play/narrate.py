@@ -69,6 +69,9 @@ async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
             carried=written.carries,
         )
         added.append(node)
+        for call in (*written.earlier, prepared):
+            for keep in filter(None, (offer.keep for offer in call.offers)):
+                await keep(tx, node, "\n".join(one["content"] for one in call.request.messages))
     head = added[0]
     if take.replaces:
         old_head = await tree.get_node(tx, branch.head_id)

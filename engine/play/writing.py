@@ -44,6 +44,8 @@ class Written:
     """Each with the model's own messages. A preset may ask for several at once."""
     revisions: Mapping[str, int]
     carries: Mapping[str, Any]
+    earlier: Sequence[Prepared] = ()
+    """For the calls before the last."""
 
 
 class Writer:
@@ -216,7 +218,8 @@ def _joined(
     carries[PREFIXES] = prefixes_after({PREFIXES: prepared.prefixes}, reply.calls)
     revisions = {**(before.revisions if before else {}), **prepared.revisions}
     takes = [(reply, [*messages, answers[0].message])]
-    return Written(prepared, takes, revisions, {**earlier, **carries})
+    calls = [*before.earlier, before.prepared] if before else []
+    return Written(prepared, takes, revisions, {**earlier, **carries}, calls)
 
 
 def _values_after(take: Take, prepared: Prepared) -> dict[str, Any]:

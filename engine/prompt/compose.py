@@ -27,7 +27,7 @@ MESSAGE_OVERHEAD_TOKENS = 6
 _STORY_TOKENS = 2_000
 _BY_NEED = (
     *("character", "pinned", "dice", "note", "players", "chapter", "manner", "whispered", "state"),
-    *("chapters", SUMMARY, "day", "memory", "recalled", "lore", "acquaintance"),
+    *("chapters", SUMMARY, "day", "memory", "canon", "recalled", "lore", "acquaintance"),
 )
 _INDISPENSABLE = ("character", "pinned")
 

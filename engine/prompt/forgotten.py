@@ -16,7 +16,7 @@ from engine.story.tree import Node
 from engine.story.turns import Section
 
 # People wrote these, and change them where they wrote them.
-_AUTHORED = ("pinned", "lore", "note", "players", "frame")
+_AUTHORED = ("pinned", "lore", "note", "players", "frame", "canon")
 _LISTING = re.compile(r"(?P<label>[^:(]*(?:: | \())(?P<items>.*)", re.DOTALL)
 _BETWEEN_ITEMS = re.compile(r"(; | \| )")
 _BETWEEN_NAMES = re.compile("(, )")

@@ -1,9 +1,10 @@
 """How a feature takes part in a turn without editing the turn loop."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from engine.store.database import Tx
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.ids import BranchId
@@ -78,6 +79,8 @@ class Offer:
     """The turns up to this number can leave the context, as a summary of them is ready."""
     shape_options: Callable[[tuple[str, ...]], tuple[str, ...]] | None = None
     """Has the last word on the options that the reply offers."""
+    keep: Callable[[Tx, Node, str], Awaitable[None]] | None = None
+    """Stores something with the turn as it is committed. It is given all that the lead was sent."""
 
 
 class Source(Protocol):

@@ -11,7 +11,8 @@ SUMMARY = "earlier"
 # A section of one of these kinds is wrapped in a tag of that name.
 TAGS = (
     *(SUMMARY, "character", "players", "acquaintance", "memory", "chapters", "pinned"),
-    *("state", "lore", "day", "chapter", "recalled", "whispered", "manner", "dice", "note"),
+    *("state", "lore", "day", "chapter", "canon", "recalled", "whispered", "manner", "dice"),
+    "note",
 )
 OPENING = "[Start a new chat]"
 EARLIER = "[Earlier text is left out]"

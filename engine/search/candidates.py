@@ -1,7 +1,7 @@
 """Choosing, at a bounded cost, the passages that are worth ranking."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,7 +27,7 @@ SKETCHES = 8192
 """How many of the newest passages can be found by their vectors alone."""
 DEPTHS = 60
 """How many turns are read and ranked."""
-_SAMPLE = 256
+_SAMPLE, _NEAR_SAMPLE = 256, 64
 _MOST_EQUIVALENTS, _MOST_SLIPPED = 24, 2
 # A question with more terms than this that the line lacks is about new things, not mistyped.
 _MOST_UNKNOWN = 4
@@ -58,6 +58,8 @@ class Pool:
     listed: dict[str, Entries]
     stand_ins: dict[str, str]
     """The query's term that each of these counts as. Its frequency and entries include them."""
+    on_shelf: frozenset[str] = frozenset()
+    """The terms that some passage holds, whether or not it may be seen."""
 
     def weight(self, term: str) -> float:
         return _weight(term, self.frequency[term], self.size)
@@ -87,26 +89,8 @@ async def gather(
     tx: Tx, shelf: str, query: Query, view: View, *, top: int, vector: Vector | None
 ) -> Pool | None:
     """None if nothing that may be seen matches at all."""
-    asked = [*query.terms, *query.date_terms]
-    wanted = dict.fromkeys(asked, min(ENTRIES // max(len(asked), 1), MOST_FOR_A_TERM))
-    stand_ins = _equivalents(query)
-    wanted |= dict.fromkeys([*stand_ins, EVERY], _SAMPLE)
-    if vector:
-        wanted[entries.sketch_term(vector.embedder)] = SKETCHES
-    listed = await _listed(tx, shelf, wanted, view)
-    if not len(every := listed[EVERY]):
+    if (pool := await survey(tx, shelf, query, view, vector)) is None:
         return None
-    size = _frequency(every, _SAMPLE, every)
-    if slips := _slips(query, listed, stand_ins):
-        wanted |= dict.fromkeys(slips, _SAMPLE)
-        listed |= await _listed(tx, shelf, dict.fromkeys(slips, _SAMPLE), view)
-    stand_ins = {other: term for other, term in (stand_ins | slips).items() if len(listed[other])}
-    frequency = {term: _frequency(listed[term], wanted[term], every) for term in asked}
-    for other, term in stand_ins.items():
-        frequency[term] += _frequency(listed[other], _SAMPLE, every)
-        listed[term] = _in_order(np.concatenate([listed[term], listed[other]]))
-    mean_length = max(float(every["length"].mean()), 1)
-    pool = Pool([], size, mean_length, frequency, listed, stand_ins)
     depths: set[int] = set()
     most = max(DEPTHS, 3 * top)
     for depth, segment in _promising(query, pool, vector, most)[["depth", "segment"]].tolist():
@@ -114,11 +98,48 @@ async def gather(
         depths.update(range(depth - reach, depth + reach + 1))
         if len(depths) >= most:
             break
-    if not depths:
-        return None
-    rows = list(filter(view.shows, await tx.rows(_AROUND, shelf=shelf, depths=sorted(depths))))
-    rows.sort(key=lambda row: (row.depth, row.order, row.kind, row.part, row.id))
+    rows = await rows_at(tx, shelf, view, depths)
     return replace(pool, rows=rows) if rows else None
+
+
+async def rows_at(tx: Tx, shelf: str, view: View, depths: Collection[int]) -> list[Row]:
+    found = await tx.rows(_AROUND, shelf=shelf, depths=sorted(depths)) if depths else []
+    rows = filter(view.shows, found)
+    return sorted(rows, key=lambda row: (row.depth, row.order, row.kind, row.part, row.id))
+
+
+async def survey(
+    tx: Tx, shelf: str, query: Query, view: View, vector: Vector | None
+) -> Pool | None:
+    """What the index alone says of the query, with no rows yet. None if nothing may be seen."""
+    asked = [*query.terms, *query.date_terms]
+    wanted = dict.fromkeys(asked, min(ENTRIES // max(len(asked), 1), MOST_FOR_A_TERM))
+    stand_ins = {} if query.focus else _equivalents(query)
+    wanted |= dict.fromkeys([*stand_ins, EVERY], _SAMPLE)
+    if query.focus:
+        near = [term for term in query.focus.near_terms if term not in wanted]
+        wanted |= dict.fromkeys([*near, EVERY], _NEAR_SAMPLE)
+        asked += near
+    if vector:
+        wanted[entries.sketch_term(vector.embedder)] = SKETCHES
+    listed, on_shelf = await _listed(tx, shelf, wanted, view)
+    if not len(every := listed[EVERY]):
+        return None
+
+    def counted(term: str) -> float:
+        return _frequency(listed[term], wanted[term], every, view)
+
+    size = counted(EVERY)
+    if slips := _slips(query, listed, stand_ins):
+        wanted |= dict.fromkeys(slips, _SAMPLE)
+        listed |= (await _listed(tx, shelf, dict.fromkeys(slips, _SAMPLE), view))[0]
+    stand_ins = {other: term for other, term in (stand_ins | slips).items() if len(listed[other])}
+    frequency = {term: counted(term) for term in asked}
+    for other, term in stand_ins.items():
+        frequency[term] += counted(other)
+        listed[term] = _in_order(np.concatenate([listed[term], listed[other]]))
+    mean_length = max(float(every["length"].mean()), 1)
+    return Pool([], size, mean_length, frequency, listed, stand_ins, on_shelf)
 
 
 def _equivalents(query: Query) -> dict[str, str]:
@@ -135,22 +156,30 @@ def _slips(query: Query, listed: dict[str, Entries], equivalents: dict[str, str]
     """What the terms may be slips for, if nothing that may be seen holds them or an equivalent."""
     known = {equivalents.get(term, term) for term, found in listed.items() if len(found)}
     unknown = [term for term in query.terms if term not in known] if query.seeks else []
+    if query.focus:
+        unknown = [
+            one.term for one in query.focus.topics if one.term in unknown and one.may_be_slip
+        ]
     if len(unknown) > _MOST_UNKNOWN:
         return {}
     longest = sorted(unknown, key=len)[-_MOST_SLIPPED:]
     return {one: term for term in longest for one in variants.slips(term) if one not in listed}
 
 
-async def _listed(tx: Tx, shelf: str, wanted: dict[str, int], view: View) -> dict[str, Entries]:
-    """Each term's newest visible entries, by depth."""
+async def _listed(
+    tx: Tx, shelf: str, wanted: dict[str, int], view: View
+) -> tuple[dict[str, Entries], frozenset[str]]:
+    """Each term's newest visible entries, by depth; and the terms that are on the shelf at all."""
     # These first: should they be filed meanwhile, they are met twice rather than never.
     unfiled = await tx.rows(_UNFILED, shelf=shelf, depths=view.openings)
     loose = _entries_of([row for row in unfiled if view.shows(row)], wanted)
-    listed = {}
+    listed, on_shelf = {}, set(loose)
     for term, parts in (await pages.newest(tx, shelf, wanted, view.admits)).items():
         found = entries.joined([*parts, loose.get(term, b"")], term)
         listed[term] = _in_order(found)[-wanted[term] :]
-    return listed
+        if parts:
+            on_shelf.add(term)
+    return listed, frozenset(on_shelf)
 
 
 def _in_order(found: Entries) -> Entries:
@@ -176,10 +205,12 @@ def _entries_of(rows: Sequence[Row], wanted: dict[str, int]) -> dict[str, bytes]
     return found
 
 
-def _frequency(listed: Entries, wanted: int, every: Entries) -> float:
+def _frequency(listed: Entries, wanted: int, every: Entries, view: View) -> float:
     """Counted, or for a term whose entries were not all read, judged by how closely they lie."""
     if len(listed) < wanted:
         return len(listed)
+    if (seen := view.within) is not None:
+        return wanted * len(seen) / max(len(seen) - int(seen.searchsorted(listed["depth"][0])), 1)
     last = int(every["depth"][-1])
     return wanted * max((last + 1) / max(last + 1 - int(listed["depth"][0]), 1), 1)
 

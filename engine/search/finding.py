@@ -1,19 +1,21 @@
 """Searching a shelf."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 
 import numpy as np
 
-from engine.search import candidates, features
+from engine.search import candidates, features, focus_features
 from engine.search.corrections import corrected
 from engine.search.features import Features
+from engine.search.focus import Focus, Held, among
 from engine.search.index import Passage
 from engine.search.matching import Matching
 from engine.search.query import Query
 from engine.search.ranking import Ranker, fitted
 from engine.search.terms import unspaced
+from engine.search.traces import Traces
 from engine.search.vectors import Vector
 from engine.search.view import View, Viewpoint
 from engine.store.database import Tx, record
@@ -21,6 +23,8 @@ from engine.story.tree import Node
 
 _WORDS_SHOWN = 5
 _CLOSE = 1.5
+# In the ranker's units, which are logarithms of odds.
+_PREFERRED = 1.5
 # A term is rare if no more passages hold it than the greater of these.
 _RARE_PASSAGES, _RARE_SHARE = 6, 0.02
 
@@ -43,6 +47,8 @@ class Hit:
     """Whether it is from a period that the query names."""
     about: tuple[str, ...] = ()
     """The speakers whom the query's "I" or "you" means."""
+    held: Held | None = None
+    """What it holds of the focus."""
 
 
 async def search(
@@ -60,18 +66,21 @@ async def search(
     ranker: Ranker | None = None,
     askers: Sequence[str] = (),
     listener: str = "",
+    focus: Focus | None = None,
 ) -> list[Hit]:
     """The best passages first.
 
     With a `head`, only its line is seen, and no other line's text affects the result. A
     `viewpoint` is one of a cast's, or witnesses who must all be in a passage's audience. `zone` is
     the one in which the query's dates are meant. `askers` are the speakers whom its "I" means,
-    and `listener` is its "you".
+    and `listener` is its "you". A `focus` has features of its own, and so needs its own `ranker`.
     """
     asked = Query.read(query, askers, listener)
-    if top < 1 or not (asked.terms or asked.periods or vector):
+    if top < 1 or not (asked.terms or asked.periods or vector or focus):
         return []
     view = await View.of(tx, head, before_depth, kinds, viewpoint)
+    if focus:
+        return await _focused(tx, shelf, asked, view, focus, ranker or fitted(), top)
     pool = await candidates.gather(tx, shelf, asked, view, top=top, vector=vector)
     if pool is None:
         return []
@@ -85,6 +94,28 @@ async def search(
     best = [at for at in np.argsort(scores, kind="stable")[::-1].tolist() if related[at]][:top]
     coverage = matching.window(-1) * matching.known_share
     return [_hit(matching, found, at, float(scores[at]), float(coverage[at])) for at in best]
+
+
+async def _focused(
+    tx: Tx, shelf: str, asked: Query, view: View, focus: Focus, ranker: Ranker, top: int
+) -> list[Hit]:
+    """Its features need only the index, so no passage is read until the best are known."""
+    asked, view = asked.focused(focus), replace(view, within=focus.within)
+    if (pool := await candidates.survey(tx, shelf, asked, view, None)) is None:
+        return []
+    traces = Traces(focus, pool)
+    strips = traces.strips(depths := traces.promising())
+    scores = ranker.scores(focus_features.measure(traces, strips))
+    scores = (scores + _PREFERRED * among(depths, focus.preferred)).round(6)
+    best = np.argsort(-scores, kind="stable")[:top]
+    rows = {r.depth: r for r in await candidates.rows_at(tx, shelf, view, depths[best].tolist())}
+    hits = []
+    for at, held in zip(best.tolist(), traces.held(strips, best), strict=True):
+        matched = tuple(one.term for one, sure in zip(focus.topics, held.sure, strict=True) if sure)
+        why = f"has {_quoted(asked, matched)}" if matched else "is by or about someone named"
+        if row := rows.get(depths[at]):
+            hits.append(Hit(record(Passage, row), float(scores[at]), matched, why, held=held))
+    return hits
 
 
 def _quoted(query: Query, terms: Sequence[str]) -> str:

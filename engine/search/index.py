@@ -1,7 +1,7 @@
 """Putting passages into the index, and taking them out."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,17 +42,18 @@ class Passage:
     audience: Sequence[Witness] | None = None
 
 
-async def add(tx: Tx, new: Sequence[Passage], searchable: Callable[[str], str] = str) -> None:
+async def add(tx: Tx, new: Sequence[Passage], searched: Sequence[str] = ()) -> None:
     """Many at once cost far less for each: a few thousand is a good number.
 
-    A passage is found by the words of its `searchable` text.
+    `searched` has a text for each, by whose words it is found in the place of its own.
     """
     depths: dict[int | None, int] = {}
     for ids in pages.batches({one.node_id for one in new} - {None}):
         depths |= {row.id: row.depth for row in await tx.rows(_DEPTHS, ids=ids)}
 
     def rows() -> list[dict[str, Any]]:
-        return [_row(one, depths.get(one.node_id, one.order), searchable(one.text)) for one in new]
+        texts = zip(new, searched or [one.text for one in new], strict=True)
+        return [_row(one, depths.get(one.node_id, one.order), text) for one, text in texts]
 
     brief = sum(len(one.text) for one in new) <= _BRIEF_CHARACTERS
     await tx.insert_many(passages, rows() if brief else await asyncio.to_thread(rows))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Self
 
 from engine.search import dates, entries
 from engine.search.asking import is_keywords, spelled_out, wants_to_know
+from engine.search.focus import Focus
 from engine.search.terms import stem, terms, unspaced, words
 
 MOST_CHARACTERS = 2000
@@ -69,6 +70,12 @@ class Query:
     askers: tuple[str, ...]
     meant: tuple[str, ...]
     """The speakers whom its "my" or "your" means, or failing those its "I" or "you"."""
+    focus: Focus | None = None
+
+    def focused(self, focus: Focus) -> Self:
+        """A source's dates are not those of the days on which it was indexed."""
+        wording = {topic.term: topic.word for topic in focus.topics}
+        return replace(self, terms=list(wording), wording=wording, periods=[], focus=focus)
 
     @classmethod
     def read(cls, text: str, askers: Sequence[str] = (), listener: str = "") -> Self:
@@ -77,7 +84,7 @@ class Query:
         plain = spelled_out(text)
         periods, rest = dates.named(plain)
         implied = [word for word, idiom in _IDIOMS.items() if idiom.search(rest)]
-        rest = _FRAMING.sub(" ", rest.replace("for a living", ""))
+        rest = unframed(rest.replace("for a living", ""))
         held = terms(" ".join([rest, *implied])) or terms(text)
         found = list(dict.fromkeys(held))
         if len(found) > MOST_TERMS:
@@ -106,6 +113,11 @@ class Query:
             if period.month:
                 found.append(entries.date_term(year=period.year, month=period.month))
         return list(dict.fromkeys(found))
+
+
+def unframed(text: str) -> str:
+    """Without the phrases that only frame a question. It must have been `spelled_out`."""
+    return _FRAMING.sub(" ", text)
 
 
 def _meant(text: str, askers: Sequence[str], listener: str) -> tuple[str, ...]:

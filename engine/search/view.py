@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.search import entries
 from engine.search.entries import LOW_BITS, Entries, Witness
+from engine.search.focus import Orders, among
 from engine.store.database import Row, Tx
 from engine.store.schema import RowId
 from engine.story import witness
@@ -34,12 +35,6 @@ _ID_AT = sa.select(nodes.c.id).where(
 _GREETING_DEPTH = 1
 
 
-def among(values: NDArray[np.int64], rising: NDArray[np.int64]) -> NDArray[np.bool_]:
-    if not len(rising):
-        return np.zeros(len(values), np.bool_)
-    return np.asarray(rising.take(rising.searchsorted(values), mode="clip") == values)
-
-
 @dataclass(frozen=True, slots=True)
 class View:
     head: Node | None
@@ -53,6 +48,8 @@ class View:
     """Given for one of a cast, who sees nodes up to this, and else only what names it."""
     known_depth: int = -1
     """No node of the line that it knows without being named lies deeper."""
+    within: Orders | None = None
+    """On a shelf that belongs to no line, all that may be seen."""
 
     @classmethod
     async def of(
@@ -100,6 +97,8 @@ class View:
             allowed = np.zeros(256, np.bool_)
             allowed[[entries.mark(kind) & 0xFF for kind in self.kinds]] = True
             seen &= allowed[listed["kind"]]
+        if self.within is not None:
+            seen &= among(depth, self.within)
         if self.witnesses:
             marks = entries.witness_marks(self.witnesses)
             seen &= (listed["witnesses"] & marks == marks) | (depth <= self.known_depth)
@@ -119,12 +118,17 @@ class View:
         if not self._witnessed(row):
             return False
         if row.node_id is None:
-            return True
+            return self.within is None or _holds(self.within, row.depth)
         if self.before_depth is not None and row.depth >= self.before_depth:
             return False
         if self.head is None or row.node_id == self.head.id:
             return True
         return bool(self.segments[self.ends.searchsorted(row.depth)] == row.segment_id)
+
+
+def _holds(rising: Orders, order: int) -> bool:
+    at = rising.searchsorted(order)
+    return bool(at < len(rising) and rising[at] == order)
 
 
 async def _depth_known(tx: Tx, head: Node, line: Mapping[int, int], known_to: int) -> int:

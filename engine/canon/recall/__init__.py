@@ -1,0 +1,1 @@
+"""What an input calls to mind of a canon, and how the lead is told."""

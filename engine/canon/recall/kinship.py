@@ -1,0 +1,60 @@
+"""Who is meant by "your father" or "Ann's brother"."""
+
+from engine.canon import bonds
+from engine.canon.names import Person
+from engine.canon.opened import Opened, Place
+from engine.canon.relations import bonds_of
+from engine.store.database import Tx
+
+# A source seldom states these, but each follows from two bonds that it does.
+_BY_WAY_OF = {
+    "sibling": (("parent", "child"),),
+    "spouse": (("child", "parent"),),
+    "fosterer": (("parent", "spouse"),),
+    "fosterling": (("spouse", "child"),),
+    "grandparent": (("parent", "parent"),),
+    "grandchild": (("child", "child"),),
+    "elder": (("parent", "sibling"),),
+    "junior": (("sibling", "child"),),
+    "parent": (("sibling", "parent"),),
+}
+# People say "brother" of a sworn one, and "wife" of a betrothed.
+_LOOSELY = {
+    "sibling": ("sworn-sibling",),
+    "spouse": ("lover",),
+    "lover": ("suitor", "courted", "spouse"),
+    "master": ("leader",),
+    "leader": ("master",),
+    "friend": ("companion",),
+}
+
+
+async def holders(tx: Tx, opened: Opened, of: Person, role: str, until: Place) -> list[Person]:
+    """Those who are this person's `role`: as stated, else as follows, else loosely speaking."""
+
+    async def those(person: Person, *generals: str) -> list[Person]:
+        found = await bonds_of(tx, opened, person, until)
+        return [one.other for one in found if bonds.ROLES[one.role].general in generals]
+
+    wanted = bonds.ROLES[role]
+
+    def fitting(people: list[Person]) -> list[Person]:
+        suits = (one for one in people if one.gender in ("", wanted.gender) or not wanted.gender)
+        return [one for one in dict.fromkeys(suits) if one is not of]
+
+    stated = [
+        one.other
+        for one in await bonds_of(tx, opened, of, until)
+        if one.role in (role, wanted.general)
+        or (not wanted.gender and bonds.ROLES[one.role].general == role)
+    ]
+    if found := fitting(stated):
+        return found
+    for first, second in _BY_WAY_OF.get(wanted.general, ()):
+        reached = [two for one in await those(of, first) for two in await those(one, second)]
+        # A parent's spouse who is a parent too is no step-parent.
+        blood = await those(of, first if wanted.general == "fosterer" else second)
+        steps = wanted.general in ("fosterer", "fosterling")
+        if found := fitting([one for one in reached if not (steps and one in blood)]):
+            return found
+    return fitting(await those(of, *_LOOSELY.get(wanted.general, ())))

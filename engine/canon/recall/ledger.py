@@ -1,0 +1,57 @@
+"""What canon gave each reply, for its Sources and for the audit."""
+
+from dataclasses import asdict, dataclass, replace
+
+import sqlalchemy as sa
+
+from engine.canon import library
+from engine.canon.attachments import Standpoint
+from engine.canon.evidence import Quote, quote_lines
+from engine.canon.recall.recollection import Recollection
+from engine.canon.recall.telling import spelled
+from engine.canon.tables import canon_recalls, canons
+from engine.store.database import Tx
+from engine.story.ids import NodeId
+from engine.story.tree import Node
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    speaker: str
+    canon: str
+    quotes: list[Quote]
+
+
+async def keep(
+    tx: Tx, node: Node, speaker: str, standpoint: Standpoint, found: Recollection, sent: str
+) -> None:
+    """Only what is in the text that was `sent` counts as given."""
+    opened = standpoint.opened
+    if not (found.evidence or (found.asks and (found.people or found.missing))):
+        return
+    if not await library.get_canon(tx, opened.canon.id):
+        return
+    quotes = []
+    for one in (one for one in found.evidence if spelled(one) in sent):
+        quote = one.quote
+        if not quote.text and await library.holds(tx, opened.scripts[one.script_id]):
+            lines = await quote_lines(tx, opened, one.script_id, quote.first, quote.last)
+            quote = replace(quote, text=lines.text)
+        quotes.append(asdict(quote))
+    await tx.insert(
+        canon_recalls,
+        node_id=node.id,
+        canon_id=opened.canon.id,
+        speaker=speaker,
+        hits=len(found.evidence),
+        people_asked=len(found.people),
+        people_covered=len(found.covered),
+        partial=found.is_partial,
+        quotes=quotes,
+    )
+
+
+async def given_at(tx: Tx, node_id: NodeId) -> list[Given]:
+    query = sa.select(canon_recalls, canons.c.name).select_from(canon_recalls.join(canons))
+    rows = await tx.rows(query.where(canon_recalls.c.node_id == node_id).order_by("id"))
+    return [Given(row.speaker, row.name, [Quote(**one) for one in row.quotes]) for row in rows]

@@ -1,0 +1,130 @@
+"""The people whom an input speaks of, by name, by title or by what they are to someone."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from engine.canon import bonds
+from engine.canon.attachments import Standpoint
+from engine.canon.names import Person, Spot, plain
+from engine.canon.presence import presence_of
+from engine.canon.recall.kinship import holders
+from engine.search.focus import among
+from engine.search.small_talk import EVERYDAY
+from engine.search.terms import stem, unspaced
+from engine.store.database import Tx
+
+MOST_PEOPLE = 6
+_MOST_MEANT = 3
+
+_WORDS = sorted(bonds.ROLE_OF_WORD, key=len, reverse=True)
+_ENGLISH = "|".join(word for word in _WORDS if word.isascii())
+_CHINESE = "|".join(word for word in _WORDS if not word.isascii())
+_WHICH = r"(?:(?:late|dead|old|own|dear|poor|two|best|little|big|older|younger|elder|new) ){0,2}"
+_KIN = re.compile(
+    rf"(?:\b(?P<pronoun>your|ur|his|her|their)|'s|(?<=s)') {_WHICH}(?P<word>{_ENGLISH})s?\b"
+    rf"|\bthe {_WHICH}(?P<before>{_ENGLISH}) of "
+    rf"|(?P<代>[你您他她])?(?:的|家的?)?[大二三老]?(?P<词>{_CHINESE})",
+    re.IGNORECASE,
+)
+_YOURS = ("your", "ur", "你", "您")
+# "A king" and "the late king" are not the one who has the title now.
+_ANOTHER = re.compile(r"\b(?:an?|any|some|my|our|late|dead|former|previous) \Z", re.IGNORECASE)
+_LOOK_BACK = 10
+# A ruler's child has the title, whether or not the source bothers to say so.
+_ROYAL = dict.fromkeys(("prince", "princess"), ("king", "queen"))
+_ROYAL |= dict.fromkeys(("王子", "公主"), ("国王", "王后"))
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    start: int
+    end: int
+    people: tuple[Person, ...]
+    """Any of these may be meant."""
+    word: str = ""
+    """The title or the word for a relation, by which the source may speak of them too."""
+    is_name: bool = True
+    is_kin: bool = False
+
+
+async def references(
+    tx: Tx, standpoint: Standpoint, text: str, others: Collection[str] = ()
+) -> list[Reference]:
+    """In order, by their places in `plain(text)`. `others` are the keys of players' names."""
+    text, found = plain(text), list[Reference]()
+    for spot in standpoint.opened.names.spots(text)[-2 * MOST_PEOPLE :]:
+        if spot.key not in others and (one := await _named(tx, standpoint, text, spot)):
+            found.append(one)
+    for match in list(_KIN.finditer(text))[-2 * MOST_PEOPLE :]:
+        found = await _with_kin(tx, standpoint, found, match)
+    return found[-MOST_PEOPLE:]
+
+
+async def _named(tx: Tx, standpoint: Standpoint, text: str, spot: Spot) -> Reference | None:
+    opened, names = standpoint.opened, standpoint.opened.names
+    aliases = [one for one in names.by_key[spot.key] if opened.is_revealed(one, standpoint.until)]
+    own = [one for one in aliases if one.kind != "title"]
+    people = list(dict.fromkeys(names.people[one.person_id] for one in own or aliases))
+    if not names.is_title(spot.key):
+        # Players skip capitals, but "will" and "rose" are then just words.
+        ordinary = not (spot.capitalised or (stem(spot.key) and stem(spot.key) not in EVERYDAY))
+        if ordinary or not people:
+            return None
+        return Reference(spot.start, spot.end, await _nearest(tx, standpoint, people))
+    if not people or _ANOTHER.search(text[max(spot.start - _LOOK_BACK, 0) : spot.start]):
+        return None
+    everyone = [names.people[one.person_id] for one in aliases]
+    for parent in (one for title in _ROYAL.get(spot.key, ()) for one in names.called(title)):
+        role = "daughter" if spot.key in ("princess", "公主") else "son"
+        everyone += await holders(tx, opened, parent, role, standpoint.until)
+    others = [one for one in dict.fromkeys(everyone) if one is not standpoint.person] or people
+    meant = await _nearest(tx, standpoint, others)
+    return Reference(spot.start, spot.end, meant, text[spot.start : spot.end], is_name=False)
+
+
+async def _nearest(tx: Tx, standpoint: Standpoint, people: Sequence[Person]) -> tuple[Person, ...]:
+    """Of those who share a name or a title, the ones whom the character has most to do with."""
+    if len(people) == 1 or not standpoint.person:
+        return tuple(people[:_MOST_MEANT])
+    opened = standpoint.opened
+    own = opened.up_to((await presence_of(tx, opened, standpoint.person)).present, standpoint.until)
+    shared = {}
+    for person in people[: 4 * _MOST_MEANT]:
+        there = await presence_of(tx, opened, person)
+        shared[person] = int(among(there.present, own).sum() + among(there.named, own).sum())
+    ranked = sorted(shared, key=lambda person: -shared[person])[:_MOST_MEANT]
+    return tuple(one for one in ranked if 3 * shared[one] >= shared[ranked[0]])
+
+
+async def _with_kin(
+    tx: Tx, standpoint: Standpoint, found: list[Reference], match: re.Match[str]
+) -> list[Reference]:
+    """ "Ann's brother" takes the place of "Ann", who is then not who is asked about."""
+    start, end = match.span()
+    word = match["word"] or match["before"] or match["词"]
+    inside = [one for one in found if one.start < end and start < one.end]
+    if any(one.is_name or one.end > end for one in inside):
+        return found
+    pronoun = (match["pronoun"] or match["代"] or "").lower()
+    earlier = [one for one in found if one.end <= start]
+    owner, owners = None, tuple[Person, ...]()
+    if match["before"]:
+        owner = next((one for one in found if one.start == end), None)
+    elif pronoun in _YOURS:
+        owners = (standpoint.person,) if standpoint.person else ()
+    elif earlier and earlier[-1].end == start and (unspaced(word) or not pronoun):
+        owner = earlier[-1]
+    elif earlier and pronoun:
+        owners = earlier[-1].people
+    role, meant = bonds.ROLE_OF_WORD[word.lower()], list[Person]()
+    for person in owner.people if owner else owners:
+        meant += await holders(tx, standpoint.opened, person, role, standpoint.until)
+    if not meant:
+        return found
+    if owner:
+        start, end = min(start, owner.start), max(end, owner.end)
+    people = tuple(dict.fromkeys(meant))[:_MOST_MEANT]
+    rest = [one for one in found if one is not owner and one not in inside]
+    new = Reference(start, end, people, word, is_name=False, is_kin=True)
+    return sorted([*rest, new], key=lambda one: one.start)
