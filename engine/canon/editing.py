@@ -116,14 +116,22 @@ class Editor:
                 remedy="`/admin canon merge` joins two people, and `/admin canon namesake` tells"
                 " apart two who have one name.",
             )
+        if self._bearer(alias.text) is person and not any(
+            one.is_label and not one.only_in for one in rest
+        ):
+            raise PlayError(
+                f"All the lines of {person.name} are under “{alias.text}”.",
+                remedy="Split off the other name, or use `/admin canon merge`.",
+            )
         shown = person.name if name_key(person.name) != alias.key else rest[0].text
         await self._edited(person.id, name=shown)
         await self._change(person.id, alias.text, removed=True)
         if to and to is self._bearer(alias.text):
             return to.id
         to_id = to.id if to else await self._new_person(alias.text)
-        await self._erase(to_id, alias.text)
         for one in _rows_of(person, alias.text):
+            if not one.only_in:
+                await self._erase(to_id, one.text)
             is_label = one.is_label or not (to or self._bearer(one.text))
             name = Name(one.text, one.kind if to else "name", is_label)
             row = name_row(self.canon_id, to_id, name, "admin") | {"only_in": one.only_in}

@@ -88,7 +88,9 @@ class _Old:
 
         def doubt(row: Row) -> tuple[int, ...]:
             person_id, moved = row.person_id, row.origin == "admin"
-            return -held[person_id], moved and row.removed, moved, person_id not in self.edited
+            # With nothing else of theirs left, the label's present bearer is the likelier.
+            unlikely = row.removed == (held[person_id] == 1) and moved
+            return moved, -held[person_id], unlikely, person_id not in self.edited
 
         if (best := min(rows, key=doubt, default=None)) is None:
             return None

@@ -62,7 +62,7 @@ def find(opened: Opened, typed: str) -> Heading | None:
         number = int(line[2] or line[3] or line[4])
         if files := _files(scripts, line[1]) if line[1] else scripts:
             return _at_line(_only_file(files, typed), number, alone=len(scripts) == 1)
-    return _by_heading(named, key, typed)
+    return _by_heading(opened, key, typed)
 
 
 def file_named(opened: Opened, typed: str) -> Listed:
@@ -95,13 +95,15 @@ def _at_line(script: Listed, line: int, *, alone: bool) -> Heading:
     return Heading(script, f"line {line}" if alone else f"{script.path}, line {line}", line, line)
 
 
-def _by_heading(named: dict[str, Heading], key: str, typed: str) -> Heading:
-    wanted = _tokens(key)
-    if numbers := all(token.isdecimal() for token in wanted):
-        titles = {n: [t for t in _tokens(h.title) if t.isdecimal()] for n, h in named.items()}
+def _by_heading(opened: Opened, key: str, typed: str) -> Heading:
+    named, wanted, found = choices(opened), _tokens(key), []
+    if (words := opened.cache.get("position words")) is None:
+        words = opened.cache["position words"] = {n: _tokens(h.title) for n, h in named.items()}
+    if all(token.isdecimal() for token in wanted):
+        titles = {name: [t for t in title if t.isdecimal()] for name, title in words.items()}
         found = [name for name, title in titles.items() if title[: len(wanted)] == wanted]
-    if not numbers or not found:
-        titles = {name: _tokens(one.title) for name, one in named.items()}
+    if not found:
+        titles = words
         found = [name for name, title in titles.items() if _place(wanted, title) is not None]
     if not (wanted and found):
         examples = ", ".join(f"“{shorten(name, 40)}”" for name in list(named)[:2])

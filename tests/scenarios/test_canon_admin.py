@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from tests.support.canon_admin import PLAY, talk, zip_of
+from tests.support.discord_sim import overlapping, until
 from tests.support.model_server import Script
 from tests.support.panels import (
     buttons,
@@ -73,12 +74,17 @@ async def test_a_reading_shows_its_progress_and_its_audit(table):
 
 async def test_a_reading_can_be_stopped_and_offers_the_rest(table):
     held = table.scribe.will(Script(json.dumps(READ), gate=threading.Event()))
-    begun = await press(table.host, await load(table, talk("Oda", "Wick")), "Begin reading")
-    assert "is reading it" in words(await canon(table, "list"))
-
-    stopped = await press(table.host, begun, "Stop")
+    loaded = await load(table, talk("Oda", "Wick"))
+    with overlapping(table.env):
+        await press(table.host, loaded, "Begin reading")
+        await until(lambda: table.scribe.requests and "Stop" in buttons(loaded))
+        assert "is reading it" in words(loaded)
+        await press(table.host, loaded, "Stop")
+        await until(lambda: "is stopped" in words(loaded))
     held.gate.set()
+    await table.env.settle()
 
+    stopped = await canon(table, "read")
     assert "is stopped" in words(stopped) and "Begin reading" in buttons(stopped)
 
 

@@ -147,6 +147,7 @@ async def test_a_namesake_has_the_label_in_one_script_alone(roll):
         (("unname", "@Ann", "Ann"), "rename"),
         (("unname", "@Ann", "Zed"), "no name of Ann"),
         (("merge", "@Ann", "@Nan"), "already"),
+        (("split", "@Ann", "Ann"), "All the lines"),
         (("split", "@Bo", "Bo"), "no other name"),
     ],
 )
