@@ -27,10 +27,12 @@ OUTSIDE = "Its lines are not in the file."
 TOO_WIDE = f"It cites more than {MOST_CITED_LINES} lines."
 ONE_PERSON = "Both ends are the same person."
 UNSUPPORTED = "Its lines have almost none of its words."
-COPIED = "It only repeats its lines."
+COPIED = "It only repeats the source."
 
 # Of a claim's telling words. Old or figurative speech, told plainly, keeps few.
 _LEAST_SUPPORT = 0.15
+# A speech is copied if this share of its phrases are in the lines. A phrase is about three words.
+_MOSTLY, _PHRASE_BYTES = 0.85, 12
 # Any memory has these, whatever it is about.
 _TELLING_VERBS = evidence.terms("remember recall said say told tell heard hear saw see asked")
 
@@ -125,8 +127,11 @@ class Checker:
     def _wording_fault(self, claim: Claim, near: str) -> str:
         spoken = any(beat.speakers for beat in self.beats(claim.first, claim.last))
         # In a copied speech, "I" is whoever spoke it.
-        needs_own_words = claim.kind == "memory" or (spoken and self.script.form != "prose")
-        if needs_own_words and _letters(claim.text) in _letters(near):
+        if spoken and self.script.form != "prose":
+            around = self.text(claim.first - MOST_CITED_LINES, claim.last + MOST_CITED_LINES)
+            if _copied_share(claim.text, around) >= _MOSTLY:
+                return COPIED
+        elif claim.kind == "memory" and _letters(claim.text) in _letters(near):
             return COPIED
         named = [spot.key for spot in self.names.spots(claim.text)]
         telling = evidence.telling(claim.text, named) - _TELLING_VERBS
@@ -134,5 +139,11 @@ class Checker:
         return "" if is_borne_out else UNSUPPORTED
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, name_key(text)))
+def _copied_share(text: str, lines: str) -> float:
+    said, source = _letters(text), _letters(lines)
+    starts = range(max(len(said) - _PHRASE_BYTES, 0) + 1)
+    return sum(said[at : at + _PHRASE_BYTES] in source for at in starts) / len(starts)
+
+
+def _letters(text: str) -> bytes:
+    return "".join(filter(str.isalnum, name_key(text))).encode()

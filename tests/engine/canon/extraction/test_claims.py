@@ -69,6 +69,7 @@ async def test_no_one_witnesses_an_event_that_tells_what_they_missed(desk):
         ({"text": "Oda lost the rope, having buried a silver bell."}, checking.LEAKS),
         ({"text": "Oda slew a dragon."}, checking.UNSUPPORTED),
         ({"text": "The river rose at dawn."}, checking.COPIED),
+        ({"text": "Here is the new rope, and the miller wants payment."}, checking.COPIED),
     ],
 )
 async def test_a_failing_event_is_kept_with_its_fault(desk, change, fault):
