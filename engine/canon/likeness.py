@@ -13,8 +13,7 @@ from engine.canon.relations import bonds_of
 from engine.canon.voices import characteristic, heard
 from engine.cards.card import Card, parse_card
 from engine.names import name_key, shorten
-from engine.search.focus import Orders
-from engine.search.focus import among
+from engine.search.focus import Orders, among
 from engine.store.database import Tx
 from engine.table.portrayal import Portrayal, as_text
 
