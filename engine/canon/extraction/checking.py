@@ -26,10 +26,10 @@ LASTING = (NO_LINES, NOT_ASKED, LEAKS)
 OUTSIDE = "Its lines are not in the file."
 TOO_WIDE = f"It cites more than {MOST_CITED_LINES} lines."
 ONE_PERSON = "Both ends are the same person."
-UNSUPPORTED = "Its lines have almost none of its words."
+UNSUPPORTED = "It shares no name and almost no word with its lines."
 COPIED = "It only repeats the source."
 
-# Of a claim's telling words. Old or figurative speech, told plainly, keeps few.
+# Of a claim's telling words. Old or figurative speech, told plainly, may keep none but its names.
 _LEAST_SUPPORT = 0.15
 # A speech is copied if this share of its phrases are in the lines. A phrase is about three words.
 _MOSTLY, _PHRASE_BYTES = 0.85, 12
@@ -75,10 +75,9 @@ class Checker:
             return TOO_WIDE
         if claim.kind == "memory" and not self._witnessed(claim):
             return f"{self._shown(claim.who)} did not witness all of its lines."
-        first, last = claim.first - NEAR_LINES, claim.last + NEAR_LINES
-        near = self.text(first, last)
-        if absent := self._absent(claim.people, self.beats(first, last), near):
+        if absent := self.absent(claim.people, claim.first, claim.last):
             return f"{self._shown(absent[0])} is not there within three lines."
+        near = self.text(claim.first - NEAR_LINES, claim.last + NEAR_LINES)
         if claim.kind == "relation":
             return self._relation_fault(claim, near)
         return self._wording_fault(claim, near)
@@ -92,7 +91,12 @@ class Checker:
         there = (any(self.person(label) is owner for label in beat.present) for beat in beats)
         return bool(owner and beats) and all(there)
 
-    def _absent(self, keys: Sequence[str], beats: Sequence[Beat], near: str) -> list[str]:
+    def absent(
+        self, keys: Sequence[str], first: int, last: int, *, margin: int = NEAR_LINES
+    ) -> list[str]:
+        """Those who are not present, speaking or named in or near these lines."""
+        first, last = first - margin, last + margin
+        beats, near = self.beats(first, last), self.text(first, last)
         labels = {label for beat in beats for label in (*beat.present, *beat.speakers)}
         there = set(map(self.person, labels))
         for key in said_in(near, self.names):
@@ -134,6 +138,8 @@ class Checker:
         elif claim.kind == "memory" and _letters(claim.text) in _letters(near):
             return COPIED
         named = [spot.key for spot in self.names.spots(claim.text)]
+        if {self.person(key) for key in named} - {None, self.person(claim.who)}:
+            return ""
         telling = evidence.telling(claim.text, named) - _TELLING_VERBS
         is_borne_out = evidence.support(telling, evidence.terms(near)) >= _LEAST_SUPPORT
         return "" if is_borne_out else UNSUPPORTED

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.canon.claims import Claim, ClaimKind
 from engine.canon.extraction.asking import Cited, Facts, Memories, Memory
-from engine.canon.extraction.checking import LEAKS, NO_LINES, NOT_ASKED, Checker
+from engine.canon.extraction.checking import LEAKS, MOST_CITED_LINES, NO_LINES, NOT_ASKED, Checker
 from engine.canon.extraction.stretches import Question, Row, Stretch
 from engine.canon.passages import unwrapped
 from engine.days.evidence import terms
@@ -58,12 +58,14 @@ class _Reading:
         for event in facts.events:
             rows = cited_rows(question, event)
             people = [self._key(name, rows) for name in (*event.people, *self._named(event.text))]
+            rows = self._reaching(rows, people)
             time = event.time if self._is_quoted(event.time, rows) else ""
             claim = self._claim("event", event.text, rows, people)
             yield self._witnessed(replace(claim, time=time), rows)
         for one in facts.relations:
             rows = cited_rows(question, one)
             who, other = self._key(one.who, rows), self._key(one.other, rows)
+            rows = self._reaching(rows, (who, other))
             claim = self._claim("relation", one.note, rows, (who, other))
             claim = replace(claim, who=who, other=other, role=one.role, basis=one.basis)
             yield self._witnessed(claim, rows)
@@ -76,6 +78,7 @@ class _Reading:
             if len(owners) == 1 and who in _ONESELF:
                 who = owners[0]
             people = [who, *(self._key(name, rows) for name in self._named(memory.text))]
+            rows = self._reaching(rows, people)
             claim = replace(self._claim("memory", memory.text, rows, people), who=who)
             # Anyone else may have missed some of what the model was shown.
             yield claim if who in owners else replace(claim, fault=NOT_ASKED)
@@ -94,6 +97,20 @@ class _Reading:
             last=span[-1].line,
             fault="" if rows else NO_LINES,
         )
+
+    def _reaching(self, rows: Sequence[Row], people: Sequence[str]) -> Sequence[Row]:
+        """Lines with only "he" are cited from the one that names him, if no one came or went."""
+        checker, whole = self._checker, self._stretch.rows
+        if not rows or not (absent := checker.absent(people, rows[0].line, rows[-1].line)):
+            return rows
+        start = rows[0].place - whole[0].place
+        for at in range(start - 1, max(start + len(rows) - MOST_CITED_LINES, 0) - 1, -1):
+            row = whole[at]
+            if (row.scene, row.present) != (rows[0].scene, rows[0].present):
+                break
+            if not (absent := checker.absent(absent, row.line, row.line, margin=0)):
+                return (*whole[at:start], *rows)
+        return rows
 
     def _named(self, text: str) -> list[str]:
         """A claim is about those whom it names, whether or not the model lists them."""

@@ -67,7 +67,7 @@ async def test_no_one_witnesses_an_event_that_tells_what_they_missed(desk):
         ({"first": 1, "last": 1, "text": "Wren took the rope."}, "“Wren” is not there"),
         ({"people": ["Zeb"]}, "“zeb” is not there within three lines."),
         ({"text": "Oda lost the rope, having buried a silver bell."}, checking.LEAKS),
-        ({"text": "Oda slew a dragon."}, checking.UNSUPPORTED),
+        ({"text": "A knight slew a dragon."}, checking.UNSUPPORTED),
         ({"text": "The river rose at dawn."}, checking.COPIED),
         ({"text": "Here is the new rope, and the miller wants payment."}, checking.COPIED),
     ],
@@ -86,6 +86,24 @@ async def test_a_citation_of_a_whole_scene_is_refused(desk):
     wide = {"first": 1, "last": 40, "text": "They counted boats."}
     [event] = await desk.read(long_play(1, lines=40), events=[wide])
     assert event.fault == checking.TOO_WIDE
+
+
+async def test_a_paraphrase_needs_only_a_name(desk):
+    [event] = await desk.read(FERRY, events=[RIVER | {"text": "Oda reported a flood."}])
+    assert event.fault == ""
+
+
+@pytest.mark.parametrize(
+    ("between", "first", "passes"), [("Oda: Well.", 3, True), ("Enter Bram", 9, False)]
+)
+async def test_a_citation_reaches_back_to_a_name_unless_someone_came(desk, between, first, passes):
+    text = (
+        f"SCENE One\nEnter Oda\nOda: I met Wren.\n{between}\n" + "Oda: So.\n" * 4 + "Oda: She lied."
+    )
+    wren = Someone("Wren", (Name("Wren", is_label=True),))
+    told = {"first": 8, "last": 8, "text": "Oda called Wren a liar."}
+    [event] = await desk.read(work_of(text, wren), events=[told])
+    assert (event.first, event.last, not event.fault) == (first, 9, passes)
 
 
 async def test_someone_three_lines_away_is_there(desk):
