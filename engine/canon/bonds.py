@@ -29,7 +29,7 @@ _ROLES: dict[Kind, str] = {
     "family": """
         parent child 父母 | father dad papa 父亲 爸爸 父 爹 爸 | mother mom mum mama 母亲 妈妈 母 妈
         child parent 孩子 | son 儿子 长子 次子 | daughter 女儿
-        sibling sibling | brother 兄弟 哥哥 弟弟 兄长 兄 弟 | sister 姐妹 姐姐 妹妹 姊 妹
+        sibling sibling | brother 哥 兄弟 哥哥 弟弟 兄长 兄 弟 | sister 姐 姐妹 姐姐 妹妹 姊 妹
         spouse spouse | husband 丈夫 | wife widow 妻子 老婆 妻
         elder junior | uncle 叔父 叔叔 伯父 舅舅 舅父 | aunt 姑姑 姑母 姨母 姨妈
         junior elder | nephew 侄子 侄儿 外甥 侄 | niece 侄女 外甥女
@@ -37,8 +37,8 @@ _ROLES: dict[Kind, str] = {
         grandchild grandparent | grandson 孙子 | granddaughter 孙女
         cousin cousin 堂兄 堂弟 表兄 表弟 表妹 表姐 从弟 族弟
         relative relative kinsman kinswoman in-law 亲戚 岳父 女婿
-        fosterer fosterling | stepfather 义父 养父 继父 | stepmother 义母 养母 继母
-        fosterling fosterer | stepson 义子 养子 义儿 | stepdaughter 义女 养女
+        fosterer fosterling | stepfather 干爹 义父 养父 继父 | stepmother 义母 养母 继母
+        fosterling fosterer | stepson 干儿子 义子 养子 义儿 | stepdaughter 义女 养女
     """,
     "love": """
         lover lover sweetheart beloved boyfriend girlfriend fiance fiancee betrothed 恋人 情人

@@ -17,6 +17,7 @@ from engine.errors import PlayError
 from engine.files import quoted
 from engine.lore.words import is_edge
 from engine.names import name_key, pick, shorten
+from engine.search.terms import unspaced
 from engine.store.database import Tx
 
 Origin = Literal["source", "model", "admin"]
@@ -110,6 +111,11 @@ class Names:
         ids = dict.fromkeys(one.person_id for one in self.by_key.get(name_key(text), []))
         return [self.people[person_id] for person_id in ids]
 
+    def with_surname(self, surname: str) -> list[Person]:
+        """Of Chinese names, where it comes first."""
+        named = (one for one in self.people.values() if one.is_named)
+        return [one for one in named if one.name.startswith(surname) and unspaced(one.name)]
+
     def likeliest(self, text: str) -> list[Person]:
         """Those whose own name it is, else those who only have it as a title."""
         key, found = name_key(text), self.called(text)
@@ -117,7 +123,7 @@ class Names:
         return [person for person in found if person.id in own] or found
 
     def distinct(self, person: Person) -> str:
-        """A name that `meant` and `pick` take for this person alone. Namesakes have their number."""
+        """A name that `meant` takes for this person alone. Namesakes have their number."""
         alone = self.likeliest(person.name) == [person]
         return person.name if alone else f"{person.name} #{person.id}"
 
@@ -126,7 +132,19 @@ class Names:
         if found := self.likeliest(typed):
             return found[0] if len(found) == 1 else None
         name, _, number = plain(typed).strip().rpartition(" #")
-        return next((one for one in self.called(name) if number == str(one.id)), None)
+        if name and number.isdecimal():
+            return next((one for one in self.called(name) if number == str(one.id)), None)
+        return self._by_parts(name_key(typed).removeprefix("the "))
+
+    def _by_parts(self, key: str) -> Person | None:
+        """The one person who goes by every part of it, as by a title and a name."""
+        spots = self.spots(key)
+        if not spots or "".join(key[one.start : one.end] for one in spots).replace(
+            " ", ""
+        ) != key.replace(" ", ""):
+            return None
+        found = set.intersection(*(set(self.called(one.key)) for one in spots))
+        return found.pop() if len(found) == 1 else None
 
     def pick(self, typed: str) -> Person:
         if person := self.meant(typed):

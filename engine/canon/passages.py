@@ -18,7 +18,12 @@ _WRAP = re.compile(rf"(?<=[{_HAN}])[ \t]*+\n[ \t]*+(?=[{_HAN}])")
 _NUMBERING = re.compile(r"\b(?:act|scene) \w+|\b(?:int|ext)\b|第\w{1,3}[幕场]", re.IGNORECASE)
 _LONGEST_SETTING = 100
 _OLD_ENDING = re.compile(r"(?<=[a-z]{3})(?:'st|'t|eth)\b")
-_OLD_WORD = re.compile(r"\b(?:thou|thee|thy|thine|ye|hath|hast|doth|dost|tis|shalt|wilt)\b", re.I)
+# Old stop words, and turns of phrase that have nothing to do with praying, marrying or lords.
+_OLD_WORD = re.compile(
+    r"\b(?:thou|thee|thy|thine|ye|hath|hast|doth|dost|tis|shalt|wilt|i pray|pray(?= you| thee|,)"
+    r"|marry(?=,)|i' ?faith|my (?:good )?lord)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)

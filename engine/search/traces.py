@@ -66,10 +66,10 @@ class Traces:
         self.rarities = np.array([self._rarity(*one[:2]) for one in self._people])
 
     def _rarity(self, speaks: Orders, named: Orders) -> float:
-        """From 0 for someone who is in all that may be seen, to 1 for one who is seldom."""
+        """About 1, and less for someone who is in most of what may be seen."""
         seen = self.focus.within
         count = sum(int(among(some, seen).sum()) for some in (speaks, named))
-        return float(np.clip(np.log((len(seen) + 1) / (count + 1)) / 3, 0.2, 1))
+        return float(np.clip(np.log((len(seen) + 1) / (count + 1)) / 3, 0.35, 1.5))
 
     def strips(self, depths: Orders) -> Strips:
         around = depths[:, None] + _STEPS

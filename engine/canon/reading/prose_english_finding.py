@@ -106,11 +106,11 @@ def find_people(
     for name in sorted(names, key=lambda name: (-uses[name].count, name)):
         roster.add(name).gender = _gender(name, uses[name])
     join_forms({name: uses[name].count for name in sorted(names)}, roster)
-    for name, other, kind, where in links:
+    for name, alias, kind, where in links:
         if name in names:
             person = roster.by_label[name]
-            roster.join(person, roster.by_label.get(other, person))
-            roster.call(person, other, kind, since=where if kind in ("real", "false") else None)
+            roster.join(person, roster.by_label.get(alias, person))
+            roster.call(person, alias, kind, since=where if kind in ("real", "false") else None)
     for paragraph in paragraphs:
         for found in _NICKNAMED.finditer(paragraph.text):
             if found[1].lower() not in words.NOT_NAMES:

@@ -1,5 +1,6 @@
 """The memories and events that are one character's to recall."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ _SOUND = sa.select(*canon_claims.c["id", "script_id", "who", "people", "first", 
 _MEMORIES = _SOUND.where(
     canon_claims.c.kind == "memory", canon_claims.c.who.in_(sa.bindparam("keys", expanding=True))
 )
-_EVENTS = _SOUND.where(canon_claims.c.kind == "event")
+_EVENTS = _SOUND.add_columns(canon_claims.c.witnesses).where(canon_claims.c.kind == "event")
 _BY_ID = sa.select(canon_claims).where(canon_claims.c.id.in_(sa.bindparam("ids", expanding=True)))
 _LINE_BITS = 32
 
@@ -91,11 +92,27 @@ async def memories_of(tx: Tx, standpoint: Standpoint) -> Holding:
     return found
 
 
-async def events_of(tx: Tx, opened: Opened) -> Holding:
-    if (found := opened.cache.get("events")) is None:
-        rows = await tx.rows(_EVENTS, canon_id=opened.canon.id)
-        found = opened.cache["events"] = Holding.of(opened, rows)
+async def events_of(tx: Tx, standpoint: Standpoint) -> Holding:
+    opened, person = standpoint.opened, standpoint.person
+    if (found := opened.cache.get(key := ("events", person or standpoint.knows_all))) is None:
+        query, keys = _EVENTS, person.keys if person else []
+        if keys:
+            # Only to read fewer rows. Whether they witnessed it is decided below.
+            listed = sa.cast(canon_claims.c.witnesses, sa.Text)
+            spelled = (json.dumps(one, ensure_ascii=False) for one in keys)
+            query = query.where(sa.or_(*(listed.contains(s, autoescape=True) for s in spelled)))
+        rows = await tx.rows(query, canon_id=opened.canon.id)
+        rows = [row for row in rows if is_witness(standpoint, row.script_id, row.witnesses)]
+        found = opened.cache[key] = Holding.of(opened, rows)
     return found
+
+
+def is_witness(standpoint: Standpoint, script_id: int, witnesses: Sequence[str]) -> bool:
+    """Someone who was there is left off a claim's witnesses if it tells more than they saw."""
+    opened, person = standpoint.opened, standpoint.person
+    if person is None or not (script := opened.scripts.get(script_id)):
+        return standpoint.knows_all
+    return any(opened.names.owner(key, script.path) is person for key in witnesses)
 
 
 async def claims_at(tx: Tx, orders: Collection[int]) -> list[Claim]:

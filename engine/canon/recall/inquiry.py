@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.canon.attachments import Standpoint
+from engine.canon.bonds import ROLE_OF_WORD
 from engine.canon.names import plain
 from engine.canon.presence import presence_of
 from engine.canon.recall.referring import Reference, references
@@ -20,6 +21,13 @@ from engine.search.terms import terms
 from engine.store.database import Tx
 
 _CAPITALISED = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*")
+BOND_TERMS = frozenset(
+    terms(
+        " ".join(ROLE_OF_WORD)
+        + " related relation relationship family married meet met love hate trust close like"
+        " 关系 认识 见过 喜欢 讨厌 信任"
+    )
+) - {one for word in ROLE_OF_WORD if word[1:] for one in word}
 _LIKE_A_NAME = 0.8
 _MOST_NAMES = 4
 
@@ -38,6 +46,11 @@ class Inquiry:
     @property
     def topics(self) -> list[Topic]:
         return list(self.focus.topics)
+
+    @property
+    def is_of_bonds(self) -> bool:
+        """Whether it asks what people are to one another."""
+        return any(topic.term in BOND_TERMS for topic in self.focus.topics)
 
 
 async def inquire(

@@ -31,14 +31,11 @@ def around(opened: Opened, order: int, seen: Orders, taken: set[int]) -> Span:
     low = high = centre = int(opened.orders.searchsorted(order))
 
     def fits(at: int) -> bool:
-        if not 0 <= at < len(opened.orders) or opened.scenes[at] != opened.scenes[centre]:
-            return False
         first, last = min(low, at), max(high, at)
         return bool(
-            opened.lasts[last] - opened.firsts[first] < MOST_LINES
+            _is_free(opened, at, centre, seen, taken)
+            and opened.lasts[last] - opened.firsts[first] < MOST_LINES
             and opened.sizes[first : last + 1].sum() <= _MOST_BYTES
-            and int(opened.orders[at]) not in taken
-            and among(opened.orders[at : at + 1], seen)[0]
         )
 
     while sides := [at for at in (high + 1, low - 1) if fits(at)]:
@@ -47,20 +44,34 @@ def around(opened: Opened, order: int, seen: Orders, taken: set[int]) -> Span:
     return [int(one) for one in opened.orders[low : high + 1]]
 
 
+def _is_free(opened: Opened, at: int, beside: int, seen: Orders, taken: set[int]) -> bool:
+    return bool(
+        0 <= at < len(opened.orders)
+        and opened.scenes[at] == opened.scenes[beside]
+        and int(opened.orders[at]) not in taken
+        and among(opened.orders[at : at + 1], seen)[0]
+    )
+
+
 async def quoted(
-    tx: Tx, standpoint: Standpoint, spans: Sequence[tuple[Span, str]]
+    tx: Tx, standpoint: Standpoint, spans: Sequence[tuple[Span, str]], seen: Orders
 ) -> list[Evidence]:
-    """Each span comes with the memory that was drawn from it, or ""."""
-    opened, wanted = standpoint.opened, [order for span, _ in spans for order in span]
+    """Each span comes with the memory that was drawn from it, or "". An answer follows its
+    question, so whatever room a span leaves goes to the first lines of the next passage."""
+    opened, taken = standpoint.opened, {order for span, _ in spans for order in span}
+    ends = [int(opened.orders.searchsorted(span[-1])) for span, _ in spans]
+    sequels = {
+        int(opened.orders[at]) + 1 for at in ends if _is_free(opened, at + 1, at, seen, taken)
+    }
+    wanted = [*taken, *sequels]
     rows = await tx.rows(_TEXTS, shelf=opened.canon.text_shelf, orders=wanted) if wanted else []
     by_order = {row.depth: row for row in rows}
     forms = (await presence_of(tx, opened, standpoint.person)).forms if standpoint.person else {}
     found = []
     # A load may be under way, and have taken passages away.
     for span, claim in (one for one in spans if by_order.keys() >= set(one[0])):
-        opening, text = by_order[span[0]], ""
-        for row in map(by_order.__getitem__, span):
-            text += "\n" * (row.part - opening.part - text.count("\n")) + row.text
+        opening, sequel = by_order[span[0]], sequels & by_order.keys() & {span[-1] + 1}
+        text = _joined([by_order[order] for order in span], [by_order[order] for order in sequel])
         script, first = opened.scripts[span[0] // PER_SCRIPT], opening.part
         title, last = opened.title_at(script.id, first), first + text.count("\n")
         form = next((one for one, there in forms.items() if among(np.array(span), there).any()), "")
@@ -73,6 +84,21 @@ async def quoted(
             )
         )
     return found
+
+
+def _joined(whole: Sequence[Row], sequel: Sequence[Row]) -> str:
+    """With the blank lines between them, so that the text has as many lines as the source."""
+    text = ""
+    for row in (*whole, *sequel):
+        before = len(text)
+        text += "\n" * (row.part - whole[0].part - text.count("\n")) + row.text
+        while row in sequel and (
+            text.count("\n") >= MOST_LINES or len(text.encode()) > _MOST_BYTES
+        ):
+            if (cut := max(text.rfind("\n"), before)) == len(text):
+                break
+            text = text[:cut]
+    return text.rstrip("\n")
 
 
 def _speaking_on(opening: Row) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.canon.attachments import Standpoint
 from engine.canon.names import Person
 from engine.canon.recall import weighing
-from engine.canon.recall.inquiry import Inquiry, inquire
+from engine.canon.recall.inquiry import BOND_TERMS, Inquiry, inquire
 from engine.canon.recall.recollection import AskedAbout, Evidence, Recollection
 from engine.canon.recall.searches import Searches
 from engine.canon.recall.weighing import Scales
@@ -34,16 +34,32 @@ async def recollect(
         return Recollection()
     searches = Searches(tx, standpoint, inquiry, scales or weighing.fitted())
     memories, hits = await searches.memories()
-    timeline, relations = await searches.timeline(), await searches.relations()
+    timeline = await searches.timeline()
+    # Who someone is does not answer a question about an event that no one remembers.
+    unanswered = inquiry.asks and inquiry.topics and not (memories or timeline)
+    known = await _acquaintance(tx, standpoint, inquiry)
+    mentioned = [
+        person
+        for (_, reference), how in zip(inquiry.people, known, strict=True)
+        for person in reference.people
+        if how != "never"
+    ]
+    relations = await searches.relations(mentioned if inquiry.is_of_bonds or not unanswered else [])
     matched = [topic for topic in inquiry.topics if any(topic.term in hit.matched for hit in hits)]
     related = {person for _, people in relations for person in people}
-    people = await _people(tx, standpoint, inquiry, memories, related)
+    people = _people(standpoint, inquiry, known, memories, related)
     strangers = _strangers(inquiry, matched, hits)
     unknown = {word for one in strangers for word in one.name.casefold().split()}
     missing = [
+        words for words, one in inquiry.people if all(p.person not in one.people for p in people)
+    ]
+    missing += [
         topic.word
         for topic in inquiry.topics
-        if topic not in matched and topic.word not in unknown and _is_telling(topic, bool(hits))
+        if topic not in matched
+        and topic.word not in unknown
+        and _is_telling(topic, bool(hits))
+        and not (relations and topic.term in BOND_TERMS)
     ]
     return Recollection(
         inquiry.asks,
@@ -61,33 +77,43 @@ def _is_telling(topic: Topic, beside_others: bool) -> bool:
     return topic.share == 1 or not (beside_others or (unspaced(topic.word) and not topic.word[1:]))
 
 
-async def _people(
-    tx: Tx,
+async def _acquaintance(tx: Tx, standpoint: Standpoint, inquiry: Inquiry) -> list[Known]:
+    """For each of the inquiry's people. One's own kin are known without sharing a scene."""
+    if not inquiry.people:
+        return []
+    own, seen, found = standpoint.person, inquiry.focus.within, list[Known]()
+    bonds = await bonds_of(tx, standpoint.opened, own, standpoint.until) if own else []
+    close = {one.other for one in bonds if one.claim.basis == "direct"}
+    for (_, reference), there in zip(inquiry.people, inquiry.focus.people, strict=True):
+        if among(there.present, seen).any() or not close.isdisjoint(reference.people):
+            found.append("met")
+        elif among(there.named, seen).any():
+            found.append("met" if standpoint.knows_all else "heard of")
+        else:
+            found.append("never")
+    return found
+
+
+def _people(
     standpoint: Standpoint,
     inquiry: Inquiry,
+    known: Sequence[Known],
     memories: Sequence[Evidence],
     related: Collection[Person],
 ) -> list[AskedAbout]:
-    opened, seen, found = standpoint.opened, inquiry.focus.within, {}
+    opened, found = standpoint.opened, {}
     quoted = [opened.covering(one.script_id, one.quote.first, one.quote.last) for one in memories]
     passages = np.concatenate([NOWHERE, *quoted])
-    own = standpoint.person
-    close = {one.other for one in await bonds_of(tx, opened, own, standpoint.until)} if own else ()
-    for (words, reference), there in zip(inquiry.people, inquiry.focus.people, strict=True):
-        known: Known = "never"
-        if among(there.present, seen).any() or any(one in close for one in reference.people):
-            known = "met"
-        elif among(there.named, seen).any():
-            known = "met" if standpoint.knows_all else "heard of"
-        if known != "met" and not (reference.is_name or reference.is_kin):
-            continue  # "The king" may be some other king.
-        covered = any(one in related for one in reference.people) or any(
-            among(passages, some).any() for some in (there.present, there.named)
-        )
-        person = reference.people[0]
-        by_name = known == "met" and not reference.is_name
-        name = opened.name_of(person, standpoint.until) if by_name else words
-        found[person] = AskedAbout(name, person, known, covered)
+    for (words, reference), there, how in zip(
+        inquiry.people, inquiry.focus.people, known, strict=True
+    ):
+        if how == "met" or reference.is_sure:
+            covered = any(one in related for one in reference.people) or any(
+                among(passages, some).any() for some in (there.present, there.named)
+            )
+            person, by_name = reference.people[0], how == "met" and not reference.is_name
+            name = opened.name_of(person, standpoint.until) if by_name else words
+            found[person] = AskedAbout(name, person, how, covered)
     return list(found.values())
 
 

@@ -15,7 +15,7 @@ from engine.search.terms import stem, unspaced
 from engine.store.database import Tx
 
 MOST_PEOPLE = 6
-_MOST_MEANT = 3
+_MOST_MEANT, _MOST_COMPARED = 3, 24
 
 _WORDS = sorted(bonds.ROLE_OF_WORD, key=len, reverse=True)
 _ENGLISH = "|".join(word for word in _WORDS if word.isascii())
@@ -27,13 +27,15 @@ _KIN = re.compile(
     rf"|(?P<代>[你您他她])?(?:的|家的?)?[大二三老]?(?P<词>{_CHINESE})",
     re.IGNORECASE,
 )
+# "关二爷" is whichever 关 the character has most to do with.
+_HONOURED = re.compile(r"(?=(\w)([大二三四五老]?(?:爷|哥|叔|将军|大人|先生|姑娘|小姐|公子)))")
 _YOURS = ("your", "ur", "你", "您")
 # "A king" and "the late king" are not the one who has the title now.
-_ANOTHER = re.compile(r"\b(?:an?|any|some|my|our|late|dead|former|previous) \Z", re.IGNORECASE)
+_ANOTHER = re.compile(
+    r"\b(?:an?|any|some|my|our|(?P<late>late|dead|former|previous)) \Z", re.IGNORECASE
+)
 _LOOK_BACK = 10
-# A ruler's child has the title, whether or not the source bothers to say so.
-_ROYAL = dict.fromkeys(("prince", "princess"), ("king", "queen"))
-_ROYAL |= dict.fromkeys(("王子", "公主"), ("国王", "王后"))
+_ROYAL_PARENTS = {"king": "father", "queen": "mother"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,8 @@ class Reference:
     word: str = ""
     """The title or the word for a relation, by which the source may speak of them too."""
     is_name: bool = True
-    is_kin: bool = False
+    is_sure: bool = True
+    """False for a bare title, since "the king" may be some other king."""
 
 
 async def references(
@@ -56,6 +59,15 @@ async def references(
     for spot in standpoint.opened.names.spots(text)[-2 * MOST_PEOPLE :]:
         if spot.key not in others and (one := await _named(tx, standpoint, text, spot)):
             found.append(one)
+    for match in list(_HONOURED.finditer(text))[-MOST_PEOPLE:]:
+        start, end = match.span(1)[0], match.end(2)
+        if not any(one.start < end and start < one.end for one in found):
+            people = standpoint.opened.names.with_surname(match[1])
+            if meant := await _nearest(
+                tx, standpoint, [p for p in people if p is not standpoint.person]
+            ):
+                found.append(Reference(start, end, meant[:1], is_name=False, is_sure=False))
+    found.sort(key=lambda one: one.start)
     for match in list(_KIN.finditer(text))[-2 * MOST_PEOPLE :]:
         found = await _with_kin(tx, standpoint, found, match)
     return found[-MOST_PEOPLE:]
@@ -72,25 +84,35 @@ async def _named(tx: Tx, standpoint: Standpoint, text: str, spot: Spot) -> Refer
         if ordinary or not people:
             return None
         return Reference(spot.start, spot.end, await _nearest(tx, standpoint, people))
-    if not people or _ANOTHER.search(text[max(spot.start - _LOOK_BACK, 0) : spot.start]):
+    before = _ANOTHER.search(text[max(spot.start - _LOOK_BACK, 0) : spot.start])
+    if before and before["late"] and (late := await _forerunners(tx, standpoint, spot.key)):
+        return Reference(spot.start - len(before[0]), spot.end, late, is_name=False, is_sure=False)
+    if before or not people:
         return None
     everyone = [names.people[one.person_id] for one in aliases]
-    for parent in (one for title in _ROYAL.get(spot.key, ()) for one in names.called(title)):
-        role = "daughter" if spot.key in ("princess", "公主") else "son"
-        everyone += await holders(tx, opened, parent, role, standpoint.until)
     others = [one for one in dict.fromkeys(everyone) if one is not standpoint.person] or people
     meant = await _nearest(tx, standpoint, others)
-    return Reference(spot.start, spot.end, meant, text[spot.start : spot.end], is_name=False)
+    word, is_sure = text[spot.start : spot.end], bool(own) or " " in spot.key
+    return Reference(spot.start, spot.end, meant, word, is_name=False, is_sure=is_sure)
+
+
+async def _forerunners(tx: Tx, standpoint: Standpoint, title: str) -> tuple[Person, ...]:
+    """The late king is a prince's father who is not the king."""
+    names, found = standpoint.opened.names, list[Person]()
+    if role := _ROYAL_PARENTS.get(title):
+        for heir in (*names.called("prince"), *names.called("princess")):
+            found += await holders(tx, standpoint.opened, heir, role, standpoint.until)
+    return tuple(one for one in dict.fromkeys(found) if one not in names.called(title))
 
 
 async def _nearest(tx: Tx, standpoint: Standpoint, people: Sequence[Person]) -> tuple[Person, ...]:
     """Of those who share a name or a title, the ones whom the character has most to do with."""
-    if len(people) == 1 or not standpoint.person:
+    if len(people) < 2 or not standpoint.person:
         return tuple(people[:_MOST_MEANT])
     opened = standpoint.opened
     own = opened.up_to((await presence_of(tx, opened, standpoint.person)).present, standpoint.until)
     shared = {}
-    for person in people[: 4 * _MOST_MEANT]:
+    for person in people[:_MOST_COMPARED]:
         there = await presence_of(tx, opened, person)
         shared[person] = int(among(there.present, own).sum() + among(there.named, own).sum())
     ranked = sorted(shared, key=lambda person: -shared[person])[:_MOST_MEANT]
@@ -126,5 +148,5 @@ async def _with_kin(
         start, end = min(start, owner.start), max(end, owner.end)
     people = tuple(dict.fromkeys(meant))[:_MOST_MEANT]
     rest = [one for one in found if one is not owner and one not in inside]
-    new = Reference(start, end, people, word, is_name=False, is_kin=True)
+    new = Reference(start, end, people, word, is_name=False)
     return sorted([*rest, new], key=lambda one: one.start)

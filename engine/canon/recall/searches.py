@@ -11,7 +11,7 @@ from engine.canon.claims import Claim, order_of
 from engine.canon.evidence import Quote
 from engine.canon.names import Person
 from engine.canon.recall import lines
-from engine.canon.recall.holdings import Holding, claims_at, events_of, memories_of
+from engine.canon.recall.holdings import Holding, claims_at, events_of, is_witness, memories_of
 from engine.canon.recall.inquiry import Inquiry
 from engine.canon.recall.recollection import Evidence
 from engine.canon.recall.weighing import Scales, is_whole
@@ -64,19 +64,18 @@ class Searches:
             hits.append(hit := max(left, key=lambda one: _apart(one, spans)))
             spans.append((span := lines.around(opened, hit.passage.order, seen, taken), ""))
             taken.update(span)
-        return await lines.quoted(self.tx, self.standpoint, spans), hits
+        return await lines.quoted(self.tx, self.standpoint, spans, seen), hits
 
-    async def relations(self) -> list[tuple[Evidence, Sequence[Person]]]:
-        """What those who are mentioned are to the character, and to one another."""
+    async def relations(self, known: Sequence[Person]) -> list[tuple[Evidence, Sequence[Person]]]:
+        """What these people, who were mentioned, are to the character and to one another."""
         standpoint, found = self.standpoint, list[tuple[Evidence, Sequence[Person]]]()
-        asked = list(dict.fromkeys(p for _, one in self.inquiry.people for p in one.people))
-        asked = [person for person in asked if person is not standpoint.person]
+        asked = [person for person in dict.fromkeys(known) if person is not standpoint.person]
         for at, person in enumerate([standpoint.person, *asked[:-1]] if asked else []):
             if person is None:
                 continue
-            known = await self._bonds(person, asked[at:])
+            stated = await self._bonds(person, asked[at:])
             for other in asked[at:]:
-                for bond in await self._telling([one for one in known if one.other is other]):
+                for bond in await self._telling([one for one in stated if one.other is other]):
                     found.append((self._relation(person, bond), (person, other)))
         return found
 
@@ -85,7 +84,7 @@ class Searches:
         if not (self.inquiry.asks and self.inquiry.topics):
             return []
         opened = self.standpoint.opened
-        found = await self._claims(await events_of(self.tx, opened))
+        found = await self._claims(await events_of(self.tx, self.standpoint))
         events = [claim for hit, claim in found if hit.score > found[0][0].score - _EVENT_BEHIND]
         events = sorted(
             events[:_MOST_EVENTS],
@@ -129,18 +128,16 @@ class Searches:
         return [(by_order[order_of(one.id)], one) for one in await claims_at(self.tx, by_order)]
 
     async def _bonds(self, person: Person, others: Sequence[Person]) -> list[Bond]:
-        """A character knows what a cast list says, and else only what it witnessed."""
-        opened, seen = self.standpoint.opened, self.inquiry.focus.within
-        if self.standpoint.person is None and not self.standpoint.knows_all:
-            return []
-        return [
-            one
-            for one in await bonds_of(self.tx, opened, person, self.standpoint.until)
-            if one.other in others
-            and among(
-                opened.covering(one.claim.script_id, one.claim.first, one.claim.last), seen
-            ).all()
-        ]
+        found = await bonds_of(self.tx, self.standpoint.opened, person, self.standpoint.until)
+        return [one for one in found if one.other in others and self._knows(one.claim)]
+
+    def _knows(self, claim: Claim) -> bool:
+        """Everyone in the source knows what its cast list says, and else what they witnessed."""
+        standpoint = self.standpoint
+        if claim.stretch and not is_witness(standpoint, claim.script_id, claim.witnesses):
+            return False
+        cited = standpoint.opened.covering(claim.script_id, claim.first, claim.last)
+        return bool(among(cited, self.inquiry.focus.within).all())
 
     async def _telling(self, known: Sequence[Bond]) -> list[Bond]:
         """One claim for each role: that which best fits the input, else the latest."""

@@ -1,5 +1,6 @@
 """The words of an input that say what it is about."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,13 +16,14 @@ MOST_TOPICS = 12
 _MOST_OTHERS = 160
 _ORDINARY, _ONE_CHARACTER = 0.6, 0.7
 _LONGEST_WORD = 4
+_NAME_OF = re.compile(r"\bthe names? of\b")
 _BEFORE_A_THING = frozenset({"the", "a", "an", "your", "his", "her", "their", "my", "that", "s"})
 
 
 def topics_of(text: str) -> list[Topic]:
     found: dict[str, Topic] = {}
     is_thing = False
-    for word in words(unframed(spelled_out(text).replace("|", " he "))):
+    for word in words(unframed(_NAME_OF.sub(" ", spelled_out(text)))):
         for topic in _unspaced(word) if unspaced(word) else _spaced(word, is_thing):
             found.setdefault(topic.term, topic)
         is_thing = word in _BEFORE_A_THING or (is_thing and bool(stem(word)) and word[-2:] != "ed")

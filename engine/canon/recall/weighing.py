@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.canon.wording import SYNONYM
+from engine.canon.wording import RELATED, SYNONYM
 from engine.search.finding import Hit
 from engine.search.focus import Focus
 from engine.search.ranking import Ranker
@@ -78,5 +78,6 @@ def signs(focus: Focus, hits: Sequence[Hit]) -> dict[str, float]:
         "never_witnessed": float((surest == 0) @ (listed * telling)),
         "of_the_source": float(shelved @ shares),
         "foreign": float((shelved < SYNONYM) @ telling),
+        "wholly_foreign": float((shelved < RELATED) @ telling),
         "unknown_name": float(((surest < SYNONYM) * names).any()),
     }
