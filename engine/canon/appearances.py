@@ -6,15 +6,19 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from engine.canon import library
 from engine.canon.names import Names, read_names
-from engine.canon.passages import Cut, cut, unwrapped
+from engine.canon.passages import PER_SCRIPT, Cut, cut, unwrapped
 from engine.canon.tables import canon_appearances
 from engine.canon.work import Script
 from engine.names import name_key
+from engine.search.focus import Orders, union
 from engine.store.database import Database, Tx
 
 _SPEECH = re.compile(r'"[^"]*+(?:"|\Z)|“[^”]*+(?:”|\Z)|「[^」]*+(?:」|\Z)|\A[^“「]*?[”」]')
+_NUMBER = np.dtype("<u4")
 _COLUMNS = ("present", "speaks", "named")
 
 
@@ -32,7 +36,22 @@ def found_in(script: Script, cuts: Sequence[Cut], names: Names) -> list[dict[str
         for column, some in zip(_COLUMNS, (present, speaks, named), strict=True):
             for key in some:
                 found[key][column].append(number)
-    return [{"key": key, **columns} for key, columns in found.items()]
+    return [
+        {"key": key} | {column: packed(numbers) for column, numbers in columns.items()}
+        for key, columns in found.items()
+    ]
+
+
+def packed(numbers: Sequence[int]) -> bytes:
+    return np.array(numbers, _NUMBER).tobytes()
+
+
+def orders_in(parts: Sequence[tuple[int, bytes]]) -> Orders:
+    """Of the passages that some scripts' packed numbers stand for. A lead has thousands of rows."""
+    counts = [len(numbers) // _NUMBER.itemsize for _, numbers in parts]
+    bases = np.repeat(np.array([script_id for script_id, _ in parts], np.int64), counts)
+    numbers = np.frombuffer(b"".join(numbers for _, numbers in parts), _NUMBER)
+    return union([bases * PER_SCRIPT + numbers])
 
 
 def said_in(text: str, names: Names) -> set[str]:

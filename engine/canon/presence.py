@@ -1,18 +1,19 @@
 """Where one person is in a canon, by all of their names."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import sqlalchemy as sa
 
+from engine.canon.appearances import orders_in
 from engine.canon.names import Person
 from engine.canon.opened import END, Opened, Place
-from engine.canon.passages import PER_SCRIPT
 from engine.canon.tables import canon_appearances
 from engine.search.focus import Orders, among
-from engine.store.database import Tx
+from engine.store.database import Row, Tx
 
-_OF_KEYS = sa.select(canon_appearances).where(
+_OF_KEYS = sa.select(*canon_appearances.c["script_id", "key", "present", "speaks", "named"]).where(
     canon_appearances.c.canon_id == sa.bindparam("canon_id"),
     canon_appearances.c.key.in_(sa.bindparam("keys", expanding=True)),
 )
@@ -33,23 +34,22 @@ async def presence_of(tx: Tx, opened: Opened, person: Person, known_by: Place = 
     found: Presence | None = opened.cache.get(key := ("presence", person, *forms))
     if found is not None:
         return found
-    by_form: dict[str, list[int]] = {}
-    speaks, named = list[int](), list[int]()
-    for row in await tx.rows(_OF_KEYS, canon_id=opened.canon.id, keys=list(forms)):
-        script = opened.scripts.get(row.script_id)
-        if script and opened.names.owner(row.key, script.path) is person:
-            base = row.script_id * PER_SCRIPT
-            by_form.setdefault(forms[row.key], []).extend(base + at for at in row.present)
-            speaks += [base + at for at in row.speaks]
-            named += [base + at for at in row.named]
-
-    def orders(some: list[int]) -> Orders:
-        # A load may be under way, whose rows are newer than the layout.
-        unique = np.unique(np.array(some, np.int64))
-        return unique[among(unique, opened.orders)]
-
-    present = [order for some in by_form.values() for order in some]
-    each = {form: orders(some) for form, some in by_form.items()} if len(by_form) > 1 else {}
-    found = Presence(orders(present), orders(speaks), orders(named), each)
-    opened.cache[key] = found
+    rows = await tx.rows(_OF_KEYS, canon_id=opened.canon.id, keys=list(forms))
+    own = defaultdict[str, list[Row]](list)
+    shared = {name for name in forms if len(opened.names.called(name)) > 1}
+    for row in rows:
+        script_id, name = row[:2]
+        script = opened.scripts.get(script_id)
+        if script and (name not in shared or opened.names.owner(name, script.path) is person):
+            own[forms[name]].append(row)
+    every = [row for some in own.values() for row in some]
+    present, speaks, named = (_orders(opened, every, column) for column in (2, 3, 4))
+    each = {form: _orders(opened, some, 2) for form, some in own.items()} if len(own) > 1 else {}
+    found = opened.cache[key] = Presence(present, speaks, named, each)
     return found
+
+
+def _orders(opened: Opened, rows: Sequence[Row], column: int) -> Orders:
+    found = orders_in([(row[0], row[column]) for row in rows])
+    # A load may be under way, whose rows are newer than the layout.
+    return found[among(found, opened.orders)]

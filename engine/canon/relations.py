@@ -1,5 +1,6 @@
 """What others are to one person: every stated bond, and how much of the source they share."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,14 +8,16 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from engine.canon import bonds
+from engine.canon.appearances import orders_in
 from engine.canon.claims import Claim
 from engine.canon.names import Person
 from engine.canon.opened import END, Opened, Place
 from engine.canon.passages import PER_SCRIPT
 from engine.canon.presence import presence_of
 from engine.canon.tables import canon_appearances, canon_claims
+from engine.search.focus import among
 from engine.search.pages import batches
-from engine.store.database import Tx
+from engine.store.database import Row, Tx
 
 _KEYS: sa.BindParameter[str] = sa.bindparam("keys", expanding=True)
 _SOUND = sa.select(canon_claims).where(
@@ -22,7 +25,13 @@ _SOUND = sa.select(canon_claims).where(
     canon_claims.c.kind == "relation",
     canon_claims.c.fault == "",
 )
-_FROM, _TO = (_SOUND.where(end.in_(_KEYS)) for end in canon_claims.c["who", "other"])
+_OTHERS: sa.BindParameter[str] = sa.bindparam("others", expanding=True)
+_ENDS = (canon_claims.c.who, canon_claims.c.other)
+_OF = [_SOUND.where(end.in_(_KEYS)) for end in _ENDS]
+_BETWEEN = [_SOUND.where(one.in_(_KEYS), other.in_(_OTHERS)) for one, other in (_ENDS, _ENDS[::-1])]
+_APPEARANCES = sa.select(
+    *canon_appearances.c["script_id", "key", "present", "speaks", "named"]
+).where(canon_appearances.c.script_id.in_(sa.bindparam("ids", expanding=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +47,24 @@ class Bond:
         return bonds.ROLES[self.role].kind
 
 
-async def bonds_of(tx: Tx, opened: Opened, person: Person, until: Place) -> list[Bond]:
+async def bonds_of(
+    tx: Tx, opened: Opened, person: Person, until: Place, to: Person | None = None
+) -> list[Bond]:
     """Under all of their names, from either end, in the story's order. Nothing is merged away."""
-    if (found := opened.cache.get(("bonds", person.id))) is None:
+    found: list[Bond] | None = opened.cache.get(key := ("bonds", person, to, until))
+    if found is None:
         params = {"canon_id": opened.canon.id, "keys": person.keys}
-        claims = {c.id: c for end in (_FROM, _TO) for c in await tx.all(Claim, end, **params)}
-        found = opened.cache["bonds", person.id] = _bonds(opened, person, list(claims.values()))
-    return [one for one in found if until == END or _is_known(opened, one.claim, until)]
+        params |= {"others": to.keys} if to else {}
+        claims = [
+            c for end in (_BETWEEN if to else _OF) for c in await tx.all(Claim, end, **params)
+        ]
+        every = _bonds(opened, person, list({claim.id: claim for claim in claims}.values()))
+        found = opened.cache[key] = [
+            one
+            for one in every
+            if to in (None, one.other) and (until == END or _is_known(opened, one.claim, until))
+        ]
+    return found
 
 
 def _is_known(opened: Opened, claim: Claim, until: Place) -> bool:
@@ -72,19 +92,20 @@ def _bonds(opened: Opened, person: Person, claims: Sequence[Claim]) -> list[Bond
 async def mentions_of(tx: Tx, opened: Opened, person: Person, until: Place) -> Counter[Person]:
     """In how many of the passages that the person witnessed each other one speaks or is named."""
     witnessed = opened.up_to((await presence_of(tx, opened, person)).present, until)
-    numbers = defaultdict[int, set[int]](set)
-    for order in witnessed.tolist():
-        numbers[order // PER_SCRIPT].add(order % PER_SCRIPT)
-    shared = defaultdict[tuple[Person, int], set[int]](set)
-    for ids in batches(numbers):
-        query = sa.select(canon_appearances).where(canon_appearances.c.script_id.in_(ids))
-        for row in await tx.rows(query):
-            script = opened.scripts[row.script_id]
-            other = opened.names.owner(row.key, script.path)
-            if other and other is not person:
-                there = row.present if script.form == "prose" else row.speaks
-                shared[other, script.id] |= numbers[script.id].intersection([*there, *row.named])
-    found = Counter[Person]()
-    for (other, _), some in shared.items():
-        found[other] += len(some)
-    return +found
+    rows = list[Row]()
+    for ids in batches(set((witnessed // PER_SCRIPT).tolist())):
+        rows += await tx.rows(_APPEARANCES, ids=ids)
+
+    def counted() -> Counter[Person]:
+        parts = defaultdict[Person, list[tuple[int, bytes]]](list)
+        for script_id, key, present, speaks, named in rows:
+            script = opened.scripts[script_id]
+            if (other := opened.names.owner(key, script.path)) and other is not person:
+                parts[other].append(
+                    (script_id, (present if script.form == "prose" else speaks) + named)
+                )
+        return +Counter(
+            {one: int(among(orders_in(own), witnessed).sum()) for one, own in parts.items()}
+        )
+
+    return await asyncio.to_thread(counted)

@@ -5,15 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from engine.canon import relations
+from engine.canon.appearances import orders_in
 from engine.canon.names import Person
 from engine.canon.opened import END, Opened, Place
 from engine.canon.passages import PER_SCRIPT
+from engine.canon.presence import Presence, presence_of
 from engine.canon.relations import Bond
 from engine.canon.tables import canon_appearances, canon_claims, canon_scripts
 from engine.names import name_key
+from engine.search.focus import Orders, among
 from engine.store.database import Tx
 
 
@@ -45,12 +50,7 @@ class Revealed:
         return person if person in self.people and name_key(name) in self.keys_of(person) else None
 
     async def bonds_of(self, tx: Tx, person: Person) -> list[Bond]:
-        own = self.keys_of(person)
-        return [
-            bond
-            for bond in await relations.bonds_of(tx, self.opened, person, self.until)
-            if {bond.claim.who, bond.claim.other} <= own | self.keys_of(bond.other)
-        ]
+        return await relations.bonds_of(tx, self.opened, person, self.until)
 
     async def mentions_of(self, tx: Tx, person: Person) -> Counter[Person]:
         found = await relations.mentions_of(tx, self.opened, person, self.until)
@@ -66,35 +66,25 @@ class Revealed:
 
         Those in which more of the two speak come first, and then the earlier.
         """
-        found: dict[Person, list[int]] = {}
-        own = None
+        opened, found = self.opened, {}
         for other in others:
-            own = own or await self._appearances(tx, person)
-            theirs = await self._appearances(tx, other)
-            orders = own["present"] & (theirs["there"] | theirs["named"])
-            opened, places = self.opened, []
-            for order in orders:
-                at = int(opened.orders.searchsorted(order))
-                if at < len(opened.orders) and opened.orders[at] == order:
-                    place = Place(int(opened.positions[at]), int(opened.lasts[at]))
-                    voices = (order in own["there"]) + (order in theirs["there"])
-                    places += [(-voices, place, at)] * (place <= self.until)
-            found[other] = [at for *_, at in sorted(places)]
+            own, theirs = [
+                await presence_of(tx, opened, one, self.until) for one in (person, other)
+            ]
+            orders = opened.up_to(own.present, self.until)
+            speaks, answers = (self._takes_part(one, orders) for one in (own, theirs))
+            shared = answers | among(orders, theirs.named)
+            at, voices = opened.orders.searchsorted(orders[shared]), (1 * speaks + answers)[shared]
+            found[other] = at[np.lexsort((at, opened.positions[at], -voices))].tolist()
         return found
+
+    def _takes_part(self, presence: Presence, orders: Orders) -> NDArray[np.bool_]:
+        prose = [one.id for one in self.opened.scripts.values() if one.form == "prose"]
+        is_told_of = np.isin(orders // PER_SCRIPT, prose) & among(orders, presence.present)
+        return np.asarray(among(orders, presence.speaks) | is_told_of)
 
     def _is_masked(self, person: Person) -> bool:
         return len(self.keys_of(person)) < len(person.keys)
-
-    async def _appearances(self, tx: Tx, person: Person) -> dict[str, set[int]]:
-        query = sa.select(canon_appearances).filter_by(canon_id=self.id)
-        found: dict[str, set[int]] = {"present": set(), "there": set(), "named": set()}
-        for row in await tx.rows(query.where(canon_appearances.c.key.in_(self.keys_of(person)))):
-            script = self.opened.scripts.get(row.script_id)
-            if script and self.opened.names.owner(row.key, script.path) is person:
-                there = row.present if script.form == "prose" else row.speaks
-                for how, numbers in zip(found, (row.present, there, row.named), strict=True):
-                    found[how].update(script.id * PER_SCRIPT + number for number in numbers)
-        return found
 
 
 async def _people(tx: Tx, opened: Opened, until: Place) -> dict[Person, str]:
@@ -109,9 +99,7 @@ async def _people(tx: Tx, opened: Opened, until: Place) -> dict[Person, str]:
             for alias in known
             for path in met.get(alias.key, ())
         ):
-            hidden = {alias.key for alias in person.aliases} - {alias.key for alias in known}
-            in_use = min(known, key=lambda alias: (alias.key not in met, alias.kind == "title"))
-            found[person] = in_use.text if name_key(person.name) in hidden else person.name
+            found[person] = opened.name_of(person, until)
     return found
 
 
@@ -124,10 +112,9 @@ async def _keys_met(tx: Tx, opened: Opened, until: Place) -> dict[str, set[str]]
     query = sa.select(columns.key, columns.script_id).where(columns.script_id.in_(earlier))
     pairs = [(row.key, row.script_id) for row in await tx.rows(query)]
     current = mine.where(canon_scripts.c.position == until.position)
-    reached = set(opened.up_to(opened.orders, until).tolist())
+    reached = opened.up_to(opened.orders, until)
     for row in await tx.rows(sa.select(canon_appearances).where(columns.script_id.in_(current))):
-        first = min((*row.present, *row.speaks, *row.named), default=None)
-        if first is not None and row.script_id * PER_SCRIPT + first in reached:
+        if among(orders_in([(row.script_id, row.present + row.named)]), reached).any():
             pairs.append((row.key, row.script_id))
     claims = sa.select(*canon_claims.c["who", "other", "script_id", "last"])
     for row in await tx.rows(claims.filter_by(canon_id=opened.canon.id, kind="relation", fault="")):

@@ -69,9 +69,8 @@ canon_appearances = sa.Table(
     owner("script_id", "canon_scripts", primary_key=True),
     text("key", primary_key=True),
     integer("canon_id"),
-    document("present"),
-    document("speaks"),
-    document("named"),
+    # Each as `engine.canon.appearances.packed` writes it.
+    *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("present", "speaks", "named")),
     sa.Index(None, "canon_id", "key"),
 )
 
@@ -99,7 +98,7 @@ canon_claims = numbered(
     integer("last"),
     # Why it fails the check of its citation, or "". Play sees only those that pass.
     text("fault"),
-    sa.Index(None, "canon_id", "kind", "who"),
+    sa.Index(None, "canon_id", "kind", "who", "other"),
     sa.Index(None, "canon_id", "kind", "other"),
 )
 

@@ -84,3 +84,10 @@ def among(values: NDArray[np.int64], rising: Orders) -> NDArray[np.bool_]:
     if not len(rising):
         return np.zeros(values.shape, np.bool_)
     return np.asarray(rising.take(rising.searchsorted(values), mode="clip") == values)
+
+
+def union(parts: Sequence[NDArray[np.int64]]) -> Orders:
+    """Quicker than `np.unique` where the parts are mostly in order already."""
+    every = np.sort(np.concatenate([NOWHERE, *parts]), kind="stable")
+    distinct: Orders = every[np.diff(every, prepend=every[:1] - 1) > 0]
+    return distinct

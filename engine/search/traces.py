@@ -1,6 +1,6 @@
 """Where a focus's topics and people lie on a shelf, worked out from the index's entries alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.search.candidates import Numbers, Pool
 from engine.search.entries import Entries
-from engine.search.focus import NOWHERE, Focus, Held, Orders, Topic, among
+from engine.search.focus import NOWHERE, Focus, Held, Orders, Topic, among, union
 
 REACH = 8
 """How many passages to either side of one are looked at."""
@@ -53,7 +53,7 @@ class Traces:
         self.worths = np.array([weight(topic.term) * topic.share for topic in focus.topics])
         self._topics = [_trace(topic, listed, weight) for topic in focus.topics]
         self._people = [
-            (one.speaks, _union([one.named, *(listed[t]["depth"] for t in one.terms)]), one.present)
+            (one.speaks, union([one.named, *(listed[t]["depth"] for t in one.terms)]), one.present)
             for one in focus.people
         ]
         self._surest = np.array([values[:, 2].max(initial=0) for _, values in self._topics])
@@ -92,8 +92,8 @@ class Traces:
             for one in self._people
             for some in one[:2]
         ]
-        seeds = _union([*(held for held, _ in self._topics), *marks])
-        seeds = _union([seeds + step for step in (-1, 0, 1)])
+        seeds = union([*(held for held, _ in self._topics), *marks])
+        seeds = union([seeds + step for step in (-1, 0, 1)])
         seeds = seeds[among(seeds, self.focus.within)]
         if len(seeds) > _SEEDS:
             seeds = np.sort(seeds[np.argsort(self._roughly(seeds), kind="stable")[-_SEEDS:]])
@@ -120,13 +120,7 @@ class Traces:
                 for some in (speaks, named)
             ]
             score += _PERSON * rarity * (near[0] | near[1])
-        return score
-
-
-def _union(parts: Sequence[Orders]) -> Orders:
-    if len(some := [part for part in parts if len(part)]) == 1:
-        return some[0]
-    return np.unique(np.concatenate([NOWHERE, *some]))
+        return np.asarray(score)
 
 
 def _trace(

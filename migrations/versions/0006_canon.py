@@ -104,9 +104,9 @@ def upgrade() -> None:
         sa.Column("script_id", ROW_ID, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("canon_id", ROW_ID, nullable=False),
-        sa.Column("present", sa.JSON(), nullable=False),
-        sa.Column("speaks", sa.JSON(), nullable=False),
-        sa.Column("named", sa.JSON(), nullable=False),
+        sa.Column("present", sa.LargeBinary(), nullable=False),
+        sa.Column("speaks", sa.LargeBinary(), nullable=False),
+        sa.Column("named", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["script_id"],
             ["canon_scripts.id"],
@@ -147,7 +147,9 @@ def upgrade() -> None:
         "ix_canon_claims_canon_id_kind_other", "canon_claims", ["canon_id", "kind", "other"]
     )
     op.create_index(
-        "ix_canon_claims_canon_id_kind_who", "canon_claims", ["canon_id", "kind", "who"]
+        "ix_canon_claims_canon_id_kind_who_other",
+        "canon_claims",
+        ["canon_id", "kind", "who", "other"],
     )
     op.create_index("ix_canon_claims_script_id", "canon_claims", ["script_id"])
     op.create_table(

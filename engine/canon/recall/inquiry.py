@@ -5,8 +5,6 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from engine.canon.attachments import Standpoint
 from engine.canon.bonds import ROLE_OF_WORD
 from engine.canon.names import plain
@@ -16,7 +14,7 @@ from engine.canon.recall.topics import topics_of
 from engine.memory.recall_cues import Cue, cue_of
 from engine.names import name_key
 from engine.search.asking import is_keywords
-from engine.search.focus import NOWHERE, Focus, Orders, Topic, Whereabouts
+from engine.search.focus import NOWHERE, Focus, Orders, Topic, Whereabouts, union
 from engine.search.terms import terms
 from engine.store.database import Tx
 
@@ -86,7 +84,11 @@ async def witnessed(tx: Tx, standpoint: Standpoint) -> Orders:
     opened, person = standpoint.opened, standpoint.person
     if person is None:
         return opened.up_to(opened.orders, standpoint.until) if standpoint.knows_all else NOWHERE
-    return opened.up_to((await presence_of(tx, opened, person)).present, standpoint.until)
+    found: Orders | None = opened.cache.get(key := ("witnessed", person, standpoint.until))
+    if found is None:
+        present = (await presence_of(tx, opened, person)).present
+        found = opened.cache[key] = opened.up_to(present, standpoint.until)
+    return found
 
 
 def _mended(standpoint: Standpoint, name: str, players: Collection[str]) -> str:
@@ -104,7 +106,7 @@ async def _whereabouts(tx: Tx, standpoint: Standpoint, reference: Reference) -> 
     found = [await presence_of(tx, opened, person, until) for person in reference.people]
 
     def anyone(some: list[Orders]) -> Orders:
-        return np.unique(np.concatenate(some)) if some[1:] else some[0]
+        return union(some) if some[1:] else some[0]
 
     return Whereabouts(
         anyone([one.speaks for one in found]),

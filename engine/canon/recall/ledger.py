@@ -53,5 +53,6 @@ async def keep(
 
 async def given_at(tx: Tx, node_id: NodeId) -> list[Given]:
     query = sa.select(canon_recalls, canons.c.name).select_from(canon_recalls.join(canons))
-    rows = await tx.rows(query.where(canon_recalls.c.node_id == node_id).order_by("id"))
+    query = query.where(canon_recalls.c.node_id == node_id).order_by(canon_recalls.c.id)
+    rows = await tx.rows(query)
     return [Given(row.speaker, row.name, [Quote(**one) for one in row.quotes]) for row in rows]

@@ -79,13 +79,14 @@ def _is_telling(topic: Topic, beside_others: bool) -> bool:
 
 async def _acquaintance(tx: Tx, standpoint: Standpoint, inquiry: Inquiry) -> list[Known]:
     """For each of the inquiry's people. One's own kin are known without sharing a scene."""
-    if not inquiry.people:
-        return []
     own, seen, found = standpoint.person, inquiry.focus.within, list[Known]()
-    bonds = await bonds_of(tx, standpoint.opened, own, standpoint.until) if own else []
-    close = {one.other for one in bonds if one.claim.basis == "direct"}
+
+    async def is_close(other: Person) -> bool:
+        bonds = await bonds_of(tx, standpoint.opened, own, standpoint.until, other) if own else []
+        return any(one.claim.basis == "direct" for one in bonds)
+
     for (_, reference), there in zip(inquiry.people, inquiry.focus.people, strict=True):
-        if among(there.present, seen).any() or not close.isdisjoint(reference.people):
+        if among(there.present, seen).any() or any([await is_close(p) for p in reference.people]):
             found.append("met")
         elif among(there.named, seen).any():
             found.append("met" if standpoint.knows_all else "heard of")

@@ -17,7 +17,7 @@ from engine.canon.recall.recollection import Evidence
 from engine.canon.recall.weighing import Scales, is_whole
 from engine.canon.relations import Bond, bonds_of
 from engine.search.finding import Hit, search
-from engine.search.focus import NOWHERE, Focus, Orders, Whereabouts, among
+from engine.search.focus import NOWHERE, Focus, Orders, Whereabouts, among, union
 from engine.store.database import Tx
 
 MOST_MEMORIES = 5
@@ -73,9 +73,8 @@ class Searches:
         for at, person in enumerate([standpoint.person, *asked[:-1]] if asked else []):
             if person is None:
                 continue
-            stated = await self._bonds(person, asked[at:])
             for other in asked[at:]:
-                for bond in await self._telling([one for one in stated if one.other is other]):
+                for bond in await self._telling(await self._bonds(person, other)):
                     found.append((self._relation(person, bond), (person, other)))
         return found
 
@@ -113,7 +112,7 @@ class Searches:
         opened, on_lines = self.standpoint.opened, self.inquiry.focus
 
         def about(people: Sequence[Person]) -> Orders:
-            return np.unique(np.concatenate([holding.about.get(one, NOWHERE) for one in people]))
+            return union([holding.about.get(one, NOWHERE) for one in people])
 
         if not len(within := holding.within(opened, on_lines.within)):
             return []
@@ -127,15 +126,20 @@ class Searches:
         by_order = {hit.passage.order: hit for hit in hits if hit.matched or not focus.topics}
         return [(by_order[order_of(one.id)], one) for one in await claims_at(self.tx, by_order)]
 
-    async def _bonds(self, person: Person, others: Sequence[Person]) -> list[Bond]:
-        found = await bonds_of(self.tx, self.standpoint.opened, person, self.standpoint.until)
-        return [one for one in found if one.other in others and self._knows(one.claim)]
+    async def _bonds(self, person: Person, other: Person) -> list[Bond]:
+        own = self.standpoint
+        key = ("known bonds", own.person or own.knows_all, own.until, person, other)
+        found: list[Bond] | None = own.opened.cache.get(key)
+        if found is None:
+            every = await bonds_of(self.tx, own.opened, person, own.until, other)
+            found = own.opened.cache[key] = [one for one in every if self._knows(one.claim)]
+        return found
 
     def _knows(self, claim: Claim) -> bool:
         """Everyone in the source knows what its cast list says, and else what they witnessed."""
         standpoint = self.standpoint
-        if claim.stretch and not is_witness(standpoint, claim.script_id, claim.witnesses):
-            return False
+        if claim.stretch:
+            return is_witness(standpoint, claim.script_id, claim.witnesses)
         cited = standpoint.opened.covering(claim.script_id, claim.first, claim.last)
         return bool(among(cited, self.inquiry.focus.within).all())
 

@@ -50,14 +50,16 @@ class CanonSource:
             )
         if not used:
             return Offer(withdrawn=lambda section: section.kind == CANON)
-        speaker = moment.expand("{{char}}")
+        # In an ensemble, the macro is the first card whoever speaks.
+        speaker = moment.character if moment.chat.ensemble else moment.expand("{{char}}")
         if moment.chat.ensemble and speaker == moment.settings.narrator:
             used = [replace(one, knows_all=one.person is None) for one in used]
         identities = [_who(Teller(one, speaker)) for one in used]
 
         def withdrawn(section: Section) -> bool:
-            holds = section in identities or any(_holds(one, section) for one in used)
-            return section.kind == CANON and not holds
+            if section.kind != CANON or section in identities:
+                return False
+            return not any(_holds(one, section) for one in used)
 
         standing = [one for one in moment.told if one.kind == CANON and not withdrawn(one)]
         said = "\n".join(one.text for one in moment.inputs)

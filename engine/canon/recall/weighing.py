@@ -20,8 +20,6 @@ from engine.search.terms import unspaced
 WEIGHTS = Path(__file__).with_name("weights.json")
 _BEST_FEW = 8
 _LEAST = 1e-9
-# The fitted texts had no more passages to a character. Beyond that, nothing is known of its effect.
-_MOST_SEEN = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +66,7 @@ def signs(focus: Focus, hits: Sequence[Hit]) -> dict[str, float]:
     return {
         "always": 1,
         "score": hits[0].score,
-        "seen": float(np.log(min(len(focus.within), _MOST_SEEN))),
+        "seen": float(np.log(len(focus.within))),
         "people_asked": min(len(focus.people), 2),
         "cover_with_people": float((sure @ shares * people).max()),
         "exact_together": float(np.log1p(((sure == 1) @ telling).max())),
