@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from engine.archive import layout, shapes
-from engine.archive.canon_files import canon_files, listed, read_canon
 from engine.archive.desk import Desk
-from engine.archive.world import Canon, Cast, Role, Step, World
+from engine.archive.dossier_files import dossier_files, listed, read_dossier
+from engine.archive.world import Cast, Dossier, Role, Step, World
 from engine.archive.yaml_text import to_yaml
 from engine.files import quoted
 from engine.names import name_key
 from engine.table.cast import MAX_CHARACTERS
 
 
-def folders_of(world: World) -> dict[str, Canon]:
+def folders_of(world: World) -> dict[str, Dossier]:
     others = world.cast.others if world.cast else []
-    return {layout.CANON: world.canon} | {_folder(role): canon for role, canon in others}
+    return {layout.FIRST_CARD: world.dossier} | {_folder(role): dossier for role, dossier in others}
 
 
 def card_files(world: World) -> Iterator[tuple[str, str]]:
-    for folder, canon in folders_of(world).items():
-        yield from canon_files(folder, canon)
+    for folder, dossier in folders_of(world).items():
+        yield from dossier_files(folder, dossier)
     if cast := world.cast:
         others = [shapes.CastCard(**dict(role), **dict(listed(its))) for role, its in cast.others]
         yield layout.CAST, to_yaml(shapes.CastIndex(first=cast.first, others=others))
@@ -33,14 +33,14 @@ def read_cast(desk: Desk) -> Cast | None:
         return None
     others = []
     for one in index.others:
-        if canon := read_canon(desk, _folder(one), one, listed_in=layout.CAST):
-            others.append((Role(**dict(one)), canon))
+        if dossier := read_dossier(desk, _folder(one), one, listed_in=layout.CAST):
+            others.append((Role(**dict(one)), dossier))
     return Cast(index.first, others)
 
 
 def check_cast(desk: Desk, world: World) -> None:
     roles = world.cast.roles if world.cast else []
-    cards = (canon.card for canon in folders_of(world).values())
+    cards = (dossier.card for dossier in folders_of(world).values())
     playing = [card.speaker for role, card in zip(roles, cards, strict=False) if not role.left]
     if roles and not 0 < len(playing) <= MAX_CHARACTERS:
         fault = f"has {len(playing)} who have not left, and a cast has 1 to {MAX_CHARACTERS}."

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 
 from engine.archive import layout, prose
-from engine.archive.world import Canon, Cast, Role, Step, Unanswered, Whispered
+from engine.archive.world import Cast, Dossier, Role, Step, Unanswered, Whispered
 from engine.cards.library import CardCache, Casting
 from engine.store.database import Tx
 from engine.story import inputs, tree
@@ -23,8 +23,8 @@ from engine.table.whisper_tables import whispers
 class CastIds:
     """What each card is called in a world's files."""
 
-    def __init__(self, castings: Sequence[Casting], canons: Sequence[Canon]) -> None:
-        ids = layout.ids_for(prose.headings(canon.card.speaker for canon in canons), "character")
+    def __init__(self, castings: Sequence[Casting], dossiers: Sequence[Dossier]) -> None:
+        ids = layout.ids_for(prose.headings(one.card.speaker for one in dossiers), "character")
         self.by_card = dict(zip((one.stored.id for one in castings), ids.values(), strict=True))
         self.first_id = castings[0].stored.id
 
@@ -41,7 +41,7 @@ class CastIds:
 
 
 async def cast_at(
-    tx: Tx, head: Node, castings: Sequence[Casting], canons: Sequence[Canon], ids: CastIds
+    tx: Tx, head: Node, castings: Sequence[Casting], dossiers: Sequence[Dossier], ids: CastIds
 ) -> Cast:
     told = sa.select(sa.func.max(nodes.c.turn_number)).where(nodes.c.id.in_(tree.line_ids(head)))
     roles = [
@@ -52,7 +52,7 @@ async def cast_at(
         )
         for one in castings
     ]
-    return Cast(roles[0], list(zip(roles[1:], canons[1:], strict=True)))
+    return Cast(roles[0], list(zip(roles[1:], dossiers[1:], strict=True)))
 
 
 async def add_witnesses(

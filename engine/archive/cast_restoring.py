@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from engine.archive import shelf
+from engine.archive.canon_use_restoring import Homes
 from engine.archive.world import Step, Unanswered, World
 from engine.cards import library
 from engine.cards.library import CardCache, StoredCard
@@ -43,15 +44,15 @@ class Troupe:
         return [(whispers, one.model_dump(exclude={"cast_id"}) | ids)]
 
 
-async def engage(tx: Tx, chat: Chat, world: World) -> Troupe:
-    cache = CardCache()
-    first = await shelf.shelve(tx, cache, chat, world.canon)
+async def engage(tx: Tx, chat: Chat, world: World, homes: Homes) -> Troupe:
+    cache, labels = CardCache(), homes.labels()
+    first = await shelf.shelve(tx, cache, chat, world.dossier, labels[None])
     if not (cast := world.cast):
         return Troupe(first, {})
     await chats.change_chat(tx, chat.id, ensemble=True)
     by_id = {cast.first.id: first}
-    for role, canon in cast.others:
-        by_id[role.id] = await shelf.shelve(tx, cache, chat, canon)
+    for role, dossier in cast.others:
+        by_id[role.id] = await shelf.shelve(tx, cache, chat, dossier, labels[role.id])
     for role in cast.roles:
         if role.left:
             await library.retire(tx, chat.id, by_id[role.id])

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from engine.archive import shelf
+from engine.archive.canon_use_gathering import canon_uses
 from engine.archive.cast_gathering import CastIds, add_whispers, add_witnesses, cast_at
 from engine.archive.chapter import ChapterStep
 from engine.archive.chapter_gathering import chapter_steps, on_offer
@@ -20,8 +21,8 @@ from engine.archive.shapes import LongTerm
 from engine.archive.table import Details
 from engine.archive.tavern_gathering import add_tavern
 from engine.archive.world import (
-    Canon,
     DayMeta,
+    Dossier,
     LoggedCall,
     Member,
     Message,
@@ -102,11 +103,11 @@ async def gather(
         unanswered = await _unanswered(tx, branch)
         head = await tree.get_node(tx, branch.head_id)
         chat, cast = await chats.get_chat(tx, branch.chat_id), await castings(tx, branch.chat_id)
-        canons = await shelf.canons_of(tx, cards, chat.id, [one.stored for one in cast])
-        world = await _chat(tx, chat, branch, canons[0], list(unanswered.values()))
-        cast_ids = CastIds(cast, canons)
+        dossiers = await shelf.dossiers_of(tx, cards, chat.id, [one.stored for one in cast])
+        world = await _chat(tx, chat, branch, dossiers[0], list(unanswered.values()))
+        cast_ids = CastIds(cast, dossiers)
         if chat.ensemble:
-            world.cast = await cast_at(tx, head, cast, canons, cast_ids)
+            world.cast = await cast_at(tx, head, cast, dossiers, cast_ids)
             await add_witnesses(tx, cards, chat, head, unanswered, cast_ids)
         world.seating = await seating_of(tx, chat.id)
         chaptered = await chapter_steps(tx, head) if world.is_adventure else {}
@@ -124,6 +125,7 @@ async def gather(
     world.ended_on = assembly.recall.ended_on
     async with db.read() as tx:
         withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
+        world.canons = await canon_uses(tx, head, list(world.steps), cast_ids)
     assembly.gathered.whispers_withheld = withheld
     await add_kept(db, branch, world, assembly.messages | unanswered, cast_ids)
     await add_tavern(db, branch, world, cast_ids)
@@ -153,7 +155,7 @@ def _message(said: Row | inputs.Input, shape: type[M]) -> M:
 
 
 async def _chat(
-    tx: Tx, chat: Chat, branch: Branch, canon: Canon, unanswered: list[Unanswered]
+    tx: Tx, chat: Chat, branch: Branch, dossier: Dossier, unanswered: list[Unanswered]
 ) -> World:
     everyone = await players.players_of(tx, chat.id)
     ids = [player.player_id for player in everyone]
@@ -168,7 +170,7 @@ async def _chat(
         started_by=chat.started_by,
         age_restricted=branch.age_restricted,
         settings=overridden(await server_defaults(tx, chat.server_id), chat.settings),
-        canon=canon,
+        dossier=dossier,
         members=members,
         days=[],
         unanswered=unanswered,

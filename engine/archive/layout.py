@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from engine.files import MEGABYTE
 
 FORMAT = "greenroom_world"
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 """A world is marked with the first version that can hold it, for older readers' sake."""
 
 MAX_FILES = 200_000
@@ -16,6 +16,7 @@ MAX_FILE_BYTES = 64 * MEGABYTE
 MAX_WORLD_BYTES = 256 * MEGABYTE
 MAX_DAYS = 9_999
 MAX_CAST_EVER = 1_000
+MAX_CANONS = 1_000
 MAX_STEPS = 200_000
 MAX_STATE_BYTES = MEGABYTE
 # A file holds only what changed, but the database holds each step's whole state.
@@ -25,10 +26,12 @@ MAX_ALL_HANDED_BYTES = 1024 * MEGABYTE
 MANIFEST = "manifest.yaml"
 CHECKSUMS = "checksums.yaml"
 CONFIG = "config.yaml"
-CANON = "canon"
-CARD = f"{CANON}/card.json"
+FIRST_CARD = "canon"
+"""The folder of the card that the chat began with. The format named it, and it holds no canon."""
+CARD = f"{FIRST_CARD}/card.json"
 CAST = "cast/index.yaml"
 TABLE = "table.yaml"
+CANONS = "canons.yaml"
 CHAPTERS = "chapters"
 VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
@@ -47,7 +50,7 @@ WINDOW = f"{TAVERN}/prompt.yaml"
 
 ID = r"[a-z][a-z0-9_]{0,79}"
 _PATH = re.compile(
-    rf"""(manifest|current|config|players|table|checksums)\.yaml
+    rf"""(manifest|current|config|players|table|canons|checksums)\.yaml
     |canon/(premise|rules|style|user_role)\.md
     |(canon|cast/{ID})/(card\.json|picture\.base64|lorebooks/{ID}\.json)
     |cast/index\.yaml
@@ -66,7 +69,7 @@ _PATH = re.compile(
     re.VERBOSE | re.ASCII,
 )
 FOLDERS = (
-    *(CANON, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
+    *(FIRST_CARD, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
     *("days", CHAPTERS, "memory", "logs"),
 )
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
@@ -97,7 +100,7 @@ def event_folder(day: int, event: int) -> str:
     return f"{day_folder(day)}/events/{event_id(event)}"
 
 
-def book_path(book_id: str, folder: str = CANON) -> str:
+def book_path(book_id: str, folder: str = FIRST_CARD) -> str:
     return f"{folder}/lorebooks/{book_id}.json"
 
 

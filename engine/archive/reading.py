@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from engine.archive import layout, shapes
-from engine.archive.canon_files import read_canon
+from engine.archive.canon_use_files import check_canon_uses, read_canon_uses
 from engine.archive.cast_files import check_cast, read_cast
 from engine.archive.chapter_files import check_chapters
 from engine.archive.desk import Desk
+from engine.archive.dossier_files import read_dossier
 from engine.archive.kept_files import check_kept, read_kept
 from engine.archive.logs import trace
 from engine.archive.prose import checksum
@@ -57,11 +58,12 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     if players and len({one.player_id for one in players.players}) < len(players.players):
         desk.problem("players.yaml", "lists a player twice.")
     settings = check(desk, layout.CONFIG, config.settings if config else {})
-    canon = read_canon(desk, layout.CANON, config, listed_in=layout.CONFIG) if config else None
-    desk.views(layout.CANON, "premise.md", "rules.md", "style.md", source=layout.CARD)
-    desk.views(layout.CANON, "user_role.md", source="players.yaml")
+    dossier = config and read_dossier(desk, layout.FIRST_CARD, config, listed_in=layout.CONFIG)
+    desk.views(layout.FIRST_CARD, "premise.md", "rules.md", "style.md", source=layout.CARD)
+    desk.views(layout.FIRST_CARD, "user_role.md", source="players.yaml")
     cast = read_cast(desk) if config and config.cast else None
     seating = read_seating(desk) if config and config.table else None
+    canons = read_canon_uses(desk) if config and config.canons else []
     replay = Replay(desk)
     days = read_days(desk, replay, current.day if current else None)
     if current and replay.state and (today := days[-1]):
@@ -79,14 +81,14 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     calls = _calls(desk)
     views = ("state_changes.jsonl", "generation_trace.md", "errors.md")
     desk.views("logs", *views, source="the days' own files")
-    if desk.problems or not (current and config and players and canon and stated):
+    if desk.problems or not (current and config and players and dossier and stated):
         return None
     world = World(
         name=one_line(manifest.name),
         started_by=players.started_by,
         age_restricted=config.age_restricted,
         settings=settings,
-        canon=canon,
+        dossier=dossier,
         members=players.players,
         days=[day for day in days if day],
         unanswered=current.unanswered,
@@ -97,12 +99,14 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         cast=cast,
         seating=seating,
         offered=current.offered,
+        canons=canons,
     )
     for path, _, step in world.numbered_steps:
         if opening := step.chapter and step.chapter.opening:
             opening.settings = check(desk, path, opening.settings)
     check_chapters(desk, world)
     check_cast(desk, world)
+    check_canon_uses(desk, world)
     if kept:
         check_kept(desk, world, kept)
     forget_edited_days(desk, world)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
+from engine.archive.canon_use_restoring import Homes
 from engine.archive.cast_restoring import Troupe, tell_story
 from engine.archive.chapter_restoring import dense_moves, restore_chapters
 from engine.archive.kept_restoring import restore_kept
@@ -46,7 +47,7 @@ def history_starts(world: World, *, context_tokens: int) -> list[int]:
 
 
 async def restore(
-    tx: Tx, chat: Chat, troupe: Troupe, world: World, starts: Sequence[int]
+    tx: Tx, chat: Chat, troupe: Troupe, homes: Homes, world: World, starts: Sequence[int]
 ) -> Branch:
     """The branch has no place until the chat is resumed."""
     ids = await _plant(tx, chat, world)
@@ -63,6 +64,8 @@ async def restore(
     held = await _add_inputs(tx, branch.id, waiting, "held", said_at=branch.head_id)
     await restore_kept(tx, chat.id, world, troupe, ids, [*played, *held])
     await restore_chapters(tx, branch, world, ids)
+    await homes.attach_chat(tx, chat.id)
+    await bulk.add_rows(tx, zip(ids, map(homes.source_rows, world.steps), strict=True))
     if world.seating:
         await restore_seating(tx, chat.id, world.seating)
     # They were paid for elsewhere, so they count against no server here.

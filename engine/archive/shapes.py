@@ -59,6 +59,8 @@ class Configuration(Shelved):
     """Whether there is a folder of that name."""
     table: bool | None = None
     """Whether there is a file of that name."""
+    canons: bool | None = None
+    """Whether there is a file of that name."""
     preset: Name | None = None
     tavern: list[TavernFile] | None = None
     age_restricted: bool = False

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from engine.archive.world import Book, Canon, ShelvedEntry
+from engine.archive.world import Book, Dossier, ShelvedEntry
+from engine.canon import attachments
 from engine.cards import library as cards
 from engine.cards.library import CardCache, StoredCard
 from engine.lore import library as lore
@@ -18,21 +19,21 @@ from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
 
 
-async def canons_of(
+async def dossiers_of(
     tx: Tx, cache: CardCache, chat_id: ChatId, cast: Sequence[StoredCard]
-) -> list[Canon]:
+) -> list[Dossier]:
     """For each card. The first has the chat's books that came with none of the others."""
     in_chat = {book.id: book.name for book in await lore.books_in_chat(tx, chat_id)}
     linked = [{b.id: b.name for b in await lore.linked_to_card(tx, one.id)} for one in cast]
     brought = {one.lorebook_id for one in cast}.union(*linked[1:]) - linked[0].keys()
     books = [{id_: name for id_, name in in_chat.items() if id_ not in brought}, *linked[1:]]
     return [
-        await _canon(tx, cache, stored, names, of_card, attached=stored.lorebook_id in in_chat)
+        await _dossier(tx, cache, stored, names, of_card, attached=stored.lorebook_id in in_chat)
         for stored, names, of_card in zip(cast, books, linked, strict=True)
     ]
 
 
-async def _canon(
+async def _dossier(
     tx: Tx,
     cache: CardCache,
     stored: StoredCard,
@@ -40,7 +41,7 @@ async def _canon(
     of_card: Collection[int],
     *,
     attached: bool,
-) -> Canon:
+) -> Dossier:
     own = await _book(tx, stored.lorebook_id)
     own.attached = attached
     by_name = sorted(names, key=names.__getitem__)
@@ -49,30 +50,38 @@ async def _canon(
     linked = tuple(at for at, book_id in enumerate(ids) if at and book_id in of_card)
     order = () if ids == sorted(ids) else tuple(sorted(range(len(ids)), key=ids.__getitem__))
     card, picture = await cache.card(tx, stored), await cache.picture(tx, stored)
-    return Canon(card, picture, own, others, linked, order)
+    return Dossier(card, picture, own, others, linked, order)
 
 
-async def shelve(tx: Tx, cache: CardCache, chat: Chat, canon: Canon) -> StoredCard:
-    """Cast the card in the chat, with its books. What the library already has is used as it is."""
+async def shelve(
+    tx: Tx, cache: CardCache, chat: Chat, dossier: Dossier, labels: Mapping[int, str]
+) -> StoredCard:
+    """Cast the card in the chat, with its books. What the library already has is used as it is.
+
+    `labels` are its canons' ids, with whom it plays in each.
+    """
     library = await cards.cards_of(tx, chat.server_id)
     cast = {one.stored.id for one in await cards.castings(tx, chat.id)}
-    stored, ids = await _same_card(tx, cache, [c for c in library if c.id not in cast], canon)
+    free = [card for card in library if card.id not in cast]
+    stored, ids = await _same_card(tx, cache, free, dossier, labels)
     # A scan takes books in the order in which the library gained them.
-    for at in canon.order or range(len(canon.books) + 1):
+    for at in dossier.order or range(len(dossier.books) + 1):
         if at == 0 and stored is None:
-            name = shorten(canon.card.name, MAX_NAME_LENGTH)
+            name = shorten(dossier.card.name, MAX_NAME_LENGTH)
             name = unused_name(name, (card.name for card in library))
-            renamed = replace(canon.card, name=name, book=None)
-            stored = await cards.put_card(tx, chat.server_id, renamed, canon.picture)
-            await _fill(tx, ids.setdefault(0, stored.lorebook_id), canon.own_book)
+            renamed = replace(dossier.card, name=name, book=None)
+            stored = await cards.put_card(tx, chat.server_id, renamed, dossier.picture)
+            await _fill(tx, ids.setdefault(0, stored.lorebook_id), dossier.own_book)
+            for canon_id, label in labels.items():
+                await attachments.attach_card(tx, canon_id, stored.id, label)
         elif at not in ids:
-            ids[at] = await _shelve_book(tx, chat.server_id, canon.books[at - 1], ids.values())
+            ids[at] = await _shelve_book(tx, chat.server_id, dossier.books[at - 1], ids.values())
     assert stored is not None
     await cards.cast_in(tx, chat.id, stored)
-    if not canon.own_book.attached:
+    if not dossier.own_book.attached:
         await lore.detach(tx, stored.lorebook_id, chat_id=chat.id)
     for at in range(1, len(ids)):
-        if at in canon.linked:
+        if at in dossier.linked:
             await lore.link_to_card(tx, stored.id, ids[at])
         else:
             await lore.attach(tx, chat.id, ids[at])
@@ -80,24 +89,25 @@ async def shelve(tx: Tx, cache: CardCache, chat: Chat, canon: Canon) -> StoredCa
 
 
 async def _same_card(
-    tx: Tx, cache: CardCache, library: list[StoredCard], canon: Canon
+    tx: Tx, cache: CardCache, library: list[StoredCard], dossier: Dossier, labels: Mapping[int, str]
 ) -> tuple[StoredCard | None, dict[int, int]]:
-    """With the ids of its books, by their places in the canon.
+    """With the ids of its books, by their places in the dossier.
 
-    One that lacks a linked book is another card, since linking it would reach its other chats.
+    One that lacks a linked book or a canon is another card, as either would reach its other chats.
     """
     for stored in library:
         if (
-            alike(stored.name, shorten(canon.card.name, MAX_NAME_LENGTH))
-            and (await cache.card(tx, stored)).raw == canon.card.raw
-            and await cache.picture(tx, stored) == canon.picture
-            and await _holds(tx, stored.lorebook_id, canon.own_book)
+            alike(stored.name, shorten(dossier.card.name, MAX_NAME_LENGTH))
+            and (await cache.card(tx, stored)).raw == dossier.card.raw
+            and await cache.picture(tx, stored) == dossier.picture
+            and await _holds(tx, stored.lorebook_id, dossier.own_book)
+            and labels.items() <= (await attachments.labels_of(tx, stored.id)).items()
         ):
             linked, ids = await lore.linked_to_card(tx, stored.id), {0: stored.lorebook_id}
-            for at in canon.linked:
-                if book_id := await _same_book(tx, linked, canon.books[at - 1], ids.values()):
+            for at in dossier.linked:
+                if book_id := await _same_book(tx, linked, dossier.books[at - 1], ids.values()):
                     ids[at] = book_id
-            if len(ids) > len(canon.linked):
+            if len(ids) > len(dossier.linked):
                 return stored, ids
     return None, {}
 

@@ -38,7 +38,7 @@ async def add_tavern(db: Database, branch: Branch, world: World, ids: CastIds) -
     scripts = [script.raw for script in kit.loose_scripts]
     handed = await _handed(db, head, ids)
     if not (options != ChatOptions() or scripts or handed or _needs_more(world)):
-        world.canon = replace(world.canon, order=())
+        world.dossier = replace(world.dossier, order=())
         for part in (part for step in world.steps for part in step.reply):
             part.stored = None
         return
@@ -66,7 +66,7 @@ def _needs_more(world: World) -> bool:
     """A greeting's stored form that only adds its options says nothing that the step does not."""
     parts = [part for step in world.steps for part in step.reply]
     return (
-        bool(world.canon.linked or world.kept)
+        bool(world.dossier.linked or world.kept)
         or any(step.unread_from for step in world.steps)
         or any(said.stored is not None for step in world.steps for said in step.inputs)
         or any(said.stored is not None for said in world.unanswered)

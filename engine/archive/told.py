@@ -1,7 +1,8 @@
 """What turns have told the lead, out of a database and back, under keys that hold no row's id.
 
 Only kinds that are named here leave a chat. A recalled passage belongs to the search index, which
-is rebuilt, and what a character knows of a player from other chats is that player's alone.
+is rebuilt, and what a character knows of a player from other chats is that player's alone. What
+was told of a canon holds only for this database's copy of it, and is recalled again.
 """
 
 from collections import Counter, defaultdict

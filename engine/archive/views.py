@@ -30,7 +30,7 @@ _OF_A_CHARACTER = ("character", "status", "profile", "goals", "secret", "relatio
 def files(gathered: Gathered, ids: Ids) -> Iterator[File]:
     world, latest = gathered.world, gathered.world.last_remembered
     memory = (latest and latest.memory) or Memory()
-    yield from _canon(world)
+    yield from _dossier(world)
     for day, played in zip(world.days, gathered.events, strict=True):
         yield from _day(day, played)
     yield from _entities(gathered, ids, memory)
@@ -45,8 +45,8 @@ def files(gathered: Gathered, ids: Ids) -> Iterator[File]:
     yield "memory/unresolved_threads.yaml", to_yaml({"threads": threads})
 
 
-def _canon(world: World) -> Iterator[File]:
-    card = world.canon.card
+def _dossier(world: World) -> Iterator[File]:
+    card = world.dossier.card
     pages = {
         "premise": {"Description": card.description, "Scenario": card.scenario},
         "rules": {

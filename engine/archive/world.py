@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, PlainSerializer
 
 from engine.adventure.chapters import CHAPTER_LEVEL
 from engine.archive import layout
+from engine.archive.canon_use import CanonUse, Sources
 from engine.archive.chapter import ChapterStep, Offered
 from engine.archive.kept import Kept
 from engine.archive.table import Details, Seating
@@ -112,6 +113,7 @@ class Step(BaseModel):
     """Of a turn, from when the chat had a cast."""
     inputs: list[Message] = []
     reply: list[Spoken] = []
+    sources: list[Sources] | None = None
     options: list[str] = Field([], max_length=25)
     known_options: list[str] | None = Field(None, max_length=25)
     origin: Origin = "reply"
@@ -191,7 +193,9 @@ class Book(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Canon:
+class Dossier:
+    """A card with its picture and its lorebooks."""
+
     card: Card
     picture: bytes | None
     own_book: Book
@@ -212,7 +216,7 @@ class Role(BaseModel):
 class Cast:
     first: Role
     """The part that the world's own card plays."""
-    others: list[tuple[Role, Canon]]
+    others: list[tuple[Role, Dossier]]
 
     @property
     def roles(self) -> list[Role]:
@@ -246,7 +250,7 @@ class World:
     started_by: PlayerId
     age_restricted: bool
     settings: dict[str, Any]
-    canon: Canon
+    dossier: Dossier
     members: list[Member]
     days: list[WorldDay]
     """The last is today."""
@@ -260,6 +264,7 @@ class World:
     """None unless the chat is an ensemble."""
     seating: Seating | None = None
     offered: Offered | None = None
+    canons: list[CanonUse] = field(default_factory=list)
 
     @property
     def id(self) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import cast
 
 from engine.archive import layout, logs, prose, shapes, state_files, views
-from engine.archive.canon_files import book_checksum, listed
+from engine.archive.canon_use import CanonUses
 from engine.archive.cast_files import card_files, folders_of
 from engine.archive.chapter_files import chapter_pages
+from engine.archive.dossier_files import book_checksum, listed
 from engine.archive.gathering import Gathered
 from engine.archive.kept_files import kept_files
 from engine.archive.tavern_files import tavern_files
@@ -29,7 +30,7 @@ def files_of(gathered: Gathered) -> dict[str, bytes]:
         for one in played:
             (sources if day.record else shown).update(_event(day.meta.day, one.event))
     checksums = {path: prose.checksum(text) for path, text in sorted(shown.items())}
-    checksums.update(book_checksum(at, canon.card) for at, canon in folders_of(world).items())
+    checksums.update(book_checksum(at, dossier.card) for at, dossier in folders_of(world).items())
     sources[layout.CHECKSUMS] = to_yaml(shapes.Checksums(views=checksums))
     return {path: text.encode() for path, text in sorted((sources | shown).items())}
 
@@ -40,9 +41,8 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     yield from tavern.items()
     if world.kept:
         yield from kept_files(world.kept)
-    version = (
-        4 if world.is_shared else 3 if world.kept else 2 if tavern or gathered.state.values else 1
-    )
+    needs = {5: world.canons, 4: world.is_shared, 3: world.kept, 2: tavern or gathered.state.values}
+    version = next((number for number, needed in needs.items() if needed), 1)
     manifest = shapes.Manifest(
         format=layout.FORMAT, format_version=version, id=world.id, name=world.name
     )
@@ -56,9 +56,10 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     )
     yield "current.yaml", to_yaml(current)
     configuration = shapes.Configuration(
-        **dict(listed(world.canon)),
+        **dict(listed(world.dossier)),
         cast=True if world.cast else None,
         table=True if world.seating else None,
+        canons=True if world.canons else None,
         preset=world.tavern.preset.name if world.tavern and world.tavern.preset else None,
         tavern=[cast(shapes.TavernFile, path.partition("/")[2]) for path in tavern] or None,
         age_restricted=world.age_restricted,
@@ -69,6 +70,8 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     yield "players.yaml", to_yaml(everyone)
     if world.seating:
         yield layout.TABLE, to_yaml(world.seating)
+    if world.canons:
+        yield layout.CANONS, to_yaml(CanonUses(canons=world.canons))
     yield from card_files(world)
     latest = world.last_remembered
     for day in world.days:

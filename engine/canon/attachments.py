@@ -63,6 +63,9 @@ async def standpoints(
     found = []
     for row in await tx.rows(_USED, chat_id=chat_id, card_id=card_id):
         opened = await open_canons.open(tx, record(Canon, row))
+        if not opened.scripts:
+            # An imported world waits for its source to be loaded.
+            continue
         until, name = opened.place(row.until_path, row.until_line), row.label or card_name
         if person := played_by(opened, name):
             found.append(standpoint(opened, person, name, until, row.until_title or ""))
@@ -87,6 +90,12 @@ def played_by(opened: Opened, name: str) -> Person | None:
 async def attach_card(tx: Tx, canon_id: int, card_id: int, name: str = "") -> None:
     """`name` is one that `Names.meant` takes, if the card's own does not say whom it plays."""
     await tx.put(card_canons, canon_id=canon_id, card_id=card_id, label=name)
+
+
+async def labels_of(tx: Tx, card_id: int) -> dict[int, str]:
+    """The ids of a card's own canons, each with the name that it was attached as."""
+    rows = await tx.rows(card_canons.select().filter_by(card_id=card_id))
+    return {row.canon_id: row.label for row in rows}
 
 
 async def detach_card(tx: Tx, canon_id: int, card_id: int) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from engine.archive import gathering, loading, restoring, saving, writing
+from engine.archive.canon_use_restoring import Homes
 from engine.archive.cast_restoring import engage
 from engine.archive.desk import Desk, Finding
 from engine.archive.layout import ids_for
@@ -151,19 +152,22 @@ async def import_world(
             tx, server_id, name, started_by=world.started_by, home_id=NOWHERE, direct=False
         )
         await chats.change_chat(tx, chat.id, settings=world.settings)
-        troupe = await engage(tx, chat, world)
+        homes = await Homes.find(tx, server_id, world)
+        troupe = await engage(tx, chat, world, homes)
         equipped = await equip(tx, chat, world.tavern)
-        await restoring.restore(tx, chat, troupe, world, starts)
+        await restoring.restore(tx, chat, troupe, homes, world, starts)
+        of_canons = await homes.report(tx)
     notes = []
     if name != wanted:
         notes.append(f"Another chat is called “{wanted}”, so this one is “{name}”.")
     others = world.cast.others if world.cast else []
-    for card, canon in ((troupe.first, world.canon), *((troupe.card(r.id), c) for r, c in others)):
-        if card.name != canon.card.name:
+    cast = [(troupe.card(role.id), dossier) for role, dossier in others]
+    for card, dossier in ((troupe.first, world.dossier), *cast):
+        if card.name != dossier.card.name:
             notes.append(
                 f"Its card is “{card.name}” in the library, and no other card there was changed."
             )
-    return Imported(chat, [*notes, *equipped])
+    return Imported(chat, [*notes, *equipped, *of_canons])
 
 
 async def _export(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from engine.archive import layout, prose
 from engine.archive.desk import Desk
 from engine.archive.shapes import Shelved
-from engine.archive.world import Book, Canon
+from engine.archive.world import Book, Dossier
 from engine.archive.yaml_text import to_json
 from engine.cards.card import Card, card_fields, parse_card
 from engine.cards.picture import make_avatar
@@ -19,22 +19,22 @@ from engine.lore.reader import MAX_ENTRIES
 from engine.names import MAX_NAME_LENGTH
 
 
-def listed(canon: Canon) -> Shelved:
-    ids = _book_ids(canon)
+def listed(dossier: Dossier) -> Shelved:
+    ids = _book_ids(dossier)
     return Shelved(
-        card=canon.card.name,
-        picture=canon.picture is not None,
+        card=dossier.card.name,
+        picture=dossier.picture is not None,
         lorebooks=ids[1:],
-        linked_lorebooks=[ids[at] for at in canon.linked] or None,
-        lorebook_order=[ids[at] for at in canon.order] or None,
+        linked_lorebooks=[ids[at] for at in dossier.linked] or None,
+        lorebook_order=[ids[at] for at in dossier.order] or None,
     )
 
 
-def canon_files(folder: str, canon: Canon) -> Iterator[tuple[str, str]]:
-    yield f"{folder}/card.json", to_json(canon.card.raw)
-    if canon.picture:
-        yield f"{folder}/picture.base64", base64.encodebytes(canon.picture).decode()
-    for book_id, book in zip(_book_ids(canon), [canon.own_book, *canon.books], strict=True):
+def dossier_files(folder: str, dossier: Dossier) -> Iterator[tuple[str, str]]:
+    yield f"{folder}/card.json", to_json(dossier.card.raw)
+    if dossier.picture:
+        yield f"{folder}/picture.base64", base64.encodebytes(dossier.picture).decode()
+    for book_id, book in zip(_book_ids(dossier), [dossier.own_book, *dossier.books], strict=True):
         yield layout.book_path(book_id, folder), to_json(book.model_dump(mode="json"))
 
 
@@ -44,7 +44,7 @@ def book_checksum(folder: str, card: Card) -> tuple[str, str]:
     return f"{folder}/card.json#character_book", prose.checksum(book)
 
 
-def read_canon(desk: Desk, folder: str, shelved: Shelved, *, listed_in: str) -> Canon | None:
+def read_dossier(desk: Desk, folder: str, shelved: Shelved, *, listed_in: str) -> Dossier | None:
     card = _card(desk, folder, shelved.card, listed_in)
     picture = _picture(desk, f"{folder}/picture.base64") if shelved.picture else None
     ids = dict.fromkeys([layout.OWN_BOOK, *shelved.lorebooks])
@@ -63,12 +63,12 @@ def read_canon(desk: Desk, folder: str, shelved: Shelved, *, listed_in: str) -> 
     order = tuple(dict.fromkeys([*order, *places.values()])) if order else ()
     if not (card and books):
         return None
-    return Canon(card, picture, books[0], books[1:], tuple(filter(None, linked)), order)
+    return Dossier(card, picture, books[0], books[1:], tuple(filter(None, linked)), order)
 
 
-def _book_ids(canon: Canon) -> list[str]:
+def _book_ids(dossier: Dossier) -> list[str]:
     # A book that has left the library may share its name with another.
-    named = prose.headings([layout.OWN_BOOK, *(book.name for book in canon.books)])
+    named = prose.headings([layout.OWN_BOOK, *(book.name for book in dossier.books)])
     return list(layout.ids_for(named, "book").values())
 
 
