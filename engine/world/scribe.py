@@ -22,7 +22,7 @@ from engine.prompt.transcript import spoken_lines, spoken_reply
 from engine.store.database import Database, Tx
 from engine.story import branches, chats, turns
 from engine.story.branches import Branch
-from engine.story.ids import BranchId
+from engine.story.ids import BranchId, ChatId
 from engine.story.outbox import announce
 from engine.story.tables import branches as branch_rows
 from engine.story.tables import nodes
@@ -162,7 +162,7 @@ class Scribe:
             forgotten = await forgotten_at(tx, at)
         model, context = self._config.side, self._config.context_tokens
         allowance = self._models.provider.reasoning_allowance(model, "off")
-        state, briefing = await self._with_values(occasion, state, budget_tokens=context // 4)
+        state, briefing = await self._with_values(at.chat_id, state, budget_tokens=context // 4)
         answer_tokens = min(_ANSWER_TOKENS * (2 if briefing else 1) + allowance, context // 4)
         course = course and replace(course, plan=forgotten.from_text(course.plan))
         pacing = render(__package__, "course", course=course) if course else ""
@@ -193,10 +193,9 @@ class Scribe:
         return apply_patch(state, whole, passage=passage, adventure=bool(course))
 
     async def _with_values(
-        self, occasion: Occasion, state: WorldState, *, budget_tokens: int
+        self, chat_id: ChatId, state: WorldState, *, budget_tokens: int
     ) -> tuple[WorldState, str]:
         """The state with the variables of the chat's books, and what to say of them, if any."""
-        chat_id = occasion.chat_id
         async with self._db.read() as tx:
             workings = await self._workings.of_chat(tx, chat_id, has_values=bool(state.values))
             if not (state.values or workings.own or workings.others):
