@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from engine.canon import attachments, positions
-from engine.canon.attachments import Standpoint, played_by, standpoints
+from engine.canon.attachments import Standpoint, is_narrator, played_by, standpoints
 from engine.canon.library import Canon
 from engine.canon.names import Names, Person
 from engine.canon.opened import Opened
@@ -41,6 +41,7 @@ class Played:
     canon: Canon
     card: StoredCard
     person: Person | None
+    narrates: bool = False
 
 
 async def attach_card(core: Core, seat: Seat, which: Which, card: str, person: str = "") -> Played:
@@ -48,9 +49,11 @@ async def attach_card(core: Core, seat: Seat, which: Which, card: str, person: s
     stored = await cards.find_card(core, seat, card)
     async with core.db.write() as tx:
         opened = await core.features.canons.open(tx, await find(tx, seat, which))
-        label = label_for(opened.names, person) if name_key(person) else ""
+        label = person if is_narrator(person) and not opened.names.meant(person) else ""
+        label = label or (label_for(opened.names, person) if name_key(person) else "")
         await attachments.attach_card(tx, opened.canon.id, stored.id, label)
-    return Played(opened.canon, stored, played_by(opened, label or stored.name))
+    name = label or stored.name
+    return Played(opened.canon, stored, played_by(opened, name), is_narrator(name))
 
 
 async def detach_card(core: Core, seat: Seat, which: Which, card: str) -> Played:
@@ -68,6 +71,10 @@ async def attach_chat(core: Core, seat: Seat, which: Which) -> InUse:
         if (table := await table_if_any(tx, seat)) is None:
             raise PlayError(
                 "No chat is running here.", remedy="Name a `card` to attach it to, or `/start` one."
+            )
+        if not (await core.features.canons.open(tx, canon)).scripts:
+            raise PlayError(
+                f"“{canon.name}” has no source yet.", remedy="Load it with `/admin canon load`."
             )
         await attachments.attach_chat(tx, canon.id, table.chat.id)
         return (await _in_use(core, tx, table.chat.id))[canon.id]

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from engine.archive import layout
 from engine.canon.tables import canon_recalls, card_canons, chat_canons
+from engine.errors import PlayError
 from engine.play import cards, chats, rewinding, starting, worlds
 from engine.play.canon import attaching, keeping, loading, sources
 from engine.play.importing.parcel import Sent
@@ -106,6 +107,8 @@ async def test_a_missing_canon_is_reported_and_all_holds_once_it_is_loaded(play,
     assert SAUCEPAN not in without
     assert "“Mill”" not in without
     assert (await far.do(keeping.look_at, "Mill")).cards == ["Oda (2)"]
+    with pytest.raises(PlayError, match="has no source yet"):
+        await far.do(attaching.attach_chat, "Mill")
 
     await load(far)
 
