@@ -65,16 +65,12 @@ def audit_text(audit: Audit) -> str:
 
 
 def audit_parts(audit: Audit) -> list[Part]:
-    def failures(*, by_model: bool) -> list[str]:
-        found = (one for one in audit.failures if one.by_model == by_model)
-        return [f"{_where(one)}: “{shorten(one.text, 200)}” {one.cause}" for one in found]
-
+    failures = (f"{_where(one)}: “{shorten(one.text, 200)}” {one.cause}" for one in audit.failures)
     merges = (f"{one.one} and {one.other} ({_where(one)})" for one in audit.merges)
     return [
         listed("May be one person. If so, merge them", merges),
         listed("Not read", (f"{_where(one)}: {one.cause}" for one in audit.failed_stretches)),
-        listed("Failed, and kept out of play", failures(by_model=True)),
-        listed("Found without a model, and doubtful", failures(by_model=False)),
+        listed("Failed, and kept out of play", failures),
     ]
 
 

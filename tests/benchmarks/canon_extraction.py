@@ -17,6 +17,7 @@ from structlog.testing import capture_logs
 from engine.canon import claims, library, storing
 from engine.canon.extraction.auditing import told
 from engine.canon.extraction.checking import Checker
+from engine.canon.extraction.rechecking import recheck
 from engine.canon.names import read_names
 from engine.canon.reading.work_reader import read_work
 from engine.canon.work import Text
@@ -41,7 +42,8 @@ async def main(line: int) -> None:
         config = load_config().model_copy(update={"database_url": f"sqlite:///{folder}/canon.db"})
         engine = await ListStage().start_engine(config)
         try:
-            await storing.store(engine.db, "server", "whole", work)
+            stored = await storing.store(engine.db, "server", "whole", work)
+            await recheck(engine.db, stored.canon.id)
             whole = await extracting.estimate(engine, seat, "whole")
             print(f"The whole play: {whole.left} stretches, {cost(whole)}.")
             part = replace(work, scripts=(script,), ties=())

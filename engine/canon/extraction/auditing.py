@@ -32,8 +32,6 @@ class Failure:
     last: int
     text: str
     cause: str
-    by_model: bool
-    """If so, play does not see it. A tie that code found stays in play."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +114,9 @@ def told(claim: Claim, checker: Checker) -> str:
 def _failures(checker: Checker, made: Sequence[Claim]) -> list[Failure]:
     path = checker.script.text.path
     return [
-        Failure(one.kind, path, one.first, one.last, told(one, checker), cause, bool(one.stretch))
+        Failure(one.kind, path, one.first, one.last, told(one, checker), one.fault)
         for one in sorted(made, key=lambda claim: claim.first)
-        if (cause := one.fault if one.stretch else checker.fault(one))
+        if one.fault
     ]
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from engine.canon.appearances import said_in
-from engine.canon.bonds import ROLES
+from engine.canon.bonds import ROLE_OF_WORD, ROLES
 from engine.canon.claims import Claim
 from engine.canon.extraction.kinship import relation_fault
 from engine.canon.names import Names, Person
@@ -21,7 +21,8 @@ MOST_CITED_LINES = 30
 NO_LINES = "It cites lines that are not in its stretch."
 NOT_ASKED = "It is the memory of someone who was not asked about."
 LEAKS = "It tells of other lines, which one of its witnesses missed."
-LASTING = (NO_LINES, NOT_ASKED, LEAKS)
+AHEAD = "It tells of later lines than it cites."
+LASTING = (NO_LINES, NOT_ASKED, LEAKS, AHEAD)
 """These are found in the answer, and no change of names mends them."""
 OUTSIDE = "Its lines are not in the file."
 TOO_WIDE = f"It cites more than {MOST_CITED_LINES} lines."
@@ -29,12 +30,14 @@ ONE_PERSON = "Both ends are the same person."
 UNSUPPORTED = "It shares no name and almost no word with its lines."
 COPIED = "It only repeats the source."
 
+_LIST_LINES = 200
 # Of a claim's telling words. Old or figurative speech, told plainly, may keep none but its names.
 _LEAST_SUPPORT = 0.15
 # A speech is copied if this share of its phrases are in the lines. A phrase is about three words.
 _MOSTLY, _PHRASE_BYTES = 0.85, 12
 # Any memory has these, whatever it is about.
 _TELLING_VERBS = evidence.terms("remember recall said say told tell heard hear saw see asked")
+_ROLE_TERMS = evidence.terms(" ".join(ROLE_OF_WORD))
 
 
 def places_of(key: str, text: str) -> list[int]:
@@ -75,12 +78,22 @@ class Checker:
             return TOO_WIDE
         if claim.kind == "memory" and not self._witnessed(claim):
             return f"{self._shown(claim.who)} did not witness all of its lines."
-        if absent := self.absent(claim.people, claim.first, claim.last):
+        first, last = (claim.first, claim.last) if claim.stretch else self._list_around(claim)
+        if absent := self.absent(claim.people, first, last):
             return f"{self._shown(absent[0])} is not there within three lines."
         near = self.text(claim.first - NEAR_LINES, claim.last + NEAR_LINES)
         if claim.kind == "relation":
             return self._relation_fault(claim, near)
         return self._wording_fault(claim, near)
+
+    def _list_around(self, tie: Claim) -> tuple[int, int]:
+        """A cast list is in no beat, and is read whole: a king may be far from his queen."""
+        if self.beats(tie.first, tie.last):
+            return tie.first, tie.last
+        at = bisect_left(self._beats, tie.first, key=lambda beat: beat.last)
+        first = self._beats[at - 1].last + 1 if at else 1
+        last = self._beats[at].first - 1 if at < len(self._beats) else len(self.script.text.lines)
+        return max(first, tie.first - _LIST_LINES), min(last, tie.last + _LIST_LINES)
 
     def _shown(self, key: str) -> str:
         person = self.person(key)
@@ -126,13 +139,14 @@ class Checker:
             return ""  # Code found it, by the words that the rest looks for.
         if len({who.gender, ROLES[claim.role].gender} - {""}) > 1:
             return f"{quoted(who.name)} is {who.gender}, and so no one's {claim.role}."
-        return relation_fault(claim.role, claim.text, near, inferred=claim.basis == "inferred")
+        inferred = claim.basis == "inferred"
+        return relation_fault(claim.role, claim.text, near, inferred=inferred, names=who.keys)
 
     def _wording_fault(self, claim: Claim, near: str) -> str:
         spoken = any(beat.speakers for beat in self.beats(claim.first, claim.last))
         # In a copied speech, "I" is whoever spoke it.
+        around = self.text(claim.first - MOST_CITED_LINES, claim.last + MOST_CITED_LINES)
         if spoken and self.script.form != "prose":
-            around = self.text(claim.first - MOST_CITED_LINES, claim.last + MOST_CITED_LINES)
             if _copied_share(claim.text, around) >= _MOSTLY:
                 return COPIED
         elif claim.kind == "memory" and _letters(claim.text) in _letters(near):
@@ -140,9 +154,15 @@ class Checker:
         named = [spot.key for spot in self.names.spots(claim.text)]
         if {self.person(key) for key in named} - {None, self.person(claim.who)}:
             return ""
-        telling = evidence.telling(claim.text, named) - _TELLING_VERBS
-        is_borne_out = evidence.support(telling, evidence.terms(near)) >= _LEAST_SUPPORT
+        # "My mother" is said once in a talk, and holds for the rest of it.
+        known = evidence.terms(near) | (evidence.terms(around) & _ROLE_TERMS)
+        is_borne_out = evidence.support(self.telling(claim.text), known) >= _LEAST_SUPPORT
         return "" if is_borne_out else UNSUPPORTED
+
+    def telling(self, text: str) -> set[str]:
+        """Its words for what happened, which are not its names."""
+        named = [spot.key for spot in self.names.spots(text)]
+        return evidence.telling(text, named) - _TELLING_VERBS
 
 
 def _copied_share(text: str, lines: str) -> float:

@@ -1,6 +1,7 @@
 """Whether lines bear out a relation, as far as their words can show."""
 
 import re
+from collections.abc import Sequence
 
 from engine.canon.bonds import ROLES
 
@@ -52,8 +53,13 @@ def _pattern(general: str) -> re.Pattern[str]:
 _KIN = {role.general: _pattern(role.general) for role in ROLES.values() if role.kind == "family"}
 
 
-def relation_fault(role: str, note: str, lines: str, *, inferred: bool) -> str:
-    """An inferred kinship may rest on any other: two children of one mother are siblings."""
+def relation_fault(
+    role: str, note: str, lines: str, *, inferred: bool, names: Sequence[str] = ()
+) -> str:
+    """An inferred kinship may rest on any other: two children of one mother are siblings.
+
+    `names` are the names of the one who has the role.
+    """
     known = ROLES[role]
     if role in _VAGUE and _SHARED.search(note):
         return CATEGORY
@@ -67,11 +73,14 @@ def relation_fault(role: str, note: str, lines: str, *, inferred: bool) -> str:
     found = [match for match in found if match[0][1:] or match.start() not in inside]
     if not found:
         return NO_KINSHIP
-    return "" if any(_is_stated(match, lines) for match in found) else COURTESY
+    return "" if any(_is_stated(match, lines, names) for match in found) else COURTESY
 
 
-def _is_stated(match: re.Match[str], lines: str) -> bool:
+def _is_stated(match: re.Match[str], lines: str, names: Sequence[str]) -> bool:
     start, end = match.span()
+    # A courtesy follows a Chinese name, as in 王叔, and a kinship leads it: 弟王平.
+    if match[2] and lines.startswith(tuple(names), end):
+        return True
     if _OWNED.search(lines[max(start - _LOOK_BACK, 0) : start]) or _OF.match(lines, end):
         return True
     # As in "Father Brown".

@@ -1,4 +1,4 @@
-"""Keeping the faults of the side model's claims true to the table of names."""
+"""Keeping the faults of claims true to the table of names."""
 
 import asyncio
 from collections.abc import Sequence
@@ -15,13 +15,13 @@ from engine.store.database import Database
 
 
 async def recheck(db: Database, canon_id: int) -> int:
-    """Call after a change of names, outside a transaction. Returns how many faults changed."""
+    """Call after a load or a change of names, outside a transaction. Counts the changes."""
     read = sa.select(canon_claims.c.script_id).filter_by(canon_id=canon_id).distinct()
     async with db.read() as tx:
         if not (canon := await library.get_canon(tx, canon_id)):
             return 0
         names = await read_names(tx, canon_id)
-        script_ids = await tx.values(read.where(canon_claims.c.stretch != ""))
+        script_ids = await tx.values(read)
     count = 0
     for script_id in script_ids:
         async with db.read() as tx:
@@ -44,5 +44,5 @@ async def recheck(db: Database, canon_id: int) -> int:
 
 
 def _changed(checker: Checker, made: Sequence[Claim]) -> list[Claim]:
-    faults = ((claim, checker.fault(claim)) for claim in made if claim.stretch)
+    faults = ((claim, checker.fault(claim)) for claim in made)
     return [replace(claim, fault=fault) for claim, fault in faults if fault != claim.fault]

@@ -71,6 +71,7 @@ class Question:
 class Stretch:
     rows: tuple[Row, ...]
     setting: str
+    is_prose: bool
 
     @property
     def first(self) -> int:
@@ -94,7 +95,7 @@ class Stretch:
         speakers = {label for row in self.rows for label in row.speakers}
         viewpoints = defaultdict[tuple[Row, ...], list[str]](list)
         for label in sorted(seen):
-            if _remembers(label, speaks=label in speakers):
+            if _remembers(label, speaks=label in speakers, is_prose=self.is_prose):
                 viewpoints[tuple(seen[label])].append(label)
         return [Question(self.rows, setting=self.setting)] + [
             Question(rows, tuple(labels[at : at + MOST_OWNERS]))
@@ -104,8 +105,9 @@ class Stretch:
         ]
 
 
-def _remembers(label: str, *, speaks: bool) -> bool:
-    if is_everyone(label) or is_narrator(label):
+def _remembers(label: str, *, speaks: bool, is_prose: bool) -> bool:
+    # Narration names the dead and the distant too, and each would cost a call of their own.
+    if is_everyone(label) or is_narrator(label) or (is_prose and not speaks):
         return False
     standing = standing_of(label)
     return standing == "named" or (speaks and standing in ("role", "relative"))
@@ -133,7 +135,8 @@ def stretches_of(script: Script, *, budget_tokens: int) -> list[Stretch]:
     while pending:
         start, end = pending.pop()
         if end - start == 1 or starts[end] - starts[start] <= budget_tokens:
-            found.append(Stretch(tuple(rows[start:end]), _setting(script, rows[start:end])))
+            some = tuple(rows[start:end])
+            found.append(Stretch(some, _setting(script, some), script.form == "prose"))
             continue
         low, high = start + 1, end
         if rows[start].scene == rows[end - 1].scene:

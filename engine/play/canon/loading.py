@@ -106,8 +106,7 @@ async def load(
         if old and table:
             await appearances.rescan(db, canon_id, before.by_key.keys() ^ names.by_key.keys())
         await extracting.restore(engine, stored.canon)
-        if old:
-            await recheck(db, canon_id)
+        await recheck(db, canon_id)
     people = names.people.values()
     return Loaded(
         stored,

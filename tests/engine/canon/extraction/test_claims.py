@@ -69,7 +69,14 @@ async def test_no_one_witnesses_an_event_that_tells_what_they_missed(desk):
         ({"text": "Oda lost the rope, having buried a silver bell."}, checking.LEAKS),
         ({"text": "A knight slew a dragon."}, checking.UNSUPPORTED),
         ({"text": "The river rose at dawn."}, checking.COPIED),
-        ({"text": "Here is the new rope, and the miller wants payment."}, checking.COPIED),
+        (
+            {
+                "first": 11,
+                "last": 11,
+                "text": "Here is the new rope, and the miller wants payment.",
+            },
+            checking.COPIED,
+        ),
     ],
 )
 async def test_a_failing_event_is_kept_with_its_fault(desk, change, fault):
@@ -104,6 +111,32 @@ async def test_a_citation_reaches_back_to_a_name_unless_someone_came(desk, betwe
     told = {"first": 8, "last": 8, "text": "Oda called Wren a liar."}
     [event] = await desk.read(work_of(text, wren), events=[told])
     assert (event.first, event.last, not event.fault) == (first, 9, passes)
+
+
+async def test_a_citation_reaches_on_to_a_name(desk):
+    text = "SCENE One\nEnter Oda\nOda: She lied to me.\n" + "Oda: So.\n" * 5 + "Oda: Poor Wren."
+    wren = Someone("Wren", (Name("Wren", is_label=True),))
+    told = {"first": 2, "last": 2, "text": "I called Wren a liar."}
+    [memory] = await desk.read(work_of(text, wren), memories={"Oda": [told]})
+    assert (memory.first, memory.last, memory.fault) == (3, 9, "")
+
+
+async def test_a_memory_may_not_tell_what_comes_after_its_lines(desk):
+    told = {"first": 2, "last": 2, "text": "I told Bram of the river, and buried a silver bell."}
+    [memory] = await desk.read(FERRY, memories={"Oda": [told]})
+    assert memory.fault == checking.AHEAD
+
+
+async def test_a_relation_loses_a_note_that_a_witness_must_not_read(desk):
+    [bond] = await desk.read(FERRY, relations=[SON | {"note": "She hid the silver bell."}])
+    assert (bond.text, bond.witnesses, bond.fault) == ("", ["bram", "oda"], "")
+
+
+async def test_a_memory_may_call_someone_by_their_kinship(desk):
+    text = "SCENE One\nEnter Oda, Bram\nBram: Mother!\n" + "Oda: So.\n" * 5 + "Bram: I lied."
+    told = {"first": 8, "last": 8, "text": "I confessed to my mother."}
+    [memory] = await desk.read(text, memories={"Bram": [told]})
+    assert memory.fault == ""
 
 
 async def test_someone_three_lines_away_is_there(desk):
@@ -157,6 +190,12 @@ def test_a_courtesy_is_not_kinship(role, lines, fault):
     assert kinship.relation_fault(role, "", lines, inferred=False) == fault
 
 
+@pytest.mark.parametrize(("name", "fault"), [("王平", ""), ("李四", kinship.COURTESY)])
+def test_a_chinese_kinship_before_a_name_is_stated_of_that_person(name, fault):
+    lines = "王安遣弟王平去见李四。"
+    assert kinship.relation_fault("brother", "", lines, inferred=False, names=[name]) == fault
+
+
 async def test_faults_follow_the_table_of_names(desk):
     [bond] = await desk.read(FERRY, relations=[SON | {"other": "the Ferrywoman"}])
     assert bond.fault
@@ -175,15 +214,17 @@ async def test_faults_follow_the_table_of_names(desk):
     assert [one.fault for one in await desk.claims()] == [bond.fault]
 
 
-async def test_the_audit_checks_a_cast_list_by_its_names_and_titles(desk):
-    text = "BRAM, son to the ferrywoman" + "\n" * 5
+async def test_a_cast_list_is_checked_as_a_whole_and_a_failing_tie_leaves_play(desk):
+    text = "BRAM, her son" + "\n" * 9 + "The ferrywoman" + "\n" * 5
     oda = Someone("Oda", (Name("Oda", is_label=True), Name("ferrywoman", "title")))
     ties = tuple(Tie("Bram", "son", other, "ferry.txt", 1, 1) for other in ("Oda", "Wren"))
     await desk.load(work_of(text + FERRY, oda, ties=ties))
+    await recheck(desk.engine.db, desk.canon.id)
 
     audit = await extracting.audit(desk.engine, ADMIN, "")
     [failure] = audit.failures
-    assert (failure.text, failure.by_model) == ("Bram is Wren's son", False)
+    assert failure.text == "Bram is Wren's son"
+    assert [one.other for one in await desk.claims() if not one.fault] == ["oda"]
     assert (audit.kinds["relation"].passed, audit.recalls.recalls, audit.recalls.hits) == (1, 0, 0)
 
 

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -57,3 +58,9 @@ def test_blank_lines_and_spacing_change_no_digest():
 def test_those_who_saw_the_same_share_a_question_and_placeholders_have_none():
     text = "SCENE One\nEnter Oda, Bram, ???, {player}, Guards\nOda: " + "The river rose. " * 8
     assert [one.owners for one in cut(text)[0].questions] == [(), ("Bram", "Oda")]
+
+
+def test_in_prose_only_those_who_speak_are_asked_for_memories():
+    script = script_of("SCENE One\nEnter Oda, Bram\nOda: " + "The river rose. " * 8)
+    [stretch] = stretches_of(replace(script, form="prose"), budget_tokens=600)
+    assert [one.owners for one in stretch.questions] == [(), ("Oda",)]
