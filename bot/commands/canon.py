@@ -19,7 +19,10 @@ from engine.play.canon import attaching, keeping, loading
 from engine.play.importing.parcel import Sent
 
 _WHAT = "A play, screenplay, game script or novel as text, or a zip of them"
-_AS_SOMEONE = "If a card is someone there under another name, attach it with `card` and `person`."
+_AS_SOMEONE = (
+    "If a card is someone there under another name, attach it with `card` and `person`. One that"
+    " tells the story is the `person` “narrator”."
+)
 _NOTES_SHOWN, _NOTE_LENGTH = 8, 400
 
 
@@ -72,9 +75,10 @@ async def attach(
     if not card:
         return await attach_here.run(context, canon)
     played = await attaching.attach_card(context.engine, context.seat, canon, card, person)
+    who = who_is(played.card.name, played.person, narrates=played.narrates)
+    hint = "" if played.person or played.narrates else _AS_SOMEONE
     return View(
-        f"Every chat with {played.card.name} now uses “{played.canon.name}”."
-        f" {who_is(played.card.name, played.person)} {'' if played.person else _AS_SOMEONE}".strip()
+        f"Every chat with {played.card.name} now uses “{played.canon.name}”. {who} {hint}".strip()
     )
 
 

@@ -70,14 +70,19 @@ def shelf_lines(shelved: Shelved) -> list[str]:
     return lines
 
 
-def who_is(card: str, person: Person | None, form: str = "") -> str:
+def who_is(card: str, person: Person | None, form: str = "", *, narrates: bool = False) -> str:
+    if person is None and narrates:
+        return f"{card} narrates it, and so knows all of it that a chat has come to."
     if person is None:
         return f"{card} is no one in it, and so witnessed none of it."
     return f"{card} is {person.name}{f' ({form})' if form else ''} in it."
 
 
 def use_field(used: InUse) -> tuple[str, str]:
-    lines = [who_is(card, one.person, one.form) for card, one in used.cast.items()]
+    lines = [
+        who_is(card, one.person, one.form, narrates=one.knows_all)
+        for card, one in used.cast.items()
+    ]
     until, title = used.standpoint.until, used.standpoint.until_title
     if until == END:
         stands = "This chat stands at the end: all of it is known."

@@ -105,7 +105,7 @@ class RecallSource:
             zone=ZoneInfo(moment.settings.time_zone),
             seconds=_QUESTION_SECONDS if cue.asks else _MENTION_SECONDS,
             askers=[one.name for one in moment.inputs if wants_to_know(one.text)],
-            listener=moment.expand("{{char}}") if cue.asks else "",
+            listener=moment.speaker if cue.asks else "",
         )
         if self._indexer.is_behind(moment.parent):
             outcome.reasons.append((_REASON, "only part of this chat is indexed so far"))
@@ -153,7 +153,7 @@ async def _witnessed(
     tx: Tx, moment: Moment, cue: Cue, hits: Sequence[Hit], outcome: _Outcome
 ) -> list[Found]:
     """The hits that are worth telling, of those from turns that the character did not miss."""
-    head, character = moment.parent, moment.expand("{{char}}")
+    head, character = moment.parent, moment.speaker
     view = await View.of(tx, head, moment.context_from, None, _viewpoint(moment))
     while worthy := gate.worth_telling(cue.query, hits):
         found = await place(tx, view, worthy)

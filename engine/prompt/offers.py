@@ -59,6 +59,11 @@ class Moment:
     """The most that the reply may take."""
     whispered: bool = False
 
+    @property
+    def speaker(self) -> str:
+        """Whose reply it is. In an ensemble, `{{char}}` is the first card whoever speaks."""
+        return self.character if self.chat.ensemble else self.expand("{{char}}")
+
 
 @dataclass(frozen=True, slots=True)
 class Offer:

@@ -59,7 +59,7 @@ class Pool:
     stand_ins: dict[str, str]
     """The query's term that each of these counts as. Its frequency and entries include them."""
     on_shelf: frozenset[str] = frozenset()
-    """The terms that some passage holds, whether or not it may be seen."""
+    """For a focus: the terms that some passage holds, whether or not it may be seen."""
 
     def weight(self, term: str) -> float:
         return _weight(term, self.frequency[term], self.size)
@@ -173,7 +173,9 @@ async def _listed(
     # These first: should they be filed meanwhile, they are met twice rather than never.
     unfiled = await tx.rows(_UNFILED, shelf=shelf, depths=view.openings)
     loose = _entries_of([row for row in unfiled if view.shows(row)], wanted)
-    listed, on_shelf = {}, set(loose)
+    listed, on_shelf = {}, set[str]()
+    if view.within is not None:
+        on_shelf = wanted.keys() & {term for row in unfiled for term in row.terms.split()}
     for term, parts in (await pages.newest(tx, shelf, wanted, view.admits)).items():
         found = entries.joined([*parts, loose.get(term, b"")], term)
         listed[term] = _in_order(found)[-wanted[term] :]

@@ -1,7 +1,7 @@
 """Where a focus's topics and people lie on a shelf, worked out from the index's entries alone."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ _STEPS = np.arange(-REACH, REACH + 1)
 _FADING = np.array([1, 0.8, 0.55, 0.4, 0.3, 0.25, 0.2, 0.2, 0.2])[np.abs(_STEPS)]
 _SEEDS, _MOST_MARKS = 200, 256
 _HELD_REACH = 2
+_SMALLEST = 60
 # In the rough score, where a rare word is worth about 5.
 _PERSON, _PREFERRED = 3.0, 0.5
 
@@ -38,6 +39,11 @@ class Strips:
     seen: Numbers
 
 
+def size_of(focus: Focus) -> int:
+    """A word is not common for being in one passage of three."""
+    return max(len(focus.within), _SMALLEST)
+
+
 def nearest(strips: Numbers) -> Numbers:
     """The best along each strip, counting less the further off it lies."""
     return np.asarray((strips * _FADING).max(axis=-1))
@@ -49,7 +55,7 @@ def within(strips: Numbers, reach: int) -> Numbers:
 
 class Traces:
     def __init__(self, focus: Focus, pool: Pool) -> None:
-        self.focus, listed, weight = focus, pool.listed, pool.weight
+        self.focus, listed, weight = focus, pool.listed, replace(pool, size=size_of(focus)).weight
         self.worths = np.array([weight(topic.term) * topic.share for topic in focus.topics])
         self._topics = [_trace(topic, listed, weight) for topic in focus.topics]
         self._people = [

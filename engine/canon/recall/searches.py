@@ -104,7 +104,9 @@ class Searches:
         )
         if not inquiry.topics:
             return [hit for hit in hits if hit.held and hit.held.people.max() == 1]
-        if hits and self.scales.odds(focus, hits) >= (0 if inquiry.asks else _FOR_A_REMARK):
+        if not any(hit.matched for hit in hits):
+            return []
+        if self.scales.odds(focus, hits) >= (0 if inquiry.asks else _FOR_A_REMARK):
             return [hit for hit in hits if hit.score > hits[0].score - _FAR_BEHIND]
         return list(filter(is_whole, hits)) if inquiry.asks else []
 

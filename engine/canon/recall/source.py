@@ -50,8 +50,7 @@ class CanonSource:
             )
         if not used:
             return Offer(withdrawn=lambda section: section.kind == CANON)
-        # In an ensemble, the macro is the first card whoever speaks.
-        speaker = moment.character if moment.chat.ensemble else moment.expand("{{char}}")
+        speaker = moment.speaker
         if moment.chat.ensemble and speaker == moment.settings.narrator:
             used = [replace(one, knows_all=one.person is None) for one in used]
         identities = [_who(Teller(one, speaker)) for one in used]

@@ -16,6 +16,7 @@ from engine.search.finding import Hit
 from engine.search.focus import Focus
 from engine.search.ranking import Ranker
 from engine.search.terms import unspaced
+from engine.search.traces import size_of
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _BEST_FEW = 8
@@ -66,7 +67,7 @@ def signs(focus: Focus, hits: Sequence[Hit]) -> dict[str, float]:
     return {
         "always": 1,
         "score": hits[0].score,
-        "seen": float(np.log(len(focus.within))),
+        "seen": float(np.log(size_of(focus))),
         "people_asked": min(len(focus.people), 2),
         "cover_with_people": float((sure @ shares * people).max()),
         "exact_together": float(np.log1p(((sure == 1) @ telling).max())),

@@ -72,3 +72,24 @@ def test_the_terminal_takes_canon_commands_without_admin(greenroom, with_model, 
     for said in ("is a group of commands", "Hetty is Oda", "Old Heron (nickname)", "The mill"):
         assert said in out
     assert "Wick is a character in “Mill”: son to Oda." in out
+
+
+def test_recall_answers_each_line_as_the_character(greenroom, folder):
+    (folder / "Mill.txt").write_text(PLAY)
+    greenroom("canon", "import", "Mill.txt", "--no-model")
+    asked = ["Why did you burn the windmill?", "", "Nice weather today", "Who is Wick?"]
+
+    def recall(*options):
+        done = greenroom("canon", "recall", "Mill", *options, answers=asked)
+        return [json.loads(line) for line in done.out.splitlines()] if "--json" in options else done
+
+    fire, blank, weather, wick = recall("--as", "oda", "--json")
+    first, last = fire["results"][0]["lines"]
+    assert fire["results"][0]["text"] == "\n".join(PLAY.split("\n")[first - 1 : last])
+    assert "I burned" in fire["results"][0]["text"] and blank["results"] == weather["results"] == []
+    assert wick["relations"][0]["claim"] == "Wick is your son."
+    assert recall("--as", "Wick", "--json")[0]["results"] == []
+    assert recall("--as", "Oda", "--until", "act 1", "--json")[0]["results"] == []
+    assert "I burned" in recall("--as", "narrator").out
+    refused = recall("--as", "Odda")
+    assert refused.code == 1 and "Did you mean" in refused.err
