@@ -32,6 +32,7 @@ _PRONOUNS = {
     "male": re.compile(r"\b(?:[Hh]e|[Hh]is|him)\b|(?<!其)他"),
 }
 _THEY = re.compile(r"\b(?:[Tt]hey|[Ww]e)\b|[他她我][们們]|[二两兩三四]人")
+_ALONE = re.compile(r"\b(?:alone|by h(?:im|er)self)\b|[独獨]自")
 _ARRIVAL = re.compile(r"\b(?:enter|arriv|appear|join|came|walked in|opened)|[来來入至到进進]")
 _SENTENCE_END = re.compile(r"[。．！？]|(?<!Mr)(?<!Mrs)(?<!Dr)[.!?] |”")
 
@@ -149,6 +150,8 @@ def _goes_on(
     passage: _Passage, named: dict[Person, str], company: dict[Person, tuple[str, int]]
 ) -> bool:
     """Whether the same people are still together."""
+    if named and _ALONE.search(passage.narration):
+        return False
     is_shared = not named or not company.keys().isdisjoint(named)
     if passage.told <= passage.long:
         return is_shared or (passage.is_talk and passage.told <= passage.long / 2)
