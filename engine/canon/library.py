@@ -20,6 +20,7 @@ class Canon:
     server_id: ServerId
     name: str
     revision: int
+    source_revision: int = 0
 
     @property
     def text_shelf(self) -> str:
@@ -64,9 +65,11 @@ async def pick_canon(tx: Tx, server_id: ServerId, typed: str) -> Canon:
     return found[pick(typed, found, of="canon", remedy=remedy)]
 
 
-async def touch(tx: Tx, canon_id: int) -> bool:
+async def touch(tx: Tx, canon_id: int, *, only_claims: bool = False) -> bool:
     """Call first in every change to a canon, which it locks. False if it has been removed."""
     raised = canons.update().filter_by(id=canon_id).values(revision=canons.c.revision + 1)
+    if not only_claims:
+        raised = raised.values(source_revision=canons.c.source_revision + 1)
     return bool(await tx.run(raised))
 
 

@@ -1,7 +1,7 @@
 """A canon as it stands: its names and its scripts' layout, kept in memory until it changes."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, Self
 
@@ -42,6 +42,10 @@ class Heading:
     last: int
 
 
+def _cache() -> LRUCache[Any, Any]:
+    return LRUCache(_ITEMS_CACHED)
+
+
 @dataclass(slots=True)
 class Opened:
     canon: Canon
@@ -58,8 +62,10 @@ class Opened:
     scenes: NDArray[np.int32]
     """Numbered through the whole canon."""
     sizes: NDArray[np.int32]
-    cache: LRUCache[Any, Any] = field(default_factory=lambda: LRUCache(_ITEMS_CACHED))
-    """For what is worked out from this revision."""
+    cache: LRUCache[Any, Any] = field(default_factory=_cache)
+    """For what is worked out from the scripts and names."""
+    claim_cache: LRUCache[Any, Any] = field(default_factory=_cache)
+    """For what rests on claims too, which keep coming while the side model reads."""
 
     @classmethod
     async def read(cls, tx: Tx, canon: Canon) -> Self:
@@ -136,6 +142,9 @@ class OpenCanons:
     async def open(self, tx: Tx, canon: Canon) -> Opened:
         """`canon` must have been read in this transaction."""
         opened = self._cached.get(canon.id)
-        if opened is None or opened.canon.revision != canon.revision:
-            opened = self._cached[canon.id] = await Opened.read(tx, canon)
+        if opened is None or opened.canon.source_revision != canon.source_revision:
+            opened = await Opened.read(tx, canon)
+        elif opened.canon.revision != canon.revision:
+            opened = replace(opened, canon=canon, claim_cache=_cache())
+        self._cached[canon.id] = opened
         return opened

@@ -51,7 +51,7 @@ async def bonds_of(
     tx: Tx, opened: Opened, person: Person, until: Place, to: Person | None = None
 ) -> list[Bond]:
     """Under all of their names, from either end, in the story's order. Nothing is merged away."""
-    found: list[Bond] | None = opened.cache.get(key := ("bonds", person, to, until))
+    found: list[Bond] | None = opened.claim_cache.get(key := ("bonds", person, to, until))
     if found is None:
         params = {"canon_id": opened.canon.id, "keys": person.keys}
         params |= {"others": to.keys} if to else {}
@@ -59,7 +59,7 @@ async def bonds_of(
             c for end in (_BETWEEN if to else _OF) for c in await tx.all(Claim, end, **params)
         ]
         every = _bonds(opened, person, list({claim.id: claim for claim in claims}.values()))
-        found = opened.cache[key] = [
+        found = opened.claim_cache[key] = [
             one
             for one in every
             if to in (None, one.other) and (until == END or _is_known(opened, one.claim, until))

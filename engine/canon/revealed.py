@@ -34,8 +34,8 @@ class Revealed:
 
     @classmethod
     async def read(cls, tx: Tx, opened: Opened, until: Place, until_title: str) -> Self:
-        if (people := opened.cache.get(("revealed", until))) is None:
-            people = opened.cache["revealed", until] = await _people(tx, opened, until)
+        if (people := opened.claim_cache.get(("revealed", until))) is None:
+            people = opened.claim_cache["revealed", until] = await _people(tx, opened, until)
         return cls(opened, until, until_title, people)
 
     @property

@@ -10,6 +10,8 @@ canons = numbered(
     text("name"),
     # Raised by every change to its scripts, names or claims. Caches go by it.
     integer("revision", default=0),
+    # Likewise, but not for a change to its claims alone.
+    integer("source_revision", default=0),
     moment("loaded_at"),
 )
 

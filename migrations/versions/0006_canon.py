@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("server_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("revision", ROW_ID, nullable=False),
+        sa.Column("source_revision", ROW_ID, nullable=False),
         sa.Column("loaded_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_canons"),
         sqlite_autoincrement=True,

@@ -80,7 +80,7 @@ class Holding:
 
 async def memories_of(tx: Tx, standpoint: Standpoint) -> Holding:
     opened, person = standpoint.opened, standpoint.person
-    if (found := opened.cache.get(key := ("memories", person))) is None:
+    if (found := opened.claim_cache.get(key := ("memories", person))) is None:
         keys = person.keys if person else []
         rows = [
             row
@@ -88,13 +88,13 @@ async def memories_of(tx: Tx, standpoint: Standpoint) -> Holding:
             if (script := opened.scripts.get(row.script_id))
             and opened.names.owner(row.who, script.path) is person
         ]
-        found = opened.cache[key] = Holding.of(opened, rows)
+        found = opened.claim_cache[key] = Holding.of(opened, rows)
     return found
 
 
 async def events_of(tx: Tx, standpoint: Standpoint) -> Holding:
     opened, person = standpoint.opened, standpoint.person
-    if (found := opened.cache.get(key := ("events", person or standpoint.knows_all))) is None:
+    if (found := opened.claim_cache.get(key := ("events", person or standpoint.knows_all))) is None:
         query, keys = _EVENTS, person.keys if person else []
         if keys:
             # Only to read fewer rows. Whether they witnessed it is decided below.
@@ -103,7 +103,7 @@ async def events_of(tx: Tx, standpoint: Standpoint) -> Holding:
             query = query.where(sa.or_(*(listed.contains(s, autoescape=True) for s in spelled)))
         rows = await tx.rows(query, canon_id=opened.canon.id)
         rows = [row for row in rows if is_witness(standpoint, row.script_id, row.witnesses)]
-        found = opened.cache[key] = Holding.of(opened, rows)
+        found = opened.claim_cache[key] = Holding.of(opened, rows)
     return found
 
 

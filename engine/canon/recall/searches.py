@@ -131,10 +131,10 @@ class Searches:
     async def _bonds(self, person: Person, other: Person) -> list[Bond]:
         own = self.standpoint
         key = ("known bonds", own.person or own.knows_all, own.until, person, other)
-        found: list[Bond] | None = own.opened.cache.get(key)
+        found: list[Bond] | None = own.opened.claim_cache.get(key)
         if found is None:
             every = await bonds_of(self.tx, own.opened, person, own.until, other)
-            found = own.opened.cache[key] = [one for one in every if self._knows(one.claim)]
+            found = own.opened.claim_cache[key] = [one for one in every if self._knows(one.claim)]
         return found
 
     def _knows(self, claim: Claim) -> bool:
