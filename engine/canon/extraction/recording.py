@@ -91,7 +91,8 @@ class Recorder:
         stretch, canon = piece.stretch, self.canon
         row = {"script_id": piece.listed.id, "number": piece.number, "digest": stretch.digest}
         async with self.db.write() as tx:
-            if not await library.touch(tx, canon.id) or not await library.holds(tx, piece.listed):
+            held = await library.touch(tx, canon.id, only_claims=True)
+            if not (held and await library.holds(tx, piece.listed)):
                 return
             state = await tx.value(sa.select(canon_stretches.c.state).filter_by(**row))
             if state in (None, "read"):
@@ -102,7 +103,7 @@ class Recorder:
                 question, offered = stretch.questions[0], Facts.model_validate(facts)
                 named = await naming.add_names(tx, canon.id, question, offered, named.checker)
             if named.keys:
-                self._names = None
+                await library.touch(tx, canon.id)
                 await ledger.note_renamed(tx, canon.id, named.keys)
             earlier = sa.select(canon_claims.c.id).where(
                 canon_claims.c.script_id == piece.listed.id,
@@ -128,9 +129,8 @@ class Recorder:
                 await ledger.change(tx, self.canon.id, renamed=sorted(set(now.renamed) - keys))
 
     async def _names_now(self, tx: Tx) -> Names:
-        """Call after `touch`. They are read again only if another has changed the canon too."""
-        revision = (await library.get_canon(tx, self.canon.id) or self.canon).revision
-        is_current = self._names and self._names[0] == revision - 1
+        revision = (await library.get_canon(tx, self.canon.id) or self.canon).source_revision
+        is_current = self._names and self._names[0] == revision
         names = (
             self._names[1] if self._names and is_current else await read_names(tx, self.canon.id)
         )

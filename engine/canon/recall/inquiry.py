@@ -26,6 +26,11 @@ BOND_TERMS = frozenset(
         " 关系 认识 见过 喜欢 讨厌 信任"
     )
 ) - {one for word in ROLE_OF_WORD if word[1:] for one in word}
+_ORDER = re.compile(
+    r"\b(?:(?:came|come|happened|was) (?:first|last|earlier|later)|before or after|in what order"
+    r"|first,? or)\b|先.{1,20}还是|之前还是|之后还是|先后|顺序|哪.{0,4}[先早]",
+    re.IGNORECASE,
+)
 _LIKE_A_NAME = 0.8
 _MOST_NAMES = 4
 
@@ -44,6 +49,10 @@ class Inquiry:
     @property
     def topics(self) -> list[Topic]:
         return list(self.focus.topics)
+
+    @property
+    def is_of_order(self) -> bool:
+        return _ORDER.search(self.text) is not None
 
     @property
     def is_of_bonds(self) -> bool:

@@ -33,8 +33,10 @@ async def recollect(
     if (inquiry := await inquire(tx, standpoint, said, last_reply, players)) is None:
         return Recollection()
     searches = Searches(tx, standpoint, inquiry, scales or weighing.fitted())
-    memories, hits = await searches.memories()
-    timeline = await searches.timeline()
+    written = await searches.written()
+    memories, hits = await searches.memories(written)
+    timeline, events = searches.timeline(written)
+    hits += events
     # Who someone is does not answer a question about an event that no one remembers.
     unanswered = inquiry.asks and inquiry.topics and not (memories or timeline)
     known = await _acquaintance(tx, standpoint, inquiry)
@@ -47,7 +49,7 @@ async def recollect(
     relations = await searches.relations(mentioned if inquiry.is_of_bonds or not unanswered else [])
     matched = [topic for topic in inquiry.topics if any(topic.term in hit.matched for hit in hits)]
     related = {person for _, people in relations for person in people}
-    people = _people(standpoint, inquiry, known, memories, related)
+    people = _people(standpoint, inquiry, known, [*memories, *timeline], related)
     strangers = _strangers(inquiry, matched, hits)
     unknown = {word for one in strangers for word in one.name.casefold().split()}
     missing = [

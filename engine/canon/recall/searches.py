@@ -1,7 +1,7 @@
 """The three searches: memories, relations and the timeline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from engine.canon.claims import Claim, order_of
 from engine.canon.evidence import Quote
 from engine.canon.names import Person
 from engine.canon.recall import lines
-from engine.canon.recall.holdings import Holding, claims_at, events_of, is_witness, memories_of
+from engine.canon.recall.claim_search import Found, compared, find
+from engine.canon.recall.holdings import events_of, is_witness, memories_of
 from engine.canon.recall.inquiry import Inquiry
 from engine.canon.recall.recollection import Evidence
 from engine.canon.recall.weighing import Scales, is_whole
 from engine.canon.relations import Bond, bonds_of
 from engine.search.finding import Hit, search
-from engine.search.focus import NOWHERE, Focus, Orders, Whereabouts, among, union
+from engine.search.focus import Focus, among
 from engine.store.database import Tx
 
 MOST_MEMORIES = 5
@@ -26,7 +27,7 @@ CANDIDATES, _CLAIMS = 30, 6
 _NEARBY, _CROWDING = 6, 0.7
 # Both are logarithms of odds. A remark must match better than a question, to be worth the tokens.
 _FAR_BEHIND, _FOR_A_REMARK = 4.0, 1.5
-_EVENT_BEHIND = 2.0
+_WORDS_OF_A_REMARK = 2
 _BASES = {"direct": "", "reported": ", it is said", "inferred": ", it seems"}
 
 
@@ -43,23 +44,38 @@ class Searches:
     inquiry: Inquiry
     scales: Scales
 
-    async def memories(self) -> tuple[list[Evidence], list[Hit]]:
-        """Those that the side model wrote, then the lines themselves; and their hits."""
+    async def written(self) -> list[Found]:
+        """The character's memories and the events that it witnessed, as far as they match."""
+        tx, standpoint = self.tx, self.standpoint
+        if not (self.inquiry.topics or self.inquiry.asks):
+            return []
+        holdings = (await memories_of(tx, standpoint), await events_of(tx, standpoint))
+        return [
+            one
+            for holding in holdings
+            for one in await find(tx, standpoint.opened, self.inquiry, holding, self.scales.ranker)
+        ]
+
+    async def memories(self, written: Sequence[Found]) -> tuple[list[Evidence], list[Hit]]:
+        """Lines that the side model has put in other words, then other lines; and their hits."""
         opened, inquiry = self.standpoint.opened, self.inquiry
         if not (inquiry.topics or inquiry.asks):
             return [], []
         most = MOST_MEMORIES if inquiry.topics else _MOST_OF_A_PERSON
         most, seen = most if inquiry.asks else 1, inquiry.focus.within
         spans, hits, taken = list[tuple[lines.Span, str]](), list[Hit](), set[int]()
-        written = await self._claims(await memories_of(self.tx, self.standpoint))
-        for hit, claim in written[: min(_MOST_WRITTEN, most)]:
-            cited = opened.covering(claim.script_id, claim.first, claim.last).tolist()
-            if free := [order for order in cited if order not in taken]:
-                span = lines.around(opened, free[min(len(free) - 1, 1)], seen, taken)
-                spans.append((span, claim.text))
-                hits.append(hit)
+        fewest_words = 0 if inquiry.asks else _WORDS_OF_A_REMARK
+        answering = (one for one in written if one.answers and len(one.words) >= fewest_words)
+        for one in sorted(answering, key=lambda one: -len(one.words)):
+            cited = opened.covering(one.claim.script_id, one.claim.first, one.claim.last).tolist()
+            if len(spans) < min(_MOST_WRITTEN, most) and taken.isdisjoint(cited):
+                span = lines.around(opened, cited[min(len(cited) - 1, 1)], seen, taken)
+                spans.append((span, one.claim.text))
+                hits.append(one.hit)
                 taken.update(span)
-        left = await self._search(opened.canon.text_shelf, inquiry.focus, CANDIDATES)
+                # The answer is in hand, and more lines would mostly cost tokens.
+                most = min(most, _MOST_WRITTEN + 1) if is_whole(one.hit) else most
+        left = await self._lines() if len(spans) < most else []
         while len(spans) < most and (left := [h for h in left if h.passage.order not in taken]):
             hits.append(hit := max(left, key=lambda one: _apart(one, spans)))
             spans.append((span := lines.around(opened, hit.passage.order, seen, taken), ""))
@@ -78,29 +94,28 @@ class Searches:
                     found.append((self._relation(person, bond), (person, other)))
         return found
 
-    async def timeline(self) -> list[Evidence]:
+    def timeline(self, written: Sequence[Found]) -> tuple[list[Evidence], list[Hit]]:
         """One event is in no order."""
-        if not (self.inquiry.asks and self.inquiry.topics):
-            return []
-        opened = self.standpoint.opened
-        found = await self._claims(await events_of(self.tx, self.standpoint))
-        events = [claim for hit, claim in found if hit.score > found[0][0].score - _EVENT_BEHIND]
-        events = sorted(
-            events[:_MOST_EVENTS],
-            key=lambda one: (opened.scripts[one.script_id].position, one.first),
+        inquiry, scripts = self.inquiry, self.standpoint.opened.scripts
+        events = [one for one in written if one.claim.kind == "event"] if inquiry.asks else []
+        chosen = [one for one in events if one.answers and one.words]
+        if len(chosen) < 2 and inquiry.is_of_order:
+            chosen = compared(events)
+        chosen = chosen[:_MOST_EVENTS] if chosen[1:] else []
+        told = sorted(
+            (one.claim for one in chosen), key=lambda c: (scripts[c.script_id].position, c.first)
         )
-        told = [
-            self._cited(one, f"{one.time}: {one.text}" if one.time else one.text) for one in events
-        ]
-        return told if told[1:] else []
+        cited = [self._cited(c, f"{c.time}: {c.text}" if c.time else c.text) for c in told]
+        return cited, [one.hit for one in chosen]
 
-    async def _search(self, shelf: str, focus: Focus, top: int) -> list[Hit]:
+    async def _lines(self) -> list[Hit]:
         """Nothing, unless the hits are likely to be of what was asked."""
-        inquiry = self.inquiry
+        inquiry, focus = self.inquiry, self.inquiry.focus
         if not len(focus.within):
             return []
+        shelf, ranker = self.standpoint.opened.canon.text_shelf, self.scales.ranker
         hits = await search(
-            self.tx, shelf, inquiry.text, top=top, focus=focus, ranker=self.scales.ranker
+            self.tx, shelf, inquiry.text, top=CANDIDATES, focus=focus, ranker=ranker
         )
         if not inquiry.topics:
             return [hit for hit in hits if hit.held and hit.held.people.max() == 1]
@@ -109,24 +124,6 @@ class Searches:
         if self.scales.odds(focus, hits) >= (0 if inquiry.asks else _FOR_A_REMARK):
             return [hit for hit in hits if hit.score > hits[0].score - _FAR_BEHIND]
         return list(filter(is_whole, hits)) if inquiry.asks else []
-
-    async def _claims(self, holding: Holding) -> list[tuple[Hit, Claim]]:
-        opened, on_lines = self.standpoint.opened, self.inquiry.focus
-
-        def about(people: Sequence[Person]) -> Orders:
-            return union([holding.about.get(one, NOWHERE) for one in people])
-
-        if not len(within := holding.within(opened, on_lines.within)):
-            return []
-        people = [
-            Whereabouts(named=about(reference.people), terms=there.terms)
-            for (_, reference), there in zip(self.inquiry.people, on_lines.people, strict=True)
-        ]
-        preferred = holding.citing(opened, on_lines.preferred)
-        focus = replace(on_lines, within=within, people=people, own=NOWHERE, preferred=preferred)
-        hits = await self._search(opened.canon.claim_shelf, focus, _CLAIMS)
-        by_order = {hit.passage.order: hit for hit in hits if hit.matched or not focus.topics}
-        return [(by_order[order_of(one.id)], one) for one in await claims_at(self.tx, by_order)]
 
     async def _bonds(self, person: Person, other: Person) -> list[Bond]:
         own = self.standpoint

@@ -155,6 +155,16 @@ async def test_the_timeline_needs_two_events_that_she_witnessed(court):
     assert not (await court.ask("Joan", question, Place(0, CROWN))).timeline
 
 
+async def test_one_event_is_a_memory_and_two_can_be_compared(court):
+    await court.claim("event", GRANARY, "A famine began.", witnesses=["joan"])
+    await court.claim("event", BOAR, "A trophy was given.", witnesses=["joan"])
+
+    alone = await court.ask("Joan", "What do you know of the famine?")
+    assert alone.memories[0].quote.claim == "A famine began." and not alone.timeline
+    both = await court.ask("Joan", "Which came first, the famine or the trophy?")
+    assert [one.quote.first for one in both.timeline] == [BOAR, GRANARY] and not both.missing
+
+
 async def test_relations_keep_every_kind_and_need_a_witness(court):
     bond = {"who": "piers", "other": "joan", "witnesses": ["joan"]}
     await court.claim("relation", CROWN, "He courts her.", role="suitor", basis="inferred", **bond)
