@@ -19,7 +19,7 @@ from tests.benchmarks import locomo_fitting
 from tests.benchmarks.canon_cases import Case
 from tests.benchmarks.locomo_fitting import Example
 
-FALSE_HITS = 0.18
+FALSE_HITS = 0.15
 """The bar is set where this share of the absent questions pass it."""
 # A question whose answer the ranker misses says little of what evidence looks like.
 _MISSED = 0.2

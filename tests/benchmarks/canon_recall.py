@@ -20,8 +20,7 @@ from tests.benchmarks.canon_fitting import asked_of, fit
 
 FITTED_TO = [
     CANON / "questions.json",
-    *(OWN / f"{name}.json" for name in ("hamlet-more", "hamlet-further")),
-    *(OWN / f"{name}.json" for name in ("sanguo-tuning", "sanguo-further")),
+    *sorted(OWN.glob("*-*.json")),
 ]
 NEVER_FITTED = [OWN / "sanguo.json"]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.canon.wording import PART, framing, kindred
+from engine.canon.wording import PART, framing, kindred, specific
 from engine.search.asking import spelled_out
 from engine.search.focus import Topic
 from engine.search.query import unframed
@@ -67,10 +67,10 @@ def _divided(run: str) -> Iterator[str]:
     at = 0
     while at < len(run):
         pair = run[at : at + 2]
-        alone = listed(at + 1) or not STOP_CHARACTERS.isdisjoint(pair)
+        alone = listed(at + 1) or any(one in STOP_CHARACTERS or one in framing() for one in pair)
         yield (word := listed(at) or (run[at] if alone else pair))
         at += len(word)
 
 
 def _is_listed(word: str) -> bool:
-    return word in kindred() or word in framing() or word in EVERYDAY
+    return any(word in some for some in (kindred(), framing(), specific(), EVERYDAY))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.canon.wording import RELATED, SYNONYM
+from engine.canon.wording import RELATED, SYNONYM, specific
 from engine.search.finding import Hit
 from engine.search.focus import Focus
 from engine.search.ranking import Ranker
@@ -61,9 +61,12 @@ def signs(focus: Focus, hits: Sequence[Hit]) -> dict[str, float]:
     shares = worths / max(float(worths.sum()), _LEAST)
     sure = np.array([one.sure for one in held])
     people = np.array([one.people.min(initial=1) for one in held])
-    telling, things, names, listed = np.array(
-        [(one.share, one.is_thing, one.is_name, bool(one.others)) for one in focus.topics]
+    telling, things, names = np.array(
+        [(one.share, one.is_thing, one.is_name) for one in focus.topics]
     ).T
+    named = np.array(
+        [not specific().isdisjoint((one.term, one.word)) for one in focus.topics], float
+    )
     return {
         "always": 1,
         "score": hits[0].score,
@@ -71,12 +74,13 @@ def signs(focus: Focus, hits: Sequence[Hit]) -> dict[str, float]:
         "people_asked": min(len(focus.people), 2),
         "cover_with_people": float((sure @ shares * people).max()),
         "exact_together": float(np.log1p(((sure == 1) @ telling).max())),
-        "sure_together": float(np.log1p(((sure >= SYNONYM) @ telling).max())),
         "rarest": float(max(one.worth.max() for one in held)),
         "thing_elsewhere": float(((1 - sure) @ (things * telling)).min()),
-        "never_witnessed": float((surest == 0) @ (listed * telling)),
         "of_the_source": float(shelved @ shares),
-        "foreign": float((shelved < SYNONYM) @ telling),
-        "wholly_foreign": float((shelved < RELATED) @ telling),
+        "foreign": float((shelved < RELATED) @ telling),
+        "specific_foreign": float(((shelved < 1) * named).any()),
+        "specific_unwitnessed": float(((surest < 1) * named).any()),
+        "specific_elsewhere": float(((sure < 1) @ named).min()),
+        "specific_far": float(((sure < SYNONYM) @ named).min()),
         "unknown_name": float(((surest < SYNONYM) * names).any()),
     }

@@ -41,3 +41,9 @@ def kindred() -> dict[str, dict[str, float]]:
         for other in others:
             found.setdefault(other, {}).setdefault(word, DISTANT)
     return found
+
+
+@cache
+def specific() -> frozenset[str]:
+    """The words that a source of any age would use itself, if it had the thing."""
+    return frozenset(_keys(" ".join(_lines("specific"))))
