@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from engine.canon.bonds import ROLE_OF_WORD, ROLES, converse
 from engine.canon.reading.company import Figure
@@ -43,6 +44,7 @@ _HAN_SYNONYMS = {
     "太太": "wife",
     "夫人": "wife",
 }
+_MOST_CHILDREN = 8
 _CONSORTS = {"king": "queen", "emperor": "empress", "duke": "duchess"}
 
 
@@ -147,6 +149,23 @@ def ties_of(figures: Sequence[Figure], finder: Finder, path: str) -> Iterator[Ti
                 yield Tie(
                     queen.label, role, king.label, path, entry.first, entry.last, note, "inferred"
                 )
+
+
+def with_siblings(ties: Sequence[Tie]) -> list[Tie]:
+    """Those whom one cast list gives the same parent. The lines run from one entry to the other."""
+    children: dict[str, list[Tie]] = {}
+    for tie in (tie for tie in ties if ROLES[tie.role].general == "child"):
+        children.setdefault(tie.other, []).append(tie)
+    found = {
+        (one.who, other.who): Tie(
+            one.who, "sibling", other.who, one.path, one.first, other.last, "", "inferred"
+        )
+        for brood in children.values()
+        for one, other in combinations(brood[:_MOST_CHILDREN], 2)
+        if one.who != other.who
+    }
+    stated = {frozenset((tie.who, tie.other)) for tie in ties}
+    return [*ties, *(tie for pair, tie in found.items() if frozenset(pair) not in stated)]
 
 
 def _clauses(marked: str, said: str) -> list[tuple[str, str]]:

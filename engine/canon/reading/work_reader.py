@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from engine.canon.reading.beats import beats_of
 from engine.canon.reading.company import Company, Figure
-from engine.canon.reading.descriptions import gender_of, ties_of
+from engine.canon.reading.descriptions import gender_of, ties_of, with_siblings
 from engine.canon.reading.directions import sentences_of
 from engine.canon.reading.draft import Draft, Entry
 from engine.canon.reading.layout import draft_of
@@ -42,7 +42,7 @@ def read_work(texts: Sequence[Text]) -> Work:
         scripts.append(Script(text, draft.form, _scenes(draft, company, finder)))
         figures += company.figures
         if draft.cast:
-            ties += ties_of(company.figures, finder, text.path)
+            ties += with_siblings(list(ties_of(company.figures, finder, text.path)))
             notes += [
                 f"{text.path} lists {name} twice. Their lines cannot be told apart, "
                 "and count as the first one's."

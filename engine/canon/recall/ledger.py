@@ -37,6 +37,8 @@ async def keep(
         if not quote.text and await library.holds(tx, opened.scripts[one.script_id]):
             lines = await quote_lines(tx, opened, one.script_id, quote.first, quote.last)
             quote = replace(quote, text=lines.text)
+        elif one.speaker:
+            quote = replace(quote, text=f"({one.speaker} is speaking)\n{quote.text}")
         quotes.append(asdict(quote))
     await tx.insert(
         canon_recalls,

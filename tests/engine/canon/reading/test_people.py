@@ -71,6 +71,7 @@ def test_a_cast_list_gives_names_titles_and_genders():
 def test_a_cast_list_gives_ties_with_their_lines():
     work = read(PLAY)
     assert ties(work) == {
+        ("Wat", "sibling", "Hob"),
         ("Wat", "son", "Odo"),
         ("Hob", "son", "Odo"),
         ("Piers", "nephew", "Odo"),

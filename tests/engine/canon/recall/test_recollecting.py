@@ -165,6 +165,11 @@ async def test_one_event_is_a_memory_and_two_can_be_compared(court):
     assert [one.quote.first for one in both.timeline] == [BOAR, GRANARY] and not both.missing
 
 
+async def test_two_children_of_one_parent_are_brother_and_sister(court):
+    (told,) = (await court.ask("Joan", "Who is Hal?")).relations
+    assert told.quote.claim == "Hal is your brother, it seems."
+
+
 async def test_relations_keep_every_kind_and_need_a_witness(court):
     bond = {"who": "piers", "other": "joan", "witnesses": ["joan"]}
     await court.claim("relation", CROWN, "He courts her.", role="suitor", basis="inferred", **bond)
