@@ -11,7 +11,7 @@ from engine.canon import library
 from engine.canon.attachments import played_by
 from engine.canon.library import Canon
 from engine.canon.opened import Opened
-from engine.canon.tables import canon_recalls, canons, chat_canons
+from engine.canon.tables import canon_recalls, chat_canons
 from engine.files import quoted
 from engine.names import MAX_NAME_LENGTH, name_key
 from engine.store.database import Tx
@@ -29,11 +29,10 @@ class Homes:
     @classmethod
     async def find(cls, tx: Tx, server_id: ServerId, world: World) -> Self:
         """One that the server lacks is made empty, so that all holds once its source is loaded."""
-        by_key = {name_key(one.name): one for one in await library.canons_of(tx, server_id)}
-        for use in world.canons:
-            if (key := name_key(use.name)) not in by_key:
-                new = await tx.insert(canons, server_id=server_id, name=use.name, loaded_at=tx.now)
-                by_key[key] = Canon(new, server_id, use.name, 0)
+        by_key = {
+            name_key(use.name): await library.named_or_made(tx, server_id, use.name)
+            for use in world.canons
+        }
         return cls(world.canons, by_key)
 
     def of(self, name: str) -> Canon:

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
-from engine.canon import library
+from engine.canon import library, renaming
 from engine.canon.extraction import ledger
 from engine.canon.extraction.asking import Facts, Memories
 from engine.canon.extraction.tables import canon_answers
 from engine.canon.intake import MAX_SOURCE_BYTES, MAX_TEXT_LINES
 from engine.canon.library import Canon
-from engine.canon.names import Origin
+from engine.canon.names import Origin, read_names
 from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, NameKind, Standing, Text
 from engine.errors import BadFile
@@ -121,6 +121,7 @@ async def has_edits(tx: Tx, canon_id: int) -> bool:
 async def put_names(tx: Tx, canon_id: int, manifest: Manifest) -> None:
     """In the place of the table that the canon has."""
     await library.touch(tx, canon_id)
+    before = await read_names(tx, canon_id)
     await tx.run(canon_people.delete().filter_by(canon_id=canon_id))
     rows = []
     for person in manifest.people:
@@ -128,6 +129,7 @@ async def put_names(tx: Tx, canon_id: int, manifest: Manifest) -> None:
         ids = {"person_id": await tx.insert(canon_people, canon_id=canon_id, **particulars)}
         rows += [name.model_dump() | ids | {"canon_id": canon_id} for name in person.names]
     await tx.insert_many(canon_names, rows)
+    await renaming.note(tx, canon_id, renaming.changed_keys(before, await read_names(tx, canon_id)))
 
 
 async def put_answers(

@@ -21,6 +21,8 @@ class Canon:
     name: str
     revision: int
     source_revision: int = 0
+    load_revision: int = 0
+    is_loading: bool = False
 
     @property
     def text_shelf(self) -> str:
@@ -52,8 +54,16 @@ async def get_canon(tx: Tx, canon_id: int) -> Canon | None:
 
 
 async def named(tx: Tx, server_id: ServerId, name: str) -> Canon | None:
-    found = await canons_of(tx, server_id)
-    return next((one for one in found if name_key(one.name) == name_key(name)), None)
+    query = sa.select(canons).filter_by(server_id=server_id, key=name_key(name))
+    return await tx.first(Canon, query)
+
+
+async def named_or_made(tx: Tx, server_id: ServerId, name: str) -> Canon:
+    """A new one is empty. Two processes that make it at once get the same."""
+    while not (canon := await named(tx, server_id, name)):
+        row = {"server_id": server_id, "name": name, "key": name_key(name)}
+        await tx.insert_new(canons, **row, loaded_at=tx.now)
+    return canon
 
 
 async def pick_canon(tx: Tx, server_id: ServerId, typed: str) -> Canon:
@@ -63,6 +73,12 @@ async def pick_canon(tx: Tx, server_id: ServerId, typed: str) -> Canon:
         return next(iter(found.values()))
     remedy = "`/admin canon list` names them." if found else "Add one with `/admin canon load`."
     return found[pick(typed, found, of="canon", remedy=remedy)]
+
+
+async def lock(tx: Tx, canon_id: int) -> bool:
+    """As `touch`, for a change that no cache depends on."""
+    same = canons.update().filter_by(id=canon_id).values(revision=canons.c.revision)
+    return bool(await tx.run(same))
 
 
 async def touch(tx: Tx, canon_id: int, *, only_claims: bool = False) -> bool:

@@ -103,7 +103,10 @@ class Opened:
         return script is not None and Place(script.position, line) <= until
 
     def is_revealed(self, alias: Alias, until: Place) -> bool:
-        return not alias.since_path or self.place(alias.since_path, alias.since_line) <= until
+        """One whose file has been dropped is known only at the end."""
+        if alias.since_path not in self.by_path:
+            return not alias.since_path or until == END
+        return self.place(alias.since_path, alias.since_line) <= until
 
     def name_of(self, person: Person, until: Place) -> str:
         """Their usual name, unless that is yet to be revealed."""

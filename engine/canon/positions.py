@@ -92,7 +92,11 @@ def _only_file(files: Sequence[Listed], typed: str) -> Listed:
 def _at_line(script: Listed, line: int, *, alone: bool) -> Heading:
     if line > script.lines:
         raise PlayError(f"{quoted(script.path)} has only {script.lines:,} lines.")
-    return Heading(script, f"line {line}" if alone else f"{script.path}, line {line}", line, line)
+    return Heading(script, line_title(script.path, line, alone=alone), line, line)
+
+
+def line_title(path: str, line: int, *, alone: bool) -> str:
+    return f"line {line}" if alone else f"{path}, line {line}"
 
 
 def _by_heading(opened: Opened, key: str, typed: str) -> Heading:

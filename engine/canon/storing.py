@@ -3,14 +3,14 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
 
-from engine.canon import appearances, claims, library
+from engine.canon import appearances, carrying, claims, library, renaming
 from engine.canon.claims import Claim
 from engine.canon.enrolling import enrol
 from engine.canon.extraction.tables import canon_stretches
@@ -20,21 +20,15 @@ from engine.canon.passages import PER_SCRIPT, cut, searchable, setting
 from engine.canon.tables import canon_claims, canon_scripts, canons
 from engine.canon.work import Script, Tie, Work
 from engine.errors import PlayError
-from engine.locks import Locks
 from engine.names import name_key
 from engine.search import index
 from engine.search.index import Passage
 from engine.store.database import Database, Tx
-from engine.story.ids import ServerId
-
-Progress = Callable[[int, int], Awaitable[None]]
-"""Is told how many scripts are done, and of how many."""
 
 # A transaction of this size lets play go on between two of them.
 _LINES_AT_ONCE, _PASSAGES_AT_ONCE = 6000, 2000
 # Stands for the digest until a script's passages are all stored.
 _UNFINISHED = ""
-_LOADING = Locks()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +43,7 @@ class Stored:
 
 @dataclass(frozen=True, slots=True)
 class _Ready:
+    script: Script
     digest: str
     row: dict[str, Any]
     appearances: list[dict[str, Any]]
@@ -56,57 +51,62 @@ class _Ready:
     searched: list[str]
 
 
-async def store(
-    db: Database, server_id: ServerId, name: str, work: Work, progress: Progress | None = None
-) -> Stored:
-    """Make this work the whole of the canon of that name. After a crash, call it again."""
-    async with _LOADING[f"{server_id} {name_key(name)}"]:
-        return await _store(db, server_id, name, work, progress)
+async def store(db: Database, canon: Canon, work: Work, *, carry_names: bool = True) -> Stored:
+    """Make this work the whole of the canon. After a crash, call it again.
 
-
-async def _store(
-    db: Database, server_id: ServerId, name: str, work: Work, progress: Progress | None
-) -> Stored:
-    async with db.write() as tx:
-        if not (canon := await library.named(tx, server_id, name)):
-            canon_id = await tx.insert(canons, server_id=server_id, name=name, loaded_at=tx.now)
-            canon = Canon(canon_id, server_id, name, 0)
-        await _hold(tx, canon)
-        old = {one.path: one for one in await library.scripts_of(tx, canon.id)}
-        changed_keys = await enrol(tx, canon.id, work.people)
-        names = await read_names(tx, canon.id)
+    It is refused if another load has come since `canon` was read. `carry_names` is false if the
+    table of names came with this work, and so goes by its lines already.
+    """
     digests = await asyncio.to_thread(lambda: {s.text.path: _digest(s) for s in work.scripts})
-    same = {path: one for path, one in old.items() if one.digest == digests.get(path)}
-    await appearances.rescan(
-        db, canon.id, changed_keys, but={one.id for path, one in old.items() if path not in same}
-    )
     positions = {path: at for at, path in enumerate(digests)}
-    done = len(same)
+    async with db.write() as tx:
+        canon = await _mark(tx, canon, is_loading=True)
+        old = {one.path: one for one in await library.scripts_of(tx, canon.id)}
+        await _arrange(tx, canon, list(old.values()), positions)
+        noted = await renaming.note(tx, canon.id, await enrol(tx, canon.id, work.people))
+        names = await read_names(tx, canon.id)
+    same = {path for path, one in old.items() if one.digest == digests.get(path)}
+    fresh: set[int] = set()
     for batch in _batches([one for one in work.scripts if one.text.path not in same]):
         ready = await asyncio.to_thread(_prepared, canon, batch, names, digests, positions)
-        await _put(db, canon, ready, old)
-        done += len(batch)
-        if progress:
-            await progress(done, len(work.scripts))
-    dropped = [one for path, one in old.items() if path not in digests]
+        fresh.update(await _put(db, canon, ready, old, alone=len(digests) == 1, names=carry_names))
     async with db.write() as tx:
-        await _hold(tx, canon)
-        await _empty(tx, canon, [one.id for one in dropped])
-        for one in dropped:
-            await tx.run(canon_scripts.delete().filter_by(id=one.id))
-        for path, one in same.items():
-            if one.position != positions[path]:
-                await tx.update(canon_scripts, one.id, position=positions[path])
+        await hold(tx, canon)
         await _put_ties(tx, canon, work.ties)
-        await tx.update(canons, canon.id, loaded_at=tx.now)
-        canon = await library.get_canon(tx, canon.id) or canon
-    added = len(digests.keys() - old.keys())
-    return Stored(canon, added, len(digests) - added - len(same), len(same), len(dropped))
+    await renaming.follow(db, canon.id, up_to=noted, but=fresh)
+    async with db.write() as tx:
+        canon = await _mark(tx, canon, is_loading=False, loaded_at=tx.now)
+    added, dropped = len(digests.keys() - old.keys()), len(old.keys() - digests.keys())
+    return Stored(canon, added, len(digests) - added - len(same), len(same), dropped)
 
 
-async def _hold(tx: Tx, canon: Canon) -> None:
-    if not await library.touch(tx, canon.id):
+async def hold(tx: Tx, canon: Canon) -> Canon:
+    """Call first in each transaction of a load. Returns it as it now is."""
+    await library.touch(tx, canon.id)
+    if not (now := await library.get_canon(tx, canon.id)):
         raise PlayError(f"“{canon.name}” was removed while it was being loaded.")
+    if now.load_revision != canon.load_revision:
+        raise PlayError(
+            f"Another load of “{canon.name}” came while this one was under way.",
+            remedy="When that has finished, load this again.",
+        )
+    return now
+
+
+async def _mark(tx: Tx, canon: Canon, **values: Any) -> Canon:
+    now = await hold(tx, canon)
+    await tx.update(canons, canon.id, load_revision=now.load_revision + 1, **values)
+    return await library.get_canon(tx, canon.id) or now
+
+
+async def _arrange(tx: Tx, canon: Canon, old: Sequence[Listed], positions: dict[str, int]) -> None:
+    """Before any file is stored, so that those that are there are always in the story's order."""
+    await _empty(tx, canon, [one.id for one in old if one.path not in positions])
+    for one in old:
+        if one.path not in positions:
+            await tx.run(canon_scripts.delete().filter_by(id=one.id))
+        elif one.position != positions[one.path]:
+            await tx.update(canon_scripts, one.id, position=positions[one.path])
 
 
 def _digest(script: Script) -> str:
@@ -154,7 +154,7 @@ def _prepared(
                 source_id=0,
                 part=one.first,
                 order=number,
-                speaker=next(iter(one.speakers), ""),
+                speaker=one.speaking_on,
                 at=0,
                 text=one.text,
             )
@@ -162,17 +162,26 @@ def _prepared(
         ]
         searched = [f"{searchable(one.text)} | {setting(script, one)}" for one in cuts]
         rows = appearances.found_in(script, cuts, names)
-        found.append(_Ready(digests[path], row, rows, passages, searched))
+        found.append(_Ready(script, digests[path], row, rows, passages, searched))
     return found
 
 
-async def _put(db: Database, canon: Canon, ready: Sequence[_Ready], old: dict[str, Listed]) -> None:
+async def _put(
+    db: Database,
+    canon: Canon,
+    ready: Sequence[_Ready],
+    old: dict[str, Listed],
+    *,
+    alone: bool,
+    names: bool,
+) -> list[int]:
     passages, ids = list[Passage](), []
     async with db.write() as tx:
-        await _hold(tx, canon)
+        await hold(tx, canon)
         await _empty(tx, canon, [old[p].id for one in ready if (p := one.row["path"]) in old])
         for one in ready:
             if listed := old.get(one.row["path"]):
+                await carrying.carry(tx, canon.id, listed.id, one.script, alone=alone, names=names)
                 await tx.update(canon_scripts, script_id := listed.id, **one.row)
             else:
                 script_id = await tx.insert(canon_scripts, **one.row)
@@ -186,12 +195,13 @@ async def _put(db: Database, canon: Canon, ready: Sequence[_Ready], old: dict[st
     for at in range(0, len(passages), _PASSAGES_AT_ONCE):
         some = slice(at, at + _PASSAGES_AT_ONCE)
         async with db.write() as tx:
-            await _hold(tx, canon)
+            await hold(tx, canon)
             await index.add(tx, passages[some], searched[some])
     async with db.write() as tx:
-        await _hold(tx, canon)
+        await hold(tx, canon)
         for script_id, one in zip(ids, ready, strict=True):
             await tx.update(canon_scripts, script_id, digest=one.digest)
+    return ids
 
 
 async def _empty(tx: Tx, canon: Canon, script_ids: Sequence[int]) -> None:

@@ -6,13 +6,19 @@ from engine.store.schema import document, integer, metadata, moment, numbered, o
 
 canons = numbered(
     "canons",
-    text("server_id", index=True),
+    text("server_id"),
     text("name"),
+    text("key"),
     # Raised by every change to its scripts, names or claims. Caches go by it.
     integer("revision", default=0),
     # Likewise, but not for a change to its claims alone.
     integer("source_revision", default=0),
+    # Raised as a load begins and as it ends. A load that finds it raised by another gives way.
+    integer("load_revision", default=0),
+    # A load has begun and not ended.
+    switch("is_loading"),
     moment("loaded_at"),
+    sa.UniqueConstraint("server_id", "key"),
 )
 
 canon_scripts = numbered(
@@ -62,6 +68,14 @@ canon_names = numbered(
     text("origin"),
     # An admin took it away. The row stays, so that a new load does not bring it back.
     switch("removed"),
+)
+
+# A change to the table of names, until appearances and the faults of claims have followed it.
+canon_renamings = numbered(
+    "canon_renamings",
+    owner("canon_id", "canons", index=True),
+    # Of the names that came or went.
+    document("name_keys"),
 )
 
 # The numbers of a script's passages in which a label is present or speaks, or a name is said.

@@ -15,13 +15,16 @@ def upgrade() -> None:
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("server_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
         sa.Column("revision", ROW_ID, nullable=False),
         sa.Column("source_revision", ROW_ID, nullable=False),
+        sa.Column("load_revision", ROW_ID, nullable=False),
+        sa.Column("is_loading", sa.Boolean(), nullable=False),
         sa.Column("loaded_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_canons"),
+        sa.UniqueConstraint("server_id", "key", name="uq_canons_server_id_key"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_canons_server_id", "canons", ["server_id"])
     op.create_table(
         "canon_answers",
         sa.Column("canon_id", ROW_ID, nullable=False),
@@ -41,7 +44,6 @@ def upgrade() -> None:
         sa.Column("player_id", sa.Text(), nullable=False),
         sa.Column("runner", sa.Text(), nullable=False),
         sa.Column("active_at", sa.Double(), nullable=False),
-        sa.Column("renamed", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["canon_id"], ["canons.id"], name="fk_canon_extractions_canon_id", ondelete="CASCADE"
         ),
@@ -63,6 +65,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_canon_people_canon_id", "canon_people", ["canon_id"])
+    op.create_table(
+        "canon_renamings",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("canon_id", ROW_ID, nullable=False),
+        sa.Column("name_keys", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["canon_id"], ["canons.id"], name="fk_canon_renamings_canon_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_canon_renamings"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_canon_renamings_canon_id", "canon_renamings", ["canon_id"])
     op.create_table(
         "canon_scripts",
         sa.Column("id", ROW_ID, nullable=False),

@@ -14,10 +14,9 @@ from dataclasses import replace
 import sqlalchemy as sa
 from structlog.testing import capture_logs
 
-from engine.canon import claims, library, storing
+from engine.canon import claims, library
 from engine.canon.extraction.auditing import told
 from engine.canon.extraction.checking import Checker
-from engine.canon.extraction.rechecking import recheck
 from engine.canon.names import read_names
 from engine.canon.reading.work_reader import read_work
 from engine.canon.work import Text
@@ -25,6 +24,7 @@ from engine.config import load_config
 from engine.files import decoded
 from engine.models.tables import model_calls
 from engine.play.canon import extracting
+from tests.support.canon_storing import store
 from tests.support.corpus import SHARED
 from tests.support.list_stage import ListStage, host_at
 
@@ -42,12 +42,11 @@ async def main(line: int) -> None:
         config = load_config().model_copy(update={"database_url": f"sqlite:///{folder}/canon.db"})
         engine = await ListStage().start_engine(config)
         try:
-            stored = await storing.store(engine.db, "server", "whole", work)
-            await recheck(engine.db, stored.canon.id)
+            await store(engine.db, "server", "whole", work)
             whole = await extracting.estimate(engine, seat, "whole")
             print(f"The whole play: {whole.left} stretches, {cost(whole)}.")
             part = replace(work, scripts=(script,), ties=())
-            canon = (await storing.store(engine.db, "server", "scene", part)).canon
+            canon = (await store(engine.db, "server", "scene", part)).canon
             print(f"{scene.title}, lines {scene.first}-{scene.last}, with {config.side}")
             print(f"Estimated: {cost(await extracting.estimate(engine, seat, 'scene'))}.")
             started = time.monotonic()

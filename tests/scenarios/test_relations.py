@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from engine.canon import storing
 from engine.canon.reading.work_reader import read_work
 from engine.canon.work import Name, Someone, Text
 from engine.play.canon import circle_company
+from tests.support.canon_storing import store
 from tests.support.fonts import without_chinese_font
 from tests.support.panels import (
     buttons,
@@ -166,7 +166,7 @@ async def test_a_real_name_stays_hidden_until_the_source_reveals_it(table):
     real = Name("Isolde", "real", since=("ferry.txt", 27))
     others = [one for one in work.people if one is not wren]
     work = replace(work, people=(*others, Someone("Isolde", (*wren.names, real))))
-    await storing.store(table.env.bot.engine.db, str(table.guild.id), "ferry", work)
+    await store(table.env.bot.engine.db, str(table.guild.id), "ferry", work)
     assert "Isolde —" in words(await circle(table))
     asking = (table.ada, table.channel, "play relations", "character")
     assert await suggested(*asking, "wr") == ["Wren"]

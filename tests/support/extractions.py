@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.canon import claims, library, storing
+from engine.canon import claims, library
 from engine.canon.claims import Claim
 from engine.canon.library import Canon
 from engine.canon.names import Names, read_names
@@ -15,6 +15,7 @@ from engine.canon.work import Beat, Name, Scene, Script, Someone, Text, Tie, Wor
 from engine.config import Config
 from engine.play.canon import extracting
 from engine.play.engine import Engine
+from tests.support.canon_storing import store
 from tests.support.chronicler import question
 from tests.support.clock import Clock
 from tests.support.list_stage import ListStage, host_at
@@ -104,7 +105,7 @@ class Desk:
 
     async def load(self, work: Work | str) -> None:
         work = work_of(work) if isinstance(work, str) else work
-        self.canon = (await storing.store(self.engine.db, "server", "Ferry", work)).canon
+        self.canon = (await store(self.engine.db, "server", "Ferry", work)).canon
 
     def answers(self, *, memories: dict[str, list[dict]] | None = None, **facts: list) -> None:
         """`memories` is by whom the call asks about."""

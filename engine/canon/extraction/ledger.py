@@ -1,11 +1,12 @@
 """The record of an extraction: its state, its stretches and the answers that were paid for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from engine.canon import library
 from engine.canon.extraction.tables import canon_answers, canon_extractions, canon_stretches
 from engine.canon.library import Canon
 from engine.canon.tables import canon_claims, canon_scripts
@@ -28,7 +29,6 @@ class Extraction:
     player_id: PlayerId
     runner: str
     active_at: float
-    renamed: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,8 @@ async def extractions(tx: Tx) -> list[Extraction]:
 
 async def change(tx: Tx, canon_id: int, *, by: str | None = None, **values: Any) -> bool:
     """False if the canon is gone, or is no longer the runner's that `by` names."""
+    # A removal locks the canon and then this row, so nothing may take them the other way round.
+    await library.lock(tx, canon_id)
     whose = {"canon_id": canon_id} | ({} if by is None else {"runner": by})
     return bool(await tx.run(canon_extractions.update().filter_by(**whose).values(**values)))
 
@@ -76,15 +78,10 @@ async def ask_for(tx: Tx, canon_id: int, place_id: PlaceId, player_id: PlayerId)
     """Stretches that failed are tried again. A run that is under way gives way to the next."""
     asked = {"state": "running", "problem": "", "place_id": place_id, "player_id": player_id}
     values = {**asked, "runner": "", "active_at": tx.now}
-    if not await tx.insert_new(canon_extractions, canon_id=canon_id, renamed=[], **values):
+    if not await tx.insert_new(canon_extractions, canon_id=canon_id, **values):
         await tx.run(canon_extractions.update().filter_by(canon_id=canon_id).values(values))
     failed = canon_stretches.update().filter_by(canon_id=canon_id, state="failed")
     await tx.run(failed.values(state="unread"))
-
-
-async def note_renamed(tx: Tx, canon_id: int, keys: Collection[str]) -> None:
-    if keys and (extraction := await get_extraction(tx, canon_id)):
-        await change(tx, canon_id, renamed=sorted({*extraction.renamed, *keys}))
 
 
 async def planned(tx: Tx, script_id: int) -> list[Planned]:

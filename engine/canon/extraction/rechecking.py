@@ -15,7 +15,7 @@ from engine.store.database import Database
 
 
 async def recheck(db: Database, canon_id: int) -> int:
-    """Call after a load or a change of names, outside a transaction. Counts the changes."""
+    """Call outside a transaction. Counts the changes."""
     read = sa.select(canon_claims.c.script_id).filter_by(canon_id=canon_id).distinct()
     async with db.read() as tx:
         if not (canon := await library.get_canon(tx, canon_id)):

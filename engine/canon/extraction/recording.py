@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from engine.canon import appearances, claims, library
+from engine.canon import claims, library, renaming
 from engine.canon.extraction import ledger, naming
 from engine.canon.extraction.asking import Facts
 from engine.canon.extraction.checking import Checker
 from engine.canon.extraction.claiming import claims_of
-from engine.canon.extraction.rechecking import recheck
 from engine.canon.extraction.stretches import Stretch, stretches_of
 from engine.canon.extraction.tables import canon_stretches
 from engine.canon.library import Canon, Listed
@@ -104,7 +103,7 @@ class Recorder:
                 named = await naming.add_names(tx, canon.id, question, offered, named.checker)
             if named.keys:
                 await library.touch(tx, canon.id)
-                await ledger.note_renamed(tx, canon.id, named.keys)
+                await renaming.note(tx, canon.id, named.keys)
             earlier = sa.select(canon_claims.c.id).where(
                 canon_claims.c.script_id == piece.listed.id,
                 canon_claims.c.stretch == stretch.digest,
@@ -115,18 +114,6 @@ class Recorder:
             done = {"state": "failed" if problem else "read", "problem": problem}
             update = canon_stretches.update().filter_by(**row)
             await tx.run(update.values(**done, merges=named.merges))
-
-    async def follow_names(self) -> None:
-        """Bring appearances and faults up to date with the names that the model has added."""
-        async with self.db.read() as tx:
-            extraction = await ledger.get_extraction(tx, self.canon.id)
-        if not extraction or not (keys := set(extraction.renamed)):
-            return
-        await appearances.rescan(self.db, self.canon.id, keys)
-        await recheck(self.db, self.canon.id)
-        async with self.db.write() as tx:
-            if now := await ledger.get_extraction(tx, self.canon.id):
-                await ledger.change(tx, self.canon.id, renamed=sorted(set(now.renamed) - keys))
 
     async def _names_now(self, tx: Tx) -> Names:
         revision = (await library.get_canon(tx, self.canon.id) or self.canon).source_revision
@@ -145,7 +132,8 @@ class Recorder:
         made = sa.select(canon_claims.c.id).filter_by(script_id=listed.id)
         await claims.remove(tx, canon, await tx.values(made.where(canon_claims.c.stretch != "")))
         await tx.run(canon_stretches.delete().filter_by(script_id=listed.id))
-        await ledger.note_renamed(tx, canon.id, await naming.drop_names(tx, canon.id, listed.path))
+        if keys := await naming.drop_names(tx, canon.id, listed.path):
+            await renaming.note(tx, canon.id, keys)
         same = {"script_id": listed.id, "canon_id": canon.id, "state": "unread", "problem": ""}
         rows = [
             same

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
 
-from engine.canon import library
+from engine.canon import library, renaming
 from engine.canon.extraction import asking, ledger
 from engine.canon.extraction.ledger import State
 from engine.canon.extraction.recording import Piece, Recorder
@@ -53,7 +53,7 @@ class Run:
         # A second pass finds what was loaded, or asked for again, during the first.
         while not self._ending and await self._pass(recorder, occasion):
             await recorder.restore()
-        await recorder.follow_names()
+        await renaming.follow(self._db, canon_id)
         state, problem = self._ending or ("done", "")
         async with self._db.write() as tx:
             await ledger.change(tx, canon_id, by=self.runner, state=state, problem=problem)

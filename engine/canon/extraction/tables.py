@@ -17,8 +17,6 @@ canon_extractions = sa.Table(
     # The one run that may make calls. Another process takes over by writing its own.
     text("runner"),
     moment("active_at"),
-    # The keys of names that came or went, until appearances and faults have followed.
-    document("renamed"),
 )
 
 # They go with a script's claims when it changes.

@@ -53,9 +53,10 @@ async def cast(
         opened = await core.features.canons.open(tx, await find(tx, seat, canon.id))
         person, label = opened.names.pick(who), label_for(opened.names, who)
         form = attachments.standpoint(opened, person, label, END).form
-        name = as_text(checked_name(card_name or (label if form else person.name), of="card"))
-        await _check_free(tx, canon.server_id, name)
-        likeness = await likeness_of(tx, opened, person, name, form)
+        given = card_name or (label if form else "")
+        given = given and as_text(checked_name(given, of="card"))
+        likeness = await likeness_of(tx, opened, person, given, form)
+        await _check_free(tx, canon.server_id, name := likeness.name)
         closing = closing_rules((await settings_for(tx, canon.server_id, None)).language)
     portrayal, shortfall = None, ""
     if use_model and not (likeness.passages or likeness.facts[1:]):

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import structlog
 
-from engine.canon import library
+from engine.canon import library, renaming
 from engine.canon.extraction import asking, ledger
 from engine.canon.extraction.ledger import Progress
 from engine.canon.extraction.recording import Recorder
@@ -66,19 +67,21 @@ class Extractor(Meanwhile):
     async def restore(self, canon: Canon) -> None:
         """Bring back the claims of a changed file's unchanged stretches, which costs nothing."""
         async with self._db.read() as tx:
-            if not await ledger.get_extraction(tx, canon.id):
-                return
-        try:
-            recorder = Recorder(self._db, canon, asking.stretch_tokens(self._side))
-        except PlayError:
-            return  # The context has been made too small, as the next estimate will say.
-        await recorder.restore()
-        await recorder.follow_names()
+            is_begun = await ledger.get_extraction(tx, canon.id) is not None
+        if is_begun:
+            # The context may have been made too small, as the next estimate will say.
+            with suppress(PlayError):
+                await Recorder(self._db, canon, asking.stretch_tokens(self._side)).restore()
+        await renaming.follow(self._db, canon.id)
 
     async def resume(self, serves: Callable[[PlaceId], bool], own: ServerId | None) -> None:
         """Take up those that were asked for in these places, or left behind in the `own` server."""
         async with self._db.read() as tx:
-            for one in await ledger.extractions(tx):
+            behind, extractions = await renaming.behind(tx), await ledger.extractions(tx)
+            for canon_id in behind - {one.canon_id for one in extractions}:
+                if canon := await library.get_canon(tx, canon_id):
+                    self.start(self._restore_quietly(canon))
+            for one in extractions:
                 canon = await library.get_canon(tx, one.canon_id)
                 if canon is None or canon.id in self._jobs:
                     continue
@@ -87,7 +90,7 @@ class Extractor(Meanwhile):
                     continue
                 if one.state in ("running", "halted"):
                     self.wake(canon)
-                elif one.renamed or await ledger.uncut(tx, canon.id):
+                elif canon.id in behind or await ledger.uncut(tx, canon.id):
                     self.start(self._restore_quietly(canon))
 
     async def _restore_quietly(self, canon: Canon) -> None:

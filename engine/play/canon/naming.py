@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from engine.canon import appearances, library, positions
+from engine.canon import library, positions, renaming
 from engine.canon.attachments import attach_card, played_by
 from engine.canon.editing import Editor, Since
-from engine.canon.extraction.rechecking import recheck
-from engine.canon.names import Names, Person
+from engine.canon.names import Person
 from engine.canon.opened import Opened
 from engine.canon.presence import presence_of
 from engine.canon.tables import card_canons
@@ -53,8 +52,8 @@ async def edit(core: Core, seat: Seat, which: Which, change: Edit) -> Profile | 
         person_id = await change(Editor(tx, canon_id, before.names), before)
         after = await Opened.read(tx, canon)
         await _keep_cards(tx, before, after, person_id)
-    await appearances.rescan(core.db, canon_id, _changed_keys(before.names, after.names))
-    await recheck(core.db, canon_id)
+        await renaming.note(tx, canon_id, renaming.changed_keys(before.names, after.names))
+    await renaming.follow(core.db, canon_id)
     return await profile(core, seat, canon_id, person_id)
 
 
@@ -66,17 +65,6 @@ def since(opened: Opened, typed: str | None) -> Since | None:
         last = [*opened.scripts.values()][-1]
         return last.path, last.lines
     return (heading.script.path, heading.last) if heading.last else ("", 0)
-
-
-def _changed_keys(before: Names, after: Names) -> set[str]:
-    """Of the names that the text may now be read differently for."""
-
-    def read_as(names: Names, key: str) -> object:
-        rows = names.by_key.get(key)
-        return rows and (names.is_title(key), all(one.origin != "source" for one in rows))
-
-    keys = before.by_key.keys() | after.by_key.keys()
-    return {key for key in keys if read_as(before, key) != read_as(after, key)}
 
 
 async def _keep_cards(tx: Tx, before: Opened, after: Opened, heir_id: int) -> None:

@@ -47,7 +47,7 @@ class Roll:
 async def roll(tmp_path):
     db = await Database.open(f"sqlite+aiosqlite:///{tmp_path / 'names.db'}")
     async with db.write() as tx:
-        canon_id = await tx.insert(canons, server_id="1", name="Mill", loaded_at=0)
+        canon_id = await tx.insert(canons, server_id="1", name="Mill", key="mill", loaded_at=0)
     yield Roll(db, canon_id)
     await db.close()
 
