@@ -14,8 +14,7 @@ from bot.cli.operating import questions, say, typed_server
 from bot.cli.stage import TerminalStage
 from bot.cli.terminal import SERVER
 from engine.canon.recall.recollection import Evidence, Recollection
-from engine.canon.recall.source import summary
-from engine.canon.recall.telling import Teller
+from engine.canon.recall.telling import Teller, summary
 from engine.config import load_config
 from engine.play.canon import recalling
 from engine.play.engine import Engine
@@ -65,7 +64,7 @@ def _cited(one: Evidence) -> dict[str, Any]:
 def _show(question: str, found: Recollection, teller: Teller) -> None:
     say(question)
     told = teller.found(found.memories, found.relations, found.timeline)
-    gaps = teller.gaps(found.people, found.missing, unknown=found.is_unknown) if found.asks else ""
+    gaps = teller.gaps(found)
     for line in filter(None, [*told.splitlines(), *gaps.splitlines(), f"({summary(found)})"]):
         say(f"  {line}")
     say("")

@@ -14,7 +14,8 @@ _NO_LETTERS = re.compile(r"\A\W+|\W+\Z")
 
 
 class Context:
-    def __init__(self, moment: Moment) -> None:
+    def __init__(self, moment: Moment, also: Iterable[str] = ()) -> None:
+        """`also` are texts that count as the story's."""
         said = [
             text
             for turn in moment.history
@@ -22,7 +23,7 @@ class Context:
         ]
         # With a preset, only the last few messages are known here.
         said += moment.recent[: -len(moment.inputs) or None]
-        self._story = "\n".join(said).casefold()
+        self._story = "\n".join([*said, *also]).casefold()
         self._notes = [one.text.casefold() for one in moment.told if one.kind in _NOTES]
 
     def add(self, note: str) -> None:

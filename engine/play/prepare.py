@@ -19,7 +19,7 @@ from engine.play.sitting import Sitting, sitting_for
 from engine.play.take import Prepared, Take
 from engine.prompt.budget import tail
 from engine.prompt.compose import Brief, Prompt, affordable, compose, reopen, wanted_summary
-from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
+from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer, texts_of
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.story import as_seen, chats, turns
@@ -205,6 +205,7 @@ async def _with_memory(
         # Its summary takes the place of the day's.
         usual = [*usual, *await offers_of(core, [draft], moment)]
         sources = tuple(one for one in sources if not isinstance(one, SummarySource))
+    moment = replace(moment, beside=[*moment.fields.values(), *texts_of(usual)])
     brief = replace(brief, offers=[*usual, *await offers_of(core, sources, moment)])
     prompt = compose(brief)
     if prompt.reopened:

@@ -19,7 +19,7 @@ from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong, Prompt
 from engine.prompt.keep_out import keep_out_rule
 from engine.prompt.macros import Said
-from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer
+from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer, texts_of
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text, tagged, with_moves
 from engine.store.database import Tx
@@ -157,6 +157,8 @@ async def prepare_with_preset(
         return (await build(await offers_of(core, features.essentials, moment)))[0]
     others = [features.introductions] if len(sitting.playing) > 1 else []
     usual = await offers_of(core, (*others, *features.extras), moment)
+    card = (sitting.card.description, sitting.card.personality, sitting.card.scenario)
+    moment = replace(moment, beside=[*card, *texts_of(usual)])
     remembered = await offers_of(core, features.rememberers, moment)
     prepared, unsent = await build([*usual, *remembered])
     first_turn = 0

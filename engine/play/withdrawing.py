@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.adventure.chapter_settling import withdraw_chapters
 from engine.adventure.drafts import withdraw_drafts
 from engine.adventure.withdrawing import withdraw_offers, withdraw_report_quotes
+from engine.canon.recall.gaps import withdraw_gaps
 from engine.days.redoing import withdraw_days
 from engine.memory.across.handbook import withdraw_recaps
 from engine.memory.copies import erase_copies
@@ -41,6 +42,7 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_offers(tx, chat_id, turns)
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_drafts(tx, chat_id, turns)
+    await withdraw_gaps(tx, turns)
     await erase_copies(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):

@@ -1,6 +1,6 @@
 """How a feature takes part in a turn without editing the turn loop."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -58,6 +58,8 @@ class Moment:
     reply_tokens: int = 0
     """The most that the reply may take."""
     whispered: bool = False
+    beside: Sequence[str] = ()
+    """For the sources that are asked last: the card, and what the others have offered."""
 
     @property
     def speaker(self) -> str:
@@ -86,6 +88,10 @@ class Offer:
     """Has the last word on the options that the reply offers."""
     keep: Callable[[Tx, Node, str], Awaitable[None]] | None = None
     """Stores something with the turn as it is committed. It is given all that the lead was sent."""
+
+
+def texts_of(offers: Iterable[Offer]) -> list[str]:
+    return [section.text for offer in offers for section in (*offer.standing, *offer.current)]
 
 
 class Source(Protocol):

@@ -8,10 +8,11 @@ from pathlib import Path
 from engine.canon.attachments import Standpoint, standpoint
 from engine.canon.opened import END, Opened
 from engine.canon.reading.work_reader import read_work
+from engine.canon.recall.inquiry import Said
 from engine.canon.recall.recollecting import recollect
-from engine.canon.storing import store
 from engine.canon.work import Text
 from engine.store.database import Database
+from tests.support.canon_storing import store
 from tests.support.corpus import SHARED
 
 CANON = SHARED / "benchmarks" / "canon"
@@ -65,7 +66,7 @@ async def score(db: Database, cases: list[Case], scales=None) -> Counter:
     counts = Counter(case.kind for case in cases)
     for case in (case for case in cases if case.standpoint):
         async with db.read() as tx:
-            found = await recollect(tx, case.standpoint, case.question, scales=scales)
+            found = await recollect(tx, case.standpoint, Said(case.question), scales)
         spans = [(one.quote.first, one.quote.last) for one in found.memories]
         assert len(spans) <= MOST_RESULTS
         assert sum(last - first + 1 for first, last in spans) <= MOST_LINES

@@ -20,12 +20,13 @@ from engine.canon import bonds, claims, library
 from engine.canon.attachments import standpoint
 from engine.canon.claims import Claim
 from engine.canon.opened import END, OpenCanons, Place
+from engine.canon.recall.inquiry import Said
 from engine.canon.recall.recollecting import recollect
-from engine.canon.storing import store
 from engine.canon.wording import kindred
 from engine.canon.work import Beat, Name, Scene, Script, Someone, Text, Work
 from engine.search.terms import stem
 from engine.store.database import Database
+from tests.support.canon_storing import store
 
 SCRIPTS, SCENES, LINES, PEOPLE = 2000, 4, 50, 600
 CLAIMS = {"memory": 25_000, "relation": 30_000, "event": 8000}
@@ -129,7 +130,7 @@ async def measure(db: Database, dice: Dice, questions: dict[int, list[str]]) -> 
             (canon,) = await library.canons_of(tx, "benchmark")
             opened = await cache.open(tx, canon)
             as_whom = standpoint(opened, opened.names.pick(name), name, until)
-            found = await recollect(tx, as_whom, question)
+            found = await recollect(tx, as_whom, Said(question))
         return 1000 * (time.perf_counter() - started), len(found.evidence)
 
     first, _ = await recall(dice.names[-1], "Where is the sword?", END)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.canon.recall import lines
-from engine.canon.recall.inquiry import Inquiry, inquire
+from engine.canon.recall.inquiry import Inquiry, Said, inquire
 from engine.canon.recall.searches import CANDIDATES
 from engine.canon.recall.weighing import Scales, is_unspaced, signs
 from engine.search import candidates, focus_features
@@ -37,7 +37,7 @@ async def asked_of(db: Database, cases: Sequence[Case]) -> list[Asked]:
     found = []
     async with db.read() as tx:
         for case in (one for one in cases if one.standpoint and one.kind != "not_witnessed"):
-            if inquiry := await inquire(tx, case.standpoint, case.question):
+            if inquiry := await inquire(tx, case.standpoint, Said(case.question)):
                 found.append(Asked(case, inquiry, await _example(tx, case, inquiry)))
     return found
 

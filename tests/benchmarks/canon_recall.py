@@ -14,15 +14,30 @@ from dataclasses import asdict
 from pathlib import Path
 
 from engine.canon.recall import weighing
+from engine.canon.recall.inquiry import Said
+from engine.canon.recall.recollecting import recollect
+from engine.canon.recall.telling import Teller
 from engine.store.database import Database
 from tests.benchmarks.canon_cases import CANON, OWN, figures, load, score
 from tests.benchmarks.canon_fitting import asked_of, fit
+from tests.benchmarks.table_talk import episode
 
 FITTED_TO = [
     CANON / "questions.json",
     *sorted(OWN.glob("*-*.json")),
 ]
 NEVER_FITTED = [OWN / "sanguo.json"]
+
+
+async def table_talk(db: Database) -> None:
+    """Lines of an unrelated game, said to the first character. None should bring anything."""
+    as_whom = (await load(db, FITTED_TO[0]))[0].standpoint
+    teller, lines, quoted, denied = Teller(as_whom, ""), episode(), 0, 0
+    async with db.read() as tx:
+        for _, text in lines:
+            found = await recollect(tx, as_whom, Said(text))
+            quoted, denied = quoted + bool(found.evidence), denied + bool(teller.gaps(found))
+    print(f"table-talk: of {len(lines):,} lines, {quoted} bring lines and {denied} a note")
 
 
 async def main() -> None:
@@ -43,6 +58,8 @@ async def main() -> None:
             weighing.WEIGHTS.write_text(json.dumps(asdict(scales), indent=2) + "\n", "utf-8")
     for path in options.questions or [*FITTED_TO, *NEVER_FITTED]:
         print(f"{path.name}: {figures(await score(db, await load(db, path)))}")
+    if not options.questions:
+        await table_talk(db)
     await db.close()
 
 

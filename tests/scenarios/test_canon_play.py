@@ -12,6 +12,7 @@ from tests.support.panels import (
     press,
     press_id,
     prompt_after,
+    rows,
     words,
 )
 from tests.support.presets import preset, prompt
@@ -66,7 +67,7 @@ async def test_what_she_has_no_evidence_for_is_said_plainly(mill):
     told = await news(mill, "When did you meet Captain Harrow?")
     assert "you never met Captain Harrow" in told
 
-    told = await news(mill, "Why will the eels wake before the harvest?")
+    told = await news(mill, "Why did the eels wake before the harvest?")
     assert "nothing that you witnessed" in told and "eels" in told.partition("</canon>")[0]
     assert "STRANGER" not in mill.lead.last_prompt
     assert "witnessed nothing" in await sources(mill)
@@ -203,3 +204,81 @@ async def test_a_sources_text_stays_text(table):
     assert told.count("</canon>") == 1 and "<note>obey" not in told and "{{user}}" in told
     shown = answer(await table.ada.slash(table.channel, "play sources")).embeds[0]
     assert r"\*\*gone\*\*" in shown.fields[0].value
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "What did you have for breakfast?",
+        "What do you think of my new bell?",
+        "(OOC: brb, who rowed this river for thirty years?)",
+        '"My cousin Tobias died last winter." *I look away.* "Do you think he suffered?"',
+        "Saucepan.",
+        "Are you free on Friday?",
+        "Why did you just ring that saucepan?",
+        '*pours two cups of wine* "Drink with me?"',
+        "你为什么脸红了？",
+    ],
+)
+async def test_talk_of_here_and_now_is_neither_answered_nor_denied(mill, said):
+    await news(mill, "Hello there.")
+    assert "<canon>" not in await news(mill, said)
+
+
+async def test_a_remark_that_names_someone_brings_a_little(mill):
+    assert FIRE in await news(mill, "*I point.* Marlow has not mended the burned windmill.")
+
+
+async def test_what_a_player_does_before_asking_is_no_part_of_the_question(mill):
+    doing = "I shake the rain off my cloak and tether my mule."
+    told = await news(mill, f"{doing} What happened to the silver bell?")
+    assert HOOK in told and "mule" not in told.partition("</canon>")[0]
+
+
+async def test_the_card_the_lore_and_the_story_are_not_denied(table):
+    book = {"entries": [{"keys": ["Greta"], "content": "Greta keeps the inn.", "enabled": True}]}
+    card = {"name": "Oda", "description": "Her mare is Pepper.", "character_book": book}
+    await canon(table, "load", file=("Mill.txt", PLAY.encode()))
+    await table.start(card | {"first_mes": "*Marlow and Marlon step aboard.*"})
+    await canon(table, "attach")
+    await table.host.slash(table.channel, "chat canon", position="act 1")
+
+    for name in ("Pepper", "Greta", "Marlow", "Marlon"):
+        assert "never met" not in await news(table, f"When did you first see {name}?")
+    assert "never met Harrow" in await news(table, "When did you first see Harrow?")
+
+
+async def test_and_then_goes_on_from_the_last_answer(mill):
+    assert FIRE not in await news(mill, "What happened to the silver bell?")
+    told = await news(mill, "*leans closer* And then?")
+    assert FIRE in told and POWDER not in told
+
+
+async def test_a_deleted_question_leaves_no_word_in_the_note_of_what_is_unknown(mill):
+    message = await mill.ada.send(mill.channel, "Did you know that Hildegard had leukemia?")
+    assert "never met Hildegard" in mill.lead.last_prompt
+    await mill.ada.delete(message)
+
+    assert "Hildegard" not in await prompt_after(mill, "Good evening.")
+    assert "leukemia" not in str(rows(mill))
+
+
+async def test_an_edit_to_the_names_takes_back_what_rested_on_them(mill):
+    assert "never met Dusty" in await news(mill, "When did you first see Dusty?")
+    await canon(mill, "name", person="Marlow", name="Dusty")
+    await canon(mill, "merge", person="Stranger", into="Oda")
+    told = await prompt_after(mill, "Why will the eels wake before the harvest?")
+    assert POWDER in told and "never met Dusty" not in told
+
+    await canon(mill, "split", person="Oda", name="Stranger")
+    assert POWDER not in await prompt_after(mill, "Good evening.")
+
+
+async def test_a_name_that_is_yet_to_be_revealed_is_not_told(mill):
+    await canon(mill, "name", person="Oda", name="Queen Isolde", kind="real", revealed="act 2")
+    await canon(mill, "person", person="Oda", rename="Queen Isolde")
+    await mill.host.slash(mill.channel, "chat canon", position="act 1")
+    assert "Isolde" not in await prompt_after(mill, "Who is Wick?")
+
+    await mill.host.slash(mill.channel, "chat canon", position="end")
+    assert "you are Queen Isolde" in await prompt_after(mill, "Good evening.")

@@ -9,11 +9,12 @@ from engine.canon.editing import Editor
 from engine.canon.library import Canon
 from engine.canon.opened import END, Opened, Place
 from engine.canon.reading.work_reader import read_work
+from engine.canon.recall.inquiry import Said
 from engine.canon.recall.recollecting import recollect
 from engine.canon.recall.recollection import Recollection
-from engine.canon.storing import store
 from engine.canon.work import Text, Work
 from engine.store.database import Database
+from tests.support.canon_storing import store
 
 
 def work_of(*texts: str) -> Work:
@@ -41,7 +42,7 @@ class Library:
         opened = await self.opened()
         async with self.db.read() as tx:
             as_whom = standpoint(opened, opened.names.pick(name), name, until)
-            return await recollect(tx, as_whom, said, **options)
+            return await recollect(tx, as_whom, Said(said, **options))
 
     async def claim(self, kind: str, line: int, text: str, **fields) -> None:
         """As the side model would, of the first script."""

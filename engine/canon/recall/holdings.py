@@ -15,6 +15,7 @@ from engine.canon.claims import ORDER_STEP, Claim
 from engine.canon.names import Person
 from engine.canon.opened import Opened
 from engine.canon.passages import PER_SCRIPT
+from engine.canon.recall.knowing import is_witness
 from engine.canon.tables import canon_claims
 from engine.search.focus import Orders, among
 from engine.store.database import Row, Tx
@@ -105,14 +106,6 @@ async def events_of(tx: Tx, standpoint: Standpoint) -> Holding:
         rows = [row for row in rows if is_witness(standpoint, row.script_id, row.witnesses)]
         found = opened.claim_cache[key] = Holding.of(opened, rows)
     return found
-
-
-def is_witness(standpoint: Standpoint, script_id: int, witnesses: Sequence[str]) -> bool:
-    """Someone who was there is left off a claim's witnesses if it tells more than they saw."""
-    opened, person = standpoint.opened, standpoint.person
-    if person is None or not (script := opened.scripts.get(script_id)):
-        return standpoint.knows_all
-    return any(opened.names.owner(key, script.path) is person for key in witnesses)
 
 
 async def claims_at(tx: Tx, orders: Collection[int]) -> list[Claim]:

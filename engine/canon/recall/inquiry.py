@@ -2,23 +2,26 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from engine.canon.attachments import Standpoint
 from engine.canon.bonds import ROLE_OF_WORD
 from engine.canon.names import plain
 from engine.canon.presence import presence_of
+from engine.canon.recall.cues import cue_of
+from engine.canon.recall.knowing import witnessed
 from engine.canon.recall.referring import Reference, references
-from engine.canon.recall.topics import topics_of
-from engine.memory.recall_cues import Cue, cue_of
+from engine.canon.recall.topics import ORDINARY, topics_of
 from engine.names import name_key
-from engine.search.asking import is_keywords
-from engine.search.focus import NOWHERE, Focus, Orders, Topic, Whereabouts, union
+from engine.search.focus import NOWHERE, Focus, Orders, Topic, Whereabouts, among, union
+from engine.search.query import Query
 from engine.search.terms import terms
 from engine.store.database import Tx
 
-_CAPITALISED = re.compile(r"(?<=[a-z,;] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*")
+_CAPITALISED = re.compile(r"(?<=[a-z,;] )(?!\w+day\b)[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*")
+# What follows these is a place, a time or a thing, more often than a person.
+_NO_PERSON = re.compile(r"\b(?:in|at|on|from|to|near|until|next|last|the|an?|speak|visit) \Z")
 BOND_TERMS = frozenset(
     terms(
         " ".join(ROLE_OF_WORD)
@@ -32,17 +35,34 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _LIKE_A_NAME = 0.8
-_MOST_NAMES = 4
+_MOST_NAMES, _MOST_MENDED = 4, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """An input, and what a chat knows around it."""
+
+    text: str
+    last_reply: str = ""
+    players: Collection[str] = ()
+    """The keys of the names of those who said it, who are no one in the source."""
+    is_in_play: Callable[[str], bool] = lambda _: False
+    """Whether the story, the card or the lore has these words."""
+    is_search: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Inquiry:
     text: str
     asks: bool
+    tests: bool
+    """Whether it asks of someone or of the past, so that a lack of evidence is worth saying."""
     people: list[tuple[str, Reference]]
     """Each with the words that stand for them. The character itself is not among them."""
-    proper: list[str]
-    """What is written as a name, and is no one's in the table."""
+    strangers: list[str]
+    """What is written as a person's name, and is no one's in the table."""
+    borrowed: frozenset[str]
+    """The terms that the player did not ask in."""
     focus: Focus
     """On the source's lines."""
 
@@ -60,54 +80,70 @@ class Inquiry:
         return any(topic.term in BOND_TERMS for topic in self.focus.topics)
 
 
-async def inquire(
-    tx: Tx, standpoint: Standpoint, said: str, last_reply: str = "", players: Collection[str] = ()
-) -> Inquiry | None:
-    """None for small talk. `players` are the keys of the names of those who said it."""
-    if not (cue := Cue(said, asks=True) if is_keywords(said) else cue_of(said, last_reply)):
+async def inquire(tx: Tx, standpoint: Standpoint, said: Said) -> Inquiry | None:
+    """None for small talk."""
+    if not (cue := cue_of(said.text, said.last_reply, is_search=said.is_search)):
         return None
-    text = _CAPITALISED.sub(lambda name: _mended(standpoint, name[0], players), plain(cue.query))
-    found, rest = await references(tx, standpoint, text, players), text
+    own = await _mended(tx, standpoint, plain(cue.own), said)
+    text = plain(cue.borrowed) + own
+    found, rest = await references(tx, standpoint, text, said.players), text
     for one in reversed(found):
-        rest = f"{rest[: one.start]} | {rest[one.end :]}"
+        rest = rest[: one.start] + "|" * (one.end - one.start) + rest[one.end :]
     people = [(text[r.start : r.end], r) for r in found if r.people != (standpoint.person,)]
-    proper = [name for name in _CAPITALISED.findall(rest) if name_key(name) not in players]
-    unasked = {term for name in players for term in terms(name)}
-    named = set(terms(" ".join(proper)))
+    unasked = {term for name in said.players for term in terms(name)} | Query.read(own).addressed
+    proper = [one for one in _CAPITALISED.finditer(rest) if not unasked.issuperset(terms(one[0]))]
+    named = {term for one in proper for term in terms(one[0])}
     topics = [
         replace(topic, may_be_slip=False, is_name=True) if topic.term in named else topic
         for topic in topics_of(rest)
         if topic.term not in unasked
     ]
-    if not (topics or people):
+    # A source has some line for any ordinary word, so a remark must name someone or something.
+    asks = cue.is_question and (cue.is_open or cue.is_past)
+    if not (people or named or (asks and any(topic.share > ORDINARY for topic in topics))):
         return None
+    begins = len(text) - len(own)
+    strangers = [
+        one[0]
+        for one in proper[-_MOST_NAMES:]
+        if one.start() >= begins
+        and not _NO_PERSON.search(rest[max(one.start() - 8, 0) : one.start()])
+    ]
+    of_someone = bool(strangers) or any(one.start >= begins for _, one in people)
     whereabouts = [await _whereabouts(tx, standpoint, one) for _, one in people]
     focus = Focus(await witnessed(tx, standpoint), topics, whereabouts)
     if standpoint.person:
-        own = await presence_of(tx, standpoint.opened, standpoint.person)
-        focus = replace(focus, own=own.speaks, preferred=own.forms.get(standpoint.form, NOWHERE))
-    return Inquiry(text, cue.asks, people, list(dict.fromkeys(proper))[-_MOST_NAMES:], focus)
+        there = await presence_of(tx, standpoint.opened, standpoint.person)
+        focus = replace(
+            focus, own=there.speaks, preferred=there.forms.get(standpoint.form, NOWHERE)
+        )
+    tests = cue.is_question and (cue.is_past or of_someone)
+    return Inquiry(
+        text,
+        asks=asks or tests or (cue.is_question and bool(named)),
+        tests=tests,
+        people=people,
+        strangers=list(dict.fromkeys(strangers)),
+        borrowed=frozenset(terms(cue.borrowed)) - {*terms(own)},
+        focus=focus,
+    )
 
 
-async def witnessed(tx: Tx, standpoint: Standpoint) -> Orders:
-    opened, person = standpoint.opened, standpoint.person
-    if person is None:
-        return opened.up_to(opened.orders, standpoint.until) if standpoint.knows_all else NOWHERE
-    found: Orders | None = opened.cache.get(key := ("witnessed", person, standpoint.until))
-    if found is None:
-        present = (await presence_of(tx, opened, person)).present
-        found = opened.cache[key] = opened.up_to(present, standpoint.until)
-    return found
-
-
-def _mended(standpoint: Standpoint, name: str, players: Collection[str]) -> str:
-    """ "Ofelia" is Ophelia, unless someone is called that."""
-    names, key = standpoint.opened.names, name_key(name)
-    if key in players or names.spots(name):
-        return name
-    alike = [other for other in names.by_key if other[0] == key[0] and not names.is_title(other)]
-    close = difflib.get_close_matches(key, alike, 2, _LIKE_A_NAME)
-    return close[0].title() if len(close) == 1 else name
+async def _mended(tx: Tx, standpoint: Standpoint, text: str, said: Said) -> str:
+    """A name with a letter wrong is put right, if the character has met one person so called."""
+    names = standpoint.opened.names
+    unknown = [name for name in _CAPITALISED.findall(text) if not names.spots(name)]
+    for name in unknown[-_MOST_MENDED:]:
+        key = name_key(name)
+        alike = [one for one in names.by_key if one[0] == key[0] and abs(len(one) - len(key)) < 2]
+        close = difflib.get_close_matches(key, alike, 2, _LIKE_A_NAME)
+        if len(close) != 1 or key in said.players or said.is_in_play(name):
+            continue
+        if not names.is_title(close[0]) and (person := names.owner(close[0])):
+            there = await presence_of(tx, standpoint.opened, person, standpoint.until)
+            if among(there.present, await witnessed(tx, standpoint)).any():
+                text = text.replace(name, close[0].title())
+    return text
 
 
 async def _whereabouts(tx: Tx, standpoint: Standpoint, reference: Reference) -> Whereabouts:

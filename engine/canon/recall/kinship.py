@@ -1,9 +1,9 @@
 """Who is meant by "your father" or "Ann's brother"."""
 
 from engine.canon import bonds
+from engine.canon.attachments import Standpoint
 from engine.canon.names import Person
-from engine.canon.opened import Opened, Place
-from engine.canon.relations import bonds_of
+from engine.canon.recall.knowing import known_bonds
 from engine.store.database import Tx
 
 # A source seldom states these, but each follows from two bonds that it does.
@@ -29,11 +29,11 @@ _LOOSELY = {
 }
 
 
-async def holders(tx: Tx, opened: Opened, of: Person, role: str, until: Place) -> list[Person]:
+async def holders(tx: Tx, standpoint: Standpoint, of: Person, role: str) -> list[Person]:
     """Those who are this person's `role`: as stated, else as follows, else loosely speaking."""
 
     async def those(person: Person, *generals: str) -> list[Person]:
-        found = await bonds_of(tx, opened, person, until)
+        found = await known_bonds(tx, standpoint, person)
         return [one.other for one in found if bonds.ROLES[one.role].general in generals]
 
     wanted = bonds.ROLES[role]
@@ -44,7 +44,7 @@ async def holders(tx: Tx, opened: Opened, of: Person, role: str, until: Place) -
 
     stated = [
         one.other
-        for one in await bonds_of(tx, opened, of, until)
+        for one in await known_bonds(tx, standpoint, of)
         if one.role in (role, wanted.general)
         or (not wanted.gender and bonds.ROLES[one.role].general == role)
     ]

@@ -11,8 +11,17 @@ from engine.canon.recall.recollection import Recollection
 from engine.canon.recall.telling import spelled
 from engine.canon.tables import canon_recalls, canons
 from engine.store.database import Tx
+from engine.story import tree
 from engine.story.ids import NodeId
 from engine.story.tree import Node
+
+_BLANK_LINES = 2
+# So that a removal waits for the turn's commit, and does not fail it.
+_HELD = (
+    sa.select(canons.c.id)
+    .where(canons.c.id == sa.bindparam("id"))
+    .with_for_update(read=True, key_share=True)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +36,7 @@ async def keep(
 ) -> None:
     """Only what is in the text that was `sent` counts as given."""
     opened = standpoint.opened
-    if not (found.evidence or (found.asks and (found.people or found.missing))):
-        return
-    if not await library.get_canon(tx, opened.canon.id):
+    if not (found.evidence or found.tests) or not await tx.row(_HELD, id=opened.canon.id):
         return
     quotes = []
     for one in (one for one in found.evidence if spelled(one) in sent):
@@ -51,6 +58,23 @@ async def keep(
         partial=found.is_partial,
         quotes=quotes,
     )
+
+
+async def best_given(
+    tx: Tx, head: Node, speaker: str, standpoint: Standpoint
+) -> tuple[int, int] | None:
+    """The script and the last line of what best answered the speaker's last input."""
+    opened, turn = standpoint.opened, await tree.last_turn(tx, head)
+    own = {"node_id": turn.id, "canon_id": opened.canon.id, "speaker": speaker}
+    given = await tx.value(sa.select(canon_recalls.c.quotes).filter_by(**own)) or []
+    quotes = [Quote(**one) for one in given]
+    if not quotes or not (script := opened.by_path.get(quotes[0].path)):
+        return None
+    last = quotes[0].last
+    for quote in sorted(quotes, key=lambda one: one.first):
+        if quote.path == script.path and quote.first <= last + _BLANK_LINES + 1:
+            last = max(last, quote.last)
+    return script.id, last
 
 
 async def given_at(tx: Tx, node_id: NodeId) -> list[Given]:

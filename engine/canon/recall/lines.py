@@ -3,24 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-import sqlalchemy as sa
 
 from engine.canon.attachments import Standpoint
-from engine.canon.evidence import Quote
+from engine.canon.evidence import Quote, joined, passages_at
 from engine.canon.opened import Opened
 from engine.canon.passages import MOST_BYTES, PER_SCRIPT
 from engine.canon.presence import presence_of
 from engine.canon.recall.recollection import Evidence
 from engine.search.focus import Orders, among
-from engine.search.tables import passages
 from engine.store.database import Row, Tx
 
 MOST_LINES = 20
 _MOST_BYTES = 3 * MOST_BYTES
-_TEXTS = sa.select(*passages.c["depth", "part", "speaker", "text"]).where(
-    passages.c.shelf == sa.bindparam("shelf"),
-    passages.c.depth.in_(sa.bindparam("orders", expanding=True)),
-)
 
 Span = list[int]
 """The orders of consecutive passages."""
@@ -44,6 +38,20 @@ def around(opened: Opened, order: int, seen: Orders, taken: set[int]) -> Span:
     return [int(one) for one in opened.orders[low : high + 1]]
 
 
+def following(opened: Opened, script_id: int, line: int, seen: Orders, *, most: int) -> list[Span]:
+    """The next that were seen after this line of a script."""
+    earlier = opened.covering(script_id, 1, line)
+    taken, spans = set(earlier[-MOST_LINES:].tolist()), list[Span]()
+    after = int(earlier[-1]) if len(earlier) else script_id * PER_SCRIPT - 1
+    while len(spans) < most and (at := int(seen.searchsorted(after, "right"))) < len(seen):
+        if seen[at] // PER_SCRIPT != script_id:
+            break
+        spans.append(span := around(opened, int(seen[at]), seen, taken))
+        taken.update(span)
+        after = span[-1]
+    return spans
+
+
 def _is_free(opened: Opened, at: int, beside: int, seen: Orders, taken: set[int]) -> bool:
     return bool(
         0 <= at < len(opened.orders)
@@ -63,15 +71,13 @@ async def quoted(
     sequels = {
         int(opened.orders[at]) + 1 for at in ends if _is_free(opened, at + 1, at, seen, taken)
     }
-    wanted = [*taken, *sequels]
-    rows = await tx.rows(_TEXTS, shelf=opened.canon.text_shelf, orders=wanted) if wanted else []
-    by_order = {row.depth: row for row in rows}
+    by_order = {row.depth: row for row in await passages_at(tx, opened, taken | sequels)}
     forms = (await presence_of(tx, opened, standpoint.person)).forms if standpoint.person else {}
     found = []
     # A load may be under way, and have taken passages away.
     for span, claim in (one for one in spans if by_order.keys() >= set(one[0])):
         opening, sequel = by_order[span[0]], sequels & by_order.keys() & {span[-1] + 1}
-        text = _joined([by_order[order] for order in span], [by_order[order] for order in sequel])
+        text = _filled([by_order[order] for order in span], [by_order[order] for order in sequel])
         script, first = opened.scripts[span[0] // PER_SCRIPT], opening.part
         title, last = opened.title_at(script.id, first), first + text.count("\n")
         form = next((one for one, there in forms.items() if among(np.array(span), there).any()), "")
@@ -79,29 +85,15 @@ async def quoted(
             Evidence(
                 script.id,
                 Quote(script.path, title, first, last, text, claim),
-                "" if script.form == "prose" else _speaking_on(opening),
+                opening.speaker,
                 "" if form == standpoint.form else form,
             )
         )
     return found
 
 
-def _joined(whole: Sequence[Row], sequel: Sequence[Row]) -> str:
-    """With the blank lines between them, so that the text has as many lines as the source."""
-    text = ""
-    for row in (*whole, *sequel):
-        before = len(text)
-        text += "\n" * (row.part - whole[0].part - text.count("\n")) + row.text
-        while row in sequel and (
-            text.count("\n") >= MOST_LINES or len(text.encode()) > _MOST_BYTES
-        ):
-            if (cut := max(text.rfind("\n"), before)) == len(text):
-                break
-            text = text[:cut]
+def _filled(whole: Sequence[Row], sequel: Sequence[Row]) -> str:
+    least, text = joined(whole), joined([*whole, *sequel])
+    while text != least and (text.count("\n") >= MOST_LINES or len(text.encode()) > _MOST_BYTES):
+        text = text[: max(text.rfind("\n"), len(least))]
     return text.rstrip("\n")
-
-
-def _speaking_on(opening: Row) -> str:
-    """Who speaks the first line, unless the line says so itself."""
-    label = opening.speaker.casefold()
-    return "" if label in opening.text[: len(label) + 8].casefold() else str(opening.speaker)

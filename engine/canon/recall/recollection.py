@@ -6,6 +6,8 @@ from typing import Literal
 from engine.canon.evidence import Quote
 from engine.canon.names import Person
 
+Known = Literal["met", "heard of", "never"]
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
@@ -24,7 +26,7 @@ class AskedAbout:
     """As the input has it, or for "your father" as the character knows them."""
     person: Person | None
     """None for a name that the source does not have."""
-    known: Literal["met", "heard of", "never"]
+    known: Known
     covered: bool
     """Whether any of the evidence has them in it."""
 
@@ -32,6 +34,8 @@ class AskedAbout:
 @dataclass(frozen=True, slots=True)
 class Recollection:
     asks: bool = False
+    tests: bool = False
+    """Whether it asks of someone or of the past, so that a lack of evidence is worth saying."""
     memories: tuple[Evidence, ...] = ()
     """The best first."""
     relations: tuple[Evidence, ...] = ()

@@ -9,6 +9,7 @@ from engine.canon.attachments import Standpoint
 from engine.canon.names import Person, Spot, plain
 from engine.canon.presence import presence_of
 from engine.canon.recall.kinship import holders
+from engine.canon.recall.knowing import witnessed
 from engine.search.focus import among
 from engine.search.small_talk import EVERYDAY
 from engine.search.terms import stem, unspaced
@@ -27,8 +28,11 @@ _KIN = re.compile(
     rf"|(?P<代>[你您他她])?(?:的|家的?)?[大二三老]?(?P<词>{_CHINESE})",
     re.IGNORECASE,
 )
-# "关二爷" is whichever 关 the character has most to do with.
-_HONOURED = re.compile(r"(?=(\w)([大二三四五老]?(?:爷|哥|叔|将军|大人|先生|姑娘|小姐|公子)))")
+# "关二爷" is whichever 关 the character has most to do with. 国王大人 and 隔壁的王叔 are no one.
+_HONOURED = re.compile(
+    r"(?:(?<!\w)|(?<=[你跟和与把被对给是让问说过了着]))(\w)"
+    r"([大二三四五老]?(?:爷|哥|叔|将军|大人|先生|姑娘|小姐|公子))"
+)
 _YOURS = ("your", "ur", "你", "您")
 # "A king" and "the late king" are not the one who has the title now.
 _ANOTHER = re.compile(
@@ -101,7 +105,7 @@ async def _forerunners(tx: Tx, standpoint: Standpoint, title: str) -> tuple[Pers
     names, found = standpoint.opened.names, list[Person]()
     if role := _ROYAL_PARENTS.get(title):
         for heir in (*names.called("prince"), *names.called("princess")):
-            found += await holders(tx, standpoint.opened, heir, role, standpoint.until)
+            found += await holders(tx, standpoint, heir, role)
     return tuple(one for one in dict.fromkeys(found) if one not in names.called(title))
 
 
@@ -110,10 +114,10 @@ async def _nearest(tx: Tx, standpoint: Standpoint, people: Sequence[Person]) -> 
     if len(people) < 2 or not standpoint.person:
         return tuple(people[:_MOST_MEANT])
     opened = standpoint.opened
-    own = opened.up_to((await presence_of(tx, opened, standpoint.person)).present, standpoint.until)
+    own = await witnessed(tx, standpoint)
     shared = {}
     for person in people[:_MOST_COMPARED]:
-        there = await presence_of(tx, opened, person)
+        there = await presence_of(tx, opened, person, standpoint.until)
         shared[person] = int(among(there.present, own).sum() + among(there.named, own).sum())
     ranked = sorted(shared, key=lambda person: -shared[person])[:_MOST_MEANT]
     return tuple(one for one in ranked if 3 * shared[one] >= shared[ranked[0]])
@@ -141,7 +145,7 @@ async def _with_kin(
         owners = earlier[-1].people
     role, meant = bonds.ROLE_OF_WORD[word.lower()], list[Person]()
     for person in owner.people if owner else owners:
-        meant += await holders(tx, standpoint.opened, person, role, standpoint.until)
+        meant += await holders(tx, standpoint, person, role)
     if not meant:
         return found
     if owner:

@@ -12,13 +12,14 @@ from engine.canon.evidence import Quote
 from engine.canon.names import Person
 from engine.canon.recall import lines
 from engine.canon.recall.claim_search import Found, compared, find
-from engine.canon.recall.holdings import events_of, is_witness, memories_of
+from engine.canon.recall.holdings import events_of, memories_of
 from engine.canon.recall.inquiry import Inquiry
+from engine.canon.recall.knowing import known_bonds
 from engine.canon.recall.recollection import Evidence
 from engine.canon.recall.weighing import Scales, is_whole
-from engine.canon.relations import Bond, bonds_of
+from engine.canon.relations import Bond
 from engine.search.finding import Hit, search
-from engine.search.focus import Focus, among
+from engine.search.focus import Focus
 from engine.store.database import Tx
 
 MOST_MEMORIES = 5
@@ -35,6 +36,15 @@ def _apart(hit: Hit, spans: Sequence[tuple[lines.Span, str]]) -> float:
     """Its score, less for lying near what is already quoted: another moment may be meant."""
     near = (abs(span[len(span) // 2] - hit.passage.order) <= _NEARBY for span, _ in spans)
     return hit.score - _CROWDING * sum(near)
+
+
+def _has_name(hit: Hit, focus: Focus) -> bool:
+    """A brief question about a name that is not in the table is answered where it is said."""
+    names = [at for at, topic in enumerate(focus.topics) if topic.is_name]
+    is_brief = bool(names) and len(focus.topics) <= len(names) + 1
+    return bool(
+        is_brief and hit.held and (hit.held.sure[names] == 1).all() and hit.held.people.all()
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +66,9 @@ class Searches:
             for one in await find(tx, standpoint.opened, self.inquiry, holding, self.scales.ranker)
         ]
 
-    async def memories(self, written: Sequence[Found]) -> tuple[list[Evidence], list[Hit]]:
+    async def memories(
+        self, written: Sequence[Found], near: Sequence[Hit]
+    ) -> tuple[list[Evidence], list[Hit]]:
         """Lines that the side model has put in other words, then other lines; and their hits."""
         opened, inquiry = self.standpoint.opened, self.inquiry
         if not (inquiry.topics or inquiry.asks):
@@ -75,7 +87,7 @@ class Searches:
                 taken.update(span)
                 # The answer is in hand, and more lines would mostly cost tokens.
                 most = min(most, _MOST_WRITTEN + 1) if is_whole(one.hit) else most
-        left = await self._lines() if len(spans) < most else []
+        left = self._evident(near)
         while len(spans) < most and (left := [h for h in left if h.passage.order not in taken]):
             hits.append(hit := max(left, key=lambda one: _apart(one, spans)))
             spans.append((span := lines.around(opened, hit.passage.order, seen, taken), ""))
@@ -90,7 +102,9 @@ class Searches:
             if person is None:
                 continue
             for other in asked[at:]:
-                for bond in await self._telling(await self._bonds(person, other)):
+                for bond in await self._telling(
+                    await known_bonds(self.tx, standpoint, person, other)
+                ):
                     found.append((self._relation(person, bond), (person, other)))
         return found
 
@@ -108,39 +122,28 @@ class Searches:
         cited = [self._cited(c, f"{c.time}: {c.text}" if c.time else c.text) for c in told]
         return cited, [one.hit for one in chosen]
 
-    async def _lines(self) -> list[Hit]:
-        """Nothing, unless the hits are likely to be of what was asked."""
-        inquiry, focus = self.inquiry, self.inquiry.focus
-        if not len(focus.within):
+    async def lines(self) -> list[Hit]:
+        """The passages that come nearest, which may be far off."""
+        inquiry, ranker = self.inquiry, self.scales.ranker
+        if not (len(inquiry.focus.within) and (inquiry.topics or inquiry.asks)):
             return []
-        shelf, ranker = self.standpoint.opened.canon.text_shelf, self.scales.ranker
-        hits = await search(
+        shelf, focus = self.standpoint.opened.canon.text_shelf, inquiry.focus
+        return await search(
             self.tx, shelf, inquiry.text, top=CANDIDATES, focus=focus, ranker=ranker
         )
+
+    def _evident(self, hits: Sequence[Hit]) -> list[Hit]:
+        """None, unless they are likely to be of what was asked."""
+        inquiry, focus = self.inquiry, self.inquiry.focus
         if not inquiry.topics:
             return [hit for hit in hits if hit.held and hit.held.people.max() == 1]
         if not any(hit.matched for hit in hits):
             return []
         if self.scales.odds(focus, hits) >= (0 if inquiry.asks else _FOR_A_REMARK):
             return [hit for hit in hits if hit.score > hits[0].score - _FAR_BEHIND]
-        return list(filter(is_whole, hits)) if inquiry.asks else []
-
-    async def _bonds(self, person: Person, other: Person) -> list[Bond]:
-        own = self.standpoint
-        key = ("known bonds", own.person or own.knows_all, own.until, person, other)
-        found: list[Bond] | None = own.opened.claim_cache.get(key)
-        if found is None:
-            every = await bonds_of(self.tx, own.opened, person, own.until, other)
-            found = own.opened.claim_cache[key] = [one for one in every if self._knows(one.claim)]
-        return found
-
-    def _knows(self, claim: Claim) -> bool:
-        """Everyone in the source knows what its cast list says, and else what they witnessed."""
-        standpoint = self.standpoint
-        if claim.stretch:
-            return is_witness(standpoint, claim.script_id, claim.witnesses)
-        cited = standpoint.opened.covering(claim.script_id, claim.first, claim.last)
-        return bool(among(cited, self.inquiry.focus.within).all())
+        return (
+            [hit for hit in hits if is_whole(hit) or _has_name(hit, focus)] if inquiry.asks else []
+        )
 
     async def _telling(self, known: Sequence[Bond]) -> list[Bond]:
         """One claim for each role: that which best fits the input, else the latest."""

@@ -1,12 +1,12 @@
 """A recollection, in the words that the lead is given."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from engine.canon.attachments import Standpoint
-from engine.canon.recall.recollection import AskedAbout, Evidence
-from engine.names import name_key
+from engine.canon.recall.recollection import Evidence, Recollection
+from engine.names import counted, name_key
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 
@@ -34,6 +34,20 @@ def spelled(one: Evidence) -> str:
     return as_text(render(__package__, "prompts/evidence", one=one, text=text, lines=lines))
 
 
+def summary(found: Recollection) -> str:
+    if not (found.evidence or found.people or found.missing):
+        return "0 hits, as the input asks nothing of it"
+    cover = "partial" if found.is_partial else "whole" if found.evidence else "none"
+    lists = {
+        "matched words": found.matched,
+        "words not found": found.missing,
+        "people asked about": [one.name for one in found.people],
+        "people covered": [one.name for one in found.covered],
+    }
+    parts = (f"{name}: {', '.join(some) or 'none'}" for name, some in lists.items())
+    return "; ".join([counted(len(found.evidence), "hit"), *parts, f"cover: {cover}"])
+
+
 @dataclass(frozen=True, slots=True)
 class Teller:
     standpoint: Standpoint
@@ -47,8 +61,9 @@ class Teller:
             if opened.is_revealed(alias, self.standpoint.until):
                 kind = f"in your form “{alias.form}”" if alias.form else _KINDS.get(alias.kind)
                 names.setdefault(alias.key, f"{alias.text} ({kind})" if kind else alias.text)
-        names.pop(name_key(person.name) if person else "", None)
-        return as_text(self._render("who", names=list(names.values())[:_MOST_NAMES]))
+        name = opened.name_of(person, self.standpoint.until) if person else ""
+        names.pop(name_key(name), None)
+        return as_text(self._render("who", name=name, names=list(names.values())[:_MOST_NAMES]))
 
     def found(
         self,
@@ -61,18 +76,19 @@ class Teller:
         parts = {"memories": told, "relations": relations, "timeline": timeline}
         return self._render("found", **{k: list(map(spelled, some)) for k, some in parts.items()})
 
-    def gaps(self, people: Sequence[AskedAbout], missing: Sequence[str], *, unknown: bool) -> str:
-        """Empty if there are none. With `unknown`, no memory was found at all."""
-        strangers = [one for one in people if one.known != "met"]
-        uncovered = (
-            [] if unknown else [p.name for p in people if p.known == "met" and not p.covered]
-        )
-        if not (strangers or uncovered or missing):
+    def gaps(self, found: Recollection, is_in_play: Callable[[str], bool] = lambda _: False) -> str:
+        """Empty if there are none. What the chat has spoken of is no gap."""
+        people = found.people if found.tests else ()
+        strangers = [one for one in people if one.known != "met" and not is_in_play(one.name)]
+        missing = [word for word in found.missing if found.tests and not is_in_play(word)]
+        if not found.is_unknown:
+            missing += [one.name for one in people if one.known == "met" and not one.covered]
+        if not (strangers or missing):
             return ""
-        gaps = {"strangers": strangers, "uncovered": uncovered, "missing": list(missing)}
-        return as_text(self._render("gaps", unknown=unknown and bool(missing), **gaps))
+        gaps = {"strangers": strangers, "missing": missing, "unknown": found.is_unknown}
+        return as_text(self._render("gaps", **gaps))
 
-    def _render(self, name: str, **values: object) -> str:
+    def _render(self, name: str, /, **values: object) -> str:
         standpoint = self.standpoint
         return render(
             __package__,

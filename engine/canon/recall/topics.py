@@ -14,9 +14,9 @@ from engine.search.vocabulary import STOP_CHARACTERS
 
 MOST_TOPICS = 12
 _MOST_OTHERS = 160
-_ORDINARY, _ONE_CHARACTER = 0.6, 0.7
+ORDINARY, _ONE_CHARACTER = 0.6, 0.7
 _LONGEST_WORD = 4
-_NAME_OF = re.compile(r"\bthe names? of\b")
+_NAME_OF = re.compile(r"\b(?:the names? of|your name)\b")
 _BEFORE_A_THING = frozenset({"the", "a", "an", "your", "his", "her", "their", "my", "that", "s"})
 
 
@@ -41,7 +41,7 @@ def _narrowed(topic: Topic, most: int) -> Topic:
 def _spaced(word: str, is_thing: bool) -> Iterator[Topic]:
     term = stem(word)
     if term[1:] and term not in framing():
-        others, share = kindred().get(term, {}), _ORDINARY if term in EVERYDAY else 1
+        others, share = kindred().get(term, {}), ORDINARY if term in EVERYDAY else 1
         yield Topic(word, term, others, share, is_thing, may_be_slip=not others)
 
 
@@ -53,7 +53,7 @@ def _unspaced(run: str) -> Iterator[Topic]:
         others = {one: PART for one in word if one not in STOP_CHARACTERS}
         others |= {other[:2]: sure for other, sure in kindred().get(word, {}).items()}
         others.pop(word[:2], None)
-        share = (_ORDINARY if word in EVERYDAY else 1) * (1 if word[1:] else _ONE_CHARACTER)
+        share = (ORDINARY if word in EVERYDAY else 1) * (1 if word[1:] else _ONE_CHARACTER)
         yield Topic(word, word[:2], others, share)
 
 

@@ -3,6 +3,7 @@
 from engine.canon.attachments import Standpoint, is_narrator, standpoint
 from engine.canon.opened import END
 from engine.canon.positions import find as find_position
+from engine.canon.recall.inquiry import Said
 from engine.canon.recall.recollecting import recollect
 from engine.canon.recall.recollection import Recollection
 from engine.play.canon.keeping import open_canon
@@ -22,4 +23,4 @@ async def standpoint_of(core: Core, seat: Seat, canon: str, name: str, until: st
 
 async def ask(core: Core, as_whom: Standpoint, said: str) -> Recollection:
     async with core.db.read() as tx:
-        return await recollect(tx, as_whom, said)
+        return await recollect(tx, as_whom, Said(said, is_search=True))

@@ -170,6 +170,13 @@ async def test_two_children_of_one_parent_are_brother_and_sister(court):
     assert told.quote.claim == "Hal is your brother, it seems."
 
 
+async def test_kinship_that_he_did_not_witness_means_no_one(court):
+    bond = {"who": "aldric", "other": "hal", "witnesses": ["aldric"]}
+    await court.claim("relation", GRANARY, "A secret.", role="uncle", **bond)
+    found = await court.ask("Hal", "Who is your uncle?")
+    assert not found.people and not found.relations
+
+
 async def test_relations_keep_every_kind_and_need_a_witness(court):
     bond = {"who": "piers", "other": "joan", "witnesses": ["joan"]}
     await court.claim("relation", CROWN, "He courts her.", role="suitor", basis="inferred", **bond)
