@@ -2,7 +2,7 @@
 
 import re
 
-from engine.canon.reading.prose_english_words import listed
+from engine.canon.reading.words import word_set
 
 
 def any_of(words: str) -> str:
@@ -39,7 +39,7 @@ NOT_IN_NAMES = frozenset(
 )
 NOT_LAST = frozenset("大小一二三四五六七八九十百千无正可能得会中氏某公人老相当本先方复亲暗密连")
 """They may be in a name, but after two characters they more likely start the next word."""
-NOT_NAMES = listed(
+NOT_NAMES = word_set(
     """
     王爷 王子 王位 王法 王命 王师 王妃 王后 张望 张弓 张开 张罗 陈设 陈说 孙子 孙女 胡乱 胡须 胡闹
     胡子 林子 树林 黄巾 黄河 黄昏 黄金 江东 江南 江湖 江夏 高兴 高祖 方才 许多 许久 周围 金银 白马

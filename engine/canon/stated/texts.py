@@ -15,13 +15,13 @@ from engine.lore.book import LoreEntry
 from engine.lore.mvu import for_the_lead
 from engine.lore.rules import rules_of
 from engine.prompt.macros import with_char
+from engine.prompt.sentences import pieces
 
 # Of a card's text, and of a chat's lore. The rest is not read.
 MAX_CHARACTERS = 1_000_000
 MAX_SENTENCE_LENGTH = 600
 
 _USER = re.compile(r"\{\{ ?user ?\}\}|<user>", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\b[MDS][srt]\.) |(?<=[。！？])")
 _SECRET = re.compile(
     r"\b(?:secret(?:s|ly)?|spoilers?|hidden|unbeknownst|unknown to|no one knows|nobody knows)\b"
     r"|秘密|暗中|偷偷|隐藏|剧透|无人知|没人知",
@@ -95,7 +95,7 @@ def stated_in(text: str, subject: str) -> Iterator[Statement]:
             is_listing = False
         yield from listed
         paragraph = Paragraph("" if listed else subject)
-        for sentence in filter(None, _SENTENCE_END.split(line)):
+        for sentence in map(str.strip, pieces(line)):
             if len(sentence) <= MAX_SENTENCE_LENGTH and not _SECRET.search(sentence):
                 yield from dict.fromkeys(paragraph.read(sentence))
 
