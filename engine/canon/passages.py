@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.canon.work import Script
+from engine.names import name_key
 from engine.settlement.answers import sentences
 
 MOST_LINES = 5
@@ -35,6 +36,8 @@ class Cut:
     scene: int
     speakers: tuple[str, ...]
     present: frozenset[str]
+    speaking_on: str = ""
+    """Who speaks its first line, if that is in the middle of a speech and so does not say."""
 
 
 def unwrapped(text: str) -> str:
@@ -70,15 +73,27 @@ def _joined(one: Cut, later: Cut) -> Cut | None:
     if later.last - one.first >= MOST_LINES or len(text.encode()) > MOST_BYTES:
         return None
     speakers = tuple(dict.fromkeys([*one.speakers, *later.speakers]))
-    return Cut(one.first, later.last, text, one.scene, speakers, one.present)
+    return replace(one, last=later.last, text=text, speakers=speakers)
 
 
 def _pieces(script: Script) -> Iterator[Cut]:
     for at, scene in enumerate(script.scenes):
+        before: tuple[str, ...] = ()
         for beat in scene.beats:
+            speaker = "" if script.form == "prose" else next(iter(beat.speakers), "")
+            # A direction, or someone's coming or going, divides a speech into beats.
+            has_begun = beat.speakers == before and not _has_cue(script, beat.first, speaker)
+            before = beat.speakers or before
             for number in range(beat.first, beat.last + 1):
                 for part in _parts(script.text.lines[number - 1].rstrip()):
-                    yield Cut(number, number, part, at, beat.speakers, beat.present)
+                    speaking_on = speaker if has_begun else ""
+                    yield Cut(number, number, part, at, beat.speakers, beat.present, speaking_on)
+                    has_begun = True
+
+
+def _has_cue(script: Script, number: int, speaker: str) -> bool:
+    opening = script.text.lines[number - 1].lstrip(" \t*_@【")
+    return name_key(opening[: 2 * len(speaker)]).startswith(name_key(speaker))
 
 
 def _parts(line: str) -> Sequence[str]:
