@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.canon.reading.draft import Draft, Entry
+from engine.canon.reading.introductions import introductions
 from engine.canon.reading.standing import is_everyone, standing_of
 from engine.canon.reading.words import (
     HONORIFICS,
@@ -33,6 +34,8 @@ class Figure:
     entry: Entry | None = None
     """Only if that is about this one person."""
     group: Entry | None = None
+    introduction: Entry | None = None
+    """What a screenplay's action first says of them."""
     is_extra: bool = False
     """Whether the layout shows a role, by leaving it out of the capitals that names have."""
 
@@ -68,6 +71,11 @@ class Company:
         if sum(uses[cue] for cue in cues if cue.isupper()) > max(uses.total() * 0.7, 20):
             for figure in self.figures:
                 figure.is_extra = not figure.entry and figure.label.istitle()
+        if draft.form == "screenplay":
+            unlisted = {figure.label: figure for figure in self.figures if not figure.entry}
+            for label, entry in introductions(draft, [f.label for f in self.figures]).items():
+                if label in unlisted:
+                    unlisted[label].introduction = entry
         self._by_cue = {cue: self._by_key.get(_key(cue)) for cue in uses}
 
     def speaking(self, cues: Iterable[str]) -> tuple[str, ...]:

@@ -63,6 +63,11 @@ class Finder:
                 for word in () if is_name and words[0] not in ORDINALS else _heads(name, words):
                     if len(self._groups[word]) < MAX_IN_MENTION:
                         self._groups[word][figure.label] = None
+            if figure.introduction and (words := words_of(figure.introduction.name)):
+                # Not the surname alone, which may be that of a relative who never speaks.
+                parts[words][figure.label] = None
+                if words[:1] in _parts(figure.introduction.name, words):
+                    parts[words[:1]][figure.label] = None
         for part, labels in parts.items():
             if len(labels) == 1 and part[0] not in self._groups:
                 self._names.setdefault(part, Mention(tuple(labels), part[0] not in SOVEREIGNS))

@@ -23,6 +23,12 @@ from engine.canon.work import Name, Script, Someone, Standing, Tie
 from engine.names import name_key
 
 _FORM_AFTER = re.compile(r"(.+?) ?\(([^()]+)\)")
+# A mark also joins the parts of a foreign name, so what follows it must be a word for a state.
+_STATE_AFTER = re.compile(
+    r"(.+?) ?[·•・_/:—–-]+ ?(awakened|corrupted|possessed|transformed|berserk|alter|young|child"
+    r"|adult|future|past|ghost|\w+ (?:form|mode)|觉醒|黑化|暴走|魔化|堕落|变身|失忆|重伤|伪装|回忆"
+    r"|幼年|童年|少年|青年|成年|老年|过去|未来|幻影|灵魂|异格|真身|\w{1,4}(?:形态|状态|模式|时期))"
+)
 _FORM_BEFORE = re.compile(
     r"(young(?:er)?|old(?:er)?|little|teen(?:age)?|adult|child|baby|future|past) (.+)"
     r"|(少年|幼年|童年|青年|中年|老年|年轻的?|小时候的?)(.{2,})"
@@ -49,7 +55,7 @@ def people_of(
     for key, (plain, form) in links.items():
         # A son is "Young" too, so a form must never be listed beside the other or talk with it.
         is_two = {key, plain} <= listed or not scenes[key].isdisjoint(scenes[plain])
-        is_doubtful = not key.endswith(")") and (is_two or (not form and ranked[plain] > 1))
+        is_doubtful = not _form_after(key) and (is_two or (not form and ranked[plain] > 1))
         if standing_of(plain) == "named" and not is_doubtful and plain not in links:
             other = people.pop(key)
             people[plain].forms[other.figures[0].label] = form
@@ -83,12 +89,16 @@ def _with_heirs(people: list[Someone], ties: Sequence[Tie]) -> list[Someone]:
 
 def _link(key: str) -> tuple[str, str] | None:
     """The plain label that this may be a form of, or the same with a rank before it."""
-    if found := _FORM_AFTER.fullmatch(key):
+    if found := _form_after(key):
         return found[1], found[2]
     if found := _FORM_BEFORE.fullmatch(key):
         return found[2] or found[4], found[1] or found[3]
     rank, _, rest = key.partition(" ")
     return (rest, "") if rank in RANKS and rest else None
+
+
+def _form_after(key: str) -> re.Match[str] | None:
+    return _FORM_AFTER.fullmatch(key) or _STATE_AFTER.fullmatch(key)
 
 
 def _scenes_spoken_in(scripts: Sequence[Script], keys: set[str]) -> defaultdict[str, set[int]]:
@@ -105,7 +115,8 @@ def _scenes_spoken_in(scripts: Sequence[Script], keys: set[str]) -> defaultdict[
 def _someone(person: _Person, taken: set[str]) -> Someone:
     """Adds to `taken` the labels that it gives them."""
     figure = next((f for f in person.figures if f.entry or f.group), person.figures[0])
-    label, entry = person.figures[0].label, figure.entry
+    label = person.figures[0].label
+    entry = figure.entry or next((f.introduction for f in person.figures if f.introduction), None)
     standing = _standing(label, figure)
     shown = ordinary_case(re.sub(r"(?i)\A(?:an?|the) ", "", label) if standing == "role" else label)
     names = [Name(ordinary_case(label), is_label=True), Name(shown)]
@@ -166,5 +177,5 @@ def _short_names(full: str) -> list[str]:
     return (
         []
         if is_married or not words or PARTICLES & set(words) or not words[0].isalpha()
-        else words[:1]
+        else [word for word in words[:1] if standing_of(word) == "named"]
     )

@@ -31,9 +31,6 @@ _HEARSAY = re.compile(
 _BELONGING = re.compile(
     "之[后子弟兄侄女妻孙父母命言事书意]|的|部[将下]|手下|帐下|麾下|使者|书|家[眷小]|已死|死后|尸|首级|不在|未至"
 )
-_LEAVES = re.compile(
-    "(?:[便遂乃就也自已]|引[兵军])?(?:辞去|辞别|告辞|去了|走了|离开|出去了|辞归|自回|而去)"
-)
 _STRANGER = re.compile(
     "，(?:只见|忽|见)?(?:[一二那其众眾有][^，]?[人将官汉]|众|左右|帝|[他她]们|人报|军士)"
 )
@@ -72,8 +69,7 @@ class ChineseReader:
                 there = (
                     there and narration[start - 1] == "乃" and narration[end : end + 1] in "也，。"
                 )
-            leaves = bool(_LEAVES.match(narration, end))
-            found.append(Mention(start, end, label, person, there=there, leaves=leaves))
+            found.append(Mention(start, end, label, person, there=there))
         for at in _speakers(narration, found):
             found[at] = replace(found[at], speaks=True, there=True)
         return found

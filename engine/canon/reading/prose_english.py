@@ -18,10 +18,6 @@ _OWNER = re.compile(r"['’]s? (?!(?:\w+ )?(?:face|eyes?|hands?|voice|head|arms?
 _AWAY = re.compile(
     r" (?:had (?:gone|left|died|written|been|once|never)|was (?:away|gone|absent|dead))\b"
 )
-_LEAVES = re.compile(
-    r" (?:then |\w+ly )?(?:left(?= the|\.|,| them| us)|went (?:out|away|home|off)|departed|withdrew"
-    r"|(?:walked|ran|rode|drove|hurried) (?:out|off|away))"
-)
 
 
 class EnglishReader:
@@ -60,8 +56,7 @@ class EnglishReader:
             if there:
                 self._count += 1
                 self._last_there[self._people[label].name] = self._count
-            leaves = bool(_LEAVES.match(narration, end))
-            found.append(Mention(start, end, label, self._people[label], speaks, there, leaves))
+            found.append(Mention(start, end, label, self._people[label], speaks, there))
         return found
 
 

@@ -12,6 +12,7 @@ from engine.canon.reading.prose_english_words import HONORIFICS, parts_of
 from engine.canon.reading.prose_layout import Paragraph
 from engine.canon.reading.prose_people import Roster
 from engine.canon.reading.standing import standing_of
+from engine.canon.reading.words import word_set
 from engine.canon.work import Gender, NameKind
 
 _WORD = r"(?:[OD]['’])?[A-ZÀ-Þ][a-zß-ÿ]{1,20}(?:-?[A-Z][a-z]{1,20})?"
@@ -25,7 +26,7 @@ SAID_BEFORE = re.compile(rf"\b(?:{_SAID}) \Z")
 SAID_AFTER = re.compile(rf" (?:\w+ly |then )?(?:{_SAID})\b")
 _NEXT_WORD = re.compile(r" (?:had |\w+ly )?([a-z]+)")
 _OWNS = re.compile(r"['’]s ([a-z]+)")
-_PERSONAL = words.listed("face eyes hand hands voice head arm mind heart feelings smile")
+_PERSONAL = word_set("face eyes hand hands voice head arm mind heart feelings smile")
 _PRONOUN = re.compile(r"\b(?:(she|her|herself)|he|his|him|himself)\b", re.IGNORECASE)
 _LINKS: dict[NameKind, str] = {
     "nickname": "known as|better known as|also known as|nicknamed|known to all as|whom they called",
@@ -49,6 +50,8 @@ class _Uses:
     speaks: int = 0
     placed: int = 0
     """After "in", "at" or "the"."""
+    opens: int = 0
+    """As the first words of a sentence of narration."""
     pronouns: Counter[Gender] = field(default_factory=Counter)
 
 
@@ -99,6 +102,7 @@ def find_people(
     names = {name for name, use in uses.items() if name.casefold() in known or _is_name(name, use)}
     pieces = {piece for name in names for piece in parts_of(name)[1]}
     names |= {name for name, use in uses.items() if _is_made_of(name, use, pieces)}
+    names |= _in_full(uses, names)
     names -= {
         name for name in names if name[-1] == "s" and name[:-1] in names and uses[name].placed
     }
@@ -127,6 +131,7 @@ def _tally(use: _Uses, paragraph: Paragraph, start: int, end: int, following: in
     before = text[max(start - 16, 0) : start]
     previous = before.split()[-1].lower().strip("“\"',") if before.strip() else ""
     use.count += 1
+    use.opens += not paragraph.is_quoted(start) and (not before or before.endswith((". ", "” ")))
     verb, owned = _NEXT_WORD.match(text, end), _OWNS.match(text, end)
     is_subject = previous not in ("of", "to", "from", "near")
     if previous in ("in", "at", "the", "a", "into", "through") and before.endswith(" "):
@@ -170,6 +175,19 @@ def _is_made_of(name: str, use: _Uses, pieces: set[str]) -> bool:
         return False
     unfit = words.PLACE_WORDS | words.NOT_NAMES
     return not any(word.lower() in unfit for word in rest) and standing_of(name) == "named"
+
+
+def _in_full(uses: dict[str, _Uses], names: set[str]) -> set[str]:
+    """A story gives a full name once, at the start, and the first name from then on."""
+    earliest: dict[str, str] = {}
+    for name in uses:
+        earliest.setdefault(name.split()[0], name)
+    return {
+        name
+        for given, name in earliest.items()
+        if given in names and name.count(" ") == 1 and uses[name].opens
+        if _is_made_of(name, uses[name], set(name.split()))
+    }
 
 
 def _gender(name: str, use: _Uses) -> Gender:

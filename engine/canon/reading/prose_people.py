@@ -26,7 +26,6 @@ class Mention:
     speaks: bool = False
     there: bool = True
     """False for someone who is only spoken, heard or thought of."""
-    leaves: bool = False
 
 
 class Roster:

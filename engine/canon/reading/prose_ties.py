@@ -8,6 +8,8 @@ from engine.canon.bonds import ROLE_OF_WORD, ROLES
 from engine.canon.reading.prose_chinese_words import ADDRESSED, OFFICE, any_of, surname_of
 from engine.canon.reading.prose_layout import HAN, Paragraph
 from engine.canon.reading.prose_people import Mention
+from engine.canon.reading.standing import ROLE_WORDS
+from engine.canon.reading.words import gender_of_word
 from engine.canon.work import Tie
 
 # These are clear between two names, though too short to be a role's word elsewhere.
@@ -53,6 +55,8 @@ _MARRIED = re.compile(r" (?:had )?married | was married to |娶了?|嫁给了?")
 _DOUBT = re.compile(r"[欲愿若如非不假诈岂莫]|\b(?:if|not|never|would|might|whether|wish\w*|like)\b")
 _STOP = re.compile(r"[。．！？；“”;]|(?<!Mr)(?<!Mrs)(?<!Dr)[.!?] ")
 _PREPOSITION = re.compile(r"\b(?:to|of|with|for|from|by|at|on) \Z")
+_APPOSITION = re.compile(r"\A(?: \([^()]*\))?(?:, \d+s?)?(?:, (?:an?|the) [^,.]*,)?")
+_STRANGER = re.compile(r"[a-z,] (?!\w+day\b|I\b)[A-Z]")
 
 _ADOPTS = re.compile("[请愿]拜[你您公]?为(义父|义母|师)[。！．]?”")
 # Between men of two surnames, these words are a courtesy or an oath.
@@ -112,7 +116,7 @@ def _role(found: re.Match[str]) -> str:
 def _stated(text: str, mentions: Sequence[Mention]) -> Iterator[_Found]:
     for at, (one, two) in enumerate(pairwise(mentions)):
         gap = text[one.end : two.start]
-        if len(gap) > 80:
+        if len(gap) > 160:
             continue
         is_whole = _ENDS.match(text, two.end)
         if (found := _OWNS.fullmatch(gap)) and is_whole:
@@ -126,13 +130,32 @@ def _stated(text: str, mentions: Sequence[Mention]) -> Iterator[_Found]:
                 yield two, _role(found), one
         elif _MARRIED.fullmatch(gap) and is_whole:
             yield one, "spouse", two
-        elif (found := _HIS.search(gap)) and is_whole and not _STOP.search(gap):
+        elif (found := _HIS.search(gap)) and is_whole and _is_near(text, one, found):
             # With two people before it in the sentence, "his" may be either's.
             earlier = mentions[at - 1] if at else None
             alone = not earlier or earlier.person is one.person
             alone = alone or bool(earlier and _STOP.search(text, earlier.end, one.start))
             if alone and _is_owner(text, one, found):
                 yield two, _role(found), one
+
+
+def _is_near(text: str, one: Mention, his: re.Match[str]) -> bool:
+    """In their own sentence, or in the next if they open theirs and no one else could be meant."""
+    between = his.string[: his.start()]
+    stops = len(_STOP.findall(between))
+    if not stops:
+        return len(his.string) <= 80
+    before = text[max(one.start - 3, 0) : one.start]
+    opens = not before or before.endswith((". ", "! ", "? ", "” "))
+    if stops > 1 or not his[2] or not opens or re.search('[“”"]', between):
+        return False
+    other = "male" if his[2].lower() == "her" else "female"
+    people = (
+        gender_of_word(word) or (ROLES[ROLE_OF_WORD[word]].gender if word in ROLE_OF_WORD else "")
+        for word in re.findall("[a-z]+", _APPOSITION.sub("", between).lower())
+        if word in ROLE_OF_WORD or word in ROLE_WORDS or gender_of_word(word)
+    )
+    return all(gender == other for gender in people) and not _STRANGER.search(between)
 
 
 def _is_owner(text: str, one: Mention, his: re.Match[str]) -> bool:

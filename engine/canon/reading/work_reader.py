@@ -13,10 +13,11 @@ from engine.canon.reading.mentions import Finder
 from engine.canon.reading.moments import moments_of
 from engine.canon.reading.people import people_of
 from engine.canon.reading.prose import read_prose
+from engine.canon.reading.script_ties import stated_ties
 from engine.canon.reading.stage import Stage
 from engine.canon.reading.standing import standing_of
 from engine.canon.reading.words import ordinary_case
-from engine.canon.work import Scene, Script, Text, Tie, Work
+from engine.canon.work import Gender, Scene, Script, Text, Tie, Work
 
 
 def read_work(texts: Sequence[Text]) -> Work:
@@ -27,6 +28,7 @@ def read_work(texts: Sequence[Text]) -> Work:
     ties: list[Tie] = []
     notes: list[str] = []
     cast: list[Entry] = []
+    stating: list[tuple[Draft, Company, dict[str, Gender]]] = []
     for text in texts:
         if not any(character.isalnum() for line in text.lines for character in line):
             notes.append(f"{text.path} has nothing to read, and was left out.")
@@ -39,7 +41,12 @@ def read_work(texts: Sequence[Text]) -> Work:
         cast = draft.cast or cast
         company = Company(draft, cast if draft.cast or draft.form == "play" else ())
         finder = Finder(company.figures)
-        scripts.append(Script(text, draft.form, _scenes(draft, company, finder)))
+        genders = {
+            figure.label: gender_of(entry.name, entry.description)
+            for figure in company.figures
+            if (entry := figure.entry or figure.introduction)
+        }
+        scripts.append(Script(text, draft.form, _scenes(draft, company, finder, genders)))
         figures += company.figures
         if draft.cast:
             ties += with_siblings(list(ties_of(company.figures, finder, text.path)))
@@ -48,6 +55,11 @@ def read_work(texts: Sequence[Text]) -> Work:
                 "and count as the first one's."
                 for name in company.doubts
             ]
+        stating.append((draft, company, genders))
+    # A relative who is spoken of may have all their lines in another file.
+    everyone = Finder(figures)
+    for draft, company, genders in stating:
+        ties += dict.fromkeys(stated_ties(draft, company, everyone, genders))
     notes += _listed_apart(figures)
     work = Work(tuple(scripts), tuple(people_of(figures, scripts, ties)), tuple(ties), tuple(notes))
     if not prose:
@@ -71,7 +83,9 @@ def _listed_apart(figures: Sequence[Figure]) -> list[str]:
     ]
 
 
-def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]:
+def _scenes(
+    draft: Draft, company: Company, finder: Finder, genders: dict[str, Gender]
+) -> tuple[Scene, ...]:
     moments = [
         moments_of(scene.steps, company, finder, is_conversation=draft.form == "dialogue")
         for scene in draft.scenes
@@ -80,11 +94,6 @@ def _scenes(draft: Draft, company: Company, finder: Finder) -> tuple[Scene, ...]
         draft.form == "play"
         and not any(move.kind != "seen" for row in moments for m in row for move in m.moves)
     )
-    genders = {
-        figure.label: gender_of(figure.entry.name, figure.entry.description)
-        for figure in company.figures
-        if figure.entry
-    }
     scenes = []
     for number, (scene, row) in enumerate(zip(draft.scenes, moments, strict=True), 1):
         found = _named_in(scene.title, finder) if draft.form == "play" else set()

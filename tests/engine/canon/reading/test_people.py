@@ -79,7 +79,7 @@ def test_a_cast_list_gives_ties_with_their_lines():
         ("Eda", "wife", "Odo"),
         ("Ghost", "father", "Piers"),
     }
-    assert [tie.role for tie in work.ties if tie.basis == "inferred"] == ["wife"]
+    assert [tie.role for tie in work.ties if tie.basis == "inferred"] == ["wife", "sibling"]
     assert {(tie.first, tie.last) for tie in work.ties if tie.role == "son"} == {(5, 7)}
 
 
@@ -126,6 +126,8 @@ def test_a_short_cue_is_the_one_entry_that_it_can_be():
         ("Ada", "Ada (young)", "young"),
         ("ADA", "YOUNG ADA", "young"),
         ("小满", "小满（医疗）", "医疗"),
+        ("小满", "小满·觉醒", "觉醒"),
+        ("Ada", "Ada-Awakened", "awakened"),
     ],
 )
 def test_an_alternate_form_is_the_same_person(plain, other, form):
