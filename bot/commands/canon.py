@@ -1,5 +1,6 @@
 """`/admin canon`: loading, attaching, listing, exporting and removing."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from bot.commands.canon_arguments import Which, canon_names, people_named
@@ -75,17 +76,28 @@ async def attach(
     if not card:
         return await attach_here.run(context, canon)
     played = await attaching.attach_card(context.engine, context.seat, canon, card, person)
-    who = who_is(played.card.name, played.person, narrates=played.narrates)
-    hint = "" if played.person or played.narrates else _AS_SOMEONE
+    who = who_is(
+        played.card.name, played.person.name if played.person else None, narrates=played.narrates
+    )
+    hint = "" if played.person or played.narrates else _hint({played.card.name: played.likely})
     return View(
         f"Every chat with {played.card.name} now uses “{played.canon.name}”. {who} {hint}".strip()
     )
 
 
+def _hint(likely: Mapping[str, Sequence[str]]) -> str:
+    guesses = (
+        f"Is {card} {' or '.join(f'“{one}”' for one in names)}?"
+        for card, names in likely.items()
+        if names
+    )
+    return " ".join([*guesses, _AS_SOMEONE])
+
+
 @action("canon-attach")
 async def attach_here(context: Context, canon_id: int) -> Answer:
     used = await attaching.attach_chat(context.engine, context.seat, canon_id)
-    hint = "" if all(one.person for one in used.cast.values()) else _AS_SOMEONE
+    hint = "" if all(one.person for one in used.cast.values()) else _hint(used.likely)
     return View(
         f"This chat now uses “{used.opened.canon.name}”. {hint}".strip(),
         fields=[use_field(used)],

@@ -28,6 +28,7 @@ async def cast(
         "Description": made.card.description,
         "Personality": made.card.personality,
         "Greeting": made.card.greetings[0].replace("{{char}}", made.card.name),
+        "Example lines": made.card.example_dialogue.replace("<START>\n{{char}}: ", ""),
     }
     return View(
         text,

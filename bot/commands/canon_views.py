@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from bot.commands.canon_reading_views import progress_text
 from bot.commands.views import counted
+from engine.canon.attachments import Standpoint
 from engine.canon.intake import some_of
-from engine.canon.names import Person
-from engine.canon.opened import END
+from engine.canon.opened import END, Place
 from engine.canon.work import Form
+from engine.names import name_key
 from engine.play.canon.attaching import InUse
 from engine.play.canon.keeping import Shelved
 from engine.play.canon.loading import Loaded
@@ -29,8 +30,8 @@ def load_report(loaded: Loaded) -> list[str]:
     if not loaded.is_new:
         lines.append(_changes(loaded))
     people = counted(len(loaded.people), "named person", "named people")
-    unnamed = f", and {loaded.unnamed:,} without a name" if loaded.unnamed else ""
-    return [*lines, f"{people}{unnamed}{': ' if loaded.people else ''}{_first(loaded.people)}."]
+    unnamed = f" Also {loaded.unnamed:,} without a name." if loaded.unnamed else ""
+    return [*lines, f"{people}{': ' if loaded.people else ''}{_first(loaded.people)}.{unnamed}"]
 
 
 def _changes(loaded: Loaded) -> str:
@@ -65,22 +66,33 @@ def shelf_lines(shelved: Shelved) -> list[str]:
     attached = " · ".join(filter(None, users))
     lines = [" · ".join(filter(None, facts)), f"Attached to {attached or 'nothing yet'}"]
     lines.append(progress_text(shelved.progress))
-    if not (scripts and all(one.digest for one in scripts)):
+    if opened.canon.is_loading:
         lines.append("Its load has not finished. If it was cut short, load it again.")
+    elif not scripts:
+        lines.append("It has no source yet. Load one under this name with `/admin canon load`.")
     return lines
 
 
-def who_is(card: str, person: Person | None, form: str = "", *, narrates: bool = False) -> str:
+def who_is(card: str, person: str | None, form: str = "", *, narrates: bool = False) -> str:
     if person is None and narrates:
         return f"{card} narrates it, and so knows all of it that a chat has come to."
     if person is None:
         return f"{card} is no one in it, and so witnessed none of it."
-    return f"{card} is {person.name}{f' ({form})' if form else ''} in it."
+    return f"{card} is {person}{f' ({form})' if form else ''} in it."
+
+
+def _known_as(card: str, standpoint: Standpoint) -> str | None:
+    """It tells neither a name that is yet to be revealed, nor whose such a name is."""
+    opened, person, until = standpoint.opened, standpoint.person, standpoint.until
+    if person is None:
+        return None
+    own = [opened.is_revealed(one, until) for one in person.aliases if one.key == name_key(card)]
+    return card if own and not any(own) else opened.name_of(person, until)
 
 
 def use_field(used: InUse) -> tuple[str, str]:
     lines = [
-        who_is(card, one.person, one.form, narrates=one.knows_all)
+        who_is(card, _known_as(card, one), one.form, narrates=one.knows_all)
         for card, one in used.cast.items()
     ]
     until, title = used.standpoint.until, used.standpoint.until_title
@@ -90,7 +102,7 @@ def use_field(used: InUse) -> tuple[str, str]:
         stands = (
             f"This chat stood at “{title}”, whose file is gone. Until it is set, none is known."
         )
-    elif until.line == 0:
+    elif until == Place(0, 0):
         stands = "This chat stands at the start: none of it has happened yet."
     else:
         stands = f"This chat knows it up to the end of “{title}” (line {until.line:,})."

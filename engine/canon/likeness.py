@@ -1,4 +1,4 @@
-"""A card for someone in a source. It draws on their first scenes alone, so it spoils nothing."""
+"""A card for someone in a source. It draws on their first scenes alone, to give little away."""
 
 import asyncio
 import re
@@ -12,13 +12,13 @@ from engine.canon.presence import presence_of
 from engine.canon.relations import bonds_of
 from engine.canon.voices import characteristic, heard
 from engine.cards.card import Card, parse_card
-from engine.names import name_key, shorten
+from engine.names import checked_name, name_key, shorten
 from engine.search.focus import Orders, among
 from engine.store.database import Tx
 from engine.table.portrayal import Portrayal, as_text
 
-# Someone with a word or two in their first scene is heard in the next as well.
-_MOST_SCENES, _ENOUGH_LINES = 3, 2
+# Someone with no line to quote in their first scene is heard in the next.
+_MOST_SCENES = 3
 _MOST_TOLD, _TOLD_LENGTH = 2, 300
 _MOST_LINES, _MOST_BONDS, _MOST_NAMES = 6, 8, 8
 _SECRET_KINDS = ("real", "former", "false")
@@ -36,6 +36,7 @@ class Likeness:
 
 
 async def likeness_of(tx: Tx, opened: Opened, person: Person, name: str, form: str) -> Likeness:
+    """With no `name`, it has the one that they go by in those scenes."""
     seen = await presence_of(tx, opened, person)
     there = seen.forms.get(form, seen.present)
     spoken = seen.speaks[among(seen.speaks, there)]
@@ -43,18 +44,20 @@ async def likeness_of(tx: Tx, opened: Opened, person: Person, name: str, form: s
     lines, told, until = list[str](), list[str](), Place(0, 0)
     for script_id, first, last in [*_first_scenes(opened, there)[:1], *spans]:
         script = await library.read_script(tx, script_id)
-        if script and len(lines) < _ENOUGH_LINES:
+        if script and not lines:
             found = await asyncio.to_thread(heard, script, first, last, opened.names, person)
-            lines = [*dict.fromkeys([*lines, *characteristic(found.speeches, opened.names)])]
+            lines = characteristic(found.speeches, opened.names)
             told = told or found.told
     if spans:
         until = Place(opened.scripts[spans[0][0]].position, spans[0][2])
     elif headings := opened.headings.get(next(iter(opened.scripts), 0)):
         until = Place(0, headings[0].first)
-    facts = _own_facts(opened, person, name, form) + await _bond_facts(tx, opened, person, until)
+    name = name or as_text(checked_name(opened.name_of(person, until), of="card"))
+    facts = _own_facts(opened, person, name, form, until)
+    facts += await _bond_facts(tx, opened, person, until)
     facts += [shorten(one, _TOLD_LENGTH) for one in told[:_MOST_TOLD]]
     passages = [*told[_MOST_TOLD:], *(f"{name}: {line}" for line in lines)]
-    return Likeness(name, facts, lines[: _MOST_LINES + 1], passages)
+    return Likeness(name, facts, lines[:_MOST_LINES], passages)
 
 
 def _first_scenes(opened: Opened, orders: Orders) -> list[tuple[int, int, int]]:
@@ -70,11 +73,11 @@ def _first_scenes(opened: Opened, orders: Orders) -> list[tuple[int, int, int]]:
     return list(found.values())
 
 
-def _own_facts(opened: Opened, person: Person, name: str, form: str) -> list[str]:
+def _own_facts(opened: Opened, person: Person, name: str, form: str, until: Place) -> list[str]:
     about = f": {person.description.rstrip('.。')}" if person.description else ""
     facts = [f"{name} is a character in “{opened.canon.name}”{about}."]
     if form:
-        facts.append(f"This is {person.name} in the form “{form}”.")
+        facts.append(f"This is {opened.name_of(person, until)} in the form “{form}”.")
     known = {
         one.key: one.text.title() if one.text.isupper() else one.text
         for one in person.aliases
@@ -93,20 +96,22 @@ async def _bond_facts(tx: Tx, opened: Opened, person: Person, until: Place) -> l
     for bond in sorted(found, key=lambda one: bonds.KINDS.index(one.kind)):
         if bond.other.is_named and bond.claim.basis != "inferred":
             roles.setdefault(bond.other, {})[bonds.spelled(bond.role)] = None
+    name = opened.name_of(person, until)
     return [
-        f"{other.name} is {person.name}'s {' and '.join(some)}."
+        f"{opened.name_of(other, until)} is {name}'s {' and '.join(some)}."
         for other, some in list(roles.items())[:_MOST_BONDS]
     ]
 
 
 def drafted_card(likeness: Likeness, portrayal: Portrayal | None) -> Card:
     """Its facts and its lines are the source's own, whatever a model makes of them."""
-    opening, *examples = [as_text(line) for line in likeness.lines] or [""]
+    examples = [as_text(line) for line in likeness.lines]
     about = [portrayal.description] if portrayal else []
-    if _CHINESE.search(opening or likeness.name):
-        greeting = "*{{char}}抬起头，看向你。*" + (f"“{opening}”" if opening else "")
+    # Every player sees the greeting, and any line of the source may be a secret.
+    if _CHINESE.search(next(iter(examples), likeness.name)):
+        greeting = "*{{char}}抬起头，看向你。*"
     else:
-        greeting = "*{{char}} looks up as you come near.*" + (f' "{opening}"' if opening else "")
+        greeting = "*{{char}} looks up as you come near.*"
     data = {
         "name": likeness.name,
         "description": as_text("\n".join([*likeness.facts, *about])),

@@ -12,6 +12,8 @@ from engine.settlement.answers import sentences
 
 _SHORTEST_BYTES, _LONGEST_BYTES, _BEST_BYTES = 16, 240, 110
 _LONGEST_READ = 2000
+_COMPANY = 3
+"""What is said with this many present, the speaker included, is seldom a confidence."""
 _DIRECTION = re.compile(r"\[[^\[\]]*+\]|\([^()]*+\)|（[^（）]*+）|【[^【】]*+】|[|_*]")
 _QUOTED = re.compile(r'("[^"]*+"|“[^“”]*+”|「[^「」]*+」)')
 _CLAUSE = re.compile(r"[,;!?，。；！？]|(?<!\b[MD]r)(?<!\bMrs)\.")
@@ -24,9 +26,18 @@ _FATEFUL = re.compile(
 
 @dataclass(slots=True)
 class Heard:
-    speeches: list[str] = field(default_factory=list)
+    by_company: dict[int, list[str]] = field(default_factory=dict)
+    """Their speeches, by how many are present."""
     told: list[str] = field(default_factory=list)
     """The sentences of narration, or of a screenplay's action, that name them."""
+
+    @property
+    def speeches(self) -> list[str]:
+        """The most public ones."""
+        return self.by_company[max(self.by_company)] if self.by_company else []
+
+    def hear(self, speech: str, beat: Beat) -> None:
+        self.by_company.setdefault(min(len(beat.present), _COMPANY), []).append(speech)
 
 
 def heard(script: Script, first: int, last: int, names: Names, person: Person) -> Heard:
@@ -47,9 +58,9 @@ def heard(script: Script, first: int, last: int, names: Names, person: Person) -
             narration = parts[::2]
             for before, quoted, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
                 if True in speaks and named(_tag(before, after)) == {True}:
-                    found.speeches.append(quoted[1:-1].strip().rstrip(","))
+                    found.hear(quoted[1:-1].strip().rstrip(","), beat)
         elif speaks == {True} and (speech := _spoken(text, beat, person)):
-            found.speeches.append(speech)
+            found.hear(speech, beat)
         elif script.form == "screenplay" and not speaks:
             narration = [unwrapped(text)]
         whole = (one.strip() for part in narration for one in sentences(part))

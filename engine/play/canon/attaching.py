@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from engine.canon import attachments, positions
+from engine.canon import attachments, library, positions
 from engine.canon.attachments import Standpoint, is_narrator, played_by, standpoints
 from engine.canon.library import Canon
+from engine.canon.lookalikes import likely_names
 from engine.canon.names import Names, Person
 from engine.canon.opened import Opened
 from engine.cards import library as card_library
@@ -35,6 +36,12 @@ class InUse:
         """Any one, since they all stand at the same place."""
         return next(iter(self.cast.values()))
 
+    @property
+    def likely(self) -> dict[str, list[str]]:
+        """Whom each card may be that is no one."""
+        nobodies = (card for card, one in self.cast.items() if not (one.person or one.knows_all))
+        return {card: likely_names(self.opened.names, card) for card in nobodies}
+
 
 @dataclass(frozen=True, slots=True)
 class Played:
@@ -42,6 +49,8 @@ class Played:
     card: StoredCard
     person: Person | None
     narrates: bool = False
+    likely: tuple[str, ...] = ()
+    """Whom it may be, if it is no one."""
 
 
 async def attach_card(core: Core, seat: Seat, which: Which, card: str, person: str = "") -> Played:
@@ -53,7 +62,9 @@ async def attach_card(core: Core, seat: Seat, which: Which, card: str, person: s
         label = label or (label_for(opened.names, person) if name_key(person) else "")
         await attachments.attach_card(tx, opened.canon.id, stored.id, label)
     name = label or stored.name
-    return Played(opened.canon, stored, played_by(opened, name), is_narrator(name))
+    played = played_by(opened, name)
+    likely = () if played else tuple(likely_names(opened.names, name))
+    return Played(opened.canon, stored, played, is_narrator(name), likely)
 
 
 async def detach_card(core: Core, seat: Seat, which: Which, card: str) -> Played:
@@ -112,12 +123,13 @@ def chosen(used: list[InUse], name: str) -> InUse:
 
 
 async def stand_at(core: Core, seat: Seat, position: str, name: str = "") -> InUse:
-    opened = chosen(await used_here(core, seat), name).opened
-    until = positions.find(opened, position)
+    canon = chosen(await used_here(core, seat), name).opened.canon
     async with core.db.write() as tx:
+        # So that no load moves its lines between their being found and their being stored.
+        await library.lock(tx, canon.id)
         chat = (await table_of(tx, seat)).chat
-        chosen(list((await _in_use(core, tx, chat.id)).values()), opened.canon.name)
-        await attachments.stand_at(tx, opened.canon.id, chat.id, until)
+        opened = chosen(list((await _in_use(core, tx, chat.id)).values()), canon.name).opened
+        await attachments.stand_at(tx, opened.canon.id, chat.id, positions.find(opened, position))
         return (await _in_use(core, tx, chat.id))[opened.canon.id]
 
 

@@ -3,20 +3,19 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from engine.canon import appearances, bundles, library, reloading, storing
+from engine.canon import bundles, library, reloading, storing
 from engine.canon.bundles import Manifest
-from engine.canon.extraction.rechecking import recheck
 from engine.canon.intake import Source, check_whole, read_source, some_of
 from engine.canon.library import Canon
+from engine.canon.lookalikes import merge_notes
 from engine.canon.names import read_names
 from engine.canon.reading.work_reader import read_work
 from engine.canon.reloading import Reload
 from engine.canon.storing import Stored
-from engine.canon.tables import canons
 from engine.canon.work import Form, Work
 from engine.errors import BadFile, NeedsConfirmation
 from engine.files import quoted, stem
@@ -92,21 +91,20 @@ async def load(
             warn(loss)
         table = None if old and existing == "add" else manifest
         async with db.write() as tx:
-            new = {"server_id": server_id, "name": name, "loaded_at": tx.now}
-            canon_id = old.id if old else await tx.insert(canons, **new)
-            await reloading.rename(tx, canon_id, plan.renamed)
-            before = await read_names(tx, canon_id)
+            # One that is new here has had no load, unless another process has been quicker.
+            canon = old or replace(
+                await library.named_or_made(tx, server_id, name), load_revision=0
+            )
+            await storing.hold(tx, canon)
+            await reloading.rename(tx, canon.id, plan.renamed)
             if table:
-                await bundles.put_names(tx, canon_id, table)
+                await bundles.put_names(tx, canon.id, table)
             if manifest:
-                await bundles.put_answers(tx, canon_id, manifest, seat.place_id, seat.player_id)
-        stored = await storing.store(db, server_id, name, work)
+                await bundles.put_answers(tx, canon.id, manifest, seat.place_id, seat.player_id)
+        stored = await storing.store(db, canon, work, carry_names=table is None)
         async with db.read() as tx:
-            names = await read_names(tx, canon_id)
-        if old and table:
-            await appearances.rescan(db, canon_id, before.by_key.keys() ^ names.by_key.keys())
+            names = await read_names(tx, canon.id)
         await extracting.restore(engine, stored.canon)
-        await recheck(db, canon_id)
     people = names.people.values()
     return Loaded(
         stored,
@@ -118,7 +116,7 @@ async def load(
         unnamed=sum(not one.is_named for one in people),
         renamed=len(plan.renamed),
         dropped=plan.dropped,
-        notes=(*source.notes, *_kept_back(source, plan), *work.notes),
+        notes=(*source.notes, *_kept_back(source, plan), *work.notes, *merge_notes(names)),
     )
 
 
