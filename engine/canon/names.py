@@ -17,11 +17,13 @@ from engine.errors import PlayError
 from engine.files import quoted
 from engine.lore.words import is_edge
 from engine.names import name_key, pick, shorten
-from engine.search.terms import unspaced
+from engine.search.terms import stem, terms, unspaced
 from engine.store.database import Tx
 
 Origin = Literal["source", "model", "admin"]
-_DESCRIBED = 40
+_DESCRIBED, _DESCRIBED_MOST = 40, 200
+_DESCRIPTION_PART = re.compile(r"[,;.]| and ")
+_OF_ANOTHER = re.compile(r" (?:to|of|in|on|by|from|with|who) ")
 _JOINING = re.compile(r"(?<=\w)[-·•・](?=\w)")
 
 
@@ -110,6 +112,20 @@ class Names:
         """All who go by it."""
         ids = dict.fromkeys(one.person_id for one in self.by_key.get(name_key(text), []))
         return [self.people[person_id] for person_id in ids]
+
+    @cached_property
+    def _described(self) -> dict[str, list[Person]]:
+        found = defaultdict[str, list[Person]](list)
+        for person in self.people.values():
+            for part in _DESCRIPTION_PART.split(person.description[:_DESCRIBED_MOST]):
+                own = _OF_ANOTHER.split(part)[0]
+                for term in terms(own)[-1:] if own.isascii() else ():
+                    found[term].append(person)
+        return dict(found)
+
+    def described_as(self, word: str) -> list[Person]:
+        """Those whom their description calls so: a "steward", for "an old steward to the king"."""
+        return list(dict.fromkeys(self._described.get(stem(name_key(word)), [])))
 
     def with_surname(self, surname: str) -> list[Person]:
         """Of Chinese names, where it comes first."""

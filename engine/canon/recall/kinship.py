@@ -27,6 +27,7 @@ _LOOSELY = {
     "leader": ("master",),
     "friend": ("companion",),
 }
+_WIVES = ("Lady", "Mrs.", "Mrs", "Madame")
 
 
 async def holders(tx: Tx, standpoint: Standpoint, of: Person, role: str) -> list[Person]:
@@ -57,4 +58,18 @@ async def holders(tx: Tx, standpoint: Standpoint, of: Person, role: str) -> list
         steps = wanted.general in ("fosterer", "fosterling")
         if found := fitting([one for one in reached if not (steps and one in blood)]):
             return found
-    return fitting(await those(of, *_LOOSELY.get(wanted.general, ())))
+    loosely = await those(of, *_LOOSELY.get(wanted.general, ()))
+    return fitting(loosely or (_by_title(standpoint, of) if wanted.general == "spouse" else []))
+
+
+def _by_title(standpoint: Standpoint, of: Person) -> list[Person]:
+    """Lady Grey is likely the wife of the one who is just called Grey."""
+    names, (title, _, surname) = standpoint.opened.names, of.name.partition(" ")
+    if title in _WIVES:
+        return [one for one in names.called(surname) if one.gender != "female"]
+    return [
+        one
+        for wife in _WIVES
+        for one in names.called(f"{wife} {of.name}")
+        if one.gender == "female"
+    ]

@@ -21,7 +21,7 @@ _MOST_MEANT, _MOST_COMPARED = 3, 24
 _WORDS = sorted(bonds.ROLE_OF_WORD, key=len, reverse=True)
 _ENGLISH = "|".join(word for word in _WORDS if word.isascii())
 _CHINESE = "|".join(word for word in _WORDS if not word.isascii())
-_WHICH = r"(?:(?:late|dead|old|own|dear|poor|two|best|little|big|older|younger|elder|new) ){0,2}"
+_WHICH = r"(?:(?!(?:to|of|and|or|with|for|the|an?|his|her|your|was|is)\b)[a-z-]++ ){0,2}?"
 _KIN = re.compile(
     rf"(?:\b(?P<pronoun>your|ur|his|her|their)|'s|(?<=s)') {_WHICH}(?P<word>{_ENGLISH})s?\b"
     rf"|\bthe {_WHICH}(?P<before>{_ENGLISH}) of "
@@ -33,6 +33,8 @@ _HONOURED = re.compile(
     r"(?:(?<!\w)|(?<=[你跟和与把被对给是让问说过了着]))(\w)"
     r"([大二三四五老]?(?:爷|哥|叔|将军|大人|先生|姑娘|小姐|公子))"
 )
+_THE_ONE = re.compile(r"\b[Tt]he (\w+)")
+_OF_ANYONE = ("family", "love", "friend")
 _YOURS = ("your", "ur", "你", "您")
 # "A king" and "the late king" are not the one who has the title now.
 _ANOTHER = re.compile(
@@ -74,7 +76,16 @@ async def references(
     found.sort(key=lambda one: one.start)
     for match in list(_KIN.finditer(text))[-2 * MOST_PEOPLE :]:
         found = await _with_kin(tx, standpoint, found, match)
-    return found[-MOST_PEOPLE:]
+    for match in list(_THE_ONE.finditer(text))[-MOST_PEOPLE:]:
+        start, end = match.span(1)
+        described = standpoint.opened.names.described_as(match[1])
+        # "The son" is anyone's.
+        if bonds.ROLES[bonds.ROLE_OF_WORD.get(match[1], "ally")].kind in _OF_ANYONE:
+            continue
+        if described and not any(one.start < end and start < one.end for one in found):
+            meant = await _nearest(tx, standpoint, described)
+            found.append(Reference(start, end, meant, match[1], is_name=False, is_sure=False))
+    return sorted(found, key=lambda one: one.start)[-MOST_PEOPLE:]
 
 
 async def _named(tx: Tx, standpoint: Standpoint, text: str, spot: Spot) -> Reference | None:
@@ -150,7 +161,8 @@ async def _with_kin(
         return found
     if owner:
         start, end = min(start, owner.start), max(end, owner.end)
-    people = tuple(dict.fromkeys(meant))[:_MOST_MEANT]
+    called = [one for one in meant if one in standpoint.opened.names.described_as(word)]
+    people = tuple(dict.fromkeys(called or meant))[:_MOST_MEANT]
     rest = [one for one in found if one is not owner and one not in inside]
     new = Reference(start, end, people, word, is_name=False)
     return sorted([*rest, new], key=lambda one: one.start)

@@ -92,6 +92,25 @@ async def test_people_are_known_by_name_title_and_kinship(court, question, perso
     assert people(found) == {person: "met"} and found.memories and found.covered
 
 
+@pytest.mark.parametrize(
+    ("words", "person"),
+    [
+        ("the Fleming", "Grey"),
+        ("Grey's wife", "Lady Grey"),
+        ("Grey's youngest daughter", "Nan"),
+        ("Grey's steward", "Pike"),
+    ],
+)
+async def test_a_cast_lists_words_say_who_is_meant(library, words, person):
+    await library.load(
+        "DRAMATIS PERSONAE\n\nGREY, a rich Fleming in the wool trade.\nLADY GREY.\n"
+        "NAN, daughter to Grey.\nPIKE, steward to Grey.\nTIB, servant to Grey.\n\nACT I\n\n"
+        "SCENE I. A hall.\n\n[Enter GREY, LADY GREY, NAN, PIKE and TIB]\n\n"
+        + "".join(f"{who}. Good day.\n\n" for who in ("GREY", "LADY GREY", "NAN", "PIKE", "TIB"))
+    )
+    assert people(await library.ask("Tib", f"What did {words} say?")) == {person: "met"}
+
+
 async def test_a_players_word_finds_the_sources(court):
     assert "slain the boar" in lines_in(await court.ask("Joan", "Who killed the boar?"))
 
