@@ -13,7 +13,7 @@ from engine.search.focus import NOWHERE, Whereabouts, union
 from engine.search.ranking import Ranker
 from engine.store.database import Tx
 
-CANDIDATES = 12
+CANDIDATES = 20
 _ENOUGH = 0.5
 
 
@@ -29,20 +29,20 @@ class Found:
 
 
 async def find(
-    tx: Tx, opened: Opened, inquiry: Inquiry, holding: Holding, ranker: Ranker
+    tx: Tx, opened: Opened, inquiry: Inquiry, holdings: Sequence[Holding], ranker: Ranker
 ) -> list[Found]:
     """The best first, of those that cite only what the character witnessed."""
     on_lines = inquiry.focus
-    if not len(within := holding.within(opened, on_lines.within)):
+    if not len(within := union([one.within(opened, on_lines.within) for one in holdings])):
         return []
     people = [
         Whereabouts(
-            named=union([holding.about.get(one, NOWHERE) for one in reference.people]),
+            named=union([h.about.get(one, NOWHERE) for h in holdings for one in reference.people]),
             terms=there.terms,
         )
         for (_, reference), there in zip(inquiry.people, on_lines.people, strict=True)
     ]
-    preferred = holding.citing(opened, on_lines.preferred)
+    preferred = union([one.citing(opened, on_lines.preferred) for one in holdings])
     focus = replace(on_lines, within=within, people=people, own=NOWHERE, preferred=preferred)
     shelf = opened.canon.claim_shelf
     hits = await search(tx, shelf, inquiry.text, top=CANDIDATES, focus=focus, ranker=ranker)

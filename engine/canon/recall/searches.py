@@ -60,11 +60,7 @@ class Searches:
         if not (self.inquiry.topics or self.inquiry.asks):
             return []
         holdings = (await memories_of(tx, standpoint), await events_of(tx, standpoint))
-        return [
-            one
-            for holding in holdings
-            for one in await find(tx, standpoint.opened, self.inquiry, holding, self.scales.ranker)
-        ]
+        return await find(tx, standpoint.opened, self.inquiry, holdings, self.scales.ranker)
 
     async def memories(
         self, written: Sequence[Found], near: Sequence[Hit]
