@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 
 from engine.canon.names import Names
+from engine.canon.reading.prose_chinese_words import surname_of
 from engine.canon.reading.words import WIVES_AND_DAUGHTERS, WORD
 from engine.names import name_key
 
@@ -38,6 +39,7 @@ def merge_notes(names: Names) -> list[str]:
         if (other := labels.get(end)) and other is not person
         if key.split()[0].rstrip(".") not in WIVES_AND_DAUGHTERS
         if {person.gender, other.gender} != {"female", "male"}
+        if not surname_of(key)[1:].startswith(end[0])
     }
     notes = [
         f"“{names.distinct(person)}” and “{names.distinct(other)}” were read as two people."

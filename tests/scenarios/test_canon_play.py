@@ -282,3 +282,15 @@ async def test_a_name_that_is_yet_to_be_revealed_is_not_told(mill):
 
     await mill.host.slash(mill.channel, "chat canon", position="end")
     assert "you are Queen Isolde" in await prompt_after(mill, "Good evening.")
+
+
+async def test_play_never_changes_canon(mill):
+    def stored():
+        return {n: r for n, r in rows(mill).items() if "canon" in n and n != "canon_recalls"}
+
+    before = stored()
+    mill.lead.will_say('"Wick is no son of mine, and I never burned it."')
+    await news(mill, "Why did you burn the windmill?")
+    await mill.host.slash(mill.channel, "day end")
+
+    assert stored() == before and before["canon_claims"]

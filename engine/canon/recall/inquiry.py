@@ -9,10 +9,11 @@ from engine.canon.attachments import Standpoint
 from engine.canon.bonds import ROLE_OF_WORD
 from engine.canon.names import plain
 from engine.canon.presence import presence_of
+from engine.canon.reading.prose_chinese_words import surname_of
 from engine.canon.recall.cues import cue_of
 from engine.canon.recall.knowing import witnessed
 from engine.canon.recall.referring import Reference, references
-from engine.canon.recall.topics import ORDINARY, topics_of
+from engine.canon.recall.topics import ORDINARY, is_listed, topics_of
 from engine.names import name_key
 from engine.search.focus import NOWHERE, Focus, Orders, Topic, Whereabouts, among, union
 from engine.search.query import Query
@@ -22,6 +23,10 @@ from engine.store.database import Tx
 _CAPITALISED = re.compile(r"(?<=[a-z,;] )(?!\w+day\b)[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*")
 # What follows these is a place, a time or a thing, more often than a person.
 _NO_PERSON = re.compile(r"\b(?:in|at|on|from|to|near|until|next|last|the|an?|speak|visit) \Z")
+# Chinese has no capitals, but these ask after a person.
+_ASKED_OF = re.compile(
+    r"(?:见过|认识|听说过)(\w{2,4}?)(?:吗|么|没有|这个人|\W|\Z)|(?<!\w)(\w{2,4})是谁"
+)
 BOND_TERMS = frozenset(
     terms(
         " ".join(ROLE_OF_WORD)
@@ -109,6 +114,8 @@ async def inquire(tx: Tx, standpoint: Standpoint, said: Said) -> Inquiry | None:
         if one.start() >= begins
         and not _NO_PERSON.search(rest[max(one.start() - 8, 0) : one.start()])
     ]
+    asked_of = (one[1] or one[2] for one in _ASKED_OF.finditer(rest, begins))
+    strangers += [name for name in asked_of if surname_of(name) and not is_listed(name)]
     of_someone = bool(strangers) or any(one.start >= begins for _, one in people)
     whereabouts = [await _whereabouts(tx, standpoint, one) for _, one in people]
     focus = Focus(await witnessed(tx, standpoint), topics, whereabouts)

@@ -15,6 +15,7 @@ from engine.canon.recall.weighing import Scales
 from engine.canon.wording import SYNONYM
 from engine.search.finding import Hit
 from engine.search.focus import NOWHERE, Topic, among
+from engine.search.terms import terms
 from engine.store.database import Tx
 
 _SEQUELS = 2
@@ -42,16 +43,16 @@ async def recollect(
     related = {person for _, people in relations for person in people}
     people = _people(standpoint, inquiry, known, [*memories, *timeline], related)
     matched = _held(inquiry, [*hits, *events])
-    heard = {one.word for one in (*matched, *_heard(inquiry, near))}
-    strangers = [name for name in inquiry.strangers if heard.isdisjoint(name.casefold().split())]
-    unknown = {word for name in strangers for word in name.casefold().split()}
+    heard = {one.term for one in _heard(inquiry, near) if one.term[1:]}
+    strangers = [name for name in inquiry.strangers if heard.isdisjoint(terms(name))]
+    unknown = set(terms(" ".join(strangers)))
     met = {one.person for one in people}
     missing = [words for words, one in inquiry.people if met.isdisjoint(one.people)]
     missing += [
         topic.word
         for topic in inquiry.topics
         if topic.share == 1
-        and not (topic in matched or topic.word in unknown or topic.term in inquiry.borrowed)
+        and not (topic in matched or topic.term in unknown or topic.term in inquiry.borrowed)
         and not (topic.term in BOND_TERMS and (relations or strangers))
     ]
     return Recollection(

@@ -62,7 +62,7 @@ def _divided(run: str) -> Iterator[str]:
 
     def listed(at: int) -> str:
         starts = (run[at : at + length] for length in range(_LONGEST_WORD, 1, -1))
-        return next((one for one in starts if one[1:] and _is_listed(one)), "")
+        return next((one for one in starts if one[1:] and is_listed(one)), "")
 
     at = 0
     while at < len(run):
@@ -72,5 +72,5 @@ def _divided(run: str) -> Iterator[str]:
         at += len(word)
 
 
-def _is_listed(word: str) -> bool:
+def is_listed(word: str) -> bool:
     return any(word in some for some in (kindred(), framing(), specific(), EVERYDAY))

@@ -257,6 +257,9 @@ async def test_chinese_prose_is_asked_by_any_name(library):
     )
     found = await library.ask("林岚", "沈舟送给你的宝剑是怎么回事？")
     assert "宝剑" in lines_in(found) and people(found) == {"沈舟": "met"}
+    for question in ("你见过孙悟空吗？", "孙悟空是谁"):
+        stranger = await library.ask("林岚", question)
+        assert people(stranger) == {"孙悟空": "never"} and not stranger.missing
     assert "灵芝" not in lines_in(await library.ask("子渡", "林岚是在哪里找到灵芝的？"))
 
 
