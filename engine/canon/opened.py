@@ -108,6 +108,13 @@ class Opened:
             return not alias.since_path or until == END
         return self.place(alias.since_path, alias.since_line) <= until
 
+    def secret_names(self, until: Place) -> list[Alias]:
+        found: list[Alias] | None = self.cache.get(key := ("secret names", until))
+        if found is None:
+            every = (alias for some in self.names.by_key.values() for alias in some)
+            found = self.cache[key] = [one for one in every if not self.is_revealed(one, until)]
+        return found
+
     def name_of(self, person: Person, until: Place) -> str:
         """Their usual name, unless that is yet to be revealed."""
         known = [alias for alias in person.aliases if self.is_revealed(alias, until)]

@@ -294,3 +294,39 @@ async def test_play_never_changes_canon(mill):
     await mill.host.slash(mill.channel, "day end")
 
     assert stored() == before and before["canon_claims"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "My lady, when did you meet Captain Harrow?",
+        "When did you meet Captain Harrow, my good friend?",
+        "Now tell me, when did you meet Captain Harrow?",
+        "When did you meet Captain Harrow? What happened then?",
+    ],
+)
+async def test_the_words_around_a_question_leave_it_a_question(mill, said):
+    await news(mill, "What happened to the silver bell?")
+    told = await news(mill, said)
+    assert "never met Captain Harrow" in told and FIRE not in told
+
+
+@pytest.mark.parametrize("said", ["Oda, what happened next?", "And then, Oda?"])
+async def test_and_then_may_name_who_is_asked(mill, said):
+    await news(mill, "What happened to the silver bell?")
+    assert FIRE in await news(mill, said)
+
+
+async def test_and_then_does_not_go_by_the_lines_of_a_file_that_has_changed(mill):
+    await news(mill, "What happened to the silver bell?")
+    await canon(mill, "load", file=("Mill.txt", ("\n" * 40 + PLAY).encode()), name="Mill")
+    assert HOOK not in await news(mill, "And then?")
+
+
+async def test_a_secret_name_comes_neither_by_a_slip_nor_from_a_later_position(mill):
+    await canon(mill, "name", person="Wick", name="Tristan", kind="real", revealed="act 2")
+    await canon(mill, "person", person="Wick", rename="Tristan")
+    assert "Tristan is your son" in await news(mill, "Who is Wick?")
+
+    await mill.host.slash(mill.channel, "chat canon", position="act 1")
+    assert "Tristan" not in await prompt_after(mill, "When did you meet Tristam?")

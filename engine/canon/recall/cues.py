@@ -6,18 +6,27 @@ Most of a role-play post is about here and now, and a source has something like 
 import re
 from dataclasses import dataclass
 
+from engine.canon.names import plain
 from engine.canon.recall.topics import topics_of
 from engine.memory import recall_cues
 from engine.search.asking import is_keywords, spelled_out, wants_to_know
 from engine.search.query import MOST_CHARACTERS
+from engine.search.terms import words
 from engine.settlement.answers import sentences
 
 _ASIDE = re.compile(
     r"\(\(.*?(?:\)\)|\Z)|[(\[（]\s*ooc\b.*?(?:[)\]）]|\Z)", re.IGNORECASE | re.DOTALL
 )
 _ACTION = re.compile(r"\*[^*]*+\*")
+# "My lord," says nothing of the asker, nor "Now tell me" of the present.
+_CALLING = re.compile(
+    r"(?:\A|(?<=[\"“*])|(?<=[.!?,*] ))(?:my (?:\w++ )?\w++, |now,? (?=tell|wh|how))"
+    r"|, my (?:\w++ )?\w++(?=[,.!?])",
+    re.IGNORECASE,
+)
 _SEQUEL = re.compile(
-    r"\W*(?:(?:and |so )?(?:then what(?: happened)?|what happened (?:next|then|after ?\w*))"
+    r"\W*(?:(?:and |so )?(?:then what(?: happened)?"
+    r"|what happened (?:next|then|after(?:wards?| that)?))"
     r"|and (?:then|after that)|(?:然后|后来|接下来|之后)(?:呢|怎么样了?|发生了什么))\W*"
 )
 _PAST = re.compile(
@@ -42,14 +51,19 @@ class Cue:
     is_past: bool = False
 
 
-def asks_what_followed(said: str) -> bool:
-    spoken = _ACTION.sub(" ", said[-MOST_CHARACTERS:])
-    return _SEQUEL.fullmatch(spelled_out("".join(sentences(spoken)[-1:]))) is not None
+def asks_what_followed(said: str, listener: str) -> bool:
+    """Whether "and then?" is all that it asks."""
+    spoken = spelled_out(_ACTION.sub(" ", _CALLING.sub("", said[-MOST_CHARACTERS:])))
+    for name in words(listener):
+        spoken = re.sub(rf"(?<![a-z]){re.escape(name)}(?![a-z])", "", spoken)
+    *earlier, last = sentences(spoken) or [""]
+    return _SEQUEL.fullmatch(last) is not None and not wants_to_know("".join(earlier))
 
 
 def cue_of(said: str, last_reply: str, *, is_search: bool) -> Cue | None:
     """None for small talk. In play, "Deal." is something said; in a search it is looked for."""
-    said = _ASIDE.sub(" ", said[-MOST_CHARACTERS:]).strip()
+    said = plain(said[-MOST_CHARACTERS:])[-MOST_CHARACTERS:]
+    said = _CALLING.sub("", _ASIDE.sub(" ", said)).strip()
     if is_search and is_keywords(said):
         return Cue(said, is_question=True, is_open=True)
     spoken = _ACTION.sub(" ", said)
@@ -63,10 +77,10 @@ def cue_of(said: str, last_reply: str, *, is_search: bool) -> Cue | None:
         question, before = before + question, ""
     if not (found := recall_cues.cue_of(question, before or last_reply)):
         return None
-    plain, borrowed = spelled_out(question), found.query.removesuffix(question)
-    is_ours = _NOW.search(plain) or _OF_THE_ASKER.search(
-        plain + spelled_out(before * bool(borrowed))
+    asked, borrowed = spelled_out(question), found.query.removesuffix(question)
+    is_ours = _NOW.search(asked) or _OF_THE_ASKER.search(
+        asked + spelled_out(before * bool(borrowed))
     )
     return Cue(
-        question, borrowed, not is_ours, bool(_OPEN.search(plain)), bool(_PAST.search(plain))
+        question, borrowed, not is_ours, bool(_OPEN.search(asked)), bool(_PAST.search(asked))
     )

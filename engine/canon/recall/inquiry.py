@@ -143,7 +143,8 @@ async def _mended(tx: Tx, standpoint: Standpoint, text: str, said: Said) -> str:
     for name in unknown[-_MOST_MENDED:]:
         key = name_key(name)
         alike = [one for one in names.by_key if one[0] == key[0] and abs(len(one) - len(key)) < 2]
-        close = difflib.get_close_matches(key, alike, 2, _LIKE_A_NAME)
+        secret = {one.key for one in standpoint.opened.secret_names(standpoint.until)}
+        close = difflib.get_close_matches(key, sorted({*alike} - secret), 2, _LIKE_A_NAME)
         if len(close) != 1 or key in said.players or said.is_in_play(name):
             continue
         if not names.is_title(close[0]) and (person := names.owner(close[0])):

@@ -71,6 +71,9 @@ async def best_given(
     if not quotes or not (script := opened.by_path.get(quotes[0].path)):
         return None
     last = quotes[0].last
+    ending = (await quote_lines(tx, opened, script.id, last, last)).text.strip()
+    if not ending or quotes[0].text.rpartition("\n")[2].strip() not in ending:
+        return None  # Its file has changed since.
     for quote in sorted(quotes, key=lambda one: one.first):
         if quote.path == script.path and quote.first <= last + _BLANK_LINES + 1:
             last = max(last, quote.last)

@@ -110,7 +110,7 @@ def _said(moment: Moment) -> Said:
 
 
 async def _found(tx: Tx, standpoint: Standpoint, moment: Moment, said: Said) -> Recollection:
-    if not asks_what_followed(said.text):
+    if not asks_what_followed(said.text, moment.speaker):
         return await recollect(tx, standpoint, said)
     last = await ledger.best_given(tx, moment.parent, moment.speaker, standpoint)
     return await continued(tx, standpoint, *last) if last else Recollection()
@@ -121,7 +121,7 @@ def _who(teller: Teller) -> Section:
 
 
 def _owner(standpoint: Standpoint) -> str:
-    """It changes with the labels that are the character's, and so with what it witnessed."""
+    """It changes with the labels that are the character's, and with the names that are secret."""
     names, person = standpoint.opened.names, standpoint.person
     labels = [
         (one.key, one.only_in, one.person_id == person.id)
@@ -129,7 +129,9 @@ def _owner(standpoint: Standpoint) -> str:
         for one in names.by_key[key]
         if person and (one.is_label or one.origin != "source")
     ]
-    digest = sha256(repr((sorted(labels), standpoint.knows_all)).encode()).hexdigest()[:_DIGEST]
+    secret = [one.key for one in standpoint.opened.secret_names(standpoint.until)]
+    whole = (sorted(labels), sorted(secret), standpoint.knows_all)
+    digest = sha256(repr(whole).encode()).hexdigest()[:_DIGEST]
     return f"{standpoint.opened.canon.id}/{digest}"
 
 
