@@ -43,8 +43,7 @@ async def likeness_of(tx: Tx, opened: Opened, person: Person, name: str, form: s
     spans = _first_scenes(opened, spoken if len(spoken) else there)
     lines, told, until = list[str](), list[str](), Place(0, 0)
     for script_id, first, last in [*_first_scenes(opened, there)[:1], *spans]:
-        script = await library.read_script(tx, script_id)
-        if script and not lines:
+        if not lines and (script := await library.read_script(tx, script_id)):
             found = await asyncio.to_thread(heard, script, first, last, opened.names, person)
             lines = characteristic(found.speeches, opened.names)
             told = told or found.told
