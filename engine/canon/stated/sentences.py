@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 import regex
 
@@ -29,22 +30,17 @@ _OWNER = rf"(?:\b(?P<pronoun>(?i:her|his|their|my))|(?<!\b[Tt]he )(?P<owner>{NAM
 _ROLE = rf"{QUALIFIERS}(?P<role>{ENGLISH_ROLE})"
 _THEN = r"(?=\s*(?:[,.;:!)—–]|\Z)| (?:and|who|since|from|but)\b)"
 _MORE = rf"(?:(?:,| and|, and) (?P<who>{NAME})){{0,5}}"
-_ENGLISH = tuple(
-    map(
-        regex.compile,
-        (
-            rf"{_OWNER} {_ROLE}(?: is| named| called| is named| is called)? (?P<who>{NAME})",
-            rf"{_OWNER} {_ROLE}(?:,|:) (?P<who>{NAME}){_THEN}",
-            rf"{_OWNER} {_ROLE} \((?P<who>{NAME})\)",
-            rf"{_OWNER} {_ROLE}s(?: are|,|:)? (?P<who>{NAME}){_MORE}",
-            rf"(?P<who>{NAME})(?: is |, | \(){_OWNER} {_ROLE}{_THEN}",
-            rf"(?:(?P<who>{NAME})(?: is|,)|\b(?P<subject>She|He) is) (?:(?:the|an?) )?{_ROLE}"
-            rf" (?:of|to) (?P<owner>{NAME})(?!')",
-            rf"\b(?P<subject>She|He) is (?P<owner>{NAME})'s? {_ROLE}{_THEN}",
-            rf"(?:(?P<owner>{NAME})|\b(?P<pronoun>She|He|I)) ha(?:s|ve) (?:an?|one) {_ROLE},?"
-            rf" (?:named|called) (?P<who>{NAME})",
-        ),
-    )
+_ENGLISH = (
+    rf"{_OWNER} {_ROLE}(?: is| named| called| is named| is called)? (?P<who>{NAME})",
+    rf"{_OWNER} {_ROLE}(?:,|:) (?P<who>{NAME}){_THEN}",
+    rf"{_OWNER} {_ROLE} \((?P<who>{NAME})\)",
+    rf"{_OWNER} {_ROLE}s(?: are|,|:)? (?P<who>{NAME}){_MORE}",
+    rf"(?P<who>{NAME})(?: is |, | \(){_OWNER} {_ROLE}{_THEN}",
+    rf"(?:(?P<who>{NAME})(?: is|,)|\b(?P<subject>She|He) is) (?:(?:the|an?) )?{_ROLE}"
+    rf" (?:of|to) (?P<owner>{NAME})(?!')",
+    rf"\b(?P<subject>She|He) is (?P<owner>{NAME})'s? {_ROLE}{_THEN}",
+    rf"(?:(?P<owner>{NAME})|\b(?P<pronoun>She|He|I)) ha(?:s|ve) (?:an?|one) {_ROLE},?"
+    rf" (?:named|called) (?P<who>{NAME})",
 )
 # A capital shows no person after these words, nor at the start of a sentence without a verb.
 _ACTOR = regex.compile(
@@ -69,18 +65,13 @@ _HAN_NAME = rf"(?:{re.escape(USER)}|(?:(?![{_NOT_IN_NAMES}])[{_HAN}]){{2,8}}|{NA
 _HAN_ROLE = rf"{CHINESE_QUALIFIERS}(?P<role>{CHINESE_ROLE})"
 _HAN_OWNER = rf"(?:(?P<pronoun>[他她我])的?|(?P<owner>{_HAN_NAME})的)"
 _START, _END = rf"(?<![{_HAN}])", rf"(?![{_HAN}])"
-_CHINESE = tuple(
-    map(
-        regex.compile,
-        (
-            rf"{_START}(?:(?P<who>{_HAN_NAME})|(?P<subject>[他她]))是{_HAN_OWNER}{_HAN_ROLE}{_END}",
-            rf"{_START}{_HAN_OWNER}{_HAN_ROLE}(?:名叫|叫做|叫)(?P<who>{_HAN_NAME}){_END}",
-            rf"{_START}(?:(?P<pronoun>[他她我])|(?P<owner>{_HAN_NAME}))有一?[个位]{_HAN_ROLE}[,，]?"
-            rf"(?:名叫|叫做|叫)(?P<who>{_HAN_NAME}){_END}",
-            rf"(?:(?P<pronoun>[他她我])的?|{_START}(?P<owner>{_HAN_NAME})的){_HAN_ROLE}是?"
-            rf"(?P<tail>[{_HAN}]{{2,8}})",
-        ),
-    )
+_CHINESE = (
+    rf"{_START}(?:(?P<who>{_HAN_NAME})|(?P<subject>[他她]))是{_HAN_OWNER}{_HAN_ROLE}{_END}",
+    rf"{_START}{_HAN_OWNER}{_HAN_ROLE}(?:名叫|叫做|叫)(?P<who>{_HAN_NAME}){_END}",
+    rf"{_START}(?:(?P<pronoun>[他她我])|(?P<owner>{_HAN_NAME}))有一?[个位]{_HAN_ROLE}[,，]?"
+    rf"(?:名叫|叫做|叫)(?P<who>{_HAN_NAME}){_END}",
+    rf"(?:(?P<pronoun>[他她我])的?|{_START}(?P<owner>{_HAN_NAME})的){_HAN_ROLE}是?"
+    rf"(?P<tail>[{_HAN}]{{2,8}})",
 )
 _ANY_ROLE = re.compile(rf"\b(?:{ENGLISH_ROLE})s?\b|{CHINESE_ROLE}")
 
@@ -95,10 +86,11 @@ class Paragraph:
 
     def read(self, sentence: str) -> Iterator[Statement]:
         if _DOUBTFUL.search(sentence) or not _ANY_ROLE.search(sentence):
-            patterns: tuple[regex.Pattern[str], ...] = ()
+            patterns: tuple[str, ...] = ()
         else:
             patterns = _ENGLISH if sentence.isascii() else _ENGLISH + _CHINESE
-        matches = [match for one in (*patterns, _ACTOR) for match in one.finditer(sentence)]
+        compiled = (*map(_compiled, patterns), _ACTOR)
+        matches = [match for one in compiled for match in one.finditer(sentence)]
         matches.sort(key=lambda match: match.start())
         related = {name for match in matches for name in match.capturesdict().get("who", ())}
         actors = [
@@ -139,6 +131,12 @@ class Paragraph:
             self.others.clear()
         else:
             self.others[name] = gender or self.others.get(name, "")
+
+
+@cache
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    """At first use, since a pattern that holds every word for a role is slow to compile."""
+    return regex.compile(pattern)
 
 
 def _gender_of(pronoun: str) -> Gender:
