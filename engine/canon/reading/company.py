@@ -45,7 +45,6 @@ class Company:
         self.figures: list[Figure] = []
         self.doubts: list[str] = []
         self._by_key: dict[str, Figure] = {}
-        self._by_cue: dict[str, Figure | None] = {}
         uses = Counter(
             cue for scene in draft.scenes for step in scene.steps for cue in step.speakers
         )

@@ -34,8 +34,6 @@ _SYNONYMS = {
     "tenant": "",
     "mistress": "",
     "ancient": "follower",
-}
-_HAN_SYNONYMS = {
     "子": "son",
     "女": "daughter",
     "夫": "husband",
@@ -214,7 +212,7 @@ def _is_kin(word: str) -> bool:
 
 def _role(word: str) -> str:
     for spelling in (word, singular(word)):
-        role = {**_SYNONYMS, **_HAN_SYNONYMS}.get(spelling, ROLE_OF_WORD.get(spelling))
+        role = _SYNONYMS.get(spelling, ROLE_OF_WORD.get(spelling))
         if role is not None:
             return role
     return ""

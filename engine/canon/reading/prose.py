@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from engine.canon.reading.prose_chinese import ChineseReader
 from engine.canon.reading.prose_english import EnglishReader
-from engine.canon.reading.prose_layout import Chapter, Paragraph, chapters_of
+from engine.canon.reading.prose_layout import Chapter, chapters_of
 from engine.canon.reading.prose_narrator import is_first_person, narrator_of, with_narrator
-from engine.canon.reading.prose_people import Mention, Roster, with_known
+from engine.canon.reading.prose_people import Read, Roster, with_known
 from engine.canon.reading.prose_presence import beats_of
 from engine.canon.reading.prose_ties import ties_in
 from engine.canon.work import Scene, Script, Someone, Text, Tie, Work
-
-_Read = list[tuple[Paragraph, list[Mention]]]
 
 
 def read_prose(texts: Sequence[Text], known: Sequence[Someone] = ()) -> Work:
@@ -28,7 +26,7 @@ def read_prose(texts: Sequence[Text], known: Sequence[Someone] = ()) -> Work:
     chinese = ChineseReader([each for each in paragraphs if each.chinese], labels, roster)
     english = EnglishReader([each for each in paragraphs if not each.chinese], labels, roster)
 
-    def read(chapter: Chapter) -> _Read:
+    def read(chapter: Chapter) -> Read:
         return [(p, (chinese if p.chinese else english).mentions(p)) for p in chapter.paragraphs]
 
     scripts: list[Script] = []
@@ -41,7 +39,7 @@ def read_prose(texts: Sequence[Text], known: Sequence[Someone] = ()) -> Work:
     return Work(tuple(scripts), people, tuple(dict.fromkeys(ties)), tuple(roster.notes))
 
 
-def _scenes(chapters: Sequence[tuple[Chapter, _Read]], roster: Roster) -> tuple[Scene, ...]:
+def _scenes(chapters: Sequence[tuple[Chapter, Read]], roster: Roster) -> tuple[Scene, ...]:
     told = [is_first_person(chapter.paragraphs) for chapter, _ in chapters]
     own = [
         each for (_, read), is_own in zip(chapters, told, strict=True) if is_own for each in read

@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from engine.canon.reading import prose_chinese_words as words
 from engine.canon.reading.prose_chinese_aliases import introduced, join_names
-from engine.canon.reading.prose_chinese_finding import names_in
+from engine.canon.reading.prose_chinese_finding import ONE_SPEAKS, names_in
 from engine.canon.reading.prose_chinese_titles import give_titles
 from engine.canon.reading.prose_layout import HAN, Paragraph
 from engine.canon.reading.prose_people import Mention, Person, Roster
@@ -50,7 +50,7 @@ class ChineseReader:
         self._people = dict(roster.by_label)
         self._labels = AhoCorasick([*self._people], matchkind=MatchKind.LeftmostLongest)
         self._is_classical = text.count("曰") > text.count("的")
-        self._habits = Counter(re.findall(f"(?<![{HAN}])([{HAN}])曰", text))
+        self._habits = Counter(ONE_SPEAKS.findall(text))
         self._short: dict[str, tuple[Person, int]] = {}
         """Who was last named of those whom a character can stand for, and in which paragraph."""
         self._count = 0

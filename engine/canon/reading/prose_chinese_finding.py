@@ -30,7 +30,7 @@ _WORD = re.compile(f"[{HAN}]{_LETTER}+")
 _BARE_TITLE = re.compile(f"{words.ADDRESS}|{words.OFFICE}|{words.any_of(words.HELPERS)}")
 _LIST = re.compile(f"[{HAN}]{{2,4}}(?:、[{HAN}]{{2,4}})+")
 _EMPEROR = re.compile("[文武景昭宣元成哀平明章和安顺桓灵献少惠怀炀]帝")
-_ONE_SPEAKS = re.compile(f"(?<![{HAN}])([{HAN}])曰")
+ONE_SPEAKS = re.compile(f"(?<![{HAN}])([{HAN}])曰")
 _GENERIC_START = frozenset("众眾诸諸一二三四五六七八九十某该本另群数")
 _PLACE_END = frozenset("山河江湖关國国郡泊岭宫殿阁楼园桥县阳陵")
 
@@ -85,7 +85,7 @@ def names_in(text: str, sure: Collection[str]) -> list[str]:
             found.update(
                 item for item in items[1:] if item in votes and len(item) == 2 and is_firm(item)
             )
-    speakers = Counter(_ONE_SPEAKS.findall(text))
+    speakers = Counter(ONE_SPEAKS.findall(text))
     short = {name[-1] for name in found if speakers[name[-1]] > 2}
     kept = {name for name in found & votes.keys() if not _is_misread(name, found, votes, sure)}
     # The short form of a name may be a surname too, and then its verb looks like a given name.

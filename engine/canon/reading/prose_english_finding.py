@@ -21,9 +21,8 @@ _RUN = re.compile(
     rf"(?<![^\W_]){_PART}(?: (?:(?:de|van|von|du|la|[A-Z]\.) )?{_PART}){{0,5}}(?![^\W_])"
 )
 _WORDLIKE = re.compile(r"\w{4,}(?:ing|ly)|(?:Wh|Th|H)ere\w+")
-_SAID = "|".join(sorted(words.SAYS))
-SAID_BEFORE = re.compile(rf"\b(?:{_SAID}) \Z")
-SAID_AFTER = re.compile(rf" (?:\w+ly |then )?(?:{_SAID})\b")
+SAID_BEFORE = re.compile(rf"\b(?:{words.SAID}) \Z")
+SAID_AFTER = re.compile(rf" (?:\w+ly |then )?(?:{words.SAID})\b")
 _NEXT_WORD = re.compile(r" (?:had |\w+ly )?([a-z]+)")
 _OWNS = re.compile(r"['’]s ([a-z]+)")
 _PERSONAL = word_set("face eyes hand hands voice head arm mind heart feelings smile")

@@ -13,13 +13,14 @@ _HONORIFICS: dict[Gender, str] = {
 }
 HONORIFICS = {word: gender for gender, words in _HONORIFICS.items() for word in words.split()}
 
-SAYS = word_set("""
+_SAYS = word_set("""
     said says asked asks replied replies answered cried exclaimed whispered shouted muttered
     murmured
     added continued observed remarked returned repeated called demanded inquired enquired snapped
     sighed laughed yelled growled protested interrupted rejoined explained agreed insisted began
     gasped screamed admitted suggested responded declared stammered
 """)
+SAID = "|".join(sorted(_SAYS))
 ACTS = word_set(
     """
     smiled nodded looked thought felt knew sat shook turned shrugged frowned walked listened spoke

@@ -4,24 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.canon.reading.prose_english_words import SAYS
-from engine.canon.reading.prose_layout import HUSH, Paragraph
-from engine.canon.reading.prose_people import Mention, Person, Roster
+from engine.canon.reading.prose_english_words import SAID
+from engine.canon.reading.prose_layout import HAN, HUSH, Paragraph
+from engine.canon.reading.prose_people import Mention, Person, Read, Roster
 
 NARRATOR = "Narrator"
 # The share of narrated paragraphs that say "I". Asides and quoted letters stay below it.
 FIRST_PERSON_SHARE = 0.15
 
 _I = re.compile(r"\bI [a-z]|(?<![自忘])我(?![们們军軍国國朝])")
-_SAID = "|".join(sorted(SAYS))
 _I_SAY = re.compile(
-    rf"” (?:(?:{_SAID}) I|I (?:{_SAID}))\b|\bI (?:{_SAID})[,:] “"
+    rf"” (?:(?:{SAID}) I|I (?:{SAID}))\b|\bI (?:{SAID})[,:] “"
     r"|(?<!\w)我[^，。“”]{0,8}[说問问答道][道]?[：，]?“|”我[^，。“”]{0,8}[说问答道][。，]"
 )
 _I_AM = re.compile(r"(?:\b[Mm]y name (?:is|was)|\b[Cc]all me|我叫|我名叫|我的名字[是叫]) ?")
-_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?|[\u3400-\u9fff]{2,3}(?=[，。])")
-
-Read = Sequence[tuple[Paragraph, Sequence[Mention]]]
+_NAME = re.compile(rf"[A-Z][a-z]+(?: [A-Z][a-z]+)?|[{HAN}]{{2,3}}(?=[，。])")
 
 
 def is_first_person(paragraphs: Sequence[Paragraph]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from engine.canon.reading.prose_layout import Paragraph
 from engine.canon.work import Gender, Name, NameKind, Someone, Standing
 from engine.names import name_key
 
@@ -26,6 +27,9 @@ class Mention:
     speaks: bool = False
     there: bool = True
     """False for someone who is only spoken, heard or thought of."""
+
+
+Read = Sequence[tuple[Paragraph, Sequence[Mention]]]
 
 
 class Roster:

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from engine.canon.reading.prose_layout import HUSH, Paragraph
 from engine.canon.reading.prose_leaving import SENTENCE_END, TURN, departures
-from engine.canon.reading.prose_people import Mention, Person
+from engine.canon.reading.prose_people import Mention, Person, Read
 from engine.canon.work import Beat
 
 FEWEST_LINES, MOST_LINES = 4, 8
@@ -61,9 +61,7 @@ class _Passage:
         return bool(TURN.match(self.narration)) and not self.runs_on
 
 
-def beats_of(
-    paragraphs: Sequence[tuple[Paragraph, Sequence[Mention]]], narrator: Person | None
-) -> tuple[Beat, ...]:
+def beats_of(paragraphs: Read, narrator: Person | None) -> tuple[Beat, ...]:
     passages = [passage for each in paragraphs for passage in _passages(*each)]
     _carry_forward(passages)
     _carry_back(passages)
