@@ -59,6 +59,11 @@ async def quote_lines(tx: Tx, opened: Opened, script_id: int, first: int, last: 
     ):
         begins, whole = 1, await tx.value(_TEXT, id=script_id) or ""
     text = "\n".join(whole.split("\n", last)[max(first - begins, 0) : last - begins + 1])
-    return Quote(
-        opened.scripts[script_id].path, opened.title_at(script_id, first), first, last, text
-    )
+    return cite(opened, script_id, first, last, text)
+
+
+def cite(
+    opened: Opened, script_id: int, first: int, last: int, text: str, claim: str = ""
+) -> Quote:
+    path, title = opened.scripts[script_id].path, opened.title_at(script_id, first)
+    return Quote(path, title, first, last, text, claim)

@@ -155,9 +155,8 @@ class Names:
     def _by_parts(self, key: str) -> Person | None:
         """The one person who goes by every part of it, as by a title and a name."""
         spots = self.spots(key)
-        if not spots or "".join(key[one.start : one.end] for one in spots).replace(
-            " ", ""
-        ) != key.replace(" ", ""):
+        spotted = "".join(key[one.start : one.end] for one in spots)
+        if not spots or spotted.replace(" ", "") != key.replace(" ", ""):
             return None
         found = set.intersection(*(set(self.called(one.key)) for one in spots))
         return found.pop() if len(found) == 1 else None

@@ -18,7 +18,7 @@ from engine.canon.presence import Presence, presence_of
 from engine.canon.relations import Bond
 from engine.canon.tables import canon_appearances, canon_claims, canon_scripts
 from engine.names import name_key
-from engine.search.focus import Orders, among
+from engine.search.focus import among
 from engine.store.database import Tx
 
 
@@ -55,7 +55,7 @@ class Revealed:
     async def mentions_of(self, tx: Tx, person: Person) -> Counter[Person]:
         found = await relations.mentions_of(tx, self.opened, person, self.until)
         masked = [one for one in found if self._is_masked(one) or self._is_masked(person)]
-        for other, passages in (await self.shared(tx, person, masked)).items():
+        for other, passages in (await self.shared(tx, person, masked) if masked else {}).items():
             found[other] = len(passages)
         return +found
 
@@ -67,21 +67,22 @@ class Revealed:
         Those in which more of the two speak come first, and then the earlier.
         """
         opened, found = self.opened, {}
+        own = await presence_of(tx, opened, person, self.until)
+        orders = opened.up_to(own.present, self.until)
+        prose = [one.id for one in opened.scripts.values() if one.form == "prose"]
+        is_prose = np.isin(orders // PER_SCRIPT, prose)
+
+        def takes_part(one: Presence) -> NDArray[np.bool_]:
+            return np.asarray(among(orders, one.speaks) | (is_prose & among(orders, one.present)))
+
+        speaks = takes_part(own)
         for other in others:
-            own, theirs = [
-                await presence_of(tx, opened, one, self.until) for one in (person, other)
-            ]
-            orders = opened.up_to(own.present, self.until)
-            speaks, answers = (self._takes_part(one, orders) for one in (own, theirs))
+            theirs = await presence_of(tx, opened, other, self.until)
+            answers = takes_part(theirs)
             shared = answers | among(orders, theirs.named)
             at, voices = opened.orders.searchsorted(orders[shared]), (1 * speaks + answers)[shared]
             found[other] = at[np.lexsort((at, opened.positions[at], -voices))].tolist()
         return found
-
-    def _takes_part(self, presence: Presence, orders: Orders) -> NDArray[np.bool_]:
-        prose = [one.id for one in self.opened.scripts.values() if one.form == "prose"]
-        is_told_of = np.isin(orders // PER_SCRIPT, prose) & among(orders, presence.present)
-        return np.asarray(among(orders, presence.speaks) | is_told_of)
 
     def _is_masked(self, person: Person) -> bool:
         return len(self.keys_of(person)) < len(person.keys)

@@ -11,6 +11,7 @@ from engine.store.database import Tx
 from engine.story.ids import ChatId
 from engine.story.tables import nodes, turn_calls
 from engine.story.tree import Node
+from engine.story.turns import rewrite_appended
 
 _KINDS = (RECALLED, SUMMARY)
 
@@ -28,7 +29,6 @@ async def erase_copies(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
         return
     for row in await tx.rows(later.where(sa.or_(*(appended.contains(f'"{k}"') for k in _KINDS)))):
         kept = [section for section in row.appended if section["kind"] not in _KINDS]
-        call = turn_calls.update().filter_by(node_id=row.node_id, position=row.position)
-        await tx.run(call.values(appended=kept))
+        await rewrite_appended(tx, row, kept)
     quoting = sa.or_(*(call_texts.c.prompt.contains(f"<{kind}>") for kind in _KINDS))
     await tx.run(call_texts.delete().where(call_texts.c.chat_id == chat_id, quoting))

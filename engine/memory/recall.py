@@ -91,8 +91,7 @@ class RecallSource:
         if moment.context_from <= 1:
             return outcome.nothing("the whole story is still in the context")
         said = "\n".join(one.text for one in moment.inputs)
-        earlier = moment.recent[: -len(moment.inputs) or None]
-        if not (cue := cue_of(said, earlier[-1] if earlier else "")):
+        if not (cue := cue_of(said, "".join(moment.earlier[-1:]))):
             return outcome.nothing("the input is small talk" if said else "no player spoke")
         if not cue.asks and (why := _rationed(moment)):
             return outcome.nothing(f"the input asks no question, and {why}")

@@ -22,7 +22,7 @@ class Context:
             for text in (*(one.text for one in turn.inputs), turn.reply.text)
         ]
         # With a preset, only the last few messages are known here.
-        said += moment.recent[: -len(moment.inputs) or None]
+        said += moment.earlier
         self._story = "\n".join([*said, *also]).casefold()
         self._notes = [one.text.casefold() for one in moment.told if one.kind in _NOTES]
 

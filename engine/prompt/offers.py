@@ -62,6 +62,11 @@ class Moment:
     """For the sources that are asked last: the card, and what the others have offered."""
 
     @property
+    def earlier(self) -> Sequence[str]:
+        """The recent messages, without the inputs."""
+        return self.recent[: -len(self.inputs) or None]
+
+    @property
     def speaker(self) -> str:
         """Whose reply it is. In an ensemble, `{{char}}` is the first card whoever speaks."""
         return self.character if self.chat.ensemble else self.expand("{{char}}")

@@ -118,17 +118,12 @@ class View:
         if not self._witnessed(row):
             return False
         if row.node_id is None:
-            return self.within is None or _holds(self.within, row.depth)
+            return self.within is None or bool(among(np.array([row.depth]), self.within)[0])
         if self.before_depth is not None and row.depth >= self.before_depth:
             return False
         if self.head is None or row.node_id == self.head.id:
             return True
         return bool(self.segments[self.ends.searchsorted(row.depth)] == row.segment_id)
-
-
-def _holds(rising: Orders, order: int) -> bool:
-    at = rising.searchsorted(order)
-    return bool(at < len(rising) and rising[at] == order)
 
 
 async def _depth_known(tx: Tx, head: Node, line: Mapping[int, int], known_to: int) -> int:

@@ -251,3 +251,9 @@ async def _read(tx: Tx, queries: _Queries, *, whole: bool, **params: Any) -> lis
         )
         for row in await tx.rows(queries.turns, **params)
     ]
+
+
+async def rewrite_appended(tx: Tx, call: Row, sections: Sequence[Mapping[str, Any]]) -> None:
+    """Of a row of `turn_calls`, to take out sections that quote what is gone."""
+    own = turn_calls.update().filter_by(node_id=call.node_id, position=call.position)
+    await tx.run(own.values(appended=sections))

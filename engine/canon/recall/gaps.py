@@ -12,7 +12,7 @@ from engine.search.terms import terms
 from engine.store.database import Tx
 from engine.story.tables import turn_calls
 from engine.story.tree import Node
-from engine.story.turns import Section
+from engine.story.turns import Section, rewrite_appended
 
 CANON = "canon"
 _GAPS = "gaps"
@@ -58,5 +58,4 @@ async def withdraw_gaps(tx: Tx, turns: Sequence[Node]) -> None:
                 s for s in row.appended if not (s["kind"] == CANON and s["key"].startswith(_GAPS))
             ]
             if kept != row.appended:
-                call = turn_calls.update().filter_by(node_id=turn.id, position=row.position)
-                await tx.run(call.values(appended=kept))
+                await rewrite_appended(tx, row, kept)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from engine.canon.attachments import Standpoint
-from engine.canon.claims import ORDER_STEP, Claim
+from engine.canon.claims import ORDER_STEP, Claim, order_of
 from engine.canon.names import Person
 from engine.canon.opened import Opened
 from engine.canon.passages import PER_SCRIPT
@@ -50,7 +50,7 @@ class Holding:
             path = opened.scripts[row.script_id].path
             for person in {opened.names.owner(key, path) for key in row.people}:
                 if person:
-                    about[person].append(row.id * ORDER_STEP)
+                    about[person].append(order_of(row.id))
         ids, scripts, firsts, lasts = (
             np.array([(row.id, row.script_id, row.first, row.last) for row in rows], np.int64)
             .reshape(-1, 4)
@@ -83,12 +83,8 @@ async def memories_of(tx: Tx, standpoint: Standpoint) -> Holding:
     opened, person = standpoint.opened, standpoint.person
     if (found := opened.claim_cache.get(key := ("memories", person))) is None:
         keys = person.keys if person else []
-        rows = [
-            row
-            for row in await tx.rows(_MEMORIES, canon_id=opened.canon.id, keys=keys)
-            if (script := opened.scripts.get(row.script_id))
-            and opened.names.owner(row.who, script.path) is person
-        ]
+        rows = await tx.rows(_MEMORIES, canon_id=opened.canon.id, keys=keys)
+        rows = [row for row in rows if is_witness(standpoint, row.script_id, [row.who])]
         found = opened.claim_cache[key] = Holding.of(opened, rows)
     return found
 

@@ -76,6 +76,11 @@ class Inquiry:
         return list(self.focus.topics)
 
     @property
+    def wants_memories(self) -> bool:
+        """A remark that only mentions someone does not."""
+        return bool(self.focus.topics) or self.asks
+
+    @property
     def is_of_order(self) -> bool:
         return _ORDER.search(self.text) is not None
 
@@ -89,7 +94,7 @@ async def inquire(tx: Tx, standpoint: Standpoint, said: Said) -> Inquiry | None:
     """None for small talk."""
     if not (cue := cue_of(said.text, said.last_reply, is_search=said.is_search)):
         return None
-    own = await _mended(tx, standpoint, plain(cue.own), said)
+    own = await _mended(tx, standpoint, cue.own, said)
     text = plain(cue.borrowed) + own
     found, rest = await references(tx, standpoint, text, said.players), text
     for one in reversed(found):
@@ -140,10 +145,10 @@ async def _mended(tx: Tx, standpoint: Standpoint, text: str, said: Said) -> str:
     """A name with a letter wrong is put right, if the character has met one person so called."""
     names = standpoint.opened.names
     unknown = [name for name in _CAPITALISED.findall(text) if not names.spots(name)]
+    secret = {one.key for one in standpoint.opened.secret_names(standpoint.until)}
     for name in unknown[-_MOST_MENDED:]:
         key = name_key(name)
         alike = [one for one in names.by_key if one[0] == key[0] and abs(len(one) - len(key)) < 2]
-        secret = {one.key for one in standpoint.opened.secret_names(standpoint.until)}
         close = difflib.get_close_matches(key, sorted({*alike} - secret), 2, _LIKE_A_NAME)
         if len(close) != 1 or key in said.players or said.is_in_play(name):
             continue

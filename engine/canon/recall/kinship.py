@@ -18,6 +18,7 @@ _BY_WAY_OF = {
     "junior": (("sibling", "child"),),
     "parent": (("sibling", "parent"),),
 }
+_BLOOD = {"fosterer": "parent", "fosterling": "child"}
 # People say "brother" of a sworn one, and "wife" of a betrothed.
 _LOOSELY = {
     "sibling": ("sworn-sibling",),
@@ -51,12 +52,11 @@ async def holders(tx: Tx, standpoint: Standpoint, of: Person, role: str) -> list
     ]
     if found := fitting(stated):
         return found
+    # A parent's spouse who is a parent too is no step-parent.
+    blood = await those(of, _BLOOD[wanted.general]) if wanted.general in _BLOOD else []
     for first, second in _BY_WAY_OF.get(wanted.general, ()):
         reached = [two for one in await those(of, first) for two in await those(one, second)]
-        # A parent's spouse who is a parent too is no step-parent.
-        blood = await those(of, first if wanted.general == "fosterer" else second)
-        steps = wanted.general in ("fosterer", "fosterling")
-        if found := fitting([one for one in reached if not (steps and one in blood)]):
+        if found := fitting([one for one in reached if one not in blood]):
             return found
     loosely = await those(of, *_LOOSELY.get(wanted.general, ()))
     return fitting(loosely or (_by_title(standpoint, of) if wanted.general == "spouse" else []))

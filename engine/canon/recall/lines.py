@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.canon.attachments import Standpoint
-from engine.canon.evidence import Quote, joined, passages_at
+from engine.canon.evidence import cite, joined, passages_at
 from engine.canon.opened import Opened
 from engine.canon.passages import MOST_BYTES, PER_SCRIPT
 from engine.canon.presence import presence_of
@@ -78,13 +78,12 @@ async def quoted(
     for span, claim in (one for one in spans if by_order.keys() >= set(one[0])):
         opening, sequel = by_order[span[0]], sequels & by_order.keys() & {span[-1] + 1}
         text = _filled([by_order[order] for order in span], [by_order[order] for order in sequel])
-        script, first = opened.scripts[span[0] // PER_SCRIPT], opening.part
-        title, last = opened.title_at(script.id, first), first + text.count("\n")
+        script_id, first = span[0] // PER_SCRIPT, opening.part
         form = next((one for one, there in forms.items() if among(np.array(span), there).any()), "")
         found.append(
             Evidence(
-                script.id,
-                Quote(script.path, title, first, last, text, claim),
+                script_id,
+                cite(opened, script_id, first, first + text.count("\n"), text, claim),
                 opening.speaker,
                 "" if form == standpoint.form else form,
             )

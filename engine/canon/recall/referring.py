@@ -67,7 +67,7 @@ async def references(
             found.append(one)
     for match in list(_HONOURED.finditer(text))[-MOST_PEOPLE:]:
         start, end = match.span(1)[0], match.end(2)
-        if not any(one.start < end and start < one.end for one in found):
+        if not _overlapping(found, start, end):
             people = standpoint.opened.names.with_surname(match[1])
             if meant := await _nearest(
                 tx, standpoint, [p for p in people if p is not standpoint.person]
@@ -80,12 +80,16 @@ async def references(
         start, end = match.span(1)
         described = standpoint.opened.names.described_as(match[1])
         # "The son" is anyone's.
-        if bonds.ROLES[bonds.ROLE_OF_WORD.get(match[1], "ally")].kind in _OF_ANYONE:
+        if (role := bonds.ROLE_OF_WORD.get(match[1])) and bonds.ROLES[role].kind in _OF_ANYONE:
             continue
-        if described and not any(one.start < end and start < one.end for one in found):
+        if described and not _overlapping(found, start, end):
             meant = await _nearest(tx, standpoint, described)
             found.append(Reference(start, end, meant, match[1], is_name=False, is_sure=False))
     return sorted(found, key=lambda one: one.start)[-MOST_PEOPLE:]
+
+
+def _overlapping(found: Sequence[Reference], start: int, end: int) -> list[Reference]:
+    return [one for one in found if one.start < end and start < one.end]
 
 
 async def _named(tx: Tx, standpoint: Standpoint, text: str, spot: Spot) -> Reference | None:
@@ -140,7 +144,7 @@ async def _with_kin(
     """ "Ann's brother" takes the place of "Ann", who is then not who is asked about."""
     start, end = match.span()
     word = match["word"] or match["before"] or match["词"]
-    inside = [one for one in found if one.start < end and start < one.end]
+    inside = _overlapping(found, start, end)
     if any(one.is_name or one.end > end for one in inside):
         return found
     pronoun = (match["pronoun"] or match["代"] or "").lower()

@@ -8,7 +8,7 @@ import numpy as np
 from engine.canon import bonds
 from engine.canon.attachments import Standpoint
 from engine.canon.claims import Claim, order_of
-from engine.canon.evidence import Quote
+from engine.canon.evidence import cite
 from engine.canon.names import Person
 from engine.canon.recall import lines
 from engine.canon.recall.claim_search import Found, compared, find
@@ -57,7 +57,7 @@ class Searches:
     async def written(self) -> list[Found]:
         """The character's memories and the events that it witnessed, as far as they match."""
         tx, standpoint = self.tx, self.standpoint
-        if not (self.inquiry.topics or self.inquiry.asks):
+        if not self.inquiry.wants_memories:
             return []
         holdings = (await memories_of(tx, standpoint), await events_of(tx, standpoint))
         return await find(tx, standpoint.opened, self.inquiry, holdings, self.scales.ranker)
@@ -67,7 +67,7 @@ class Searches:
     ) -> tuple[list[Evidence], list[Hit]]:
         """Lines that the side model has put in other words, then other lines; and their hits."""
         opened, inquiry = self.standpoint.opened, self.inquiry
-        if not (inquiry.topics or inquiry.asks):
+        if not inquiry.wants_memories:
             return [], []
         most = MOST_MEMORIES if inquiry.topics else _MOST_OF_A_PERSON
         most, seen = most if inquiry.asks else 1, inquiry.focus.within
@@ -121,7 +121,7 @@ class Searches:
     async def lines(self) -> list[Hit]:
         """The passages that come nearest, which may be far off."""
         inquiry, ranker = self.inquiry, self.scales.ranker
-        if not (len(inquiry.focus.within) and (inquiry.topics or inquiry.asks)):
+        if not (len(inquiry.focus.within) and inquiry.wants_memories):
             return []
         shelf, focus = self.standpoint.opened.canon.text_shelf, inquiry.focus
         return await search(
@@ -164,9 +164,5 @@ class Searches:
         return self._cited(bond.claim, f"{said}: {note}" if note else f"{said}.")
 
     def _cited(self, claim: Claim, text: str) -> Evidence:
-        opened = self.standpoint.opened
-        path, title = (
-            opened.scripts[claim.script_id].path,
-            opened.title_at(claim.script_id, claim.first),
-        )
-        return Evidence(claim.script_id, Quote(path, title, claim.first, claim.last, "", text))
+        quote = cite(self.standpoint.opened, claim.script_id, claim.first, claim.last, "", text)
+        return Evidence(claim.script_id, quote)

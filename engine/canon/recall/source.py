@@ -100,10 +100,9 @@ def is_of_canon(what: str) -> bool:
 
 
 def _said(moment: Moment) -> Said:
-    earlier = moment.recent[: -len(moment.inputs) or None]
     return Said(
         "\n".join(one.text for one in moment.inputs),
-        "".join(earlier[-1:]),
+        "".join(moment.earlier[-1:]),
         {name_key(one.name) for one in moment.inputs},
         Surroundings(moment).have,
     )

@@ -17,6 +17,7 @@ from engine.models.tables import call_texts
 from engine.store.database import Database, Tx
 from engine.story.ids import BranchId, ChatId
 from engine.story.tables import branches, chats, inputs, nodes, players, turn_calls
+from engine.story.turns import rewrite_appended
 
 KIND = "acquaintance"
 
@@ -113,8 +114,7 @@ async def _erase_in(tx: Tx, chat_ids: Collection[ChatId]) -> list[BranchId]:
     changed = set()
     for row in rows:
         if (kept := [one for one in row.appended if _recap_in(one) not in gone]) != row.appended:
-            call = turn_calls.update().filter_by(node_id=row.node_id, position=row.position)
-            await tx.run(call.values(appended=kept))
+            await rewrite_appended(tx, row, kept)
             changed.add(row.chat_id)
     await tx.run(chats.update().where(chats.c.id.in_(changed)).values(edition=chats.c.edition + 1))
     return await tx.values(sa.select(branches.c.id).where(branches.c.chat_id.in_(chat_ids)))
