@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import shlex
-import sys
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
@@ -13,7 +12,7 @@ from typing import TypeVar, get_args
 
 import typer
 
-from bot.cli.display import Display
+from bot.cli.display import Display, can_ask
 from bot.cli.imports import operators_seat
 from bot.cli.launch import with_model
 from bot.cli.local_file import save_file, typed_path
@@ -64,10 +63,10 @@ def import_canon(
 
 def _warn(warning: loading.WouldLoseWork) -> None:
     remedy = "`--existing add` keeps what is there, and `--existing replace` goes ahead."
-    if warning.for_good and not _can_ask():
+    if warning.for_good and not can_ask():
         raise PlayError(warning.problem, remedy=f"Nothing was changed. {remedy}")
     say(warning.problem)
-    if not _can_ask():
+    if not can_ask():
         say("Its answers are kept, so importing that text again costs nothing.")
     elif not typer.confirm("Go ahead?"):
         raise PlayError("Nothing was changed.", remedy=remedy)
@@ -76,7 +75,7 @@ def _warn(warning: loading.WouldLoseWork) -> None:
 async def _read(canon: Canon, engine: Engine, seat: Seat) -> int:
     estimate = await extracting.estimate(engine, seat, canon.name)
     say(estimate_text(estimate))
-    if estimate.calls and _can_ask() and not typer.confirm("Begin?", default=True):
+    if estimate.calls and can_ask() and not typer.confirm("Begin?", default=True):
         say("It can be used as it is.")
         return 0
     last_step, last_at = -1, 0.0
@@ -142,15 +141,11 @@ def remove_canon(name: str, *, confirmed: bool, server: str | None) -> None:
     try:
         remove(name, sure=confirmed)
     except keeping.ConfirmRemoval as question:
-        if not _can_ask():
+        if not can_ask():
             raise PlayError(question.problem, remedy="Add `--yes` to go ahead.") from question
         say(question.problem)
         typer.confirm("Remove it?", abort=True)
         remove(question.canon_id, sure=True)
-
-
-def _can_ask() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
 
 
 def _run(

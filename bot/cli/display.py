@@ -19,6 +19,10 @@ from bot.commands.views import View
 _WIDEST_LINE = 100
 
 
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
 class Display:
     """Each block ends with an empty line. Rich is given only `Text`, so it reads no markup."""
 

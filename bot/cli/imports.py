@@ -1,12 +1,12 @@
 """`greenroom import`. It needs neither a model nor Discord."""
 
 import asyncio
-import sys
 from dataclasses import replace
 from typing import get_args
 
 import typer
 
+from bot.cli.display import can_ask
 from bot.cli.local_file import LocalFile, typed_path
 from bot.cli.operating import say, typed_server
 from bot.cli.terminal import SERVER, resuming, seat_of
@@ -92,7 +92,7 @@ def operators_seat(server_id: ServerId, player: str | None) -> Seat:
 
 
 def _ask(report: Report) -> SameName | None:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not can_ask():
         return None
     say(clash_question(report))
     while True:

@@ -16,6 +16,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.shortcuts import CompleteStyle
 
+from bot.cli.display import can_ask
 from bot.cli.styling import safe
 from engine.files import storable_text
 
@@ -89,7 +90,7 @@ def on_signals(handler: Callable[[int, Any], object]) -> Iterator[None]:
 @contextmanager
 def without_echo() -> Iterator[None]:
     """What is typed during a reply waits for the next prompt instead of garbling the reply."""
-    if sys.platform == "win32" or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if sys.platform == "win32" or not can_ask():
         yield
         return
     import termios

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bot.cli.display import Display
+from bot.cli.display import Display, can_ask
 from bot.cli.interpreter import Interpreter
 from bot.cli.keyboard import Pipe, on_signals, without_echo
 from bot.cli.opening import Wish, open_chat, take_up_work
@@ -40,7 +40,7 @@ async def play(
 ) -> int:
     """Returns the exit code. Raises PlayError if play cannot begin."""
     seat, wish = seat_of(player), Wish.checked(card, chat, lorebook, preset, style)
-    display = Display(styled=bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty())
+    display = Display(styled=can_ask())
     stage = TerminalStage(display, seat.place_id)
     engine = stage.core = await Engine.open(config, stage)
     sitting = _Sitting(engine, seat, display, stage)
