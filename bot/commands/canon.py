@@ -6,6 +6,7 @@ from typing import Annotated
 from bot.commands.canon_arguments import Which, canon_names, people_named
 from bot.commands.canon_reading import reading_view
 from bot.commands.canon_views import load_report, shelf_lines, use_field, who_is
+from bot.commands.cards import card_names
 from bot.commands.exports import check_attachable
 from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
 from bot.commands.pages import fields_of, listed
@@ -14,7 +15,6 @@ from bot.commands.views import Answer, Button, View, page_buttons, page_of
 from engine.canon.intake import check_upload
 from engine.errors import PlayError
 from engine.names import shorten
-from engine.play import cards
 from engine.play.access import require_admin
 from engine.play.canon import attaching, keeping, loading
 from engine.play.importing.parcel import Sent
@@ -25,10 +25,6 @@ _AS_SOMEONE = (
     " tells the story is the `person` “narrator”."
 )
 _NOTES_SHOWN, _NOTE_LENGTH = 8, 400
-
-
-async def _cards(context: Context) -> list[str]:
-    return [one.name for one in await cards.list_cards(context.engine, context.seat)]
 
 
 @command("admin canon load")
@@ -66,7 +62,7 @@ async def attach(
     context: Context,
     canon: Which = "",
     card: Annotated[
-        str, Arg("For every chat with this card. With none, for this chat", _cards)
+        str, Arg("For every chat with this card. With none, for this chat", card_names)
     ] = "",
     person: Annotated[str, Arg("Who the card is, if its name does not say", people_named)] = "",
 ) -> Answer:
@@ -109,7 +105,7 @@ async def attach_here(context: Context, canon_id: int) -> Answer:
 async def detach(
     context: Context,
     canon: Which = "",
-    card: Annotated[str, Arg("From this card. With none, from this chat", _cards)] = "",
+    card: Annotated[str, Arg("From this card. With none, from this chat", card_names)] = "",
 ) -> Answer:
     """Take a canon away from a card, or from this chat"""
     if card:

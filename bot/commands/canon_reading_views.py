@@ -6,6 +6,7 @@ from bot.commands.views import counted
 from engine.canon.extraction.auditing import Audit, FailedStretch, Failure, Merge
 from engine.canon.extraction.estimating import Estimate
 from engine.canon.extraction.ledger import Progress, State
+from engine.canon.recall.telling import lines_of
 from engine.names import shorten
 
 _STATES: dict[State, str] = {
@@ -75,5 +76,4 @@ def audit_parts(audit: Audit) -> list[Part]:
 
 
 def _where(one: Failure | FailedStretch | Merge) -> str:
-    lines = f"line {one.first}" if one.first == one.last else f"lines {one.first}-{one.last}"
-    return f"{one.path}, {lines}"
+    return f"{one.path}, {lines_of(one.first, one.last)}"

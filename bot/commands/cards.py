@@ -13,11 +13,11 @@ from engine.play.access import require_admin
 from engine.play.cards import CardSheet
 
 
-async def _names(context: Context) -> list[str]:
+async def card_names(context: Context) -> list[str]:
     return [card.name for card in await cards.list_cards(context.engine, context.seat)]
 
 
-Which = Annotated[str, Arg("Which card", _names)]
+Which = Annotated[str, Arg("Which card", card_names)]
 
 
 async def download(context: Context, file: Upload) -> bytes:
