@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -66,7 +66,7 @@ class Recorder:
             async with self.db.write() as tx:
                 return pieces if await self._plan(tx, listed, pieces) else []
         return [
-            Piece(listed, piece.script, piece.number, piece.stretch, bool(row.problem))
+            replace(piece, failed_before=bool(row.problem))
             for piece, row in zip(pieces, planned, strict=True)
             if row.state == "unread"
         ]
@@ -117,12 +117,9 @@ class Recorder:
 
     async def _names_now(self, tx: Tx) -> Names:
         revision = (await library.get_canon(tx, self.canon.id) or self.canon).source_revision
-        is_current = self._names and self._names[0] == revision
-        names = (
-            self._names[1] if self._names and is_current else await read_names(tx, self.canon.id)
-        )
-        self._names = (revision, names)
-        return names
+        if self._names is None or self._names[0] != revision:
+            self._names = (revision, await read_names(tx, self.canon.id))
+        return self._names[1]
 
     async def _plan(self, tx: Tx, listed: Listed, pieces: Sequence[Piece]) -> bool:
         canon = self.canon
