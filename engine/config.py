@@ -49,6 +49,9 @@ class Config(BaseSettings):
     cache_markers: bool | None = None
     cache_hour: bool | None = None
     cache_presets: bool = False
+    tools: str = ""
+    tool_seconds: float = Field(120, gt=0)
+    tool_tokens: int = Field(16_000, ge=100)
     context_tokens: int = Field(16_384, ge=512)
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)
@@ -78,6 +81,11 @@ class Config(BaseSettings):
     def side(self) -> str:
         return self.side_model or self.model
 
+    def offers_tools(self, model: str) -> bool:
+        """`tools` is a switch for every lead, or else names those that get them."""
+        named = {name.strip().casefold() for name in self.tools.split(",")}
+        return bool(named & {"true", model.casefold()} - {""})
+
     @property
     def lead_choices(self) -> tuple[str, ...]:
         """The models that hosts may pick in `/settings`, the default first."""
@@ -101,6 +109,8 @@ _READERS = {
     "discord_api": typed_values.web_url,
     "discord_gateway": typed_values.socket_url,
     "context_tokens": typed_values.token_count,
+    "tool_seconds": typed_values.seconds,
+    "tool_tokens": typed_values.token_count,
     "stall_seconds": typed_values.seconds,
     "scribe_wait_seconds": typed_values.seconds,
 }

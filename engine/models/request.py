@@ -49,6 +49,15 @@ class ToolCall:
 
     name: str
     arguments: str
+    id: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """An answer that called tools, and what each of its calls gave."""
+
+    answer: "Completion"
+    results: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +74,10 @@ class Request:
     tools: Sequence[Tool] = ()
     verbatim: Mapping[str, Any] | None = None
     """A preset's fields for the body, `stream` among them, in place of all that we would add."""
+    rounds: Sequence[Round] = ()
+    """They follow the messages, with whatever reasoning and signatures the provider wants back."""
+    may_call: bool = True
+    """False asks for text. The tools are still sent, as they are part of the cached prefix."""
 
     @property
     def streams(self) -> bool:

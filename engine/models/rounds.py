@@ -1,0 +1,66 @@
+"""A model at work with tools: a call, its results, another call, until it is done or must stop."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from engine.models.request import Completion, Request, Round
+from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
+
+MAX_ROUNDS = 20
+MAX_CALLS_A_ROUND = 12
+
+_TOO_MANY = f"Error: only the first {MAX_CALLS_A_ROUND} calls of a message are carried out."
+_LAST = "You have no more calls. Give your whole answer now, as plain text."
+
+
+@dataclass(frozen=True, slots=True)
+class Ceiling:
+    """The round that follows the passing of either is the last."""
+
+    seconds: float
+    tokens: int
+    """What the model has written, and what its tools have given it."""
+
+
+class Worker(Protocol):
+    async def ask(self, rounds: Sequence[Round], *, may_call: bool) -> Completion:
+        """Make the next call, with these rounds in its `Request`."""
+
+    async def carry_out(self, answer: Completion) -> Sequence[str] | None:
+        """A result for each of the answer's calls, or None if the work is over."""
+
+
+async def work(worker: Worker, ceiling: Ceiling) -> bool:
+    """At most `MAX_ROUNDS` calls. Returns False if it was a limit that ended the work."""
+    rounds: list[Round] = []
+    started, spent, last = time.monotonic(), 0, False
+    while True:
+        answer = await worker.ask(rounds, may_call=not last)
+        passed_over = answer.calls[MAX_CALLS_A_ROUND:]
+        results = await worker.carry_out(replace(answer, calls=answer.calls[:MAX_CALLS_A_ROUND]))
+        if results is None or not answer.calls:
+            return True
+        if last:
+            return False
+        results = [*results, *(_TOO_MANY for _ in passed_over)]
+        spent += answer.usage.completion_tokens + sum(map(estimate_tokens, results))
+        late = time.monotonic() - started >= ceiling.seconds
+        if last := late or spent >= ceiling.tokens or len(rounds) + 2 == MAX_ROUNDS:
+            results[-1] += f"\n\n{_LAST}"
+        rounds.append(Round(answer, tuple(results)))
+
+
+def texts_of(rounds: Sequence[Round]) -> list[str]:
+    """What the rounds add to a prompt, one text for each message."""
+    texts = []
+    for one in rounds:
+        thought = str(one.answer.message.get("reasoning_content", ""))
+        calls = (f"{call.name} {call.arguments}" for call in one.answer.calls)
+        texts += ["\n".join([thought, one.answer.text, *calls]).strip(), *one.results]
+    return texts
+
+
+def round_tokens(request: Request) -> int:
+    return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts_of(request.rounds))

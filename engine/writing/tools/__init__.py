@@ -1,0 +1,1 @@
+"""The tools that the lead may call while it writes a reply."""
