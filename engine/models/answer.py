@@ -1,21 +1,21 @@
 """One answer, gathered from a provider's events and judged when they end."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from engine.models.events import DONE, number_at, reported_cost
+from engine.models.events import DONE, Mender, number_at, reported_cost, storable
 from engine.models.profiles import Dialect, Fields
 from engine.models.refusals import Refusal
-from engine.models.request import HOUR, Completion, Finish, ModelError, Request, ToolCall, Usage
+from engine.models.request import HOUR, Completion, Finish, ModelError, OnCall, Request, Usage
+from engine.models.round_messages import REASONING_FIELDS
+from engine.models.rounds import texts_of
 from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
 from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
 
-_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 # No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
 _SIZE_PER_TOKEN = 8
 _SPARE_TEXT_TOKENS = 64
@@ -26,11 +26,16 @@ _SPARE_THOUGHT_TOKENS = 4_096
 _LENGTH = {"length", "max_tokens", "model_length"}
 _FILTERED = {"content_filter", "safety", "prohibited_content", "recitation", "blocklist", "refusal"}
 _FAILED = {"error", "abort", "network_error", "insufficient_system_resource"}
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Answer:
-    def __init__(self, request: Request, dialect: Dialect, visible: VisibleText) -> None:
+    def __init__(
+        self,
+        request: Request,
+        dialect: Dialect,
+        visible: VisibleText,
+        on_call: OnCall | None = None,
+    ) -> None:
         self.request = request
         self.dialect = dialect
         self.visible = visible
@@ -42,9 +47,11 @@ class Answer:
         self._fields: dict[str, str] = {"content": ""}
         self._details: list[Any] = []
         self._reported: Fields = {}
-        self._half_character = ""
+        self._mender = Mender()
         self._shown = 0
-        self._calls = CallPieces()
+        self._calls = CallPieces(
+            (call.id for one in request.rounds for call in one.answer.calls), on_call
+        )
         self._called = 0
         self._others = {
             str(index): Answer(replace(request, verbatim=None), dialect, VisibleText())
@@ -95,7 +102,7 @@ class Answer:
 
     def _add_delta(self, delta: Fields) -> None:
         # Some servers send the same thought under two names.
-        name = next((name for name in _REASONING_FIELDS if delta.get(name)), None)
+        name = next((name for name in REASONING_FIELDS if delta.get(name)), None)
         if name:
             self._add_thought(name, _text_of(delta[name]))
         if isinstance(details := delta.get("reasoning_details"), list):
@@ -119,16 +126,12 @@ class Answer:
                 self._add_thought("reasoning", _text_of(part))
 
     def _add_thought(self, name: str, thought: str) -> None:
-        self._keep(name, _storable(thought))
+        self._keep(name, storable(thought))
         if thought.strip():
             self.visible.thoughts_came_apart()
 
     def _add_text(self, text: str) -> None:
-        # A server that counts in UTF-16 can split an emoji between two chunks.
-        text, self._half_character = self._half_character + text, ""
-        if "\ud800" <= text[-1:] <= "\udbff":
-            text, self._half_character = text[:-1], text[-1]
-        text = _storable(text)
+        text = self._mender.add(text)
         self._keep("content", text)
         before = len(self.visible.text)
         self.visible.add(text)
@@ -168,7 +171,7 @@ class Answer:
     def _estimated_prompt_tokens(self) -> int:
         messages = self.request.messages
         tools = (json.dumps([one.description, dict(one.parameters)]) for one in self.request.tools)
-        texts = [*(each["content"] for each in messages), *tools]
+        texts = [*(each["content"] for each in messages), *tools, *texts_of(self.request.rounds)]
         return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
 
     def halted(self) -> Completion:
@@ -216,15 +219,8 @@ class Answer:
         message: Fields = {"role": "assistant", **self._fields}
         if self._details:
             message["reasoning_details"] = self._details
-        calls = tuple(
-            ToolCall(_storable(call.name), _storable(call.arguments))
-            for call in self._calls.whole()
-        )
-        if calls:
-            message["tool_calls"] = [
-                {"type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-                for call in calls
-            ]
+        if calls := tuple(self._calls.whole()):
+            message["tool_calls"] = self._calls.as_sent()
         others = tuple(self._other_completions())
         return Completion(self.visible.text, finish, self.usage(), message, calls, others)
 
@@ -245,9 +241,3 @@ def _text_of(value: Any) -> str:
     if isinstance(value, dict):
         return _text_of([value.get(key) for key in ("text", "thinking", "reasoning", "summary")])
     return value if isinstance(value, str) else ""
-
-
-def _storable(text: str) -> str:
-    if not _UNSTORABLE.search(text):
-        return text
-    return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -6,17 +6,16 @@ from typing import Any
 
 from engine.models.profiles import Dialect, Fields
 from engine.models.request import HOUR, Message, Request, Role, Tool
+from engine.models.round_messages import NO_THOUGHT, round_messages
 
 _OPENING = "[The story begins.]"
-# DeepSeek checks only that there is some. The real thought would fill the context, and could bring
-# back what was edited or forgotten.
-_NO_THOUGHT = " "
 
 
 def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """The JSON to post to `/chat/completions`."""
     with_thought = bool(request.tools) and dialect.wants_reasoning_back
     messages = [_sent(one, dialect, with_thought) for one in _messages(request, dialect)]
+    messages += [sent for one in request.rounds for sent in round_messages(one, dialect)]
     body: Fields = {"model": request.model, "messages": messages}
     if request.verbatim is not None:
         return body | _verbatim(request, dialect, stream=stream)
@@ -38,7 +37,7 @@ def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     elif request.schema is not None and dialect.json_mode == "object":
         body["response_format"] = {"type": "json_object"}
-    body |= tool_fields(request.tools)
+    body |= _offer(request)
     if stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
     return {key: value for key, value in body.items() if key not in dialect.refused}
@@ -46,7 +45,7 @@ def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
 
 def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """Changed only where this model is known to refuse a field or its value."""
-    body = {**(request.verbatim or {}), "stream": stream, **tool_fields(request.tools)}
+    body = {**(request.verbatim or {}), "stream": stream, **_offer(request)}
     body |= dialect.reasoning.get(dialect.level(request.reasoning), {})
     if "max_tokens" in body:
         limit = body.pop("max_tokens")
@@ -57,6 +56,11 @@ def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     if body.get("temperature", 0) > dialect.max_temperature:
         body["temperature"] = dialect.max_temperature
     return {key: value for key, value in body.items() if key not in dialect.refused}
+
+
+def _offer(request: Request) -> Fields:
+    forbidden = request.tools and not request.may_call
+    return tool_fields(request.tools) | ({"tool_choice": "none"} if forbidden else {})
 
 
 def tool_fields(tools: Iterable[Tool]) -> Fields:
@@ -71,7 +75,7 @@ def tool_fields(tools: Iterable[Tool]) -> Fields:
 
 def _sent(message: Message, dialect: Dialect, with_thought: bool) -> Mapping[str, Any]:
     if with_thought and message["role"] == "assistant":
-        return {**_sent(message, dialect, False), "reasoning_content": _NO_THOUGHT}
+        return {**_sent(message, dialect, False), "reasoning_content": NO_THOUGHT}
     if "cache" not in message:
         return message
     sent: Fields = dict(message)

@@ -13,7 +13,7 @@ from engine.files import storable_text
 from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
 from engine.models.counting import Calibration, keep_calibration, read_calibration
 from engine.models.provider import Provider
-from engine.models.request import Completion, ModelError, Request, Usage
+from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
 from engine.models.tokens import estimate_tokens
 from engine.store.database import Database, Tx
@@ -72,6 +72,7 @@ class Models:
         *,
         on_text: Callable[[str], None] | None = None,
         on_restart: Callable[[], None] | None = None,
+        on_call: OnCall | None = None,
         halt: asyncio.Event | None = None,
     ) -> Completion:
         calibration = await self._calibration(request.model)
@@ -90,7 +91,7 @@ class Models:
 
         try:
             answer = await self.provider.complete(
-                request, on_text=on_text, on_restart=on_restart, halt=halt
+                request, on_text=on_text, on_restart=on_restart, on_call=on_call, halt=halt
             )
         except ModelError as error:
             await record(error.kind, "", error.usage or Usage(), detail=error.detail)

@@ -6,6 +6,7 @@ themselves decide which this is.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from engine.models.request import ModelError
 
 DONE = object()
 _MAX_HELD_BYTES = 16 * 2**20
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class EventReader:
@@ -43,6 +45,25 @@ class EventReader:
         if self._streaming or not self._whole.strip():
             return events
         return [_parsed(bytes(self._whole)), DONE]
+
+
+class Mender:
+    """A server that counts in UTF-16 can split an emoji between two pieces of a text."""
+
+    def __init__(self) -> None:
+        self._half = ""
+
+    def add(self, piece: str) -> str:
+        piece, self._half = self._half + piece, ""
+        if "\ud800" <= piece[-1:] <= "\udbff":
+            piece, self._half = piece[:-1], piece[-1]
+        return storable(piece)
+
+
+def storable(text: str) -> str:
+    if not _UNSTORABLE.search(text):
+        return text
+    return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _parsed(data: bytes) -> Any:

@@ -22,6 +22,7 @@ from engine.models.request import (
     Completion,
     ModelError,
     ModelInfo,
+    OnCall,
     Reasoning,
     Request,
     Usage,
@@ -89,6 +90,7 @@ class Provider:
         *,
         on_text: Callable[[str], None] | None = None,
         on_restart: Callable[[], None] | None = None,
+        on_call: OnCall | None = None,
         halt: asyncio.Event | None = None,
     ) -> Completion:
         """Get an answer with visible text, or raise `ModelError`.
@@ -96,6 +98,7 @@ class Provider:
         With `on_text` the answer is streamed, and each new piece of visible text is passed to it.
         `on_restart` says that all pieces so far turned out to be thought. The pieces since then
         add up to the completion's text. Setting `halt` returns the text so far, even if empty.
+        `on_call` hears of tool calls likewise. An answer that ends early keeps those it had begun.
         """
         if halt and halt.is_set():
             return Completion("", "stopped", Usage(), {"role": "assistant", "content": ""})
@@ -106,10 +109,10 @@ class Provider:
             on_text=on_text,
             on_restart=on_restart,
         )
-        answer = Answer(request, dialect, visible)
+        answer = Answer(request, dialect, visible, on_call)
         try:
             async with _until(halt):
-                await self._receive(answer, stream=on_text is not None, halt=halt)
+                await self._receive(answer, stream=bool(on_text or on_call), halt=halt)
             return answer.halted() if halt and halt.is_set() else answer.completion()
         except ModelError as error:
             if answer.accepted or error.kind == "stalled":
@@ -235,7 +238,8 @@ class Provider:
 def _begins_in_thought(request: Request) -> bool:
     """A preset may write the start of the answer, and open a thought in it."""
     last = request.messages[-1]
-    return last["role"] == "assistant" and opens_a_thought(last["content"])
+    begun = last["role"] == "assistant" and not request.rounds
+    return begun and opens_a_thought(last["content"])
 
 
 async def _events(response: httpx2.Response, answer: Answer) -> AsyncGenerator[list[Any], None]:

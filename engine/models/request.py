@@ -1,6 +1,6 @@
 """What is asked of a model, and what comes back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -11,6 +11,8 @@ Reasoning = Literal["default", "off", "low", "medium", "high"]
 CacheLife = Literal["5m", "1h"]
 HOUR: CacheLife = "1h"
 Finish = Literal["stop", "length", "stopped", "cut"]
+OnCall = Callable[[int, str, str], None]
+"""Told a call's position in its answer, its name, and the new piece of its arguments."""
 ErrorKind = Literal[
     "unreachable",
     "auth",

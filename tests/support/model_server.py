@@ -3,6 +3,7 @@
     with ModelServer() as server:
         server.lead.will_say("Oda unties the boat.")
         server.lead.will(Script("Oda be", error="The upstream died"))
+        server.lead.will_call(("draft_write", {"text": "Oda nods."}), ("draft_seal", {}))
         server.side.will_say('{"ops": []}')
         Config(base_url=server.url, model="lead")
 
@@ -16,7 +17,7 @@ import re
 import threading
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -24,6 +25,7 @@ from aiohttp import web
 
 from tests.support import chronicler, game_master
 from tests.support.prompt_caches import PromptCache, text_in
+from tests.support.tool_shapes import SHAPES, Made, Shape, fault_in_rounds
 
 Body = dict[str, Any]
 POLL_SECONDS = 0.005
@@ -42,6 +44,8 @@ class Script:
     # Tool calls after the text, as name and arguments. A text is sent as it is, even if broken.
     calls: Sequence[tuple[str, str | Mapping[str, Any]]] = ()
     call_indexes: bool = True  # False leaves `index` out of their deltas, as Gemini does.
+    shape: Shape | None = None  # How the calls are sent, if not as the server's `shape` says.
+    made: Made = field(default_factory=Made)  # Set by the server.
     finish: str | None = "stop"  # None sends no finish reason.
     done: bool = True  # False leaves out `[DONE]`.
     usage: Mapping[str, Any] | Literal["counted"] | None = "counted"
@@ -70,30 +74,15 @@ class Script:
         chunks = re.findall(r"\s*\S+|\s+", self.text) if self.chunks is None else self.chunks
         return [{"content": chunk} if isinstance(chunk, str) else dict(chunk) for chunk in chunks]
 
-    def tool_calls(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "id": f"call_{number}",
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "arguments": given if isinstance(given, str) else json.dumps(given),
-                },
-            }
-            for number, (name, given) in enumerate(self.calls)
-        ]
-
-    def call_deltas(self) -> Iterator[dict[str, Any]]:
-        for number, call in enumerate(self.tool_calls()):
-            index = {"index": number} if self.call_indexes else {}
-            opening = {"function": {"name": call["function"]["name"], "arguments": ""}}
-            yield {"tool_calls": [call | opening | index]}
-            for piece in re.findall(r".{1,16}", call["function"]["arguments"], re.DOTALL):
-                yield {"tool_calls": [{"function": {"arguments": piece}} | index]}
-
-    @property
-    def finish_reason(self) -> str | None:
-        return "tool_calls" if self.calls and self.finish == "stop" else self.finish
+    def answer_in(self, shape: Shape, body: Body) -> "Script":
+        """A copy whose calls are made as a provider of this shape makes them."""
+        if not self.calls:
+            return self
+        shape = self.shape or shape
+        if not self.call_indexes:
+            shape = replace(shape, index="absent")
+        finish = shape.finish if self.finish == "stop" else self.finish
+        return replace(self, shape=shape, finish=finish, made=shape.make(self.calls, body))
 
     def error_body(self) -> Any:
         if self.error is None or isinstance(self.error, str):
@@ -131,6 +120,17 @@ class ScriptedModel:
     def last_prompt(self) -> str:
         return prompt_of(self.requests[-1])
 
+    @property
+    def last_results(self) -> list[str]:
+        """What the calls of the latest round gave, as the last request has it."""
+        latest = reversed(self.requests[-1]["messages"])
+        results = itertools.takewhile(lambda message: message["role"] == "tool", latest)
+        return [text_in(message) for message in results][::-1]
+
+    def will_call(self, *calls: tuple[str, Any], text: str = "", **more: Any) -> Script:
+        """Queue one answer that makes these calls, each a name and its arguments."""
+        return self.will(Script(text, calls=calls, **more))
+
     def will_say(self, *texts: str) -> None:
         self.queue.extend(Script(text) for text in texts)
 
@@ -162,7 +162,9 @@ class ModelServer:
         api_key: str | None = None,
         cache: PromptCache | None = None,
         wants_reasoning_back: bool = False,
+        shape: Shape = SHAPES["openai"],
     ) -> None:
+        self.shape = shape
         self.cache = cache
         self.wants_reasoning_back = wants_reasoning_back
         self.alternating_roles = alternating_roles
@@ -233,6 +235,7 @@ class ModelServer:
         model = self.chapters.get(game_master.purpose_of(body), model)
         model.requests.append(body)
         script = self._bad_key(request) or self._refusal(body) or model.next_script(body)
+        script = script.answer_in(self.shape, body)
         if self.cache and script.usage == "counted" and script.status == 200:
             script = replace(script, usage={**_usage(body, script), **self.cache.serve(body)})
         try:
@@ -268,6 +271,8 @@ class ModelServer:
             )
         if self.cache and (fault := self.cache.fault(body)):
             return Script(status=400, error=fault)
+        if fault := fault_in_rounds(body) or self.shape.fault(body):
+            return Script(status=400, error=fault)
         replies = [message for message in body["messages"] if message["role"] == "assistant"]
         thoughtless = not all(reply.get("reasoning_content") for reply in replies)
         if self.wants_reasoning_back and "tools" in body and thoughtless:
@@ -276,6 +281,12 @@ class ModelServer:
         roles = [message["role"] for message in body["messages"]]
         if not self.system_role and "system" in roles:
             return Script(status=500, error="System role not supported")
+        # As in Mistral's templates, calls and their results do not count.
+        roles = [
+            message["role"]
+            for message in body["messages"]
+            if message["role"] != "tool" and "tool_calls" not in message
+        ]
         turns = roles[1:] if roles[:1] == ["system"] else roles
         expected = itertools.cycle(("user", "assistant"))
         if self.alternating_roles and any(role != next(expected) for role in turns):
@@ -294,6 +305,7 @@ def _usage(body: Body, script: Script) -> Mapping[str, Any] | None:
     if script.usage != "counted":
         return script.usage
     said = script.reasoning + "".join(str(delta.get("content", "")) for delta in script.deltas())
+    said += "".join(call["function"]["arguments"] for call in script.made.calls)
     return {
         "prompt_tokens": len(prompt_of(body).encode()) // 4 + 1,
         "completion_tokens": len(said.encode()) // 4 + 1,
@@ -330,11 +342,11 @@ async def _whole(request: web.Request, body: Body, script: Script) -> web.Stream
         for key, value in delta.items():
             message[key] = message[key] + value if key in message else value
     if script.calls:
-        message = {"content": None, **message, "tool_calls": script.tool_calls()}
+        message = {"content": None, **message, **script.made.whole}
     answer = {
         "object": "chat.completion",
         "model": body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": script.finish_reason}],
+        "choices": [{"index": 0, "message": message, "finish_reason": script.finish}],
         "usage": _usage(body, script),
     }
     await response.write(json.dumps(script.error_body() if script.error else answer).encode())
@@ -356,7 +368,7 @@ async def _stream(request: web.Request, body: Body, script: Script) -> web.Strea
     while True:
         if script.reasoning:
             await send_delta({script.reasoning_field: script.reasoning})
-        for sent, delta in enumerate([*script.deltas(), *script.call_deltas()], 1):
+        for sent, delta in enumerate([*script.deltas(), *script.made.deltas], 1):
             await asyncio.sleep(script.delay)
             await send_delta(delta)
             if script.gate and sent == script.gate_after:
@@ -377,7 +389,7 @@ async def _stream(request: web.Request, body: Body, script: Script) -> web.Strea
         await send({"choices": [], **error} if isinstance(error, dict) else error)
         return response
     if script.finish:
-        await send_delta({}, script.finish_reason)
+        await send_delta({}, script.finish)
     if (usage := _usage(body, script)) and body.get("stream_options", {}).get("include_usage"):
         await send({"choices": [], "usage": usage})
     if script.done:

@@ -14,7 +14,7 @@ _LIVES = {"5m": 300, "1h": 3_600}
 
 
 def text_in(message: Body) -> str:
-    content = message["content"]
+    content = message["content"] or ""
     return "".join(part["text"] for part in content) if isinstance(content, list) else str(content)
 
 

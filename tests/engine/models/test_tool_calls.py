@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine.models.request import ModelError, Tool, ToolCall
+from engine.models.request import ModelError, Round, Tool, ToolCall
 from tests.support.model_server import Script
 
 FIELDS = {"type": "object", "properties": {"text": {"type": "string"}}}
@@ -83,3 +83,18 @@ async def test_refused_tools_are_named_and_never_dropped(server, caller, status,
 
     assert "tools off" in refusal.value.remedy
     assert len(server.lead.requests) == 1
+
+
+@pytest.mark.parametrize("verbatim", [None, {"max_tokens": 50}])
+async def test_a_round_goes_back_with_its_results(server, caller, verbatim):
+    server.alternating_roles = True
+    server.lead.will_call(("say", FIRST), ("say", SECOND), text="One moment.")
+    first = await caller.ask(tools=TOOLS, verbatim=verbatim)
+
+    rounds = [Round(first, ("Said.", ""))]
+    await caller.ask(tools=TOOLS, verbatim=verbatim, rounds=rounds, may_call=False)
+
+    body = server.lead.requests[-1]
+    assert server.lead.last_results == ["Said.", "(nothing)"]
+    assert body["messages"][1]["content"] == "One moment."
+    assert (body["tools"], body["tool_choice"]) == (server.lead.requests[0]["tools"], "none")
