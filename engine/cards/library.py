@@ -133,16 +133,15 @@ async def write_card(
 ) -> StoredCard:
     """For a caller that knows its namesake already, and perhaps the lorebooks' names."""
     name = _library_name(card)
-    pitch = shorten(one_line(blurb(card).partition("\n")[0]), MAX_NAME_LENGTH)
     if old:
         card_id, book_id, revision = old.id, old.lorebook_id, old.revision + 1
     else:
         # Every card has a book, so that its chats get any entries that are added later.
         book_id, revision = (await lore.add_book(tx, server_id, name, None, book_names)).id, 1
         card_id = await tx.insert(
-            cards, server_id=server_id, name=name, pitch=pitch, lorebook_id=book_id
+            cards, server_id=server_id, name=name, pitch="", lorebook_id=book_id
         )
-    await tx.update(cards, card_id, name=name, pitch=pitch, revision=revision)
+    await add_revision(tx, card_id, revision, card)
     if picture:
         digest = hashlib.sha256(picture).hexdigest()
         await tx.insert_new(pictures, digest=digest, png=picture)
@@ -150,11 +149,17 @@ async def write_card(
         await tx.run(portraits.delete().filter_by(card_id=card_id))
     if portrait:
         await tx.put(portraits, card_id=card_id, image=portrait)
+    await lore.fill_from_file(tx, book_id, card.book or Lorebook(name=name, entries=()))
+    return await get_card(tx, card_id)
+
+
+async def add_revision(tx: Tx, card_id: int, revision: int, card: Card) -> None:
+    """Make this the card's text, in the library and in its chats."""
+    pitch = shorten(one_line(blurb(card).partition("\n")[0]), MAX_NAME_LENGTH)
+    await tx.update(cards, card_id, name=_library_name(card), pitch=pitch, revision=revision)
     await tx.insert(
         card_revisions, card_id=card_id, revision=revision, raw=card.raw, created_at=tx.now
     )
-    await lore.fill_from_file(tx, book_id, card.book or Lorebook(name=name, entries=()))
-    return await get_card(tx, card_id)
 
 
 async def portrait_of(tx: Tx, stored: StoredCard) -> bytes | None:
