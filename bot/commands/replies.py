@@ -9,6 +9,7 @@ from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.names import shorten
 from engine.play import playing, swipes
 from engine.play.reasoning import reasoning_at
+from engine.play.room.retaking import DayClosed
 from engine.play.screen import Controls
 from engine.story.ids import NodeId
 from engine.story.turns import Turn
@@ -20,7 +21,7 @@ async def _retake(taking: Awaitable[None]) -> Answer:
     """A closed day's last reply has no other takes, so the way back is offered instead."""
     try:
         await taking
-    except swipes.DayClosed as refusal:
+    except DayClosed as refusal:
         back = Button("Roll back", rewinding.roll_back_from.id(refusal.turn_id), emoji="⏪")
         return View(str(refusal), buttons=[back])
     return None

@@ -9,7 +9,7 @@ from engine.memory.forgetting_scan import Mention
 from engine.prompt.forgotten import Forgotten
 from engine.prompt.sentences import pieces, strike
 from engine.prompt.traces import tombstone_of
-from engine.store.database import Tx
+from engine.store.database import Row, Tx
 from engine.story.ids import ChatId, InputId, NodeId
 from engine.story.tables import branches, inputs, reply_parts, turns
 from engine.story.tombstones import tombstones_of
@@ -68,7 +68,12 @@ async def strike_again(tx: Tx, input_ids: Sequence[InputId]) -> None:
 async def known_once_reworded(tx: Tx, chat_id: ChatId, node_id: NodeId, text: str) -> str | None:
     """What models may read of this narration when it has the new text. None for all of it."""
     row = await tx.row(reply_parts.select().filter_by(node_id=node_id))
-    if row is None or row.known is None:
+    return await known_of_rewording(tx, chat_id, row, text) if row else None
+
+
+async def known_of_rewording(tx: Tx, chat_id: ChatId, row: Row, text: str) -> str | None:
+    """The same for any row of `reply_parts`, and any new form of its words."""
+    if row.known is None:
         return None
     struck = [sentence for sentence in _sentences(row.text) if sentence not in row.known]
     doomed = await _still_forgotten(tx, chat_id, text, struck)

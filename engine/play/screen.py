@@ -205,7 +205,8 @@ class _Plan:
         if notice.details.get("retracted"):
             return False
         if notice.details.get("needs_node"):
-            return await tree.on_line(self._tx, head, notice.details["node_id"])
+            needed = (notice.details["node_id"], *notice.details.get("revised_as", ()))
+            return any([await tree.on_line(self._tx, head, one) for one in needed])
         return bool(notice.details.get("after_depth", 0) <= head.depth)
 
     async def at_rest(self, current: list[Item]) -> list[Item]:

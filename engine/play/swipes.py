@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from engine.adventure import gate
 from engine.errors import PlayError
 from engine.files import storable_text
 from engine.names import check_length
@@ -11,6 +10,7 @@ from engine.play.engine import Engine
 from engine.play.moves import holding, moved, require_quiet
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
+from engine.play.room.retaking import require_open
 from engine.play.seat import Seat
 from engine.story import branches, inputs, outbox, tree, turns
 from engine.story.ids import NodeId
@@ -20,15 +20,6 @@ from engine.story.turns import Origin, Turn
 MAX_NOTE_LENGTH = 1000
 
 
-class DayClosed(PlayError):
-    def __init__(self, turn: Node) -> None:
-        super().__init__(
-            f"That reply is part of day {turn.day}, which is closed.",
-            remedy="`/rollback` takes the turn back, and opens that day again.",
-        )
-        self.turn_id = turn.id
-
-
 async def swipe(
     engine: Engine, seat: Seat, *, note: str = "", at: NodeId | None = None, new: bool = False
 ) -> None:
@@ -36,7 +27,7 @@ async def swipe(
     check_length(note, MAX_NOTE_LENGTH, of="A note")
     note = storable_text(note).strip()
     async with holding(engine, seat, at=at) as table:
-        turn, takes = await _last_turn(engine, table, to="swipe")
+        turn, takes = await own_last_turn(engine, table, to="swipe")
         later = takes[takes.index(turn.node) + 1 :]
         if turn.reply.origin == "greeting" and later and not (note or new):
             await _go_to(engine, table, turn, later[0])
@@ -47,7 +38,7 @@ async def swipe(
 async def turn_to(engine: Engine, seat: Seat, step: int, *, at: NodeId | None = None) -> None:
     """Show an earlier (-1) or later (1) take, going round at either end."""
     async with holding(engine, seat, at=at) as table:
-        turn, takes = await _last_turn(engine, table, to="swipe")
+        turn, takes = await own_last_turn(engine, table, to="swipe")
         if len(takes) == 1:
             raise PlayError("This reply has no other takes.", remedy="`/swipe` writes one.")
         await _go_to(engine, table, turn, takes[(takes.index(turn.node) + step) % len(takes)])
@@ -56,17 +47,15 @@ async def turn_to(engine: Engine, seat: Seat, step: int, *, at: NodeId | None = 
 async def continue_reply(engine: Engine, seat: Seat, *, at: NodeId | None = None) -> None:
     """Extend the last reply. The shorter one stays a swipe away."""
     async with holding(engine, seat, at=at) as table:
-        turn, _ = await _last_turn(engine, table, to="continue its reply")
+        turn, _ = await own_last_turn(engine, table, to="continue its reply")
         await _write(engine, table, turn, "continue" if turn.reply.text else "swipe")
 
 
-async def _last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, list[Node]]:
+async def own_last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn, list[Node]]:
     async with engine.db.read() as tx:
         turn = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
         table.require_own([turn], to)
-        await gate.require_open_turn(tx, table.settings, table.head, turn.node)
-        if turn.node.day != table.head.today:
-            raise DayClosed(turn.node)
+        await require_open(tx, table.settings, table.head, turn.node)
         await require_quiet(engine, tx, table.branch)
         if await inputs.unanswered(tx, table.branch.id):
             notice = await outbox.get_notice(tx, table.branch.notice_id)
