@@ -1,0 +1,1 @@
+"""A branch as a book: its manuscript, and that as Markdown or EPUB."""

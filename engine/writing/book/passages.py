@@ -1,0 +1,76 @@
+"""One turn as it reads in the book: what the players said and rolled, and then the reply."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from engine.memory.forgetting import NOTHING_LEFT
+from engine.story.inputs import Input
+from engine.story.turns import Reply, Turn
+from engine.table.dice import Roll, roll_of
+from engine.writing.book.language import Words
+from engine.writing.book.markup import DIE
+from engine.writing.book.prose import from_discord, literal, quote, typed
+
+_IN_STORY = ("message", "choice", "roll")
+_OUT_OF_CHARACTER = re.compile(
+    r"[(\[（【]{1,2}+ ?ooc\b[^()\[\]（）【】]*+[)\]）】]{1,2}|^ooc ?[:：].*", re.I | re.MULTILINE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str
+    characters: tuple[str, ...]
+    players: tuple[str, ...]
+
+
+def passage_of(turn: Turn, words: Words) -> Passage:
+    blocks, players, characters = [], [], []
+    inputs = (said for said in turn.inputs if said.text and said.kind in _IN_STORY)
+    for name, run in groupby(inputs, lambda said: said.name):
+        if own := list(_played(name, list(run), words)):
+            blocks += own
+            players.append(name)
+    reply = turn.reply
+    for part in (part for part in reply.parts if part.text != NOTHING_LEFT):
+        if not (text := from_discord(_OUT_OF_CHARACTER.sub("", part.text))):
+            continue
+        if not _is_narration(reply, part.card_id):
+            characters.append(part.speaker)
+            # An imported group's characters have no cards.
+            if reply.audience is not None or part.card_id is None:
+                blocks.append(_named(part.speaker))
+        elif len(blocks) > 1 and characters:
+            blocks.append("* * *")  # Or it would read as more of the speaker before.
+        blocks.append(text)
+    return Passage("\n\n".join(blocks), tuple(characters), tuple(players))
+
+
+def _is_narration(reply: Reply, card_id: int | None) -> bool:
+    return reply.origin == "narration" or (reply.audience is not None and not card_id)
+
+
+def _named(name: str) -> str:
+    return f"**{literal(name) or '?'}**"
+
+
+def _played(name: str, inputs: list[Input], words: Words) -> Iterator[str]:
+    spoken = (typed(_OUT_OF_CHARACTER.sub("", one.text)) for one in inputs if one.kind != "roll")
+    if lines := list(filter(None, spoken)):
+        yield quote("\n\n".join([_named(name), *lines]))
+    for said in inputs:
+        if roll := roll_of(said):
+            yield f"{DIE} {literal(_note(said, roll, words))}"
+
+
+def _note(said: Input, roll: Roll, words: Words) -> str:
+    throw = roll.throw
+    # A roll's text is "rolls", what was rolled, and any reason in brackets.
+    what = said.text.removeprefix("rolls ") if said.kind == "roll" else throw.score or throw.dice
+    parts = [said.name, f"{what}: {roll.total}"]
+    if throw.difficulty is not None:
+        parts.append(words.needed.format(throw.difficulty))
+        parts.append(words.success if roll.succeeded else words.failure)
+    return " · ".join(parts)
