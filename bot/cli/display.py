@@ -88,6 +88,11 @@ class Display:
             self._line(view.title, "bold underline")
         if view.text:
             self._line(view.text, style)
+        if view.sketch and self.styled:
+            # A line that wrapped would break the drawing.
+            self.console.print(Text(safe(view.sketch)), no_wrap=True, overflow="ellipsis")
+        elif view.sketch:
+            self._line(view.sketch)
         for name, text in view.fields:
             self._line(name, "bold")
             self._line(text, indent=2)

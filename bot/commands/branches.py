@@ -5,6 +5,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Button, View
 from engine.play import branching
+from engine.story.branches import Branch
 from engine.story.ids import NodeId
 
 
@@ -33,6 +34,10 @@ async def branch_from_message(context: Context, message_id: str) -> Answer:
 
 async def _open(context: Context, name: str, at: NodeId | None) -> Answer:
     opened = await branching.branch(context.engine, context.seat, context.open_place, name, at=at)
+    return pointing_to(context, opened)
+
+
+def pointing_to(context: Context, opened: Branch) -> Answer:
     if opened.place_id == context.seat.place_id:
         return None
     return View(f"The story goes on in <#{opened.place_id}>.")

@@ -47,6 +47,7 @@ from bot.commands import (
     usage,
     votes,
     whispers,
+    worldlines,
 )
 from bot.commands.kit import PREFIX, Action, Command
 from engine.errors import Stale
@@ -56,6 +57,7 @@ _MODULES = (
     starting,
     replies,
     rewinding,
+    worldlines,
     branches,
     personas,
     state,

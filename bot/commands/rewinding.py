@@ -1,20 +1,9 @@
-"""`/rollback`, `/save`, `/saves` and `/load`."""
+"""`/rollback`, `/save` and `/load`."""
 
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.views import (
-    Answer,
-    Blank,
-    Button,
-    Choice,
-    Form,
-    Menu,
-    View,
-    page_buttons,
-    page_of,
-)
-from engine.errors import Stale
+from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.names import MAX_NAME_LENGTH
 from engine.play import rewinding
 from engine.story.ids import NodeId
@@ -86,7 +75,7 @@ async def save_named(context: Context) -> Answer:
 
 @action("resave")
 async def save_over(context: Context, save_id: int) -> Answer:
-    name = await _name_of(context, str(save_id))
+    name = (await rewinding.find_save(context.engine, context.seat, str(save_id))).name
     return _saved(await rewinding.save(context.engine, context.seat, name, confirmed=True))
 
 
@@ -98,13 +87,6 @@ async def _save_names(context: Context) -> list[str]:
     return [one.name for one in await rewinding.list_saves(context.engine, context.seat)]
 
 
-async def _name_of(context: Context, save_id: str | None) -> str:
-    for one in await rewinding.list_saves(context.engine, context.seat):
-        if str(one.id) == save_id:
-            return one.name
-    raise Stale("That save has been moved since.", remedy="`/saves` shows them as they are now.")
-
-
 @command("load")
 async def load(context: Context, name: Annotated[str, Arg("Which save", _save_names)]) -> Answer:
     """Go back to a saved moment"""
@@ -114,25 +96,6 @@ async def load(context: Context, name: Annotated[str, Arg("Which save", _save_na
 
 @action("load")
 async def load_picked(context: Context) -> Answer:
-    return await load.run(context, await _name_of(context, context.values.get("choice")))
-
-
-@command("saves")
-async def saves(context: Context) -> Answer:
-    """List this chat's saves"""
-    return await saves_page.run(context, 0)
-
-
-@action("saves")
-async def saves_page(context: Context, page: int) -> Answer:
-    found = await rewinding.list_saves(context.engine, context.seat)
-    if not (shown := page_of(found, page)):
-        return View("This chat has no saves yet. `/save` makes one.")
-    scenes = await rewinding.scenes_of(context.engine, shown)
-    choices = [Choice(one.name, str(one.id), f"Turn {one.turn_number}") for one in shown]
-    return View(
-        title="Saves",
-        fields=[(one.name, scene) for one, scene in zip(shown, scenes, strict=True)],
-        menu=Menu("Load a save", load_picked.id(), choices),
-        buttons=page_buttons(len(found), page, saves_page.id),
-    )
+    """For menus in old messages, which load a save as soon as it is picked."""
+    picked = await rewinding.find_save(context.engine, context.seat, context.values.get("choice"))
+    return await load.run(context, picked.name)

@@ -66,6 +66,8 @@ class View:
     """The ids of awaited players who asked for one. Nothing else ever pings."""
     alt: str = ""
     """What `file` shows, for someone who cannot see it."""
+    sketch: str = ""
+    """`file` drawn in characters, for a front end that shows no pictures."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,17 +22,24 @@ OpenPlace = Callable[[str], Awaitable[PlaceId]]
 
 
 async def branch(
-    engine: Engine, seat: Seat, open_place: OpenPlace, name: str = "", *, at: NodeId | None = None
+    engine: Engine,
+    seat: Seat,
+    open_place: OpenPlace,
+    name: str = "",
+    *,
+    at: NodeId | None = None,
+    exactly: bool = False,
 ) -> Branch:
     """Open a branch that inherits everything up to a turn, by default the last.
 
     With the name of a branch that has no place, that branch is taken up again instead.
+    `exactly` takes `at` as a node of any kind, and leaves out what follows it, as a load does.
     """
     await _look_in_on(engine, seat, name)
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
         existing = await branches.branches_of(tx, table.chat.id)
-        fork = await _fork(tx, table, at)
+        fork = await _fork(tx, table, at, exactly=exactly)
         if seat.direct:
             await require_quiet(engine, tx, table.branch)
     known = next((other for other in existing if name_key(other.name) == name_key(name)), None)
@@ -99,11 +106,11 @@ async def _look_in_on(engine: Engine, seat: Seat, name: str) -> None:
             await engine.show(other.place_id)
 
 
-async def _fork(tx: Tx, table: Table, at: NodeId | None) -> Node:
-    if at is None or at == (await tree.last_turn(tx, table.head)).id:
+async def _fork(tx: Tx, table: Table, at: NodeId | None, *, exactly: bool) -> Node:
+    if at is None or (not exactly and at == (await tree.last_turn(tx, table.head)).id):
         return table.head
     node = await tree.find_node(tx, table.chat.id, at)
-    if node is None or node.kind != "turn":
+    if node is None or not (exactly or node.kind == "turn"):
         raise Stale(
             "That reply belongs to a chat that is no longer running here.",
             remedy="`/chat resume` brings it back.",

@@ -125,6 +125,14 @@ async def list_saves(engine: Engine, seat: Seat) -> list[Save]:
         return await saves.saves_of(tx, (await table_of(tx, seat)).chat.id)
 
 
+async def find_save(engine: Engine, seat: Seat, save_id: str | None) -> Save:
+    """By an id from a button or a menu, which may be of another chat's save or of none."""
+    for one in await list_saves(engine, seat):
+        if str(one.id) == save_id:
+            return one
+    raise Stale("That save has been moved since.", remedy="`/saves` shows them as they are now.")
+
+
 async def scenes_of(engine: Engine, found: Sequence[Save]) -> list[str]:
     async with engine.db.read() as tx:
         return [await whereabouts(tx, await tree.get_node(tx, one.node_id)) for one in found]

@@ -1,5 +1,6 @@
 """Saves: names for turns, shared by all the branches of a chat."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -20,9 +21,11 @@ class Save:
     created_at: float
 
 
-async def saves_of(tx: Tx, chat_id: ChatId) -> list[Save]:
-    """Newest first."""
+async def saves_of(tx: Tx, chat_id: ChatId, *, among: Collection[int] | None = None) -> list[Save]:
+    """Newest first. `among` are the ids of those that are wanted, if not all are."""
     query = sa.select(saves, nodes.c.turn_number).join_from(saves, nodes)
+    if among is not None:
+        query = query.where(saves.c.id.in_(among))
     return await tx.all(Save, query.where(saves.c.chat_id == chat_id).order_by(saves.c.id.desc()))
 
 

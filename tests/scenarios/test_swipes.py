@@ -203,7 +203,7 @@ async def test_the_more_menu_does_what_the_commands_do(table):
         return await press(ada, menu, action)
 
     await ada.submit_modal(await more("saveform"), {"name": "Millside"})
-    assert "Millside" in said(await ada.slash(table.channel, "saves"))
+    assert "Millside" in said(await ada.slash(table.channel, "load", name="Mill"))
     await ada.submit_modal(await more("note"), {"note": "Add a heron"})
     assert "Add a heron" in latest_input(table)
     await more("continue")

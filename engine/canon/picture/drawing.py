@@ -1,15 +1,14 @@
 """Draws a circle as a PNG."""
 
 import io
-import threading
 from dataclasses import dataclass
 
 from PIL import Image, ImageColor, ImageDraw
 
 from engine import fonts
+from engine.canon.picture import lettering
 from engine.canon.picture.figure import COLOURS, Figure, alt_text
 from engine.canon.picture.layout import WIDTH, WORD_SIZE, Box, Disc, Layout, lay_out
-from engine.canon.picture.lettering import font_of
 from engine.fonts import BACKGROUND, GRID, INK
 
 _BRIGHT, _QUIET = "#ffffff", "#b0b5bd"
@@ -17,8 +16,6 @@ _BRIGHT, _QUIET = "#ffffff", "#b0b5bd"
 _FINENESS = 2
 _RING_WIDTH, _RIM_WIDTH, _CLEARANCE = 3, 5, 6
 _SPOKE_STRENGTH = 0.42
-# FreeType's faces are cached, and are not safe across threads.
-_drawing = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +28,7 @@ class Picture:
 
 def picture_of(figure: Figure) -> Picture:
     """It blocks, so call it in a thread."""
-    with _drawing:
+    with lettering.lock:
         layout = lay_out(figure, fonts.installed())
         image = _shapes(layout)
         _write(image, layout)
@@ -63,7 +60,8 @@ def _shapes(layout: Layout) -> Image.Image:
     pen.ellipse(corners(layout.ring), outline=GRID, width=_RING_WIDTH * _FINENESS)
     for disc, _ in layout.people:
         ends = corners(Box(hub.x, hub.y, disc.x, disc.y))
-        pen.line(ends, _faded(COLOURS[disc.shades[0]]), disc.radius // 6 * _FINENESS)
+        colour = faded(COLOURS[disc.shades[0]], _SPOKE_STRENGTH)
+        pen.line(ends, colour, disc.radius // 6 * _FINENESS)
     for _, label in (layout.centre, *layout.people):
         pen.rounded_rectangle(corners(label.box, 2 * _CLEARANCE), 16 * _FINENESS, BACKGROUND)
     for disc, _ in (*layout.people, *layout.legend):
@@ -74,9 +72,9 @@ def _shapes(layout: Layout) -> Image.Image:
     return image.reduce(_FINENESS)
 
 
-def _faded(colour: str) -> tuple[int, ...]:
+def faded(colour: str, strength: float) -> str:
     pairs = zip(ImageColor.getrgb(colour), ImageColor.getrgb(BACKGROUND), strict=True)
-    return tuple(round(behind + (own - behind) * _SPOKE_STRENGTH) for own, behind in pairs)
+    return "#" + bytes(round(behind + (own - behind) * strength) for own, behind in pairs).hex()
 
 
 def _write(image: Image.Image, layout: Layout) -> None:
@@ -85,6 +83,4 @@ def _write(image: Image.Image, layout: Layout) -> None:
     for label in filter(None, (*labels, layout.more)):
         for line, left, baseline in label.placed():
             colour = _QUIET if line.size == WORD_SIZE else _BRIGHT
-            for run in line.runs:
-                at = (left + run.x, baseline - layout.top)
-                pen.text(at, run.text, colour, font_of(run.face, line.size), anchor="ls")
+            lettering.write(pen, line, left, baseline - layout.top, colour)

@@ -1,12 +1,13 @@
 """Text measured in the fonts that will draw it, and fitted to a width."""
 
 import math
+import threading
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from PIL import ImageFont
+from PIL import ImageDraw, ImageFont
 
 from engine.fonts import Face, Fonts
 
@@ -14,6 +15,9 @@ from engine.fonts import Face, Fonts
 _ABOVE, _BELOW = 0.9, 0.26
 # More than fits two lines, so that a name of any length costs the same.
 _MOST_CHARACTERS = 120
+
+lock = threading.Lock()
+"""Held to measure or write. FreeType's faces are cached, and are not safe across threads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +91,12 @@ def fitted(text: str, sizes: tuple[int, ...], width: int, fonts: Fonts) -> tuple
     if measured(text, size, fonts).width > width:
         text = text[: _fitting(text, "…", size, width, fonts)].rstrip(" ,") + "…"
     return first, measured(text, size, fonts)
+
+
+def write(pen: ImageDraw.ImageDraw, line: Line, left: int, baseline: int, colour: str) -> None:
+    for run in line.runs:
+        at = (left + run.x, baseline)
+        pen.text(at, run.text, colour, font_of(run.face, line.size), anchor="ls")
 
 
 def _breaks(text: str) -> list[int]:

@@ -94,7 +94,7 @@ def test_takes_are_written_flipped_and_continued(play, models):
 def test_rolling_back_undoing_saving_and_loading(play, models):
     done = play(
         *("Apples.", "/save my name", "Pears.", "Plums.", "/rollback 2", "/rollback", "no"),
-        *("/undo", "/undo", "/saves", "/1", "Figs."),
+        *("/undo", "/undo", "/saves", "/1", "/1", "Figs."),
     )
 
     for once in ("rolled back 2 turns", "Nothing was changed", "undid the rollback", "loaded “my"):
