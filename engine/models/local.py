@@ -16,6 +16,7 @@ from engine.config import Config
 from engine.errors import PlayError
 
 _RUNTIME = ("gguf", "huggingface_hub", "numpy", "xllamacpp")
+_TEMPLATE = Path(__file__).with_name("local_chat.jinja")
 _SERVED_TOKENS = 8_192  # As much as SmolLM2 was trained to read.
 # Its small vocabulary spends up to a quarter more on Chinese than `estimate_tokens` allows.
 _CONTEXT_TOKENS = 6_400
@@ -41,7 +42,9 @@ def local_model(config: Config) -> Iterator[Config]:
     path = model_file(config.local_model)
     # Any other program on this computer, a web page too, can reach a loopback port.
     key = secrets.token_urlsafe()
-    with _server(path, key) as url:
+    # A GGUF file may be any model, and keeps its own template.
+    template = "" if Path(config.local_model).suffix == ".gguf" else _TEMPLATE.read_text("utf-8")
+    with _server(path, key, template) as url:
         yield config.model_copy(
             update={
                 "provider": "local",
@@ -57,10 +60,16 @@ def local_model(config: Config) -> Iterator[Config]:
 
 
 @contextmanager
-def _server(path: Path, key: str) -> Iterator[str]:
+def _server(path: Path, key: str, template: str) -> Iterator[str]:
     """In a process of its own, llama.cpp cannot write to our terminal or crash us."""
     script = Path(__file__).with_name("local_server.py")
-    orders = {"path": str(path), "model": path.stem, "key": key, "context_tokens": _SERVED_TOKENS}
+    orders = {
+        "path": str(path),
+        "model": path.stem,
+        "key": key,
+        "context_tokens": _SERVED_TOKENS,
+        "template": template,
+    }
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(

@@ -29,6 +29,7 @@ def main() -> None:
     params = xllamacpp.CommonParams()
     params.model.path = orders["path"]
     params.model_alias = {orders["model"]}
+    params.chat_template = orders["template"]
     params.hostnames = ["127.0.0.1"]
     params.port = 0
     params.api_keys = [orders["key"]]
