@@ -1,0 +1,71 @@
+"""What changed between two texts, in a form that suits prose."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from engine.files import one_line
+from engine.prompt.sentences import pieces
+
+# Matching is quadratic at worst. Stretches with more pairs than this count as wholly replaced.
+_MOST_PAIRS = 4_000_000
+_WORD = re.compile(r"[0-9A-Za-zÀ-ӿ'’]+|.", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    """The old items from `start` to `end` give way to `new`."""
+
+    start: int
+    end: int
+    new: Sequence[str]
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    lead, trail = _common_ends(old, new)
+    old, new = old[lead : len(old) - trail], new[lead : len(new) - trail]
+    if len(old) * len(new) > _MOST_PAIRS:
+        return [Hunk(lead, lead + len(old), new)]
+    return [
+        Hunk(lead + start, lead + end, new[first:last])
+        for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def sentences_of(text: str) -> list[str]:
+    return list(filter(None, map(one_line, pieces(text))))
+
+
+def diff_lines(old: str, new: str) -> list[str]:
+    """The sentences that went (−) and came (+). ⟦Brackets⟧ show where a pair of them differs."""
+    before = sentences_of(old)
+    lines = [
+        line
+        for hunk in hunks(before, sentences_of(new))
+        for line in _lines(before[hunk.start : hunk.end], hunk.new)
+    ]
+    return lines or ["Only spacing changed."] * (old != new)
+
+
+def _lines(went: Sequence[str], came: Sequence[str]) -> Iterator[str]:
+    if len(went) != len(came):
+        yield from (f"− {one}" for one in went)
+        yield from (f"+ {one}" for one in came)
+        return
+    for pair in zip(went, came, strict=True):
+        old, new = map(_WORD.findall, pair)
+        lead, trail = _common_ends(old, new)
+        alike = 3 * (lead + trail) >= min(len(old), len(new))
+        for sign, words in (("−", old), ("+", new)):
+            end = len(words) - trail
+            if alike and lead < end:
+                words = [*words[:lead], "⟦", *words[lead:end], "⟧", *words[end:]]
+            yield f"{sign} {''.join(words)}"
+
+
+def _common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    most = min(len(old), len(new))
+    lead = next((at for at in range(most) if old[at] != new[at]), most)
+    return lead, next((at for at in range(most - lead) if old[~at] != new[~at]), most - lead)
