@@ -136,7 +136,8 @@ class GrowingReply:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
-    def grow(self, text: str) -> None:
+    def grow(self, text: str, doing: str = "") -> None:
+        self._spinner.update(text=Text(f"{doing}… " * bool(doing) + "Ctrl-C stops", "dim"))
         lines = self._lines(text)
         self._live.update(Group(*lines[-1:], self._spinner))
         for line in lines[len(self._printed) : -1]:

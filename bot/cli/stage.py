@@ -99,7 +99,7 @@ class TerminalStage:
             streamed.growing = growing
             while not draft.done.is_set() and len(draft.earlier) == len(streamed.printed):
                 draft.changed.clear()
-                growing.grow(_after(draft.so_far, draft.text))
+                growing.grow(_after(draft.so_far, draft.text), draft.doing)
                 await draft.changed.wait()
 
     async def _redraw(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from engine.story.inputs import Input
 from engine.table.choices import ICONS
-from engine.table.dice import Roll, roll_of
+from engine.table.dice import roll_line, roll_of
 
 
 def echo_words(said: Input, quote: Callable[[str], str]) -> str:
@@ -22,7 +22,7 @@ def _words(said: Input, text: str, *, bold: str) -> str:
         return f"asks for {text}"
     words = text if said.kind == "roll" else _chose(said, text)
     roll = roll_of(said)
-    return f"{words}\n{_result(roll, bold)}" if roll else words
+    return f"{words}\n{roll_line(roll, bold)}" if roll else words
 
 
 def _chose(said: Input, text: str) -> str:
@@ -31,15 +31,3 @@ def _chose(said: Input, text: str) -> str:
     if "votes" in details and "voters" in details:
         chose = f"chose for the table ({details['votes']} of {details['voters']} votes)"
     return f"{chose}: {icon} {text}" if icon else f"{chose}: {text}"
-
-
-def _result(roll: Roll, bold: str) -> str:
-    throw = roll.throw
-    score = f"{throw.score}: " if throw.score else ""
-    parts = [f"🎲 {score}{roll.working} = {bold}{roll.total}{bold}"]
-    if roll.natural:
-        parts.append(f"natural {roll.natural}")
-    if throw.difficulty is not None:
-        sign, outcome = ("✅", "Success") if roll.succeeded else ("❌", "Failure")
-        parts += [f"needed {throw.difficulty}", f"{sign} {bold}{outcome}{bold}"]
-    return " · ".join(parts)

@@ -39,6 +39,8 @@ def notice_view(notice: Notice, *, live: bool) -> View:
     """`live` is whether its Retry or Undo still works. A card's buttons are there for good."""
     if notice.kind in _CARDS:
         return _CARDS[notice.kind](notice)
+    if notice.kind == "aside":
+        return View(footer=notice.text)
     if notice.kind == "steering":
         return steering.notice_card(notice, live=live)
     if notice.kind == "evening":

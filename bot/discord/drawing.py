@@ -159,8 +159,10 @@ def reply(shown: ShownReply) -> list[Voiced]:
 
 
 def draft(writing: Draft) -> list[Voiced]:
-    now = Spoken(writing.speaker, writing.picture, writing.text)
-    current = _voiced([now]) or _voiced([replace(now, text="-# Writing…")])
+    text = writing.text
+    if writing.doing or not text.strip():
+        text = f"{close_markup(text)}\n-# {writing.doing or 'Writing'}…".lstrip()
+    current = _voiced([Spoken(writing.speaker, writing.picture, text)])
     stop = components(
         [Button("Stop", replies.stop.id(writing.id), emoji="⏹️"), *steering.draft_buttons(writing)]
     )

@@ -124,10 +124,12 @@ class DiscordStage:
             await self.show(place_id)
 
     async def _follow(self, channel: Channel, draft: Draft, posts: list[Post], like: Post) -> None:
-        before = (len(draft.earlier), draft.so_far)
+        before = (len(draft.earlier), draft.so_far, "")
         with suppress(TimeoutError):
             async with asyncio.timeout(PLACEHOLDER_SECONDS):
-                while (len(draft.earlier), draft.text) == before and not draft.done.is_set():
+                while (len(draft.earlier), draft.text, draft.doing) == before:
+                    if draft.done.is_set():
+                        break
                     await _next_change(draft)
         while not draft.done.is_set():
             draft.changed.clear()

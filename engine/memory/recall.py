@@ -86,16 +86,25 @@ class RecallSource:
             carries={_LAST_RECALLED: last or moment.carried.get(_LAST_RECALLED)},
         )
 
-    async def _recall(self, moment: Moment) -> _Outcome:
-        outcome = _Outcome()
-        if moment.context_from <= 1:
-            return outcome.nothing("the whole story is still in the context")
-        said = "\n".join(one.text for one in moment.inputs)
-        if not (cue := cue_of(said, "".join(moment.earlier[-1:]))):
-            return outcome.nothing("the input is small talk" if said else "no player spoke")
-        if not cue.asks and (why := _rationed(moment)):
-            return outcome.nothing(f"the input asks no question, and {why}")
-        hits = await self._indexer.search(
+    async def search(self, moment: Moment, query: str, *, budget_tokens: int) -> list[Section]:
+        """For a lead that asks: from the whole line, whatever the prompt already holds."""
+        moment = replace(
+            moment,
+            context_from=moment.parent.depth + 1,
+            spare_tokens=int(budget_tokens / QUESTION_SHARE),
+            history=(),
+            recent=(),
+            told=(),
+        )
+        cue, outcome = Cue(query, asks=True), _Outcome()
+        hits = await self._hits(moment, cue)
+        async with self._indexer.db.read() as tx:
+            found = await _witnessed(tx, moment, cue, hits, outcome)
+        _tell(moment, cue, found, Context(moment), outcome)
+        return [outcome.section] if outcome.section else []
+
+    async def _hits(self, moment: Moment, cue: Cue) -> Sequence[Hit]:
+        return await self._indexer.search(
             moment.parent,
             cue.query,
             top=_CANDIDATES,
@@ -106,6 +115,17 @@ class RecallSource:
             askers=[one.name for one in moment.inputs if wants_to_know(one.text)],
             listener=moment.speaker if cue.asks else "",
         )
+
+    async def _recall(self, moment: Moment) -> _Outcome:
+        outcome = _Outcome()
+        if moment.context_from <= 1:
+            return outcome.nothing("the whole story is still in the context")
+        said = "\n".join(one.text for one in moment.inputs)
+        if not (cue := cue_of(said, "".join(moment.earlier[-1:]))):
+            return outcome.nothing("the input is small talk" if said else "no player spoke")
+        if not cue.asks and (why := _rationed(moment)):
+            return outcome.nothing(f"the input asks no question, and {why}")
+        hits = await self._hits(moment, cue)
         if self._indexer.is_behind(moment.parent):
             outcome.reasons.append((_REASON, "only part of this chat is indexed so far"))
         if not (worthy := gate.worth_telling(cue.query, hits)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from engine.models.request import Completion, Request, Round
+from engine.models.request import Completion, Round
 from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
 
 MAX_ROUNDS = 20
@@ -17,11 +17,13 @@ _LAST = "You have no more calls. Give your whole answer now, as plain text."
 
 @dataclass(frozen=True, slots=True)
 class Ceiling:
-    """The round that follows the passing of either is the last."""
+    """The round that follows the passing of any of these is the last."""
 
     seconds: float
     tokens: int
     """What the model has written, and what its tools have given it."""
+    room_tokens: int = 2**31
+    """What the rounds add to the prompt."""
 
 
 class Worker(Protocol):
@@ -46,10 +48,20 @@ async def work(worker: Worker, ceiling: Ceiling) -> bool:
             return False
         results = [*results, *(_TOO_MANY for _ in passed_over)]
         spent += answer.usage.completion_tokens + sum(map(estimate_tokens, results))
-        late = time.monotonic() - started >= ceiling.seconds
-        if last := late or spent >= ceiling.tokens or len(rounds) + 2 == MAX_ROUNDS:
-            results[-1] += f"\n\n{_LAST}"
         rounds.append(Round(answer, tuple(results)))
+        if last := (
+            len(rounds) + 1 == MAX_ROUNDS
+            or time.monotonic() - started >= ceiling.seconds
+            or spent >= ceiling.tokens
+            or round_tokens(rounds) >= ceiling.room_tokens
+        ):
+            rounds = insisting(rounds)
+
+
+def insisting(rounds: Sequence[Round]) -> list[Round]:
+    """Not every provider lets calls be forbidden, so the last result asks for an answer too."""
+    *earlier, last = rounds
+    return [*earlier, replace(last, results=(*last.results[:-1], f"{last.results[-1]}\n\n{_LAST}"))]
 
 
 def texts_of(rounds: Sequence[Round]) -> list[str]:
@@ -62,5 +74,5 @@ def texts_of(rounds: Sequence[Round]) -> list[str]:
     return texts
 
 
-def round_tokens(request: Request) -> int:
-    return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts_of(request.rounds))
+def round_tokens(rounds: Sequence[Round]) -> int:
+    return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts_of(rounds))

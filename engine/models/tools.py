@@ -1,17 +1,19 @@
 """A function that a model may call: its declaration, and the checking of what the model sent."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import to_json
 
 from engine.errors import PlayError
 from engine.files import one_line
 from engine.models.request import Tool, ToolCall
 from engine.models.shapes import read_json
+from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
 from engine.names import shorten
 
 C = TypeVar("C")
@@ -75,6 +77,11 @@ def function(*, doing: str) -> Callable[[Callable[[C, Any], Awaitable[str]]], Fu
         return Function(tool, doing, arguments, run)
 
     return declare
+
+
+def declared_tokens(tools: Iterable[Tool]) -> int:
+    texts = (to_json([one.name, one.description, one.parameters]).decode() for one in tools)
+    return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
 
 
 def named(functions: Sequence[Function[C]], name: str) -> Function[C] | None:

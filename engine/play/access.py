@@ -70,13 +70,7 @@ class Table:
         require_host(self.seat, self.settings, to)
 
     def played(self, turn: Turn) -> bool:
-        """A greeting is the turn of whoever started the chat, and a later scene is anyone's."""
-        if turn.reply.origin == "narration":
-            return False
-        if turn.node.turn_number > 0 and not turn.inputs:
-            return True
-        players = {said.player_id for said in turn.inputs} or {self.chat.started_by}
-        return self.seat.player_id in players
+        return turn.is_of(self.seat.player_id, self.chat)
 
     def require_own(self, turns: Sequence[Turn], to: str) -> None:
         if not self.is_host and not all(map(self.played, turns)):

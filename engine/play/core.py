@@ -39,6 +39,8 @@ class Core:
         self.turn_locks = Locks()
         """By branch. Held from composing a reply until it is shown, and to move the head."""
         self.drafts: dict[BranchId, Draft] = {}
+        self.toolless: set[str] = set()
+        """The models whose provider has refused the lead's tools."""
 
     async def show(self, place_id: PlaceId | None) -> None:
         if place_id is not None:

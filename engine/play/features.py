@@ -27,7 +27,9 @@ from engine.memory.recall import RecallSource
 from engine.memory.summariser import Summariser
 from engine.memory.summary_source import SummarySource
 from engine.models.calls import Models
+from engine.models.tools import Function
 from engine.play.introductions import Introductions
+from engine.play.room import lead_revising
 from engine.prompt.offers import Errand, QuickChore, SlowChore, Source
 from engine.settlement.asking import Side
 from engine.store.database import Database
@@ -36,6 +38,8 @@ from engine.table.whispers import WhisperSource
 from engine.world.past_reader import PastReader
 from engine.world.scribe import Scribe
 from engine.world.source import WorldSource
+from engine.writing.tools import drafting, lookups, lore, rolling, saving
+from engine.writing.tools.desk import Desk
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,8 @@ class Features:
     """These follow either. What they offer depends on how much has left the context."""
     essentials: tuple[Source, ...]
     """Those that follow a preset's request even with its extras off."""
+    tools: tuple[Function[Desk], ...]
+    """The lead's."""
     introductions: Source
     indexer: Indexer
     shelves: Shelves
@@ -85,6 +91,14 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             CanonSource(db, canons),
         ),
         essentials=(pins, *table),
+        tools=(
+            *drafting.TOOLS,
+            *lead_revising.TOOLS,
+            *lore.TOOLS,
+            *lookups.TOOLS,
+            *rolling.TOOLS,
+            *saving.TOOLS,
+        ),
         introductions=introductions,
         indexer=indexer,
         shelves=shelves,

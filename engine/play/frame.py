@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from engine.adventure import density
 from engine.errors import PlayError
+from engine.models.request import Tool
+from engine.models.tools import declared_tokens
 from engine.play.core import Core
 from engine.play.sitting import Sitting
 from engine.prompt.budget import section_tokens
@@ -14,6 +16,7 @@ from engine.story.settings import Settings
 from engine.story.turns import Section
 from engine.story.witness import NARRATOR
 from engine.tavern.adapting import adapted_rules
+from engine.writing.tools.offering import guide
 
 # Well above what each length asks for in words, so that a reply is seldom cut off.
 REPLY_TOKENS = {"short": 400, "medium": 800, "long": 1800}
@@ -51,7 +54,9 @@ def reply_tokens_for(settings: Settings) -> int:
     return density.REPLY_TOKENS if settings.style == "adventure" else REPLY_TOKENS[settings.length]
 
 
-def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int) -> Frame:
+def frame_for(
+    core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int, tools: Sequence[Tool] = ()
+) -> Frame:
     """The same for every turn of a chat until its card, settings or first player's name change.
 
     A card's macros can take seconds, so call it `in_pattern_thread`.
@@ -60,7 +65,7 @@ def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int
     fill = scope.expand_afresh
     thinking = core.models.provider.reasoning_allowance(sitting.model, settings.reasoning)
     reply_tokens = min(reply_tokens_for(settings) + thinking, context_tokens // 3)
-    room_tokens = context_tokens - reply_tokens
+    room_tokens = context_tokens - reply_tokens - declared_tokens(tools)
 
     sheet = {name: fill(getattr(card, name)) for name in ("description", "personality", "scenario")}
     instructions = fill(f"{card.depth_prompt}\n\n{card.post_history_instructions}")
@@ -91,6 +96,7 @@ def frame_for(core: Core, sitting: Sitting, scope: Scope, *, context_tokens: int
     closing = _sections(
         ("Preset's rules", adapted),
         ("Card's instructions", instructions),
+        ("Tools' guide", guide() if tools else ""),
         ("Rules", rules),
     )
     card_tokens = section_tokens([*opening, *closing, *character])

@@ -44,6 +44,11 @@ async def warn_of_context(core: Core, branch: Branch, prepared: Prepared) -> Non
     await _warn(core, branch, {"preset context": text})
 
 
+async def warn_of_tools(core: Core, branch: Branch, why: str) -> None:
+    text = f"For the host: the model wrote without its tools, as {why}."
+    await _warn(core, branch, {"lead tools": text})
+
+
 async def _warn(core: Core, branch: Branch, by_topic: Mapping[str, str]) -> None:
     for topic, text in by_topic.items():
         async with core.db.write() as tx:

@@ -15,6 +15,7 @@ from engine.play.core import Core
 from engine.play.frame import Frame, frame_for
 from engine.play.offering import offers_of
 from engine.play.preset_prompt import gather, prepare_with_preset
+from engine.play.room.lead_offer import functions_for
 from engine.play.sitting import Sitting, sitting_for
 from engine.play.take import Prepared, Take
 from engine.prompt.budget import tail
@@ -85,7 +86,11 @@ async def _composed(
     settings, depth = sitting.settings, take.parent.depth + 1
     scope = sitting.scope(carried, seed=sitting.seed)
     forms = sitting.forms(scope)
-    frame = await in_pattern_thread(frame_for, core, sitting, scope, context_tokens=context_tokens)
+    functions = functions_for(core, take, sitting)
+    tools = [one.tool for one in functions]
+    frame = await in_pattern_thread(
+        frame_for, core, sitting, scope, context_tokens=context_tokens, tools=tools
+    )
     earlier = [part.text for turn in history[-_REPLIES_COMPARED:] for part in turn.reply.parts]
     draft = await _draft(core, branch, take, settings)
     if draft and (history := draft.ending(history)):
@@ -138,7 +143,7 @@ async def _composed(
             depth=depth,
             inputs=sent,
             with_options=settings.options != "never",
-            room_tokens=frame.room_tokens,
+            room_tokens=frame.room_tokens - take.reserved_tokens,
             speaker="" if take.as_player else sitting.card.speaker,
             note=take.steer,
             so_far=tail(so_far, budget_tokens=frame.spare_tokens // 2),
@@ -155,7 +160,7 @@ async def _composed(
     return Prepared(
         sitting=sitting,
         inputs=inputs,
-        request=request,
+        request=replace(request, tools=tools),
         prompt=prompt,
         context_tokens=context_tokens,
         forms=forms,
@@ -167,6 +172,8 @@ async def _composed(
         offers=offers,
         recent_names=[said.name for turn in history[-_REPLIES_COMPARED:] for said in turn.inputs],
         prefixes=carried.get(as_seen.PREFIXES, {}),
+        functions=functions,
+        moment=moment,
     )
 
 

@@ -11,9 +11,11 @@ from engine.lore.shelf import Shelf, scan_settings
 from engine.memory.summaries import WANTED
 from engine.models.request import Reasoning, Request
 from engine.models.tokens import estimate_tokens
+from engine.models.tools import Function
 from engine.play.core import Core
 from engine.play.frame import reply_tokens_for
 from engine.play.offering import offers_of
+from engine.play.room.lead_offer import functions_for
 from engine.play.sitting import Sitting
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong, Prompt
@@ -26,7 +28,7 @@ from engine.store.database import Tx
 from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
-from engine.story.inputs import Input, replay_salt
+from engine.story.inputs import replay_salt
 from engine.story.players import personas_of
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -37,6 +39,8 @@ from engine.tavern.lines import Line
 from engine.tavern.preset import Preset
 from engine.tavern.request import Materials, build_messages
 from engine.tavern.tools import Protocols, declared_tools
+from engine.writing.tools.desk import Desk
+from engine.writing.tools.offering import guide
 
 # No text is estimated at more characters a token, so this much fills any context.
 _CHARS_A_TOKEN = 4
@@ -120,11 +124,14 @@ async def prepare_with_preset(
 ) -> Prepared:
     room_tokens = gathered.sizes.room_tokens
     inputs = take.inputs_that_fit(room_tokens // 4)
+    functions = functions_for(core, take, sitting)
 
     async def build(offers: Sequence[Offer]) -> tuple[Prepared, int]:
         # In a thread, because a file's macros, keys and scripts can be made to take seconds.
         try:
-            return await in_pattern_thread(_built, take, sitting, gathered, carried, inputs, offers)
+            return await in_pattern_thread(
+                _built, take, sitting, gathered, moment, functions, offers
+            )
         except PresetTooBig as refusal:
             # A message that no retry could fit would block all that came after it.
             said_tokens = sum(estimate_tokens(said.text) for said in inputs)
@@ -202,13 +209,14 @@ def _built(
     take: Take,
     sitting: Sitting,
     gathered: Gathered,
-    carried: Mapping[str, Any],
-    inputs: Sequence[Input],
+    moment: Moment,
+    functions: Sequence[Function[Desk]],
     offers: Sequence[Offer],
 ) -> tuple[Prepared, int]:
     """With how many of the line's messages were left out."""
     preset, sizes, line = gathered.preset, gathered.sizes, gathered.line
     settings, options = sitting.settings, sitting.kit.options
+    carried, inputs = moment.carried, moment.inputs
     # Every take of a turn, and a turn that is played again after a rollback, has the same dice.
     seed = f"{sitting.seed} {take.parent.turn_number}{replay_salt(take.inputs)}"
     scope = sitting.scope(carried, seed=seed, persona=gathered.persona)
@@ -231,7 +239,10 @@ def _built(
         # On a copy, so that reading the declarations changes no variable.
         protocols = declared_tools(preset, sitting.scope(carried, seed=seed).expand)
         preset = preset.arranged(dict.fromkeys(protocols.used, False))
-    extras = _extras(take, sitting, offers)
+    declared = {tool.name for tool in protocols.tools}
+    functions = [one for one in functions if one.tool.name not in declared]
+    tools = (*protocols.tools, *(one.tool for one in functions))
+    extras = "\n\n".join([guide()] * bool(functions) + [_extras(take, sitting, offers)])
     built = build_messages(
         Materials(
             preset=preset,
@@ -240,12 +251,12 @@ def _built(
             shelf=gathered.shelf,
             scan=scan_settings(settings, exact=True),
             forms=forms,
-            sizes=sizes,
+            sizes=replace(sizes, context_tokens=sizes.context_tokens - take.reserved_tokens),
             chat=messages[line.unread :],
             user_messages=line.user_messages + sum(bool(one.written) for one in inputs),
             timers=carried.get("lore"),
             extras=extras,
-            tools=protocols.tools,
+            tools=tools,
             ensemble=sitting.chat.ensemble,
         )
     )
@@ -256,7 +267,7 @@ def _built(
     assert stored is not None
     revisions = {f"card:{sitting.stored.id}": sitting.stored.revision}
     revisions |= {f"preset:{stored.id}": stored.revision} | gathered.shelf.revisions
-    request = Request(sitting.model, built.messages, sizes.reply_tokens, tools=protocols.tools)
+    request = Request(sitting.model, built.messages, sizes.reply_tokens, tools=tools)
     prepared = Prepared(
         sitting=sitting,
         inputs=inputs,
@@ -274,6 +285,8 @@ def _built(
         offers=offers,
         protocols=protocols,
         extras=extras,
+        functions=functions,
+        moment=moment,
     )
     return prepared, min(built.unsent, len(line.messages))
 

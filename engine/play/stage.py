@@ -59,6 +59,8 @@ class Draft:
         self.earlier = list(earlier)
         """What others of the cast have said in this reply. `speaker` and `text` are the next."""
         self.discarded = False
+        self.doing = ""
+        """What a lead with tools is about, for a quiet line under the text."""
         self.so_far = so_far
         self._buffered, self._for_browser = buffered, for_browser
         self._raw, self._settled, self._read, self._reading = "", "", 0, _UNREAD
@@ -100,6 +102,20 @@ class Draft:
         if len(self._raw) > self._read + _LEAST_GROWTH:
             self._judged()
         self.changed.set()
+
+    def rewrite(self, raw: str) -> bool:
+        """Make this the whole text so far. Returns whether that is a change."""
+        if raw == self._raw:
+            return False
+        if not raw.startswith(self._raw):
+            self.restart()
+        self.add(raw[len(self._raw) :])
+        return True
+
+    def say_doing(self, doing: str) -> None:
+        if doing != self.doing:
+            self.doing = doing
+            self.changed.set()
 
     def pass_to(
         self,

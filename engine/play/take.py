@@ -7,10 +7,11 @@ from typing import Any
 
 from engine.models.request import Request
 from engine.models.tokens import estimate_tokens
+from engine.models.tools import Function, declared_tokens
 from engine.play.sitting import Sitting
 from engine.prompt.clean import split_options
 from engine.prompt.compose import Prompt
-from engine.prompt.offers import Offer
+from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
 from engine.story.ids import PlayerId
@@ -21,6 +22,7 @@ from engine.story.witness import Viewpoint
 from engine.table.company import Company, Member
 from engine.tavern.forms import Forms
 from engine.tavern.tools import Protocols
+from engine.writing.tools.desk import Desk
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +48,10 @@ class Take:
     """The parts before it, with their calls."""
     handed_on: Mapping[str, Any] = field(default_factory=dict)
     """The variables and lore timers as those parts left them."""
+    with_tools: bool = False
+    """The lead is offered its tools, if the operator has them on for its model."""
+    reserved_tokens: int = 0
+    """Of the context, to be left free for the tools' rounds."""
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -147,3 +153,10 @@ class Prepared:
     """Those that the latest inputs came under. One player's proxies may have several."""
     extras: str = ""
     """Our block at the end of a preset's request."""
+    functions: Sequence[Function[Desk]] = ()
+    """Those of the request's tools that are the lead's own, and not a preset's."""
+    moment: Moment | None = None
+
+    @property
+    def tool_tokens(self) -> int:
+        return declared_tokens(self.request.tools)

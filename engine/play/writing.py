@@ -14,22 +14,33 @@ from engine.models.request import Completion, ModelError
 from engine.play.agency import guard_for
 from engine.play.core import Core, on_stage
 from engine.play.finishing import Finished, NothingLeft, Stopped, finished
-from engine.play.host_warnings import warn_of_context, warn_of_turn
+from engine.play.frame import CardTooBig
+from engine.play.host_warnings import warn_of_context, warn_of_tools, warn_of_turn
 from engine.play.inspection import keep_prompt
 from engine.play.prepare import prepare
+from engine.play.room.lead import Lead
 from engine.play.sitting import variables_of
 from engine.play.stage import Draft, Spoken
 from engine.play.table.voices import voices_for, with_part
 from engine.play.take import Prepared, Take
+from engine.prompt.compose import InputTooLong
 from engine.story import branches, outbox
 from engine.story.as_seen import PREFIXES, prefixes_after
 from engine.story.branches import Branch
 from engine.story.own_values import after_call
 from engine.story.turns import Reply
+from engine.tavern.fitting import PresetTooBig
 
 # Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
 # again within these shares of the context.
 _CONTEXT_SHARES = (0.7, 0.45)
+
+_Answered = tuple[Prepared, list[Finished]]
+
+
+class ToolsRefused(Exception):
+    def __init__(self, model: str) -> None:
+        self.model = model
 
 
 class Discarded(Exception):
@@ -87,19 +98,33 @@ class Writer:
         self._draft.finish()
         await asyncio.wait([self._streaming])
 
-    async def _part(self, take: Take) -> tuple[Prepared, list[Finished]]:
+    async def _part(self, take: Take) -> _Answered:
         try:
-            return await self._within_context(take)
+            return await self._with_tools(take)
         except NothingLeft:
-            return await self._within_context(replace(take, again=True))
+            return await self._with_tools(replace(take, again=True))
         finally:
             self.check_wanted()
 
-    async def _within_context(self, take: Take) -> tuple[Prepared, list[Finished]]:
+    async def _with_tools(self, take: Take) -> _Answered:
+        """Tools are an option, never a need: a reply that they stand in the way of goes without."""
+        core = self._core
+        try:
+            return await self._within_context(replace(take, with_tools=True))
+        except (CardTooBig, PresetTooBig, InputTooLong):
+            why = "the context has no room for them"
+        except ToolsRefused as refusal:
+            core.toolless.add(refusal.model)
+            why = "its provider does not accept them"
+        answered = await self._within_context(take)
+        await warn_of_tools(core, self._branch, why)
+        return answered
+
+    async def _within_context(self, take: Take) -> _Answered:
         core, branch = self._core, self._branch
         first = await prepare(core, branch, take)
         if not isinstance(refusal := await self._call(take, first), ModelError):
-            return first, refusal
+            return refusal
         # A preset may claim a context of millions, so it is what was sent that is cut down.
         sent_tokens = first.prompt.tokens + first.request.max_tokens
         whole_tokens = sent_tokens if first.sitting.kit.exact else first.context_tokens
@@ -111,24 +136,28 @@ class Writer:
             if not isinstance(answers := await self._call(take, less), ModelError):
                 if first.sitting.kit.exact:
                     await warn_of_context(core, branch, less)
-                return less, answers
+                return answers
         raise refusal
 
-    async def _call(self, take: Take, prepared: Prepared) -> list[Finished] | ModelError:
+    async def _call(self, take: Take, prepared: Prepared) -> _Answered | ModelError:
         """Returns the refusal if the provider finds the prompt too long."""
         core, branch, request = self._core, self._branch, prepared.request
         draft = await self._draft_for(take, prepared)
         player_id = take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None)
         quotes = [said.id for said in prepared.inputs]
         server_id = prepared.sitting.chat.server_id
+        occasion = Occasion(take.origin, server_id, branch.chat_id, player_id, quotes)
         try:
-            answer = await core.models.call(
-                request,
-                Occasion(take.origin, server_id, branch.chat_id, player_id, quotes),
-                on_text=draft.add if request.streams else None,
-                on_restart=draft.restart,
-                halt=draft.halt,
-            )
+            if prepared.functions:
+                prepared, answer = await Lead(core, branch, take, prepared, draft).write(occasion)
+            else:
+                answer = await core.models.call(
+                    request,
+                    occasion,
+                    on_text=draft.add if request.streams else None,
+                    on_restart=draft.restart,
+                    halt=draft.halt,
+                )
             self.check_wanted()
             answers = await in_pattern_thread(_answers, take, prepared, draft, answer)
         except PlayError as error:
@@ -136,9 +165,11 @@ class Writer:
                 await keep_prompt(tx, branch.id, prepared)
             if isinstance(error, ModelError) and error.kind == "context":
                 return error
+            if isinstance(error, ModelError) and error.kind == "no_tools" and prepared.functions:
+                raise ToolsRefused(request.model) from error
             raise
         await warn_of_turn(core, branch, prepared, answer)
-        return answers
+        return prepared, answers
 
     async def _draft_for(self, take: Take, prepared: Prepared) -> Draft:
         core, branch, sitting = self._core, self._branch, prepared.sitting

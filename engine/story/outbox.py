@@ -18,6 +18,7 @@ from engine.story.tables import outbox
 NoticeKind = Literal[
     "opening",
     "note",
+    "aside",
     "warning",
     "failure",
     "rollback",

@@ -14,7 +14,8 @@ from engine.store.database import Row, Tx, record
 from engine.store.schema import RowId
 from engine.story import tree
 from engine.story.carried import keep_carried
-from engine.story.ids import NodeId
+from engine.story.chats import Chat
+from engine.story.ids import NodeId, PlayerId
 from engine.story.inputs import Input, known_input
 from engine.story.tables import inputs, nodes, reply_parts, turn_calls, turn_inputs, turns
 from engine.story.tree import Node
@@ -101,6 +102,14 @@ class Turn:
     node: Node
     inputs: tuple[Input, ...]
     reply: Reply
+
+    def is_of(self, player_id: PlayerId, chat: Chat) -> bool:
+        """A greeting is the turn of whoever started the chat, and a later scene is anyone's."""
+        if self.reply.origin == "narration":
+            return False
+        if self.node.turn_number > 0 and not self.inputs:
+            return True
+        return player_id in ({said.player_id for said in self.inputs} or {chat.started_by})
 
 
 async def add_turn(

@@ -81,11 +81,27 @@ def roll_of(said: Input) -> Roll | None:
     if not (said.details and _DETAIL in said.details):
         return None
     with suppress(ValidationError):
-        throw = Throw.model_validate(said.details[_DETAIL])
-        for seed in (*range(said.seed, said.seed + 4), *_TRIAL_SEEDS[:1]):
-            with suppress(PlayError):
-                return Roll(throw, *_thrown(throw.dice, seed))
+        return thrown(Throw.model_validate(said.details[_DETAIL]), said.seed)
     return None
+
+
+def thrown(throw: Throw, seed: int) -> Roll | None:
+    for one in (*range(seed, seed + 4), *_TRIAL_SEEDS[:1]):
+        with suppress(PlayError):
+            return Roll(throw, *_thrown(throw.dice, one))
+    return None
+
+
+def roll_line(roll: Roll, bold: str = "") -> str:
+    throw = roll.throw
+    score = f"{throw.score}: " if throw.score else ""
+    parts = [f"🎲 {score}{roll.working} = {bold}{roll.total}{bold}"]
+    if roll.natural:
+        parts.append(f"natural {roll.natural}")
+    if throw.difficulty is not None:
+        sign, outcome = ("✅", "Success") if roll.succeeded else ("❌", "Failure")
+        parts += [f"needed {throw.difficulty}", f"{sign} {bold}{outcome}{bold}"]
+    return " · ".join(parts)
 
 
 def with_result(said: Input, text: str) -> str:

@@ -44,15 +44,9 @@ class CanonSource:
         self._db, self._canons = db, canons
 
     async def offer(self, moment: Moment) -> Offer:
-        async with self._db.read() as tx:
-            used = await standpoints(
-                tx, self._canons, moment.chat.id, moment.card_id or 0, moment.character
-            )
-        if not used:
+        if not (used := await self._standpoints(moment)):
             return Offer(withdrawn=lambda section: section.kind == CANON)
         speaker = moment.speaker
-        if moment.chat.ensemble and speaker == moment.settings.narrator:
-            used = [replace(one, knows_all=one.person is None) for one in used]
         identities = [_who(Teller(one, speaker)) for one in used]
         owners = {_owner(one): one for one in used}
 
@@ -69,29 +63,60 @@ class CanonSource:
             told = [
                 _Told(Teller(one, speaker), await _found(tx, one, moment, said)) for one in used
             ]
-        answering = [one for one in told if one.found.evidence]
-        room = int(moment.spare_tokens * INPUT_SHARE) // max(len(answering), 1)
         is_spent = section_tokens(standing) >= moment.spare_tokens * MENTIONS_SHARE
+        room = int(moment.spare_tokens * INPUT_SHARE)
+        offer = _offer(told, moment, said, standing, room, 0 if is_spent else room)
+        return replace(offer, current=[*identities, *offer.current], withdrawn=withdrawn)
+
+    async def search(self, moment: Moment, query: str, *, budget_tokens: int) -> Offer | None:
+        """For a lead that asks. None if the chat has no canon."""
+        if not (used := await self._standpoints(moment)):
+            return None
+        said = replace(_said(moment), text=query, last_reply="", is_search=True)
+        async with self._db.read() as tx:
+            told = [
+                _Told(Teller(one, moment.speaker), await recollect(tx, one, said)) for one in used
+            ]
+        return _offer(told, moment, said, (), budget_tokens, budget_tokens)
+
+    async def _standpoints(self, moment: Moment) -> Sequence[Standpoint]:
+        async with self._db.read() as tx:
+            used = await standpoints(
+                tx, self._canons, moment.chat.id, moment.card_id or 0, moment.character
+            )
+        if used and moment.chat.ensemble and moment.speaker == moment.settings.narrator:
+            return [replace(one, knows_all=one.person is None) for one in used]
+        return used
+
+
+def _offer(
+    told: Sequence[_Told],
+    moment: Moment,
+    said: Said,
+    standing: Sequence[Section],
+    question_tokens: int,
+    mention_tokens: int,
+) -> Offer:
+    answering = [one for one in told if one.found.evidence]
+    for one in told:
+        room = question_tokens if one.found.asks else mention_tokens
+        _tell(one, standing, room_tokens=room // max(len(answering), 1))
+        # What another canon has answered is no gap.
+        if (one in answering or not answering) and (
+            text := one.teller.gaps(one.found, said.is_in_play)
+        ):
+            one.sections.append(gaps.gap_section(one.teller.standpoint, moment.parent.depth, text))
+
+    async def keep(tx: Tx, node: Node, sent: str) -> None:
         for one in told:
-            _tell(one, standing, room_tokens=room if one.found.asks or not is_spent else 0)
-            # What another canon has answered is no gap.
-            if (one in answering or not answering) and (
-                text := one.teller.gaps(one.found, said.is_in_play)
-            ):
-                one.sections.append(
-                    gaps.gap_section(one.teller.standpoint, moment.parent.depth, text)
-                )
+            teller = one.teller
+            await ledger.keep(tx, node, teller.character, teller.standpoint, one.found, sent)
 
-        async def keep(tx: Tx, node: Node, sent: str) -> None:
-            for one in told:
-                await ledger.keep(tx, node, speaker, one.teller.standpoint, one.found, sent)
-
-        return Offer(
-            current=[*identities, *(section for one in told for section in one.sections)],
-            withdrawn=withdrawn,
-            reasons=[reason for one in told for reason in one.reasons],
-            keep=keep,
-        )
+    return Offer(
+        current=[section for one in told for section in one.sections],
+        reasons=[reason for one in told for reason in one.reasons],
+        keep=keep,
+    )
 
 
 def is_of_canon(what: str) -> bool:

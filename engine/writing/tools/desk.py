@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 from engine.canon.opened import OpenCanons
 from engine.lore.shelf import Shelves
 from engine.memory.indexing import Indexer
+from engine.names import name_key
+from engine.prompt.clean import split_options
 from engine.prompt.offers import Moment
 from engine.store.database import Database, Tx
+from engine.story import outbox
+from engine.story.inputs import Input
 from engine.story.tree import Node
+from engine.story.turns import Turn
+from engine.writing.lore.changes import Change
+from engine.writing.merging import merged
 
 Deed = Callable[[Tx, Node], Awaitable[None]]
 """Something lasting, which is done in the transaction that commits the turn, or not at all."""
@@ -24,6 +31,15 @@ class Stacks:
     canons: OpenCanons
 
 
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """Of the last reply: the new text of each of its parts."""
+
+    turn: Turn
+    texts: tuple[str, ...]
+    asked_in: tuple[Input, ...]
+
+
 @dataclass(slots=True)
 class Desk:
     stacks: Stacks
@@ -32,5 +48,52 @@ class Desk:
     result_tokens: int
     """The most that one result may take."""
     draft: str = ""
+    loose: list[str] = field(default_factory=list)
+    """What each round wrote outside its calls."""
+    said: str = ""
+    """That, as a reply. It stands in for a draft that was never begun."""
+    question: str = ""
+    options: tuple[str, ...] = ()
     sealed: bool = False
+    revision: Revision | None = None
+    rolls: int = 0
+    saved: bool = False
+    oversteps: Callable[[str], bool] = lambda _: False
+    """Whether a text speaks or decides for a player."""
     deeds: list[Deed] = field(default_factory=list)
+    lore_changes: list[Change] = field(default_factory=list)
+    """What those deeds will do to the chat's lore, which later look-ups must already see."""
+
+    @property
+    def text(self) -> str:
+        return self.draft or self.said
+
+    def hear(self, loose: str) -> None:
+        self.loose.append(loose)
+        self.said = merged("", self.loose)
+
+    def reply(self) -> str:
+        """As a model without tools would have written it."""
+        text = merged(self.draft, self.loose)
+        if not self.options:
+            return text
+        prose, _ = split_options(text)
+        question = "" if name_key(self.question) in name_key(prose) else self.question
+        block = "\n".join(["<options>", *self.options, "</options>"])
+        return "\n\n".join(filter(None, (prose.strip(), question, block)))
+
+    def tell(self, text: str) -> None:
+        """A quiet line under the reply, which goes when the reply does."""
+
+        async def deed(tx: Tx, turn: Node) -> None:
+            await self.announce(tx, text, after_depth=turn.depth, node_id=turn.id, needs_node=True)
+
+        self.deeds.append(deed)
+
+    async def announce(self, tx: Tx, text: str, **details: object) -> None:
+        assert self.moment.branch is not None
+        await outbox.announce(tx, self.moment.branch.id, "aside", text, **details)
+
+    async def keep(self, tx: Tx, turn: Node, _sent: str) -> None:
+        for deed in self.deeds:
+            await deed(tx, turn)

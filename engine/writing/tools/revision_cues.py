@@ -1,0 +1,37 @@
+"""Whether a player's words could be asking for a change to the last reply.
+
+The model decides whether they are. This only keeps it from taking a move in the story for such a
+request, since the request does not enter the story.
+"""
+
+import re
+
+from engine.settlement.answers import sentences
+
+_IN_THE_STORY = re.compile(r"\*[^*\n]{1,500}\*")
+_OF_THE_TEXT = re.compile(
+    r"\b(?:(?:last|previous|that|your|the) (?:reply|response|post|paragraph|sentence|wording)"
+    r"|(?:last|previous) (?:message|line|answer|bit|part|one)|you (?:just )?wrote|typos?|misspel\w+"
+    r"|re-?(?:write|word|phrase)|revise|retcon|ooc|I meant)\b"
+    r"|上一?(?:条|段|句|轮)|[刚剛]才[那的]|回[复覆]|错别字|錯字|[写寫][错錯]|改[写寫]|重[写寫]|润色",
+    re.IGNORECASE,
+)
+_OF_A_CHANGE = re.compile(
+    r"\b(?:edit|fix|correct(?:ion)?|change|replace|swap|remove|delete|drop|cut|shorten|soften"
+    r"|take out|leave out|tone down|make (?:it|that|her|him|them|the|his|their)|instead"
+    r"|should(?:n't)?|supposed to|wrong|mistake)\b|, not \w"
+    r"|改|换成|換成|[删刪去]掉|[删刪]除|[应應][该該]|不是.{1,20}是|不[对對]|[错錯]了",
+    re.IGNORECASE,
+)
+_OWN_DEED = re.compile(
+    r"\W*(?:(?:then|and|so),? )?(?:I|we)(?:'ll)? (?!(?:want|would|think|said|need you|prefer)\b)"
+    r"|\W*我(?!想|要你|希望|觉得|覺得|[说說]的)",
+    re.IGNORECASE,
+)
+
+
+def asks_for_revision(text: str) -> bool:
+    if _OF_THE_TEXT.search(text):
+        return True
+    spoken = sentences(_IN_THE_STORY.sub(" ", text))
+    return any(_OF_A_CHANGE.search(one) and not _OWN_DEED.match(one) for one in spoken)

@@ -1,0 +1,54 @@
+"""The lead may list saves and add one. It can neither move one nor load one."""
+
+from engine.models.tools import Arguments, BadCall, function
+from engine.names import checked_name, name_key, unused_name
+from engine.prompt.budget import fit
+from engine.prompt.transcript import as_text
+from engine.store.database import Tx
+from engine.story import saves
+from engine.story.tree import Node
+from engine.story.turns import Section
+from engine.writing.tools.desk import Desk
+
+
+class Name(Arguments):
+    name: str
+
+
+@function(doing="Looking at the saves")
+async def save_list(desk: Desk, _: Arguments) -> str:
+    """List the saves. Only players can load one."""
+    async with desk.stacks.db.read() as tx:
+        found = await saves.saves_of(tx, desk.moment.chat.id)
+    lines = [Section("", "", f"{as_text(one.name)} (turn {one.turn_number})") for one in found]
+    shown = [line.text for line in fit(lines, budget_tokens=desk.result_tokens)]
+    more = [f"({len(found) - len(shown)} more.)"] * (len(shown) < len(found))
+    return "\n".join([*shown, *more]) or "There are no saves."
+
+
+@function(doing="Saving")
+async def save_create(desk: Desk, given: Name) -> str:
+    """Save the story as it stood before this reply, when a player asks."""
+    moment, name = desk.moment, checked_name(given.name, of="save")
+    if desk.saved:
+        raise BadCall("This reply has already made a save.")
+    async with desk.stacks.db.read() as tx:
+        found = await saves.saves_of(tx, moment.chat.id)
+    here = [one.name for one in found if one.node_id == moment.parent.id]
+    if here:
+        return f"This point is already saved as {as_text(here[0])!r}."
+    name, desk.saved = unused_name(name, (one.name for one in found)), True
+    owner = moment.inputs[-1].player_id if moment.inputs else moment.chat.started_by
+
+    async def save(tx: Tx, _: Node) -> None:
+        now = await saves.saves_of(tx, moment.chat.id)
+        if any(name_key(one.name) == name_key(name) for one in now):
+            return  # A player, or another speaker of this reply, has taken the name meanwhile.
+        await saves.put_save(tx, moment.chat.id, name, moment.parent.id, owner)
+        await desk.announce(tx, f"💾 Turn {moment.parent.turn_number} is saved as “{name}”.")
+
+    desk.deeds.append(save)
+    return f"Saved as {as_text(name)!r}."
+
+
+TOOLS = (save_list, save_create)
