@@ -179,3 +179,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("branch_id", name="pk_author_rooms"),
         sa.UniqueConstraint("place_id", name="uq_author_rooms_place_id"),
     )
+    op.add_column("model_calls", sa.Column("rounds", ROW_ID, server_default="0", nullable=False))

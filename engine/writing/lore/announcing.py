@@ -1,0 +1,61 @@
+"""The quiet notice that each change has in its place."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from engine.files import quoted
+from engine.store.database import Tx
+from engine.story import outbox
+from engine.story.ids import BranchId
+from engine.story.tables import outbox as notices
+from engine.writing.lore.changes import Change
+from engine.writing.lore.tables import lore_changes
+
+
+def headline(change: Change) -> str:
+    title = quoted(change.title)
+    if change.status == "landed":
+        return f"{'Written in' if change.content else 'Deleted from'} this chat's lore: {title}"
+    deed = f"{'write' if change.content else 'delete'} {title}"
+    if change.status == "declined":
+        return f"Declined: to {deed}."
+    return f"The model proposes to {deed} in this chat's lore."
+
+
+def _shown(change: Change) -> dict[str, object]:
+    """Only a proposal shows its text, so no copy of that outlasts the answer."""
+    waits = change.status == "proposed"
+    return {
+        "open": waits,
+        "content": change.content if waits else "",
+        "keys": list(change.keys) if waits else [],
+    }
+
+
+async def announce(tx: Tx, branch_id: BranchId, change: Change) -> None:
+    where = {"node_id": change.node_id, "after_depth": change.depth, "needs_node": True}
+    notice_id = await outbox.announce(
+        tx, branch_id, "lore", headline(change), change_id=change.id, **where, **_shown(change)
+    )
+    await tx.update(lore_changes, change.id, notice_id=notice_id)
+
+
+async def show_answer(tx: Tx, change: Change) -> None:
+    await revise_notice(tx, change.notice_id, headline(change), **_shown(change))
+
+
+async def erase(tx: Tx, changes: Iterable[Change]) -> None:
+    """From every line, with their notices."""
+    for change in changes:
+        await tx.run(lore_changes.delete().filter_by(id=change.id))
+        gone = "A change to this chat's lore was taken back."
+        await revise_notice(
+            tx, change.notice_id, gone, retracted=True, open=False, content="", keys=[]
+        )
+
+
+async def revise_notice(tx: Tx, notice_id: int | None, text: str | None, **details: object) -> None:
+    if notice := await outbox.get_notice(tx, notice_id):
+        branch_id = await tx.value(sa.select(notices.c.branch_id).filter_by(id=notice.id))
+        await outbox.revise(tx, branch_id, notice, text or notice.text, **details)
