@@ -58,7 +58,7 @@ async def picked(context: Context, page: int) -> Answer:
     return View(
         scene,
         title=save.name,
-        footer="Load moves this story to it. Branch plays on from it, and leaves this one as it is.",
+        footer="Load moves this story there. Branch starts a second one from there.",
         buttons=[
             Button("Load", load.id(save.id), "main"),
             Button("Branch", branch.id(save.id), emoji="🌿"),

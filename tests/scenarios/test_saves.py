@@ -5,6 +5,12 @@ import pytest
 from tests.support.model_server import Script
 from tests.support.play import controls, notices, offering, play, press, reached, story
 from tests.support.table import answer, said
+from tests.support.worldlines import pick_save, saves_offered
+
+
+async def menu_text(table) -> str:
+    offered = saves_offered(await table.ada.slash(table.channel, "saves"))
+    return "\n".join(f"{one.label} {one.description}" for one in offered)
 
 
 @pytest.fixture(autouse=True)
@@ -56,13 +62,11 @@ async def test_saves_are_listed_with_their_scenes_and_load_from_the_list(table):
     await table.ada.slash(table.channel, "save", name="海边")
     listed = await table.ada.slash(table.channel, "saves")
     for fact in ("Before the sea", "weir landing", "海边", "sea landing"):
-        assert fact in said(listed)
+        assert fact in await menu_text(table)
     choices = await table.ada.autocomplete(table.channel, "load", "name", "bef")
     assert [choice["name"] for choice in choices] == ["Before the sea"]
 
-    message = answer(listed).message
-    oldest = message.components[0].children[0].options[-1].value
-    await table.ada.select(message, [oldest], custom_id=controls(message, "load")[0])
+    await press(table.ada, await pick_save(table.ada, listed, "Before the sea"), "saveload")
     assert story(table)[1:] == reached("mill", "weir")
 
 
@@ -71,10 +75,10 @@ async def test_a_name_in_use_is_moved_only_by_its_owner_and_after_asking(table):
     refused = await table.bob.slash(table.channel, "save", name="Before the sea")
     assert not controls(answer(refused).message)
     question = answer(await table.ada.slash(table.channel, "save", name="before the sea"))
-    assert "weir landing" in said(await table.ada.slash(table.channel, "saves"))
+    assert "weir landing" in await menu_text(table)
 
     await press(table.ada, question, "resave")
-    listed = said(await table.ada.slash(table.channel, "saves"))
+    listed = await menu_text(table)
     assert "sea landing" in listed
     assert "weir landing" not in listed
 

@@ -12,7 +12,7 @@ from engine.canon.picture import lettering
 from engine.canon.picture.drawing import Picture, faded
 from engine.canon.picture.layout import WIDTH
 from engine.fonts import BACKGROUND
-from engine.writing.worldlines.layout import MARGIN, Band, Layout, lay_out
+from engine.writing.worldlines.layout import BEND, MARGIN, RUN_OFF, Band, Layout, lay_out
 from engine.writing.worldlines.lines import UNSAVED, Worldline
 from engine.writing.worldlines.overview import Overview
 from engine.writing.worldlines.rows import Page
@@ -23,7 +23,7 @@ _COLOURS = ("#56b4e9", "#e69f00", "#2fc79a", "#e28fc0", "#f0e442", "#a99cff", "#
 _BRIGHT, _QUIET, _PANEL, _HERE_PANEL = "#ffffff", "#b0b5bd", "#1a1b1e", "#34363c"
 # Pillow's shapes have hard edges, so they are drawn this much larger and reduced.
 _FINENESS = 2
-_RAIL, _BEND, _CURVE_STEPS = 8, 22, 16
+_RAIL, _CURVE_STEPS = 8, 16
 
 _Spot = tuple[float, float]
 
@@ -120,16 +120,19 @@ def _rails(canvas: _Canvas, layout: Layout, page: Page) -> None:
     """Each unbroken run of a line is one path, so that its dots are evenly spaced."""
     width = min(_RAIL, layout.lane_width / 3)
     first, last = layout.bands[0], layout.bands[-1]
-    begins = first.top if page.number else first.y - (0 if first.row.stop else _BEND)
+    if first.row.stop:
+        begins = first.top if page.number else first.y
+    else:
+        begins = first.top - BEND - (0 if page.number else 12)
     paths: list[tuple[Worldline, list[_Spot]]] = [
         (line, [(layout.x(lane), begins)]) for lane, line in enumerate(first.row.above)
     ]
     lanes = list(paths)
     for band in layout.bands:
         row, lane = band.row, len(band.row.above) - 1
-        x, y = layout.x(lane), band.y if row.stop else band.top - _BEND
+        x, y = layout.x(lane), band.y if row.stop else band.top - BEND
         if row.stop and row.stop.save_id is None:
-            corners = (MARGIN // 2, band.top + 1, WIDTH - MARGIN // 2, band.bottom - 1)
+            corners = (MARGIN // 2, band.top + 3, WIDTH - MARGIN // 2, band.bottom - 3)
             canvas.panel(corners, 22, _HERE_PANEL)
         if row.below[lane : lane + 1] != (row.line,):
             lanes.pop()[1].append((x, y))
@@ -137,10 +140,8 @@ def _rails(canvas: _Canvas, layout: Layout, page: Page) -> None:
                 lanes.append((row.below[lane], [(x, y)]))
                 paths.append(lanes[-1])
         if row.stop is None:
-            to, end = layout.x(lane + 1), band.bottom + _BEND
+            to, end = layout.x(lane + 1), band.bottom + BEND
             bend = _curve((x, y), (x, (y + end) / 2), (to, (y + end) / 2), (to, end))
-            if layout.bands[layout.bands.index(band) + 1].row.stop is None:
-                bend = _curve((x, y), (x, y + 15), (to, y + 15), (to, band.bottom - _BEND))
             lanes.append((row.below[-1], bend))
             paths.append(lanes[-1])
     for _, path in lanes:
@@ -149,9 +150,9 @@ def _rails(canvas: _Canvas, layout: Layout, page: Page) -> None:
     for line, path in sorted(paths, key=lambda one: -(one[0].number or math.inf)):
         canvas.rail(path, width, line)
     if page.number:
-        _run_off(canvas, layout, first.row.above, first.top, -1, width)
+        _run_off(canvas, layout, first.row.above, begins, -1, width)
     elif first.row.stop is None:
-        canvas.dot((layout.x(0), begins), width, canvas.colours[first.row.line])
+        canvas.dot((layout.x(0), begins), width * 1.2, canvas.colours[first.row.line])
     _run_off(canvas, layout, last.row.below, last.bottom, 1, width)
 
 
@@ -160,7 +161,7 @@ def _run_off(
 ) -> None:
     for lane, line in enumerate(lanes):
         for step, strength in enumerate((0.8, 0.5, 0.25), start=1):
-            spot = (layout.x(lane), y + way * step * layout.run_off / 4)
+            spot = (layout.x(lane), y + way * step * RUN_OFF / 4)
             canvas.dot(spot, width / 2, faded(canvas.colours[line], strength))
 
 
@@ -188,7 +189,7 @@ def _overview(canvas: _Canvas, overview: Overview, page: Page) -> None:
     width = max(2, min(5, overview.pitch / 2.5))
     radius = max(width * 0.7, min(7, overview.step * 0.4, overview.pitch * 0.4))
     for track in reversed(overview.tracks):
-        (x, y), colour = track.start, faded(canvas.colours[track.line], 0.55)
+        (x, y), colour = track.start, faded(canvas.colours[track.line], 0.62)
         bend = min(16, track.y - y, track.dots[0][0] - x, track.end - x)
         corner = _curve((x, track.y - bend), (x, track.y), (x + bend, track.y))
         canvas.rail([(x, y), *corner, (track.end, track.y)], width, track.line, colour)

@@ -13,11 +13,15 @@ from engine.writing.worldlines.overview import Overview, overview_of
 from engine.writing.worldlines.rows import Page, Row
 
 MARGIN = 44
+RUN_OFF = 44
+"""The room above and below the bands, in which lines that go on to other pages fade."""
+BEND = 22
+"""How far a fork's curve reaches into the bands beside its own."""
 
 _NAME_SIZES = (42, 38)
 _LANE, _ALL_LANES, _RADIUS = 60, 360, 17
-_INDENT, _PADDING, _LEADING = 48, 11, 3
-_FORK_HEIGHT, _RUN_OFF = 30, 44
+_INDENT, _PADDING, _LEADING = 48, 13, 3
+_FORK_HEIGHT = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +54,6 @@ class Layout:
     overview: Overview | None
     bands: tuple[Band, ...]
     lane_width: int
-    run_off: int
-    """The room above and below the bands, in which lines from other pages fade."""
     height: int
     unwritten: int
 
@@ -72,11 +74,15 @@ def lay_out(page: Page, fonts: Fonts) -> Layout:
     top = max(label.box.bottom for label in heading) + 24
     if overview := overview_of(page, MARGIN, top, WIDTH - MARGIN):
         top = overview.box.bottom + 8
-    top += _RUN_OFF if page.number else 16
+    top += RUN_OFF if page.number else 8
     lane_width = min(_LANE, _ALL_LANES // max(len(row.above) for row in page.rows))
-    bands, number, unwritten = [], 0, 0
+    bands: list[Band] = []
+    number = unwritten = 0
     for row in page.rows:
         if row.stop is None:
+            # With no stop before it, it has no band to reach into.
+            if not bands or bands[-1].row.stop is None:
+                top += 2 * BEND if bands or not page.number else BEND
             bands.append(Band(row, top, top + _FORK_HEIGHT, top))
         else:
             number += row.stop.save_id is not None
@@ -85,8 +91,8 @@ def lay_out(page: Page, fonts: Fonts) -> Layout:
             left = _x(len(row.above) - 1, lane_width) + _INDENT
             bands.append(_band(row, name or f"No. {number} in the menu", left, top, fonts))
         top = bands[-1].bottom
-    height = top + (_RUN_OFF + 12 if page.rows[-1].below else 32)
-    return Layout(heading, overview, tuple(bands), lane_width, _RUN_OFF, height, unwritten)
+    height = top + (RUN_OFF + 12 if page.rows[-1].below else 32)
+    return Layout(heading, overview, tuple(bands), lane_width, height, unwritten)
 
 
 def _heading(page: Page, fonts: Fonts) -> tuple[Label, ...]:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.canon.picture.layout import Box
-from engine.writing.worldlines.lines import Worldline
+from engine.writing.worldlines.lines import UNSAVED, Worldline
 from engine.writing.worldlines.rows import Page
 from engine.writing.worldlines.survey import Stop
 
 # With more lines than this, a phone shows only a blur.
 MAX_TRACKS = 64
-_PADDING, _TRACK, _ALL_TRACKS = 36, 34, 250
+_PADDING, _TRACK, _ALL_TRACKS = 32, 32, 190
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,10 @@ def overview_of(page: Page, left: int, top: int, right: int) -> Overview | None:
     x = {depth: left + _PADDING + at * step for at, depth in enumerate(sorted(depths))}
     pitch = min(_TRACK, _ALL_TRACKS / len(page.lines))
     order = _from_the_top(page.lines[0], page.lines)
-    y = {line: top + _PADDING + at * pitch for at, line in enumerate(order)}
+    y, level = {}, top + _PADDING - pitch
+    for line in order:
+        plays_on = line.number == UNSAVED and line.parent and line.fork == line.parent.end
+        y[line] = level = level if plays_on else level + pitch
     tracks = tuple(
         Track(
             line,
@@ -54,7 +57,7 @@ def overview_of(page: Page, left: int, top: int, right: int) -> Overview | None:
         )
         for line in order
     )
-    return Overview(Box(left, top, right, round(y[order[-1]]) + _PADDING), tracks, step, pitch)
+    return Overview(Box(left, top, right, round(level) + _PADDING), tracks, step, pitch)
 
 
 def _from_the_top(line: Worldline, lines: Sequence[Worldline]) -> list[Worldline]:

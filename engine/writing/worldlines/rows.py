@@ -12,7 +12,8 @@ from engine.names import counted
 from engine.writing.worldlines.lines import UNSAVED, Worldline
 from engine.writing.worldlines.survey import Stop
 
-SAVES_ON_A_PAGE = 10
+# With more, the picture is so tall that Discord shrinks it.
+SAVES_ON_A_PAGE = 8
 
 
 @dataclass(frozen=True, slots=True)
