@@ -29,6 +29,14 @@ _CJK_FAMILIES = (
     "SimHei",
     "Arial Unicode",
 )
+_SERIF_FAMILY = "DejaVu Serif"
+_CJK_SERIF_FAMILIES = (
+    "Noto Serif CJK SC",
+    "Noto Serif CJK",
+    "Source Han Serif",
+    "Songti",
+    "SimSun",
+)
 _MOST_MARKS = 2
 _finding = threading.Lock()
 
@@ -72,6 +80,18 @@ def installed() -> Fonts:
         return _find()
 
 
+def serif() -> Fonts:
+    """For a book's cover. Letters that no serif face has are written in those of `installed`."""
+    plain = installed()
+    with _finding:
+        return Fonts((*_find_serif(), *plain.faces))
+
+
+@cache
+def _find_serif() -> tuple[Face, ...]:
+    return tuple(map(_face, filter(None, (_SERIF_FAMILY, _cjk_family(_CJK_SERIF_FAMILIES)))))
+
+
 @cache
 def _find() -> Fonts:
     from matplotlib import font_manager
@@ -85,12 +105,12 @@ def _find() -> Fonts:
     return Fonts(tuple(map(_face, filter(None, (_BUNDLED_FAMILY, _cjk_family())))))
 
 
-def _cjk_family() -> str:
+def _cjk_family(wanted: tuple[str, ...] = _CJK_FAMILIES) -> str:
     from matplotlib import font_manager
 
     upright = [font for font in font_manager.fontManager.ttflist if font.style == "normal"]
     names = sorted({f.name for f in upright if f.weight in (400, 500) and Path(f.fname).exists()})
-    return next((name for start in _CJK_FAMILIES for name in names if name.startswith(start)), "")
+    return next((name for start in wanted for name in names if name.startswith(start)), "")
 
 
 def _face(family: str) -> Face:

@@ -216,9 +216,10 @@ def import_chat(
 @chat_app.command("export")
 def export_chat(
     name: Annotated[str, typer.Argument(help="The chat's name.")],
-    to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or a .zip or .jsonl file.")],
+    to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or the file to write.")],
     format: Annotated[
-        str, typer.Option(help="world, or tavern for SillyTavern's .jsonl.")
+        str,
+        typer.Option(help="world, tavern for SillyTavern's .jsonl, or a book: markdown or epub."),
     ] = "world",
     server: Annotated[
         str | None, typer.Option(metavar="ID", help="The Discord server that has the chat.")
@@ -226,11 +227,15 @@ def export_chat(
     branch: Annotated[
         str, typer.Option(metavar="NAME", help="A branch other than the main one.")
     ] = "",
+    by: Annotated[
+        str, typer.Option(help="Divide a book by chapter, where there are any, or by day.")
+    ] = "",
+    title: Annotated[str, typer.Option(help="A book's title, in place of the chat's name.")] = "",
 ) -> None:
-    """Write a chat's world as text files, or the chat as a SillyTavern file."""
+    """Write a chat as a book, as a world of text files, or as a SillyTavern file."""
     from bot.cli import worlds
 
-    worlds.export_chat(name, format, to, server=server, branch=branch)
+    worlds.export_chat(name, format, to, server=server, branch=branch, by=by, title=title)
 
 
 @world_app.command("import")

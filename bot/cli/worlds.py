@@ -3,10 +3,11 @@
 import asyncio
 from pathlib import Path
 
-from bot.cli import chat_files
+from bot.cli import books, chat_files
 from bot.cli.local_file import typed_path
 from bot.cli.operating import say, typed_server
 from bot.cli.terminal import DEFAULT_NAME, SERVER, resuming
+from bot.commands.exports import BOOK_FORMATS, check_no_book_options
 from bot.commands.views import counted
 from engine.archive.world import World
 from engine.config import load_config
@@ -16,19 +17,29 @@ from engine.names import checked_name, name_key
 from engine.play import worlds
 from engine.store.database import Database
 
-FORMATS = ("world", "tavern")
-_TO_COME = ("markdown", "epub")
+FORMATS = ("world", "tavern", *BOOK_FORMATS)
 
 
-def export_chat(name: str, format: str, to: str, *, server: str | None, branch: str) -> None:
+def export_chat(
+    name: str,
+    format: str,
+    to: str,
+    *,
+    server: str | None,
+    branch: str,
+    by: str = "",
+    title: str = "",
+) -> None:
     if (key := name_key(format)) not in FORMATS:
         raise PlayError(
-            f"Chats cannot be exported as {key} yet."
-            if key in _TO_COME
-            else f"There is no format called {quoted(format)}.",
+            f"There is no format called {quoted(format)}.",
             remedy=f"Choose from: {', '.join(FORMATS)}.",
         )
     path, server_id = _path(to), typed_server(server)
+    if key in BOOK_FORMATS:
+        books.export_book(name, key, to, by=by, title=title, server_id=server_id, branch=branch)
+        return
+    check_no_book_options(by, title)
     if key == "tavern":
         chat_files.export_chat(name, to, server_id=server_id, branch=branch)
         return

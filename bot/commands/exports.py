@@ -1,30 +1,66 @@
 """`/chat export`."""
 
 import shlex
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View, counted
 from engine.errors import PlayError
 from engine.files import MEGABYTE
 from engine.play import chat_export, worlds
+from engine.play.room import books
 from engine.story.branches import Branch
 from engine.story.chats import Chat
+from engine.writing.book.manuscript import Division
 
 # What Discord lets a bot attach in any server.
 MAX_ATTACHMENT_BYTES = 10 * MEGABYTE
+BOOK_FORMATS = get_args(books.Format)
 
 
 @command("chat export")
 async def export(
     context: Context,
     format: Annotated[
-        Literal["world", "tavern"],
-        Arg("The world, as a zip of text files, or the chat as a SillyTavern file"),
+        Literal["world", "tavern", "epub", "markdown"],
+        Arg("The world as a zip, a SillyTavern file, or a book: epub or markdown", one_word=True),
     ] = "world",
+    by: Annotated[
+        Division | None, Arg("How to divide a book. By chapter, if there are any", one_word=True)
+    ] = None,
+    title: Annotated[str, Arg("A book's title, in place of the chat's name")] = "",
 ) -> Answer:
-    """For hosts: take this chat away, as a whole world or for SillyTavern"""
+    """For hosts: take this chat away, as a book, as a whole world or for SillyTavern"""
+    if format == "epub" or format == "markdown":
+        return await _as_book(context, books.Order(format, by, title, context.upload_bytes))
+    check_no_book_options(by, title)
     return await (_as_tavern(context) if format == "tavern" else _as_world(context))
+
+
+def check_no_book_options(by: str | None, title: str) -> None:
+    if by or title:
+        raise PlayError(
+            "Only a book has a title, or is divided by chapter or day.",
+            remedy="Choose the format epub or markdown.",
+        )
+
+
+def about_book(made: books.Printed, order: books.Order) -> str:
+    if not made.chapters:
+        return "nothing has been told yet, so it is only a cover."
+    volumes = f", in {len(made.files)} volumes to fit Discord's limit" * (len(made.files) > 1)
+    undivided = " This story has no chapters." * (order.by == "chapter" and made.by == "day")
+    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}"
+
+
+async def _as_book(context: Context, order: books.Order) -> View:
+    made = await books.export_here(context.engine, context.seat, order)
+    return View(
+        f"“{made.title}”: {about_book(made, order)}",
+        footer="It holds the story as the table read it, with no whispers or secrets.",
+        file=made.files[0],
+        more_files=made.files[1:],
+    )
 
 
 async def _as_world(context: Context) -> View:

@@ -43,6 +43,8 @@ class Context:
     """What was picked in a menu, or typed in a form or in a command's other arguments."""
     redraw: Callable[[View], Awaitable[bool]] | None = None
     """Replaces the answer, where a front end can. False if it is no longer there to replace."""
+    upload_bytes: int | None = None
+    """The largest file that an answer can carry here, if there is a limit."""
 
 
 Handler = Callable[..., Awaitable[Answer]]

@@ -68,6 +68,8 @@ class View:
     """What `file` shows, for someone who cannot see it."""
     sketch: str = ""
     """`file` drawn in characters, for a front end that shows no pictures."""
+    more_files: Sequence[tuple[str, bytes]] = ()
+    """What did not fit in `Context.upload_bytes` with `file`. Each gets a message of its own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from bot.discord.access import missing_permissions, to_post
 from bot.discord.seats import Seats
 from bot.discord.threads import open_place
 from engine.errors import PlayError
+from engine.files import MEGABYTE
 from engine.play.engine import Engine
 
 log = structlog.get_logger()
@@ -25,6 +26,8 @@ log = structlog.get_logger()
 _FORM_SECONDS = 2
 # Discord's code for an interaction that is over 15 minutes old.
 _INVALID_TOKEN = 50027
+# A request may have 25 MiB in all, however much a boosted server allows a file.
+_MOST_UPLOAD_BYTES = 24 * MEGABYTE
 _NOBODY = discord.AllowedMentions.none()
 
 
@@ -34,7 +37,8 @@ class Interactions:
 
     async def context(self, interaction: discord.Interaction) -> Context:
         seat = await self._seats.of_interaction(interaction)
-        return Context(self._engine, seat, partial(open_place, interaction))
+        limit = min(interaction.filesize_limit, _MOST_UPLOAD_BYTES)
+        return Context(self._engine, seat, partial(open_place, interaction), upload_bytes=limit)
 
     async def on_press(self, interaction: discord.Interaction) -> None:
         """A button, a menu or a form. Its id says all, so none needs to be remembered."""
@@ -143,6 +147,8 @@ async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool
         else interaction.response.send_message
     )
     await send(**parts, ephemeral=True, allowed_mentions=_NOBODY)
+    for file in view.more_files:
+        await _reply(interaction, View(file=file))
 
 
 def _silenced(interaction: discord.Interaction) -> list[str]:

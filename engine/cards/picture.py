@@ -52,6 +52,17 @@ def make_avatar(png: bytes, filename: str) -> bytes | None:
     return _encoded(avatar)
 
 
+def cropped(image: bytes, size: tuple[int, int]) -> Image.Image | None:
+    """Filling that size, on white where it was clear. None if the pixels cannot be read."""
+    try:
+        portrait = _pixels(image, "The picture")
+        fitted = ImageOps.fit(portrait, size, Image.Resampling.LANCZOS, centering=_CENTRE)
+    except (*_DAMAGED, Image.DecompressionBombError, BadFile):
+        return None
+    paper = Image.new("RGBA", size, "white")
+    return Image.alpha_composite(paper, fitted.convert("RGBA")).convert("RGB")
+
+
 def as_png(image: bytes) -> bytes:
     """A picture that `make_avatar` could read, at its full size."""
     return image if image.startswith(PNG_SIGNATURE) else _encoded(_pixels(image, "The picture"))

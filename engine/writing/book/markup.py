@@ -96,7 +96,9 @@ def as_xhtml(text: str) -> str:
 def _blocks(tokens: Sequence[Token]) -> Iterator[str]:
     for at, token in enumerate(tokens):
         if token.type == "inline":
-            yield "".join(map(_span, token.children or ())).removeprefix(f"{DIE} ")
+            spans = "".join(map(_span, token.children or ()))
+            # Few e-readers have emoji.
+            yield spans.removeprefix(f"{DIE} ") if _is_roll(token) else spans
         elif token.type == "fence":
             yield f"<pre>{escape(token.content, quote=False)}</pre>\n"
         elif token.type == "hr":
@@ -111,12 +113,18 @@ def _attributes(tokens: Sequence[Token], at: int) -> str:
     kind, ahead = tokens[at].type, tokens[at + 1 : at + 3]
     if kind == "blockquote_open" and _is_name(ahead[-1]):
         return ' class="player"'
-    if kind == "paragraph_open" and _is_name(ahead[0]):
+    heads = tokens[at].level == 0 or tokens[at - 1].type == "blockquote_open"
+    if kind == "paragraph_open" and heads and _is_name(ahead[0]):
         return ' class="name"'
-    if kind == "paragraph_open" and ahead[0].content.startswith(f"{DIE} "):
+    if kind == "paragraph_open" and _is_roll(ahead[0]):
         return ' class="roll"'
     start = tokens[at].attrGet("start")
     return "" if start is None else f' start="{start}"'
+
+
+def _is_roll(inline: Token) -> bool:
+    """Never within a quote, so that no player can type one."""
+    return inline.level == 1 and inline.content.startswith(f"{DIE} ")
 
 
 def _is_name(inline: Token) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from engine.memory.forgetting import NOTHING_LEFT
+from engine.prompt.panels import without_panels
 from engine.story.inputs import Input
 from engine.story.turns import Reply, Turn
 from engine.table.dice import Roll, roll_of
@@ -35,7 +36,7 @@ def passage_of(turn: Turn, words: Words) -> Passage:
             players.append(name)
     reply = turn.reply
     for part in (part for part in reply.parts if part.text != NOTHING_LEFT):
-        if not (text := from_discord(_OUT_OF_CHARACTER.sub("", part.text))):
+        if not (text := from_discord(_OUT_OF_CHARACTER.sub("", without_panels(part.text)))):
             continue
         if not _is_narration(reply, part.card_id):
             characters.append(part.speaker)

@@ -61,7 +61,7 @@ def test_import_refuses_what_verify_does_and_changes_nothing(greenroom, folder):
 @pytest.mark.parametrize(
     ("arguments", "refusal"),
     [
-        (("chat", "export", "Oda", "--format", "epub", "--to", "x"), "as epub yet"),
+        (("chat", "export", "Oda", *WORLD, "x", "--by", "day"), "Only a book"),
         (("chat", "export", "Oda", "--format", "pdf", "--to", "x"), "no format called “pdf”"),
         (("chat", "export", "Oda", *WORLD, "x"), "There is no chat called “Oda”"),
         (("chat", "export", "Oda", *WORLD, ""), "The path is empty"),

@@ -1,0 +1,106 @@
+"""Taking a branch away as a book."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.archive.layout import ids_for
+from engine.cards import library
+from engine.files import one_line
+from engine.names import MAX_NAME_LENGTH, checked_name, shorten
+from engine.play import worlds
+from engine.play.core import Core
+from engine.play.seat import Seat
+from engine.store.database import Database
+from engine.story import tree
+from engine.story.branches import Branch
+from engine.story.chats import Chat
+from engine.story.ids import ServerId
+from engine.writing.book import epub, markdown
+from engine.writing.book.manuscript import Division, language_at, read_chapters
+from engine.writing.book.markup import printable
+from engine.writing.book.volumes import Binding, Book, volumes_of
+
+Format = Literal["markdown", "epub"]
+
+_BINDINGS: dict[Format, Binding] = {"markdown": markdown, "epub": epub}
+_MOST_IN_CAST = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    format: Format
+    by: Division | None = None
+    title: str = ""
+    """The chat's name, unless it is given."""
+    max_bytes: int | None = None
+    """Of one volume."""
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    title: str
+    by: Division
+    """What it was divided by, which is days if the line has no chapters."""
+    chapters: int
+    files: list[tuple[str, bytes]]
+    """One for each volume."""
+
+
+async def export_here(core: Core, seat: Seat, order: Order) -> Printed:
+    """The branch that is showing."""
+    async with worlds.exporting(core, seat, "export the book") as table:
+        return await _printed(core.db, table.chat, table.branch, order)
+
+
+async def export_named(
+    db: Database,
+    name: str,
+    order: Order,
+    *,
+    server_id: ServerId | None,
+    home: ServerId,
+    branch: str = "",
+) -> Printed:
+    """For the operator."""
+    chat, chosen = await worlds.find_branch(db, name, server_id=server_id, home=home, branch=branch)
+    return await _printed(db, chat, chosen, order)
+
+
+async def _printed(db: Database, chat: Chat, branch: Branch, order: Order) -> Printed:
+    title = checked_name(_shown(order.title) or _shown(chat.name) or "?", of="book")
+    async with db.read() as tx:
+        head = await tree.get_node(tx, branch.head_id)
+        language = await language_at(tx, head)
+        picture = await library.portrait_of(tx, await library.lead_card(tx, chat.id))
+    chapters = await read_chapters(db.read, head, by=order.by, whole=True)
+    book = Book(
+        id=f"{chat.server_id} {chat.id} {branch.id} {title}",
+        title=title,
+        language=language,
+        chapters=chapters,
+        characters=_cast(name for one in chapters for name in one.characters),
+        players=_cast(name for one in chapters for name in one.players),
+        picture=picture,
+        made_at=db.clock(),
+    )
+    binding = _BINDINGS[order.format]
+    volumes = await asyncio.to_thread(volumes_of, book, binding, max_bytes=order.max_bytes)
+    stem, digits = ids_for([title], "book")[title], len(str(len(volumes)))
+    files = [
+        (f"{stem}{f'_{number:0{digits}}' * (len(volumes) > 1)}.{binding.SUFFIX}", data)
+        for number, data in enumerate(volumes, 1)
+    ]
+    by_day = all(one.key.startswith("day-") for one in chapters)
+    return Printed(title, "day" if by_day else "chapter", len(chapters), files)
+
+
+def _shown(name: str) -> str:
+    return one_line(printable(name))
+
+
+def _cast(names: Iterable[str]) -> list[str]:
+    """In order of appearance."""
+    shown = (shorten(_shown(name), MAX_NAME_LENGTH) for name in dict.fromkeys(names))
+    return list(dict.fromkeys(filter(None, shown)))[:_MOST_IN_CAST]
