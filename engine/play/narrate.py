@@ -10,7 +10,7 @@ from engine.play.core import Core
 from engine.play.inspection import keep_prompt
 from engine.play.preset_prompt import extend_line
 from engine.play.room.lead import Revised
-from engine.play.room.retaking import commit_revision
+from engine.play.room.retaking import commit_revision, hand_on
 from engine.play.take import Take
 from engine.play.writing import Discarded, Writer, Written
 from engine.prompt.compose import InputTooLong
@@ -75,6 +75,8 @@ async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
             carried=written.carries,
         )
         added.append(node)
+        if take.replaces and take.so_far:
+            await hand_on(tx, branch, take.replaces.node, node)
         for call in (*written.earlier, prepared):
             for keep in filter(None, (offer.keep for offer in call.offers)):
                 await keep(tx, node, "\n".join(one["content"] for one in call.request.messages))

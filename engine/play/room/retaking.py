@@ -19,6 +19,7 @@ from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.turns import Part, Turn
 from engine.tavern.shown import MAX_SHOWN_LENGTH
+from engine.writing.lore import carry_lore
 from engine.writing.revising.stored import stored_once_revised
 
 # A reply whose last characters are the same still ends as it did, such as cut short.
@@ -79,7 +80,7 @@ async def commit_revision(
     for row, part, text in zip(await tx.rows(parts), turn.reply.parts, texts, strict=True):
         changes = await _part_changes(tx, old, row, part, text, options)
         await tx.insert(tables.reply_parts, **{**row._asdict(), "node_id": new.id, **changes})
-    await _keep_notices(tx, branch, old, new)
+    await hand_on(tx, branch, old, new)
     head = await tree.carry_over(tx, await tree.get_node(tx, branch.head_id), old, onto=new)
     await branches.move_head(tx, branch, head.id)
     return new
@@ -120,6 +121,12 @@ async def _part_changes(
         "known": await known_of_rewording(tx, turn.chat_id, row, text),
         "known_stored": stored and await known_of_rewording(tx, turn.chat_id, row, stored),
     }
+
+
+async def hand_on(tx: Tx, branch: Branch, old: Node, new: Node) -> None:
+    """A take that keeps another's words keeps what its tools did, too."""
+    await carry_lore(tx, old, new)
+    await _keep_notices(tx, branch, old, new)
 
 
 async def _keep_notices(tx: Tx, branch: Branch, old: Node, new: Node) -> None:
