@@ -58,6 +58,11 @@ class Config(BaseSettings):
     settlements_at_once: int = Field(8, ge=1)
     database_url: str = Field(default_factory=lambda: f"sqlite:///{data_folder() / 'greenroom.db'}")
 
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _switch_as_text(cls, value: object) -> object:
+        return typed_values.switch_or_names(str(value)) if isinstance(value, bool) else value
+
     @field_validator("*", mode="before")
     @classmethod
     def _as_meant(cls, value: object, info: ValidationInfo) -> object:
@@ -83,14 +88,23 @@ class Config(BaseSettings):
 
     def offers_tools(self, model: str) -> bool:
         """`tools` is a switch for every lead, or else names those that get them."""
-        named = {name.strip().casefold() for name in self.tools.split(",")}
-        return bool(named & {"true", model.casefold()} - {""})
+        return self.tools == "true" or any(is_model(name, model) for name in self.tool_models)
+
+    @property
+    def tool_models(self) -> tuple[str, ...]:
+        """The names that `tools` lists."""
+        return () if self.tools in ("", "true") else tuple(self.tools.split(","))
 
     @property
     def lead_choices(self) -> tuple[str, ...]:
         """The models that hosts may pick in `/settings`, the default first."""
         names = (name.strip() for name in (self.model, *self.models.split(","), self.side_model))
         return tuple(dict.fromkeys(filter(None, names)))
+
+
+def is_model(name: str, model: str) -> bool:
+    """A name that an operator typed matches in any case, with or without its `maker/`."""
+    return name.casefold() in (model.casefold(), model.casefold().rpartition("/")[2])
 
 
 def _checked_prices(text: str) -> str:
@@ -103,6 +117,7 @@ _READERS = {
     "cache_markers": typed_values.switch_or_auto,
     "cache_hour": typed_values.switch_or_auto,
     "cache_presets": typed_values.switch,
+    "tools": typed_values.switch_or_names,
     "discord_token": typed_values.secret,
     "api_key": typed_values.secret,
     "base_url": typed_values.base_url,

@@ -48,6 +48,16 @@ def switch_or_auto(text: str) -> bool | None:
     return None if text.lower() == "auto" else switch(text)
 
 
+def switch_or_names(text: str) -> str:
+    """`true`, nothing for off, or the names with a bare comma between them."""
+    names = [name for part in re.split(r"[,;，、]", text) if (name := unquote(part))]
+    if not any(name.lower() in (*_YES, *_NO, "all") for name in names):
+        return ",".join(names)
+    if len(names) > 1:
+        raise ValueError("Give either on or off, or the names of models, separated by commas")
+    return "" if names[0].lower() in _NO else "true"
+
+
 def base_url(text: str) -> str:
     """Providers' documentation often shows the whole endpoint; the client wants its root."""
     return web_url(text).removesuffix("/chat/completions")

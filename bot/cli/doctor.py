@@ -12,7 +12,7 @@ from bot.cli.launch import GET_A_TOKEN, NO_TOKEN, TRIAL_NOTICE
 from bot.cli.logs import start_logging
 from bot.discord import portal
 from bot.discord.access import invite_url
-from engine.config import ENV_FILE, BadSettings, Config, load_config
+from engine.config import ENV_FILE, BadSettings, Config, is_model, load_config
 from engine.errors import PlayError
 from engine.models.local import local_runtime_installed
 from engine.play.health import check_database
@@ -148,6 +148,9 @@ async def _check_models(config: Config, findings: Findings) -> None:
             findings.add(error)
             continue
         good(f"{model} answered.")
+        if config.offers_tools(model):
+            with findings.noting():
+                await _check_tools(config, model)
         if limits and limits.get(model) is None:
             # Ollama tells the size only of a model that it has loaded.
             limits |= await model_check.context_limits(config)
@@ -160,5 +163,15 @@ async def _check_models(config: Config, findings: Findings) -> None:
                     remedy=f"Set it to {limit} or less, or give the model a larger context.",
                 )
             )
+    for name in config.tool_models:
+        if not any(is_model(name, model) for model in config.lead_choices):
+            caution(f"GREENROOM_TOOLS names {name}, which is none of the configured models.")
     if model_check.may_truncate(config, limits.get(config.model)):
         caution(model_check.OLLAMA_WARNING)
+
+
+async def _check_tools(config: Config, model: str) -> None:
+    if await model_check.try_tools(config, model):
+        good(f"{model} called a tool and read its result.")
+    else:
+        caution(f"{model} made no tool call when told to, so its tools may only add to the cost.")

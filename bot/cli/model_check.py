@@ -3,19 +3,25 @@
 import difflib
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from engine.config import Config, without_credentials
 from engine.errors import PlayError
 from engine.models.profiles import profile_of
 from engine.models.provider import Provider
-from engine.models.request import ErrorKind, ModelError, ModelInfo, Request
+from engine.models.request import ErrorKind, ModelError, ModelInfo, Request, Round, Tool
 
 OLLAMA_DEFAULT_TOKENS = 4_096
 OLLAMA_WARNING = (
     f"On most machines Ollama reads only {OLLAMA_DEFAULT_TOKENS:,} tokens and silently drops the "
     "rest, so characters forget. Raise it in the Ollama app's settings, or start it with "
     "OLLAMA_CONTEXT_LENGTH=16384; `ollama ps` shows the size in use."
+)
+_WEATHER = Tool(
+    "get_weather",
+    "Tells the weather in a city.",
+    {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
 )
 
 
@@ -82,6 +88,22 @@ async def try_model(config: Config, model: str, offered: Iterable[str]) -> str:
     return " ".join(answer.text.split())[:80]
 
 
+async def try_tools(config: Config, model: str) -> bool:
+    """Whether the model calls a tool when told to. Its provider must also take the result."""
+    asking = "Call get_weather for Oslo, then tell me in five words what it said."
+    request = Request(model, [{"role": "user", "content": asking}], 2_048, tools=[_WEATHER])
+    try:
+        async with _provider(config) as provider:
+            # Streamed, as in play: some servers read calls only from a whole answer.
+            answer = await provider.complete(request, on_call=lambda *_: None)
+            if answer.calls:
+                rounds = [Round(answer, ("Light rain.",) * len(answer.calls))]
+                await provider.complete(replace(request, rounds=rounds, may_call=False))
+    except ModelError as error:
+        raise _explain(error, config, model) from error
+    return bool(answer.calls)
+
+
 @asynccontextmanager
 async def _provider(config: Config) -> AsyncIterator[Provider]:
     provider = Provider(config)
@@ -112,6 +134,9 @@ def _explain(
             close = difflib.get_close_matches(model, list(offered))
             guess = f"Did you mean {' or '.join(close)}? " if close else ""
             remedy = f"{guess}`greenroom setup` lists the models.{address_hint}"
+        case "no_tools":
+            problem = f'GREENROOM_TOOLS gives "{model}" tools, which {where} refused.'
+            remedy = "Turn on the server's tool calling, or list only other models in that setting."
         case _:
             problem = error.problem
             remedy = f"Try again in a moment, or choose another model.{address_hint}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from engine.memory.recall import RECALLED
+from engine.models.calls import forget_rounds
 from engine.models.tables import call_texts
 from engine.prompt.transcript import SUMMARY
 from engine.store.database import Tx
@@ -18,6 +19,7 @@ _KINDS = (RECALLED, SUMMARY)
 
 async def erase_copies(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
     """From every prompt that these turns had left. A summary that still holds is told again."""
+    await forget_rounds(tx, chat_id)
     appended = sa.cast(turn_calls.c.appended, sa.Text)
     later = (
         sa.select(*turn_calls.c["node_id", "position", "appended"])

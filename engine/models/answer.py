@@ -1,21 +1,22 @@
 """One answer, gathered from a provider's events and judged when they end."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from engine.models.counting import estimate_prompt
 from engine.models.events import DONE, Mender, number_at, reported_cost, storable
 from engine.models.profiles import Dialect, Fields
 from engine.models.refusals import Refusal
 from engine.models.request import HOUR, Completion, Finish, ModelError, OnCall, Request, Usage
-from engine.models.round_messages import REASONING_FIELDS
-from engine.models.rounds import texts_of
-from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
+from engine.models.thought_blocks import BLOCK_FIELDS, ThoughtBlocks
+from engine.models.tokens import estimate_tokens
 from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
+from engine.models.written_calls import read_calls
 
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 # No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
 _SIZE_PER_TOKEN = 8
 _SPARE_TEXT_TOKENS = 64
@@ -45,7 +46,7 @@ class Answer:
         self.done = False
         self._native_reason = ""
         self._fields: dict[str, str] = {"content": ""}
-        self._details: list[Any] = []
+        self._blocks = {kind: ThoughtBlocks() for kind in BLOCK_FIELDS}
         self._reported: Fields = {}
         self._mender = Mender()
         self._shown = 0
@@ -54,7 +55,11 @@ class Answer:
         )
         self._called = 0
         self._others = {
-            str(index): Answer(replace(request, verbatim=None), dialect, VisibleText())
+            str(index): Answer(
+                replace(request, verbatim=None),
+                dialect,
+                VisibleText(may_hold_calls=bool(request.tools)),
+            )
             for index in range(1, (request.verbatim or {}).get("n", 1))
         }
 
@@ -96,18 +101,19 @@ class Answer:
             raise _failure(choice["error"])
         delta = choice.get("delta") or choice.get("message")
         if isinstance(delta, dict) and not self.done:
-            self._add_delta(delta)
+            self._add_delta(delta, streamed=bool(choice.get("delta")))
         self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
         self._native_reason = str(choice.get("native_finish_reason") or self._native_reason)
 
-    def _add_delta(self, delta: Fields) -> None:
+    def _add_delta(self, delta: Fields, *, streamed: bool) -> None:
         # Some servers send the same thought under two names.
-        name = next((name for name in REASONING_FIELDS if delta.get(name)), None)
+        name = next((name for name in _REASONING_FIELDS if delta.get(name)), None)
         if name:
             self._add_thought(name, _text_of(delta[name]))
-        if isinstance(details := delta.get("reasoning_details"), list):
-            self._details += details
-            self.received += len(details) if name else _size(_text_of(details)) + len(details)
+        for kind, blocks in self._blocks.items():
+            if isinstance(parts := delta.get(kind), list):
+                blocks.add(parts, streamed=streamed)
+                self.received += len(parts) if name else _size(_text_of(parts)) + len(parts)
         if isinstance(refusal := delta.get("refusal"), str) and refusal:
             self._keep("refusal", refusal)
         if self.request.tools:
@@ -123,7 +129,7 @@ class Answer:
             elif part.get("type", "text") in ("text", "output_text") and not part.get("thought"):
                 self._add_text(_text_of(part.get("text")))
             else:
-                self._add_thought("reasoning", _text_of(part))
+                self._add_thought("thinking", _text_of(part))
 
     def _add_thought(self, name: str, thought: str) -> None:
         self._keep(name, storable(thought))
@@ -158,8 +164,9 @@ class Answer:
             written = total - prompt
         said = [*self._fields.values(), *(call.arguments for call in self._calls.whole())]
         for_an_hour = self.request.cache_life == HOUR and HOUR in self.dialect.cache_lives
+        for_an_hour &= not self.request.rounds  # All that is new in one is kept for five minutes.
         return Usage(
-            prompt_tokens=prompt or self._estimated_prompt_tokens(),
+            prompt_tokens=prompt or estimate_prompt(self.request),
             completion_tokens=written or sum(map(estimate_tokens, said)),
             cached_tokens=cached,
             cache_write_tokens=stored,
@@ -168,20 +175,14 @@ class Answer:
             cost=reported_cost(self._reported),
         )
 
-    def _estimated_prompt_tokens(self) -> int:
-        messages = self.request.messages
-        tools = (json.dumps([one.description, dict(one.parameters)]) for one in self.request.tools)
-        texts = [*(each["content"] for each in messages), *tools, *texts_of(self.request.rounds)]
-        return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
-
     def halted(self) -> Completion:
-        self.visible.end(complete=False)
+        self._end(complete=False)
         return self._completion("stopped")
 
     def completion(self) -> Completion:
         """The finished answer, or the reason why it is none."""
         finish = self._finish()
-        self.visible.end(complete=finish == "stop")
+        self._end(complete=finish == "stop")
         if self.visible.text or self._calls.whole():
             return self._completion(finish)
         reasons = {self.finish_reason, self._native_reason.lower()}
@@ -196,6 +197,14 @@ class Answer:
             problem="The model used up its answer on thinking.",
             remedy="Try again, or have a host lower reasoning in `/settings`.",
         )
+
+    def _end(self, *, complete: bool) -> None:
+        self.visible.end(complete=complete)
+        # A server that has read the calls may leave them in the text as well.
+        if not self._calls.whole():
+            self._calls.add(
+                {"tool_calls": read_calls(self.visible.written_calls, self.request.tools)}
+            )
 
     def _other_completions(self) -> Iterator[Completion]:
         for other in self._others.values():
@@ -217,8 +226,7 @@ class Answer:
 
     def _completion(self, finish: Finish) -> Completion:
         message: Fields = {"role": "assistant", **self._fields}
-        if self._details:
-            message["reasoning_details"] = self._details
+        message |= {kind: whole for kind, one in self._blocks.items() if (whole := one.whole())}
         if calls := tuple(self._calls.whole()):
             message["tool_calls"] = self._calls.as_sent()
         others = tuple(self._other_completions())

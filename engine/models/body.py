@@ -5,22 +5,29 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from engine.models.profiles import Dialect, Fields
-from engine.models.request import HOUR, Message, Request, Role, Tool
+from engine.models.request import HOUR, CacheLife, Message, Request, Role
 from engine.models.round_messages import NO_THOUGHT, round_messages
 
 _OPENING = "[The story begins.]"
+_THINKING_FIELDS = {"thinking", "reasoning", "reasoning_effort"}
 
 
 def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """The JSON to post to `/chat/completions`."""
-    with_thought = bool(request.tools) and dialect.wants_reasoning_back
-    messages = [_sent(one, dialect, with_thought) for one in _messages(request, dialect)]
-    messages += [sent for one in request.rounds for sent in round_messages(one, dialect)]
-    body: Fields = {"model": request.model, "messages": messages}
+    body: Fields = {"model": request.model, "messages": _conversation(request, dialect)}
     if request.verbatim is not None:
-        return body | _verbatim(request, dialect, stream=stream)
+        body |= _verbatim(request, dialect, stream=stream)
+    else:
+        body |= _usual(request, dialect, stream=stream)
+    unsent = dialect.refused
+    if request.rounds and not dialect.thinks_after_calls:
+        unsent |= _THINKING_FIELDS
+    return {key: value for key, value in body.items() if key not in unsent}
+
+
+def _usual(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     limit = min(request.max_tokens, dialect.max_output_tokens or request.max_tokens)
-    body |= dict.fromkeys(dialect.limit_fields, limit)
+    body: Fields = dict.fromkeys(dialect.limit_fields, limit)
     body |= dialect.prose_extras if request.schema is None else dialect.data_extras
     body |= dialect.reasoning.get(dialect.level(request.reasoning), {})
 
@@ -37,15 +44,15 @@ def request_body(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     elif request.schema is not None and dialect.json_mode == "object":
         body["response_format"] = {"type": "json_object"}
-    body |= _offer(request)
+    body |= _offer(request, dialect)
     if stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
-    return {key: value for key, value in body.items() if key not in dialect.refused}
+    return body
 
 
 def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
     """Changed only where this model is known to refuse a field or its value."""
-    body = {**(request.verbatim or {}), "stream": stream, **_offer(request)}
+    body = {**(request.verbatim or {}), "stream": stream, **_offer(request, dialect)}
     body |= dialect.reasoning.get(dialect.level(request.reasoning), {})
     if "max_tokens" in body:
         limit = body.pop("max_tokens")
@@ -55,22 +62,33 @@ def _verbatim(request: Request, dialect: Dialect, *, stream: bool) -> Fields:
         body.pop("temperature", None)
     if body.get("temperature", 0) > dialect.max_temperature:
         body["temperature"] = dialect.max_temperature
-    return {key: value for key, value in body.items() if key not in dialect.refused}
+    return body
 
 
-def _offer(request: Request) -> Fields:
-    forbidden = request.tools and not request.may_call
-    return tool_fields(request.tools) | ({"tool_choice": "none"} if forbidden else {})
+def _offer(request: Request, dialect: Dialect) -> Fields:
+    """No call is ever forced, as some providers refuse that while the model thinks."""
+    tools = []
+    for tool in request.tools:
+        function: Fields = {"name": tool.name, "description": tool.description}
+        if dialect.empty_parameters or tool.parameters.get("properties"):
+            function["parameters"] = dict(tool.parameters)
+        tools.append({"type": "function", "function": function})
+    if not tools:
+        return {}
+    return {"tools": tools} if request.may_call else {"tools": tools, "tool_choice": "none"}
 
 
-def tool_fields(tools: Iterable[Tool]) -> Fields:
-    """The model is left to choose, as some providers refuse to force a call while it thinks."""
-    functions = [
-        {"name": tool.name, "description": tool.description, "parameters": dict(tool.parameters)}
-        for tool in tools
-    ]
-    listed = [{"type": "function", "function": function} for function in functions]
-    return {"tools": listed} if listed else {}
+def _conversation(request: Request, dialect: Dialect) -> list[Mapping[str, Any]]:
+    messages = _messages(request, dialect)
+    ends_in_answer = request.rounds and messages[-1]["role"] == "assistant"
+    begun = messages.pop()["content"] if ends_in_answer else ""
+    with_thought = bool(request.tools) and dialect.wants_reasoning_back
+    sent = [_sent(one, dialect, with_thought) for one in messages]
+    for one in request.rounds:
+        *earlier, last = round_messages(one, dialect, begun=begun)
+        sent += [*earlier, _marked(last, "5m", dialect) if one.cached else last]
+        begun = ""
+    return sent
 
 
 def _sent(message: Message, dialect: Dialect, with_thought: bool) -> Mapping[str, Any]:
@@ -79,13 +97,18 @@ def _sent(message: Message, dialect: Dialect, with_thought: bool) -> Mapping[str
     if "cache" not in message:
         return message
     sent: Fields = dict(message)
-    life = sent.pop("cache")
+    return _marked(sent, sent.pop("cache"), dialect)
+
+
+def _marked(message: Fields, life: CacheLife, dialect: Dialect) -> Fields:
     # Anthropic refuses a marker on an empty text.
-    if dialect.cache_lives and message["content"].strip():
-        lasting = {"ttl": HOUR} if life == HOUR and HOUR in dialect.cache_lives else {}
-        marker = {"type": "ephemeral", **lasting}
-        sent["content"] = [{"type": "text", "text": message["content"], "cache_control": marker}]
-    return sent
+    if not (dialect.cache_lives and message["content"].strip()):
+        return message
+    lasting = {"ttl": HOUR} if life == HOUR and HOUR in dialect.cache_lives else {}
+    marker = {"type": "ephemeral", **lasting}
+    return message | {
+        "content": [{"type": "text", "text": message["content"], "cache_control": marker}]
+    }
 
 
 def _messages(request: Request, dialect: Dialect) -> list[Message]:

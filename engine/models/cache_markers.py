@@ -35,6 +35,7 @@ class Pace:
     messages: Sequence[int] = ()
     """Hashes of the last request's."""
     marked: Sequence[int] = ()
+    life: CacheLife | None = None
     stored_for_an_hour: bool = False
     due_a_hit: bool = False
     """Whether the last request came while only the hour's cache could hold its start."""
@@ -46,6 +47,8 @@ class Pace:
         """Take note of a request, and return it with the markers that are likely to pay."""
         hashes = [hash((message["role"], message["content"])) for message in request.messages]
         shared = len(list(takewhile(bool, map(int.__eq__, hashes, self.messages))))
+        if request.rounds:
+            return self._mark_round(request, shared, lead=lead)
         self.times.append(now)
         gaps = [later - earlier for earlier, later in pairwise(self.times)]
         self.due_a_hit = (
@@ -61,19 +64,27 @@ class Pace:
         else:
             positions = _ends_of_requests(request) if lead else [0]
         self.messages, self.marked, self.stored_for_an_hour = hashes, positions, False
-        messages = list(request.messages)
-        for position in positions:
-            assert life is not None
-            messages[position] = {**messages[position], "cache": life}
-        return replace(request, messages=messages)
+        self.life = life if positions else None
+        return _with_markers(request, positions, self.life)
 
     def hour_is_ignored(self, request: Request, usage: Usage) -> bool:
         """Take note of a request's usage. A proxy may drop a marker's lifetime in silence."""
+        if request.rounds:
+            return False
         if usage.cached_tokens or usage.cache_write_tokens:
             if self.due_a_hit:
                 self.hour_misses = 0 if usage.cached_tokens else self.hour_misses + 1
             self.stored_for_an_hour = bool(self.marked) and request.cache_life == HOUR
         return request.cache_life == HOUR and self.hour_misses >= _HOUR_MISSES_BORNE
+
+    def _mark_round(self, request: Request, shared: int, *, lead: bool) -> Request:
+        """It follows its turn's first call at once, and so says nothing of the chat's pace."""
+        if request.verbatim is not None:
+            kept = [position for position in self.marked if position < shared]
+        else:
+            kept = _ends_of_requests(request) if lead else [0]
+        # Two markers are left for the rounds.
+        return mark_rounds(_with_markers(request, [*kept[:1], *kept[1:][-1:]], self.life))
 
     def _where_it_repeats(self, shared: int) -> list[int]:
         """A preset may change any part of its prompt, so only what came twice is marked."""
@@ -81,6 +92,25 @@ class Pace:
             return []
         kept = [position for position in self.marked if position < shared - 1]
         return [*kept[:1], *kept[1:][2 - _MOST_MARKERS :], shared - 1]
+
+
+def mark_rounds(request: Request) -> Request:
+    """The last round, for the next call to read, and the one before, which this call reads."""
+    # One look-up is usually all, which does not repay the writing of a whole prompt.
+    first = 0 if "cache" in request.messages[-1] else 1
+    count = len(request.rounds)
+    wanted = range(max(first, count - 2), count if request.may_call else count - 1)
+    rounds = [replace(one, cached=n in wanted) for n, one in enumerate(request.rounds)]
+    return replace(request, rounds=rounds)
+
+
+def _with_markers(request: Request, positions: Sequence[int], life: CacheLife | None) -> Request:
+    if life is None:
+        return request
+    messages = list(request.messages)
+    for position in positions:
+        messages[position] = {**messages[position], "cache": life}
+    return replace(request, messages=messages)
 
 
 def shared_opening(request: Request) -> int | None:

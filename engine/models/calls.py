@@ -11,14 +11,13 @@ from cachetools import LRUCache
 
 from engine.files import storable_text
 from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
-from engine.models.counting import Calibration, keep_calibration, read_calibration
+from engine.models.counting import Calibration, estimate_prompt, keep_calibration, read_calibration
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
-from engine.models.tokens import estimate_tokens
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, InputId, PlayerId, ServerId
-from engine.story.tables import chats
+from engine.story.tables import branches, chats, inputs
 
 log = structlog.get_logger()
 
@@ -84,8 +83,17 @@ class Models:
 
         async def record(outcome: str, answer: str, usage: Usage, **more: str) -> None:
             async with self.db.write() as tx:
-                call_id = await _log(tx, request.model, occasion, started, outcome, usage, **more)
-                await _keep_text(tx, call_id, occasion, request.messages[-1]["content"], answer)
+                call_id = await _log(
+                    tx,
+                    request.model,
+                    occasion,
+                    started,
+                    outcome,
+                    usage,
+                    len(request.rounds),
+                    **more,
+                )
+                await _keep_text(tx, call_id, occasion, _news(request), answer)
                 if calibration.learn(request, usage, tx.now):
                     await keep_calibration(tx, calibration)
 
@@ -97,7 +105,7 @@ class Models:
             await record(error.kind, "", error.usage or Usage(), detail=error.detail)
             raise
         except asyncio.CancelledError:
-            sent = sum(estimate_tokens(message["content"]) for message in request.messages)
+            sent = estimate_prompt(request)
             await record("interrupted", "", Usage(prompt_tokens=sent, estimated=True))
             raise
         if pace and pace.hour_is_ignored(request, answer.usage):
@@ -132,7 +140,9 @@ class Models:
             return None
         if occasion.purpose not in LEAD_PURPOSES or occasion.chat_id is None:
             opening = shared_opening(request)
-            return self._paces.setdefault((request.model, opening), Pace()) if opening else None
+            if opening:
+                return self._paces.setdefault((request.model, opening), Pace())
+            return Pace() if request.rounds else None
         key = (request.model, "lead", occasion.chat_id)
         if key not in self._paces:
             async with self.db.read() as tx:
@@ -157,6 +167,17 @@ async def recent_calls(tx: Tx, chat_id: ChatId, *, limit: int) -> list[Call]:
 async def forget_quotes(tx: Tx, input_ids: Sequence[InputId]) -> None:
     quoting = sa.select(call_inputs.c.call_id).where(call_inputs.c.input_id.in_(input_ids))
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(quoting)))
+    said_in = sa.select(branches.c.chat_id).join_from(
+        inputs, branches, inputs.c.branch_id == branches.c.id
+    )
+    for chat_id in await tx.values(said_in.where(inputs.c.id.in_(input_ids)).distinct()):
+        await forget_rounds(tx, chat_id)
+
+
+async def forget_rounds(tx: Tx, chat_id: ChatId) -> None:
+    """What tools gave may quote anything in the chat, so it goes whenever anything does."""
+    made = sa.select(model_calls.c.id).filter_by(chat_id=chat_id).where(model_calls.c.rounds > 0)
+    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
 
 
 async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> None:
@@ -179,17 +200,24 @@ async def forget_since(tx: Tx, chat_id: ChatId, moment: float) -> None:
 
 
 async def _lead_times(tx: Tx, chat_id: ChatId) -> list[float]:
-    """When the chat's latest lead calls began, oldest first."""
+    """When the chat's latest turns began, oldest first."""
     calls = model_calls.c
     leads = sa.select(calls.created_at, calls.milliseconds).where(
-        calls.chat_id == chat_id, calls.purpose.in_(LEAD_PURPOSES)
+        calls.chat_id == chat_id, calls.purpose.in_(LEAD_PURPOSES), calls.rounds == 0
     )
     rows = await tx.rows(leads.order_by(calls.created_at.desc()).limit(CALLS_JUDGED))
     return sorted(ended - milliseconds / 1000 for ended, milliseconds in rows)
 
 
 async def _log(
-    tx: Tx, model: str, occasion: Occasion, started: float, outcome: str, usage: Usage, **more: str
+    tx: Tx,
+    model: str,
+    occasion: Occasion,
+    started: float,
+    outcome: str,
+    usage: Usage,
+    rounds: int = 0,
+    **more: str,
 ) -> int:
     facts = {
         "server_id": occasion.server_id,
@@ -197,11 +225,19 @@ async def _log(
         "purpose": occasion.purpose,
         "model": model,
         "outcome": outcome,
+        "rounds": rounds,
         "milliseconds": round((time.monotonic() - started) * 1000),
         **asdict(usage),
     }
     (log.warning if more else log.info)("model call", **facts, **more)
     return await tx.insert(model_calls, **facts, player_id=occasion.player_id, created_at=tx.now)
+
+
+def _news(request: Request) -> str:
+    """What the request adds to the one before it."""
+    if request.rounds:
+        return "\n\n".join(request.rounds[-1].results)
+    return request.messages[-1]["content"]
 
 
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:

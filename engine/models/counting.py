@@ -1,17 +1,28 @@
 """Each model's count of tokens, learned from its calls and kept across restarts."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from engine.models.request import Request, Usage
+from engine.models.rounds import round_tokens
 from engine.models.tables import token_scales
 from engine.models.token_fit import UNSCALED, Sample, fit
-from engine.models.tokens import TOKENS_PER_MESSAGE, Amounts, estimate_by_kind, scaled_estimate
+from engine.models.tokens import (
+    TOKENS_PER_MESSAGE,
+    Amounts,
+    estimate_by_kind,
+    estimate_tokens,
+    scaled_estimate,
+)
 from engine.store.database import Tx
 
 # In a smaller prompt, the chat template weighs too much.
 _LEAST_TOKENS = 500
+# Each provider writes tools into the prompt in its own way, at about this share of our estimate.
+_TOOLS_REAL_SHARE = 0.7
+_MOST_TOOLS_SHARE = 0.2
 _SIZES_A_DOUBLING = 4
 _MIXTURES = 4
 _MOST_SAMPLES = 48
@@ -66,12 +77,26 @@ async def keep_calibration(tx: Tx, known: Calibration) -> None:
     await tx.put(token_scales, model=known.model, scale=known.scale, samples=samples)
 
 
+def estimate_prompt(request: Request) -> int:
+    """All that a request sends: its messages, its tools and its rounds."""
+    said = sum(estimate_tokens(one["content"]) + TOKENS_PER_MESSAGE for one in request.messages)
+    return said + _tool_tokens(request) + round_tokens(request.rounds)
+
+
+def _tool_tokens(request: Request) -> int:
+    declared = ([tool.name, tool.description, dict(tool.parameters)] for tool in request.tools)
+    return sum(estimate_tokens(json.dumps(one, ensure_ascii=False)) for one in declared)
+
+
 def _sample(request: Request, usage: Usage) -> Sample | None:
-    # Providers put schemas and tools into the prompt, each in its own way.
-    if usage.estimated or request.schema is not None or request.tools:
+    # There is no telling what a provider counts for a schema, or for the thought in a round.
+    if usage.estimated or request.schema is not None or request.rounds:
         return None
+    if (tools := _tool_tokens(request)) > _MOST_TOOLS_SHARE * usage.prompt_tokens:
+        return None
+    around = TOKENS_PER_MESSAGE * len(request.messages) + round(_TOOLS_REAL_SHARE * tools)
     estimated = estimate_by_kind("".join(message["content"] for message in request.messages))
-    sample = Sample(estimated, usage.prompt_tokens - TOKENS_PER_MESSAGE * len(request.messages))
+    sample = Sample(estimated, usage.prompt_tokens - around)
     return sample if sample.size >= _LEAST_TOKENS and sample.plausible else None
 
 

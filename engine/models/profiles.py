@@ -40,6 +40,13 @@ class Dialect(BaseModel, frozen=True, extra="forbid"):
     unopened_think: bool = False  # Its thoughts have a closing tag and no opening one.
     # With tools, earlier replies must have a `reasoning_content`.
     wants_reasoning_back: bool = False
+    # How rounds of tool calls go back. See `round_messages`.
+    takes_reasoning_back: bool = True  # A round's, in the field that it came in.
+    thinks_after_calls: bool = True  # False where it demands back a thought that it never gave.
+    tool_role: bool = True  # False sends calls and their results as text.
+    null_content: bool = True  # False sends an empty text beside calls that came with none.
+    names_results: bool = False
+    empty_parameters: bool = True  # False declares no `parameters` for a tool that has none.
     # What a cache marker may ask for. Empty for a model that caches unasked, or not at all.
     cache_lives: tuple[CacheLife, ...] = ()
 

@@ -106,6 +106,7 @@ class Provider:
         visible = VisibleText(
             stop=request.stop,
             may_be_thinking=dialect.unopened_think or _begins_in_thought(request),
+            may_hold_calls=bool(request.tools),
             on_text=on_text,
             on_restart=on_restart,
         )
@@ -201,7 +202,7 @@ class Provider:
                 self.learn(request.model, changes)
                 stack.push_async_callback(response.aclose)
                 return response
-        raise ModelError(refusal.kind_for(request), detail=refusal.detail)
+        raise refusal.failure_of(request)
 
     async def _post(self, path: str, body: Fields) -> httpx2.Response:
         """Returns once the headers have come. The caller reads the rest, and closes it."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from engine.models.profiles import Dialect, Fields
-from engine.models.request import HOUR, ErrorKind, Request
+from engine.models.request import HOUR, ErrorKind, ModelError, Request
 
 _DETAIL_CHARACTERS = 1_000
 
@@ -40,6 +40,13 @@ _KIND_BY_STATUS: dict[int, ErrorKind] = {
 
 _ESSENTIAL = {"model", "messages", "stream", "tools"}
 _TOOLS = r"\btools?\b|\btool[_-]|function[ _-]?(call|declaration)"
+_GARBLED_CALL = r"tool_use_failed|failed to (call a function|parse)|tool call validation"
+_PRESET_REMEDY = (
+    "A host can send the preset's tools as text again with `/chat preset set tools off`, "
+    "or choose another model in `/settings`."
+)
+_UNKNOWN = r"unsupported|not (supported|permitted|allowed)|extra|unknown|unrecognized|unexpected"
+_ALTERNATION = r"alternate|first message must|system message must be|successive (user|assistant)"
 _OTHER_NAMES = {
     "response_format": r"json[ _]schema|response_?schema|json mode|structured output|grammar",
     "stop": r"stop_?sequences",
@@ -86,11 +93,16 @@ class Refusal:
     def detail(self) -> str:
         return self.words if self.status == 200 else f"HTTP {self.status}: {self.words}"
 
-    def kind_for(self, request: Request) -> ErrorKind:
+    def failure_of(self, request: Request) -> ModelError:
         """OpenRouter answers 404 where a model takes no tools, and llama.cpp 500."""
         about_tools = request.tools and (self.says(_TOOLS) or self.parameter.startswith("tools"))
-        vague = self.kind in ("rejected", "broken", "no_model")
-        return "no_tools" if about_tools and vague else self.kind
+        if not (about_tools and self.kind in ("rejected", "broken", "no_model")):
+            return ModelError(self.kind, detail=self.detail)
+        # After a round, the provider is known to take them.
+        if request.rounds or self.says(_GARBLED_CALL):
+            return ModelError("broken", detail=self.detail)
+        remedy = "" if request.verbatim is None else _PRESET_REMEDY
+        return ModelError("no_tools", detail=self.detail, remedy=remedy)
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words, re.IGNORECASE) is not None
@@ -106,6 +118,9 @@ def _unwrapped(error: Any) -> Any:
 
 def workaround(refusal: Refusal, request: Request, dialect: Dialect, body: Fields) -> Fields:
     """Changes to the dialect that may get `body` accepted; empty if there are none."""
+    # Each provider has a status of its own for this.
+    if "tool_choice" in body and refusal.says(r"tool[ _]choice"):
+        return {"refused": dialect.refused | {"tool_choice"}}
     if refusal.status not in (400, 422, 500) or refusal.kind not in ("rejected", "broken"):
         return {}
     if dialect.system_role and refusal.says(
@@ -113,10 +128,12 @@ def workaround(refusal: Refusal, request: Request, dialect: Dialect, body: Field
         r"|does not support '?system"
     ):
         return {"system_role": False}
-    if not dialect.alternate_roles and refusal.says(
-        r"alternate|first message must|system message must be|successive (user|assistant)"
-    ):
+    if not dialect.alternate_roles and refusal.says(_ALTERNATION):
         return {"alternate_roles": True}
+    if request.rounds and (change := _other_rounds(refusal, dialect, body)):
+        return change
+    if request.tools and dialect.empty_parameters and refusal.says(r"properties.{0,20}non-empty"):
+        return {"empty_parameters": False}
     if request.cache_life == HOUR and HOUR in dialect.cache_lives and refusal.says(r"\bttl\b"):
         return {"cache_lives": ("5m",)}
     if request.cache_life and dialect.cache_lives and refusal.says(_MARKERS):
@@ -141,6 +158,26 @@ def workaround(refusal: Refusal, request: Request, dialect: Dialect, body: Field
             return {"thinks": "always"}
         return {"reasoning": {key: way for key, way in dialect.reasoning.items() if key != level}}
     return {"refused": dialect.refused | {name}}
+
+
+def _other_rounds(refusal: Refusal, dialect: Dialect, body: Fields) -> Fields:
+    if dialect.thinks_after_calls and refusal.says(r"expected .?thinking|start with a thinking"):
+        return {"thinks_after_calls": False}
+    about_thought = refusal.says(
+        r"messages.{0,200}(reasoning|thinking_blocks)|reasoning_(content|details)"
+    )
+    if dialect.takes_reasoning_back and about_thought and refusal.says(_UNKNOWN):
+        return {"takes_reasoning_back": False}
+    if any(message["content"] is None for message in body["messages"]) and refusal.says(
+        r"\bcontent\b.{0,80}\b(null|nil|none|str|string|required)\b"
+    ):
+        return {"null_content": False}
+    if dialect.tool_role and refusal.says(
+        rf"{_ALTERNATION}|roles are supported|(invalid|unknown|unsupported) (message )?role"
+        r"|role\W{1,3}tool\W{1,3}(is )?not"
+    ):
+        return {"tool_role": False}
+    return {}
 
 
 def _named_field(refusal: Refusal, body: Fields) -> str | None:

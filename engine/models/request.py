@@ -60,6 +60,8 @@ class Round:
 
     answer: "Completion"
     results: tuple[str, ...]
+    cached: bool = False
+    """Asks that the prompt up to its last result be cached, for five minutes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,8 @@ class Request:
 
     @property
     def cache_life(self) -> CacheLife | None:
-        return next((message["cache"] for message in self.messages if "cache" in message), None)
+        lives = (message["cache"] for message in self.messages if "cache" in message)
+        return next(lives, "5m" if any(one.cached for one in self.rounds) else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,8 +160,8 @@ _WORDING: dict[ErrorKind, tuple[str, str]] = {
         "Try again in other words; the bot's operator can read the reason in the log.",
     ),
     "no_tools": (
-        "The model's provider does not accept the tools that this chat's preset declares.",
-        "A host can send them as text again with `/chat preset set tools off`.",
+        "The model's provider does not accept the tools that this needs.",
+        "A host can choose another model in `/settings`, or the operator with `greenroom setup`.",
     ),
     "empty": ("The model gave an empty answer.", "Try again."),
     "stalled": ("The model stopped answering.", "Try again."),

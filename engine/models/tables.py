@@ -12,6 +12,8 @@ model_calls = numbered(
     text("purpose"),
     text("model"),
     text("outcome"),
+    # How many rounds of tool calls the request carried. A turn's first call has none.
+    integer("rounds", server_default="0"),
     integer("prompt_tokens"),
     integer("completion_tokens"),
     integer("cached_tokens"),
@@ -31,7 +33,8 @@ call_texts = sa.Table(
     metadata,
     owner("call_id", "model_calls", primary_key=True),
     owner("chat_id", "chats", nullable=True, index=True),
-    # The last message alone: a lead's request is the previous one plus this.
+    # The last message alone: a lead's request is the previous one plus this. After a round
+    # of tool calls, their results.
     text("prompt"),
     text("answer"),
 )

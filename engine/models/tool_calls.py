@@ -23,9 +23,44 @@ class _Begun:
     given_id: str
     id: str
     name: str = ""
-    arguments: list[str] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)
     extras: Fields = field(default_factory=dict)
     mender: Mender = field(default_factory=Mender)
+    said_empty: bool = False
+    """Some proxies open a call with `{}`, and then send its real arguments."""
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.pieces) or ("{}" if self.said_empty else "")
+
+    def add(self, piece: str) -> str:
+        """Returns what is new."""
+        if piece == "{}" and not self.pieces:
+            self.said_empty = True
+            return ""
+        if self._closed_before(piece) and piece == self.arguments:
+            return ""  # Some servers end by sending the call again, whole.
+        if piece := self.mender.add(piece):
+            self.pieces.append(piece)
+        return piece
+
+    def is_followed_by(self, given_id: str, name: str, piece: str) -> bool:
+        """Gemini gives every call the same index or none, and the same id or none."""
+        if not (name and self.name):
+            return False
+        if name != self.name:
+            return True
+        if given_id and given_id == self.given_id:
+            return (
+                bool(self.pieces and piece)
+                and self._closed_before(piece)
+                and piece != self.arguments
+            )
+        return self._closed_before(piece)
+
+    def _closed_before(self, piece: str) -> bool:
+        ends = self.pieces[-1].rstrip().endswith("}") if self.pieces else self.said_empty
+        return ends and piece.lstrip()[:1] in ("", "{") and _is_json(self.arguments)
 
 
 class CallPieces:
@@ -34,18 +69,21 @@ class CallPieces:
     def __init__(self, taken: Iterable[str] = (), on_call: OnCall | None = None) -> None:
         self._calls: list[_Begun] = []
         self._by_index: dict[int, _Begun] = {}
+        self._by_id: dict[str, _Begun] = {}
         self._taken = {"", *taken}
         self._on_call = on_call
-        self._early_extras: Fields = {}
+        self._stray_extras: Fields = {}
 
     def add(self, delta: Fields) -> str:
         """Take the calls in a delta or a whole message. Returns the text that they add."""
+        if signature := delta.get("extra_content"):
+            self._stray_extras["extra_content"] = signature
         pieces = delta.get("tool_calls") or [{"function": delta.get("function_call")}]
         pieces = pieces if isinstance(pieces, list) else [pieces]
         return "".join(self._add(piece) for piece in pieces if isinstance(piece, dict))
 
     def whole(self) -> list[ToolCall]:
-        return [ToolCall(call.name, "".join(call.arguments), call.id) for call in self._calls]
+        return [ToolCall(call.name, call.arguments, call.id) for call in self._calls]
 
     def as_sent(self) -> list[Fields]:
         """The `tool_calls` of a whole message."""
@@ -53,7 +91,9 @@ class CallPieces:
             {
                 "id": call.id,
                 "type": "function",
-                "function": {"name": call.name, "arguments": "".join(call.arguments)},
+                "function": {"name": call.name, "arguments": call.arguments},
+                # Of several calls, Gemini signs the first.
+                **({} if call.position else self._stray_extras),
                 **call.extras,
             }
             for call in self._calls
@@ -63,13 +103,14 @@ class CallPieces:
         function = piece["function"] if isinstance(piece.get("function"), dict) else {}
         name, arguments = storable(str(function.get("name") or "")), _as_text(function)
         index, given_id = piece.get("index"), storable(str(piece.get("id") or ""))
-        extras = {key: piece[key] for key in _EXTRAS if piece.get(key)}
-        last = self._calls[-1] if self._calls else None
-        call = self._by_index.get(index) if isinstance(index, int) else last
+        extras = _extras(piece)
+        call = self._by_index.get(index) if isinstance(index, int) else self._by_id.get(given_id)
         if not (name or arguments):
-            (call.extras if call else self._early_extras).update(extras)
+            (call.extras if call else self._stray_extras).update(extras)
             return ""
-        if call is None or _begins_another(call, given_id, name, arguments):
+        if call is None and not isinstance(index, int) and self._calls:
+            call = self._calls[-1]
+        if call is None or call.is_followed_by(given_id, name, arguments):
             call = self._begin(given_id)
         if isinstance(index, int):
             self._by_index[index] = call
@@ -77,10 +118,9 @@ class CallPieces:
         # Some servers repeat the name with every piece.
         named = "" if call.name else name
         call.name += named
-        if mended := call.mender.add(arguments):
-            call.arguments.append(mended)
-        if self._on_call and (named or mended):
-            self._on_call(call.position, call.name, mended)
+        new = call.add(arguments)
+        if self._on_call and (named or new):
+            self._on_call(call.position, call.name, new)
         return named + arguments
 
     def _begin(self, given_id: str) -> _Begun:
@@ -88,17 +128,22 @@ class CallPieces:
         while call_id in self._taken:
             call_id = "".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH))
         self._taken.add(call_id)
-        self._calls.append(_Begun(len(self._calls), given_id, call_id, extras=self._early_extras))
-        self._early_extras = {}
-        return self._calls[-1]
+        self._calls.append(call := _Begun(len(self._calls), given_id, call_id))
+        if given_id:
+            self._by_id[given_id] = call
+        return call
 
 
-def _begins_another(call: _Begun, given_id: str, name: str, arguments: str) -> bool:
-    """Gemini gives every call the same index or none, and sometimes no id."""
-    if not (name and call.name) or (given_id and given_id == call.given_id):
+def _extras(piece: Fields) -> Fields:
+    return {key: piece[key] for key in _EXTRAS if piece.get(key)}
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text, strict=False)
+    except (ValueError, RecursionError):
         return False
-    closed = bool(call.arguments) and call.arguments[-1].rstrip().endswith("}")
-    return name != call.name or (closed and arguments.lstrip()[:1] in ("", "{"))
+    return True
 
 
 def _as_text(function: Fields) -> str:

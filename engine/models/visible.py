@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
+from engine.models.written_calls import CLOSING, OPENING
+
 _TAG_NAMES = ("think", "thinking", "thought", "thoughts", "reasoning", "seed:think")
 _CLOSING_TAGS = {f"<{name}>": f"</{name}>" for name in _TAG_NAMES} | {
     "[think]": "[/think]",  # Mistral
@@ -28,6 +30,7 @@ class _Markers:
 
 
 _TAGS = _Markers([*_CLOSING_TAGS, *_CLOSING_TAGS.values()], re.IGNORECASE | re.ASCII)
+_CALL_TAGS = _Markers([OPENING, CLOSING])
 
 
 def opens_a_thought(text: str) -> bool:
@@ -36,11 +39,42 @@ def opens_a_thought(text: str) -> bool:
     return bool(tags) and tags[-1].lower() in _CLOSING_TAGS
 
 
+class _WrittenCalls:
+    """Takes what lies between `<tool_call>` tags out of a text."""
+
+    def __init__(self) -> None:
+        self.blocks: list[list[str]] = []
+        self._inside = False
+        self._maybe_tag = ""
+
+    def sift(self, piece: str) -> str:
+        rest, start, outside = self._maybe_tag + piece, 0, []
+        for tag in _CALL_TAGS.whole.finditer(rest):
+            (self.blocks[-1] if self._inside else outside).append(rest[start : tag.start()])
+            self._inside, start = tag[0] == OPENING, tag.end()
+            if self._inside:
+                self.blocks.append([])
+        settled, self._maybe_tag = _CALL_TAGS.split(rest[start:])
+        (self.blocks[-1] if self._inside else outside).append(settled)
+        return "".join(outside)
+
+    def end(self) -> str:
+        """What was held, and is prose after all."""
+        held, self._maybe_tag = self._maybe_tag, ""
+        if not self._inside:
+            return held
+        if "".join(self.blocks[-1]).lstrip()[:1] in "{[<":
+            return ""
+        self._inside = False
+        return "".join(self.blocks.pop()) + held
+
+
 class VisibleText:
     """Drops tagged thoughts and leading space, and ends at the first stop string.
 
     The result does not depend on how the text was split into pieces. With `may_be_thinking`,
-    nothing is released until it is clear whether the text began inside a thought.
+    nothing is released until it is clear whether the text began inside a thought. With
+    `may_hold_calls`, tool calls that are written out in the text are set aside.
     """
 
     def __init__(
@@ -48,6 +82,7 @@ class VisibleText:
         *,
         stop: Iterable[str] = (),
         may_be_thinking: bool = False,
+        may_hold_calls: bool = False,
         on_text: Callable[[str], None] | None = None,
         on_restart: Callable[[], None] | None = None,
     ) -> None:
@@ -63,6 +98,11 @@ class VisibleText:
         self._closing_tag: str | None = None
         self._maybe_tag = ""
         self._maybe_stop = ""
+        self._calls = _WrittenCalls() if may_hold_calls else None
+
+    @property
+    def written_calls(self) -> list[str]:
+        return ["".join(block) for block in self._calls.blocks] if self._calls else []
 
     def add(self, piece: str) -> None:
         rest = self._maybe_tag + piece
@@ -84,6 +124,8 @@ class VisibleText:
         if complete:
             self._doubting = False
             self._take(self._doubted + self._maybe_tag)
+            if self._calls and not self.stopped:
+                self._release(self._calls.end())
         self._show(self._maybe_stop)
         self._doubted = self._maybe_tag = self._maybe_stop = ""
 
@@ -102,6 +144,7 @@ class VisibleText:
                 self._on_restart()
             self.text = self._doubted = self._maybe_stop = ""
             self._doubting = self.stopped = False
+            self._calls = self._calls and _WrittenCalls()
 
     def _take(self, text: str, *, before_closing: bool = False) -> None:
         if self._closing_tag:
@@ -109,14 +152,17 @@ class VisibleText:
         elif self._doubting or before_closing:
             self._doubted += text
         elif not self.stopped:
-            text = self._maybe_stop + text
-            if not self.text:
-                text = text.lstrip()
-            if stop := self._stops.whole.search(text):
-                text, self._maybe_stop, self.stopped = text[: stop.start()], "", True
-            else:
-                text, self._maybe_stop = self._stops.split(text)
-            self._show(text)
+            self._release(self._calls.sift(text) if self._calls else text)
+
+    def _release(self, text: str) -> None:
+        text = self._maybe_stop + text
+        if not self.text:
+            text = text.lstrip()
+        if stop := self._stops.whole.search(text):
+            text, self._maybe_stop, self.stopped = text[: stop.start()], "", True
+        else:
+            text, self._maybe_stop = self._stops.split(text)
+        self._show(text)
 
     def _show(self, text: str) -> None:
         if text:

@@ -12,6 +12,7 @@ from engine.lore.sandbox import in_pattern_thread
 from engine.memory import pins
 from engine.memory.lookups import withdraw_lookups
 from engine.memory.pins import PIN_SHARE, Pin
+from engine.models.calls import forget_rounds
 from engine.models.tables import call_texts
 from engine.names import check_length, name_key
 from engine.play.access import HOSTS_ARE, Table, table_of
@@ -138,6 +139,7 @@ async def forget_copies(tx: Tx, table: Table, *calls: sa.ColumnElement[bool]) ->
     await tx.run(
         call_texts.delete().filter_by(chat_id=table.chat.id).where(sa.or_(sa.false(), *calls))
     )
+    await forget_rounds(tx, table.chat.id)
     await forget_prompts(tx, [table.branch.id])
     await withdraw_lookups(tx, table.chat.id)
 

@@ -161,12 +161,10 @@ class ModelServer:
         max_stop_strings: int | None = None,
         api_key: str | None = None,
         cache: PromptCache | None = None,
-        wants_reasoning_back: bool = False,
         shape: Shape = SHAPES["openai"],
     ) -> None:
         self.shape = shape
         self.cache = cache
-        self.wants_reasoning_back = wants_reasoning_back
         self.alternating_roles = alternating_roles
         self.system_role = system_role
         self.refused_params = set(refused_params)
@@ -247,7 +245,8 @@ class ModelServer:
                 )
             if script.status != 200:
                 return _error(script)
-            return await (_stream if body.get("stream") else _whole)(request, body, script)
+            streams = body.get("stream") and (script.shape or self.shape).streams
+            return await (_stream if streams else _whole)(request, body, script)
         except ConnectionError:
             return web.Response()
         finally:
@@ -273,11 +272,6 @@ class ModelServer:
             return Script(status=400, error=fault)
         if fault := fault_in_rounds(body) or self.shape.fault(body):
             return Script(status=400, error=fault)
-        replies = [message for message in body["messages"] if message["role"] == "assistant"]
-        thoughtless = not all(reply.get("reasoning_content") for reply in replies)
-        if self.wants_reasoning_back and "tools" in body and thoughtless:
-            error = "The `reasoning_content` in the thinking mode must be passed back to the API."
-            return Script(status=400, error=error)
         roles = [message["role"] for message in body["messages"]]
         if not self.system_role and "system" in roles:
             return Script(status=500, error="System role not supported")
@@ -306,8 +300,9 @@ def _usage(body: Body, script: Script) -> Mapping[str, Any] | None:
         return script.usage
     said = script.reasoning + "".join(str(delta.get("content", "")) for delta in script.deltas())
     said += "".join(call["function"]["arguments"] for call in script.made.calls)
+    prompt = prompt_of(body) + (json.dumps(body["tools"]) if "tools" in body else "")
     return {
-        "prompt_tokens": len(prompt_of(body).encode()) // 4 + 1,
+        "prompt_tokens": len(prompt.encode()) // 4 + 1,
         "completion_tokens": len(said.encode()) // 4 + 1,
         "prompt_tokens_details": {"cached_tokens": 0},
     }
@@ -342,7 +337,8 @@ async def _whole(request: web.Request, body: Body, script: Script) -> web.Stream
         for key, value in delta.items():
             message[key] = message[key] + value if key in message else value
     if script.calls:
-        message = {"content": None, **message, **script.made.whole}
+        content = message.get("content", "") + script.made.whole.get("content", "")
+        message |= {**script.made.whole, "content": content or None}
     answer = {
         "object": "chat.completion",
         "model": body["model"],

@@ -31,7 +31,10 @@ def markers_in(body: Body) -> dict[int, str]:
 def _prefixes(body: Body) -> list[bytes]:
     """The prompt up to the end of each message."""
     start = f"{body['model']} {body.get('tools', '')}".encode()
-    texts = (f"<{message['role']}>{text_in(message)}\0".encode() for message in body["messages"])
+    texts = (
+        f"<{message['role']}>{text_in(message)}{message.get('tool_calls', '')}\0".encode()
+        for message in body["messages"]
+    )
     return list(accumulate(texts, initial=start))[1:]
 
 

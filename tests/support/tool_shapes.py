@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, Literal
 
 Body = dict[str, Any]
 Calls = Sequence[tuple[str, str | Mapping[str, Any]]]
+_THOUGHT_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 @dataclass(frozen=True)
@@ -21,35 +23,161 @@ class Made:
 
 @dataclass(frozen=True)
 class Shape:
-    index: Literal["counted", "absent"] = "counted"
+    provider: str = "other"  # The profile to connect with.
+    index: Literal["counted", "absent", "null", "zero"] = "counted"
+    ids: Literal["unique", "absent", "reused"] = "unique"
+    pieces: Literal["in turn", "interleaved", "whole", "objects", "legacy", "text"] = "in turn"
     finish: str | None = "tool_calls"
+    streams: bool = True  # False answers whole, whatever was asked.
+    # The first call of each round is signed, and the signature is demanded back.
+    signature: Literal["on the call", "apart"] | None = None
+    # The field that thought comes in. It is demanded back there, and refused in any other.
+    thought: str | None = None
+    takes_thought_back: bool = True
+    refuses: Callable[[Body], str | None] = lambda body: None
 
     def make(self, calls: Calls, body: Body) -> Made:
-        made = [
-            {
-                "id": f"call_{len(body['messages'])}_{number}",
-                "type": "function",
-                "function": {
-                    "name": name,
-                    "arguments": given if isinstance(given, str) else json.dumps(given),
-                },
-            }
-            for number, (name, given) in enumerate(calls)
+        number = sum("tool_calls" in message for message in body["messages"])
+        made = [self._call(number, n, *call) for n, call in enumerate(calls)]
+        fragments, thought = _thought(self.thought, number)
+        if self.pieces == "text":
+            text = "".join(map(_written, made))
+            return Made(made, [{"content": piece} for piece in _split(text, 7)], {"content": text})
+        if self.pieces == "legacy":
+            deltas = [{"function_call": p["function"]} for call in made for p in self._pieces(call)]
+            return Made(made, deltas, {"function_call": made[0]["function"]})
+        runs = [
+            [piece | self._index(n) for piece in self._pieces(call)] for n, call in enumerate(made)
         ]
-        deltas = []
-        for number, call in enumerate(made):
-            index = {"index": number} if self.index == "counted" else {}
-            opening = {"function": {"name": call["function"]["name"], "arguments": ""}}
-            deltas.append({"tool_calls": [call | opening | index]})
-            for piece in re.findall(r".{1,16}", call["function"]["arguments"], re.DOTALL):
-                deltas.append({"tool_calls": [{"function": {"arguments": piece}} | index]})
-        return Made(made, deltas, {"tool_calls": made})
+        if self.pieces == "interleaved":
+            runs = [[piece for piece in row if piece] for row in zip_longest(*runs)]
+        pieces = [piece for run in runs for piece in run]
+        whole = [dict(call) for call in made]
+        if self.signature:
+            whole[0] |= _signed(number)
+            if self.signature == "apart":
+                pieces.append(_signed(number))
+            else:
+                pieces[0] |= _signed(number)
+        deltas = [*fragments, *({"tool_calls": [piece]} for piece in pieces)]
+        return Made(made, deltas, {"tool_calls": whole, **thought})
 
     def fault(self, body: Body) -> str | None:
-        return None
+        for number, message in enumerate(m for m in body["messages"] if "tool_calls" in m):
+            signed = [call.get("extra_content") for call in message["tool_calls"]]
+            if self.signature and signed[0] != _signed(number)["extra_content"]:
+                return "Function call is missing a thought_signature in functionCall parts."
+            wanted = _thought(self.thought, number)[1] if self.takes_thought_back else {}
+            for name in _THOUGHT_FIELDS:
+                if name in message and name not in wanted:
+                    return f"'messages.1' : property '{name}' is unsupported"
+                if message.get(name) != wanted.get(name):
+                    return "Invalid `signature` in `thinking` block"
+        return self.refuses(body)
+
+    def _call(self, round_number: int, n: int, name: str, given: Any) -> Body:
+        ids = {"unique": {"id": f"call_{round_number}_{n}"}, "reused": {"id": "call_0"}}
+        arguments = given if isinstance(given, str) else json.dumps(given)
+        function = {"name": name, "arguments": arguments}
+        return {**ids.get(self.ids, {}), "type": "function", "function": function}
+
+    def _index(self, n: int) -> Body:
+        indexes = {"counted": n, "null": None, "zero": 0}
+        return {"index": indexes[self.index]} if self.index in indexes else {}
+
+    def _pieces(self, call: Body) -> list[Body]:
+        function = call["function"]
+        if self.pieces == "whole":
+            return [call]
+        if self.pieces == "objects":
+            return [
+                call | {"function": function | {"arguments": json.loads(function["arguments"])}}
+            ]
+        rest = ({"function": {"arguments": piece}} for piece in _split(function["arguments"], 16))
+        return [call | {"function": function | {"arguments": ""}}, *rest]
 
 
-SHAPES = {"openai": Shape(), "indexless": Shape(index="absent", finish="stop")}
+def _split(text: str, size: int) -> list[str]:
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def _written(call: Body) -> str:
+    name, arguments = call["function"].values()
+    return f'<tool_call>\n{{"name": "{name}", "arguments": {arguments}}}\n</tool_call>\n'
+
+
+def _signed(number: int) -> Body:
+    return {"extra_content": {"google": {"thought_signature": f"signed-{number}"}}}
+
+
+def _thought(name: str | None, number: int) -> tuple[list[Body], Body]:
+    """A round's thought: its deltas, and its field in a whole message."""
+    words = ["Let me ", f"ponder round {number}."]
+    signature = {"signature": f"signed-{number}"}
+    if name == "reasoning_details":
+        kind, key = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}, "text"
+        plain, more = "reasoning", {"type": "reasoning.encrypted", "data": "xyz", "index": 1}
+    elif name == "thinking_blocks":
+        kind, key = {"type": "thinking"}, "thinking"
+        plain, more = "reasoning_content", {"type": "redacted_thinking", "data": "xyz"}
+    else:
+        return ([{name: word} for word in words], {name: "".join(words)}) if name else ([], {})
+    deltas = [{plain: word, name: [kind | {key: word, "signature": ""}]} for word in words]
+    deltas += [{name: [kind | signature]}, {name: [more]}]
+    return deltas, {name: [kind | {key: "".join(words)} | signature, more]}
+
+
+def _deepseek(body: Body) -> str | None:
+    replies = [message for message in body["messages"] if message["role"] == "assistant"]
+    if "tools" in body and not all(reply.get("reasoning_content") for reply in replies):
+        return "The `reasoning_content` in the thinking mode must be passed back to the API."
+    return None
+
+
+def _gemini(body: Body) -> str | None:
+    declared = (tool["function"].get("parameters") for tool in body.get("tools", ()))
+    if any(one is not None and not one.get("properties") for one in declared):
+        return "function_declarations[0].parameters.properties: should be non-empty for OBJECT type"
+    return None
+
+
+def _anthropic(body: Body) -> str | None:
+    thinks = body.get("thinking", {}).get("type") == "enabled" or "reasoning_effort" in body
+    if thinks and body["messages"][-1]["role"] == "tool":
+        return "Expected `thinking` or `redacted_thinking`, but found `tool_use`."
+    return None
+
+
+def _mistral(body: Body) -> str | None:
+    ids = [message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"]
+    if not all(re.fullmatch(r"[a-zA-Z0-9]{9}", one) for one in ids):
+        return "Tool call id must be a-z, A-Z, 0-9, with a length of 9."
+    return None
+
+
+def _no_tool_role(body: Body) -> str | None:
+    if any(message["role"] == "tool" for message in body["messages"]):
+        return "Conversation roles must alternate user/assistant/user/assistant/..."
+    return None
+
+
+_GEMINI = Shape("gemini", index="absent", pieces="whole", finish="stop", refuses=_gemini)
+SHAPES = {
+    "openai": Shape("openai"),
+    "interleaved": Shape(pieces="interleaved"),
+    "unstreamed": Shape(streams=False, thought="reasoning_details"),
+    "gemini": replace(_GEMINI, signature="on the call"),
+    "gemini, signed apart": replace(_GEMINI, signature="apart", ids="absent", finish=None),
+    "openrouter": Shape("openrouter", index="null", thought="reasoning_details"),
+    "litellm": Shape(thought="thinking_blocks"),
+    "deepseek": Shape("deepseek", thought="reasoning_content", refuses=_deepseek),
+    "anthropic": Shape("anthropic", refuses=_anthropic),
+    "groq": Shape("groq", pieces="whole", thought="reasoning", takes_thought_back=False),
+    "ollama": Shape("ollama", index="zero", ids="reused", pieces="whole", thought="reasoning"),
+    "mistral": Shape(ids="absent", pieces="objects", refuses=_mistral),
+    "legacy": Shape(pieces="legacy", finish="function_call"),
+    "in the text": Shape("koboldcpp", pieces="text", finish="stop", refuses=_no_tool_role),
+}
 
 
 def fault_in_rounds(body: Body) -> str | None:

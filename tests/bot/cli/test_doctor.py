@@ -137,3 +137,24 @@ def test_slips_in_the_file_are_noted(greenroom, folder):
     assert "Line 4 of .env is ignored" in done.out
     assert "GREENROOM_MODEL is set in the environment too" in done.out
     assert "TZ" not in done.out and "hunter2" not in done.text
+
+
+def test_with_tools_on_a_call_and_its_result_are_tried(greenroom, models, monkeypatch):
+    monkeypatch.setenv("GREENROOM_TOOLS", "Lead, laed")
+    models.lead.will(Script("Hello."), Script(calls=[("get_weather", {"city": "Oslo"})]))
+
+    done = greenroom("doctor")
+
+    assert faults(done) == []
+    assert "lead called a tool" in done.out and "names laed" in done.out
+    assert models.lead.last_results == ["Light rain."]
+
+
+def test_ignored_tools_are_a_note_and_refused_ones_a_fault(greenroom, models, monkeypatch):
+    monkeypatch.setenv("GREENROOM_TOOLS", "on")
+    ignored = greenroom("doctor")
+    models.refused_params.add("tools")
+    [refused] = faults(greenroom("doctor"))
+
+    assert faults(ignored) == [] and "made no tool call" in ignored.out
+    assert "GREENROOM_TOOLS" in refused

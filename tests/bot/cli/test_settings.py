@@ -26,6 +26,8 @@ pytestmark = pytest.mark.usefixtures("folder")
         ("context_tokens", " '32 768 tokens' ", 32_768),
         ("context_tokens", '""', 16_384),
         ("stall_seconds", "2,5s", 2.5),
+        ("tool_seconds", "45s", 45),
+        ("tool_tokens", "8k", 8_000),
         ("model", " “lead” ", "lead"),
         ("base_url", "http://127.0.0.1:8080/v1/", "http://127.0.0.1:8080/v1"),
         ("base_url", "http://127.0.0.1:8080/v1/chat/completions/", "http://127.0.0.1:8080/v1"),
@@ -37,12 +39,28 @@ def test_a_value_is_read_as_it_was_meant(monkeypatch, field, typed, meant):
 
 
 @pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        *((on, ["maker/big", "small"]) for on in (True, "true", " 'On' ", "1", "YES")),
+        *((off, []) for off in (False, "", "false", "Off", "0", ",")),
+        ("BIG", ["maker/big"]),
+        ('"other/big"， "small"', ["small"]),
+    ],
+)
+def test_tools_are_a_switch_or_a_list_of_models(typed, offered):
+    config = load_config(tools=typed).changed()
+    assert [*filter(config.offers_tools, ["maker/big", "small"])] == offered
+
+
+@pytest.mark.parametrize(
     ("name", "typed", "fix"),
     [
         ("GREENROOM_CONTEXT_TOKENS", "lots", "32768 or 32k"),
         ("GREENROOM_CONTEXT_TOKENS", "32,76", "32768 or 32k"),
         ("GREENROOM_CONTEXT_TOKENS", "32", "512"),
         ("GREENROOM_STALL_SECONDS", "1,000", "number of seconds"),
+        ("GREENROOM_TOOLS", "big, off", "names of models"),
+        ("GREENROOM_TOOL_TOKENS", "5", "100"),
         ("OPENAI_BASE_URL", "localhost:11434/v1", "http://"),
         ("OPENAI_BASE_URL", "http://localhost:port/v1", "whole address"),
         ("GREENROOM_DISCORD_GATEWAY", "http://127.0.0.1", "ws://"),

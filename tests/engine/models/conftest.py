@@ -12,16 +12,18 @@ class Caller:
     def __init__(self, provider):
         self.provider = provider
         self.pieces = []
+        self.call_pieces = []
         self.restarts = 0
 
     async def ask(self, *, stream=True, halt=None, **fields):
         usual = {"model": "lead", "messages": [{"role": "user", "content": "Hello"}]}
         request = Request(**{**usual, "max_tokens": 200, **fields})
-        self.pieces = []
+        self.pieces, self.call_pieces = [], []
         return await self.provider.complete(
             request,
             on_text=self.pieces.append if stream else None,
             on_restart=self._restart,
+            on_call=(lambda *piece: self.call_pieces.append(piece)) if stream else None,
             halt=halt,
         )
 

@@ -4,6 +4,7 @@ from engine.models.cache_markers import cheapest_life
 from engine.models.request import Tool, Usage
 from tests.support.model_server import Script
 from tests.support.prompt_caches import markers_in
+from tests.support.tool_shapes import SHAPES
 
 BOTH, SHORT = ("5m", "1h"), ("5m",)
 TALK = [
@@ -93,7 +94,7 @@ async def test_earlier_replies_have_reasoning_only_beside_tools(
     server, connect, provider, requests
 ):
     caller, tools = connect(provider), [Tool("write", "Writes.", {"type": "object"})]
-    server.wants_reasoning_back = True
+    server.shape = SHAPES["deepseek"]
     for _ in range(2):
         assert (await caller.ask(messages=TALK, tools=tools, verbatim={})).text
     await caller.ask(messages=TALK)

@@ -6,7 +6,7 @@ from engine.config import Config
 from engine.models.calls import Models, Occasion
 from engine.models.counting import Calibration
 from engine.models.provider import Provider
-from engine.models.request import ModelError, Request, Usage
+from engine.models.request import ModelError, Request, Tool, Usage
 from engine.models.tables import model_calls
 from engine.models.tokens import estimate_tokens
 from engine.store.database import Database
@@ -85,6 +85,14 @@ def test_faulty_reports_among_honest_ones_are_passed_over(sentence, fault):
     counter, _ = taught(chat(sentence) * 2, fault)
     longest = chat(sentence)[-1]
     assert 1 <= counter(longest) / true_count(longest) < 1.09
+
+
+@pytest.mark.parametrize("tokens_for_tools", [400, 600, 900])
+def test_a_lead_with_tools_still_teaches(tokens_for_tools):
+    tools = [Tool(f"tool_{n}", ENGLISH * 3, {"type": "object"}) for n in range(12)]
+    texts = chat(CHINESE)
+    counter, _ = taught(texts, lambda tokens: tokens + tokens_for_tools, tools=tools)
+    assert 1 <= counter(texts[-1]) / true_count(texts[-1]) < 1.15
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
+import asyncio
 import json
 
 import pytest
 
-from engine.models.request import ModelError, Round, Tool, ToolCall
+from engine.models.request import ModelError, Request, Tool, ToolCall
 from tests.support.model_server import Script
 
 FIELDS = {"type": "object", "properties": {"text": {"type": "string"}}}
@@ -37,8 +38,19 @@ async def test_an_answer_may_be_nothing_but_calls(server, caller, stream, indexe
             piece("say", SECOND, index=1),
             piece("", FIRST[9:], index=0),
         ],
+        [piece("say", FIRST[:9], id="a"), piece("", FIRST[9:]), piece("say", SECOND, id="a")],
+        [piece("say", "{}", index=0), piece("", FIRST, index=0), piece("say", SECOND, index=1)],
+        [piece("say", FIRST, id="a"), piece("say", FIRST, id="a"), piece("say", SECOND, id="b")],
     ],
-    ids=["one index for all", "objects", "name repeated", "interleaved"],
+    ids=[
+        "one index for all",
+        "objects",
+        "name repeated",
+        "interleaved",
+        "one id for all",
+        "opened with braces",
+        "sent again",
+    ],
 )
 async def test_calls_are_told_apart_however_their_pieces_come(server, caller, chunks):
     server.lead.will(Script(chunks=chunks))
@@ -75,26 +87,82 @@ async def test_runaway_arguments_are_cut_off(server, caller):
         (500, "tools param requires --jinja flag"),
     ],
 )
-async def test_refused_tools_are_named_and_never_dropped(server, caller, status, words):
+@pytest.mark.parametrize("verbatim", [None, {}])
+async def test_refused_tools_are_named_and_never_dropped(server, caller, status, words, verbatim):
     server.lead.will(Script(status=status, error=words))
 
     with pytest.raises(ModelError, match="does not accept the tools") as refusal:
-        await caller.ask(tools=TOOLS)
+        await caller.ask(tools=TOOLS, verbatim=verbatim)
 
-    assert "tools off" in refusal.value.remedy
+    assert ("preset" in refusal.value.remedy) == (verbatim is not None)
     assert len(server.lead.requests) == 1
 
 
-@pytest.mark.parametrize("verbatim", [None, {"max_tokens": 50}])
-async def test_a_round_goes_back_with_its_results(server, caller, verbatim):
-    server.alternating_roles = True
-    server.lead.will_call(("say", FIRST), ("say", SECOND), text="One moment.")
-    first = await caller.ask(tools=TOOLS, verbatim=verbatim)
+async def test_a_call_that_the_provider_could_not_read_is_no_refusal_of_tools(server, caller):
+    error = {"error": {"message": "Failed to call a function.", "code": "tool_use_failed"}}
+    server.lead.will(Script(status=400, error=error))
 
-    rounds = [Round(first, ("Said.", ""))]
-    await caller.ask(tools=TOOLS, verbatim=verbatim, rounds=rounds, may_call=False)
+    with pytest.raises(ModelError, match="failed before it finished"):
+        await caller.ask(tools=TOOLS)
 
-    body = server.lead.requests[-1]
-    assert server.lead.last_results == ["Said.", "(nothing)"]
-    assert body["messages"][1]["content"] == "One moment."
-    assert (body["tools"], body["tool_choice"]) == (server.lead.requests[0]["tools"], "none")
+
+async def test_braces_in_a_text_begin_no_new_call(server, caller):
+    parts = ['{"text": "{{char}}', '{{user}}"}']
+    server.lead.will(Script(chunks=[piece("say", part) for part in parts]))
+
+    assert (await caller.ask(tools=TOOLS)).calls == (ToolCall("say", "".join(parts)),)
+
+
+async def test_a_character_split_between_pieces_is_reported_whole(server, caller):
+    server.lead.will(Script(chunks=[piece("say", '{"text": "\ud83d'), piece("", '\ude00"}')]))
+
+    await caller.ask(tools=TOOLS)
+
+    assert caller.call_pieces == [(0, "say", '{"text": "'), (0, "say", '😀"}')]
+
+
+async def test_a_halted_answer_keeps_what_it_had_of_its_call(server, caller):
+    halt = asyncio.Event()
+    server.lead.will_call(("say", FIRST))
+    request = Request("lead", [{"role": "user", "content": "Hello"}], 50, tools=TOOLS)
+
+    answer = await caller.provider.complete(
+        request, on_call=lambda _, __, new: halt.set() if new else None, halt=halt
+    )
+
+    assert (answer.finish, answer.calls) == ("stopped", (ToolCall("say", FIRST[:16]),))
+
+
+CALL = f'<tool_call>{{"name": "say", "arguments": {FIRST}}}'
+TAGGED = "<function=say>\n<parameter=text>\nOda unties the boat.\n</parameter>\n</function>"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "calls"),
+    [
+        (f"Well.{CALL}</tool_call> So.", "Well. So.", 1),
+        (f"Well.{CALL}", "Well.", 1),
+        (f"<tool_call>\n{TAGGED}\n</tool_call>", "", 1),
+        (f"Well.{CALL.replace('say', 'shout')}</tool_call>", "Well.", 0),
+        ('Well.<tool_call>{"name": ["say"]}</tool_call>', "Well.", 0),
+        (f"<think>{CALL}</tool_call></think>Well.", "Well.", 0),
+        (f"Hm.{CALL}</tool_call></think>Well.", "Well.", 0),
+        ("A <tool_call> is a tag, and so is <tool", "A  is a tag, and so is <tool", 0),
+    ],
+)
+@pytest.mark.parametrize("size", [1, 500])
+async def test_calls_left_in_the_text_are_made_and_not_shown(
+    server, caller, text, shown, calls, size
+):
+    server.lead.will(Script(chunks=[text[n : n + size] for n in range(0, len(text), size)]))
+
+    answer = await caller.ask(tools=TOOLS)
+
+    assert answer.text == "".join(caller.pieces) == shown
+    assert answer.calls == (ToolCall("say", FIRST),) * calls
+
+
+async def test_without_tools_a_written_call_is_only_text(server, caller):
+    server.lead.will_say(CALL)
+
+    assert (await caller.ask()).text == CALL
