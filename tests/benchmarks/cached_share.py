@@ -3,7 +3,8 @@
 It plays the `chat-60-turns` workload from beside the repository, and measures as its README says.
 The side model's summaries are as long as their schema allows. With `--live`, the second run's
 requests are also sent to the configured model, and its own count of cached tokens is reported.
-With `--adventure`, the script is played as chapters of twelve turns.
+With `--adventure`, the script is played as chapters of twelve turns. With `--tools`, the lead has
+its tools, whose declarations count as the start of each request, and drafts through them.
 """
 
 import asyncio
@@ -14,7 +15,7 @@ import re
 import statistics
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import openai
@@ -42,14 +43,17 @@ class Run:
     reports_usage: bool = True
     long_drafts: str = ""
     """The setting, for an adventure."""
+    tools: bool = False
 
     def __str__(self) -> str:
         usage = "" if self.reports_usage else ", no usage reported"
         drafts = f", an adventure with chapters {self.long_drafts}" if self.long_drafts else ""
-        return f"{60 * self.times} turns at {self.context_tokens:,} tokens{usage}{drafts}"
+        tools = ", with tools" if self.tools else ""
+        return f"{60 * self.times} turns at {self.context_tokens:,} tokens{usage}{drafts}{tools}"
 
 
 RUNS = (Run(8192), Run(8192, reports_usage=False), Run(32768, 5), Run(32768, 5, False))
+WITH_TOOLS = tuple(replace(run, tools=True) for run in RUNS)
 ADVENTURES = (
     Run(8192, long_drafts="whole"),
     Run(32768, long_drafts="whole"),
@@ -73,7 +77,7 @@ def draft_summary(body: Body) -> str:
 
 async def play(folder: Path, server: ModelServer, run: Run) -> None:
     workload = json.loads((WORKLOAD / "workload.json").read_bytes())
-    config = make_config(folder, server, context_tokens=run.context_tokens)
+    config = make_config(folder, server, context_tokens=run.context_tokens, tools=run.tools)
     server.days["summary"].default = server.days["merge"].default = longest_summary
     engine = await ListStage().start_engine(config)
     seat = host_at("channel", name=workload["user_name"])
@@ -93,7 +97,12 @@ async def play(folder: Path, server: ModelServer, run: Run) -> None:
             server.side.default = draft_summary
             await open_chapter(engine, "channel", style=STYLE_RULES, long_drafts=run.long_drafts)
         usage = "counted" if run.reports_usage else None
-        server.lead.will(Script(chunks=[turn["reply"]], usage=usage))
+        if run.tools:
+            server.lead.will_call(
+                ("draft_write", {"text": turn["reply"]}), ("draft_seal", {}), usage=usage
+            )
+        else:
+            server.lead.will(Script(chunks=[turn["reply"]], usage=usage))
         await playing.say(engine, seat, turn["input"])
         await engine.idle()
         sent, scanned = server.lead.last_prompt, f"{last_reply} {turn['input']}"
@@ -110,8 +119,13 @@ def in_common(first: str, second: str) -> int:
     return sum(itertools.takewhile(bool, map(str.__eq__, first, second)))
 
 
-def report(name: str, requests: list[Body]) -> None:
-    texts = ["".join(f"{m['role']}\n{m['content']}\n" for m in r["messages"]) for r in requests]
+def as_one_text(body: Body, *, with_tools: bool) -> str:
+    tools = json.dumps(body["tools"]) if with_tools and "tools" in body else ""
+    return tools + "".join(f"{m['role']}\n{m['content']}\n" for m in body["messages"])
+
+
+def report(name: str, requests: list[Body], *, with_tools: bool = True) -> None:
+    texts = [as_one_text(body, with_tools=with_tools) for body in requests]
     shared = [in_common(*pair) for pair in itertools.pairwise(texts)]
     shares = [common / len(text) for common, text in zip(shared, texts[1:], strict=True)]
     sent = sum(map(len, texts[1:]))
@@ -155,11 +169,14 @@ def main() -> None:
         raise SystemExit(f"The workload is not in {WORKLOAD}.")
     print("From turn 2. The workload has no answers for a scribe, so the state never changes.")
     live = "--live" in sys.argv
-    for run in ADVENTURES if "--adventure" in sys.argv else RUNS[1:2] if live else RUNS:
+    runs = WITH_TOOLS if "--tools" in sys.argv else RUNS
+    for run in ADVENTURES if "--adventure" in sys.argv else runs[1:2] if live else runs:
         with tempfile.TemporaryDirectory() as folder, ModelServer() as server, capture_logs():
             asyncio.run(play(Path(folder), server, run))
         print(run)
         report("lead", server.lead.requests)
+        if run.tools:
+            report("lead, messages alone", server.lead.requests, with_tools=False)
         if not run.long_drafts:
             report("scribe", server.side.requests)
             report_memory(server)

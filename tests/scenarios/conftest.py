@@ -26,3 +26,11 @@ async def table(tmp_path, logs):
 async def game(tmp_path, logs):
     async with open_evenings(tmp_path) as game:
         yield game
+
+
+@pytest.fixture
+async def tooled(tmp_path, logs):
+    """A table whose lead has its tools, with a chat begun."""
+    async with open_table(tmp_path, tools="true") as table:
+        await table.start()
+        yield table
