@@ -13,8 +13,10 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from bot.cli.panels import boxed, listed
 from bot.cli.styling import prose, safe, with_code
 from bot.commands.views import View
+from engine.prompt.panels import prose_so_far, split_panels, without_panels
 
 _WIDEST_LINE = 100
 
@@ -49,11 +51,18 @@ class Display:
             self._line(f"{name}{remark}:")
 
     def story(self, text: str, *, skip_lines: int = 0) -> None:
+        """Its panels come after its prose."""
+        text, panels = split_panels(text)
         if self.styled:
-            for line in self.wrapped(text)[skip_lines:]:
+            for line in self.wrapped(text)[skip_lines:] if text else ():
                 self.console.print(line)
-        else:
+        elif text:
             self._line(text)
+        for panel in panels:
+            if self.styled:
+                self.console.print(boxed(panel), width=min(self.console.width, _WIDEST_LINE))
+            else:
+                self._line(listed(panel))
         self.gap()
 
     def wrapped(self, text: str) -> list[Text]:
@@ -138,7 +147,7 @@ class GrowingReply:
 
     def grow(self, text: str, doing: str = "") -> None:
         self._spinner.update(text=Text(f"{doing}… " * bool(doing) + "Ctrl-C stops", "dim"))
-        lines = self._lines(text)
+        lines = self._lines(prose_so_far(text))
         self._live.update(Group(*lines[-1:], self._spinner))
         for line in lines[len(self._printed) : -1]:
             self._display.console.print(line)
@@ -146,7 +155,7 @@ class GrowingReply:
         self._live.refresh()
 
     def end(self, text: str) -> None:
-        self._lines(text)
+        self._lines(without_panels(text))
         self._display.story(text, skip_lines=len(self._printed))
 
     def abandon(self) -> None:

@@ -14,6 +14,7 @@ from engine.play import screen
 from engine.play.core import Core
 from engine.play.screen import Item, ShownReply
 from engine.play.stage import Draft, Spoken
+from engine.prompt.panels import added_to
 from engine.story.ids import PlaceId
 from engine.story.inputs import Input
 from engine.story.outbox import Notice
@@ -28,6 +29,7 @@ _ENDINGS = {
 _WAYS_ON = {
     "failure": "`/retry` tries again.",
     "steering": "`/retry` writes another reply, or just play on.",
+    "lore": "`/approve` accepts this, `/approve decline:yes` turns it down, or just play on.",
     "outline": "`/day begin` sets the scene, or just play.",
 }
 
@@ -44,7 +46,7 @@ class _Streamed:
     def catch_up(self, display: Display, finished: Sequence[Spoken]) -> None:
         for part in finished[len(self.printed) :]:
             if self.growing:
-                self.growing.end(_after(self.draft.so_far, part.text))
+                self.growing.end(added_to(self.draft.so_far, part.text))
             else:
                 display.speaker(part.speaker, "")
                 display.story(part.text)
@@ -99,7 +101,7 @@ class TerminalStage:
             streamed.growing = growing
             while not draft.done.is_set() and len(draft.earlier) == len(streamed.printed):
                 draft.changed.clear()
-                growing.grow(_after(draft.so_far, draft.text), draft.doing)
+                growing.grow(added_to(draft.so_far, draft.text), draft.doing)
                 await draft.changed.wait()
 
     async def _redraw(self) -> None:
@@ -154,7 +156,7 @@ class TerminalStage:
             return
         remark, spoken = "", list(shown.spoken)
         if before and _continues(turn, before):
-            added = _after(before.reply.text, turn.reply.text)
+            added = added_to(before.reply.text, turn.reply.text)
             remark, spoken = "continued", [replace(spoken[-1], text=added)]
         elif shown.controls and shown.controls.takes > 1:
             remark = f"take {shown.controls.take} of {shown.controls.takes}"
@@ -205,7 +207,3 @@ def _continues(turn: Turn, before: Turn) -> bool:
         and turn.node.first_take == before.node.first_take
         and turn.reply.text.startswith(before.reply.text)
     )
-
-
-def _after(start: str, text: str) -> str:
-    return text.removeprefix(start).lstrip() if start else text

@@ -12,13 +12,16 @@ from bot.commands import replies, steering
 from bot.commands.echoes import echo_words
 from bot.commands.options import option_buttons
 from bot.commands.views import Button, Form, Menu, View
+from bot.discord import panels
 from bot.discord.cues import with_cues
+from bot.discord.markdown import length
 from bot.discord.sender import TEXT_LIMIT, Outgoing, Voice
 from bot.discord.split import close_markup, split_text
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play.screen import ShownReply
 from engine.play.stage import Draft, Spoken
+from engine.prompt.panels import prose_so_far, split_panels
 from engine.story.inputs import Input
 
 GREEN = discord.Colour(0x3FA37A)
@@ -149,7 +152,7 @@ def _embed(view: View) -> tuple[discord.Embed, bool]:
 def reply(shown: ShownReply) -> list[Voiced]:
     turn, first = shown.turn, shown.spoken[0]
     waiting = f"-# {plain(shorten(first.speaker, 100))} is waiting. Say something to begin."
-    messages = _voiced(shown.spoken) or _voiced([replace(first, text=waiting)])
+    messages = _with_panels(shown.spoken) or _voiced([replace(first, text=waiting)])
     if shown.controls is None:
         return messages
     listed, choices = option_buttons(turn)
@@ -159,14 +162,14 @@ def reply(shown: ShownReply) -> list[Voiced]:
 
 
 def draft(writing: Draft) -> list[Voiced]:
-    text = writing.text
+    text = prose_so_far(writing.text)
     if writing.doing or not text.strip():
         text = f"{close_markup(text)}\n-# {writing.doing or 'Writing'}…".lstrip()
     current = _voiced([Spoken(writing.speaker, writing.picture, text)])
     stop = components(
         [Button("Stop", replies.stop.id(writing.id), emoji="⏹️"), *steering.draft_buttons(writing)]
     )
-    return _ending_with([*_voiced(writing.earlier), *current], None, stop)
+    return _ending_with([*_with_panels(writing.earlier), *current], None, stop)
 
 
 def _voiced(spoken: Sequence[Spoken]) -> list[Voiced]:
@@ -177,11 +180,32 @@ def _voiced(spoken: Sequence[Spoken]) -> list[Voiced]:
     ]
 
 
+def _with_panels(spoken: Sequence[Spoken]) -> list[Voiced]:
+    """Each part's panels are under its last message, if that would also hold them as text."""
+    messages: list[Voiced] = []
+    for part in spoken:
+        prose, found = split_panels(part.text)
+        own = [message for message, _ in _voiced([replace(part, text=prose)])]
+        for embed in panels.embeds(found, plain):
+            if (
+                own
+                and not own[-1].embed
+                and length(own[-1].content) + panels.size(embed) < TEXT_LIMIT
+            ):
+                own[-1] = replace(own[-1], embed=embed)
+            else:
+                own.append(Outgoing(embed=embed))
+        messages += [(message, Voice(part.speaker, part.picture)) for message in own]
+    return messages
+
+
 def _ending_with(
     messages: Sequence[Voiced], embed: discord.Embed | None, view: discord.ui.View | None
 ) -> list[Voiced]:
     last, voice = messages[-1]
-    return [*messages[:-1], (Outgoing(last.content, embed, view), voice)]
+    if embed and last.embed:
+        return [*messages, (Outgoing(embed=embed, view=view), voice)]
+    return [*messages[:-1], (Outgoing(last.content, embed or last.embed, view), voice)]
 
 
 def echo(said: Input) -> list[Outgoing]:

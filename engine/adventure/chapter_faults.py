@@ -12,7 +12,9 @@ from engine.days.settling import worth_telling
 from engine.files import one_line
 from engine.names import counted, name_key, shorten
 from engine.prompt.agency import Guard, oversteps
+from engine.prompt.panel_speech import masked
 from engine.prompt.sentences import pieces
+from engine.prompt.transcript import prose_of
 from engine.story.turns import Turn
 
 QUOTES_SHOWN = 2
@@ -71,7 +73,7 @@ def _agency(guarded: Sequence[tuple[Turn, Guard]]) -> Iterator[Fault]:
         found = (
             part.text[one.start : one.line_end]
             for part in turn.reply.parts
-            for one in oversteps(part.text, guard, speaker=part.speaker)
+            for one in oversteps(masked(part.text, unfinished=False), guard, speaker=part.speaker)
             if not one.repeats
         )
         lines += islice(found, 1)
@@ -81,7 +83,7 @@ def _agency(guarded: Sequence[tuple[Turn, Guard]]) -> Iterator[Fault]:
 
 
 def _style(told: Sequence[Turn], language: str) -> Iterator[Fault]:
-    texts = [turn.reply.text for turn in told]
+    texts = [prose_of(turn.reply) for turn in told]
     if broke := [one for text in texts for one in pieces(text) if _OUT_OF_STORY.search(one)]:
         yield Fault(check="style", text="The narration left the story.", quotes=quotes_of(broke))
     in_characters = counts_characters("\n".join(texts), language)
@@ -94,7 +96,7 @@ def _style(told: Sequence[Turn], language: str) -> Iterator[Fault]:
 
 
 def _repetition(told: Sequence[Turn]) -> Iterator[Fault]:
-    texts = [turn.reply.text for turn in told]
+    texts = [prose_of(turn.reply) for turn in told]
     said = [one for text in texts for one in pieces(text) if story_length(one) >= _TELLING_LENGTH]
     spelled = {_bare(one): one for one in said}
     again = Counter(map(_bare, said)) - Counter(spelled.keys())

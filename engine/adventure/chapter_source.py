@@ -11,7 +11,7 @@ from engine.prompt.budget import fit, head
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.sentences import pieces
 from engine.prompt.templates import render
-from engine.prompt.transcript import as_text
+from engine.prompt.transcript import as_text, prose_of
 from engine.store.database import Database, Tx
 from engine.story import knowing, tree, turns
 from engine.story.turns import Section
@@ -112,8 +112,8 @@ async def _ending(tx: Tx, moment: Moment, chapter: Chapter) -> list[Section]:
         last, turn.reply.audience
     ):
         return []
-    text = turn.reply.text[-_ENDING_LENGTH:]
-    if text != turn.reply.text:
+    whole = prose_of(turn.reply)
+    if (text := whole[-_ENDING_LENGTH:]) != whole:
         text = "".join(pieces(text)[1:]) or text
     return [_section("chapters", "ending", "", number=chapter.number - 1, text=as_text(text))]
 

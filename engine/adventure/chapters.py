@@ -11,6 +11,7 @@ from engine.adventure.chapter_tables import chapters
 from engine.adventure.lengths import story_length
 from engine.adventure.plans import Plan, Setup
 from engine.adventure.reports import Report
+from engine.prompt.transcript import prose_of
 from engine.settlement.tables import boundaries
 from engine.store.database import Row, Tx, record
 from engine.story import anchored, turns
@@ -108,7 +109,7 @@ def departures_from(chapter: Chapter | None, state: WorldState) -> list[str]:
 
 def length_of(told: Iterable[Turn]) -> int:
     """Of the replies, which are the chapter's text."""
-    return sum(story_length(turn.reply.text) for turn in told)
+    return sum(story_length(prose_of(turn.reply)) for turn in told)
 
 
 def _phase(row: Row, report: Report | None) -> Phase:

@@ -22,6 +22,7 @@ from engine.adventure.style import compile_style
 from engine.cards import library
 from engine.cards.library import CardCache
 from engine.days.briefing import briefing_for
+from engine.prompt.transcript import prose_of
 from engine.settlement import owed
 from engine.settlement.asking import Side
 from engine.store.database import Database, Tx
@@ -89,7 +90,10 @@ class ChapterKeeper:
         async with self._db.read() as tx:
             briefing = await briefing_for(tx, self._cards, chapter.opened.chat_id)
             last = await turns.read_turn(tx, await tree.last_turn(tx, chapter.opened))
-        occasion, story = briefing.occasion("style", None, []), last.reply.text or briefing.premise
+        occasion, story = (
+            briefing.occasion("style", None, []),
+            prose_of(last.reply) or briefing.premise,
+        )
         style = await compile_style(self._side, occasion, chapter.settings, story)
         async with self._db.write() as tx:
             await marking.put_style(tx, chapter, style)

@@ -7,7 +7,7 @@ from engine.days.events import Played
 from engine.days.record import NOTHING_PLAYED, DayRecord, Fact, FactKind
 from engine.files import one_line
 from engine.names import shorten
-from engine.prompt.transcript import spoken_reply
+from engine.prompt.transcript import prose_of, spoken_reply
 from engine.prompt.windows import tokens_of
 from engine.settlement.answers import sentences
 from engine.story.turns import Turn
@@ -76,7 +76,7 @@ def _words(turn: Turn) -> str:
 
 
 def _gist(turn: Turn) -> str:
-    opening = sentences(turn.reply.text.replace("*", ""))[:1]
+    opening = sentences(prose_of(turn.reply).replace("*", ""))[:1]
     return " ".join([_words(turn), *opening]).strip()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from engine.memory.indexing_tables import indexed_turns, stale_turns
+from engine.prompt.panels import without_panels
 from engine.search import index, pages
 from engine.search.index import Passage
 from engine.store.database import Row, Tx
@@ -143,7 +144,7 @@ async def _passages(tx: Tx, counted: Sequence[tuple[Turn, int]]) -> list[Passage
         messages = [
             *((INPUT, one.id, 0, one.name, one.text, said[one.id]) for one in turn.inputs),
             *(
-                (REPLY, node.id, at, part.speaker, part.text, answered[node.id, at])
+                (REPLY, node.id, at, part.speaker, without_panels(part.text), answered[node.id, at])
                 for at, part in enumerate(turn.reply.parts)
             ),
         ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from engine.prompt.offers import Moment
+from engine.prompt.transcript import prose_of
 from engine.search.terms import terms, unspaced
 from engine.settlement.answers import sentences
 
@@ -19,7 +20,7 @@ class Context:
         said = [
             text
             for turn in moment.history
-            for text in (*(one.text for one in turn.inputs), turn.reply.text)
+            for text in (*(one.text for one in turn.inputs), prose_of(turn.reply))
         ]
         # With a preset, only the last few messages are known here.
         said += moment.earlier

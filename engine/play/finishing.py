@@ -9,6 +9,7 @@ from engine.names import name_key
 from engine.play.stage import Draft, joined
 from engine.play.take import Prepared, Take
 from engine.prompt.clean import Cleaned, split_options, tidy_options, without_echoes
+from engine.prompt.panels import split_panels
 from engine.prompt.transcript import TAGS
 from engine.story.turns import Finish, Part, Reply
 from engine.tavern.scripts import Placement
@@ -59,7 +60,7 @@ def finished(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
         shown = _shown(prepared, written, complete=True)
         empty = not (shown.text and (cleaned.text or (prepared.so_far and cleaned.options)))
         options = cleaned.options or shown.options
-    if empty:
+    if empty or not any(split_panels(shown.text)):
         raise Stopped if finish == "stopped" else NothingLeft
     if len(written) >= _SHORTEST_REPEAT and name_key(written) in map(name_key, prepared.earlier):
         finish = "repeat"

@@ -9,6 +9,7 @@ from engine.play.access import Table, require_seat, table_of
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, holding, moved, require_quiet
 from engine.play.seat import Seat
+from engine.prompt.transcript import prose_of
 from engine.store.database import Tx
 from engine.story import branches, inputs, outbox, players, saves, tree
 from engine.story import turns as stored_turns
@@ -161,7 +162,7 @@ async def whereabouts(tx: Tx, head: Node) -> str:
     scene = state.scene
     if not (state.time or state.place):
         turn = await stored_turns.read_turn(tx, await tree.last_turn(tx, head))
-        ending = one_line(turn.reply.text.rpartition("\n")[2].replace("*", ""))
+        ending = one_line(prose_of(turn.reply).rpartition("\n")[2].replace("*", ""))
         scene = shorten(ending, 160) or scene
     where = f"Turn {head.turn_number}" if head.turn_number else "The opening"
     return f"{where} · {scene}" if scene else where

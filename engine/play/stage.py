@@ -9,6 +9,7 @@ from typing import Protocol
 from engine.prompt.agency import Guard
 from engine.prompt.agency_lines import open_quote
 from engine.prompt.clean import Cleaned, clean, judged, whole_sentences
+from engine.prompt.panels import gap_after_panel, open_panel
 from engine.story.ids import NodeId, PlaceId, PlayerId
 from engine.tavern.shown import shown_text, without_thoughts
 
@@ -82,6 +83,7 @@ class Draft:
             others=self._others,
             complete=complete,
             inside=open_quote(self.so_far),
+            panel=open_panel(self.so_far),
         )
 
     def _judged(self) -> Cleaned:
@@ -159,6 +161,8 @@ def joined(so_far: str, text: str) -> str:
         return so_far or text
     if text.startswith(so_far):
         return text
+    if gap := gap_after_panel(so_far, text):
+        return so_far + gap + text
     ended = whole_sentences(so_far + " ") == so_far or so_far[-1] in '*"”'
     spaced = so_far[-1].isascii() and text[0] not in ",.;:!?"
     return so_far + ("\n\n" if ended else " " if spaced else "") + text

@@ -8,7 +8,9 @@ from engine.files import one_line
 from engine.names import name_key, shorten
 from engine.prompt.agency import Guard, label, oversteps, settled
 from engine.prompt.agency_lines import open_quote
-from engine.prompt.transcript import EARLIER, OPENING, SILENCE, TAGS
+from engine.prompt.panel_speech import masked, without_speech
+from engine.prompt.panels import gap_after_panel, without_panels
+from engine.prompt.transcript import EARLIER, OPENING, PANEL_ALONE, SILENCE, TAGS
 from engine.prompt.unfinished import rounded_off
 from engine.prompt.update_blocks import without_updates
 
@@ -28,9 +30,8 @@ def _block(tag: str) -> re.Pattern[str]:
 _OPTIONS = _block("options")
 _ECHOED = _block("|".join(TAGS))
 _STRAY_TAG = re.compile(rf"< ?/ ?(?P<tag>{'|'.join(TAGS)}) ?>|</?[a-z]{{0,8}}\Z", re.IGNORECASE)
-_MARKER = re.compile(
-    rf"(\*{{0,2}})(?:{'|'.join(map(re.escape, (OPENING, EARLIER, SILENCE)))})\1\s*", re.IGNORECASE
-)
+_MARKERS = "|".join(map(re.escape, (OPENING, EARLIER, SILENCE, PANEL_ALONE)))
+_MARKER = re.compile(rf"(\*{{0,2}})(?:{_MARKERS})\1\s*", re.IGNORECASE)
 _STRAY_END = re.compile(r"< ?/ ?options ?>", re.IGNORECASE)
 _OPTION_BREAK = re.compile(r"\n|</?option>", re.IGNORECASE)
 _BULLET = re.compile(
@@ -48,7 +49,7 @@ class Cleaned:
     overran: bool
     """The lead began a player's line. Nothing from there on is kept."""
     cut: bool = False
-    """It overran, or an opening line that was another's was left out."""
+    """It overran, or another's line was left out of its opening or of a panel."""
 
 
 def clean(
@@ -59,18 +60,24 @@ def clean(
     complete: bool = True,
     others: Sequence[str] = (),
     inside: str = "",
+    panel: str = "",
 ) -> Cleaned:
     """`complete` is false when the text was cut off, so that a half-written option is dropped.
 
     `others` are the rest of the cast, who speak for themselves. `inside` is the quotation mark
-    that was left open by the reply which this continues.
+    that was left open by the reply which this continues, and `panel` the status block.
     """
     text, options = _prose(raw, complete=complete)
     own_label = re.compile(rf"\s*{label([speaker])}[ \t]*")
     if found := own_label.match(text):
         text = text[found.end() :]
-    begins = 0
-    for found_at in oversteps(inside + text, guard, speaker=speaker, others=others):
+    before, begins = panel and panel + (gap_after_panel(panel, text.lstrip()) or " "), 0
+    whole = without_speech(
+        before + text, guard, speaker=speaker, unfinished=not complete, after=len(before)
+    )
+    silenced, text = len(whole) < len(before + text), whole[len(before) :]
+    prose = masked(whole, unfinished=not complete)[len(before) :]
+    for found_at in oversteps(inside + prose, guard, speaker=speaker, others=others):
         start = max(found_at.start - len(inside), begins)
         # A model often opens by repeating the player, which is no reason to lose the rest.
         if found_at.repeats and not text[begins:start].strip():
@@ -79,8 +86,9 @@ def clean(
             continue
         kept = rounded_off(text[begins:start], mid_sentence=text[start - 1 : start] != "\n")
         # Its options would follow from what the player never did.
-        return Cleaned(kept if any(map(str.isalnum, kept)) else "", (), overran=True, cut=True)
-    return Cleaned(text[begins:].strip(), options, overran=False, cut=begins > 0)
+        has_prose = any(map(str.isalnum, without_panels(kept)))
+        return Cleaned(kept if has_prose else "", (), overran=True, cut=True)
+    return Cleaned(text[begins:].strip(), options, overran=False, cut=begins > 0 or silenced)
 
 
 def _prose(raw: str, *, complete: bool) -> tuple[str, tuple[str, ...]]:

@@ -15,6 +15,7 @@ from engine.prompt.transcript import (
     SUMMARY,
     assistant_message,
     cued_message,
+    prose_of,
     tagged,
     user_message,
 )
@@ -186,7 +187,7 @@ def _excerpt(brief: Brief, free_tokens: int) -> list[Message]:
     """How a reply ends that is too long to be sent whole. The players are answering that."""
     cue = Message(role="user", content=EARLIER)
     budget_tokens = free_tokens - message_tokens([cue], brief.count) - MESSAGE_OVERHEAD_TOKENS
-    ending = tail(brief.history[-1].reply.text, budget_tokens=budget_tokens, count=brief.count)
+    ending = tail(prose_of(brief.history[-1].reply), budget_tokens=budget_tokens, count=brief.count)
     return [cue, Message(role="assistant", content=ending)] if ending else []
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from engine.prompt.panels import without_panels
 from engine.story.inputs import Input
 from engine.story.turns import Reply, Section
 
@@ -17,6 +18,7 @@ TAGS = (
 OPENING = "[Start a new chat]"
 EARLIER = "[Earlier text is left out]"
 SILENCE = "[No player spoke]"
+PANEL_ALONE = "[A status panel was shown]"
 _OUT_OF_STORY = ("assist", "direction")
 _ASIDE = " (out of character)"
 
@@ -36,12 +38,17 @@ def spoken_lines(inputs: Iterable[Input]) -> str:
     )
 
 
-def spoken_reply(reply: Reply) -> str:
+def prose_of(reply: Reply) -> str:
+    return "\n\n".join(filter(None, (without_panels(part.text) for part in reply.parts)))
+
+
+def spoken_reply(reply: Reply, *, with_panels: bool = False) -> str:
     """With the name of any speaker in an ensemble, or in a group's imported chat."""
     named, of_many = reply.origin != "narration", reply.audience is not None
     return "\n\n".join(
-        f"{part.speaker}: {part.text}" if named and (of_many or part.card_id is None) else part.text
+        f"{part.speaker}: {text}" if named and (of_many or part.card_id is None) else text
         for part in reply.parts
+        for text in [part.text if with_panels else without_panels(part.text)]
     )
 
 
@@ -86,6 +93,7 @@ def with_moves(inputs: Sequence[Input]) -> str:
 
 
 def assistant_message(reply: Reply, *, with_options: bool) -> str:
+    text = prose_of(reply) or (reply.text.strip() and PANEL_ALONE)
     if not (with_options and reply.options):
-        return reply.text
-    return "\n".join([reply.text, "", "<options>", *reply.options, "</options>"]).lstrip()
+        return text
+    return "\n".join([text, "", "<options>", *reply.options, "</options>"]).lstrip()

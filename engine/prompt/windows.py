@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from engine.models.tokens import estimate_tokens
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS
+from engine.prompt.transcript import prose_of
 from engine.story.turns import Turn
 
 
@@ -14,7 +15,7 @@ def turn_tokens(texts: Iterable[str]) -> int:
 
 
 def tokens_of(turn: Turn) -> int:
-    return turn_tokens([*(said.text for said in turn.inputs), turn.reply.text])
+    return turn_tokens([*(said.text for said in turn.inputs), prose_of(turn.reply)])
 
 
 def window_starts(tokens_by_depth: Iterable[int], *, context_tokens: int) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from engine.cards.card import Card
 from engine.names import name_key
+from engine.prompt.panels import without_panels
 from engine.store.database import Tx
 from engine.story import turns
 from engine.story.tree import Node
@@ -81,7 +82,7 @@ async def _gone_unrecorded(
 
 
 def _leaving(part: Part, names: Names) -> list[int]:
-    text = names.key(QUOTED.sub(".", part.text).replace("*", ""))
+    text = names.key(QUOTED.sub(".", without_panels(part.text)).replace("*", ""))
     if part.card_id:
         text = _THE_SPEAKER.sub(lambda _: name_key(part.speaker), text)
     return [found.who for found in names.found_in(text) if _GOES.match(text, found.end)]

@@ -7,6 +7,7 @@ speak to; and in an adventure the narrator, who brings each reply to a decision.
 import re
 from collections.abc import Iterable, Sequence
 
+from engine.prompt.panels import without_panels
 from engine.store.database import Tx
 from engine.story import posts
 from engine.story.inputs import Input
@@ -99,10 +100,10 @@ class _Floor:
         """Those spoken to since they last spoke. It takes a question to make one speak twice."""
         spoken, called = list(map(self.speaker_of, written)), list[int]()
         for position, part in enumerate(written):
-            words = speech_in(part.text, narrated=spoken[position] == NARRATOR)
+            words = speech_in(without_panels(part.text), narrated=spoken[position] == NARRATOR)
             asks = bool(_ASKS.search(words))
             named = self._names.addressed(words, aloud=True)
-            named += self._names.turned_to(part.text) if asks else []
+            named += self._names.turned_to(without_panels(part.text)) if asks else []
             barred = spoken[position:] if asks else spoken
             called += [who for who in named if who in self._here and who not in barred]
         return self._among(called)
@@ -151,7 +152,7 @@ class _Floor:
             if self._company.adventure:
                 # There the narrator has the last word of every turn, whoever was spoken to.
                 parts = parts[:-1] or parts
-            asking = [part for part in parts[-1:] if _ASKS.search(part.text)]
+            asking = [part for part in parts[-1:] if _ASKS.search(without_panels(part.text))]
             found += map(self.speaker_of, (*asking, *parts))
         return found
 

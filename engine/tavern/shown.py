@@ -5,6 +5,7 @@ import re
 from engine.models.visible import VisibleText
 from engine.names import shorten
 from engine.prompt.markup import html_to_markdown
+from engine.prompt.panel_finding import STATUS_TAG
 from engine.prompt.update_blocks import without_updates
 
 MAX_SHOWN_LENGTH = 24_000
@@ -41,8 +42,10 @@ def shown_text(text: str, *, for_browser: bool = True) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """A browser hides tags that it does not know, such as `<status>`, and shows what they hold."""
-    tags = [found for found in _CODE_OR_TAG.finditer(text) if found[2]]
+    """A browser hides tags that it does not know. Those of a status stay, to mark its panel."""
+    tags = [
+        one for one in _CODE_OR_TAG.finditer(text) if one[2] and not STATUS_TAG.fullmatch(one[2])
+    ]
     paired = {tag[2] for tag in tags if tag[1]} & {tag[2] for tag in tags if not tag[1]}
     if not paired:
         return text

@@ -209,8 +209,12 @@ class Scribe:
 
 
 def _reply(turn: turns.Turn) -> str:
-    """Who is present depends on which of the cast said "I walk out"."""
-    return turn.reply.text if turn.reply.audience is None else spoken_reply(turn.reply)
+    """Who is present depends on which of the cast said "I walk out". Panels hold state."""
+    return (
+        turn.reply.text
+        if turn.reply.audience is None
+        else spoken_reply(turn.reply, with_panels=True)
+    )
 
 
 def _operations(answer: str) -> list[object]:

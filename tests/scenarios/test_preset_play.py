@@ -261,7 +261,9 @@ async def test_a_status_panel_may_name_a_player(game):
         "Oda waits.\n<Status_Bar>\nAda: HP 10\n</Status_Bar>\nRain.\nAda: I pay."
     )
     await game.turn()
-    assert (await game.shown("reply"))[-1] == "Oda waits.\n\nAda: HP 10\n\nRain."
+    assert (await game.shown("reply"))[
+        -1
+    ] == "Oda waits.\n<Status_Bar>\nAda: HP 10\n</Status_Bar>\nRain."
 
 
 async def test_a_hosts_choices_wait_for_their_preset_and_can_be_saved_for_other_chats(game):

@@ -13,6 +13,7 @@ from engine.models.request import ModelError
 from engine.models.tokens import estimate_tokens
 from engine.names import shorten
 from engine.prompt.budget import head
+from engine.prompt.panels import without_panels
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text, spoken_lines
 from engine.settlement.answers import Answer, Paragraph, sentences
@@ -50,7 +51,9 @@ def quoted_turns(turns: Sequence[Turn]) -> list[str]:
     lines = []
     for turn in turns[-QUOTED_TURNS:]:
         spoken = [(said.name, said.text) for said in turn.inputs]
-        spoken += [(part.speaker, part.text.replace("*", "")) for part in turn.reply.parts]
+        spoken += [
+            (part.speaker, without_panels(part.text).replace("*", "")) for part in turn.reply.parts
+        ]
         lines += [f"{name}: {shorten(one_line(text), length)}" for name, text in spoken if text]
     return lines
 
@@ -92,7 +95,9 @@ def _fitted(turns: Sequence[Turn], room_tokens: int) -> list[str]:
     for position, turn in enumerate(turns):
         share = room_tokens // (len(turns) - position) - 3
         said = head(spoken_lines(turn.inputs), budget_tokens=share // 2)
-        reply = "\n".join(as_text(f"{p.speaker}: {one_line(p.text)}") for p in turn.reply.parts)
+        reply = "\n".join(
+            as_text(f"{p.speaker}: {one_line(without_panels(p.text))}") for p in turn.reply.parts
+        )
         reply = head(reply, budget_tokens=share - estimate_tokens(said))
         played.append(f"{said}\n{reply}".strip())
         room_tokens -= estimate_tokens(played[-1]) + 2

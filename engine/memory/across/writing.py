@@ -18,7 +18,7 @@ from engine.models.tokens import estimate_tokens
 from engine.names import shorten
 from engine.prompt.budget import head
 from engine.prompt.templates import render
-from engine.prompt.transcript import as_text
+from engine.prompt.transcript import as_text, prose_of
 from engine.settlement.answers import Answer, Line, Paragraph, Some, sentences
 from engine.settlement.asking import Side
 from engine.story.ids import PlayerId
@@ -98,7 +98,7 @@ def _sift(given: Materials) -> _Sifted:
     for turn in given.account.turns:
         if own := [said.text for said in turn.inputs if said.player_id == given.player_id]:
             # In a reply to several players there is no telling who "you" is.
-            exchanges.append((" ".join(own), turn.reply.text * (len(own) == len(turn.inputs))))
+            exchanges.append((" ".join(own), prose_of(turn.reply) * (len(own) == len(turn.inputs))))
     own_words = terms(" ".join(said for said, _ in exchanges))
 
     def clean(text: str, *, naming: bool = False) -> str:
