@@ -2,6 +2,7 @@
 
 from bot.commands import (
     chapters,
+    chat_lore,
     days,
     looking_back,
     replies,
@@ -30,6 +31,7 @@ _CARDS = {
     "table": seating.notice_card,
     "vote": votes.notice_card,
     "chapter": chapters.notice_card,
+    "lore": chat_lore.notice_card,
 }
 # A notice has no attachment to spill into, and a card's changes share one field.
 _CHANGE_LENGTH = 120

@@ -11,7 +11,7 @@ from engine.lore.settings import MAX_DEPTH, MAX_STEPS, ScanSettings
 from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
 from engine.lore.timers import Timers
-from engine.names import counted
+from engine.names import counted, name_key
 
 
 class _Pass(Enum):
@@ -110,6 +110,9 @@ class _Scan:
     def _bar(self, index: int, one: Ready) -> str:
         """What keeps the entry out for the whole of this turn."""
         rules = one.rules
+        displaced = self._situation.displaced
+        if displaced and name_key(one.entry.label) in displaced:
+            return "this chat's own lore hides or replaces it"
         if rules.triggers and self._situation.trigger not in rules.triggers:
             return "it is for another kind of reply"
         if not rules.allows(self._character):

@@ -30,6 +30,8 @@ class Situation:
     """How far past the budget the entries that ignore it may go."""
     withheld: Callable[[LoreEntry], bool] = lambda _: False
     """Whether an entry is kept from the lead, and so never fires."""
+    displaced: frozenset[str] = frozenset()
+    """The `name_key` of each label whose entries this chat has hidden or replaced."""
     standing: Sequence[str] | None = None
     """For a caller that places the steady constant entries itself: their text, for recursion."""
 

@@ -3,9 +3,10 @@
 Its prompts only grow, so an entry is told when it fires and positions do not apply.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
@@ -17,7 +18,7 @@ from engine.lore.settings import MAX_DEPTH, ScanSettings, scan_settings
 from engine.lore.shelf import Shelf, Shelves
 from engine.lore.situation import Situation
 from engine.lore.stack import Ready, Stack
-from engine.names import counted
+from engine.names import counted, name_key
 from engine.prompt.budget import fit
 from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
@@ -37,6 +38,18 @@ _MOST_SHARE = 0.75
 _LONGEST_TITLE = 100
 
 
+@dataclass(frozen=True, slots=True)
+class Displaced:
+    """Entries that a chat does without, by the `name_key` of their labels."""
+
+    labels: frozenset[str] = frozenset()
+    unlisted: frozenset[str] = frozenset()
+    """Those of them that nothing replaces, and that therefore leave the index too."""
+
+
+_NONE_DISPLACED = Displaced()
+
+
 class _Catalogue:
     """What holds on every turn, so that no turn has to go through all the entries."""
 
@@ -46,7 +59,18 @@ class _Catalogue:
         self.personal = frozenset(one.id for one in usable if one.rules.characters)
         self.constant = [one for one in usable if one.stands]
         self.keyed = [one for one in usable if one.entry.keys and not one.entry.constant]
-        self.indexes: LRUCache[tuple[str, int], tuple[list[str], int]] = LRUCache(8)
+        self.indexes: LRUCache[tuple[object, ...], tuple[list[str], int]] = LRUCache(8)
+        self._usable = usable
+
+    def ids_of(self, labels: frozenset[str]) -> set[int]:
+        return {one for label in labels for one in self._by_label.get(label, ())}
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for one in self._usable:
+            found[name_key(one.entry.label)].append(one.id)
+        return found
 
 
 class LoreSource:
@@ -62,18 +86,14 @@ class LoreSource:
         self._withheld = withheld
         self._catalogues: WeakKeyDictionary[Stack, _Catalogue] = WeakKeyDictionary()
 
-    async def offer(self, moment: Moment) -> Offer:
-        settings = scan_settings(moment.settings)
-        if settings.depth and len(moment.inputs) > 1:
-            # However many players speak at once, each is heard.
-            depth = min(settings.depth + len(moment.inputs) - 1, MAX_DEPTH)
-            settings = settings.model_copy(update={"depth": depth})
+    async def offer(self, moment: Moment, displaced: Displaced = _NONE_DISPLACED) -> Offer:
+        settings = settings_at(moment)
         async with self._db.read() as tx:
             shelf = await self._shelves.of_chat(tx, moment.chat.id)
         # In threads, because a book can take seconds to index, and its keys to run.
         stack = await in_pattern_thread(shelf.stack, settings)
         situation = await self._situation(moment, stack, settings)
-        return await in_pattern_thread(self._offer, moment, shelf, situation, settings)
+        return await in_pattern_thread(self._offer, moment, shelf, situation, settings, displaced)
 
     async def _situation(self, moment: Moment, stack: Stack, settings: ScanSettings) -> Situation:
         seeking = (settings.max_depth or MAX_DEPTH) if settings.min_activations else 0
@@ -107,7 +127,12 @@ class LoreSource:
         )
 
     def _offer(
-        self, moment: Moment, shelf: Shelf, situation: Situation, settings: ScanSettings
+        self,
+        moment: Moment,
+        shelf: Shelf,
+        situation: Situation,
+        settings: ScanSettings,
+        displaced: Displaced,
     ) -> Offer:
         stack = shelf.stack(settings)
         catalogue = self._catalogues.get(stack)
@@ -119,7 +144,8 @@ class LoreSource:
         budget = Budget(
             int(budget_tokens * CONSTANT_SHARE / LORE_SHARE), overdraft_tokens=overdraft
         )
-        constant, reasons = _constant(catalogue, budget, moment)
+        gone = catalogue.ids_of(displaced.labels)
+        constant, reasons = _constant(catalogue, budget, moment, gone)
         activation = shelf.activate(
             replace(
                 situation,
@@ -129,6 +155,7 @@ class LoreSource:
                 },
                 budget_tokens=max(0, budget_tokens - budget.spent),
                 overdraft_tokens=overdraft - max(0, budget.spent - budget_tokens),
+                displaced=displaced.labels,
                 standing=[text for one, text in constant if not one.rules.prevent_recursion],
             ),
             settings,
@@ -142,16 +169,28 @@ class LoreSource:
                 replace(told, key=OWN + told.key) if int(told.key) in catalogue.personal else told
                 for told in fired
             ]
+        index = _index_section(catalogue, moment, displaced.unlisted)
+        gone_keys = set(map(str, gone))
         return Offer(
-            standing=[*_constant_section(texts), *_index_section(catalogue, moment)],
+            standing=[*_constant_section(texts), *index],
             current=fired,
             withdrawn=lambda told: (
-                told.kind == "lore" and told.key.removeprefix(OWN) not in catalogue.keys
+                told.kind == "lore"
+                and ((key := told.key.removeprefix(OWN)) not in catalogue.keys or key in gone_keys)
             ),
             reasons=[*reasons, *activation.reasons],
             revisions=shelf.revisions,
             carries={"lore": activation.timers},
         )
+
+
+def settings_at(moment: Moment) -> ScanSettings:
+    """However many players speak at once, each is heard."""
+    settings = scan_settings(moment.settings)
+    if not settings.depth or len(moment.inputs) <= 1:
+        return settings
+    depth = min(settings.depth + len(moment.inputs) - 1, MAX_DEPTH)
+    return settings.model_copy(update={"depth": depth})
 
 
 def _messages(history: Sequence[Turn], moment: Moment) -> list[Said]:
@@ -169,11 +208,15 @@ def _messages(history: Sequence[Turn], moment: Moment) -> list[Said]:
 
 
 def _constant(
-    catalogue: _Catalogue, budget: Budget, moment: Moment
+    catalogue: _Catalogue, budget: Budget, moment: Moment, gone: set[int]
 ) -> tuple[list[tuple[Ready, str]], list[tuple[str, str]]]:
     """The steady entries that fit, with their expanded content, and the reasons."""
     chosen, reasons = [], []
-    wanted = [one for one in catalogue.constant if one.rules.allows(moment.character)]
+    wanted = [
+        one
+        for one in catalogue.constant
+        if one.rules.allows(moment.character) and one.id not in gone
+    ]
     for number, one in enumerate(wanted):
         if budget.worn_out:
             more = counted(len(wanted) - number, "more entry", "more entries")
@@ -199,16 +242,19 @@ def _constant_section(texts: list[str]) -> list[Section]:
     return [Section("lore", "Constant lore", render(__package__, "constant", entries=texts))]
 
 
-def _index_section(catalogue: _Catalogue, moment: Moment) -> list[Section]:
+def _index_section(
+    catalogue: _Catalogue, moment: Moment, unlisted: frozenset[str]
+) -> list[Section]:
     budget_tokens = int(moment.spare_tokens * INDEX_SHARE)
-    index = catalogue.indexes.get((moment.character, budget_tokens))
+    index = catalogue.indexes.get(key := (moment.character, budget_tokens, unlisted))
     if index is None:
         allowed = (one for one in catalogue.keyed if one.rules.allows(moment.character))
-        labels = list(dict.fromkeys(one.entry.label for one in allowed))
+        gone = catalogue.ids_of(unlisted)
+        labels = list(dict.fromkeys(one.entry.label for one in allowed if one.id not in gone))
         # No title costs less than two tokens, so a huge book is not measured to its end.
         candidates = [Section("lore", "", label) for label in labels[: budget_tokens // 2]]
         fitting = [section.text for section in fit(candidates, budget_tokens=budget_tokens)]
-        index = catalogue.indexes[moment.character, budget_tokens] = (fitting, len(labels))
+        index = catalogue.indexes[key] = (fitting, len(labels))
     fitting, count = index
     if not fitting:
         return []

@@ -38,6 +38,7 @@ from engine.table.whispers import WhisperSource
 from engine.world.past_reader import PastReader
 from engine.world.scribe import Scribe
 from engine.world.source import WorldSource
+from engine.writing.lore.source import ChatLoreSource
 from engine.writing.tools import drafting, lookups, lore, rolling, saving
 from engine.writing.tools.desk import Desk
 
@@ -73,6 +74,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
     pins, world = PinSource(db), (WorldSource(db, course_at), DaySource(db))
     table = (WhisperSource(db), DiceSource(db), LimitSource(db), SteeringSource(db))
     adventure = (CraftSource(db), ChoicesSource(db))
+    chat_lore = ChatLoreSource(db)
     return Features(
         sources=(
             pins,
@@ -80,9 +82,9 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             *world,
             *table,
             *adventure,
-            LoreSource(db, shelves, lambda entry: not for_the_lead(entry)),
+            ChatLoreSource(db, LoreSource(db, shelves, lambda entry: not for_the_lead(entry))),
         ),
-        extras=(pins, *world, *table, *adventure),
+        extras=(pins, *world, *table, *adventure, chat_lore),
         rememberers=(
             ChapterSource(db),
             SummarySource(db),
@@ -90,7 +92,7 @@ def wire(db: Database, models: Models, config: Config, cards: CardCache | None =
             RecallSource(indexer),
             CanonSource(db, canons),
         ),
-        essentials=(pins, *table),
+        essentials=(pins, *table, chat_lore),
         tools=(
             *drafting.TOOLS,
             *lead_revising.TOOLS,

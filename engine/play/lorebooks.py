@@ -166,12 +166,24 @@ async def add_entry(
     name = checked_name(book, of="lorebook")
     entry = _written(LoreEntry(), title, keys, also, content, order)
     async with core.db.write() as tx:
-        named = [
-            b for b in await library.books_of(tx, server_id) if name_key(b.name) == name_key(name)
-        ]
-        stored = named[0] if named else await _own_book(tx, server_id, name)
+        stored = await _named_or_new(tx, server_id, name)
         await library.replace_entry(tx, stored.id, None, entry)
     return stored, entry
+
+
+async def put_entry(
+    core: Core, seat: Seat, book: str, entry: LoreEntry, old_label: str = ""
+) -> StoredBook:
+    """As `add_entry`, but one of the same label takes its text and keys, and keeps its rules."""
+    server_id = await _library(core, seat)
+    name, labels = checked_name(book, of="lorebook"), {name_key(entry.label), name_key(old_label)}
+    async with core.db.write() as tx:
+        stored = await _named_or_new(tx, server_id, name)
+        entries = await library.entries_of(tx, stored.id)
+        if old := next((one for one in entries if name_key(one.entry.label) in labels), None):
+            entry = old.entry.model_copy(update={"content": entry.content, "keys": entry.keys})
+        await library.replace_entry(tx, stored.id, old, entry)
+    return stored
 
 
 async def edit_entry(
@@ -243,6 +255,11 @@ async def _find(
         if book.id == which:
             return book
     raise Stale("That lorebook is no longer in the library.", remedy=_LIST_THEM)
+
+
+async def _named_or_new(tx: Tx, server_id: ServerId, name: str) -> StoredBook:
+    named = [b for b in await library.books_of(tx, server_id) if name_key(b.name) == name_key(name)]
+    return named[0] if named else await _own_book(tx, server_id, name)
 
 
 async def _own_book(tx: Tx, server_id: ServerId, name: str) -> StoredBook:

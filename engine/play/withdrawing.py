@@ -21,6 +21,7 @@ from engine.story import branches
 from engine.story.ids import BranchId, ChatId, InputId
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
+from engine.writing.lore.grounds import withdraw_lore
 
 
 async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
@@ -43,6 +44,7 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_drafts(tx, chat_id, turns)
     await withdraw_gaps(tx, turns)
+    await withdraw_lore(tx, chat_id, turns)
     await erase_copies(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):

@@ -93,10 +93,16 @@ class Offer:
     """Has the last word on the options that the reply offers."""
     keep: Callable[[Tx, Node, str], Awaitable[None]] | None = None
     """Stores something with the turn as it is committed. It is given all that the lead was sent."""
+    displaces: frozenset[str] = frozenset()
+    """The labels of the lorebook entries that a preset's own scan must pass over."""
 
 
 def texts_of(offers: Iterable[Offer]) -> list[str]:
     return [section.text for offer in offers for section in (*offer.standing, *offer.current)]
+
+
+def displaced_by(offers: Iterable[Offer]) -> frozenset[str]:
+    return frozenset(label for offer in offers for label in offer.displaces)
 
 
 class Source(Protocol):

@@ -30,6 +30,7 @@ NoticeKind = Literal[
     "vote",
     "chapter",
     "steering",
+    "lore",
 ]
 _WITH_BUTTON = ("failure", "rollback", "load")
 

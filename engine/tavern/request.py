@@ -50,6 +50,8 @@ class Materials:
     """Our own block, for the end."""
     tools: Sequence[Tool] = ()
     ensemble: bool = False
+    displaced: frozenset[str] = frozenset()
+    """The lore entries that the chat has hidden or replaced, as `Situation` takes them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +116,7 @@ def _lore(
         messages=chat,
         message_count=len(scope.messages),
         withheld=lambda entry: not for_the_lead(entry),
+        displaced=materials.displaced,
         character=materials.card.name,
         trigger=scope.generation,
         fields=fields,

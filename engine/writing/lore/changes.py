@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from engine.lore.book import LoreEntry
 from engine.names import name_key
 from engine.prompt.forgotten import Forgotten, forgotten_at
 from engine.store.database import Tx, record
@@ -117,6 +118,11 @@ class ChatLore:
         return ChatLore([*self.changes, *more])
 
 
+def as_entry(change: Change) -> LoreEntry:
+    fields = {"title": change.title, "content": change.content, "constant": change.constant}
+    return LoreEntry(keys=tuple(change.keys), **fields)
+
+
 async def lore_at(tx: Tx, head_id: NodeId) -> ChatLore:
     """Without what the chat has forgotten. One statement, in a chat that has no lore of its own."""
     if not (rows := await tx.rows(_ON_LINE, head_id=head_id)):
@@ -140,3 +146,9 @@ async def add_change(tx: Tx, turn: Node, change: Change) -> Change:
     change_id = await tx.insert(lore_changes, chat_id=turn.chat_id, created_at=tx.now, **values)
     await tx.insert_new(lore_change_turns, change_id=change_id, node_id=turn.id)
     return replace(change, id=change_id, node_id=turn.id, depth=turn.depth)
+
+
+async def answer(tx: Tx, change: Change) -> bool:
+    """Store a proposal's new status. Returns False if it had been answered already."""
+    waiting = lore_changes.update().filter_by(id=change.id, status="proposed")
+    return bool(await tx.run(waiting.values(status=change.status, player_id=change.player_id)))

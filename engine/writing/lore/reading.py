@@ -10,7 +10,7 @@ from engine.names import name_key
 from engine.prompt.macros import Scope
 from engine.prompt.offers import Moment
 from engine.story.ids import NodeId
-from engine.writing.lore.changes import Change, ChatLore
+from engine.writing.lore.changes import Change, ChatLore, as_entry
 from engine.writing.lore.finding import Index, books_of, ranked
 
 
@@ -25,11 +25,6 @@ def head_of(moment: Moment) -> NodeId:
     """A continuation keeps what its reply has written. A swipe does not."""
     continues = moment.trigger == "continue"
     return moment.branch.head_id if moment.branch and continues else moment.parent.id
-
-
-def as_entry(change: Change) -> LoreEntry:
-    fields = {"title": change.title, "content": change.content, "constant": change.constant}
-    return LoreEntry(keys=tuple(change.keys), **fields)
 
 
 class Reader:
