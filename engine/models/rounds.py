@@ -68,7 +68,8 @@ def texts_of(rounds: Sequence[Round]) -> list[str]:
     """What the rounds add to a prompt, one text for each message."""
     texts = []
     for one in rounds:
-        thought = str(one.answer.message.get("reasoning_content", ""))
+        message = one.answer.message
+        thought = str(message.get("reasoning_content") or message.get("reasoning", ""))
         calls = (f"{call.name} {call.arguments}" for call in one.answer.calls)
         texts += ["\n".join([thought, one.answer.text, *calls]).strip(), *one.results]
     return texts
