@@ -24,7 +24,7 @@ def with_short_names(
     commands: Mapping[str, Command], *, adventure: bool = False
 ) -> dict[str, Command]:
     """Each command also without its first word, where that can mean nothing else."""
-    first_call = (*(_OF_CHAPTER if adventure else _OF_DAY), "chat export")
+    first_call = (*(_OF_CHAPTER if adventure else _OF_DAY), "chat export", "lore edit")
     first_words = {name.split()[0] for name in commands}
     shortened = [(name.partition(" ")[2], one) for name, one in commands.items() if " " in name]
     uses = Counter(short for short, _ in shortened)

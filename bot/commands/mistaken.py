@@ -11,7 +11,17 @@ _LONGEST_READ = 100
 # Only this one is looked for under a slip of the finger, since its words are a secret.
 _WHISPER = "whisper"
 # The last word of most other commands could open an emote, such as "/set down the oar".
-_NO_EMOTES = (_WHISPER, "sheet", "assist", "impersonate", "safety", "density", "intensity")
+_NO_EMOTES = (
+    _WHISPER,
+    "sheet",
+    "assist",
+    "impersonate",
+    "safety",
+    "density",
+    "intensity",
+    "revise",
+    "btw",
+)
 
 
 def advice_for(words: str) -> str:

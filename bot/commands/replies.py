@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from typing import Annotated
 
-from bot.commands import branches, rewinding, sources, state, steering
+from bot.commands import branches, revising, rewinding, sources, state, steering
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.names import shorten
@@ -102,6 +102,7 @@ async def more(context: Context, at: NodeId) -> Answer:
             Button("Branch from here", branches.branch_from.id(at), emoji="🌿"),
             Button("State", state.look.id(), emoji="🧭"),
             Button("Reasoning", reasoning.id(at), emoji="💭"),
+            *revising.buttons(at),
             *await sources.sources_button(context, at),
             steering.safety_button(at),
         ],

@@ -59,6 +59,7 @@ async def page_of_usage(
         view = replace(view, buttons=[Button("Summary", to("summary"))])
         return paged(view, [parts[listing]], page, lambda page: to(listing, page))
     roles = [("Lead (the story)", report.lead), ("Side (bookkeeping)", report.side)]
+    roles += sorted(report.asked_for.items(), key=lambda role: role[0])
     calls = [
         _line(f"{name}, {counted(total.calls, 'call')}", total, report)
         for name, total in roles

@@ -48,6 +48,8 @@ class Occasion:
     chat_id: ChatId | None
     player_id: PlayerId | None
     quotes: Sequence[InputId]
+    private: bool = False
+    """The log then keeps its cost, and none of its text."""
 
 
 class Models:
@@ -241,6 +243,8 @@ def _news(request: Request) -> str:
 
 
 async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
+    if occasion.private:
+        return
     if not await tx.value(_CHAT, id=occasion.chat_id):
         return  # There is no chat, or it was deleted during the call.
     texts = {"prompt": storable_text(prompt), "answer": storable_text(answer)}

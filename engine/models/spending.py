@@ -48,6 +48,7 @@ class Batch:
     lead: bool
     calls: int
     usage: Usage
+    purpose: str = ""
 
 
 @dataclass(slots=True)
@@ -124,6 +125,7 @@ async def batches(
                 purpose in LEAD_PURPOSES,
                 count,
                 Usage(**dict(zip(_TOKENS, tokens, strict=True)), estimated=estimated, cost=cost),
+                purpose,
             )
             for chat, model, purpose, estimated, count, cost, *tokens in rows
         ]

@@ -21,6 +21,8 @@ from engine.story.tables import chats
 
 USUAL_DAYS = 30
 MOST_DAYS = 3_660
+# Calls that a player asks for apart from any turn, by their purpose.
+ASKED_FOR = {"revise": "Revising replies", "btw": "Questions out of story"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Report:
     total: Total = field(default_factory=Total)
     lead: Total = field(default_factory=Total)
     side: Total = field(default_factory=Total)
+    asked_for: dict[str, Total] = field(default_factory=lambda: defaultdict(Total))
+    """By label. These are neither the lead's nor the side's."""
     by_chat: dict[Account, Total] = field(default_factory=lambda: defaultdict(Total))
     by_day: dict[date, Total] = field(default_factory=lambda: defaultdict(Total))
     """Newest first."""
@@ -93,6 +97,8 @@ async def _report(
         for batch in day:
             account = accounts.get(batch.chat_id, deleted) if batch.chat_id else nobody
             role = report.lead if batch.lead else report.side
+            if label := ASKED_FOR.get(batch.purpose):
+                role = report.asked_for[label]
             for total in (report.total, role, report.by_chat[account], report.by_day[batch.day]):
                 total.add(batch, prices)
     return report

@@ -125,8 +125,8 @@ async def _part_changes(
 
 async def hand_on(tx: Tx, branch: Branch, old: Node, new: Node) -> None:
     """A take that keeps another's words keeps what its tools did, too."""
-    await carry_lore(tx, old, new)
     await _keep_notices(tx, branch, old, new)
+    await carry_lore(tx, old, new)
 
 
 async def _keep_notices(tx: Tx, branch: Branch, old: Node, new: Node) -> None:

@@ -1,0 +1,44 @@
+"""`/play btw`: a private question about the story."""
+
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.errors import PlayError
+from engine.files import one_line
+from engine.names import shorten
+from engine.play.room.btw import MAX_QUESTION_LENGTH, ask_aside, check_may_ask
+
+_TITLE_LENGTH = 200
+
+
+@command("play btw")
+async def btw(
+    context: Context,
+    question: Annotated[str, Arg("Such as: who was the man at the gate?", verbatim=True)],
+) -> Answer:
+    """Ask an assistant about the story. No one else sees it, and the story does not change"""
+    try:
+        answer = await ask_aside(context.engine, context.seat, question)
+    except PlayError as refusal:
+        return View(f"{refusal}\n\nYou asked: {question}" if question.strip() else str(refusal))
+    return View(
+        answer,
+        title=shorten(one_line(question), _TITLE_LENGTH),
+        footer="Out of story. Each question stands alone.",
+        buttons=[Button("Ask another", another.id())],
+    )
+
+
+@action("btw", opens_form=True)
+async def another(context: Context) -> Answer:
+    await check_may_ask(context.engine, context.seat)
+    blank = Blank(
+        "question", "Your question", max_length=MAX_QUESTION_LENGTH, long=True, required=True
+    )
+    return Form("By the way", asked.id(), [blank])
+
+
+@action("btw-asked")
+async def asked(context: Context) -> Answer:
+    return await btw.run(context, context.values.get("question", ""))

@@ -1,0 +1,131 @@
+"""Changing the last reply: by hand with `/play edit`, or by the model with `/play revise`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from bot.commands.kit import Arg, Context, action, command
+from bot.commands.views import Answer, Blank, Button, Form, View, bullets, counted
+from engine.errors import PlayError, Stale
+from engine.files import one_line
+from engine.names import shorten
+from engine.play.room import editing, revising
+from engine.play.room.editing import OPTIONS, Editable
+from engine.play.swipes import MAX_NOTE_LENGTH
+from engine.story.ids import NodeId
+from engine.writing.revising.boxes import BOX_LENGTH, Box
+from engine.writing.revising.reviser import Edit
+
+_QUOTED_LENGTH = 120
+_WAY_BACK = "The original is one of this reply's takes."
+
+
+@command("play edit", opens_form=True)
+async def edit(context: Context) -> Answer:
+    """Change the last reply's words yourself. The original stays a swipe away"""
+    return _opened(await editing.editable(context.engine, context.seat))
+
+
+@command("play revise", opens_form=True)
+async def revise(
+    context: Context,
+    instruction: Annotated[str, Arg("Such as: she asks three coins", verbatim=True)] = "",
+) -> Answer:
+    """Have the model change only what you ask in the last reply"""
+    if instruction.strip():
+        return await _revised(context, instruction, None)
+    return _revision_form((await editing.editable(context.engine, context.seat)).at)
+
+
+@action("reply-edit", opens_form=True)
+async def edit_form(context: Context, at: NodeId, page: int = -1) -> Answer:
+    reply = await editing.editable(context.engine, context.seat, at=at)
+    if page >= len(reply.forms):
+        raise Stale("That button no longer works.")
+    return _opened(reply) if page < 0 else _form(reply, page)
+
+
+@action("reply-edited")
+async def edited(context: Context, at: NodeId) -> Answer:
+    try:
+        changed = await editing.edit_reply(context.engine, context.seat, at, context.values)
+    except PlayError as refusal:
+        return _handed_back(refusal, "\n\n".join(filter(None, context.values.values())))
+    return None if changed else View("Nothing was changed.")
+
+
+@action("reply-revise", opens_form=True)
+async def revision_form(context: Context, at: NodeId) -> Answer:
+    await editing.editable(context.engine, context.seat, at=at)
+    return _revision_form(at)
+
+
+@action("reply-revised")
+async def revised(context: Context, at: NodeId) -> Answer:
+    return await _revised(context, context.values.get("instruction", ""), at)
+
+
+def buttons(at: NodeId) -> list[Button]:
+    return [
+        Button("Edit reply", edit_form.id(at), emoji="✏️"),
+        Button("Revise", revision_form.id(at), emoji="🪄"),
+    ]
+
+
+def _opened(reply: Editable) -> Answer:
+    if len(reply.forms) == 1:
+        return _form(reply, 0)
+    return View(
+        "This reply is more than one form can hold. Which stretch will you edit?",
+        buttons=[
+            Button(_opening(boxes), edit_form.id(reply.at, page))
+            for page, boxes in enumerate(reply.forms)
+        ],
+    )
+
+
+def _opening(boxes: Sequence[Box]) -> str:
+    return shorten(one_line(f"From {boxes[0].label}: {boxes[0].text}"), 60)
+
+
+def _form(reply: Editable, page: int) -> Form:
+    blanks = [
+        Blank(box.key, box.label, box.text, max_length=BOX_LENGTH, long=True)
+        for box in reply.forms[page]
+    ]
+    if reply.options is not None:
+        blanks.append(Blank(OPTIONS, "Options, one a line", "\n".join(reply.options), long=True))
+    return Form("Edit reply", edited.id(reply.at), blanks)
+
+
+def _revision_form(at: NodeId) -> Form:
+    blank = Blank(
+        "instruction",
+        "What should change?",
+        hint="She asks three coins, not two",
+        max_length=MAX_NOTE_LENGTH,
+        long=True,
+        required=True,
+    )
+    return Form("Revise", revised.id(at), [blank])
+
+
+async def _revised(context: Context, instruction: str, at: NodeId | None) -> Answer:
+    try:
+        revision = await revising.revise(context.engine, context.seat, instruction, at=at)
+    except PlayError as refusal:
+        return _handed_back(refusal, instruction)
+    if not revision.edits:
+        return View("The whole reply was rewritten.", footer=_WAY_BACK)
+    lines = [_told(one) for one in revision.edits]
+    if revision.missed:
+        lines.append(f"{counted(revision.missed, 'more change')} could not be made.")
+    return View(f"Revised:\n{bullets(lines)}", footer=_WAY_BACK)
+
+
+def _told(change: Edit) -> str:
+    old, new = (shorten(one_line(text), _QUOTED_LENGTH) for text in (change.old, change.new))
+    return f"“{old}” → “{new}”" if new else f"“{old}” is gone"
+
+
+def _handed_back(refusal: PlayError, typed: str) -> View:
+    return View(f"{refusal}\n\nYou wrote: {typed}" if typed.strip() else str(refusal))

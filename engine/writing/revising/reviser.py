@@ -1,0 +1,211 @@
+"""Has a model carry out an instruction on a reply. It proposes edits, and code makes them."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ValidationError
+
+from engine.errors import PlayError
+from engine.models.request import Completion, Message
+from engine.models.shapes import Most, read_json, schema_of
+from engine.models.tokens import estimate_tokens
+from engine.models.tools import BadCall
+from engine.names import name_key, shorten
+from engine.prompt.agency import label
+from engine.prompt.clean import split_options
+from engine.prompt.panel_finding import find_panels
+from engine.prompt.templates import render
+from engine.prompt.transcript import as_text
+from engine.writing.revising.scope import is_of_the_whole
+from engine.writing.revising.stored import with_options
+from engine.writing.revising.wording import Overstepped, Voice, Wording, prose_of
+
+TRIES = 2
+MOST_EDITS = 12
+_SPARE_TOKENS = 400
+# A rewriting outside these multiples of the original's length is of something else.
+_LEAST_SHARE, _MOST_SHARE = 0.1, 4
+_REPLY_TAG = re.compile(r"</?reply>", re.IGNORECASE)
+_PREAMBLE = re.compile(
+    r"\A(?:sure|certainly|here(?:['’]s| is)|好的|以下是)[^\n]{0,100}[:：]\n", re.I
+)
+_REFUSAL = re.compile(
+    r"(?:(?:I['’]m |I am )?sorry,? (?:but )?)?I (?:can['’]?t|cannot|won['’]t) (?:help|assist|do)"
+    r"|As an AI|(?:很?抱歉|对不起)[，,]?我?(?:无法|不能)",
+    re.IGNORECASE,
+)
+
+Ask = Callable[[Sequence[Message], int, Mapping[str, Any] | None], Awaitable[Completion]]
+"""One call, given its messages, the tokens that its answer may need, and any schema."""
+
+
+class Edit(BaseModel):
+    old: Annotated[str, Most(1000)]
+    new: Annotated[str, Most(1500)]
+    everywhere: bool = False
+
+
+class _Answer(BaseModel):
+    edits: Annotated[list[Edit], Most(MOST_EDITS)] = []
+    rewrite: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    wording: Wording
+    edits: Sequence[Edit] = ()
+    """None, if the whole was rewritten."""
+    missed: int = 0
+    """Edits that could not be made."""
+
+
+class NothingChanged(PlayError):
+    def __init__(self, fault: BadCall | None) -> None:
+        why = "The model made no change that could be used"
+        if isinstance(fault, Overstepped):
+            why = "The model's change spoke or acted for a player"
+        super().__init__(
+            f"{why}, so the reply is as it was.",
+            remedy="Name the words to change, or change them yourself with `/play edit`.",
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reviser:
+    ask: Ask
+    voices: Sequence[Voice]
+    background: str
+    """Who speaks, what led to the reply, and the content rule."""
+
+    async def revised(self, wording: Wording, instruction: str) -> Revision:
+        """Raises `NothingChanged`."""
+        if not is_of_the_whole(instruction) and (made := await self._edited(wording, instruction)):
+            return made
+        new = wording
+        for position in range(len(wording.texts)):
+            new = await self._rewritten(new, position, instruction)
+        if new == wording:
+            raise NothingChanged(None)
+        return Revision(new)
+
+    async def _edited(self, wording: Wording, instruction: str) -> Revision | None:
+        """None if the model finds that the whole must be rewritten."""
+        named = len(self.voices) > 1
+        parts = zip(self.voices, wording.texts, strict=True)
+        whole = "\n\n".join(f"[{voice.speaker}]\n" * named + text for voice, text in parts)
+        messages = self._messages("edit", with_options(whole, wording.options), instruction)
+        best, faults = None, list[BadCall]()
+        for _ in range(TRIES):
+            tokens = estimate_tokens(whole) + _SPARE_TOKENS
+            answer = await self.ask(messages, tokens, schema_of(_Answer))
+            asked = _read(answer)
+            if asked.rewrite and not asked.edits:
+                return None
+            made, faults = self._applied(wording, asked.edits, instruction)
+            if made.wording != wording:
+                if not faults:
+                    return made
+                best = made
+            messages = _corrected(messages, answer, "edit", faults)
+        if best is None:
+            raise NothingChanged(next(iter(faults), None))
+        return best
+
+    def _applied(
+        self, wording: Wording, edits: Sequence[Edit], instruction: str
+    ) -> tuple[Revision, list[BadCall]]:
+        made, faults, now = list[Edit](), list[BadCall](), wording
+        for edit in edits[:MOST_EDITS]:
+            if edit.old == edit.new or edit in made:
+                continue
+            try:
+                _check_is_story(edit.new, edit.old, instruction)
+                new = now.edited(edit.old, edit.new, everywhere=edit.everywhere)
+                new.check_against(now, self.voices)
+            except Overstepped as fault:
+                faults.insert(0, fault)
+            except BadCall as fault:
+                faults.append(BadCall(f"{shorten(edit.old, 60)!r}: {fault}"))
+            else:
+                made, now = [*made, edit] if new != now else made, new
+        return Revision(now, made, len(faults) + len(edits[MOST_EDITS:])), faults
+
+    async def _rewritten(self, wording: Wording, position: int, instruction: str) -> Wording:
+        """One part, and with the last the options."""
+        voice, old = self.voices[position], wording.texts[position]
+        offered = wording.options if position == len(self.voices) - 1 else ()
+        whole, fault = with_options(old, offered), None
+        messages = self._messages("rewrite", whole, instruction)
+        for _ in range(TRIES):
+            answer = await self.ask(messages, 2 * estimate_tokens(whole) + _SPARE_TOKENS, None)
+            written = _REPLY_TAG.sub("", _PREAMBLE.sub("", answer.text.strip())).strip()
+            text = re.sub(rf"\A{label([voice.speaker])}", "", prose_of(written)).strip()
+            text = _with_panels_of(old, text)
+            texts = (*wording.texts[:position], text, *wording.texts[position + 1 :])
+            options = split_options(written)[1]
+            new = Wording(texts, options) if offered and options else replace(wording, texts=texts)
+            try:
+                _check_is_rewriting(answer, text, old)
+                _check_is_story(text, old, instruction)
+                new.check_against(wording, self.voices)
+            except BadCall as found:
+                fault, messages = found, _corrected(messages, answer, "rewrite", [found])
+            else:
+                return new
+        raise NothingChanged(fault)
+
+    def _messages(self, kind: str, reply: str, instruction: str) -> list[Message]:
+        rules = render(__package__, kind, background=self.background)
+        values = {"reply": _REPLY_TAG.sub("", reply), "instruction": as_text(instruction)}
+        return [
+            Message(role="system", content=rules),
+            Message(role="user", content=render(__package__, "task", kind=kind, **values)),
+        ]
+
+
+def _read(answer: Completion) -> _Answer:
+    """The last edit of an answer that was cut off may have only half of its new words."""
+    given = read_json(answer.text)
+    if isinstance(given, list) or (isinstance(given, dict) and "old" in given):
+        given = {"edits": given if isinstance(given, list) else [given]}
+    if isinstance(given, dict) and isinstance(given.get("edits"), list) and answer.finish != "stop":
+        given = {"edits": given["edits"][:-1]}
+    try:
+        return _Answer.model_validate(given)
+    except ValidationError:
+        return _Answer()
+
+
+def _with_panels_of(old: str, text: str) -> str:
+    """A model that rewrites the prose often leaves the status blocks out."""
+    if not text or find_panels(text):
+        return text
+    return "\n\n".join([text, *(old[one.start : one.end].strip() for one in find_panels(old))])
+
+
+def _corrected(
+    messages: Sequence[Message], answer: Completion, kind: str, faults: Sequence[BadCall]
+) -> list[Message]:
+    return [
+        *messages,
+        Message(role="assistant", content=shorten(answer.text, 1500)),
+        Message(role="user", content=render(__package__, "again", kind=kind, faults=faults[:4])),
+    ]
+
+
+def _check_is_story(new: str, old: str, instruction: str) -> None:
+    asked = name_key(instruction).rstrip(".!。")
+    if " " in asked and asked in name_key(new) and asked not in name_key(old):
+        raise BadCall("Carry the instruction out. Do not copy it into the story.")
+    if _REFUSAL.match(new) and not _REFUSAL.match(old):
+        raise BadCall("Write only the story's words.")
+
+
+def _check_is_rewriting(answer: Completion, text: str, old: str) -> None:
+    tokens, before = estimate_tokens(text), estimate_tokens(old)
+    if answer.finish != "stop" or tokens > before * _MOST_SHARE + _SPARE_TOKENS // 2:
+        raise BadCall("That is too long.")
+    if tokens < before * _LEAST_SHARE:
+        raise BadCall("That leaves too much out.")
