@@ -1,12 +1,17 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from importlib.resources import files
 
+import jinja2
 import pytest
 
 from engine.config import Config
 from engine.errors import PlayError
 from engine.models.local import local_model, local_runtime_installed
+from engine.models.provider import Provider
+from engine.models.request import Request, Round, Tool
 
 needs_runtime = pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
 
@@ -53,3 +58,35 @@ def test_a_failed_conversion_leaves_no_file(tmp_path, monkeypatch):
     with pytest.raises(PlayError, match="not a SmolLM2"):
         start(tmp_path)
     assert not list(tmp_path.rglob("*.gguf"))
+
+
+def test_without_tools_the_template_adds_nothing():
+    template = jinja2.Template(files("engine.models").joinpath("local_chat.jinja").read_text())
+    messages = [
+        {"role": role, "content": " 河\n"} for role in ("system", "user", "assistant", "user")
+    ]
+
+    prompt = template.render(messages=messages, add_generation_prompt=True)
+
+    turns = "".join(f"<|im_start|>{one['role']}\n 河\n<|im_end|>\n" for one in messages)
+    assert prompt == f"{turns}<|im_start|>assistant\n"
+
+
+@needs_runtime
+@pytest.mark.real_model
+async def test_the_try_out_model_calls_a_tool_and_reads_its_result():
+    roll = Tool(
+        "roll", "Roll dice.", {"type": "object", "properties": {"dice": {"type": "string"}}}
+    )
+    asking = [{"role": "user", "content": "Call the roll tool with the dice 1d20."}]
+    with local_model(Config(_env_file=None)) as config:
+        provider = Provider(config)
+        request = Request(config.model, asking, 60, temperature=0, tools=[roll])
+        try:
+            called = await provider.complete(request, on_call=lambda *_: None)
+            told = await provider.complete(replace(request, rounds=[Round(called, ("17",))]))
+        finally:
+            await provider.close()
+
+    assert [call.name for call in called.calls] == ["roll"]
+    assert "17" in told.text
