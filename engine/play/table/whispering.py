@@ -19,6 +19,7 @@ from engine.play.seat import Seat
 from engine.play.table.voices import company_before
 from engine.play.take import Take
 from engine.prompt.clean import clean
+from engine.prompt.panels import without_panels
 from engine.store.database import Tx
 from engine.story import branches, players
 from engine.story.ids import InputId
@@ -130,7 +131,7 @@ async def _answered(core: Core, table: Table, take: Take) -> Whisper:
     def shown(raw: str) -> str:
         guard, speaker = guard_for(take, prepared), sitting.card.speaker
         text = clean(without_thoughts(raw), speaker=speaker, guard=guard, others=take.others).text
-        return shown_text(text, for_browser=sitting.kit.exact is not None)
+        return without_panels(shown_text(text, for_browser=sitting.kit.exact is not None))
 
     on_text = (lambda _: None) if request.streams else None
     answer = await core.models.call(request, occasion, on_text=on_text)
