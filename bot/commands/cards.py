@@ -35,9 +35,9 @@ async def load(
     data = await download(context, file)
     sheet = await cards.load_card(context.engine, context.seat, data, file.filename)
     if sheet.stored.revision == 1:
-        return _view(sheet, "Loaded.")
+        return card_view(sheet, "Loaded.")
     kept = f" It keeps its {counted(sheet.chats, 'chat')}." if sheet.chats else ""
-    return _view(sheet, f"Updated.{kept}")
+    return card_view(sheet, f"Updated.{kept}")
 
 
 @command("card list")
@@ -61,7 +61,7 @@ async def list_page(context: Context, page: int) -> Answer:
 @command("card show")
 async def show(context: Context, name: Which) -> Answer:
     """Look at a card"""
-    return _view(await cards.show_card(context.engine, context.seat, name))
+    return card_view(await cards.show_card(context.engine, context.seat, name))
 
 
 @command("card remove")
@@ -76,10 +76,10 @@ async def remove(context: Context, name: Which) -> Answer:
 @action("restore")
 async def restore(context: Context, card_id: int) -> Answer:
     sheet = await cards.restore_card(context.engine, context.seat, card_id)
-    return _view(sheet, "It is in the library.")
+    return card_view(sheet, "It is in the library.")
 
 
-def _view(sheet: CardSheet, outcome: str = "") -> View:
+def card_view(sheet: CardSheet, outcome: str = "") -> View:
     card = sheet.card
     facts = [
         counted(len(card.greetings), "greeting"),

@@ -20,6 +20,7 @@ from engine.settlement import owed
 from engine.story import branches
 from engine.story.ids import BranchId, PlaceId
 from engine.table import waits
+from engine.writing.cardwright import drafts
 
 log = structlog.get_logger()
 
@@ -30,7 +31,7 @@ LOOK_ROUND_SECONDS = 300
 OVERDUE_SECONDS = 5
 # It rests between two branches, which spreads out their calls and their evening cards.
 REST_SECONDS = 0.25
-# A round also deletes what imports left behind, at most this often.
+# A round also deletes what imports and card drafts left behind, at most this often.
 TIDY_SECONDS = 3600
 
 
@@ -136,8 +137,9 @@ class Timekeeper:
         self._tidy_at = self._core.db.clock() + TIDY_SECONDS
         try:
             await waiting.purge(self._core.db)
+            await drafts.purge(self._core.db)
         except Exception:
-            log.exception("what imports left behind could not be deleted")
+            log.exception("what imports and card drafts left behind could not be deleted")
 
     async def _make_round(self) -> None:
         await self._wind()

@@ -11,6 +11,18 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "card_drafts",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("server_id", sa.Text(), nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("step", ROW_ID, nullable=False),
+        sa.Column("body", sa.JSON(), nullable=False),
+        sa.Column("touched_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_card_drafts"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_card_drafts_server_id", "card_drafts", ["server_id"])
+    op.create_table(
         "author_contents",
         sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),

@@ -1,0 +1,249 @@
+"""Changing a card by instruction: one call names the parts, and then each is changed alone.
+
+A part that is not named is never sent for changing, and in one that is touched up only the
+passages that the model quotes are replaced.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import create_model
+
+from engine.days.evidence import terms
+from engine.errors import PlayError
+from engine.files import one_line, storable_text
+from engine.lore.book import LoreEntry
+from engine.lore.words import is_edge
+from engine.models.shapes import Most
+from engine.models.tokens import estimate_tokens
+from engine.models.tools import BadCall
+from engine.names import unused_name
+from engine.prompt.budget import head
+from engine.prompt.templates import render
+from engine.settlement.answers import Answer, Some
+from engine.writing.cardwright import polish
+from engine.writing.cardwright.drafting import Entry, add_entry, card_so_far
+from engine.writing.cardwright.passages import passages, rejoined
+from engine.writing.cardwright.sheet import NEW_GREETING, NEW_LORE, Part, Sheet
+from engine.writing.cardwright.writer import Writer
+from engine.writing.revising.edits import located
+
+MOST_CALLS = 16
+_MOST_PARTS = 10
+_MOST_ENTRIES = 40
+_REWRITTEN, _REWRITE = 1_200, 1_800
+_LANGUAGE = "the language of the card"
+
+
+class Edit(Answer):
+    old: Annotated[str, Most(300)]
+    new: Annotated[str, Most(600)]
+
+
+class Edits(Answer):
+    edits: Annotated[Some[Edit], Most(6)] = []
+
+
+class Rewritten(Answer):
+    text: Annotated[str, Most(_REWRITE)]
+
+
+class Heading(Answer):
+    title: Annotated[str, Most(60)] = ""
+    keys: Annotated[Some[Annotated[str, Most(30)]], Most(12)] = []
+
+
+class LoreEdits(Heading, Edits):
+    pass
+
+
+class LoreRewritten(Heading, Rewritten):
+    pass
+
+
+async def change(writer: Writer, sheet: Sheet, instruction: str) -> list[str]:
+    """Returns what the admin should know. After a ModelError the sheet is half changed."""
+    plan = await _plan(writer, sheet, instruction)
+    work = [(part, how, _passages(writer, part, how, instruction)) for part, how in plan]
+    if sum(len(texts) for _, how, texts in work if how != "remove") > MOST_CALLS:
+        return ["That is too much text to change at once. Ask for one part at a time."]
+    notes: list[str] = []
+    for part, how, texts in work:
+        if how == "remove" and part.is_lore:
+            sheet.put_entry(part.key, None)
+        elif part.key == NEW_LORE:
+            prompt = _prompt(writer, sheet, part, "entry", "", instruction)
+            if written := await writer.ask(Entry, *prompt, heat=0.7):
+                add_entry(sheet, written)
+        elif how != "remove":
+            notes += await _change_part(writer, sheet, part, how, texts, instruction)
+    # Last, and from the end, since greetings are known by their places.
+    doomed = [part for part, how in plan if how == "remove" and not part.is_lore]
+    for part in reversed(sheet.parts()):
+        if part in doomed:
+            sheet.put(part.key, "")
+    return notes
+
+
+async def _plan(writer: Writer, sheet: Sheet, instruction: str) -> list[tuple[Part, str]]:
+    rules = writer.rules("plan", "English")
+    room = writer.side.room(rules, instruction) - 20
+    by_label: dict[str, Part] = {}
+    for part in _within_reach(sheet.parts(), instruction, most=min(_MOST_ENTRIES, room // 100)):
+        by_label[unused_name(part.label.replace('"', "'"), by_label)] = part
+    share = _share(
+        [estimate_tokens(one.text) for one in by_label.values()], room - 20 * len(by_label)
+    )
+    outline = [
+        (label, head(one.text, budget_tokens=share) or "(empty)") for label, one in by_label.items()
+    ]
+    card = render(__package__, "prompts/card", parts=outline)
+    labels: Any = Literal.__getitem__(tuple(by_label))
+    step: Any = create_model(
+        "Step", __base__=Answer, part=labels, how=Literal["touch up", "rewrite", "remove"]
+    )
+    steps: Any = Annotated[Some[step], Most(_MOST_PARTS)]
+    shape = create_model("Plan", __base__=Answer, changes=steps)
+    answer: Any = await writer.ask(
+        shape, rules, f"{card}\n\nThe author asks: {instruction}", heat=0.1
+    )
+    plan: list[tuple[Part, str]] = []
+    for one in answer.changes if answer else ():
+        part = by_label[one.part]
+        repeated = part.key not in (NEW_LORE, NEW_GREETING) and any(p is part for p, _ in plan)
+        if not (repeated or (one.how == "remove" and (part.key == "name" or not part.text))):
+            plan.append((part, one.how if part.text else "rewrite"))
+    return plan
+
+
+def _within_reach(parts: Sequence[Part], instruction: str, *, most: int) -> list[Part]:
+    """Of a big lorebook, the entries that have most in common with the instruction."""
+    lore, asked = [part for part in parts if part.entry], terms(instruction)
+
+    def nearness(part: Part) -> int:
+        named = " ".join((part.label, *(part.entry.keys if part.entry else ())))
+        return 3 * len(asked & terms(named)) + len(asked & terms(part.text[:500]))
+
+    near = lore if len(lore) <= most else sorted(lore, key=nearness, reverse=True)[:most]
+    return [*(part for part in parts if not part.entry), *near]
+
+
+def _share(sizes: list[int], room: int) -> int:
+    """The most that any one may have, if the small ones leave what they do not need."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - done)):
+            return max(share, 10)
+        room -= size
+    return max(sizes)
+
+
+def _passages(writer: Writer, part: Part, how: str, instruction: str) -> list[str]:
+    if how == "rewrite":
+        return passages(part.text, _REWRITTEN if len(part.text) > _REWRITE * 0.8 else _REWRITE)
+    room = max(writer.side.room(instruction) // 2, 200)
+    return passages(part.text, len(part.text) * room // max(estimate_tokens(part.text), 1) + 1)
+
+
+async def _change_part(
+    writer: Writer, sheet: Sheet, part: Part, how: str, texts: list[str], instruction: str
+) -> list[str]:
+    shapes = (LoreRewritten, LoreEdits) if part.is_lore else (Rewritten, Edits)
+    shape: type[Answer] = shapes[how != "rewrite"]
+    changed, notes, answer = [], [], None
+    for at, text in enumerate(texts, 1):
+        prompt = _prompt(writer, sheet, part, how, text, instruction)
+        answer = await writer.ask(shape, *prompt, heat=0.7 if how == "rewrite" else 0.2)
+        if isinstance(answer, Rewritten):
+            text = polish.with_macros(polish.prose(answer.text, _REWRITE)) or text
+        elif isinstance(answer, Edits):
+            text, missed = _edited(text, answer.edits, is_end=at == len(texts))
+            notes += [f"{part.label}: an edit quoted words that are not there."] * missed
+        changed.append(text)
+    text = rejoined(texts, changed)
+    if part.is_greeting and text != part.text:
+        kept, cut = polish.greeting(text, sheet.speaker)
+        # What its author wrote for the player is theirs to keep.
+        if cut and not polish.greeting(part.text, sheet.speaker)[1]:
+            text = kept if how == "rewrite" and kept else part.text
+            notes.append(f"{part.label}: what acted for the player was left out.")
+    if part.entry:
+        heading = answer if isinstance(answer, Heading) else Heading()
+        sheet.put_entry(part.key, _entry(part.entry, text, heading, instruction, sheet.speaker))
+    else:
+        try:
+            sheet.put(part.key, text)
+        except PlayError as refusal:
+            notes.append(refusal.problem)
+    return list(dict.fromkeys(notes))
+
+
+def _edited(text: str, edits: Sequence[Edit], *, is_end: bool) -> tuple[str, bool]:
+    """Each edit is found in the text as it was, so none changes what another wrote."""
+    swaps, added, missed = {}, [], False
+    for edit in edits:
+        old, new = edit.old.strip(), polish.with_macros(edit.new).strip()
+        if not old:
+            added += [new] if is_end and new not in text else []
+            continue
+        try:
+            swaps[old if old in text else text[slice(*located(text, old))]] = new
+        except BadCall:
+            missed = True
+    if swaps:
+        either = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+        whole = text
+
+        def swap(found: re.Match[str]) -> str:
+            alone = is_edge(whole, found.start()) and is_edge(whole, found.end())
+            return swaps[found[0]] if alone else found[0]
+
+        text = re.sub(either, swap, text)
+    return "\n".join((text.rstrip(), *dict.fromkeys(added))) if added else text, missed
+
+
+def _entry(old: LoreEntry, text: str, new: Heading, instruction: str, name: str) -> LoreEntry:
+    """Its title and keys change only as far as the instruction, or the new text, bears out."""
+
+    def came(words: str) -> bool:
+        fresh = polish.occurs(words, text) and not polish.occurs(words, old.content)
+        return fresh or polish.occurs(words, instruction)
+
+    def went(key: str) -> bool:
+        gone = polish.occurs(key, old.content) and not polish.occurs(key, text)
+        return gone or polish.occurs(key, instruction)
+
+    kept = [key for key in old.keys if not new.keys or key in new.keys or not went(key)]
+    offered = polish.firing_keys(map(storable_text, new.keys), "", text, name)
+    added = [key for key in offered if came(key) and not polish.occurs(key, "\n".join(kept))]
+    title = one_line(storable_text(new.title))
+    is_asked = terms(title) - terms(old.title) <= terms(instruction) and terms(title) - terms(
+        old.title
+    )
+    changes = {
+        "content": text.strip() or old.content,
+        "keys": (*kept, *added) or old.keys,
+        "title": title if is_asked else old.title,
+    }
+    return LoreEntry.model_validate(old.model_dump() | changes)
+
+
+def _prompt(
+    writer: Writer, sheet: Sheet, part: Part, how: str, text: str, instruction: str
+) -> tuple[str, str]:
+    rules = writer.rules(
+        "change", _LANGUAGE, how=how, greeting=part.is_greeting, lore=bool(part.entry)
+    )
+    room = min(writer.side.room(rules, text, instruction) - 100, 3_000)
+    titles = ", ".join(one.label for one in sheet.entries.values()) if how == "entry" else ""
+    return rules, render(
+        __package__,
+        "prompts/part",
+        card=card_so_far(sheet, budget_tokens=room * 2 // 3, but=part.key),
+        titles=head(titles[-5_000:], budget_tokens=room // 4),
+        label=part.label,
+        entry=part.entry,
+        partial=text != part.text,
+        text=text.strip(),
+        instruction=instruction,
+    )

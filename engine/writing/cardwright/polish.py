@@ -1,0 +1,89 @@
+"""Making a model's text fit for a card: its macros, its greetings and its lore keys."""
+
+import re
+from collections.abc import Iterable
+
+from engine.adventure.lengths import characters_and_words
+from engine.days.evidence import terms
+from engine.files import one_line, storable_text
+from engine.lore.book import split_keys
+from engine.lore.words import Word, WordFinder, is_edge
+from engine.names import name_key
+from engine.prompt.agency import Guard
+from engine.prompt.clean import clean
+from engine.prompt.sentences import pieces, strike
+
+USER, CHAR = "{{user}}", "{{char}}"
+
+_MACRO = re.compile(r"(?:\{{1,3}|[<\[]) ?(user|player|char|character) ?(?:\}{1,3}|[>\]])", re.I)
+_ENDED = re.compile(r"""[.!?…。！？—~"”’'*)」）]\s{0,9}\Z""")
+# The filter that keeps replies from acting for a player knows people by names.
+_STAND_IN = "Quillon"
+_ARTICLE = re.compile(r"\A(?:the|an?|his|her|their|\{\{char\}\}'s) ", re.IGNORECASE)
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,30}(?: [A-Z][a-z]{2,30}){0,2}")
+_KEY_WORDS, _KEY_CHARACTERS, _MOST_KEYS = 3, 8, 8
+
+
+def with_macros(text: str, name: str = "") -> str:
+    """Macros spelled rightly, and `{{char}}` for the name, so that the card can be renamed."""
+    text = _MACRO.sub(lambda m: CHAR if m[1].lower().startswith("char") else USER, text)
+    if len(name) < 2 or name in f"{USER}{CHAR}":
+        return storable_text(text)
+
+    def macro(found: re.Match[str]) -> str:
+        return CHAR if is_edge(text, found.start()) and is_edge(text, found.end()) else found[0]
+
+    return storable_text(re.sub(re.escape(name), macro, text))
+
+
+def prose(text: str, limit: int) -> str:
+    """Without the loops of a small model, or a last sentence that the limit cut short."""
+    seen: set[str] = set()
+
+    def repeats(sentence: str) -> bool:
+        known = (key := name_key(sentence)) in seen
+        seen.add(key)
+        return known and len(key) > 12
+
+    sentences = pieces(text)
+    if len(sentences) > 1 and len(text) >= limit * 0.95 and not _ENDED.search(sentences[-1]):
+        text = "".join(sentences[:-1])
+    text = strike(text, repeats).strip()
+    return text if any(map(str.isalnum, text)) else ""
+
+
+def greeting(text: str, name: str) -> tuple[str, bool]:
+    """Up to where it speaks or acts for the player, and whether it did."""
+    named = with_macros(text).replace(USER, _STAND_IN).replace(CHAR, name)
+    cleaned = clean(named, speaker=name, guard=Guard([_STAND_IN]))
+    return with_macros(cleaned.text.replace(_STAND_IN, USER), name), cleaned.cut
+
+
+def firing_keys(offered: Iterable[str], title: str, content: str, name: str) -> tuple[str, ...]:
+    """Keys that a player might type: short and plain, and not what comes up in every message."""
+    found: list[str] = []
+    for key in split_keys("\n".join((*offered, title))):
+        key = _ARTICLE.sub("", one_line(key.replace("_", " ")).strip("\"'“”「」《》*/.。!?#: "))
+        characters, words = characters_and_words(key)
+        if words <= _KEY_WORDS and characters <= _KEY_CHARACTERS:
+            found.append(key)
+        else:
+            found += _CAPITALISED.findall(key)
+    everywhere = {"user", "char", "player", "玩家", name_key(name), *name_key(name).split()}
+    keys = [
+        key
+        for key in found
+        if len(key) > 1 and "{" not in key and name_key(key) not in everywhere and terms(key)
+    ]
+    # Keys match whole words, so "eel" misses "eels".
+    numbers = [key.removesuffix("s") if key.endswith("s") else f"{key}s" for key in keys]
+    keys += [key for key in numbers if occurs(key, content)]
+    once: dict[str, str] = {}
+    for key in keys:
+        once.setdefault(name_key(key), key)
+    return tuple(once.values())[:_MOST_KEYS]
+
+
+def occurs(key: str, text: str) -> bool:
+    """As the lore scan would find it."""
+    return bool(WordFinder([Word(key, case_sensitive=False, whole=True)]).find(text))
