@@ -50,7 +50,8 @@ def about_book(made: books.Printed, order: books.Order) -> str:
         return "nothing has been told yet, so it is only a cover."
     volumes = f", in {len(made.files)} volumes to fit Discord's limit" * (len(made.files) > 1)
     undivided = " This story has no chapters." * (order.by == "chapter" and made.by == "day")
-    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}"
+    unedited = " Author mode's edits are only in the book by chapter." * made.lacks_edits
+    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}{unedited}"
 
 
 async def _as_book(context: Context, order: books.Order) -> View:

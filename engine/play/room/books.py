@@ -1,8 +1,8 @@
 """Taking a branch away as a book."""
 
 import asyncio
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.archive.layout import ids_for
@@ -17,9 +17,12 @@ from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.ids import ServerId
+from engine.writing.author.checkpoints import history_at, in_force
+from engine.writing.author.edited import path_of, with_edits
 from engine.writing.book import epub, markdown
-from engine.writing.book.manuscript import Division, language_at, read_chapters
+from engine.writing.book.manuscript import Chapter, Division, language_at, read_chapters
 from engine.writing.book.markup import printable
+from engine.writing.book.prose import tidied
 from engine.writing.book.volumes import Binding, Book, volumes_of
 
 Format = Literal["markdown", "epub"]
@@ -46,6 +49,8 @@ class Printed:
     chapters: int
     files: list[tuple[str, bytes]]
     """One for each volume."""
+    lacks_edits: bool
+    """Author mode edits an adventure's chapters, which its days do not line up with."""
 
 
 async def export_here(core: Core, seat: Seat, order: Order) -> Printed:
@@ -74,7 +79,11 @@ async def _printed(db: Database, chat: Chat, branch: Branch, order: Order) -> Pr
         head = await tree.get_node(tx, branch.head_id)
         language = await language_at(tx, head)
         picture = await library.portrait_of(tx, await library.lead_card(tx, chat.id))
-    chapters = await read_chapters(db.read, head, by=order.by, whole=True)
+    played = await read_chapters(db.read, head, by=order.by, whole=True)
+    async with db.read() as tx:
+        edited = await with_edits(tx, head, played)
+        versions = in_force(await history_at(tx, head))
+    chapters = await asyncio.to_thread(_tidied, edited, played)
     book = Book(
         id=f"{chat.server_id} {chat.id} {branch.id} {title}",
         title=title,
@@ -93,7 +102,20 @@ async def _printed(db: Database, chat: Chat, branch: Branch, order: Order) -> Pr
         for number, data in enumerate(volumes, 1)
     ]
     by_day = all(one.key.startswith("day-") for one in chapters)
-    return Printed(title, "day" if by_day else "chapter", len(chapters), files)
+    unused = {path for path, one in versions.items() if one.source_digest} - set(
+        map(path_of, played)
+    )
+    lacks_edits = order.by == "day" and any(path.startswith("chapters/") for path in unused)
+    return Printed(title, "day" if by_day else "chapter", len(chapters), files, lacks_edits)
+
+
+def _tidied(edited: Sequence[Chapter], played: Sequence[Chapter]) -> list[Chapter]:
+    """The co-author may have written any Markdown at all, or emptied a chapter."""
+    chapters = (
+        one if one.text == was.text else replace(one, text=tidied(one.text))
+        for one, was in zip(edited, played, strict=True)
+    )
+    return [one for one in chapters if one.text]
 
 
 def _shown(name: str) -> str:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from engine.errors import PlayError
 from engine.store.database import Tx
 from engine.story import chats, tree, turns
 from engine.story.tree import Node
 from engine.story.turns import Turn
 from engine.writing.book.language import Words, language_of, words_in
-from engine.writing.book.passages import Passage, passage_of
+from engine.writing.book.passages import Passage, joined, passages_of
 
 Division = Literal["chapter", "day"]
 Reading = Callable[[], AbstractAsyncContextManager[Tx]]
@@ -25,7 +26,7 @@ _PAGE_NODES = 200
 _SAMPLE_NODES = 40
 _SAMPLE_CHARACTERS = 10_000
 
-_Told = tuple[Node, Passage | None]
+_Told = tuple[Node, list[Passage]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,7 @@ async def read_chapters(
             line = await tree.line(tx, last, from_depth=before)
             told = await turns.read_turns(tx, last, from_depth=before + 1, whole=whole)
         if len(line) <= 1:
-            raise LookupError(f"chat {head.chat_id}")
+            raise PlayError("That chat was deleted while it was being read.")
         pages.append(await asyncio.to_thread(_page, line[1:], told, words))
         last = line[0]
     return await asyncio.to_thread(_divided, pages[::-1], by, words)
@@ -82,8 +83,8 @@ async def language_at(tx: Tx, head: Node) -> str:
 
 
 def _page(line: Sequence[Node], told: Sequence[Turn], words: Words) -> list[_Told]:
-    passages = {turn.node.id: passage_of(turn, words) for turn in told}
-    return [(node, passages.get(node.id)) for node in line]
+    passages = {turn.node.id: list(passages_of(turn, words)) for turn in told}
+    return [(node, passages.get(node.id, [])) for node in line]
 
 
 def _divided(pages: Sequence[list[_Told]], by: Division | None, words: Words) -> list[Chapter]:
@@ -93,18 +94,22 @@ def _divided(pages: Sequence[list[_Told]], by: Division | None, words: Words) ->
     chapters = []
     for number, run in groupby(zip(numbers, line, strict=True), lambda pair: pair[0]):
         span = [told for _, told in run]
-        if passages := [passage for _, passage in span if passage and passage.text]:
+        if passages := [passage for _, own in span for passage in own]:
             chapters.append(
                 Chapter(
                     *_heading(number, words, by_day=by_day),
-                    text="\n\n".join(passage.text for passage in passages),
+                    text=joined(passages),
                     first=span[0][0],
                     last=span[-1][0],
-                    characters=tuple({name: 0 for one in passages for name in one.characters}),
-                    players=tuple({name: 0 for one in passages for name in one.players}),
+                    characters=_names(passages, "named", "alone"),
+                    players=_names(passages, "player"),
                 )
             )
     return chapters
+
+
+def _names(passages: Sequence[Passage], *voices: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(one.name for one in passages if one.voice in voices))
 
 
 def _chapter_numbers(line: Sequence[_Told]) -> Iterator[int]:

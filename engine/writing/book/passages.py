@@ -1,9 +1,10 @@
 """One turn as it reads in the book: what the players said and rolled, and then the reply."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Literal
 
 from engine.memory.forgetting import NOTHING_LEFT
 from engine.prompt.panels import without_panels
@@ -12,7 +13,7 @@ from engine.story.turns import Reply, Turn
 from engine.table.dice import Roll, roll_of
 from engine.writing.book.language import Words
 from engine.writing.book.markup import DIE
-from engine.writing.book.prose import from_discord, literal, quote, typed
+from engine.writing.book.prose import RULE, from_discord, literal, quote, typed
 
 _IN_STORY = ("message", "choice", "roll")
 _OUT_OF_CHARACTER = re.compile(
@@ -22,31 +23,39 @@ _OUT_OF_CHARACTER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A player's lines and rolls, or one part of a reply."""
+
     text: str
-    characters: tuple[str, ...]
-    players: tuple[str, ...]
+    name: str
+    voice: Literal["player", "named", "alone", "narrator"]
+    """A character is `named` in a cast, and needs no name when it plays `alone`."""
 
 
-def passage_of(turn: Turn, words: Words) -> Passage:
-    blocks, players, characters = [], [], []
+def passages_of(turn: Turn, words: Words) -> Iterator[Passage]:
     inputs = (said for said in turn.inputs if said.text and said.kind in _IN_STORY)
     for name, run in groupby(inputs, lambda said: said.name):
-        if own := list(_played(name, list(run), words)):
-            blocks += own
-            players.append(name)
+        if text := "\n\n".join(_played(name, list(run), words)):
+            yield Passage(text, name, "player")
     reply = turn.reply
     for part in (part for part in reply.parts if part.text != NOTHING_LEFT):
         if not (text := from_discord(_OUT_OF_CHARACTER.sub("", without_panels(part.text)))):
             continue
-        if not _is_narration(reply, part.card_id):
-            characters.append(part.speaker)
-            # An imported group's characters have no cards.
-            if reply.audience is not None or part.card_id is None:
-                blocks.append(_named(part.speaker))
-        elif len(blocks) > 1 and characters:
-            blocks.append("* * *")  # Or it would read as more of the speaker before.
-        blocks.append(text)
-    return Passage("\n\n".join(blocks), tuple(characters), tuple(players))
+        if _is_narration(reply, part.card_id):
+            yield Passage(text, part.speaker, "narrator")
+        # An imported group's characters have no cards.
+        elif reply.audience is not None or part.card_id is None:
+            yield Passage(f"{_named(part.speaker)}\n\n{text}", part.speaker, "named")
+        else:
+            yield Passage(text, part.speaker, "alone")
+
+
+def joined(passages: Sequence[Passage]) -> str:
+    """A rule keeps narration from reading as more of the speaker before it."""
+    texts = [passages[0].text]
+    for before, passage in pairwise(passages):
+        ruled = (before.voice, passage.voice) == ("named", "narrator")
+        texts.append(f"{RULE}\n\n{passage.text}" if ruled else passage.text)
+    return "\n\n".join(texts)
 
 
 def _is_narration(reply: Reply, card_id: int | None) -> bool:

@@ -12,6 +12,8 @@ from markdown_it.tree import SyntaxTreeNode
 from engine.files import one_line
 from engine.writing.book.markup import parse, printable
 
+RULE = "* * *"
+
 _BREAK = "  \n"
 # Not every renderer honours a backslash before "<" or "&".
 _ENTITIES = {"<": "&lt;", "&": "&amp;"}
@@ -125,7 +127,7 @@ def _block(node: SyntaxTreeNode) -> str:
             return f"{fence}\n{node.content.rstrip()}\n{fence}"
         case "bullet_list" | "ordered_list":
             return "\n".join(map(_item, node.children))
-    return "* * *"
+    return RULE
 
 
 def _item(node: SyntaxTreeNode) -> str:
