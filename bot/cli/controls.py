@@ -1,7 +1,7 @@
 """What stands in a terminal for Discord's buttons, menus and forms."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from bot.cli.syntax import read_arguments, usage
 from bot.commands import replies, rewinding, steering
 from bot.commands.catalogue import find_action
 from bot.commands.kit import Arg, Command, Context, Parameter, command
-from bot.commands.views import Answer, Form, View
+from bot.commands.views import Answer, Button, Form, View
 from engine.errors import PlayError
 from engine.names import check_length
 from engine.story.ids import NodeId
@@ -75,6 +75,12 @@ class Controls:
             self._describe(answer)
         elif answer:
             self._draw(answer)
+
+    def offer(self, buttons: Sequence[Button]) -> None:
+        """Buttons that came with no answer. They give way to an answer's own."""
+        if not self._offered:
+            self._offered = _presses(View(buttons=buttons))
+            self._display.listing([(f"/{key}", one.label) for key, one in self._offered.items()])
 
     async def pick(self, context: Context, key: str) -> Answer:
         if (chosen := self._offered.get(key)) is None:

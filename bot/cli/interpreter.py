@@ -6,21 +6,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
+from bot.cli.author_stage import TerminalAuthorStage
 from bot.cli.controls import Controls
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.stage import TerminalStage
 from bot.cli.syntax import find_command, read_arguments, usage, with_short_names
-from bot.commands import replies, steering
+from bot.commands import author, replies, steering
 from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Arg, Command, Context, command, explain
 from bot.commands.views import Answer, View
 from engine.adventure.assists import asked_by
 from engine.errors import PlayError
 from engine.play import hearing, playing
+from engine.play.room import authoring
 from engine.play.standing import standing
 
 _COMMAND = re.compile(r"[/／](?![/／])")
+_AUTHOR = re.compile(r"[/／](?:chat\s+)?author", re.IGNORECASE)
 _PICK = re.compile(r"[/／](\d{1,3})")
 # A reply has at most nine options, so a longer number is meant for the story.
 _OPTION = re.compile(r"([1-9１-９])[.)]?")
@@ -48,13 +51,19 @@ class Interpreter:
         self._own = {one.name: one for one in own}
         self._named = COMMANDS | self._own | {"exit": self._own["quit"]}
         self._commands = with_short_names(self._named)
+        self._author_stage = TerminalAuthorStage(context.engine, display, context.seat.place_id)
+        context.engine.coauthor.draw = self._author_stage.show
+        self._authoring = False
         self.quitting = False
 
     async def take(self, line: str) -> bool:
         """Act on a line, or say why not. Returns whether it was words for the story."""
         context, spoken = self._context, False
+        line = "/chat author open" if _AUTHOR.fullmatch(line) else line
         try:
-            if asked_by(line) and await hearing.is_phrase(context.engine, context.seat, line):
+            if self._authoring:
+                await self._take_as_author(line)
+            elif asked_by(line) and await hearing.is_phrase(context.engine, context.seat, line):
                 # As a command's answer, its directions can be picked by number.
                 await self._controls.present(context, await steering.assist.run(context, line))
             elif meant := await self._as_command(line):
@@ -68,7 +77,29 @@ class Interpreter:
                 spoken = await self._hear(line)
         except Exception as error:
             self._display.view(explain(error), style="yellow")
+        await self._hear_out_coauthor()
         return spoken
+
+    async def _take_as_author(self, line: str) -> None:
+        context = self._context
+        if line.lower() == "/retry":
+            await self._controls.present(context, await author.retry_author.run(context))
+        elif meant := await self._as_command(line):
+            await self._controls.present(context, await self._run(meant))
+        else:
+            self._controls.withdraw()
+            await hearing.hear(context.engine, context.seat, line)
+
+    async def _hear_out_coauthor(self) -> None:
+        """Its buttons are numbered once it has finished."""
+        engine, seat = self._context.engine, self._context.seat
+        while working := engine.coauthor.tasks:
+            await asyncio.wait(working)
+        if buttons := self._author_stage.take_buttons():
+            self._controls.offer(buttons)
+        self._authoring = await authoring.is_open_at(engine, seat)
+        if self.keyboard:
+            self.keyboard.mode = "author" * self._authoring
 
     async def _hear(self, line: str) -> bool:
         """What a phrase asks for is done before the next line is read."""

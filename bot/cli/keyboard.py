@@ -29,10 +29,12 @@ class Keyboard:
     """Edits lines, and keeps their history for as long as the program runs."""
 
     def __init__(self, commands: Callable[[], Iterable[str]]) -> None:
+        self.mode = ""
+        """Shown before the prompt."""
         keys = KeyBindings()
         keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
         self._lines: PromptSession[str] = PromptSession(
-            [("bold", "> ")],
+            lambda: [("bold", f"{self.mode}> ")],
             key_bindings=keys,
             completer=WordCompleter(lambda: [f"/{name}" for name in commands()], sentence=True),
             complete_while_typing=False,

@@ -110,8 +110,11 @@ class _Sitting:
 
     def _heed(self, number: int, playing: asyncio.Task[None]) -> None:
         writing = [draft for draft in self._engine.drafts.values() if not draft.halt.is_set()]
+        working = [halt for halt in self._engine.coauthor.halts.values() if not halt.is_set()]
         if number == signal.SIGINT and writing:
             writing[0].halt.set()
+        elif number == signal.SIGINT and working:
+            working[0].set()
         else:
             playing.cancel()
 

@@ -3,6 +3,7 @@
 from bot.commands import (
     acquaintance,
     adapting,
+    author,
     branches,
     btw,
     canon,
@@ -72,6 +73,7 @@ _MODULES = (
     inspection,
     chats,
     exports,
+    author,
     notes,
     memories,
     acquaintance,
@@ -116,6 +118,7 @@ ACTIONS = {thing.name: thing for thing in _DECLARED if isinstance(thing, Action)
 
 GROUPS = {
     "chat": "List, pause, resume, rename, export or delete chats",
+    "chat author": "Work on the chapters, card and lore with a co-author",
     "chat memory": "What the character remembers",
     "chat lore": "The lore that was written for this chat alone",
     "chat preset": "The SillyTavern preset that this chat plays with",

@@ -12,6 +12,7 @@ from bot.commands.views import Answer, View
 from engine.errors import PlayError, Stale, reported
 from engine.play.branching import OpenPlace
 from engine.play.engine import Engine
+from engine.play.room.authoring import OpenVenue
 from engine.play.seat import Seat
 
 PREFIX = "gr"
@@ -45,6 +46,8 @@ class Context:
     """Replaces the answer, where a front end can. False if it is no longer there to replace."""
     upload_bytes: int | None = None
     """The largest file that an answer can carry here, if there is a limit."""
+    open_venue: OpenVenue | None = None
+    """Where a front end has threads."""
 
 
 Handler = Callable[..., Awaitable[Answer]]

@@ -14,6 +14,7 @@ from discord import app_commands
 from bot.commands.branches import OFFER
 from bot.commands.guide import WELCOME
 from bot.discord import drawing, portal
+from bot.discord.author_stage import AuthorStage
 from bot.discord.interactions import Interactions
 from bot.discord.listening import Listener
 from bot.discord.seats import Seats
@@ -48,6 +49,7 @@ class Greenroom(discord.AutoShardedClient):
         self._config, self._clock = config, clock
         self._sender = Sender(self, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
+        self._author_stage = AuthorStage(self, self._sender)
         self.tree = app_commands.CommandTree(
             self,
             allowed_contexts=app_commands.AppCommandContext(
@@ -58,7 +60,8 @@ class Greenroom(discord.AutoShardedClient):
 
     async def setup_hook(self) -> None:
         self.engine = await Engine.open(self._config, self._stage, clock=self._clock)
-        self._stage.core = self.engine
+        self._stage.core = self._author_stage.core = self.engine
+        self.engine.coauthor.draw = self._author_stage.show
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
@@ -72,6 +75,7 @@ class Greenroom(discord.AutoShardedClient):
 
     async def stop_engine(self) -> None:
         await self._stage.close()
+        await self._author_stage.close()
         if hasattr(self, "engine"):
             await self.engine.close()
 

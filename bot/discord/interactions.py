@@ -16,7 +16,7 @@ from bot.commands.views import Answer, Form, View
 from bot.discord import drawing
 from bot.discord.access import missing_permissions, to_post
 from bot.discord.seats import Seats
-from bot.discord.threads import open_place
+from bot.discord.threads import open_place, open_venue
 from engine.errors import PlayError
 from engine.files import MEGABYTE
 from engine.play.engine import Engine
@@ -38,7 +38,13 @@ class Interactions:
     async def context(self, interaction: discord.Interaction) -> Context:
         seat = await self._seats.of_interaction(interaction)
         limit = min(interaction.filesize_limit, _MOST_UPLOAD_BYTES)
-        return Context(self._engine, seat, partial(open_place, interaction), upload_bytes=limit)
+        return Context(
+            self._engine,
+            seat,
+            partial(open_place, interaction),
+            upload_bytes=limit,
+            open_venue=partial(open_venue, interaction),
+        )
 
     async def on_press(self, interaction: discord.Interaction) -> None:
         """A button, a menu or a form. Its id says all, so none needs to be remembered."""

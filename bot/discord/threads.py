@@ -1,16 +1,22 @@
-"""Opens the thread or forum post that a branch is played in."""
+"""Opens the thread or forum post that a branch is played in, or that its co-author works in."""
+
+from contextlib import suppress
 
 import discord
 
 from bot.discord.access import denied
 from bot.discord.drawing import plain
 from engine.errors import NotAllowed, PlayError
+from engine.names import MAX_NAME_LENGTH, shorten
+from engine.play.room.authoring import Venue
 from engine.story.ids import PlaceId
 
 _TOO_MANY_THREADS = (160006, 160007)
 
 
-async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
+async def open_place(
+    interaction: discord.Interaction, name: str, *, kind: str = "A branch"
+) -> PlaceId:
     """Threads cannot nest, so a thread gets a sibling. A DM has none, and switches in place."""
     here = interaction.channel
     assert here is not None
@@ -34,7 +40,7 @@ async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
             opener = plain(interaction.user.display_name)
             thread, _ = await parent.create_thread(
                 name=name,
-                content=f"A branch of {here.mention}, opened by {opener}.",
+                content=f"{kind} of {here.mention}, opened by {opener}.",
                 applied_tags=here.applied_tags,
                 allowed_mentions=discord.AllowedMentions.none(),
             )
@@ -61,6 +67,37 @@ async def open_place(interaction: discord.Interaction, name: str) -> PlaceId:
     if _is_private(here):
         await thread.add_user(interaction.user)
     return PlaceId(str(thread.id))
+
+
+async def open_venue(interaction: discord.Interaction, name: str, known: Venue | None) -> Venue:
+    """A private thread where there can be one, since the card and lore are not for players."""
+    here, name = interaction.channel, shorten(name, MAX_NAME_LENGTH)
+    parent = here.parent if isinstance(here, discord.Thread) else here
+    if known and await _let_in(interaction, known):
+        return known
+    if isinstance(parent, discord.TextChannel) and not (
+        parent.is_news() or denied(interaction.app_permissions, "send_messages_in_threads")
+    ):
+        # Any other refusal comes again below, where it is explained.
+        with suppress(discord.HTTPException):
+            thread = await parent.create_thread(
+                name=name, type=discord.ChannelType.private_thread, invitable=False
+            )
+            await thread.add_user(interaction.user)
+            return Venue(PlaceId(str(thread.id)), private=True)
+    return Venue(await open_place(interaction, name, kind="The co-author"), private=False)
+
+
+async def _let_in(interaction: discord.Interaction, venue: Venue) -> bool:
+    """False if its thread is gone, or a moderator has locked it."""
+    with suppress(discord.NotFound, discord.Forbidden):
+        thread = await interaction.client.fetch_channel(int(venue.place_id))
+        if isinstance(thread, discord.Thread) and not thread.locked:
+            if thread.archived:
+                await thread.edit(archived=False)
+            await thread.add_user(interaction.user)
+            return True
+    return False
 
 
 def _is_private(channel: object) -> bool:

@@ -10,6 +10,7 @@ from engine.play import playing
 from engine.play.access import Table, may_play
 from engine.play.adventure import assisting
 from engine.play.engine import Engine
+from engine.play.room import authoring
 from engine.play.seat import Seat
 from engine.play.table import host_narration, rolling, seating, table_phrases
 from engine.store.database import Tx
@@ -35,6 +36,8 @@ async def hear_edit(
     """
     async with engine.db.read() as tx:
         found = await sources_of(tx, [message_id])
+    if not found:
+        await authoring.reword(engine, [message_id], text)
     for source in found:
         async with engine.db.read() as tx:
             new = await _text_for(tx, source, text if speech or source.is_phrase else "")
@@ -51,6 +54,7 @@ async def rewrite(engine: Engine, message_ids: Sequence[str], text: str) -> None
     """With no check of who asks. An empty text is a deletion."""
     async with engine.db.read() as tx:
         changes = {one: await _text_for(tx, one, text) for one in await sources_of(tx, message_ids)}
+    await authoring.reword(engine, message_ids, text)
     plain = [one.id for one in changes if not one.is_phrase]
     if plain:
         await playing.rewrite(engine, plain, text)

@@ -17,6 +17,7 @@ from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase, unhurried
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
+from engine.play.room.coauthor import Coauthor
 from engine.play.scenes import post_morning
 from engine.play.stage import Stage
 from engine.play.table import forming
@@ -40,6 +41,7 @@ class Engine(Core):
     def __init__(self, config: Config, db: Database, stage: Stage) -> None:
         super().__init__(config, db, stage)
         self.replies = Background(self._answer)
+        self.coauthor = Coauthor(self)
         self.meanwhile = Meanwhile()
         self.timekeeper = Timekeeper(self, self.replies)
         self.extractor = Extractor(db, Side(self.models, config))
@@ -72,6 +74,7 @@ class Engine(Core):
             for branch in await chore.behind():
                 if branch.place_id and serves(branch.place_id):
                     self.chores.wake(branch.id)
+        await self.coauthor.resume(serves)
         await self.extractor.resume(serves, own)
 
     async def idle(self) -> None:
@@ -92,7 +95,7 @@ class Engine(Core):
     @property
     def _workers(self) -> tuple[Timekeeper | Meanwhile | Background, ...]:
         chores = (self.chores, self.slow_chores, self.errands)
-        return (self.timekeeper, self.meanwhile, self.replies, *chores)
+        return (self.timekeeper, self.meanwhile, self.replies, self.coauthor, *chores)
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
         await super()._do_slow_chores(branch_id)

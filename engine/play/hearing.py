@@ -4,15 +4,18 @@ from dataclasses import replace
 from functools import partial
 
 from engine.errors import PlayError, reported
+from engine.memory.across.circles import ALONE
 from engine.play import playing
 from engine.play.access import Spectating
 from engine.play.adventure import chapter_phrases, interrupting, steering_phrases
 from engine.play.engine import Engine
 from engine.play.phrases import Deed, InOrder, Phrase, listening_to
+from engine.play.room import authoring
 from engine.play.seat import Seat
 from engine.play.table import seating, table_phrases
 from engine.story import branches
 from engine.story.branches import Branch
+from engine.writing.author.rooms import room_at
 
 _PHRASES: tuple[Phrase, ...] = (
     steering_phrases.deed_for,
@@ -38,6 +41,11 @@ async def hear(
     # Most messages are in channels with no chat, and need not wait for the write lock.
     async with engine.db.read() as tx:
         branch = await branches.branch_at(tx, seat.place_id)
+        in_place = seat.direct or seat.seen_by == ALONE
+        room = await room_at(tx, seat.place_id) if in_place or not branch else None
+    if room and room.is_open:
+        await authoring.hear(engine, seat, room, text, refusal=refusal)
+        return False
     if not branch:
         return addressed and await playing.say(engine, seat, text, answer=answer)
     deed = await _asked_for(engine, seat, words)

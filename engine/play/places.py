@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from engine.errors import PlayError
 from engine.memory.across import circles
 from engine.memory.across.copies import quotes_acquaintance
 from engine.play.core import Core
@@ -15,6 +16,7 @@ from engine.story.branches import Branch
 from engine.story.ids import PlaceId
 from engine.story.sources import PHRASE
 from engine.story.tables import posts as rows
+from engine.writing.author import conversation, rooms
 
 
 async def vacate(core: Core, tx: Tx, branch: Branch) -> None:
@@ -22,6 +24,8 @@ async def vacate(core: Core, tx: Tx, branch: Branch) -> None:
     if branch.id in core.drafts:
         raise Busy
     await forming.put_aside(tx, branch)
+    # Those who can read its co-author's thread may not be able to see where it goes next.
+    await rooms.change_room(tx, branch.id, place_id=None, is_open=False)
     await branches.touch(tx, branch.id, place_id=None, notice_id=None)
     await posts.set_status(tx, "retired", rows.c.branch_id == branch.id, rows.c.status == "settled")
 
@@ -31,6 +35,9 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
     for leaving in (await branches.branch_at(tx, place_id), branch):
         if leaving and leaving.place_id:
             await vacate(core, tx, leaving)
+    if (room := await rooms.room_at(tx, place_id)) and room.is_open:
+        raise PlayError("This thread is for author mode.", remedy="`/chat author close` ends that.")
+    await rooms.leave_place(tx, place_id)
     await branches.touch(
         tx,
         branch.id,
@@ -76,6 +83,8 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
     async with core.db.write() as tx:
         if branch := await branches.branch_at(tx, place_id):
             await branches.touch(tx, branch.id, place_id=None, notice_id=None)
+            await rooms.change_room(tx, branch.id, place_id=None, is_open=False)
+        await rooms.leave_place(tx, place_id)
         await tx.run(rows.delete().where(rows.c.place_id == place_id))
     if branch and branch.id in core.drafts:
         core.drafts[branch.id].halt.set()
@@ -84,7 +93,7 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
 async def last_heard(core: Core) -> dict[PlaceId, str]:
     """For each place where a chat is running, the last event there that was dealt with."""
     async with core.db.read() as tx:
-        found = await branches.listening(tx)
+        found = await [*await branches.listening(tx), *await rooms.open_rooms(tx)]
     return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
 
 
@@ -93,7 +102,9 @@ async def messages_played(core: Core, place_id: PlaceId, *, limit: int) -> list[
     said, notices, told = tables.inputs.c, tables.outbox.c, tables.narrations.c
     async with core.db.read() as tx:
         if (branch := await branches.branch_at(tx, place_id)) is None:
-            return []
+            room = await rooms.room_at(tx, place_id)
+            talk = await conversation.remembered(tx, room.branch_id) if room else []
+            return [one.source_id for one in talk if one.source_id][-limit:]
         # A branch that changes place opens there with a notice. Earlier messages are elsewhere.
         opened = sa.and_(notices.branch_id == branch.id, notices.kind == "opening")
         since = await tx.value(sa.select(sa.func.max(notices.created_at)).where(opened)) or 0

@@ -21,6 +21,7 @@ from engine.story import branches
 from engine.story.ids import BranchId, ChatId, InputId
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
+from engine.writing.author.withdrawing import withdraw_authoring
 from engine.writing.lore.grounds import withdraw_lore
 
 
@@ -50,4 +51,5 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):
         await forget_prompts(tx, told_of_it)
     await withdraw_lookups(tx, chat_id)
+    await withdraw_authoring(tx, chat_id, turns)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

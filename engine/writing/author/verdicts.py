@@ -8,7 +8,9 @@ from typing import Literal
 from engine.files import one_line
 
 Ruling = Literal["allow", "ask", "deny"]
-Area = Literal["top", "own", "library", "history", "turns", "elsewhere", "outside", "unknown"]
+Area = Literal[
+    "top", "own", "library", "remembered", "history", "turns", "elsewhere", "outside", "unknown"
+]
 Readers = Literal["hosts", "anyone", "one player"]
 """Who can read the conversation. "one player" is a DM, where no admin is."""
 
@@ -16,6 +18,7 @@ _AREAS: dict[str, Area] = {
     "": "top",
     **dict.fromkeys(("chapters", "notes"), "own"),
     **dict.fromkeys(("card", "cast", "lore"), "library"),
+    "remembered": "remembered",
     "history": "history",
     "turns": "turns",
     **dict.fromkeys(("chat", "chats", "server", "servers", "cards", "lorebooks"), "elsewhere"),
@@ -37,6 +40,7 @@ _OTHERS = Verdict("deny", "Other chats and other servers are out of reach.")
 _OUTSIDE = Verdict("deny", f"There is no file system and no network. {_FOLDERS}")
 _PLAYED = Verdict("deny", "Played turns are never rewritten. Their text is under chapters/.")
 _FIXED = Verdict("deny", "The history cannot be changed. A host can restore a checkpoint.")
+_IN_PLAY = Verdict("deny", "The chat's own lore belongs to its turns, and is changed in play.")
 _IN_PUBLIC = Verdict("deny", "Players can read this thread, so the card and lore are closed here.")
 _NO_ADMIN = Verdict("deny", "The card and lore belong to the server, and a DM has no admin to ask.")
 
@@ -45,6 +49,7 @@ _RULES: dict[Area, tuple[Verdict, Verdict]] = {
     "top": (_ALLOW, _NO_SUCH),
     "own": (_ALLOW, _ALLOW),
     "library": (_ALLOW, _ASK),
+    "remembered": (_ALLOW, _IN_PLAY),
     "history": (_ALLOW, _FIXED),
     "turns": (_PLAYED, _PLAYED),
     "elsewhere": (_OTHERS, _OTHERS),
@@ -53,6 +58,7 @@ _RULES: dict[Area, tuple[Verdict, Verdict]] = {
 }
 _EXCEPTIONS: dict[tuple[Area, Readers], tuple[Verdict, Verdict]] = {
     ("library", "anyone"): (_IN_PUBLIC, _IN_PUBLIC),
+    ("remembered", "anyone"): (_IN_PUBLIC, _IN_PUBLIC),
     ("library", "one player"): (_ALLOW, _NO_ADMIN),
 }
 

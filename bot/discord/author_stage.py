@@ -1,0 +1,46 @@
+"""Posts what the co-author has to say."""
+
+from itertools import zip_longest
+
+from bot.commands.author import line_view
+from bot.discord import drawing
+from bot.discord.sender import TEXT_LIMIT, Channel, Outgoing, Sent
+from bot.discord.split import close_markup, split_text
+from bot.discord.stage import DiscordStage
+from engine.play.room import author_screen
+from engine.play.room.author_screen import Due
+from engine.story.ids import PlaceId
+
+# In a DM the story is just above, and in the bot's own name too.
+_SIGNED = "-# ✍️ Co-author\n"
+
+
+class AuthorStage(DiscordStage):
+    """Shows a place's room, where a `DiscordStage` shows its branch, and copes in the same way."""
+
+    async def show(self, place_id: PlaceId) -> None:
+        async with self._locks[place_id], self._coping(place_id):
+            for due in await author_screen.due_at(self.core, place_id):
+                await self._draw_line(await self._channel(place_id), due)
+
+    async def _draw_line(self, channel: Channel, due: Due) -> None:
+        line, posts = due.line, list[str]()
+        for message, post_id in zip_longest(_messages(due), line.post_ids):
+            old = Sent(int(post_id), None) if post_id else None
+            if old and message:
+                await self._sender.edit(channel, old, message)
+                posts.append(post_id)
+            elif old:
+                await self._sender.delete(channel, old)
+            else:
+                posts.append(str((await self._sender.send(channel, message)).message_id))
+                await author_screen.record_posts(self.core, line, posts, whole=False)
+        await author_screen.record_posts(self.core, line, posts)
+
+
+def _messages(due: Due) -> list[Outgoing]:
+    if view := line_view(due):
+        return [drawing.message(view)[0]]
+    text = due.line.text if due.line.kind == "answer" else ""
+    parts = split_text(close_markup(text), TEXT_LIMIT - 2 * len(_SIGNED))
+    return [Outgoing(_SIGNED + part) for part in parts]

@@ -1,0 +1,136 @@
+"""Looking through author mode's checkpoints, restoring one, and deciding on proposals."""
+
+from dataclasses import dataclass
+
+from engine.errors import PlayError, Stale
+from engine.play.access import Table, require_admin
+from engine.play.engine import Engine
+from engine.play.room.authoring import author_table
+from engine.play.room.coauthor_turn import documents_at, keep_changes
+from engine.play.seat import Seat
+from engine.store.database import Tx
+from engine.story import branches, chats
+from engine.story.ids import ChatId
+from engine.writing.author import checkpoints, proposals
+from engine.writing.author.checkpoints import Checkpoint
+from engine.writing.author.library import library_of
+from engine.writing.author.proposals import Proposal
+from engine.writing.author.restoring import plan_restore
+from engine.writing.author.verdicts import tidy
+from engine.writing.book.manuscript import read_chapters
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    chat_id: ChatId
+    checkpoints: list[Checkpoint]
+    """Newest first."""
+    waiting: list[Proposal]
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    number: int | None
+    """Of the new checkpoint, if any of the chat's own documents changed."""
+    paths: list[str]
+    proposed: list[Proposal]
+
+
+async def history(engine: Engine, seat: Seat, chat_id: ChatId | None = None) -> History:
+    """Here and below, `chat_id` is that of the chat for which a button was made."""
+    async with engine.db.read() as tx:
+        table = await _table(tx, seat, chat_id, "see author mode's history")
+        made = await checkpoints.history_at(tx, table.head)
+        return History(table.chat.id, made[::-1], await proposals.waiting(tx, table.chat.id))
+
+
+async def checkpoint(
+    engine: Engine, seat: Seat, number: int, chat_id: ChatId | None = None
+) -> tuple[ChatId, Checkpoint, dict[str, list[str]]]:
+    """With its diff, by path."""
+    async with engine.db.read() as tx:
+        table = await _table(tx, seat, chat_id, "see author mode's history")
+        found = await _numbered(tx, table, number)
+        return table.chat.id, found, await checkpoints.diff_of(tx, table.chat.id, found)
+
+
+async def restore(
+    engine: Engine, seat: Seat, number: int, path: str = "", chat_id: ChatId | None = None
+) -> Restored:
+    """Put the documents back as they were just after a checkpoint, by making a new one."""
+    async with engine.db.read() as tx:
+        table = await _table(tx, seat, chat_id, "restore a checkpoint")
+        if number:
+            await _numbered(tx, table, number)
+    chat, played = table.chat, await read_chapters(engine.db.read, table.head)
+    async with engine.db.write() as tx:
+        if await chats.held_edition(tx, chat.id) != chat.edition:
+            raise Stale("The story was changed just now.", remedy="Try again.")
+        documents = await documents_at(engine, tx, table.head, played)
+        await plan_restore(documents, number, only=tidy(path))
+        if not (documents.edits or documents.asks):
+            which = "That document has" if tidy(path) else "The documents have"
+            raise PlayError(f"{which} not changed since then, so there is nothing to restore.")
+        message = f"Restored checkpoint {number}" if number else "Restored the beginning"
+        made, asked = await keep_changes(
+            tx, table.branch.id, documents, by=seat.name, message=message
+        )
+        proposed = [await proposals.get_proposal(tx, chat.id, one) for one in asked]
+    await _show_all(engine, chat.id)
+    return Restored(made, list(documents.edits), proposed)
+
+
+async def proposal(engine: Engine, seat: Seat, proposal_id: int) -> Proposal:
+    async with engine.db.read() as tx:
+        table = await author_table(tx, seat, "see a proposal")
+        return await proposals.get_proposal(tx, table.chat.id, proposal_id)
+
+
+async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool) -> Proposal:
+    require_admin(seat, "approve or decline a change to the card or lore")
+    async with engine.db.write() as tx:
+        table = await author_table(tx, seat, "decide on a proposal")
+        await chats.held_edition(tx, chat_id := table.chat.id)
+        found = await proposals.get_proposal(tx, chat_id, proposal_id)
+        if found.state != "waiting":
+            raise Stale(f"That proposal is no longer waiting: it is {found.state}.")
+        if approve:
+            library = await library_of(tx, engine.cards, chat_id)
+            found = await proposals.approve(tx, table.head, library, found, by=seat.name)
+        else:
+            found = await proposals.close(tx, found, "declined", by=seat.name)
+    await _show_all(engine, chat_id)
+    if found.state == "stale":
+        raise Stale(
+            "The card or entry has been changed since this was proposed, so nothing was saved.",
+            remedy="Ask the co-author to propose it again.",
+        )
+    return found
+
+
+async def _table(tx: Tx, seat: Seat, chat_id: ChatId | None, to: str) -> Table:
+    table = await author_table(tx, seat, to)
+    if chat_id not in (None, table.chat.id):
+        raise Stale("That button belongs to a chat that is no longer here.")
+    return table
+
+
+async def _numbered(tx: Tx, table: Table, number: int) -> Checkpoint:
+    for one in await checkpoints.history_at(tx, table.head):
+        if one.number == number:
+            return one
+    if 0 < number <= await checkpoints.last_number(tx, table.chat.id):
+        raise PlayError(
+            f"Checkpoint {number} was made on another line of the story.",
+            remedy="It comes back with that line, by `/load` or Undo.",
+        )
+    raise PlayError(
+        f"There is no checkpoint {number}.", remedy="`/chat author history` lists them."
+    )
+
+
+async def _show_all(engine: Engine, chat_id: ChatId) -> None:
+    async with engine.db.read() as tx:
+        own = await branches.branches_of(tx, chat_id)
+    for branch in own:
+        await engine.coauthor.show(branch.id)

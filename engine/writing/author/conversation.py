@@ -1,0 +1,105 @@
+"""What has been said in a room, which its place shows and the co-author is reminded of."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from engine.store.database import Tx
+from engine.story.ids import BranchId, PlayerId
+from engine.writing.author.tables import author_lines as lines
+
+Kind = Literal["said", "answer", "checkpoint", "proposal", "note", "working", "failure"]
+"""What a host `said` is their own message. The bot posts the others."""
+Status = Literal["waiting", "held", "done", "gone"]
+"""What was said is `held` after a failure. A line that is `gone` loses its posts."""
+
+MAX_REMEMBERED = 200
+_REMEMBERED = ("said", "answer", "checkpoint", "proposal")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    id: int
+    branch_id: BranchId
+    kind: Kind
+    status: Status
+    text: str
+    name: str
+    player_id: PlayerId | None
+    source_id: str | None
+    subject: int | None
+    version: int
+    post_ids: list[str]
+
+
+async def add_line(
+    tx: Tx,
+    branch_id: BranchId,
+    kind: Kind,
+    text: str = "",
+    *,
+    name: str = "",
+    player_id: PlayerId | None = None,
+    source_id: str | None = None,
+    subject: int | None = None,
+) -> int:
+    return await tx.insert(
+        lines,
+        branch_id=branch_id,
+        kind=kind,
+        status="waiting" if kind == "said" else "done",
+        text=text,
+        name=name,
+        player_id=player_id,
+        source_id=source_id,
+        subject=subject,
+        version=1,
+        shown_version=int(kind == "said"),
+        post_ids=[],
+        created_at=tx.now,
+    )
+
+
+async def find_lines(tx: Tx, *conditions: sa.ColumnElement[bool], **values: object) -> list[Line]:
+    query = lines.select().filter_by(**values).where(*conditions)
+    return await tx.all(Line, query.order_by(lines.c.id))
+
+
+async def unanswered(tx: Tx, branch_id: BranchId) -> list[Line]:
+    return await find_lines(tx, lines.c.status.in_(("waiting", "held")), branch_id=branch_id)
+
+
+async def set_status(tx: Tx, said: list[Line], status: Status) -> None:
+    await tx.run(lines.update().where(lines.c.id.in_([i.id for i in said])).values(status=status))
+
+
+async def remembered(tx: Tx, branch_id: BranchId) -> list[Line]:
+    """The latest that are dealt with, oldest first."""
+    query = lines.select().filter_by(branch_id=branch_id, status="done")
+    query = query.where(lines.c.kind.in_(_REMEMBERED)).order_by(lines.c.id.desc())
+    return (await tx.all(Line, query.limit(MAX_REMEMBERED)))[::-1]
+
+
+async def redraw(tx: Tx, *conditions: sa.ColumnElement[bool], **changes: object) -> None:
+    await tx.run(lines.update().where(*conditions).values(version=lines.c.version + 1, **changes))
+
+
+async def redraw_proposal(tx: Tx, proposal_id: int) -> None:
+    await redraw(tx, lines.c.kind == "proposal", lines.c.subject == proposal_id)
+
+
+async def take_down(tx: Tx, branch_id: BranchId, *kinds: Kind) -> None:
+    await redraw(tx, lines.c.branch_id == branch_id, lines.c.kind.in_(kinds), status="gone")
+
+
+async def undrawn(tx: Tx, branch_id: BranchId) -> list[Line]:
+    return await find_lines(tx, lines.c.version != lines.c.shown_version, branch_id=branch_id)
+
+
+async def record_posts(tx: Tx, line: Line, post_ids: list[str], *, whole: bool) -> None:
+    if whole and line.status == "gone":
+        await tx.run(lines.delete().filter_by(id=line.id))
+    else:
+        shown = {"shown_version": line.version} if whole else {}
+        await tx.update(lines, line.id, post_ids=post_ids, **shown)

@@ -1,0 +1,142 @@
+"""All the documents of one line of a chat, as they stand with the changes of the present round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from engine.cards.library import CardCache
+from engine.models.tools import BadCall
+from engine.names import MAX_NAME_LENGTH, name_key
+from engine.prompt.forgotten import Forgotten
+from engine.store.database import Tx
+from engine.story.tree import Node
+from engine.writing.author import proposals
+from engine.writing.author.checkpoints import Checkpoint, Edit, diff_of, in_force
+from engine.writing.author.contents import text_at
+from engine.writing.author.edited import edited_text, path_of
+from engine.writing.author.library import Item, Library, as_stored, library_of, path_name
+from engine.writing.book.manuscript import Chapter
+from engine.writing.lore.changes import lore_at
+
+FOLDERS = ("chapters", "notes", "card", "cast", "lore", "remembered", "history")
+MAX_NOTES = 200
+MAX_DOCUMENT_LENGTH = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    path: str
+    text: str
+    remark: str = ""
+    played: Chapter | None = None
+    item: Item | None = None
+
+
+@dataclass(slots=True)
+class Documents:
+    """Each folder is read when it is first wanted. Nothing is stored from here."""
+
+    tx: Tx
+    cards: CardCache
+    head: Node
+    played: Sequence[Chapter]
+    history: Sequence[Checkpoint]
+    forgotten: Forgotten
+    edits: dict[str, Edit] = field(default_factory=dict)
+    asks: dict[str, tuple[Item, str]] = field(default_factory=dict)
+    _folders: dict[str, dict[str, Document]] = field(default_factory=dict)
+    _library: Library | None = None
+
+    async def library(self) -> Library:
+        self._library = self._library or await library_of(self.tx, self.cards, self.head.chat_id)
+        return self._library
+
+    async def folder(self, name: str) -> dict[str, Document]:
+        """By the key of their paths."""
+        if name not in self._folders:
+            readers = {
+                "chapters": self._chapters,
+                "notes": self._notes,
+                "remembered": self._remembered,
+                "history": self._history,
+            }
+            found = await (readers[name]() if name in readers else self._of_library(name))
+            self._folders[name] = {name_key(one.path): one for one in found}
+        return self._folders[name]
+
+    async def find(self, path: str, *, or_new: bool = False) -> Document:
+        """Raises `BadCall`."""
+        top, _, name = path.partition("/")
+        found = await self.folder(top := name_key(top))
+        for key in (name_key(path), name_key(path).removesuffix(".md")):
+            if key in found:
+                return found[key]
+        if or_new and top == "notes" and name:
+            if len(name) > MAX_NAME_LENGTH or len(found) >= MAX_NOTES:
+                limits = f"{MAX_NOTES} notes, with names of {MAX_NAME_LENGTH} characters"
+                raise BadCall(f"A chat can have {limits}.")
+            return Document(f"notes/{name}", "")
+        if or_new and top == "lore" and (item := (await self.library()).find(path)):
+            return Document(item.path, "", item=item)
+        near = get_close_matches(name_key(path)[: 3 * MAX_NAME_LENGTH], found, n=2, cutoff=0.75)
+        hint = " or ".join(found[key].path for key in near)
+        advice = f"Did you mean {hint}?" if hint else f"Use list to see what {top or 'there'} has."
+        raise BadCall(f"This chat has no such document. {advice}")
+
+    async def change(self, document: Document, text: str) -> None:
+        """Raises `BadCall`."""
+        path, text = document.path, text.strip()
+        if len(text) > max(MAX_DOCUMENT_LENGTH, len(document.text) + MAX_DOCUMENT_LENGTH // 10):
+            raise BadCall(f"A document can have {MAX_DOCUMENT_LENGTH:,} characters.")
+        if document.played and not text:
+            raise BadCall("A chapter cannot be empty.")
+        text = as_stored(document.item, text) if document.item else text
+        if text == document.text:
+            raise BadCall("That changes nothing.")
+        if document.item:
+            self.asks[path] = (document.item, text)
+        else:
+            old = self.edits[path].old if path in self.edits else document.text
+            self.edits[path] = Edit(path, old, text, document.played)
+        changed = Document(path, text, document.remark, document.played, document.item)
+        (await self.folder(path.partition("/")[0]))[name_key(path)] = changed
+
+    async def _chapters(self) -> list[Document]:
+        versions, found = in_force(self.history), []
+        for one in self.played:
+            text = await edited_text(self.tx, one, versions.get(path_of(one)))
+            if edited := text != one.text:
+                text = self.forgotten.from_text(text)
+            found.append(Document(path_of(one), text, one.title + ", edited" * edited, played=one))
+        return found
+
+    async def _notes(self) -> list[Document]:
+        return [
+            Document(path, self.forgotten.from_text(text))
+            for path, version in sorted(in_force(self.history).items())
+            if path.startswith("notes/")
+            and (text := await text_at(self.tx, self.head.chat_id, version.new_digest))
+        ]
+
+    async def _of_library(self, folder: str) -> list[Document]:
+        """A change that waits is read as if it were made, so that the next builds on it."""
+        library = await self.library()
+        found = {one.path: Document(one.path, one.text, item=one) for one in library.items.values()}
+        for one in await proposals.waiting(self.tx, self.head.chat_id):
+            if (item := library.find(one.path)) and item.target == one.target:
+                text = self.forgotten.from_text(one.new_text)
+                found[item.path] = Document(item.path, text, "as proposed, not approved", item=item)
+        return [one for path, one in found.items() if path.startswith(f"{folder}/")]
+
+    async def _remembered(self) -> list[Document]:
+        entries = (await lore_at(self.tx, self.head.id)).entries
+        return [Document(f"remembered/{path_name(one.title)}", one.content) for one in entries]
+
+    async def _history(self) -> list[Document]:
+        found = []
+        for one in self.history:
+            diffs = await diff_of(self.tx, self.head.chat_id, one)
+            lines = (line for path, diff in diffs.items() for line in (f"{path}:", *diff))
+            text, message = map(self.forgotten.from_text, ("\n".join(lines), one.message))
+            found.append(Document(f"history/{one.number}", text, f"{one.author}: {message}"))
+        return found
