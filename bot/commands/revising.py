@@ -123,7 +123,12 @@ async def _revised(context: Context, instruction: str, at: NodeId | None) -> Ans
 
 
 def _told(change: Edit) -> str:
-    old, new = (shorten(one_line(text), _QUOTED_LENGTH) for text in (change.old, change.new))
+    """From a little before where they first differ."""
+    texts = [one_line(change.old), one_line(change.new)]
+    differences = (at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b)
+    if (alike := next(differences, min(map(len, texts)))) > _QUOTED_LENGTH // 2:
+        texts = [f"…{text[alike - _QUOTED_LENGTH // 6 :]}" for text in texts]
+    old, new = (shorten(text, _QUOTED_LENGTH) for text in texts)
     return f"“{old}” → “{new}”" if new else f"“{old}” is gone"
 
 

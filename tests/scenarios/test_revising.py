@@ -36,12 +36,12 @@ async def revise(table, instruction: str, *answers: str):
     """The scripted server gives every request with a schema to its side model."""
     for answer in answers:
         asks_for_edits = "reply shorter" not in instruction and not answer.startswith("以下")
-        (table.side if asks_for_edits else table.lead).will_say(answer)
+        (table.scribe if asks_for_edits else table.lead).will_say(answer)
     return await table.ada.slash(table.channel, "play revise", instruction=instruction)
 
 
 def revisions(table) -> list[str]:
-    prompts = map(prompt_of, (*table.side.requests, *table.lead.requests))
+    prompts = map(prompt_of, (*table.scribe.requests, *table.lead.requests))
     return [prompt for prompt in prompts if "copy editor" in prompt]
 
 
@@ -57,12 +57,12 @@ async def test_an_edit_is_a_take_that_the_scribe_reads_and_the_next_prompt_exten
     )
     assert boxes(form) == {"text": FARE, "options": "Pay\nSwim"}
 
-    table.side.will_say(moves_to("The far bank"))
+    table.scribe.will_say(moves_to("The far bank"))
     ten = FARE.replace("Two", "Ten")
     await table.ada.submit_modal(form, {"text": ten, "options": "Haggle\n\nSwim"})
     await table.restart_bot()
 
-    assert story(table)[-1] == ten and "Ten coins" in table.side.last_prompt
+    assert story(table)[-1] == ten and "Ten coins" in table.scribe.last_prompt
     assert "Haggle" in str(last_reply(table).components)
     prompt = await prompt_after(table, "Too much.")
     assert table.lead.requests[-1]["messages"][: len(before)] == before
@@ -123,12 +123,13 @@ async def test_a_name_changes_everywhere_and_a_bad_edit_gets_one_more_try(table)
     ("instruction", "answer", "why"),
     [
         ("less rain", edits(("It rains.", "")), "no change"),
+        ("the dog is a cat", edits(("The river is high.", "The dog is a cat.")), "no change"),
         ("less rain", "Sure, here you go!", "no change"),
         ("I agree", edits(("is high.", 'is high.\nAda: "I agree to pay."')), "for a player"),
         ("make the reply shorter", "I'm sorry, but I can't help with that.", "no change"),
         ("make the reply shorter", "Oda rows on and on. " * 200, "no change"),
     ],
-    ids=["absent", "prose", "agency", "refusal", "rambling"],
+    ids=["absent", "parroted", "prose", "agency", "refusal", "rambling"],
 )
 async def test_when_nothing_can_be_changed_the_reply_stands(table, instruction, answer, why):
     await asked_the_fare(table)
@@ -172,7 +173,7 @@ async def test_what_was_forgotten_does_not_come_back(table, by_hand):
     secret = "The smuggler Tobias hides pearls under the jetty."
     await asked_the_fare(table, f"Two coins. {secret}")
     asking = await table.host.slash(table.channel, "chat memory forget", words="Tobias pearls")
-    await panels.press(table.host, asking, "Forget")
+    await panels.press(table.host, asking, next(iter(panels.buttons(asking))))
 
     if by_hand:
         form = await table.ada.slash(table.channel, "play edit")
@@ -182,7 +183,7 @@ async def test_what_was_forgotten_does_not_come_back(table, by_hand):
         assert "Tobias" not in revisions(table)[-1]
 
     prompt = await prompt_after(table, "Fine.")
-    assert "Ten coins" in prompt and "Tobias" not in prompt + table.side.last_prompt
+    assert "Ten coins" in prompt and "Tobias" not in prompt + table.scribe.last_prompt
 
 
 async def test_a_narration_is_edited_unless_it_follows_a_message(table):

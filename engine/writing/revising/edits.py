@@ -11,6 +11,7 @@ from engine.writing.revising.forms import changed_alike, plain
 _LONGEST_HINT = 200
 _LEAST_LIKENESS = 0.25
 _UNSEEN = re.compile(r"[\s*\\]")
+_STOPS = (".", "。")
 _PAIRS = (("*", "*"), ('"', '"'), ("“", "”"), ("「", "」"))
 
 
@@ -20,6 +21,7 @@ def replaced(text: str, old: str, new: str) -> str:
     If it is not there exactly, case, quotation marks, white space, asterisks and the width of
     marks are overlooked, and those of the text are kept.
     """
+    old, new = _without_a_false_stop(text, old, new)
     start, end = located(text, old)
     passage = text[start:end]
     if passage != old:
@@ -47,6 +49,15 @@ def located(text: str, old: str) -> tuple[int, int]:
     return origins[start], origins[start + len(sought) - 1] + 1
 
 
+def _without_a_false_stop(text: str, old: str, new: str) -> tuple[str, str]:
+    """A model that quotes half a sentence often ends it with a full stop."""
+    if old in text or not old.endswith(_STOPS):
+        return old, new
+    whole, half = _bare(text), _bare(old[:-1])
+    is_false = half and half in whole and _bare(old) not in whole
+    return (old[:-1], new.removesuffix(old[-1])) if is_false else (old, new)
+
+
 def _bare(text: str) -> str:
     return _UNSEEN.sub("", plain(text))
 
@@ -61,6 +72,8 @@ def _only_place(text: str, sought: str) -> int:
 
 def _in_the_manner_of(passage: str, old: str, new: str) -> str:
     """An action that begins or ends within the passage still does."""
+    if passage[0].isupper() and old[0].islower() and new[:1] != old[0]:
+        new = new[:1].upper() + new[1:]
     alike = changed_alike(old, new, passage)
     if alike is not None and alike.count("*") % 2 == passage.count("*") % 2:
         return alike

@@ -16,8 +16,8 @@ from engine.names import name_key, shorten
 from engine.prompt.agency import label
 from engine.prompt.clean import split_options
 from engine.prompt.panel_finding import find_panels
-from engine.prompt.templates import render
-from engine.prompt.transcript import as_text
+from engine.search.terms import terms
+from engine.writing.revising.briefing import correction, opening
 from engine.writing.revising.scope import is_of_the_whole
 from engine.writing.revising.stored import with_options
 from engine.writing.revising.wording import Overstepped, Voice, Wording, prose_of
@@ -27,6 +27,7 @@ MOST_EDITS = 12
 _SPARE_TOKENS = 400
 # A rewriting outside these multiples of the original's length is of something else.
 _LEAST_SHARE, _MOST_SHARE = 0.1, 4
+_MARKS = ' .!。*"“”'
 _REPLY_TAG = re.compile(r"</?reply>", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"\A(?:sure|certainly|here(?:['’]s| is)|好的|以下是)[^\n]{0,100}[:：]\n", re.I
@@ -95,7 +96,8 @@ class Reviser:
         named = len(self.voices) > 1
         parts = zip(self.voices, wording.texts, strict=True)
         whole = "\n\n".join(f"[{voice.speaker}]\n" * named + text for voice, text in parts)
-        messages = self._messages("edit", with_options(whole, wording.options), instruction)
+        whole = with_options(whole, wording.options)
+        messages = opening("edit", self.background, whole, instruction)
         best, faults = None, list[BadCall]()
         for _ in range(TRIES):
             tokens = estimate_tokens(whole) + _SPARE_TOKENS
@@ -108,7 +110,7 @@ class Reviser:
                 if not faults:
                     return made
                 best = made
-            messages = _corrected(messages, answer, "edit", faults)
+            messages = [*messages, *correction("edit", answer.text, faults)]
         if best is None:
             raise NothingChanged(next(iter(faults), None))
         return best
@@ -137,7 +139,7 @@ class Reviser:
         voice, old = self.voices[position], wording.texts[position]
         offered = wording.options if position == len(self.voices) - 1 else ()
         whole, fault = with_options(old, offered), None
-        messages = self._messages("rewrite", whole, instruction)
+        messages = opening("rewrite", self.background, whole, instruction)
         for _ in range(TRIES):
             answer = await self.ask(messages, 2 * estimate_tokens(whole) + _SPARE_TOKENS, None)
             written = _REPLY_TAG.sub("", _PREAMBLE.sub("", answer.text.strip())).strip()
@@ -150,19 +152,14 @@ class Reviser:
                 _check_is_rewriting(answer, text, old)
                 _check_is_story(text, old, instruction)
                 new.check_against(wording, self.voices)
+                # One of several parts may be as it should be already.
+                if new == wording and len(self.voices) == 1:
+                    raise BadCall("That changes nothing.")
             except BadCall as found:
-                fault, messages = found, _corrected(messages, answer, "rewrite", [found])
+                fault, messages = found, [*messages, *correction("rewrite", answer.text, [found])]
             else:
                 return new
         raise NothingChanged(fault)
-
-    def _messages(self, kind: str, reply: str, instruction: str) -> list[Message]:
-        rules = render(__package__, kind, background=self.background)
-        values = {"reply": _REPLY_TAG.sub("", reply), "instruction": as_text(instruction)}
-        return [
-            Message(role="system", content=rules),
-            Message(role="user", content=render(__package__, "task", kind=kind, **values)),
-        ]
 
 
 def _read(answer: Completion) -> _Answer:
@@ -185,19 +182,11 @@ def _with_panels_of(old: str, text: str) -> str:
     return "\n\n".join([text, *(old[one.start : one.end].strip() for one in find_panels(old))])
 
 
-def _corrected(
-    messages: Sequence[Message], answer: Completion, kind: str, faults: Sequence[BadCall]
-) -> list[Message]:
-    return [
-        *messages,
-        Message(role="assistant", content=shorten(answer.text, 1500)),
-        Message(role="user", content=render(__package__, "again", kind=kind, faults=faults[:4])),
-    ]
-
-
 def _check_is_story(new: str, old: str, instruction: str) -> None:
-    asked = name_key(instruction).rstrip(".!。")
-    if " " in asked and asked in name_key(new) and asked not in name_key(old):
+    """An instruction may be the very words that are wanted, if they mostly were there before."""
+    asked, had = set(terms(instruction)), set(terms(old))
+    copied = name_key(new).strip(_MARKS) == name_key(instruction).strip(_MARKS)
+    if copied and len(asked) > 1 and len(had & asked) < len(had) / 2:
         raise BadCall("Carry the instruction out. Do not copy it into the story.")
     if _REFUSAL.match(new) and not _REFUSAL.match(old):
         raise BadCall("Write only the story's words.")

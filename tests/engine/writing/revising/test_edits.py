@@ -15,6 +15,8 @@ REPLY = "*Oda lifts the  lamp. She frowns.* “It’s two coins,” she says.\n\
     [
         ("two coins", "one coin", "two coins", "one coin"),
         ('"It\'s two coins," she says.', '"It\'s ten coins," she says.', "two", "ten"),
+        ("the river is", "a stream is", "The river", "A stream"),
+        ("two coins.", "ten coins.", "two", "ten"),
         ("oda lifts the lamp", "oda lifts the oar", "lamp", "oar"),
         ("She frowns. \"It's two", "She grins. \"It's two", "frowns", "grins"),
         ("*She frowns.*", "*She grins.*", "frowns", "grins"),
