@@ -10,6 +10,7 @@ from engine.lore.sandbox import in_pattern_thread
 from engine.memory.summaries import WANTED
 from engine.memory.summary_source import SummarySource
 from engine.models.request import Request
+from engine.models.tools import declared_tokens
 from engine.names import counted
 from engine.play.core import Core
 from engine.play.frame import Frame, frame_for
@@ -144,6 +145,7 @@ async def _composed(
             inputs=sent,
             with_options=settings.options != "never",
             room_tokens=frame.room_tokens - take.reserved_tokens,
+            tool_tokens=declared_tokens(tools),
             speaker="" if take.as_player else sitting.card.speaker,
             note=take.steer,
             so_far=tail(so_far, budget_tokens=frame.spare_tokens // 2),

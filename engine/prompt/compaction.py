@@ -13,6 +13,9 @@ from itertools import accumulate
 KEPT_SHARE = 0.1
 KEPT_TOKENS = 800
 _MOST_KEPT_SHARE = 0.4
+# Tools take room that the story would grow into. A lead that has them can search for what has left,
+# so they are paid for out of what stays, down to this share of it, and not by more compactions.
+_KEPT_WITH_TOOLS = 0.6
 # More stays if it has no summary yet. A forecast allows itself less, since it may be out.
 _MOST_UNSUMMARISED_SHARE, _FORECAST_SHARE = 0.75, 0.6
 # A summary is asked for when the room that is left is this share of what is to stay, or so many
@@ -25,11 +28,13 @@ class Room:
     tokens: int
     free: int
     """What a new prefix has left for its history."""
+    tool_tokens: int = 0
 
     @property
     def kept(self) -> int:
         usual = self.tokens * KEPT_SHARE + KEPT_TOKENS
-        return int(min(usual, self.free * _MOST_KEPT_SHARE))
+        usual = min(usual, self.free * _MOST_KEPT_SHARE)
+        return int(max(usual - self.tool_tokens, usual * _KEPT_WITH_TOOLS))
 
     def turns_to_keep(self, sizes: Sequence[int], unsummarised: int) -> int:
         """How many of the last turns a new prefix begins with, given each one's tokens."""

@@ -58,6 +58,8 @@ class Brief:
     inputs: Sequence[Input]
     with_options: bool
     room_tokens: int
+    tool_tokens: int = 0
+    """What the tools take, outside the room."""
     speaker: str = ""
     note: str = ""
     """Steers this one reply, and is not kept."""
@@ -164,7 +166,7 @@ def wanted_summary(brief: Brief, prompt: Prompt) -> int:
 
 def _room(brief: Brief, current: Sequence[Section]) -> Room:
     taken = _assemble(brief, Prefix(brief.depth, brief.depth), current).tokens
-    return Room(brief.room_tokens, brief.room_tokens - taken)
+    return Room(brief.room_tokens, brief.room_tokens - taken, brief.tool_tokens)
 
 
 def _system(brief: Brief) -> list[Section]:
