@@ -55,6 +55,14 @@ class Reader:
         name = name_key(title)
         return next((one for one in self.pages() if name_key(self.title(one)) == name), None)
 
+    def label_under(self, title: str) -> str:
+        """Of the lorebook's entry that has this title, even if it is displaced."""
+        name = name_key(title)
+        for one, label in zip(self._books.entries, self._books.names, strict=True):
+            if name_key(self._scope.expand(one.entry.label)) == name:
+                return label
+        return ""
+
     def title(self, page: Page) -> str:
         return page.own.title if page.own else self._scope.expand(page.entry.label)
 

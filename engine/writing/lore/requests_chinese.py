@@ -24,26 +24,30 @@ _END = r"(?:吧|哦|啊|呀|哈|好吗|好么|好不好|可以吗|行吗|吗|呗
 
 _PLAIN_WRITE = re.compile(
     rf"{_OBJECT}(?:记录?|写|添?加|保?存|录|放|收录|更新|补充)(?:到|进|入|在|成|为).{{0,4}}?(?:{_STORE}|记忆)"
-    rf"|(?:[在往给]{_STORE}[里中]?(?:添?加|记|写|补)|(?:新增|添加|新建|创建|更新|修改|补充|保存|记录|记住|记下"
+    rf"|(?:[在往给]?{_STORE}[里中]?再?(?:添?加|记|写|补)|(?:新增|添加|新建|创建|更新|修改|补充|保存|记录|记住|记下"
     rf"|加|写|建|改).{{0,12}}?{_STORE})|[把将].{{0,20}}?{_STORE}(?:改|更新|记|保存)"
+    rf"|[给为].{{1,20}}?[建写加做]一?[个条]{_STORE}"
 )
 _PLAIN_DELETE = re.compile(
     rf"(?:删|移除|去掉|清除|忘掉|忘记|撤销).{{0,20}}?{_STORE}"
-    rf"|(?:[把将从]|关于|这|那|刚才)?.{{0,20}}?{_STORE}[^,;:不别没被谁]{{0,12}}?(?:删|移除|去掉|清除|拿掉)"
+    rf"|(?:[把将从]|关于|这|那|刚才)?.{{0,20}}?{_STORE}[^,;:不别没被谁]{{0,12}}?(?:删|移除|去掉|清除|拿掉|不要了)"
+    r"|(?:删除|删掉|忘掉|去掉)关于.{1,20}?的(?:记录|记忆|内容)"
 )
 _WRITE = re.compile(
     rf"{_OBJECT}(?:记下来?|记一下|记一笔|记录一?下来?|记住|牢记|记好|写下来|存一?下来?|保存一?下?来?|备注一下)"
     rf"(?:{_THIS})?{_END}"
 )
 _WRITE_THAT = re.compile(
-    r"(?:记住|记下|记一下|记录一下)(?![了的来])[^你您]{0,12}(?:是|叫|过敏|喜欢|怕|住在)"
+    r"(?:以后都?要?)?(?:记住|记下|记一下|记得(?=我))(?![了的来])[^你您]{0,12}(?:是|叫|过敏|喜欢|讨厌|怕|住在|不会)"
+    r"|记录一下.{3}"
 )
 _DELETE = re.compile(
     rf"{_OBJECT}(?:删掉|删除掉?|删了|删去)(?:{_THIS}|关于.{{1,20}}?)?{_END}"
     rf"|(?:忘掉|忘记|去掉|移除)(?:刚才|刚刚)?的?[这那]一?条(?:记忆|记录)?{_END}"
 )
 _NOT_ASKED = re.compile(
-    r"[别不没](?!忘|对|能|可以|好)[^,;:]{0,12}?[记写删存加改]|不[能可]以?[记写删]|已经|为什么|怎么|谁|是不是|了吗|了没|如果|要是"
+    r"[别不没](?!忘|对|能|可以|好|要了)[^,;:]{0,12}?[记写删存加改]|不[能可]以?[记写删]"
+    r"|已经.{0,8}?[记写删]|为什么|怎么|谁|是不是|了吗|了没|如果|要是"
 )
 _POLITE_QUESTION = re.compile("能不能|可不可以|好不好")
 _NARRATED = re.compile(r"[我他她]们?(?!想让你|希望你)")
@@ -56,7 +60,7 @@ _SAYS = re.compile("[我是叫很了吗的]")
 
 
 def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
-    """To write, and to delete. The sentence is folded. `aside` is for one marked out of character."""
+    """To write, and to delete. The sentence is folded. An `aside` is out of character."""
     if sentence.isascii() or (sentence.endswith("?") and not _NICELY.search(sentence)):
         return False, False
     sentence = sentence.translate(_SIMPLIFIED)

@@ -32,7 +32,8 @@ _THIS = r"(?:all (?:of )?)?(?:this|that|it|these|those|them|the (?:following|abo
 _FACT = r"(?: (?:last |one |little )?(?:fact|detail|info|information|bit|part|one|note|rule)s?)?"
 _LATER = (
     r"(?: (?:for (?:later|me|us|good|next time|the future|future \w+|the rest of the \w+)|please"
-    r"|pls|plz|too|as well|somewhere|permanently|going forward|from now on|thanks|now|ok(?:ay)?)){0,3}"
+    r"|pls|plz|too|as well|somewhere|permanently|going forward|from now on"
+    r"|thanks|now|ok(?:ay)?)){0,3}"
 )
 _END = r"(?P<end> ?(?:[,:;—–]|- )|[ .!?…]*+$)"
 
@@ -44,33 +45,42 @@ _PLAIN_WRITE = re.compile(
     r"|(?:add|creat|mak|writ|updat|chang|edit|fix|correct|rewrit|amend|revis|replac)(?:e|ing)?"
     rf" (?:[\w'§-]+ ){{0,4}}?(?:{_ENTRY}|world ?info|your (?:memory|notes))\b{_NOT_A_THING}"
     r"(?! (?:in|into|to|from) (?:my|his|her|the)\b)"
+    rf"|(?:i(?:'d| would)? (?:like|want)) {_THIS} \w+ed (?:in|to|into) (?:the )?{_STORE}"
     rf"|make {_THIS} (?:canon|lore|permanent)\b"
     rf"|(?:this|that) (?:should|needs to|can) (?:go|be) in(?:to)? (?:the )?{_STORE}"
     r"|(?:new (?:lore|entry|lore entry)|for the lore(?:book)?|lore(?: note| update)?) ?:"
 )
 _PLAIN_DELETE = re.compile(
-    r"(?:delet|remov|eras|drop|forget|scrap|strik|wip|clear|tak|get rid of|hid|purg)(?:e|ing)?\b"
+    r"(?:delet|remov|eras|drop|forget|scrap|scratch|strik|wip|tak|get rid of|hid|purg)(?:e|ing)?\b"
     rf"(?:.{{0,120}}?\b(?:from|out of) (?:the |our |this chat's )?{_STORE}\b{_NOT_A_THING}"
     rf"|(?<!take) (?:[\w'§-]+ ){{0,5}}?{_ENTRY}\b{_NOT_A_THING}"
     r"(?! (?:in|from) (?:my|his|her|the)\b))"
-    r"|(?:delete|remove|erase|forget) (?:what|the \w+(?: that)?) you (?:just )?(?:saved|noted|wrote down|stored|recorded)"
+    rf"|i (?:don't|no longer) want {_THIS} in (?:the )?{_STORE}"
+    r"|(?:delete|remove|erase|forget) (?:what|the \w+(?: that)?) you (?:just )?"
+    r"(?:saved|noted|wrote down|stored|recorded)"
 )
 # These might be said to a character.
 _WRITE = re.compile(
     rf"(?:(?:remember|memori[sz]e|note|record|log|pin)(?:ing)? {_THIS}{_FACT}"
     rf"|(?:save|saving|store) (?:this|that|the following){_FACT}"
-    rf"|(?:writ|not|jot|tak|mark)(?:e|ing|ting)? (?:{_THIS}{_FACT} down|down {_THIS}{_FACT})"
+    rf"|(?:writ|not|jot|mark)(?:e|ing|ting)? (?:{_THIS}{_FACT} down|down {_THIS}{_FACT})"
     rf"|(?:make|take|keep|add) (?:a )?(?:note|record)(?: (?:of|about) {_THIS})?"
-    rf"|keep {_THIS} in mind|(?:don't|do not) forget (?:this|that){_FACT}"
-    rf"|(?:remember|note|write down|keep in mind)(?={_LATER} ?:)){_LATER}{_END}"
+    rf"|keep {_THIS} in mind|keep track of {_THIS}"
+    rf"|(?:don't|do not) forget (?:this|that){_FACT}"
+    rf"|(?:remember|worth (?:remembering|noting)|note|write down|keep in mind)"
+    rf"(?={_LATER} ?:)){_LATER}{_END}"
 )
 _WRITE_THAT = re.compile(
-    r"(?:remember|note(?: down)?|(?:write|jot) down|record|make a note|keep in mind)"
+    r"(?:remember|note(?: down)?|(?:write|jot) down|record|make a note|keep in mind|don't forget)"
     rf"{_LATER} that (?!(?:time|night|day|one|summer|winter|morning|evening|feeling)\b)\S+ \S+ ?\S"
 )
+_WRITE_WHAT = re.compile(r"(?:remember|note|write down) (?:where|what|who|how|my) ")
+_OF_A_NOTE = re.compile(r"(?:entry|note|fact) (?:is|was) (?:wrong|outdated|out of date), $")
 _DELETE = re.compile(
-    rf"(?:(?:delete|deleting|erase|unpin) {_THIS}{_FACT}|(?:remove|scrap|strike) (?:that|this){_FACT}"
-    rf"|(?:forget|remove|drop) (?:that|this|the) (?:last )?(?:fact|detail|note|memory)){_LATER}{_END}"
+    rf"(?:(?:delete|deleting|erase|unpin) {_THIS}{_FACT}"
+    rf"|(?:remove|scrap|strike) (?:that|this){_FACT}"
+    rf"|(?:forget|remove|drop) (?:that|this|the) (?:last )?(?:fact|detail|note|memory))"
+    rf"{_LATER}{_END}"
     r"|(?:delete|erase|remove) (?:the|that|your) (?:note|memory|fact|bit|part)s? (?:about|on)\b"
     r"|delete (?:everything|anything|what you \w+) about\b"
 )
@@ -89,7 +99,7 @@ _NARRATION = re.compile(
 
 
 def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
-    """To write, and to delete. The sentence is folded. `aside` is for one marked out of character."""
+    """To write, and to delete. The sentence is folded. An `aside` is out of character."""
     write = delete = False
     spoken = not aside and bool(_SPOKEN.search(sentence))
     for start in (0, *(found.end() for found in _CLAUSE.finditer(sentence))):
@@ -107,7 +117,10 @@ def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
             delete = delete or bool(_FORGET.match(asked))
         elif not (spoken or _is_a_name(before)):
             write = write or _is_for_the_bot(_WRITE.match(asked))
-            write = write or bool(_WRITE_THAT.match(asked) and not _TO_A_CHARACTER.search(asked))
+            fact = _WRITE_THAT.match(asked) or (nicely and _WRITE_WHAT.match(asked))
+            write = write or bool(fact and not _TO_A_CHARACTER.search(asked))
+            if _OF_A_NOTE.search(before):
+                delete = delete or bool(_FORGET.match(asked))
             delete = delete or _is_for_the_bot(_DELETE.match(asked))
     return write, delete
 

@@ -30,7 +30,7 @@ from engine.writing.lore.changes import (
     lore_at,
 )
 from engine.writing.lore.grounds import TURNS_TRACED, borrowed
-from engine.writing.lore.reading import Page, Reader, head_of
+from engine.writing.lore.reading import Reader, head_of
 from engine.writing.tools.desk import Desk
 
 T = TypeVar("T")
@@ -111,7 +111,7 @@ async def lorebook_list(desk: Desk, given: Arguments) -> str:
 
 @function(doing="writing lore")
 async def lorebook_write(desk: Desk, given: Written) -> str:
-    """Save or replace a lore entry when a player asks. keys: words that bring it up."""
+    """Save or replace an entry when a player asks you to remember. keys: words that recall it."""
     title, content = one_line(given.title), bare_content(storable_text(given.content))
     if not (title and content):
         raise BadCall("An entry needs a title and content.")
@@ -131,7 +131,7 @@ async def lorebook_write(desk: Desk, given: Written) -> str:
             content=content,
             keys=list(by_name.values())[:MAX_KEYS],
             constant=bool(old and old.entry.constant),
-            displaces=_displaced_by(old),
+            displaces=reader.label_under(title),
         )
 
     lore = await _lore(desk)
@@ -155,7 +155,7 @@ async def lorebook_delete(desk: Desk, given: Titled) -> str:
 
     def deleted(reader: Reader) -> Change:
         if old := reader.titled(title):
-            return Change(title=reader.title(old), displaces=_displaced_by(old))
+            return Change(title=reader.title(old), displaces=reader.label_under(title))
         near = [quoted(reader.title(one)) for one in islice(reader.search(title), _BEST)]
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
         raise BadCall(as_text(f"No entry has that title.{hint}"))
@@ -191,12 +191,6 @@ def _submit(desk: Desk, lore: ChatLore, change: Change) -> bool:
         partial(gate.commit_change, branch_id=moment.branch.id, change=change, inputs=moment.inputs)
     )
     return verdict.status == "landed"
-
-
-def _displaced_by(old: Page | None) -> str:
-    if old is None:
-        return ""
-    return old.own.displaces if old.own else name_key(old.entry.label)
 
 
 def _keys_in(title: str) -> list[str]:
