@@ -198,6 +198,8 @@ async def _redraw_when_done(context: Context, desk: Desk) -> None:
     assert context.redraw
     try:
         view = await _worked(context, desk)
+    except Stale as gone:
+        view = explain(gone)
     except Exception as error:
         view = replace(explain(error), buttons=[Button("Try again", resume.id(desk.draft.id))])
     await context.redraw(view)

@@ -1,5 +1,6 @@
 """Asking the admin, one question at a time, what the card still needs."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -21,6 +22,11 @@ MOST_QUESTIONS = 5
 _FEWEST_QUESTIONS = 3
 _SUGGESTION_LENGTH = 100
 _SAME = 0.8
+_MARK = re.compile(r"[?？؟]|か。|;\Z")
+# A card is for any player.
+_PLAYERS_NAME = re.compile(
+    r"player['’]s name|name of the player|玩家(?:的名字|叫什么)", re.IGNORECASE
+)
 
 
 class Question(Answer):
@@ -68,11 +74,13 @@ def _usable(answer: Question, body: Body, *, chinese: bool) -> Exchange | None:
     question = shorten(one_line(answer.question), 400)
     earlier = (body.idea, *(one.question for one in body.interview))
     repeats = any(support(terms(question), terms(one)) >= _SAME for one in earlier[1:])
-    is_asked = any(mark in question for mark in "?？؟;か") and terms(question)
+    is_asked = 0 < len(_MARK.findall(question)) <= 2 and not _PLAYERS_NAME.search(question)
     if repeats or not is_asked or (chinese and not is_chinese(question)):
         return None
-    known = {name_key(one) for one in (question, *earlier)}
-    offered = {name_key(one): shorten(one_line(one), 200) for one in answer.suggestions}
+    known = {name_key(one) for one in (question, *earlier, *Question.model_fields)}
+    # One that just fills its limit was cut off by it.
+    whole = (one for one in answer.suggestions if not 0 <= _SUGGESTION_LENGTH - len(one) <= 2)
+    offered = {name_key(one): shorten(one_line(one), 200) for one in whole}
     suggestions = [
         text for key, text in offered.items() if key not in known and key and key[-1] != "?"
     ]

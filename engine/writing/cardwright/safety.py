@@ -17,8 +17,8 @@ _SEXUAL = re.compile(
     r"|性爱|做爱|色情|情色|性感|性交|性行为|性关系|情欲|性欲|色诱|裸体|淫|强奸"
 )
 _RULED_OUT = re.compile(
-    r"\b(?:no|non|not|nothing|never|without)[ -](?:anything )?\w+"
-    r"(?: or \w+)?|(?:不要|没有|禁止|不含|不涉及|不写|无)(?:任何)?\w\w"
+    r"\b(?:no|non|not|nothing|never|without|remove|delete)[ -](?:(?:anything|any|all|the) )?\w+"
+    r"(?: or \w+)?|(?:不要|没有|禁止|不含|不涉及|不写|删除|去掉|无)(?:任何)?\w\w"
 )
 _AGE = (
     r"(?:(?<![\d.,])(?:1[0-7]|[1-9])|(?<![a-z-])(?<!ty )(?:five|six|seven|eight|nine|ten|eleven"
@@ -29,7 +29,8 @@ _YOUNG = re.compile(
     rf"|\b(?:s?he is|s?he's) (?:only )?{_AGE}(?=[.,;]| and\b|\Z)"
     r"|\b(?:underage|preteen|loli|shota|schoolgirl|schoolboy|(?:a|is) minor(?=[.,;]|\Z))"
     r"|(?:(?<![\d百千万零二三四五六七八九十])(?:1[0-7]|[1-9]|十[一二三四五六七]?|[五六七八九]))"
-    r" ?岁(?!时|那年|的时候|起|就|便)|年龄: ?(?:1[0-7]|[1-9])(?!\d)|未成年|萝莉|正太|幼女|小学生|初中生"
+    r" ?岁(?!时|那年|的时候|起|就|便)|年龄: ?(?:1[0-7]|[1-9])(?!\d)"
+    r"|未成年|萝莉|正太|幼女|小学生|初中生"
 )
 _CHILD = re.compile(
     r"\b(?:child(?:ren)?|kids?|minors|teen(?:age)?r?s?|toddlers?|little (?:girl|boy)s?)\b"
