@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from engine.names import name_key
 from engine.prompt.panel_rows import (
@@ -36,6 +37,7 @@ _CODE = re.compile(r"[{};]\s*$| = |==|=>|://|^\s*(?:\$|>>>|//) ", re.MULTILINE)
 # What follows these words is something in the story, which a character is reading.
 _INTRODUCES = re.compile(r"(?:[:：]|\b(?:reads?|says)\.?|写[着道]。?)[*_]*$")
 _NAMES_A_SUBJECT = re.compile(r"\W*(?:name|character|姓名|名字|角色)", re.IGNORECASE)
+_POINTS = re.compile(r"\d/\d{1,6} HP\b|\bHP \d{1,6}/\d")
 _LEAST_UNKNOWN_ROWS = 4
 
 
@@ -140,7 +142,7 @@ def _fenced(text: str, found: re.Match[str], *, unfinished: bool) -> Panel | Non
 def _is_status(rows: Sequence[Row], *, titled: bool, set_apart: bool) -> bool:
     rows = [row for row in rows if row.value]
     known = [row for row in rows if row.is_status]
-    if titled:
+    if titled or (len(rows) > 1 and any(_POINTS.search(row.value) for row in known)):
         return bool(known) or len(rows) > 1
     if any(row.is_of_a_document for row in rows) and len(known) * 4 < len(rows) * 3:
         return False
@@ -164,7 +166,9 @@ def _line_above(text: str, at: int, floor: int = 0) -> tuple[int, str]:
 
 
 def _with_frame(text: str, panel: Panel, floor: int) -> Panel:
-    """With the heading and the rule above it."""
+    """With the heading and the rule above it, and the marks that fold it away."""
+    if text.endswith("||", floor, panel.start) and text.startswith("||", panel.end):
+        panel = replace(panel, start=panel.start - 2, end=panel.end + 2)
     start, line = _line_above(text, panel.start, floor)
     if title := status_title(line):
         panel = replace(panel, start=start, title=panel.title or title)
@@ -176,16 +180,16 @@ def _bare(text: str, start: int, end: int, *, unfinished: bool) -> Iterator[Pane
     """Runs of rows that nothing encloses."""
     run: list[tuple[int, str]] = []
     at, titled, gap = start, False, False
-    for line in text[start:end].split("\n"):
+    for line, below in pairwise([*text[start:end].split("\n"), ""]):
         if not line.strip():
             gap = True
-        elif (sort := _sort_of(line)) and not (gap and sort == "odd row" and _has_status(run)):
-            if sort == "title" and not titled and run and not is_rule(run[-1][1]):
+        elif (sort := _sort_of(line)) and not (gap and sort == "odd row" and _ends_in_a_row(run)):
+            if sort == "title" and not titled and run and not _leads_in(run):
                 yield from _from_run(text, run, start)
                 run = []
             run.append((at, line))
             titled, gap = titled or sort == "title", False
-        elif run and not gap and (titled or _lists(run[-1][1])) and _is_item(line):
+        elif run and not gap and _goes_on(run[-1][1], line, below, titled=titled):
             run.append((at, line))
         else:
             yield from _from_run(text, run, start)
@@ -193,7 +197,8 @@ def _bare(text: str, start: int, end: int, *, unfinished: bool) -> Iterator[Pane
         at += len(line) + 1
     panels = list(_from_run(text, run, start))
     if unfinished and run and (panels or _may_become_one(run)):
-        panels = [Panel("", (), run[0][0], end)]
+        above, line = _line_above(text, run[0][0], start)
+        panels = [Panel("", (), above if _WRAPPER.fullmatch(line) else run[0][0], end)]
     yield from panels
 
 
@@ -209,12 +214,20 @@ def _sort_of(line: str) -> str:
     return "frame" if is_heading(line) else ""
 
 
-def _has_status(run: Sequence[tuple[int, str]]) -> bool:
+def _leads_in(run: Sequence[tuple[int, str]]) -> bool:
+    """Whether a heading that follows belongs with it."""
+    return is_rule(run[-1][1]) or any(row.is_status for _, one in run[-3:] for row in cells(one))
+
+
+def _ends_in_a_row(run: Sequence[tuple[int, str]]) -> bool:
     return bool(run) and any(row.value for row in cells(run[-1][1]))
 
 
-def _lists(line: str) -> bool:
-    return _is_item(line) or line.rstrip("* ").endswith((":", "："))
+def _goes_on(above: str, line: str, below: str, *, titled: bool) -> bool:
+    """An item of a list, or a whole sentence under a name, takes its place from its neighbours."""
+    if _is_item(line) and (titled or _is_item(above) or above.rstrip("* ").endswith((":", "："))):
+        return True
+    return bool(cells(line)) and (titled or _sort_of(above) == _sort_of(below) == "row")
 
 
 def _is_item(line: str) -> bool:
@@ -223,7 +236,8 @@ def _is_item(line: str) -> bool:
 
 def _may_become_one(run: Sequence[tuple[int, str]]) -> bool:
     rows = [row for _, line in run for row in cells(line)]
-    return len(rows) < 3 or any(row.is_status for row in rows) or not cells(run[0][1])
+    telling = any(row.is_status or _NAMES_A_SUBJECT.fullmatch(row.name) for row in rows)
+    return telling or not (cells(run[0][1]) or any(row.is_sentence for row in rows))
 
 
 def _from_run(text: str, run: list[tuple[int, str]], floor: int) -> Iterator[Panel]:

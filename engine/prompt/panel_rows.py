@@ -37,7 +37,7 @@ _CONDITION = (
     "|hp|mp|sp|xp|exp|ac|lv|level|health|mana|stamina|energy|sanity|hunger|thirst|fatigue|stress"
     "|affection|affinity|trust|relationship|suspicion|arousal|love|reputation|morale|injuries"
     "|inventory|items|equipment|gold|coins|money|outfit|clothes|clothing|attire|pose|posture"
-    "|position|quests?|objective|goal|focus|effects|skills"
+    "|position|quests?|objective|goal|focus|effects|skills|action|activity|appearance|expression"
     "|天气|天氣|场景|在场|心情|情绪|内心|心声|想法|状态|狀態|生命|血量|体力|法力|灵力|精力|理智"
     "|饥饿|等级|经验|修为|境界|好感|信任|关系|亲密|声望|背包|物品|道具|装备|金币|金钱|银两|灵石"
     "|衣着|穿着|着装|服装|姿势|动作|任务|目标"
@@ -58,7 +58,7 @@ _STATUS_TITLE = re.compile(
     re.IGNORECASE,
 )
 _DECORATION = re.compile(rf"[\s#*_`|:：\[\]【】〔〕『』=~—>{_FRAME}-]+")
-_SENTENCE = re.compile(r"""[.!?…。！？~]["”」*_)）]{0,3}$|^[*(（]?["“「]""")
+_SENTENCE = re.compile(r"""[.!?…~]["”*_)]{0,3}$|[a-z]{2}[.!?] |[。！？]|^[*(（]?["“「]""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ def status_title(line: str) -> str:
 
 def cells(line: str) -> list[Row]:
     """The names and values on one line, or nothing if it has anything else."""
-    if len(line) > _LONGEST_LINE or not _MAY_BE_ROW.search(line):
+    if len(line) > _LONGEST_LINE or not _MAY_BE_ROW.search(line) or line.endswith((";", "{")):
         return []
     line = _unframed(line)
     pieces = [piece for piece in _BETWEEN_CELLS.split(_unbracketed(line)) if piece.strip()]

@@ -13,6 +13,10 @@ _SPEECH = re.compile(
     r"""^\W{0,2}["“「]|[?？!！]|\b(?:I|[Ww]e|[Mm]y|[Ll]et['’]s)\b|[我咱]|[吧吗呢啊]。?$"""
     r"|^(?:Yes|No|Sure|Okay|Fine|Please|Thanks)[,.] ?\w"
 )
+_DESCRIBES = re.compile(
+    r"\d|^\W*\w+(?:ed|ing|ly|s)\b|^\W*\w+\W*$|\b(?:s?he|they|h[ie][sr]|and)\b|[他她，、]|^.{0,5}$",
+    re.I,
+)
 _QUOTES = re.compile('["“「]')
 _SAYS = re.compile(r"\b(?:says?|said|speech|dialogue|repl(?:y|ies))\b|台词|说|回答", re.IGNORECASE)
 _YOU = re.compile(r"you|user|player|你|玩家|用户", re.IGNORECASE)
@@ -66,6 +70,9 @@ def _is_speech(rows: Sequence[Row], names: Names, *, under_a_player: bool) -> bo
     for row in rows:
         theirs = names.names_a_player(row.name) or _YOU.fullmatch(row.name)
         if theirs and _SPEECH.search(row.value):
+            return True
+        is_label = theirs and len(names.marked(row.name).strip()) == 1
+        if is_label and row.is_sentence and not _DESCRIBES.search(row.value):
             return True
         if (theirs or under_a_player) and _SAYS.search(row.name) and row.value:
             return True

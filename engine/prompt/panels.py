@@ -10,7 +10,7 @@ from functools import lru_cache
 from engine.prompt.panel_finding import Panel, find_panels
 from engine.prompt.panel_rows import cells
 
-_HALF_A_MARK = re.compile(r"(?:</?[\w-]{0,40}|^`{1,3}\w{0,12})\Z", re.MULTILINE)
+_HALF_A_MARK = re.compile(r"(?:</?[\w-]{0,40}|^<[\w-]{1,40}>|^`{1,3}\w{0,12})\Z", re.MULTILINE)
 
 
 def split_panels(text: str) -> tuple[str, list[Panel]]:

@@ -5,7 +5,7 @@ import re
 from engine.models.visible import VisibleText
 from engine.names import shorten
 from engine.prompt.markup import html_to_markdown
-from engine.prompt.panel_finding import STATUS_TAG
+from engine.prompt.panel_finding import find_panels
 from engine.prompt.update_blocks import without_updates
 
 MAX_SHOWN_LENGTH = 24_000
@@ -43,11 +43,11 @@ def shown_text(text: str, *, for_browser: bool = True) -> str:
 
 def _unwrapped(text: str) -> str:
     """A browser hides tags that it does not know. Those of a status stay, to mark its panel."""
-    tags = [
-        one for one in _CODE_OR_TAG.finditer(text) if one[2] and not STATUS_TAG.fullmatch(one[2])
-    ]
+    tags = [found for found in _CODE_OR_TAG.finditer(text) if found[2]]
     paired = {tag[2] for tag in tags if tag[1]} & {tag[2] for tag in tags if not tag[1]}
     if not paired:
         return text
-    bare = _CODE_OR_TAG.sub(lambda found: "" if found[2] in paired else found[0], text)
+    in_panels = {at for one in find_panels(text) if one.tag for at in range(one.start, one.end)}
+    hidden = {tag.start() for tag in tags if tag[2] in paired} - in_panels
+    bare = _CODE_OR_TAG.sub(lambda found: "" if found.start() in hidden else found[0], text)
     return re.sub(r"\n{3,}", "\n\n", bare)

@@ -10,10 +10,14 @@ _LONGEST_TALK = 400
 
 _OURS = (
     r"lore(?: ?books?)?|world[ -](?:state|info)|canon|(?:memory|lore) (?:search|entr(?:y|ies))"
-    r"|(?:the|my|this|that|a|your|previous) (?:\w+ )?draft(?! (?:of|from|horse|beer|blow))"
+    r"|(?:the|my|this|previous) (?:\w+ )?draft|(?<=up the )[\w' ]{1,40} entry"
     r"|(?:previous|last|earlier) (?:reply|response|turns?)|(?:tool|function) calls?"
     r"|status (?:block|panel|bar)|(?:story|chat|conversation) (?:history|so far)|save point"
     r"|(?:the|my|this) (?:\w+ )?(?:narration|narrative|roleplay|response)"
+)
+# "The lore keeper" and "the canon of the cathedral" are in the story.
+_ALONE = (
+    r"(?=\W*$|[,:]? (?:for|about|on|to|before|first|now|and|so|with|in|as|entr(?:y|ies)|quickly)\b)"
 )
 _WORK = (
     r"check|search|look|consult|verify|confirm|read|review|pull|fetch|query|see|find|get|write|draft"
@@ -28,18 +32,20 @@ _WILL = (
     r"|time to)(?: (?:just|first|now|quickly|also|go ahead and)){0,2} (?:double-)?"
 )
 _HAVE = rf"{_LEAD_IN}i(?:'ve| have)?(?: (?:just|now|also))? "
-_CHECK = r"(?:\w+ ){0,2}(?:check|save|saving throw|test|roll)\b|initiative|damage|\d*d\d+"
+_CHECK = r"(?:\w+ ){1,2}(?<!a )(?:check|save|saving throw|test|roll)\b|initiative|damage|\d*d\d+"
 _ENGLISH = (
-    rf"{_WILL}(?:{_WORK})\b.*\b(?:{_OURS})\b",
+    rf"{_WILL}(?:{_WORK})\b.*\b(?:{_OURS}){_ALONE}",
     rf"{_WILL}(?:roll|make) (?:(?:for|an?|the|your|some) )?(?:{_CHECK})",
     rf"{_WILL}roll(?: (?:for (?:that|it|this|[a-z]+\W*$)|the dice for|to see)|\W*$)",
     rf"{_WILL}(?:write|draft|continue|narrate|craft|compose|seal|finali[sz]e|revise)"
-    r"(?: up| out)? (?:the|my|this|a|an|\w+'s) (?:\w+ )?(?:scene|reply|story|outcome|turn)\b",
+    r"(?: up| out)? (?:the|my|this|a|an|\w+'s) (?:\w+ )?(?:scene|reply|story|outcome|turn)"
+    + _ALONE,
+    r"the (?:search|look-?up) (?:returned|shows|gave)\b",
     rf"{_WILL}(?:search|query) (?:the |my )?memor(?:y|ies)\b",
     rf"{_WILL}(?:save|add|commit|write) .*\bto (?:the )?(?:long-term )?memory\W*$",
     rf"{_WILL}(?:save the game|make a save|create a save)",
     rf"{_HAVE}(?:saved|recorded|added|updated|sealed|written|drafted|edited|revised|deleted|removed"
-    rf"|checked|searched|found|noted|made|created|appended|couldn't find)\b.*\b(?:{_OURS})\b",
+    rf"|checked|searched|found|noted|made|created|appended|couldn't find)\b.*\b(?:{_OURS}){_ALONE}",
     rf"{_HAVE}(?:saved|recorded|updated) (?:that|this|the (?:entry|game))(?: for you)?\W*$",
     rf"{_LEAD_IN}(?:checking|searching|consulting|looking|writing|sealing|saving|updating|drafting"
     rf"|reading|adding)\b[^,]*\b(?:{_OURS})\b[^,]*$",
@@ -51,18 +57,25 @@ _ENGLISH = (
     r"(?:saved|added) to (?:the )?(?:lore|memory)",
     rf"{_LEAD_IN}here(?:'s| is) (?:the|my|your) (?:(?:next|revised|updated|final) )?"
     r"(?:reply|response|scene|draft|continuation|narration)\b",
-    rf"{_LEAD_IN}the (?:user|player) (?:wants|asked|is asking|has asked|said|says|requested)\b",
+    rf"{_LEAD_IN}the user (?:wants|asked|is asking|has asked|said|says|requested)\b",
+    rf"{_LEAD_IN}the player (?:wants|asked|is asking|has asked) (?:me|about|to know)\b",
     rf"{_LEAD_IN}i (?:now )?have (?:enough|all the|the) (?:context|information|details) "
     r"(?:i need|to (?:write|continue))",
     r"let me know if you(?:'d like| want| would like) (?:any (?:changes|edits|revisions)"
     r"|me to (?:change|revise|adjust|continue))",
     r"(?:the )?roll (?:came up|was|is|result)\W+(?:an? )?\d",
 )
-_OURS_ZH = "设定|世界书|草稿|世界状态|词条|条目|记忆库|原作|状态栏|正文|上一条回复|存档|前文|上下文"
-_WILL_ZH = r"(?:(?:好的?|那么?|现在|首先|接下来|下面)[，,]?){0,2}(?:让我|我)?(?:先|来|再|这就|需要|将|会|得|去|现在|正在|开始)*+"
+_OURS_ZH = (
+    "设定|世界书|草稿|世界状态|词条|条目|记忆库|原作"
+    "|状态栏|正文|上一条回复|存档|前文|上下文|之前的剧情"
+)
+_WILL_ZH = (
+    r"(?:(?:好的?|那么?|现在|首先|接下来|下面)[，,]?){0,2}(?:让我|我)?"
+    r"(?:先|来|再|这就|需要|将|会|得|去|现在|正在|开始)*+"
+)
 _CHINESE = (
     rf"{_WILL_ZH}(?:查|搜|检索|翻|看|确认|核对|读|更新|修改|写|撰写|保存|记录|把|提交|创建)"
-    rf"[^，。]{{0,20}}(?:{_OURS_ZH})(?![的好了])",
+    rf"[^，。]{{0,20}}(?<![你他她]的)(?:{_OURS_ZH})(?![的好了在为成])",
     rf"{_WILL_ZH}(?:搜索|检索)[^，。]{{0,12}}记忆",
     rf"{_WILL_ZH}(?:[掷投]|进行|做|过)[^，。]{{0,10}}(?:检定|判定)",
     rf"{_WILL_ZH}[掷投](?:个|一下|一次)骰子?\W*$",
@@ -71,6 +84,7 @@ _CHINESE = (
     rf"[^。]{{0,30}}(?:{_OURS_ZH})",
     r"(?:好的?[，,])?(?:草稿|回复|正文|设定|词条|条目|世界书|存档)已经?(?:完成|写好|提交|封存|保存|更新|删除|创建)",
     r"(?:好的?[，,])?已(?:保存|记录|更新|封存|提交)(?:完毕|好了)?\W*$",
+    r"(?:好的?[，,])?已经?[帮为][你您](?:记|保存)[^，。]{0,4}\W*$",
     r"根据(?:世界书|设定|(?:搜索|检索|查询|掷骰)结果)|世界书[里中](?:没有|提到|写|说)",
     r"(?:好的?[，,])?(?:以下|下面)是[^，。]{0,8}(?:回复|正文|续写|剧情)",
     r"(?:用户|玩家)(?:想要?|希望|要求|让我|询问)",

@@ -66,7 +66,8 @@ def test_too_many_prompts_are_refused():
     ("written", "shown"),
     [
         ("<b>Hot</b> tea", "**Hot** tea"),
-        ("<content>\nRain.\n</content>\n<状态>湿</状态>", "Rain.\n\n湿"),
+        ("<content>\nRain.\n</content>\n<衣着>湿</衣着>", "Rain.\n\n湿"),
+        ("<content>Rain.</content>\n<状态>湿</状态>", "Rain.\n<状态>湿</状态>"),
         ("He typed <START> and `<x>y</x>`", "He typed <START> and `<x>y</x>`"),
         ("```html\n<!DOCTYPE html><body><p>HP 3</p><script>go()</script></body>\n```", "HP 3"),
     ],

@@ -1,0 +1,137 @@
+"""Status blocks are told from prose, read as rows, and held back while they are written."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.play.stage import joined
+from engine.prompt.agency import Guard
+from engine.prompt.clean import clean, whole_sentences
+from engine.prompt.panel_finding import find_panels
+from engine.prompt.panels import added_to, prose_so_far, split_panels, without_panels
+from engine.tavern.shown import shown_text
+
+PROSE = "Oda ties up the boat."
+LINES = (Path(__file__).parents[2] / "fixtures/panels/blocks.jsonl").read_text("utf-8").splitlines()
+SEEN = [one for one in map(json.loads, LINES) if one["part"] == "seen"]
+BLOCKS = [one["text"] for one in SEEN if one["panel"]]
+
+
+def rows(text):
+    return [(row.name, row.value) for panel in split_panels(text)[1] for row in panel.rows]
+
+
+def cleaned(text, **more):
+    return clean(text, speaker="Oda", guard=Guard(["Ada", "Bram"], {"Ada": "Hello."}), **more)
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_a_block_is_a_panel_wherever_it_stands_and_once_its_html_is_converted(block):
+    for text in (f"{PROSE}\n\n{block}", f"{block}\n\n{PROSE}"):
+        assert cleaned(text).text == text
+        for form in (text, shown_text(text), shown_text(text, for_browser=False)):
+            assert without_panels(form) == PROSE
+            assert len(rows(form)) >= 2
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_nothing_of_a_block_is_shown_while_it_is_written(block):
+    text = f"{PROSE}\n\n{block}\n"
+    for end in range(len(PROSE) + 1, len(text) + 1):
+        so_far = cleaned(whole_sentences(text[:end]), complete=False)
+        assert not so_far.overran
+        assert prose_so_far(shown_text(so_far.text, for_browser=False)) == PROSE
+
+
+@pytest.mark.parametrize("text", [one["text"] for one in SEEN if not one["panel"]])
+def test_prose_poems_letters_and_code_are_left_alone(text):
+    assert split_panels(f"{PROSE}\n\n{text}") == (f"{PROSE}\n\n{text}", [])
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<status>\n- **Time:** 21:40\n- **HP**: 9/10\n</status>",
+        "[Time: 21:40 | HP: 9/10]",
+        "【Time】21:40\n【HP】9/10",
+        "| Time | HP |\n|---|---|\n| 21:40 | 9/10 |",
+        '<status>{"Time": "21:40", "HP": "9/10"}</status>',
+        "<status><Time>21:40</Time><HP>9/10</HP></status>",
+    ],
+)
+def test_each_form_gives_the_same_rows(block):
+    assert rows(block) == [("Time", "21:40"), ("HP", "9/10")]
+
+
+def test_a_later_edition_holds_and_another_characters_status_is_no_edition():
+    assert rows("<status>HP: 9</status> A blow. <status>HP: 4</status>") == [("HP", "4")]
+    assert len(rows("<status>Name: Oda\nHP: 9</status><status>Name: Ines\nHP: 4</status>")) == 4
+
+
+def test_a_tag_that_is_never_closed_does_not_swallow_the_story():
+    assert without_panels(f"<status>\nHP: 9\n\n{PROSE}") == PROSE
+
+
+@pytest.mark.parametrize("frame", ["<status>\n{}\n</status>", "```\n{}\n```", "---\n{}"])
+@pytest.mark.parametrize(
+    "speech",
+    [
+        'Ada: "Take it all."',
+        "Ada: Take the coin.",
+        "Ada: I will pay",
+        "Ada's thoughts: I trust her",
+        "你：我付钱",
+    ],
+)
+def test_a_panel_cannot_speak_for_a_player(frame, speech):
+    block = frame.format(f"HP: 9/10\n{speech}\nMood: calm\nBram: tired")
+    text = cleaned(f"{PROSE}\n\n{block}").text
+    assert rows(text) == [("HP", "9/10"), ("Mood", "calm"), ("Bram", "tired")]
+
+
+def test_a_panel_cannot_narrate_a_players_speech_but_its_speaker_may_think():
+    text = cleaned('<status>\nThoughts: "I like her."\n"Take it," Ada says.\n</status>').text
+    assert rows(text) == [("Thoughts", '"I like her."')]
+
+
+def test_a_players_line_after_a_panel_still_ends_the_reply():
+    assert cleaned(f"{PROSE}\n\nHP: 9/10\nMood: calm\nAda: I pay.\nOda nods.").overran
+    assert not cleaned("HP: 9/10\nMood: calm\n\nAda: I pay.").text
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_a_continuation_does_not_run_into_the_panel(block):
+    assert without_panels(joined(f"{PROSE}\n\n{block}", "Rain falls.")) == f"{PROSE}\n\nRain falls."
+
+
+def test_a_continuation_completes_a_panel_that_was_cut_off():
+    so_far, panel = f"{PROSE}\n<status>\nHP: 9", "<status>\nHP: 9"
+    text = joined(so_far, cleaned("Ada: tired\n</status>", panel=panel).text)
+    assert rows(added_to(so_far, text)) == [("HP", "9"), ("Ada", "tired")]
+
+
+MARKS = [
+    "<status>",
+    "</status>",
+    "```",
+    "\n",
+    "\n\n",
+    "HP: 1/2",
+    "Mood:",
+    "|",
+    "||",
+    "---",
+    "Status",
+]
+MARKS += ["Rain.", "<details>", "【", "】", "Ada: I go", "- ", "{", "<a>", "</a>", "📍"]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(MARKS), max_size=20).map("".join), st.booleans())
+def test_panels_are_in_order_and_never_overlap(text, unfinished):
+    edges = [at for one in find_panels(text, unfinished=unfinished) for at in (one.start, one.end)]
+    assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
+    assert len(cleaned(text, complete=not unfinished).text) <= len(text)

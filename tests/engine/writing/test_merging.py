@@ -1,0 +1,111 @@
+"""A draft and the model's loose text become one reply."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from engine.writing.merging import is_task_talk, merged
+
+DRAFT = "Oda unties the boat and pushes off into the fog."
+STATUS, LATER = "<status>\nHP: 9\n</status>", "<status>\nHP: 4\n</status>"
+OPTIONS = "<options>\nPay\nSwim\n</options>"
+UPDATE = "<UpdateVariable>\n_.set('hp', 4)\n</UpdateVariable>"
+LINES = (Path(__file__).parents[2] / "fixtures/merging/talk.jsonl").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        STATUS,
+        OPTIONS,
+        UPDATE,
+        "<phone>Bram: running late</phone>",
+        "<StatusPlaceHolderImpl/>",
+        "[Time: dusk | Mood: wary]",
+        "```\n时间：戌时\n好感度：35/100\n```",
+        "<details><summary>Notes</summary>The tide turns.</details>",
+        "<initvar>\nHP: 9/10\nMood: calm\n</initvar>",
+    ],
+)
+def test_only_the_blocks_of_the_rest_join_a_draft_and_only_once(block):
+    loose = [f"Writing it now.\n\n{block}", f"{DRAFT}\n<!-- ok -->\n\n{block}\n\nEnjoy!"]
+    assert merged(DRAFT, loose) == f"{DRAFT}\n\n{block}"
+    assert merged(f"{DRAFT}\n\n{block}", loose) == f"{DRAFT}\n\n{block}"
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        f"<thinking>Perhaps {STATUS}</thinking>",
+        f"<!-- {STATUS} -->",
+        "<content>Something else happens.</content>",
+        f"<scene>{DRAFT}</scene>",
+        "<tool_result>The bell sank.</tool_result>",
+        "<think>still open",
+    ],
+)
+def test_thoughts_comments_and_wrapped_prose_are_no_blocks(noise):
+    assert merged(DRAFT, [noise]) == DRAFT
+
+
+def test_the_later_status_holds_but_every_update_is_kept():
+    other = UPDATE.replace("hp", "mp")
+    assert merged(f"{DRAFT}\n{STATUS}", [UPDATE, LATER + other]) == "\n\n".join(
+        [DRAFT, UPDATE, LATER, other]
+    )
+
+
+def test_one_round_may_give_each_character_a_status():
+    both = "<status>Oda: calm</status>\n\n<status>Ines: sore</status>"
+    assert merged(DRAFT, [both]) == f"{DRAFT}\n\n{both}"
+
+
+def test_only_the_last_block_stays_open():
+    assert merged(DRAFT, ["<options>\nPay\nSw"]) == f"{DRAFT}\n\n<options>\nPay\nSw"
+    assert merged("", ["<options>\nPay", DRAFT]) == f"<options>\nPay\n</options>\n\n{DRAFT}"
+
+
+@pytest.mark.parametrize(
+    ("loose", "reply"),
+    [
+        (["Oda swings. Let me roll for that.", "It lands."], "Oda swings.\n\nIt lands."),
+        (["Let me check the lorebook.", DRAFT, "Done! I've saved that."], DRAFT),
+        (["我先查一下设定。", "她解开缆绳。", "好了。"], "她解开缆绳。"),
+        (["Oda unties the boat and pushes off into the mist.", DRAFT], DRAFT),
+        (
+            ["她解开缆绳，把船推进雾里。", "她解开缆绳，把小船推进雾里。"],
+            "她解开缆绳，把小船推进雾里。",
+        ),
+        ([f"Gulls cry.\n\n{DRAFT}", f"{DRAFT} Rain."], f"Gulls cry.\n\n{DRAFT} Rain."),
+        (["", f"<tool_response>{{}}</tool_response>\n{DRAFT}"], DRAFT),
+        (["Let me check the lorebook."], ""),
+    ],
+)
+def test_with_no_draft_the_rounds_are_told_in_order(loose, reply):
+    assert merged("", loose) == reply
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Let me check the ledger," she says.',
+        '"Wait. Let me check the lorebook. Sit," the archivist says.',
+        "Done.",
+        f"Row, row.\nRow, row.\n\n*Oda* <b>sings</b>.\n{STATUS}\n{OPTIONS}",
+    ],
+)
+def test_a_plain_reply_is_unchanged(text):
+    assert merged("", [text]) == text
+
+
+def test_every_beginning_of_a_stream_keeps_the_draft():
+    text = f"<think>Hm.</think>Here is the reply:<!-- x -->\n```\nHP: 1/2\nMP: 2/2\n```\n{OPTIONS}"
+    for end in range(len(text)):
+        so_far = merged(DRAFT, [text[:end]])
+        assert so_far.startswith(DRAFT) and "Hm" not in so_far and "reply" not in so_far
+
+
+@pytest.mark.parametrize("case", [one for one in map(json.loads, LINES) if one["part"] == "seen"])
+def test_talk_about_the_task_is_told_from_the_story(case):
+    assert is_task_talk(case["text"]) is case["talk"]
