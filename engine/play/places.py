@@ -93,7 +93,10 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
 async def last_heard(core: Core) -> dict[PlaceId, str]:
     """For each place where a chat is running, the last event there that was dealt with."""
     async with core.db.read() as tx:
-        found = await [*await branches.listening(tx), *await rooms.open_rooms(tx)]
+        found: list[Branch | rooms.Room] = [
+            *await branches.listening(tx),
+            *await rooms.open_rooms(tx),
+        ]
     return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
 
 
