@@ -172,6 +172,6 @@ async def _check_models(config: Config, findings: Findings) -> None:
 
 async def _check_tools(config: Config, model: str) -> None:
     if await model_check.try_tools(config, model):
-        good(f"{model} called a tool and read its result.")
+        good(f"{model} called a tool and took its result.")
     else:
         caution(f"{model} made no tool call when told to, so its tools may only add to the cost.")

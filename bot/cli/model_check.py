@@ -90,7 +90,7 @@ async def try_model(config: Config, model: str, offered: Iterable[str]) -> str:
 
 async def try_tools(config: Config, model: str) -> bool:
     """Whether the model calls a tool when told to. Its provider must also take the result."""
-    asking = "Call get_weather for Oslo, then tell me in five words what it said."
+    asking = "Use the get_weather tool for Oslo."
     request = Request(model, [{"role": "user", "content": asking}], 2_048, tools=[_WEATHER])
     try:
         async with _provider(config) as provider:

@@ -75,7 +75,8 @@ def _offer(request: Request, dialect: Dialect) -> Fields:
         tools.append({"type": "function", "function": function})
     if not tools:
         return {}
-    return {"tools": tools} if request.may_call else {"tools": tools, "tool_choice": "none"}
+    choice = {} if request.may_call else {"tool_choice": "none"}
+    return {"tools": tools, **choice, **dialect.tool_extras}
 
 
 def _conversation(request: Request, dialect: Dialect) -> list[Mapping[str, Any]]:

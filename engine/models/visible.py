@@ -48,7 +48,7 @@ class _WrittenCalls:
         self._maybe_tag = ""
 
     def sift(self, piece: str) -> str:
-        rest, start, outside = self._maybe_tag + piece, 0, []
+        rest, start, outside = self._maybe_tag + piece, 0, list[str]()
         for tag in _CALL_TAGS.whole.finditer(rest):
             (self.blocks[-1] if self._inside else outside).append(rest[start : tag.start()])
             self._inside, start = tag[0] == OPENING, tag.end()
