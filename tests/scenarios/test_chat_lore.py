@@ -9,6 +9,7 @@ from engine.errors import NotAllowed, PlayError, Stale
 from engine.models.tokens import estimate_tokens
 from engine.play import editing, lorebooks, rewinding, swipes
 from engine.play.access import Spectating, table_of
+from engine.play.chats import delete as delete_chat
 from engine.play.room import chat_lore
 from engine.play.table import casting
 from engine.story import chats, tree, turns
@@ -282,6 +283,7 @@ async def test_an_entry_follows_the_edit_of_the_message_that_asked_for_it(game, 
     asked = game.last_message
     await game.turn("How is Wren?")
     await editing.rewrite(game.engine, [asked], now)
+    assert (FACT in str([row.appended for row in await game.rows("turn_calls")])) == stays
     assert (FACT in await told(game)) == stays
     assert any("taken back" in text for text in await game.shown("lore")) != stays
 
@@ -345,3 +347,11 @@ async def test_a_member_cannot_promote_and_a_full_chat_takes_no_more(game, monke
     member = replace(host_at(HERE), manages_server=False)
     with pytest.raises(NotAllowed):
         await chat_lore.promote(game.engine, member, "Wren", "Family")
+
+
+async def test_a_continuation_keeps_it_and_deleting_the_chat_deletes_it(game):
+    await calling(game, ASKING, write())
+    await game.do(swipes.continue_reply)
+    assert await titles(game) == ["Wren"] and len(await game.shown("lore")) == 1
+    await game.do(delete_chat, confirmed=True)
+    assert await game.rows("lore_changes") == await game.rows("lore_change_turns") == []

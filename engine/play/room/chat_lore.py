@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.lore.library import StoredBook
-from engine.models.tables import call_texts
 from engine.names import pick
 from engine.play import lorebooks
 from engine.play.access import HOSTS_ARE, require_admin, require_seat, table_of
@@ -14,7 +13,7 @@ from engine.play.pinning import forget_copies, table_to_change
 from engine.play.seat import Seat
 from engine.writing.lore import announcing, changes, gate
 from engine.writing.lore.changes import MAX_ENTRIES, Change, ChatLore, Status
-from engine.writing.lore.source import section_of
+from engine.writing.lore.erasing import erase
 
 _LIST_THEM = "`/chat lore list` shows what there is."
 
@@ -90,10 +89,8 @@ async def remove(engine: Engine, seat: Seat, which: str | int) -> Change:
             raise NotAllowed(
                 "Only a host, or whoever asked for that entry, can remove it.", remedy=HOSTS_ARE
             )
-        await announcing.erase(tx, versions)
-        texts = (section_of(one).text for one in versions if one.content)
-        quoting = (call_texts.c.prompt.contains(text, autoescape=True) for text in texts)
-        await forget_copies(tx, table, *quoting)
+        await erase(tx, table.chat.id, versions)
+        await forget_copies(tx, table)
     await engine.show(seat.place_id)
     return entry
 

@@ -1,7 +1,5 @@
 """The quiet notice that each change has in its place."""
 
-from collections.abc import Iterable
-
 import sqlalchemy as sa
 
 from engine.files import quoted
@@ -43,16 +41,6 @@ async def announce(tx: Tx, branch_id: BranchId, change: Change) -> None:
 
 async def show_answer(tx: Tx, change: Change) -> None:
     await revise_notice(tx, change.notice_id, headline(change), **_shown(change))
-
-
-async def erase(tx: Tx, changes: Iterable[Change]) -> None:
-    """From every line, with their notices."""
-    for change in changes:
-        await tx.run(lore_changes.delete().filter_by(id=change.id))
-        gone = "A change to this chat's lore was taken back."
-        await revise_notice(
-            tx, change.notice_id, gone, retracted=True, open=False, content="", keys=[]
-        )
 
 
 async def revise_notice(tx: Tx, notice_id: int | None, text: str | None, **details: object) -> None:

@@ -17,6 +17,7 @@ from engine.writing.lore.changes import (
     add_change,
     lore_at,
 )
+from engine.writing.lore.erasing import erase
 from engine.writing.lore.requests import Request, request_in
 
 # What one message may ask for. To delete more than one, it must speak of several.
@@ -96,5 +97,5 @@ async def commit_change(
         return
     proposed = (one for one in lore.changes if one.status == "proposed")
     lapsed = turn.turn_number - PROPOSAL_TURNS if change.status == "proposed" else -1
-    await announcing.erase(tx, (one for one in proposed if one.turn_number <= lapsed))
+    await erase(tx, turn.chat_id, (one for one in proposed if one.turn_number <= lapsed))
     await announcing.announce(tx, branch_id, await add_change(tx, turn, change))

@@ -11,14 +11,19 @@ from engine.story.branches import branches_of
 from engine.story.ids import ChatId, InputId
 from engine.story.inputs import Input, known_input
 from engine.story.tree import Node, get_node, on_line
-from engine.writing.lore import announcing
 from engine.writing.lore.changes import Change
+from engine.writing.lore.erasing import erase
 from engine.writing.lore.gate import request_of
 from engine.writing.lore.tables import lore_change_turns, lore_changes
 
 TURNS_TRACED = 20
 # An earlier message is a source if it has this share of an entry's terms, or the entry of its.
 _BORROWED_SHARE = 0.5
+_NEEDED = ("id", "title", "content", "status", "grounds", "notice_id", "node_id")
+_WITHDRAWN = (
+    "A change to this chat's lore was taken back, as the words that it came from have changed."
+    " Ask again to have it made afresh."
+)
 
 
 def borrowed(content: str, now: Sequence[Input], earlier: Iterable[Input]) -> dict[str, list[str]]:
@@ -50,16 +55,9 @@ async def withdraw_lore(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
     for row in rows:
         change = Change(**{name: getattr(row, name) for name in _NEEDED})
         if not _stands(change, inputs):
-            await announcing.erase(tx, [change])
+            await erase(tx, chat_id, [change])
             if change.status == "landed":
                 await _say_so(tx, chat_id, change)
-
-
-_NEEDED = ("id", "title", "content", "status", "grounds", "notice_id", "node_id")
-_WITHDRAWN = (
-    "A change to this chat's lore was taken back, as the words that it came from have changed."
-    " Ask again to have it made afresh."
-)
 
 
 def _stands(change: Change, inputs: dict[InputId, Input]) -> bool:

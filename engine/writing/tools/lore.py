@@ -97,7 +97,8 @@ async def lorebook_list(desk: Desk, given: Arguments) -> str:
     """List lore titles."""
 
     def listed(reader: Reader) -> str:
-        pages, titles, left = list(reader.pages()), [], desk.result_tokens - _MORE_TOKENS
+        titles: list[str] = []
+        pages, left = list(reader.pages()), desk.result_tokens - _MORE_TOKENS
         for page in pages:
             title = as_text(shorten(one_line(reader.title(page)), MAX_TITLE_LENGTH))
             if (left := left - estimate_tokens(f"{title}\n")) < 0:
