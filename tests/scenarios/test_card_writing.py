@@ -1,6 +1,7 @@
 """`/card create` and `/card edit`."""
 
 import asyncio
+import json
 import threading
 from dataclasses import replace
 
@@ -8,9 +9,12 @@ import pytest
 
 from engine import read_card
 from engine.errors import NotAllowed
+from engine.models.tokens import estimate_tokens
+from engine.play.cards import load_card
 from engine.play.room import card_saving, card_writing
 from engine.writing.cardwright.drafts import DraftGone
 from tests.support.card_writing import LORE, PROFILE, VOICE, edits, plan, question, will_answer
+from tests.support.evenings import open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of, wait_until
 from tests.support.table import FERRYWOMAN, answer, card_file, said, text_of
@@ -256,7 +260,7 @@ async def test_a_draft_is_only_for_its_servers_admins_and_expires(game):
         with pytest.raises((NotAllowed, DraftGone)):
             await card_saving.save(game.engine, other, draft_id, 0)
 
-    await game.later(days=8)
+    await game.later(hours=8 * 24)
     with pytest.raises(DraftGone):
         await game.do(card_writing.look, draft_id)
     assert not await game.rows("card_drafts")
@@ -283,3 +287,25 @@ async def test_draft_it_now_overtakes_a_question_and_two_saves_add_one_card(game
         *(game.do(card_saving.save, draft_id, step, numbered=True) for _ in range(2))
     )
     assert first.stored == second.stored and first.stored.name == "Mira"
+
+
+async def test_a_card_far_bigger_than_the_context_is_changed_within_it(tmp_path, logs):
+    entries = [{"name": f"Isle {n}", "keys": [f"isle{n}"], "content": "Rocks."} for n in range(900)]
+    entries.append({"name": "The weir", "keys": ["weir"], "content": "It drowns boats."})
+    long = "".join(f"Fact number {n} is about the river.\n" for n in range(600))
+    card = FERRYWOMAN | {"description": long, "character_book": {"entries": entries}}
+    async with open_evenings(tmp_path, context_tokens=4_096) as game:
+        await game.do(load_card, card_file(card)[1], "card.json")
+        side = game.server.side
+        side.requests.clear()
+        steps = plan(("Lore: The weir", "touch up"), ("Description", "touch up"))
+        will_answer(game.server, steps, edits("boats", "eels"))
+        side.default = lambda body: json.dumps(edits("number 599 is", "number 599 was"))
+        draft_id = (await game.do(card_writing.edit, "Oda", "Change the weir and a fact")).draft.id
+
+        desk = await game.do(card_writing.carry_on, draft_id, None)
+
+        assert desk.sheet.value("description") == long.replace("599 is", "599 was").strip()
+        assert [one.after.content for one in desk.sheet.patch.lore.values()] == ["It drowns eels."]
+        assert desk.draft.body.notes == []
+        assert all(estimate_tokens(prompt_of(one)) + 1_300 < 4_096 for one in side.requests)

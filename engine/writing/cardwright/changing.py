@@ -150,7 +150,7 @@ async def _change_part(
 ) -> list[str]:
     shapes = (LoreRewritten, LoreEdits) if part.is_lore else (Rewritten, Edits)
     shape: type[Answer] = shapes[how != "rewrite"]
-    changed, notes, answer = [], [], None
+    changed, notes, answer, misses = [], [], None, 0
     for at, text in enumerate(texts, 1):
         prompt = _prompt(writer, sheet, part, how, text, instruction)
         answer = await writer.ask(shape, *prompt, heat=0.7 if how == "rewrite" else 0.2)
@@ -158,9 +158,11 @@ async def _change_part(
             text = polish.with_macros(polish.prose(answer.text, _REWRITE)) or text
         elif isinstance(answer, Edits):
             text, missed = _edited(text, answer.edits, is_end=at == len(texts))
-            notes += [f"{part.label}: an edit quoted words that are not there."] * missed
+            misses += missed
         changed.append(text)
     text = rejoined(texts, changed)
+    if misses == len(texts):
+        notes.append(f"{part.label}: an edit quoted words that are not there.")
     if part.is_greeting and text != part.text:
         kept, cut = polish.greeting(text, sheet.speaker)
         # What its author wrote for the player is theirs to keep.
@@ -175,7 +177,7 @@ async def _change_part(
             sheet.put(part.key, text)
         except PlayError as refusal:
             notes.append(refusal.problem)
-    return list(dict.fromkeys(notes))
+    return notes
 
 
 def _edited(text: str, edits: Sequence[Edit], *, is_end: bool) -> tuple[str, bool]:

@@ -16,6 +16,7 @@ from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Some
 from engine.writing.cardwright import safety
 from engine.writing.cardwright.drafts import Body, Exchange
+from engine.writing.cardwright.polish import occurs
 from engine.writing.cardwright.writer import Writer
 
 MOST_QUESTIONS = 5
@@ -23,6 +24,7 @@ _FEWEST_QUESTIONS = 3
 _SUGGESTION_LENGTH = 100
 _SAME = 0.8
 _MARK = re.compile(r"[?？؟]|か。|;\Z")
+_NAME = re.compile(r"\bname\b|名字")
 # A card is for any player.
 _PLAYERS_NAME = re.compile(
     r"player['’]s name|name of the player|玩家(?:的名字|叫什么)", re.IGNORECASE
@@ -84,6 +86,8 @@ def _usable(answer: Question, body: Body, *, chinese: bool) -> Exchange | None:
     suggestions = [
         text for key, text in offered.items() if key not in known and key and key[-1] != "?"
     ]
+    if _NAME.search(question) and any(occurs(one, body.admins_words) for one in suggestions):
+        return None  # It asks for a name that it was given.
     if len(suggestions) < 2 or safety.breaks_rule("\n".join(suggestions), body.admins_words):
         return None
     return Exchange(question=question, suggestions=suggestions)
