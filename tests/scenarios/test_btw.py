@@ -6,6 +6,7 @@ from tests.support.model_server import Script
 from tests.support.panels import rows, words
 from tests.support.play import answered, pausing, shows
 from tests.support.table import FERRYWOMAN, answer, patch
+from tests.support.worlds import op
 
 QUESTION, ANSWER = "What does a zither cost?", "Nine marks, @everyone."
 
@@ -33,9 +34,10 @@ async def test_it_is_told_nothing_that_a_player_may_not_read(table):
     await table.start(FERRYWOMAN | card)
     await table.ada.send(table.channel, "I ring the bell.")
     await table.ada.slash(table.channel, "play whisper", text="The gold is under the jetty.")
-    table.scribe.will_say(patch({"op": "secret", "name": "Oda", "text": "She sank the barge"}))
+    secret = op("describe_character", character="Oda", aspect="secret", text="She sank the barge")
+    table.scribe.will_say(patch(secret))
     await table.ada.send(table.channel, "Well, Oda?")
-    assert "sank the barge" in str(rows(table))
+    assert "sank the barge" in await panels.prompt_after(table, "Go on.")
 
     await table.bob.slash(table.channel, "play btw", question="What of the gold, and the queen?")
 

@@ -168,6 +168,17 @@ async def test_a_revision_shows_that_it_is_working_and_can_be_stopped(table):
     assert "Two coins" in await prompt_after(table, "Fine.")
 
 
+async def test_a_restart_during_a_revision_puts_the_reply_back(table):
+    await asked_the_fare(table)
+    async with pausing(table, "", "Oda rows."):
+        await revise(table, "shorter")
+        await shows(table, "Revising")
+        await table.kill_bot()
+    await table.start_bot()
+
+    assert story(table)[-1] == FARE and last_reply(table)
+
+
 @pytest.mark.parametrize("by_hand", [True, False])
 async def test_what_was_forgotten_does_not_come_back(table, by_hand):
     secret = "The smuggler Tobias hides pearls under the jetty."

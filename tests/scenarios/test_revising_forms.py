@@ -18,6 +18,7 @@ from tests.support.evenings import HERE
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script
 from tests.support.presets import preset, script
+from tests.support.worlds import bring_in, export_again, export_of
 
 
 async def edit(game, **typed: str) -> bool:
@@ -90,7 +91,21 @@ async def test_a_failed_revision_leaves_the_branch_free_and_a_closed_day_is_refu
 
     assert await last_turn(game) == before and await edit(game, text="Mine.")
 
-    await game.do(days.end_day)
+    await game.do(days.end)
     await game.idle()
     with pytest.raises(DayClosed):
         await game.do(editing.editable)
+
+
+async def test_a_world_with_revised_turns_is_exported_and_comes_back(game, tmp_path):
+    await edit(game, text="A greeting of my own.")
+    await game.turn()
+    await edit(game, text="A reply of my own.", options="Row")
+    await game.idle()
+
+    await (export := await export_of(game)).save(path := tmp_path / "world")
+    again = await export_again(game, await bring_in(game, path, "elsewhere"))
+
+    for files in (export.files, again):
+        told = b"".join(files.values())
+        assert b"A greeting of my own." in told and b"A reply of my own." in told

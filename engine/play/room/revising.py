@@ -186,12 +186,18 @@ async def _at_work(
         await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
     engine.drafts[branch.id] = draft
     streaming = asyncio.create_task(on_stage(engine.stage.stream(branch.place_id, draft)))
+    cancelled = False
     try:
         yield draft
+    except asyncio.CancelledError:
+        # The bot is stopping, and its next start puts the reply back.
+        cancelled = streaming.cancel()
+        raise
     finally:
         del engine.drafts[branch.id]
         draft.finish()
         await asyncio.wait([streaming])
-        async with engine.db.write() as tx:
-            await branches.touch(tx, branch.id, writing_since=None)
-        await moved(engine, branch)
+        if not cancelled:
+            async with engine.db.write() as tx:
+                await branches.touch(tx, branch.id, writing_since=None)
+            await moved(engine, branch)
