@@ -17,7 +17,7 @@ from engine.prompt.agency import Guard
 from engine.prompt.budget import head, tail
 from engine.prompt.forgotten import Forgotten, forgotten_at
 from engine.prompt.templates import render
-from engine.prompt.transcript import spoken_lines, spoken_reply
+from engine.prompt.transcript import prose_of, spoken_lines, spoken_reply
 from engine.store.database import Tx
 from engine.story import tree, turns
 from engine.story.ids import NodeId, PlayerId
@@ -94,7 +94,7 @@ class Material:
 
     @property
     def ending(self) -> str:
-        return self.told[-1].reply.text if self.told else ""
+        return prose_of(self.told[-1].reply) if self.told else ""
 
     @property
     def chinese(self) -> bool:

@@ -10,6 +10,7 @@ from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.draft_tables import draft_summaries as rows
 from engine.models.calls import forget_texts
 from engine.prompt.offers import Moment, Offer
+from engine.prompt.panels import without_panels
 from engine.prompt.templates import render
 from engine.prompt.transcript import SUMMARY, as_text
 from engine.store.database import Tx, record
@@ -60,7 +61,7 @@ class DraftSummary:
 
 
 def length_of(told: Sequence[Turn]) -> int:
-    return sum(len(part.text) for turn in told for part in turn.reply.parts)
+    return sum(len(without_panels(part.text)) for turn in told for part in turn.reply.parts)
 
 
 def ending_of(told: Sequence[Turn], length: int) -> list[Turn]:
@@ -69,11 +70,12 @@ def ending_of(told: Sequence[Turn], length: int) -> list[Turn]:
     for turn in reversed(told):
         parts = []
         for part in reversed(turn.reply.parts):
-            if len(part.text) <= length:
+            text = without_panels(part.text)
+            if len(text) <= length:
                 parts.append(part)
-            elif length > 0 and (rest := _BROKEN_WORD.sub("", part.text[-length:])):
+            elif length > 0 and (rest := _BROKEN_WORD.sub("", text[-length:])):
                 parts.append(replace(part, text=f"…{rest}", stored=None))
-            length -= len(part.text)
+            length -= len(text)
         if parts:
             kept.append(replace(turn, reply=replace(turn.reply, parts=tuple(parts[::-1]))))
         if length <= 0:
