@@ -145,3 +145,11 @@ async def test_every_volume_of_a_long_book_is_delivered(table, monkeypatch):
     assert all(one.ephemeral for one in messages) and all(one.size <= 40_000 for one in files)
     text = b"".join([await one.read() for one in files]).decode()
     assert re.findall(r"Crossing (\d)", text) == list("0123")
+
+
+async def test_a_chat_with_no_greeting_is_only_a_cover(table):
+    await table.start({"name": "Oda", "description": "She keeps the ferry, and a secret."})
+    result = await table.host.slash(table.channel, "chat export", format="epub")
+    pages = pages_of(await answer(result).attachments[0].read())
+    assert "only a cover" in said(result) and "secret" not in "".join(pages.values())
+    assert set(pages) == {"package.opf", "cover.xhtml", "title.xhtml", "contents.xhtml"}
