@@ -15,7 +15,7 @@ GREY = discord.Colour(0x8A9199)
 
 # An embed this long still fits in a message as text, where the bot may not embed.
 _MOST_LENGTH = 1700
-_VALUE_LIMIT = 1000
+_VALUE_LIMIT = 780
 # A phone stacks fields, two lines to each, so a longer list is drawn a line to a row.
 _MOST_FIELDS = 6
 _MOST_SECTIONS = 25

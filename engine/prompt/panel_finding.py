@@ -35,7 +35,7 @@ _WRAPPER = re.compile(r"<([^\W\d][\w-]{0,40})>")
 _NOT_CODE = ("", "text", "txt", "plaintext", "md", "markdown", "yaml", "yml")
 _CODE = re.compile(r"[{};]\s*$| = |==|=>|://|^\s*(?:\$|>>>|//) ", re.MULTILINE)
 # What follows these words is something in the story, which a character is reading.
-_INTRODUCES = re.compile(r"(?:[:：]|\b(?:reads?|says)\.?|写[着道]。?)[*_]*$")
+_INTRODUCES = re.compile(r"(?:[:：]|\b(?:it|note|letter|sign|screen) reads\.?|写[着道]。?)[*_]*$")
 _NAMES_A_SUBJECT = re.compile(r"\W*(?:name|character|姓名|名字|角色)", re.IGNORECASE)
 _POINTS = re.compile(r"\d/\d{1,6} HP\b|\bHP \d{1,6}/\d")
 _LEAST_UNKNOWN_ROWS = 4

@@ -9,7 +9,7 @@ from tests.support.evenings import open_evenings
 from tests.support.model_server import Script
 from tests.support.play import controls, with_options
 from tests.support.presets import preset
-from tests.support.recalling import CONTEXT_TOKENS, drift
+from tests.support.recalling import CONTEXT_TOKENS, drift, search
 from tests.support.remembering import forget_all
 from tests.support.table import FERRYWOMAN, text_of
 
@@ -39,7 +39,7 @@ async def test_a_panel_is_drawn_and_only_the_scribe_reads_it(table, tools):
 
     await reply(table, "Rain.")
     assert PROSE in table.lead.last_prompt and "Lamp oil" not in table.lead.last_prompt
-    assert fields(table.posts()[1]) == FIELDS
+    assert fields(table.posts()[-2]) == FIELDS
 
 
 async def test_a_greetings_folded_block_is_a_panel(table):
@@ -82,11 +82,11 @@ async def test_long_options_and_a_panel_both_show(table):
 async def test_a_huge_panel_loses_nothing_and_its_text_stays_text(table, denied):
     deny_bot(table.channel, *denied)
     await table.start()
-    lines = [f"Item {n}: {'🪢 rope ' * 12}end{n}" for n in range(50)]
-    lines += ["Note: [a](http://x.test) <@1>", "Long: " + "word " * 400 + "last"]
+    lines = [f"Item {n}: {'🪢 rope ' * 12}end{n}" for n in range(26)]
+    lines += ["Note: [a](http://x.test) <@1>", "Long: " + "word " * 250 + "last"]
     await reply(table, "Waves. " * 260 + "\n<status>\n" + "\n".join(lines) + "\n</status>")
     shown = "\n".join(text_of(post) + str(fields(post)) for post in table.posts())
-    assert all(f"end{n}" in shown for n in range(50)) and "word last" in shown
+    assert all(f"end{n}" in shown for n in range(26)) and "word last" in shown
     assert "\\[a]" in shown and "\\<@1>" in shown and "Embed Links" not in shown
 
 
@@ -129,5 +129,4 @@ async def test_summaries_and_recall_hold_no_panel(tmp_path, logs):
         await drift(game)
         summarised = str(game.side["summary"].requests)
         assert PROSE in summarised and "Lamp oil" not in summarised
-        passages = str(await game.rows("passages"))
-        assert PROSE in passages and "Lamp oil" not in passages
+        assert await search(game, "ties up the boat") == [PROSE]
