@@ -19,6 +19,9 @@ _MACRO = re.compile(r"(?:\{{1,3}|[<\[]) ?(user|player|char|character) ?(?:\}{1,3
 _ENDED = re.compile(r"""[.!?…。！？—~"”’'*)」）]\s{0,9}\Z""")
 # The filter that keeps replies from acting for a player knows people by names.
 _STAND_IN = "Quillon"
+_SPEECH = re.compile(r'"[^"]{0,2000}+"|“[^“”]{0,2000}+”|「[^「」]{0,2000}+」')
+_FIRST_PERSON = re.compile(r"\b(?:I|me|[Mm]y)\b|(?<!自)我")
+_OWN_NAME = re.compile(r"(?:I am|I['’]m|name is|call me|我是|我叫) ?\{\{char\}\}")
 _ARTICLE = re.compile(r"\A(?:the|an?|his|her|their|\{\{char\}\}'s) ", re.IGNORECASE)
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,30}(?: [A-Z][a-z]{2,30}){0,2}")
 _KEY_WORDS, _KEY_CHARACTERS, _MOST_KEYS = 3, 8, 8
@@ -56,7 +59,17 @@ def greeting(text: str, name: str) -> tuple[str, bool]:
     """Up to where it speaks or acts for the player, and whether it did."""
     named = with_macros(text).replace(USER, _STAND_IN).replace(CHAR, name)
     cleaned = clean(named, speaker=name, guard=Guard([_STAND_IN]))
-    return with_macros(cleaned.text.replace(_STAND_IN, USER), name), cleaned.cut
+    kept = with_macros(cleaned.text.replace(_STAND_IN, USER), name)
+    return ("", True) if _told_by_the_player(kept) else (kept, cleaned.cut)
+
+
+def _told_by_the_player(text: str) -> bool:
+    """Narration that has both an "I" and the character by name has the player for its "I"."""
+    narration = _SPEECH.sub(" ", text)
+    if narration == text and "*" in text:
+        narration = " ".join(text.split("*")[1::2])
+    narration = _OWN_NAME.sub("", narration)
+    return CHAR in narration and bool(_FIRST_PERSON.search(narration))
 
 
 def firing_keys(offered: Iterable[str], title: str, content: str, name: str) -> tuple[str, ...]:

@@ -67,3 +67,17 @@ def test_a_change_follows_an_entry_that_was_edited_meanwhile():
 
     assert sheet.catch_up() == ["Lore: Bell"]
     assert sheet.entries == {2: mine} and sheet.patch.lore[2].before == theirs
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("I opened my eyes, and Mira looked at me.", False),
+        ("我推开门，Mira抬起头。", False),
+        ('Mira looks up. "I thought my luck had run out."', True),
+        ("*Mira looks up.* I thought my luck had run out.", True),
+        ("I trim the wick. I am Mira, and this is my rock.", True),
+    ],
+)
+def test_a_greeting_is_not_narrated_by_the_player(text, is_kept):
+    assert bool(greeting(text, "Mira")[0]) is is_kept
