@@ -21,7 +21,7 @@ from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong, Prompt
 from engine.prompt.keep_out import keep_out_rule
 from engine.prompt.macros import Said
-from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer, texts_of
+from engine.prompt.offers import SCANNED_MESSAGES, Moment, Offer, displaced_by, texts_of
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text, tagged, with_moves
 from engine.store.database import Tx
@@ -257,6 +257,7 @@ def _built(
             timers=carried.get("lore"),
             extras=extras,
             tools=tools,
+            displaced=displaced_by(offers),
             ensemble=sitting.chat.ensemble,
         )
     )
