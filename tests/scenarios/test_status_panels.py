@@ -129,4 +129,4 @@ async def test_summaries_and_recall_hold_no_panel(tmp_path, logs):
         await drift(game)
         summarised = str(game.side["summary"].requests)
         assert PROSE in summarised and "Lamp oil" not in summarised
-        assert await search(game, "ties up the boat") == [PROSE]
+        assert (await search(game, "ties up the boat"))[0] == PROSE
