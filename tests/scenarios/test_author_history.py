@@ -116,7 +116,9 @@ async def tell_the_secret(study):
         editing(SECRET, "She spoke of her family."),
         editing("The water is black.", "The water is green. Zinnia would hate it."),
         writing("notes/cast", "Oda is dour. Ada has a sister, Zinnia.", why="Note Zinnia"),
+        writing("notes/Zinnia", "She is tall."),
         writing("card/scenario", "Zinnia waits."),
+        writing("lore/Oda/Zinnia", "Keys: tall\nShe is tall."),
     )
     study.lead.will_say("I worked in her sibling.")
     await study.table.host.send(study.thread, "Be brief. Work Zinnia in.")
@@ -125,7 +127,11 @@ async def tell_the_secret(study):
 
 async def assert_it_is_gone(study):
     results = await study.calls(
-        reading(), reading("notes/cast"), reading("history/1"), reading("card/scenario")
+        reading(),
+        reading("notes/cast"),
+        reading("history/1"),
+        reading("card/scenario"),
+        ("list", {}),
     )
     assert not any(word in study.lead.last_prompt for word in ("Zinnia", "sibling"))
     assert "is green" in results[0] and "Oda is dour." in results[1]

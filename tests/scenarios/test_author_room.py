@@ -16,8 +16,9 @@ from tests.support.discord_sim import (
     until,
 )
 from tests.support.model_server import Script
+from tests.support.panels import buttons
 from tests.support.play import open_dm
-from tests.support.table import labels, said, text_of
+from tests.support.table import answer, labels, said, text_of
 
 
 @pytest.fixture
@@ -119,6 +120,8 @@ async def test_messages_that_arrive_while_it_works_form_its_next_turn(table, stu
     *_, first, second = table.lead.requests[-1]["messages"]
     assert (first["content"], second["content"]) == ("First.", "Hana: Two.\nHana: Three.")
     assert [text.split("\n")[-1] for text in table.texts(study.thread)[1:]] == ["First.", "Second."]
+    await table.host.send(study.thread, "Four.")
+    assert "One.\nFirst.\nHana: Two.\nHana: Three.\nSecond." in table.lead.last_prompt
 
 
 async def test_a_restart_answers_what_was_under_way_and_what_was_missed(table, study):
@@ -184,17 +187,18 @@ async def test_a_closed_thread_is_not_heard_until_it_is_opened_again(table, stud
 
 
 async def test_a_hosts_deleted_message_leaves_the_conversation_with_its_answer(table, study):
+    table.lead.will_call(writing("notes/a", "One."))
     table.lead.will_say("So you live in Elm Street.")
     message = await table.host.send(study.thread, "I live in Elm Street.")
     await purge(table.env, message)
-    await table.host.send(study.thread, "Where were we?")
+    await study.calls(reading("history/1"), asking="Where were we?")
     assert "Where were we?" in table.lead.last_prompt and "Elm" not in table.lead.last_prompt
 
 
 async def test_deleting_the_chat_ends_author_mode(table, study):
     await study.calls(editing("black", "green"), writing("card/scenario", "Fog."))
     asked = await table.host.slash(table.channel, "chat delete")
-    await table.host.click(asked.followups[-1], label=labels(asked.followups[-1])[0])
+    await table.host.click(answer(asked), label=next(iter(buttons(asked))))
     (proposal,) = study.proposals()
     assert "card/scenario" in text_of(proposal)
     assert "No chat" in said(await table.host.click(proposal, label="Approve 1"))

@@ -5,8 +5,8 @@ import pytest
 from engine.models.tokens import estimate_tokens
 from tests.support.authoring import CHAPTER, editing, open_study, reading, writing
 from tests.support.model_server import prompt_of
-from tests.support.panels import press_id
-from tests.support.table import FERRYWOMAN, answer, card_file, labels, said, text_of
+from tests.support.panels import buttons, press_id
+from tests.support.table import FERRYWOMAN, card_file, labels, said, text_of
 
 BELL = "lore/Oda/The bell"
 
@@ -146,7 +146,7 @@ async def test_a_second_edit_builds_on_a_proposal_and_takes_its_place(table, stu
     old, new = study.proposals()
     assert not labels(old) and "dawn" in text_of(new) and "sober" in text_of(new)
     history = await table.host.slash(table.channel, "chat author history")
-    assert labels(answer(history)) == ["Review card/description"]
+    assert list(buttons(history)) == ["Review card/description"]
 
 
 async def test_a_long_chapter_is_read_in_pages_within_the_context(table, study):

@@ -1,5 +1,6 @@
 """Looking through author mode's checkpoints, restoring one, and deciding on proposals."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
@@ -17,7 +18,7 @@ from engine.writing.author.library import library_of
 from engine.writing.author.proposals import Proposal
 from engine.writing.author.restoring import plan_restore
 from engine.writing.author.verdicts import tidy
-from engine.writing.book.manuscript import read_chapters
+from engine.writing.book.manuscript import Chapter, read_chapters
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +64,15 @@ async def restore(
         if number:
             await _numbered(tx, table, number)
     chat, played = table.chat, await read_chapters(engine.db.read, table.head)
+
+    async def chapters() -> list[Chapter]:
+        return played
+
     async with engine.db.write() as tx:
         if await chats.held_edition(tx, chat.id) != chat.edition:
             raise Stale("The story was changed just now.", remedy="Try again.")
-        documents = await documents_at(engine, tx, table.head, played)
-        await plan_restore(documents, number, only=tidy(path))
+        documents = await documents_at(engine, lambda: nullcontext(tx), table.head, chapters)
+        await plan_restore(tx, documents, number, only=tidy(path))
         if not (documents.edits or documents.asks):
             which = "That document has" if tidy(path) else "The documents have"
             raise PlayError(f"{which} not changed since then, so there is nothing to restore.")

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.models.calls import forget_texts
 from engine.names import check_length
 from engine.play.access import HOSTS_ARE, NoChat, Table, table_of
 from engine.play.engine import Engine
@@ -16,7 +15,7 @@ from engine.story.ids import PlaceId
 from engine.writing.author import conversation, rooms
 from engine.writing.author.rooms import Room
 from engine.writing.author.tables import author_lines
-from engine.writing.author.withdrawing import PURPOSE
+from engine.writing.author.withdrawing import reword_line
 
 MAX_MESSAGE_LENGTH = 8_000
 
@@ -158,21 +157,15 @@ async def _turn_away(tx: Tx, seat: Seat, room: Room, error: NotAllowed) -> None:
 
 
 async def reword(engine: Engine, message_ids: Sequence[str], text: str) -> None:
-    """Messages were edited, or deleted if the text is empty. Their answers are forgotten too."""
+    """Messages were edited, or deleted if the text is empty."""
     lines, text = author_lines.c, in_story(text)
     changed = (lines.source_id.in_(message_ids), lines.kind == "said", lines.text != text)
     async with engine.db.read() as tx:
         found = await conversation.find_lines(tx, *changed)
     for line in found:
         async with engine.db.write() as tx:
-            await tx.update(
-                author_lines, line.id, text=text, **({} if text else {"status": "done"})
-            )
-            later = (lines.branch_id == line.branch_id, lines.id > line.id)
-            for answer in (await conversation.find_lines(tx, *later, kind="answer"))[:1]:
-                await tx.update(author_lines, answer.id, text="")
             if branch := await branches.get_branch(tx, line.branch_id):
-                await forget_texts(tx, branch.chat_id, purposes=[PURPOSE])
+                await reword_line(tx, branch.chat_id, line, text)
         engine.coauthor.wake(line.branch_id)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from engine.files import storable_text
 from engine.models.calls import Occasion
@@ -27,7 +28,7 @@ from engine.writing.author.tables import author_lines
 from engine.writing.author.tools import TOOLS, Bench
 from engine.writing.author.verdicts import Readers
 from engine.writing.author.withdrawing import PURPOSE
-from engine.writing.book.manuscript import Chapter, read_chapters
+from engine.writing.book.manuscript import Chapter, Reading, read_chapters
 
 _CUT_OFF = "Error: this call was cut off, and was not carried out. Write less in one call."
 _CHANGED = "Error: the documents were changed meanwhile, so nothing was saved. Read them again."
@@ -45,9 +46,12 @@ class Overtaken(Exception):
     """What the model has read was edited, deleted or forgotten, or its room has gone."""
 
 
-async def documents_at(core: Core, tx: Tx, head: Node, played: Sequence[Chapter]) -> Documents:
-    history, forgotten = await checkpoints.history_at(tx, head), await forgotten_at(tx, head)
-    return Documents(tx, core.cards, head, played, history, forgotten)
+async def documents_at(
+    core: Core, reading: Reading, head: Node, played: Callable[[], Awaitable[Sequence[Chapter]]]
+) -> Documents:
+    async with reading() as tx:
+        history, forgotten = await checkpoints.history_at(tx, head), await forgotten_at(tx, head)
+    return Documents(reading, core.cards, head, played, history, forgotten)
 
 
 async def keep_changes(
@@ -83,6 +87,7 @@ class AuthorTurn:
     _messages: list[Message] = field(init=False)
     _played: tuple[Node, list[Chapter]] | None = None
     _doing: str = ""
+    _working_id: int = 0
     _answer: Completion | None = None
 
     async def play(self, *, context_tokens: int) -> None:
@@ -102,7 +107,7 @@ class AuthorTurn:
                 await conversation.add_line(tx, branch_id, "note", _AT_THE_LIMIT)
             elif not text:
                 await conversation.add_line(tx, branch_id, "note", _NO_MORE)
-            await conversation.set_status(tx, self.said, "done")
+            await conversation.mark_answered(tx, self.said, by=self._working_id)
 
     async def ask(self, rounds: Sequence[Round], *, may_call: bool) -> Completion:
         chat, settings = self._sitting.chat, self._sitting.settings
@@ -134,15 +139,19 @@ class AuthorTurn:
             await self._say_doing(first.doing)
         # Broken JSON is mended, which would make half a page look like a whole one.
         cut = answer.finish != "stop"
-        head, played = await self._chapters()
         async with self.core.db.read() as tx:
+            # Play may have gone on since the last round.
+            if not (branch := await branches.get_branch(tx, self.room.branch_id)):
+                raise Overtaken
+            head = await tree.get_node(tx, branch.head_id)
             newest = await checkpoints.last_number(tx, head.chat_id)
-            documents = await documents_at(self.core, tx, head, played)
-            if self._readers == "anyone":
-                documents.history = [one for one in documents.history if not one.of_library]
-            bench = Bench(documents, self._readers, self._budget.page_tokens)
-            calls = answer.calls[:-1] if cut else answer.calls
-            results = [(await run_call(TOOLS, bench, call)).text for call in calls]
+        played = partial(self._chapters, head)
+        documents = await documents_at(self.core, self.core.db.read, head, played)
+        if self._readers == "anyone":
+            documents.history = [one for one in documents.history if not one.of_library]
+        bench = Bench(documents, self._readers, self._budget.page_tokens)
+        calls = answer.calls[:-1] if cut else answer.calls
+        results = [(await run_call(TOOLS, bench, call)).text for call in calls]
         async with self.core.db.write() as tx:
             await self._hold(tx)
             if documents.edits and newest != await checkpoints.last_number(tx, head.chat_id):
@@ -186,21 +195,18 @@ class AuthorTurn:
     async def _told(self, tx: Tx, line: Line, standing: set[int]) -> str:
         if line.kind == "checkpoint":
             undone = "" if line.subject in standing else " It was rolled back with the story."
-            return f"[Checkpoint {line.subject}, by {line.name}, changed {line.text}.{undone}]"
+            paths = line.text or "documents"
+            return f"[Checkpoint {line.subject}, by {line.name}, changed {paths}.{undone}]"
         if line.kind == "proposal":
             one = await proposals.get_proposal(tx, self._sitting.chat.id, line.subject)
-            return f"[A change to {one.path} {_PROPOSED.get(one.state, 'has lapsed')}.]"
+            path = "the library" if one.state == "withdrawn" else one.path
+            return f"[A change to {path} {_PROPOSED.get(one.state, 'has lapsed')}.]"
         return f"{line.name}: {line.text}" if line.kind == "said" and line.text else line.text
 
-    async def _chapters(self) -> tuple[Node, list[Chapter]]:
-        """Play may go on meanwhile."""
-        async with self.core.db.read() as tx:
-            if not (branch := await branches.get_branch(tx, self.room.branch_id)):
-                raise Overtaken
-            head = await tree.get_node(tx, branch.head_id)
+    async def _chapters(self, head: Node) -> list[Chapter]:
         if self._played is None or self._played[0].id != head.id:
             self._played = (head, await read_chapters(self.core.db.read, head))
-        return self._played
+        return self._played[1]
 
     async def _hold(self, tx: Tx) -> None:
         chat = self._sitting.chat
@@ -222,6 +228,6 @@ class AuthorTurn:
                 own = (lines.branch_id == branch_id, lines.kind == "working")
                 await conversation.redraw(tx, *own, text=doing)
             else:
-                await conversation.add_line(tx, branch_id, "working", doing)
+                self._working_id = await conversation.add_line(tx, branch_id, "working", doing)
         self._doing = doing
         await self.show()

@@ -65,6 +65,10 @@ class Checkpoint:
     on_this_take: bool
 
 
+def as_message(text: str) -> str:
+    return shorten(one_line(text), MAX_MESSAGE_LENGTH)
+
+
 async def add_checkpoint(
     tx: Tx, head: Node, edits: Sequence[Edit], *, author: str, message: str, rewinds: bool = True
 ) -> int:
@@ -79,7 +83,7 @@ async def add_checkpoint(
         made_on=turn.id if rewinds else None,
         turn_number=turn.turn_number,
         author=author,
-        message=shorten(one_line(message), MAX_MESSAGE_LENGTH),
+        message=as_message(message),
         created_at=tx.now,
     )
     for edit in edits:

@@ -32,6 +32,10 @@ class Line:
     version: int
     post_ids: list[str]
 
+    @property
+    def position(self) -> int:
+        return (self.subject or self.id) if self.kind == "said" else self.id
+
 
 async def add_line(
     tx: Tx,
@@ -74,11 +78,18 @@ async def set_status(tx: Tx, said: list[Line], status: Status) -> None:
     await tx.run(lines.update().where(lines.c.id.in_([i.id for i in said])).values(status=status))
 
 
+async def mark_answered(tx: Tx, said: list[Line], *, by: int) -> None:
+    """`by` is the first line of the turn that answered them."""
+    own = lines.update().where(lines.c.id.in_([one.id for one in said]))
+    await tx.run(own.values(status="done", subject=by))
+
+
 async def remembered(tx: Tx, branch_id: BranchId) -> list[Line]:
-    """The latest that are dealt with, oldest first."""
+    """The latest that are dealt with. What was said during a turn comes after its answer."""
     query = lines.select().filter_by(branch_id=branch_id, status="done")
     query = query.where(lines.c.kind.in_(_REMEMBERED)).order_by(lines.c.id.desc())
-    return (await tx.all(Line, query.limit(MAX_REMEMBERED)))[::-1]
+    latest = await tx.all(Line, query.limit(MAX_REMEMBERED))
+    return sorted(latest, key=lambda line: (line.position, line.id))
 
 
 async def redraw(tx: Tx, *conditions: sa.ColumnElement[bool], **changes: object) -> None:

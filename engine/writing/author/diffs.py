@@ -1,15 +1,18 @@
 """What changed between two texts, in a form that suits prose."""
 
 import re
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from engine.files import one_line
 from engine.prompt.sentences import pieces
 
 # Matching is quadratic at worst. Stretches with more pairs than this count as wholly replaced.
-_MOST_PAIRS = 4_000_000
+_MOST_PAIRS = 250_000
 _WORD = re.compile(r"[0-9A-Za-zÀ-ӿ'’]+|.", re.DOTALL)
 
 
@@ -23,12 +26,38 @@ class Hunk:
 
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """Patience diff: it costs little however long the texts, so long as most items are unique."""
+    found = []
+    marks = [(-1, -1), *_landmarks(old, new), (len(old), len(new))]
+    for (start, first), (end, last) in pairwise(marks):
+        if (went := old[start + 1 : end]) != (came := new[first + 1 : last]):
+            found += _between(went, came, start + 1)
+    return found
+
+
+def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The places of the most items that each side has once, and in the same order."""
+    in_old, in_new = Counter(old), Counter(new)
+    places = {one: at for at, one in enumerate(new) if in_old[one] == in_new[one] == 1}
+    piles: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for mark in ((at, places[one]) for at, one in enumerate(old) if one in places):
+        pile = bisect_left(piles, mark[1], key=lambda top: top[1])
+        before[mark] = piles[pile - 1] if pile else None
+        piles[pile : pile + 1] = [mark]
+    run = piles[-1:]
+    while run and (earlier := before[run[-1]]):
+        run.append(earlier)
+    return run[::-1]
+
+
+def _between(old: Sequence[str], new: Sequence[str], offset: int) -> list[Hunk]:
     lead, trail = _common_ends(old, new)
-    old, new = old[lead : len(old) - trail], new[lead : len(new) - trail]
+    old, new, at = old[lead : len(old) - trail], new[lead : len(new) - trail], offset + lead
     if len(old) * len(new) > _MOST_PAIRS:
-        return [Hunk(lead, lead + len(old), new)]
+        return [Hunk(at, at + len(old), new)]
     return [
-        Hunk(lead + start, lead + end, new[first:last])
+        Hunk(at + start, at + end, new[first:last])
         for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
         if tag != "equal"
     ]

@@ -1,6 +1,6 @@
 """All the documents of one line of a chat, as they stand with the changes of the present round."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -8,17 +8,17 @@ from engine.cards.library import CardCache
 from engine.models.tools import BadCall
 from engine.names import MAX_NAME_LENGTH, name_key
 from engine.prompt.forgotten import Forgotten
-from engine.store.database import Tx
 from engine.story.tree import Node
 from engine.writing.author import proposals
 from engine.writing.author.checkpoints import Checkpoint, Edit, diff_of, in_force
 from engine.writing.author.contents import text_at
 from engine.writing.author.edited import edited_text, path_of
 from engine.writing.author.library import Item, Library, as_stored, library_of, path_name
-from engine.writing.book.manuscript import Chapter
+from engine.writing.book.manuscript import Chapter, Reading
 from engine.writing.lore.changes import lore_at
 
-FOLDERS = ("chapters", "notes", "card", "cast", "lore", "remembered", "history")
+FOLDERS = ("chapters", "notes", "card", "cast", "lore", "remembered")
+"""Those that are listed and searched when none is named."""
 MAX_NOTES = 200
 MAX_DOCUMENT_LENGTH = 200_000
 
@@ -36,10 +36,11 @@ class Document:
 class Documents:
     """Each folder is read when it is first wanted. Nothing is stored from here."""
 
-    tx: Tx
+    reading: Reading
+    """Others may use the database in between, so that a long search holds no one up."""
     cards: CardCache
     head: Node
-    played: Sequence[Chapter]
+    played: Callable[[], Awaitable[Sequence[Chapter]]]
     history: Sequence[Checkpoint]
     forgotten: Forgotten
     edits: dict[str, Edit] = field(default_factory=dict)
@@ -48,7 +49,9 @@ class Documents:
     _library: Library | None = None
 
     async def library(self) -> Library:
-        self._library = self._library or await library_of(self.tx, self.cards, self.head.chat_id)
+        if self._library is None:
+            async with self.reading() as tx:
+                self._library = await library_of(tx, self.cards, self.head.chat_id)
         return self._library
 
     async def folder(self, name: str) -> dict[str, Document]:
@@ -103,39 +106,47 @@ class Documents:
 
     async def _chapters(self) -> list[Document]:
         versions, found = in_force(self.history), []
-        for one in self.played:
-            text = await edited_text(self.tx, one, versions.get(path_of(one)))
+        for one in await self.played():
+            text = one.text
+            if version := versions.get(path_of(one)):
+                async with self.reading() as tx:
+                    text = await edited_text(tx, one, version)
             if edited := text != one.text:
                 text = self.forgotten.from_text(text)
             found.append(Document(path_of(one), text, one.title + ", edited" * edited, played=one))
         return found
 
     async def _notes(self) -> list[Document]:
-        return [
-            Document(path, self.forgotten.from_text(text))
-            for path, version in sorted(in_force(self.history).items())
-            if path.startswith("notes/")
-            and (text := await text_at(self.tx, self.head.chat_id, version.new_digest))
-        ]
+        async with self.reading() as tx:
+            return [
+                Document(path, self.forgotten.from_text(text))
+                for path, version in sorted(in_force(self.history).items())
+                if path.startswith("notes/")
+                and (text := await text_at(tx, self.head.chat_id, version.new_digest))
+            ]
 
     async def _of_library(self, folder: str) -> list[Document]:
         """A change that waits is read as if it were made, so that the next builds on it."""
         library = await self.library()
         found = {one.path: Document(one.path, one.text, item=one) for one in library.items.values()}
-        for one in await proposals.waiting(self.tx, self.head.chat_id):
+        async with self.reading() as tx:
+            waiting = await proposals.waiting(tx, self.head.chat_id)
+        for one in waiting:
             if (item := library.find(one.path)) and item.target == one.target:
                 text = self.forgotten.from_text(one.new_text)
                 found[item.path] = Document(item.path, text, "as proposed, not approved", item=item)
         return [one for path, one in found.items() if path.startswith(f"{folder}/")]
 
     async def _remembered(self) -> list[Document]:
-        entries = (await lore_at(self.tx, self.head.id)).entries
+        async with self.reading() as tx:
+            entries = (await lore_at(tx, self.head.id)).entries
         return [Document(f"remembered/{path_name(one.title)}", one.content) for one in entries]
 
     async def _history(self) -> list[Document]:
         found = []
         for one in self.history:
-            diffs = await diff_of(self.tx, self.head.chat_id, one)
+            async with self.reading() as tx:
+                diffs = await diff_of(tx, self.head.chat_id, one)
             lines = (line for path, diff in diffs.items() for line in (f"{path}:", *diff))
             text, message = map(self.forgotten.from_text, ("\n".join(lines), one.message))
             found.append(Document(f"history/{one.number}", text, f"{one.author}: {message}"))

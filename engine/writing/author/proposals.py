@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from engine.errors import Stale
-from engine.files import one_line
-from engine.names import shorten
 from engine.store.database import Tx
 from engine.story.ids import ChatId
 from engine.story.tree import Node
 from engine.writing.author import conversation
-from engine.writing.author.checkpoints import MAX_MESSAGE_LENGTH, Edit, add_checkpoint
+from engine.writing.author.checkpoints import Edit, add_checkpoint, as_message
 from engine.writing.author.library import Item, Library, store
 from engine.writing.author.tables import author_proposals as rows
 
@@ -51,7 +49,7 @@ async def propose(
         old_text=item.text,
         new_text=text,
         author=author,
-        message=shorten(one_line(message), MAX_MESSAGE_LENGTH),
+        message=as_message(message),
         state="waiting",
         decided_by="",
         created_at=tx.now,

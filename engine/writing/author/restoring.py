@@ -1,18 +1,19 @@
 """Working out what takes the documents back to how they were at a checkpoint."""
 
 from engine.names import name_key
+from engine.store.database import Tx
 from engine.writing.author.checkpoints import Change, Edit, in_force
 from engine.writing.author.contents import text_at
 from engine.writing.author.documents import Documents
 from engine.writing.author.edited import edited_text, path_of
 
 
-async def plan_restore(documents: Documents, number: int, *, only: str = "") -> None:
+async def plan_restore(tx: Tx, documents: Documents, number: int, *, only: str = "") -> None:
     """Fills in `edits` and `asks`, for every document or `only` one. At 0, nothing was changed."""
-    tx, chat_id = documents.tx, documents.head.chat_id
+    chat_id = documents.head.chat_id
     now = in_force(documents.history)
     then = in_force([one for one in documents.history if one.number <= number])
-    played = {path_of(one): one for one in documents.played}
+    played = {path_of(one): one for one in await documents.played()}
 
     def wanted(path: str) -> bool:
         return not only or name_key(only) == name_key(path)

@@ -24,7 +24,7 @@ author_lines = numbered(
     text("name"),
     text("player_id", nullable=True),
     text("source_id", nullable=True, unique=True),
-    # The checkpoint's number, or the proposal's id.
+    # The checkpoint's number, the proposal's id, or for what was said, the first line of its turn.
     integer("subject", nullable=True),
     # Its place is out of date while these two differ.
     integer("version"),

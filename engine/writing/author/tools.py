@@ -2,8 +2,10 @@
 
 import asyncio
 import heapq
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Annotated
 
 from pydantic import Field
@@ -104,7 +106,6 @@ async def list_documents(bench: Bench, given: Listing) -> str:
     rows = [
         f"{one.path} ({', '.join(filter(None, (one.remark, _size(one))))})"
         for one in await bench.under(given.folder)
-        if tidy(given.folder) or not one.path.startswith("history/")
     ]
     if name_key(tidy(given.folder)) == "lore":
         books = (await bench.documents.library()).books
@@ -131,8 +132,6 @@ async def search(bench: Bench, given: Searching) -> str:
     documents = await bench.under(given.folder)
     if not given.query.strip():
         raise BadCall("Give some words to look for.")
-    if not tidy(given.folder):
-        documents = [one for one in documents if not one.path.startswith("history/")]
     rows = []
     for document, page, sentence in await asyncio.to_thread(_hits, bench, documents, given.query):
         bench.note_shown(document)
@@ -188,13 +187,18 @@ def _hits(
     phrase, wanted = folded(one_line(query)), set(terms(query))
     scored = []
     for document in documents:
-        for number, page in enumerate(bench.pages(document.text), 1):
-            for sentence in map(one_line, pieces(page)):
-                at, shared = folded(sentence).find(phrase), wanted.intersection(terms(sentence))
-                if at >= 0 or shared:
-                    excerpt = shorten(sentence[max(at - _HIT_LENGTH // 2, 0) :], _HIT_LENGTH)
-                    scored.append(((at >= 0, len(shared)), (document, number, excerpt)))
-    return [hit for _, hit in heapq.nlargest(_HITS, scored, key=lambda pair: pair[0])]
+        start = 0
+        for piece in pieces(document.text):
+            at, shared = folded(piece).find(phrase), wanted.intersection(terms(piece))
+            if at >= 0 or shared:
+                scored.append(((at >= 0, len(shared)), document, start + max(at, 0), piece, at))
+            start += len(piece)
+    hits = []
+    for _, document, start, piece, at in heapq.nlargest(_HITS, scored, key=lambda one: one[0]):
+        page = bisect_right(list(accumulate(map(len, bench.pages(document.text)))), start) + 1
+        excerpt = one_line(piece[max(at - _HIT_LENGTH // 2, 0) :])
+        hits.append((document, page, shorten(excerpt, _HIT_LENGTH)))
+    return hits
 
 
 # A function of that name would hide the builtin.

@@ -14,9 +14,10 @@ from engine.story import tree
 from engine.story.ids import ChatId
 from engine.story.tables import branches, nodes
 from engine.story.tree import Node
+from engine.story.turns import read_turns
 from engine.writing.author import conversation, proposals
-from engine.writing.author.checkpoints import CHANGES, Change
-from engine.writing.author.contents import erase_unused, keep_text, text_at
+from engine.writing.author.checkpoints import CHANGES, Change, as_message
+from engine.writing.author.contents import digest_of, erase_unused, keep_text, text_at
 from engine.writing.author.diffs import sentences_of
 from engine.writing.author.rebasing import rebased
 from engine.writing.author.tables import author_changes as changes
@@ -24,7 +25,9 @@ from engine.writing.author.tables import author_checkpoints as checkpoints
 from engine.writing.author.tables import author_lines as lines
 from engine.writing.author.tables import author_proposals, author_rooms
 from engine.writing.author.tables import author_sources as sources
-from engine.writing.book.manuscript import chapters_of
+from engine.writing.book.language import words_in
+from engine.writing.book.manuscript import language_at
+from engine.writing.book.passages import joined, passages_of
 
 PURPOSE = "author"
 
@@ -52,6 +55,11 @@ class _Gone:
         sentences = self.sentences - set(sentences_of(but_for))
         words = self.words - _words(but_for)
         return strike(text, lambda one: one_line(one) in sentences or bool(words & _words(one)))
+
+    def out_of_path(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        is_named = path.startswith(("notes/", "lore/")) and self.words & _words(name)
+        return f"{folder}/untitled-{digest_of(name)[:4]}" if is_named else path
 
 
 def _words(text: str) -> set[str]:
@@ -83,9 +91,24 @@ async def withdraw_authoring(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> 
     for one in await tx.all(proposals.Proposal, own.where(author_proposals.c.created_at >= since)):
         kept = gone.out_of(one.new_text, but_for=one.old_text)
         await tx.update(author_proposals, one.id, message=gone.out_of(one.message))
-        if kept != one.new_text and one.state != "approved":
-            await tx.update(author_proposals, one.id, new_text=one.old_text)
+        path = one.path if one.old_text else gone.out_of_path(one.path)
+        if (kept, path) != (one.new_text, one.path) and one.state != "approved":
+            await tx.update(author_proposals, one.id, new_text=one.old_text, path=path)
             await proposals.close(tx, one, "withdrawn")
+
+
+async def reword_line(tx: Tx, chat_id: ChatId, line: conversation.Line, text: str) -> None:
+    """A host's edited message takes its answer with it, and a deleted one all the answers since."""
+    await tx.update(lines, line.id, text=text, **({} if text else {"status": "done"}))
+    later = (lines.c.branch_id == line.branch_id, lines.c.id > line.position)
+    answers = await conversation.find_lines(tx, *later, kind="answer")
+    for answer in (answers[:1] if text else answers) if line.status == "done" else ():
+        await tx.update(lines, answer.id, text="")
+    # Where the co-author gave no reason for a change, the request stands as its message.
+    for table in (checkpoints, author_proposals):
+        quoting = table.update().filter_by(chat_id=chat_id, message=as_message(line.text))
+        await tx.run(quoting.values(message=as_message(text)))
+    await forget_texts(tx, chat_id, purposes=[PURPOSE])
 
 
 async def _renew_sources(
@@ -97,9 +120,9 @@ async def _renew_sources(
         last = await tree.get_node(tx, source.node_id)
         within = (turn for turn in turns if source.first_depth <= turn.depth <= last.depth)
         if any([await tree.on_line(tx, last, turn.id) for turn in within]):
-            # Whether it was a day is in its key, since the line may have gained chapters since.
-            played = await chapters_of(tx, last, by="day" if "day" in source.key else None)
-            now = played[-1].text if played and played[-1].last == last else ""
+            words = words_in(await language_at(tx, last))
+            told = await read_turns(tx, last, from_depth=source.first_depth)
+            now = joined([passage for turn in told for passage in passages_of(turn, words)])
             renewed[source.id] = (await text_at(tx, chat_id, source.digest), now)
             await tx.update(sources, source.id, digest=await keep_text(tx, chat_id, now))
     return renewed
@@ -127,4 +150,5 @@ async def _withdraw_versions(
             if change.source_id in read:
                 text = rebased(text, was=read[change.source_id][0], now=played)
             digests[name] = await keep_text(tx, chat_id, gone.out_of(text, but_for=but_for))
-        await tx.update(changes, change.id, **digests)
+        path = change.path if change.path in older else gone.out_of_path(change.path)
+        await tx.update(changes, change.id, **digests, path=path)

@@ -11,7 +11,7 @@ from engine.writing.author.rebasing import rebased
 from engine.writing.author.verdicts import verdict
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
-chapters = st.lists(st.sampled_from("ABCDEFG"), min_size=1, unique=True).map("\n\n".join)
+chapters = st.lists(st.sampled_from("ABCDEFG"), min_size=1).map("\n\n".join)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,12 @@ def test_a_diff_has_only_the_sentences_that_changed():
         "− 她⟦点点⟧头。",
         "+ 她⟦摇摇⟧头。",
     ]
+
+
+def test_two_edits_far_apart_in_a_long_chapter_stay_two():
+    old = " ".join(f"Wave {number}." for number in range(5000))
+    new = old.replace("Wave 3.", "Calm 3.").replace("Wave 4990.", "Calm 4990.")
+    assert len(diff_lines(old, new)) == 4
 
 
 @quick
