@@ -105,6 +105,14 @@ async def test_a_revision_changes_only_what_was_asked(table):
     assert "Revising replies, 1 call" in words(await table.host.slash(table.channel, "chat cost"))
 
 
+async def test_a_misquoted_edit_is_made_if_the_player_named_its_word(table):
+    await asked_the_fare(table, "Oda pours the tea, steadily.")
+
+    await revise(table, "change tea to coffee", edits(("A cup of tea", "A cup of coffee")))
+
+    assert story(table)[-1] == "Oda pours the coffee, steadily."
+
+
 async def test_a_name_changes_everywhere_and_a_bad_edit_gets_one_more_try(table):
     await asked_the_fare(
         table, with_options("Ann waves. “Go,” says Ann.", "Greet Ann", "Announce it")

@@ -119,7 +119,10 @@ class Reviser:
         self, wording: Wording, edits: Sequence[Edit], instruction: str
     ) -> tuple[Revision, list[BadCall]]:
         made, faults, now = list[Edit](), list[BadCall](), wording
-        for edit in edits[:MOST_EDITS]:
+        for asked in edits[:MOST_EDITS]:
+            old, words = wording.narrowed(asked.old, asked.new, instruction)
+            # Narrowed, it is of one whole word, which may also be a part of others.
+            edit = Edit(old=old, new=words, everywhere=asked.everywhere or old != asked.old)
             if edit.old == edit.new or edit in made:
                 continue
             try:

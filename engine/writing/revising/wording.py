@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,10 +10,11 @@ from engine.models.tools import BadCall
 from engine.prompt.agency import Guard, oversteps
 from engine.prompt.clean import split_options, without_echoes
 from engine.prompt.update_blocks import without_updates
-from engine.writing.revising.edits import replaced
+from engine.writing.revising.edits import located, replaced
 
 # No stored text has a NUL, so no passage can be quoted across it.
 _BETWEEN = "\x00"
+_WORD = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
 
 
 class Overstepped(BadCall):
@@ -52,6 +54,21 @@ class Wording:
                 except BadCall:
                     raise refusal from None
         return type(self)(tuple(changed[:count]), tuple(filter(None, changed[count:])))
+
+    def narrowed(self, old: str, new: str, instruction: str) -> tuple[str, str]:
+        """A misquoted passage, cut down to the words that change, if the player named those."""
+        whole = "\n".join((*self.texts, *self.options))
+        with suppress(BadCall):
+            located(whole, old)
+            return old, new
+        before, after = _WORD.findall(old), _WORD.findall(new)
+        for end in (0, -1):
+            while before and after and before[end] == after[end]:
+                del before[end], after[end]
+        core = "".join(before)
+        if not (core.strip() and after and _as_words(core).search(instruction)):
+            return old, new
+        return (core, "".join(after)) if len(_as_words(core).findall(whole)) == 1 else (old, new)
 
     def check_against(self, before: Self, voices: Sequence[Voice]) -> None:
         """Only what a change adds is held against it: a greeting often moves the player."""
