@@ -309,3 +309,13 @@ async def test_a_card_far_bigger_than_the_context_is_changed_within_it(tmp_path,
         assert [one.after.content for one in desk.sheet.patch.lore.values()] == ["It drowns eels."]
         assert desk.draft.body.notes == []
         assert all(estimate_tokens(prompt_of(one)) + 1_300 < 4_096 for one in side.requests)
+
+
+async def test_a_plan_that_was_not_asked_for_gives_way_to_the_instructions_words(table, admin):
+    await table.start()
+    unasked = plan(("New greeting", "rewrite"), ("Description", "remove"))
+    will_answer(table.server, unasked, edits("Aske", "Wend"))
+
+    preview = await admin.runs("card edit", name="Oda", instruction="Call the Aske the Wend")
+
+    assert "1 change." in preview and "The Wend runs north." in preview

@@ -6,9 +6,7 @@ passages that the model quotes are replaced.
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
-
-from pydantic import create_model
+from typing import Annotated
 
 from engine.days.evidence import terms
 from engine.errors import PlayError
@@ -18,20 +16,18 @@ from engine.lore.words import is_edge
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
 from engine.models.tools import BadCall
-from engine.names import unused_name
 from engine.prompt.budget import head
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Some
 from engine.writing.cardwright import polish
 from engine.writing.cardwright.drafting import Entry, add_entry, card_so_far
 from engine.writing.cardwright.passages import passages, rejoined
-from engine.writing.cardwright.sheet import NEW_GREETING, NEW_LORE, Part, Sheet
+from engine.writing.cardwright.planning import plan_for
+from engine.writing.cardwright.sheet import NEW_LORE, Part, Sheet
 from engine.writing.cardwright.writer import Writer
 from engine.writing.revising.edits import located
 
 MOST_CALLS = 16
-_MOST_PARTS = 10
-_MOST_ENTRIES = 40
 _REWRITTEN, _REWRITE = 1_200, 1_800
 _LANGUAGE = "the language of the card"
 
@@ -64,7 +60,7 @@ class LoreRewritten(Heading, Rewritten):
 
 async def change(writer: Writer, sheet: Sheet, instruction: str) -> list[str]:
     """Returns what the admin should know. After a ModelError the sheet is half changed."""
-    plan = await _plan(writer, sheet, instruction)
+    plan = await plan_for(writer, sheet, instruction)
     work = [(part, how, _passages(writer, part, how, instruction)) for part, how in plan]
     if sum(len(texts) for _, how, texts in work if how != "remove") > MOST_CALLS:
         return ["That is too much text to change at once. Ask for one part at a time."]
@@ -84,58 +80,6 @@ async def change(writer: Writer, sheet: Sheet, instruction: str) -> list[str]:
         if part in doomed:
             sheet.put(part.key, "")
     return notes
-
-
-async def _plan(writer: Writer, sheet: Sheet, instruction: str) -> list[tuple[Part, str]]:
-    rules = writer.rules("plan", "English")
-    room = writer.side.room(rules, instruction) - 20
-    by_label: dict[str, Part] = {}
-    for part in _within_reach(sheet.parts(), instruction, most=min(_MOST_ENTRIES, room // 100)):
-        by_label[unused_name(part.label.replace('"', "'"), by_label)] = part
-    share = _share(
-        [estimate_tokens(one.text) for one in by_label.values()], room - 20 * len(by_label)
-    )
-    outline = [
-        (label, head(one.text, budget_tokens=share) or "(empty)") for label, one in by_label.items()
-    ]
-    card = render(__package__, "prompts/card", parts=outline)
-    labels: Any = Literal.__getitem__(tuple(by_label))
-    step: Any = create_model(
-        "Step", __base__=Answer, part=labels, how=Literal["touch up", "rewrite", "remove"]
-    )
-    steps: Any = Annotated[Some[step], Most(_MOST_PARTS)]
-    shape = create_model("Plan", __base__=Answer, changes=steps)
-    answer: Any = await writer.ask(
-        shape, rules, f"{card}\n\nThe author asks: {instruction}", heat=0.1
-    )
-    plan: list[tuple[Part, str]] = []
-    for one in answer.changes if answer else ():
-        part = by_label[one.part]
-        repeated = part.key not in (NEW_LORE, NEW_GREETING) and any(p is part for p, _ in plan)
-        if not (repeated or (one.how == "remove" and (part.key == "name" or not part.text))):
-            plan.append((part, one.how if part.text else "rewrite"))
-    return plan
-
-
-def _within_reach(parts: Sequence[Part], instruction: str, *, most: int) -> list[Part]:
-    """Of a big lorebook, the entries that have most in common with the instruction."""
-    lore, asked = [part for part in parts if part.entry], terms(instruction)
-
-    def nearness(part: Part) -> int:
-        named = " ".join((part.label, *(part.entry.keys if part.entry else ())))
-        return 3 * len(asked & terms(named)) + len(asked & terms(part.text[:500]))
-
-    near = lore if len(lore) <= most else sorted(lore, key=nearness, reverse=True)[:most]
-    return [*(part for part in parts if not part.entry), *near]
-
-
-def _share(sizes: list[int], room: int) -> int:
-    """The most that any one may have, if the small ones leave what they do not need."""
-    for done, size in enumerate(sorted(sizes)):
-        if size > (share := room // (len(sizes) - done)):
-            return max(share, 10)
-        room -= size
-    return max(sizes)
 
 
 def _passages(writer: Writer, part: Part, how: str, instruction: str) -> list[str]:
