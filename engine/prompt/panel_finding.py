@@ -58,7 +58,7 @@ class Panel:
         first = self.rows[0] if self.rows else Row("", "")
         # A row that is no known status may be somebody's name.
         subject = next(subjects, "" if first.is_status else first.name)
-        sort = self.tag or self.title or first.name
+        sort = self.tag or self.title or min((row.name for row in self.rows), default="")
         return tuple(map(name_key, (sort, self.title, subject)))
 
 

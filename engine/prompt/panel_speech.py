@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from engine.prompt.agency import Guard, oversteps
 from engine.prompt.agency_names import Names
 from engine.prompt.panel_finding import find_panels
-from engine.prompt.panel_rows import Row, bare_title, cells
+from engine.prompt.panel_rows import Row, bare_title, cells, rows_of
 
 _WORDS_BETWEEN_TAGS = re.compile(r"(?P<tag></?[^<>\n]{1,200}>)|[^<\n]+\n?")
 _SPEECH = re.compile(
@@ -61,7 +61,10 @@ def without_speech(text: str, guard: Guard, *, speaker: str, unfinished: bool, a
     for panel in panels:
         under_a_player = False
         start = min(max(panel.start, after), panel.end)
-        pieces += [text[at:start], _WORDS_BETWEEN_TAGS.sub(kept, text[start : panel.end])]
+        block = _WORDS_BETWEEN_TAGS.sub(kept, text[start : panel.end])
+        # In JSON or a table, speech has no line of its own, and takes the panel with it.
+        spoken = not guard.labels_only and _is_speech(rows_of(block), names, under_a_player=False)
+        pieces += [text[at:start], "" if spoken else block]
         at = panel.end
     return "".join([*pieces, text[at:]])
 

@@ -10,7 +10,8 @@ from engine.tavern.shown import without_thoughts
 
 _UNSEEN = re.compile(
     r"<!--.*?(?:-->|\Z)"
-    r"|<(?P<tag>reasoning|scratchpad|plan(?:ning)?|(?:tool|function)[_-]?(?:calls?|use|results?"
+    r"|<(?P<tag>reasoning|scratchpad|(?<=^<)plan(?:ning)?"
+    r"|(?:tool|function)[_-]?(?:calls?|use|results?"
     r"|responses?|outputs?)|search_results?)(?: [^<>\n]{0,200})?>.*?(?:</(?P=tag)>|\Z)"
     r"|^\[?(?:(?:tool|function) (?:call|result|response|output)|工具(?:调用|结果|返回))"
     r"[\]:：][^\n]*+",

@@ -92,6 +92,14 @@ def test_a_panel_cannot_speak_for_a_player(frame, speech):
     assert rows(text) == [("HP", "9/10"), ("Mood", "calm"), ("Bram", "tired")]
 
 
+@pytest.mark.parametrize(
+    "body",
+    ['{"Ada": "I will pay."}', "<Ada>I will pay.</Ada>", "| A | B |\n|-|-|\n| Ada | I pay |"],
+)
+def test_speech_with_no_line_of_its_own_takes_the_panel_with_it(body):
+    assert cleaned(f"{PROSE}\n<status>\n{body}\n</status>").text == PROSE
+
+
 def test_a_panel_cannot_narrate_a_players_speech_but_its_speaker_may_think():
     text = cleaned('<status>\nThoughts: "I like her."\n"Take it," Ada says.\n</status>').text
     assert rows(text) == [("Thoughts", '"I like her."')]

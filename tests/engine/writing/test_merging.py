@@ -92,6 +92,7 @@ def test_with_no_draft_the_rounds_are_told_in_order(loose, reply):
         '"Let me check the ledger," she says.',
         '"Wait. Let me check the lorebook. Sit," the archivist says.',
         "Done.",
+        "The folder is marked <plan> in red.",
         f"Row, row.\nRow, row.\n\n*Oda* <b>sings</b>.\n{STATUS}\n{OPTIONS}",
     ],
 )
