@@ -137,6 +137,8 @@ async def _withdraw_versions(
     for checkpoint_id, message in messages.items():
         await tx.update(checkpoints, checkpoint_id, message=gone.out_of(message))
     older: dict[str, str] = {}
+    # One version's new text is the next one's old text.
+    cleaned: dict[tuple[str, int | None, str], str] = {}
     # What an admin approved is the library's, and is changed there.
     own = CHANGES.where(checkpoints.c.node_id.is_not(None))
     for change in await tx.all(Change, own, chat_id=chat_id):
@@ -145,10 +147,12 @@ async def _withdraw_versions(
             continue
         played = await text_at(tx, chat_id, change.source_digest or "")
         but_for, digests = f"{played}\n{older.get(change.path, '')}", {}
-        for name in ("old_digest", "new_digest"):
-            text = await text_at(tx, chat_id, getattr(change, name))
-            if change.source_id in read:
-                text = rebased(text, was=read[change.source_id][0], now=played)
-            digests[name] = await keep_text(tx, chat_id, gone.out_of(text, but_for=but_for))
+        for name, digest in (("old_digest", change.old_digest), ("new_digest", change.new_digest)):
+            if (key := (change.path, change.source_id, digest)) not in cleaned:
+                text = await text_at(tx, chat_id, digest)
+                if change.source_id in read:
+                    text = rebased(text, was=read[change.source_id][0], now=played)
+                cleaned[key] = await keep_text(tx, chat_id, gone.out_of(text, but_for=but_for))
+            digests[name] = cleaned[key]
         path = change.path if change.path in older else gone.out_of_path(change.path)
         await tx.update(changes, change.id, **digests, path=path)
