@@ -168,9 +168,9 @@ def is_table_line(line: str) -> bool:
 
 def rows_of(body: str) -> list[Row]:
     """All that is known to be within a status block, whatever its form."""
-    if body.lstrip().startswith("{"):
+    if (inner := _TAG_OR_FENCE.sub("", body).strip()).startswith("{"):
         try:
-            return list(_flattened("", json.loads(body), 0))
+            return list(_flattened("", json.loads(inner), 0))
         except (ValueError, RecursionError):
             pass
     if "<" in body:
@@ -184,7 +184,7 @@ def rows_of(body: str) -> list[Row]:
         rows += table_rows(table) if table else []
         table = []
         if line.strip() and not is_rule(line):
-            rows += cells(line) or [_unnamed(line)]
+            rows += (not status_title(line) and cells(line)) or [_unnamed(line)]
     return [row for row in rows if row.name or row.value]
 
 

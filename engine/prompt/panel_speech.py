@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from engine.prompt.agency import Guard, oversteps
 from engine.prompt.agency_names import Names
 from engine.prompt.panel_finding import find_panels
-from engine.prompt.panel_rows import Row, bare_title, cells, rows_of
+from engine.prompt.panel_rows import Row, cells, is_heading, rows_of
 
 _WORDS_BETWEEN_TAGS = re.compile(r"(?P<tag></?[^<>\n]{1,200}>)|[^<\n]+\n?")
 _SPEECH = re.compile(
@@ -45,8 +45,11 @@ def without_speech(text: str, guard: Guard, *, speaker: str, unfinished: bool, a
             return found[0]
         line = found[0].strip()
         rows = cells(line)
-        if not any(row.value for row in rows) and len(bare_title(line)) < 40:
+        if not any(row.value for row in rows) and (rows or is_heading(line)):
             under_a_player = names.names_a_player(line)
+            return found[0]
+        if under_a_player and _QUOTES.match(line):
+            return ""
         if guard.labels_only:
             quoted = any(_QUOTES.match(row.value) for row in rows)
             return "" if quoted and any(oversteps(line, guard, speaker=speaker)) else found[0]

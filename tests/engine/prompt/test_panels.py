@@ -71,6 +71,12 @@ def test_a_later_edition_holds_and_another_characters_status_is_no_edition():
     assert len(rows("<status>Name: Oda\nHP: 9</status><status>Name: Ines\nHP: 4</status>")) == 4
 
 
+def test_headings_keep_their_emoji_and_may_name_a_player():
+    text = cleaned('---\n**📊 Status**\nTime: dusk\n【Ada】\nSays: "Hi"\nHP: 6/10').text
+    assert split_panels(text)[1][0].title == "📊 Status"
+    assert rows(text) == [("Time", "dusk"), ("Ada", ""), ("HP", "6/10")]
+
+
 def test_a_tag_that_is_never_closed_does_not_swallow_the_story():
     assert without_panels(f"<status>\nHP: 9\n\n{PROSE}") == PROSE
 
