@@ -64,7 +64,7 @@ class Panel:
 
 def find_panels(text: str, *, unfinished: bool = False) -> list[Panel]:
     """In order. The end of an `unfinished` text counts too, if it may yet become a panel."""
-    panels, at = [], 0
+    panels, at = list[Panel](), 0
     for found in _ENCLOSED.finditer(text):
         if not (found["tag"] or found["fenced"] is not None):
             continue
