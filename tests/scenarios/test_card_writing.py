@@ -319,3 +319,15 @@ async def test_a_plan_that_was_not_asked_for_gives_way_to_the_instructions_words
     preview = await admin.runs("card edit", name="Oda", instruction="Call the Aske the Wend")
 
     assert "1 change." in preview and "The Wend runs north." in preview
+
+
+async def test_a_rewrite_that_was_not_asked_for_is_only_a_touch_up(table, admin):
+    await table.start(FERRYWOMAN | {"scenario": "The ferry waits in the fog. " * 5})
+    steps = plan(("Scenario", "rewrite"), ("Lore: The bell", "touch up"))
+    keys = {"edits": [], "title": "Tom", "keys": ["Tom"]}
+    will_answer(table.server, steps, {"text": "Gone."}, keys)
+    assert "No changes" in await admin.runs("card edit", name="Oda", instruction="Her cat is Tom")
+
+    will_answer(table.server, steps, {"text": "Gone."}, keys)
+    preview = await admin.asks("Make the scenario brief, and add the key Tom")
+    assert "Scenario, after\nGone." in preview and "Keys: bell, 铃铛, Tom" in preview

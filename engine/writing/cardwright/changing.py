@@ -29,6 +29,9 @@ from engine.writing.revising.edits import located
 
 MOST_CALLS = 16
 _REWRITTEN, _REWRITE = 1_200, 1_800
+_KEYS = re.compile(
+    r"key|trigger|fire|activat|clave|clé|schlüssel|ключ|关键|触发|キー", re.IGNORECASE
+)
 _LANGUAGE = "the language of the card"
 
 
@@ -150,22 +153,23 @@ def _edited(text: str, edits: Sequence[Edit], *, is_end: bool) -> tuple[str, boo
 
 def _entry(old: LoreEntry, text: str, new: Heading, instruction: str, name: str) -> LoreEntry:
     """Its title and keys change only as far as the instruction, or the new text, bears out."""
+    of_keys = instruction if _KEYS.search(instruction) else ""
 
     def came(words: str) -> bool:
         fresh = polish.occurs(words, text) and not polish.occurs(words, old.content)
-        return fresh or polish.occurs(words, instruction)
+        return fresh or polish.occurs(words, of_keys)
 
     def went(key: str) -> bool:
         gone = polish.occurs(key, old.content) and not polish.occurs(key, text)
-        return gone or polish.occurs(key, instruction)
+        return gone or polish.occurs(key, of_keys)
 
     kept = [key for key in old.keys if not new.keys or key in new.keys or not went(key)]
     offered = polish.firing_keys(map(storable_text, new.keys), "", text, name)
     added = [key for key in offered if came(key) and not polish.occurs(key, "\n".join(kept))]
     title = one_line(storable_text(new.title))
-    is_asked = terms(title) - terms(old.title) <= terms(instruction) and terms(title) - terms(
-        old.title
-    )
+    fresh = terms(title) - terms(old.title)
+    concerned = text != old.content or polish.occurs(old.title, instruction)
+    is_asked = concerned and fresh and fresh <= terms(instruction)
     changes = {
         "content": text.strip() or old.content,
         "keys": (*kept, *added) or old.keys,

@@ -21,6 +21,8 @@ from engine.writing.cardwright.writer import Writer
 _MOST_PARTS = 10
 _MOST_ENTRIES = 40
 _MOST_GUESSED = 4
+# There is nothing to lose in rewriting a text of this length, such as a name.
+_SHORT = 60
 _ENGLISH = re.compile(r"\b(?:the|her|his|she|he|it|is|to|and|make|should|add)\b", re.IGNORECASE)
 _GREETING = re.compile(
     r"greeting|open|intro|message|start|begin|scene|alternate|missing|开场|开头|问候|招呼|补",
@@ -29,6 +31,12 @@ _GREETING = re.compile(
 _REMOVAL = re.compile(
     r"remov|delet|drop|rid of|\bno\b|not|n['’]t|without|cut|clear|empty|lose|only|merge|replac"
     r"|move|删|去|不|除|没|只|清空|合并|换|移",
+    re.IGNORECASE,
+)
+_ANEW = re.compile(
+    r"re-?(?:writ|do|word|phras|work)|translat|short|long|expand|condens|concise|tone|style|voice"
+    r"|tense|person\b|whole|entire|anew|scratch|different|\b(?:more|less|into)\b"
+    r"|重写|改写|重新|翻译|译成|缩|扩|精简|风格|语气|口吻|人称|更|整个|全部",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w{2,30}|(?<=[\"“「])[^\"“”「」]{2,40}(?=[\"”」])")
@@ -96,7 +104,22 @@ def _borne_out(plan: list[tuple[Part, str]], instruction: str) -> list[tuple[Par
     unasked = (greets and not _GREETING.search(instruction)) or (
         removes and not _REMOVAL.search(instruction)
     )
-    return [] if unasked else plan
+    if unasked:
+        return []
+    if _ANEW.search(instruction):
+        return plan
+    # A small model calls everything a rewrite, and then loses half of the text.
+    return [
+        (part, "touch up" if how == "rewrite" and _is_spared(part, instruction) else how)
+        for part, how in plan
+    ]
+
+
+def _is_spared(part: Part, instruction: str) -> bool:
+    is_named = (part.is_greeting and _GREETING.search(instruction)) or (
+        not part.is_lore and occurs(part.label, instruction)
+    )
+    return len(part.text) > _SHORT and not is_named
 
 
 def _by_words(parts: Sequence[Part], instruction: str) -> list[tuple[Part, str]]:
