@@ -44,6 +44,8 @@ async def test_admins_commands_are_refused_even_where_a_server_unhides_them(tabl
         ("lore export", {"book": "Oda"}),
         ("lore settings", {}),
         ("card export", {"name": "Oda"}),
+        ("card create", {"idea": "A keeper"}),
+        ("card edit", {"name": "Oda", "instruction": "Make her older"}),
     ]
     assert {name for name, _ in attempts} == {c for c in COMMANDS if c[:5] in ("card ", "lore ")}
     before = rows(table)
