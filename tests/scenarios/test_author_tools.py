@@ -140,6 +140,28 @@ async def test_a_proposal_is_stale_once_its_card_or_entry_has_changed(table, stu
     assert "cracked" in await study.text(BELL) and "Fog" not in await study.text("card/scenario")
 
 
+async def test_it_reaches_the_rest_of_the_cast_but_no_whisper(table, study):
+    bram = {"name": "Bram", "first_mes": "Hm.", "alternate_greetings": ["Well?", "Flour."]}
+    await table.host.slash(table.channel, "card load", file=card_file(bram))
+    await table.host.slash(table.channel, "chat cast add", card="Bram")
+    await table.ada.slash(table.channel, "play whisper", to="Oda", text="Gold under the jetty.")
+    assert "jetty" in table.lead.last_prompt
+
+    greetings = "cast/Bram/alternate_greetings"
+    found, _ = await study.calls(("search", {"query": "jetty"}), editing("Flour", "Rye", greetings))
+    assert "Nothing was found" in found
+    await table.host.click(study.proposals()[0], label="Approve 1")
+    assert (await study.text(greetings)).endswith("1 of 1.\n\nWell?\n\n-----\n\nRye.")
+
+
+async def test_it_reads_the_chats_own_lore_and_cannot_change_it(table, study):
+    await table.restart_bot(tools="true")
+    table.lead.will_call(("lorebook_write", {"title": "Wren", "content": "Wren keeps bees."}))
+    await study.plays("Remember this: Wren keeps bees.", "Oda nods.")
+    read, written = await study.calls(reading("remembered/wren"), writing("remembered/Wren", "No."))
+    assert "Wren keeps bees." in read and "Verdict: deny" in written
+
+
 async def test_a_second_edit_builds_on_a_proposal_and_takes_its_place(table, study):
     await study.calls(editing("night", "dawn", "card/description"))
     await study.calls(editing("unpaid", "sober", "card/description"))

@@ -34,7 +34,7 @@ class Verdict:
 
 _ALLOW = Verdict("allow")
 _ASK = Verdict("ask", "The card and lore belong to the server, so an admin must approve a change.")
-_FOLDERS = "Documents are under chapters/, notes/, card/, lore/ and history/."
+_FOLDERS = "Use list to see the documents, whose paths are like chapters/day-1 and notes/plan."
 _NO_SUCH = Verdict("deny", f"There is no such folder. {_FOLDERS}")
 _OTHERS = Verdict("deny", "Other chats and other servers are out of reach.")
 _OUTSIDE = Verdict("deny", f"There is no file system and no network. {_FOLDERS}")
