@@ -24,6 +24,7 @@ class Ceiling:
     """What the model has written, and what its tools have given it."""
     room_tokens: int = 2**31
     """What the rounds add to the prompt."""
+    rounds: int = MAX_ROUNDS
 
 
 class Worker(Protocol):
@@ -35,9 +36,9 @@ class Worker(Protocol):
 
 
 async def work(worker: Worker, ceiling: Ceiling) -> bool:
-    """At most `MAX_ROUNDS` calls. Returns False if it was a limit that ended the work."""
+    """Returns False if it was a limit that ended the work."""
     rounds: list[Round] = []
-    started, spent, last = time.monotonic(), 0, False
+    started, spent, last = time.monotonic(), 0, ceiling.rounds <= 1
     while True:
         answer = await worker.ask(rounds, may_call=not last)
         passed_over = answer.calls[MAX_CALLS_A_ROUND:]
@@ -50,7 +51,7 @@ async def work(worker: Worker, ceiling: Ceiling) -> bool:
         spent += answer.usage.completion_tokens + sum(map(estimate_tokens, results))
         rounds.append(Round(answer, tuple(results)))
         if last := (
-            len(rounds) + 1 == MAX_ROUNDS
+            len(rounds) + 1 >= ceiling.rounds
             or time.monotonic() - started >= ceiling.seconds
             or spent >= ceiling.tokens
             or round_tokens(rounds) >= ceiling.room_tokens

@@ -11,6 +11,7 @@ from engine.errors import PlayError
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
+from engine.models.rounds import MAX_ROUNDS
 from engine.play.agency import guard_for
 from engine.play.core import Core, on_stage
 from engine.play.finishing import Finished, NothingLeft, Stopped, finished
@@ -66,6 +67,8 @@ class Writer:
         self._core, self._branch = core, branch
         self._draft: Draft | None = None
         self._streaming: asyncio.Task[None] | None = None
+        self._leads: list[Lead] = []
+        """The attempts at the part that is being written, which share its rounds."""
 
     async def write(self, take: Take) -> Written:
         voices = await voices_for(self._core, take)
@@ -99,6 +102,7 @@ class Writer:
         await asyncio.wait([self._streaming])
 
     async def _part(self, take: Take) -> _Answered:
+        self._leads = []
         try:
             return await self._with_tools(take)
         except NothingLeft:
@@ -149,7 +153,9 @@ class Writer:
         occasion = Occasion(take.origin, server_id, branch.chat_id, player_id, quotes)
         try:
             if prepared.functions:
-                prepared, answer = await Lead(core, branch, take, prepared, draft).write(occasion)
+                rounds = MAX_ROUNDS - sum(one.calls_made for one in self._leads)
+                self._leads.append(lead := Lead(core, branch, take, prepared, draft))
+                prepared, answer = await lead.write(occasion, rounds=rounds)
             else:
                 answer = await core.models.call(
                     request,

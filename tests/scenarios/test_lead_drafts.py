@@ -183,3 +183,11 @@ async def test_hosts_can_see_each_rounds_calls_and_reasoning(tooled):
     shown = words(await tooled.host.slash(tooled.channel, "inspect"))
     assert "Round 1, save_list" in shown and "Tools" in shown
     assert "saves" not in text_of(tooled.last_post())
+
+
+async def test_a_mere_acknowledgement_is_a_reply_and_keeps_what_was_done(tooled):
+    tooled.lead.will_call(("save_create", {"name": "Jetty"}), text="Let me save the game.")
+    tooled.lead.will_say("Done! I've saved that.")
+    await tooled.ada.send(tooled.channel, "Save here, please.")
+    reply, note = tooled.texts()[1:]
+    assert reply == "Done! I've saved that." and "Jetty" in note

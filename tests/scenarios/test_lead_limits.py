@@ -129,3 +129,10 @@ async def test_a_players_own_line_is_drafted_without_tools(tmp_path, logs):
     async with open_evenings(tmp_path, tools="true") as game:
         await game.do(impersonating.impersonate)
         assert "tools" not in game.server.lead.requests[-1]
+
+
+async def test_a_second_attempt_has_only_the_rounds_that_are_left(tooled):
+    tooled.lead.will(*[Script(calls=[LOOK])] * 14, Script('Ada: "I will pay anything."'))
+    tooled.lead.default = looks_until_told
+    await tooled.ada.send(tooled.channel, "Cast off.")
+    assert len(tooled.lead.requests) == 20 and tooled.texts()[1:] == ["Oda rows."]

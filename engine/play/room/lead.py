@@ -62,11 +62,12 @@ class Lead:
         self._used_tokens = 0
         self._finish: Finish = "stop"
         self._insisted = False
+        self.calls_made = 0
 
-    async def write(self, occasion: Occasion) -> tuple[Prepared, Completion]:
+    async def write(self, occasion: Occasion, *, rounds: int) -> tuple[Prepared, Completion]:
         """The request as it was last prepared, with all that the tools want kept."""
         self._occasion, config, desk = occasion, self._core.config, self._desk
-        ceiling = Ceiling(config.tool_seconds, config.tool_tokens, self._room_tokens)
+        ceiling = Ceiling(config.tool_seconds, config.tool_tokens, self._room_tokens, rounds)
         try:
             ended = await work(self, ceiling)
         except ModelError:
@@ -87,7 +88,7 @@ class Lead:
     async def ask(self, rounds: Sequence[Round], *, may_call: bool) -> Completion:
         await self._make_room(rounds)
         try:
-            return await self._call(rounds, may_call=may_call and not self._take.again)
+            return await self._call(rounds, may_call=may_call)
         except ModelError as error:
             if error.kind != "empty" or not rounds or not (self._desk.text or may_call):
                 raise
@@ -122,6 +123,7 @@ class Lead:
         request = replace(self._prepared.request, rounds=tuple(rounds), may_call=may_call)
         stream = self._stream
         stream.restart()
+        self.calls_made += 1
         return await self._core.models.call(
             request,
             self._occasion,

@@ -76,7 +76,8 @@ class Desk:
         """As a model without tools would have written it."""
         text = merged(self.draft, self.loose)
         if not self.options:
-            return text
+            # "Noted." may be all that a player who asked for a note needs to hear.
+            return text or self.loose[-1]
         prose, _ = split_options(text)
         question = "" if name_key(self.question) in name_key(prose) else self.question
         block = "\n".join(["<options>", *self.options, "</options>"])
