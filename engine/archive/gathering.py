@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from engine.archive import shelf
+from engine.archive.author_gathering import authored_at
 from engine.archive.canon_use_gathering import canon_uses
 from engine.archive.cast_gathering import CastIds, add_whispers, add_witnesses, cast_at
 from engine.archive.chapter import ChapterStep
 from engine.archive.chapter_gathering import chapter_steps, on_offer
+from engine.archive.chat_lore_rows import add_chat_lore
 from engine.archive.kept_gathering import add_kept
 from engine.archive.prose import tidy
 from engine.archive.recall import Recall
@@ -126,6 +128,8 @@ async def gather(
     async with db.read() as tx:
         withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
         world.canons = await canon_uses(tx, head, list(world.steps), cast_ids)
+        await add_chat_lore(tx, head, list(world.steps), assembly.messages)
+        world.authored = await authored_at(tx, head, list(world.steps))
     assembly.gathered.whispers_withheld = withheld
     await add_kept(db, branch, world, assembly.messages | unanswered, cast_ids)
     await add_tavern(db, branch, world, cast_ids)

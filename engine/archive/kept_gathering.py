@@ -33,7 +33,7 @@ async def add_kept(
         struck += await _strike_replies(tx, head, steps)
         forgotten = await _forgotten(tx, head.chat_id, list(messages))
         kept = Kept(await _summaries(tx, head, steps, ids), forgotten)
-    is_later = world.is_shared or world.canons
+    is_later = world.is_shared or world.canons or world.is_written_up
     if struck or is_later or kept != Kept() or any(step.may_be_pinned for step in steps):
         world.kept = kept
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from engine.files import MEGABYTE
 
 FORMAT = "greenroom_world"
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 """A world is marked with the first version that can hold it, for older readers' sake."""
 
 MAX_FILES = 200_000
@@ -17,6 +17,7 @@ MAX_WORLD_BYTES = 256 * MEGABYTE
 MAX_DAYS = 9_999
 MAX_CAST_EVER = 1_000
 MAX_CANONS = 1_000
+MAX_AUTHORED_CHANGES = 20_000
 MAX_STEPS = 200_000
 MAX_STATE_BYTES = MEGABYTE
 # A file holds only what changed, but the database holds each step's whole state.
@@ -33,6 +34,9 @@ CAST = "cast/index.yaml"
 TABLE = "table.yaml"
 CANONS = "canons.yaml"
 CHAPTERS = "chapters"
+AUTHOR = "author"
+AUTHOR_HISTORY = f"{AUTHOR}/history.yaml"
+VERSIONS = "versions"
 VALUES = "state/values.yaml"
 FACTS = "memory/facts.yaml"
 LONG_TERM = "memory/long_term.md"
@@ -49,12 +53,14 @@ HANDED = f"{TAVERN}/variables.jsonl"
 WINDOW = f"{TAVERN}/prompt.yaml"
 
 ID = r"[a-z][a-z0-9_]{0,79}"
+AUTHORED_TEXT = rf"(chapters|notes|{VERSIONS})/{ID}\.md"
 _PATH = re.compile(
     rf"""(manifest|current|config|players|table|canons|checksums)\.yaml
     |canon/(premise|rules|style|user_role)\.md
     |(canon|cast/{ID})/(card\.json|picture\.base64|lorebooks/{ID}\.json)
     |cast/index\.yaml
     |chapters/chapter_\d{{3,6}}\.md
+    |author/(history\.yaml|{AUTHORED_TEXT})
     |tavern/((options|prompt)\.yaml|(preset|scripts)\.json|variables\.jsonl)
     |state/(world|calendar|progress|variables|values)\.yaml
     |(characters|scenes|arcs)/(index\.yaml
@@ -70,7 +76,7 @@ _PATH = re.compile(
 )
 FOLDERS = (
     *(FIRST_CARD, "cast", TAVERN, "state", "characters", "scenes", "arcs"),
-    *("days", CHAPTERS, "memory", "logs"),
+    *("days", CHAPTERS, AUTHOR, "memory", "logs"),
 )
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 

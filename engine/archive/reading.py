@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from engine.archive import layout, shapes
+from engine.archive.author_files import read_authored
 from engine.archive.canon_use_files import check_canon_uses, read_canon_uses
 from engine.archive.cast_files import check_cast, read_cast
 from engine.archive.chapter_files import check_chapters
+from engine.archive.chat_lore_files import check_chat_lore
 from engine.archive.desk import Desk
 from engine.archive.dossier_files import read_dossier
 from engine.archive.kept_files import check_kept, read_kept
@@ -76,7 +78,9 @@ def read_world(desk: Desk, check: Checker) -> World | None:
             )
     ended_on = read_memory(desk, days)
     stated = read_state(desk, replay.state)
-    tavern = read_tavern(desk, config, replay.last_turn if all(days) else None) if config else None
+    last_turn = replay.last_turn if all(days) else None
+    tavern = read_tavern(desk, config, last_turn) if config else None
+    authored = read_authored(desk, last_turn) if config and config.author else None
     kept = read_kept(desk) if manifest.format_version >= 3 else None
     calls = _calls(desk)
     views = ("state_changes.jsonl", "generation_trace.md", "errors.md")
@@ -100,6 +104,7 @@ def read_world(desk: Desk, check: Checker) -> World | None:
         seating=seating,
         offered=current.offered,
         canons=canons,
+        authored=authored,
     )
     for path, _, step in world.numbered_steps:
         if opening := step.chapter and step.chapter.opening:
@@ -107,6 +112,7 @@ def read_world(desk: Desk, check: Checker) -> World | None:
     check_chapters(desk, world)
     check_cast(desk, world)
     check_canon_uses(desk, world)
+    check_chat_lore(desk, world)
     if kept:
         check_kept(desk, world, kept)
     forget_edited_days(desk, world)

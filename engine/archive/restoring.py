@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
+from engine.archive.author_restoring import restore_authored
 from engine.archive.canon_use_restoring import Homes
 from engine.archive.cast_restoring import Troupe, tell_story
 from engine.archive.chapter_restoring import dense_moves, restore_chapters
+from engine.archive.chat_lore_rows import restore_chat_lore
 from engine.archive.kept_restoring import restore_kept
 from engine.archive.seating import restore_seating
 from engine.archive.tavern_restoring import add_handed
@@ -64,6 +66,8 @@ async def restore(
     held = await _add_inputs(tx, branch.id, waiting, "held", said_at=branch.head_id)
     await restore_kept(tx, chat.id, world, troupe, ids, [*played, *held])
     await restore_chapters(tx, branch, world, ids)
+    await restore_chat_lore(tx, chat.id, world, ids, played)
+    await restore_authored(tx, branch, world, ids)
     await homes.attach_chat(tx, chat.id)
     await bulk.add_rows(tx, zip(ids, map(homes.source_rows, world.steps), strict=True))
     if world.seating:

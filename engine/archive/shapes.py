@@ -61,6 +61,8 @@ class Configuration(Shelved):
     """Whether there is a file of that name."""
     canons: bool | None = None
     """Whether there is a file of that name."""
+    author: bool | None = None
+    """Whether there is a folder of that name."""
     preset: Name | None = None
     tavern: list[TavernFile] | None = None
     age_restricted: bool = False

@@ -8,6 +8,7 @@ was told of a canon holds only for this database's copy of it, and is recalled a
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from hashlib import sha256
 from itertools import count
 
 from engine.archive.layout import MAX_STEPS
@@ -20,10 +21,12 @@ from engine.prompt.transcript import SUMMARY
 from engine.settlement import boundaries
 from engine.store.database import Tx
 from engine.story import tree, turns
-from engine.story.ids import ChatId, NodeId
+from engine.story.ids import NodeId
 from engine.story.tables import turn_calls
 from engine.story.tree import Node
 from engine.story.turns import Section
+from engine.writing.lore.changes import lore_at
+from engine.writing.lore.source import section_of
 
 
 async def window_at(tx: Tx, head: Node) -> Window:
@@ -31,7 +34,7 @@ async def window_at(tx: Tx, head: Node) -> Window:
     prefix, history = await turns.read_prefix(tx, head)
     telling = [turn for turn in history if turn.node.depth >= prefix.sections_from]
     sections = [(turn.node.turn_number, one) for turn in telling for one in turn.reply.appended]
-    names = await _entry_names(tx, head.chat_id, (section.kind for _, section in sections))
+    names = await _entry_names(tx, head, (section.kind for _, section in sections))
     mark, forgotten = await _day_mark(tx, head), await forgotten_at(tx, head)
     pinned = {pins.section_of(pin): n for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
     rows = await summaries.on_line(tx, head, most=MAX_STEPS)
@@ -59,7 +62,7 @@ async def window_at(tx: Tx, head: Node) -> Window:
 
 async def reopen(tx: Tx, head: Node, window: Window, turn_ids: Sequence[NodeId]) -> None:
     """Make the next request extend the exported chat's last. `turn_ids` are by turn number."""
-    names = await _entry_names(tx, head.chat_id, (told.kind for told in window.told))
+    names = await _entry_names(tx, head, (told.kind for told in window.told))
     entry_ids = {name: entry_id for entry_id, name in names.items()}
     pin_ids = {str(n): pin.id for n, pin in enumerate(await pins.pins_at(tx, head.id), 1)}
     mark, appended = await _day_mark(tx, head), defaultdict(list)
@@ -90,11 +93,14 @@ def _numbered(pinned: Section, number: int | None) -> Section | None:
     return None if number is None else replace(pinned, key=str(number), order=number)
 
 
-async def _entry_names(tx: Tx, chat_id: ChatId, kinds: Iterable[str]) -> dict[str, str]:
-    """If any lore was told: for each entry's id, a name that it has anywhere until it is edited."""
-    names = {}
+async def _entry_names(tx: Tx, head: Node, kinds: Iterable[str]) -> dict[str, str]:
+    """If any lore was told: by each entry's key, a name that it has anywhere until it is edited."""
+    if "lore" not in kinds:
+        return {}
+    own = map(section_of, (await lore_at(tx, head.id)).entries)
+    names = {one.key: f"chat {sha256(one.text.encode()).hexdigest()[:16]}" for one in own}
     seen: Counter[str] = Counter()
-    for book in await lore.books_in_chat(tx, chat_id) if "lore" in kinds else ():
+    for book in await lore.books_in_chat(tx, head.chat_id):
         for stored in await lore.entries_of(tx, book.id):
             seen[name := fingerprint(stored.entry)[:16]] += 1
             names[str(stored.id)] = name if seen[name] == 1 else f"{name} {seen[name]}"

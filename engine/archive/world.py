@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field, PlainSerializer
 
 from engine.adventure.chapters import CHAPTER_LEVEL
 from engine.archive import layout
+from engine.archive.author import Authored
 from engine.archive.canon_use import CanonUse, Sources
 from engine.archive.chapter import ChapterStep, Offered
+from engine.archive.chat_lore import LoreChange
 from engine.archive.kept import Kept
 from engine.archive.table import Details, Seating
 from engine.archive.tavern import Tavern
@@ -114,6 +116,7 @@ class Step(BaseModel):
     inputs: list[Message] = []
     reply: list[Spoken] = []
     sources: list[Sources] | None = None
+    lore: list[LoreChange] | None = None
     options: list[str] = Field([], max_length=25)
     known_options: list[str] | None = Field(None, max_length=25)
     origin: Origin = "reply"
@@ -265,6 +268,7 @@ class World:
     seating: Seating | None = None
     offered: Offered | None = None
     canons: list[CanonUse] = field(default_factory=list)
+    authored: Authored | None = None
 
     @property
     def id(self) -> str:
@@ -300,6 +304,11 @@ class World:
             or any(step.whisper or step.origin == "narration" for step in self.steps)
             or any(said.details or said.kind not in ("message", "choice") for said in self.messages)
         )
+
+    @property
+    def is_written_up(self) -> bool:
+        """Whether it has lore of its own or author mode's documents, and so needs version 6."""
+        return bool(self.authored) or any(step.lore for step in self.steps)
 
     @property
     def last_turn(self) -> int:

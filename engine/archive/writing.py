@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from engine.archive import layout, logs, prose, shapes, state_files, views
+from engine.archive.author_files import author_files
 from engine.archive.canon_use import CanonUses
 from engine.archive.cast_files import card_files, folders_of
 from engine.archive.chapter_files import chapter_pages
@@ -41,7 +42,15 @@ def _sources(gathered: Gathered) -> Iterator[File]:
     yield from tavern.items()
     if world.kept:
         yield from kept_files(world.kept)
-    needs = {5: world.canons, 4: world.is_shared, 3: world.kept, 2: tavern or gathered.state.values}
+    if world.authored:
+        yield from author_files(world.authored)
+    needs = {
+        6: world.is_written_up,
+        5: world.canons,
+        4: world.is_shared,
+        3: world.kept,
+        2: tavern or gathered.state.values,
+    }
     version = next((number for number, needed in needs.items() if needed), 1)
     manifest = shapes.Manifest(
         format=layout.FORMAT, format_version=version, id=world.id, name=world.name
@@ -60,6 +69,7 @@ def _sources(gathered: Gathered) -> Iterator[File]:
         cast=True if world.cast else None,
         table=True if world.seating else None,
         canons=True if world.canons else None,
+        author=True if world.authored else None,
         preset=world.tavern.preset.name if world.tavern and world.tavern.preset else None,
         tavern=[cast(shapes.TavernFile, path.partition("/")[2]) for path in tavern] or None,
         age_restricted=world.age_restricted,

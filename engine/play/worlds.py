@@ -10,6 +10,7 @@ from typing import Any, get_args
 from engine.archive import gathering, loading, restoring, saving, writing
 from engine.archive.canon_use_restoring import Homes
 from engine.archive.cast_restoring import engage
+from engine.archive.chat_lore_rows import report_proposals
 from engine.archive.desk import Desk, Finding
 from engine.archive.layout import ids_for
 from engine.archive.reading import read_world
@@ -155,8 +156,9 @@ async def import_world(
         homes = await Homes.find(tx, server_id, world)
         troupe = await engage(tx, chat, world, homes)
         equipped = await equip(tx, chat, world.tavern)
-        await restoring.restore(tx, chat, troupe, homes, world, starts)
+        branch = await restoring.restore(tx, chat, troupe, homes, world, starts)
         of_canons = await homes.report(tx)
+        of_lore = await report_proposals(tx, branch.head_id)
     notes = []
     if name != wanted:
         notes.append(f"Another chat is called “{wanted}”, so this one is “{name}”.")
@@ -167,7 +169,7 @@ async def import_world(
             notes.append(
                 f"Its card is “{card.name}” in the library, and no other card there was changed."
             )
-    return Imported(chat, [*notes, *equipped, *of_canons])
+    return Imported(chat, [*notes, *equipped, *of_canons, *of_lore])
 
 
 async def _export(
