@@ -76,7 +76,7 @@ def _offer(request: Request, dialect: Dialect) -> Fields:
     if not tools:
         return {}
     choice = {} if request.may_call else {"tool_choice": "none"}
-    return {"tools": tools, **choice, **dialect.tool_extras}
+    return {"tools": tools, **choice}
 
 
 def _conversation(request: Request, dialect: Dialect) -> list[Mapping[str, Any]]:

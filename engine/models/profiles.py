@@ -52,7 +52,6 @@ class Dialect(BaseModel, frozen=True, extra="forbid"):
 
     prose_extras: Fields = {}  # Sent with calls that have no schema.
     data_extras: Fields = {}  # Sent with calls that have one.
-    tool_extras: Fields = {}  # Sent with calls that have tools.
     refused: frozenset[str] = frozenset()  # Fields never to send.
 
     # Paths into `usage`. The first that is present counts.
