@@ -8,8 +8,10 @@ import sqlalchemy as sa
 from engine.archive.author import Revision
 from engine.archive.world import World
 from engine.store.database import Tx
+from engine.story import tree
 from engine.story.branches import Branch
 from engine.story.ids import ChatId, NodeId
+from engine.writing.author.checkpoints import keep_source
 from engine.writing.author.contents import keep_text
 from engine.writing.author.tables import (
     author_changes,
@@ -17,6 +19,7 @@ from engine.writing.author.tables import (
     author_rooms,
     author_sources,
 )
+from engine.writing.book.manuscript import chapters_of
 
 
 async def restore_authored(tx: Tx, branch: Branch, world: World, ids: Sequence[NodeId]) -> None:
@@ -60,6 +63,9 @@ async def restore_authored(tx: Tx, branch: Branch, world: World, ids: Sequence[N
         for checkpoint_id, change in changes
     ]
     await tx.insert_many(author_changes, rows)
+    # What the co-author had read is not exported, so a document may rest on any chapter.
+    for chapter in await chapters_of(tx, await tree.get_node(tx, branch.head_id)):
+        await keep_source(tx, chapter)
 
 
 async def _add_all(
