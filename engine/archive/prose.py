@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from engine.files import one_line
 from engine.names import unused_name
 
-_TITLE = re.compile(r"\A\s*# (.*)\n?")
+_TITLE = re.compile(r"\A\s*#[ \xa0](.*)\n?")
 _HEADING = re.compile(r"^## (.*)\n?", re.MULTILINE)
 _LIKE_A_HEADING = re.compile(r"^(?=\\*## )", re.MULTILINE)
 _ESCAPED = re.compile(r"^\\(?=\\*## )", re.MULTILINE)

@@ -8,6 +8,7 @@ from engine.play.room import author_history, chat_lore
 from engine.play.room.editing import edit_reply, editable
 from engine.play.table import casting
 from engine.story import tables
+from tests.engine.archive.test_adventure import play_on
 from tests.scenarios.test_chat_lore import ASKING, BELL, FACT, calling, search, titles, told, write
 from tests.scenarios.test_status_panels import BLOCK, REPLY
 from tests.scenarios.test_voices import add_bram
@@ -166,6 +167,13 @@ async def test_a_checkpoint_on_another_take_still_gives_way(play, far, tmp_path)
     assert b"On the first take." in (tmp_path / "world/author/notes/a.md").read_bytes()
 
 
+async def test_an_adventures_edited_chapter_is_in_its_book(play, far, tmp_path):
+    await play_on(play)
+    await coauthor(play, authoring.editing("Oars knock", "Oars creak", "chapters/chapter-1"))
+    imported = await moved(play, far, tmp_path)
+    assert "Oars creak" in await book_of(far, imported.chat.name)
+
+
 async def test_awkward_texts_make_the_same_book(play, far, tmp_path):
     text = f"A{'x'.join(NASTY)}z"
     play.server.lead.will_say(f"{text}\n\nThe water is black.")
@@ -263,3 +271,8 @@ def test_a_fault_is_named(world, path, old, new, fault):
     edit(world / path, old, new)
     (problem,) = worlds.verify(world).problems
     assert fault in str(problem)
+
+
+def test_a_title_pasted_with_no_break_spaces_is_still_a_title(world):
+    edit(world / "author/notes/plans.md", "# notes", "#\xa0notes")
+    assert worlds.verify(world).world.authored.texts["notes/plans.md"] == NOTE
