@@ -1,6 +1,5 @@
 """Each model's count of tokens, learned from its calls and kept across restarts."""
 
-import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,12 +15,13 @@ from engine.models.tokens import (
     estimate_tokens,
     scaled_estimate,
 )
+from engine.models.tools import declared_tokens
 from engine.store.database import Tx
 
 # In a smaller prompt, the chat template weighs too much.
 _LEAST_TOKENS = 500
 # Each provider writes tools into the prompt in its own way, at about this share of our estimate.
-_TOOLS_REAL_SHARE = 0.7
+_TOOLS_REAL_SHARE = 0.6
 _MOST_TOOLS_SHARE = 0.2
 _SIZES_A_DOUBLING = 4
 _MIXTURES = 4
@@ -80,19 +80,14 @@ async def keep_calibration(tx: Tx, known: Calibration) -> None:
 def estimate_prompt(request: Request) -> int:
     """All that a request sends: its messages, its tools and its rounds."""
     said = sum(estimate_tokens(one["content"]) + TOKENS_PER_MESSAGE for one in request.messages)
-    return said + _tool_tokens(request) + round_tokens(request.rounds)
-
-
-def _tool_tokens(request: Request) -> int:
-    declared = ([tool.name, tool.description, dict(tool.parameters)] for tool in request.tools)
-    return sum(estimate_tokens(json.dumps(one, ensure_ascii=False)) for one in declared)
+    return said + declared_tokens(request.tools) + round_tokens(request.rounds)
 
 
 def _sample(request: Request, usage: Usage) -> Sample | None:
     # There is no telling what a provider counts for a schema, or for the thought in a round.
     if usage.estimated or request.schema is not None or request.rounds:
         return None
-    if (tools := _tool_tokens(request)) > _MOST_TOOLS_SHARE * usage.prompt_tokens:
+    if (tools := declared_tokens(request.tools)) > _MOST_TOOLS_SHARE * usage.prompt_tokens:
         return None
     around = TOKENS_PER_MESSAGE * len(request.messages) + round(_TOOLS_REAL_SHARE * tools)
     estimated = estimate_by_kind("".join(message["content"] for message in request.messages))

@@ -43,6 +43,7 @@ async def test_admins_commands_are_refused_even_where_a_server_unhides_them(tabl
         ("lore remove", entry),
         ("lore export", {"book": "Oda"}),
         ("lore settings", {}),
+        ("lore promote", entry),
         ("card export", {"name": "Oda"}),
         ("card create", {"idea": "A keeper"}),
         ("card edit", {"name": "Oda", "instruction": "Make her older"}),

@@ -136,3 +136,11 @@ async def test_a_second_attempt_has_only_the_rounds_that_are_left(tooled):
     tooled.lead.default = looks_until_told
     await tooled.ada.send(tooled.channel, "Cast off.")
     assert len(tooled.lead.requests) == 20 and tooled.texts()[1:] == ["Oda rows."]
+
+
+async def test_a_call_that_is_repeated_until_it_is_cut_off_counts_once(tooled):
+    calls = [*[("roll", {"dice": "1d20"})] * 5, ("save_create", '{"name": "Jet')]
+    tooled.lead.will(Script(calls=calls, finish="length"), Script("Oda rows."))
+    await tooled.ada.send(tooled.channel, "Roll for it.")
+    reply, roll = tooled.texts()[1:]
+    assert reply == "Oda rows." and "🎲" in roll and "cut off" in tooled.lead.last_results[-1]

@@ -26,6 +26,7 @@ from engine.writing.tools.desk import Desk, Revision, Stacks
 _ROUNDS_SHARE = 0.5
 _MOST_RESULT_TOKENS, _LEAST_RESULT_TOKENS = 900, 80
 _CUT_OFF = Result("Error: this call was cut off. Write less in one message.", failed=True)
+_REPEATED = Result("Error: you have just made this call.", failed=True)
 _NOT_SEALED = "Not sent, because of the error. Correct that, and seal again."
 _NOT_REVISED = "Because of the error, none of these changes was made. Make them all again."
 
@@ -148,13 +149,14 @@ class Lead:
                 )
 
     async def _run(self, calls: Sequence[ToolCall], answer: Completion) -> list[Result]:
-        """Of an answer that was cut off, only the writing counts."""
         desk, results = self._desk, list[Result]()
-        for call in calls:
+        for position, call in enumerate(calls):
             found = named(self._functions, call.name)
             left = self._room_tokens - self._used_tokens
             desk.result_tokens = max(min(_MOST_RESULT_TOKENS, left // 2), _LEAST_RESULT_TOKENS)
-            if answer.finish == "stop":
+            if answer.finish != "stop" and call in calls[:position]:
+                result = _REPEATED
+            elif _is_whole(position, answer):
                 self._draft.say_doing(found.doing if found else "")
                 result = await run_call(self._functions, desk, call)
             else:
@@ -208,3 +210,9 @@ class Lead:
             },
             others=(),
         )
+
+
+def _is_whole(position: int, answer: Completion) -> bool:
+    """Of a call that is not, or that a player has stopped, only the writing counts."""
+    ran_on = answer.finish in ("length", "cut") and position < len(answer.calls) - 1
+    return answer.finish == "stop" or ran_on
