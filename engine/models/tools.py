@@ -48,6 +48,10 @@ class Function(Generic[C]):
     arguments: type[Arguments]
     run: Callable[[C, Any], Awaitable[str]]
 
+    @property
+    def looks_up(self) -> bool:
+        return self.tool.name.endswith(("_search", "_list", "_get", "_read"))
+
     def read(self, call: ToolCall) -> Arguments:
         given = read_json(call.arguments) if call.arguments.strip() else {}
         if isinstance(given, str):  # Some servers encode them twice.

@@ -9,8 +9,8 @@ from engine.errors import PlayError, Stale, reported
 from engine.play.core import Core
 from engine.play.inspection import keep_prompt
 from engine.play.preset_prompt import extend_line
-from engine.play.room.lead import Revised
-from engine.play.room.retaking import commit_revision, hand_on
+from engine.play.room.lead_revising import Revised
+from engine.play.room.retaking import hand_on
 from engine.play.take import Take
 from engine.play.writing import Discarded, Writer, Written
 from engine.prompt.compose import InputTooLong
@@ -48,7 +48,7 @@ async def _play(core: Core, branch: Branch, take: Take) -> None:
         extend_line(core, branch, take, written.prepared, turn, written.takes[0][0])
     except Revised as revised:
         async with core.db.write() as tx:
-            await _commit_revised(tx, branch, revised)
+            await revised.commit(tx, branch)
             writer.check_wanted()
     except asyncio.CancelledError:
         cancelled = True
@@ -91,19 +91,6 @@ async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
             await inputs.set_stored(tx, said)
     await keep_prompt(tx, branch.id, prepared)
     return added[0]
-
-
-async def _commit_revised(tx: Tx, branch: Branch, revised: Revised) -> None:
-    """What asked for it is no part of the story. Any other inputs form the next turn."""
-    if not await branches.get_branch(tx, branch.id):
-        raise Stale("The chat was deleted.")
-    revision = revised.revision
-    node = await commit_revision(tx, branch, revision.turn, revision.texts)
-    await inputs.set_status(tx, (said.id for said in revision.asked_in), "dropped")
-    await revised.keep(tx, node, "")
-    names = " and ".join(dict.fromkeys(said.name for said in revision.asked_in))
-    text = f"✏️ The last reply is revised, as {names} asked. The original is a swipe back."
-    await outbox.announce(tx, branch.id, "aside", text, after_depth=node.depth)
 
 
 async def _set_aside(core: Core, branch: Branch, take: Take) -> None:

@@ -75,6 +75,11 @@ class Draft:
         sentences = without_thoughts(sentences) if self._for_browser else sentences
         return joined(self.so_far, shown_text(sentences, for_browser=self._for_browser))
 
+    @property
+    def overran(self) -> bool:
+        """Whether it has begun a player's line, which halts it as a player's Stop does."""
+        return self.cleaned(self._raw, complete=False).overran
+
     def cleaned(self, raw: str, *, complete: bool) -> Cleaned:
         return clean(
             raw,
@@ -130,9 +135,7 @@ class Draft:
         buffered: bool,
     ) -> bool:
         """Begin the next speaker's part, or the same one's again, unless a player has stopped."""
-        if self.discarded or (
-            self.halt.is_set() and not self.cleaned(self._raw, complete=False).overran
-        ):
+        if self.discarded or (self.halt.is_set() and not self.overran):
             return False
         self.speaker, self.picture, self.earlier = speaker, picture, list(earlier)
         self.guard, self._others, self._buffered = guard, others, buffered

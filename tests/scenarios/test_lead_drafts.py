@@ -121,6 +121,7 @@ async def test_a_question_alone_is_a_reply(tooled):
         ([("roll", {"dice": "many"})], "not something that I can roll"),
         ([("memory_search", {"query": "x" * 500})], "at most 400"),
         ([write("Wrong."), ("draft_edit", {"old": "absent", "new": "x"}), SEAL], "Not sent"),
+        ([("roll", {"dice": "1d0"}), write("Wrong.", seal=True)], "Not sent"),
     ],
 )
 async def test_a_bad_call_gets_a_short_result_and_can_be_corrected(tooled, calls, told):
@@ -191,3 +192,29 @@ async def test_a_mere_acknowledgement_is_a_reply_and_keeps_what_was_done(tooled)
     await tooled.ada.send(tooled.channel, "Save here, please.")
     reply, note = tooled.texts()[1:]
     assert reply == "Done! I've saved that." and "Jetty" in note
+
+
+async def test_a_draft_that_was_sealed_beside_a_roll_waits_for_the_result(tooled):
+    tooled.lead.will_call(("roll", {"difficulty": 30}), write("Oda makes it.", seal=True))
+    tooled.lead.will_call(write("Oda falls in.", seal=True))
+    await tooled.ada.send(tooled.channel, "Jump!")
+    assert tooled.texts()[1] == "Oda falls in." and "Failure" in tooled.texts()[2]
+
+
+async def test_calls_before_a_draft_that_oversteps_are_still_carried_out(tooled):
+    text = f'{REPLY}\nAda: "I will pay anything."\n' + "The river runs on. " * 30
+    tooled.lead.will_call(("save_create", {"name": "Jetty"}), write(text), SEAL, delay=0.002)
+    await tooled.ada.send(tooled.channel, "Save here.")
+    reply, note = tooled.texts()[1:]
+    assert reply == REPLY and "Jetty" in note
+
+
+async def test_words_that_announce_a_look_up_are_never_the_reply(tooled):
+    look = Script("Time to dig into that bell.", calls=[("lorebook_search", {"query": "bell"})])
+    tooled.lead.will(look, Script(status=401, error="No key"))
+    await tooled.ada.send(tooled.channel, "What of the bell?")
+    assert len(tooled.texts()) == 2 and labels(tooled.last_post()) == ["Retry"]
+
+    tooled.lead.will(look, Script(REPLY))
+    await tooled.ada.click(tooled.last_post(), label="Retry")
+    assert tooled.texts()[1:] == [REPLY]

@@ -144,3 +144,10 @@ async def test_a_call_that_is_repeated_until_it_is_cut_off_counts_once(tooled):
     await tooled.ada.send(tooled.channel, "Roll for it.")
     reply, roll = tooled.texts()[1:]
     assert reply == "Oda rows." and "🎲" in roll and "cut off" in tooled.lead.last_results[-1]
+
+
+async def test_the_answer_that_was_insisted_on_takes_the_place_of_a_stub(tooled):
+    tooled.lead.will_call(("draft_write", {"text": "Oda"}))
+    tooled.lead.default = looks_until_told
+    await tooled.ada.send(tooled.channel, "Cast off.")
+    assert tooled.texts()[1:] == ["Oda rows."]

@@ -186,3 +186,20 @@ async def test_a_swipe_revises_nothing_behind_it(game):
     await game.do(swipes.swipe)
     assert "cannot be changed now" in game.server.lead.last_results[-1]
     assert GREEN in await game.shown("reply")
+
+
+async def test_a_move_that_comes_with_a_request_is_played_after_the_revision(tooled):
+    lead = tooled.lead
+    lead.will_say(GREEN)
+    await tooled.ada.send(tooled.channel, "Hello.")
+    lead.will_call(TO_RED)
+    lead.will_call(("previous_draft_edit", {"old": "red", "new": "blue"}))
+    lead.will_say("Oda takes the key.")
+    await tooled.ada.send(tooled.channel, "(Her cloak should be red.) I hand her the key.")
+    assert "already made" in lead.last_results[-1] and "hand her the key" in lead.last_prompt
+    assert tooled.texts()[1::2] == ["Oda wears a red cloak.", "Oda takes the key."]
+
+
+async def test_a_model_that_saves_unasked_does_so_seldom(tooled):
+    told = [await result_of(tooled, "save_create", "I row.", name="Auto") for _ in range(3)]
+    assert [one.startswith("Saved") for one in told] == [True, False, False]

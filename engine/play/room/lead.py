@@ -1,5 +1,6 @@
 """The lead at work on one speaker's part, with its tools. It ends with one answer, as if plain."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from engine.models.tokens import estimate_tokens
 from engine.models.tools import Result, named, run_call
 from engine.play.core import Core
 from engine.play.prepare import prepare
-from engine.play.room.lead_revising import previous_draft_edit
+from engine.play.room.lead_revising import Revised
 from engine.play.room.lead_stream import Stream
 from engine.play.stage import Draft
 from engine.play.take import Prepared, Take
@@ -20,15 +21,16 @@ from engine.prompt.offers import Offer
 from engine.story.branches import Branch
 from engine.tavern.chat_writer import reasoning_of
 from engine.writing.tools import drafting
-from engine.writing.tools.desk import Desk, Revision, Stacks
+from engine.writing.tools.desk import PREAMBLE_LENGTH, Desk, Stacks
 
 # Rounds may take this share of the context that the card leaves. The story keeps the rest.
 _ROUNDS_SHARE = 0.5
 _MOST_RESULT_TOKENS, _LEAST_RESULT_TOKENS = 900, 80
+_STORY_MARK = re.compile(r'[*"“「<`]')
 _CUT_OFF = Result("Error: this call was cut off. Write less in one message.", failed=True)
 _REPEATED = Result("Error: you have just made this call.", failed=True)
-_NOT_SEALED = "Not sent, because of the error. Correct that, and seal again."
-_NOT_REVISED = "Because of the error, none of these changes was made. Make them all again."
+_NOT_SEALED = "Not sent yet. Read these results, change the draft if they call for it, and seal."
+_NOT_REVISED = "None of the changes to your last reply was made. Make them all again."
 
 
 class NeverWrote(PlayError):
@@ -36,13 +38,6 @@ class NeverWrote(PlayError):
         super().__init__(
             "The model used up its tools' limits without writing a reply.", remedy="Try again."
         )
-
-
-class Revised(Exception):
-    """The turn ends with a new take of the last reply, and none of its own."""
-
-    def __init__(self, revision: Revision, desk: Desk) -> None:
-        self.revision, self.keep = revision, desk.keep
 
 
 class Lead:
@@ -70,24 +65,23 @@ class Lead:
         self._occasion, config, desk = occasion, self._core.config, self._desk
         ceiling = Ceiling(config.tool_seconds, config.tool_tokens, self._room_tokens, rounds)
         try:
-            ended = await work(self, ceiling)
+            await work(self, ceiling)
         except ModelError:
             # What players have been reading is kept, and they can have it continued.
-            if not desk.text:
+            if not desk.has_reply:
                 raise
-            ended, self._finish = True, "cut"
+            self._finish = "cut"
         finally:
             self._draft.say_doing("")
         if desk.revision:
             raise Revised(desk.revision, desk)
-        if not (ended or desk.text):
-            raise NeverWrote
         prepared, offer = self._prepared, Offer(keep=desk.keep)
         reasons = [*prepared.reasons, *self._trace]
         return replace(prepared, offers=[*prepared.offers, offer], reasons=reasons), self._whole()
 
     async def ask(self, rounds: Sequence[Round], *, may_call: bool) -> Completion:
         await self._make_room(rounds)
+        self._insisted = bool(rounds) and not may_call
         try:
             return await self._call(rounds, may_call=may_call)
         except ModelError as error:
@@ -101,22 +95,22 @@ class Lead:
     async def carry_out(self, answer: Completion) -> Sequence[str] | None:
         desk = self._desk
         self._answers.append(answer)
-        desk.hear(answer.text)
+        desk.hear("" if self._is_preamble(answer) else answer.text, is_whole=self._insisted)
         if not answer.calls or self._presets_own(answer.calls):
             await self._run([one for one in answer.calls if not self._presets_own([one])], answer)
             self._finish = "stop" if desk.draft and answer.finish != "stopped" else answer.finish
             return None
-        before = desk.draft
+        before, rolls = desk.draft, desk.rolls
         results = await self._run(answer.calls, answer)
         broken_off = answer.finish != "stop" and desk.draft != before
         if broken_off or answer.finish == "stopped" or self._draft.halt.is_set():
             self._finish = "stopped" if answer.finish == "stop" else answer.finish
             return None
-        texts = self._unsealed_by_errors(answer.calls, results)
+        texts = self._unsealed(results, rolled=desk.rolls > rolls)
         self._stream.settle()
         if desk.sealed or desk.revision:
             return None
-        if self._insisted and not desk.text:
+        if self._insisted and not desk.has_reply:
             raise NeverWrote
         return None if self._insisted else texts
 
@@ -156,7 +150,7 @@ class Lead:
             desk.result_tokens = max(min(_MOST_RESULT_TOKENS, left // 2), _LEAST_RESULT_TOKENS)
             if answer.finish != "stop" and call in calls[:position]:
                 result = _REPEATED
-            elif _is_whole(position, answer):
+            elif self._is_whole(position, answer):
                 self._draft.say_doing(found.doing if found else "")
                 result = await run_call(self._functions, desk, call)
             else:
@@ -168,16 +162,21 @@ class Lead:
             results.append(result)
         return results
 
-    def _unsealed_by_errors(
-        self, calls: Sequence[ToolCall], results: Sequence[Result]
-    ) -> list[str]:
-        """Nothing is sent empty, or without a change that the model meant it to have."""
+    def _is_whole(self, position: int, answer: Completion) -> bool:
+        """Of a call that is not, or that a player has stopped, only the writing counts."""
+        by_player = answer.finish == "stopped" and not self._draft.overran
+        return answer.finish == "stop" or (position < len(answer.calls) - 1 and not by_player)
+
+    def _is_preamble(self, answer: Completion) -> bool:
+        """A few plain words before a look-up announce it, however they are put."""
+        called = [named(self._functions, call.name) for call in answer.calls]
+        looks = bool(called) and all(one and one.looks_up for one in called)
+        return looks and len(answer.text) <= PREAMBLE_LENGTH and not _STORY_MARK.search(answer.text)
+
+    def _unsealed(self, results: Sequence[Result], *, rolled: bool) -> list[str]:
+        """Nothing is sent empty, or written without knowing of an error or how the dice fell."""
         desk, texts = self._desk, [one.text for one in results]
-        writing = (*drafting.TOOLS, previous_draft_edit)
-        spoiled = any(
-            one.failed and named(writing, call.name)
-            for call, one in zip(calls, results, strict=True)
-        )
+        spoiled = rolled or any(one.failed for one in results)
         if spoiled and (desk.sealed or desk.revision):
             texts[-1] += f"\n{_NOT_REVISED if desk.revision else _NOT_SEALED}"
             desk.sealed, desk.revision = False, None
@@ -210,9 +209,3 @@ class Lead:
             },
             others=(),
         )
-
-
-def _is_whole(position: int, answer: Completion) -> bool:
-    """Of a call that is not, or that a player has stopped, only the writing counts."""
-    ran_on = answer.finish in ("length", "cut") and position < len(answer.calls) - 1
-    return answer.finish == "stop" or ran_on

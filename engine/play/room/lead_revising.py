@@ -1,16 +1,22 @@
 """The lead's tools for the last reply, which it may change only when a player asks."""
 
+from engine.errors import Stale
 from engine.models.tools import Arguments, BadCall, function
-from engine.play.room.retaking import require_revisable
+from engine.play.room.retaking import commit_revision, require_revisable
 from engine.prompt.budget import head
 from engine.prompt.transcript import spoken_reply
-from engine.story import tree, turns
+from engine.store.database import Tx
+from engine.story import branches, inputs, outbox, tree, turns
+from engine.story.branches import Branch
+from engine.story.tables import inputs as input_rows
 from engine.story.turns import Turn
 from engine.writing.revising.edits import replaced
 from engine.writing.tools.desk import Desk, Revision
 from engine.writing.tools.drafting import Change
-from engine.writing.tools.revision_cues import asks_for_revision
+from engine.writing.tools.revision_cues import also_plays, asks_for_revision
 
+ANSWERED = "revised"
+"""Among the details of an input whose request has been met."""
 # A reply is read whole, or an edit could not quote it.
 _READ_TOKENS = 4_000
 
@@ -45,6 +51,31 @@ async def previous_draft_edit(desk: Desk, given: Change) -> str:
 TOOLS = (previous_draft_read, previous_draft_edit)
 
 
+class Revised(Exception):
+    """The turn ends with a new take of the last reply, and none of its own."""
+
+    def __init__(self, revision: Revision, desk: Desk) -> None:
+        self._revision, self._desk = revision, desk
+
+    async def commit(self, tx: Tx, branch: Branch) -> None:
+        """A bare request is no part of the story. Any other inputs form the next turn."""
+        if not await branches.get_branch(tx, branch.id):
+            raise Stale("The chat was deleted.")
+        revision = self._revision
+        node = await commit_revision(tx, branch, revision.turn, revision.texts)
+        for said in revision.asked_in:
+            if also_plays(said.text):
+                await tx.update(
+                    input_rows, said.id, details={**(said.details or {}), ANSWERED: True}
+                )
+            else:
+                await inputs.set_status(tx, [said.id], "dropped")
+        await self._desk.keep(tx, node, "")
+        names = " and ".join(dict.fromkeys(said.name for said in revision.asked_in))
+        text = f"✏️ The last reply is revised, as {names} asked. The original is a swipe back."
+        await outbox.announce(tx, branch.id, "aside", text, after_depth=node.depth)
+
+
 async def _last(desk: Desk) -> Turn:
     moment = desk.moment
     if moment.parent.turn_number >= 0:
@@ -60,6 +91,8 @@ async def _begun(desk: Desk) -> Revision:
     moment, turn = desk.moment, await _last(desk)
     if moment.trigger != "normal" or moment.position:
         raise BadCall("The last reply cannot be changed now. Write this one.")
+    if any(ANSWERED in (said.details or ()) for said in moment.inputs):
+        raise BadCall("That change is already made. Write the next reply.")
     typed = (said for said in moment.inputs if said.kind in ("message", "direction"))
     if not (asking := [said for said in typed if asks_for_revision(said.text)]):
         raise BadCall("No player asked for a change. Write the next reply.")

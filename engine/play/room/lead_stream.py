@@ -7,12 +7,10 @@ from engine.models.tools import Function, named
 from engine.play.stage import Draft
 from engine.writing.merging import is_task_talk, merged
 from engine.writing.tools import drafting
-from engine.writing.tools.desk import Desk
+from engine.writing.tools.desk import PREAMBLE_LENGTH, Desk
 
 # Text that is merged is read again only once it has grown by both of these.
 _GROWTH, _LEAST_GROWTH = 0.05, 20
-# An opening of at most this length may be "Let me look that up."
-_PREAMBLE = 200
 
 
 class Stream:
@@ -35,7 +33,7 @@ class Stream:
         self._text += piece
         if self._calls or self._desk.loose:
             self._grow(piece)
-        elif len(self._text) > _PREAMBLE or not is_task_talk(self._text):
+        elif len(self._text) > PREAMBLE_LENGTH or not is_task_talk(self._text):
             self._draft.rewrite(self._text)
 
     def add_call(self, position: int, name: str, piece: str) -> None:

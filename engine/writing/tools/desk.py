@@ -17,6 +17,9 @@ from engine.story.turns import Turn
 from engine.writing.lore.changes import Change
 from engine.writing.merging import merged
 
+# Loose text of at most this length may be no more than "Let me look that up."
+PREAMBLE_LENGTH = 200
+
 Deed = Callable[[Tx, Node], Awaitable[None]]
 """Something lasting, which is done in the transaction that commits the turn, or not at all."""
 
@@ -68,9 +71,17 @@ class Desk:
     def text(self) -> str:
         return self.draft or self.said
 
-    def hear(self, loose: str) -> None:
+    @property
+    def has_reply(self) -> bool:
+        """Whether there is something to keep, though the model has not said that it is done."""
+        return bool(self.draft) or len(self.said) > PREAMBLE_LENGTH
+
+    def hear(self, loose: str, *, is_whole: bool) -> None:
+        """A model that was asked for its whole reply may give one in place of its draft."""
         self.loose.append(loose)
         self.said = merged("", self.loose)
+        if is_whole and 2 * len(merged("", [loose])) > len(self.draft):
+            self.draft = ""
 
     def reply(self) -> str:
         """As a model without tools would have written it."""

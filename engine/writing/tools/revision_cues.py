@@ -24,8 +24,9 @@ _OF_A_CHANGE = re.compile(
     re.IGNORECASE,
 )
 _OWN_DEED = re.compile(
-    r"\W*(?:(?:then|and|so),? )?(?:I|we)(?:'ll)? (?!(?:want|would|think|said|need you|prefer)\b)"
-    r"|\W*我(?!想|要你|希望|觉得|覺得|[说說]的)",
+    r"\W*(?:(?:then|and|so),? )?(?:I|we)(?:'ll)? "
+    r"(?!(?:want|would|think|thought|said|asked|need you|prefer|like|hate|do(?:n.t| not) like)\b)"
+    r"|\W*我(?!想|要你|希望|觉得|覺得|不?喜[欢歡]|[说說]的)",
     re.IGNORECASE,
 )
 
@@ -35,3 +36,11 @@ def asks_for_revision(text: str) -> bool:
         return True
     spoken = sentences(_IN_THE_STORY.sub(" ", text))
     return any(_OF_A_CHANGE.search(one) and not _OWN_DEED.match(one) for one in spoken)
+
+
+def also_plays(text: str) -> bool:
+    """Whether a request comes with a move in the story, which wants a reply of its own."""
+    return any(
+        (_OWN_DEED.match(one) or one.lstrip().startswith("*")) and not asks_for_revision(one)
+        for one in sentences(text)
+    )

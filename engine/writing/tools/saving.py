@@ -1,5 +1,7 @@
 """The lead may list saves and add one. It can neither move one nor load one."""
 
+import re
+
 from engine.models.tools import Arguments, BadCall, function
 from engine.names import checked_name, name_key, unused_name
 from engine.prompt.budget import fit
@@ -9,6 +11,10 @@ from engine.story import saves
 from engine.story.tree import Node
 from engine.story.turns import Section
 from engine.writing.tools.desk import Desk
+
+# Saves never rewind, so a card that has the model save unasked must not fill the list.
+_TURNS_APART = 20
+_OF_SAVING = re.compile(r"sav(?:e|ing)|checkpoint|bookmark|存", re.IGNORECASE)
 
 
 class Name(Arguments):
@@ -37,6 +43,9 @@ async def save_create(desk: Desk, given: Name) -> str:
     here = [one.name for one in found if one.node_id == moment.parent.id]
     if here:
         return f"This point is already saved as {as_text(here[0])!r}."
+    lately = any(0 <= moment.parent.turn_number - one.turn_number < _TURNS_APART for one in found)
+    if lately and not any(_OF_SAVING.search(said.text) for said in moment.inputs):
+        raise BadCall("No player asked for a save, and there is a recent one.")
     name, desk.saved = unused_name(name, (one.name for one in found)), True
     owner = moment.inputs[-1].player_id if moment.inputs else moment.chat.started_by
 
