@@ -84,7 +84,8 @@ class Writer:
             assert self._draft is not None
             written = _joined(written, take, prepared, answers)
             reply = written.takes[0][0]
-            if reply.finish == "stopped" or not (after := voices.after(take, reply)):
+            ends = reply.finish == "stopped" or any(lead.asked for lead in self._leads[-1:])
+            if ends or not (after := voices.after(take, reply)):
                 return written
             take = replace(after, inputs=prepared.inputs, handed_on=_values_after(take, prepared))
 

@@ -27,6 +27,7 @@ def write(text=REPLY, **more):
         Script(calls=[write(seal=True)]),
         Script(calls=[SEAL, write()]),
         Script(REPLY, calls=[SEAL]),
+        Script(calls=[("draft_seal", {"text": REPLY})]),
         Script("I'll write the reply now.", calls=[write(), SEAL]),
         Script(calls=[("functions.draft_write", {"content": REPLY, "seal": "true"})]),
     ],

@@ -7,7 +7,7 @@ import pytest
 from engine.play import swipes
 from engine.play.table import casting
 from tests.scenarios.test_canon_play import HOOK, POWDER, canon, sources
-from tests.scenarios.test_voices import add_bram
+from tests.scenarios.test_voices import BOTH, add_bram
 from tests.support.canon_admin import PLAY
 from tests.support.evenings import open_evenings
 from tests.support.panels import menu, rows
@@ -203,3 +203,12 @@ async def test_a_move_that_comes_with_a_request_is_played_after_the_revision(too
 async def test_a_model_that_saves_unasked_does_so_seldom(tooled):
     told = [await result_of(tooled, "save_create", "I row.", name="Auto") for _ in range(3)]
     assert [one.startswith("Saved") for one in told] == [True, False, False]
+
+
+async def test_no_one_else_of_a_cast_speaks_after_a_question(game):
+    await add_bram(game)
+    game.server.lead.will_call(("ask", {"question": "Paying?", "options": ["Yes", "No"]}))
+    await game.turn(BOTH)
+    assert len(game.server.lead.requests) == 1
+    await game.turn(BOTH)
+    assert len(game.server.lead.requests) == 3

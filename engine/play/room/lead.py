@@ -60,6 +60,11 @@ class Lead:
         self._insisted = False
         self.calls_made = 0
 
+    @property
+    def asked(self) -> bool:
+        """Whether it has put a decision to the players, after which no one else speaks."""
+        return bool(self._desk.options)
+
     async def write(self, occasion: Occasion, *, rounds: int) -> tuple[Prepared, Completion]:
         """The request as it was last prepared, with all that the tools want kept."""
         self._occasion, config, desk = occasion, self._core.config, self._desk
@@ -183,7 +188,7 @@ class Lead:
         elif desk.sealed and not (desk.text or desk.question or desk.revision):
             texts[-1] += "\nError: there is no reply to send yet. Call draft_write."
             desk.sealed = False
-        return texts
+        return [text.strip() for text in texts]
 
     def _presets_own(self, calls: Sequence[ToolCall]) -> tuple[ToolCall, ...]:
         """Calls to a preset's tools hold its prose, and end the turn as they do without ours."""

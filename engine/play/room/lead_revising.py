@@ -12,7 +12,7 @@ from engine.story.tables import inputs as input_rows
 from engine.story.turns import Turn
 from engine.writing.revising.edits import replaced
 from engine.writing.tools.desk import Desk, Revision
-from engine.writing.tools.drafting import Change
+from engine.writing.tools.drafting import Replacement
 from engine.writing.tools.revision_cues import also_plays, asks_for_revision
 
 ANSWERED = "revised"
@@ -28,7 +28,7 @@ async def previous_draft_read(desk: Desk, _: Arguments) -> str:
 
 
 @function(doing="Revising the last reply")
-async def previous_draft_edit(desk: Desk, given: Change) -> str:
+async def previous_draft_edit(desk: Desk, given: Replacement) -> str:
     """Replace one exact passage of your last reply, only if a player asks. Ends your turn."""
     revision = desk.revision or await _begun(desk)
     if desk.oversteps(given.new) and not desk.oversteps(given.old):
@@ -72,7 +72,7 @@ class Revised(Exception):
                 await inputs.set_status(tx, [said.id], "dropped")
         await self._desk.keep(tx, node, "")
         names = " and ".join(dict.fromkeys(said.name for said in revision.asked_in))
-        text = f"✏️ The last reply is revised, as {names} asked. The original is a swipe back."
+        text = f"✏️ Revised, as {names} asked."
         await outbox.announce(tx, branch.id, "aside", text, after_depth=node.depth)
 
 
@@ -97,7 +97,7 @@ async def _begun(desk: Desk) -> Revision:
     if not (asking := [said for said in typed if asks_for_revision(said.text)]):
         raise BadCall("No player asked for a change. Write the next reply.")
     if not (entitled := [one for one in asking if turn.is_of(one.player_id, moment.chat)]):
-        raise BadCall("That reply answers another player. Say that a host can `/play revise` it.")
+        raise BadCall("That reply answers another player. They or a host can `/play revise` it.")
     async with desk.stacks.db.read() as tx:
         await require_revisable(tx, moment.settings, moment.parent, turn)
     return Revision(turn, tuple(part.text for part in turn.reply.parts), tuple(entitled))

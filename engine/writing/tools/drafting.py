@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import from_json
 
 from engine.files import storable_text
@@ -38,7 +39,13 @@ class Text(Arguments):
     seal: bool = False
 
 
-class Change(Arguments):
+class Last(Arguments):
+    """Undeclared, but a model may give its reply to the seal."""
+
+    text: SkipJsonSchema[str] = Field("", validation_alias=AliasChoices(*_TEXT))
+
+
+class Replacement(Arguments):
     old: str = Field(validation_alias=AliasChoices("old", "old_string", "old_text", "find"))
     new: str = Field(validation_alias=AliasChoices("new", "new_string", "new_text", "replace"))
 
@@ -63,7 +70,7 @@ async def draft_append(desk: Desk, given: Text) -> str:
 
 
 @function(doing="Revising the draft")
-async def draft_edit(desk: Desk, given: Change) -> str:
+async def draft_edit(desk: Desk, given: Replacement) -> str:
     """Replace one exact passage of the draft."""
     desk.draft = replaced(_begun(desk), given.old, given.new)
     return f"Changed. {_UNSEALED}"
@@ -76,10 +83,10 @@ async def draft_read(desk: Desk, _: Arguments) -> str:
 
 
 @function(doing="Writing")
-async def draft_seal(desk: Desk, _: Arguments) -> str:
+async def draft_seal(desk: Desk, given: Last) -> str:
     """Send the draft. Ends your turn."""
-    desk.sealed = True
-    return "Sealed."
+    desk.draft, desk.sealed = desk.draft or given.text, True
+    return ""  # The model reads a result only if the seal did not count, and is then told why.
 
 
 @function(doing="Writing")
@@ -88,7 +95,7 @@ async def ask(desk: Desk, given: Question) -> str:
     if not (options := tidy_options(given.options))[1:]:
         raise BadCall(f"Give two to {MAX_OPTIONS} different options.")
     desk.question, desk.options, desk.sealed = given.question.strip(), options, True
-    return "Asked."
+    return ""
 
 
 WRITERS = (draft_write, draft_append)

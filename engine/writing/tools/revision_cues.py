@@ -6,6 +6,7 @@ request, since the request does not enter the story.
 
 import re
 
+from engine.prompt.agency_lines import spans
 from engine.settlement.answers import sentences
 
 _IN_THE_STORY = re.compile(r"\*[^*\n]{1,500}\*")
@@ -18,20 +19,27 @@ _OF_THE_TEXT = re.compile(
 )
 _OF_A_CHANGE = re.compile(
     r"\b(?:edit|fix|correct(?:ion)?|change|replace|swap|remove|delete|drop|cut|shorten|soften"
-    r"|take out|leave out|tone down|make (?:it|that|her|him|them|the|his|their)|instead"
+    r"|take out|leave out|tone down|make|instead|actually|shorter|longer|add (?:a|an|some|more|that)"
     r"|should(?:n't)?|supposed to|wrong|mistake)\b|, not \w"
-    r"|改|换成|換成|[删刪去]掉|[删刪]除|[应應][该該]|不是.{1,20}是|不[对對]|[错錯]了",
+    r"|改|换成|換成|[删刪去]掉|[删刪]除|[应應][该該]|不是.{1,20}是|不[对對]|[错錯]了|才[对對]"
+    r"|[短长長]一[点點些]|加一[句段]",
     re.IGNORECASE,
 )
 _OWN_DEED = re.compile(
-    r"\W*(?:(?:then|and|so),? )?(?:I|we)(?:'ll)? "
+    r"\W*(?:(?:then|and|so|now|anyway),? )?(?:I|we)(?:'ll)? "
     r"(?!(?:want|would|think|thought|said|asked|need you|prefer|like|hate|do(?:n.t| not) like)\b)"
-    r"|\W*我(?!想|要你|希望|觉得|覺得|不?喜[欢歡]|[说說]的)",
+    r"|\W*(?:然[后後]|接[着著])?我(?!想|要你|希望|觉得|覺得|不?喜[欢歡]|[说說]的)",
     re.IGNORECASE,
 )
 
 
 def asks_for_revision(text: str) -> bool:
+    text = " ".join(
+        line[one.start : one.end]
+        for line in text.splitlines(keepends=True)
+        for one in spans(line)
+        if not one.quoted
+    )
     if _OF_THE_TEXT.search(text):
         return True
     spoken = sentences(_IN_THE_STORY.sub(" ", text))
@@ -41,6 +49,7 @@ def asks_for_revision(text: str) -> bool:
 def also_plays(text: str) -> bool:
     """Whether a request comes with a move in the story, which wants a reply of its own."""
     return any(
-        (_OWN_DEED.match(one) or one.lstrip().startswith("*")) and not asks_for_revision(one)
+        (_OWN_DEED.match(one) or one.lstrip().startswith(tuple('*"“「')))
+        and not asks_for_revision(one)
         for one in sentences(text)
     )

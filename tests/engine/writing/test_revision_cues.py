@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.writing.tools.revision_cues import asks_for_revision
+from engine.writing.tools.revision_cues import also_plays, asks_for_revision
 
 REQUESTS = [
     "Change her cloak to red.",
@@ -14,7 +14,13 @@ REQUESTS = [
     "Please remove the part about the eels",
     "I meant the east bank.",
     "I want you to tone down the gore.",
-    "make her angrier",
+    "make Oda's cloak red",
+    'Change "green" to "red".',
+    "Actually she has blue eyes",
+    "shorter please",
+    "Add a line about the rain",
+    "写短一点",
+    "斗篷是红色的才对",
     "把斗篷改成红色",
     "上一条里名字写错了",
     "她应该是黑头发",
@@ -25,6 +31,8 @@ MOVES = [
     "I fix the oar, then we cut the rope.",
     "*drops the coin in her hand* Row.",
     "What is the toll?",
+    '"You should lower the price," I say.',
+    "我说：“你应该降价。”",
     "Then I remove my hood.",
     "我改道向北走。",
     "我们过河吧。",
@@ -34,3 +42,9 @@ MOVES = [
 @pytest.mark.parametrize("text", [*REQUESTS, *MOVES])
 def test_a_move_in_the_story_is_no_request_for_a_revision(text):
     assert asks_for_revision(text) is (text in REQUESTS)
+
+
+@pytest.mark.parametrize("move", ["", "Anyway, I pay her.", "*steps aboard*", '"Row," I say.'])
+@pytest.mark.parametrize("asked", ["Her cloak should be red.", "I don't like green. Change it."])
+def test_a_move_beside_a_request_is_noticed(asked, move):
+    assert also_plays(f"{asked} {move}") is bool(move)
