@@ -19,8 +19,8 @@ _OF_THE_TEXT = re.compile(
 )
 _OF_A_CHANGE = re.compile(
     r"\b(?:edit|fix|correct(?:ion)?|change|replace|swap|remove|delete|drop|cut|shorten|soften"
-    r"|take out|leave out|tone down|make|instead|actually|shorter|longer|add (?:a|an|some|more|that)"
-    r"|should(?:n't)?|supposed to|wrong|mistake)\b|, not \w"
+    r"|take out|leave out|tone down|make|instead|actually|shorter|longer"
+    r"|add (?:a|an|some|more|that)|should(?:n't)?|supposed to|wrong|mistake)\b|, not \w"
     r"|改|换成|換成|[删刪去]掉|[删刪]除|[应應][该該]|不是.{1,20}是|不[对對]|[错錯]了|才[对對]"
     r"|[短长長]一[点點些]|加一[句段]",
     re.IGNORECASE,
