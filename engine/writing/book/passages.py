@@ -51,7 +51,7 @@ def passages_of(turn: Turn, words: Words) -> Iterator[Passage]:
 
 def joined(passages: Sequence[Passage]) -> str:
     """A rule keeps narration from reading as more of the speaker before it."""
-    texts = [passages[0].text]
+    texts = [first.text for first in passages[:1]]
     for before, passage in pairwise(passages):
         ruled = (before.voice, passage.voice) == ("named", "narrator")
         texts.append(f"{RULE}\n\n{passage.text}" if ruled else passage.text)
