@@ -1,6 +1,5 @@
 """The lead calls of one reply: one for each speaker, shown as one draft."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from engine.models.calls import Occasion
 from engine.models.request import Completion, ModelError
 from engine.models.rounds import MAX_ROUNDS
 from engine.play.agency import guard_for
-from engine.play.core import Core, on_stage
+from engine.play.core import Core
 from engine.play.finishing import Finished, NothingLeft, Stopped, finished
 from engine.play.frame import CardTooBig
 from engine.play.host_warnings import warn_of_context, warn_of_tools, warn_of_turn
@@ -22,6 +21,7 @@ from engine.play.prepare import prepare
 from engine.play.room.lead import Lead
 from engine.play.sitting import variables_of
 from engine.play.stage import Draft, Spoken
+from engine.play.staging import Staged
 from engine.play.table.voices import voices_for, with_part
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong
@@ -66,7 +66,7 @@ class Writer:
     def __init__(self, core: Core, branch: Branch) -> None:
         self._core, self._branch = core, branch
         self._draft: Draft | None = None
-        self._streaming: asyncio.Task[None] | None = None
+        self._staged: Staged | None = None
         self._leads: list[Lead] = []
         """The attempts at the part that is being written, which share its rounds."""
 
@@ -94,13 +94,8 @@ class Writer:
             raise Discarded
 
     async def close(self, *, at_once: bool = False) -> None:
-        if not (self._draft and self._streaming):
-            return
-        if at_once:
-            self._streaming.cancel()
-        del self._core.drafts[self._branch.id]
-        self._draft.finish()
-        await asyncio.wait([self._streaming])
+        if self._staged:
+            await self._staged.end(at_once=at_once)
 
     async def _part(self, take: Take) -> _Answered:
         self._leads = []
@@ -179,8 +174,7 @@ class Writer:
         return prepared, answers
 
     async def _draft_for(self, take: Take, prepared: Prepared) -> Draft:
-        core, branch, sitting = self._core, self._branch, prepared.sitting
-        assert branch.place_id is not None
+        sitting = prepared.sitting
         voice: dict[str, Any] = {
             "speaker": sitting.card.speaker,
             "picture": sitting.picture,
@@ -202,10 +196,7 @@ class Writer:
             adventure=sitting.settings.style == "adventure",
             for_browser=sitting.kit.exact is not None,
         )
-        async with core.db.write() as tx:
-            await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
-        self._draft = core.drafts[branch.id] = draft
-        self._streaming = asyncio.create_task(on_stage(core.stage.stream(branch.place_id, draft)))
+        self._draft, self._staged = draft, await Staged.begin(self._core, self._branch, draft)
         return draft
 
     async def _earlier(self, take: Take) -> list[Spoken]:

@@ -15,7 +15,6 @@ from engine.models.tokens import estimate_tokens
 from engine.names import check_length
 from engine.play.access import Table
 from engine.play.agency import guard_of
-from engine.play.core import on_stage
 from engine.play.engine import Engine
 from engine.play.moves import holding, moved
 from engine.play.room.editing import as_options, revisable_turn
@@ -23,6 +22,7 @@ from engine.play.room.retaking import commit_revision
 from engine.play.seat import Seat
 from engine.play.sitting import Sitting, sitting_for
 from engine.play.stage import Draft
+from engine.play.staging import Staged
 from engine.play.swipes import MAX_NOTE_LENGTH
 from engine.play.table.voices import company_before
 from engine.prompt.budget import head, tail
@@ -172,7 +172,6 @@ async def _at_work(
 ) -> AsyncIterator[Draft]:
     """A draft with no text stands for the work, with the Stop button that any reply has."""
     branch, turn = table.branch, scene.turn
-    assert branch.place_id is not None
     draft = Draft(
         speaker=voice.speaker,
         picture=scene.sittings[0].picture,
@@ -182,21 +181,15 @@ async def _at_work(
         adventure=table.settings.style == "adventure",
     )
     draft.say_doing("Revising")
-    async with engine.db.write() as tx:
-        await branches.touch(tx, branch.id, notice_id=None, writing_since=tx.now)
-    engine.drafts[branch.id] = draft
-    streaming = asyncio.create_task(on_stage(engine.stage.stream(branch.place_id, draft)))
-    cancelled = False
+    staged, cancelled = await Staged.begin(engine, branch, draft), False
     try:
         yield draft
     except asyncio.CancelledError:
         # The bot is stopping, and its next start puts the reply back.
-        cancelled = streaming.cancel()
+        cancelled = True
         raise
     finally:
-        del engine.drafts[branch.id]
-        draft.finish()
-        await asyncio.wait([streaming])
+        await staged.end(at_once=cancelled)
         if not cancelled:
             async with engine.db.write() as tx:
                 await branches.touch(tx, branch.id, writing_since=None)
