@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engine.names import name_key
+from engine.prompt.panel_nesting import NAMES_A_SUBJECT
 from engine.prompt.panel_rows import (
     Row,
     bare_title,
@@ -13,6 +14,7 @@ from engine.prompt.panel_rows import (
     is_heading,
     is_rule,
     is_table_line,
+    may_have_rows,
     rows_of,
     status_title,
     table_rows,
@@ -33,11 +35,17 @@ _ENCLOSED = re.compile(
 _SUMMARY = re.compile(r"\s*<summary[^<>]{0,200}>(.{0,300}?)</summary>", re.IGNORECASE | re.DOTALL)
 _WRAPPER = re.compile(r"<([^\W\d][\w-]{0,40})>")
 _NOT_CODE = ("", "text", "txt", "plaintext", "md", "markdown", "yaml", "yml")
-_CODE = re.compile(r"[{};]\s*$| = |==|=>|://|^\s*(?:\$|>>>|//) ", re.MULTILINE)
+_CODE = re.compile(r"[{};][ \t\r]*+$| = |==|=>|://|^[ \t]*+(?:\$|>>>|//) ", re.MULTILINE)
 # What follows these words is something in the story, which a character is reading.
 _INTRODUCES = re.compile(r"(?:[:：]|\b(?:it|note|letter|sign|screen) reads\.?|写[着道]。?)[*_]*$")
-_NAMES_A_SUBJECT = re.compile(r"\W*(?:name|character|姓名|名字|角色)", re.IGNORECASE)
+# A screen or a report in the story has these too.
+_OF_A_READOUT = re.compile(
+    r"\W*(?:\w+ )?(?:status|condition|position|temperature|level|objective|action)|.*(?:状态|目标)",
+    re.I,
+)
+_ONLY_MARKUP = re.compile(r"\s*+(?:\Z|\|\||<(?!(?:[abipqsu]|em|span|font|strong)\b))")
 _POINTS = re.compile(r"\d/\d{1,6} HP\b|\bHP \d{1,6}/\d")
+_BRACKETS = ("[", "【")
 _LEAST_UNKNOWN_ROWS = 4
 
 
@@ -50,11 +58,13 @@ class Panel:
     tag: str = ""
     closed: bool = False
     """By a tag or a fence, so that nothing which follows could be more of it."""
+    unmarked: bool = False
+    """No heading, rule, bracket or tag sets it apart, so only its place in the reply does."""
 
     @property
     def kind(self) -> tuple[str, ...]:
         """What a later edition of the same block has in common with it."""
-        subjects = (row.value for row in self.rows if _NAMES_A_SUBJECT.fullmatch(row.name))
+        subjects = (row.value for row in self.rows if NAMES_A_SUBJECT.fullmatch(row.name))
         first = self.rows[0] if self.rows else Row("", "")
         # A row that is no known status may be somebody's name.
         subject = next(subjects, "" if first.is_status else first.name)
@@ -65,7 +75,7 @@ class Panel:
 def find_panels(text: str, *, unfinished: bool = False) -> list[Panel]:
     """In order. The end of an `unfinished` text counts too, if it may yet become a panel."""
     panels, at = list[Panel](), 0
-    for found in _ENCLOSED.finditer(text):
+    for found in _ENCLOSED.finditer(text) if may_enclose(text) else ():
         if not (found["tag"] or found["fenced"] is not None):
             continue
         panels += _bare(text, at, found.start(), unfinished=False)
@@ -74,7 +84,35 @@ def find_panels(text: str, *, unfinished: bool = False) -> list[Panel]:
             floor = panels[-1].end if panels else 0
             panels.append(_with_frame(text, panel, max(at, floor)))
         at = found.end()
-    return [*panels, *_bare(text, at, len(text), unfinished=unfinished)]
+    panels += _bare(text, at, len(text), unfinished=unfinished)
+    return _in_place(text, panels, unfinished=unfinished)
+
+
+def may_enclose(text: str) -> bool:
+    return "<" in text or "`" in text
+
+
+def _in_place(text: str, panels: list[Panel], *, unfinished: bool) -> list[Panel]:
+    """Unmarked lines with story on both sides of them are story."""
+    if not any(one.unmarked for one in panels):
+        return panels
+    first, last = 0, len(panels)
+    above = text[: panels[0].start].strip()
+    if not above or (above[0], above[-1]) == ("<", ">"):
+        first = 1
+        while first < last and not text[panels[first - 1].end : panels[first].start].strip():
+            first += 1
+    end = len(text)
+    while last and _is_no_story(text[panels[last - 1].end : end], unfinished=unfinished):
+        last, end, unfinished = last - 1, panels[last - 1].start, False
+    return [one for at, one in enumerate(panels) if not (one.unmarked and first <= at < last)]
+
+
+def _is_no_story(rest: str, *, unfinished: bool) -> bool:
+    """Of what follows a panel: other blocks, or rows that hang on to it."""
+    lines = rest.split("\n")[1 : -1 if unfinished else None]
+    hangs_on = rest.startswith("\n") and all(map(cells, "\n".join(lines).rstrip().splitlines()))
+    return bool(_ONLY_MARKUP.match(rest)) or (hangs_on and not rest.startswith("\n\n"))
 
 
 def _panel(rows: Sequence[Row], start: int, end: int, title: str = "") -> Panel:
@@ -178,6 +216,8 @@ def _with_frame(text: str, panel: Panel, floor: int) -> Panel:
 
 def _bare(text: str, start: int, end: int, *, unfinished: bool) -> Iterator[Panel]:
     """Runs of rows that nothing encloses."""
+    if not (unfinished or may_have_rows(text[start:end])):
+        return
     run: list[tuple[int, str]] = []
     at, titled, gap = start, False, False
     for line, below in pairwise([*text[start:end].split("\n"), ""]):
@@ -236,7 +276,7 @@ def _is_item(line: str) -> bool:
 
 def _may_become_one(run: Sequence[tuple[int, str]]) -> bool:
     rows = [row for _, line in run for row in cells(line)]
-    telling = any(row.is_status or _NAMES_A_SUBJECT.fullmatch(row.name) for row in rows)
+    telling = any(row.is_status or NAMES_A_SUBJECT.fullmatch(row.name) for row in rows)
     return telling or not (cells(run[0][1]) or any(row.is_sentence for row in rows))
 
 
@@ -259,10 +299,19 @@ def _from_run(text: str, run: list[tuple[int, str]], floor: int) -> Iterator[Pan
     if (table := list(filter(is_table_line, lines))) and not all(map(is_rule, table)):
         columns = [Row(bare_title(name), "-") for name in table[0].split("|")[2:-1]]
         rows = (*table_rows(table), *(one for one in columns if one.is_condition))
-    set_apart = not above or lines[0].lstrip("*`").startswith(("[", "【"))
+    set_apart = not above or lines[0].lstrip("*`").startswith(_BRACKETS)
     if not _is_status(rows, titled=bool(title), set_apart=set_apart):
         return
     if (tag := _WRAPPER.fullmatch(above)) and text.startswith(f"\n</{tag[1]}>", end):
         start, end = _line_above(text, start, floor)[0], end + len(tag[0]) + 2
-        panel = replace(panel, start=start, end=end, tag=tag[1], closed=True)
-    yield panel
+        yield replace(panel, start=start, end=end, tag=tag[1], closed=True)
+    elif title or table or any(map(is_rule, lines)) or lines[0].lstrip("*`").startswith(_BRACKETS):
+        yield panel
+    elif _is_plainly_status(rows, opens=not above):
+        yield replace(panel, unmarked=True)
+
+
+def _is_plainly_status(rows: Sequence[Row], *, opens: bool) -> bool:
+    known = [row for row in rows if row.value and row.is_status]
+    tracked = any(row.is_condition and not _OF_A_READOUT.fullmatch(row.name) for row in known)
+    return (opens or tracked) and sum(row.is_sentence for row in known) * 2 <= len(known)

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 
 from engine.prompt.markup import html_to_markdown
+from engine.prompt.panel_nesting import unnested
 
 _LONGEST_LINE = 600
 _DEEPEST_JSON = 4
@@ -15,8 +16,16 @@ _EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b50\U0001f300-\U0001faff"
 _FRAME = "\u2500-\u257f"
 _RULE = re.compile(rf"[-_*=~—+|: {_FRAME}]{{3,}}")
 _MAY_BE_ROW = re.compile(rf"[:：|｜\[【\d{_EMOJI}]")
+# A row's mark comes early in its line, before anything that ends a clause.
+_BEGINS_A_ROW = rf'[ \t]*+[^\n.!?,;。！？，；"“”:：0-9{_EMOJI}]{{0,48}}+[:：0-9{_EMOJI}]'
+_FIRST_ROW, _LATER_ROW = re.compile(_BEGINS_A_ROW), re.compile(rf"\n{_BEGINS_A_ROW}")
 _MARGIN = re.compile(rf"(?:[\s>{_FRAME}]|-# |[-•·▸►◆◇*+] )*+")
 _BETWEEN_CELLS = re.compile(r"(?<!\|)[|｜│](?!\|)| [·•] |(?<=[\]】]) ?(?=[\[【])")
+_IN_A_SERIES = re.compile(
+    r"(?:[,;，；、\u3000] ?|(?<! )  ++| (?=[\u4e00-\u9fff]))(?=[^\W\d][\w ']{0,20}+[:：])"
+)
+_PIPED = re.compile(r"[\[【]([^\[\]【】|｜]{1,32}+)[|｜]([^\[\]【】]++)[\]】] *+")
+_QUOTED = re.compile(r"""(?:"[^"]++"|'[^']++')""")
 _BRACKETS = {"[": "]", "【": "】", "〔": "〕", "『": "』", "「": "」", "*": "*", "_": "_"}
 _NAMED = re.compile(
     r"(?P<name>[^:：.!?,;。！？，；\"“”「」<>]{1,32}+)(?<!\d(?=:\d))[:：](?!//)(?P<value>.*)"
@@ -106,6 +115,14 @@ def status_title(line: str) -> str:
     return bare_title(line) if _STATUS_TITLE.fullmatch(" ".join(_WORDS.findall(line))) else ""
 
 
+def may_have_rows(text: str) -> bool:
+    """A quick test, which most prose fails."""
+    for mark in "|[｜│【·•":
+        if mark in text:
+            return True
+    return bool(_FIRST_ROW.match(text) or _LATER_ROW.search(text))
+
+
 def cells(line: str) -> list[Row]:
     """The names and values on one line, or nothing if it has anything else."""
     if len(line) > _LONGEST_LINE or not _MAY_BE_ROW.search(line) or line.endswith((";", "{")):
@@ -115,7 +132,29 @@ def cells(line: str) -> list[Row]:
     rows = [_cell(piece) for piece in pieces]
     if len(rows) > 1 and sum(row is not None for row in rows) >= max(2, len(rows) - 1):
         return [row or Row("", piece.strip()) for row, piece in zip(rows, pieces, strict=True)]
-    return [row] if (row := _cell(line)) else []
+    return _piped(line) or _series(_unbracketed(line)) or ([row] if (row := _cell(line)) else [])
+
+
+def _piped(line: str) -> list[Row]:
+    """`[Time|Dusk]`, which cards write for their regex scripts."""
+    pairs = [] if _PIPED.sub("", line) else _PIPED.findall(line)
+    if any(_cell(name) for name, _ in pairs):
+        return []
+    return [
+        Row(name.strip(), " · ".join(map(str.strip, re.split("[|｜]", values))))
+        for name, values in pairs
+    ]
+
+
+def _series(line: str) -> list[Row]:
+    """`HP: 9/10, Gold: 1,200`. A sentence may have commas and colons too."""
+    pieces = _IN_A_SERIES.split(line)
+    rows = [row for piece in pieces if (row := _cell(piece))] if len(pieces) > 1 else []
+    if len(rows) < len(pieces) or _NAMED.fullmatch(rows[0].value):
+        return []
+    known = sum(row.is_status or row.value[:1].isdigit() for row in rows)
+    spoken = sum(row.is_sentence for row in rows)
+    return rows if known > spoken + 1 else []
 
 
 def _unframed(line: str) -> str:
@@ -173,6 +212,7 @@ def rows_of(body: str) -> list[Row]:
             return list(_flattened("", json.loads(inner), 0))
         except (ValueError, RecursionError):
             pass
+    body = unnested(body, status_title)
     if "<" in body:
         body = _ELEMENT.sub(r"\n\1: \2\n", html_to_markdown(body))
     rows: list[Row] = []
@@ -185,7 +225,16 @@ def rows_of(body: str) -> list[Row]:
         table = []
         if line.strip() and not is_rule(line):
             rows += (not status_title(line) and cells(line)) or [_unnamed(line)]
-    return [row for row in rows if row.name or row.value]
+    return _unquoted([row for row in rows if row.name or row.value])
+
+
+def _unquoted(rows: list[Row]) -> list[Row]:
+    """Quotation marks round several values that are no sentences are YAML's, and not speech."""
+    bare = [
+        replace(one, value=one.value[1:-1]) if _QUOTED.fullmatch(one.value) else one for one in rows
+    ]
+    plain = sum(new != old and not new.is_sentence for old, new in zip(rows, bare, strict=True))
+    return bare if plain > 1 else rows
 
 
 def is_heading(line: str) -> bool:
@@ -194,7 +243,7 @@ def is_heading(line: str) -> bool:
 
 
 def _unnamed(line: str) -> Row:
-    if is_heading(line) or status_title(line):
+    if is_heading(line) or status_title(line) or line.startswith("## "):
         return Row(bare_title(line), "")
     return Row("", _unbracketed(_unframed(line)))
 

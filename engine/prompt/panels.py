@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from engine.prompt.panel_finding import Panel, find_panels
-from engine.prompt.panel_rows import cells
+from engine.prompt.panel_finding import Panel, find_panels, may_enclose
+from engine.prompt.panel_rows import cells, may_have_rows
 
 _HALF_A_MARK = re.compile(r"(?:</?[\w-]{0,40}|^<[\w-]{1,40}>|^`{1,3}\w{0,12})\Z", re.MULTILINE)
 
@@ -20,10 +20,14 @@ def split_panels(text: str) -> tuple[str, list[Panel]]:
     return _around(text, found), list(latest.values())
 
 
-# Every turn asks again about all that the prompt holds.
-@lru_cache(maxsize=2048)
 def without_panels(text: str) -> str:
     """The prose alone. Text with no panel is unchanged."""
+    return _prose(text) if may_enclose(text) or may_have_rows(text) else text
+
+
+# Every turn asks again about all that the prompt holds.
+@lru_cache(maxsize=2048)
+def _prose(text: str) -> str:
     return _around(text, find_panels(text))
 
 
@@ -45,7 +49,8 @@ def gap_after_panel(so_far: str, more: str) -> str:
     if cells(first) or first.startswith(("</", "```")):
         return "\n"
     broken_off = first[:1].islower() or cells(rest.partition("\n")[0]) or rest.startswith("</")
-    return "" if broken_off else "\n\n"
+    # With story after it, it takes a rule to show that it is still a panel.
+    return "" if broken_off else "\n\n---\n\n" if panels[-1].unmarked else "\n\n"
 
 
 def open_panel(so_far: str) -> str:

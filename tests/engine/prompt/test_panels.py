@@ -149,3 +149,57 @@ def test_panels_are_in_order_and_never_overlap(text, unfinished):
     edges = [at for one in find_panels(text, unfinished=unfinished) for at in (one.start, one.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
     assert len(cleaned(text, complete=not unfinished).text) <= len(text)
+
+
+READOUT = "Status: ARMED\nTime: 00:30\nLocation: Deck 4"
+RETORTS = "Time: there is none left.\nPlace: anywhere but here.\nMood: foul, thanks to you."
+TRACKED = "HP: 9/10\nMood: calm"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f'{PROSE}\n\n{lines}\n\n"Run," she says.' for lines in (READOUT, RETORTS, TRACKED)),
+        *(f"{PROSE}\n\n{lines}" for lines in (READOUT, RETORTS)),
+        f"{RETORTS}\n\n{PROSE}",
+        f"{PROSE}\n\nHis status: unclear, her mood: worse.",
+    ],
+)
+def test_unmarked_lines_are_story_unless_plainly_a_status_at_one_end(text):
+    assert without_panels(text) == text
+
+
+@pytest.mark.parametrize("after", ["<options>\nPay\n</options>", "<status>Gold: 3</status>"])
+def test_other_blocks_may_follow_unmarked_lines(after):
+    assert rows(f"{PROSE}\n\n{TRACKED}\n\n{after}")[:2] == [("HP", "9/10"), ("Mood", "calm")]
+
+
+@pytest.mark.parametrize(
+    ("body", "read"),
+    [
+        ("[Time|18:30]\n[Affection|20]", [("Time", "18:30"), ("Affection", "20")]),
+        ("[Time|Dusk][Oda|wary|20]", [("Time", "Dusk"), ("Oda", "wary · 20")]),
+        ("HP: 9/10, MP: 3/5, Gold: 1,200", [("HP", "9/10"), ("MP", "3/5"), ("Gold", "1,200")]),
+        ("Items: rope, lamp; STR: 3", [("Items", "rope, lamp"), ("STR", "3")]),
+        ("时间：黄昏 地点：渡口，天气：雨", [("时间", "黄昏"), ("地点", "渡口"), ("天气", "雨")]),
+        ("Thoughts: Well, one thing: no.", [("Thoughts", "Well, one thing: no.")]),
+        ("Ada: HP: 9, MP: 3", [("Ada", "HP: 9, MP: 3")]),
+        (
+            '```yaml\n状态栏:\n  时间: "傍晚"\n  用户列表:\n    - 用户:\n        名字: "奥达"\n'
+            '        行动: "划船"\n    - 用户:\n        名字: "老王"\n        行动: "钓鱼"\n```',
+            [("时间", "傍晚"), ("奥达", ""), ("行动", "划船"), ("老王", ""), ("行动", "钓鱼")],
+        ),
+        (
+            "Crew:\n  Oda:\n    HP: 9\n  Ines:\n    HP: 4",
+            [("Crew / Oda", ""), ("HP", "9"), ("Crew / Ines", ""), ("HP", "4")],
+        ),
+    ],
+)
+def test_pairs_series_and_nested_yaml_are_read_as_rows(body, read):
+    assert rows(f"<status>\n{body}\n</status>") == read
+
+
+def test_ordinary_prose_is_not_searched_for_panels(monkeypatch):
+    monkeypatch.setattr("engine.prompt.panels._prose", None)
+    text = '*Oda lifts the lamp.* "Two coins," she says: no more.\n\n她笑了，说：“3 个。”'
+    assert without_panels(text) == text
