@@ -8,7 +8,6 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import paged
 from bot.commands.views import Answer, Button, Choice, Menu, View, counted, page_buttons, page_of
-from engine.errors import Stale
 from engine.names import shorten
 from engine.play.room import author_history, authoring
 from engine.play.room.author_screen import Due
@@ -74,9 +73,7 @@ async def history_page(context: Context, chat_id: ChatId, page: int) -> Answer:
 
 @action("author-pick")
 async def pick_checkpoint(context: Context, chat_id: ChatId) -> Answer:
-    if not (choice := context.values.get("choice", "")).isdecimal():
-        raise Stale("That menu no longer works.")
-    return await _diff(context, int(choice), chat_id)
+    return await _diff(context, context.picked_number, chat_id)
 
 
 @action("author-diff")

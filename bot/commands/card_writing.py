@@ -63,9 +63,7 @@ async def resume(context: Context, draft_id: int) -> Answer:
 
 @action("cw-pick")
 async def suggested(context: Context, draft_id: int, number: int) -> Answer:
-    choice = context.values.get("choice", "")
-    place = int(choice) if choice.isdecimal() and len(choice) < 3 else -1
-    return await _answered(context, draft_id, number, place)
+    return await _answered(context, draft_id, number, context.picked_number)
 
 
 @action("cw-skip")

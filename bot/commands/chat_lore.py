@@ -15,7 +15,6 @@ from bot.commands.views import (
     page_buttons,
     page_of,
 )
-from engine.errors import Stale
 from engine.files import one_line, quoted
 from engine.names import MAX_NAME_LENGTH, shorten
 from engine.play import lorebooks
@@ -104,10 +103,7 @@ async def list_page(context: Context, page: int) -> Answer:
 
 @action("own-entry")
 async def chosen(context: Context) -> Answer:
-    try:
-        change_id = int(context.values.get("choice", ""))
-    except ValueError:
-        raise Stale("That menu no longer works.") from None
+    change_id = context.picked_number
     lore = await chat_lore.lore_here(context.engine, context.seat)
     found = next((one for one in lore.waiting if one.id == change_id), None)
     found = found or await chat_lore.open_entry(context.engine, context.seat, change_id)

@@ -16,6 +16,8 @@ from engine.play.room.authoring import OpenVenue
 from engine.play.seat import Seat
 
 PREFIX = "gr"
+# As for a command's numbers in Discord. A database could not be asked about much more.
+_LARGEST = 2**53
 
 
 class Upload(Protocol):
@@ -49,6 +51,13 @@ class Context:
     open_venue: OpenVenue | None = None
     """Where a front end has threads."""
 
+    @property
+    def picked_number(self) -> int:
+        choice = self.values.get("choice", "")
+        if not choice.isdecimal() or len(choice) >= len(str(_LARGEST)):
+            raise Stale("That menu no longer works.")
+        return int(choice)
+
 
 Handler = Callable[..., Awaitable[Answer]]
 Names = Callable[[Context], Awaitable[Sequence[str]]]
@@ -65,6 +74,8 @@ class Arg:
     """In a terminal it takes one word, or a quoted phrase, and leaves the rest to the next."""
     verbatim: bool = False
     """For a lone parameter: in a terminal it is the rest of the line, quotes and all."""
+    bare: bool = False
+    """For a choice: in a terminal, one of its words alone is not text for the parameter before."""
     least: int = 1
     """The smallest number that Discord offers."""
     folders: bool = False
@@ -116,6 +127,8 @@ class Action:
             ]
         except (ValidationError, ValueError) as error:
             raise Stale("That button no longer works.") from error
+        if any(isinstance(one, int) and abs(one) > _LARGEST for one in typed):
+            raise Stale("That button no longer works.")
         return await self.run(context, *typed)
 
 

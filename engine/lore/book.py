@@ -5,7 +5,7 @@ import json
 import re
 import textwrap
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -62,6 +62,13 @@ class LoreEntry(BaseModel):
             return self.title or self.keys[0]
         lines = textwrap.wrap(" ".join(self.content[:200].split()), width=40) or ["(empty)"]
         return lines[0] + ("…" if len(lines) > 1 else "")
+
+    def with_keys(self, typed: str) -> Self:
+        """With none it is constant. Keys that were left as they were shown change nothing."""
+        if self.content and typed.strip() == ", ".join(self.keys).strip():
+            return self
+        keys = split_keys(typed)
+        return self.model_copy(update={"keys": keys, "constant": not keys})
 
 
 class Lorebook(BaseModel):

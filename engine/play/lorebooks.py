@@ -296,8 +296,8 @@ def _written(
         changes["title"] = one_line(title)
     if content is not None:
         changes["content"] = storable_text(content)
-    if keys is not None and (not old.content or keys != ", ".join(old.keys)):
-        changes |= {"keys": split_keys(keys), "constant": not split_keys(keys)}
+    if keys is not None:
+        old = old.with_keys(keys)
     if also is not None and also != ", ".join(old.secondary_keys):
         changes["secondary_keys"] = split_keys(also)
     entry = LoreEntry.model_validate(old.model_dump() | changes)

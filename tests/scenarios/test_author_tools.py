@@ -133,7 +133,7 @@ async def test_lore_is_added_changed_and_removed_only_on_approval(table, study):
 async def test_a_proposal_is_stale_once_its_card_or_entry_has_changed(table, study):
     await study.calls(writing("card/scenario", "Fog."), editing("eels", "pike", BELL))
     book = {"entries": [{"name": "The bell", "keys": ["bell"], "content": "It is cracked."}]}
-    newer = FERRYWOMAN | {"personality": "Dour.", "character_book": book}
+    newer = FERRYWOMAN | {"scenario": "Hail.", "character_book": book}
     await table.host.slash(table.channel, "card load", file=card_file(newer))
     for number, post in enumerate(study.proposals(), 1):
         assert "changed since" in said(await table.host.click(post, label=f"Approve {number}"))
@@ -147,11 +147,11 @@ async def test_it_reaches_the_rest_of_the_cast_but_no_whisper(table, study):
     await table.ada.slash(table.channel, "play whisper", to="Oda", text="Gold under the jetty.")
     assert "jetty" in table.lead.last_prompt
 
-    greetings = "cast/Bram/alternate_greetings"
+    greetings = "cast/Bram/alternate_greetings/2"
     found, _ = await study.calls(("search", {"query": "jetty"}), editing("Flour", "Rye", greetings))
     assert "Nothing was found" in found
     await table.host.click(study.proposals()[0], label="Approve 1")
-    assert (await study.text(greetings)).endswith("1 of 1.\n\nWell?\n\n-----\n\nRye.")
+    assert (await study.text(greetings)).endswith("1 of 1.\n\nRye.")
 
 
 async def test_it_reads_the_chats_own_lore_and_cannot_change_it(table, study):

@@ -17,7 +17,7 @@ from tests.support.card_writing import LORE, PROFILE, VOICE, edits, plan, questi
 from tests.support.evenings import open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of, wait_until
-from tests.support.table import FERRYWOMAN, answer, card_file, said, text_of
+from tests.support.table import FERRYWOMAN, answer, card_file, labels, said, text_of
 
 DEBT = question("What does the keeper owe?", "Her life", "A boat")
 
@@ -93,7 +93,7 @@ async def test_an_interview_becomes_a_card_that_plays_and_exports(table, admin):
     await admin.fills(await table.host.click(admin.message, label="My own answer"), answer="I did")
     preview = await admin.presses("Draft it now")
 
-    assert "{{char}} keeps the lighthouse. She is forty. She owes {{user}} her life." in preview
+    assert "Mira keeps the lighthouse. She is forty. She owes {{user}} her life." in preview
     assert "Keys: bell, Drowned Bell, bells" in preview
     asked = prompt_of(table.scribe.requests[3])
     assert all(words in asked for words in ("A lighthouse keeper", "Her life", "I did", "minor"))
@@ -331,3 +331,39 @@ async def test_a_rewrite_that_was_not_asked_for_is_only_a_touch_up(table, admin)
     will_answer(table.server, steps, {"text": "Gone."}, keys)
     preview = await admin.asks("Make the scenario brief, and add the key Tom")
     assert "Scenario, after\nGone." in preview and "Keys: bell, 铃铛, Tom" in preview
+
+
+async def test_a_rename_tells_where_the_old_name_is_left(admin):
+    await admin.drafts()
+    await admin.presses("Change something")
+    preview = await admin.fills(await admin.opens("name/0"), text="Nell")
+    assert "“Mira” is still in: Description, First message, Alternate greeting 1." in preview
+
+
+async def test_save_judges_a_change_beside_the_card_as_it_is_by_then(table, admin):
+    await table.start()
+    other = Admin(table)
+    for one, part, text in (
+        (admin, "scenario/0", "She is seductive."),
+        (other, "personality/0", "A 15-year-old."),
+    ):
+        await one.runs("card edit", name="Oda")
+        await one.fills(await one.opens(part), text=text)
+    await other.presses("Save")
+
+    assert "no setting allows" in said(await table.host.click(admin.message, label="Save"))
+    assert "seductive" not in (await admin.exported("Oda")).scenario
+
+
+async def test_a_restart_between_an_answer_and_the_next_question_loses_no_answer(table, admin):
+    will_answer(table.server, DEBT)
+    await admin.runs("card create", idea="A lighthouse keeper")
+    table.server.side.will(Script(status=401))
+    await admin.picks("0")
+    await table.restart_bot()
+
+    will_answer(table.server, question("Who saved her?", "A smuggler", "The player"))
+    await admin.runs("card create")
+    (resume,) = (label for label in labels(admin.message) if label.startswith("Resume"))
+    assert "Who saved her?" in await admin.presses(resume)
+    assert "Her life" in prompt_of(table.scribe.requests[-1])

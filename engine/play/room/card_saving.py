@@ -4,11 +4,10 @@ from engine.cards import library
 from engine.cards.card import Card, parse_card
 from engine.cards.dialects import SPEC
 from engine.cards.library import StoredCard
-from engine.cards.revising import revise_card, revised
+from engine.cards.revising import revised
 from engine.cards.starters import stock
 from engine.cards.writer import as_v3
 from engine.errors import NeedsConfirmation
-from engine.lore import library as lore
 from engine.lore.book import Lorebook
 from engine.names import unused_name
 from engine.play.access import require_admin
@@ -20,6 +19,7 @@ from engine.store.database import Tx
 from engine.writing.cardwright import drafts
 from engine.writing.cardwright.drafts import Body
 from engine.writing.cardwright.sheet import Sheet
+from engine.writing.cardwright.storing import check_changes, store_changes
 
 
 class NameTaken(NeedsConfirmation):
@@ -51,7 +51,8 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
                 " “Before” now shows their text, and Save would replace it."
             ]
         elif desk.stored:
-            await _revise(core, tx, desk.stored, desk.sheet)
+            held = await lore_of(core, tx, desk.stored)
+            await store_changes(tx, desk.sheet, desk.stored, held, book_id=desk.stored.lorebook_id)
             draft.body = Body(card_id=desk.stored.id, saved=True)
         else:
             draft.body = Body(card_id=(await _add(tx, desk, numbered)).id, saved=True)
@@ -63,6 +64,7 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
 
 async def _add(tx: Tx, desk: Desk, numbered: bool) -> StoredCard:
     server_id, sheet = desk.draft.server_id, desk.sheet
+    check_changes(sheet)
     if other := await library.namesake(tx, server_id, _card(sheet)):
         free = unused_name(sheet.name, (one.name for one in await library.cards_of(tx, server_id)))
         if not numbered:
@@ -79,12 +81,3 @@ def _card(sheet: Sheet) -> Card:
         name=sheet.name, entries=tuple(sheet.entries.values()), raw={"name": sheet.name}
     )
     return parse_card(as_v3(card, book), fallback_name=sheet.name)
-
-
-async def _revise(core: Core, tx: Tx, stored: StoredCard, sheet: Sheet) -> None:
-    held = await lore_of(core, tx, stored)
-    changes = {name: after for name, (_, after) in sheet.patch.fields.items()}
-    await revise_card(tx, stored.id, changes, since=stored.revision)
-    for number, change in sheet.patch.lore.items():
-        book_id, old = held.get(number, (stored.lorebook_id, None))
-        await lore.replace_entry(tx, book_id, old, change.after)

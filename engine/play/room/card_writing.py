@@ -12,7 +12,7 @@ from engine.errors import PlayError, Stale
 from engine.files import storable_text
 from engine.locks import Locks
 from engine.models.calls import Occasion
-from engine.names import check_length
+from engine.names import check_length, shorten
 from engine.play.access import require_admin
 from engine.play.cards import find_card
 from engine.play.core import Core
@@ -24,9 +24,10 @@ from engine.settlement.asking import Side
 from engine.store.database import Tx
 from engine.story.settings import settings_for
 from engine.writing.cardwright import by_hand, changing, drafting, drafts, interview, safety
-from engine.writing.cardwright.differences import differences
 from engine.writing.cardwright.drafts import Body, Draft, Task
+from engine.writing.cardwright.polish import occurs
 from engine.writing.cardwright.sheet import Patch, Sheet
+from engine.writing.cardwright.storing import check_changes
 from engine.writing.cardwright.writer import PURPOSE, Writer
 
 MOST_SAID = 2_000
@@ -120,10 +121,10 @@ async def write_by_hand(
     core: Core, seat: Seat, draft_id: int, key: str, mark: int, values: Mapping[str, str]
 ) -> Desk:
     async with _changing(core, seat, draft_id, written=True) as desk:
-        before = desk.sheet.patch.model_copy(deep=True)
+        before, speaker = desk.sheet.patch.model_copy(deep=True), desk.sheet.speaker
         by_hand.fill(desk.sheet, by_hand.find_leaf(desk.sheet, key, mark), values)
         _check(desk, before)
-        desk.draft.body.earlier, desk.draft.body.notes = before, []
+        desk.draft.body.earlier, desk.draft.body.notes = before, _left_behind(desk.sheet, speaker)
     return desk
 
 
@@ -200,16 +201,17 @@ async def _do(writer: Writer, desk: Desk) -> None:
             sheet.put("name", drafting.UNNAMED)
 
 
+def _left_behind(sheet: Sheet, old_name: str) -> list[str]:
+    """A name may be a word too, as Will and 小雨 are, so it is never replaced blindly."""
+    if sheet.speaker == old_name:
+        return []
+    texts = (part for part in sheet.parts() if part.key not in ("name", "nickname"))
+    labels = shorten(", ".join(one.label for one in texts if occurs(old_name, one.text)), 300)
+    return [f"“{old_name}” is still in: {labels}. “Change something” can mend that."] * bool(labels)
+
+
 def _check(desk: Desk, before: Patch) -> None:
-    """Only what is new is judged, so a card that breaks the rule can still be mended."""
-    known = {one.after for one in differences(before)}
-    changed = [one for one in differences(desk.sheet.patch) if one.after not in known]
-    card = "\n".join(part.text for part in desk.sheet.parts() if not part.is_lore)
-    for one in changed:
-        beside = "" if one.is_lore else f"{card}\n{desk.draft.body.admins_words}"
-        safety.check(one.excerpts()[1], one.after if one.is_lore else beside)
-        if one.is_lore and safety.is_of_a_minor(card):
-            safety.check(one.excerpts()[1], card)
+    check_changes(desk.sheet, since=before, said=desk.draft.body.admins_words)
 
 
 async def _writer(core: Core, seat: Seat, draft: Draft) -> Writer:

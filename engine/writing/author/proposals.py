@@ -75,23 +75,17 @@ async def close(tx: Tx, proposal: Proposal, state: State, *, by: str = "") -> Pr
 
 
 async def approve(tx: Tx, head: Node, library: Library, proposal: Proposal, *, by: str) -> Proposal:
-    """It comes back stale, with nothing changed, if its card or entry is not what it was."""
+    """It comes back stale, with nothing changed, if its document is not what it was."""
     item = library.find(proposal.path)
     if item is None or item.target != proposal.target:
         return await close(tx, proposal, "stale")
-    await store(tx, item, proposal.new_text)
-    edit, author = Edit(item.path, item.text, proposal.new_text), proposal.author
+    edits = [Edit(*changed) for changed in await store(tx, item, proposal.new_text)]
     await add_checkpoint(
         tx,
         head,
-        [edit],
-        author=f"{author}, approved by {by}",
+        edits,
+        author=f"{proposal.author}, approved by {by}",
         message=proposal.message,
         rewinds=False,
     )
-    # Proposals for the card's other fields were written together with this one, and still hold.
-    for other in await waiting(tx, head.chat_id) if "card" in item.target else ():
-        if all(other.target.get(key) == item.target[key] for key in ("card", "revision")):
-            revision = item.target["revision"] + 1
-            await tx.update(rows, other.id, target=other.target | {"revision": revision})
     return await close(tx, proposal, "approved", by=by)

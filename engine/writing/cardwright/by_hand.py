@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
-from engine.lore.book import LoreEntry, split_keys
-from engine.writing.cardwright.passages import passages, rejoined
+from engine.lore.book import LoreEntry
 from engine.writing.cardwright.sheet import Part, Sheet
+from engine.writing.passages import passages, rejoined
 
 BOX_LENGTH = 4_000
 # A box is not filled, so that there is room to add to it.
@@ -79,9 +79,7 @@ def fill(sheet: Sheet, leaf: Leaf, values: Mapping[str, str]) -> None:
     if not (text.strip() or part.entry):
         raise PlayError("An entry needs some content.")
     old = part.entry or LoreEntry()
-    changes: dict[str, object] = {"content": text, "title": one_line(typed.get("title", old.title))}
-    listed = ", ".join(old.keys)
-    if (keys := typed.get("keys", listed)) != listed or not part.entry:
-        changes |= {"keys": split_keys(keys), "constant": not split_keys(keys)}
+    old = old.with_keys(typed.get("keys", ", ".join(old.keys)))
+    changes = {"content": text, "title": one_line(typed.get("title", old.title))}
     entry = LoreEntry.model_validate(old.model_dump() | changes)
     sheet.put_entry(part.key, entry if entry.content else None)

@@ -21,10 +21,10 @@ from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Some
 from engine.writing.cardwright import polish
 from engine.writing.cardwright.drafting import Entry, add_entry, card_so_far
-from engine.writing.cardwright.passages import passages, rejoined
 from engine.writing.cardwright.planning import plan_for
 from engine.writing.cardwright.sheet import NEW_LORE, Part, Sheet
 from engine.writing.cardwright.writer import Writer
+from engine.writing.passages import passages, rejoined
 from engine.writing.revising.edits import located
 
 MOST_CALLS = 16
@@ -89,7 +89,7 @@ def _passages(writer: Writer, part: Part, how: str, instruction: str) -> list[st
     if how == "rewrite":
         return passages(part.text, _REWRITTEN if len(part.text) > _REWRITE * 0.8 else _REWRITE)
     room = max(writer.side.room(instruction) // 2, 200)
-    return passages(part.text, len(part.text) * room // max(estimate_tokens(part.text), 1) + 1)
+    return passages(part.text, room, estimate_tokens)
 
 
 async def _change_part(

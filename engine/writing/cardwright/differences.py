@@ -1,16 +1,14 @@
 """What a patch changes, part by part, for a person to read before it is saved."""
 
-import difflib
 from dataclasses import dataclass
 
 from engine.lore.book import LoreEntry
 from engine.prompt.sentences import pieces
+from engine.writing.author.diffs import Hunk, hunks
 from engine.writing.cardwright.sheet import GREETINGS, LABELS, Patch, as_text, lore_label
 
 # A text this short is shown whole.
 _SHORT = 300
-# Matching is quadratic, so past this many sentences a change is shown as one stretch.
-_MOST_MATCHED = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +22,12 @@ class Difference:
         """The sentences that differ, with "…" for those that do not."""
         if max(len(self.before), len(self.after)) <= _SHORT or not (self.before and self.after):
             return self.before, self.after
-        old, new = pieces(self.before), pieces(self.after)
+        old, at = pieces(self.before), 0
         sides: tuple[list[str], list[str]] = ([], [])
-        for same, *stretches in _stretches(old, new):
-            for side, stretch in zip(sides, stretches, strict=True):
-                side.append("…" if same else "".join(stretch).strip())
+        for hunk in [*hunks(old, pieces(self.after)), Hunk(len(old), len(old), ())]:
+            for side, stretch in zip(sides, (old[hunk.start : hunk.end], hunk.new), strict=True):
+                side += ["…" * (hunk.start > at), "".join(stretch).strip()]
+            at = hunk.end
         return " ".join(filter(None, sides[0])), " ".join(filter(None, sides[1]))
 
 
@@ -59,16 +58,3 @@ def _written(entry: LoreEntry | None, *, titled: bool) -> str:
         return ""
     keys = "Always in the prompt" if entry.constant else f"Keys: {', '.join(entry.keys)}"
     return "\n".join((*([f"Title: {entry.title}"] if titled else []), keys, entry.content))
-
-
-def _stretches(old: list[str], new: list[str]) -> list[tuple[bool, list[str], list[str]]]:
-    shortest = min(len(old), len(new))
-    start = next((at for at in range(shortest) if old[at] != new[at]), shortest)
-    end = next((at for at in range(shortest - start) if old[~at] != new[~at]), shortest - start)
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    middle = [(False, old, new)]
-    if max(len(old), len(new)) <= _MOST_MATCHED:
-        steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
-        middle = [(kind == "equal", old[a:b], new[c:d]) for kind, a, b, c, d in steps]
-    same: list[tuple[bool, list[str], list[str]]] = [(True, [], [])]
-    return same * bool(start) + middle + same * bool(end)

@@ -62,9 +62,9 @@ async def write_profile(writer: Writer, body: Body, sheet: Sheet) -> list[str]:
     if not (description := prose(answer.description, _LONG)):
         description = notes_for(body, budget_tokens=4_000)
         notes.append("The model wrote no description, so your answers stand in for one.")
-    sheet.put("description", with_macros(description, name))
-    sheet.put("personality", with_macros(prose(answer.personality, _SHORT), name))
-    sheet.put("scenario", with_macros(prose(answer.scenario, _SHORT), name))
+    sheet.put("description", with_macros(description))
+    sheet.put("personality", with_macros(prose(answer.personality, _SHORT)))
+    sheet.put("scenario", with_macros(prose(answer.scenario, _SHORT)))
     sheet.put("creator_notes", with_macros(one_line(prose(answer.pitch, 160))))
     sheet.put("tags", storable_text(", ".join(answer.tags)))
     return notes
@@ -151,7 +151,7 @@ def _prompt(writer: Writer, task: str, body: Body, sheet: Sheet) -> tuple[str, s
 def _dialogue(examples: list[Example], name: str) -> str:
     blocks = []
     for example in examples:
-        said = with_macros(one_line(example.player), name).removeprefix(f"{USER}:").strip()
+        said = with_macros(one_line(example.player)).removeprefix(f"{USER}:").strip()
         reply, _ = greeting(prose(example.character, 320), name)
         # A small model puts the speakers' names where their words should be.
         if said and reply and said not in (USER, CHAR) and reply not in (USER, CHAR, said):

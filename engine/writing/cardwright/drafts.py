@@ -73,7 +73,7 @@ async def begin(tx: Tx, server_id: ServerId, player_id: PlayerId, body: Body) ->
 
 
 async def get(tx: Tx, server_id: ServerId, draft_id: int) -> Draft:
-    if not 0 < draft_id < 2**63 or not (found := await _find(tx, server_id, id=draft_id)):
+    if not (found := await _find(tx, server_id, id=draft_id)):
         raise DraftGone
     return found[0]
 

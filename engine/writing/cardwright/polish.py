@@ -27,16 +27,19 @@ _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,30}(?: [A-Z][a-z]{2,30}){0,2}")
 _KEY_WORDS, _KEY_CHARACTERS, _MOST_KEYS = 3, 8, 8
 
 
-def with_macros(text: str, name: str = "") -> str:
-    """Macros spelled rightly, and `{{char}}` for the name, so that the card can be renamed."""
-    text = _MACRO.sub(lambda m: CHAR if m[1].lower().startswith("char") else USER, text)
-    if len(name) < 2 or name in f"{USER}{CHAR}":
-        return storable_text(text)
+def with_macros(text: str) -> str:
+    """Macros spelled rightly. The character's name is left, since it may be a word as well."""
+    return storable_text(
+        _MACRO.sub(lambda m: CHAR if m[1].lower().startswith("char") else USER, text)
+    )
 
+
+def _name_as_macro(text: str, name: str) -> str:
     def macro(found: re.Match[str]) -> str:
-        return CHAR if is_edge(text, found.start()) and is_edge(text, found.end()) else found[0]
+        is_whole = is_edge(text, found.start()) and is_edge(text, found.end())
+        return CHAR if is_whole and found[0] == name else found[0]
 
-    return storable_text(re.sub(re.escape(name), macro, text))
+    return re.sub(f"{re.escape(USER)}|{re.escape(name)}", macro, text) if name else text
 
 
 def prose(text: str, limit: int) -> str:
@@ -57,10 +60,14 @@ def prose(text: str, limit: int) -> str:
 
 def greeting(text: str, name: str) -> tuple[str, bool]:
     """Up to where it speaks or acts for the player, and whether it did."""
-    named = with_macros(text).replace(USER, _STAND_IN).replace(CHAR, name)
+    text = with_macros(text)
+    named = text.replace(USER, _STAND_IN).replace(CHAR, name)
     cleaned = clean(named, speaker=name, guard=Guard([_STAND_IN]))
-    kept = with_macros(cleaned.text.replace(_STAND_IN, USER), name)
-    return ("", True) if _told_by_the_player(kept) else (kept, cleaned.cut)
+    kept = cleaned.text.replace(_STAND_IN, USER)
+    if _told_by_the_player(marked := _name_as_macro(kept, name)):
+        return "", True
+    # Where the model never spelled the name, each one stands for a macro that it wrote.
+    return kept if name in text else marked, cleaned.cut
 
 
 def _told_by_the_player(text: str) -> bool:

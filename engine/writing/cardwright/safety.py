@@ -44,7 +44,7 @@ class AgainstTheRule(PlayError):
     def __init__(self) -> None:
         super().__init__(
             "That would put a minor together with something sexual, which no setting allows.",
-            remedy="It was not added to the draft.",
+            remedy="Nothing was changed.",
         )
 
 

@@ -1,16 +1,16 @@
 """A reply cut up for forms, which hold five boxes of limited length, and put together again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.story.turns import Reply
+from engine.writing.passages import passages
 
 BOX_LENGTH = 4000
 # The fifth is for the options.
 BOXES_A_FORM = 4
 # So that each has room to grow.
 _FILLED = 3400
-_BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Box:
 def forms_of(reply: Reply) -> list[list[Box]]:
     boxes: list[Box] = []
     for position, part in enumerate(reply.parts):
-        stretches = _stretches(part.text)
+        stretches = passages(part.text, _FILLED)
         for number, stretch in enumerate(stretches, 1):
             key = f"text{len(boxes) + 1}" if boxes else "text"
             count = f"{number}/{len(stretches)} " if len(stretches) > 1 else ""
@@ -49,14 +49,3 @@ def texts_from(reply: Reply, typed: Mapping[str, str]) -> list[str]:
 
 def _as_typed(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
-
-
-def _stretches(text: str) -> Sequence[str]:
-    stretches, start = [], 0
-    while len(text) - start > _FILLED:
-        within = (start + _FILLED // 2, start + _FILLED)
-        ends = (at + len(mark) for mark in _BREAKS if (at := text.rfind(mark, *within)) >= 0)
-        end = next(ends, within[1])
-        stretches.append(text[start:end])
-        start = end
-    return [*stretches, text[start:]]

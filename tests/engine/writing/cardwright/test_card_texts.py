@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.lore.book import LoreEntry
-from engine.writing.cardwright.passages import passages, rejoined
 from engine.writing.cardwright.polish import firing_keys, greeting, with_macros
 from engine.writing.cardwright.safety import breaks_rule
 from engine.writing.cardwright.sheet import Patch, Sheet
+from engine.writing.passages import passages, rejoined
 
 
 @settings(derandomize=True, max_examples=100, database=None)
@@ -17,16 +17,28 @@ def test_passages_that_a_form_has_stripped_rejoin_as_the_text(text, length):
     assert rejoined(found, [one.strip() for one in found]) == text
 
 
-def test_macros_are_mended_and_only_the_whole_name_becomes_one():
-    assert with_macros("Al and <USER> see Alba, {char}.", "Al") == (
-        "{{char}} and {{user}} see Alba, {{char}}."
+def test_macros_are_mended():
+    assert (
+        with_macros("<USER> sees {char}，看着{{ User }}。")
+        == "{{user}} sees {{char}}，看着{{user}}。"
     )
-    assert with_macros("林霜看着{{ User }}。", "林霜") == "{{char}}看着{{user}}。"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('*Will opens the door.* "Will you come in?"', "Will"),
+        ("窗外下着小雨。小雨抬起头。", "小雨"),
+        ('*{{char}} looks up.* "Late, {{user}}."', "Mira"),
+    ],
+)
+def test_a_greeting_keeps_names_and_macros_as_they_were_written(text, name):
+    assert greeting(text, name) == (text, False)
 
 
 def test_a_chinese_greeting_stops_where_the_player_would_speak():
     text, cut = greeting("林霜放下灯。“你来了？”\n{{user}}点点头，说：“我来了。”", "林霜")
-    assert (text, cut) == ("{{char}}放下灯。“你来了？”", True)
+    assert (text, cut) == ("林霜放下灯。“你来了？”", True)
 
 
 @pytest.mark.parametrize(
