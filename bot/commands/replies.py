@@ -8,8 +8,8 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.names import shorten
 from engine.play import playing, swipes
+from engine.play.open_turn import DayClosed
 from engine.play.reasoning import reasoning_at
-from engine.play.room.retaking import DayClosed
 from engine.play.screen import Controls
 from engine.story.ids import NodeId
 from engine.story.turns import Turn

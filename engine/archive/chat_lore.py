@@ -30,6 +30,11 @@ class LoreChange(BaseModel):
     constant: bool = False
     displaces: str = ""
     """The label of a lorebook's entry that it replaces or hides."""
+    only_for: list[str] = []
+    not_for: list[str] = []
+    """Characters' names, from the filter of the entry that it replaces or hides."""
+    amends: bool = False
+    """It was written over the chat's own entry, and is kept from whoever did not know that."""
     proposed: bool = False
     player_id: PlayerId | None = None
     """Who asked for it, or approved it."""

@@ -38,6 +38,8 @@ def _tidy(change: LoreChange) -> None:
     change.title, change.content = one_line(change.title), bare_content(change.content)
     change.keys = list(filter(None, map(one_line, change.keys)))
     change.displaces = name_key(change.displaces)
+    change.only_for = list(map(name_key, change.only_for))
+    change.not_for = list(map(name_key, change.not_for))
     if not (change.keys or change.deleted or is_pattern(change.title)):
         change.keys = [change.title]
 

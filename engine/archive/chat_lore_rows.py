@@ -13,10 +13,9 @@ from engine.story import tree
 from engine.story.ids import ChatId, InputId, NodeId
 from engine.story.tables import nodes
 from engine.story.tree import Node
-from engine.writing.lore.changes import lore_at
+from engine.writing.lore.changes import STORED, lore_at
 from engine.writing.lore.tables import lore_change_turns, lore_changes
 
-_AS_STORED = ("title", "content", "keys", "constant", "displaces", "player_id")
 _ITS_TURN = nodes.c.id == lore_change_turns.c.node_id
 
 _Place = tuple[int, int]
@@ -54,7 +53,7 @@ async def restore_chat_lore(
                 status="proposed" if one.proposed else "landed",
                 grounds=_grounds(one, by_place),
                 created_at=step.at if one.at is None else one.at,
-                **one.model_dump(include=set(_AS_STORED)),
+                **one.model_dump(include=set(STORED)),
             )
             await tx.insert_new(lore_change_turns, change_id=change_id, node_id=node_id)
 
@@ -81,9 +80,10 @@ def _portable(row: Row, places: Mapping[InputId, _Place]) -> LoreChange:
         if (place := places.get(InputId(int(input_id))))
     )
     return LoreChange(
-        **{name: getattr(row, name) for name in _AS_STORED},
+        **{name: getattr(row, name) for name in STORED},
         deleted=not row.content,
         proposed=row.status == "proposed",
+        amends=row.grounds.get("amends", False),
         asked_in=Cited(turn=asked[0], input=asked[1]) if asked else None,
         borrowed=[Borrowed(turn=turn, input=at, terms=terms) for (turn, at), terms in borrowed],
         at=row.created_at,
@@ -93,4 +93,5 @@ def _portable(row: Row, places: Mapping[InputId, _Place]) -> LoreChange:
 def _grounds(change: LoreChange, ids: Mapping[_Place, InputId]) -> dict[str, Any]:
     borrowed = {str(ids[one.turn, one.input]): one.terms.split() for one in change.borrowed}
     asked = change.asked_in
-    return {"borrowed": borrowed} | ({"asked": ids[asked.turn, asked.input]} if asked else {})
+    grounds = {"borrowed": borrowed, "amends": change.amends}
+    return grounds | ({"asked": ids[asked.turn, asked.input]} if asked else {})

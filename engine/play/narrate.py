@@ -76,7 +76,7 @@ async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
         )
         added.append(node)
         if take.replaces and take.so_far:
-            await hand_on(tx, branch, take.replaces.node, node)
+            await hand_on(tx, take.replaces.node, node)
         for call in (*written.earlier, prepared):
             for keep in filter(None, (offer.keep for offer in call.offers)):
                 await keep(tx, node, "\n".join(one["content"] for one in call.request.messages))

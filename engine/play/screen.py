@@ -162,6 +162,8 @@ class _Plan:
             like = self._like(branch.id, "echo", "settled" if node else "live", node, said.id)
             return Item(said, [echoes.pop(said.id)] if said.id in echoes else [], like)
 
+        unposted, of_last = await outbox.due(tx, branch.id, last)
+        placed = {post.subject_id for post in at_kept if post.kind == "notice"}
         items = []
         for node in due:
             turn = await turns.read_turn(tx, node)
@@ -176,38 +178,37 @@ class _Plan:
                 own += [post for post in loose if post.kind == "draft"]
             live = playable and node == last
             items.append(await self._reply(branch.id, turn, own, live=live, adventure=adventure))
+            if node == last or not any(post.node_id == node.id for post in own):
+                for notice in of_last if node == last else await outbox.of_take(tx, node.id):
+                    if notice.id not in placed and not notice.details.get("retracted"):
+                        placed.add(notice.id)
+                        items.append(self._notice(branch, notice))
         items += [echo(said, None) for said in waiting if said.kind in inputs.ECHOED]
         for post in echoes.values():
             await posts.put_post(tx, replace(post, status="doomed"))
 
         before: list[Item] = []
         after: list[Item] = []
-        for notice in await outbox.unposted(tx, branch.id):
+        for notice in (one for one in unposted if one.id not in placed):
             live = notice.id == branch.notice_id
-            if (notice.kind == "failure" and not live) or not await self._stands(notice, head):
+            if (notice.kind == "failure" and not live) or not await outbox.stands(tx, notice, head):
                 await outbox.mark_posted(tx, notice.id)
                 continue
-            live = live or bool(notice.details.get("open"))
-            like = self._like(branch.id, "notice", "live" if live else "settled", None, notice.id)
-            like = replace(like, depth=notice.details.get("after_depth"))
-            (before if notice.kind == "opening" else after).append(Item(notice, [], like))
+            (before if notice.kind == "opening" else after).append(self._notice(branch, notice))
         return [*before, *items, *after]
 
+    def _notice(self, branch: Branch, notice: Notice) -> Item:
+        live = notice.id == branch.notice_id or notice.details.get("open")
+        like = self._like(branch.id, "notice", "live" if live else "settled", None, notice.id)
+        return Item(notice, [], replace(like, depth=notice.details.get("after_depth")))
+
     async def _doom_fallen_notices(self, after_turn: list[Post], head: Node) -> None:
-        """The turn stays, but the day's end that followed it may not."""
+        """The turn stays, but its take, or the day's end that followed it, may not."""
         tx = self._tx
         for post in (post for post in after_turn if post.kind == "notice"):
             notice = await outbox.get_notice(tx, post.subject_id)
-            if notice and not await self._stands(notice, head):
+            if notice and not await outbox.stands(tx, notice, head):
                 await posts.put_post(tx, replace(post, status="doomed"))
-
-    async def _stands(self, notice: Notice, head: Node) -> bool:
-        if notice.details.get("retracted"):
-            return False
-        if notice.details.get("needs_node"):
-            needed = (notice.details["node_id"], *notice.details.get("revised_as", ()))
-            return any([await tree.on_line(self._tx, head, one) for one in needed])
-        return bool(notice.details.get("after_depth", 0) <= head.depth)
 
     async def at_rest(self, current: list[Item]) -> list[Item]:
         """The other posts that still have buttons, and should lose them."""

@@ -9,8 +9,8 @@ from engine.play.access import Table
 from engine.play.engine import Engine
 from engine.play.moves import holding, moved, require_quiet
 from engine.play.narrate import narrate
+from engine.play.open_turn import require_open
 from engine.play.prepare import Take
-from engine.play.room.retaking import require_open
 from engine.play.seat import Seat
 from engine.story import branches, inputs, outbox, tree, turns
 from engine.story.ids import NodeId

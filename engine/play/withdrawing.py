@@ -22,18 +22,21 @@ from engine.story.ids import BranchId, ChatId, InputId
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
 from engine.writing.author.withdrawing import withdraw_authoring
-from engine.writing.lore.grounds import withdraw_lore
+from engine.writing.lore.grounds import withdraw_lore, withdraw_lore_of_turns
 
 
 async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
-    """For the turns that answer these inputs. Returns the branches to wake."""
+    """For these inputs, and the turns that answer them. Returns the branches to wake."""
     input_ids = list(input_ids)
     await strike_again(tx, input_ids)
     answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(input_ids))
     by_chat: dict[ChatId, list[Node]] = {}
     for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
         by_chat.setdefault(turn.chat_id, []).append(turn)
-    return [one for chat in by_chat for one in await withdraw_turns(tx, chat, by_chat[chat])]
+    woken = await withdraw_lore(tx, input_ids)
+    for chat_id, turns in by_chat.items():
+        woken += await withdraw_turns(tx, chat_id, turns)
+    return list(dict.fromkeys(woken))
 
 
 async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list[BranchId]:
@@ -45,7 +48,7 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     await withdraw_summaries(tx, chat_id, turns)
     await withdraw_drafts(tx, chat_id, turns)
     await withdraw_gaps(tx, turns)
-    await withdraw_lore(tx, chat_id, turns)
+    await withdraw_lore_of_turns(tx, turns)
     await erase_copies(tx, chat_id, turns)
     await withdraw_passages(tx, chat_id, turns)
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):

@@ -62,7 +62,7 @@ class Pool:
     """For a focus: the terms that some passage holds, whether or not it may be seen."""
 
     def weight(self, term: str) -> float:
-        return _weight(term, self.frequency[term], self.size)
+        return term_weight(term, self.frequency[term], self.size)
 
     def within(
         self, term: str, depths: NDArray[np.int64], first: int, last: int
@@ -77,7 +77,7 @@ def saturated(count: Numbers, length: Numbers, mean_length: float) -> Numbers:
     return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * length / mean_length))
 
 
-def _weight(term: str, frequency: float, size: float) -> float:
+def term_weight(term: str, frequency: float, size: float) -> float:
     # A single character is counted again in its pairs, and a pair with a particle is no word.
     share = 1.0
     if unspaced(term):

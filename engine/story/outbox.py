@@ -5,15 +5,18 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from engine.store.database import Tx
+from engine.store.database import Tx, record
+from engine.story import tree
 from engine.story.branches import touch
-from engine.story.ids import BranchId
-from engine.story.tables import outbox
+from engine.story.ids import BranchId, NodeId
+from engine.story.tables import nodes, outbox, take_notices
+from engine.story.tree import Node
 
 # A failure offers Retry, and a rollback or load offers Undo, until the story moves on.
 # An opening is posted ahead of the replies; every other notice comes after them.
 # One with `after_depth` among its details goes when the turn at that depth is rolled back, and one
 # with `needs_node` also when its `node_id` leaves the branch's line.
+# One that is `of_take` is shown under its takes: it goes with them, and comes back with them.
 # One that is `open` is drawn again whenever it is revised, and one that is `retracted` is deleted.
 NoticeKind = Literal[
     "opening",
@@ -39,6 +42,22 @@ _UNPOSTED = (
     .where(outbox.c.branch_id == sa.bindparam("branch_id"), ~outbox.c.posted)
     .order_by(outbox.c.id)
 )
+_OF_TAKE = (
+    outbox.select()
+    .join(take_notices)
+    .where(take_notices.c.node_id == sa.bindparam("node_id"))
+    .order_by(outbox.c.id)
+)
+_DUE = sa.union_all(
+    _UNPOSTED.order_by(None).add_columns(sa.literal_column("0").label("attached")),
+    _OF_TAKE.order_by(None).add_columns(sa.literal_column("1").label("attached")),
+)
+_TAKE_ON_LINE = (
+    sa.select(nodes.c.id)
+    .join_from(take_notices, nodes)
+    .where(take_notices.c.notice_id == sa.bindparam("notice_id"), tree.IS_ON_LINE)
+    .limit(1)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +76,37 @@ async def announce(
     )
     await touch(tx, branch_id, **({"notice_id": notice_id} if kind in _WITH_BUTTON else {}))
     return notice_id
+
+
+async def attach(
+    tx: Tx, branch_id: BranchId, take: Node, kind: NoticeKind, text: str, **details: object
+) -> int:
+    """Announce something that this take of a turn did, such as a roll."""
+    details |= {"of_take": True, "after_depth": take.depth}
+    notice_id = await announce(tx, branch_id, kind, text, **details)
+    await tx.insert_new(take_notices, node_id=take.id, notice_id=notice_id)
+    return notice_id
+
+
+async def share(tx: Tx, old: Node, new: Node) -> None:
+    """The notices of one take belong to another as well."""
+    for notice in await of_take(tx, old.id):
+        await tx.insert_new(take_notices, node_id=new.id, notice_id=notice.id)
+
+
+async def of_take(tx: Tx, node_id: NodeId) -> list[Notice]:
+    return await tx.all(Notice, _OF_TAKE, node_id=node_id)
+
+
+async def stands(tx: Tx, notice: Notice, head: Node) -> bool:
+    """Whether it belongs in the place of a branch that has this head."""
+    if notice.details.get("retracted"):
+        return False
+    if notice.details.get("of_take"):
+        return bool(await tx.value(_TAKE_ON_LINE, notice_id=notice.id, **tree.line_params(head)))
+    if notice.details.get("needs_node"):
+        return await tree.on_line(tx, head, notice.details["node_id"])
+    return bool(notice.details.get("after_depth", 0) <= head.depth)
 
 
 async def revise(tx: Tx, branch_id: BranchId, notice: Notice, text: str, **details: object) -> None:
@@ -85,6 +135,16 @@ async def last_of_kind(tx: Tx, branch_id: BranchId, kind: NoticeKind) -> Notice 
 
 async def unposted(tx: Tx, branch_id: BranchId) -> list[Notice]:
     return await tx.all(Notice, _UNPOSTED, branch_id=branch_id)
+
+
+async def due(tx: Tx, branch_id: BranchId, last: Node) -> tuple[list[Notice], list[Notice]]:
+    """`unposted`, and `of_take` for the last turn, in the one statement that every redraw runs."""
+    found: tuple[list[Notice], list[Notice]] = [], []
+    for row in sorted(
+        await tx.rows(_DUE, branch_id=branch_id, node_id=last.id), key=lambda r: r.id
+    ):
+        found[row.attached].append(record(Notice, row))
+    return found
 
 
 async def mark_posted(tx: Tx, notice_id: int) -> None:

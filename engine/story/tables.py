@@ -250,6 +250,14 @@ outbox = numbered(
     sa.Index(None, "branch_id", "posted"),
 )
 
+# A notice that is shown under each of these takes of one turn, wherever that take is shown.
+take_notices = sa.Table(
+    "take_notices",
+    metadata,
+    owner("node_id", "nodes", primary_key=True),
+    owner("notice_id", "outbox", primary_key=True, index=True),
+)
+
 posts = numbered(
     "posts",
     owner("branch_id", "branches"),

@@ -60,6 +60,8 @@ def upgrade() -> None:
         sa.Column("content", sa.Text(), nullable=False),
         sa.Column("keys", sa.JSON(), nullable=False),
         sa.Column("constant", sa.Boolean(), nullable=False),
+        sa.Column("only_for", sa.JSON(), nullable=False),
+        sa.Column("not_for", sa.JSON(), nullable=False),
         sa.Column("displaces", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("player_id", sa.Text(), nullable=True),
@@ -191,4 +193,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("branch_id", name="pk_author_rooms"),
         sa.UniqueConstraint("place_id", name="uq_author_rooms_place_id"),
     )
+    op.create_table(
+        "take_notices",
+        sa.Column("node_id", ROW_ID, nullable=False),
+        sa.Column("notice_id", ROW_ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["node_id"], ["nodes.id"], name="fk_take_notices_node_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["notice_id"], ["outbox.id"], name="fk_take_notices_notice_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("node_id", "notice_id", name="pk_take_notices"),
+    )
+    op.create_index("ix_take_notices_notice_id", "take_notices", ["notice_id"])
     op.add_column("model_calls", sa.Column("rounds", ROW_ID, server_default="0", nullable=False))

@@ -11,9 +11,9 @@ from engine.play import editing, lorebooks, rewinding, swipes
 from engine.play.access import Spectating, table_of
 from engine.play.chats import delete as delete_chat
 from engine.play.room import chat_lore
+from engine.play.room.retaking import hand_on
 from engine.play.table import casting
 from engine.story import chats, tree, turns
-from engine.writing.lore import carry_lore
 from tests.scenarios.test_voices import add_bram
 from tests.support.evenings import HERE, open_evenings
 from tests.support.list_stage import host_at
@@ -184,15 +184,15 @@ async def test_an_option_that_the_model_wrote_asks_for_nothing(table):
 
 async def test_a_request_permits_its_own_kind_of_change_and_no_flood(game):
     await shelve(game, entry("Bell", BELL, "bell"))
-    results = await calling(game, ASKING, delete("Bell"), *(write(f"Fact {n}") for n in range(7)))
+    results = await calling(game, ASKING, delete("Bell"), *(write(f"Bee {n}") for n in range(7)))
     assert [one[:6] for one in results] == [
         "Not do",
         *["Saved."] * 3,
         *["Not do"] * 2,
         *["Error:"] * 2,
     ]
-    results = await calling(game, "delete that", delete("Fact 0"), delete("Fact 1"), write("More"))
-    assert results[0] == "Deleted." and await titles(game) == ["Fact 1", "Fact 2"]
+    results = await calling(game, "delete that", delete("Bee 0"), delete("Bee 1"), write("More"))
+    assert results[0] == "Deleted." and await titles(game) == ["Bee 1", "Bee 2"]
 
 
 async def test_a_bad_write_or_deletion_says_what_to_correct(game):
@@ -251,7 +251,7 @@ async def test_a_servers_entry_is_only_replaced_or_hidden_here(game, constant, p
     if preset:
         await use_a_preset(game)
     assert BELL in await told(game, "The bell?")
-    await calling(game, "Update the entry, it is tin.", write("chime", "It is only tin."))
+    await calling(game, "Update the bell entry, it is tin.", write("chime", "It is only tin."))
     prompt = await told(game, "The bell?")
     assert "only tin" in prompt and BELL not in prompt
     _, found = await calling(game, "Delete that.", delete("Chime"), search("chime tin"))
@@ -305,14 +305,14 @@ async def test_what_is_forgotten_leaves_an_entry(game):
 
 
 async def test_another_take_can_keep_what_the_first_wrote_and_proposed(game):
-    await calling(game, ASKING, *(write(f"Fact {n}") for n in range(4)))
+    await calling(game, ASKING, *(write(f"Bee {n}") for n in range(4)))
     async with game.engine.db.write() as tx:
         old = await turns.read_turn(tx, (await table_of(tx, host_at(HERE))).head)
         parent = await tree.get_node(tx, old.node.parent_id)
         new = await turns.add_turn(
             tx, parent, old.inputs, old.reply, take_of=old.node.id, revisions={}
         )
-        await carry_lore(tx, old.node, new)
+        await hand_on(tx, old.node, new)
     await game.do(swipes.turn_to, 1)
     assert len(await titles(game)) == 3 and len(await game.shown("lore")) == 4
     await game.do(chat_lore.approve)

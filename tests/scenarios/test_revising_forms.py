@@ -7,8 +7,8 @@ import pytest
 from engine.errors import PlayError
 from engine.play import days, swipes
 from engine.play.access import table_of
+from engine.play.open_turn import DayClosed
 from engine.play.room import editing, revising
-from engine.play.room.retaking import DayClosed
 from engine.story import outbox
 from engine.writing.revising.boxes import BOX_LENGTH
 from tests.scenarios.test_preset_play import ORDER, last, use
@@ -70,8 +70,7 @@ async def test_a_notice_of_the_original_stays_with_its_revisions_alone(game):
     node = (await last_turn(game)).node
     async with game.engine.db.write() as tx:
         branch = (await table_of(tx, host_at(HERE))).branch
-        place = {"needs_node": True, "node_id": node.id, "after_depth": node.depth}
-        await outbox.announce(tx, branch.id, "note", "Rolled 17.", **place)
+        await outbox.attach(tx, branch.id, node, "note", "Rolled 17.")
     await game.engine.show(HERE)
 
     await edit(game, text="One.")

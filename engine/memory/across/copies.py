@@ -13,6 +13,7 @@ from engine.memory.across.tables import (
     recaps,
     unswept_chats,
 )
+from engine.models.calls import forget_rounds
 from engine.models.tables import call_texts
 from engine.store.database import Database, Tx
 from engine.story.ids import BranchId, ChatId
@@ -105,6 +106,8 @@ async def _hold(tx: Tx, chat_ids: Collection[ChatId], *, wait: bool) -> set[Chat
 
 async def _erase_in(tx: Tx, chat_ids: Collection[ChatId]) -> list[BranchId]:
     await tx.run(call_texts.delete().where(call_texts.c.chat_id.in_(chat_ids), LOGS_A_COPY))
+    for met_in in chat_ids:
+        await forget_rounds(tx, met_in)
     # A subquery, since a join would have SQLite walk the chats' nodes in place of the copies.
     chat_id = sa.select(nodes.c.chat_id).filter_by(id=turn_calls.c.node_id).scalar_subquery()
     telling = sa.select(*turn_calls.c["node_id", "position", "appended"], chat_id.label("chat_id"))

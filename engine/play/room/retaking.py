@@ -5,41 +5,25 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from engine.adventure import gate
 from engine.canon.tables import canon_recalls
 from engine.errors import PlayError
 from engine.files import storable_text
 from engine.memory.forgetting import known_of_rewording
 from engine.names import check_length
+from engine.play.open_turn import require_open
 from engine.prompt.forgotten import forgotten_at
 from engine.store.database import Row, Tx
-from engine.story import branches, tables, tree
+from engine.story import branches, outbox, tables, tree
 from engine.story.branches import Branch
 from engine.story.settings import Settings
 from engine.story.tree import Node
 from engine.story.turns import Part, Turn
 from engine.tavern.shown import MAX_SHOWN_LENGTH
-from engine.writing.lore import carry_lore
+from engine.writing.lore.changes import carry_lore
 from engine.writing.revising.stored import stored_once_revised
 
 # A reply whose last characters are the same still ends as it did, such as cut short.
 _ENDING_LENGTH = 20
-
-
-class DayClosed(PlayError):
-    def __init__(self, turn: Node) -> None:
-        super().__init__(
-            f"That reply is part of day {turn.day}, which is closed.",
-            remedy="`/rollback` takes the turn back, and opens that day again.",
-        )
-        self.turn_id = turn.id
-
-
-async def require_open(tx: Tx, settings: Settings, head: Node, turn: Node) -> None:
-    """The last turn can have other takes until its day or chapter is closed."""
-    await gate.require_open_turn(tx, settings, head, turn)
-    if turn.day != head.today:
-        raise DayClosed(turn)
 
 
 async def require_revisable(tx: Tx, settings: Settings, head: Node, turn: Turn) -> None:
@@ -80,7 +64,7 @@ async def commit_revision(
     for row, part, text in zip(await tx.rows(parts), turn.reply.parts, texts, strict=True):
         changes = await _part_changes(tx, old, row, part, text, options)
         await tx.insert(tables.reply_parts, **{**row._asdict(), "node_id": new.id, **changes})
-    await hand_on(tx, branch, old, new)
+    await hand_on(tx, old, new)
     head = await tree.carry_over(tx, await tree.get_node(tx, branch.head_id), old, onto=new)
     await branches.move_head(tx, branch, head.id)
     return new
@@ -123,19 +107,7 @@ async def _part_changes(
     }
 
 
-async def hand_on(tx: Tx, branch: Branch, old: Node, new: Node) -> None:
+async def hand_on(tx: Tx, old: Node, new: Node) -> None:
     """A take that keeps another's words keeps what its tools did, too."""
-    await _keep_notices(tx, branch, old, new)
+    await outbox.share(tx, old, new)
     await carry_lore(tx, old, new)
-
-
-async def _keep_notices(tx: Tx, branch: Branch, old: Node, new: Node) -> None:
-    """Such as a roll that the reply made. Directions that were offered answered its old words."""
-    outbox = tables.outbox
-    takes = [take.id for take in await tree.takes(tx, old.parent_id, old.first_take)]
-    about = outbox.c.details["node_id"].as_integer().in_(takes) & (outbox.c.kind != "steering")
-    for row in await tx.rows(outbox.select().where(outbox.c.branch_id == branch.id, about)):
-        revised_as = row.details.get("revised_as", [])
-        if row.details.get("needs_node") and old.id in (row.details["node_id"], *revised_as):
-            details = row.details | {"revised_as": [*revised_as, new.id]}
-            await tx.update(outbox, row.id, details=details)

@@ -7,6 +7,7 @@ from engine.store.database import Tx
 from engine.story import outbox
 from engine.story.ids import BranchId
 from engine.story.tables import outbox as notices
+from engine.story.tree import Node
 from engine.writing.lore.changes import Change
 from engine.writing.lore.tables import lore_changes
 
@@ -31,10 +32,9 @@ def _shown(change: Change) -> dict[str, object]:
     }
 
 
-async def announce(tx: Tx, branch_id: BranchId, change: Change) -> None:
-    where = {"node_id": change.node_id, "after_depth": change.depth, "needs_node": True}
-    notice_id = await outbox.announce(
-        tx, branch_id, "lore", headline(change), change_id=change.id, **where, **_shown(change)
+async def announce(tx: Tx, branch_id: BranchId, turn: Node, change: Change) -> None:
+    notice_id = await outbox.attach(
+        tx, branch_id, turn, "lore", headline(change), change_id=change.id, **_shown(change)
     )
     await tx.update(lore_changes, change.id, notice_id=notice_id)
 
@@ -43,7 +43,7 @@ async def show_answer(tx: Tx, change: Change) -> None:
     await revise_notice(tx, change.notice_id, headline(change), **_shown(change))
 
 
-async def revise_notice(tx: Tx, notice_id: int | None, text: str | None, **details: object) -> None:
+async def revise_notice(tx: Tx, notice_id: int | None, text: str, **details: object) -> None:
     if notice := await outbox.get_notice(tx, notice_id):
         branch_id = await tx.value(sa.select(notices.c.branch_id).filter_by(id=notice.id))
-        await outbox.revise(tx, branch_id, notice, text or notice.text, **details)
+        await outbox.revise(tx, branch_id, notice, text, **details)

@@ -27,6 +27,8 @@ MAX_CHANGES = 1_000
 
 Status = Literal["landed", "proposed", "declined"]
 
+STORED = ("title", "content", "keys", "constant", "only_for", "not_for", "displaces", "player_id")
+
 _UNCOMMITTED = NodeId(0)
 _HEAD = nodes.alias("head")
 _ON_LINE = (
@@ -53,6 +55,9 @@ class Change:
     content: str = ""
     keys: Sequence[str] = ()
     constant: bool = False
+    only_for: Sequence[str] = ()
+    not_for: Sequence[str] = ()
+    """Characters' names, as `name_key` gives them."""
     displaces: str = ""
     status: Status = "proposed"
     player_id: PlayerId | None = None
@@ -73,8 +78,11 @@ class Change:
         mine, theirs = ((one.name, one.content, set(one.keys)) for one in (self, other))
         return mine == theirs
 
-    def is_known_to(self, viewpoint: Viewpoint) -> bool:
+    def is_known_to(self, viewpoint: Viewpoint, character: str) -> bool:
         """One that has no turn yet is the speaker's own."""
+        who = name_key(character)
+        if who in self.not_for or (self.only_for and who not in self.only_for):
+            return False
         return not self.id or viewpoint.witnessed_turn(
             self.node_id, self.turn_number, self.audience
         )
@@ -111,8 +119,17 @@ class ChatLore:
         replaced = (one.name for one in self.entries)
         return frozenset({*replaced, *(one.displaces for one in self.latest.values())} - {""})
 
-    def known_to(self, viewpoint: Viewpoint) -> "ChatLore":
-        return ChatLore([one for one in self.changes if one.is_known_to(viewpoint)])
+    def known_to(self, viewpoint: Viewpoint, character: str) -> "ChatLore":
+        """What amends an entry may repeat it, and so is kept from whoever that was kept from."""
+        known, secret = [], dict[str, bool]()
+        for one in self.changes:
+            repeats_a_secret = bool(one.grounds.get("amends") and secret.get(one.name))
+            kept_from = repeats_a_secret or not one.is_known_to(viewpoint, character)
+            if one.status == "landed":
+                secret[one.name] = kept_from
+            if not kept_from:
+                known.append(one)
+        return ChatLore(known)
 
     def after(self, more: Iterable[Change]) -> "ChatLore":
         return ChatLore([*self.changes, *more])
@@ -120,7 +137,9 @@ class ChatLore:
 
 def as_entry(change: Change) -> LoreEntry:
     fields = {"title": change.title, "content": change.content, "constant": change.constant}
-    return LoreEntry(keys=tuple(change.keys), **fields)
+    names = list(change.only_for or change.not_for)
+    raw = {"characterFilter": {"names": names, "isExclude": not change.only_for}} if names else {}
+    return LoreEntry(keys=tuple(change.keys), raw=raw, **fields)
 
 
 async def lore_at(tx: Tx, head_id: NodeId) -> ChatLore:
@@ -141,11 +160,17 @@ def _without(change: Change, forgotten: Forgotten) -> Change | None:
 
 
 async def add_change(tx: Tx, turn: Node, change: Change) -> Change:
-    names = ("title", "content", "keys", "constant", "displaces", "status", "player_id", "grounds")
-    values = {name: getattr(change, name) for name in names}
+    values = {name: getattr(change, name) for name in (*STORED, "status", "grounds")}
     change_id = await tx.insert(lore_changes, chat_id=turn.chat_id, created_at=tx.now, **values)
     await tx.insert_new(lore_change_turns, change_id=change_id, node_id=turn.id)
     return replace(change, id=change_id, node_id=turn.id, depth=turn.depth)
+
+
+async def carry_lore(tx: Tx, old_turn: Node, new_turn: Node) -> None:
+    """Let an edited, revised or continued reply keep what its original wrote or proposed."""
+    made = sa.select(lore_change_turns.c.change_id).filter_by(node_id=old_turn.id)
+    for change_id in await tx.values(made):
+        await tx.insert_new(lore_change_turns, change_id=change_id, node_id=new_turn.id)
 
 
 async def answer(tx: Tx, change: Change) -> bool:

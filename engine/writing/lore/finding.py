@@ -1,24 +1,26 @@
-"""Finding lore entries by their titles, keys and content. All of it blocks."""
+"""Finding lore entries by their titles, keys and content. All of it blocks.
 
-import math
+The terms and their BM25 weights are those of `engine.search`. Its index and fitted ranker are for
+stored passages with speakers, dates and neighbours. Entries have none of those, and which of them
+exist depends on a chat's books, its settings and what the reply in hand has just written.
+"""
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from threading import Lock
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from engine.lore.book import LoreEntry
 from engine.lore.mvu import for_the_lead
 from engine.lore.stack import Ready, Stack
 from engine.names import name_key
-from engine.search.terms import terms, unspaced
+from engine.search.candidates import saturated, term_weight
+from engine.search.terms import terms
 
 # A word of a title or key counts as so many in the content.
 _NAME_WEIGHT = 4
-# BM25's usual constants.
-_SATURATION = 1.2
-_LENGTH_EFFECT = 0.75
-# One Chinese character says much less than a pair, or an English word.
-_CHARACTER_WEIGHT = 0.25
 # To be called just what was asked for beats any number of mentions.
 _NAMED = 1_000.0
 _CHARS_INDEXED = 20_000
@@ -49,12 +51,13 @@ def ranked(query: str, indexes: Sequence[Index]) -> Iterable[tuple[int, int]]:
     scores: dict[tuple[int, int], float] = defaultdict(float)
     for term in dict.fromkeys(terms(query)):
         having = sum(len(index.postings.get(term, ())) for index in indexes)
-        rarity = math.log(1 + (count - having + 0.5) / (having + 0.5))
-        rarity *= _CHARACTER_WEIGHT if len(term) == 1 and unspaced(term) else 1
+        weight = term_weight(term, having, count)
         for which, index in enumerate(indexes):
-            for number, times in index.postings.get(term, {}).items():
-                length = 1 + _LENGTH_EFFECT * (index.lengths[number] / usual_length - 1)
-                scores[which, number] += rarity * times / (times + _SATURATION * length)
+            found = index.postings.get(term, {})
+            lengths = np.array([index.lengths[number] for number in found])
+            shares = saturated(np.array(list(found.values())), lengths, usual_length)
+            for number, share in zip(found, shares.tolist(), strict=True):
+                scores[which, number] += weight * share
     for which, index in enumerate(indexes):
         for number, score in index.named.get(name_key(query), {}).items():
             scores[which, number] += score

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from engine.errors import PlayError
 from engine.store.database import Tx
+from engine.story import outbox
 from engine.story.ids import BranchId
 from engine.story.inputs import Input
 from engine.story.tree import Node
-from engine.writing.lore import announcing
+from engine.writing.lore import announcing, grounds
 from engine.writing.lore.changes import (
     MAX_CHANGES,
     MAX_ENTRIES,
@@ -17,8 +18,8 @@ from engine.writing.lore.changes import (
     add_change,
     lore_at,
 )
+from engine.writing.lore.claims import Claim
 from engine.writing.lore.erasing import erase
-from engine.writing.lore.requests import Request, request_in
 
 # What one message may ask for. To delete more than one, it must speak of several.
 WRITES_A_REQUEST = 3
@@ -27,26 +28,19 @@ DELETIONS_A_REQUEST = 3
 MAX_PROPOSALS = 3
 PROPOSAL_TURNS = 20
 
-# An option, a vote, a drafted line and an assist can all be the model's words.
-_TYPED = ("message", "direction")
-
 
 class Refused(PlayError):
     """Its text is for the model."""
 
 
-def request_of(said: Input) -> Request:
-    """Only what a player typed counts, as it was before any of a card's scripts."""
-    return request_in(said.text) if said.kind in _TYPED else Request()
-
-
-def judged(change: Change, inputs: Sequence[Input], lore: ChatLore, turn_number: int) -> Change:
+def judged(claim: Claim, inputs: Sequence[Input], lore: ChatLore, turn_number: int) -> Change:
     """`lore` holds this turn's earlier changes too."""
+    change = claim.change
     if len(lore.changes) >= MAX_CHANGES or not has_room(lore, change):
         raise Refused("This chat's lore is full. Tell the players, and go on with the reply.")
-    if asker := _asker(change, inputs, lore):
-        grounds = {**change.grounds, "asked": asker.id}
-        return replace(change, status="landed", player_id=asker.player_id, grounds=grounds)
+    if asker := _asker(claim, inputs, lore):
+        asked = {**change.grounds, "asked": asker.id}
+        return replace(change, status="landed", player_id=asker.player_id, grounds=asked)
     recent = [
         one
         for one in lore.changes
@@ -67,24 +61,34 @@ def has_room(lore: ChatLore, change: Change) -> bool:
     return len(lore.after([replace(change, status="landed")]).entries) <= MAX_ENTRIES
 
 
-def _asker(change: Change, inputs: Sequence[Input], lore: ChatLore) -> Input | None:
+def _asker(claim: Claim, inputs: Sequence[Input], lore: ChatLore) -> Input | None:
+    """A request's first write may be in any words, as a model may paraphrase or translate."""
+    writes = bool(claim.change.content)
     for said in inputs:
-        request = request_of(said)
-        if change.content:
-            allowed = WRITES_A_REQUEST * request.write
-        else:
+        request = claim.cast.request_of(said)
+        granted = sum(
+            one.grounds.get("asked") == said.id and bool(one.content) == writes
+            for one in lore.changes
+        )
+        if not writes:
             allowed = (DELETIONS_A_REQUEST if request.several else 1) * request.delete
-        granted = [one for one in lore.changes if one.grounds.get("asked") == said.id]
-        if sum(bool(one.content) == bool(change.content) for one in granted) < allowed:
+        elif request.write and claim.spares_the_unmentioned(said):
+            allowed = WRITES_A_REQUEST if claim.is_tied_to(said) else 1
+        else:
+            allowed = 0
+        if granted < allowed:
             return said
     return None
 
 
 async def commit_change(
-    tx: Tx, turn: Node, *, branch_id: BranchId, change: Change, inputs: Sequence[Input]
+    tx: Tx, turn: Node, *, branch_id: BranchId, claim: Claim, inputs: Sequence[Input]
 ) -> None:
-    """It is judged again, since each speaker of a cast has seen only its own changes."""
-    lore = await lore_at(tx, turn.id)
+    """It is judged again, since each speaker of a cast has seen only its own changes.
+
+    `inputs` are as the model read them, and may have been edited or deleted since.
+    """
+    lore, change = await lore_at(tx, turn.id), claim.change
     if (
         (now := lore.latest.get(change.name))
         and now.node_id == turn.id
@@ -92,10 +96,24 @@ async def commit_change(
     ):
         return
     try:
-        change = judged(change, inputs, lore, turn.turn_number)
+        change = judged(claim, inputs, lore, turn.turn_number)
     except Refused:
         return
-    proposed = (one for one in lore.changes if one.status == "proposed")
-    lapsed = turn.turn_number - PROPOSAL_TURNS if change.status == "proposed" else -1
-    await erase(tx, turn.chat_id, (one for one in proposed if one.turn_number <= lapsed))
-    await announcing.announce(tx, branch_id, await add_change(tx, turn, change))
+    if not await grounds.still_stands(tx, change, claim.cast):
+        if change.status == "landed":
+            await outbox.attach(tx, branch_id, turn, "lore", grounds.WITHDRAWN)
+        return
+    await erase(tx, turn.chat_id, _ended_by(change, lore, turn.turn_number))
+    await announcing.announce(tx, branch_id, turn, await add_change(tx, turn, change))
+
+
+def _ended_by(change: Change, lore: ChatLore, turn_number: int) -> list[Change]:
+    """The proposals that a new one outlives, or that a change which lands has settled."""
+    proposed = [one for one in lore.changes if one.status == "proposed"]
+    if change.status == "proposed":
+        return [one for one in proposed if one.turn_number <= turn_number - PROPOSAL_TURNS]
+    return [
+        one
+        for one in proposed
+        if one.name == change.name or (one.content and one.content == change.content)
+    ]

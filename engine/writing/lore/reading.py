@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.lore.book import LoreEntry
+from engine.lore.rules import rules_of
 from engine.lore.shelf import Shelf, scan_settings
 from engine.names import name_key
 from engine.prompt.macros import Scope
@@ -19,6 +20,14 @@ class Page:
     entry: LoreEntry
     own: Change | None = None
     """None for a lorebook's entry."""
+
+    def passed_on(self, change: Change) -> Change:
+        """What takes an entry's place is for the same characters."""
+        rules = rules_of(self.entry)
+        names = sorted(rules.characters)
+        if rules.characters_excluded:
+            return replace(change, not_for=names)
+        return replace(change, only_for=names)
 
 
 def head_of(moment: Moment) -> NodeId:

@@ -2,18 +2,22 @@
 
 import re
 
+# Stands for the name of one of the cast.
+THE_BOT = "旁白"
+
 _REACH = 80
 # A shorter clause beside a request is taken for the name of whoever it is said to.
 _CHARACTERS_IN_A_STATEMENT = 5
-_SIMPLIFIED = str.maketrans(
+SIMPLIFIED = str.maketrans(
     "記來錄設書條詞刪這個請幫麼嗎別寫進裡裏憶筆關於們將遠說剛煩給檔創為對從",
     "记来录设书条词删这个请帮么吗别写进里里忆笔关于们将远说刚烦给档创为对从",
 )
 
-_CLAUSE = re.compile(r"[,;:、—~ ]++")
+_CLAUSE = re.compile(r"([,;:、—~ ]++)")
 _FILLER = (
     "请你?|麻烦你?|帮我们?|帮忙|替我|你|能不能|可不可以|可以|能否|能|顺便|另外|还有|对了|好的?|嗯|那就?"
     "|然后|现在|先|再|也|就|一定要|务必|要|记得|别忘了|ooc|场外|系统|旁白|不对|错了|谢谢|我想让你|我希望你"
+    "|此外|最后|首先|总之|其实|话说|顺带"
 )
 _LEAD_IN = re.compile(rf"(?:{_FILLER}|§){{0,6}}+")
 _THIS = r"(?:(?:刚才|刚刚|上面|以上|下面|以下|这|那|它)[^,;:我他她]{0,8}?)"
@@ -54,18 +58,23 @@ _NARRATED = re.compile(r"[我他她]们?(?!想让你|希望你)")
 _SPOKEN = re.compile(
     r"[我他她][^,;:]{0,10}?(?:说道?|喊道?|问道|命令|吩咐|低语|道)[,:]|给我记[住好]"
 )
-_NICELY = re.compile("请|麻烦|帮|能|可以|好吗|好么|好不好|行吗")
+NICELY = re.compile("请|麻烦|帮|能|可以|好吗|好么|好不好|行吗")
 _TO_A_CHARACTER = re.compile("[你您]|我们|我会|我一定")
 _SAYS = re.compile("[我是叫很了吗的]")
+_CALL = re.compile(
+    "[^我你他她它这那是很了吗的不没别有在要会爱怕好对嗯啊哦哈呀吧等听注意重快]{2,3}"
+    "|.{0,2}(?:先生|小姐|姑娘|老师|老板|掌柜的?|大人|师傅|师父|大哥|公子|医生|队长|将军)"
+)
 
 
 def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
     """To write, and to delete. The sentence is folded. An `aside` is out of character."""
-    if sentence.isascii() or (sentence.endswith("?") and not _NICELY.search(sentence)):
+    if sentence.isascii() or (sentence.endswith("?") and not NICELY.search(sentence)):
         return False, False
-    sentence = sentence.translate(_SIMPLIFIED)
+    sentence = sentence.translate(SIMPLIFIED)
     spoken = not aside and bool(_SPOKEN.search(sentence))
-    clauses = [one[:_REACH].rstrip("。.!?") for one in _CLAUSE.split(sentence)]
+    split = _CLAUSE.split(sentence)
+    clauses, breaks = [one[:_REACH].rstrip("。.!?") for one in split[::2]], [*split[1::2], ""]
     write = delete = False
     for at, clause in enumerate(clauses):
         asked = _without_lead_in(clause)
@@ -74,6 +83,8 @@ def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
         write = write or bool(_PLAIN_WRITE.match(asked))
         delete = delete or bool(_PLAIN_DELETE.match(asked))
         before, after = clauses[max(0, at - 1) : at], clauses[at + 1 : at + 2]
+        if ":" in breaks[at]:
+            after = []  # It is the fact, whatever it says.
         if not aside and (spoken or any(map(_is_a_name, (*before, *after)))):
             continue
         # 记住 is also how a threat or a promise begins.
@@ -92,6 +103,11 @@ def _without_lead_in(clause: str) -> str:
         if clause[:end].endswith("那") and clause[end:][:1] in "个条些段件"
         else clause[end:]
     )
+
+
+def is_a_call(clause: str) -> bool:
+    """Whether it can hardly be anything but a name or a title."""
+    return THE_BOT not in clause and bool(_CALL.fullmatch(_without_lead_in(clause)))
 
 
 def _is_a_name(clause: str) -> bool:

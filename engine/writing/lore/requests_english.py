@@ -7,6 +7,9 @@ _REACH = 200
 # A shorter clause before a request is taken for the name of whoever it is said to.
 _WORDS_IN_A_STATEMENT = 3
 
+# Stands for the name of one of the cast.
+THE_BOT = "bot"
+
 _FILLER = (
     r"(?:please|pls|plz|kindly|ok(?:ay)?|oh|hey|so|and|but|also|now|just|then|btw|by the way|yes"
     r"|yeah|yep|no|nope|wait|actually|alright|right|good|great|cool|nice|perfect|thanks|oops|sorry"
@@ -19,7 +22,7 @@ _POLITE = (
     r"|(?:don't|do not) forget to|do you mind|feel free to|we should|remember to)"
 )
 _LEAD_IN = re.compile(rf"[§ ]{{0,6}}+(?:(?:{_FILLER}|{_POLITE})\b[ ,:.-]{{0,3}}+){{0,6}}+")
-_ASKS_NICELY = re.compile(rf"\b(?:{_POLITE}|please|pls|plz)\b")
+ASKS_NICELY = re.compile(rf"\b(?:{_POLITE}|please|pls|plz)\b")
 _CLAUSE = re.compile(r"[,;:—–] ?| - | (?=and |so |then |please |pls )")
 
 _STORE = (
@@ -104,9 +107,8 @@ def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
     spoken = not aside and bool(_SPOKEN.search(sentence))
     for start in (0, *(found.end() for found in _CLAUSE.finditer(sentence))):
         clause, before = sentence[start : start + _REACH], sentence[max(0, start - _REACH) : start]
-        lead_in = _LEAD_IN.match(clause)
-        asked = clause[lead_in.end() if lead_in else 0 :]
-        nicely = bool(_ASKS_NICELY.search(clause))
+        asked = without_lead_in(clause)
+        nicely = bool(ASKS_NICELY.search(clause))
         if _is_ruled_out(before) or (sentence.endswith("?") and not nicely):
             continue
         write = write or bool(_PLAIN_WRITE.match(asked))
@@ -125,19 +127,23 @@ def asks(sentence: str, *, aside: bool) -> tuple[bool, bool]:
     return write, delete
 
 
+def without_lead_in(clause: str) -> str:
+    lead_in = _LEAD_IN.match(clause)
+    return clause[lead_in.end() if lead_in else 0 :]
+
+
 def _is_ruled_out(before: str) -> bool:
     """As in "don't go and write that down", or "I nod and note that down"."""
     return bool(_CONDITION.match(before) or _REFUSAL.search(before) or _NARRATION.search(before))
 
 
 def _is_a_name(before: str) -> bool:
-    lead_in = _LEAD_IN.match(before)
-    said = before[lead_in.end() if lead_in else 0 :]
+    said = without_lead_in(before)
     return 0 < len(said.replace("'", " ").split()) < _WORDS_IN_A_STATEMENT
 
 
 def _is_for_the_bot(found: re.Match[str] | None) -> bool:
-    """Not "remember this, traitor", nor "remember this: you owe me"."""
+    """Not "note that, clerk", nor "keep that in mind, you owe me"."""
     if not found or not (rest := found.string[found.end() :].strip(" .!?")) or not found["end"]:
         return bool(found)
     if found["end"].strip() == ",":
@@ -145,4 +151,5 @@ def _is_for_the_bot(found: re.Match[str] | None) -> bool:
             return True
         if len(_CLAUSE.split(rest)[0].split()) < _WORDS_IN_A_STATEMENT:
             return False
-    return not (found[0].startswith(("remember", "do", "keep")) and _TO_A_CHARACTER.search(rest))
+    vows = found[0].startswith(("remember", "do", "keep")) and _TO_A_CHARACTER.search(rest)
+    return found["end"].strip() == ":" or not vows

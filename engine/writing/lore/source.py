@@ -12,6 +12,7 @@ from engine.prompt.macros import Said
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
 from engine.store.database import Database
+from engine.story.as_seen import OWN
 from engine.story.turns import Section
 from engine.writing.lore.changes import Change, lore_at
 from engine.writing.lore.reading import head_of
@@ -31,7 +32,8 @@ class ChatLoreSource:
 
     async def offer(self, moment: Moment) -> Offer:
         async with self._db.read() as tx:
-            lore = (await lore_at(tx, head_of(moment))).known_to(moment.viewpoint)
+            lore = await lore_at(tx, head_of(moment))
+        lore = lore.known_to(moment.viewpoint, moment.character)
         displaced = Displaced(lore.displaced, frozenset(one.displaces for one in lore.hidden))
         books = await self._books.offer(moment, displaced) if self._books else Offer()
         entries = lore.entries[::-1]
@@ -44,7 +46,7 @@ class ChatLoreSource:
             current=[*(sections[at] for at in called), *books.current],
             withdrawn=lambda told: (
                 told not in sections
-                if told.kind == "lore" and told.key.startswith(_KEY)
+                if told.kind == "lore" and told.key.removeprefix(OWN).startswith(_KEY)
                 else books.withdrawn(told)
             ),
             reasons=[
@@ -57,7 +59,8 @@ class ChatLoreSource:
 
 def section_of(entry: Change) -> Section:
     text = as_text(f"{entry.title}: {entry.content}")
-    return Section("lore", f"{_KEY}{entry.id}", text, LoreEntry().order)
+    whose = OWN if entry.only_for or entry.not_for else ""
+    return Section("lore", f"{whose}{_KEY}{entry.id}", text, LoreEntry().order)
 
 
 def _scan(moment: Moment, entries: Sequence[Change], books: Offer) -> Activation:

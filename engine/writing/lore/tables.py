@@ -12,6 +12,9 @@ lore_changes = numbered(
     text("content"),
     document("keys"),
     switch("constant"),
+    # The character filter of the entry that it replaces or hides.
+    document("only_for"),
+    document("not_for"),
     # The `name_key` of the label, macros unexpanded, of the lorebook entry that it displaces.
     text("displaces"),
     text("status"),

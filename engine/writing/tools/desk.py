@@ -95,10 +95,11 @@ class Desk:
         return "\n\n".join(filter(None, (prose.strip(), question, block)))
 
     def tell(self, text: str) -> None:
-        """A quiet line under the reply, which goes when the reply does."""
+        """A quiet line under the reply, which goes and comes back with the reply."""
 
         async def deed(tx: Tx, turn: Node) -> None:
-            await self.announce(tx, text, after_depth=turn.depth, node_id=turn.id, needs_node=True)
+            assert self.moment.branch is not None
+            await outbox.attach(tx, self.moment.branch.id, turn, "aside", text)
 
         self.deeds.append(deed)
 

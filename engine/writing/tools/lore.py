@@ -29,13 +29,16 @@ from engine.writing.lore.changes import (
     ChatLore,
     lore_at,
 )
-from engine.writing.lore.grounds import TURNS_TRACED, borrowed
+from engine.writing.lore.claims import Claim, cast_of
+from engine.writing.lore.grounds import TURNS_TRACED, borrowed, inherited
 from engine.writing.lore.reading import Reader, head_of
 from engine.writing.tools.desk import Desk
 
 T = TypeVar("T")
 
 _BEST = 3
+# "Remember this" may mean anything in so many turns.
+_RECENT_TURNS = 6
 _LONGEST_QUERY = 500
 # For the line that ends a list which was cut short.
 _MORE_TOKENS = 20
@@ -71,7 +74,7 @@ class Written(Arguments):
     keys: Listed = _or_else("keys", "keywords", "key", "triggers", "tags", default="")
 
 
-@function(doing="looking up lore")
+@function(doing="Looking up lore")
 async def lorebook_search(desk: Desk, given: Sought) -> str:
     """Find the 3 best lore entries."""
     if len(given.query) > _LONGEST_QUERY or not given.query.strip():
@@ -92,7 +95,7 @@ async def lorebook_search(desk: Desk, given: Sought) -> str:
     return await _reading(desk, await _lore(desk), found)
 
 
-@function(doing="looking up lore")
+@function(doing="Looking up lore")
 async def lorebook_list(desk: Desk, given: Arguments) -> str:
     """List lore titles."""
 
@@ -110,7 +113,7 @@ async def lorebook_list(desk: Desk, given: Arguments) -> str:
     return await _reading(desk, await _lore(desk), listed)
 
 
-@function(doing="writing lore")
+@function(doing="Writing lore")
 async def lorebook_write(desk: Desk, given: Written) -> str:
     """Save or replace an entry when a player asks you to remember. keys: words that recall it."""
     title, content = one_line(given.title), bare_content(storable_text(given.content))
@@ -122,47 +125,63 @@ async def lorebook_write(desk: Desk, given: Written) -> str:
             " Shorten it."
         )
 
-    def written(reader: Reader) -> Change:
+    def written(reader: Reader) -> tuple[Change, list[str]]:
         old = reader.titled(title)
         keys = split_keys(given.keys) or (reader.keys(old) if old else _keys_in(title))
         plain = (one_line(key) for key in keys if len(key) <= MAX_KEY_LENGTH)
         by_name = {name_key(key): key for key in (title, *plain) if key and not is_pattern(key)}
-        return Change(
+        change = Change(
             title=title,
             content=content,
             keys=list(by_name.values())[:MAX_KEYS],
-            constant=bool(old and old.entry.constant),
             displaces=reader.label_under(title),
         )
+        if not old:
+            return change, [title] if change.displaces else []
+        amends = old.own is not None and old.own is lore.latest.get(change.name)
+        change = replace(change, constant=old.entry.constant, grounds={"amends": amends})
+        return old.passed_on(change), [] if old.own else [title, *reader.keys(old)]
 
-    lore = await _lore(desk)
-    change = await _reading(desk, lore, written)
-    if (now := lore.known_to(desk.moment.viewpoint).latest.get(change.name)) and (
-        now.says_the_same(change)
-    ):
+    moment, lore = desk.moment, await _lore(desk)
+    change, replaces = await _reading(desk, lore, written)
+    now = lore.known_to(moment.viewpoint, moment.character).latest.get(change.name)
+    if now and now.says_the_same(change):
         return "That is already saved."
     async with desk.stacks.db.read() as tx:
-        parent = desk.moment.parent
-        turns = await read_turns(tx, parent, from_depth=max(0, parent.depth - TURNS_TRACED))
-    earlier = (said for turn in turns for said in turn.inputs)
-    grounds = {"borrowed": borrowed(f"{title}\n{content}", desk.moment.inputs, earlier)}
-    return "Saved." if _submit(desk, lore, replace(change, grounds=grounds)) else _PROPOSED
+        from_depth = max(0, moment.parent.depth - TURNS_TRACED)
+        turns = await read_turns(tx, moment.parent, from_depth=from_depth)
+        cast = await cast_of(tx, moment.chat.id)
+    # A message that has just been deleted is still in the prompt that the model is answering.
+    as_told = {turn.node.id: turn for turn in moment.history}
+    earlier = (said for turn in turns for said in as_told.get(turn.node.id, turn).inputs)
+    taken = borrowed(f"{title}\n{content}", moment.inputs, earlier)
+    taken = {**inherited(content, now), **taken} if now else taken
+    change = replace(change, grounds={**change.grounds, "borrowed": taken})
+    story = list(moment.recent)
+    for turn in turns[-_RECENT_TURNS:]:
+        story += [*(said.text for said in turn.inputs), *(part.text for part in turn.reply.parts)]
+    claim = Claim(change, cast, "\n".join(story), replaces)
+    return "Saved." if _submit(desk, lore, claim) else _PROPOSED
 
 
-@function(doing="changing lore")
+@function(doing="Changing lore")
 async def lorebook_delete(desk: Desk, given: Titled) -> str:
     """Delete a lore entry when a player asks."""
     title = one_line(given.title[:_LONGEST_QUERY])
 
     def deleted(reader: Reader) -> Change:
         if old := reader.titled(title):
-            return Change(title=reader.title(old), displaces=reader.label_under(title))
+            change = Change(title=reader.title(old), displaces=reader.label_under(title))
+            return old.passed_on(change)
         near = [quoted(reader.title(one)) for one in islice(reader.search(title), _BEST)]
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
         raise BadCall(as_text(f"No entry has that title.{hint}"))
 
     lore = await _lore(desk)
-    return "Deleted." if _submit(desk, lore, await _reading(desk, lore, deleted)) else _PROPOSED
+    change = await _reading(desk, lore, deleted)
+    async with desk.stacks.db.read() as tx:
+        claim = Claim(change, await cast_of(tx, desk.moment.chat.id))
+    return "Deleted." if _submit(desk, lore, claim) else _PROPOSED
 
 
 TOOLS = (lorebook_search, lorebook_list, lorebook_write, lorebook_delete)
@@ -176,20 +195,20 @@ async def _lore(desk: Desk) -> ChatLore:
 async def _reading(desk: Desk, lore: ChatLore, read: Callable[[Reader], T]) -> T:
     async with desk.stacks.db.read() as tx:
         shelf = await desk.stacks.shelves.of_chat(tx, desk.moment.chat.id)
-    known = lore.known_to(desk.moment.viewpoint)
+    known = lore.known_to(desk.moment.viewpoint, desk.moment.character)
     return await in_pattern_thread(lambda: read(Reader(desk.moment, shelf, known)))
 
 
-def _submit(desk: Desk, lore: ChatLore, change: Change) -> bool:
+def _submit(desk: Desk, lore: ChatLore, claim: Claim) -> bool:
     """Returns whether it is to land."""
     moment = desk.moment
     if not moment.branch or moment.whispered or moment.trigger == "impersonate":
         raise BadCall("Lore cannot be changed in this reply.")
     number = moment.parent.turn_number + 1
-    verdict = gate.judged(change, moment.inputs, lore, number)
+    verdict = gate.judged(claim, moment.inputs, lore, number)
     desk.lore_changes.append(replace(verdict, turn_number=number))
     desk.deeds.append(
-        partial(gate.commit_change, branch_id=moment.branch.id, change=change, inputs=moment.inputs)
+        partial(gate.commit_change, branch_id=moment.branch.id, claim=claim, inputs=moment.inputs)
     )
     return verdict.status == "landed"
 
