@@ -8,7 +8,12 @@ from itertools import pairwise
 from engine.names import name_key
 from engine.prompt.sentences import strike
 from engine.writing.merging_blocks import Piece, pieces_of
-from engine.writing.merging_talk import is_task_talk, without_talk
+from engine.writing.merging_talk import (
+    is_announcement,
+    is_task_talk,
+    without_last_words,
+    without_talk,
+)
 
 __all__ = ["is_task_talk", "merged"]
 
@@ -72,21 +77,28 @@ def _is_format(piece: Piece, said: _Said) -> bool:
 
 
 def _told_once(rounds: Sequence[Sequence[Piece]]) -> list[list[Piece]]:
-    later, kept = _Said(), []
+    later, kept, followed = _Said(), [], False
     for pieces in reversed(rounds):
+        alone = sum(not one.is_block and bool(one.text.strip()) for one in pieces) == 1
+        at_work, before_story = alone and len(rounds) > 1, alone and followed
         told = [
-            one if one.is_block else Piece(_prose(one.text, later, at_work=len(rounds) > 1))
+            one if one.is_block else _prose(one, later, at_work=at_work, before_story=before_story)
             for one in pieces
         ]
-        later.add("\n".join(one.text for one in told if not one.is_block))
+        prose = "\n".join(one.text for one in told if not one.is_block)
+        later.add(prose)
         kept.append(told)
+        followed = followed or bool(prose.strip())
     return kept[::-1]
 
 
-def _prose(text: str, later: _Said, *, at_work: bool) -> str:
+def _prose(piece: Piece, later: _Said, *, at_work: bool, before_story: bool) -> Piece:
     """The space around it stays, since it may be what sets a block apart."""
-    words = text.strip()
-    return text.replace(words, later.news_in(without_talk(words, at_work=at_work)), 1)
+    words = piece.text.strip()
+    story = without_talk(words, at_work=at_work)
+    if before_story:
+        story = "" if is_announcement(story) else without_last_words(story)
+    return Piece(piece.text.replace(words, later.news_in(story), 1))
 
 
 def _latest_blocks(rounds: Sequence[Sequence[Piece]]) -> list[list[Piece]]:

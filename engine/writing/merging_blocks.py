@@ -21,7 +21,9 @@ _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[^\W\d][\w-]{0,40})(?: [^<>\n]{0,200
 _FENCE_BEFORE = re.compile(r"```\w{0,20}\n\Z")
 _OF_PROSE = re.compile(
     r"content|draft|reply|response|answer|story|narrati(?:ve|on)|main_?text|text|output|正文"
-    r"|[abipqsu]|br|hr|em|strong|span|font|small|img",
+    r"|[abipqsu]|br|hr|em|strong|span|font|small|img"
+    # HTML that is drawn as bare words, which no reader could tell from the story.
+    r"|summary|center|section|article|main|header|footer|aside|blockquote|h[1-6]",
     re.IGNORECASE,
 )
 _OF_FORMAT = re.compile(r"options|details|update\w{0,10}|initvar|json_?patch", re.IGNORECASE)

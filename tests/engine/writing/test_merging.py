@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.writing.merging import is_task_talk, merged
+from engine.writing.merging import merged
 
 DRAFT = "Oda unties the boat and pushes off into the fog."
 STATUS, LATER = "<status>\nHP: 9\n</status>", "<status>\nHP: 4\n</status>"
@@ -43,6 +43,7 @@ def test_only_the_blocks_of_the_rest_join_a_draft_and_only_once(block):
         f"<scene>{DRAFT}</scene>",
         "<tool_result>The bell sank.</tool_result>",
         "<think>still open",
+        "<summary>Oda rowed.</summary>",
     ],
 )
 def test_thoughts_comments_and_wrapped_prose_are_no_blocks(noise):
@@ -107,6 +108,52 @@ def test_every_beginning_of_a_stream_keeps_the_draft():
         assert so_far.startswith(DRAFT) and "Hm" not in so_far and "reply" not in so_far
 
 
-@pytest.mark.parametrize("case", [one for one in map(json.loads, LINES) if one["part"] == "seen"])
-def test_talk_about_the_task_is_told_from_the_story(case):
-    assert is_task_talk(case["text"]) is case["talk"]
+STORY = [
+    "I found the first draft in her desk. It was stained with blood.",
+    "I checked the lore about dragons, but the abbot's shelves were bare.",
+    "The roll was 3 days old and hard as stone.",
+    "The user wants more, the dealer thinks.",
+    "Oda nods. Let me check the lorebook. She waits.",
+    "Oda nods.\n\nLet me check the lorebook.\n\nShe waits.",
+    "我看了看草稿，上面全是血。",
+    *(one["text"] for one in map(json.loads, LINES) if one["part"] == "seen" and not one["talk"]),
+]
+
+
+@pytest.mark.parametrize("text", STORY)
+def test_the_last_round_loses_no_story(text):
+    assert merged("", ["", text]) == text
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "Let me look up the bell.",
+        "I'll save that for you.",
+        "Got it, noting that down.",
+        "I need to see what happened earlier with Wren.",
+        "我来查一下铃铛。",
+        "好的，我记下来。",
+    ],
+)
+def test_an_announcement_gives_way_to_the_story_that_follows(talk):
+    assert merged("", [talk, "", DRAFT]) == DRAFT
+
+
+@pytest.mark.parametrize(
+    "story", ["I swing at the troll.", '"I\'ll row," Oda says.', "*I'll row.*", "我拔出剑。"]
+)
+def test_story_before_a_call_is_kept(story):
+    assert merged("", [story, DRAFT]) == f"{story}\n\n{DRAFT}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"查到了，现在开始写正文。\n\n{DRAFT}",
+        f"Good, the bell wakes eels. Now I can write the scene.\n\n{DRAFT}",
+        f"Here is the reply:\n{DRAFT}\n\nLet me know if you'd like anything else!",
+    ],
+)
+def test_whole_paragraphs_of_talk_are_dropped_from_the_ends(text):
+    assert merged("", ["", text]) == DRAFT
