@@ -14,7 +14,7 @@ from engine.models.thought_blocks import BLOCK_FIELDS, ThoughtBlocks
 from engine.models.tokens import estimate_tokens
 from engine.models.tool_calls import CallPieces
 from engine.models.visible import VisibleText
-from engine.models.written_calls import read_calls
+from engine.models.written_calls import read_calls, untagged_calls
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 # No language's prose averages this much `_size` a token, so no honest answer meets the ceiling.
@@ -200,11 +200,15 @@ class Answer:
 
     def _end(self, *, complete: bool) -> None:
         self.visible.end(complete=complete)
-        # A server that has read the calls may leave them in the text as well.
-        if not self._calls.whole():
-            self._calls.add(
-                {"tool_calls": read_calls(self.visible.written_calls, self.request.tools)}
-            )
+        prose, tools = self.visible.text, self.request.tools
+        if tools:
+            prose, untagged = untagged_calls(prose, tools)
+            # A server that has read the calls may leave them in the text as well.
+            if not self._calls.whole():
+                tagged = read_calls(self.visible.written_calls, tools)
+                calls = [{**one, "index": at} for at, one in enumerate([*tagged, *untagged])]
+                self._calls.add({"tool_calls": calls})
+        self.visible.keep(prose)
 
     def _other_completions(self) -> Iterator[Completion]:
         for other in self._others.values():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from engine.models.written_calls import CLOSING, OPENING
+from engine.models.written_calls import CLOSING, OPENING, may_be_a_call
 
 _TAG_NAMES = ("think", "thinking", "thought", "thoughts", "reasoning", "seed:think")
 _CLOSING_TAGS = {f"<{name}>": f"</{name}>" for name in _TAG_NAMES} | {
@@ -74,7 +74,8 @@ class VisibleText:
 
     The result does not depend on how the text was split into pieces. With `may_be_thinking`,
     nothing is released until it is clear whether the text began inside a thought. With
-    `may_hold_calls`, tool calls that are written out in the text are set aside.
+    `may_hold_calls`, tool calls that are written out in the text are set aside, and a text that
+    begins like an untagged call is not passed on until `keep` says how much of it is prose.
     """
 
     def __init__(
@@ -99,6 +100,7 @@ class VisibleText:
         self._maybe_tag = ""
         self._maybe_stop = ""
         self._calls = _WrittenCalls() if may_hold_calls else None
+        self._passed_on = 0
 
     @property
     def written_calls(self) -> list[str]:
@@ -129,6 +131,23 @@ class VisibleText:
         self._show(self._maybe_stop)
         self._doubted = self._maybe_tag = self._maybe_stop = ""
 
+    def keep(self, prose: str) -> None:
+        """After the end: the text is this beginning of it, and the rest was calls."""
+        if len(prose) < self._passed_on:
+            self._start_again()
+        self.text = prose
+        self._pass_on()
+
+    def _start_again(self) -> None:
+        if self._passed_on and self._on_restart:
+            self._on_restart()
+        self._passed_on = 0
+
+    def _pass_on(self) -> None:
+        new, self._passed_on = self.text[self._passed_on :], len(self.text)
+        if new and self._on_text:
+            self._on_text(new)
+
     def _meet(self, tag: str) -> None:
         if self._closing_tag:
             if tag == self._closing_tag:
@@ -140,8 +159,7 @@ class VisibleText:
         else:
             if self.text or self._doubted.strip():
                 self.saw_thought = self.saw_unopened_thought = True
-            if self.text and self._on_restart:
-                self._on_restart()
+            self._start_again()
             self.text = self._doubted = self._maybe_stop = ""
             self._doubting = self.stopped = False
             self._calls = self._calls and _WrittenCalls()
@@ -165,7 +183,6 @@ class VisibleText:
         self._show(text)
 
     def _show(self, text: str) -> None:
-        if text:
-            self.text += text
-            if self._on_text:
-                self._on_text(text)
+        self.text += text
+        if self._passed_on or not (self._calls and may_be_a_call(self.text)):
+            self._pass_on()

@@ -27,6 +27,8 @@ def write(text=REPLY, **more):
         Script(calls=[write(seal=True)]),
         Script(calls=[SEAL, write()]),
         Script(REPLY, calls=[SEAL]),
+        Script(f"{REPLY}\n\ndraft_seal()"),
+        Script(f'```tool_code\nprint(default_api.draft_write(text="{REPLY}", seal=True))\n```'),
         Script(calls=[("draft_seal", {"text": REPLY})]),
         Script("I'll write the reply now.", calls=[write(), SEAL]),
         Script(calls=[("functions.draft_write", {"content": REPLY, "seal": "true"})]),
@@ -219,3 +221,9 @@ async def test_words_that_announce_a_look_up_are_never_the_reply(tooled):
     tooled.lead.will(look, Script(REPLY))
     await tooled.ada.click(tooled.last_post(), label="Retry")
     assert tooled.texts()[1:] == [REPLY]
+
+
+async def test_a_draft_that_was_escaped_twice_is_read_as_it_was_meant(tooled):
+    tooled.lead.will(Script(calls=[write(r"Oda nods.\n\n\"Go,\" she says.", seal=True)]))
+    await tooled.ada.send(tooled.channel, "Cast off.")
+    assert tooled.texts()[1:] == ['Oda nods.\n\n"Go," she says.']

@@ -1,10 +1,11 @@
 """The tools that write the reply: a draft, its seal, and a question with buttons."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, Field
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import from_json
 
@@ -19,6 +20,7 @@ from engine.writing.tools.desk import Desk
 
 _TEXT = ("text", "content", "draft", "reply")
 _LABELS = ("label", "text", "option", "title", "value")
+_ESCAPED_TWICE = re.compile(r'\\n(?![a-z])|\\"')
 _UNSEALED = "Edit it, or call draft_seal."
 
 
@@ -34,8 +36,15 @@ def _listed(options: Any) -> Any:
     ]
 
 
+def _unescaped(text: str) -> str:
+    """Some models escape twice, which leaves no real line break or bare quotation mark."""
+    if "\n" in text or not _ESCAPED_TWICE.search(text) or text.count('"') > text.count('\\"'):
+        return text
+    return text.replace("\\n", "\n").replace('\\"', '"')
+
+
 class Text(Arguments):
-    text: str = Field(validation_alias=AliasChoices(*_TEXT))
+    text: Annotated[str, AfterValidator(_unescaped)] = Field(validation_alias=AliasChoices(*_TEXT))
     seal: bool = False
 
 
@@ -115,7 +124,8 @@ def _text_in(arguments: str) -> str:
     with suppress(ValueError):
         given = from_json(storable_text(arguments), allow_partial="trailing-strings")
         if isinstance(given, dict):
-            return next((given[key] for key in _TEXT if isinstance(given.get(key), str)), "")
+            texts = (given[key] for key in _TEXT if isinstance(given.get(key), str))
+            return _unescaped(next(texts, ""))
     return ""
 
 

@@ -166,3 +166,60 @@ async def test_without_tools_a_written_call_is_only_text(server, caller):
     server.lead.will_say(CALL)
 
     assert (await caller.ask()).text == CALL
+
+
+NAMED = f'{{"name": "say", "arguments": {FIRST}}}'
+CALLED = 'say(text="Oda unties the boat.")'
+
+
+@pytest.mark.parametrize(
+    ("text", "calls"),
+    [
+        (NAMED, 1),
+        (NAMED[:-1], 1),
+        (f"<|python_tag|>{NAMED.replace('arguments', 'parameters')}", 1),
+        (f'```json\n{{"type": "function", "function": {NAMED}}}\n```', 1),
+        (f"{NAMED}; {NAMED}", 2),
+        (f"[TOOL_CALLS][{NAMED}]", 1),
+        (f"[TOOL_CALLS]say[ARGS]{FIRST}[TOOL_CALLS]say{FIRST}", 2),
+        (f"<function=say>{FIRST}</function>", 1),
+        (TAGGED, 1),
+        (f"```tool_code\nprint(default_api.{CALLED})\n```", 1),
+        (f'[{CALLED}, say("Oda unties the boat.")]', 2),
+    ],
+)
+@pytest.mark.parametrize("size", [1, 500])
+async def test_an_answer_that_is_only_a_call_is_that_call(server, caller, text, calls, size):
+    server.lead.will(Script(chunks=[text[n : n + size] for n in range(0, len(text), size)]))
+
+    answer = await caller.ask(tools=TOOLS)
+
+    assert (answer.text, caller.pieces) == ("", [])
+    assert answer.calls == (ToolCall("say", FIRST),) * calls
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NAMED.replace('"say"', '"shout", "like": "say"'),
+        f"{NAMED}\nOda reads it twice.",
+        f"She types {CALLED}",
+        "say(it again), she thinks.",
+        "say(text=input())",
+        "say",
+    ],
+)
+async def test_what_only_resembles_a_call_is_prose(server, caller, text):
+    server.lead.will(Script(chunks=list(text)))
+
+    answer = await caller.ask(tools=TOOLS)
+
+    assert (answer.text, "".join(caller.pieces), answer.calls) == (text, text, ())
+
+
+async def test_a_call_may_follow_the_prose_on_a_line_of_its_own(server, caller):
+    server.lead.will(Script(chunks=["Oda nods.\n\n", CALLED]))
+
+    answer = await caller.ask(tools=TOOLS)
+
+    assert (answer.text, answer.calls) == ("Oda nods.", (ToolCall("say", FIRST),))
