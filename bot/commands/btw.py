@@ -1,5 +1,6 @@
 """`/play btw`: a private question about the story."""
 
+import re
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
@@ -10,6 +11,10 @@ from engine.names import shorten
 from engine.play.room.btw import MAX_QUESTION_LENGTH, ask_aside, check_may_ask
 
 _TITLE_LENGTH = 200
+_EMPHASIS = re.compile(
+    r"(`[^`\n]{1,200}`)|(?<![*0-9A-Za-z])(\*{1,3}|__)(?=[^\s*])([^*\n]{1,300}?)(?<! )\2(?![*0-9])"
+)
+_HEADING, _BULLET = re.compile(r"^#{1,4} ", re.M), re.compile(r"^( {0,8})[*-] ", re.M)
 
 
 @command("play btw")
@@ -23,7 +28,7 @@ async def btw(
     except PlayError as refusal:
         return View(f"{refusal}\n\nYou asked: {question}" if question.strip() else str(refusal))
     return View(
-        answer,
+        _plain(answer),
         title=shorten(one_line(question), _TITLE_LENGTH),
         footer="Out of story. Each question stands alone.",
         buttons=[Button("Ask another", another.id())],
@@ -42,3 +47,9 @@ async def another(context: Context) -> Answer:
 @action("btw-asked")
 async def asked(context: Context) -> Answer:
     return await btw.run(context, context.values.get("question", ""))
+
+
+def _plain(answer: str) -> str:
+    """A view's text is shown as it is written, and models write Markdown."""
+    answer = _BULLET.sub(r"\1• ", _HEADING.sub("", answer))
+    return _EMPHASIS.sub(lambda found: found[1] or found[3], answer)

@@ -115,7 +115,8 @@ async def _revised(context: Context, instruction: str, at: NodeId | None) -> Ans
     except PlayError as refusal:
         return _handed_back(refusal, instruction)
     if not revision.edits:
-        return View("The whole reply was rewritten.", footer=_WAY_BACK)
+        but = f"The reply was rewritten, but not its {' or '.join(revision.kept)}."
+        return View(but if revision.kept else "The whole reply was rewritten.", footer=_WAY_BACK)
     lines = [_told(one) for one in revision.edits]
     if revision.missed:
         lines.append(f"{counted(revision.missed, 'more change')} could not be made.")
@@ -128,8 +129,12 @@ def _told(change: Edit) -> str:
     differences = (at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b)
     if (alike := next(differences, min(map(len, texts)))) > _QUOTED_LENGTH // 2:
         texts = [f"…{text[alike - _QUOTED_LENGTH // 6 :]}" for text in texts]
-    old, new = (shorten(text, _QUOTED_LENGTH) for text in texts)
-    return f"“{old}” → “{new}”" if new else f"“{old}” is gone"
+    old, new = (_quoted(shorten(text, _QUOTED_LENGTH)) for text in texts)
+    return f"{old} → {new}" if texts[1] else f"{old} is gone"
+
+
+def _quoted(text: str) -> str:
+    return text if any(mark in text for mark in '"“”「」') else f"“{text}”"
 
 
 def _handed_back(refusal: PlayError, typed: str) -> View:

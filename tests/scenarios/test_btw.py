@@ -71,3 +71,12 @@ async def test_it_recalls_what_is_far_back(game):
     await game.do(ask_aside, "Where does Perpetua keep bees?")
 
     assert "Harrowgate" in game.server.lead.last_prompt.partition("Older lines")[2]
+
+
+async def test_the_models_markdown_is_not_shown_as_marks(table):
+    await table.start()
+    table.lead.will_say("## Fare\n* It is **two**, *not* three.\n* 是**两个**。")
+
+    result = await table.bob.slash(table.channel, "play btw", question="The fare?")
+
+    assert "Fare\n• It is two, not three.\n• 是两个。" in words(result)

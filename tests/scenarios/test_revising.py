@@ -222,3 +222,29 @@ async def test_typed_as_messages_they_stay_out_of_the_story(table):
         await table.ada.send(table.channel, typed)
         assert f"/play {name}" in notices(table)[-1]
     assert not rows(table)["inputs"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "report", "shown"),
+    [
+        (with_options("<status>\n船费：两个\n</status>", "付钱"), "whole reply", ("船费", "付钱")),
+        ("I have nothing to add to that.", "not its status panel or options", ("Fare", "Pay")),
+    ],
+)
+async def test_a_translation_reaches_panel_and_options_or_says_so(table, rest, report, shown):
+    await asked_the_fare(table, with_options(f"{FARE}\n\n<status>\nFare: two\n</status>", "Pay"))
+    table.lead.will_say("*欧达举起灯。*“两个铜板。”她说。", rest)
+
+    told = await revise(table, "翻译成中文")
+
+    assert report in words(told)
+    assert shown[1] in str(last_reply(table).components)
+    assert shown[0] in last_reply(table).embeds[0].fields[0].name
+
+
+async def test_the_report_does_not_quote_a_quotation_again(table):
+    await asked_the_fare(table)
+
+    told = await revise(table, "she asks three", edits(("“Two coins,”", "“Three coins,”")))
+
+    assert "• “Two coins,” → “Three coins,”" in words(told)

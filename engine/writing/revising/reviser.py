@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import PlayError
-from engine.models.request import Completion, Message
+from engine.models.request import Completion, Message, ModelError
 from engine.models.shapes import Most, read_json, schema_of
 from engine.models.tokens import estimate_tokens
 from engine.models.tools import BadCall
@@ -18,7 +19,7 @@ from engine.prompt.clean import split_options
 from engine.prompt.panel_finding import find_panels
 from engine.search.terms import terms
 from engine.writing.revising.briefing import correction, opening
-from engine.writing.revising.scope import is_of_the_whole
+from engine.writing.revising.scope import is_of_the_whole, is_translation
 from engine.writing.revising.stored import with_options
 from engine.writing.revising.wording import Overstepped, Voice, Wording, prose_of
 
@@ -60,6 +61,8 @@ class Revision:
     """None, if the whole was rewritten."""
     missed: int = 0
     """Edits that could not be made."""
+    kept: Sequence[str] = ()
+    """What a rewriting left as it was, of "status panel" and "options"."""
 
 
 class NothingChanged(PlayError):
@@ -86,10 +89,20 @@ class Reviser:
             return made
         new = wording
         for position in range(len(wording.texts)):
-            new = await self._rewritten(new, position, instruction)
+            before, new = new, await self._rewritten(new, position, instruction)
+            if is_translation(instruction):
+                with suppress(BadCall, ModelError):
+                    new = await self._with_the_rest(before, new, position, instruction)
         if new == wording:
             raise NothingChanged(None)
-        return Revision(new)
+        pairs = zip(wording.texts, new.texts, strict=True)
+        kept = {
+            "status panel": any(
+                _panels(old) and _panels(old) == _panels(text) for old, text in pairs
+            ),
+            "options": wording.options and wording.options == new.options,
+        }
+        return Revision(new, kept=[name for name, is_kept in kept.items() if is_kept])
 
     async def _edited(self, wording: Wording, instruction: str) -> Revision | None:
         """None if the model finds that the whole must be rewritten."""
@@ -164,6 +177,30 @@ class Reviser:
                 return new
         raise NothingChanged(fault)
 
+    async def _with_the_rest(
+        self, old: Wording, new: Wording, position: int, instruction: str
+    ) -> Wording:
+        """Asks apart for the panels and options that a translation has passed over."""
+        text = new.texts[position]
+        panels = _panels(text) if _panels(text) == _panels(old.texts[position]) else []
+        is_last = position == len(self.voices) - 1
+        offered = new.options if is_last and new.options == old.options else ()
+        if not (panels or offered):
+            return new
+        rest = with_options("\n\n".join(panels), offered).strip()
+        messages = opening("rewrite", self.background, rest, instruction)
+        answer = await self.ask(messages, 2 * estimate_tokens(rest) + _SPARE_TOKENS, None)
+        _check_is_rewriting(answer, answer.text, rest)
+        written = _REPLY_TAG.sub("", answer.text)
+        if len(translated := _panels(prose_of(written))) == len(panels):
+            for before, after in zip(panels, translated, strict=True):
+                text = text.replace(before, after, 1)
+        options = split_options(written)[1]
+        texts = (*new.texts[:position], text, *new.texts[position + 1 :])
+        whole = Wording(texts, options if offered and len(options) == len(offered) else new.options)
+        whole.check_against(new, self.voices)
+        return whole
+
 
 def _read(answer: Completion) -> _Answer:
     """The last edit of an answer that was cut off may have only half of its new words."""
@@ -182,7 +219,11 @@ def _with_panels_of(old: str, text: str) -> str:
     """A model that rewrites the prose often leaves the status blocks out."""
     if not text or find_panels(text):
         return text
-    return "\n\n".join([text, *(old[one.start : one.end].strip() for one in find_panels(old))])
+    return "\n\n".join([text, *_panels(old)])
+
+
+def _panels(text: str) -> list[str]:
+    return [text[one.start : one.end].strip() for one in find_panels(text)]
 
 
 def _check_is_story(new: str, old: str, instruction: str) -> None:

@@ -21,6 +21,13 @@ _WHOLE = re.compile(
     r"(?:一?[点些]儿?)?|把?(?:它|全文|整段|这段)?(?:翻译(?:[成为]\w+)?"
     r"|(?:改[成为用]|换成|用)(?:第[一二三]人称|过去时|现在时|[中英日韩法德俄][文语])(?:来?写)?))"
 )
+_TRANSLATES = re.compile(
+    rf"translat|翻译|译成|(?:^|\b(?:in|into|to) )(?:{_TONGUE})\b|[成为用][中英日韩法德俄][文语]"
+)
+
+
+def is_translation(instruction: str) -> bool:
+    return _TRANSLATES.search(name_key(instruction)) is not None
 
 
 def is_of_the_whole(instruction: str) -> bool:
