@@ -17,8 +17,8 @@ _FUNCTION = re.compile(r"\s*<function=([^<>]{1,80})>")
 _PARAMETER = re.compile(r"<parameter=([^<>]{1,80})>")
 _ARGUMENTS = ("arguments", "parameters", "args")
 
-_OPENERS = ("{", "[{", "[\n", "[TOOL_CALLS]", "<|python_tag|>", "<function=")
-_OPENERS += ("```tool", "```json", "```python")
+_MARKS = ("{", "[{", "[\n", "[TOOL_CALLS]", "<|python_tag|>", "<function=")
+_OPENERS = (*_MARKS, "```tool", "```json", "```python")
 _CALLED = r"\[?[a-z_.]{1,80}+\("
 _OPENS = re.compile("^(?:" + "|".join([*map(re.escape, _OPENERS), _CALLED, "```$"]) + ")", re.M)
 _NAME_SO_FAR = re.compile(r"\[?[a-z_.]{1,80}")
@@ -81,7 +81,7 @@ def _in_value(found: object) -> Iterator[Fields]:
         call = one if isinstance(one, dict) else {}
         call = call["function"] if isinstance(call.get("function"), dict) else call
         name = call.get("name") or call.get("tool") or call.get("function")
-        arguments = next(filter(None, map(call.get, _ARGUMENTS)), {})
+        arguments: object = next(filter(None, map(call.get, _ARGUMENTS)), {})
         yield {
             "name": name.rpartition(".")[2] if isinstance(name, str) else "",
             "arguments": arguments,
