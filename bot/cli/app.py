@@ -218,9 +218,12 @@ def export_chat(
     name: Annotated[str, typer.Argument(help="The chat's name.")],
     to: Annotated[str, typer.Option(metavar="PATH", help="A folder, or the file to write.")],
     format: Annotated[
-        str,
-        typer.Option(help="world, tavern for SillyTavern's .jsonl, or a book: markdown or epub."),
-    ] = "world",
+        str | None,
+        typer.Option(
+            help="world, tavern for SillyTavern's .jsonl, or a book: markdown or epub."
+            " By default world, unless PATH ends in .jsonl, .md or .epub."
+        ),
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="ID", help="The Discord server that has the chat.")
     ] = None,

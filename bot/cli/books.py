@@ -1,9 +1,10 @@
 """`greenroom chat export --format markdown|epub`. It needs no model and no Discord."""
 
 import asyncio
+from pathlib import Path
 from typing import cast, get_args
 
-from bot.cli.local_file import save_file
+from bot.cli.local_file import is_folder, save_file, typed_path
 from bot.cli.operating import say
 from bot.cli.terminal import SERVER
 from bot.commands.exports import about_book
@@ -34,5 +35,7 @@ def export_book(
             await db.close()
 
     made = asyncio.run(export())
-    path = save_file(*made.files[0], to)
+    filename, data = made.files[0]
+    has_suffix = is_folder(to) or typed_path(to).suffix
+    path = save_file(filename, data, to if has_suffix else to + Path(filename).suffix)
     say(f"Exported “{made.title}” to {path}: {about_book(made, order)}")

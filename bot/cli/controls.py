@@ -10,7 +10,7 @@ from bot.cli.keyboard import Keyboard
 from bot.cli.local_file import save_file
 from bot.cli.stage import TerminalStage
 from bot.cli.syntax import read_arguments, usage
-from bot.commands import replies, rewinding, steering
+from bot.commands import card_writing, replies, rewinding, steering
 from bot.commands.catalogue import find_action
 from bot.commands.kit import Arg, Command, Context, Parameter, command
 from bot.commands.views import Answer, Button, Form, View
@@ -64,6 +64,15 @@ class Controls:
         first = self._offered.get("1")
         return first is not None and find_action(first.action)[0] is steering.take_direction
 
+    @property
+    def card_draft(self) -> int | None:
+        """The draft of a card that is showing, which typed words are for."""
+        actions = [one.action for one in self._offered.values()]
+        return card_writing.draft_of([self._form.action] if self._form else actions)
+
+    def offers(self, key: str) -> bool:
+        return key in self._offered
+
     def withdraw(self) -> None:
         self._offered, self._form = {}, None
 
@@ -75,6 +84,8 @@ class Controls:
             self._describe(answer)
         elif answer:
             self._draw(answer)
+        if self.card_draft:
+            self._display.note("What you type now is for this card. `/no` goes back to the chat.")
 
     def offer(self, buttons: Sequence[Button]) -> None:
         """Buttons that came with no answer. They give way to an answer's own."""
@@ -180,6 +191,8 @@ class Controls:
 
     async def _no(self, context: Context) -> Answer:
         """Cancel"""
+        if self.card_draft:
+            return View("The draft is kept. `/card create` or `/card edit NAME` offers it again.")
         return await self.pick(context, "no")
 
     async def _open_file(

@@ -104,7 +104,10 @@ class Display:
             self._line(view.sketch)
         for name, text in view.fields:
             self._line(name, "bold")
-            self._line(text, indent=2)
+            if view.with_actions and self.styled:
+                self.console.print(Padding(prose(text), (0, 0, 0, 2), expand=False))
+            else:
+                self._line(text, indent=2)
         if view.footer:
             self._line(view.footer, "dim")
         self.gap()

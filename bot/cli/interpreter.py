@@ -11,8 +11,8 @@ from bot.cli.controls import Controls
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.stage import TerminalStage
-from bot.cli.syntax import find_command, read_arguments, usage, with_short_names
-from bot.commands import author, replies, steering
+from bot.cli.syntax import find_command, read_arguments, usage, with_namesakes, with_short_names
+from bot.commands import author, card_writing, replies, steering
 from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Arg, Command, Context, command, explain
 from bot.commands.views import Answer, View
@@ -23,7 +23,10 @@ from engine.play.room import authoring
 from engine.play.standing import standing
 
 _COMMAND = re.compile(r"[/／](?![/／])")
-_AUTHOR = re.compile(r"[/／](?:chat\s+)?author", re.IGNORECASE)
+_SHORT_FOR = {
+    "/chat author open": re.compile(r"[/／](?:chat\s+)?author", re.IGNORECASE),
+    "/play approve decline": re.compile(r"[/／](?:play\s+)?decline", re.IGNORECASE),
+}
 _PICK = re.compile(r"[/／](\d{1,3})")
 # A reply has at most nine options, so a longer number is meant for the story.
 _OPTION = re.compile(r"([1-9１-９])[.)]?")
@@ -59,9 +62,11 @@ class Interpreter:
     async def take(self, line: str) -> bool:
         """Act on a line, or say why not. Returns whether it was words for the story."""
         context, spoken = self._context, False
-        line = "/chat author open" if _AUTHOR.fullmatch(line) else line
+        line = next((whole for whole, short in _SHORT_FOR.items() if short.fullmatch(line)), line)
         try:
-            if self._authoring:
+            if (draft_id := self._controls.card_draft) and not _COMMAND.match(line):
+                await self._take_for_card(draft_id, line)
+            elif self._authoring:
                 await self._take_as_author(line)
             elif asked_by(line) and await hearing.is_phrase(context.engine, context.seat, line):
                 # As a command's answer, its directions can be picked by number.
@@ -79,6 +84,13 @@ class Interpreter:
             self._display.view(explain(error), style="yellow")
         await self._hear_out_coauthor()
         return spoken
+
+    async def _take_for_card(self, draft_id: int, line: str) -> None:
+        if _PICK.fullmatch(pick := f"/{line}") and self._controls.offers(str(int(line))):
+            await self._controls.present(self._context, await self._run(pick))
+        elif words := playing.in_story(line):
+            answer = await card_writing.say(self._context, draft_id, words)
+            await self._controls.present(self._context, answer)
 
     async def _take_as_author(self, line: str) -> None:
         context = self._context
@@ -134,10 +146,19 @@ class Interpreter:
 
     async def _run(self, line: str) -> Answer:
         if picked := _PICK.fullmatch(line):
-            return await self._controls.pick(self._context, str(int(picked[1])))
+            key = str(int(picked[1]))
+            if not self._controls.offers(key) and self._has_options():
+                raise PlayError(
+                    f"Nothing is on offer as `/{key}`.",
+                    remedy="For one of the reply's options, type its number with no slash.",
+                )
+            return await self._controls.pick(self._context, key)
         found, rest = find_command(line, self._commands)
-        arguments = read_arguments(found, rest, await self._known_names(found) if rest else ())
-        return await found.run(self._context, **arguments)
+        try:
+            arguments = read_arguments(found, rest, await self._known_names(found) if rest else ())
+            return await found.run(self._context, **arguments)
+        except PlayError as error:
+            raise with_namesakes(error, line, COMMANDS) from error.__cause__
 
     async def _known_names(self, found: Command) -> Sequence[str]:
         if len(found.parameters) > 1 and (names := found.parameters[0].arg.names):

@@ -39,7 +39,7 @@ def save_file(name: str, data: str | bytes, where: str) -> Path:
     """Write a new file at a typed path, or under `name` in a folder. Nothing is overwritten."""
     path = typed_path(where or ".")
     try:
-        path = path / name if path.is_dir() or where.endswith(("/", os.sep)) else path
+        path = path / name if is_folder(where or ".") else path
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(data.encode() if isinstance(data, str) else data)
@@ -48,6 +48,11 @@ def save_file(name: str, data: str | bytes, where: str) -> Path:
             f"{quoted(str(path))} cannot be written: {error.strerror}.", remedy="Give another path."
         ) from error
     return path
+
+
+def is_folder(where: str) -> bool:
+    # Unlike pathlib's, it never raises over a name that is too long.
+    return where.endswith(("/", os.sep)) or os.path.isdir(typed_path(where))  # noqa: PTH112
 
 
 def typed_path(text: str) -> Path:

@@ -92,6 +92,8 @@ def read_arguments(command: Command, text: str, known: Sequence[str] = ()) -> di
         parameter = free.pop(0)
         if parameter.kind is int and free and not parameter.required and leading[0].isalpha():
             continue  # The number was left out, as in "/day diary Ada".
+        if free and free[0].arg.bare and leading.lower() in _words_for(free[0]):
+            continue  # As in "/export epub day".
         texts[parameter.name], leading = _take(leading, parameter, free[0] if free else None, known)
         known = ()
     for parameter in command.parameters:
@@ -101,6 +103,19 @@ def read_arguments(command: Command, text: str, known: Sequence[str] = ()) -> di
                 remedy=f"It goes: `{usage(command)}`",
             )
     return {p.name: _value(p, texts[p.name]) for p in command.parameters if p.name in texts}
+
+
+def spelled_out(choice: str) -> str:
+    return "markdown" if choice == "md" else choice
+
+
+def with_namesakes(error: PlayError, line: str, commands: Mapping[str, Command]) -> PlayError:
+    """`/edit` is short for `/lore edit`, which is seldom the one that was meant."""
+    if _first_word(line[1:])[0].lower() != "edit":
+        return error
+    others = [name for name in commands if name.split()[1:] == ["edit"] and name != "lore edit"]
+    remedy = f"{error.remedy}\nOr did you mean {_either(others)}?"
+    return PlayError(error.problem, remedy=remedy.strip())
 
 
 def _named(parameters: Sequence[Parameter], text: str) -> tuple[str, dict[str, str]]:
@@ -163,8 +178,8 @@ def _value(parameter: Parameter, text: str) -> object:
         if re.fullmatch(r"[+-]?\d{1,9}", text):
             return int(text)
         wanted = "a whole number"
-    elif text.lower() in _words_for(parameter):
-        return text.lower() not in _NO if parameter.kind is bool else text.lower()
+    elif (word := spelled_out(text.lower())) in _words_for(parameter):
+        return word not in _NO if parameter.kind is bool else word
     else:
         wanted = "yes or no" if parameter.kind is bool else " or ".join(_words_for(parameter))
     raise PlayError(f"`{parameter.name}` takes {wanted}, which {quoted(text)} is not.")

@@ -4,8 +4,9 @@ import asyncio
 from pathlib import Path
 
 from bot.cli import books, chat_files
-from bot.cli.local_file import typed_path
+from bot.cli.local_file import is_folder, typed_path
 from bot.cli.operating import say, typed_server
+from bot.cli.syntax import spelled_out
 from bot.cli.terminal import DEFAULT_NAME, SERVER, resuming
 from bot.commands.exports import BOOK_FORMATS, check_no_book_options
 from bot.commands.views import counted
@@ -18,11 +19,12 @@ from engine.play import worlds
 from engine.store.database import Database
 
 FORMATS = ("world", "tavern", *BOOK_FORMATS)
+_BY_SUFFIX = {".zip": "world", ".jsonl": "tavern", ".epub": "epub", ".md": "markdown"}
 
 
 def export_chat(
     name: str,
-    format: str,
+    format: str | None,
     to: str,
     *,
     server: str | None,
@@ -30,13 +32,21 @@ def export_chat(
     by: str = "",
     title: str = "",
 ) -> None:
-    if (key := name_key(format)) not in FORMATS:
+    path, server_id = _path(to), typed_server(server)
+    suffix = None if is_folder(to) else path.suffix.lower()
+    meant = _BY_SUFFIX.get(suffix or "")
+    key = (meant or "world") if format is None else spelled_out(name_key(format))
+    if key not in FORMATS:
         raise PlayError(
-            f"There is no format called {quoted(format)}.",
+            f"There is no format called {quoted(format or '')}.",
             remedy=f"Choose from: {', '.join(FORMATS)}.",
         )
-    path, server_id = _path(to), typed_server(server)
     if key in BOOK_FORMATS:
+        if meant not in (None, key):
+            raise PlayError(
+                f"A file that ends in {suffix} is for the format {meant}, and this would be {key}.",
+                remedy="Change `--format` or `--to`.",
+            )
         books.export_book(name, key, to, by=by, title=title, server_id=server_id, branch=branch)
         return
     check_no_book_options(by, title)

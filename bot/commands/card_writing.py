@@ -1,12 +1,12 @@
 """`/card create` and `/card edit`."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
 from bot.commands import card_writing_views as views
 from bot.commands.cards import card_names, card_view
-from bot.commands.kit import Arg, Context, action, command, explain
+from bot.commands.kit import PREFIX, Arg, Context, action, command, explain
 from bot.commands.views import (
     MENU_SIZE,
     Answer,
@@ -158,6 +158,24 @@ async def rename(context: Context, draft_id: int) -> Answer:
 async def discard(context: Context, draft_id: int) -> Answer:
     await card_writing.discard(context.engine, context.seat, draft_id)
     return View("Discarded. The library is as it was.")
+
+
+def draft_of(action_ids: Sequence[str]) -> int | None:
+    """The draft that any of these buttons belongs to."""
+    return next(
+        (int(one.split(":")[2]) for one in action_ids if one.startswith(f"{PREFIX}:cw-")), None
+    )
+
+
+async def say(context: Context, draft_id: int, words: str) -> Answer:
+    """Words that came in no form: the answer to the open question, or else an instruction."""
+    engine, seat = context.engine, context.seat
+    body = (await card_writing.look(engine, seat, draft_id)).draft.body
+    if body.open_question:
+        desk = await card_writing.answer(engine, seat, draft_id, len(body.interview), words)
+    else:
+        desk = await card_writing.instruct(engine, seat, draft_id, words)
+    return await _shown(context, desk)
 
 
 async def _answered(context: Context, draft_id: int, number: int, said: str | int) -> View:

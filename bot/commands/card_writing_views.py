@@ -43,6 +43,7 @@ def preview(desk: Desk) -> View:
         "\n".join(filter(None, (text, bullets(notes)))),
         title=f"Preview: {desk.sheet.name}",
         fields=shown,
+        with_actions=True,
         footer=f"Nothing is saved until you press Save. The draft is kept for {KEPT_DAYS} days.",
         file=("preview.txt", in_full) if shown != whole else None,
     )

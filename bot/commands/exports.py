@@ -1,6 +1,7 @@
 """`/chat export`."""
 
 import shlex
+from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
 from bot.commands.kit import Arg, Context, command
@@ -25,12 +26,13 @@ async def export(
         Literal["world", "tavern", "epub", "markdown"],
         Arg("The world as a zip, a SillyTavern file, or a book: epub or markdown", one_word=True),
     ] = "world",
-    by: Annotated[
-        Division | None, Arg("How to divide a book. By chapter, if there are any", one_word=True)
-    ] = None,
     title: Annotated[str, Arg("A book's title, in place of the chat's name")] = "",
+    by: Annotated[
+        Division | None, Arg("How to divide a book. By chapter, if there are any", bare=True)
+    ] = None,
 ) -> Answer:
     """For hosts: take this chat away, as a book, as a whole world or for SillyTavern"""
+    context = replace(context, seat=await books.seat_in_story(context.engine, context.seat))
     if format == "epub" or format == "markdown":
         return await _as_book(context, books.Order(format, by, title, context.upload_bytes))
     check_no_book_options(by, title)

@@ -70,6 +70,8 @@ class View:
     """`file` drawn in characters, for a front end that shows no pictures."""
     more_files: Sequence[tuple[str, bytes]] = ()
     """What did not fit in `Context.upload_bytes` with `file`. Each gets a message of its own."""
+    with_actions: bool = False
+    """Its fields are story text, whose *actions* are shown in italics."""
 
 
 @dataclass(frozen=True, slots=True)

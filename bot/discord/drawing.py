@@ -143,6 +143,7 @@ def _embed(view: View) -> tuple[discord.Embed, bool]:
     embed.set_footer(text=shorten(view.footer, 400) or None)
     for name, text in view.fields:
         name, text = cut(name, 256), cut(text, 1024)
+        text = _ESCAPED_ITALICS.sub(r"*\1*", text) if view.with_actions else text
         if len(embed.fields) == 25 or len(embed) + len(name) + len(text) > 5500:
             return embed, False
         embed.add_field(name=name, value=text, inline=False)

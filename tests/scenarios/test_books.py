@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from bot.discord import interactions
 from engine.story import branches, tree
 from engine.writing.author.checkpoints import Edit, add_checkpoint
@@ -9,6 +11,7 @@ from engine.writing.author.edited import path_of
 from engine.writing.book import manuscript
 from tests.scenarios.test_voices import BRAM
 from tests.support.adventures import open_chapter, start_adventure
+from tests.support.authoring import CHAPTER, open_study, writing
 from tests.support.books import pages_of, story_in
 from tests.support.long_chat import prose
 from tests.support.play import with_options
@@ -153,3 +156,44 @@ async def test_a_chat_with_no_greeting_is_only_a_cover(table):
     pages = pages_of(await answer(result).attachments[0].read())
     assert "only a cover" in said(result) and "secret" not in "".join(pages.values())
     assert set(pages) == {"package.opf", "cover.xhtml", "title.xhtml", "contents.xhtml"}
+
+
+async def test_a_rewrite_can_title_its_chapter_and_is_exported_from_the_thread(table):
+    study = await open_study(table)
+    text = "# The *Crossing*\n\n{{char}} rows {{User}} over. ||# She lies.||"
+    await study.calls(writing(CHAPTER, text))
+
+    result = await table.host.slash(study.thread, "chat export", format="markdown")
+    book = (await answer(result).attachments[0].read()).decode()
+    assert "\n## The Crossing\n\nOda rows Ada over. # She lies.\n" in book and "Day 1" not in book
+    assert "<mark># She lies.</mark>" in story_in(await exported(table, "epub"))
+    assert answer(await table.host.slash(study.thread, "chat export")).attachments
+
+
+@pytest.mark.parametrize(
+    ("opening", "printed"),
+    [
+        ("### Day 1: Fog", "## Day 1: Fog\n\nOda rows."),
+        ("**Day 1**", "## Day 1\n\nOda rows."),
+        ("### Day 10", "## Day 1\n\n### Day 10\n\nOda rows."),
+        ("||# Not a title||", "## Day 1\n\n\\# Not a title\n\nOda rows."),
+    ],
+)
+async def test_a_chapter_has_one_heading(table, opening, printed):
+    await table.start({"name": "Oda", "first_mes": f"{opening}\n\nOda rows."})
+    assert f")\n\n{printed}\n" in (await exported(table)).decode()
+
+
+async def test_every_volume_of_a_long_epub_is_a_book_of_its_own(table, monkeypatch):
+    await table.start()
+    bare = len(await exported(table, "epub"))
+    monkeypatch.setattr(interactions, "_MOST_UPLOAD_BYTES", limit := bare + 36_000)
+    for number in range(40):
+        table.lead.will_say(f"Crossing {number}. {prose(str(number), 110)}")
+        await table.ada.send(table.channel, "Row.")
+    result = await table.host.slash(table.channel, "chat export", format="epub")
+    messages = [one for one in (result.response, *result.followups) if one and one.attachments]
+    volumes = [await one.attachments[0].read() for one in messages]
+    assert len(volumes) > 1 and max(map(len, volumes)) <= limit
+    told = re.findall(r"Crossing (\d+)", "".join(map(story_in, volumes)))
+    assert told == [str(number) for number in range(40)]

@@ -17,7 +17,7 @@ from tests.support.card_writing import LORE, PROFILE, VOICE, edits, plan, questi
 from tests.support.evenings import open_evenings
 from tests.support.list_stage import host_at
 from tests.support.model_server import Script, prompt_of, wait_until
-from tests.support.table import FERRYWOMAN, answer, card_file, labels, said, text_of
+from tests.support.table import FERRYWOMAN, answer, card_file, said, text_of
 
 DEBT = question("What does the keeper owe?", "Her life", "A boat")
 
@@ -355,15 +355,25 @@ async def test_save_judges_a_change_beside_the_card_as_it_is_by_then(table, admi
     assert "seductive" not in (await admin.exported("Oda")).scenario
 
 
-async def test_a_restart_between_an_answer_and_the_next_question_loses_no_answer(table, admin):
+async def test_a_restart_while_the_model_thinks_loses_no_answer(table, admin):
     will_answer(table.server, DEBT)
     await admin.runs("card create", idea="A lighthouse keeper")
-    table.server.side.will(Script(status=401))
-    await admin.picks("0")
-    await table.restart_bot()
+    slow = table.server.side.will(Script("{}", gate=threading.Event()))
+    picking = asyncio.create_task(table.host.select(admin.message, ["0"]))
+    await wait_until(slow.held)
+    await table.kill_bot()
+    slow.gate.set()
+    await asyncio.wait([picking])
+    await table.start_bot()
 
     will_answer(table.server, question("Who saved her?", "A smuggler", "The player"))
-    await admin.runs("card create")
-    (resume,) = (label for label in labels(admin.message) if label.startswith("Resume"))
-    assert "Who saved her?" in await admin.presses(resume)
+    assert "Who saved her?" in await admin.presses("Check")
     assert "Her life" in prompt_of(table.scribe.requests[-1])
+
+
+async def test_a_preview_shows_actions_as_play_does_and_nothing_else(admin):
+    voice = VOICE | {"other_opening": '*Gulls wheel over the jetty.* "It is ||2*3*4||, __now__."'}
+    await admin.drafts(PROFILE, voice, LORE)
+    fields = {one.name: one.value for one in admin.message.embeds[0].fields}
+    assert fields["First message"] == VOICE["first_message"]
+    assert fields["Alternate greeting 1"].startswith('*Gulls wheel over the jetty.* "It is \\|\\|2')

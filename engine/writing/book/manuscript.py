@@ -42,6 +42,8 @@ class Chapter:
     """Its span is the nodes of the line from `first` to `last`, turns or not."""
     characters: tuple[str, ...] = ()
     players: tuple[str, ...] = ()
+    turns: tuple[tuple[Node, str], ...] = ()
+    """Each of its turns, with its share of the played text."""
 
 
 async def chapters_of(
@@ -103,9 +105,18 @@ def _divided(pages: Sequence[list[_Told]], by: Division | None, words: Words) ->
                     last=span[-1][0],
                     characters=_names(passages, "named", "alone"),
                     players=_names(passages, "player"),
+                    turns=tuple(_shares(span)),
                 )
             )
     return chapters
+
+
+def _shares(span: Sequence[_Told]) -> Iterator[tuple[Node, str]]:
+    last: list[Passage] = []
+    for node, own in span:
+        if node.kind == "turn":
+            yield node, joined([*last, *own])[len(joined(last)) :].removeprefix("\n\n")
+        last = own[-1:] or last
 
 
 def _names(passages: Sequence[Passage], *voices: str) -> tuple[str, ...]:

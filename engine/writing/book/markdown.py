@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.writing.book.cover import cover_of
-from engine.writing.book.prose import literal
+from engine.writing.book.prose import literal, without_spoilers
 from engine.writing.book.volumes import Leaf, Volume
 
 SUFFIX = "md"
@@ -15,7 +15,7 @@ _COVER_WIDTH = 400
 
 
 def body(markdown: str) -> str:
-    return markdown
+    return without_spoilers(markdown)
 
 
 def weight(leaf: Leaf) -> int:

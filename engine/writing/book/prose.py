@@ -59,6 +59,16 @@ def tidied(text: str) -> str:
     return _blocks(SyntaxTreeNode(_flat(parse(text))).children)
 
 
+def without_spoilers(text: str) -> str:
+    """Only Discord reads the bars."""
+    if "||" not in text:
+        return text
+    tokens = parse(text)
+    for token in (one for one in tokens if one.children):
+        token.children = [one for one in token.children or () if "spoiler" not in one.type]
+    return _blocks(SyntaxTreeNode(_flat(tokens)).children)
+
+
 def quote(text: str) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 
