@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from engine.memory.across import note, stretches
 from engine.memory.across.acquaintances import find_acquaintance
+from engine.models.tables import call_texts, model_calls
 from engine.play import acquaintance, chats, playing, swipes
 from engine.story.chats import held_edition
 from tests.scenarios.test_across_chats import DOG, FEAR, Play
@@ -68,6 +69,17 @@ async def test_erased_words_do_not_return_with_another_take_or_a_late_reply(play
     prompt = await play.say("c")
     assert "brass lantern" in prompt
     assert "deep water" not in prompt
+
+
+async def test_erasing_clears_what_tools_gave_from_the_log(play):
+    await play.left_after(DOG)
+    await play.say("b")
+    logged = (await play.game.rows("call_texts"))[-1].call_id
+    async with play.game.engine.db.write() as tx:
+        await tx.update(model_calls, logged, rounds=1)
+        await tx.run(call_texts.update().filter_by(call_id=logged).values(prompt="Biscuit, a dog"))
+    await play.do(acquaintance.erase, "b", confirmed=True)
+    assert logged not in [row.call_id for row in await play.game.rows("call_texts")]
 
 
 async def test_a_reply_under_way_keeps_no_copy_of_a_chat_that_is_deleted_meanwhile(play):

@@ -54,8 +54,10 @@ async def test_an_entry_follows_an_edit_that_is_made_while_its_reply_is_written(
     message = await game.say(f"Remember this: {ADDRESS}")
     await wait_until(reached)
     edit = asyncio.create_task(editing.rewrite(game.engine, [message], now))
-    while (await game.rows("inputs"))[0].text != now:
-        await asyncio.sleep(0)
+    async with asyncio.timeout(10):
+        while True:
+            if (await game.rows("inputs"))[0].text == now:
+                break
     gate.set()
     await edit
     await game.idle()

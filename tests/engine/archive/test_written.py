@@ -9,7 +9,18 @@ from engine.play.room.editing import edit_reply, editable
 from engine.play.table import casting
 from engine.story import tables
 from tests.engine.archive.test_adventure import play_on
-from tests.scenarios.test_chat_lore import ASKING, BELL, FACT, calling, search, titles, told, write
+from tests.scenarios.test_chat_lore import (
+    ASKING,
+    BELL,
+    FACT,
+    calling,
+    entry,
+    search,
+    shelve,
+    titles,
+    told,
+    write,
+)
 from tests.scenarios.test_status_panels import BLOCK, REPLY
 from tests.scenarios.test_voices import add_bram
 from tests.support import authoring, tavern_chats
@@ -276,3 +287,13 @@ def test_a_fault_is_named(world, path, old, new, fault):
 def test_a_title_pasted_with_no_break_spaces_is_still_a_title(world):
     edit(world / "author/notes/plans.md", "# notes", "#\xa0notes")
     assert worlds.verify(world).world.authored.texts["notes/plans.md"] == NOTE
+
+
+async def test_an_amended_entry_is_still_only_for_its_character(play, far, tmp_path):
+    await add_bram(play)
+    await shelve(play, entry("Chime", BELL, "bell", characterFilter={"names": ["Bram"]}))
+    for more in ("It rings.", "It cracked."):
+        await calling(play, "Bram, remember this bell.", write("Chime", f"{BELL} {more}"))
+    await moved(play, far, tmp_path)
+    last = (await far.rows("lore_changes"))[-1]
+    assert last.only_for == ["bram"] and last.grounds["amends"]
