@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from engine.writing.book.language import language_of, words_in
 from engine.writing.book.markup import as_xhtml
+from engine.writing.book.passages import joined
 from engine.writing.book.prose import from_discord, literal, quote, tidied, typed
 from tests.support.books import HOSTILE, UNPRINTABLE, kinds_in, rendered, words_of
 
@@ -124,3 +125,7 @@ def test_chinese_chapters_have_chinese_numbers():
     words = words_in("zh-Hans")
     titles = [words.numbered(words.chapter, number) for number in (2, 10, 11, 40, 100)]
     assert titles == ["第二章", "第十章", "第十一章", "第四十章", "第100章"]
+
+
+def test_a_chapter_that_has_lost_every_passage_is_empty():
+    assert joined([]) == ""
