@@ -96,8 +96,20 @@ async def proposal_page(context: Context, proposal_id: int, page: int) -> Answer
 async def decide(context: Context, proposal_id: int, approve: bool) -> Answer:
     found = await author_history.decide(context.engine, context.seat, proposal_id, approve=approve)
     waiting = (await author_history.history(context.engine, context.seat)).waiting
-    done = f"{found.path} is changed." if approve else f"{found.path} stays as it is."
-    return View(done, buttons=review_buttons(waiting))
+    return View(_decided(found), buttons=review_buttons(waiting))
+
+
+async def decide_all_here(context: Context, *, approve: bool) -> View | None:
+    """None unless this is the co-author's place, and proposals wait."""
+    decided = [
+        await author_history.decide(context.engine, context.seat, one.id, approve=approve)
+        for one in await author_history.waiting_here(context.engine, context.seat)
+    ]
+    return View("\n".join(map(_decided, decided))) if decided else None
+
+
+def _decided(one: Proposal) -> str:
+    return f"{one.path} is changed." if one.state == "approved" else f"{one.path} stays as it is."
 
 
 @action("author-retry")
@@ -135,14 +147,14 @@ def line_view(due: Due) -> View | None:
 def proposal_view(proposal: Proposal, page: int = 0) -> View:
     view = View(
         proposal.message,
-        title=f"Proposal {proposal.id}: {proposal.path}",
+        title=f"Proposal {proposal.number}: {proposal.path}",
         footer=_OUTCOMES[proposal.state].format(proposal.decided_by),
     )
     if proposal.state in ("replaced", "withdrawn"):
         return view
     if proposal.state == "waiting":
-        approve = Button(f"Approve {proposal.id}", decide.id(proposal.id, 1), "main")
-        decline = Button(f"Decline {proposal.id}", decide.id(proposal.id, 0))
+        approve = Button(f"Approve {proposal.number}", decide.id(proposal.id, 1), "main")
+        decline = Button(f"Decline {proposal.number}", decide.id(proposal.id, 0))
         view = replace(view, buttons=[approve, decline])
     heading = "Changes" if proposal.new_text else "Removed"
     parts = [(heading, diff_lines(proposal.old_text, proposal.new_text))]
@@ -161,7 +173,7 @@ async def _history(context: Context, chat_id: ChatId | None, page: int) -> View:
     made, reviews = found.checkpoints, review_buttons(found.waiting)
     waits = f"Waiting for an admin: {counted(len(found.waiting), 'proposal')}." * bool(reviews)
     if not made:
-        nothing = "This line of the story has no checkpoints. The co-author makes them as it works."
+        nothing = "This chat has no checkpoints. The co-author makes them as it works."
         return View(nothing, footer=waits, buttons=reviews)
     shown = page_of(made, page)
     choices = [Choice(f"Checkpoint {one.number}", str(one.number), one.message) for one in shown]
@@ -169,9 +181,9 @@ async def _history(context: Context, chat_id: ChatId | None, page: int) -> View:
         title="✍️ Checkpoints",
         fields=[
             (
-                f"{one.number} · {shorten(one.author, 100)} · turn {one.turn_number}",
-                shorten(", ".join(change.path for change in one.changes), _PATHS_LENGTH)
-                + f"\n{one.message}".rstrip(),
+                f"{one.number} · {shorten(one.author, 100)} · turn {one.turn_number}"
+                + " · on another line" * (one.number in found.elsewhere),
+                shorten(", ".join(one.paths), _PATHS_LENGTH) + f"\n{one.message}".rstrip(),
             )
             for one in shown
         ],

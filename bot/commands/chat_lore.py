@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from bot.commands.author import decide_all_here
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import (
     Answer,
@@ -54,6 +55,8 @@ async def approve_all(
     context: Context, decline: Annotated[bool, Arg("Turn them down instead")] = False
 ) -> Answer:
     """Approve the changes to this chat's lore that the model has proposed"""
+    if decided := await decide_all_here(context, approve=not decline):
+        return decided
     answer = chat_lore.decline if decline else chat_lore.approve
     answered = await answer(context.engine, context.seat)
     return View(

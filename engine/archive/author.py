@@ -15,11 +15,13 @@ TextFile = Annotated[str, Field(pattern=f"^{AUTHORED_TEXT}$")]
 
 
 class Played(BaseModel):
-    """The played text that a chapter's version stands over, by which later play is told apart."""
+    """The turns that a chapter's change is of, with the text that they had."""
 
     text: TextFile | None = None
     first_turn: Count
     last_turn: Count
+    other_take: bool = False
+    """The last has since been told another way."""
 
 
 class Revision(BaseModel):
@@ -34,8 +36,8 @@ class Revision(BaseModel):
 class Checkpoint(BaseModel):
     number: int = Field(ge=1, le=999_999_999)
     turn: Count
-    other_take: bool = False
-    """It was made on another take of its turn, so those made on this one prevail."""
+    public: bool = False
+    """It was made where players could read."""
     author: str = Field(max_length=MAX_MESSAGE_LENGTH)
     message: str = Field("", max_length=MAX_MESSAGE_LENGTH)
     at: Time

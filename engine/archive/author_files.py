@@ -65,7 +65,8 @@ def _faults(checkpoint: Checkpoint, before: int, last_turn: int | None) -> Itera
         change.document = one_line(change.document)
         if fault := _fault(change, checkpoint.turn):
             yield f"changes {quoted(change.document)}, {fault}"
-    if len({name_key(one.document) for one in checkpoint.changes}) < len(checkpoint.changes):
+    places = {(name_key(i.document), i.played and i.played.last_turn) for i in checkpoint.changes}
+    if len(places) < len(checkpoint.changes):
         yield "changes a document twice"
 
 

@@ -1,53 +1,49 @@
 """Reads a line's checkpoints and their texts out of the database."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
-
-import sqlalchemy as sa
+from collections.abc import Mapping, Sequence
 
 from engine.archive import layout, prose
 from engine.archive.author import Authored, Checkpoint, Played, Revision
-from engine.archive.world import Step
 from engine.names import shorten
 from engine.store.database import Tx
-from engine.story.tables import nodes
 from engine.story.tree import Node
-from engine.writing.author.checkpoints import MAX_MESSAGE_LENGTH, Change, history_at, in_force
-from engine.writing.author.contents import digest_of, text_at
-from engine.writing.author.tables import author_sources as sources
+from engine.writing.author.checkpoints import MAX_MESSAGE_LENGTH, Change, history_at, notes_in
+from engine.writing.author.contents import digest_of, texts_at
+from engine.writing.author.edited import changes_in, in_force
 
 
-async def authored_at(tx: Tx, head: Node, steps: Sequence[Step]) -> Authored | None:
+async def authored_at(tx: Tx, head: Node) -> Authored | None:
     """Without the checkpoints of the server's card and lore, which are no part of a chat."""
     if not (history := [one for one in await history_at(tx, head) if not one.of_library]):
         return None
-    depths = [depth for depth, step in enumerate(steps) if step.turn is not None]
-    spans = sa.select(*sources.c["id", "first_depth"], nodes.c.turn_number)
-    spans = spans.join_from(sources, nodes).where(sources.c.chat_id == head.chat_id)
-    span_of = {row.id: row for row in await tx.rows(spans)}
-    pages = _Pages(tx, head, sorted(in_force(history).values(), key=lambda one: one.id))
+    paths = {path for one in history for path in one.paths if path.startswith("chapters/")}
+    holding = [change for path in paths for change in in_force(changes_in(history, path))]
+    holding += [change for _, change in notes_in(history).values()]
+    digests = (digest for one in history for change in one.changes for digest in change.digests)
+    pages = _Pages(await texts_at(tx, head.chat_id, digests), sorted(holding, key=lambda i: i.id))
 
-    async def revision(change: Change, turn: int) -> Revision:
+    def revision(change: Change) -> Revision:
         played = None
-        if span := span_of.get(change.source_id):
-            last = min(span.turn_number, turn)
+        if change.played_digest:
             played = Played(
-                text=await pages.version(change.source_digest or ""),
-                first_turn=min(bisect_left(depths, span.first_depth), last),
-                last_turn=last,
+                text=pages.version(change.played_digest),
+                first_turn=change.first_turn,
+                last_turn=change.last_turn,
+                other_take=not change.on_this_take,
             )
-        text, before = await pages.outcome(change), await pages.version(change.old_digest)
+        text, before = pages.outcome(change), pages.version(change.old_digest)
         return Revision(document=change.path, text=text, before=before, played=played)
 
     checkpoints = [
         Checkpoint(
             number=one.number,
-            turn=one.turn_number,
-            other_take=not one.on_this_take,
+            # It may have been made further on, along another line.
+            turn=min(one.turn_number, head.turn_number),
+            public=not one.private,
             author=shorten(one.author, MAX_MESSAGE_LENGTH),
             message=one.message,
             at=one.created_at,
-            changes=[await revision(change, one.turn_number) for change in one.changes],
+            changes=list(map(revision, one.changes)),
         )
         for one in history
     ]
@@ -55,36 +51,33 @@ async def authored_at(tx: Tx, head: Node, steps: Sequence[Step]) -> Authored | N
 
 
 class _Pages:
-    """Names each text: after its document if it is the one that holds, and else by its hash."""
+    """Names each text: after its document if it is one that holds, and else by its hash."""
 
-    def __init__(self, tx: Tx, head: Node, holding: Sequence[Change]) -> None:
+    def __init__(self, stored: Mapping[str, str], holding: Sequence[Change]) -> None:
         self.texts: dict[str, str] = {}
-        self._tx, self._chat_id = tx, head.chat_id
-        self._by_digest: dict[str, str | None] = {}
+        self._stored = {digest: prose.tidy(text) for digest, text in stored.items()}
         self._holding: dict[int, str] = {}
         for folder, kind in (("chapters", "chapter"), ("notes", "note")):
-            own = [one for one in holding if one.path.startswith(f"{folder}/")]
-            names = {one.id: one.path.partition("/")[2] for one in own}
+            names = {one.id: _name(one) for one in holding if one.path.startswith(f"{folder}/")}
             ids = layout.ids_for(names.values(), kind)
             self._holding |= {at: f"{folder}/{ids[name]}.md" for at, name in names.items()}
 
-    async def outcome(self, change: Change) -> str | None:
+    def outcome(self, change: Change) -> str | None:
         if name := self._holding.get(change.id):
-            return self._kept(name, await self._text(change.new_digest))
-        return await self.version(change.new_digest)
+            return self._kept(name, self._stored[change.new_digest])
+        return self.version(change.new_digest)
 
-    async def version(self, digest: str) -> str | None:
-        if digest not in self._by_digest:
-            text = await self._text(digest)
-            name = f"{layout.VERSIONS}/text_{digest_of(text)[:16]}.md"
-            self._by_digest[digest] = self._kept(name, text)
-        return self._by_digest[digest]
-
-    async def _text(self, digest: str) -> str:
-        return prose.tidy(await text_at(self._tx, self._chat_id, digest))
+    def version(self, digest: str) -> str | None:
+        text = self._stored[digest]
+        return self._kept(f"{layout.VERSIONS}/text_{digest_of(text)[:16]}.md", text)
 
     def _kept(self, name: str, text: str) -> str | None:
         if not text:
             return None
         self.texts[name] = text
         return name
+
+
+def _name(change: Change) -> str:
+    name = change.path.partition("/")[2]
+    return f"{name} turn {change.first_turn}" if change.played_digest else name

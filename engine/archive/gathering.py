@@ -129,7 +129,7 @@ async def gather(
         withheld = await add_whispers(tx, head, list(world.steps), cast_ids, only_of=reader)
         world.canons = await canon_uses(tx, head, list(world.steps), cast_ids)
         await add_chat_lore(tx, head, list(world.steps), assembly.messages)
-        world.authored = await authored_at(tx, head, list(world.steps))
+        world.authored = await authored_at(tx, head)
     assembly.gathered.whispers_withheld = withheld
     await add_kept(db, branch, world, assembly.messages | unanswered, cast_ids)
     await add_tavern(db, branch, world, cast_ids)

@@ -34,6 +34,12 @@ class Arguments(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
+class ExactArguments(Arguments):
+    """For a tool that would do the wrong thing if an argument that it lacks were passed over."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     text: str
@@ -63,6 +69,10 @@ class Function(Generic[C]):
         try:
             return self.arguments.model_validate({k: v for k, v in given.items() if v is not None})
         except ValidationError as error:
+            if odd := [one["loc"][0] for one in error.errors() if one["type"] == "extra_forbidden"]:
+                name = shorten(one_line(str(odd[0])), _LONGEST_NAME)
+                known = ", ".join(self.tool.parameters["properties"])
+                raise BadCall(f"There is no argument {name!r}. It takes {known}.") from None
             faults = (
                 f"{'.'.join(map(str, one['loc']))}: {one['msg'].removeprefix('Value error, ')}"
                 for one in error.errors()[:_FAULTS_TOLD]

@@ -24,6 +24,7 @@ from engine.story.tables import chats as chat_rows
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.table.whispers import erase_whispers
+from engine.writing.author.played import before_changing
 
 
 async def preview(engine: Engine, seat: Seat, which: Which) -> Loss:
@@ -56,22 +57,24 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
             await moved(engine, table.branch)
     for branch_id in waking:
         engine.chores.wake(branch_id)
+        await engine.coauthor.show(branch_id)
     return plan.loss
 
 
 async def _carry_out(tx: Tx, table: Table, plan: Plan) -> list[BranchId]:
+    struck = {node_id for mention in plan.mentions for node_id in mention.node_ids}
+    before = await before_changing(tx, struck)
     await pins.remove_pins(tx, (pin.id for pin in plan.pins))
     await erase_whispers(tx, plan.loss.whispers)
     await strike_mentions(tx, plan.mentions)
     if plan.tombstone:
         await tombstones.add_tombstone(tx, table.chat.id, plan.tombstone)
-    struck = {node_id for mention in plan.mentions for node_id in mention.node_ids}
     changed = await tx.all(Node, nodes.select().where(nodes.c.id.in_(struck)))
     await forget_quotes(tx, [InputId(one.key) for one in plan.mentions if one.kind == "input"])
     calls = sa.true() if plan.everywhere else await _calls_since(tx, changed)
     await pinning.forget_copies(tx, table, calls, *map(pinning.quoting, plan.pins))
     changed = list(dict.fromkeys([*changed, *plan.restating]))
-    return await withdraw_turns(tx, table.chat.id, changed) if changed else []
+    return await withdraw_turns(tx, table.chat.id, changed, before) if changed else []
 
 
 async def _calls_since(tx: Tx, turns: Sequence[Node]) -> sa.ColumnElement[bool]:

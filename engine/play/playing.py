@@ -26,6 +26,7 @@ from engine.story.inputs import InputKind
 from engine.table import waits
 from engine.table.speakers import replied_to
 from engine.table.votes import Ballot
+from engine.writing.author.played import before_rewriting
 
 # An aside that is never closed runs to the end of the message only if it opened the message.
 _ASIDE = re.compile(
@@ -132,13 +133,14 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
 async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
     """Messages were edited to this text, or deleted if it is empty. It holds on every branch."""
     async with engine.db.write() as tx:
+        before = await before_rewriting(tx, source_ids)
         changed = await inputs.rewrite_inputs(tx, source_ids, in_story(text))
         if not changed:
             return
         await follow_edits(tx, changed)
         await forget_quotes(tx, list(changed))
         await forget_prompts(tx, list(changed.values()))
-        unsettled = await withdraw_quotes(tx, changed)
+        unsettled = await withdraw_quotes(tx, changed, before)
         affected = await inputs.branches_awaiting(tx, list(changed))
         for branch_id in affected:
             if not await inputs.unanswered(tx, branch_id):
@@ -150,6 +152,7 @@ async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
         engine.replies.wake(branch_id)
     for branch_id in unsettled:
         engine.chores.wake(branch_id)
+        await engine.coauthor.show(branch_id)
 
 
 async def retry(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:

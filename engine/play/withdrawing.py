@@ -21,11 +21,12 @@ from engine.story import branches
 from engine.story.ids import BranchId, ChatId, InputId
 from engine.story.tables import nodes, turn_inputs
 from engine.story.tree import Node
+from engine.writing.author.played import Before
 from engine.writing.author.withdrawing import withdraw_authoring
 from engine.writing.lore.grounds import withdraw_lore, withdraw_lore_of_turns
 
 
-async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId]:
+async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId], before: Before) -> list[BranchId]:
     """For these inputs, and the turns that answer them. Returns the branches to wake."""
     input_ids = list(input_ids)
     await strike_again(tx, input_ids)
@@ -35,11 +36,13 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId]) -> list[BranchId
         by_chat.setdefault(turn.chat_id, []).append(turn)
     woken = await withdraw_lore(tx, input_ids)
     for chat_id, turns in by_chat.items():
-        woken += await withdraw_turns(tx, chat_id, turns)
+        woken += await withdraw_turns(tx, chat_id, turns, before)
     return list(dict.fromkeys(woken))
 
 
-async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list[BranchId]:
+async def withdraw_turns(
+    tx: Tx, chat_id: ChatId, turns: Sequence[Node], before: Before
+) -> list[BranchId]:
     """On every line of the chat. Returns the branches to wake."""
     await withdraw_days(tx, chat_id, turns)
     await withdraw_chapters(tx, chat_id, turns)
@@ -54,5 +57,5 @@ async def withdraw_turns(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> list
     if told_of_it := await withdraw_recaps(tx, chat_id, turns):
         await forget_prompts(tx, told_of_it)
     await withdraw_lookups(tx, chat_id)
-    await withdraw_authoring(tx, chat_id, turns)
+    await withdraw_authoring(tx, chat_id, turns, before)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

@@ -36,6 +36,7 @@ def upgrade() -> None:
         "author_proposals",
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("number", ROW_ID, nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("target", sa.JSON(), nullable=False),
         sa.Column("old_text", sa.Text(), nullable=False),
@@ -80,42 +81,23 @@ def upgrade() -> None:
         sa.Column("id", ROW_ID, nullable=False),
         sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("number", ROW_ID, nullable=False),
-        sa.Column("node_id", ROW_ID, nullable=True),
         sa.Column("made_on", ROW_ID, nullable=True),
         sa.Column("turn_number", ROW_ID, nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("private", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["chat_id"], ["chats.id"], name="fk_author_checkpoints_chat_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
-            ["node_id"], ["nodes.id"], name="fk_author_checkpoints_node_id", ondelete="CASCADE"
+            ["made_on"], ["nodes.id"], name="fk_author_checkpoints_made_on", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_author_checkpoints"),
         sa.UniqueConstraint("chat_id", "number", name="uq_author_checkpoints_chat_id_number"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_author_checkpoints_node_id", "author_checkpoints", ["node_id"])
-    op.create_table(
-        "author_sources",
-        sa.Column("id", ROW_ID, nullable=False),
-        sa.Column("chat_id", ROW_ID, nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("first_depth", ROW_ID, nullable=False),
-        sa.Column("node_id", ROW_ID, nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["chat_id"], ["chats.id"], name="fk_author_sources_chat_id", ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["node_id"], ["nodes.id"], name="fk_author_sources_node_id", ondelete="CASCADE"
-        ),
-        sa.PrimaryKeyConstraint("id", name="pk_author_sources"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_author_sources_chat_id", "author_sources", ["chat_id"])
-    op.create_index("ix_author_sources_node_id", "author_sources", ["node_id"])
+    op.create_index("ix_author_checkpoints_made_on", "author_checkpoints", ["made_on"])
     op.create_table(
         "lore_change_turns",
         sa.Column("change_id", ROW_ID, nullable=False),
@@ -135,11 +117,19 @@ def upgrade() -> None:
     op.create_table(
         "author_changes",
         sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("checkpoint_id", ROW_ID, nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("old_digest", sa.Text(), nullable=False),
         sa.Column("new_digest", sa.Text(), nullable=False),
-        sa.Column("source_id", ROW_ID, nullable=True),
+        sa.Column("played_digest", sa.Text(), nullable=True),
+        sa.Column("first_turn", ROW_ID, nullable=False),
+        sa.Column("last_turn", ROW_ID, nullable=False),
+        sa.Column("node_id", ROW_ID, nullable=True),
+        sa.Column("last_id", ROW_ID, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_author_changes_chat_id", ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(
             ["checkpoint_id"],
             ["author_checkpoints.id"],
@@ -147,16 +137,14 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.ForeignKeyConstraint(
-            ["source_id"],
-            ["author_sources.id"],
-            name="fk_author_changes_source_id",
-            ondelete="CASCADE",
+            ["node_id"], ["nodes.id"], name="fk_author_changes_node_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_author_changes"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_author_changes_chat_id", "author_changes", ["chat_id"])
     op.create_index("ix_author_changes_checkpoint_id", "author_changes", ["checkpoint_id"])
-    op.create_index("ix_author_changes_source_id", "author_changes", ["source_id"])
+    op.create_index("ix_author_changes_node_id", "author_changes", ["node_id"])
     op.create_table(
         "author_lines",
         sa.Column("id", ROW_ID, nullable=False),

@@ -1,28 +1,18 @@
-"""Checkpoints, and what play, rewinding and deleting do to an edited chapter."""
-
-import asyncio
-import threading
+"""Checkpoints, and what play and rewinding do to an edited chapter."""
 
 import pytest
-import sqlalchemy as sa
 
-from engine.store.schema import metadata
-from tests.support.authoring import CHAPTER, editing, open_study, reading, writing
-from tests.support.discord_sim import overlapping, purge, until
+from engine.archive import layout
+from engine.writing.author import checkpoints
+from tests.support.authoring import CHAPTER, editing, open_study, reading, rows, writing
+from tests.support.discord_sim import delete_channel, deny_bot
 from tests.support.panels import choose, press_id
 from tests.support.table import answer, labels, said
-
-SECRET = "My sister Zinnia lives in Elm Street."
 
 
 @pytest.fixture
 async def study(table):
     return await open_study(table)
-
-
-async def rows(table, *names: str) -> list:
-    async with table.env.bot.engine.db.read() as tx:
-        return [row for name in names for row in await tx.rows(sa.select(metadata.tables[name]))]
 
 
 async def test_each_round_that_changes_something_is_one_checkpoint(table, study):
@@ -84,20 +74,129 @@ async def test_restoring_the_card_asks_an_admin(table, study):
     assert "night ferry" in table.lead.last_prompt
 
 
-async def test_play_adds_to_an_edited_chapter_and_a_rollback_rewinds_its_edits(table, study):
+async def test_a_rollback_takes_only_the_edits_of_its_own_turns(table, study):
+    await study.plays("I row.", "A heron lifts.")
+    await study.calls(
+        editing("heron", "crane"), editing("coin", "button"), writing("notes/plan", "Sink it.")
+    )
+    await table.host.slash(table.channel, "save", name="crane")
+
+    await table.ada.slash(table.channel, "rollback", turns=1)
+    await study.plays("I wait.", "A heron stands.")
+    await study.calls(editing("black", "green"))
+    book = await study.book()
+    assert "the button. The water is green." in book and "A heron stands." in book
+    assert "Sink it." in await study.text("notes/plan")
+
+    await table.host.slash(table.channel, "load", name="crane")
+    book = await study.book()
+    assert "the button. The water is green." in book and "A crane lifts." in book
+
+
+async def test_restore_brings_a_rewrite_over_from_another_line(table, study):
     await study.calls(editing("black", "green"))
     await study.plays("I row.", "A heron lifts.")
-    await study.calls(editing("heron", "crane"), editing("coin", "button"))
-    await table.host.slash(table.channel, "save", name="crane")
-    book = await study.book()
-    assert "green" in book and "crane" in book and "button" in book
+    await study.calls(writing(CHAPTER, "A new telling of it all."))
+    await table.host.slash(table.channel, "save", name="told")
+    await table.ada.slash(table.channel, "rollback", turns=1)
+    await study.plays("I wait.", "Rain falls.")
+    assert "is green" in await study.book()
+    assert "turn 2 · on another line" in await study.runs("history")
 
-    await table.host.slash(table.channel, "rollback", turns=1)
-    book = await study.book()
-    assert "green" in book and "crane" not in book and "button" not in book
-    assert "another line" in await study.runs("restore", checkpoint=2)
-    await table.host.slash(table.channel, "load", name="crane")
-    assert "crane" in await study.book()
+    # An edit that is made without the rewrite in view does not undo it.
+    await study.calls(editing("coin", "button"))
+    await table.host.slash(table.channel, "save", name="rain")
+    await table.host.slash(table.channel, "load", name="told")
+    assert (await study.text()).endswith("\n\nA new telling of it all.")
+
+    await table.host.slash(table.channel, "load", name="rain")
+    assert "as checkpoint 4" in await study.runs("restore", checkpoint=2)
+    text = (await study.text()).partition("\n\n")[2]
+    assert text == "A new telling of it all.\n\n> **Ada**\n>\n> I wait.\n\nRain falls."
+
+
+async def test_restore_says_when_the_text_or_the_document_is_not_there(table, study):
+    await study.plays("I row.", "A heron lifts.")
+    await study.calls(editing("heron", "crane"))
+    assert "no document of that name" in await study.runs("restore", checkpoint=0, document="zzz")
+    assert f"Restored {CHAPTER}" in await study.runs("restore", checkpoint=0, document="day-1")
+    await table.ada.slash(table.channel, "rollback", turns=1)
+    assert "this line of the story does not have" in await study.runs("restore", checkpoint=1)
+
+
+async def test_a_note_is_one_document_however_its_name_is_cased(table, study):
+    for path, text in (("notes/plan", "One."), ("notes/plan", ""), ("notes/Plan", "Two.")):
+        await study.calls(writing(path, text))
+    assert "Restored notes/Plan, as" in await study.runs("restore", checkpoint=1)
+    assert (await study.text("notes/plan")).endswith("One.")
+
+
+async def test_only_the_changed_turn_is_stored(table, study):
+    await study.plays("I row.", "A heron lifts.")
+    await study.calls(reading(), editing("heron", "crane"))
+    stored = {row.text for row in await rows(table, "author_contents")}
+    assert stored == {f"> **Ada**\n>\n> I row.\n\nA {bird} lifts." for bird in ("heron", "crane")}
+
+
+async def test_the_history_stops_at_what_a_world_can_hold(table, study, monkeypatch):
+    assert checkpoints.MAX_CHANGES == layout.MAX_AUTHORED_CHANGES
+    monkeypatch.setattr(checkpoints, "MAX_CHANGES", 1)
+    await study.calls(writing("notes/a", "One."))
+    await study.calls(writing("notes/b", "Two."))
+    assert "holds 1 changes at most" in table.texts(study.thread)[-1]
+    assert len(await rows(table, "author_changes")) == 1
+
+
+async def test_what_was_made_among_hosts_is_closed_where_players_read(table, study):
+    await study.calls(
+        writing("notes/secret", "Oda is a ghost."), asking="Note that she is a ghost."
+    )
+    await delete_channel(study.thread)
+    deny_bot(table.channel, "create_private_threads")
+    await table.host.slash(table.channel, "chat author open")
+    study.thread = table.channel.threads[-1]
+    await study.calls(writing("notes/open", "Oda rows."))
+    await study.runs("restore", checkpoint=0, document="notes/secret")
+    await study.runs("restore", checkpoint=1, document="notes/secret")
+    assert "notes/secret" not in str(table.texts(study.thread))
+
+    found, listed, overwritten = await study.calls(
+        ("search", {"query": "Oda", "folder": "notes"}),
+        ("list", {"folder": "history"}),
+        writing("notes/secret", "Nothing."),
+    )
+    assert "Oda rows." in found and "history/2" in listed and "closed here" in overwritten
+    assert "ghost" not in table.lead.last_prompt
+
+
+async def test_each_chat_numbers_its_own_proposals(table, study):
+    await study.calls(editing("night", "dawn", "card/description"))
+    await table.host.slash(table.channel, "start", card="Oda")
+    await table.host.slash(table.channel, "chat author open")
+    study.thread = table.channel.threads[-1]
+    await study.calls(
+        editing("night", "noon", "card/description"), writing("card/scenario", "Fog.")
+    )
+    assert [labels(one)[0] for one in study.proposals()] == ["Approve 1", "Approve 2"]
+    done = said(await table.host.slash(study.thread, "play approve"))
+    assert done == "card/description is changed.\ncard/scenario is changed."
+
+
+async def test_arguments_are_guessed_at_or_refused_but_never_dropped(table, study):
+    refused, _, listed, sought, page, hint = await study.calls(
+        writing(CHAPTER, "Lost.", position="end"),
+        ("write", {"file_path": CHAPTER, "content": "An epilogue.", "mode": "append"}),
+        ("list", {"path": "chapters/*"}),
+        ("search", {"pattern": "coin", "path": "card"}),
+        reading("day-1", page=0),
+        writing("lore/Heron", "A spy."),
+    )
+    assert (
+        refused == "Error: There is no argument 'position'. It takes path, text, page, append, why."
+    )
+    assert CHAPTER in listed and "card/" not in listed and "Nothing was found" in sought
+    assert page.endswith("The water is black.\n\nAn epilogue.")
+    assert hint == "Error: A new entry's path is lore/Oda/TITLE."
 
 
 async def test_a_swipe_takes_only_the_edits_of_its_own_reply(table, study):
@@ -108,63 +207,3 @@ async def test_a_swipe_takes_only_the_edits_of_its_own_reply(table, study):
     assert "Going over" in book and "Oda refuses." in book and "green" not in book
     await table.host.click(table.last_post(), label=labels(table.last_post())[0])
     assert "is green" in await study.book()
-
-
-async def tell_the_secret(study):
-    message = await study.plays(f"{SECRET} I row.", "She nods.")
-    study.lead.will_call(
-        editing(SECRET, "She spoke of her family."),
-        editing("The water is black.", "The water is green. Zinnia would hate it."),
-        writing("notes/cast", "Oda is dour. Ada has a sister, Zinnia.", why="Note Zinnia"),
-        writing("notes/Zinnia", "She is tall."),
-        writing("card/scenario", "Zinnia waits."),
-        writing("lore/Oda/Zinnia", "Keys: tall\nShe is tall."),
-    )
-    study.lead.will_say("I worked in her sibling.")
-    await study.table.host.send(study.thread, "Be brief. Work Zinnia in.")
-    return message
-
-
-async def assert_it_is_gone(study):
-    results = await study.calls(
-        reading(),
-        reading("notes/cast"),
-        reading("history/1"),
-        reading("card/scenario"),
-        ("list", {}),
-    )
-    assert not any(word in study.lead.last_prompt for word in ("Zinnia", "sibling"))
-    assert "is green" in results[0] and "Oda is dour." in results[1]
-    assert "Be brief." in study.lead.last_prompt
-    stored = await rows(study.table, *(name for name in metadata.tables if "author_" in name))
-    assert "Zinnia" not in str(stored)
-
-
-async def test_a_deleted_message_leaves_chapters_notes_history_and_conversation(table, study):
-    await purge(table.env, await tell_the_secret(study))
-    await assert_it_is_gone(study)
-    book = await study.book()
-    assert "family" not in book and "Elm" not in book and "She nods." in book
-
-
-async def test_so_does_what_was_forgotten(table, study):
-    await tell_the_secret(study)
-    asked = await table.host.slash(table.channel, "chat memory forget", words="Zinnia")
-    await table.host.click(answer(asked), label="Forget it all")
-    await assert_it_is_gone(study)
-
-
-async def test_a_turn_starts_again_if_what_it_read_is_deleted_meanwhile(table, study):
-    message = await study.plays(SECRET, "She nods.")
-    table.lead.will_call(reading())
-    slow = table.lead.will_call(writing("notes/cast", "Zinnia."), gate=threading.Event())
-    with overlapping(table.env):
-        await table.host.send(study.thread, "Note the cast.")
-        await until(slow.held.is_set)
-        await purge(table.env, message)
-        while "Zinnia" in str(await rows(table, "inputs")):  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
-        slow.gate.set()
-    await table.env.settle()
-    assert "Zinnia" not in table.lead.last_prompt
-    assert "no checkpoints" in await study.runs("history")

@@ -1,5 +1,8 @@
 """A host at work with the co-author."""
 
+import sqlalchemy as sa
+
+from engine.store.schema import metadata
 from tests.support.table import Table, answer, said
 
 CHAPTER = "chapters/day-1"
@@ -15,6 +18,11 @@ def writing(path: str, text: str, **more):
 
 def reading(path: str = CHAPTER, **more):
     return "read", {"path": path, **more}
+
+
+async def rows(table, *names: str) -> list:
+    async with table.env.bot.engine.db.read() as tx:
+        return [row for name in names for row in await tx.rows(sa.select(metadata.tables[name]))]
 
 
 class Study:

@@ -29,6 +29,7 @@ from engine.story.inputs import Input
 from engine.story.tables import nodes
 from engine.story.turns import Turn
 from engine.table.stakes import withhold_stakes
+from engine.writing.author.played import Before
 
 SAFETY = "safety"
 
@@ -82,6 +83,7 @@ async def press_safety(
     if branch.wait_due_at is not None:
         engine.replies.wake(branch.id)  # A vote on the reply's options is called off.
     await moved(engine, branch)
+    await engine.coauthor.show(branch.id)
     return "retracted" if retracts else "stopped" if stops else "steered"
 
 
@@ -138,6 +140,8 @@ async def _retract(tx: Tx, table: Table, turn: Turn, underway: Underway) -> None
     kept = replace(turn, inputs=_words(turn.inputs))
     await take_back(tx, table, kept, later, "held", new_dice=False)
     await branches.touch(tx, table.branch.id, retracted_id=turn.node.id)
-    await withdraw_turns(tx, table.chat.id, [turn.node])
+    await withdraw_turns(
+        tx, table.chat.id, [turn.node], Before({turn.node.id: turn}, retracted=True)
+    )
     await forget_quotes(tx, [one.id for one in turn.inputs])
     await forget_prompts(tx, [table.branch.id])

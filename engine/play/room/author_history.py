@@ -1,19 +1,19 @@
 """Looking through author mode's checkpoints, restoring one, and deciding on proposals."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
 from engine.play.access import Table, require_admin
 from engine.play.engine import Engine
+from engine.play.room.author_changes import documents_at, keep_changes
 from engine.play.room.authoring import author_table
-from engine.play.room.coauthor_turn import documents_at, keep_changes
 from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story import branches, chats
 from engine.story.ids import ChatId
-from engine.writing.author import checkpoints, proposals
+from engine.writing.author import checkpoints, proposals, rooms
 from engine.writing.author.checkpoints import Checkpoint
+from engine.writing.author.documents import Documents
 from engine.writing.author.library import library_of
 from engine.writing.author.proposals import Proposal
 from engine.writing.author.restoring import plan_restore
@@ -26,6 +26,8 @@ class History:
     chat_id: ChatId
     checkpoints: list[Checkpoint]
     """Newest first."""
+    elsewhere: set[int]
+    """The numbers of those that changed only turns which this line does not have."""
     waiting: list[Proposal]
 
 
@@ -41,8 +43,10 @@ async def history(engine: Engine, seat: Seat, chat_id: ChatId | None = None) -> 
     """Here and below, `chat_id` is that of the chat for which a button was made."""
     async with engine.db.read() as tx:
         table = await _table(tx, seat, chat_id, "see author mode's history")
-        made = await checkpoints.history_at(tx, table.head)
-        return History(table.chat.id, made[::-1], await proposals.waiting(tx, table.chat.id))
+        made = await checkpoints.whole_history(tx, chat_id := table.chat.id)
+        here = {one.number for one in await checkpoints.history_at(tx, table.head)}
+        elsewhere = {one.number for one in made} - here
+        return History(chat_id, made[::-1], elsewhere, await proposals.waiting(tx, chat_id))
 
 
 async def checkpoint(
@@ -61,21 +65,25 @@ async def restore(
     """Put the documents back as they were just after a checkpoint, by making a new one."""
     async with engine.db.read() as tx:
         table = await _table(tx, seat, chat_id, "restore a checkpoint")
-        if number:
-            await _numbered(tx, table, number)
+        to = await _numbered(tx, table, number) if number else None
+        newest = await checkpoints.last_number(tx, table.chat.id)
+        room = await rooms.room_of(tx, table.branch.id)
     chat, played = table.chat, await read_chapters(engine.db.read, table.head)
 
     async def chapters() -> list[Chapter]:
         return played
 
+    documents = await documents_at(engine, table.head, chapters)
+    await plan_restore(documents, to, only=tidy(path))
+    if not (documents.edits or documents.asks):
+        raise _nothing_to_restore(documents, number, one_only=bool(tidy(path)))
+    # What was made among hosts stays closed, though it is restored from where players read.
+    in_public = not any(one.private for one in documents.history if not one.of_library)
+    documents.public = bool(room and not room.private) and in_public
     async with engine.db.write() as tx:
-        if await chats.held_edition(tx, chat.id) != chat.edition:
-            raise Stale("The story was changed just now.", remedy="Try again.")
-        documents = await documents_at(engine, lambda: nullcontext(tx), table.head, chapters)
-        await plan_restore(tx, documents, number, only=tidy(path))
-        if not (documents.edits or documents.asks):
-            which = "That document has" if tidy(path) else "The documents have"
-            raise PlayError(f"{which} not changed since then, so there is nothing to restore.")
+        edition = await chats.held_edition(tx, chat.id)
+        if (edition, await checkpoints.last_number(tx, chat.id)) != (chat.edition, newest):
+            raise Stale("The story or its documents were changed just now.", remedy="Try again.")
         message = f"Restored checkpoint {number}" if number else "Restored the beginning"
         made, asked = await keep_changes(
             tx, table.branch.id, documents, by=seat.name, message=message
@@ -89,6 +97,16 @@ async def proposal(engine: Engine, seat: Seat, proposal_id: int) -> Proposal:
     async with engine.db.read() as tx:
         table = await author_table(tx, seat, "see a proposal")
         return await proposals.get_proposal(tx, table.chat.id, proposal_id)
+
+
+async def waiting_here(engine: Engine, seat: Seat) -> list[Proposal]:
+    """Those that wait, if the seat is in an open room that shows them."""
+    async with engine.db.read() as tx:
+        room = await rooms.room_at(tx, seat.place_id)
+        if not (room and room.is_open and room.private):
+            return []
+        table = await author_table(tx, seat, "decide on a proposal")
+        return await proposals.waiting(tx, table.chat.id)
 
 
 async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool) -> Proposal:
@@ -120,15 +138,20 @@ async def _table(tx: Tx, seat: Seat, chat_id: ChatId | None, to: str) -> Table:
     return table
 
 
+def _nothing_to_restore(documents: Documents, number: int, *, one_only: bool) -> PlayError:
+    if number and all(one.number != number for one in documents.history):
+        return PlayError(
+            f"Checkpoint {number} changed only text that this line of the story does not have.",
+            remedy="It comes back with its turns, by `/load` or Undo.",
+        )
+    which = "That document has" if one_only else "The documents have"
+    return PlayError(f"{which} not changed since then, so there is nothing to restore.")
+
+
 async def _numbered(tx: Tx, table: Table, number: int) -> Checkpoint:
-    for one in await checkpoints.history_at(tx, table.head):
+    for one in await checkpoints.whole_history(tx, table.chat.id):
         if one.number == number:
             return one
-    if 0 < number <= await checkpoints.last_number(tx, table.chat.id):
-        raise PlayError(
-            f"Checkpoint {number} was made on another line of the story.",
-            remedy="It comes back with that line, by `/load` or Undo.",
-        )
     raise PlayError(
         f"There is no checkpoint {number}.", remedy="`/chat author history` lists them."
     )

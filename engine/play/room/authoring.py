@@ -15,7 +15,6 @@ from engine.story.ids import PlaceId
 from engine.writing.author import conversation, rooms
 from engine.writing.author.rooms import Room
 from engine.writing.author.tables import author_lines
-from engine.writing.author.withdrawing import reword_line
 
 MAX_MESSAGE_LENGTH = 8_000
 
@@ -165,7 +164,7 @@ async def reword(engine: Engine, message_ids: Sequence[str], text: str) -> None:
     for line in found:
         async with engine.db.write() as tx:
             if branch := await branches.get_branch(tx, line.branch_id):
-                await reword_line(tx, branch.chat_id, line, text)
+                await conversation.reword_line(tx, branch.chat_id, line, text)
         engine.coauthor.wake(line.branch_id)
 
 

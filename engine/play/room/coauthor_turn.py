@@ -11,24 +11,22 @@ from engine.models.request import Completion, Message, ModelError, Request, Roun
 from engine.models.rounds import Ceiling, work
 from engine.models.tools import named, run_call
 from engine.play.core import Core
+from engine.play.room.author_changes import documents_at, keep_changes
 from engine.play.sitting import Sitting, sitting_for
 from engine.prompt.forgotten import forgotten_at
 from engine.prompt.templates import render
 from engine.store.database import Tx
 from engine.story import branches, chats, tree
-from engine.story.ids import BranchId
 from engine.story.settings import settings_for
 from engine.story.tree import Node
 from engine.writing import author
 from engine.writing.author import checkpoints, conversation, prompting, proposals, rooms
-from engine.writing.author.conversation import Line
-from engine.writing.author.documents import Documents
+from engine.writing.author.conversation import PURPOSE, Line
 from engine.writing.author.rooms import Room
 from engine.writing.author.tables import author_lines
 from engine.writing.author.tools import TOOLS, Bench
 from engine.writing.author.verdicts import Readers
-from engine.writing.author.withdrawing import PURPOSE
-from engine.writing.book.manuscript import Chapter, Reading, read_chapters
+from engine.writing.book.manuscript import Chapter, read_chapters
 
 _CUT_OFF = "Error: this call was cut off, and was not carried out. Write less in one call."
 _CHANGED = "Error: the documents were changed meanwhile, so nothing was saved. Read them again."
@@ -44,34 +42,6 @@ _PROPOSED = {
 
 class Overtaken(Exception):
     """What the model has read was edited, deleted or forgotten, or its room has gone."""
-
-
-async def documents_at(
-    core: Core, reading: Reading, head: Node, played: Callable[[], Awaitable[Sequence[Chapter]]]
-) -> Documents:
-    async with reading() as tx:
-        history, forgotten = await checkpoints.history_at(tx, head), await forgotten_at(tx, head)
-    return Documents(reading, core.cards, head, played, history, forgotten)
-
-
-async def keep_changes(
-    tx: Tx, branch_id: BranchId, documents: Documents, *, by: str, message: str
-) -> tuple[int | None, list[int]]:
-    """Returns the checkpoint's number, and the ids of the proposals. The caller holds the chat."""
-    head, number, asked = documents.head, None, []
-    if edits := [one for one in documents.edits.values() if one.old != one.new]:
-        number = await checkpoints.add_checkpoint(tx, head, edits, author=by, message=message)
-        paths = ", ".join(one.path for one in edits)
-        await conversation.add_line(tx, branch_id, "checkpoint", paths, name=by, subject=number)
-    room = await rooms.room_of(tx, branch_id)
-    for item, text in documents.asks.values():
-        if made := await proposals.propose(
-            tx, head.chat_id, item, text, author=by, message=message
-        ):
-            asked.append(made)
-            if room and room.private:
-                await conversation.add_line(tx, branch_id, "proposal", subject=made)
-    return number, asked
 
 
 @dataclass(slots=True)
@@ -146,9 +116,8 @@ class AuthorTurn:
             head = await tree.get_node(tx, branch.head_id)
             newest = await checkpoints.last_number(tx, head.chat_id)
         played = partial(self._chapters, head)
-        documents = await documents_at(self.core, self.core.db.read, head, played)
-        if self._readers == "anyone":
-            documents.history = [one for one in documents.history if not one.of_library]
+        documents = await documents_at(self.core, head, played)
+        documents.public = self._readers == "anyone"
         bench = Bench(documents, self._readers, self._budget.page_tokens)
         calls = answer.calls[:-1] if cut else answer.calls
         results = [(await run_call(TOOLS, bench, call)).text for call in calls]
@@ -156,8 +125,6 @@ class AuthorTurn:
             await self._hold(tx)
             if documents.edits and newest != await checkpoints.last_number(tx, head.chat_id):
                 return [_CHANGED for _ in answer.calls]
-            for chapter in bench.shown.values():
-                await checkpoints.keep_source(tx, chapter)
             names = ", ".join(dict.fromkeys(one.name for one in self.said))
             message = "; ".join(dict.fromkeys(bench.reasons)) or self.said[-1].text
             by = f"Co-author, for {names}"

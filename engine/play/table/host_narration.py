@@ -24,6 +24,7 @@ from engine.story.ids import NodeId
 from engine.story.turns import Part, Reply
 from engine.table.cast import NARRATOR_NAME
 from engine.table.choices import typed_options
+from engine.writing.author.played import before_changing
 
 MAX_NARRATION_LENGTH = 4000
 
@@ -78,12 +79,13 @@ async def reword(engine: Engine, node_id: NodeId, text: str) -> None:
     async with engine.db.write() as tx:
         node = await tree.get_node(tx, node_id)
         await chats.change_chat(tx, node.chat_id, edition=tables.chats.c.edition + 1)
+        before = await before_changing(tx, [node_id])
         part = tables.reply_parts.c.node_id == node_id
         known = await known_once_reworded(tx, node.chat_id, node_id, text)
         await tx.run(tables.reply_parts.update().where(part).values(text=text, known=known))
         told_at = await tx.value(sa.select(tables.nodes.c.created_at).filter_by(id=node_id))
         await forget_since(tx, node.chat_id, told_at)
-        placed = await withdraw_turns(tx, node.chat_id, [node])
+        placed = await withdraw_turns(tx, node.chat_id, [node], before)
         everywhere = await branches.branches_of(tx, node.chat_id)
         await forget_prompts(tx, [one.id for one in everywhere])
         # Only live posts are drawn again. They settle once they have been.
@@ -95,3 +97,4 @@ async def reword(engine: Engine, node_id: NodeId, text: str) -> None:
     for branch_id in placed:
         engine.replies.wake(branch_id)
         engine.chores.wake(branch_id)
+        await engine.coauthor.show(branch_id)

@@ -5,8 +5,11 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from engine.models.calls import forget_texts
 from engine.store.database import Tx
-from engine.story.ids import BranchId, PlayerId
+from engine.story.ids import BranchId, ChatId, PlayerId
+from engine.writing.author.checkpoints import as_message
+from engine.writing.author.tables import author_checkpoints, author_proposals
 from engine.writing.author.tables import author_lines as lines
 
 Kind = Literal["said", "answer", "checkpoint", "proposal", "note", "working", "failure"]
@@ -14,6 +17,7 @@ Kind = Literal["said", "answer", "checkpoint", "proposal", "note", "working", "f
 Status = Literal["waiting", "held", "done", "gone"]
 """What was said is `held` after a failure. A line that is `gone` loses its posts."""
 
+PURPOSE = "author"
 MAX_REMEMBERED = 200
 _REMEMBERED = ("said", "answer", "checkpoint", "proposal")
 
@@ -90,6 +94,20 @@ async def remembered(tx: Tx, branch_id: BranchId) -> list[Line]:
     query = query.where(lines.c.kind.in_(_REMEMBERED)).order_by(lines.c.id.desc())
     latest = await tx.all(Line, query.limit(MAX_REMEMBERED))
     return sorted(latest, key=lambda line: (line.position, line.id))
+
+
+async def reword_line(tx: Tx, chat_id: ChatId, line: Line, text: str) -> None:
+    """A host's edited message takes its answer with it, and a deleted one all the answers since."""
+    await tx.update(lines, line.id, text=text, **({} if text else {"status": "done"}))
+    later = (lines.c.branch_id == line.branch_id, lines.c.id > line.position)
+    answers = await find_lines(tx, *later, kind="answer")
+    for answer in (answers[:1] if text else answers) if line.status == "done" else ():
+        await tx.update(lines, answer.id, text="")
+    # Where the co-author gave no reason for a change, the request stands as its message.
+    for table in (author_checkpoints, author_proposals):
+        quoting = table.update().filter_by(chat_id=chat_id, message=as_message(line.text))
+        await tx.run(quoting.values(message=as_message(text)))
+    await forget_texts(tx, chat_id, purposes=[PURPOSE])
 
 
 async def redraw(tx: Tx, *conditions: sa.ColumnElement[bool], **changes: object) -> None:

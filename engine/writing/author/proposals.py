@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import sqlalchemy as sa
+
 from engine.errors import Stale
 from engine.store.database import Tx
 from engine.story.ids import ChatId
@@ -21,6 +23,7 @@ class Proposal:
 
     id: int
     chat_id: ChatId
+    number: int
     path: str
     target: dict[str, Any]
     old_text: str
@@ -41,9 +44,11 @@ async def propose(
             await close(tx, earlier, "replaced")
     if text == item.text:
         return None
+    made = await tx.value(sa.select(sa.func.count()).where(rows.c.chat_id == chat_id))
     return await tx.insert(
         rows,
         chat_id=chat_id,
+        number=made + 1,
         path=item.path,
         target=item.target,
         old_text=item.text,
@@ -86,6 +91,6 @@ async def approve(tx: Tx, head: Node, library: Library, proposal: Proposal, *, b
         edits,
         author=f"{proposal.author}, approved by {by}",
         message=proposal.message,
-        rewinds=False,
+        of_library=True,
     )
     return await close(tx, proposal, "approved", by=by)

@@ -1,49 +1,54 @@
-"""Carrying a chapter's edits over to its played text as that is now."""
+"""Carrying the edits of some turns over to their played text as that is now."""
 
 from collections.abc import Iterator, Sequence
 
-from engine.writing.author.diffs import Hunk, hunks, sentences_of
+from engine.writing.author.diffs import Hunk, hunks
 
-_BREAK = "\n\n"
+BREAK = "\n\n"
 
 
-def rebased(edited: str, *, was: str, now: str) -> str:
-    """What play has added comes in. Where it took something back, an edit of that goes too."""
-    if now == was or now.startswith(was + _BREAK):
-        return edited + now[len(was) :]
-    base = was.split(_BREAK)
-    played = hunks(base, now.split(_BREAK))
-    losses = [one for one in played if _loses(base, one)]
-    edits = [
-        edit
-        for whole in hunks(base, edited.split(_BREAK))
-        for edit in _by_paragraph(whole)
-        if not any(_touches(edit, loss) for loss in losses)
-    ]
+def paragraphs_of(text: str) -> list[str]:
+    return text.split(BREAK) if text else []
+
+
+def paragraph_edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Hunk]:
+    """One for each paragraph, but for a rewrite that merged or divided some."""
+    for hunk in hunks(old, new):
+        if hunk.new and len(hunk.new) != hunk.end - hunk.start:
+            yield hunk
+        else:
+            for at in range(hunk.start, hunk.end):
+                yield Hunk(at, at + 1, hunk.new[at - hunk.start : at - hunk.start + 1])
+
+
+def rebased(edited: str, *, was: str, now: str, retold: bool = False) -> str:
+    """Where both changed a paragraph the edit prevails, unless all that it changed was deleted.
+
+    Of turns that were `retold`, as by a swipe, only the edits of unchanged paragraphs are kept.
+    """
+    if now == was:
+        return edited
+    base = paragraphs_of(was)
+    played = list(paragraph_edits(base, paragraphs_of(now)))
+    lost = {at for one in played if retold or not one.new for at in range(one.start, one.end)}
+
+    def stands(edit: Hunk) -> bool:
+        own = set(range(edit.start, edit.end))
+        if retold:
+            # A paragraph that was put in after what is lost is likely to be about it.
+            return lost.isdisjoint(own or {edit.start - 1})
+        return not own or not own <= lost
+
+    edits = list(filter(stands, paragraph_edits(base, paragraphs_of(edited))))
     rewritten = {at for edit in edits for at in range(edit.start, edit.end)}
-    played = [one for one in played if rewritten.isdisjoint(range(one.start, one.end))]
+    played = [one for one in played if not one.new or not _is_within(one, rewritten)]
     merged: list[str] = []
     at = 0
     for hunk in sorted([*edits, *played], key=lambda one: (one.start, one.end)):
         merged += [*base[at : hunk.start], *hunk.new]
         at = max(at, hunk.end)
-    return _BREAK.join([*merged, *base[at:]]).strip()
+    return BREAK.join([*merged, *base[at:]]).strip()
 
 
-def _loses(base: Sequence[str], hunk: Hunk) -> bool:
-    left = set(sentences_of(_BREAK.join(hunk.new)))
-    return not left.issuperset(sentences_of(_BREAK.join(base[hunk.start : hunk.end])))
-
-
-def _by_paragraph(hunk: Hunk) -> Iterator[Hunk]:
-    if len(hunk.new) != hunk.end - hunk.start:
-        yield hunk
-    else:
-        yield from (Hunk(at, at + 1, [text]) for at, text in enumerate(hunk.new, hunk.start))
-
-
-def _touches(edit: Hunk, loss: Hunk) -> bool:
-    """A paragraph that was put in beside what is lost is likely to be about it."""
-    if edit.start == edit.end:
-        return loss.start <= edit.start <= loss.end
-    return edit.start < loss.end and loss.start < edit.end
+def _is_within(hunk: Hunk, places: set[int]) -> bool:
+    return hunk.start < hunk.end and places.issuperset(range(hunk.start, hunk.end))

@@ -1,41 +1,105 @@
 """Working out what takes the documents back to how they were at a checkpoint."""
 
+import asyncio
+from collections.abc import Sequence
+
+from engine.errors import PlayError
 from engine.names import name_key
 from engine.store.database import Tx
-from engine.writing.author.checkpoints import Change, Edit, in_force
-from engine.writing.author.contents import text_at
+from engine.story import tree
+from engine.writing.author.checkpoints import Change, Checkpoint, Edit, history_at, notes_in
+from engine.writing.author.contents import texts_at
 from engine.writing.author.documents import Documents
-from engine.writing.author.edited import edited_text, path_of
+from engine.writing.author.edited import (
+    Stretch,
+    changes_in,
+    edits_for,
+    in_force,
+    joined,
+    path_of,
+    stretches_of,
+    text_of,
+)
+from engine.writing.author.rebasing import rebased
+from engine.writing.book.manuscript import Chapter
 
 
-async def plan_restore(tx: Tx, documents: Documents, number: int, *, only: str = "") -> None:
-    """Fills in `edits` and `asks`, for every document or `only` one. At 0, nothing was changed."""
-    chat_id = documents.head.chat_id
-    now = in_force(documents.history)
-    then = in_force([one for one in documents.history if one.number <= number])
-    played = {path_of(one): one for one in await documents.played()}
+async def plan_restore(documents: Documents, to: Checkpoint | None, *, only: str = "") -> None:
+    """Fills in `edits` and `asks`, for every document or `only` one. None is before any change."""
+    number, history = to.number if to else 0, documents.history
+    played = {name_key(path_of(one)): one for one in await documents.played()}
+    known = [*played, *(name_key(path) for one in history for path in one.paths)]
+    wanted = _named(only, known) if only else set(known)
+    earlier = [one for one in history if one.number <= number]
+    there: list[Checkpoint] = []
+    if to and to.made_on:
+        async with documents.reading() as tx:
+            there = await history_at(tx, await tree.get_node(tx, to.made_on))
+    there = [one for one in there if one.number <= number]
 
-    def wanted(path: str) -> bool:
-        return not only or name_key(only) == name_key(path)
+    for chapter in (one for key, one in played.items() if key in wanted):
+        path = path_of(chapter)
+        async with documents.reading() as tx:
+            now = await stretches_of(tx, chapter, changes_in(history, path))
+            then = await stretches_of(tx, chapter, own := changes_in(earlier, path))
+            here = {one.id for one in own if one.on_this_take}
+            away = [one for one in in_force(changes_in(there, path)) if one.id not in here]
+            then = await _brought_over(tx, chapter, then, away)
+        if (text := text_of(then)) != text_of(now):
+            documents.edits[path] = await asyncio.to_thread(edits_for, path, now, text)
 
-    async def text_of(path: str, version: Change | None) -> str:
-        if path in played:
-            return await edited_text(tx, played[path], version)
-        return await text_at(tx, chat_id, version.new_digest) if version else ""
-
-    for path in filter(wanted, now):
-        if path in played or path.startswith("notes/"):
-            old, new = await text_of(path, now[path]), await text_of(path, then.get(path))
-            if old != new:
-                documents.edits[path] = Edit(path, old, new, played.get(path))
-
+    was = {key: change.new_digest for key, (_, change) in notes_in(earlier).items()}
+    notes = {key: change for key, (_, change) in notes_in(history).items() if key in wanted}
     # What was changed in the library by other ways stays, unless this checkpoint itself differs.
-    digests: dict[str, str] = {}
-    for one in documents.history:
+    of_library: dict[str, str] = {}
+    for one in history:
         for change in one.changes if one.of_library and one.number >= number else ():
             digest = change.new_digest if one.number == number else change.old_digest
-            digests.setdefault(change.path, digest)
-    for path in filter(wanted, digests):
-        text = await text_at(tx, chat_id, digests[path])
-        if (item := (await documents.library()).find(path)) and item.text != text:
-            documents.asks[path] = (item, text)
+            of_library.setdefault(change.path, digest)
+    digests = [*was.values(), *of_library.values(), *(one.new_digest for one in notes.values())]
+    async with documents.reading() as tx:
+        texts = await texts_at(tx, documents.head.chat_id, digests)
+    for key, change in notes.items():
+        if (old := texts[change.new_digest]) != (new := texts[was[key]] if key in was else ""):
+            documents.edits[change.path] = [Edit(change.path, old, new)]
+    for path, digest in of_library.items():
+        item = (await documents.library()).find(path) if name_key(path) in wanted else None
+        if item and item.text != texts[digest]:
+            documents.asks[path] = (item, texts[digest])
+
+
+def _named(path: str, known: Sequence[str]) -> set[str]:
+    """A folder stands for all that is in it, and may be left out of a path."""
+    key = name_key(path)
+    for ending in (key, key.removesuffix(".md")):
+        if found := {one for one in known if f"{one}/".startswith(f"{ending}/")}:
+            return found
+        if len(found := {one for one in known if one.endswith(f"/{ending}")}) == 1:
+            return found
+    raise PlayError(
+        "The history has no document of that name.",
+        remedy="`/chat author history` lists them, such as chapters/day-1 and notes/plan.",
+    )
+
+
+async def _brought_over(
+    tx: Tx, chapter: Chapter, stretches: list[Stretch], away: Sequence[Change]
+) -> list[Stretch]:
+    """A change from another line or take is laid over as much of its text as this line has."""
+    texts = await texts_at(tx, chapter.last.chat_id, (d for one in away for d in one.digests))
+    for change in away:
+        edited, was = texts[change.new_digest], texts[change.played_digest or ""]
+        own = [
+            at
+            for at, one in enumerate(stretches)
+            if change.first_turn <= one.span.first.turn_number
+            and one.span.last.turn_number <= change.last_turn
+        ]
+        shared = [at for at in own if stretches[at].span.played in was]
+        if not (places := range(shared[0], shared[-1] + 1) if shared else own):
+            continue
+        now = joined(stretches[at].span.played for at in places)
+        if (text := rebased(edited, was=was, now=now, retold=not shared)) != now:
+            for at in places:
+                stretches[at] = Stretch(stretches[at].span, text * (at == places[0]))
+    return stretches

@@ -41,44 +41,41 @@ author_contents = sa.Table(
     text("text"),
 )
 
-# A chapter's played text, as the co-author was shown it.
-author_sources = numbered(
-    "author_sources",
-    owner("chat_id", "chats", index=True),
-    text("key"),
-    integer("first_depth"),
-    # The chapter's last node at the time.
-    owner("node_id", "nodes", index=True),
-    text("digest"),
-)
-
 author_checkpoints = numbered(
     "author_checkpoints",
     owner("chat_id", "chats"),
     integer("number"),
-    # The first take of the turn that it was made on, and the take itself. NULL for a change to the
-    # server's library, which is outside the tree.
-    owner("node_id", "nodes", nullable=True, index=True),
-    integer("made_on", nullable=True),
+    # The last turn at the time. NULL for a change to the server's library.
+    owner("made_on", "nodes", nullable=True, index=True),
     integer("turn_number"),
     text("author"),
     text("message"),
+    switch("private"),
     moment("created_at"),
     sa.UniqueConstraint("chat_id", "number"),
 )
 
 author_changes = numbered(
     "author_changes",
+    owner("chat_id", "chats", index=True),
     owner("checkpoint_id", "author_checkpoints", index=True),
     text("path"),
     text("old_digest"),
     text("new_digest"),
-    owner("source_id", "author_sources", nullable=True, index=True),
+    # The rest is for a chapter, where the texts are only those of the turns that it changes.
+    text("played_digest", nullable=True),
+    integer("first_turn"),
+    integer("last_turn"),
+    # The first take of the last of them, and the take itself.
+    owner("node_id", "nodes", nullable=True, index=True),
+    integer("last_id", nullable=True),
 )
 
 author_proposals = numbered(
     "author_proposals",
     owner("chat_id", "chats", index=True),
+    # Within its chat.
+    integer("number"),
     text("path"),
     # Which card's field or which entry, and at what revision.
     document("target"),

@@ -6,27 +6,20 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Annotated
-
-from pydantic import Field
 
 from engine.files import one_line, storable_text
-from engine.models.tools import Arguments, BadCall, Function, function
+from engine.models.tools import BadCall, Function, function
 from engine.names import counted, name_key, shorten
 from engine.prompt.sentences import pieces
 from engine.search.terms import folded, terms
-from engine.writing.author.documents import FOLDERS, MAX_DOCUMENT_LENGTH, Document, Documents
+from engine.writing.author.arguments import Editing, Listing, Reading, Searching, Writing
+from engine.writing.author.documents import FOLDERS, Document, Documents
 from engine.writing.author.paging import pages_of
 from engine.writing.author.verdicts import Readers, Verdict, tidy, verdict
-from engine.writing.book.manuscript import Chapter
 from engine.writing.revising.edits import replaced
 
 _HITS = 8
 _HIT_LENGTH = 240
-
-Path = Annotated[str, Field(max_length=400, description="Such as chapters/day-1")]
-Folder = Annotated[str, Field(max_length=400, description="Such as chapters. Empty for all")]
-Why = Annotated[str, Field(description="A few words for the history")]
 
 
 @dataclass(slots=True)
@@ -37,8 +30,6 @@ class Bench:
     readers: Readers
     page_tokens: int
     reasons: list[str] = field(default_factory=list)
-    shown: dict[str, Chapter] = field(default_factory=dict)
-    """The chapters that the model has been given any of."""
 
     def judge(self, path: str, *, changes: bool = False) -> Verdict:
         found = verdict(path, changes=changes, readers=self.readers)
@@ -58,46 +49,12 @@ class Bench:
     def pages(self, text: str) -> list[str]:
         return pages_of(text, page_tokens=self.page_tokens)
 
-    def note_shown(self, document: Document) -> None:
-        if document.played:
-            self.shown[document.path] = document.played
-
     async def change(self, document: Document, text: str, why: str, given: Verdict) -> str:
         await self.documents.change(document, storable_text(text))
         self.reasons += [why] if why.strip() else []
         if given.ruling == "ask":
             return f"Verdict: ask. {given.reason} {document.path} is proposed, and not yet changed."
         return f"Verdict: allow. {document.path} is {'saved' if text.strip() else 'removed'}."
-
-
-class Listing(Arguments):
-    folder: Folder = ""
-    page: int = 1
-
-
-class Reading(Arguments):
-    path: Path
-    page: int = 1
-
-
-class Searching(Arguments):
-    query: str = Field(max_length=400)
-    folder: Folder = ""
-
-
-class Editing(Arguments):
-    path: Path
-    old: str = Field(max_length=MAX_DOCUMENT_LENGTH, description="A passage, copied exactly")
-    new: str
-    why: Why = ""
-
-
-class Writing(Arguments):
-    path: Path
-    text: str
-    page: int = Field(0, description="To replace only this page")
-    append: bool = False
-    why: Why = ""
 
 
 @function(doing="Looking through the documents")
@@ -122,7 +79,6 @@ async def read(bench: Bench, given: Reading) -> str:
     pages = await asyncio.to_thread(bench.pages, document.text or "(empty)")
     heading = document.path + f" ({document.remark})" * bool(document.remark)
     position = _position(pages, given.page)
-    bench.note_shown(document)
     return f"Verdict: allow. {heading}. {position}\n\n{pages[given.page - 1].strip()}"
 
 
@@ -134,7 +90,6 @@ async def search(bench: Bench, given: Searching) -> str:
         raise BadCall("Give some words to look for.")
     rows = []
     for document, page, sentence in await asyncio.to_thread(_hits, bench, documents, given.query):
-        bench.note_shown(document)
         rows.append(f"{document.path}, page {page}: {sentence}")
     return "Verdict: allow.\n" + bench.pages("\n".join(rows) or "Nothing was found.")[0].strip()
 
@@ -144,7 +99,6 @@ async def edit(bench: Bench, given: Editing) -> str:
     """Replace one passage of a document, and leave the rest as it is."""
     found = bench.judge(given.path, changes=True)
     document = await bench.documents.find(tidy(given.path))
-    bench.note_shown(document)
     text = await asyncio.to_thread(replaced, document.text, given.old, given.new)
     return await bench.change(document, text, given.why, found)
 

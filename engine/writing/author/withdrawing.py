@@ -1,158 +1,227 @@
-"""Taking out of author mode the words that have been taken out of the story."""
+"""Taking out of author mode what quotes the words that have been taken out of the story."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import sqlalchemy as sa
 
-from engine.files import one_line
 from engine.models.calls import forget_texts
-from engine.prompt.sentences import strike
-from engine.search.terms import terms, unspaced
+from engine.names import counted, shorten
+from engine.prompt.forgotten import forgotten_at
+from engine.prompt.sentences import pieces
 from engine.store.database import Tx
 from engine.story import tree
-from engine.story.ids import ChatId
+from engine.story.ids import ChatId, NodeId
 from engine.story.tables import branches, nodes
 from engine.story.tree import Node
-from engine.story.turns import read_turns
+from engine.story.turns import read_turn
 from engine.writing.author import conversation, proposals
-from engine.writing.author.checkpoints import CHANGES, Change, as_message
-from engine.writing.author.contents import digest_of, erase_unused, keep_text, text_at
-from engine.writing.author.diffs import sentences_of
+from engine.writing.author.checkpoints import Change, Checkpoint, notes_in, whole_history
+from engine.writing.author.contents import digest_of, erase_unused, keep_texts, texts_at
+from engine.writing.author.conversation import PURPOSE
+from engine.writing.author.played import Before, played_between, played_text, words_at
 from engine.writing.author.rebasing import rebased
+from engine.writing.author.removed import removed_from, struck
+from engine.writing.author.rooms import Room
+from engine.writing.author.standing import among_descendants, standing_texts
 from engine.writing.author.tables import author_changes as changes
 from engine.writing.author.tables import author_checkpoints as checkpoints
 from engine.writing.author.tables import author_lines as lines
 from engine.writing.author.tables import author_proposals, author_rooms
-from engine.writing.author.tables import author_sources as sources
-from engine.writing.book.language import words_in
-from engine.writing.book.manuscript import language_at
-from engine.writing.book.passages import joined, passages_of
-
-PURPOSE = "author"
+from engine.writing.book.language import Words
 
 _ROOMS = (
-    sa.select(branches.c.id)
-    .join_from(branches, author_rooms)
+    author_rooms.select()
+    .join_from(author_rooms, branches)
     .where(branches.c.chat_id == sa.bindparam("chat_id"))
 )
+_STRUCK = (
+    "Words were taken out of turn {turn} of the story. What quoted or restated them is struck, in"
+    " every version: {places}. The rest is as it was."
+)
+_PLACES_LENGTH = 800
+
+_Versions = dict[Change, list[str]]
+"""The old and the new text of each change, and for a chapter the played one."""
 
 
-@dataclass(slots=True)
-class _Gone:
-    """Sentences that have left their chapter, and the words that only they had."""
-
-    sentences: set[str] = field(default_factory=set)
-    words: set[str] = field(default_factory=set)
-
-    def add(self, was: str, now: str) -> None:
-        lost = set(sentences_of(was)) - set(sentences_of(now))
-        self.sentences |= lost
-        self.words |= _words("\n".join(lost)) - _words(now)
-
-    def out_of(self, text: str, *, but_for: str = "") -> str:
-        """`but_for` is a text that has its words from elsewhere."""
-        sentences = self.sentences - set(sentences_of(but_for))
-        words = self.words - _words(but_for)
-        return strike(text, lambda one: one_line(one) in sentences or bool(words & _words(one)))
-
-    def out_of_path(self, path: str) -> str:
-        folder, _, name = path.rpartition("/")
-        is_named = path.startswith(("notes/", "lore/")) and self.words & _words(name)
-        return f"{folder}/untitled-{digest_of(name)[:4]}" if is_named else path
-
-
-def _words(text: str) -> set[str]:
-    """One Chinese character says too little."""
-    return {one for one in terms(text) if len(one) > 1 or not unspaced(one)}
-
-
-async def withdraw_authoring(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
-    """In every version, on every line. One statement, in a chat that has had no co-author."""
-    if not (room_ids := await tx.values(_ROOMS, chat_id=chat_id)):
+async def withdraw_authoring(
+    tx: Tx, chat_id: ChatId, turns: Sequence[Node], before: Before
+) -> None:
+    """One statement, in a chat that has had no co-author."""
+    if not (rooms := await tx.all(Room, _ROOMS, chat_id=chat_id)):
         return
     await forget_texts(tx, chat_id, purposes=[PURPOSE])
-    if not (read := await _renew_sources(tx, chat_id, turns)):
-        return
-    gone = _Gone()
-    for was, now in read.values():
-        gone.add(was, now)
-    made = sa.select(sa.func.min(nodes.c.created_at)).where(nodes.c.id.in_([t.id for t in turns]))
-    since = await tx.value(made)
-    await _withdraw_versions(tx, chat_id, read, gone, since)
-    await erase_unused(tx, chat_id)
+    ids, words, told = [one.id for one in turns], await words_at(tx, turns[0]), []
+    for was in (before.turns[one] for one in ids if one in before.turns):
+        now = await read_turn(tx, was.node)
+        now = replace(now, reply=replace(now.reply, parts=())) if before.retracted else now
+        told.append((played_text([was], words), played_text([now], words)))
+    removed, forgotten = removed_from(told), await forgotten_at(tx, turns[0])
+    since = await tx.value(sa.select(sa.func.min(nodes.c.created_at)).where(nodes.c.id.in_(ids)))
+    history = [one for one in await whole_history(tx, chat_id) if not one.of_library]
+    later = [one for one in history if one.created_at >= since]
+    below = await among_descendants(tx, ids, checkpoints.c.made_on, chat_id)
+    versions = await _versions(tx, turns, later, words, all_of_them=bool(removed or forgotten))
+    places: Counter[str] = Counter()
+    if removed or forgotten:
+        heirs = [one for one in later if one.made_on in below]
+        room_ids = [one.branch_id for one in rooms]
+        talk = (lines.c.branch_id.in_(room_ids), lines.c.created_at >= since)
+        # An answer may have put it in any words. Its post stays, as the story's replies do.
+        await tx.run(lines.update().where(*talk, lines.c.kind == "answer").values(text=""))
+        said = await conversation.find_lines(tx, *talk, kind="said")
+        asked = author_proposals.select().filter_by(chat_id=chat_id)
+        asked = asked.where(author_proposals.c.created_at >= since)
+        proposed = await tx.all(proposals.Proposal, asked)
+        written = [versions[change] for one in heirs for change in one.changes]
+        written += [[one.old_text, one.new_text] for one in proposed]
+        labels = [*(one.text for one in said), *(one.message for one in (*heirs, *proposed))]
+        labels += [_name(change.path) for one in heirs for change in one.changes]
+        labels += [_name(one.path) for one in proposed if not one.old_text]
+        added = await asyncio.to_thread(_added, [*written, *(["", one] for one in labels)])
+        suspects = await asyncio.to_thread(_those, removed.is_in, added)
+        if suspects:
+            others = notes_in(one for one in history if one.created_at < since).values()
+            standing = await standing_texts(tx, turns, [one.new_digest for _, one in others])
+            removed = await asyncio.to_thread(removed.but_for, [*standing, *(t for _, t in told)])
+        doomed = _those(removed.is_in, suspects)
+        if doomed := doomed | await asyncio.to_thread(_those, forgotten.is_in, added):
+            places = await asyncio.to_thread(_strike_versions, versions, doomed)
+            await _strike_labels(tx, chat_id, heirs, said, doomed)
+            await _withdraw_proposals(tx, proposed, doomed)
+            await _rename_notes(tx, later, rooms, doomed)
+    await _store(tx, chat_id, versions)
+    for room in rooms if places else ():
+        await conversation.add_line(tx, room.branch_id, "note", _told(room, turns, places))
 
-    later = (lines.c.branch_id.in_(room_ids), lines.c.created_at >= since)
-    # An answer may have put it in any words. Its post stays, as the story's replies do.
-    await tx.run(lines.update().where(*later, lines.c.kind == "answer").values(text=""))
-    for line in await conversation.find_lines(tx, *later, lines.c.kind.in_(("said", "checkpoint"))):
-        await tx.update(lines, line.id, text=gone.out_of(line.text))
-    own = author_proposals.select().filter_by(chat_id=chat_id)
-    for one in await tx.all(proposals.Proposal, own.where(author_proposals.c.created_at >= since)):
-        kept = gone.out_of(one.new_text, but_for=one.old_text)
-        await tx.update(author_proposals, one.id, message=gone.out_of(one.message))
-        path = one.path if one.old_text else gone.out_of_path(one.path)
-        if (kept, path) != (one.new_text, one.path) and one.state != "approved":
+
+async def _versions(
+    tx: Tx, turns: Sequence[Node], later: Sequence[Checkpoint], words: Words, *, all_of_them: bool
+) -> _Versions:
+    """Those of the changed turns come carried over to what these now say."""
+    chat_id, numbers = turns[0].chat_id, {one.turn_number for one in turns}
+    below = await among_descendants(tx, [one.id for one in turns], changes.c.last_id, chat_id)
+    every = [change for one in later for change in one.changes]
+    over = {
+        one.id
+        for one in every
+        if one.last_id in below and not numbers.isdisjoint(range(one.first_turn, one.last_turn + 1))
+    }
+    wanted = [one for one in every if all_of_them or one.id in over]
+    texts = await texts_at(tx, chat_id, (digest for one in wanted for digest in one.digests))
+    versions = {one: [texts[digest] for digest in one.digests] for one in wanted}
+    played: dict[tuple[int, NodeId | None], str] = {}
+    for one in (one for one in wanted if one.id in over):
+        if (span := (one.first_turn, one.last_id)) not in played:
+            last = await tree.get_node(tx, one.last_id)
+            played[span] = await played_between(tx, one.first_turn, last, words)
+        *edited, was = versions[one]
+        now = played[span]
+        carried = [await asyncio.to_thread(rebased, text, was=was, now=now) for text in edited]
+        versions[one] = [*carried, now]
+    return versions
+
+
+def _added(written: Sequence[Sequence[str]]) -> set[str]:
+    """The sentences that each new text has, and its old and played texts have not."""
+    found = set()
+    for old, new, *played in written:
+        had = {line for text in (old, *played) for line in text.split("\n")}
+        own = set(new.split("\n"))
+        known = {one.strip() for line in had - own for one in pieces(line)}
+        found |= {one.strip() for line in own - had for one in pieces(line)} - known
+    return found - {""}
+
+
+def _those(test: Callable[[str], bool], sentences: set[str]) -> set[str]:
+    return set(filter(test, sentences))
+
+
+def _strike_versions(versions: _Versions, doomed: set[str]) -> Counter[str]:
+    """A later version has them too, on whatever line it was made. Returns how many, by path."""
+    found = set()
+    for change, (old, new, *played) in versions.items():
+        under = "".join(played)
+        if any(one in new for one in doomed):
+            found |= {(change.path, one) for one in doomed & _added([[under, new]])}
+        versions[change] = [*(struck(text, doomed, played=under) for text in (old, new)), *played]
+    return Counter(_unnamed(path, doomed) for path, _ in found)
+
+
+async def _store(tx: Tx, chat_id: ChatId, versions: _Versions) -> None:
+    changed = {
+        change: texts
+        for change, texts in versions.items()
+        if list(map(digest_of, texts)) != change.digests
+    }
+    digests = await keep_texts(tx, chat_id, (text for own in changed.values() for text in own))
+    for change, texts in changed.items():
+        columns = zip(("old_digest", "new_digest", "played_digest"), texts, strict=False)
+        await tx.update(changes, change.id, **{name: digests[text] for name, text in columns})
+    if changed:
+        await erase_unused(tx, chat_id)
+
+
+async def _strike_labels(
+    tx: Tx,
+    chat_id: ChatId,
+    made: Sequence[Checkpoint],
+    said: Sequence[conversation.Line],
+    doomed: set[str],
+) -> None:
+    for one in made:
+        if (message := struck(one.message, doomed)) != one.message:
+            own = checkpoints.update().filter_by(chat_id=chat_id, number=one.number)
+            await tx.run(own.values(message=message))
+    for line in said:
+        if (text := struck(line.text, doomed)) != line.text:
+            await tx.update(lines, line.id, text=text)
+
+
+async def _withdraw_proposals(
+    tx: Tx, proposed: Sequence[proposals.Proposal], doomed: set[str]
+) -> None:
+    """What an admin approved is the library's, and is changed there."""
+    for one in proposed:
+        await tx.update(author_proposals, one.id, message=struck(one.message, doomed))
+        path = one.path if one.old_text else _unnamed(one.path, doomed)
+        quotes = path != one.path or doomed & _added([[one.old_text, one.new_text]])
+        if quotes and one.state != "approved":
             await tx.update(author_proposals, one.id, new_text=one.old_text, path=path)
             await proposals.close(tx, one, "withdrawn")
 
 
-async def reword_line(tx: Tx, chat_id: ChatId, line: conversation.Line, text: str) -> None:
-    """A host's edited message takes its answer with it, and a deleted one all the answers since."""
-    await tx.update(lines, line.id, text=text, **({} if text else {"status": "done"}))
-    later = (lines.c.branch_id == line.branch_id, lines.c.id > line.position)
-    answers = await conversation.find_lines(tx, *later, kind="answer")
-    for answer in (answers[:1] if text else answers) if line.status == "done" else ():
-        await tx.update(lines, answer.id, text="")
-    # Where the co-author gave no reason for a change, the request stands as its message.
-    for table in (checkpoints, author_proposals):
-        quoting = table.update().filter_by(chat_id=chat_id, message=as_message(line.text))
-        await tx.run(quoting.values(message=as_message(text)))
-    await forget_texts(tx, chat_id, purposes=[PURPOSE])
-
-
-async def _renew_sources(
-    tx: Tx, chat_id: ChatId, turns: Sequence[Node]
-) -> dict[int, tuple[str, str]]:
-    """By id, the old and the new text of each copy of a chapter that has one of the turns."""
-    renewed = {}
-    for source in await tx.rows(sources.select().filter_by(chat_id=chat_id)):
-        last = await tree.get_node(tx, source.node_id)
-        within = (turn for turn in turns if source.first_depth <= turn.depth <= last.depth)
-        if any([await tree.on_line(tx, last, turn.id) for turn in within]):
-            words = words_in(await language_at(tx, last))
-            told = await read_turns(tx, last, from_depth=source.first_depth)
-            now = joined([passage for turn in told for passage in passages_of(turn, words)])
-            renewed[source.id] = (await text_at(tx, chat_id, source.digest), now)
-            await tx.update(sources, source.id, digest=await keep_text(tx, chat_id, now))
-    return renewed
-
-
-async def _withdraw_versions(
-    tx: Tx, chat_id: ChatId, read: dict[int, tuple[str, str]], gone: _Gone, since: float
+async def _rename_notes(
+    tx: Tx, made: Sequence[Checkpoint], rooms: Sequence[Room], doomed: set[str]
 ) -> None:
-    later = checkpoints.select().filter_by(chat_id=chat_id)
-    later = later.where(checkpoints.c.created_at >= since)
-    messages = {row.id: row.message for row in await tx.rows(later)}
-    for checkpoint_id, message in messages.items():
-        await tx.update(checkpoints, checkpoint_id, message=gone.out_of(message))
-    older: dict[str, str] = {}
-    # One version's new text is the next one's old text.
-    cleaned: dict[tuple[str, int | None, str], str] = {}
-    # What an admin approved is the library's, and is changed there.
-    own = CHANGES.where(checkpoints.c.node_id.is_not(None))
-    for change in await tx.all(Change, own, chat_id=chat_id):
-        if change.checkpoint_id not in messages:
-            older[change.path] = await text_at(tx, chat_id, change.new_digest)
-            continue
-        played = await text_at(tx, chat_id, change.source_digest or "")
-        but_for, digests = f"{played}\n{older.get(change.path, '')}", {}
-        for name, digest in (("old_digest", change.old_digest), ("new_digest", change.new_digest)):
-            if (key := (change.path, change.source_id, digest)) not in cleaned:
-                text = await text_at(tx, chat_id, digest)
-                if change.source_id in read:
-                    text = rebased(text, was=read[change.source_id][0], now=played)
-                cleaned[key] = await keep_text(tx, chat_id, gone.out_of(text, but_for=but_for))
-            digests[name] = cleaned[key]
-        path = change.path if change.path in older else gone.out_of_path(change.path)
-        await tx.update(changes, change.id, **digests, path=path)
+    for one in made:
+        paths = {path: _unnamed(path, doomed) for path in one.paths}
+        if renamed := [change for change in one.changes if paths[change.path] != change.path]:
+            own = lines.update().filter_by(kind="checkpoint", subject=one.number)
+            own = own.where(lines.c.branch_id.in_([room.branch_id for room in rooms]))
+            await tx.run(own.values(text=", ".join(paths.values())))
+        for change in renamed:
+            await tx.update(changes, change.id, path=paths[change.path])
+
+
+def _name(path: str) -> str:
+    """As much of a path as the co-author chose."""
+    return path.rpartition("/")[2] if path.startswith(("notes/", "lore/")) else ""
+
+
+def _unnamed(path: str, doomed: set[str]) -> str:
+    name = _name(path)
+    return f"{path.removesuffix(name)}untitled-{digest_of(name)[:4]}" if name in doomed else path
+
+
+def _told(room: Room, turns: Sequence[Node], places: Counter[str]) -> str:
+    """It cannot quote them. Players are not told the names of notes."""
+    shown: Counter[str] = Counter()
+    for path, count in sorted(places.items()):
+        shown[path if room.private or not _name(path) else "the notes"] += count
+    listed = ", ".join(f"{counted(count, 'sentence')} of {path}" for path, count in shown.items())
+    turn = min(one.turn_number for one in turns)
+    return _STRUCK.format(turn=turn, places=shorten(listed, _PLACES_LENGTH))

@@ -99,7 +99,7 @@ async def test_lore_and_documents_move_and_rewind(play, far, tmp_path):
     await far.do(author_history.restore, 1)
     assert "The water is grey." in await book_of(far, imported.chat.name)
     await far.do(rewinding.roll_back, 5)
-    assert (await far.do(author_history.history)).checkpoints == []
+    assert "The water" not in await book_of(far, imported.chat.name)
     assert await titles(far) == ["Wren"] and BELL in await told(far, "I ring the bell.")
     await far.do(rewinding.roll_back, 2)
     assert await titles(far) == []
@@ -157,25 +157,31 @@ async def test_what_was_declined_or_rolled_back_stays_behind(play):
     await calling(play, "I row.", write())
     await play.do(chat_lore.decline)
     await calling(play, ASKING, write())
-    await coauthor(play, authoring.writing("notes/a", FACT))
+    await coauthor(play, authoring.editing("Remember this", FACT))
     await play.do(rewinding.roll_back, 1)
     files = (await export_of(play)).files
     assert not any(FACT.encode() in data for data in files.values())
     assert b"format_version: 1" in files[layout.MANIFEST]
 
 
-async def test_a_checkpoint_on_another_take_still_gives_way(play, far, tmp_path):
+async def test_an_edit_of_another_take_still_gives_way(play, far, tmp_path):
     await play.turn("I pay.")
-    await coauthor(play, authoring.writing("notes/a", "On the first take."))
-    first = (await play.do(editable)).at
+    await coauthor(play, authoring.editing("I pay", "I haggle"))
     await play.do(swipes.swipe)
-    await coauthor(
-        play, authoring.writing("notes/a", "On the second."), authoring.editing("I pay", "I tip")
-    )
+    await coauthor(play, authoring.editing("I haggle", "I tip"))
     await play.do(swipes.turn_to, -1)
-    assert (await play.do(editable)).at == first
-    await moved(play, far, tmp_path)
-    assert b"On the first take." in (tmp_path / "world/author/notes/a.md").read_bytes()
+    imported = await moved(play, far, tmp_path)
+    assert "I haggle" in await book_of(far, imported.chat.name)
+
+
+async def test_what_was_made_on_a_turn_that_is_rolled_back_moves_too(play, far, tmp_path):
+    await play.turn("I pay.")
+    await play.turn("I row.")
+    await coauthor(play, authoring.editing("I pay", "I tip"), authoring.writing("notes/a", "One."))
+    await play.do(rewinding.roll_back, 1)
+    imported = await moved(play, far, tmp_path)
+    assert "I tip" in await book_of(far, imported.chat.name)
+    assert b"One." in (tmp_path / "world/author/notes/a.md").read_bytes()
 
 
 async def test_an_adventures_edited_chapter_is_in_its_book(play, far, tmp_path):
@@ -189,7 +195,7 @@ async def test_awkward_texts_make_the_same_book(play, far, tmp_path):
     text = f"A{'x'.join(NASTY)}z"
     play.server.lead.will_say(f"{text}\n\nThe water is black.")
     await play.turn(text)
-    await calling(play, ASKING, write("no", text), write("1984", "007"))
+    await calling(play, "Remember this: 1984", write("no", text), write("1984", "007"))
     await coauthor(play, authoring.editing("black", text), authoring.writing("notes/con", text))
     await play.turn(text)
     await moved(play, far, tmp_path)
@@ -244,7 +250,7 @@ async def test_the_frozen_world_opens_whole(far):
 
 
 async def test_edits_to_the_files_are_imported(far, world):
-    edit(world / "author/chapters/day_1.md", "green", "violet")
+    edit(world / "author/chapters/day_1_turn_3.md", "green", "violet")
     edit(world / STORY, FACT, "She keeps goats.")
     edit(world / STORY, "  lore:\n", "  lore:\n  - {title: Pib, content: A dog.}\n")
     imported = await bring_in(far, world)
