@@ -6,12 +6,10 @@ import pytest
 
 from bot.discord import interactions
 from engine.story import branches, tree
-from engine.writing.author.checkpoints import Edit, add_checkpoint
-from engine.writing.author.edited import path_of
 from engine.writing.book import manuscript
 from tests.scenarios.test_voices import BRAM
 from tests.support.adventures import open_chapter, start_adventure
-from tests.support.authoring import CHAPTER, open_study, writing
+from tests.support.authoring import CHAPTER, Study, open_study, writing
 from tests.support.books import pages_of, story_in
 from tests.support.long_chat import prose
 from tests.support.play import with_options
@@ -107,10 +105,9 @@ async def test_author_modes_edits_are_in_the_book_and_bring_no_html(table):
     await start_adventure(table)
     table.lead.will_say("Oda rows.")
     await table.ada.send(table.channel, "Row.")
-    _, played = await chapters(table)
-    edit = Edit(path_of(played), played.text, "Oda *sculls*. <img src=x> ![a](b)\n```", played)
-    async with table.env.bot.engine.db.write() as tx:
-        await add_checkpoint(tx, played.last, [edit], author="Hana", message="Tighten")
+    await table.host.slash(table.channel, "chat author open")
+    rewrite = writing("chapters/chapter-1", "Oda *sculls*. <img src=x> ![a](b)\n```")
+    await Study(table, table.channel.threads[-1]).calls(rewrite)
     text = (await exported(table)).decode()
     assert "## Chapter 1\n\nOda *sculls*. &lt;img src=x>\n\n```\n\n```" in text
     by_day = await table.host.slash(table.channel, "chat export", format="epub", by="day")
