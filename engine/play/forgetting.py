@@ -63,7 +63,7 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
 
 async def _carry_out(tx: Tx, table: Table, plan: Plan) -> list[BranchId]:
     struck = {node_id for mention in plan.mentions for node_id in mention.node_ids}
-    before = await before_changing(tx, struck)
+    before = await before_changing(tx, struck, to_forget=plan.tombstone)
     await pins.remove_pins(tx, (pin.id for pin in plan.pins))
     await erase_whispers(tx, plan.loss.whispers)
     await strike_mentions(tx, plan.mentions)

@@ -7,12 +7,16 @@ import asyncio
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import AsyncMock, patch
 
+import sqlalchemy as sa
 from structlog.testing import capture_logs
 
+from engine.play import playing
 from engine.play.room import author_history, authoring
+from engine.writing.author.tables import author_contents
 from tests.support.authoring import editing, reading, writing
 from tests.support.list_stage import ListStage, host_at
 from tests.support.long_chat import prose, start_long_chat
@@ -20,8 +24,10 @@ from tests.support.model_server import ModelServer
 from tests.support.table import make_config
 
 SEAT = host_at("channel")
+SECRET = "My sister Zinnia lives in Elm Street."
+EDITS = 100
 CALLS = {
-    "a note": writing("notes/plan", "Sink the ferry."),
+    "a note": writing("notes/plan", f"Sink the ferry. {SECRET}"),
     "a page": reading(page=3),
     "a search": ("search", {"query": "marker 17"}),
     "an edit": editing("Marker 17.", "A heron."),
@@ -38,6 +44,8 @@ async def main(turns: int) -> None:
         try:
             with patch.object(type(engine.features.indexer), "complete", AsyncMock()):
                 await start_long_chat(engine, SEAT, turns, turn)
+            await playing.say(engine, replace(SEAT, event_id="9000"), f"I rwo. {SECRET}")
+            await engine.idle()
             room = await authoring.open_room(engine, SEAT, None)
             for name, call in CALLS.items():
                 server.lead.will_call(call)
@@ -49,6 +57,21 @@ async def main(turns: int) -> None:
             started = time.process_time()
             await author_history.checkpoint(engine, SEAT, 2)
             print(f"its diff: {time.process_time() - started:.2f} s of CPU")
+            for number in range(EDITS):
+                server.lead.will_call(editing(f"Marker {number + 20}.", "A crane."))
+                server.lead.will_say("That is done.")
+                await authoring.hear(engine, SEAT, room, "Go on.")
+                await engine.idle()
+            async with engine.db.read() as tx:
+                size = await tx.value(
+                    sa.select(sa.func.sum(sa.func.length(author_contents.c.text)))
+                )
+            print(f"{EDITS} more edits: {size:,} characters stored in all")
+            for name, text in (("a mended slip", f"I row. {SECRET}"), ("a deletion", "")):
+                started = time.process_time()
+                await playing.rewrite(engine, ["9000"], text)
+                print(f"then {name}: {time.process_time() - started:.2f} s of CPU")
+                await engine.idle()
         finally:
             await engine.close()
 

@@ -8,7 +8,7 @@ import pytest
 from engine.store.schema import metadata
 from tests.support.authoring import CHAPTER, editing, open_study, reading, rows, writing
 from tests.support.discord_sim import overlapping, purge, until
-from tests.support.table import answer
+from tests.support.table import answer, open_table
 
 SECRET = "My sister Zinnia lives in Elm Street."
 
@@ -54,7 +54,7 @@ async def test_a_deleted_message_leaves_chapters_notes_history_and_conversation(
     book = await study.book()
     assert "family" not in book and "Elm" not in book and "She nods." in book
     (told,) = (text for text in table.texts(study.thread) if "is struck" in text)
-    assert "turn 2" in told and f"1 sentence of {CHAPTER}, 1 sentence of notes/cast" in told
+    assert "turn 2" in told and f"2 sentences of {CHAPTER}, 1 sentence of notes/cast" in told
 
 
 async def test_so_does_what_was_forgotten(table, study):
@@ -145,3 +145,18 @@ async def test_a_reply_that_the_table_refused_leaves_the_notes(table, study):
     await table.bob.slash(table.channel, "play safety")
     assert "1 sentence of notes/a" in table.texts(study.thread)[-1]
     assert (await study.text("notes/a")).endswith("Keep this.")
+
+
+async def test_what_was_read_from_the_chats_own_lore_goes_too(tmp_path, logs):
+    async with open_table(tmp_path, tools="true") as table:
+        study = await open_study(table)
+        fact = "Ada's sister Zinnia lives in Elm Street."
+        table.lead.will_call(("lorebook_write", {"title": "Sister", "content": fact}))
+        message = await study.plays(f"Remember this: {SECRET}", "She nods.")
+        assert fact in await study.text("remembered/Sister")
+        table.lead.will_call(writing("notes/cast", f"Oda is dour. {fact}"))
+        table.lead.will_say("I noted Zinnia.")
+        await table.host.send(study.thread, "Copy it.")
+        await purge(table.env, message)
+        assert (await study.text("notes/cast")).endswith("Oda is dour.")
+        assert "Zinnia" not in table.lead.last_prompt

@@ -116,7 +116,7 @@ async def test_a_question_alone_is_a_reply(tooled):
         ([("draft_wrote", {"text": REPLY})], "Did you mean draft_write"),
         ([("rollback", {})], "no tool 'rollback'"),
         ([("draft_write", "not json")], "one JSON object"),
-        ([("draft_write", {"words": REPLY})], "text: Field required"),
+        ([("draft_write", {"words": REPLY})], "no argument 'words'. It takes text, seal"),
         ([write(" ")], "text is empty"),
         ([("draft_read", {})], "no draft yet"),
         ([SEAL], "no reply to send"),

@@ -28,7 +28,7 @@ async def keep_texts(tx: Tx, chat_id: ChatId, texts: Iterable[str]) -> dict[str,
 
 async def texts_at(tx: Tx, chat_id: ChatId, digests: Iterable[str]) -> dict[str, str]:
     """By digest."""
-    wanted, found = list(set(digests)), {}
+    wanted, found = list(set(digests)), dict[str, str]()
     own = sa.select(contents.c.digest, contents.c.text).filter_by(chat_id=chat_id)
     for at in range(0, len(wanted), _AT_ONCE):
         rows = await tx.rows(own.where(contents.c.digest.in_(wanted[at : at + _AT_ONCE])))

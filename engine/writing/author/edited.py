@@ -8,7 +8,13 @@ from engine.store.database import Tx
 from engine.story.tree import Node
 from engine.writing.author.checkpoints import Change, Checkpoint, Edit, Span, history_at
 from engine.writing.author.contents import texts_at
-from engine.writing.author.rebasing import BREAK, paragraph_edits, paragraphs_of, rebased
+from engine.writing.author.rebasing import (
+    BREAK,
+    is_correction,
+    paragraph_edits,
+    paragraphs_of,
+    rebased,
+)
 from engine.writing.book.manuscript import Chapter
 
 
@@ -54,8 +60,8 @@ def in_force(changes: Iterable[Change]) -> list[Change]:
     return list({one.id: one for _, one in sorted(held.items())}.values())
 
 
-async def stretches_of(tx: Tx, chapter: Chapter, changes: Iterable[Change]) -> list[Stretch]:
-    holding = in_force(changes)
+async def stretches_of(tx: Tx, chapter: Chapter, changes: Sequence[Change]) -> list[Stretch]:
+    holding = in_force(await _through_corrections(tx, chapter, changes))
     texts = await texts_at(tx, chapter.last.chat_id, (d for one in holding for d in one.digests))
     if not holding:
         return _overlaid(chapter, holding, texts)
@@ -96,6 +102,19 @@ def edits_for(path: str, stretches: Sequence[Stretch], text: str) -> list[Edit]:
             span = Span(own[0].span.first, own[-1].span.last, joined(i.span.played for i in own))
             edits.append(Edit(path, before, now, span))
     return edits
+
+
+async def _through_corrections(tx: Tx, chapter: Chapter, changes: Sequence[Change]) -> list[Change]:
+    """A reply that is revised a little is another take, but its edits are still of it."""
+    others = [one for one in changes if not one.on_this_take]
+    texts = await texts_at(tx, chapter.last.chat_id, (one.played_digest or "" for one in others))
+    told = {node.turn_number: text for node, text in chapter.turns} if others else {}
+
+    def holds(one: Change) -> bool:
+        now = joined(told.get(turn, "") for turn in range(one.first_turn, one.last_turn + 1))
+        return is_correction(texts[one.played_digest or ""], now)
+
+    return [one if one.on_this_take else replace(one, on_this_take=holds(one)) for one in changes]
 
 
 def _runs(count: int, tied: set[int]) -> Iterator[slice]:

@@ -1,7 +1,7 @@
 """The text that some turns have in the book, read without the rest of their chapter."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
@@ -9,6 +9,7 @@ from engine.store.database import Tx
 from engine.story import tree
 from engine.story.ids import NodeId
 from engine.story.tables import branches, inputs, nodes, turn_inputs
+from engine.story.tombstones import Tombstone
 from engine.story.tree import Node
 from engine.story.turns import Turn, read_turn, read_turns
 from engine.writing.author.tables import author_rooms
@@ -26,10 +27,13 @@ class Before:
     turns: dict[NodeId, Turn] = field(default_factory=dict)
     retracted: bool = False
     """Their replies are left as they are, but the table has refused them."""
+    forgotten: Tombstone | None = None
 
 
-async def before_changing(tx: Tx, node_ids: Iterable[NodeId]) -> Before:
-    return await _before(tx, nodes.c.id.in_(list(node_ids)))
+async def before_changing(
+    tx: Tx, node_ids: Iterable[NodeId], *, to_forget: Tombstone | None = None
+) -> Before:
+    return replace(await _before(tx, nodes.c.id.in_(list(node_ids))), forgotten=to_forget)
 
 
 async def before_rewriting(tx: Tx, source_ids: Sequence[str]) -> Before:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from engine.models.calls import forget_texts
 from engine.names import counted, shorten
-from engine.prompt.forgotten import forgotten_at
+from engine.prompt.forgotten import Forgotten
 from engine.prompt.sentences import pieces
 from engine.store.database import Tx
 from engine.story import tree
@@ -45,6 +45,8 @@ _PLACES_LENGTH = 800
 
 _Versions = dict[Change, list[str]]
 """The old and the new text of each change, and for a chapter the played one."""
+_Lost = set[tuple[str, str]]
+"""Sentences that were written in author mode, each with its path."""
 
 
 async def withdraw_authoring(
@@ -59,13 +61,13 @@ async def withdraw_authoring(
         now = await read_turn(tx, was.node)
         now = replace(now, reply=replace(now.reply, parts=())) if before.retracted else now
         told.append((played_text([was], words), played_text([now], words)))
-    removed, forgotten = removed_from(told), await forgotten_at(tx, turns[0])
+    removed = await asyncio.to_thread(removed_from, told)
+    forgotten = Forgotten(((before.forgotten, ()),) if before.forgotten else ())
     since = await tx.value(sa.select(sa.func.min(nodes.c.created_at)).where(nodes.c.id.in_(ids)))
     history = [one for one in await whole_history(tx, chat_id) if not one.of_library]
     later = [one for one in history if one.created_at >= since]
     below = await among_descendants(tx, ids, checkpoints.c.made_on, chat_id)
-    versions = await _versions(tx, turns, later, words, all_of_them=bool(removed or forgotten))
-    places: Counter[str] = Counter()
+    versions, lost = await _versions(tx, turns, later, words, every=bool(removed or forgotten))
     if removed or forgotten:
         heirs = [one for one in later if one.made_on in below]
         room_ids = [one.branch_id for one in rooms]
@@ -78,7 +80,8 @@ async def withdraw_authoring(
         proposed = await tx.all(proposals.Proposal, asked)
         written = [versions[change] for one in heirs for change in one.changes]
         written += [[one.old_text, one.new_text] for one in proposed]
-        labels = [*(one.text for one in said), *(one.message for one in (*heirs, *proposed))]
+        labels = [*(one.text for one in said), *(one.message for one in heirs)]
+        labels += [one.message for one in proposed]
         labels += [_name(change.path) for one in heirs for change in one.changes]
         labels += [_name(one.path) for one in proposed if not one.old_text]
         added = await asyncio.to_thread(_added, [*written, *(["", one] for one in labels)])
@@ -89,30 +92,31 @@ async def withdraw_authoring(
             removed = await asyncio.to_thread(removed.but_for, [*standing, *(t for _, t in told)])
         doomed = _those(removed.is_in, suspects)
         if doomed := doomed | await asyncio.to_thread(_those, forgotten.is_in, added):
-            places = await asyncio.to_thread(_strike_versions, versions, doomed)
+            lost |= await asyncio.to_thread(_strike_versions, versions, doomed)
             await _strike_labels(tx, chat_id, heirs, said, doomed)
             await _withdraw_proposals(tx, proposed, doomed)
             await _rename_notes(tx, later, rooms, doomed)
     await _store(tx, chat_id, versions)
-    for room in rooms if places else ():
-        await conversation.add_line(tx, room.branch_id, "note", _told(room, turns, places))
+    for room in rooms if lost else ():
+        await conversation.add_line(tx, room.branch_id, "note", _told(room, turns, lost))
 
 
 async def _versions(
-    tx: Tx, turns: Sequence[Node], later: Sequence[Checkpoint], words: Words, *, all_of_them: bool
-) -> _Versions:
-    """Those of the changed turns come carried over to what these now say."""
+    tx: Tx, turns: Sequence[Node], later: Sequence[Checkpoint], words: Words, *, every: bool
+) -> tuple[_Versions, _Lost]:
+    """Those of the changed turns, carried over to what these now say, and with `every` the rest."""
     chat_id, numbers = turns[0].chat_id, {one.turn_number for one in turns}
     below = await among_descendants(tx, [one.id for one in turns], changes.c.last_id, chat_id)
-    every = [change for one in later for change in one.changes]
+    made = [change for one in later for change in one.changes]
     over = {
         one.id
-        for one in every
+        for one in made
         if one.last_id in below and not numbers.isdisjoint(range(one.first_turn, one.last_turn + 1))
     }
-    wanted = [one for one in every if all_of_them or one.id in over]
+    wanted = [one for one in made if every or one.id in over]
     texts = await texts_at(tx, chat_id, (digest for one in wanted for digest in one.digests))
     versions = {one: [texts[digest] for digest in one.digests] for one in wanted}
+    lost: _Lost = set()
     played: dict[tuple[int, NodeId | None], str] = {}
     for one in (one for one in wanted if one.id in over):
         if (span := (one.first_turn, one.last_id)) not in played:
@@ -122,7 +126,8 @@ async def _versions(
         now = played[span]
         carried = [await asyncio.to_thread(rebased, text, was=was, now=now) for text in edited]
         versions[one] = [*carried, now]
-    return versions
+        lost |= {(one.path, i) for i in _added([[carried[1], edited[1], was]]) if i not in was}
+    return versions, lost
 
 
 def _added(written: Sequence[Sequence[str]]) -> set[str]:
@@ -140,15 +145,15 @@ def _those(test: Callable[[str], bool], sentences: set[str]) -> set[str]:
     return set(filter(test, sentences))
 
 
-def _strike_versions(versions: _Versions, doomed: set[str]) -> Counter[str]:
-    """A later version has them too, on whatever line it was made. Returns how many, by path."""
+def _strike_versions(versions: _Versions, doomed: set[str]) -> _Lost:
+    """A later version has them too, on whatever line it was made."""
     found = set()
     for change, (old, new, *played) in versions.items():
         under = "".join(played)
         if any(one in new for one in doomed):
             found |= {(change.path, one) for one in doomed & _added([[under, new]])}
         versions[change] = [*(struck(text, doomed, played=under) for text in (old, new)), *played]
-    return Counter(_unnamed(path, doomed) for path, _ in found)
+    return {(_unnamed(path, doomed), sentence) for path, sentence in found}
 
 
 async def _store(tx: Tx, chat_id: ChatId, versions: _Versions) -> None:
@@ -217,11 +222,11 @@ def _unnamed(path: str, doomed: set[str]) -> str:
     return f"{path.removesuffix(name)}untitled-{digest_of(name)[:4]}" if name in doomed else path
 
 
-def _told(room: Room, turns: Sequence[Node], places: Counter[str]) -> str:
+def _told(room: Room, turns: Sequence[Node], lost: _Lost) -> str:
     """It cannot quote them. Players are not told the names of notes."""
     shown: Counter[str] = Counter()
-    for path, count in sorted(places.items()):
-        shown[path if room.private or not _name(path) else "the notes"] += count
+    for path, _ in sorted(lost):
+        shown[path if room.private or not _name(path) else "the notes"] += 1
     listed = ", ".join(f"{counted(count, 'sentence')} of {path}" for path, count in shown.items())
     turn = min(one.turn_number for one in turns)
     return _STRUCK.format(turn=turn, places=shorten(listed, _PLACES_LENGTH))

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from engine.files import storable_text
 from engine.models.request import ToolCall
 from engine.models.shapes import read_json
-from engine.models.tools import Arguments, BadCall, function, named
+from engine.models.tools import Arguments, BadCall, ExactArguments, function, named
 from engine.names import counted
 from engine.prompt.clean import MAX_OPTIONS, tidy_options
 from engine.writing.revising.edits import replaced
@@ -43,7 +43,7 @@ def _unescaped(text: str) -> str:
     return text.replace("\\n", "\n").replace('\\"', '"')
 
 
-class Text(Arguments):
+class Text(ExactArguments):
     text: Annotated[str, AfterValidator(_unescaped)] = Field(validation_alias=AliasChoices(*_TEXT))
     seal: bool = False
 
@@ -54,7 +54,7 @@ class Last(Arguments):
     text: SkipJsonSchema[str] = Field("", validation_alias=AliasChoices(*_TEXT))
 
 
-class Replacement(Arguments):
+class Replacement(ExactArguments):
     old: str = Field(validation_alias=AliasChoices("old", "old_string", "old_text", "find"))
     new: str = Field(validation_alias=AliasChoices("new", "new_string", "new_text", "replace"))
 

@@ -13,7 +13,7 @@ from engine.lore.book import bare_content, split_keys
 from engine.lore.patterns import is_pattern
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.tokens import estimate_tokens
-from engine.models.tools import Arguments, BadCall, function
+from engine.models.tools import Arguments, BadCall, ExactArguments, function
 from engine.names import name_key, shorten
 from engine.prompt.budget import head
 from engine.prompt.transcript import as_text
@@ -64,11 +64,11 @@ class Sought(Arguments):
     query: Listed = _or_else("query", "q", "keywords", "keyword", "search", "text", "title", "name")
 
 
-class Titled(Arguments):
+class Titled(ExactArguments):
     title: str = _or_else("title", "name", "entry", "comment", "id", "key")
 
 
-class Written(Arguments):
+class Written(ExactArguments):
     title: str = _or_else("title", "name", "comment", "topic")
     content: str = _or_else("content", "text", "body", "description", "entry", "value")
     keys: Listed = _or_else("keys", "keywords", "key", "triggers", "tags", default="")

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.models.tools import Arguments, BadCall, function
+from engine.models.tools import Arguments, BadCall, ExactArguments, function
 from engine.names import checked_name, name_key, unused_name
 from engine.prompt.budget import fit
 from engine.prompt.transcript import as_text
@@ -17,7 +17,7 @@ _TURNS_APART = 20
 _OF_SAVING = re.compile(r"sav(?:e|ing)|checkpoint|bookmark|存", re.IGNORECASE)
 
 
-class Name(Arguments):
+class Name(ExactArguments):
     name: str
 
 

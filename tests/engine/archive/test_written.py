@@ -164,7 +164,19 @@ async def test_what_was_declined_or_rolled_back_stays_behind(play):
     assert b"format_version: 1" in files[layout.MANIFEST]
 
 
+async def test_a_rewrite_outlasts_a_small_revision_of_its_last_reply(play, far, tmp_path):
+    await play.turn("I wait.")
+    play.server.lead.will_say("Oda pockets the coin, and unties the old boat.")
+    await play.turn("I pay.")
+    await coauthor(play, authoring.writing(authoring.CHAPTER, "A new telling."))
+    box = (form := await play.do(editable)).forms[0][0]
+    await play.do(edit_reply, form.at, {box.key: box.text.replace("boat", "punt")})
+    imported = await moved(play, far, tmp_path)
+    assert "A new telling." in await book_of(far, imported.chat.name)
+
+
 async def test_an_edit_of_another_take_still_gives_way(play, far, tmp_path):
+    play.server.lead.will_say("Oda frowns at the coin.")
     await play.turn("I pay.")
     await coauthor(play, authoring.editing("I pay", "I haggle"))
     await play.do(swipes.swipe)

@@ -94,6 +94,13 @@ def test_edits_outlast_a_correction_but_not_a_retelling(edited, now, corrected, 
     assert rebased(edited, was=was, now=now, retold=True).split() == retold.split()
 
 
+def test_a_correction_shows_in_a_paragraph_that_is_edited_elsewhere():
+    assert (
+        rebased("I pay well. I rwo.", was="I pay. I rwo.", now="I pay. I row.")
+        == "I pay well. I row."
+    )
+
+
 @quick
 @given(turns=st.lists(chapters | st.just(""), min_size=1, max_size=6), text=chapters)
 def test_the_edits_of_its_turns_add_up_to_the_chapter(turns, text):
@@ -111,8 +118,8 @@ SISTER = "My sister Zinnia keeps nine hives behind the mill."
     ("was", "now", "sentence", "goes"),
     [
         ("I rwo.", "I row.", "I rwo.", False),
-        ("I see the lamp, then walk away.", "I see the lamp, then run off.", "He walks away.", False),
-        ("I see the lamp and walk away.", "I see the lamp and walk off.", "Ada saw the lamp and walked away.", False),
+        ("I nod, then walk away.", "I nod, then run off.", "He walks away.", False),
+        ("I see Oda and walk away.", "I see Oda and walk off.", "Ada saw Oda, walked away.", False),
         ("I greet Zinia warmly.", "I greet Zinnia warmly.", "Oda likes Zinia.", False),
         ("我们去磨坊把。", "我们去磨坊吧。", "他们到了磨坊把门推开。", False),
         ("I look at the mayor and the bell.", "", "The mayor is the killer.", False),
@@ -126,7 +133,7 @@ SISTER = "My sister Zinnia keeps nine hives behind the mill."
         ("I row, and my pin is 4821.", "I row.", "The code is 4821.", True),
         ("我妹妹住在榆树街的蓝房子里。", "", "她的妹妹住在榆树街。", True),
     ],
-)  # fmt: skip
+)
 def test_only_what_tells_the_removed_words_goes(was, now, sentence, goes):
     assert removed_from([(was, now)]).is_in(sentence) is goes
 
