@@ -197,9 +197,12 @@ async def test_a_mere_acknowledgement_is_a_reply_and_keeps_what_was_done(tooled)
     assert reply == "Done! I've saved that." and "Jetty" in note
 
 
-async def test_a_draft_that_was_sealed_beside_a_roll_waits_for_the_result(tooled):
+@pytest.mark.parametrize(
+    "correction", [Script(calls=[write("Oda falls in.", seal=True)]), Script("Oda falls in.")]
+)
+async def test_a_draft_that_was_sealed_beside_a_roll_waits_for_the_result(tooled, correction):
     tooled.lead.will_call(("roll", {"difficulty": 30}), write("Oda makes it.", seal=True))
-    tooled.lead.will_call(write("Oda falls in.", seal=True))
+    tooled.lead.will(correction)
     await tooled.ada.send(tooled.channel, "Jump!")
     assert tooled.texts()[1] == "Oda falls in." and "Failure" in tooled.texts()[2]
 

@@ -50,6 +50,7 @@ class Lead:
         features = core.features
         stacks = Stacks(core.db, features.shelves, features.indexer, features.canons)
         self._desk = Desk(stacks, prepared.moment, _MOST_RESULT_TOKENS)
+        self._desk.speaker = draft.speaker
         self._desk.oversteps = lambda text: draft.cleaned(text, complete=True).overran
         self._room_tokens = int(prepared.moment.spare_tokens * _ROUNDS_SHARE)
         self._stream = Stream(draft, self._desk, self._functions)
@@ -57,7 +58,7 @@ class Lead:
         self._trace: list[tuple[str, str]] = []
         self._used_tokens = 0
         self._finish: Finish = "stop"
-        self._insisted = False
+        self._insisted = self._held_back = False
         self.calls_made = 0
 
     @property
@@ -100,7 +101,8 @@ class Lead:
     async def carry_out(self, answer: Completion) -> Sequence[str] | None:
         desk = self._desk
         self._answers.append(answer)
-        desk.hear("" if self._is_preamble(answer) else answer.text, is_whole=self._insisted)
+        is_whole = (self._insisted or self._held_back) and not answer.calls
+        desk.hear("" if self._is_preamble(answer) else answer.text, is_whole=is_whole)
         if not answer.calls or self._presets_own(answer.calls):
             await self._run([one for one in answer.calls if not self._presets_own([one])], answer)
             self._finish = "stop" if desk.draft and answer.finish != "stopped" else answer.finish
@@ -184,7 +186,7 @@ class Lead:
         spoiled = rolled or any(one.failed for one in results)
         if spoiled and (desk.sealed or desk.revision):
             texts[-1] += f"\n{_NOT_REVISED if desk.revision else _NOT_SEALED}"
-            desk.sealed, desk.revision = False, None
+            desk.sealed, desk.revision, self._held_back = False, None, True
         elif desk.sealed and not (desk.text or desk.question or desk.revision):
             texts[-1] += "\nError: there is no reply to send yet. Call draft_write."
             desk.sealed = False

@@ -50,6 +50,7 @@ class Desk:
     """Its `viewpoint` bounds what a tool may tell, and its `inputs` are the players' words."""
     result_tokens: int
     """The most that one result may take."""
+    speaker: str = ""
     draft: str = ""
     loose: list[str] = field(default_factory=list)
     """What each round wrote outside its calls."""
@@ -77,7 +78,7 @@ class Desk:
         return bool(self.draft) or len(self.said) > PREAMBLE_LENGTH
 
     def hear(self, loose: str, *, is_whole: bool) -> None:
-        """A model that was asked for its whole reply may give one in place of its draft."""
+        """A model that was asked for its reply, or to correct it, may give a whole new one."""
         self.loose.append(loose)
         self.said = merged("", self.loose)
         if is_whole and 2 * len(merged("", [loose])) > len(self.draft):

@@ -34,7 +34,7 @@ async def roll(desk: Desk, given: Dice) -> str:
         raise BadCall("Those dice cannot be rolled. Try 2d6+1.")
     desk.rolls += 1
     reason = shorten(one_line(given.reason), _LONGEST_REASON)
-    who = f"{desk.moment.speaker} rolls" + (f" ({reason})" if reason else "")
+    who = f"{desk.speaker} rolls" + (f" ({reason})" if reason else "")
     desk.tell(f"{who} {roll_line(result)}")
     return f"{roll_line(result)}. This result is final."
 
