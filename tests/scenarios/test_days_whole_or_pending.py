@@ -46,7 +46,7 @@ def at_statement(number: int, act, *, kinds=("",)):
     count, reached = itertools.count(1), []
 
     def listen(statement):
-        if "import_questions" in statement or "last_imports" in statement:
+        if any(name in statement for name in ("import_questions", "last_imports", "card_drafts")):
             return  # The clock's tidying runs beside the day's work, in no fixed order.
         if unhurried.get() and statement.startswith(kinds) and next(count) == number:
             reached.append(statement)

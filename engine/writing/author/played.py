@@ -17,7 +17,9 @@ from engine.writing.book.language import Words, words_in
 from engine.writing.book.manuscript import language_at
 from engine.writing.book.passages import joined, passages_of
 
-_HAS_COAUTHOR = nodes.c.chat_id.in_(sa.select(branches.c.chat_id).join_from(author_rooms, branches))
+_HAS_COAUTHOR = sa.exists().where(
+    branches.c.chat_id == nodes.c.chat_id, author_rooms.c.branch_id == branches.c.id
+)
 
 
 @dataclass(frozen=True, slots=True)
