@@ -8,7 +8,7 @@ from bot.cli.local_file import is_folder, typed_path
 from bot.cli.operating import say, typed_server
 from bot.cli.syntax import spelled_out
 from bot.cli.terminal import DEFAULT_NAME, SERVER, resuming
-from bot.commands.exports import BOOK_FORMATS, check_no_book_options
+from bot.commands.exports import BOOK_FORMATS, about_world, check_no_book_options
 from bot.commands.views import counted
 from engine.archive.world import World
 from engine.config import load_config
@@ -66,7 +66,8 @@ def export_chat(
         return made
 
     made = asyncio.run(export())
-    say(f"Exported “{made.world.name}” to {path}: {_extent(made.world)}. {made.warning}".strip())
+    about = about_world(made)
+    say(f"Exported “{made.world.name}” to {path}: {_extent(made.world)}. {about}".strip())
 
 
 def verify_world(path: str) -> int:

@@ -168,6 +168,17 @@ def review_buttons(waiting: Sequence[Proposal]) -> list[Button]:
     ]
 
 
+def hidden_notice(numbers: Sequence[int]) -> str:
+    if not numbers:
+        return ""
+    listed = shorten(", ".join(map(str, numbers[::-1])), _PATHS_LENGTH)
+    return (
+        f"Edits from checkpoint{'s' * (len(numbers) > 1)} {listed} are left out, since their turns"
+        " were retold, rolled back or played on another branch. This chat keeps them: see"
+        " `/chat author history` and `/chat author restore`."
+    )
+
+
 async def _history(context: Context, chat_id: ChatId | None, page: int) -> View:
     found = await author_history.history(context.engine, context.seat, chat_id)
     made, reviews = found.checkpoints, review_buttons(found.waiting)
@@ -178,11 +189,13 @@ async def _history(context: Context, chat_id: ChatId | None, page: int) -> View:
     shown = page_of(made, page)
     choices = [Choice(f"Checkpoint {one.number}", str(one.number), one.message) for one in shown]
     return View(
+        hidden_notice(found.hidden),
         title="✍️ Checkpoints",
         fields=[
             (
                 f"{one.number} · {shorten(one.author, 100)} · turn {one.turn_number}"
-                + " · on another line" * (one.number in found.elsewhere),
+                + " · on another line" * (one.number in found.elsewhere)
+                + " · not in the book" * (one.number in found.hidden),
                 shorten(", ".join(one.paths), _PATHS_LENGTH) + f"\n{one.message}".rstrip(),
             )
             for one in shown
@@ -221,6 +234,12 @@ async def _restore(context: Context, number: int, path: str, chat_id: ChatId | N
     if done.number:
         restored = ", ".join(done.paths)
         lines.append(f"Restored {restored}, as checkpoint {done.number}. Nothing is lost.")
+    if twice := done.told_twice:
+        turns = f"turns {twice[0]} to {twice[-1]}" if twice[1:] else f"turn {twice[0]}"
+        lines.append(
+            f"⚠️ The rewrite also tells {turns} as first played. What this line plays there follows"
+            " the rewrite, so the book may tell it twice. Ask the co-author to join them."
+        )
     if done.proposed:
         asked = ", ".join(one.path for one in done.proposed)
         lines.append(f"An admin must approve the restoring of {asked}.")

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
+from bot.commands.author import hidden_notice
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View, counted
 from engine.errors import PlayError
@@ -53,7 +54,12 @@ def about_book(made: books.Printed, order: books.Order) -> str:
     volumes = f", in {len(made.files)} volumes to fit Discord's limit" * (len(made.files) > 1)
     undivided = " This story has no chapters." * (order.by == "chapter" and made.by == "day")
     unedited = " Author mode's edits are only in the book by chapter." * made.lacks_edits
-    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}{unedited}"
+    hidden = f" {hidden_notice(made.hidden)}".rstrip()
+    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}{unedited}{hidden}"
+
+
+def about_world(made: worlds.Export) -> str:
+    return f"{hidden_notice(made.hidden)} {made.warning}".strip()
 
 
 async def _as_book(context: Context, order: books.Order) -> View:
@@ -74,7 +80,7 @@ async def _as_world(context: Context) -> View:
     return View(
         f"“{chat.name}”: {counted(len(world.days), 'day')} and {counted(world.last_turn, 'turn')}."
         f" `greenroom world import` reads it back.{withheld * bool(made.whispers_withheld)}"
-        f" {made.warning}".strip(),
+        f" {about_world(made)}".strip(),
         footer="It holds the card, the story's secrets and all that the players wrote.",
         file=file,
     )

@@ -7,9 +7,17 @@ from engine.archive.author import Authored, Checkpoint, Played, Revision
 from engine.names import shorten
 from engine.store.database import Tx
 from engine.story.tree import Node
-from engine.writing.author.checkpoints import MAX_MESSAGE_LENGTH, Change, history_at, notes_in
+from engine.writing.author.checkpoints import (
+    MAX_MESSAGE_LENGTH,
+    Change,
+    history_at,
+    notes_in,
+    whole_history,
+)
 from engine.writing.author.contents import digest_of, texts_at
 from engine.writing.author.edited import changes_in, in_force
+
+_IN_PART = "(Without its edits of turns that were not exported.) "
 
 
 async def authored_at(tx: Tx, head: Node) -> Authored | None:
@@ -21,6 +29,8 @@ async def authored_at(tx: Tx, head: Node) -> Authored | None:
     holding += [change for _, change in notes_in(history).values()]
     digests = (digest for one in history for change in one.changes for digest in change.digests)
     pages = _Pages(await texts_at(tx, head.chat_id, digests), sorted(holding, key=lambda i: i.id))
+
+    sizes = {one.number: len(one.changes) for one in await whole_history(tx, head.chat_id)}
 
     def revision(change: Change) -> Revision:
         played = None
@@ -41,7 +51,9 @@ async def authored_at(tx: Tx, head: Node) -> Authored | None:
             turn=min(one.turn_number, head.turn_number),
             public=not one.private,
             author=shorten(one.author, MAX_MESSAGE_LENGTH),
-            message=one.message,
+            message=shorten(
+                _IN_PART * (len(one.changes) < sizes[one.number]) + one.message, MAX_MESSAGE_LENGTH
+            ),
             at=one.created_at,
             changes=list(map(revision, one.changes)),
         )

@@ -15,6 +15,7 @@ from engine.story.settings import Settings, settings_for
 from engine.story.tree import Node
 from engine.story.turns import Turn
 from engine.table import roster
+from engine.writing.author.rooms import room_at
 
 HOSTS_ARE = "Hosts are members with Manage Server, and those with the host role in `/settings`."
 
@@ -126,6 +127,8 @@ async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False, lock: bool = Fa
         require_voice(table)
     if table.chat.server_id not in seat.servers or (seat.direct and table.settings.dms == "off"):
         raise DmsOff if seat.direct else NoChat
+    if to_play and seat.direct and (room := await room_at(tx, seat.place_id)) and room.is_open:
+        raise PlayError("Author mode is open here.", remedy="`/chat author close` returns to play.")
     if to_play:
         await require_seat(tx, table)
     return table

@@ -1,7 +1,7 @@
 """Taking a chat's world away as files, checking such files, and bringing them back."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,11 +31,12 @@ from engine.play.pinning import MAX_PINS, pin_text
 from engine.play.seat import Seat
 from engine.play.settings import SETTINGS, Chosen, Setting, read_value
 from engine.store.database import Database, Tx
-from engine.story import branches, chats, tables
+from engine.story import branches, chats, tables, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
 from engine.story.ids import PlaceId, PlayerId, ServerId
 from engine.story.settings import Settings
+from engine.writing.author.hidden import hidden_at
 
 # Who may do what on a server is for that server's admins to say, and never for a file.
 _PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
@@ -55,6 +56,8 @@ class Export:
     world: World
     files: dict[str, bytes]
     whispers_withheld: int = 0
+    hidden: Sequence[int] = ()
+    """Author mode's checkpoints with edits that its chapters do not show."""
 
     @property
     def filename(self) -> str:
@@ -179,7 +182,9 @@ async def _export(
     world = gathered.world
     world.settings = {key: world.settings[key] for key in _EXPORTED if key in world.settings}
     files = await asyncio.to_thread(writing.files_of, gathered)
-    return Export(world, files, gathered.whispers_withheld)
+    async with db.read() as tx:
+        head = await tree.get_node(tx, branch.head_id)
+    return Export(world, files, gathered.whispers_withheld, await hidden_at(db.read, head))
 
 
 async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -> Chat:

@@ -52,9 +52,10 @@ async def test_a_deleted_message_leaves_chapters_notes_history_and_conversation(
     await purge(table.env, await tell_the_secret(study))
     await assert_it_is_gone(study)
     book = await study.book()
-    assert "family" not in book and "Elm" not in book and "She nods." in book
+    assert "Elm" not in book and "I row" not in book
+    assert "\n\nShe spoke of her family.\n\nShe nods." in book
     (told,) = (text for text in table.texts(study.thread) if "is struck" in text)
-    assert "turn 2" in told and f"2 sentences of {CHAPTER}, 1 sentence of notes/cast" in told
+    assert "turn 2" in told and f"1 sentence of {CHAPTER}, 1 sentence of notes/cast" in told
 
 
 async def test_so_does_what_was_forgotten(table, study):

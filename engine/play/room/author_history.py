@@ -14,6 +14,7 @@ from engine.story.ids import ChatId
 from engine.writing.author import checkpoints, proposals, rooms
 from engine.writing.author.checkpoints import Checkpoint
 from engine.writing.author.documents import Documents
+from engine.writing.author.hidden import hidden_at
 from engine.writing.author.library import library_of
 from engine.writing.author.proposals import Proposal
 from engine.writing.author.restoring import plan_restore
@@ -28,6 +29,8 @@ class History:
     """Newest first."""
     elsewhere: set[int]
     """The numbers of those that changed only turns which this line does not have."""
+    hidden: list[int]
+    """The numbers of those with writing that play has taken out of this line's book."""
     waiting: list[Proposal]
 
 
@@ -37,6 +40,7 @@ class Restored:
     """Of the new checkpoint, if any of the chat's own documents changed."""
     paths: list[str]
     proposed: list[Proposal]
+    told_twice: list[int]
 
 
 async def history(engine: Engine, seat: Seat, chat_id: ChatId | None = None) -> History:
@@ -46,7 +50,9 @@ async def history(engine: Engine, seat: Seat, chat_id: ChatId | None = None) -> 
         made = await checkpoints.whole_history(tx, chat_id := table.chat.id)
         here = {one.number for one in await checkpoints.history_at(tx, table.head)}
         elsewhere = {one.number for one in made} - here
-        return History(chat_id, made[::-1], elsewhere, await proposals.waiting(tx, chat_id))
+        waiting = await proposals.waiting(tx, chat_id)
+    hidden = await hidden_at(engine.db.read, table.head)
+    return History(chat_id, made[::-1], elsewhere, hidden, waiting)
 
 
 async def checkpoint(
@@ -90,7 +96,7 @@ async def restore(
         )
         proposed = [await proposals.get_proposal(tx, chat.id, one) for one in asked]
     await _show_all(engine, chat.id)
-    return Restored(made, list(documents.edits), proposed)
+    return Restored(made, list(documents.edits), proposed, sorted(documents.told_twice))
 
 
 async def proposal(engine: Engine, seat: Seat, proposal_id: int) -> Proposal:

@@ -22,6 +22,7 @@ from engine.story.ids import ServerId
 from engine.writing.author import rooms
 from engine.writing.author.checkpoints import history_at
 from engine.writing.author.edited import path_of, with_edits
+from engine.writing.author.hidden import hidden_at
 from engine.writing.book import epub, markdown
 from engine.writing.book.finishing import finished
 from engine.writing.book.manuscript import Division, language_at, read_chapters
@@ -55,6 +56,8 @@ class Printed:
     """One for each volume."""
     lacks_edits: bool
     """Author mode edits an adventure's chapters, which its days do not line up with."""
+    hidden: list[int]
+    """The checkpoints whose edits play has taken out of it."""
 
 
 async def seat_in_story(core: Core, seat: Seat) -> Seat:
@@ -120,7 +123,8 @@ async def _printed(db: Database, chat: Chat, branch: Branch, order: Order) -> Pr
     by_day = all(one.key.startswith("day-") for one in chapters)
     unused = {path for one in history for path in one.paths} - set(map(path_of, played))
     lacks_edits = order.by == "day" and any(path.startswith("chapters/") for path in unused)
-    return Printed(title, "day" if by_day else "chapter", len(chapters), files, lacks_edits)
+    hidden = await hidden_at(db.read, head)
+    return Printed(title, "day" if by_day else "chapter", len(chapters), files, lacks_edits, hidden)
 
 
 def _file_stem(title: str) -> str:

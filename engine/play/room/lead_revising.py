@@ -13,10 +13,8 @@ from engine.story.turns import Turn
 from engine.writing.revising.edits import replaced
 from engine.writing.tools.desk import Desk, Revision
 from engine.writing.tools.drafting import Replacement
-from engine.writing.tools.revision_cues import also_plays, asks_for_revision
+from engine.writing.tools.revision_cues import ANSWERED, also_plays, asks_for_revision
 
-ANSWERED = "revised"
-"""Among the details of an input whose request has been met."""
 # A reply is read whole, or an edit could not quote it.
 _READ_TOKENS = 4_000
 

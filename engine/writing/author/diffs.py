@@ -13,7 +13,7 @@ from engine.prompt.sentences import pieces
 
 # Matching is quadratic at worst. Stretches with more pairs than this count as wholly replaced.
 _MOST_PAIRS = 250_000
-_WORD = re.compile(r"[0-9A-Za-zÀ-ӿ'’]+|.", re.DOTALL)
+WORD = re.compile(r"[0-9A-Za-zÀ-ӿ'’]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,7 @@ def _lines(went: Sequence[str], came: Sequence[str]) -> Iterator[str]:
         yield from (f"+ {one}" for one in came)
         return
     for pair in zip(went, came, strict=True):
-        old, new = map(_WORD.findall, pair)
+        old, new = map(WORD.findall, pair)
         lead, trail = _common_ends(old, new)
         alike = 3 * (lead + trail) >= min(len(old), len(new))
         for sign, words in (("−", old), ("+", new)):

@@ -56,6 +56,8 @@ class Documents:
     """Players can read the answers, so what was made among hosts is closed."""
     edits: dict[str, list[Edit]] = field(default_factory=dict)
     asks: dict[str, tuple[Item, str]] = field(default_factory=dict)
+    told_twice: set[int] = field(default_factory=set)
+    """Turns that a restored rewrite tells, and that this line has, or will have, another way."""
     _folders: dict[str, dict[str, Document]] = field(default_factory=dict)
     _library: Library | None = None
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from engine.store.database import Tx
 from engine.story.tree import Node
+from engine.writing.author.aligning import aligned
 from engine.writing.author.checkpoints import Change, Checkpoint, Edit, Span, history_at
 from engine.writing.author.contents import texts_at
 from engine.writing.author.rebasing import (
     BREAK,
     is_correction,
-    paragraph_edits,
     paragraphs_of,
     rebased,
 )
@@ -61,7 +61,7 @@ def in_force(changes: Iterable[Change]) -> list[Change]:
 
 
 async def stretches_of(tx: Tx, chapter: Chapter, changes: Sequence[Change]) -> list[Stretch]:
-    holding = in_force(await _through_corrections(tx, chapter, changes))
+    holding = in_force(await through_corrections(tx, chapter, changes))
     texts = await texts_at(tx, chapter.last.chat_id, (d for one in holding for d in one.digests))
     if not holding:
         return _overlaid(chapter, holding, texts)
@@ -82,7 +82,7 @@ def edits_for(path: str, stretches: Sequence[Stretch], text: str) -> list[Edit]:
     owners = [at for at, one in enumerate(stretches) for _ in paragraphs_of(one.text)]
     old = [paragraph for one in stretches for paragraph in paragraphs_of(one.text)]
     new, tied = [[one] for one in old] or [[]], set[int]()
-    for hunk in paragraph_edits(old, paragraphs_of(text)):
+    for hunk in aligned(old, paragraphs_of(text)):
         if hunk.start < hunk.end:
             emptied: list[list[str]] = [[] for _ in range(hunk.start + 1, hunk.end)]
             new[hunk.start : hunk.end] = [list(hunk.new), *emptied]
@@ -104,8 +104,8 @@ def edits_for(path: str, stretches: Sequence[Stretch], text: str) -> list[Edit]:
     return edits
 
 
-async def _through_corrections(tx: Tx, chapter: Chapter, changes: Sequence[Change]) -> list[Change]:
-    """A reply that is revised a little is another take, but its edits are still of it."""
+async def through_corrections(tx: Tx, chapter: Chapter, changes: Sequence[Change]) -> list[Change]:
+    """A reply that is continued or revised a little is another take, but keeps its edits."""
     others = [one for one in changes if not one.on_this_take]
     texts = await texts_at(tx, chapter.last.chat_id, (one.played_digest or "" for one in others))
     told = {node.turn_number: text for node, text in chapter.turns} if others else {}

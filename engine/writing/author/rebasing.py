@@ -1,90 +1,151 @@
-"""Carrying the edits of some turns over to their played text as that is now."""
+"""Carrying the edits of some turns over to their played text as that is now.
 
-from collections.abc import Iterator, Sequence
+The result may be stored in place of the edit. So it drops nothing that was written in author mode
+but what holds, or stood in for, the very words that were taken out.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from engine.prompt.sentences import pieces
-from engine.prompt.traces import term_set
-from engine.writing.author.diffs import Hunk, hunks
+from engine.prompt.traces import telling, term_set
+from engine.writing.author.aligning import ALIKE, aligned, are_alike
+from engine.writing.author.diffs import WORD, Hunk, hunks
 
 BREAK = "\n\n"
-_ALIKE = 0.6
+_QUOTING = re.compile(r"^> ?", re.MULTILINE)
+_TOKEN = re.compile(rf" ?(?:{WORD.pattern})", re.DOTALL)
+
+_Settle = Callable[[Sequence[str], list[Hunk], list[Hunk]], list[str]]
+"""Given some items, and the edits and the play's changes that overlap in them."""
 
 
 def paragraphs_of(text: str) -> list[str]:
     return text.split(BREAK) if text else []
 
 
-def paragraph_edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Hunk]:
-    """One for each paragraph, but for a rewrite that merged or divided some."""
-    for hunk in hunks(old, new):
-        if hunk.new and len(hunk.new) != hunk.end - hunk.start:
-            yield hunk
-        else:
-            for at in range(hunk.start, hunk.end):
-                yield Hunk(at, at + 1, hunk.new[at - hunk.start : at - hunk.start + 1])
-
-
 def rebased(edited: str, *, was: str, now: str, retold: bool = False) -> str:
-    """Where both changed a sentence the edit prevails, unless all that it changed was deleted.
+    """What was touched up follows the play word by word. What was written anew stays.
 
     Of turns that were `retold`, as by a swipe, only the edits of unchanged paragraphs are kept.
     """
     if now == was:
         return edited
+    if edited == was:
+        return now
     base = paragraphs_of(was)
-    played = list(paragraph_edits(base, paragraphs_of(now)))
-    lost = {at for one in played if retold or not one.new for at in _places(one)}
-
-    def stands(edit: Hunk) -> bool:
-        own = _places(edit)
-        if retold:
-            # A paragraph that was put in after what is lost is likely to be about it.
-            return lost.isdisjoint(own or {edit.start - 1})
-        return not own or not own <= lost
-
-    edits = list(filter(stands, paragraph_edits(base, paragraphs_of(edited))))
-    mended = {one.start: one.new[0] for one in played if _is_one_for_one(one)}
-    edits = [
-        Hunk(one.start, one.end, [_blended(base[one.start], one.new[0], mended[one.start])])
-        if _is_one_for_one(one) and one.start in mended
-        else one
-        for one in edits
-    ]
-    rewritten = {at for edit in edits for at in _places(edit)}
-    played = [i for i in played if not (i.new and _places(i) and _places(i) <= rewritten)]
-    return BREAK.join(_applied(base, [*edits, *played])).strip()
+    if base and now.startswith(was) and not _is_quote(base[-1]):
+        return (edited + now[len(was) :]).strip()
+    played = list(aligned(base, paragraphs_of(now)))
+    edits = list(aligned(base, paragraphs_of(edited)))
+    if retold:
+        lost = {at for one in played for at in range(one.start, one.end)}
+        # A paragraph that was put in after what is lost is likely to be about it.
+        edits = [i for i in edits if lost.isdisjoint(range(i.start, i.end) or [i.start - 1])]
+    gone = telling(BREAK.join(filter(_is_quote, base))) - term_set(now)
+    merged = _merged(base, edits, played, _by_sentence)
+    return BREAK.join(_without(one, gone) if _is_quote(one) else one for one in merged).strip()
 
 
 def is_correction(was: str, now: str) -> bool:
-    """Whether the paragraphs that differ have kept most of their words, as a swipe's have not."""
+    """Whether it was only added to, or what differs has kept most of its words, unlike a swipe."""
+    if now.startswith(was) or not any(i.start < i.end for i in hunks(*map(_bare, (was, now)))):
+        return True
     base = paragraphs_of(was)
-    changed = hunks(base, paragraphs_of(now))
+    changed = [one for one in aligned(base, paragraphs_of(now)) if one.start < one.end]
     went = term_set(BREAK.join(one for hunk in changed for one in base[hunk.start : hunk.end]))
     came = term_set(BREAK.join(one for hunk in changed for one in hunk.new))
-    return len(went & came) >= _ALIKE * max(len(went), len(came))
+    return len(went & came) >= ALIKE * max(len(went), len(came))
 
 
-def _blended(was: str, edited: str, now: str) -> str:
-    """One paragraph, by sentence."""
-    base = pieces(was)
-    edits = hunks(base, pieces(edited))
-    rewritten = {at for edit in edits for at in _places(edit)}
-    played = [one for one in hunks(base, pieces(now)) if rewritten.isdisjoint(_places(one))]
-    return "".join(_applied(base, [*edits, *played])).rstrip()
+def _by_sentence(paragraphs: Sequence[str], edits: list[Hunk], played: list[Hunk]) -> list[str]:
+    was, edited, now = (BREAK.join(_applied(paragraphs, one)) for one in ([], edits, played))
+    if not edited:
+        return [new for one in played if one.start == one.end for new in one.new]
+    base, written, told = map(_sentences, (was, edited, now))
+    gone = telling(was) - term_set(now)
+    if _is_quote(was) and len(written) < len(base) and gone & term_set(edited):
+        # Sentences were run together, and only the player's own can be trusted to part them.
+        apart = (one for one in written[2:] if gone.isdisjoint(term_set(one)))
+        written = [*base, *(one for one in apart if not telling(one) <= telling(was))]
+    own, theirs = list(aligned(base, written)), list(aligned(base, told))
+    text = "".join(_merged(base, own, theirs, _by_word))
+    if _QUOTING.search(was) and not _QUOTING.search(now):
+        text = _QUOTING.sub("", text)
+    return [one.strip() for one in paragraphs_of(text) if one.strip()]
+
+
+def _by_word(sentences: Sequence[str], edits: list[Hunk], played: list[Hunk]) -> list[str]:
+    was, edited, now = ("".join(_applied(sentences, one)) for one in ([], edits, played))
+    written = _applied(sentences, edits)
+    if len(sentences) > 1 or len(written) > 1:
+        # Sentences that were run together or divided are still the played ones, if they hold
+        # little else.
+        touched_up = now and telling(edited) <= telling(was)
+    else:
+        touched_up = True
+    if not (touched_up and are_alike(was, edited)):
+        return [*written, *(new for one in played if one.start == one.end for new in one.new)]
+    if not now:
+        return []
+    base = _TOKEN.findall(was)
+    own, theirs = (hunks(base, _TOKEN.findall(text)) for text in (edited, now))
+    return _merged(base, own, theirs, lambda words, _, changes: _applied(words, changes))
+
+
+def _merged(
+    base: Sequence[str], edits: Sequence[Hunk], played: Sequence[Hunk], settle: _Settle
+) -> list[str]:
+    settled = []
+    for start, end, (own, theirs) in _overlaps(edits, played):
+        items = base[start:end]
+        new = settle(items, own, theirs) if own and theirs else _applied(items, own or theirs)
+        settled.append(Hunk(start, end, new))
+    return _applied(base, settled)
+
+
+def _overlaps(*sides: Sequence[Hunk]) -> Iterator[tuple[int, int, list[list[Hunk]]]]:
+    """Each run of items, with the changes of each side, which are counted from its start."""
+    every = [(one, side) for side, own in enumerate(sides) for one in own]
+    start = end = 0
+    run: list[list[Hunk]] = [[] for _ in sides]
+    for one, side in sorted(every, key=lambda pair: (pair[0].start, pair[0].end)):
+        if one.start >= end:
+            yield start, end, run
+            start, run = one.start, [[] for _ in sides]
+        end = max(end, one.end)
+        run[side].append(Hunk(one.start - start, one.end - start, one.new))
+    yield start, end, run
 
 
 def _applied(base: Sequence[str], changes: Sequence[Hunk]) -> list[str]:
     merged: list[str] = []
     at = 0
-    for hunk in sorted(changes, key=lambda one: (one.start, one.end)):
+    for hunk in changes:
         merged += [*base[at : hunk.start], *hunk.new]
-        at = max(at, hunk.end)
+        at = hunk.end
     return [*merged, *base[at:]]
 
 
-def _places(hunk: Hunk) -> set[int]:
-    return set(range(hunk.start, hunk.end))
+def _sentences(text: str) -> list[str]:
+    """Each with the space before it, so that one is the same whatever is added after it."""
+    found, space = [], BREAK
+    for piece in pieces(text):
+        found.append(space + piece.rstrip())
+        space = piece[len(piece.rstrip()) :]
+    return found
 
 
-def _is_one_for_one(hunk: Hunk) -> bool:
-    return len(hunk.new) == hunk.end - hunk.start == 1
+def _bare(text: str) -> list[str]:
+    return [one.strip() for one in pieces(text)]
+
+
+def _is_quote(paragraph: str) -> bool:
+    return paragraph.startswith(">")
+
+
+def _without(quote: str, gone: frozenset[str]) -> str:
+    """However it was rearranged, a quote has none of the words that its player took out."""
+    name = quote[: quote.find("\n") + 1] if quote.startswith("> **") else ""
+    words = _TOKEN.findall(quote[len(name) :])
+    return name + "".join(one for one in words if gone.isdisjoint(term_set(one)))

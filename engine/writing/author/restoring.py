@@ -44,9 +44,10 @@ async def plan_restore(documents: Documents, to: Checkpoint | None, *, only: str
             then = await stretches_of(tx, chapter, own := changes_in(earlier, path))
             here = {one.id for one in own if one.on_this_take}
             away = [one for one in in_force(changes_in(there, path)) if one.id not in here]
-            then = await _brought_over(tx, chapter, then, away)
+            then, twice = await _brought_over(tx, chapter, then, away)
         if (text := text_of(then)) != text_of(now):
             documents.edits[path] = await asyncio.to_thread(edits_for, path, now, text)
+            documents.told_twice |= twice
 
     was = {key: change.new_digest for key, (_, change) in notes_in(earlier).items()}
     notes = {key: change for key, (_, change) in notes_in(history).items() if key in wanted}
@@ -84,8 +85,12 @@ def _named(path: str, known: Sequence[str]) -> set[str]:
 
 async def _brought_over(
     tx: Tx, chapter: Chapter, stretches: list[Stretch], away: Sequence[Change]
-) -> list[Stretch]:
-    """A change from another line or take is laid over as much of its text as this line has."""
+) -> tuple[list[Stretch], set[int]]:
+    """A change from another line or take is laid over as much of its text as this line has.
+
+    With the turns that it also tells, and does not replace.
+    """
+    twice: set[int] = set()
     texts = await texts_at(tx, chapter.last.chat_id, (d for one in away for d in one.digests))
     for change in away:
         edited, was = texts[change.new_digest], texts[change.played_digest or ""]
@@ -102,4 +107,7 @@ async def _brought_over(
         if (text := rebased(edited, was=was, now=now, retold=not shared)) != now:
             for at in places:
                 stretches[at] = Stretch(stretches[at].span, text * (at == places[0]))
-    return stretches
+            twice.update(
+                range(stretches[places[-1]].span.last.turn_number + 1, change.last_turn + 1)
+            )
+    return stretches, twice

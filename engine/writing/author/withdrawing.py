@@ -18,6 +18,7 @@ from engine.story.tables import branches, nodes
 from engine.story.tree import Node
 from engine.story.turns import read_turn
 from engine.writing.author import conversation, proposals
+from engine.writing.author.aligning import are_alike
 from engine.writing.author.checkpoints import Change, Checkpoint, notes_in, whole_history
 from engine.writing.author.contents import digest_of, erase_unused, keep_texts, texts_at
 from engine.writing.author.conversation import PURPOSE
@@ -40,6 +41,10 @@ _ROOMS = (
 _STRUCK = (
     "Words were taken out of turn {turn} of the story. What quoted or restated them is struck, in"
     " every version: {places}. The rest is as it was."
+)
+_OUTDATED = (
+    "Turn {turn} of the story was changed, and {places} tells it in the co-author's own words."
+    " Those stay, so they may be out of date."
 )
 _PLACES_LENGTH = 800
 
@@ -67,7 +72,8 @@ async def withdraw_authoring(
     history = [one for one in await whole_history(tx, chat_id) if not one.of_library]
     later = [one for one in history if one.created_at >= since]
     below = await among_descendants(tx, ids, checkpoints.c.made_on, chat_id)
-    versions, lost = await _versions(tx, turns, later, words, every=bool(removed or forgotten))
+    every = bool(removed or forgotten)
+    versions, lost, outdated = await _versions(tx, turns, later, words, every=every)
     if removed or forgotten:
         heirs = [one for one in later if one.made_on in below]
         room_ids = [one.branch_id for one in rooms]
@@ -99,12 +105,19 @@ async def withdraw_authoring(
     await _store(tx, chat_id, versions)
     for room in rooms if lost else ():
         await conversation.add_line(tx, room.branch_id, "note", _told(room, turns, lost))
+    for room in rooms if outdated and not lost else ():
+        turn, places = min(one.turn_number for one in turns), ", ".join(sorted(outdated))
+        told_of = _OUTDATED.format(turn=turn, places=shorten(places, _PLACES_LENGTH))
+        await conversation.add_line(tx, room.branch_id, "note", told_of)
 
 
 async def _versions(
     tx: Tx, turns: Sequence[Node], later: Sequence[Checkpoint], words: Words, *, every: bool
-) -> tuple[_Versions, _Lost]:
-    """Those of the changed turns, carried over to what these now say, and with `every` the rest."""
+) -> tuple[_Versions, _Lost, set[str]]:
+    """Those of the changed turns, carried over to what these now say, and with `every` the rest.
+
+    Last come the paths of the chapters that have a rewrite which could not follow the change.
+    """
     chat_id, numbers = turns[0].chat_id, {one.turn_number for one in turns}
     below = await among_descendants(tx, [one.id for one in turns], changes.c.last_id, chat_id)
     made = [change for one in later for change in one.changes]
@@ -117,6 +130,7 @@ async def _versions(
     texts = await texts_at(tx, chat_id, (digest for one in wanted for digest in one.digests))
     versions = {one: [texts[digest] for digest in one.digests] for one in wanted}
     lost: _Lost = set()
+    outdated = set()
     played: dict[tuple[int, NodeId | None], str] = {}
     for one in (one for one in wanted if one.id in over):
         if (span := (one.first_turn, one.last_id)) not in played:
@@ -126,8 +140,17 @@ async def _versions(
         now = played[span]
         carried = [await asyncio.to_thread(rebased, text, was=was, now=now) for text in edited]
         versions[one] = [*carried, now]
-        lost |= {(one.path, i) for i in _added([[carried[1], edited[1], was]]) if i not in was}
-    return versions, lost
+        # A sentence that only took in the correction is not lost.
+        kept, written = pieces(carried[1]), _added([[carried[1], edited[1], was]])
+        lost |= {(one.path, i) for i in written if i not in was and not _has_like(kept, i)}
+        changed, own = _added([[now, was]]), pieces(edited[1])
+        if _added([[now, carried[1]]]) and not all(_has_like(own, i) for i in changed):
+            outdated.add(one.path)
+    return versions, lost, outdated
+
+
+def _has_like(sentences: Sequence[str], sentence: str) -> bool:
+    return any(are_alike(one, sentence) for one in sentences)
 
 
 def _added(written: Sequence[Sequence[str]]) -> set[str]:

@@ -8,12 +8,14 @@ from typing import Literal
 
 from engine.memory.forgetting import NOTHING_LEFT
 from engine.prompt.panels import without_panels
+from engine.prompt.sentences import strike
 from engine.story.inputs import Input
 from engine.story.turns import Reply, Turn
 from engine.table.dice import Roll, roll_of
 from engine.writing.book.language import Words
 from engine.writing.book.markup import DIE
 from engine.writing.book.prose import RULE, from_discord, literal, quote, typed
+from engine.writing.tools.revision_cues import ANSWERED, also_plays, asks_for_revision
 
 _IN_STORY = ("message", "choice", "roll")
 _OUT_OF_CHARACTER = re.compile(
@@ -67,12 +69,19 @@ def _named(name: str) -> str:
 
 
 def _played(name: str, inputs: list[Input], words: Words) -> Iterator[str]:
-    spoken = (typed(_OUT_OF_CHARACTER.sub("", one.text)) for one in inputs if one.kind != "roll")
+    spoken = (typed(_in_character(one)) for one in inputs if one.kind != "roll")
     if lines := list(filter(None, spoken)):
         yield quote("\n\n".join([_named(name), *lines]))
     for said in inputs:
         if roll := roll_of(said):
             yield f"{DIE} {literal(_note(said, roll, words))}"
+
+
+def _in_character(said: Input) -> str:
+    text = _OUT_OF_CHARACTER.sub("", said.text)
+    if ANSWERED in (said.details or ()):
+        text = strike(text, lambda one: asks_for_revision(one) and not also_plays(one))
+    return text
 
 
 def _note(said: Input, roll: Roll, words: Words) -> str:

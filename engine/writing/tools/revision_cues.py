@@ -9,6 +9,9 @@ import re
 from engine.prompt.agency_lines import spans
 from engine.settlement.answers import sentences
 
+ANSWERED = "revised"
+"""Among the details of an input whose request has been met."""
+
 _IN_THE_STORY = re.compile(r"\*[^*\n]{1,500}\*")
 _OF_THE_TEXT = re.compile(
     r"\b(?:(?:last|previous|that|your|the) (?:reply|response|post|paragraph|sentence|wording)"

@@ -81,7 +81,7 @@ def test_a_chapter_with_no_edits_follows_the_play(was, now):
     ("edited", "now", "corrected", "retold"),
     [
         ("X", "A B C D", "X D", "X D"),
-        ("a B c", "A B D", "a B c", "a B D"),
+        ("a B c", "A B D", "a B D", "a B D"),
         ("a B C", "A B D", "a B D", "a B D"),
         ("a b c", "A C", "a c", "a c"),
         ("X", "A C", "X", "A C"),
