@@ -10,7 +10,8 @@ import pytest
 from engine.archive import layout
 from tests.support.authoring import CHAPTER, editing, open_study, reading, rows, writing
 from tests.support.discord_sim import purge
-from tests.support.table import answer, open_dm, open_table, said
+from tests.support.play import open_dm
+from tests.support.table import answer, open_table, said
 
 REWRITE = "# The Toll\n\nAt dusk Ada paid her fare.\n\nMidstream she stabbed a troll, who died."
 FIVE = (
