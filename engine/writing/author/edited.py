@@ -82,6 +82,7 @@ def edits_for(path: str, stretches: Sequence[Stretch], text: str) -> list[Edit]:
     owners = [at for at, one in enumerate(stretches) for _ in paragraphs_of(one.text)]
     old = [paragraph for one in stretches for paragraph in paragraphs_of(one.text)]
     new, tied = [[one] for one in old] or [[]], set[int]()
+    opening: Sequence[str] = ()
     for hunk in aligned(old, paragraphs_of(text)):
         if hunk.start < hunk.end:
             emptied: list[list[str]] = [[] for _ in range(hunk.start + 1, hunk.end)]
@@ -90,7 +91,8 @@ def edits_for(path: str, stretches: Sequence[Stretch], text: str) -> list[Edit]:
         elif hunk.start:
             new[hunk.start - 1] += hunk.new
         else:
-            new[0][:0] = hunk.new
+            opening = hunk.new
+    new[0][:0] = opening
     written: list[list[str]] = [[] for _ in stretches]
     for at, paragraphs in zip(owners or [0], new, strict=True):
         written[at] += paragraphs

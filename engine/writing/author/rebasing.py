@@ -66,7 +66,7 @@ def _by_sentence(paragraphs: Sequence[str], edits: list[Hunk], played: list[Hunk
     gone = telling(was) - term_set(now)
     if _is_quote(was) and len(written) < len(base) and gone & term_set(edited):
         # Sentences were run together, and only the player's own can be trusted to part them.
-        apart = (one for one in written[2:] if gone.isdisjoint(term_set(one)))
+        apart = (one for one in written if gone.isdisjoint(term_set(one)))
         written = [*base, *(one for one in apart if not telling(one) <= telling(was))]
     own, theirs = list(aligned(base, written)), list(aligned(base, told))
     text = "".join(_merged(base, own, theirs, _by_word))

@@ -15,7 +15,7 @@ from engine.writing.author.removed import removed_from, struck
 from engine.writing.author.verdicts import verdict
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
-chapters = st.lists(st.sampled_from("ABCDEFG"), min_size=1).map("\n\n".join)
+chapters = st.lists(st.sampled_from("ABCDEabc"), min_size=1).map("\n\n".join)
 
 
 @pytest.mark.parametrize(
