@@ -218,7 +218,7 @@ async def test_removed_words_never_stay_and_a_hosts_own_are_never_erased(table, 
     for step in chance.choices([play, write, withdraw, again], [2, 4, 2, 2], k=14):
         await step()
     await withdraw()
-    stored = str(await rows(table, "author_contents"))
+    stored = " ".join(row.text for row in await rows(table, "author_contents"))
     assert [one for one in written if one not in stored] == []
     await study.calls(reading(), ("search", {"query": "hide", "folder": "history"}))
     seen = f"{stored} {table.lead.last_prompt} {await study.book()}".lower()
