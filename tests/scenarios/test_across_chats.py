@@ -30,7 +30,7 @@ from tests.support.play import press
 from tests.support.recapper import recapping
 from tests.support.table import FERRYWOMAN, answer, card_file, said
 
-DOG = "I keep a three-legged dog called Biscuit."
+DOG = "I keep a three-legged dog called Crumpet."
 FEAR = "I am afraid of deep water at night."
 OPEN = Circle(frozenset([EVERYONE]))
 
@@ -88,14 +88,14 @@ async def test_it_is_off_until_asked_for_and_then_takes_in_earlier_chats(play):
     await play.start("b")
     statements = []
     with before_each_statement(statements.append):
-        assert "Biscuit" not in await play.say("b")
+        assert "Crumpet" not in await play.say("b")
     assert len([sql for sql in statements if re.search("acquaintances|recap|circles", sql)]) == 1
     assert not play.recapper.requests
 
     await play.carry("b")
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" in await play.say("b")
     await play.carry("b", on=False)
-    assert "Biscuit" not in await play.say("b")
+    assert "Crumpet" not in await play.say("b")
 
 
 async def test_a_chat_that_was_left_is_told_once_and_the_prefix_holds(play):
@@ -105,7 +105,7 @@ async def test_a_chat_that_was_left_is_told_once_and_the_prefix_holds(play):
     await play.carry("b")
     prompts += [await play.say("b", f"I row stroke {n}.") for n in range(2)]
 
-    assert "Biscuit" in prompts[0]
+    assert "Crumpet" in prompts[0]
     assert prompts[1].startswith(prompts[0])
     assert prompts[2].startswith(prompts[1])
     assert prompts[2].count("<acquaintance>") == prompts[2].count("deep water") == 1
@@ -125,9 +125,9 @@ async def test_it_is_one_players_with_one_character(play):
     await play.start("wren", "Wren")
     await play.start("b")
 
-    assert "Biscuit" not in await play.say("wren")
-    assert "Biscuit" not in await play.say("b", name="Bob")
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" not in await play.say("wren")
+    assert "Crumpet" not in await play.say("b", name="Bob")
+    assert "Crumpet" in await play.say("b")
     assert not any("poison" in prompt_of(request) for request in play.recapper.requests)
     assert not (await play.do(acquaintance.handbook, "b", name="Bob")).entries
 
@@ -135,15 +135,15 @@ async def test_it_is_one_players_with_one_character(play):
 async def test_a_recap_lapses_with_its_turn_and_threads_never_feed_it(play):
     await play.left_after(DOG)
     await play.do(rewinding.save, "a", "dog")
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" in await play.say("b")
 
     with failing(play.recapper):
         await play.do(rewinding.roll_back, "a")
-        assert "Biscuit" not in await play.say("b")
+        assert "Crumpet" not in await play.say("b")
         await play.do(rewinding.undo, "a")
-        assert "Biscuit" in await play.say("b")
+        assert "Crumpet" in await play.say("b")
         await play.do(swipes.swipe, "a")
-        assert "Biscuit" not in await play.say("b")
+        assert "Crumpet" not in await play.say("b")
     await play.do(rewinding.load, "a", "dog")
 
     async def thread(_):
@@ -154,29 +154,29 @@ async def test_a_recap_lapses_with_its_turn_and_threads_never_feed_it(play):
     play.game.clock.advance(3600)
     await play.start("c")
     prompt = await play.say("c")
-    assert "Biscuit" in prompt
+    assert "Crumpet" in prompt
     assert "deep water" not in prompt
 
 
 async def test_an_edit_takes_the_old_words_out_even_of_a_recap_under_way(play):
     await play.left_after(DOG)
     edited = play.message_id
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" in await play.say("b")
 
     async with held(play.recapper, playing.rewrite(play.game.engine, [edited], FEAR)):
-        assert not await play.tables_holding("Biscuit")
+        assert not await play.tables_holding("Crumpet")
         await playing.rewrite(play.game.engine, [edited], "I carry a brass lantern home.")
     await play.game.idle()
 
     prompt = await play.say("b")
     assert "brass lantern" in prompt
     assert not await play.tables_holding("deep water")
-    assert not await play.tables_holding("Biscuit")
+    assert not await play.tables_holding("Crumpet")
 
 
 async def test_deleting_a_chat_leaves_nothing_of_it_even_in_a_chat_that_echoed_it(play):
     await play.left_after(DOG)
-    play.lead.will_say("Oda asks after Biscuit while she coils the wet rope. A heron flies past.")
+    play.lead.will_say("Oda asks after Crumpet while she coils the wet rope. A heron flies past.")
     assert "three-legged" in await play.say("b", FEAR)
     with failing(play.recapper):
         await play.do(chats.delete, "a", confirmed=True)
@@ -186,7 +186,7 @@ async def test_deleting_a_chat_leaves_nothing_of_it_even_in_a_chat_that_echoed_i
     prompt = await play.say("c")
     assert "deep water" in prompt
     assert "heron" in prompt
-    assert "Biscuit" not in prompt
+    assert "Crumpet" not in prompt
 
 
 async def test_erasing_is_for_good(play):
@@ -199,7 +199,7 @@ async def test_erasing_is_for_good(play):
 
     prompt = await play.say("b")
     assert "deep water" in prompt
-    assert "Biscuit" not in prompt
+    assert "Crumpet" not in prompt
 
 
 async def test_a_failing_side_model_is_seen_and_tried_again_after_a_pause(play):
@@ -213,7 +213,7 @@ async def test_a_failing_side_model_is_seen_and_tried_again_after_a_pause(play):
 
     play.game.clock.advance(61)
     await play.say("b")
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" in await play.say("b")
     assert not (await play.do(acquaintance.handbook, "b")).problem
 
 
@@ -242,8 +242,8 @@ async def test_what_the_note_has_no_room_for_is_found_in_the_handbook(play):
     (note,) = re.findall("<acquaintance>\n(.*)\n</acquaintance>", await play.say("d"), re.DOTALL)
 
     assert NOTE_LENGTH / 2 < len(note) <= NOTE_LENGTH
-    assert "Biscuit" not in note
-    assert "three-legged" in await play.say("d", "Do you remember my dog Biscuit?")
+    assert "Crumpet" not in note
+    assert "three-legged" in await play.say("d", "Do you remember my dog Crumpet?")
     assert any("handbook" in what for what, _ in (await play.do(inspect, "d")).prompt.reasons)
 
 
@@ -253,12 +253,12 @@ async def test_a_chat_resumed_in_public_stays_private_and_so_does_what_it_was_to
         play, place, name, seen_by=OPEN if place.startswith("open") else circle, **more
     )
     await play.left_after(DOG)
-    assert "Biscuit" in await play.say("b", FEAR)
+    assert "Crumpet" in await play.say("b", FEAR)
 
     await play.do(chats.resume, "open", "Oda (3)")
     with pytest.raises(PlayError, match="No prompt"):
         await play.do(inspect, "open")
-    assert "Biscuit" not in await play.say("open")
+    assert "Crumpet" not in await play.say("open")
     await play.start("open 2")
     assert "deep water" not in await play.say("open 2")
 
@@ -288,26 +288,26 @@ async def test_discords_permissions_decide_where_a_memory_may_go(table, monkeypa
 
     den = private("den")
     assert "lanterns" in await played(den, DOG)
-    assert "Biscuit" not in await played(private("wider", table.bob))
+    assert "Crumpet" not in await played(private("wider", table.bob))
     await age_restrict(monkeypatch, late := guild.create_text_channel("late"))
     await played(late, "I dance on the tavern tables.")
     await ada.user.slash("start", card="Oda")
     await ada.user.send_dm(FEAR)
-    assert "Biscuit" in table.lead.last_prompt
+    assert "Crumpet" in table.lead.last_prompt
     assert "tavern" not in table.lead.last_prompt
 
     prompt = await played(den)
-    assert "Biscuit" in prompt
+    assert "Crumpet" in prompt
     assert "deep water" not in prompt
     table.env.backend.edit_channel(den.id, {"overwrites": []})
     await table.env.settle()
     await ada.send(den, "Hello again.")
     assert "lanterns" in table.lead.last_prompt
-    assert not re.search("Biscuit|deep water|tavern", table.lead.last_prompt)
+    assert not re.search("Crumpet|deep water|tavern", table.lead.last_prompt)
 
     shown = await ada.slash(den, "chat memory carry")
     assert "lanterns" in said(shown)
-    assert not re.search("Biscuit|deep water|tavern", said(shown))
+    assert not re.search("Crumpet|deep water|tavern", said(shown))
     asked = await ada.slash(den, "chat memory carry", choice="erase")
     assert "lanterns" not in said(await press(ada, answer(asked), "carry-erase"))
 

@@ -40,13 +40,13 @@ async def test_a_long_chat_is_read_from_its_start_at_first_and_after_an_edit(pla
         await play.say("a", text)
     await play.start("b")
     await play.carry("b")
-    assert "Biscuit" in await play.say("b")
+    assert "Crumpet" in await play.say("b")
     assert len(play.recapper.requests) == stretches.MOST_STRETCHES
 
     await playing.rewrite(play.game.engine, [slip], "Hello there.")
     await play.game.idle()
     prompt = await play.say("b")
-    assert "Biscuit" in prompt
+    assert "Crumpet" in prompt
     assert "deep water" in prompt
     assert "Helo" not in prompt
     assert sum(DOG in prompt_of(request) for request in play.recapper.requests) == 2
@@ -60,7 +60,7 @@ async def test_erased_words_do_not_return_with_another_take_or_a_late_reply(play
     await play.do(swipes.swipe, "a")
     await play.start("b")
     with failing(play.lead):
-        assert "Biscuit" not in await play.say("b", FEAR)
+        assert "Crumpet" not in await play.say("b", FEAR)
     await play.do(acquaintance.erase, "b", confirmed=True)
     await play.do(playing.retry, "b")
     await play.say("b", "I carry a brass lantern home.")
@@ -77,7 +77,7 @@ async def test_erasing_clears_what_tools_gave_from_the_log(play):
     logged = (await play.game.rows("call_texts"))[-1].call_id
     async with play.game.engine.db.write() as tx:
         await tx.update(model_calls, logged, rounds=1)
-        await tx.run(call_texts.update().filter_by(call_id=logged).values(prompt="Biscuit, a dog"))
+        await tx.run(call_texts.update().filter_by(call_id=logged).values(prompt="Crumpet, a dog"))
     await play.do(acquaintance.erase, "b", confirmed=True)
     assert logged not in [row.call_id for row in await play.game.rows("call_texts")]
 
@@ -87,8 +87,8 @@ async def test_a_reply_under_way_keeps_no_copy_of_a_chat_that_is_deleted_meanwhi
     async with held(play.lead, play.say("b")):
         await chats.delete(play.game.engine, play.seat("a"), confirmed=True)
 
-    assert "Biscuit" in play.lead.last_prompt
-    assert not await play.tables_holding("Biscuit")
+    assert "Crumpet" in play.lead.last_prompt
+    assert not await play.tables_holding("Crumpet")
     assert not await play.game.rows("unswept_chats")
 
 
@@ -127,9 +127,9 @@ async def test_the_handbook_is_searched_only_for_words_that_the_prompt_lacks(pla
     assert not await searches("Thanks, good night.")
     assert not await searches("I mend the torn sail with tarred twine.")
     assert not await searches("Am I afraid of deep water?")
-    assert await searches("Do you remember my dog Biscuit?")
+    assert await searches("Do you remember my dog Crumpet?")
     assert "three-legged" in play.lead.last_prompt
-    assert not await searches("Do you remember my dog Biscuit?")
+    assert not await searches("Do you remember my dog Crumpet?")
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ async def test_on_postgres_edits_deletion_and_erasure_do_not_deadlock_with_a_rec
     play, engine = on_postgres, on_postgres.game.engine
     await play.left_after(DOG)
     edited = play.message_id
-    assert "Biscuit" in await play.say("b", FEAR)
+    assert "Crumpet" in await play.say("b", FEAR)
     assert "deep water" in await play.say("a") + await play.say("a")
     told = max(row.id for row in await play.game.rows("chats"))
     (known,) = await play.game.rows("acquaintances")
@@ -159,7 +159,7 @@ async def test_on_postgres_edits_deletion_and_erasure_do_not_deadlock_with_a_rec
         await play.game.idle()
 
     await against_a_recap(playing.rewrite(engine, [edited], "I carry a brass lantern home."))
-    assert not await play.tables_holding("Biscuit")
+    assert not await play.tables_holding("Crumpet")
     assert "brass lantern" in await play.say("b")
     await against_a_recap(chats.delete(engine, play.seat("a"), confirmed=True))
     assert not await play.tables_holding("brass lantern")

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import threading
+from collections import namedtuple
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
@@ -113,8 +114,11 @@ class Evenings:
         return [m.text for m in messages if (m.notice.kind if m.notice else m.kind) == kind]
 
     async def rows(self, name: str) -> list:
+        """As named tuples, since a `Row` leaves the middle of a long value out of its `repr`."""
+        table = metadata.tables[name]
+        whole = namedtuple(name, table.c.keys())
         async with self.engine.db.read() as tx:
-            return list(await tx.rows(metadata.tables[name].select()))
+            return [whole(*row) for row in await tx.rows(table.select())]
 
     @property
     def calls(self) -> dict[str, int]:
