@@ -96,4 +96,8 @@ def assistant_message(reply: Reply, *, with_options: bool) -> str:
     text = prose_of(reply) or (reply.text.strip() and PANEL_ALONE)
     if not (with_options and reply.options):
         return text
-    return "\n".join([text, "", "<options>", *reply.options, "</options>"]).lstrip()
+    return f"{text}\n\n{options_block(reply.options)}".lstrip()
+
+
+def options_block(options: Iterable[str]) -> str:
+    return "\n".join(["<options>", *options, "</options>"])

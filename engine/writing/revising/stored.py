@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.prompt.clean import split_options
+from engine.prompt.transcript import options_block
 from engine.prompt.update_blocks import update_blocks
 from engine.story.turns import Part
 from engine.writing.revising.forms import changed_alike
@@ -27,5 +28,5 @@ def stored_once_revised(part: Part, text: str, options: Sequence[str] | None) ->
 
 
 def with_options(text: str, options: Sequence[str]) -> str:
-    block = ["", "<options>", *options, "</options>"] if options else []
+    block = ["", options_block(options)] if options else []
     return "\n".join([text.rstrip(), *block])

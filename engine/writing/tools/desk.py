@@ -9,6 +9,7 @@ from engine.memory.indexing import Indexer
 from engine.names import name_key
 from engine.prompt.clean import split_options
 from engine.prompt.offers import Moment
+from engine.prompt.transcript import options_block
 from engine.store.database import Database, Tx
 from engine.story import outbox
 from engine.story.inputs import Input
@@ -92,8 +93,7 @@ class Desk:
             return text or self.loose[-1]
         prose, _ = split_options(text)
         question = "" if name_key(self.question) in name_key(prose) else self.question
-        block = "\n".join(["<options>", *self.options, "</options>"])
-        return "\n\n".join(filter(None, (prose.strip(), question, block)))
+        return "\n\n".join(filter(None, (prose.strip(), question, options_block(self.options))))
 
     def tell(self, text: str) -> None:
         """A quiet line under the reply, which goes and comes back with the reply."""
@@ -103,10 +103,6 @@ class Desk:
             await outbox.attach(tx, self.moment.branch.id, turn, "aside", text)
 
         self.deeds.append(deed)
-
-    async def announce(self, tx: Tx, text: str, **details: object) -> None:
-        assert self.moment.branch is not None
-        await outbox.announce(tx, self.moment.branch.id, "aside", text, **details)
 
     async def keep(self, tx: Tx, turn: Node, _sent: str) -> None:
         for deed in self.deeds:

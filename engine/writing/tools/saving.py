@@ -7,7 +7,7 @@ from engine.names import checked_name, name_key, unused_name
 from engine.prompt.budget import fit
 from engine.prompt.transcript import as_text
 from engine.store.database import Tx
-from engine.story import saves
+from engine.story import outbox, saves
 from engine.story.tree import Node
 from engine.story.turns import Section
 from engine.writing.tools.desk import Desk
@@ -54,7 +54,9 @@ async def save_create(desk: Desk, given: Name) -> str:
         if any(name_key(one.name) == name_key(name) for one in now):
             return  # A player, or another speaker of this reply, has taken the name meanwhile.
         await saves.put_save(tx, moment.chat.id, name, moment.parent.id, owner)
-        await desk.announce(tx, f"💾 Turn {moment.parent.turn_number} is saved as “{name}”.")
+        assert moment.branch is not None
+        text = f"💾 Turn {moment.parent.turn_number} is saved as “{name}”."
+        await outbox.announce(tx, moment.branch.id, "aside", text)
 
     desk.deeds.append(save)
     return f"Saved as {as_text(name)!r}."
