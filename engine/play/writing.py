@@ -109,6 +109,8 @@ class Writer:
     async def _with_tools(self, take: Take) -> _Answered:
         """Tools are an option, never a need: a reply that they stand in the way of goes without."""
         core = self._core
+        if not core.config.tools:
+            return await self._within_context(take)
         try:
             return await self._within_context(replace(take, with_tools=True))
         except (CardTooBig, PresetTooBig, InputTooLong):
