@@ -17,7 +17,8 @@ from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, InputId, PlayerId, ServerId
-from engine.story.tables import branches, chats, inputs
+from engine.story.inputs import chats_of
+from engine.story.tables import chats
 
 log = structlog.get_logger()
 
@@ -169,10 +170,7 @@ async def recent_calls(tx: Tx, chat_id: ChatId, *, limit: int) -> list[Call]:
 async def forget_quotes(tx: Tx, input_ids: Sequence[InputId]) -> None:
     quoting = sa.select(call_inputs.c.call_id).where(call_inputs.c.input_id.in_(input_ids))
     await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(quoting)))
-    said_in = sa.select(branches.c.chat_id).join_from(
-        inputs, branches, inputs.c.branch_id == branches.c.id
-    )
-    for chat_id in await tx.values(said_in.where(inputs.c.id.in_(input_ids)).distinct()):
+    for chat_id in await tx.values(chats_of(input_ids)):
         await forget_rounds(tx, chat_id)
 
 

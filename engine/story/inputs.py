@@ -142,6 +142,14 @@ async def earshots(tx: Tx, ids: Sequence[InputId]) -> set[NodeId | Audience]:
     return {row.said_at or tuple(row.audience) for row in rows if row.said_at or row.audience}
 
 
+def chats_of(ids: Sequence[InputId]) -> sa.Select[Any]:
+    """A query for the ids of the chats in which these were said."""
+    said_in = sa.select(branches.c.chat_id).join_from(
+        inputs, branches, inputs.c.branch_id == branches.c.id
+    )
+    return said_in.where(inputs.c.id.in_(ids)).distinct()
+
+
 async def set_status(tx: Tx, ids: Iterable[InputId], status: InputStatus) -> None:
     for input_id in ids:
         await tx.update(inputs, input_id, status=status)

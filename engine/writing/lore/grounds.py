@@ -9,7 +9,7 @@ from engine.store.database import Tx
 from engine.story import outbox, tables
 from engine.story.branches import branches_of
 from engine.story.ids import BranchId, ChatId, InputId
-from engine.story.inputs import Input, known_input
+from engine.story.inputs import Input, chats_of, known_input
 from engine.story.tree import Node, get_node, on_line
 from engine.writing.lore.changes import Change
 from engine.writing.lore.claims import Cast, cast_of
@@ -49,13 +49,10 @@ async def withdraw_lore(tx: Tx, input_ids: Sequence[InputId]) -> list[BranchId]:
 
     Not by their turns: a request to revise a reply is in none. Returns the branches to wake.
     """
-    said_in = sa.select(tables.branches.c.chat_id).join_from(
-        tables.inputs, tables.branches, tables.inputs.c.branch_id == tables.branches.c.id
-    )
     stored = (
         sa.select(lore_changes, sa.func.min(lore_change_turns.c.node_id).label("node_id"))
         .join(lore_change_turns)
-        .where(lore_changes.c.chat_id.in_(said_in.where(tables.inputs.c.id.in_(input_ids))))
+        .where(lore_changes.c.chat_id.in_(chats_of(input_ids)))
         .group_by(lore_changes.c.id)
     )
     changed, casts, woken = set(input_ids), dict[ChatId, Cast](), set[BranchId]()
