@@ -1,7 +1,7 @@
 """Changing some of a stored card's fields, as a new revision that keeps all the rest."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from engine.cards import library
@@ -13,7 +13,7 @@ from engine.file_fields import Fields, plain_name, without
 from engine.names import checked_name
 from engine.store.database import Tx
 
-Value = str | Sequence[str]
+Value = str | tuple[str, ...]
 
 TEXT_FIELDS = (
     *("name", "nickname", "description", "personality", "scenario", "first_mes", "mes_example"),

@@ -3,6 +3,7 @@
 from engine.cards import library
 from engine.cards.library import StoredCard
 from engine.cards.notes import world_of
+from engine.cards.revising import fields_of
 from engine.errors import Stale
 from engine.lore import library as lore
 from engine.lore.library import StoredEntry
@@ -11,7 +12,6 @@ from engine.play.importing.named_books import linked_world
 from engine.store.database import Tx
 from engine.writing.cardwright.drafts import Draft
 from engine.writing.cardwright.sheet import Sheet
-from engine.writing.cardwright.storing import values_of
 
 
 async def sheet_of(core: Core, tx: Tx, draft: Draft) -> tuple[Sheet, StoredCard | None]:
@@ -20,7 +20,7 @@ async def sheet_of(core: Core, tx: Tx, draft: Draft) -> tuple[Sheet, StoredCard 
     in_library = await library.cards_of(tx, draft.server_id, after=draft.body.card_id - 1)
     if not in_library or (stored := in_library[0]).id != draft.body.card_id:
         raise Stale("That card is no longer in the library.")
-    fields = values_of(await core.cards.card(tx, stored))
+    fields = fields_of(await core.cards.card(tx, stored))
     entries = {number: one.entry for number, (_, one) in (await lore_of(core, tx, stored)).items()}
     return Sheet(draft.body.patch, fields, entries), stored
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from engine.cards import library as cards
 from engine.cards.library import CardCache, StoredCard
+from engine.cards.revising import Value, fields_of
 from engine.files import one_line
 from engine.lore import library as lore
 from engine.lore.book import LoreEntry
@@ -18,8 +19,8 @@ from engine.names import MAX_NAME_LENGTH, name_key, numbered_name, shorten
 from engine.store.database import Tx
 from engine.story.ids import ChatId
 from engine.writing.cardwright.safety import AgainstTheRule
-from engine.writing.cardwright.sheet import GREETINGS, NEW_LORE, Patch, Sheet, Value
-from engine.writing.cardwright.storing import check_changes, store_changes, values_of
+from engine.writing.cardwright.sheet import GREETINGS, NEW_LORE, Patch, Sheet
+from engine.writing.cardwright.storing import check_changes, store_changes
 
 _FIELDS = (
     *("description", "personality", "scenario", "first_mes"),
@@ -86,7 +87,7 @@ async def library_of(tx: Tx, cache: CardCache, chat_id: ChatId) -> Library:
         if casting.first or not casting.retired:
             stored = casting.stored
             folder = "card" if casting.first else place("cast", stored.name)
-            owner = Owner(stored, values_of(await cache.card(tx, stored)))
+            owner = Owner(stored, fields_of(await cache.card(tx, stored)))
             items += _items_of(folder, owner)
             owners[stored.lorebook_id] = owner
     first = next(one.owner for one in items if one.path.startswith("card/"))

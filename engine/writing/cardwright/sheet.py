@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from engine.cards.revising import Value
 from engine.files import one_line
 from engine.lore.book import LoreEntry, split_keys
 from engine.names import checked_name, shorten
-
-Value = str | tuple[str, ...]
 
 LABELS = {
     "name": "Name",

@@ -2,21 +2,14 @@
 
 from collections.abc import Mapping
 
-from engine.cards.card import Card
 from engine.cards.library import StoredCard
-from engine.cards.revising import fields_of, revise_card
+from engine.cards.revising import revise_card
 from engine.lore import library as lore
 from engine.lore.library import StoredEntry
 from engine.store.database import Tx
 from engine.writing.cardwright import safety
 from engine.writing.cardwright.differences import differences
-from engine.writing.cardwright.sheet import Patch, Sheet, Value
-
-
-def values_of(card: Card) -> dict[str, Value]:
-    return {
-        name: one if isinstance(one, str) else tuple(one) for name, one in fields_of(card).items()
-    }
+from engine.writing.cardwright.sheet import Patch, Sheet
 
 
 def check_changes(sheet: Sheet, *, since: Patch | None = None, said: str = "") -> None:
