@@ -1,6 +1,5 @@
 """The server's cards and lorebooks that a chat uses, as documents."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,6 +17,7 @@ from engine.models.tools import BadCall
 from engine.names import MAX_NAME_LENGTH, name_key, numbered_name, shorten
 from engine.store.database import Tx
 from engine.story.ids import ChatId
+from engine.writing.author.contents import digest_of
 from engine.writing.cardwright.safety import AgainstTheRule
 from engine.writing.cardwright.sheet import GREETINGS, NEW_LORE, Patch, Sheet
 from engine.writing.cardwright.storing import check_changes, store_changes
@@ -131,8 +131,7 @@ def _items_of(folder: str, owner: Owner) -> Iterator[Item]:
     for at, text in enumerate((*owner.values[GREETINGS], "")):
         parts.append((f"{GREETINGS}/{at + 1}", f"greeting.{at}", text))
     for name, key, text in parts:
-        digest = hashlib.sha256(text.encode()).hexdigest()
-        target = {"card": owner.stored.id, "part": key, "digest": digest}
+        target = {"card": owner.stored.id, "part": key, "digest": digest_of(text)}
         yield Item(f"{folder}/{name}", text, target, owner)
 
 
