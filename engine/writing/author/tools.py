@@ -147,9 +147,11 @@ def _hits(
             if at >= 0 or shared:
                 scored.append(((at >= 0, len(shared)), document, start + max(at, 0), piece, at))
             start += len(piece)
-    hits = []
+    hits, page_ends = [], dict[str, list[int]]()
     for _, document, start, piece, at in heapq.nlargest(_HITS, scored, key=lambda one: one[0]):
-        page = bisect_right(list(accumulate(map(len, bench.pages(document.text)))), start) + 1
+        if document.path not in page_ends:
+            page_ends[document.path] = list(accumulate(map(len, bench.pages(document.text))))
+        page = bisect_right(page_ends[document.path], start) + 1
         excerpt = one_line(piece[max(at - _HIT_LENGTH // 2, 0) :])
         hits.append((document, page, shorten(excerpt, _HIT_LENGTH)))
     return hits
