@@ -23,9 +23,11 @@ async def exported(table, format="markdown", **options) -> bytes:
 
 
 async def chapters(table, **options) -> list[manuscript.Chapter]:
-    async with table.env.bot.engine.db.read() as tx:
+    db = table.env.bot.engine.db
+    async with db.read() as tx:
         branch = await branches.branch_at(tx, str(table.channel.id))
-        return await manuscript.chapters_of(tx, await tree.get_node(tx, branch.head_id), **options)
+        head = await tree.get_node(tx, branch.head_id)
+    return await manuscript.read_chapters(db.read, head, **options)
 
 
 async def test_the_book_is_what_the_table_read_and_nothing_else(table):

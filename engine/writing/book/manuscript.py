@@ -6,7 +6,7 @@ and a roll is a paragraph that begins with a die. Only what the whole table read
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -46,21 +46,15 @@ class Chapter:
     """Each of its turns, with its share of the played text."""
 
 
-async def chapters_of(
-    tx: Tx, head: Node, *, by: Division | None = None, whole: bool = False
+async def read_chapters(
+    reading: Reading, head: Node, *, by: Division | None = None, whole: bool = False
 ) -> list[Chapter]:
     """Oldest first, by adventure chapter if the line has any and else by day, unless `by` is "day".
 
     The text is as models may know it, or with `whole` as players read it, forgotten sentences
-    and all. A day or a chapter in which nothing was told is left out.
+    and all. A day or a chapter in which nothing was told is left out. Others can use the database
+    between pages.
     """
-    return await read_chapters(lambda: nullcontext(tx), head, by=by, whole=whole)
-
-
-async def read_chapters(
-    reading: Reading, head: Node, *, by: Division | None = None, whole: bool = False
-) -> list[Chapter]:
-    """As `chapters_of`. Given `Database.read`, it lets others use the database between pages."""
     async with reading() as tx:
         words = words_in(await language_at(tx, head))
     pages, last = [], head
