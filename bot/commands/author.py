@@ -12,8 +12,8 @@ from engine.names import shorten
 from engine.play.room import author_history, authoring
 from engine.play.room.author_screen import Due
 from engine.story.ids import ChatId
-from engine.writing.author.diffs import diff_lines
 from engine.writing.author.proposals import Proposal
+from engine.writing.diffs import diff_lines
 
 _WAITING_LISTED = 5
 _PATHS_LENGTH = 200

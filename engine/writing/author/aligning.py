@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from engine.writing.author.diffs import WORD, Hunk, hunks
+from engine.writing.diffs import WORD, Hunk, hunks
 
 ALIKE = 0.6
 # So many items are looked through for the like of one, which keeps the cost linear.

@@ -18,9 +18,9 @@ from engine.story import anchored, tree
 from engine.story.ids import ChatId, NodeId
 from engine.story.tree import Node
 from engine.writing.author.contents import keep_texts, texts_at
-from engine.writing.author.diffs import diff_lines
 from engine.writing.author.tables import author_changes as changes
 from engine.writing.author.tables import author_checkpoints as checkpoints
+from engine.writing.diffs import diff_lines
 
 MAX_MESSAGE_LENGTH = 200
 MAX_CHANGES = 20_000

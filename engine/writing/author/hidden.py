@@ -3,9 +3,9 @@
 from engine.story.tree import Node
 from engine.writing.author.checkpoints import history_at, whole_history
 from engine.writing.author.contents import texts_at
-from engine.writing.author.diffs import sentences_of
 from engine.writing.author.edited import changes_in, path_of, through_corrections, with_edits
 from engine.writing.book.manuscript import Reading, read_chapters
+from engine.writing.diffs import sentences_of
 
 
 async def hidden_at(reading: Reading, head: Node) -> list[int]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from engine.prompt.sentences import pieces
 from engine.prompt.traces import telling, term_set
 from engine.writing.author.aligning import ALIKE, aligned, are_alike
-from engine.writing.author.diffs import WORD, Hunk, hunks
+from engine.writing.diffs import WORD, Hunk, hunks
 
 BREAK = "\n\n"
 _QUOTING = re.compile(r"^> ?", re.MULTILINE)

@@ -10,7 +10,7 @@ from engine.prompt.traces import Trace, marks, telling, term_set, weight
 from engine.search.terms import folded, words
 from engine.story.tombstones import Tombstone
 from engine.writing.author.aligning import are_alike
-from engine.writing.author.diffs import WORD, hunks
+from engine.writing.diffs import WORD, hunks
 
 # In words. Fewer than these are a slip that was mended, or too common to be anyone's.
 _LEAST_DELETED, _LEAST_EDITED_OUT = 2, 3

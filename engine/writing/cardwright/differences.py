@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from engine.lore.book import LoreEntry
 from engine.prompt.sentences import pieces
-from engine.writing.author.diffs import Hunk, hunks
 from engine.writing.cardwright.sheet import GREETINGS, LABELS, Patch, as_text, lore_label
+from engine.writing.diffs import Hunk, hunks
 
 # A text this short is shown whole.
 _SHORT = 300

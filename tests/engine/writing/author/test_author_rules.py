@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from engine.models.tokens import estimate_tokens
 from engine.story.tree import Node
 from engine.writing.author.checkpoints import Span
-from engine.writing.author.diffs import diff_lines
 from engine.writing.author.edited import Stretch, edits_for, joined
 from engine.writing.author.paging import pages_of
 from engine.writing.author.rebasing import rebased
 from engine.writing.author.removed import removed_from, struck
 from engine.writing.author.verdicts import verdict
+from engine.writing.diffs import diff_lines
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 chapters = st.lists(st.sampled_from("ABCDEabc"), min_size=1).map("\n\n".join)
