@@ -1,4 +1,4 @@
-"""Work that would come out the same for every test is done once."""
+"""The database under test, and work that would come out the same for every test."""
 
 import asyncio
 import gc
@@ -10,6 +10,57 @@ import sqlalchemy as sa
 
 from engine.store import sqlite
 from engine.store.database import Database
+from tests.support.databases import Supply
+from tests.support.postgres import Scratch
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database",
+        metavar="URL",
+        help="test on PostgreSQL: the address of a scratch server, as a superuser",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: is about SQLite itself, so always runs on it")
+    config.addinivalue_line("markers", "postgres: is about PostgreSQL, so needs --database")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("postgres") and not item.config.getoption("database"):
+        pytest.skip("--database names no PostgreSQL server")
+    Supply.sqlite_only = bool(item.get_closest_marker("sqlite"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef):
+    if fixturedef.scope == "function" or not (scratch := Supply.postgres):
+        return (yield)
+    before = scratch.loans()
+    try:
+        return (yield)
+    finally:
+        scratch.keep(scratch.loans() - before)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown():
+    try:
+        return (yield)
+    finally:
+        if Supply.postgres:
+            Supply.postgres.take_back()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def postgres_server(pytestconfig):
+    if url := pytestconfig.getoption("database"):
+        Supply.postgres = Scratch(url)
+    yield
+    if scratch := Supply.postgres:
+        Supply.postgres = None
+        scratch.close()
 
 
 @pytest.fixture(scope="session", autouse=True)

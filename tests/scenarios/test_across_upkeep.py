@@ -1,7 +1,6 @@
 """Memory across chats when chats are long, or are changed while they are played."""
 
 import asyncio
-import os
 import sqlite3
 from contextlib import closing
 
@@ -14,7 +13,7 @@ from engine.models.tables import call_texts, model_calls
 from engine.play import acquaintance, chats, playing, swipes
 from engine.story.chats import held_edition
 from tests.scenarios.test_across_chats import DOG, FEAR, Play
-from tests.support.evenings import failing, held, open_evenings
+from tests.support.evenings import failing, held
 from tests.support.long_chat import statements
 from tests.support.model_server import prompt_of
 
@@ -92,6 +91,7 @@ async def test_a_reply_under_way_keeps_no_copy_of_a_chat_that_is_deleted_meanwhi
     assert not await play.game.rows("unswept_chats")
 
 
+@pytest.mark.sqlite
 async def test_copies_are_found_without_reading_the_turns_that_hold_none(play):
     await play.left_after(DOG)
     await play.say("b")
@@ -132,16 +132,9 @@ async def test_the_handbook_is_searched_only_for_words_that_the_prompt_lacks(pla
     assert not await searches("Do you remember my dog Crumpet?")
 
 
-@pytest.fixture
-async def on_postgres(tmp_path):
-    if not (url := os.environ.get("GREENROOM_TEST_DATABASE_URL")):
-        pytest.skip("GREENROOM_TEST_DATABASE_URL names no scratch PostgreSQL database")
-    async with open_evenings(tmp_path, database_url=url) as game:
-        yield Play(game)
-
-
-async def test_on_postgres_edits_deletion_and_erasure_do_not_deadlock_with_a_recap(on_postgres):
-    play, engine = on_postgres, on_postgres.game.engine
+@pytest.mark.postgres
+async def test_on_postgres_edits_deletion_and_erasure_do_not_deadlock_with_a_recap(play):
+    engine = play.game.engine
     await play.left_after(DOG)
     edited = play.message_id
     assert "Crumpet" in await play.say("b", FEAR)

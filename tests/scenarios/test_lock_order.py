@@ -1,7 +1,6 @@
 """On PostgreSQL, what players do at the same moment never deadlocks."""
 
 import asyncio
-import os
 from dataclasses import replace
 
 import pytest
@@ -25,9 +24,8 @@ ACTS = {
 }
 
 
+@pytest.mark.postgres
 async def test_on_postgres_the_table_does_not_deadlock(tmp_path, monkeypatch):
-    if not (url := os.environ.get("GREENROOM_TEST_DATABASE_URL")):
-        pytest.skip("GREENROOM_TEST_DATABASE_URL names no scratch PostgreSQL database")
     add_turn, committing = turns.add_turn, asyncio.Event()
 
     async def add_slowly(*arguments, **options):
@@ -36,7 +34,7 @@ async def test_on_postgres_the_table_does_not_deadlock(tmp_path, monkeypatch):
         await asyncio.sleep(0.3)
         return node
 
-    async with open_evenings(tmp_path, database_url=url) as game:
+    async with open_evenings(tmp_path) as game:
         await game.thread("side")
         for name in ("Ada", "Bob", "Cy"):
             seats = (host_at(HERE, name=name), host_at("side", name=f"{name}'s friend"))

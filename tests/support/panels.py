@@ -1,12 +1,10 @@
 """Working the bot's private panels, and looking behind them."""
 
-import sqlite3
-from contextlib import closing
-
 import discord
 from simcord import actors
 from simcord.backend import serializers
 
+from tests.support.databases import contents
 from tests.support.discord_sim import invite_bot
 from tests.support.files import card_json
 from tests.support.table import answer, said
@@ -109,10 +107,4 @@ async def age_restrict(monkeypatch, channel, restricted: bool = True) -> None:
 
 def rows(table) -> dict[str, list[tuple]]:
     """All that the database holds, by table."""
-    with closing(sqlite3.connect(table.config.database_url.partition(":///")[2])) as db:
-        names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        return {
-            name: db.execute(f'SELECT * FROM "{name}"').fetchall()
-            for (name,) in names
-            if not name.startswith("sqlite_")
-        }
+    return contents(table.config.database_url)

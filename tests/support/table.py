@@ -10,6 +10,7 @@ import discord
 from bot.discord.client import Greenroom
 from engine.config import Config
 from tests.support.clock import Clock
+from tests.support.databases import database_url
 from tests.support.discord_sim import simulate, start_bot, stop_bot
 from tests.support.model_server import ModelServer
 
@@ -33,7 +34,7 @@ def make_config(folder: Path, server: ModelServer, **settings) -> Config:
         "api_key": "test",
         "model": "lead",
         "side_model": "side",
-        "database_url": f"sqlite+aiosqlite:///{folder / 'greenroom.db'}",
+        "database_url": database_url(folder),
     }
     return Config(_env_file=None, **defaults | settings)
 

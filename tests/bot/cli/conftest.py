@@ -10,6 +10,7 @@ import structlog
 from discord.gateway import DiscordWebSocket
 from discord.http import HTTPClient, Route
 
+from tests.support.databases import database_url
 from tests.support.discord_rest import DiscordRest
 from tests.support.model_server import ModelServer
 
@@ -65,7 +66,7 @@ def greenroom(folder, discord_rest, monkeypatch, capsys):
     """Runs the command line, with `answers` piped in."""
     from bot.cli.app import main
 
-    monkeypatch.setenv("GREENROOM_DATABASE_URL", f"sqlite+aiosqlite:///{folder / 'play.db'}")
+    monkeypatch.setenv("GREENROOM_DATABASE_URL", database_url(folder))
 
     def run(*arguments, answers=(), piped=b""):
         piped += "".join(f"{answer}\n" for answer in answers).encode()

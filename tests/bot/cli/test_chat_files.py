@@ -1,3 +1,4 @@
+from tests.support.databases import database_url, untouched
 from tests.support.model_server import Script
 from tests.support.table import card_file, patch
 from tests.support.tavern_chats import HEADER, jsonl, lines_of, long_talk, oda, wren
@@ -43,4 +44,4 @@ def test_a_broken_file_is_refused_before_anything_is_stored(greenroom, folder):
     (folder / "old.jsonl").write_bytes(jsonl(HEADER) + b"\n{")
     refused = greenroom(*IMPORT, "Oda", "--no-model")
     assert refused.code == 1 and "line 2" in refused.err
-    assert not (folder / "play.db").exists()
+    assert untouched(database_url(folder))

@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,6 +5,7 @@ import pytest
 from bot.cli import imports
 from engine.play.importing import parcel
 from engine.play.importing.layout import Layout
+from tests.support.databases import contents, database_url, sql
 from tests.support.files import card_dict, card_json, card_png, json_bytes
 from tests.support.tavern_folder import KEY, book, chat_file, inner_book, lay, user_folder, zipped
 
@@ -17,13 +16,11 @@ LINKS = """SELECT cards.name, lorebooks.name FROM card_lorebooks JOIN cards ON c
 
 
 def ask(query: str) -> list[tuple]:
-    with closing(sqlite3.connect("play.db")) as db:
-        return sorted(db.execute(query).fetchall())
+    return sorted(sql(database_url(Path.cwd()), query))
 
 
 def dump() -> str:
-    with closing(sqlite3.connect("play.db")) as db:
-        return "\n".join(db.iterdump())
+    return str(contents(database_url(Path.cwd())))
 
 
 def one(name: str, data: bytes) -> str:

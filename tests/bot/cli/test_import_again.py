@@ -1,8 +1,6 @@
 """Imports of files that resemble each other, or what the library has."""
 
 import json
-import sqlite3
-from contextlib import closing
 from itertools import product
 from pathlib import Path
 
@@ -17,8 +15,7 @@ from tests.support.tavern_folder import book, chat_file, inner_book, lay, user_f
 
 
 def change(statement: str) -> None:
-    with closing(sqlite3.connect("play.db")) as db, db:
-        assert db.execute(statement).rowcount
+    assert ask(f"{statement} RETURNING 1")
 
 
 def script(name: str, pattern: str, **fields) -> dict:

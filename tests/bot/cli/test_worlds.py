@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.databases import database_url, untouched
 from tests.support.worlds import FROZEN, edit, files_in, thawed, unzipped
 
 WORLD = ("--format", "world", "--to")
@@ -20,7 +21,7 @@ def test_a_world_is_exported_imported_elsewhere_and_played_on(
         assert "2 turns" in aside.out
         assert greenroom("world", "verify", "tea.zip").out == "“Tea” is whole: 2 days, 1 turn.\n"
 
-        monkeypatch.setenv("GREENROOM_DATABASE_URL", f"sqlite:///{folder / 'other.db'}")
+        monkeypatch.setenv("GREENROOM_DATABASE_URL", database_url(folder / "other"))
         imported = greenroom("world", "import", "out")
         assert imported.out.endswith("`greenroom play --chat Tea --as Ada`\n")
         assert "library" not in imported.out
@@ -55,7 +56,7 @@ def test_import_refuses_what_verify_does_and_changes_nothing(greenroom, folder):
     assert paths == ["config.yaml", "days/day_0002/summary.md"]
     assert imported.out == verified.out and "\x1b" not in verified.out
     assert "Nothing was imported." in imported.err
-    assert not (folder / "play.db").exists()
+    assert untouched(database_url(folder))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from engine.canon.tables import canons
 from engine.canon.work import Name, Someone
 from engine.errors import PlayError
 from engine.store.database import Database
+from tests.support.databases import database_url
 
 
 class Roll:
@@ -45,7 +46,7 @@ class Roll:
 
 @pytest.fixture
 async def roll(tmp_path):
-    db = await Database.open(f"sqlite+aiosqlite:///{tmp_path / 'names.db'}")
+    db = await Database.open(database_url(tmp_path))
     async with db.write() as tx:
         canon_id = await tx.insert(canons, server_id="1", name="Mill", key="mill", loaded_at=0)
     yield Roll(db, canon_id)

@@ -13,6 +13,7 @@ from engine.errors import PlayError, Stale
 from engine.lore import library as lore
 from engine.store.database import Database
 from engine.story.ids import ServerId
+from tests.support.databases import database_url
 
 SERVER = ServerId("1")
 ODA = {
@@ -32,7 +33,7 @@ ODA = {
 
 @pytest.fixture
 async def db(tmp_path: Path) -> AsyncIterator[Database]:
-    opened = await Database.open(f"sqlite:///{tmp_path}/cards.db")
+    opened = await Database.open(database_url(tmp_path))
     yield opened
     await opened.close()
 

@@ -10,6 +10,7 @@ from engine.models.request import ModelError, Request, Tool, Usage
 from engine.models.tables import model_calls
 from engine.models.tokens import estimate_tokens
 from engine.store.database import Database
+from tests.support.databases import database_url
 from tests.support.evenings import before_each_statement
 from tests.support.model_server import Script
 
@@ -97,7 +98,7 @@ def test_a_lead_with_tools_still_teaches(tokens_for_tools):
 
 @pytest.fixture
 async def models(server, tmp_path):
-    db = await Database.open(f"sqlite:///{tmp_path}/db")
+    db = await Database.open(database_url(tmp_path))
     provider = Provider(Config(_env_file=None, base_url=server.url))
     yield Models(provider, db)
     await provider.close()

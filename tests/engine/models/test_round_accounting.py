@@ -7,6 +7,7 @@ import pytest
 from engine.models.calls import Models, Occasion
 from engine.models.request import Request, Round, Tool
 from engine.store.database import Database
+from tests.support.databases import database_url
 from tests.support.prompt_caches import AtMarkers, markers_in
 
 TOOLS = [Tool("look", "Looks it up.", {"type": "object", "properties": {}})]
@@ -43,7 +44,7 @@ class Chat:
 
 @pytest.fixture
 async def chat(server, connect, tmp_path):
-    db = await Database.open(f"sqlite:///{tmp_path}/db")
+    db = await Database.open(database_url(tmp_path))
     yield Chat(server, connect().provider, db)
     await db.close()
 

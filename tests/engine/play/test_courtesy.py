@@ -4,6 +4,7 @@ import pytest
 
 from engine.play import courtesy
 from engine.play.courtesy import CourteousDatabase, unhurried
+from tests.support.databases import database_url
 
 
 @pytest.mark.parametrize(("longest_yield", "goes_last"), [(60, True), (0, False)])
@@ -12,7 +13,7 @@ async def test_unhurried_work_waits_for_a_gap_but_not_for_ever(
 ):
     monkeypatch.setattr(courtesy, "GAP_SECONDS", 0.5)
     monkeypatch.setattr(courtesy, "LONGEST_YIELD_SECONDS", longest_yield)
-    db, order = await CourteousDatabase.open(f"sqlite:///{tmp_path / 'greenroom.db'}"), []
+    db, order = await CourteousDatabase.open(database_url(tmp_path)), []
 
     async def work(name: str, transactions: int) -> None:
         unhurried.set(name == "settlement")

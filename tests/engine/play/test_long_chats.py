@@ -1,3 +1,5 @@
+import pytest
+
 from engine.play import playing, rewinding, state, swipes
 from engine.play.access import table_of
 from engine.search.view import View
@@ -9,6 +11,8 @@ from tests.support.list_stage import ListStage, host_at
 from tests.support.long_chat import most_work, scans, start_long_chat, statements
 from tests.support.model_server import ModelServer
 from tests.support.table import make_config
+
+pytestmark = pytest.mark.sqlite  # They count the instructions of its query plans.
 
 TURNS = 3000
 

@@ -1,15 +1,13 @@
-import os
-
 import pytest
 
 from engine.store.database import Database
+from tests.support.databases import database_url
 from tests.support.shelves import Shelf
 
 
 @pytest.fixture
-async def db():
-    """Set GREENROOM_TEST_DATABASE_URL to run these on a scratch PostgreSQL database instead."""
-    database = await Database.open(os.environ.get("GREENROOM_TEST_DATABASE_URL", "sqlite://"))
+async def db(tmp_path):
+    database = await Database.open(database_url(tmp_path))
     yield database
     await database.close()
 

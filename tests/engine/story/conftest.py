@@ -2,11 +2,12 @@ import pytest
 
 from engine.store.database import Database
 from engine.story import chats
+from tests.support.databases import database_url
 
 
 @pytest.fixture
-async def tx():
-    db = await Database.open("sqlite://")
+async def tx(tmp_path):
+    db = await Database.open(database_url(tmp_path))
     async with db.write() as transaction:
         yield transaction
     await db.close()

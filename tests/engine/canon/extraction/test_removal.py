@@ -1,5 +1,4 @@
 import asyncio
-import os
 
 import pytest
 
@@ -8,9 +7,8 @@ from engine.play.canon import extracting, keeping
 from tests.support.extractions import ADMIN, FERRY, open_desk
 
 
+@pytest.mark.postgres
 async def test_on_postgres_a_removal_does_not_deadlock_with_an_answer(tmp_path, monkeypatch):
-    if not (url := os.environ.get("GREENROOM_TEST_DATABASE_URL")):
-        pytest.skip("GREENROOM_TEST_DATABASE_URL names no scratch PostgreSQL database")
     change, storing, faults = ledger.change, asyncio.Event(), []
 
     async def change_slowly(tx, canon_id, **values):
@@ -21,7 +19,7 @@ async def test_on_postgres_a_removal_does_not_deadlock_with_an_answer(tmp_path, 
         faults.extend(filter(None, [values.get("problem")]))
         return changed
 
-    async with open_desk(tmp_path, database_url=url) as desk:
+    async with open_desk(tmp_path) as desk:
         await desk.load(FERRY)
         monkeypatch.setattr(ledger, "change", change_slowly)
         reading = await extracting.begin(desk.engine, ADMIN, "Ferry")
