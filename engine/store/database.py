@@ -33,19 +33,19 @@ _FEW = 20
 
 def record(kind: type[T], row: Row) -> T:
     """Fill a dataclass from the row's columns of the same names."""
-    made: T = _filler(cast(type, kind))(row._mapping)
+    made: T = _filler(cast(type, kind), row._fields)(row)
     return made
 
 
 @cache
-def _filler(kind: type) -> Callable[[Any], Any]:
+def _filler(kind: type, columns: tuple[str, ...]) -> Callable[[Row], Any]:
     """By position where it can be, which takes a third of the time, for hundreds of rows a turn."""
     fields = dataclasses.fields(kind)
-    names = [field.name for field in fields]
+    places = {field.name: columns.index(field.name) for field in fields}
     if len(fields) == 1 or any(field.kw_only for field in fields):
-        return lambda columns: kind(**{name: columns[name] for name in names})
-    pick = itemgetter(*names)
-    return lambda columns: kind(*pick(columns))
+        return lambda row: kind(**{name: row[at] for name, at in places.items()})
+    pick = itemgetter(*places.values())
+    return lambda row: kind(*pick(row))
 
 
 class Tx:
@@ -72,7 +72,8 @@ class Tx:
         return [row[0] for row in await self.rows(query, **params)]
 
     async def all(self, kind: type[T], query: sa.Executable, **params: Any) -> list[T]:
-        return [record(kind, row) for row in await self.rows(query, **params)]
+        rows = await self.rows(query, **params)
+        return list(map(_filler(cast(type, kind), rows[0]._fields), rows)) if rows else []
 
     async def first(self, kind: type[T], query: sa.Executable, **params: Any) -> T | None:
         row = await self.row(query, **params)

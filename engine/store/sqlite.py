@@ -19,6 +19,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
 from engine.store.connections import Connection, Params, Take
+from engine.store.prepared import prepared
 
 T = TypeVar("T")
 
@@ -178,11 +179,11 @@ class _Open:
         self, statement: sa.Executable, params: Params, take: Take[T], *, small: bool = False
     ) -> T:
         def work() -> T:
-            return take(self._connection.execute(statement, params))
+            return take(self._result(statement, params))
 
         # A write cannot be tried on the loop first: interrupting one undoes its whole transaction.
         if not (small or statement.is_select):
-            return await self._patiently(work)
+            return await self._patiently(lambda: take(self._connection.execute(statement, params)))
         try:
             result = work() if small else self._briefly(work)
         except sa.exc.OperationalError as error:
@@ -192,6 +193,15 @@ class _Open:
         if next(self._statements) % _STATEMENTS_A_RUN == 0:
             await asyncio.sleep(0)
         return result
+
+    def _result(self, statement: sa.Executable, params: Params) -> Any:
+        one = params[0] if isinstance(params, list) and len(params) == 1 else params
+        # Whoever traces SQLAlchemy's statements must hear of them all.
+        if isinstance(one, dict) and not self._connection.dispatch.before_cursor_execute:
+            ready = prepared(statement, one, self._connection.dialect)
+            if ready:
+                return ready.run(self._driver, one)
+        return self._connection.execute(statement, params)
 
     async def commit(self) -> None:
         """Adding to the log waits for no disk. Copying it does, and so does starting it afresh."""

@@ -106,7 +106,7 @@ async def copy_inputs(
     `said_at` is for those that record neither that nor who heard them.
     """
     for row in await tx.rows(_BY_IDS, ids=[one.id for one in said]):
-        values = {name: value for name, value in row._mapping.items() if name not in _NOT_COPIED}
+        values = {name: value for name, value in row._asdict().items() if name not in _NOT_COPIED}
         values |= {"copied_from": row.source_id or row.copied_from, "created_at": tx.now}
         if not row.said_at:
             values |= {"said_at": said_at} if row.audience is None else {"audience": row.audience}
