@@ -55,6 +55,7 @@ class Config(BaseSettings):
     context_tokens: int = Field(16_384, ge=512)
     stall_seconds: float = Field(90, gt=0)
     scribe_wait_seconds: float = Field(4, ge=0)
+    stop_seconds: float = Field(6, ge=0)
     settlements_at_once: int = Field(8, ge=1)
     database_url: str = Field(default_factory=lambda: f"sqlite:///{data_folder() / 'greenroom.db'}")
 
@@ -126,6 +127,7 @@ _READERS = {
     "context_tokens": typed_values.token_count,
     "tool_seconds": typed_values.seconds,
     "tool_tokens": typed_values.token_count,
+    "stop_seconds": typed_values.seconds,
     "stall_seconds": typed_values.seconds,
     "scribe_wait_seconds": typed_values.seconds,
 }

@@ -4,6 +4,9 @@ import secrets
 
 import structlog
 
+from engine.locales import sentences, tr
+from engine.outages import cause_of, outage_of
+
 log = structlog.get_logger()
 
 
@@ -11,9 +14,14 @@ class PlayError(Exception):
     """A refusal the player can act on. Its text is safe to show."""
 
     def __init__(self, problem: str, *, remedy: str = "") -> None:
-        super().__init__(f"{problem} {remedy}".strip())
+        super().__init__(str(sentences(problem, remedy)).strip())
         self.problem = problem
         self.remedy = remedy
+
+    @property
+    def message(self) -> str:
+        """The problem and the remedy, in the language of whoever now reads them."""
+        return sentences(self.problem, self.remedy)
 
 
 class BadFile(PlayError):
@@ -34,6 +42,15 @@ class NeedsConfirmation(PlayError):
 
 def reported(fault: Exception, event: str, **context: object) -> PlayError:
     """Log a fault of ours for the operator. The player gets only a reference to it."""
+    if outage := outage_of(fault):
+        log.warning(event, cause=cause_of(fault), **context)
+        if outage == "full":
+            problem = tr("I have no room left to save anything. Whoever runs me needs to know.")
+        else:
+            problem = tr("I cannot reach my database just now.")
+        return PlayError(problem, remedy=tr("Try again in a little while."))
     reference = secrets.token_hex(4)
     log.error(event, reference=reference, exc_info=fault, **context)
-    return PlayError(f"Something broke on our side. Reference: `{reference}`.")
+    return PlayError(
+        tr("Something broke on our side. Reference: `{reference}`.", reference=reference)
+    )

@@ -10,6 +10,7 @@ from bot.commands import chapters
 from bot.commands.echoes import echo_line
 from bot.commands.notices import notice_view
 from bot.commands.options import in_words
+from engine.outages import Outage
 from engine.play import screen
 from engine.play.core import Core
 from engine.play.screen import Item, ShownReply
@@ -71,6 +72,9 @@ class TerminalStage:
         if place_id == self._place_id:
             async with self._lock:
                 await self._redraw()
+
+    async def apologise(self, place_id: PlaceId, outage: Outage) -> None:
+        """The log is on this same screen, and has said it."""
 
     async def stream(self, place_id: PlaceId, draft: Draft) -> None:
         """A transcript gets only finished replies."""

@@ -1,10 +1,7 @@
 """The Discord client: it wires the engine to the gateway's events."""
 
-import asyncio
-import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import discord
@@ -21,6 +18,7 @@ from bot.discord.seats import Seats
 from bot.discord.sender import Sender
 from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
+from bot.discord.stopping import until_stopped
 from engine.config import Config
 from engine.play import places, servers
 from engine.play.engine import Engine
@@ -72,6 +70,10 @@ class Greenroom(discord.AutoShardedClient):
     async def close(self) -> None:
         await self.stop_engine()
         await super().close()
+
+    async def drain(self) -> None:
+        if hasattr(self, "engine"):
+            await self.engine.drain()
 
     async def stop_engine(self) -> None:
         await self._stage.close()
@@ -142,9 +144,5 @@ async def run_bot(config: Config) -> None:
     portal.point_at(config)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # There is no voice.
     async with Greenroom(config) as client:
-        running = asyncio.create_task(client.start(config.discord_token.get_secret_value()))
-        with suppress(NotImplementedError):  # Windows has no such signal.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, running.cancel)
-        with suppress(asyncio.CancelledError):
-            await running
+        await until_stopped(client.start(config.discord_token.get_secret_value()), client.drain)
     log.info("stopped; unfinished replies are written again at the next start")

@@ -5,16 +5,20 @@ from collections.abc import Awaitable, Callable, Coroutine
 
 import structlog
 
+from engine.play.recovery import Recovery
 from engine.story.ids import BranchId
 
 log = structlog.get_logger()
 
 
 class Background:
-    """Holds no queue: the work finds what there is to do in the database."""
+    """Holds no queue: the work finds what there is to do in the database.
 
-    def __init__(self, work: Callable[[BranchId], Awaitable[None]]) -> None:
-        self._work = work
+    A run that the database fails is made again once that is back.
+    """
+
+    def __init__(self, work: Callable[[BranchId], Awaitable[None]], recovery: Recovery) -> None:
+        self._work, self._recovery = work, recovery
         self._tasks: dict[BranchId, asyncio.Task[None]] = {}
         self._again: set[BranchId] = set()
         self._closed = False
@@ -35,8 +39,9 @@ class Background:
             while branch_id in self._again and not self._closed:
                 self._again.discard(branch_id)
                 await self._work(branch_id)
-        except Exception:
-            log.exception("background work failed", branch_id=branch_id)
+        except Exception as fault:
+            if not self._recovery.put_off(fault, (self, branch_id), lambda: self.wake(branch_id)):
+                log.exception("background work failed", branch_id=branch_id)
         finally:
             del self._tasks[branch_id]
 

@@ -11,8 +11,10 @@ from engine.config import Config
 from engine.locks import Locks
 from engine.models.calls import Models
 from engine.models.provider import Provider
+from engine.outages import outage_of
 from engine.play.background import Background
 from engine.play.features import wire
+from engine.play.recovery import Recovery
 from engine.play.stage import Draft, Stage
 from engine.store.database import Database
 from engine.story import branches, outbox, tree
@@ -33,12 +35,19 @@ class Core:
         self.kits = Kits()
         self.lines = Lines()
         self.features = wire(db, self.models, config, self.cards)
-        self.chores = Background(self._do_chores)
-        self.slow_chores = Background(self._do_slow_chores)
-        self.errands = Background(self._do_errands)
+        self.recovery = Recovery(db)
+        self.chores = Background(self._do_chores, self.recovery)
+        self.slow_chores = Background(self._do_slow_chores, self.recovery)
+        self.errands = Background(self._do_errands, self.recovery)
         self.turn_locks = Locks()
         """By branch. Held from composing a reply until it is shown, and to move the head."""
         self.drafts: dict[BranchId, Draft] = {}
+        self.narrating: set[BranchId] = set()
+        """Where a turn is under way, from its preparation until it is shown."""
+        self.draining = False
+        """While true, no turn begins."""
+        self.parked: set[BranchId] = set()
+        """Where a drain cut a draft off."""
         self.toolless: set[str] = set()
         """The models whose provider has refused the lead's tools."""
 
@@ -78,7 +87,9 @@ class Core:
         for errand in self.features.errands:
             try:
                 await errand.catch_up(branch, head)
-            except Exception:
+            except Exception as fault:
+                if outage_of(fault):
+                    raise
                 async with self.db.read() as tx:
                     if not await branches.get_branch(tx, branch_id):
                         return  # The chat was deleted meanwhile.

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import structlog
@@ -10,12 +11,13 @@ import structlog
 from engine.adventure.gate import holds_play
 from engine.config import Config
 from engine.days import closing
+from engine.play import draining
 from engine.play.adventure import chapter_play
 from engine.play.background import Background, Meanwhile
 from engine.play.canon.extractor import Extractor
 from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase, unhurried
-from engine.play.narrate import narrate
+from engine.play.narrate import narrate, or_say_why, own_up
 from engine.play.prepare import Take
 from engine.play.room.coauthor import Coauthor
 from engine.play.scenes import post_morning
@@ -40,7 +42,7 @@ _FRESH_STARTS = ("plan", "day_end")
 class Engine(Core):
     def __init__(self, config: Config, db: Database, stage: Stage) -> None:
         super().__init__(config, db, stage)
-        self.replies = Background(self._answer)
+        self.replies = Background(partial(or_say_why, self, self._answer), self.recovery)
         self.coauthor = Coauthor(self)
         self.meanwhile = Meanwhile()
         self.timekeeper = Timekeeper(self, self.replies)
@@ -82,6 +84,16 @@ class Engine(Core):
         while tasks := [task for worker in self._workers for task in worker.tasks]:
             await asyncio.wait(tasks)
 
+    async def drain(self, grace_seconds: float | None = None) -> None:
+        """Begin no more turns, let those in flight finish, and park what outlasts the grace.
+
+        A parked turn's draft is taken down and its inputs stay waiting, for the next `resume`.
+        """
+        workers = (self.replies, self.coauthor, self.chores)
+        grace = self.config.stop_seconds if grace_seconds is None else grace_seconds
+        if parked := await draining.drain(self, lambda: any(w.tasks for w in workers), grace):
+            log.info("unfinished replies were parked", replies=parked)
+
     async def close(self) -> None:
         """Stop at once. What was under way is in the database, and `resume` takes it up."""
         await self.stop_work()
@@ -89,7 +101,7 @@ class Engine(Core):
         await self.db.close()
 
     async def stop_work(self) -> None:
-        for worker in (self.extractor, *self._workers):
+        for worker in (self.recovery, self.extractor, *self._workers):
             await worker.close()
 
     @property
@@ -132,10 +144,12 @@ class Engine(Core):
                     seconds = self.config.scribe_wait_seconds
                     await self.caught_up(branch_id, slow=fresh, seconds=seconds)
                     branch, take = await self._next_take(branch_id)
-                if not (branch and take):
+                if self.draining or not (branch and take):
                     break
                 await narrate(self, branch, take)
-            if branch and branch.version != branch.shown_version:
+            if branch and branch.writing_since is not None and not take:
+                await own_up(self, branch)
+            elif branch and branch.version != branch.shown_version:
                 await self.show(branch.place_id)
 
     async def _form_turn(self, branch_id: BranchId) -> None:

@@ -1,12 +1,16 @@
 """One turn, from prompt to commit. The caller holds the branch's turn lock."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import structlog
 
 from engine.adventure.chapters import chapter_at
 from engine.errors import PlayError, Stale, reported
-from engine.play.core import Core
+from engine.locales import tr
+from engine.outages import outage_of
+from engine.play.core import Core, on_stage
 from engine.play.inspection import keep_prompt
 from engine.play.preset_prompt import extend_line
 from engine.play.room.lead_revising import Revised
@@ -17,6 +21,7 @@ from engine.prompt.compose import InputTooLong
 from engine.store.database import Tx
 from engine.story import branches, gathering, inputs, outbox, tree, turns
 from engine.story.branches import Branch
+from engine.story.ids import BranchId
 from engine.story.tree import Node
 
 log = structlog.get_logger()
@@ -24,18 +29,77 @@ log = structlog.get_logger()
 
 async def narrate(core: Core, branch: Branch, take: Take) -> None:
     """Commit a reply, or leave a notice that says why not. Either way the place is redrawn."""
+    core.narrating.add(branch.id)
     try:
-        await _play(core, branch, take)
+        await _play_or_hold(core, branch, take)
+        core.chores.wake(branch.id)
+        await core.show(branch.place_id)
+    except Exception as fault:
+        # The inputs are still waiting. This plays them, or else clears the draft away.
+        if (outage := outage_of(fault)) and branch.place_id:
+            if take.replaces or take.origin != "reply":
+                core.recovery.put_off(fault, branch.place_id, partial(_after_outage, core, branch))
+            await on_stage(core.stage.apologise(branch.place_id, outage))
+        raise
+    finally:
+        core.narrating.discard(branch.id)
+
+
+async def or_say_why(
+    core: Core, answer: Callable[[BranchId], Awaitable[None]], branch_id: BranchId
+) -> None:
+    """A fault before a turn has even begun must not leave its players waiting in silence."""
+    try:
+        await answer(branch_id)
+    except Exception as fault:
+        if outage_of(fault):
+            raise
+        error = reported(fault, "a turn could not begin", branch_id=branch_id)
+        async with core.db.read() as tx:
+            if not (branch := await branches.get_branch(tx, branch_id)):
+                return
+            head = await tree.get_node(tx, branch.head_id)
+            said = await inputs.unanswered(tx, branch_id)
+        if any(one.status == "waiting" for one in said):
+            await _hold(core, branch, Take(origin="reply", parent=head, inputs=said), error)
+            await core.show(branch.place_id)
+
+
+async def own_up(core: Core, branch: Branch) -> None:
+    """A reply was begun that no input is waiting for, and whatever was writing it has died."""
+    async with core.db.write() as tx:
+        await branches.touch(tx, branch.id, writing_since=None)
+        text = tr("I was interrupted while writing. The story is as it was, so ask me again.")
+        await outbox.announce(tx, branch.id, "warning", text)
+    await core.show(branch.place_id)
+
+
+async def _after_outage(core: Core, interrupted: Branch) -> None:
+    async with core.turn_locks[interrupted.id]:
+        async with core.db.read() as tx:
+            branch = await branches.get_branch(tx, interrupted.id)
+        if branch and branch.writing_since is not None:
+            await own_up(core, branch)
+        else:
+            await core.show(interrupted.place_id)
+
+
+async def _play_or_hold(core: Core, branch: Branch, take: Take) -> None:
+    try:
+        if core.draining:
+            await _park(core, branch, take)
+        else:
+            await _play(core, branch, take)
     except Discarded:
-        await _set_aside(core, branch, take)
+        await (_park if branch.id in core.parked else _set_aside)(core, branch, take)
     except Stale:
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
         await _hold(core, branch, take, error)
     except Exception as fault:
+        if outage_of(fault):
+            raise
         await _hold(core, branch, take, reported(fault, "a turn failed", branch_id=branch.id))
-    core.chores.wake(branch.id)
-    await core.show(branch.place_id)
 
 
 async def _play(core: Core, branch: Branch, take: Take) -> None:
@@ -91,6 +155,15 @@ async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
             await inputs.set_stored(tx, said)
     await keep_prompt(tx, branch.id, prepared)
     return added[0]
+
+
+async def _park(core: Core, branch: Branch, take: Take) -> None:
+    """Inputs wait for the next start. What no input asks for must be asked for again."""
+    if take.origin != "reply" or take.replaces:
+        await _hold(core, branch, take, PlayError(tr("I had to restart before I could finish.")))
+        return
+    async with core.db.write() as tx:
+        await branches.touch(tx, branch.id, writing_since=None)
 
 
 async def _set_aside(core: Core, branch: Branch, take: Take) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from engine.outages import Outage
 from engine.prompt.agency import Guard
 from engine.prompt.agency_lines import open_quote
 from engine.prompt.clean import Cleaned, clean, judged, whole_sentences
@@ -17,7 +18,8 @@ from engine.tavern.shown import shown_text, without_thoughts
 # the readings together cost a fixed multiple of one, however often it is drawn.
 _GROWTH = 0.05
 _SHORT = 400
-_LEAST_GROWTH = 40
+# If no one is drawing it, it is read this often, so as not to pay for much that will be cut.
+_LEAST_GROWTH = 320
 _UNREAD = Cleaned("", (), overran=False)
 
 
@@ -177,3 +179,6 @@ class Stage(Protocol):
 
     async def show(self, place_id: PlaceId) -> None:
         """Bring the place in line with its branch, as `engine.play.screen` describes it."""
+
+    async def apologise(self, place_id: PlaceId, outage: Outage) -> None:
+        """Say that play must wait for the database, without using it."""

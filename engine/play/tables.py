@@ -11,6 +11,9 @@ last_prompts = sa.Table(
     document("prompt"),
 )
 
+# Written and deleted again, to learn whether the database is back and has room.
+probes = numbered("probes", text("filler"))
+
 # What each imported file became. SillyTavern's files refer to each other by their files' names.
 imported_files = sa.Table(
     "imported_files",

@@ -10,4 +10,17 @@ ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "probes",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("filler", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_probes"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "restores",
+        sa.Column("id", ROW_ID, nullable=False),
+        sa.Column("restored_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_restores"),
+        sqlite_autoincrement=True,
+    )

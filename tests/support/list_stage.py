@@ -55,6 +55,9 @@ class ListStage:
         async with self._locks[place_id]:
             await self._redraw(place_id)
 
+    async def apologise(self, place_id: str, outage: str) -> None:
+        """A list shows only the story."""
+
     async def stream(self, place_id: str, draft: Draft) -> None:
         async with self._locks[place_id]:
             items = await self._redraw(place_id)

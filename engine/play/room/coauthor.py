@@ -7,6 +7,7 @@ from functools import partial
 from engine.errors import PlayError, reported
 from engine.locks import Locks
 from engine.models.request import ModelError
+from engine.outages import outage_of
 from engine.play.background import Background
 from engine.play.core import Core, on_stage
 from engine.play.room.coauthor_turn import AuthorTurn, Overtaken
@@ -25,7 +26,7 @@ _SMALLER = 0.6
 
 class Coauthor(Background):
     def __init__(self, core: Core) -> None:
-        super().__init__(self._answer)
+        super().__init__(self._answer, core.recovery)
         self._core = core
         self.draw: Callable[[PlaceId], Awaitable[None]] | None = None
         """A front end's way to bring a room's place up to date."""
@@ -65,6 +66,8 @@ class Coauthor(Background):
             except Overtaken:
                 continue
             except Exception as fault:
+                if outage_of(fault):
+                    raise
                 await self._fail(room, said, fault)
 
     async def _play(self, room: Room, said: list[Line]) -> None:
