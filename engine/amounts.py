@@ -2,6 +2,7 @@
 
 import re
 
+from engine.locales import joined, tr, tr_later
 from engine.names import name_key
 
 _UNITS = {
@@ -12,7 +13,12 @@ _UNITS = {
     604_800: ("w", "week", "weeks", "周"),
 }
 _SECONDS = {word: seconds for seconds, words in _UNITS.items() for word in words}
-_LABELS = ((86_400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+_LABELS = (
+    (86_400, tr_later("{count} d")),
+    (3600, tr_later("{count} h")),
+    (60, tr_later("{count} min")),
+    (1, tr_later("{count} s")),
+)
 _SPELLED = (
     (r"\bhalf an? |\A半[个個]?", "0.5"),
     (r"\band a half\b", "半"),
@@ -61,8 +67,8 @@ def duration_label(seconds: int) -> str:
     parts = []
     for size, unit in _LABELS:
         count, seconds = divmod(seconds, size)
-        parts += [f"{count} {unit}"] * bool(count)
-    return " ".join(parts) or "0 s"
+        parts += [tr(unit, count=count)] * bool(count)
+    return joined(" ", parts) or tr("{count} s", count=0)
 
 
 def read_count(typed: str) -> int | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import joined, tr, trc
 
 # Discord's limit for a thread's name, and for an autocomplete choice.
 MAX_NAME_LENGTH = 100
@@ -24,20 +25,28 @@ def shorten(text: str, limit: int) -> str:
 
 
 def counted(count: int, one: str, many: str = "") -> str:
+    """Always in English, for a model or the operator. Players get `trn`."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def checked_name(name: str, *, of: str, limit: int = MAX_NAME_LENGTH) -> str:
-    name = one_line(name)
+    name, noun = one_line(name), trc("noun", of)
     if not name:
-        raise PlayError(f"A {of} needs a name.")
-    check_length(name, limit, of=f"A {of}'s name")
+        raise PlayError(tr("A {noun} needs a name.", noun=noun))
+    check_length(name, limit, of=tr("A {noun}'s name", noun=noun))
     return name
 
 
 def check_length(text: str, limit: int, *, of: str) -> None:
     if len(text) > limit:
-        raise PlayError(f"{of} can have {limit:,} characters, and this has {len(text):,}.")
+        raise PlayError(
+            tr(
+                "{noun} can have {limit:,} characters, and this has {length:,}.",
+                noun=trc("noun", of),
+                limit=limit,
+                length=len(text),
+            )
+        )
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
@@ -71,14 +80,19 @@ def matching(typed: str, names: Iterable[str]) -> list[str]:
 def pick(typed: str, names: Iterable[str], *, of: str, remedy: str) -> str:
     """The one name that was meant. Anything less than the whole name only earns a suggestion."""
     if not name_key(typed):
-        raise PlayError(f"Which {of}?", remedy=remedy)
+        raise PlayError(tr("Which {noun}?", noun=trc("noun", of)), remedy=remedy)
     by_key = {name_key(name): name for name in names}
     if name_key(typed) in by_key:
         return by_key[name_key(typed)]
     close = matching(typed, by_key.values())[:3] or [
         by_key[key] for key in difflib.get_close_matches(name_key(typed), by_key)
     ]
+    guesses = joined(tr(" or "), (f"“{name}”" for name in close))
     raise PlayError(
-        f"There is no {of} called “{shorten(typed, MAX_NAME_LENGTH)}”.",
-        remedy=f"Did you mean {' or '.join(f'“{name}”' for name in close)}?" if close else remedy,
+        tr(
+            "There is no {noun} called “{name}”.",
+            noun=trc("noun", of),
+            name=shorten(typed, MAX_NAME_LENGTH),
+        ),
+        remedy=tr("Did you mean {guesses}?", guesses=guesses) if close else remedy,
     )

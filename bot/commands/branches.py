@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Button, View
+from engine.locales import tr, tr_later
 from engine.play import branching
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
@@ -40,7 +41,7 @@ async def _open(context: Context, name: str, at: NodeId | None) -> Answer:
 def pointing_to(context: Context, opened: Branch) -> Answer:
     if opened.place_id == context.seat.place_id:
         return None
-    return View(f"The story goes on in <#{opened.place_id}>.")
+    return View(tr("The story goes on in <#{place_id}>.", place_id=opened.place_id))
 
 
 @action("adopt")
@@ -51,6 +52,6 @@ async def adopt(context: Context) -> Answer:
 
 
 OFFER = View(
-    "Play on from that reply in this thread? The story in the channel stays as it is.",
-    buttons=[Button("Make this a branch", adopt.id(), "main", "🌿")],
+    tr_later("Play on from that reply in this thread? The story in the channel stays as it is."),
+    buttons=[Button(tr_later("Make this a branch"), adopt.id(), "main", "🌿")],
 )

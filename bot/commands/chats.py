@@ -12,12 +12,12 @@ from bot.commands.views import (
     Choice,
     Menu,
     View,
-    counted,
     nearest_page,
     page_buttons,
     page_of,
 )
 from engine.errors import Stale
+from engine.locales import tr, trn
 from engine.play import chats
 
 
@@ -40,26 +40,30 @@ async def list_page(context: Context, page: int) -> Answer:
     skip = nearest_page(count, page) * PAGE_SIZE
     found = await chats.list_chats(context.engine, context.seat, skip=skip, limit=PAGE_SIZE)
     if not found:
-        return View("You have no chats to manage here. `/start` begins one.")
+        return View(tr("You have no chats to manage here. `/start` begins one."))
     return View(
-        title="Chats",
+        title=tr("Chats"),
         fields=[(one.chat.name, _summary(context, one)) for one in found],
-        footer=counted(count, "chat"),
+        footer=trn("{count:,} chat", "{count:,} chats", count),
         buttons=page_buttons(count, page, list_page.id),
     )
 
 
 def _summary(context: Context, listing: chats.Listing) -> str:
     places = [branch.place_id for branch in listing.branches if branch.place_id]
-    status = "paused" if listing.chat.paused else "running" if places else "put aside"
+    status = "paused" if listing.chat.paused else "running" if places else tr("put aside")
     if context.seat.place_id in places:
-        status += " here"
+        status += tr(" here")
     elif places and places[0].isdecimal():
-        status += f" in <#{places[0]}>"
-    cast = f"{listing.card} and {listing.others} more" if listing.others else listing.card
-    facts = [cast, counted(listing.turns, "turn"), status]
+        status += tr(" in <#{places}>", places=places[0])
+    cast = (
+        tr("{card} and {others} more", card=listing.card, others=listing.others)
+        if listing.others
+        else listing.card
+    )
+    facts = [cast, trn("{count:,} turn", "{count:,} turns", listing.turns), status]
     if len(listing.branches) > 1:
-        facts.insert(2, counted(len(listing.branches), "branch", "branches"))
+        facts.insert(2, trn("{count:,} branch", "{count:,} branches", len(listing.branches)))
     return " · ".join(facts)
 
 
@@ -84,11 +88,11 @@ async def resume(context: Context, name: Which = "") -> Answer:
 async def picker(context: Context, page: int) -> Answer:
     found = list((await chats.resumable(context.engine, context.seat)).items())
     if not found:
-        raise Stale("There is no other chat to resume any more.")
+        raise Stale(tr("There is no other chat to resume any more."))
     choices = [Choice(name, str(chat_id)) for chat_id, name in page_of(found, page, MENU_SIZE)]
     return View(
-        "Which chat do you want to go on with here?",
-        menu=Menu("Choose a chat", picked.id(), choices),
+        tr("Which chat do you want to go on with here?"),
+        menu=Menu(tr("Choose a chat"), picked.id(), choices),
         buttons=page_buttons(len(found), page, picker.id, MENU_SIZE),
     )
 
@@ -98,7 +102,7 @@ async def picked(context: Context) -> Answer:
     for chat_id, name in (await chats.chat_names(context.engine, context.seat)).items():
         if str(chat_id) == context.values.get("choice"):
             return await resume.run(context, name)
-    raise Stale("That chat is gone, or is not yours to resume.")
+    raise Stale(tr("That chat is gone, or is not yours to resume."))
 
 
 @command("chat rename")
@@ -106,7 +110,12 @@ async def rename(
     context: Context, to: Annotated[str, Arg("The new name")], name: Which = ""
 ) -> Answer:
     """Give a chat another name"""
-    return View(f"It is now called “{await chats.rename(context.engine, context.seat, to, name)}”.")
+    return View(
+        tr(
+            "It is now called “{value}”.",
+            value=await chats.rename(context.engine, context.seat, to, name),
+        )
+    )
 
 
 @command("chat delete")
@@ -115,13 +124,15 @@ async def delete(context: Context, name: Which = "") -> Answer:
     try:
         await chats.delete(context.engine, context.seat, name)
     except chats.ConfirmDeletion as question:
-        return confirm(question, "Delete", really_delete.id(question.chat_id))
+        return confirm(question, tr("Delete"), really_delete.id(question.chat_id))
     return None
 
 
 @action("delete")
 async def really_delete(context: Context, chat_id: int) -> Answer:
     if not (name := (await chats.chat_names(context.engine, context.seat)).get(chat_id)):
-        raise Stale("That chat is gone already, or is not yours to delete.")
+        raise Stale(tr("That chat is gone already, or is not yours to delete."))
     await chats.delete(context.engine, context.seat, name, confirmed=True)
-    return View(f"“{name}” is deleted. Messages that were already posted stay where they are.")
+    return View(
+        tr("“{name}” is deleted. Messages that were already posted stay where they are.", name=name)
+    )

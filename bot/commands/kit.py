@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.commands.views import Answer, View
 from engine.errors import PlayError, Stale, reported
+from engine.locales import tr
 from engine.play.branching import OpenPlace
 from engine.play.engine import Engine
 from engine.play.room.authoring import OpenVenue
@@ -55,7 +56,7 @@ class Context:
     def picked_number(self) -> int:
         choice = self.values.get("choice", "")
         if not choice.isdecimal() or len(choice) >= len(str(_LARGEST)):
-            raise Stale("That menu no longer works.")
+            raise Stale(tr("That menu no longer works."))
         return int(choice)
 
 
@@ -126,9 +127,9 @@ class Action:
                 for parameter, argument in zip(parameters, arguments, strict=True)
             ]
         except (ValidationError, ValueError) as error:
-            raise Stale("That button no longer works.") from error
+            raise Stale(tr("That button no longer works.")) from error
         if any(isinstance(one, int) and abs(one) > _LARGEST for one in typed):
-            raise Stale("That button no longer works.")
+            raise Stale(tr("That button no longer works."))
         return await self.run(context, *typed)
 
 
@@ -156,4 +157,5 @@ def action(name: str, *, opens_form: bool = False) -> Callable[[Handler], Action
 
 def explain(error: Exception) -> View:
     """What to tell the player. Every command, button, menu and form ends here when it fails."""
-    return View(str(error if isinstance(error, PlayError) else reported(error, "a command failed")))
+    refusal = error if isinstance(error, PlayError) else reported(error, "a command failed")
+    return View(refusal.message.strip())

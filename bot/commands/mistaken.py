@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from bot.commands.catalogue import COMMANDS, GROUPS, KNOWN_AS
+from engine.locales import tr
 
 _SLASHED = re.compile(r"/([a-z]+(?: [a-z]+){0,2})(?![a-z/])")
 _LONGEST_READ = 100
@@ -30,9 +31,10 @@ def advice_for(words: str) -> str:
     found = _SLASHED.match(opening)
     if not (found and (names := _meant(found[1].split(), alone=found[0] == opening))):
         return ""
-    return (
+    return tr(
         "That was sent as a message and not as a command, so it is not part of the story. Type `/`"
-        f" and pick {' or '.join(f'`/{name}`' for name in names)} from the list that opens."
+        " and pick {items} from the list that opens.",
+        items=" or ".join((f"`/{name}`" for name in names)),
     )
 
 

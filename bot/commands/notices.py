@@ -13,6 +13,7 @@ from bot.commands import (
 )
 from bot.commands.views import Button, View, bullets
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import shorten
 from engine.story.outbox import Notice
 
@@ -51,9 +52,9 @@ def notice_view(notice: Notice, *, live: bool) -> View:
         return _outline(notice)
     buttons = []
     if live and notice.kind == "failure":
-        buttons = [Button("Retry", replies.retry.id(notice.id), "main")]
+        buttons = [Button(tr("Retry"), replies.retry.id(notice.id), "main")]
     elif live:
-        buttons = [Button("Undo", rewinding.undo.id(notice.id))]
+        buttons = [Button(tr("Undo"), rewinding.undo.id(notice.id))]
     text = f"{_ICONS[notice.kind]} {notice.text}"
     return View(text, footer=notice.details.get("scene", ""), buttons=buttons)
 
@@ -62,19 +63,23 @@ def _evening(notice: Notice) -> View:
     details = notice.details
     day, node_id, more = details["day"], details["node_id"], details["more_changes"]
     changes = [shorten(one_line(change), _CHANGE_LENGTH) for change in details["changes"]]
-    heading = f"What changed ({len(changes)} of {len(changes) + more})" if more else "What changed"
+    heading = (
+        tr("What changed ({number} of {number2})", number=len(changes), number2=len(changes) + more)
+        if more
+        else tr("What changed")
+    )
     buttons = [
-        Button("Diary", looking_back.diary_of_card.id(node_id)),
-        Button("Full day", looking_back.day_of_card.id(node_id)),
+        Button(tr("Diary"), looking_back.diary_of_card.id(node_id)),
+        Button(tr("Full day"), looking_back.day_of_card.id(node_id)),
     ]
     goes_on = details["mid_scene"] and not details["begun"]
     if not (details["mid_scene"] or details["begun"]):
-        buttons.append(_begin(f"Begin day {day + 1}", notice))
+        buttons.append(_begin(tr("Begin day {day}", day=day + 1), notice))
     return View(
         notice.text,
-        title=f"{_ICONS['evening']} Day {day}",
+        title=tr("{evening} Day {day}", evening=_ICONS["evening"], day=day),
         fields=[(heading, bullets(changes))] if changes else [],
-        footer=f"The scene goes on into day {day + 1}: just play on." * goes_on,
+        footer=tr("The scene goes on into day {day}: just play on.", day=day + 1) * goes_on,
         buttons=buttons,
     )
 
@@ -84,7 +89,7 @@ def _outline(notice: Notice) -> View:
         bullets(notice.details["beats"]),
         title=f"{_ICONS['outline']} {notice.text}",
         footer=looking_back.GUIDE,
-        buttons=[_begin("Begin", notice)],
+        buttons=[_begin(tr("Begin"), notice)],
     )
 
 

@@ -4,6 +4,7 @@ from rich.cells import cell_len, set_cell_size
 
 from bot.commands import replies
 from bot.commands.views import Button
+from engine.locales import tr
 from engine.story.turns import Turn
 from engine.table.choices import Option, read_option
 
@@ -29,7 +30,7 @@ def option_buttons(turn: Turn) -> tuple[list[str], list[Button]]:
         for n, (label, one) in enumerate(zip(labels, options, strict=True))
     ]
     if choices:
-        choices.append(Button("Something else…", replies.free_answer.id(at)))
+        choices.append(Button(tr("Something else…"), replies.free_answer.id(at)))
     return listed, choices
 
 
@@ -47,8 +48,13 @@ def warning(option: Option) -> str:
     """Empty unless it is risky."""
     if not option.check:
         return ""
-    stakes = f"Risk: {option.stakes}" if option.stakes else "This may fail"
-    return f"⚠️ {stakes} · 🎲 {option.check.score or 'Luck'}, needs {option.check.difficulty}"
+    stakes = tr("Risk: {stakes}", stakes=option.stakes) if option.stakes else tr("This may fail")
+    return tr(
+        "⚠️ {stakes} · 🎲 {score}, needs {difficulty}",
+        stakes=stakes,
+        score=option.check.score or "Luck",
+        difficulty=option.check.difficulty,
+    )
 
 
 def _opening(label: str) -> str:

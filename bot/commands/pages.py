@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from bot.commands.views import Button, View
+from engine.locales import tr
 
 Part = tuple[str, Sequence[str]]
 """A heading, and its lines."""
@@ -22,7 +23,7 @@ def listed(heading: str, lines: Iterable[str]) -> Part:
 def fields_of(parts: Iterable[Part]) -> list[tuple[str, str]]:
     """A part with no lines is left out, and a long one takes several fields."""
     return [
-        (f"{heading}, continued" if position else heading, text)
+        (tr("{heading}, continued", heading=heading) if position else heading, text)
         for heading, lines in parts
         for position, text in enumerate(_joined(lines))
     ]
@@ -41,13 +42,17 @@ def paged(view: View, parts: Iterable[Part], page: int, action: Callable[[int], 
     if len(pages) == 1:
         return replace(view, fields=pages[0])
     page = max(0, min(page, len(pages) - 1))
-    turning = [Button("Previous page", action(page - 1))] if page else []
-    turning += [Button("Next page", action(page + 1), "main")] * (page + 1 < len(pages))
+    turning = [Button(tr("Previous page"), action(page - 1))] if page else []
+    turning += [Button(tr("Next page"), action(page + 1), "main")] * (page + 1 < len(pages))
     return replace(
         view,
         text="" if page else view.text,
         fields=pages[page],
-        footer=" · ".join(filter(None, (f"Page {page + 1} of {len(pages)}", view.footer))),
+        footer=" · ".join(
+            filter(
+                None, (tr("Page {page} of {number}", page=page + 1, number=len(pages)), view.footer)
+            )
+        ),
         buttons=[*turning, *view.buttons],
     )
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Form, View
+from engine.locales import tr
 from engine.play import personas
 
 
@@ -25,17 +26,17 @@ async def persona(
         return await _wear(context, name, description, everywhere)
     now = await personas.get_persona(context.engine, context.seat)
     blanks = [
-        Blank("name", "Name", now.name, context.seat.name, personas.MAX_NAME_LENGTH),
+        Blank("name", tr("Name"), now.name, context.seat.name, personas.MAX_NAME_LENGTH),
         Blank(
             "description",
-            "Description",
+            tr("Description"),
             now.description,
-            "What others see and know of you",
+            tr("What others see and know of you"),
             personas.room_for(now.description),
             long=True,
         ),
     ]
-    return Form("Your persona", filled.id(everywhere), blanks)
+    return Form(tr("Your persona"), filled.id(everywhere), blanks)
 
 
 @action("persona")
@@ -50,8 +51,16 @@ async def _wear(
     worn = await personas.set_persona(
         context.engine, context.seat, name, description, everywhere=everywhere
     )
-    where = "in this chat" if worn.this_chat_only else "in each chat where you have set no other"
+    where = (
+        tr("in this chat")
+        if worn.this_chat_only
+        else tr("in each chat where you have set no other")
+    )
     return View(
-        f"From your next line on, you are {worn.persona.name or context.seat.name} {where}.",
+        tr(
+            "From your next line on, you are {name} {where}.",
+            name=worn.persona.name or context.seat.name,
+            where=where,
+        ),
         footer=worn.persona.description,
     )

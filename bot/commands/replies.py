@@ -6,6 +6,7 @@ from typing import Annotated
 from bot.commands import branches, revising, rewinding, sources, state, steering
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.locales import tr
 from engine.names import shorten
 from engine.play import playing, swipes
 from engine.play.open_turn import DayClosed
@@ -22,7 +23,7 @@ async def _retake(taking: Awaitable[None]) -> Answer:
     try:
         await taking
     except DayClosed as refusal:
-        back = Button("Roll back", rewinding.roll_back_from.id(refusal.turn_id), emoji="⏪")
+        back = Button(tr("Roll back"), rewinding.roll_back_from.id(refusal.turn_id), emoji="⏪")
         return View(str(refusal), buttons=[back])
     return None
 
@@ -51,8 +52,8 @@ async def option(context: Context, at: NodeId, position: int) -> Answer:
 @action("free", opens_form=True)
 async def free_answer(context: Context, at: NodeId) -> Answer:
     await playing.options_on_offer(context.engine, context.seat, at)
-    blank = Blank("text", "What do you do?", max_length=1500, long=True, required=True)
-    return Form("Your own answer", answered.id(at), [blank])
+    blank = Blank("text", tr("What do you do?"), max_length=1500, long=True, required=True)
+    return Form(tr("Your own answer"), answered.id(at), [blank])
 
 
 @action("answer")
@@ -76,13 +77,13 @@ async def new_take(context: Context, at: NodeId) -> Answer:
 async def with_note(context: Context, at: NodeId) -> Answer:
     blank = Blank(
         "note",
-        "How should it go instead?",
-        hint="Shorter, and she refuses",
+        tr("How should it go instead?"),
+        hint=tr("Shorter, and she refuses"),
         max_length=swipes.MAX_NOTE_LENGTH,
         long=True,
         required=True,
     )
-    return Form("Swipe with a note", new_take.id(at), [blank])
+    return Form(tr("Swipe with a note"), new_take.id(at), [blank])
 
 
 @action("continue")
@@ -93,15 +94,15 @@ async def go_on(context: Context, at: NodeId) -> Answer:
 @action("more")
 async def more(context: Context, at: NodeId) -> Answer:
     return View(
-        "What would you like to do with this reply?",
+        tr("What would you like to do with this reply?"),
         buttons=[
-            Button("Continue", go_on.id(at), emoji="⏩"),
-            Button("Swipe with a note", with_note.id(at), emoji="📝"),
-            Button("Roll back", rewinding.roll_back_from.id(at), emoji="⏪"),
-            Button("Save", rewinding.save_form.id(), emoji="💾"),
-            Button("Branch from here", branches.branch_from.id(at), emoji="🌿"),
-            Button("State", state.look.id(), emoji="🧭"),
-            Button("Reasoning", reasoning.id(at), emoji="💭"),
+            Button(tr("Continue"), go_on.id(at), emoji="⏩"),
+            Button(tr("Swipe with a note"), with_note.id(at), emoji="📝"),
+            Button(tr("Roll back"), rewinding.roll_back_from.id(at), emoji="⏪"),
+            Button(tr("Save"), rewinding.save_form.id(), emoji="💾"),
+            Button(tr("Branch from here"), branches.branch_from.id(at), emoji="🌿"),
+            Button(tr("State"), state.look.id(), emoji="🧭"),
+            Button(tr("Reasoning"), reasoning.id(at), emoji="💭"),
             *revising.buttons(at),
             *await sources.sources_button(context, at),
             steering.safety_button(at),
@@ -113,7 +114,7 @@ async def more(context: Context, at: NodeId) -> Answer:
 async def reasoning(context: Context, at: NodeId) -> Answer:
     text = await reasoning_at(context.engine, context.seat, at)
     whole = ("reasoning.txt", text) if len(text) > _LONGEST_REASONING else None
-    return View(shorten(text, _LONGEST_REASONING), title="The model's reasoning", file=whole)
+    return View(shorten(text, _LONGEST_REASONING), title=tr("The model's reasoning"), file=whole)
 
 
 @action("stop")
@@ -138,11 +139,11 @@ def control_buttons(turn: Turn, controls: Controls) -> list[Button]:
             other_take.id(at, 1),
             disabled=alone,
         ),
-        Button("Repeated: new", new_take.id(at), "main")
+        Button(tr("Repeated: new"), new_take.id(at), "main")
         if finish == "repeat"
-        else Button("New", new_take.id(at)),
+        else Button(tr("New"), new_take.id(at)),
     ]
     if finish in ("length", "cut", "stopped"):
-        buttons.append(Button("Continue", go_on.id(at), "main"))
-    buttons.append(Button("More", more.id(at)))
+        buttons.append(Button(tr("Continue"), go_on.id(at), "main"))
+    buttons.append(Button(tr("More"), more.id(at)))
     return [*buttons, steering.safety_button(at)] if controls.adventure else buttons

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH
 from engine.play import rewinding
 from engine.story.ids import NodeId
@@ -12,11 +13,11 @@ from engine.story.saves import Save
 
 @action("cancel")
 async def cancel(context: Context) -> Answer:
-    return View("Nothing was changed.")
+    return View(tr("Nothing was changed."))
 
 
 def confirm(question: Exception, label: str, action_id: str) -> View:
-    buttons = [Button(label, action_id, "danger"), Button("Cancel", cancel.id())]
+    buttons = [Button(label, action_id, "danger"), Button(tr("Cancel"), cancel.id())]
     return View(str(question), buttons=buttons)
 
 
@@ -37,7 +38,7 @@ async def _roll_back(context: Context, turns: int, at: NodeId | None = None) -> 
     try:
         await rewinding.roll_back(context.engine, context.seat, turns, at=at)
     except rewinding.SecondRollback as question:
-        return confirm(question, "Roll back", roll_back_again.id(turns, question.notice_id))
+        return confirm(question, tr("Roll back"), roll_back_again.id(turns, question.notice_id))
     return None
 
 
@@ -59,13 +60,13 @@ async def save(context: Context, name: Annotated[str, Arg("What to call this mom
     try:
         return _saved(await rewinding.save(context.engine, context.seat, name))
     except rewinding.SaveExists as question:
-        return confirm(question, "Move it here", save_over.id(question.save_id))
+        return confirm(question, tr("Move it here"), save_over.id(question.save_id))
 
 
 @action("saveform", opens_form=True)
 async def save_form(context: Context) -> Answer:
-    blank = Blank("name", "Name", max_length=MAX_NAME_LENGTH, required=True)
-    return Form("Save this moment", save_named.id(), [blank])
+    blank = Blank("name", tr("Name"), max_length=MAX_NAME_LENGTH, required=True)
+    return Form(tr("Save this moment"), save_named.id(), [blank])
 
 
 @action("save")
@@ -80,7 +81,13 @@ async def save_over(context: Context, save_id: int) -> Answer:
 
 
 def _saved(saved: Save) -> View:
-    return View(f"Saved turn {saved.turn_number} as “{saved.name}”. `/load` comes back to it.")
+    return View(
+        tr(
+            "Saved turn {turn_number} as “{name}”. `/load` comes back to it.",
+            turn_number=saved.turn_number,
+            name=saved.name,
+        )
+    )
 
 
 async def _save_names(context: Context) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import shorten
 from engine.play.setting_list import Page
 from engine.play.settings import (
@@ -63,7 +64,7 @@ async def picked(context: Context, scope: Where, key: str) -> Answer:
     require_may_change(context.seat, setting)
     if not setting.max_length:
         return _one(now, chosen)
-    hint = f"{setting.help}. Leave it empty for the default."
+    hint = tr("{help}. Leave it empty for the default.", help=setting.help)
     blank = Blank("choice", setting.label, chosen.value, hint, setting.max_length, setting.long)
     return Form(_title(now), put.id(scope, setting.key), [blank])
 
@@ -75,7 +76,9 @@ async def put(context: Context, scope: Where, key: str) -> Answer:
 
 
 def _title(now: Panel) -> str:
-    return f"Settings for {now.chat.name}" if now.chat else "This server's defaults"
+    return (
+        tr("Settings for {name}", name=now.chat.name) if now.chat else tr("This server's defaults")
+    )
 
 
 def _shown(chosen: Chosen) -> str:
@@ -98,22 +101,22 @@ def _panel(now: Panel, page: Page = "story") -> View:
         if one != page
     ]
     if now.other:
-        label = "Server defaults" if now.chat else "This chat"
+        label = tr("Server defaults") if now.chat else tr("This chat")
         buttons.insert(0, Button(label, _way_to(now.other, page)))
     if warning := now.warning if page == "story" else now.page_warnings.get(page):
         lines.append(f"\n⚠️ {warning}")
     footer = (
-        "✎ marks what this chat overrides."
+        tr("✎ marks what this chat overrides.")
         if now.chat
-        else "✎ marks what was changed. Each chat can override these."
+        else tr("✎ marks what was changed. Each chat can override these.")
     )
     if page == "adventure":
-        footer += " Changes take effect with the next chapter, but the ceiling at once."
+        footer += tr(" Changes take effect with the next chapter, but the ceiling at once.")
     return View(
         "\n".join(lines),
         title=_title(now) + ("" if page == "story" else f": {page}"),
         footer=footer,
-        menu=Menu("Change a setting", picked.id(now.where, ""), choices),
+        menu=Menu(tr("Change a setting"), picked.id(now.where, ""), choices),
         buttons=buttons,
     )
 
@@ -125,17 +128,20 @@ def _way_to(where: Where, page: Page) -> str:
 def _one(now: Panel, chosen: Chosen) -> View:
     setting = chosen.setting
     action_id = put.id(now.where, setting.key)
-    buttons = [Button("Back", _way_to(now.where, setting.page))]
+    buttons = [Button(tr("Back"), _way_to(now.where, setting.page))]
     if chosen.set_here:
-        buttons.append(Button("Use the default", reset.id(now.where, setting.key)))
+        buttons.append(Button(tr("Use the default"), reset.id(now.where, setting.key)))
     menu = None
     if setting.max_length:
-        buttons.insert(0, Button("Change", picked.id(now.where, setting.key), "main"))
+        buttons.insert(0, Button(tr("Change"), picked.id(now.where, setting.key), "main"))
     else:
         choices = [Choice(choice, choice) for choice in chosen.choices]
         menu = Menu(setting.label, action_id, choices, of_roles=setting.key == "host_role")
     return View(
-        f"{setting.help}.\nNow: {_shown(chosen)}", title=setting.label, menu=menu, buttons=buttons
+        tr("{help}.\nNow: {chosen}", help=setting.help, chosen=_shown(chosen)),
+        title=setting.label,
+        menu=menu,
+        buttons=buttons,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import PlayError, Stale
+from engine.locales import tr, tr_later
 from engine.play.cards import playable_cards
 from engine.play.starting import Style, cards_to_start, start_chat
 from engine.story.chats import Chat
@@ -25,21 +26,24 @@ async def start(
     """Begin a new chat here"""
     if not card:
         choosing = await _choosing(context, 0, style or "chat")
-        unnamed = "A name is used only with a card. `/chat rename` names the chat afterwards."
+        unnamed = tr("A name is used only with a card. `/chat rename` names the chat afterwards.")
         return replace(choosing, footer=unnamed) if name else choosing
     chat, displaced = await start_chat(
         context.engine, context.seat, card, name=name, style=style or "chat"
     )
-    text = f"“{chat.name}” has begun. Just type to play; `/help` shows the rest."
+    text = tr("“{name}” has begun. Just type to play; `/help` shows the rest.", name=chat.name)
     if style == "adventure":
-        text = f"“{chat.name}” has begun. Confirm the first chapter's plan, and then type to play."
+        text = tr(
+            "“{name}” has begun. Confirm the first chapter's plan, and then type to play.",
+            name=chat.name,
+        )
     if displaced:
         text += f"\n{put_aside(displaced)}"
     return View(text)
 
 
 def put_aside(chat: Chat) -> str:
-    return f"“{chat.name}” is put aside, and `/chat resume` brings it back."
+    return tr("“{name}” is put aside, and `/chat resume` brings it back.", name=chat.name)
 
 
 @action("cards")
@@ -50,12 +54,12 @@ async def picker(context: Context, page: int, style: Style = "chat") -> Answer:
 async def _choosing(context: Context, page: int, style: Style) -> View:
     cards = await cards_to_start(context.engine, context.seat)
     if not (shown := page_of(cards, page, MENU_SIZE)):
-        raise PlayError("The library is empty.", remedy="An admin can `/card load` a card.")
+        raise PlayError(tr("The library is empty."), remedy=tr("An admin can `/card load` a card."))
     choices = [Choice(card.name, str(card.id), card.pitch) for card in shown]
     styled = [style] * (style != "chat")
     return View(
-        "Who do you want to play with?",
-        menu=Menu("Choose a card", picked.id(*styled), choices),
+        tr("Who do you want to play with?"),
+        menu=Menu(tr("Choose a card"), picked.id(*styled), choices),
         buttons=page_buttons(len(cards), page, lambda to: picker.id(to, *styled), MENU_SIZE),
     )
 
@@ -70,7 +74,7 @@ async def start_card(context: Context, card_id: int, style: Style = "chat") -> A
     for card in await cards_to_start(context.engine, context.seat):
         if card.id == card_id:
             return await start.run(context, card.name, style=style)
-    raise Stale("That card is no longer in the library.")
+    raise Stale(tr("That card is no longer in the library."))
 
 
-START_BUTTON = Button("Start", picker.id(0), "main", "🎭")
+START_BUTTON = Button(tr_later("Start"), picker.id(0), "main", "🎭")

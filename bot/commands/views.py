@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from engine.locales import tr
 from engine.names import counted as counted
 
 T = TypeVar("T")
@@ -112,8 +113,8 @@ def page_buttons(
     count: int, page: int, action: Callable[[int], str], size: int = PAGE_SIZE
 ) -> list[Button]:
     page = nearest_page(count, page, size)
-    buttons = [Button("Previous", action(page - 1))] if page > 0 else []
-    return buttons + ([Button("Next", action(page + 1))] if count > (page + 1) * size else [])
+    buttons = [Button(tr("Previous"), action(page - 1))] if page > 0 else []
+    return buttons + ([Button(tr("Next"), action(page + 1))] if count > (page + 1) * size else [])
 
 
 def bullets(lines: Sequence[str]) -> str:

@@ -16,6 +16,8 @@ from engine.errors import PlayError
 from engine.files import quoted
 from engine.names import MAX_NAME_LENGTH, matching
 
+BRANCH_FROM_HERE = "Branch from here"
+
 _MAX_SUGGESTIONS = 25
 
 
@@ -59,7 +61,7 @@ def add_commands(tree: app_commands.CommandTree[Any], interactions: Interactions
             interaction, lambda context: branch_from_message(context, str(message.id))
         )
 
-    tree.add_command(app_commands.ContextMenu(name="Branch from here", callback=from_here))
+    tree.add_command(app_commands.ContextMenu(name=BRANCH_FROM_HERE, callback=from_here))
 
 
 def _group(path: str) -> app_commands.Group:
