@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli import database
 from bot.cli.canon import canon_app
 from bot.cli.inspect_files import inspect_files
 from engine.errors import PlayError
@@ -167,6 +168,9 @@ def recall(
 
 
 app.command("inspect")(inspect_files)
+app.command()(database.backup)
+app.command()(database.restore)
+app.add_typer(database.db_app, name="db")
 
 chat_app = typer.Typer(help="Bring chats in, and take them away as files.", no_args_is_help=True)
 world_app = typer.Typer(help="Check exported worlds, and bring them back.", no_args_is_help=True)

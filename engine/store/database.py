@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from engine.errors import PlayError
-from engine.store import sqlite
+from engine.store import fence, sqlite
 from engine.store.connections import Connection, Insert, Postgres
 from engine.store.migrate import migrate
 
@@ -152,16 +152,22 @@ def _bound(names: tuple[str, ...]) -> dict[str, sa.BindParameter[Any]]:
 
 class Database:
     def __init__(self, engine: sa.Engine | AsyncEngine, clock: Clock) -> None:
-        self._pool = Postgres(engine) if isinstance(engine, AsyncEngine) else sqlite.Sqlite(engine)
+        self.fence = fence.Fence()
+        self._pool: Postgres | sqlite.Sqlite
+        if isinstance(engine, AsyncEngine):
+            self.fence.guard_postgres(engine.sync_engine)
+            self._pool = Postgres(engine)
+        else:
+            self._pool = sqlite.Sqlite(engine, before_writing=self.fence.check_sqlite)
         self.clock = clock
-        self.where = engine.url.render_as_string(hide_password=True)
+        self.where = shown(engine.url)
 
     @classmethod
     async def open(cls, url: str, *, clock: Clock = time.time) -> Self:
         """Connect, and bring the tables up to date."""
         remedy = _CHECK_ADDRESS
         try:
-            database = cls(_create_engine(_address(url)), clock)
+            database = cls(create_engine(address(url)), clock)
         except ModuleNotFoundError as error:
             raise PlayError(
                 f"The database driver {error.name} is not installed.",
@@ -170,7 +176,7 @@ class Database:
         except (sa.exc.SQLAlchemyError, sqlite3.Error, OSError, ValueError) as error:
             raise PlayError(f"The database address is unusable: {error}.", remedy=remedy) from error
         try:
-            await database._pool.migrate(migrate)
+            await database._pool.migrate(database._prepare)
         except Exception as error:  # Drivers raise classes of their own while connecting.
             await database.close()
             if isinstance(error, PlayError):
@@ -181,6 +187,15 @@ class Database:
             problem = f"The database at {database.where} cannot be opened: {cause}."
             raise PlayError(problem, remedy=remedy) from error
         return database
+
+    def _prepare(self, connection: sa.Connection) -> None:
+        migrate(connection)
+        self.fence.set_up(connection)
+
+    async def ping(self) -> None:
+        """Raises unless it answers, and `Restored` if it has been since it was opened."""
+        async with self._pool.transaction(writes=False) as connection:
+            self.fence.check(await Tx(connection, self.clock()).value(fence.GENERATION))
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Tx]:
@@ -197,7 +212,12 @@ class Database:
         await self._pool.close()
 
 
-def _address(text: str) -> sa.URL:
+def shown(url: sa.URL) -> str:
+    """A password may be in the query, too."""
+    return url.difference_update_query(["password"]).render_as_string(hide_password=True)
+
+
+def address(text: str) -> sa.URL:
     try:
         url = sa.make_url(text)
         return url.set(drivername=_DRIVERS[url.get_backend_name()])
@@ -209,9 +229,10 @@ def _address(text: str) -> sa.URL:
         ) from None
 
 
-def _create_engine(url: sa.URL) -> sa.Engine | AsyncEngine:
+def create_engine(url: sa.URL) -> sa.Engine | AsyncEngine:
     to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
     options = {"json_serializer": to_json, "hide_parameters": True}
     if url.get_backend_name() == "sqlite":
         return sqlite.create_engine(url, **options)
-    return create_async_engine(url, pool_pre_ping=True, **options)
+    named = {"server_settings": {"application_name": fence.APPLICATION}}
+    return create_async_engine(url, pool_pre_ping=True, connect_args=named, **options)

@@ -73,8 +73,10 @@ def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
 class Sqlite:
     """SQLite has one writer, and queueing for one connection beats polling for its lock."""
 
-    def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
+    def __init__(
+        self, engine: sa.Engine, *, before_writing: Callable[[sqlite3.Connection], None]
+    ) -> None:
+        self._engine, self._before_writing = engine, before_writing
         self._turn = asyncio.Lock()
         self._next_writer = asyncio.Lock()
         # Its own, so that no commit waits behind a long job in the loop's usual threads.
@@ -134,7 +136,7 @@ class Sqlite:
             while True:
                 connection = await self._take()
                 try:
-                    connection.begin()
+                    connection.begin(self._before_writing)
                     return connection
                 except BaseException as error:
                     self._give_back(connection)
@@ -170,9 +172,10 @@ class _Open:
         self._statements = itertools.count(1)
         self._brief = True
 
-    def begin(self) -> None:
+    def begin(self, check: Callable[[sqlite3.Connection], None]) -> None:
         # A plain BEGIN that later writes fails at once if another process wrote first.
         self._direct("BEGIN IMMEDIATE")
+        check(self._driver)
         self._brief = True
 
     async def execute(

@@ -1,0 +1,106 @@
+"""What `greenroom backup`, `restore` and `db copy` ask and say."""
+
+import asyncio
+import sys
+import time
+from pathlib import Path
+
+import typer
+
+from bot.cli.local_file import is_folder, typed_path
+from engine import typed_values
+from engine.config import load_config
+from engine.errors import PlayError
+from engine.store import backups, snapshots
+from engine.store.site import Site, file_site
+
+
+def back_up(typed: str | None, *, keep: int | None, overwrite: bool) -> None:
+    site = backups.site_at(load_config().database_url)
+    try:
+        if typed and not is_folder(typed):
+            path = typed_path(typed)
+            _check_file(path, site, keep=keep, overwrite=overwrite)
+        else:
+            path = backups.dated_name(typed_path(typed) if typed else site.folder)
+        asyncio.run(backups.back_up(site, path))
+        typer.echo(path)  # Alone on standard output, for a script to pass on.
+        _note(f"Backed up and checked {site.where}: {path.stat().st_size / 1e6:,.1f} MB.")
+        for old in backups.rotate(path, keep) if keep else ():
+            _note(f"Deleted {old.name}.")
+    except OSError as error:
+        raise PlayError(f"{error.filename} cannot be used: {error.strerror}.") from error
+
+
+def _check_file(path: Path, site: Site, *, keep: int | None, overwrite: bool) -> None:
+    if keep:
+        raise PlayError(
+            "--keep works on a folder of dated backups.",
+            remedy=f"If {path} is to be that folder, end it with a slash.",
+        )
+    if site.file and path.resolve() in snapshots.with_logs(site.file.resolve()):
+        raise PlayError(f"{path} is the database itself.", remedy="Give another path.")
+    if path.exists() and not path.is_file():
+        raise PlayError(f"{path} is not an ordinary file.", remedy="Give another path.")
+    if path.exists() and not overwrite:
+        raise PlayError(f"{path} exists.", remedy="Give another path, or add --overwrite.")
+
+
+def restore(typed: str, *, yes: bool, check: bool) -> None:
+    path = typed_path(typed)
+    if check:
+        typer.echo(_described(path, asyncio.run(backups.check(path))))
+        return
+    site = backups.site_at(load_config().database_url)
+
+    def approve(contents: backups.Contents) -> None:
+        typer.echo(_described(path, contents))
+        if not yes and not _agrees(f"Replace everything in {site.where} with it? [y/N] "):
+            raise PlayError("Nothing was restored.", remedy="To go ahead, answer y or add --yes.")
+
+    done = asyncio.run(backups.restore(site, path, approve))
+    typer.echo(f"Restored {done.rows:,} rows into {site.where}.")
+    if done.was_damaged:
+        typer.echo(f"The file that was there is damaged, and is now {done.replaced}.")
+        typer.echo("If Greenroom is running, restart it.")
+    elif done.replaced:
+        typer.echo(f"What was there is in {done.replaced}. A running bot restarts itself.")
+
+
+def _described(path: Path, contents: backups.Contents) -> str:
+    chats = f"{contents.chats:,} {'chat' if contents.chats == 1 else 'chats'}"
+    if contents.last_played:
+        moment = time.strftime("%Y-%m-%d %H:%M", time.gmtime(contents.last_played))
+        chats += f", last played {moment} UTC"
+    return f"{path} is sound. It has format {contents.format} and {chats}."
+
+
+def _agrees(question: str) -> bool:
+    """A script may pipe its answer. With none, as under a scheduler, the answer is no."""
+    typer.echo(question, nl=False, err=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (sys.stdin and sys.stdin.isatty()):
+        _note("")
+    return answer.strip().lower() in ("y", "yes")
+
+
+def copy(source: str, target: str) -> None:
+    old, new = _site(source, "SOURCE"), _site(target, "TARGET")
+    rows = asyncio.run(backups.copy_database(old, new))
+    typer.echo(f"Copied and checked {rows:,} rows from {old.where} to {new.where}.")
+    typer.echo("To use the copy, set GREENROOM_DATABASE_URL to its URL and start Greenroom.")
+
+
+def _site(typed: str, name: str) -> Site:
+    text = typed_values.unquote(typed)
+    if text and not any(sign in text for sign in ("://", "@", "sqlite:")):
+        return file_site(typed_path(text))
+    try:
+        return backups.site_at(text)
+    except PlayError as error:
+        problem = f"{name} is not the address of an SQLite or PostgreSQL database."
+        raise PlayError(problem, remedy=error.remedy) from None
+
+
+def _note(line: str) -> None:
+    typer.echo(line, err=True)
