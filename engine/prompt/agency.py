@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from engine.prompt.agency_cues import Cues
@@ -68,7 +68,18 @@ class Guard:
     def echoes(self) -> dict[str, Said]:
         """By name, and all together for "you"."""
         texts = {**self.said, YOU: "\n".join(self.said.values())}
-        return {name: read_said(text) for name, text in texts.items()}
+        read = {text: read_said(text) for text in set(texts.values())}
+        return {name: read[text] for name, text in texts.items()}
+
+    def names(self, speaker: str, others: Sequence[str] = ()) -> Names:
+        return _names(tuple(self.players), speaker, tuple(others), tuple(self.assisted))
+
+
+@lru_cache(maxsize=1_024)
+def _names(
+    players: tuple[str, ...], speaker: str, others: tuple[str, ...], free: tuple[str, ...]
+) -> Names:
+    return Names(players, speaker=speaker, others=others, free=free)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,9 +125,7 @@ def oversteps(
 def suspects(
     text: str, guard: Guard, *, speaker: str = "", others: Sequence[str] = ()
 ) -> Iterator[Suspect]:
-    reader = _Reader(
-        guard, Names(guard.players, speaker=speaker, others=others, free=guard.assisted)
-    )
+    reader = _Reader(guard, guard.names(speaker, others))
     for start, line in prose_lines(text):
         if line.strip():
             yield from reader.read(line, start)
@@ -124,7 +133,7 @@ def suspects(
 
 def settled(text: str, guard: Guard, *, others: Sequence[str] = ()) -> int:
     """How much of an unfinished reply nothing that follows could give to a player."""
-    names = Names(guard.players, others=others, free=guard.assisted)
+    names = guard.names("", others)
     earlier, _, line = text.rpartition("\n")
     if length := Paragraph(names.marked(line)).settled(named=names.names_a_player(text)):
         return len(text) - len(line) + length

@@ -97,7 +97,7 @@ _SHORTEST_STANDING = 6
 
 def simplified(text: str) -> str:
     """As long as the text."""
-    return text.translate(_SIMPLIFIED)
+    return text if text.isascii() else text.translate(_SIMPLIFIED)
 
 
 def has_speech(sentence: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from engine.prompt.agency_chinese import simplified
@@ -82,7 +83,8 @@ def read_said(text: str) -> Said:
     sentences = [piece.strip() for piece in pieces(_folded(text))]
     stated = [one for one in sentences if not re.search(r"[?？]\W*$", one)]
     whole, affirmed = "\n".join(stated), "\n".join(_DENIED.sub(" not ", one) for one in stated)
-    moves = {move for move in MOVES if move.asked_by.search(_plainly(affirmed))}
+    plainly = _plainly(affirmed)
+    moves = {move for move in MOVES if move.asked_by.search(plainly)}
     deeds = [one for one in stated if _OWN_DEED.match(one)]
     return Said(
         words=frozenset(_words(text) + content_words(text)),
@@ -125,6 +127,7 @@ def roots(words: Iterable[str]) -> set[str]:
     return {root for word in words for root in ([word] if word.isascii() else word)}
 
 
+@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", plain(word))
 

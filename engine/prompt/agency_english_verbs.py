@@ -1,6 +1,7 @@
 """English verbs: their forms, and whether they tell of speech, a gesture, a deed or a fate."""
 
 import re
+from functools import lru_cache
 
 from engine.prompt.agency_moves import MARKS, MOVES
 
@@ -114,6 +115,7 @@ _UNWILLED = re.compile(
 )
 
 
+@lru_cache(maxsize=8_192)
 def plain(word: str) -> str:
     """A verb that is known here, without its ending. Any other word is unchanged."""
     if word in IRREGULAR:

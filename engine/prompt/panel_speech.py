@@ -36,7 +36,7 @@ def without_speech(text: str, guard: Guard, *, speaker: str, unfinished: bool, a
     panels = find_panels(text, unfinished=unfinished) if guard.players else []
     if not panels:
         return text
-    names = Names(guard.players, speaker=speaker, free=guard.assisted)
+    names = guard.names(speaker)
     under_a_player = False
 
     def kept(found: re.Match[str]) -> str:
