@@ -11,12 +11,13 @@ from operator import itemgetter
 from typing import Any, Self, TypeVar, cast
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine
 
 from engine.errors import PlayError
-from engine.store import fence, sqlite
-from engine.store.connections import Connection, Insert, Postgres
+from engine.store import fence, postgres_driver, sqlite
+from engine.store.connections import Connection, Insert
 from engine.store.migrate import migrate
+from engine.store.postgres import Postgres
 
 Clock = Callable[[], float]
 Row = sa.Row[*tuple[Any, ...]]
@@ -235,4 +236,4 @@ def create_engine(url: sa.URL) -> sa.Engine | AsyncEngine:
     if url.get_backend_name() == "sqlite":
         return sqlite.create_engine(url, **options)
     named = {"server_settings": {"application_name": fence.APPLICATION}}
-    return create_async_engine(url, pool_pre_ping=True, connect_args=named, **options)
+    return postgres_driver.create_engine(url, connect_args=named, **options)

@@ -1,4 +1,4 @@
-"""Runs the statements that every turn repeats on SQLite's own driver.
+"""Runs the statements that every turn repeats on the database's own driver.
 
 SQLAlchemy's work around a statement costs several times what SQLite's does, and a turn has over a
 hundred. So SQLAlchemy compiles such a statement once, and says how its values are converted.
@@ -55,7 +55,7 @@ class Prepared:
         self._made = {name: one.arg for name, one in defaults.items() if one.is_callable}  # type: ignore[union-attr]
         usual = {name: one.arg for name, one in defaults.items()}  # type: ignore[union-attr]
         state = compiled.construct_expanded_state({**usual, **params})
-        self._sql = state.statement
+        self.sql = state.statement
         self._lists = {k: v for k, v in state.parameter_expansion.items() if k in params}
         self._fixed = {k: v for k, v in state.parameters.items() if k not in params}
         for names in self._lists.values():
@@ -68,15 +68,28 @@ class Prepared:
             for name in self._order
         )
         columns = statement.selected_columns if isinstance(statement, sa.SelectBase) else ()
-        self._reading = _conversions(
-            column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns
-        )
+        self._kinds = [column.type for column in columns]
+        self._reading: Sequence[tuple[int, Convert]] = ()
         self._row: Any = None
-        self._selects = statement.is_select
+        self.is_described = self.returns_rows = False
+        self.selects = statement.is_select
         key = statement.table.primary_key if isinstance(statement, sa.Insert) else ()
         self._key = next((column.key for column in key), None)
+        self._dialect = dialect
 
     def run(self, driver: sqlite3.Connection, params: Mapping[str, Any]) -> Outcome:
+        try:
+            cursor = driver.execute(self.sql, self.values(params))
+            rows = cursor.fetchall()
+        except sqlite3.Error as error:
+            raise sa.exc.DBAPIError.instance(self.sql, None, error, sqlite3.Error) from error
+        if not self.selects:
+            return Outcome(rows, cursor.rowcount, self.key(params, cursor.lastrowid))
+        if not self.is_described:
+            self.describe([column[:2] for column in cursor.description])
+        return Outcome(self.rows(rows))
+
+    def values(self, params: Mapping[str, Any]) -> list[Any]:
         given = {**self._fixed, **params}
         for name, names in self._lists.items():
             given.update(zip(names, params[name], strict=True))
@@ -85,22 +98,27 @@ class Prepared:
         values = [given[name] for name in self._order]
         for at, convert in self._sending:
             values[at] = convert(values[at])
-        try:
-            cursor = driver.execute(self._sql, values)
-            rows = cursor.fetchall()
-        except sqlite3.Error as error:
-            raise sa.exc.DBAPIError.instance(self._sql, None, error, sqlite3.Error) from error
-        if not self._selects:
-            key = (params.get(self._key, cursor.lastrowid),) if self._key else None
-            return Outcome(rows, cursor.rowcount, key)
-        if rows and self._row is None:
-            self._row = _row_type(tuple(column[0] for column in cursor.description))
+        return values
+
+    def describe(self, columns: Sequence[tuple[Any, ...]]) -> None:
+        """Takes each column's name and the driver's code for its type."""
+        self._reading = _conversions(
+            kind.dialect_impl(self._dialect).result_processor(self._dialect, code)
+            for kind, (_, code) in zip(self._kinds, columns, strict=False)
+        )
+        self._row = _row_type(tuple(name for name, _ in columns))
+        self.is_described, self.returns_rows = True, bool(columns)
+
+    def rows(self, rows: list[Any]) -> list[Any]:
         if self._reading:
             rows = list(map(list, rows))
             for row in rows:
                 for at, convert in self._reading:
                     row[at] = convert(row[at])
-        return Outcome([tuple.__new__(self._row, row) for row in rows])
+        return [tuple.__new__(self._row, row) for row in rows]
+
+    def key(self, params: Mapping[str, Any], made: int | None) -> tuple[Any, ...] | None:
+        return (params.get(self._key, made),) if self._key else None
 
 
 class _Shapes:
@@ -138,9 +156,9 @@ def prepared(
         lengths = [len(params.get(name, ())) for name in shapes.lists]
         if max(lengths) > _LONGEST_LIST:
             return None
-        shape: tuple[object, ...] = (*params, *lengths)
+        shape: tuple[object, ...] = (dialect.name, *params, *lengths)
     else:
-        shape = tuple(params)
+        shape = (dialect.name, *params)
     if (found := shapes.known.get(shape)) is None and len(shapes.known) < _MOST_SHAPES:
         found = shapes.known[shape] = Prepared(statement, params, dialect)  # type: ignore[arg-type]
     return found

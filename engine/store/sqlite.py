@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
-from engine.store.connections import Connection, Params, Take
+from engine.store.connections import Connection, Params, Take, finished
 from engine.store.prepared import prepared
 
 T = TypeVar("T")
@@ -261,15 +261,8 @@ class _Open:
 
 
 async def _in_thread(thread: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-    """A task that is cancelled still waits for the work, which has the connection."""
-    running = asyncio.get_running_loop().run_in_executor(thread, copy_context().run, work)
-    try:
-        return await asyncio.shield(running)
-    except asyncio.CancelledError:
-        while not running.done():
-            with suppress(asyncio.CancelledError, Exception):
-                await asyncio.shield(running)
-        raise
+    loop = asyncio.get_running_loop()
+    return await finished(loop.run_in_executor(thread, copy_context().run, work))
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:

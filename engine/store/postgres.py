@@ -1,0 +1,204 @@
+"""PostgreSQL's connections, which stay open between transactions.
+
+Each exchange with the server costs more than most statements do. So nothing is pinged, a read
+sends only its queries, and a connection that turns out to be dead is replaced on the spot.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from functools import partial
+from hashlib import blake2b
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
+from engine.store.connections import Connection, Params, Take, finished, lane
+from engine.store.postgres_driver import Options, is_passing, run_prepared, translated
+from engine.store.prepared import prepared
+
+T = TypeVar("T")
+
+# How long to wait for a server that is restarting, and how often to try it.
+RESTART_SECONDS = 30.0
+_RETRY_SECONDS = 0.25
+# Only a transaction that was opened inside another should wait this long for a connection.
+_QUEUE_SECONDS = 120
+# A router may forget a quiet connection without a word, and a query on it would hang.
+_IDLE_SECONDS = 120
+
+
+class Postgres:
+    """Transactions queue for a few connections, since one process cannot keep more of them busy."""
+
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+        self._options = Options.of(engine)
+        self._places = asyncio.Semaphore(self._options.pool_size)
+        self._idle: list[tuple[AsyncConnection, Any, float]] = []
+        self._lanes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._closed = False
+
+    async def migrate(self, upgrade: Callable[[sa.Connection], None]) -> None:
+        async with self._lent("BEGIN", patience_seconds=0) as lent:
+            await lent.connection.run_sync(upgrade)
+            await lent.commit()
+
+    @asynccontextmanager
+    async def transaction(self, *, writes: bool) -> AsyncIterator[Connection]:
+        # Outside a transaction, a pooler could prepare a query on one server and run it on another.
+        begin = "BEGIN" if writes or self._options.pooled else None
+        turn: Any = nullcontext()
+        if writes and (name := lane.get()):
+            key = int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+            begin = f"BEGIN; SELECT pg_advisory_xact_lock({key})"
+            # Queueing here first, a busy lane holds one connection and not all of them.
+            turn = self._lanes.setdefault(name, asyncio.Lock())
+        async with turn, self._lent(begin, RESTART_SECONDS) as lent:
+            yield lent
+            if begin:
+                await lent.commit()
+
+    async def close(self) -> None:
+        """A transaction that is under way keeps its connection until it ends."""
+        self._closed = True
+        while self._idle:
+            _drop(self._idle.pop()[0])
+        await self._engine.dispose()
+
+    @asynccontextmanager
+    async def _lent(self, begin: str | None, patience_seconds: float) -> AsyncIterator["_Lent"]:
+        if self._places.locked():
+            async with asyncio.timeout(_QUEUE_SECONDS):
+                await self._places.acquire()
+        else:
+            await self._places.acquire()
+        lent = None
+        try:
+            lent = _Lent(partial(self._take, patience_seconds), *await self._take(patience_seconds))
+            if begin:
+                await lent.begin(begin)
+            yield lent
+        except Exception:
+            if lent:
+                await lent.undo()
+            raise
+        finally:
+            self._places.release()
+            if lent and lent.is_clean and not self._closed:
+                self._idle.append((lent.connection, lent.driver, time.monotonic()))
+            elif lent:
+                _drop(lent.connection)
+
+    async def _take(self, patience_seconds: float) -> tuple[AsyncConnection, Any]:
+        """The one used last, whose server process has the most statements ready."""
+        now = time.monotonic()
+        while self._idle and self._idle[0][2] < now - _IDLE_SECONDS:
+            _drop(self._idle.pop(0)[0])
+        while self._idle:
+            connection, driver, _ = self._idle.pop()
+            if not driver.is_closed():
+                return connection, driver
+            _drop(connection)
+        while True:
+            try:
+                connection = await self._engine.connect()
+                adapted: Any = _sync(connection).connection.dbapi_connection
+                adapted.autocommit = True
+                return connection, adapted.driver_connection
+            except Exception as error:
+                if not is_passing(error) or time.monotonic() >= now + patience_seconds:
+                    raise
+            await asyncio.sleep(_RETRY_SECONDS)
+
+
+class _Lent:
+    """Transactions begin and end on the driver's connection, which SQLAlchemy only runs SQL on."""
+
+    insert = staticmethod(postgresql.insert)
+
+    def __init__(
+        self,
+        another: Callable[[], Awaitable[tuple[AsyncConnection, Any]]],
+        connection: AsyncConnection,
+        driver: Any,
+    ) -> None:
+        self._another, self.connection, self.driver = another, connection, driver
+        self._began = self._interrupted = False
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self._began or self._interrupted or self.driver.is_closed())
+
+    async def begin(self, sql: str) -> None:
+        await self._surviving(lambda: self._direct(sql))
+        self._began = True
+
+    async def execute(
+        self, statement: sa.Executable, params: Params, take: Take[T], *, small: bool = False
+    ) -> T:
+        return take(await self._surviving(lambda: self._result(statement, params)))
+
+    async def commit(self) -> None:
+        """A task that is cancelled still waits for it, so that what it reads next is settled."""
+        outcome = await finished(asyncio.ensure_future(self._direct("COMMIT")))
+        self._began = False
+        if outcome != "COMMIT":
+            raise sa.exc.InvalidRequestError("A statement failed, so its transaction was undone.")
+
+    async def undo(self) -> None:
+        if self._began and not self._interrupted:
+            with suppress(sa.exc.DBAPIError):
+                await self._direct("ROLLBACK")
+                self._began = False
+
+    async def _surviving(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Outside a transaction nothing is lost with a connection, so the work is done again."""
+        lives = 3
+        while True:
+            # It stays set if the task is cancelled, when the server may still be at work.
+            self._interrupted = True
+            try:
+                result = await work()
+            except Exception as error:
+                self._interrupted = self.driver.is_closed() or is_passing(error)
+                if self._began or not self._interrupted or not (lives := lives - 1):
+                    self._interrupted |= not self._began and self.driver.is_in_transaction()
+                    raise
+                _drop(self.connection)
+                self.connection, self.driver = await self._another()
+            else:
+                self._interrupted = False
+                return result
+
+    async def _result(self, statement: sa.Executable, params: Params) -> Any:
+        one = params[0] if isinstance(params, list) and len(params) == 1 else params
+        connection = _sync(self.connection)
+        # Whoever traces SQLAlchemy's statements must hear of them all.
+        if isinstance(one, dict) and not connection.dispatch.before_cursor_execute:
+            ready = prepared(statement, one, connection.dialect)
+            if ready:
+                return await run_prepared(ready, self.driver, one, connection.dialect)
+        return await self.connection.execute(statement, params)
+
+    async def _direct(self, sql: str) -> str:
+        try:
+            return str(await self.driver.execute(sql))
+        except Exception as error:
+            raise translated(error, sql, self.connection.dialect) from error
+
+
+def _sync(connection: AsyncConnection) -> sa.Connection:
+    assert connection.sync_connection is not None
+    return connection.sync_connection
+
+
+def _drop(connection: AsyncConnection) -> None:
+    """The server undoes what was not committed. It awaits nothing, so it cannot be cancelled."""
+    if not connection.closed:
+        _sync(connection).invalidate()
+        _sync(connection).close()
