@@ -39,6 +39,7 @@ class Script:
     # The pieces to stream, in place of `text` split into words. A mapping is a raw delta.
     chunks: Sequence[str | Mapping[str, Any]] | None = None
     delay: float = 0  # Seconds before each chunk.
+    pause: float = 0  # Seconds after each chunk.
     reasoning: str = ""
     reasoning_field: str = "reasoning_content"
     # Tool calls after the text, as name and arguments. A text is sent as it is, even if broken.
@@ -367,6 +368,8 @@ async def _stream(request: web.Request, body: Body, script: Script) -> web.Strea
         for sent, delta in enumerate([*script.deltas(), *script.made.deltas], 1):
             await asyncio.sleep(script.delay)
             await send_delta(delta)
+            if script.pause:
+                await asyncio.sleep(script.pause)
             if script.gate and sent == script.gate_after:
                 await _hold(script, script.gate)
         if not script.endless:
