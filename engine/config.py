@@ -57,6 +57,10 @@ class Config(BaseSettings):
     scribe_wait_seconds: float = Field(4, ge=0)
     stop_seconds: float = Field(6, ge=0)
     settlements_at_once: int = Field(8, ge=1)
+    log_level: str = "info"
+    log_format: str = "auto"
+    log_text: bool = False
+    monitor: str = "127.0.0.1:9464"
     database_url: str = Field(default_factory=lambda: f"sqlite:///{data_folder() / 'greenroom.db'}")
 
     @field_validator("tools", mode="before")
@@ -82,6 +86,12 @@ class Config(BaseSettings):
     def has_model(self) -> bool:
         """Whether the operator named any part of a model. If not, the trial model is used."""
         return bool(self.model or self.api_key or self.base_url)
+
+    @property
+    def monitor_address(self) -> tuple[str, int] | None:
+        """Where metrics and health are served, unless that is off."""
+        host, _, port = self.monitor.rpartition(":")
+        return (host.strip("[]"), int(port)) if port else None
 
     @property
     def side(self) -> str:
@@ -114,6 +124,10 @@ def _checked_prices(text: str) -> str:
 
 
 _READERS = {
+    "log_level": typed_values.log_level,
+    "log_format": typed_values.log_format,
+    "log_text": typed_values.switch,
+    "monitor": typed_values.listening_address,
     "prices": _checked_prices,
     "cache_markers": typed_values.switch_or_auto,
     "cache_hour": typed_values.switch_or_auto,

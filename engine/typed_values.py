@@ -58,6 +58,30 @@ def switch_or_names(text: str) -> str:
     return "" if names[0].lower() in _NO else "true"
 
 
+def log_level(text: str) -> str:
+    level = {"warn": "warning", "fatal": "critical"}.get(text.lower(), text.lower())
+    if level not in ("debug", "info", "warning", "error", "critical"):
+        raise ValueError("Give debug, info, warning or error")
+    return level
+
+
+def log_format(text: str) -> str:
+    name = {"console": "text", "plain": "text"}.get(text.lower(), text.lower())
+    if name not in ("auto", "json", "text"):
+        raise ValueError("Give auto, json or text")
+    return name
+
+
+def listening_address(text: str) -> str:
+    """`host:port`, or nothing for off. A port alone is on loopback."""
+    if text.lower() in _NO:
+        return ""
+    found = re.fullmatch(r"(?:http://)?(?:([\w.-]*|\[[\da-f:]+\]):)?(\d+)/?", text.lower(), re.A)
+    if not found or not 1 < int(found[2]) < 2**16:
+        raise ValueError("Give a port such as 9464, an address such as 0.0.0.0:9464, or off")
+    return f"{found[1] or '127.0.0.1'}:{int(found[2])}"
+
+
 def base_url(text: str) -> str:
     """Providers' documentation often shows the whole endpoint; the client wants its root."""
     return web_url(text).removesuffix("/chat/completions")

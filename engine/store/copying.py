@@ -168,7 +168,7 @@ def _counters(connection: sa.Connection, shapes: Sequence[Shape]) -> dict[str, i
     """The last id that each table gave out, whose row may since have been deleted."""
     if connection.dialect.name == "sqlite":
         rows = connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence")
-        return {name: last for name, last in rows}
+        return {row.name: row.seq for row in rows}
     query = sa.text("SELECT pg_sequence_last_value(pg_get_serial_sequence(:name, :key))")
     return {
         shape.name: connection.scalar(query, {"name": shape.name, "key": shape.key}) or 0
