@@ -6,7 +6,7 @@ from bot.commands.author import line_view
 from bot.discord import drawing
 from bot.discord.sender import TEXT_LIMIT, Channel, Outgoing, Sent
 from bot.discord.split import close_markup, split_text
-from bot.discord.stage import DiscordStage
+from bot.discord.stage import DiscordStage, nonce_for
 from engine.play.room import author_screen
 from engine.play.room.author_screen import Due
 from engine.story.ids import PlaceId
@@ -33,7 +33,9 @@ class AuthorStage(DiscordStage):
             elif old:
                 await self._sender.delete(channel, old)
             else:
-                posts.append(str((await self._sender.send(channel, message)).message_id))
+                nonce = nonce_for((channel.id, line.id, len(posts), message.content))
+                sent = await self._sender.send(channel, message, nonce=nonce)
+                posts.append(str(sent.message_id))
                 await author_screen.record_posts(self.core, line, posts, whole=False)
         await author_screen.record_posts(self.core, line, posts)
 

@@ -132,6 +132,25 @@ class Greenroom(discord.AutoShardedClient):
         if await places.reply_in(self.engine, str(thread.id)):
             await self._sender.send(thread, drawing.message(OFFER)[0])
 
+    async def on_guild_channel_update(
+        self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
+    ) -> None:
+        if not after.permissions_for(after.guild.me) <= before.permissions_for(after.guild.me):
+            await self._listener.regain([after])
+
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if after in after.guild.me.roles and not after.permissions <= before.permissions:
+            await self._listener.regain(after.guild.channels)
+
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        if after == after.guild.me and before.roles != after.roles:
+            await self._listener.regain(after.guild.channels)
+
+    async def on_raw_thread_update(self, event: discord.RawThreadUpdateEvent) -> None:
+        # It may have been unlocked, with a reply owed.
+        if (place_id := PlaceId(str(event.thread_id))) in self._stage.setbacks.doubted:
+            await self.engine.show(place_id)
+
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         await places.forget_place(self.engine, PlaceId(str(event.thread_id)))
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -17,10 +17,12 @@ from bot.discord import drawing, missed
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
 from bot.discord.seats import Seats
-from bot.discord.sender import Channel, Sender
+from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Sender
+from bot.discord.setbacks import is_passing
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
 from engine.locks import Locks
+from engine.outages import outage_of
 from engine.play import editing, hearing, places, playing
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -30,9 +32,8 @@ from engine.story.ids import PlaceId, PlayerId, ServerId
 
 log = structlog.get_logger()
 
-# On connecting, so many of the places most lately played in are read back although no one has
-# posted there. The others are when someone does.
-_READ_BACK_AT_ONCE = 50
+# As the last message heard, it has a place read back for edits and deletions alone.
+_NOTHING_NEW = 2**63
 
 _TOO_MANY_MISSED = (
     f"Of the messages sent while I was away, I read only the last {missed.MAX_MISSED_MESSAGES}."
@@ -64,7 +65,9 @@ class Listener:
         self._locks = Locks()
         self._acting: set[PlaceId] = set()
         """Where a phrase is being acted on, which may wait for a reply."""
-        self._unread: dict[PlaceId, str] = {}
+        self._unread: dict[PlaceId, int] = {}
+        """Where history must be read before anything new is, and the last message heard there."""
+        self._unnoted = False
         self._recent: TTLCache[PlaceId, Recent] = TTLCache(_PLACES_REMEMBERED, _REMEMBERED_SECONDS)
 
     async def hear(self, message: discord.Message) -> None:
@@ -76,14 +79,16 @@ class Listener:
         post = (recent := self._recent_in(place_id)).add(message)
         held_up = place_id in self._acting and isinstance(post, Original)
         cutting = asyncio.create_task(self._cut_in_ahead(message)) if held_up else None
-        async with self._locks[place_id]:
+        async with self._locks[place_id], self._or_later(place_id, message):
+            if self._unnoted:
+                await self.note_absence()
             if cutting and (seat := await cutting):
                 await hearing.pass_over(self._engine, seat)
                 recent.finish(post)
             behind = await self._read_back(place_id, before=message.id)
             await self._take(post, message, recent, live=True)
-        if behind:
-            await playing.answer_waiting(self._engine, place_id)
+            if behind:
+                await playing.answer_waiting(self._engine, place_id)
 
     async def _cut_in_ahead(self, message: discord.Message) -> Seat | None:
         seat = await self._seats.of_message(message)
@@ -95,7 +100,8 @@ class Listener:
     async def hear_edit(self, message: discord.Message) -> None:
         if not self._may_be_said(message):
             return
-        async with self._locks[str(message.channel.id)]:
+        place_id = PlaceId(str(message.channel.id))
+        async with self._locks[place_id], self._or_later(place_id):
             # Other bots edit their webhooks' posts many times a reply.
             if not message.webhook_id or (await self._known(message)).owners(
                 name_on(message), service_of(message)
@@ -103,63 +109,126 @@ class Listener:
                 await self._take_edit(message)
 
     async def hear_deletion(self, channel_id: int, message_ids: Collection[int]) -> None:
-        if recent := self._recent.get(PlaceId(str(channel_id))):
+        if recent := self._recent.get(place_id := PlaceId(str(channel_id))):
             for message_id in message_ids:
                 recent.note_deletion(message_id)
-        async with self._locks[str(channel_id)]:
+        async with self._locks[place_id], self._or_later(place_id):
             await editing.rewrite(self._engine, list(map(str, message_ids)), "")
 
-    async def note_absence(self) -> None:
+    async def note_absence(self, among: Collection[PlaceId] | None = None) -> None:
         """A new session replays nothing. Note how far we had heard, before that moves on."""
-        heard = await places.last_heard(self._engine)
-        self._unread = {p: event for p, event in heard.items() if p.isdecimal()} | self._unread
+        try:
+            heard = await places.last_heard(self._engine, among)
+            interrupted = await places.interrupted(self._engine) if among is None else set()
+        except Exception as fault:
+            self._unnoted = True
+            if not self._engine.recovery.put_off(fault, self, self._look_again):
+                raise
+            return
+        self._unnoted &= among is not None
+        self._stage.setbacks.doubted |= set(filter(str.isdecimal, interrupted))
+        for place_id, event in heard.items():
+            if place_id.isdecimal():
+                self._miss(place_id, int(event))
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, among: Collection[PlaceId] | None = None) -> None:
         """Read what was said while the bot was away, and answer each channel's share together."""
-        for rank, (place_id, heard) in enumerate(list(self._unread.items())):
-            channel = self._client.get_channel(int(place_id))
-            # An archived thread or a DM is not in the cache. A message would have woken a thread.
-            if channel is None and not await places.is_direct(self._engine, place_id):
-                continue
-            latest = getattr(channel, "last_message_id", None)
-            if rank >= _READ_BACK_AT_ONCE and latest is not None and latest <= int(heard):
-                continue
-            async with self._locks[place_id]:
-                await self._read_back(place_id)
-            await playing.answer_waiting(self._engine, place_id)
+        due = [place_id for place_id in self._unread if among is None or place_id in among]
+        await missed.in_order(
+            self._client, due, self._stage.setbacks.doubted, self._catch_up_if_due
+        )
+
+    async def regain(self, channels: Iterable[discord.abc.GuildChannel]) -> None:
+        """The bot has been given a permission there. It may have missed messages, or owe some."""
+        ids = [
+            one.id for channel in channels for one in (channel, *getattr(channel, "threads", ()))
+        ]
+        await self._look_again([PlaceId(str(one)) for one in ids])
+
+    async def _look_again(self, among: Collection[PlaceId] | None = None) -> None:
+        await self.note_absence(among)
+        await self.catch_up(among)
+
+    async def _catch_up_if_due(self, place_id: PlaceId, rank: int) -> None:
+        if (heard := self._unread.get(place_id)) is None:
+            return
+        async with self._or_later(place_id):
+            if await missed.is_worth_reading(self._client, self._engine, place_id, heard, rank):
+                await self._catch_up_on(place_id)
+
+    async def _catch_up_on(self, place_id: PlaceId) -> None:
+        async with self._locks[place_id]:
+            await self._read_back(place_id)
+        await playing.answer_waiting(self._engine, place_id)
+
+    def _miss(self, place_id: PlaceId, heard: int) -> None:
+        self._unread[place_id] = min(heard, self._unread.get(place_id, heard))
+
+    @asynccontextmanager
+    async def _or_later(
+        self, place_id: PlaceId, message: discord.Message | None = None
+    ) -> AsyncIterator[None]:
+        """What the database fails is read back from the place's history when it returns."""
+        try:
+            yield
+        except Exception as fault:
+            again = partial(self._catch_up_on, place_id)
+            if not self._engine.recovery.put_off(fault, (self, place_id), again):
+                raise
+            self._miss(place_id, message.id - 1 if message else _NOTHING_NEW)
+            self._recent.pop(place_id, None)
+            # The database cannot say whether a chat is here, and other channels must be left alone.
+            if message and (outage := outage_of(fault)):
+                ours = not message.guild or self._client.user in message.mentions
+                if outage == "full" or ours or self._stage.has_shown(place_id):
+                    self._stage.setbacks.later(self._stage.apologise(place_id, outage))
 
     async def _read_back(self, place_id: PlaceId, *, before: int | None = None) -> bool:
         """Store what a place's history holds that we never heard. Returns whether it was due."""
         if (heard := self._unread.pop(place_id, None)) is None:
             return False
         try:
-            channel = self._client.get_channel(int(place_id))
-            channel = channel or await self._client.fetch_channel(int(place_id))
-            assert isinstance(channel, Channel)
-            known = await places.messages_played(
-                self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
-            )
-            found = await missed.said_since(channel, int(heard))
-            if spoken := sum(map(self._may_be_said, found)):
-                log.info("reading missed messages", place_id=place_id, messages=spoken)
-            if len(found) == missed.MAX_MISSED_MESSAGES:
-                await playing.warn(self._engine, place_id, _TOO_MANY_MISSED)
-            for message in found:
-                if not self._may_be_said(message):
-                    await self._stage.clear_if_stray(message)
-            due = [one for one in found if before is None or one.id < before]
-            await self._take_missed(channel, list(filter(self._may_be_said, due)))
-            edited, deleted = await missed.changed(channel, set(map(int, known)))
-        except (discord.HTTPException, *CONNECTION_ERRORS) as error:
+            await self._read_history(place_id, heard, before)
+        except Exception as error:
+            if outage_of(error):
+                # `_take` knows better how far this came, if it is where it failed.
+                self._unread.setdefault(place_id, heard)
+                raise
+            if not isinstance(error, (discord.HTTPException, *CONNECTION_ERRORS)):
+                raise
             log.warning("missed messages could not be read", place_id=place_id, error=str(error))
-            if not isinstance(error, discord.Forbidden | discord.NotFound):
-                self._unread[place_id] = heard
-            return True
+            if is_passing(error):
+                self._miss(place_id, heard)
+                self._stage.setbacks.retry((self, place_id), partial(self.catch_up, [place_id]))
+            elif getattr(error, "code", None) == UNKNOWN_CHANNEL:
+                await places.forget_place(self._engine, place_id)
+        return True
+
+    async def _read_history(self, place_id: PlaceId, heard: int, before: int | None) -> None:
+        known = await places.messages_played(
+            self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
+        )
+        channel = self._client.get_channel(int(place_id))
+        channel = channel or await self._client.fetch_channel(int(place_id))
+        assert isinstance(channel, Channel)
+        found = await missed.said_since(channel, heard)
+        if spoken := sum(map(self._may_be_said, found)):
+            log.info("reading missed messages", place_id=place_id, messages=spoken)
+        if len(found) == missed.MAX_MISSED_MESSAGES:
+            await playing.warn(self._engine, place_id, _TOO_MANY_MISSED)
+        for message in found:
+            if not self._may_be_said(message):
+                await self._stage.clear_if_stray(message)
+        due = [one for one in found if before is None or one.id < before]
+        await self._take_missed(channel, list(filter(self._may_be_said, due)))
+        if before and any(one.id > before and self._may_be_said(one) for one in found):
+            # Their own events should follow, unless this one was a repeat.
+            self._miss(place_id, max(before, heard))
+        edited, deleted = await missed.changed(channel, set(map(int, known)))
         for message in edited:
             await self._take_edit(message)
         if deleted:
             await editing.rewrite(self._engine, list(map(str, deleted)), "")
-        return True
 
     async def _take_edit(self, message: discord.Message) -> None:
         async def seat_of(player_id: PlayerId) -> Seat | None:
@@ -221,8 +290,14 @@ class Listener:
             elif isinstance(post, Original) and not post.deleted:
                 await self._say(post, message, known, answer=live)
         except Exception as error:
+            if outage_of(error):
+                self._miss(PlaceId(str(message.channel.id)), message.id - 1)
+                self._recent.pop(PlaceId(str(message.channel.id)), None)
+                raise
             assert isinstance(message.channel, Channel)
-            await self._sender.send(message.channel, drawing.message(explain(error))[0])
+            refusal = drawing.message(explain(error))[0]
+            with suppress(discord.Forbidden):
+                await self._sender.send(message.channel, refusal, nonce=str(message.id))
         finally:
             recent.finish(post)
 

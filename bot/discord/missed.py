@@ -1,25 +1,82 @@
 """Reads back what happened in a channel while the bot was away. Discord replays none of it."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 
 import discord
 
 from bot.discord.sender import Channel
+from engine.play import places
+from engine.play.core import Core, on_stage
+from engine.story.ids import PlaceId
 
 # Of what was said while the bot was away, so many messages are read: the latest.
 MAX_MISSED_MESSAGES = 200
 # So many earlier ones are checked for edits and deletions. It is one request's worth.
 MAX_REVIEWED_MESSAGES = 100
+# On connecting, so many of the places most lately played in are read back although no one has
+# posted there. The others are when someone does.
+_READ_BACK_ANYWAY = 50
+_READERS = 4
 
 
-async def said_since(channel: Channel, heard_id: int) -> list[discord.Message]:
-    """Oldest first, and with their authors as members, which a channel's history leaves out."""
+async def in_order(
+    client: discord.Client,
+    place_ids: Sequence[PlaceId],
+    urgent: Collection[PlaceId],
+    read: Callable[[PlaceId, int], Awaitable[None]],
+) -> None:
+    """Read a few at a time: the urgent first, then those with the latest messages.
+
+    `read` is also given each place's position in `place_ids`.
+    """
+
+    def priority(ranked: tuple[int, PlaceId]) -> tuple[bool, int]:
+        rank, place_id = ranked
+        # Nothing is known of a DM's messages, so only those lately played go ahead.
+        unknown = 2**63 if rank < _READ_BACK_ANYWAY else 0
+        return place_id not in urgent, -(_latest(client, place_id) or unknown)
+
+    queue = iter(sorted(enumerate(place_ids), key=priority))
+
+    async def reader() -> None:
+        for rank, place_id in queue:
+            await on_stage(read(place_id, rank))
+
+    await asyncio.gather(*(reader() for _ in range(_READERS)))
+
+
+async def is_worth_reading(
+    client: discord.Client, core: Core, place_id: PlaceId, heard_id: int, rank: int
+) -> bool:
+    if client.get_channel(int(place_id)):
+        return rank < _READ_BACK_ANYWAY or (_latest(client, place_id) or heard_id + 1) > heard_id
+    if await places.is_direct(core, place_id):
+        return True
+    # A thread that is archived, perhaps since a message in it, or a channel that has been deleted.
+    server_id = await places.server_at(core, place_id) if rank < _READ_BACK_ANYWAY else None
+    server = client.get_guild(int(server_id)) if server_id and server_id.isdecimal() else None
+    return server is not None and not server.unavailable
+
+
+def _latest(client: discord.Client, place_id: PlaceId) -> int | None:
+    return getattr(client.get_channel(int(place_id)), "last_message_id", None)
+
+
+async def posted_since(channel: Channel, heard_id: int) -> list[discord.Message]:
+    """Oldest first."""
     found = []
     async for message in channel.history(limit=MAX_MISSED_MESSAGES):
         if message.id <= heard_id:
             break
         found.append(message)
+    return found[::-1]
+
+
+async def said_since(channel: Channel, heard_id: int) -> list[discord.Message]:
+    """With their authors as members, which a channel's history leaves out."""
+    found = await posted_since(channel, heard_id)
     members: dict[int, discord.User | discord.Member] = {}
     for message in found:
         author = message.author
@@ -29,7 +86,7 @@ async def said_since(channel: Channel, heard_id: int) -> list[discord.Message]:
                 with suppress(discord.NotFound):  # They have left since.
                     members[author.id] = await message.guild.fetch_member(author.id)
             message.author = members[author.id]
-    return found[::-1]
+    return found
 
 
 async def changed(

@@ -13,6 +13,7 @@ from discord.webhook.async_ import async_context
 
 from bot.discord import post_content
 from bot.discord.access import to_post
+from bot.discord.once import sending_once
 from bot.discord.pacer import REQUESTS_PER_SECOND, Pacer
 from bot.discord.post_content import TEXT_LIMIT
 from bot.discord.webhooks import Home, Webhooks, is_gone, usernames
@@ -80,7 +81,12 @@ class Sender:
         self._webhooks = Webhooks(client, self._pacer)
 
     async def send(
-        self, channel: Channel, outgoing: Outgoing, *, voice: Voice | None = None
+        self,
+        channel: Channel,
+        outgoing: Outgoing,
+        *,
+        voice: Voice | None = None,
+        nonce: str | None = None,
     ) -> Sent:
         """Post under the voice's name and picture, or as the bot where that cannot be done.
 
@@ -98,7 +104,7 @@ class Sender:
                 return sent
         arguments = _send_arguments(_as_the_bot(channel, outgoing, voice))
         message = await self._pacer.request(
-            channel.id, lambda: channel.send(**arguments), repeatable=False
+            channel.id, lambda: channel.send(**arguments, nonce=nonce), repeatable=False
         )
         return Sent(message.id, None)
 
@@ -171,7 +177,7 @@ class Sender:
         arguments = _send_arguments(outgoing)
 
         async def post(username: str) -> discord.WebhookMessage:
-            message: discord.WebhookMessage = await webhook.send(
+            message: discord.WebhookMessage = await sending_once(webhook).send(
                 username=username, thread=_thread(channel), wait=True, **arguments
             )
             return message

@@ -2,23 +2,26 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
+from functools import partial
 
 import discord
 import structlog
+from cachetools import LRUCache
 
-from bot.commands import looking_back, replies
 from bot.commands.notices import notice_view
-from bot.discord import drawing
+from bot.discord import drawing, strays
 from bot.discord.drawing import Voiced
 from bot.discord.pacer import CONNECTION_ERRORS
-from bot.discord.post_content import has_name_line
-from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Outgoing, Sender, Sent
+from bot.discord.sender import Channel, Outgoing, Sender, Sent
+from bot.discord.setbacks import Barred, Setbacks, is_shut
+from bot.discord.strays import Strays
 from engine.locks import Locks
+from engine.outages import Outage, apology
 from engine.play import places, screen
-from engine.play.core import Core, on_stage
+from engine.play.core import Core
 from engine.play.screen import Item, ShownReply
 from engine.play.stage import Draft
 from engine.story.ids import PlaceId
@@ -31,8 +34,7 @@ log = structlog.get_logger()
 PLACEHOLDER_SECONDS = 1.5
 # So many of the undone messages go before anything else is drawn, and the rest afterwards.
 _DELETED_AT_ONCE = 12
-# While Discord is failing, a place that is out of date is tried again this often.
-_RETRY_SECONDS = 45
+_PLACES_REMEMBERED, _POSTS_REMEMBERED = 2000, 8
 
 
 class DiscordStage:
@@ -42,8 +44,12 @@ class DiscordStage:
         self._client, self._sender = client, sender
         self._locks = Locks()
         self._sweeping: set[PlaceId] = set()
-        self._retrying: set[PlaceId] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.setbacks = Setbacks()
+        self._strays: dict[PlaceId, Strays] = {}
+        """Of the places that are being redrawn after a look at their history."""
+        self._recorded: LRUCache[int, tuple[int, ...]] = LRUCache(_PLACES_REMEMBERED)
+        """By channel, the latest posts. Discord tells us of each, and these need no look-up."""
+        self._apologies: dict[PlaceId, Sent | None] = {}
 
     async def show(self, place_id: PlaceId) -> None:
         async with self._locks[place_id], self._coping(place_id):
@@ -62,58 +68,49 @@ class DiscordStage:
             await self._follow(channel, draft, posts, like)
 
     async def clear_if_stray(self, message: discord.Message) -> None:
-        """Delete a reply or evening card that was never recorded, and so has or gets a twin.
-
-        The bot may have died just after posting it. Or Discord took it but answered with an
-        error, and discord.py sent it again.
-        """
-        by_our_webhook = message.application_id == self._client.application_id
-        if not (
-            (by_our_webhook or message.author == self._client.user)
-            and _is_part_of_the_story(message)
-        ):
+        """Delete a reply or evening card that was never recorded, unless it is still wanted."""
+        if not (strays.is_ours(self._client, message) and strays.is_part_of_the_story(message)):
             return
         place_id = PlaceId(str(message.channel.id))
-        async with self._locks[place_id], self._coping(place_id):
-            if await places.is_unrecorded(self.core, place_id, str(message.id)):
-                sent = Sent(message.id, message.webhook_id)
-                await self._sender.delete(await self._channel(place_id), sent)
+        async with self._locks[place_id]:
+            if message.id in self._recorded.get(message.channel.id, ()):
+                return
+            async with self._coping(place_id):
+                if place_id in self.setbacks.doubted:
+                    await self._redraw(place_id, await self._channel(place_id))
+                if await places.is_unrecorded(self.core, place_id, str(message.id)):
+                    await self._sender.delete(await self._channel(place_id), _sent_as(message))
+
+    def has_shown(self, place_id: PlaceId) -> bool:
+        """Whether a chat was lately played here, for when the database cannot say."""
+        return int(place_id) in self._recorded
+
+    async def apologise(self, place_id: PlaceId, outage: Outage) -> None:
+        """Once for each place, and taken back when the outage is over."""
+        if place_id in self._apologies:
+            return
+        self._apologies[place_id] = None
+        try:
+            channel = await self._channel(place_id)
+            words = Outgoing(f"⚠️ {apology(outage)}")
+            self._apologies[place_id] = await self._sender.send(channel, words)
+        except (discord.HTTPException, *CONNECTION_ERRORS):
+            log.warning("players could not be told of the outage", place_id=place_id)
+        finally:
+            self.core.recovery.afterwards(
+                (self, "apology", place_id), partial(self._unsay, place_id)
+            )
 
     async def close(self) -> None:
-        for task in (tasks := list(self._tasks)):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.setbacks.close()
 
-    @asynccontextmanager
-    async def _coping(self, place_id: PlaceId) -> AsyncIterator[None]:
-        """Discord's refusals and outages leave the place out of date, to be made up for later."""
-        try:
-            yield
-        except (discord.HTTPException, *CONNECTION_ERRORS) as error:
-            refusal = error if isinstance(error, discord.HTTPException) else None
-            if refusal and refusal.code == UNKNOWN_CHANNEL:
-                await places.forget_place(self.core, place_id)
-            elif refusal and refusal.status == 403:
-                log.warning("the bot may not post here", place_id=place_id, error=str(error))
-            elif refusal and refusal.status < 500 and refusal.status != 429:
-                raise
-            else:
-                log.warning(
-                    "Discord is failing", place_id=place_id, error=str(error) or repr(error)
-                )
-                if place_id not in self._retrying:
-                    self._retrying.add(place_id)
-                    self._meanwhile(self._retry(place_id))
+    def _coping(self, place_id: PlaceId) -> AbstractAsyncContextManager[None]:
+        return self.setbacks.coping(self.core, place_id, self.show)
 
-    def _meanwhile(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(on_stage(work))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    async def _retry(self, place_id: PlaceId) -> None:
-        await asyncio.sleep(_RETRY_SECONDS)
-        self._retrying.discard(place_id)
-        await self.show(place_id)
+    async def _unsay(self, place_id: PlaceId) -> None:
+        if sent := self._apologies.pop(place_id, None):
+            with suppress(discord.HTTPException, *CONNECTION_ERRORS):
+                await self._sender.delete(await self._channel(place_id), sent)
 
     async def _sweep(self, place_id: PlaceId, channel: Channel, doomed: Sequence[Post]) -> None:
         async with self._coping(place_id):
@@ -147,23 +144,43 @@ class DiscordStage:
 
     async def _redraw(self, place_id: PlaceId, channel: Channel) -> tuple[Item | None, list[Post]]:
         """Returns the last reply, and the posts that now show it."""
+        if place_id not in self.setbacks.doubted:
+            return await self._draw_screen(place_id, channel)
+        self._strays[place_id] = await strays.look(self._client, self.core, channel)
+        try:
+            last = await self._draw_screen(place_id, channel)
+        finally:
+            del self._strays[place_id]
+        self.setbacks.doubted.discard(place_id)
+        return last
+
+    async def _draw_screen(
+        self, place_id: PlaceId, channel: Channel
+    ) -> tuple[Item | None, list[Post]]:
         wanted = await screen.screen(self.core, place_id)
+        version = wanted.branch.version if wanted.branch else None
         await self._delete(channel, wanted.doomed[:_DELETED_AT_ONCE])
         last: tuple[Item | None, list[Post]] = (None, [])
         for item in wanted.items:
-            posts = await self._draw(channel, _messages(item), item.posts, item.like)
+            posts = await self._draw(channel, _messages(item), item.posts, item.like, version)
             if isinstance(item.content, ShownReply):
                 last = (item, posts)
+        await self._clear_strays(channel, place_id)
         # Until the sweep is done the place stays out of date, so that a restart finishes it.
         if not (rest := wanted.doomed[_DELETED_AT_ONCE:]):
             await screen.mark_drawn(self.core, wanted)
         elif place_id not in self._sweeping:
             self._sweeping.add(place_id)
-            self._meanwhile(self._sweep(place_id, channel, rest))
+            self.setbacks.later(self._sweep(place_id, channel, rest))
         return last
 
     async def _draw(
-        self, channel: Channel, messages: Sequence[Voiced], posts: Sequence[Post], like: Post
+        self,
+        channel: Channel,
+        messages: Sequence[Voiced],
+        posts: Sequence[Post],
+        like: Post,
+        version: int | None = None,
     ) -> list[Post]:
         """Make the posts hold the messages, editing, adding and deleting as little as possible.
 
@@ -179,7 +196,9 @@ class DiscordStage:
             if old:
                 post = replace(like, message_id=old.message_id, webhook_id=old.webhook_id)
             else:
-                sent = await self._sender.send(channel, message, voice=voice)
+                # The same after a restart, but not when an undo brings a deleted message back.
+                key = (version, like, len(drawn), digest) if version is not None else None
+                sent = await self._post(channel, like.place_id, (message, voice), key)
                 webhook_id = str(sent.webhook_id) if sent.webhook_id else None
                 # A turn that lost its last post would be taken for undone, with its notices.
                 heir_of = stale[0] if stale and not drawn and like.kind == "draft" else like
@@ -191,8 +210,28 @@ class DiscordStage:
                     await screen.record_posts(self.core, [replace(drawn[-1], digest="")])
             elif drawn[-1] != old:
                 await screen.record_posts(self.core, drawn[-1:])
+            if old is None:
+                lately = self._recorded.get(channel.id, ())[1 - _POSTS_REMEMBERED :]
+                self._recorded[channel.id] = (*lately, int(post.message_id))
         await self._delete(channel, [*stale, *spare])
         return drawn
+
+    async def _post(self, channel: Channel, place_id: PlaceId, wanted: Voiced, key: object) -> Sent:
+        """Send a message, unless an earlier try turns out to have done so."""
+        message, voice = wanted
+        if found := self._strays.get(place_id):
+            if stray := found.claim(wanted):
+                if await self._sender.edit(channel, _sent_as(stray), message, voice=voice):
+                    return _sent_as(stray)
+                found.messages.append(stray)
+            await self._clear_strays(channel, place_id)
+            # Discord would answer the old nonce with a message that has since been deleted.
+            key = None if found.complete else key
+        return await self._sender.send(channel, message, voice=voice, nonce=nonce_for(key))
+
+    async def _clear_strays(self, channel: Channel, place_id: PlaceId) -> None:
+        for stray in found.give_up() if (found := self._strays.get(place_id)) else ():
+            await self._sender.delete(channel, _sent_as(stray))
 
     async def _reuse(self, channel: Channel, old: Post, wanted: Voiced, like: Post) -> bool:
         """Make a post hold the message, if it can. No edit changes a webhook post's name."""
@@ -209,6 +248,8 @@ class DiscordStage:
     async def _delete(self, channel: Channel, posts: Sequence[Post]) -> None:
         for post in posts:
             if not await self._sender.delete(channel, _sent(post)):
+                if is_shut(channel):
+                    raise Barred("a message must wait to be removed")
                 log.warning("a message could not be removed", message_id=post.message_id)
             await screen.forget_post(self.core, post)
 
@@ -230,21 +271,18 @@ def _messages(item: Item) -> list[Voiced]:
     return [(drawing.message(notice_view(content, live=item.like.status == "live"))[0], None)]
 
 
-def _is_part_of_the_story(message: discord.Message) -> bool:
-    """Only the last post of a reply has buttons. The others are known by their speaker."""
-    if message.interaction_metadata is None and (
-        message.webhook_id not in (None, message.application_id) or has_name_line(message.content)
-    ):
-        return True
-    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
-    ids = (button.custom_id or "" for row in rows for button in row.children)
-    marks = (replies.stop.id(""), replies.more.id(""), looking_back.diary_of_card.id(""))
-    return any(one.startswith(marks) for one in ids)
-
-
 async def _next_change(draft: Draft) -> None:
     await draft.changed.wait()
     draft.changed.clear()
+
+
+def nonce_for(key: object) -> str | None:
+    """Discord makes one message of the bot's for a nonce, however often it is sent for a while."""
+    return None if key is None else hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+
+
+def _sent_as(message: discord.Message) -> Sent:
+    return Sent(message.id, message.webhook_id)
 
 
 def _sent(post: Post) -> Sent:

@@ -1,5 +1,7 @@
 """Putting a branch in a place, and taking it out."""
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 
 from engine.errors import PlayError
@@ -13,7 +15,7 @@ from engine.play.tables import last_prompts
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tables, tree
 from engine.story.branches import Branch
-from engine.story.ids import PlaceId
+from engine.story.ids import PlaceId, ServerId
 from engine.story.sources import PHRASE
 from engine.story.tables import posts as rows
 from engine.writing.author import conversation, rooms
@@ -90,12 +92,36 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
         core.drafts[branch.id].halt.set()
 
 
-async def last_heard(core: Core) -> dict[PlaceId, str]:
-    """For each place where a chat is running, the last event there that was dealt with."""
+async def interrupted(core: Core) -> set[PlaceId]:
+    """Where an input is waiting, or what is shown is out of date."""
     async with core.db.read() as tx:
+        return {one.place_id for one in await branches.interrupted(tx) if one.place_id}
+
+
+async def last_recorded(core: Core, place_id: PlaceId) -> str | None:
+    """The branch's latest post in its place, or else the event that it last heard there."""
+    async with core.db.read() as tx:
+        if (branch := await branches.branch_at(tx, place_id)) is None:
+            return None
+        own = sa.select(rows.c.message_id).filter_by(branch_id=branch.id, place_id=place_id)
+        latest = own.where(rows.c.status != "retired").order_by(rows.c.id.desc()).limit(1)
+        return await tx.value(latest) or branch.heard_id
+
+
+async def server_at(core: Core, place_id: PlaceId) -> ServerId | None:
+    async with core.db.read() as tx:
+        branch = await branches.branch_at(tx, place_id)
+        return (await chats.get_chat(tx, branch.chat_id)).server_id if branch else None
+
+
+async def last_heard(core: Core, among: Collection[PlaceId] | None = None) -> dict[PlaceId, str]:
+    """For each place where a chat is running, the last event there that was dealt with."""
+    only = [] if among is None else [tables.branches.c.place_id.in_(among)]
+    async with core.db.read() as tx:
+        open_rooms = await rooms.open_rooms(tx)
         found: list[Branch | rooms.Room] = [
-            *await branches.listening(tx),
-            *await rooms.open_rooms(tx),
+            *await branches.listening(tx, *only),
+            *(room for room in open_rooms if among is None or room.place_id in among),
         ]
     return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
 

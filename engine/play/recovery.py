@@ -34,7 +34,7 @@ class Recovery:
         self._watch: asyncio.Task[None] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._rest_seconds, self._back_at = 0.0, -_CALM_SECONDS
-        self._closed = False
+        self._told = self._closed = False
 
     @property
     def waiting(self) -> bool:
@@ -45,12 +45,18 @@ class Recovery:
         """If the fault is an outage, have the work done after it, once for each key."""
         if not (outage := outage_of(fault)):
             return False
-        self._failed[key] = work
-        if self._watch is None and not self._closed:
+        if not self._told:
+            self._told = True
             event = "the database has no room" if outage == "full" else "the database is away"
             log.error(f"{event}; play waits for it", cause=cause_of(fault))
-            self._watch = asyncio.create_task(self._wait_it_out())
+        self.afterwards(key, work)
         return True
+
+    def afterwards(self, key: Hashable, work: Work) -> None:
+        """Have the work done once the database is found to be working."""
+        self._failed[key] = work
+        if self._watch is None and not self._closed:
+            self._watch = asyncio.create_task(self._wait_it_out())
 
     async def attempt(self, key: Hashable, work: Work) -> None:
         """Do the work now, or after the outage that stops it."""
@@ -81,6 +87,7 @@ class Recovery:
             wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
         self._back_at = time.monotonic()
         log.info("the database is back", seconds=round(self._back_at - began))
+        self._told = False
         failed, self._failed, self._watch = self._failed, {}, None
         for key, work in failed.items():
             task = asyncio.create_task(self._take_up(key, work))
