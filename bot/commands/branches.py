@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Button, View
-from engine.locales import tr, tr_later
+from engine.locales import tr
 from engine.play import branching
 from engine.story.branches import Branch
 from engine.story.ids import NodeId
@@ -51,7 +51,8 @@ async def adopt(context: Context) -> Answer:
     return None
 
 
-OFFER = View(
-    tr_later("Play on from that reply in this thread? The story in the channel stays as it is."),
-    buttons=[Button(tr_later("Make this a branch"), adopt.id(), "main", "🌿")],
-)
+def offer() -> View:
+    return View(
+        tr("Play on from that reply in this thread? The story in the channel stays as it is."),
+        buttons=[Button(tr("Make this a branch"), adopt.id(), "main", "🌿")],
+    )

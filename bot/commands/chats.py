@@ -51,11 +51,11 @@ async def list_page(context: Context, page: int) -> Answer:
 
 def _summary(context: Context, listing: chats.Listing) -> str:
     places = [branch.place_id for branch in listing.branches if branch.place_id]
-    status = "paused" if listing.chat.paused else "running" if places else tr("put aside")
+    status = tr("paused" if listing.chat.paused else "running" if places else "put aside")
     if context.seat.place_id in places:
-        status += tr(" here")
+        status = tr("{status} here", status=status)
     elif places and places[0].isdecimal():
-        status += tr(" in <#{places}>", places=places[0])
+        status = tr("{status} in <#{place_id}>", status=status, place_id=places[0])
     cast = (
         tr("{card} and {others} more", card=listing.card, others=listing.others)
         if listing.others
@@ -110,12 +110,8 @@ async def rename(
     context: Context, to: Annotated[str, Arg("The new name")], name: Which = ""
 ) -> Answer:
     """Give a chat another name"""
-    return View(
-        tr(
-            "It is now called “{value}”.",
-            value=await chats.rename(context.engine, context.seat, to, name),
-        )
-    )
+    called = await chats.rename(context.engine, context.seat, to, name)
+    return View(tr("It is now called “{name}”.", name=called))
 
 
 @command("chat delete")

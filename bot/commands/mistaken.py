@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from bot.commands.catalogue import COMMANDS, GROUPS, KNOWN_AS
-from engine.locales import tr
+from engine.locales import joined, mention, tr
 
 _SLASHED = re.compile(r"/([a-z]+(?: [a-z]+){0,2})(?![a-z/])")
 _LONGEST_READ = 100
@@ -33,8 +33,8 @@ def advice_for(words: str) -> str:
         return ""
     return tr(
         "That was sent as a message and not as a command, so it is not part of the story. Type `/`"
-        " and pick {items} from the list that opens.",
-        items=" or ".join((f"`/{name}`" for name in names)),
+        " and pick {commands} from the list that opens.",
+        commands=joined(tr(" or "), map(mention, names)),
     )
 
 

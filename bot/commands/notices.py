@@ -64,7 +64,7 @@ def _evening(notice: Notice) -> View:
     day, node_id, more = details["day"], details["node_id"], details["more_changes"]
     changes = [shorten(one_line(change), _CHANGE_LENGTH) for change in details["changes"]]
     heading = (
-        tr("What changed ({number} of {number2})", number=len(changes), number2=len(changes) + more)
+        tr("What changed ({shown} of {total})", shown=len(changes), total=len(changes) + more)
         if more
         else tr("What changed")
     )
@@ -77,7 +77,7 @@ def _evening(notice: Notice) -> View:
         buttons.append(_begin(tr("Begin day {day}", day=day + 1), notice))
     return View(
         notice.text,
-        title=tr("{evening} Day {day}", evening=_ICONS["evening"], day=day),
+        title=f"{_ICONS['evening']} {tr('Day {day}', day=day)}",
         fields=[(heading, bullets(changes))] if changes else [],
         footer=tr("The scene goes on into day {day}: just play on.", day=day + 1) * goes_on,
         buttons=buttons,
@@ -88,7 +88,7 @@ def _outline(notice: Notice) -> View:
     return View(
         bullets(notice.details["beats"]),
         title=f"{_ICONS['outline']} {notice.text}",
-        footer=looking_back.GUIDE,
+        footer=tr(looking_back.GUIDE),
         buttons=[_begin(tr("Begin"), notice)],
     )
 

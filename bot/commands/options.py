@@ -52,7 +52,7 @@ def warning(option: Option) -> str:
     return tr(
         "⚠️ {stakes} · 🎲 {score}, needs {difficulty}",
         stakes=stakes,
-        score=option.check.score or "Luck",
+        score=option.check.score or tr("Luck"),
         difficulty=option.check.difficulty,
     )
 

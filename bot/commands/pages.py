@@ -44,15 +44,12 @@ def paged(view: View, parts: Iterable[Part], page: int, action: Callable[[int], 
     page = max(0, min(page, len(pages) - 1))
     turning = [Button(tr("Previous page"), action(page - 1))] if page else []
     turning += [Button(tr("Next page"), action(page + 1), "main")] * (page + 1 < len(pages))
+    where = tr("Page {page} of {number}", page=page + 1, number=len(pages))
     return replace(
         view,
         text="" if page else view.text,
         fields=pages[page],
-        footer=" · ".join(
-            filter(
-                None, (tr("Page {page} of {number}", page=page + 1, number=len(pages)), view.footer)
-            )
-        ),
+        footer=" · ".join(filter(None, (where, view.footer))),
         buttons=[*turning, *view.buttons],
     )
 

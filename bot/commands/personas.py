@@ -51,16 +51,10 @@ async def _wear(
     worn = await personas.set_persona(
         context.engine, context.seat, name, description, everywhere=everywhere
     )
-    where = (
-        tr("in this chat")
+    text = tr(
+        "From your next line on, you are {name} in this chat."
         if worn.this_chat_only
-        else tr("in each chat where you have set no other")
+        else "From your next line on, you are {name} in each chat where you have set no other.",
+        name=worn.persona.name or context.seat.name,
     )
-    return View(
-        tr(
-            "From your next line on, you are {name} {where}.",
-            name=worn.persona.name or context.seat.name,
-            where=where,
-        ),
-        footer=worn.persona.description,
-    )
+    return View(text, footer=worn.persona.description)

@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import PlayError, Stale
-from engine.locales import tr, tr_later
+from engine.locales import tr
 from engine.play.cards import playable_cards
 from engine.play.starting import Style, cards_to_start, start_chat
 from engine.story.chats import Chat
@@ -77,4 +77,5 @@ async def start_card(context: Context, card_id: int, style: Style = "chat") -> A
     raise Stale(tr("That card is no longer in the library."))
 
 
-START_BUTTON = Button(tr_later("Start"), picker.id(0), "main", "🎭")
+def start_button() -> Button:
+    return Button(tr("Start"), picker.id(0), "main", "🎭")

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import discord
 
+from engine.locales import tr_later
+
 
 @dataclass(frozen=True, slots=True)
 class Need:
@@ -13,14 +15,26 @@ class Need:
 
 
 NEEDS = (
-    Need("view_channel", "View Channel", "to hear the players"),
-    Need("send_messages", "Send Messages", "to answer, and to open a branch in a forum"),
-    Need("send_messages_in_threads", "Send Messages in Threads", "to play in branches and posts"),
-    Need("create_public_threads", "Create Public Threads", "to open a branch"),
-    Need("embed_links", "Embed Links", "to show state, help and other panels"),
-    Need("attach_files", "Attach Files", "to post pictures and long reports"),
-    Need("read_message_history", "Read Message History", "to find and answer earlier messages"),
-    Need("manage_webhooks", "Manage Webhooks", "to speak under a character's name and picture"),
+    Need("view_channel", tr_later("View Channel"), "to hear the players"),
+    Need("send_messages", tr_later("Send Messages"), "to answer, and to open a branch in a forum"),
+    Need(
+        "send_messages_in_threads",
+        tr_later("Send Messages in Threads"),
+        "to play in branches and posts",
+    ),
+    Need("create_public_threads", tr_later("Create Public Threads"), "to open a branch"),
+    Need("embed_links", tr_later("Embed Links"), "to show state, help and other panels"),
+    Need("attach_files", tr_later("Attach Files"), "to post pictures and long reports"),
+    Need(
+        "read_message_history",
+        tr_later("Read Message History"),
+        "to find and answer earlier messages",
+    ),
+    Need(
+        "manage_webhooks",
+        tr_later("Manage Webhooks"),
+        "to speak under a character's name and picture",
+    ),
 )
 
 PERMISSIONS = discord.Permissions(**{need.flag: True for need in NEEDS})

@@ -7,12 +7,13 @@ from bot.discord import drawing
 from bot.discord.sender import TEXT_LIMIT, Channel, Outgoing, Sent
 from bot.discord.split import close_markup, split_text
 from bot.discord.stage import DiscordStage, nonce_for
+from engine.locales import speaking, tr, tr_later
 from engine.play.room import author_screen
 from engine.play.room.author_screen import Due
 from engine.story.ids import PlaceId
 
 # In a DM the story is just above, and in the bot's own name too.
-_SIGNED = "-# ✍️ Co-author\n"
+_SIGNED = tr_later("-# ✍️ Co-author\n")
 
 
 class AuthorStage(DiscordStage):
@@ -21,7 +22,8 @@ class AuthorStage(DiscordStage):
     async def show(self, place_id: PlaceId) -> None:
         async with self._locks[place_id], self._coping(place_id):
             for due in await author_screen.due_at(self.core, place_id):
-                await self._draw_line(await self._channel(place_id), due)
+                with speaking(due.locale):
+                    await self._draw_line(await self._channel(place_id), due)
 
     async def _draw_line(self, channel: Channel, due: Due) -> None:
         line, posts = due.line, list[str]()
@@ -45,4 +47,4 @@ def _messages(due: Due) -> list[Outgoing]:
         return [drawing.message(view)[0]]
     text = due.line.text if due.line.kind == "answer" else ""
     parts = split_text(close_markup(text), TEXT_LIMIT - 2 * len(_SIGNED))
-    return [Outgoing(_SIGNED + part) for part in parts]
+    return [Outgoing(f"{tr(_SIGNED)}{part}") for part in parts]

@@ -8,11 +8,12 @@ import discord
 import structlog
 from discord import app_commands
 
-from bot.commands.branches import OFFER
-from bot.commands.guide import WELCOME
+from bot.commands.branches import offer
+from bot.commands.guide import welcome
 from bot.discord import drawing, portal
 from bot.discord.author_stage import AuthorStage
 from bot.discord.interactions import Interactions
+from bot.discord.languages import Picker, locale_in
 from bot.discord.listening import Listener
 from bot.discord.seats import Seats
 from bot.discord.sender import Sender
@@ -20,6 +21,7 @@ from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
 from bot.discord.stopping import until_stopped
 from engine.config import Config
+from engine.locales import speaking
 from engine.play import places, servers
 from engine.play.engine import Engine
 from engine.story.ids import PlaceId, ServerId
@@ -65,6 +67,7 @@ class Greenroom(discord.AutoShardedClient):
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
         await self._listener.note_absence()
         add_commands(self.tree, self._interactions)
+        await self.tree.set_translator(Picker())
         await self.tree.sync()
 
     async def close(self) -> None:
@@ -106,7 +109,8 @@ class Greenroom(discord.AutoShardedClient):
             if may.view_channel and may.send_messages:
                 if await servers.claim_welcome(self.engine, server_id := ServerId(str(guild.id))):
                     try:
-                        await self._sender.send(channel, drawing.message(WELCOME)[0])
+                        with speaking(await locale_in(self.engine, channel)):
+                            await self._sender.send(channel, drawing.message(welcome())[0])
                     except discord.HTTPException as error:
                         log.warning("the welcome could not be posted", error=str(error))
                         await servers.owe_welcome(self.engine, server_id)
@@ -130,7 +134,8 @@ class Greenroom(discord.AutoShardedClient):
     async def on_thread_create(self, thread: discord.Thread) -> None:
         # A thread that is opened on a message has that message's id.
         if await places.reply_in(self.engine, str(thread.id)):
-            await self._sender.send(thread, drawing.message(OFFER)[0])
+            with speaking(await locale_in(self.engine, thread)):
+                await self._sender.send(thread, drawing.message(offer())[0])
 
     async def on_guild_channel_update(
         self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel

@@ -18,6 +18,7 @@ from bot.discord.markdown import length
 from bot.discord.sender import TEXT_LIMIT, Outgoing, Voice
 from bot.discord.split import close_markup, split_text
 from engine.errors import PlayError
+from engine.locales import retold, tr
 from engine.names import shorten
 from engine.play.screen import ShownReply
 from engine.play.stage import Draft, Spoken
@@ -87,8 +88,8 @@ def modal(form: Form) -> discord.ui.Modal:
     for blank in form.blanks:
         if len(blank.value) > blank.max_length:
             raise PlayError(
-                f"{blank.label} is too long for one of Discord's forms.",
-                remedy="Give the new text as an argument of the command instead.",
+                tr("{label} is too long for one of Discord's forms.", label=blank.label),
+                remedy=tr("Give the new text as an argument of the command instead."),
             )
         box: discord.ui.TextInput[Any] = discord.ui.TextInput(
             custom_id=blank.key,
@@ -152,7 +153,9 @@ def _embed(view: View) -> tuple[discord.Embed, bool]:
 
 def reply(shown: ShownReply) -> list[Voiced]:
     turn, first = shown.turn, shown.spoken[0]
-    waiting = f"-# {plain(shorten(first.speaker, 100))} is waiting. Say something to begin."
+    waiting = tr(
+        "-# {name} is waiting. Say something to begin.", name=plain(shorten(first.speaker, 100))
+    )
     messages = _with_panels(shown.spoken) or _voiced([replace(first, text=waiting)])
     if shown.controls is None:
         return messages
@@ -165,10 +168,13 @@ def reply(shown: ShownReply) -> list[Voiced]:
 def draft(writing: Draft) -> list[Voiced]:
     text = prose_so_far(writing.text)
     if writing.doing or not text.strip():
-        text = f"{close_markup(text)}\n-# {writing.doing or 'Writing'}…".lstrip()
+        text = f"{close_markup(text)}\n-# {retold(writing.doing) or tr('Writing')}…".lstrip()
     current = _voiced([Spoken(writing.speaker, writing.picture, text)])
     stop = components(
-        [Button("Stop", replies.stop.id(writing.id), emoji="⏹️"), *steering.draft_buttons(writing)]
+        [
+            Button(tr("Stop"), replies.stop.id(writing.id), emoji="⏹️"),
+            *steering.draft_buttons(writing),
+        ]
     )
     return _ending_with([*_with_panels(writing.earlier), *current], None, stop)
 

@@ -15,10 +15,12 @@ from bot.commands.kit import PREFIX, Context, explain
 from bot.commands.views import Answer, Form, View
 from bot.discord import drawing
 from bot.discord.access import missing_permissions, to_post
+from bot.discord.languages import locale_of
 from bot.discord.seats import Seats
 from bot.discord.threads import open_place, open_venue
 from engine.errors import PlayError
 from engine.files import MEGABYTE
+from engine.locales import commas, ready, speaking, tr
 from engine.play.engine import Engine
 
 log = structlog.get_logger()
@@ -36,6 +38,7 @@ class Interactions:
         self._engine, self._seats = engine, seats
 
     async def context(self, interaction: discord.Interaction) -> Context:
+        await ready(locale_of(interaction))
         seat = await self._seats.of_interaction(interaction)
         limit = min(interaction.filesize_limit, _MOST_UPLOAD_BYTES)
         return Context(
@@ -54,7 +57,8 @@ class Interactions:
         try:
             action, arguments = find_action(data["custom_id"])
         except PlayError as error:
-            await _reply(interaction, explain(error))
+            with speaking(locale_of(interaction)):
+                await _reply(interaction, explain(error))
             return
         values = dict(_typed(data.get("components", [])))
         if data.get("values"):
@@ -73,6 +77,16 @@ class Interactions:
         opens_form: bool = False,
     ) -> None:
         """Whatever is answered is private. What is for everyone goes through the stage."""
+        with speaking(locale_of(interaction)):
+            await self._answer(interaction, run, opens_form=opens_form)
+
+    async def _answer(
+        self,
+        interaction: discord.Interaction,
+        run: Callable[[Context], Awaitable[Answer]],
+        *,
+        opens_form: bool,
+    ) -> None:
         answered = asyncio.Event()
         # Discord allows three seconds, and a form cannot follow a deferral.
         if not opens_form:
@@ -83,7 +97,7 @@ class Interactions:
                 await _defer(interaction)
             answer = await running
             if isinstance(answer, Form) and interaction.response.is_done():
-                await _reply(interaction, View("That form took too long to open. Try again."))
+                await _reply(interaction, View(tr("That form took too long to open. Try again.")))
             elif isinstance(answer, Form):
                 await interaction.response.send_modal(drawing.modal(answer))
             elif silenced := _silenced(interaction):
@@ -111,7 +125,8 @@ class Interactions:
         async def redraw(view: View) -> bool:
             await answered.wait()
             try:
-                await _reply(interaction, view, in_place=True)
+                with speaking(locale_of(interaction)):
+                    await _reply(interaction, view, in_place=True)
             except (discord.HTTPException, OSError):
                 return False
             return True
@@ -167,7 +182,10 @@ def _silenced(interaction: discord.Interaction) -> list[str]:
 
 
 def _with_warning(answer: View | None, missing: list[str]) -> View:
-    warning = f"⚠️ I cannot post in this channel. An admin can give me: {', '.join(missing)}."
+    warning = tr(
+        "⚠️ I cannot post in this channel. An admin can give me: {permissions}.",
+        permissions=commas(map(tr, missing)),
+    )
     view = answer or View()
     return replace(view, text=f"{warning}\n\n{view.text}".strip())
 

@@ -21,6 +21,7 @@ from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Sender
 from bot.discord.setbacks import is_passing
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
+from engine.locales import tr, tr_later
 from engine.locks import Locks
 from engine.outages import outage_of
 from engine.play import editing, hearing, places, playing
@@ -35,9 +36,7 @@ log = structlog.get_logger()
 # As the last message heard, it has a place read back for edits and deletions alone.
 _NOTHING_NEW = 2**63
 
-_TOO_MANY_MISSED = (
-    f"Of the messages sent while I was away, I read only the last {missed.MAX_MISSED_MESSAGES}."
-)
+_TOO_MANY_MISSED = tr_later("Of the messages sent while I was away, I read only the last {count}.")
 
 # The applications of PluralKit and Tupperbox.
 _PROXY_SERVICES = ("466378653216014359", "431544605209788416")
@@ -215,7 +214,9 @@ class Listener:
         if spoken := sum(map(self._may_be_said, found)):
             log.info("reading missed messages", place_id=place_id, messages=spoken)
         if len(found) == missed.MAX_MISSED_MESSAGES:
-            await playing.warn(self._engine, place_id, _TOO_MANY_MISSED)
+            await playing.warn(
+                self._engine, place_id, tr(_TOO_MANY_MISSED, count=missed.MAX_MISSED_MESSAGES)
+            )
         for message in found:
             if not self._may_be_said(message):
                 await self._stage.clear_if_stray(message)

@@ -7,6 +7,7 @@ import discord
 
 from bot.discord.markdown import length
 from bot.discord.split import split_text
+from engine.locales import tr
 from engine.names import shorten
 from engine.prompt.panel_finding import Panel
 from engine.prompt.panel_rows import Row
@@ -36,7 +37,7 @@ def embeds(panels: Sequence[Panel], plain: Escape) -> list[discord.Embed]:
 
     rows = list(panels[0].rows)
     for panel in panels[1:]:
-        rows += [Row(panel.title or "Status", ""), *panel.rows]
+        rows += [Row(panel.title or tr("Status"), ""), *panel.rows]
     drawn = [discord.Embed(title=escaped(shorten(panels[0].title, 60)) or None, colour=GREY)]
     for name, text, inline in _fields(rows, escaped):
         embed = drawn[-1]

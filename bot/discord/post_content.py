@@ -8,9 +8,10 @@ import regex
 from bot.discord.markdown import LINK, clip, length
 from bot.discord.split import MESSAGE_LIMIT, split_text
 from bot.discord.webhooks import NAME_LIMIT, readable_name
+from engine.locales import tr, tr_later
 
 _NAME_LINE_LIMIT = 100
-_MISSING_EMBED = "\n-# Allow me Embed Links to show the rest."
+_MISSING_EMBED = tr_later("\n-# Allow me Embed Links to show the rest.")
 _SHORTEST_FOLD = 20
 
 TEXT_LIMIT = MESSAGE_LIMIT - _NAME_LINE_LIMIT - len(_MISSING_EMBED)
@@ -42,10 +43,10 @@ def with_embed_as_text(content: str, embed: discord.Embed) -> str:
     head = f"{content}\n\n" if content else ""
     if text and length(head + text) <= MESSAGE_LIMIT:
         return head + text
-    room = MESSAGE_LIMIT - length(head + _MISSING_EMBED)
+    room = MESSAGE_LIMIT - length(head + tr(_MISSING_EMBED))
     if text and room >= _SHORTEST_FOLD:
         content = head + split_text(text, room)[0]
-    return _if_it_fits((content + _MISSING_EMBED).lstrip(), otherwise=content)
+    return _if_it_fits((content + tr(_MISSING_EMBED)).lstrip(), otherwise=content)
 
 
 def has_link(content: str) -> bool:

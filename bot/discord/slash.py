@@ -12,8 +12,10 @@ from bot.commands.branches import branch_from_message
 from bot.commands.catalogue import ADMIN_GROUPS, COMMANDS, GROUPS
 from bot.commands.kit import Command, Names, Parameter, Upload
 from bot.discord.interactions import Interactions
+from bot.discord.languages import locale_of
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import speaking, tr
 from engine.names import MAX_NAME_LENGTH, matching
 
 BRANCH_FROM_HERE = "Branch from here"
@@ -38,7 +40,8 @@ class _Attached:
             return await self.attachment.read()
         except (discord.HTTPException, OSError) as error:
             raise PlayError(
-                f"Discord did not hand over {quoted(self.filename)}.", remedy="Attach it again."
+                tr("Discord did not hand over {filename}.", filename=quoted(self.filename)),
+                remedy=tr("Attach it again."),
             ) from error
 
 
@@ -124,7 +127,9 @@ def _suggester(
     ) -> list[app_commands.Choice[str]]:
         values = {name: str(value) for name, value in interaction.namespace}
         try:
-            found = await names(replace(await interactions.context(interaction), values=values))
+            context = replace(await interactions.context(interaction), values=values)
+            with speaking(locale_of(interaction)):
+                found = await names(context)
         except PlayError:
             return []
         fitting = [name for name in dict.fromkeys(found) if len(name) <= MAX_NAME_LENGTH]

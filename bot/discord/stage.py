@@ -14,10 +14,12 @@ from cachetools import LRUCache
 from bot.commands.notices import notice_view
 from bot.discord import drawing, strays
 from bot.discord.drawing import Voiced
+from bot.discord.languages import locale_in
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.sender import Channel, Outgoing, Sender, Sent
 from bot.discord.setbacks import Barred, Setbacks, is_shut
 from bot.discord.strays import Strays
+from engine.locales import speaking
 from engine.locks import Locks
 from engine.outages import Outage, apology
 from engine.play import places, screen
@@ -65,7 +67,8 @@ class DiscordStage:
             posts = posts if draft.replaces else []
             await screen.record_posts(self.core, [replace(post, digest="") for post in posts])
             like = replace(last.like, kind="draft", status="live", node_id=None, depth=None)
-            await self._follow(channel, draft, posts, like)
+            with speaking(last.locale):
+                await self._follow(channel, draft, posts, like)
 
     async def clear_if_stray(self, message: discord.Message) -> None:
         """Delete a reply or evening card that was never recorded, unless it is still wanted."""
@@ -92,7 +95,8 @@ class DiscordStage:
         self._apologies[place_id] = None
         try:
             channel = await self._channel(place_id)
-            words = Outgoing(f"⚠️ {apology(outage)}")
+            with speaking(await locale_in(self.core, channel)):
+                words = Outgoing(f"⚠️ {apology(outage)}")
             self._apologies[place_id] = await self._sender.send(channel, words)
         except (discord.HTTPException, *CONNECTION_ERRORS):
             log.warning("players could not be told of the outage", place_id=place_id)
@@ -162,7 +166,8 @@ class DiscordStage:
         await self._delete(channel, wanted.doomed[:_DELETED_AT_ONCE])
         last: tuple[Item | None, list[Post]] = (None, [])
         for item in wanted.items:
-            posts = await self._draw(channel, _messages(item), item.posts, item.like, version)
+            with speaking(item.locale):
+                posts = await self._draw(channel, _messages(item), item.posts, item.like, version)
             if isinstance(item.content, ShownReply):
                 last = (item, posts)
         await self._clear_strays(channel, place_id)

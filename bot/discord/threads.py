@@ -7,6 +7,7 @@ import discord
 from bot.discord.access import denied
 from bot.discord.drawing import plain
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, shorten
 from engine.play.room.authoring import Venue
 from engine.story.ids import PlaceId
@@ -15,7 +16,7 @@ _TOO_MANY_THREADS = (160006, 160007)
 
 
 async def open_place(
-    interaction: discord.Interaction, name: str, *, kind: str = "A branch"
+    interaction: discord.Interaction, name: str, *, for_coauthor: bool = False
 ) -> PlaceId:
     """Threads cannot nest, so a thread gets a sibling. A DM has none, and switches in place."""
     here = interaction.channel
@@ -26,21 +27,27 @@ async def open_place(
     # Discord would let us open a thread that we cannot speak in.
     if denied(interaction.app_permissions, "send_messages_in_threads"):
         raise PlayError(
-            "I may not post in threads here.",
-            remedy="An admin can give me Send Messages in Threads.",
+            tr("I may not post in threads here."),
+            remedy=tr("An admin can give me Send Messages in Threads."),
         )
     to_open = (
         "send_messages" if isinstance(parent, discord.ForumChannel) else "create_public_threads"
     )
     if denied(interaction.permissions, to_open) and not interaction.permissions.manage_guild:
-        raise NotAllowed("Only those who may open threads here can branch.")
+        raise NotAllowed(tr("Only those who may open threads here can branch."))
     try:
         if isinstance(parent, discord.ForumChannel):
             assert isinstance(here, discord.Thread)
             opener = plain(interaction.user.display_name)
             thread, _ = await parent.create_thread(
                 name=name,
-                content=f"{kind} of {here.mention}, opened by {opener}.",
+                content=tr(
+                    "The co-author of {post}, opened by {name}."
+                    if for_coauthor
+                    else "A branch of {post}, opened by {name}.",
+                    post=here.mention,
+                    name=opener,
+                ),
                 applied_tags=here.applied_tags,
                 allowed_mentions=discord.AllowedMentions.none(),
             )
@@ -49,20 +56,22 @@ async def open_place(
             thread = await parent.create_thread(name=name, type=_kind(here, parent))
         else:
             raise PlayError(
-                "This kind of channel has no threads.", remedy="Use `/save` and `/load` instead."
+                tr("This kind of channel has no threads."),
+                remedy=tr("Use `/save` and `/load` instead."),
             )
     except discord.Forbidden as error:
-        needed = "Create Private Threads" if _is_private(here) else "Create Public Threads"
+        needed = tr("Create Private Threads" if _is_private(here) else "Create Public Threads")
         if isinstance(parent, discord.ForumChannel):
-            needed = "Create Posts"
+            needed = tr("Create Posts")
         raise PlayError(
-            "I may not open a thread here.", remedy=f"An admin can give me {needed}."
+            tr("I may not open a thread here."),
+            remedy=tr("An admin can give me {needed}.", needed=needed),
         ) from error
     except discord.HTTPException as error:
         if error.code not in _TOO_MANY_THREADS:
             raise
         raise PlayError(
-            "This server has too many open threads.", remedy="A moderator can close some."
+            tr("This server has too many open threads."), remedy=tr("A moderator can close some.")
         ) from error
     if _is_private(here):
         await thread.add_user(interaction.user)
@@ -85,7 +94,7 @@ async def open_venue(interaction: discord.Interaction, name: str, known: Venue |
             )
             await thread.add_user(interaction.user)
             return Venue(PlaceId(str(thread.id)), private=True)
-    return Venue(await open_place(interaction, name, kind="The co-author"), private=False)
+    return Venue(await open_place(interaction, name, for_coauthor=True), private=False)
 
 
 async def _let_in(interaction: discord.Interaction, venue: Venue) -> bool:

@@ -15,7 +15,7 @@ from engine.story.ids import BranchId, NodeId, PlayerId
 from engine.story.settings import Settings
 from engine.story.tree import Node, NodeKind
 
-_NOT_OF_THE_STORY = {"host_role", "chooser"}
+_NOT_OF_THE_STORY = {"host_role", "chooser", "locale"}
 
 
 async def open_chapter(

@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import english, speaking
 from engine.models.request import Tool, ToolCall
 from engine.models.shapes import read_json
 from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
@@ -109,11 +110,12 @@ async def run_call(functions: Sequence[Function[C]], context: C, call: ToolCall)
     try:
         if not (found := named(functions, call.name)):
             raise _unknown(shorten(one_line(call.name), _LONGEST_NAME), functions)
-        return Result(await found.run(context, found.read(call)))
+        with speaking("en"):
+            return Result(await found.run(context, found.read(call)))
     except BadCall as refusal:
         return Result(f"Error: {refusal}", failed=True)
     except PlayError as refusal:
-        return Result(f"Error: {refusal.problem}", failed=True)
+        return Result(f"Error: {english(refusal.problem)}", failed=True)
 
 
 def _unknown(name: str, functions: Sequence[Function[C]]) -> BadCall:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 
 import structlog
 
+from engine.locales import speaking
 from engine.play.recovery import Recovery
 from engine.story.ids import BranchId
 
@@ -38,7 +39,9 @@ class Background:
         try:
             while branch_id in self._again and not self._closed:
                 self._again.discard(branch_id)
-                await self._work(branch_id)
+                # Not in the language of whoever woke it: models read what it makes.
+                with speaking("en"):
+                    await self._work(branch_id)
         except Exception as fault:
             if not self._recovery.put_off(fault, (self, branch_id), lambda: self.wake(branch_id)):
                 log.exception("background work failed", branch_id=branch_id)

@@ -8,7 +8,7 @@ import structlog
 
 from engine.adventure.chapters import chapter_at
 from engine.errors import PlayError, Stale, reported
-from engine.locales import tr
+from engine.locales import speaking, tr
 from engine.outages import outage_of
 from engine.play.core import Core, on_stage
 from engine.play.inspection import keep_prompt
@@ -31,7 +31,8 @@ async def narrate(core: Core, branch: Branch, take: Take) -> None:
     """Commit a reply, or leave a notice that says why not. Either way the place is redrawn."""
     core.narrating.add(branch.id)
     try:
-        await _play_or_hold(core, branch, take)
+        with speaking("en"):
+            await _play_or_hold(core, branch, take)
         core.chores.wake(branch.id)
         await core.show(branch.place_id)
     except Exception as fault:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from engine.cards import library
 from engine.cards.picture import narrator_picture
+from engine.locales import Locale, ready
 from engine.play.core import Core
 from engine.play.stage import Spoken
 from engine.store.database import Tx
@@ -74,6 +75,7 @@ class Item:
     posts: list[Post]
     like: Post
     """How its posts are to be recorded, but for their ids and digests."""
+    locale: Locale = "en"
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,9 @@ async def screen(core: Core, place_id: PlaceId) -> Screen:
         current = await plan.current(branch) if branch else []
         items = [*await plan.at_rest(current), *current]
         doomed = await posts.find_posts(tx, _IN_PLACE, _DOOMED, place=place_id)
+    if plan.locale != "en":
+        await ready(plan.locale)
+        items = [replace(item, locale=plan.locale) for item in items]
     return Screen(branch, items, doomed[::-1])
 
 
@@ -121,6 +126,7 @@ class _Plan:
     def __init__(self, core: Core, tx: Tx, place_id: PlaceId, branch: Branch | None) -> None:
         self._core, self._tx, self._place_id, self._branch = core, tx, place_id, branch
         self._cards: dict[int, library.StoredCard] = {}
+        self.locale: Locale = "en"
 
     async def current(self, branch: Branch) -> list[Item]:
         tx = self._tx
@@ -150,6 +156,7 @@ class _Plan:
 
         waiting = await inputs.unanswered(tx, branch.id)
         chat = await chats.get_chat(tx, branch.chat_id)
+        self.locale = chat.speaks
         playable = not waiting and not chat.paused
         if branch.wait_due_at is not None:
             waiting += await gathering.gathered(tx, branch.id)

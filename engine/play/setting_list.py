@@ -41,6 +41,7 @@ _STORY = (
     Setting("length", "Reply length", "About 80, 200 or 500 words"),
     Setting("reasoning", "Reasoning", "How long the model thinks first, if it can"),
     Setting("language", "Story language", "Such as English or 中文", 40, unset="as played"),
+    Setting("locale", "Bot language", "For buttons and notices that everyone sees"),
     Setting("rules", "House rules", "Added to the model's instructions", 2000, "none", long=True),
     Setting("options", "Options", "How often a reply ends with buttons"),
     Setting("listen", "Listen to", "Every message, or only mentions and replies"),

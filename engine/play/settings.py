@@ -21,7 +21,7 @@ from engine.play.setting_list import Page
 from engine.play.setting_list import Setting as Setting
 from engine.play.table import seating
 from engine.store.database import Tx
-from engine.story import chats
+from engine.story import chat_locales, chats
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, ServerId
 from engine.story.settings import Settings, put_server_defaults, server_defaults
@@ -50,6 +50,8 @@ _OTHER_WORDS = {
     "first click": ("click", "anyone"),
     "vote": ("a vote", "votes", "voting", "poll"),
     "one player": ("player", "chooser", "named player"),
+    "English": ("en", "en-us", "en-gb", "英文", "英语"),
+    "中文": ("chinese", "zh", "zh-cn", "zh_cn", "简体中文", "简体", "汉语"),
     "summarised": ("summarized", "summarize", "summary"),
 }
 _NOTHING = ("none", "off", "auto")
@@ -128,6 +130,7 @@ async def change_several(
             await chats.change_chat(tx, table.chat.id, settings=values)
         else:
             await put_server_defaults(tx, server_id, values)
+            await chat_locales.follow_server(tx, server_id, values)
         after = await _panel(core, tx, seat, scope)
         keys = {before.chosen(name).setting.key for name in wanted}
         stirred = await seating.follow_rules(tx, server_id, table, keys)

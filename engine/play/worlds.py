@@ -39,7 +39,11 @@ from engine.story.settings import Settings
 from engine.writing.author.hidden import hidden_at
 
 # Who may do what on a server is for that server's admins to say, and never for a file.
-_PORTABLE = {one.key: one for one in SETTINGS if not (one.admins_only or one.server_only)}
+_PORTABLE = {
+    one.key: one
+    for one in SETTINGS
+    if not (one.admins_only or one.server_only or one.key == "locale")
+}
 # These are chosen with `/start` and `/play table`.
 _PORTABLE |= {
     "style": Setting("style", "Style", ""),

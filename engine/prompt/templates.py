@@ -5,8 +5,14 @@ from importlib.resources import files
 
 import jinja2
 
+from engine.locales import Message, english
+
 _JINJA = jinja2.Environment(
-    undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=False
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    autoescape=False,
+    finalize=lambda value: english(value) if isinstance(value, Message) else value,
 )
 
 

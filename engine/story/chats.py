@@ -5,7 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from engine.locales import Locale
 from engine.store.database import Tx
+from engine.story import chat_locales
 from engine.story.ids import ChatId, PlaceId, PlayerId, ServerId
 from engine.story.tables import chats
 
@@ -26,11 +28,18 @@ class Chat:
     settings: dict[str, Any]
     edition: int = 0
     ensemble: bool = False
+    locale: Locale = "en"
+
+    @property
+    def speaks(self) -> Locale:
+        """The language of what the bot itself posts there."""
+        return chat_locales.chosen_or(self.settings, self.locale)
 
 
 async def add_chat(
     tx: Tx, server_id: ServerId, name: str, *, started_by: PlayerId, home_id: PlaceId, direct: bool
 ) -> Chat:
+    locale = await chat_locales.for_new_chat(tx, server_id, direct=direct)
     chat_id = await tx.insert(
         chats,
         server_id=server_id,
@@ -38,9 +47,12 @@ async def add_chat(
         started_by=started_by,
         home_id=home_id,
         direct=direct,
+        locale=locale,
         created_at=tx.now,
     )
-    return Chat(ChatId(chat_id), server_id, name, started_by, home_id, direct, False, {})
+    return Chat(
+        ChatId(chat_id), server_id, name, started_by, home_id, direct, False, {}, locale=locale
+    )
 
 
 async def held_edition(tx: Tx, chat_id: ChatId) -> int | None:

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from engine.locales import retold, speaking
 from engine.store.database import Tx, record
-from engine.story import tree
+from engine.story import chat_locales, tree
 from engine.story.branches import touch
 from engine.story.ids import BranchId, NodeId
 from engine.story.tables import nodes, outbox, take_notices
@@ -71,6 +72,9 @@ class Notice:
 async def announce(
     tx: Tx, branch_id: BranchId, kind: NoticeKind, text: str, **details: object
 ) -> int:
+    """Its messages are put in the chat's language, whoever's command they came of."""
+    with speaking(await chat_locales.of_branch(tx, branch_id)):
+        text, details = retold((text, details))
     notice_id = await tx.insert(
         outbox, branch_id=branch_id, kind=kind, text=text, details=details, created_at=tx.now
     )
@@ -111,6 +115,8 @@ async def stands(tx: Tx, notice: Notice, head: Node) -> bool:
 
 async def revise(tx: Tx, branch_id: BranchId, notice: Notice, text: str, **details: object) -> None:
     """Change an open notice's text and some of its details. `open=False` is its last change."""
+    with speaking(await chat_locales.of_branch(tx, branch_id)):
+        text, details = retold((text, details))
     await tx.update(outbox, notice.id, text=text, details=notice.details | details)
     await touch(tx, branch_id)
 

@@ -22,6 +22,8 @@ class Settings(BaseModel):
     length: Literal["short", "medium", "long"] = "medium"
     reasoning: Literal["off", "low", "medium", "high"] = "off"
     language: str = ""
+    locale: Literal["auto", "English", "中文"] = "auto"
+    """Of the bot's own posts. No model is told."""
     rules: str = ""
     options: Literal["always", "sometimes", "never"] = "sometimes"
     listen: Literal["everything", "mentions"] = "everything"

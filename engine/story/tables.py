@@ -38,6 +38,8 @@ chats = numbered(
     moment("created_at"),
     # Set once it has had a second character or a narrator. From then on turns have audiences.
     sa.Column("ensemble", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Its starter's language, or its server's. A choice among its own settings comes first.
+    sa.Column("locale", sa.Text, nullable=False, server_default="en"),
 )
 
 players = sa.Table(

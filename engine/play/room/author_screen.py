@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from engine.locales import Locale
 from engine.play.core import Core
-from engine.story import branches
+from engine.story import branches, chat_locales
 from engine.story.ids import ChatId, PlaceId
 from engine.writing.author import conversation, proposals, rooms
 from engine.writing.author.conversation import Line
@@ -17,6 +18,7 @@ class Due:
     line: Line
     chat_id: ChatId
     proposal: Proposal | None
+    locale: Locale
 
 
 async def due_at(core: Core, place_id: PlaceId) -> list[Due]:
@@ -24,12 +26,12 @@ async def due_at(core: Core, place_id: PlaceId) -> list[Due]:
         room = await rooms.room_at(tx, place_id)
         if not (branch := room and await branches.get_branch(tx, room.branch_id)):
             return []
-        due = []
+        due, locale = [], await chat_locales.of_branch(tx, branch.id)
         for line in await conversation.undrawn(tx, branch.id):
             proposal = None
             if line.kind == "proposal":
                 proposal = await proposals.get_proposal(tx, branch.chat_id, line.subject)
-            due.append(Due(line, branch.chat_id, proposal))
+            due.append(Due(line, branch.chat_id, proposal, locale))
         return due
 
 
