@@ -3,12 +3,14 @@
 import asyncio
 import gc
 import shutil
+from functools import cache
 from pathlib import Path
 
+import httpcore2
 import pytest
 import sqlalchemy as sa
 
-from engine.store import sqlite
+from engine.store import postgres_driver, sqlite
 from engine.store.database import Database
 from tests.support.databases import Supply
 from tests.support.postgres import Scratch
@@ -54,7 +56,7 @@ def pytest_runtest_teardown():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def postgres_server(pytestconfig):
+def postgres_server(pytestconfig, postgres_compiles_once):
     if url := pytestconfig.getoption("database"):
         Supply.postgres = Scratch(url)
     yield
@@ -68,6 +70,29 @@ def imports_are_no_garbage():
     """Or each full collection walks every module again, for a third of a second."""
     gc.collect()
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def certificates_are_read_once():
+    """Every client of a model server reads them all, which takes longer than a turn."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def postgres_compiles_once():
+    create_engine, dialects, compiled = postgres_driver.create_engine, [], {}
+
+    def warm(url: sa.URL, **options):
+        engine = create_engine(url, execution_options={"compiled_cache": compiled}, **options)
+        dialects[:] = dialects or [engine.dialect]
+        engine.sync_engine.dialect = dialects[0]
+        return engine
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(postgres_driver, "create_engine", warm)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -35,6 +35,7 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
     """
     await stock(core.db, require_admin(seat, "write cards"))
     async with core.db.write() as tx:
+        await drafts.hold(tx, draft_id)
         desk = await desk_at(core, tx, seat, draft_id)
         draft, body = desk.draft, desk.draft.body
         if body.saved or body.owed or not body.patch:
@@ -42,8 +43,6 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
         if step != draft.step:
             body.notes = ["Not saved: the draft has changed since that preview. This is it now."]
             return desk
-        # Holds the row, so that another process's Save finds it changed.
-        await drafts.keep(tx, draft)
         if clashes := desk.sheet.catch_up():
             body.earlier = None
             body.notes = [

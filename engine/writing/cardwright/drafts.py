@@ -78,6 +78,11 @@ async def get(tx: Tx, server_id: ServerId, draft_id: int) -> Draft:
     return found[0]
 
 
+async def hold(tx: Tx, draft_id: int) -> None:
+    """Whoever else would change it waits for this transaction, and then reads what it left."""
+    await tx.rows(sa.select(card_drafts.c.id).filter_by(id=draft_id).with_for_update())
+
+
 async def begun_by(tx: Tx, server_id: ServerId, player_id: PlayerId) -> list[Draft]:
     """The latest first."""
     return await _find(tx, server_id, player_id=player_id)
