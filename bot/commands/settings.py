@@ -5,9 +5,9 @@ from typing import Annotated, get_args
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.files import one_line
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later, trc
 from engine.names import shorten
-from engine.play.setting_list import Page
+from engine.play.setting_list import VALUE_WORDS, Page
 from engine.play.settings import (
     SETTINGS,
     Chosen,
@@ -18,6 +18,13 @@ from engine.play.settings import (
     panel,
     require_may_change,
 )
+
+_PAGES = {
+    "story": tr_later("Story"),
+    "table": tr_later("Table"),
+    "adventure": tr_later("Adventure"),
+}
+_TITLES = {"table": tr_later("{title}: table"), "adventure": tr_later("{title}: adventure")}
 
 
 async def _keys(context: Context) -> list[str]:
@@ -64,8 +71,8 @@ async def picked(context: Context, scope: Where, key: str) -> Answer:
     require_may_change(context.seat, setting)
     if not setting.max_length:
         return _one(now, chosen)
-    hint = tr("{help}. Leave it empty for the default.", help=setting.help)
-    blank = Blank("choice", setting.label, chosen.value, hint, setting.max_length, setting.long)
+    hint = tr("{help}. Leave it empty for the default.", help=tr(setting.help))
+    blank = Blank("choice", tr(setting.label), chosen.value, hint, setting.max_length, setting.long)
     return Form(_title(now), put.id(scope, setting.key), [blank])
 
 
@@ -84,7 +91,13 @@ def _title(now: Panel) -> str:
 def _shown(chosen: Chosen) -> str:
     if chosen.setting.key == "host_role" and chosen.value:
         return f"<@&{chosen.value}>"
-    return shorten(one_line(chosen.value), 60) or chosen.setting.unset
+    if chosen.choices or not chosen.value.strip():
+        return _word(shorten(one_line(chosen.value), 60) or chosen.setting.unset)
+    return shorten(one_line(chosen.value), 60)
+
+
+def _word(choice: str) -> str:
+    return trc("setting value", choice) if choice in VALUE_WORDS else choice
 
 
 def _page_with(now: Panel, name: str) -> View:
@@ -93,10 +106,13 @@ def _page_with(now: Panel, name: str) -> View:
 
 def _panel(now: Panel, page: Page = "story") -> View:
     values = [chosen for chosen in now.values if chosen.setting.page == page]
-    lines = [f"{c.setting.label}: {_shown(c)}{' ✎' if c.set_here else ''}" for c in values]
-    choices = [Choice(c.setting.label, c.setting.key, c.setting.help) for c in values]
+    lines = [
+        tr("{label}: {value}", label=tr(c.setting.label), value=_shown(c)) + " ✎" * c.set_here
+        for c in values
+    ]
+    choices = [Choice(tr(c.setting.label), c.setting.key, tr(c.setting.help)) for c in values]
     buttons = [
-        Button(one.capitalize(), turn_page.id(now.where, one))
+        Button(tr(_PAGES[one]), turn_page.id(now.where, one))
         for one in get_args(Page)
         if one != page
     ]
@@ -111,10 +127,12 @@ def _panel(now: Panel, page: Page = "story") -> View:
         else tr("✎ marks what was changed. Each chat can override these.")
     )
     if page == "adventure":
-        footer += tr(" Changes take effect with the next chapter, but the ceiling at once.")
+        footer = sentences(
+            footer, tr("Changes take effect with the next chapter, but the ceiling at once.")
+        )
     return View(
         "\n".join(lines),
-        title=_title(now) + ("" if page == "story" else f": {page}"),
+        title=_title(now) if page == "story" else tr(_TITLES[page], title=_title(now)),
         footer=footer,
         menu=Menu(tr("Change a setting"), picked.id(now.where, ""), choices),
         buttons=buttons,
@@ -135,11 +153,11 @@ def _one(now: Panel, chosen: Chosen) -> View:
     if setting.max_length:
         buttons.insert(0, Button(tr("Change"), picked.id(now.where, setting.key), "main"))
     else:
-        choices = [Choice(choice, choice) for choice in chosen.choices]
-        menu = Menu(setting.label, action_id, choices, of_roles=setting.key == "host_role")
+        choices = [Choice(_word(choice), choice) for choice in chosen.choices]
+        menu = Menu(tr(setting.label), action_id, choices, of_roles=setting.key == "host_role")
     return View(
-        tr("{help}.\nNow: {chosen}", help=setting.help, chosen=_shown(chosen)),
-        title=setting.label,
+        tr("{help}.\nNow: {chosen}", help=tr(setting.help), chosen=_shown(chosen)),
+        title=tr(setting.label),
         menu=menu,
         buttons=buttons,
     )

@@ -14,6 +14,7 @@ from cachetools import TTLCache
 from bot.commands.kit import explain
 from bot.commands.mistaken import advice_for
 from bot.discord import drawing, missed
+from bot.discord.languages import locale_in
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
 from bot.discord.seats import Seats
@@ -21,7 +22,7 @@ from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Sender
 from bot.discord.setbacks import is_passing
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
-from engine.locales import tr, tr_later
+from engine.locales import speaking, tr, tr_later
 from engine.locks import Locks
 from engine.outages import outage_of
 from engine.play import editing, hearing, places, playing
@@ -296,7 +297,8 @@ class Listener:
                 self._recent.pop(PlaceId(str(message.channel.id)), None)
                 raise
             assert isinstance(message.channel, Channel)
-            refusal = drawing.message(explain(error))[0]
+            with speaking(await locale_in(self._engine, message.channel)):
+                refusal = drawing.message(explain(error))[0]
             with suppress(discord.Forbidden):
                 await self._sender.send(message.channel, refusal, nonce=str(message.id))
         finally:

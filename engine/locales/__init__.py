@@ -93,6 +93,11 @@ def tr_later(message: str, /) -> str:
     return message
 
 
+def trc_later(context: str, /, *messages: str) -> tuple[str, ...]:
+    """Marks stored words, such as a setting's choices. Whoever shows one passes it to `trc`."""
+    return messages
+
+
 def retold(value: T) -> T:
     """In the language that is now spoken: a message, or those in a list or a dictionary."""
     found: Any = value

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from engine.locales import tr_later, trc_later
 from engine.names import name_key
 
 Page = Literal["story", "table", "adventure"]
@@ -36,94 +37,179 @@ class Setting:
 
 
 _STORY = (
-    Setting("model", "Model", "Which of the operator's models writes the story"),
-    Setting("temperature", "Temperature", "From 0 (steady) to 2 (wild)", max_length=8),
-    Setting("length", "Reply length", "About 80, 200 or 500 words"),
-    Setting("reasoning", "Reasoning", "How long the model thinks first, if it can"),
-    Setting("language", "Story language", "Such as English or 中文", 40, unset="as played"),
-    Setting("locale", "Bot language", "For buttons and notices that everyone sees"),
-    Setting("rules", "House rules", "Added to the model's instructions", 2000, "none", long=True),
-    Setting("options", "Options", "How often a reply ends with buttons"),
-    Setting("listen", "Listen to", "Every message, or only mentions and replies"),
-    Setting("adult", "Mature content", "Takes effect only in age-restricted channels"),
-    Setting("day_ends", "Day ends at", "Such as 9pm or 21:00, or off", 20, unset="never"),
-    Setting("time_zone", "Time zone", "Such as Europe/London", 64),
-    Setting("mornings", "Mornings", "Wait for a player, or post the day's first scene"),
-    Setting("host_role", "Host role", "Its members are hosts", unset="none", admins_only=True),
+    Setting(
+        "model", tr_later("Model"), tr_later("Which of the operator's models writes the story")
+    ),
+    Setting(
+        "temperature",
+        tr_later("Temperature"),
+        tr_later("From 0 (steady) to 2 (wild)"),
+        max_length=8,
+    ),
+    Setting("length", tr_later("Reply length"), tr_later("About 80, 200 or 500 words")),
+    Setting(
+        "reasoning", tr_later("Reasoning"), tr_later("How long the model thinks first, if it can")
+    ),
+    Setting(
+        "language",
+        tr_later("Story language"),
+        tr_later("Such as English or 中文"),
+        40,
+        unset="as played",
+    ),
+    Setting(
+        "locale", tr_later("Bot language"), tr_later("For buttons and notices that everyone sees")
+    ),
+    Setting(
+        "rules",
+        tr_later("House rules"),
+        tr_later("Added to the model's instructions"),
+        2000,
+        "none",
+        long=True,
+    ),
+    Setting("options", tr_later("Options"), tr_later("How often a reply ends with buttons")),
+    Setting(
+        "listen", tr_later("Listen to"), tr_later("Every message, or only mentions and replies")
+    ),
+    Setting(
+        "adult",
+        tr_later("Mature content"),
+        tr_later("Takes effect only in age-restricted channels"),
+    ),
+    Setting(
+        "day_ends",
+        tr_later("Day ends at"),
+        tr_later("Such as 9pm or 21:00, or off"),
+        20,
+        unset="never",
+    ),
+    Setting("time_zone", tr_later("Time zone"), tr_later("Such as Europe/London"), 64),
+    Setting(
+        "mornings",
+        tr_later("Mornings"),
+        tr_later("Wait for a player, or post the day's first scene"),
+    ),
+    Setting(
+        "host_role",
+        tr_later("Host role"),
+        tr_later("Its members are hosts"),
+        unset="none",
+        admins_only=True,
+    ),
     Setting(
         "starters",
-        "Who starts chats",
-        "The operator pays for every reply",
+        tr_later("Who starts chats"),
+        tr_later("The operator pays for every reply"),
         admins_only=True,
         server_only=True,
     ),
     Setting(
         "dms",
-        "Play in DMs",
-        "For members, with this server's cards",
+        tr_later("Play in DMs"),
+        tr_later("For members, with this server's cards"),
         admins_only=True,
         server_only=True,
     ),
 )
 _TABLE = (
-    Setting("table", "Table", "At a closed table, only those with a seat can play"),
-    Setting("turns", "Turns form", "When the players' words are answered"),
     Setting(
-        "quiet_seconds", "Quiet", "The silence that ends a turn, such as 8s", 20, within=(1, 120)
+        "table", tr_later("Table"), tr_later("At a closed table, only those with a seat can play")
+    ),
+    Setting("turns", tr_later("Turns form"), tr_later("When the players' words are answered")),
+    Setting(
+        "quiet_seconds",
+        tr_later("Quiet"),
+        tr_later("The silence that ends a turn, such as 8s"),
+        20,
+        within=(1, 120),
     ),
     Setting(
         "round_seconds",
-        "Turn timeout",
-        "How long a round, or a turn in order, waits, such as 5 min",
+        tr_later("Turn timeout"),
+        tr_later("How long a round, or a turn in order, waits, such as 5 min"),
         20,
         within=(10, _WEEK_SECONDS),
     ),
-    Setting("options_go", "Options go to", "Who picks one of a reply's options"),
+    Setting(
+        "options_go", tr_later("Options go to"), tr_later("Who picks one of a reply's options")
+    ),
     Setting(
         "vote_seconds",
-        "Vote time",
-        "From the first vote to the count, such as 1 min",
+        tr_later("Vote time"),
+        tr_later("From the first vote to the count, such as 1 min"),
         20,
         within=(5, _WEEK_SECONDS),
     ),
     Setting(
-        "narrator", "Narrator", "The name of a voice for the world around the cast", 40, "none"
+        "narrator",
+        tr_later("Narrator"),
+        tr_later("The name of a voice for the world around the cast"),
+        40,
+        "none",
     ),
     Setting(
-        "answers", "Speakers", "The most times that the cast speaks in a reply", 8, within=(1, 6)
+        "answers",
+        tr_later("Speakers"),
+        tr_later("The most times that the cast speaks in a reply"),
+        8,
+        within=(1, 6),
     ),
     Setting(
-        "agency", "Agency with a preset", "Cut a reply where it speaks or decides for a player"
+        "agency",
+        tr_later("Agency with a preset"),
+        tr_later("Cut a reply where it speaks or decides for a player"),
     ),
     Setting(
-        "keep_out", "Keep out", "Topics that never appear, one a line", 1000, "none", long=True
+        "keep_out",
+        tr_later("Keep out"),
+        tr_later("Topics that never appear, one a line"),
+        1000,
+        "none",
+        long=True,
     ),
 )
 _ADVENTURE = (
-    Setting("ceiling", "Intensity ceiling", "Red takes effect only in age-restricted channels"),
+    Setting(
+        "ceiling",
+        tr_later("Intensity ceiling"),
+        tr_later("Red takes effect only in age-restricted channels"),
+    ),
     Setting(
         "chapter_length",
-        "Chapter length",
-        "When an end is suggested, such as 1500字 or 900 words",
+        tr_later("Chapter length"),
+        tr_later("When an end is suggested, such as 1500字 or 900 words"),
         20,
         within=(200, 50_000),
     ),
-    Setting("style_rules", "Style rules", "How the prose should read", 1000, "none", long=True),
     Setting(
-        "dialogue_rules", "Dialogue rules", "For speech and punctuation", 500, "none", long=True
+        "style_rules",
+        tr_later("Style rules"),
+        tr_later("How the prose should read"),
+        1000,
+        "none",
+        long=True,
+    ),
+    Setting(
+        "dialogue_rules",
+        tr_later("Dialogue rules"),
+        tr_later("For speech and punctuation"),
+        500,
+        "none",
+        long=True,
     ),
     Setting(
         "writing_sample",
-        "Writing sample",
-        "Prose whose style outranks the rules",
+        tr_later("Writing sample"),
+        tr_later("Prose whose style outranks the rules"),
         4000,
         "none",
         long=True,
     ),
     Setting(
         "long_drafts",
-        "Long chapters",
-        "Sent whole, or summarised for a small context (not with a preset)",
+        tr_later("Long chapters"),
+        tr_later("Sent whole, or summarised for a small context (not with a preset)"),
     ),
 )
 SETTINGS = (
@@ -131,3 +217,11 @@ SETTINGS = (
     *(replace(one, page="table") for one in _TABLE),
     *(replace(one, page="adventure") for one in _ADVENTURE),
 )
+
+VALUE_WORDS = trc_later(
+    "setting value",
+    "short", "medium", "long", "off", "on", "low", "high", "auto", "always", "sometimes", "never",
+    "everything", "mentions", "wait", "post", "hosts", "everyone", "open", "closed", "at once",
+    "after a quiet", "in rounds", "in order", "first click", "vote", "one player", "green",
+    "yellow", "red", "whole", "summarised", "as played", "none",
+)  # fmt: skip

@@ -15,7 +15,7 @@ from engine.locales.catalogues import Domain, Locale, path_of
 
 ROOT = Path(__file__).parents[2]
 TRANSLATED = [locale for locale in get_args(Locale) if locale != "en"]
-MARKS = ("tr", "trc", "trn", "tr_later")
+MARKS = ("tr", "trc", "trn", "tr_later", "trc_later")
 # These take `of="card"`, and put that word in a sentence of their own.
 TAKE_A_NOUN = ("check_length", "checked_name", "pick")
 
@@ -62,8 +62,9 @@ def _marked(call: ast.Call) -> Iterator[tuple[Key, str | None]]:
     name, first = called(call), [_texts(argument) for argument in call.args[:2]]
     if name in ("tr", "tr_later"):
         yield from (((None, text), None) for text in first[0])
-    elif name == "trc" and first[0]:
-        yield from (((first[0][0], text), None) for text in first[1])
+    elif name in ("trc", "trc_later") and first[0]:
+        texts = [text for argument in call.args[1:] for text in _texts(argument)]
+        yield from (((first[0][0], text), None) for text in texts)
     elif name == "trn" and all(first):
         yield (None, first[0][0]), first[1][0]
     elif name in TAKE_A_NOUN:
