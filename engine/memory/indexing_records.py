@@ -3,6 +3,8 @@
 Every function that writes expects the chat's lock.
 """
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 
 from engine.days.record import NOTHING_PLAYED, DayRecord
@@ -95,7 +97,12 @@ async def _audience(tx: Tx, row: Row, day: DayRecord) -> Audience | None:
 
 async def sweep(tx: Tx, chat_id: ChatId) -> None:
     """Take out the records that have been withdrawn, or written again."""
-    for ids in pages.batches(await tx.values(_LAPSED, chat_id=chat_id)):
+    await withdraw(tx, chat_id, await tx.values(_LAPSED, chat_id=chat_id))
+
+
+async def withdraw(tx: Tx, chat_id: ChatId, node_ids: Collection[int]) -> None:
+    """Whatever records these nodes still have are indexed again."""
+    for ids in pages.batches(node_ids):
         for kind in RECORDS:
             await index.remove(tx, shelf_of(chat_id), kind=kind, node_ids=ids)
         await tx.run(indexed_records.delete().where(_MARK.node_id.in_(ids)))

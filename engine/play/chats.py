@@ -17,6 +17,7 @@ from engine.store.database import Tx
 from engine.story import branches, chats, outbox, tree
 from engine.story.branches import Branch
 from engine.story.chats import Chat
+from engine.story.ids import ChatId
 from engine.story.settings import settings_for
 from engine.table.portrayal import was_promoted
 
@@ -169,19 +170,24 @@ async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool 
             await places.vacate(engine, tx, branch)
     for branch in own:
         await engine.show(branch.place_id)
+    await erase(engine, chat.id)
+    return chat
+
+
+async def erase(engine: Engine, chat_id: ChatId) -> None:
+    """With no check of who asks. Its branches have left their places."""
     async with engine.db.write() as tx:
         # A recap that is being committed holds the chat too, so it cannot come in between.
-        await chats.held_edition(tx, chat.id)
-        await forget_prompts(tx, await withdraw_chat(tx, chat.id))
-        cast = [one.stored for one in await library.castings(tx, chat.id)]
-        await chats.erase_chat(tx, chat.id)
+        await chats.held_edition(tx, chat_id)
+        await forget_prompts(tx, await withdraw_chat(tx, chat_id))
+        cast = [one.stored for one in await library.castings(tx, chat_id)]
+        await chats.erase_chat(tx, chat_id)
         for stored in cast[1:]:
             # Such a card quotes the chat.
             if was_promoted(await engine.cards.card(tx, stored)):
                 await library.erase_if_unused(tx, stored)
         unswept = await copies.unswept(tx)
     await copies.sweep(engine.db, unswept)
-    return chat
 
 
 async def _manageable(tx: Tx, seat: Seat) -> list[Chat]:

@@ -141,6 +141,11 @@ async def forget_own(core: Core, seat: Seat) -> None:
         await _reload(core, seat.servers[0])
 
 
+def forget_cached(core: Core) -> None:
+    """After an erasure, which another process may have made."""
+    _CACHE.pop(core, None)
+
+
 async def _reload(core: Core, server_id: ServerId) -> None:
     async with core.db.read() as tx:
         found = await proxies.proxies_in(tx, server_id)
