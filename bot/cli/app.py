@@ -10,6 +10,7 @@ import typer
 
 from bot.cli import database
 from bot.cli.canon import canon_app
+from bot.cli.health import health
 from bot.cli.inspect_files import inspect_files
 from engine.errors import PlayError
 
@@ -44,11 +45,29 @@ def setup() -> None:
 
 
 @app.command()
-def run() -> None:
+def run(
+    shards: Annotated[
+        str | None, typer.Option(metavar="0-3", help="This process's shards: 2, 0-3 or 0,2,5.")
+    ] = None,
+    shard_count: Annotated[
+        str | None, typer.Option(metavar="N", help="How many shards there are in all.")
+    ] = None,
+    shards_per_pod: Annotated[
+        str | None, typer.Option(metavar="N", help="Take so many, by a StatefulSet pod's number.")
+    ] = None,
+) -> None:
     """Run the Discord bot."""
     from bot.cli.launch import run_in_discord
 
-    run_in_discord()
+    run_in_discord(shards=shards, shard_count=shard_count, shards_per_pod=shards_per_pod)
+
+
+@app.command()
+def worker() -> None:
+    """Settle days and chapters and read canons, apart from the bot. Needs PostgreSQL."""
+    from bot.cli.worker import run_worker
+
+    run_worker()
 
 
 @app.command()
@@ -168,6 +187,7 @@ def recall(
 
 
 app.command("inspect")(inspect_files)
+app.command()(health)
 app.command()(database.backup)
 app.command()(database.restore)
 app.add_typer(database.db_app, name="db")

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import typer
 
-from bot.cli.logs import start_logging
+from bot.cli.logs import start_logging, start_service_logging
 from bot.cli.model_check import require_complete
+from bot.cli.restarting import start_again
 from engine.config import Config, load_config
 from engine.errors import PlayError
+from engine.fleet.choosing import chosen_shards
 
 NO_TOKEN = "There is no Discord token (DISCORD_TOKEN), so the bot cannot run yet."
 GET_A_TOKEN = (
@@ -34,8 +36,12 @@ def run_or_play() -> int:
     return play_in_terminal()
 
 
-def run_in_discord() -> None:
-    config = load_config()
+def run_in_discord(**options: str | None) -> None:
+    """`options` are settings from the command line, which win over the environment's."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if given.keys() & {"shards", "shards_per_pod"}:
+        given = {"shards": "", "shards_per_pod": ""} | given
+    chosen_shards(config := load_config(**given))
     if config.discord_token is None:
         raise PlayError(NO_TOKEN, remedy=GET_A_TOKEN)
 
@@ -45,15 +51,18 @@ def run_in_discord() -> None:
         async with portal.sign_in(config):
             pass
 
-    start_logging(config, level=logging.INFO)
+    start_service_logging(config)
     if not config.has_model:
         asyncio.run(check_token())  # Before a long download, not after it.
     with with_model(config) as ready, portal.explained():
         from bot.discord.client import run_bot
+        from bot.monitoring import monitored
 
         # Or every full collection walks all the modules again, and a turn waits for it.
         gc.freeze()
-        asyncio.run(run_bot(ready))
+        restored = asyncio.run(monitored(ready, run_bot(ready)))
+    if restored:
+        start_again()
 
 
 def play_in_terminal(

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -62,6 +63,8 @@ class Draft:
         self.earlier = list(earlier)
         """What others of the cast have said in this reply. `speaker` and `text` are the next."""
         self.discarded = False
+        self.first_words_at: float | None = None
+        """By the monotonic clock."""
         self.doing = ""
         """What a lead with tools is about, for a quiet line under the text."""
         self.so_far = so_far
@@ -108,6 +111,8 @@ class Draft:
 
     def add(self, piece: str) -> None:
         self._raw += piece
+        if self.first_words_at is None and piece:
+            self.first_words_at = time.monotonic()
         if len(self._raw) > self._read + _LEAST_GROWTH:
             self._judged()
         self.changed.set()

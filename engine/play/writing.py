@@ -1,10 +1,12 @@
 """The lead calls of one reply: one for each speaker, shown as one draft."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine import metrics
 from engine.cards.picture import narrator_picture
 from engine.errors import PlayError
 from engine.lore.sandbox import in_pattern_thread
@@ -67,6 +69,7 @@ class Writer:
         self._core, self._branch = core, branch
         self._draft: Draft | None = None
         self._staged: Staged | None = None
+        self._began = time.monotonic()
         self._leads: list[Lead] = []
         """The attempts at the part that is being written, which share its rounds."""
 
@@ -82,6 +85,9 @@ class Writer:
                 await self._say_who_failed(take, error)
                 return written
             assert self._draft is not None
+            if written is None:
+                first_words_at = self._draft.first_words_at or time.monotonic()
+                metrics.first_text.observe(first_words_at - self._began)
             written = _joined(written, take, prepared, answers)
             reply = written.takes[0][0]
             ends = reply.finish == "stopped" or any(lead.asked for lead in self._leads[-1:])

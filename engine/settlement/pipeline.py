@@ -5,6 +5,7 @@ from typing import Protocol
 
 import sqlalchemy as sa
 
+from engine import metrics
 from engine.errors import PlayError, reported
 from engine.models.request import ModelError
 from engine.settlement import boundaries, owed
@@ -57,9 +58,11 @@ async def settle(
                 await commit(tx)
             await release(tx, boundary)
     except Exception as fault:
+        metrics.settlements.labels(boundary.kind, "failed").inc()
         async with db.write() as tx:
             await _note_failure(tx, span, branch_id, boundary, fault)
         return False
+    metrics.settlements.labels(boundary.kind, "settled").inc()
     return True
 
 

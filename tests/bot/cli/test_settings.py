@@ -112,8 +112,8 @@ def test_the_log_shows_no_secret(greenroom, capsys):
     start_logging(load_config(api_key=key), level=logging.WARNING)
     structlog.get_logger().info("Routine")
     try:
-        raise RuntimeError(f"Refused {key}")
-    except RuntimeError:
+        raise OSError(1, f"Refused {key}")
+    except OSError:
         structlog.get_logger().exception("Ours", key=key)
         logging.getLogger("discord").exception("Theirs")
 

@@ -1,0 +1,28 @@
+"""Providers quote the prompt in their errors, which must not carry it into the log."""
+
+import re
+from collections.abc import Iterable
+
+# About two English words, or four Chinese characters.
+_RUN_BYTES = 12
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt]|(?=[\"']))")
+_WORD = re.compile(rb"[\w\x80-\xff]*\x00(?:[\w\x80-\xff\x00]|\s+(?=\x00))*")
+
+
+def without_echoes(detail: str, sent: Iterable[str]) -> str:
+    """Each stretch that is also in what was sent becomes an ellipsis."""
+    said = _plain(_ESCAPE.sub(_unescaped, detail))
+    prompt, folded = _plain(" ".join(sent)).lower(), said.lower()
+    kept = bytearray(said)
+    for start in range(len(said) - _RUN_BYTES + 1):
+        if folded[start : start + _RUN_BYTES] in prompt:
+            kept[start : start + _RUN_BYTES] = bytes(_RUN_BYTES)
+    return _WORD.sub("…".encode(), kept).decode(errors="ignore")
+
+
+def _plain(text: str) -> bytes:
+    return " ".join(text.split()).encode(errors="ignore")
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else " " * escape[0][-1].isalpha()
