@@ -1,0 +1,41 @@
+"""Which servers the bot is in, so that those it has left are erased after their grace period."""
+
+import discord
+
+from engine.play.engine import Engine
+from engine.play.privacy.keeping import Attendance, Custodian
+from engine.shards import Shards
+from engine.story.ids import ServerId
+
+
+class Membership:
+    def __init__(self, client: discord.AutoShardedClient, engine: Engine) -> None:
+        self._client, self._engine, self._custodian = client, engine, Custodian(engine)
+        self._ready: set[int] = set()
+        """The shards whose whole list of servers has arrived in their present session."""
+
+    def connecting(self, shard_id: int) -> None:
+        self._ready.discard(shard_id)
+
+    async def ready(self, shard_id: int) -> None:
+        """A server that is having an outage is listed too, as unavailable."""
+        self._ready.add(shard_id)
+        own = [ServerId(str(one.id)) for one in self._client.guilds if one.shard_id == shard_id]
+        await self._custodian.call_roll(Attendance(self._bot_id, self._is_absent), own)
+
+    async def joined(self, guild: discord.Guild) -> None:
+        await self._custodian.joined(self._bot_id, [ServerId(str(guild.id))])
+
+    async def left(self, guild: discord.Guild) -> None:
+        await self._custodian.left(self._bot_id, ServerId(str(guild.id)))
+
+    @property
+    def _bot_id(self) -> str:
+        assert self._client.user is not None
+        return str(self._client.user.id)
+
+    def _is_absent(self, server_id: ServerId) -> bool:
+        if not (server_id.isdecimal() and self._engine.served.has_server(server_id)):
+            return False
+        shard_id = Shards(frozenset(), self._client.shard_count or 1).of(int(server_id))
+        return shard_id in self._ready and self._client.get_guild(int(server_id)) is None

@@ -1,0 +1,1 @@
+"""Exporting and erasing a player or a server, and saying who gets the players' words."""

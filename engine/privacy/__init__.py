@@ -1,0 +1,1 @@
+"""What is held about people, how their words are recognised, and how long anything is kept."""
