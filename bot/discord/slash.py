@@ -103,7 +103,9 @@ def _slash(
     slash: app_commands.Command[Any, ..., None] = app_commands.Command(
         name=name, description=command.help, callback=callback
     )
-    app_commands.describe(**{p.name: p.arg.help for p in command.parameters})(slash)
+    # A plain text that is given after the command is made would not be localised.
+    helps = {p.name: app_commands.locale_str(p.arg.help) for p in command.parameters}
+    app_commands.describe(**helps)(slash)
     for parameter in command.parameters:
         if parameter.arg.names:
             slash.autocomplete(parameter.name)(_suggester(parameter.arg.names, interactions))
