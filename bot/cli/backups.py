@@ -11,7 +11,9 @@ from bot.cli.local_file import is_folder, typed_path
 from engine import typed_values
 from engine.config import load_config
 from engine.errors import PlayError
+from engine.privacy import erasures
 from engine.store import backups, snapshots
+from engine.store.database import Database
 from engine.store.site import Site, file_site
 
 
@@ -24,7 +26,7 @@ def back_up(typed: str | None, *, keep: int | None, overwrite: bool) -> None:
         else:
             path = backups.dated_name(typed_path(typed) if typed else site.folder)
         asyncio.run(backups.back_up(site, path))
-        typer.echo(path)  # Alone on standard output, for a script to pass on.
+        typer.echo(path.absolute())  # Alone on standard output, for a script to pass on.
         _note(f"Backed up and checked {site.where}: {path.stat().st_size / 1e6:,.1f} MB.")
         for old in backups.rotate(path, keep) if keep else ():
             _note(f"Deleted {old.name}.")
@@ -58,8 +60,17 @@ def restore(typed: str, *, yes: bool, check: bool) -> None:
         if not yes and not _agrees(f"Replace everything in {site.where} with it? [y/N] "):
             raise PlayError("Nothing was restored.", remedy="To go ahead, answer y or add --yes.")
 
-    done = asyncio.run(backups.restore(site, path, approve))
+    owed = 0
+
+    async def keep_erasures(present: Database, coming: Database) -> None:
+        nonlocal owed
+        async with present.read() as old, coming.write() as new:
+            owed = await erasures.owe_again(new, await erasures.on_record(old))
+
+    done = asyncio.run(backups.restore(site, path, approve=approve, hand_on=keep_erasures))
     typer.echo(f"Restored {done.rows:,} rows into {site.where}.")
+    if owed:
+        typer.echo(f"Erasures since the backup: {owed}. The bot repeats them when it starts.")
     if done.was_damaged:
         typer.echo(f"The file that was there is damaged, and is now {done.replaced}.")
         typer.echo("If Greenroom is running, restart it.")

@@ -4,7 +4,7 @@ import itertools
 import re
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,9 @@ from engine.store.database import Database, address
 from engine.store.migrate import format_of, formats, upgrade
 from engine.store.site import Site, file_site, nothing_at, stamp
 from engine.store.tables import restores
+
+HandOn = Callable[[Database, Database], Awaitable[None]]
+"""Takes what must outlast a restore from the present database, and adds it to the coming one."""
 
 _DATED = re.compile(r"greenroom-(\d{8}-\d{6})(?:-(\d+))?\.db")
 _ABANDONED_SECONDS = 24 * 3600
@@ -81,14 +84,17 @@ async def check(backup: Path) -> Contents:
             return _stage(backup, staged)
 
 
-async def restore(site: Site, backup: Path, approve: Callable[[Contents], None]) -> Restoration:
+async def restore(
+    site: Site, backup: Path, *, approve: Callable[[Contents], None], hand_on: HandOn
+) -> Restoration:
     """All or nothing. `approve` is asked once the backup is found sound, and may raise."""
     async with _explained(f"{site.where} could not be restored"):
         with snapshots.scratch_file(site.folder) as staged:
             approve(_stage(backup, staged))
             damaged = bool(site.file and site.file.exists() and snapshots.damage(site.file))
             aside = site.set_aside() if damaged else None
-            await _make_ready(site)
+            async with _opened(site) as present, _opened(file_site(staged)) as coming:
+                await hand_on(present, coming)
             rows, replaced = await greenlet_spawn(_replace, site, staged)
     return Restoration(rows, aside or replaced, damaged)
 
@@ -102,8 +108,8 @@ async def copy_database(source: Site, target: Site) -> int:
         with snapshots.scratch_file((source if source.file else target).folder) as staged:
             await greenlet_spawn(source.write_snapshot, staged)
             _bring_up_to_date(staged, found)
-            await _make_ready(target)
-            return await greenlet_spawn(_fill, target, staged)
+            async with _opened(target):
+                return await greenlet_spawn(_fill, target, staged)
 
 
 def _stage(backup: Path, staged: Path) -> Contents:
@@ -135,8 +141,14 @@ def _bring_up_to_date(staged: Path, found: str) -> None:
             upgrade(connection)
 
 
-async def _make_ready(site: Site) -> None:
-    await (await Database.open(site.url.render_as_string(hide_password=False))).close()
+@asynccontextmanager
+async def _opened(site: Site) -> AsyncIterator[Database]:
+    """This makes its tables, or brings them up to date."""
+    db = await Database.open(site.url.render_as_string(hide_password=False))
+    try:
+        yield db
+    finally:
+        await db.close()
 
 
 def _replace(site: Site, staged: Path) -> tuple[int, Path | None]:

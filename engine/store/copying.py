@@ -19,7 +19,7 @@ from engine.store.tables import restores
 
 _NOT_COPIED = ("alembic_version", restores.name)
 # These say what running processes are doing, which is not true of another time or place.
-_PASSING = ("leases",)
+_PASSING = ("leases", "nudges", "handovers", "probes")
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 4 * 2**20
 _ROWS_READ_AT_ONCE = 50
