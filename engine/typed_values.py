@@ -73,9 +73,9 @@ def log_format(text: str) -> str:
 
 
 def listening_address(text: str) -> str:
-    """`host:port`, or nothing for off. A port alone is on loopback."""
+    """`host:port`, or `off`. A port alone is on loopback."""
     if text.lower() in _NO:
-        return ""
+        return "off"
     found = re.fullmatch(r"(?:http://)?(?:([\w.-]*|\[[\da-f:]+\]):)?(\d+)/?", text.lower(), re.A)
     if not found or not 1 < int(found[2]) < 2**16:
         raise ValueError("Give a port such as 9464, an address such as 0.0.0.0:9464, or off")

@@ -9,9 +9,11 @@ import sqlalchemy as sa
 import structlog
 from cachetools import LRUCache
 
+from engine import metrics
 from engine.files import storable_text
 from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
 from engine.models.counting import Calibration, estimate_prompt, keep_calibration, read_calibration
+from engine.models.echoes import texts_of, without_echoes
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
@@ -105,7 +107,8 @@ class Models:
                 request, on_text=on_text, on_restart=on_restart, on_call=on_call, halt=halt
             )
         except ModelError as error:
-            await record(error.kind, "", error.usage or Usage(), detail=error.detail)
+            detail = without_echoes(error.detail, texts_of(request))
+            await record(error.kind, "", error.usage or Usage(), detail=detail)
             raise
         except asyncio.CancelledError:
             sent = estimate_prompt(request)
@@ -129,8 +132,9 @@ class Models:
             # OpenAI refuses an empty text.
             answer = await self.provider.embed(model, [storable_text(t) or " " for t in texts])
         except ModelError as error:
+            detail = without_echoes(error.detail, texts)
             async with self.db.write() as tx:
-                await _log(tx, model, occasion, started, error.kind, Usage(), detail=error.detail)
+                await _log(tx, model, occasion, started, error.kind, Usage(), detail=detail)
             raise
         async with self.db.write() as tx:
             await _log(tx, model, occasion, started, "stop", answer.usage)
@@ -229,6 +233,14 @@ async def _log(
         "milliseconds": round((time.monotonic() - started) * 1000),
         **asdict(usage),
     }
+    metrics.model_call(
+        occasion.purpose,
+        outcome,
+        time.monotonic() - started,
+        prompt=usage.prompt_tokens,
+        completion=usage.completion_tokens,
+        cached=usage.cached_tokens,
+    )
     (log.warning if more else log.info)("model call", **facts, **more)
     return await tx.insert(model_calls, **facts, player_id=occasion.player_id, created_at=tx.now)
 

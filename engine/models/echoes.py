@@ -1,7 +1,9 @@
 """Providers quote the prompt in their errors, which must not carry it into the log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from engine.models.request import Request
 
 # About two English words, or four Chinese characters.
 _RUN_BYTES = 12
@@ -18,6 +20,12 @@ def without_echoes(detail: str, sent: Iterable[str]) -> str:
         if folded[start : start + _RUN_BYTES] in prompt:
             kept[start : start + _RUN_BYTES] = bytes(_RUN_BYTES)
     return _WORD.sub("…".encode(), kept).decode(errors="ignore")
+
+
+def texts_of(request: Request) -> Iterator[str]:
+    yield from (str(message["content"]) for message in request.messages)
+    # A round's text and its calls' arguments are in its repr, with escapes.
+    yield from (_ESCAPE.sub(_unescaped, repr(one)) for one in request.rounds)
 
 
 def _plain(text: str) -> bytes:

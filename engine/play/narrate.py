@@ -6,6 +6,7 @@ from functools import partial
 
 import structlog
 
+from engine import metrics
 from engine.adventure.chapters import chapter_at
 from engine.errors import PlayError, Stale, reported
 from engine.locales import speaking, tr
@@ -86,21 +87,28 @@ async def _after_outage(core: Core, interrupted: Branch) -> None:
 
 
 async def _play_or_hold(core: Core, branch: Branch, take: Take) -> None:
+    outcome = "stopped"
     try:
         if core.draining:
             await _park(core, branch, take)
         else:
             await _play(core, branch, take)
+            outcome = "replied"
     except Discarded:
         await (_park if branch.id in core.parked else _set_aside)(core, branch, take)
     except Stale:
+        outcome = "superseded"
         log.info("a reply was discarded, as its branch had moved", branch_id=branch.id)
     except PlayError as error:
+        outcome = "refused"
         await _hold(core, branch, take, error)
     except Exception as fault:
+        outcome = "failed"
         if outage_of(fault):
             raise
         await _hold(core, branch, take, reported(fault, "a turn failed", branch_id=branch.id))
+    finally:
+        metrics.turns.labels(outcome).inc()
 
 
 async def _play(core: Core, branch: Branch, take: Take) -> None:
