@@ -36,6 +36,15 @@ def seconds(text: str) -> float:
     raise ValueError("Give a number of seconds, such as 90 or 2.5")
 
 
+def days(text: str) -> int | None:
+    """None is for ever."""
+    if text.lower() in ("never", "forever", "off", "none"):
+        return None
+    if number := re.fullmatch(r"(\d{1,5})\s*(d|days?)?", text.lower()):
+        return int(number[1])
+    raise ValueError("Give a number of days, such as 30, or never")
+
+
 def switch(text: str) -> bool:
     if text.lower() not in (*_YES, *_NO):
         raise ValueError("Give on or off")
