@@ -38,6 +38,8 @@ _PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=NORMAL",
     "foreign_keys=ON",
+    # Or what was erased could be read from the file's free pages.
+    "secure_delete=ON",
     "wal_autocheckpoint=0",
     f"journal_size_limit={LOG_BYTES}",
 )
