@@ -15,44 +15,7 @@ from engine.store.database import Database
 from tests.support.databases import Supply
 from tests.support.postgres import Scratch
 
-
-def pytest_addoption(parser):
-    parser.addoption(
-        "--database",
-        metavar="URL",
-        help="test on PostgreSQL: the address of a scratch server, as a superuser",
-    )
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "sqlite: is about SQLite itself, so always runs on it")
-    config.addinivalue_line("markers", "postgres: is about PostgreSQL, so needs --database")
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("postgres") and not item.config.getoption("database"):
-        pytest.skip("--database names no PostgreSQL server")
-    Supply.sqlite_only = bool(item.get_closest_marker("sqlite"))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_fixture_setup(fixturedef):
-    if fixturedef.scope == "function" or not (scratch := Supply.postgres):
-        return (yield)
-    before = scratch.loans()
-    try:
-        return (yield)
-    finally:
-        scratch.keep(scratch.loans() - before)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_teardown():
-    try:
-        return (yield)
-    finally:
-        if Supply.postgres:
-            Supply.postgres.take_back()
+pytest_plugins = ["tests.support.database_plugin"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -70,6 +33,7 @@ def imports_are_no_garbage():
     """Or each full collection walks every module again, for a third of a second."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -85,6 +49,10 @@ def postgres_compiles_once():
     create_engine, dialects, compiled = postgres_driver.create_engine, [], {}
 
     def warm(url: sa.URL, **options):
+        if Supply.postgres and Supply.postgres.has_lent(url.database) and not Supply.postgres_only:
+            from tests.support.warm_connections import connect
+
+            options["connect_args"] = {**options["connect_args"], "async_creator_fn": connect}
         engine = create_engine(url, execution_options={"compiled_cache": compiled}, **options)
         dialects[:] = dialects or [engine.dialect]
         engine.sync_engine.dialect = dialects[0]

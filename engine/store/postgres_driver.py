@@ -57,6 +57,7 @@ def create_engine(url: sa.URL, **options: Any) -> AsyncEngine:
     connecting = {
         "timeout": _CONNECT_SECONDS,
         "statement_cache_size": kept,
+        "max_cached_statement_lifetime": 0,
         "prepared_statement_cache_size": kept,
         **options.pop("connect_args", {}),
     }

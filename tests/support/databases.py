@@ -13,8 +13,8 @@ class Supply:
     """What conftest.py sets for the run, and learns about the test under way."""
 
     postgres: Scratch | None = None
-    sqlite_only = False
-    asked = 0
+    sqlite_only = postgres_only = False
+    asked = asked_before = 0
 
 
 def database_url(folder: Path) -> str:

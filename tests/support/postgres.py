@@ -67,6 +67,9 @@ class Scratch:
             self._lent[folder] = _Loan(name, tables)
         return self._url(self._lent[folder].name)
 
+    def has_lent(self, name: str) -> bool:
+        return any(loan.name == name and loan.tables for loan in self._lent.values())
+
     def loans(self) -> set[Path]:
         return set(self._lent)
 
@@ -122,6 +125,9 @@ class Scratch:
         return name
 
     async def _drop(self, name: str) -> None:
+        from tests.support.warm_connections import forget
+
+        forget(name)
         await self._disconnect(name)
         await (await self._connect(self._home)).execute(f"DROP DATABASE {name} WITH (FORCE)")
         self._made.remove(name)
