@@ -36,6 +36,7 @@ from bot.commands import (
     personas,
     preset_library,
     presets,
+    privacy,
     proxies,
     recaps,
     relations,
@@ -110,6 +111,7 @@ _MODULES = (
     canon_cast,
     canon_chat,
     sources,
+    privacy,
 )
 _DECLARED = [thing for module in _MODULES for thing in vars(module).values()]
 
@@ -123,6 +125,7 @@ GROUPS = {
     "chat lore": "The lore that was written for this chat alone",
     "chat preset": "The SillyTavern preset that this chat plays with",
     "chat cast": "The characters who play in this chat",
+    "chat privacy": "What the bot keeps about you: read, export or erase it",
     "chapter": "Plan, pace, review and end the chapters of an adventure",
     "play": "More ways to take a turn",
     "day": "Plan and end the day, and look back on earlier ones",

@@ -17,10 +17,12 @@ class Membership:
     def connecting(self, shard_id: int) -> None:
         self._ready.discard(shard_id)
 
-    async def ready(self, shard_id: int) -> None:
-        """A server that is having an outage is listed too, as unavailable."""
+    def ready(self, shard_id: int) -> None:
         self._ready.add(shard_id)
-        own = [ServerId(str(one.id)) for one in self._client.guilds if one.shard_id == shard_id]
+
+    async def call_roll(self) -> None:
+        """A server that is having an outage is listed too, as unavailable."""
+        own = [ServerId(str(one.id)) for one in self._client.guilds]
         await self._custodian.call_roll(Attendance(self._bot_id, self._is_absent), own)
 
     async def joined(self, guild: discord.Guild) -> None:
