@@ -5,7 +5,8 @@ import re
 import unicodedata
 
 from bot.commands.catalogue import COMMANDS, GROUPS, KNOWN_AS
-from engine.locales import joined, mention, tr
+from engine.locales import LANGUAGES, joined, mention, tr
+from engine.locales.catalogues import picker_name
 
 _SLASHED = re.compile(r"/([a-z]+(?: [a-z]+){0,2})(?![a-z/])")
 _LONGEST_READ = 100
@@ -29,13 +30,29 @@ def advice_for(words: str) -> str:
     """Empty unless they open with a command's name, or the end of one. It never repeats them."""
     opening = " ".join(unicodedata.normalize("NFKC", words[:_LONGEST_READ]).lower().split())
     found = _SLASHED.match(opening)
-    if not (found and (names := _meant(found[1].split(), alone=found[0] == opening))):
+    names = _meant(found[1].split(), alone=found[0] == opening) if found else _localised(opening)
+    if not names:
         return ""
     return tr(
         "That was sent as a message and not as a command, so it is not part of the story. Type `/`"
         " and pick {commands} from the list that opens.",
         commands=joined(tr(" or "), map(mention, names)),
     )
+
+
+def _localised(opening: str) -> list[str]:
+    """By the name in another language's picker. Chinese may run on after it with no space."""
+    if not opening.startswith("/"):
+        return []
+    for locale in LANGUAGES.values():
+        for name in sorted((*COMMANDS, *GROUPS), key=len, reverse=True):
+            if not (local := picker_name(name, locale)):
+                continue
+            if opening[1:].split()[: len(local)] == local:
+                return [name]
+            if name.endswith(_WHISPER) and opening.startswith(f"/{local[-1]}"):
+                return [name]
+    return []
 
 
 def _meant(typed: list[str], *, alone: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import asyncio
 import gettext
 import re
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,7 @@ _read: dict[tuple[Locale, Domain], Catalogue] = {
     ("en", "messages"): Catalogue({}),
     ("en", "commands"): Catalogue({}),
 }
+_reading = threading.RLock()
 
 
 def path_of(locale: Locale, domain: Domain) -> Path:
@@ -39,7 +41,8 @@ def path_of(locale: Locale, domain: Domain) -> Path:
 
 def catalogue(locale: Locale, domain: Domain = "messages") -> Catalogue:
     if (locale, domain) not in _read:
-        _read[locale, domain] = _parse(locale, domain)
+        with _reading:
+            _read[locale, domain] = _read.get((locale, domain)) or _parse(locale, domain)
     return _read[locale, domain]
 
 
@@ -57,19 +60,24 @@ def placeholders(text: str) -> set[str] | None:
         return None
 
 
+def picker_name(command: str, locale: Locale) -> list[str]:
+    """Word by word, as far as they are a command's."""
+    names, words, local = catalogue(locale, "commands"), command.split(), list[str]()
+    for end in range(1, len(words) + 1):
+        if not (name := names.find(" ".join(words[:end]), "command")):
+            break
+        local.append(name)
+    return local
+
+
 def with_picker_names(text: str, locale: Locale) -> str:
     """After each `/command`, the name that it has in this language's picker.
 
     Both are given, since a post is also read by those whose Discord is in English.
     """
-    names = catalogue(locale, "commands")
 
     def both(mention: re.Match[str]) -> str:
-        words, local = mention[1].split(), list[str]()
-        for end in range(1, len(words) + 1):
-            if not (name := names.find(" ".join(words[:end]), "command")):
-                break
-            local.append(name)
+        local = picker_name(mention[1], locale)
         return f"{mention[0]}（`/{' '.join(local)}`）" if local else mention[0]
 
     return _MENTION.sub(both, text)
