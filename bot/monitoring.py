@@ -57,7 +57,8 @@ async def monitored(config: Config, serving: Coroutine[Any, Any, None]) -> bool:
     for task in (served, watching):
         if not task.cancelled() and (fault := task.exception()) and not monitor.restored:
             raise fault
-    return monitor.restored and not (monitor.engine and monitor.engine.draining)
+    again = monitor.restored or monitor.role() == "lost"
+    return again and not (monitor.engine and monitor.engine.draining)
 
 
 class Monitor:

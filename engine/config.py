@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from engine import typed_values
 from engine.errors import PlayError
 from engine.prices import read_prices
+from engine.shards import MAX_SHARDS, checked_ids
 
 ENV_FILE = Path(".env")
 
@@ -57,6 +58,10 @@ class Config(BaseSettings):
     scribe_wait_seconds: float = Field(4, ge=0)
     stop_seconds: float = Field(6, ge=0)
     settlements_at_once: int = Field(8, ge=1)
+    shards: str = ""
+    shard_count: int | None = Field(None, ge=1, le=MAX_SHARDS)
+    shards_per_pod: int | None = Field(None, ge=1)
+    pod: str = ""
     log_level: str = "info"
     log_format: str = "auto"
     log_text: bool = False
@@ -91,7 +96,7 @@ class Config(BaseSettings):
     def monitor_address(self) -> tuple[str, int] | None:
         """Where metrics and health are served, unless that is off."""
         host, _, port = self.monitor.rpartition(":")
-        return (host.strip("[]"), int(port)) if port else None
+        return (host.strip("[]"), int(port)) if host else None
 
     @property
     def side(self) -> str:
@@ -129,6 +134,7 @@ _READERS = {
     "log_text": typed_values.switch,
     "monitor": typed_values.listening_address,
     "prices": _checked_prices,
+    "shards": checked_ids,
     "cache_markers": typed_values.switch_or_auto,
     "cache_hour": typed_values.switch_or_auto,
     "cache_presets": typed_values.switch,

@@ -16,7 +16,7 @@ from engine.canon.intake import check_upload
 from engine.errors import PlayError
 from engine.names import shorten
 from engine.play.access import require_admin
-from engine.play.canon import attaching, keeping, loading
+from engine.play.canon import attaching, handing_over, keeping, loading
 from engine.play.importing.parcel import Sent
 
 _WHAT = "A play, screenplay, game script or novel as text, or a zip of them"
@@ -43,7 +43,7 @@ async def load(
     if not isinstance(file, OnDisk):
         check_upload(file.filename, file.size)
     given = file.path if isinstance(file, OnDisk) else Sent(file.filename, await file.read())
-    loaded = await loading.load(context.engine, context.seat, given, name, existing=existing)
+    loaded = await handing_over.load(context.engine, context.seat, given, name, existing=existing)
     canon, notes = loaded.stored.canon, list(loaded.notes[:_NOTES_SHOWN])
     if loaded.dropped and existing is None:
         notes.insert(0, "To keep a canon's files and add more, load with `existing:add`.")

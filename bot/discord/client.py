@@ -1,7 +1,9 @@
 """The Discord client: it wires the engine to the gateway's events."""
 
+import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import discord
@@ -12,6 +14,7 @@ from bot.commands.branches import offer
 from bot.commands.guide import welcome
 from bot.discord import drawing, portal
 from bot.discord.author_stage import AuthorStage
+from bot.discord.duty import Duty
 from bot.discord.interactions import Interactions
 from bot.discord.languages import Picker, locale_in
 from bot.discord.listening import Listener
@@ -19,18 +22,31 @@ from bot.discord.seats import Seats
 from bot.discord.sender import Sender
 from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
-from bot.discord.stopping import until_stopped
+from bot.discord.stopping import first, until_stopped
 from engine.config import Config
+from engine.fleet.choosing import chosen_shards
+from engine.fleet.lease import Lease
 from engine.locales import speaking
 from engine.play import places, servers
 from engine.play.engine import Engine
+from engine.shards import ALL, Shards
 from engine.story.ids import PlaceId, ServerId
 
 log = structlog.get_logger()
 
+# Every process attends to its own connection. An interaction waits at `Duty.admits`.
+_NOT_KEPT = ("ready", "shard_connect", "shard_ready", "interaction", "error")
+_PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
+
+
+class _Commands(app_commands.CommandTree["Greenroom"]):
+    async def interaction_check(self, interaction: discord.Interaction["Greenroom"]) -> bool:
+        return not self.client.duty or await self.client.duty.admits(interaction)
+
 
 class Greenroom(discord.AutoShardedClient):
     engine: Engine
+    duty: Duty | None = None
 
     def __init__(
         self,
@@ -38,19 +54,21 @@ class Greenroom(discord.AutoShardedClient):
         *,
         pacing: dict[str, Any] | None = None,
         clock: Callable[[], float] = time.time,
+        shards: Shards | None = None,
         **options: Any,
     ) -> None:
+        """With `shards`, it acts only while it holds their lease."""
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             **options,
         )
-        self._config, self._clock = config, clock
+        self._config, self._clock, self._shards = config, clock, shards
         self._sender = Sender(self, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
         self._author_stage = AuthorStage(self, self._sender)
-        self.tree = app_commands.CommandTree(
+        self.tree = _Commands(
             self,
             allowed_contexts=app_commands.AppCommandContext(
                 guild=True, dm_channel=True, private_channel=False
@@ -65,22 +83,52 @@ class Greenroom(discord.AutoShardedClient):
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
-        await self._listener.note_absence()
+        if self._shards:
+            lease = Lease(self.engine.db, self._config.database_url, self._shards)
+            self.duty = Duty(
+                self.engine, lease, before_acting=self._listener.note_absence, take_up=self._take_up
+            )
+            await self.duty.begin()
+        else:
+            await self._listener.note_absence()
         add_commands(self.tree, self._interactions)
         await self.tree.set_translator(Picker())
-        await self.tree.sync()
+        # The commands are the application's, so one process registers them for all.
+        if (self._shards or ALL).has(None):
+            await self.tree.sync()
+
+    async def serve(self, token: str) -> None:
+        """Returns if the lease is lost, after which nothing in memory holds."""
+        await self.login(token)
+        assert self.duty is not None
+        await first(
+            asyncio.create_task(self.connect()), asyncio.create_task(self.duty.lease.lost.wait())
+        )
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        if self.duty and args and event not in _NOT_KEPT and hasattr(self, f"on_{event}"):
+            self.duty.offer(event, args[0], partial(super().dispatch, event, *args, **kwargs))
+        else:
+            super().dispatch(event, *args, **kwargs)
 
     async def close(self) -> None:
         await self.stop_engine()
         await super().close()
 
     async def drain(self) -> None:
-        if hasattr(self, "engine"):
+        if self.duty:
+            await asyncio.gather(self.duty.leave(self._config.stop_seconds), self.engine.drain())
+        elif hasattr(self, "engine"):
             await self.engine.drain()
 
     async def stop_engine(self) -> None:
+        if self.duty:
+            await self.duty.close()
         await self._stage.close()
         await self._author_stage.close()
+        if self.duty:
+            await self.engine.stop_work()
+            await self.duty.lease.close()
         if hasattr(self, "engine"):
             await self.engine.close()
 
@@ -94,12 +142,18 @@ class Greenroom(discord.AutoShardedClient):
 
     async def on_ready(self) -> None:
         log.info("connected to Discord", user=str(self.user), servers=len(self.guilds))
+        await self._take_up()
+
+    async def _take_up(self) -> None:
+        """Once it is both connected and acting, whichever comes last."""
+        if not (self.is_ready() and self.engine.served.shards.ids):
+            return
         await self._listener.catch_up()
         await self.engine.resume(str.isdecimal)
         # Setup prints the invite link before the bot first runs, so it often joins while offline.
         welcomed = await servers.welcomed(self.engine)
         for guild in self.guilds:
-            if str(guild.id) not in welcomed:
+            if str(guild.id) not in welcomed and self.engine.served.shards.has(guild.id):
                 await self.on_guild_join(guild)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
@@ -117,7 +171,8 @@ class Greenroom(discord.AutoShardedClient):
                 return
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        await self._interactions.on_press(interaction)
+        if interaction.type in _PRESSES and (not self.duty or await self.duty.admits(interaction)):
+            await self._interactions.on_press(interaction)
 
     async def on_message(self, message: discord.Message) -> None:
         await self._listener.hear(message)
@@ -167,6 +222,10 @@ async def run_bot(config: Config) -> None:
     assert config.discord_token is not None
     portal.point_at(config)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # There is no voice.
-    async with Greenroom(config) as client:
-        await until_stopped(client.start(config.discord_token.get_secret_value()), client.drain)
+    shards = chosen_shards(config)
+    split: dict[str, Any] = (
+        {"shard_ids": sorted(shards.ids), "shard_count": shards.count} if shards else {}
+    )
+    async with Greenroom(config, shards=shards or ALL, **split) as client:
+        await until_stopped(client.serve(config.discord_token.get_secret_value()), client.drain)
     log.info("stopped; unfinished replies are written again at the next start")

@@ -28,6 +28,8 @@ log = structlog.get_logger()
 _FORM_SECONDS = 2
 # Discord's code for an interaction that is over 15 minutes old.
 _INVALID_TOKEN = 50027
+# And for one that has been taken up already, as by another process during a deploy.
+_ACKNOWLEDGED = 40060
 # A request may have 25 MiB in all, however much a boosted server allows a file.
 _MOST_UPLOAD_BYTES = 24 * MEGABYTE
 _NOBODY = discord.AllowedMentions.none()
@@ -58,7 +60,7 @@ class Interactions:
             action, arguments = find_action(data["custom_id"])
         except PlayError as error:
             with speaking(locale_of(interaction)):
-                await _reply(interaction, explain(error))
+                await reply(interaction, explain(error))
             return
         values = dict(_typed(data.get("components", [])))
         if data.get("values"):
@@ -89,30 +91,35 @@ class Interactions:
     ) -> None:
         answered = asyncio.Event()
         # Discord allows three seconds, and a form cannot follow a deferral.
-        if not opens_form:
-            await _defer(interaction)
+        try:
+            if not opens_form:
+                await defer(interaction)
+        except discord.HTTPException as error:
+            if error.code != _ACKNOWLEDGED:
+                raise
+            return
         try:
             running = asyncio.create_task(self._run(interaction, run, answered))
             if opens_form and (await asyncio.wait([running], timeout=_FORM_SECONDS))[1]:
-                await _defer(interaction)
+                await defer(interaction)
             answer = await running
             if isinstance(answer, Form) and interaction.response.is_done():
-                await _reply(interaction, View(tr("That form took too long to open. Try again.")))
+                await reply(interaction, View(tr("That form took too long to open. Try again.")))
             elif isinstance(answer, Form):
                 await interaction.response.send_modal(drawing.modal(answer))
             elif silenced := _silenced(interaction):
-                await _reply(interaction, _with_warning(answer, silenced))
+                await reply(interaction, _with_warning(answer, silenced))
             elif answer:
-                await _reply(interaction, answer, in_place=_is_private(interaction))
+                await reply(interaction, answer, in_place=_is_private(interaction))
             elif interaction.message is None or _is_private(interaction):
-                await _defer(interaction)
+                await defer(interaction)
                 with suppress(discord.NotFound):  # It was dismissed meanwhile.
                     await interaction.delete_original_response()
         except Exception as error:
             if isinstance(error, discord.HTTPException) and error.code == _INVALID_TOKEN:
                 log.warning("an answer came too late for Discord to take it")
-            else:
-                await _reply(interaction, explain(error))
+            elif not (isinstance(error, discord.HTTPException) and error.code == _ACKNOWLEDGED):
+                await reply(interaction, explain(error))
         finally:
             answered.set()
 
@@ -126,7 +133,7 @@ class Interactions:
             await answered.wait()
             try:
                 with speaking(locale_of(interaction)):
-                    await _reply(interaction, view, in_place=True)
+                    await reply(interaction, view, in_place=True)
             except (discord.HTTPException, OSError):
                 return False
             return True
@@ -142,12 +149,12 @@ def _is_private(interaction: discord.Interaction) -> bool:
     return interaction.message is not None and interaction.message.flags.ephemeral
 
 
-async def _defer(interaction: discord.Interaction) -> None:
+async def defer(interaction: discord.Interaction) -> None:
     if not interaction.response.is_done():
         await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
 
 
-async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool = False) -> None:
+async def reply(interaction: discord.Interaction, view: View, *, in_place: bool = False) -> None:
     """`in_place` replaces the private message that was pressed."""
     drawn, files = drawing.message(view)
     parts: dict[str, Any] = {
@@ -156,7 +163,7 @@ async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool
         "view": drawn.view,
     }
     if in_place:
-        await _defer(interaction)
+        await defer(interaction)
         await interaction.edit_original_response(
             **parts, attachments=files, allowed_mentions=_NOBODY
         )
@@ -169,7 +176,7 @@ async def _reply(interaction: discord.Interaction, view: View, *, in_place: bool
     )
     await send(**parts, ephemeral=True, allowed_mentions=_NOBODY)
     for file in view.more_files:
-        await _reply(interaction, View(file=file))
+        await reply(interaction, View(file=file))
 
 
 def _silenced(interaction: discord.Interaction) -> list[str]:

@@ -94,15 +94,18 @@ class Seats:
         return seat
 
     async def _shares(self, server_id: ServerId, user_id: int) -> bool:
-        guild = self._client.get_guild(int(server_id)) if server_id.isdecimal() else None
-        if guild is None:
+        if not server_id.isdecimal():
             return False
-        if (known := self._members.get((guild.id, user_id))) is None:
+        # DMs come to shard 0, which is told nothing of the servers on another process's shards.
+        guild_id = int(server_id)
+        if self._engine.served.has_server(server_id) and not self._client.get_guild(guild_id):
+            return False
+        if (known := self._members.get((guild_id, user_id))) is None:
             try:
-                known = bool(await guild.fetch_member(user_id))
+                known = bool(await self._client.http.get_member(guild_id, user_id))
             except (discord.NotFound, discord.Forbidden):
                 known = False
-            self._members[guild.id, user_id] = known
+            self._members[guild_id, user_id] = known
         return known
 
 

@@ -23,13 +23,13 @@ async def until_stopped(
     async def stop() -> None:
         await signals.acquire()
         log.info("stopping once the replies being written are done; ask again to stop at once")
-        await _first(asyncio.ensure_future(drain()), asyncio.ensure_future(signals.acquire()))
+        await first(asyncio.ensure_future(drain()), asyncio.ensure_future(signals.acquire()))
 
     with _heeding(signals.release):
-        await _first(asyncio.create_task(serve), asyncio.create_task(stop()))
+        await first(asyncio.create_task(serve), asyncio.create_task(stop()))
 
 
-async def _first(*tasks: asyncio.Future[Any]) -> None:
+async def first(*tasks: asyncio.Future[Any]) -> None:
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:

@@ -8,6 +8,7 @@ import structlog
 
 from engine.cards.library import CardCache
 from engine.config import Config
+from engine.fleet.served import Served
 from engine.locks import Locks
 from engine.models.calls import Models
 from engine.models.provider import Provider
@@ -36,6 +37,7 @@ class Core:
         self.lines = Lines()
         self.features = wire(db, self.models, config, self.cards)
         self.recovery = Recovery(db)
+        self.served = Served(db)
         self.chores = Background(self._do_chores, self.recovery)
         self.slow_chores = Background(self._do_slow_chores, self.recovery)
         self.errands = Background(self._do_errands, self.recovery)
@@ -52,7 +54,7 @@ class Core:
         """The models whose provider has refused the lead's tools."""
 
     async def show(self, place_id: PlaceId | None) -> None:
-        if place_id is not None:
+        if place_id is not None and not await self.served.passes_on(place_id):
             await on_stage(self.stage.show(place_id))
 
     async def caught_up(self, branch_id: BranchId, *, slow: bool, seconds: float) -> None:
@@ -73,11 +75,14 @@ class Core:
 
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
         try:
-            for chore in self.features.slow_chores:
-                await chore.catch_up(branch_id)
+            await self.settle(branch_id)
         finally:
             self.errands.wake(branch_id)
         await self._post_notices(branch_id)
+
+    async def settle(self, branch_id: BranchId) -> None:
+        for chore in self.features.slow_chores:
+            await chore.catch_up(branch_id)
 
     async def _do_errands(self, branch_id: BranchId) -> None:
         async with self.db.read() as tx:

@@ -11,12 +11,15 @@ import structlog
 from engine.adventure.gate import holds_play
 from engine.config import Config
 from engine.days import closing
+from engine.fleet.crew import Crew
+from engine.fleet.lease import Lease
 from engine.play import draining
 from engine.play.adventure import chapter_play
 from engine.play.background import Background, Meanwhile
 from engine.play.canon.extractor import Extractor
 from engine.play.core import Core
 from engine.play.courtesy import CourteousDatabase, unhurried
+from engine.play.delegating import settled_by_worker
 from engine.play.narrate import narrate, or_say_why, own_up
 from engine.play.prepare import Take
 from engine.play.room.coauthor import Coauthor
@@ -45,10 +48,11 @@ class Engine(Core):
         self.replies = Background(partial(or_say_why, self, self._answer), self.recovery)
         self.coauthor = Coauthor(self)
         self.meanwhile = Meanwhile()
-        self.timekeeper = Timekeeper(self, self.replies)
-        self.extractor = Extractor(db, Side(self.models, config))
+        self.crew = Crew(db)
+        self.timekeeper = Timekeeper(self, self.replies, self.crew)
+        self.extractor = Extractor(db, Side(self.models, config), self.crew)
         self.opened_at = db.clock()
-        self._resumed = False
+        self._resumed: frozenset[int] = frozenset()
 
     @classmethod
     async def open(cls, config: Config, stage: Stage, *, clock: Clock = time.time) -> Self:
@@ -61,23 +65,33 @@ class Engine(Core):
         `own` is a server that no other kind of front end has, for one whose places do not last.
         """
         # A front end calls this again when it reconnects, by when the work begun is our own.
-        for slow in () if self._resumed else self.features.slow_chores:
-            for branch in await slow.behind():
-                if branch.place_id and serves(branch.place_id):
-                    await slow.take_over(branch)
-        self._resumed = True
-        await self.timekeeper.start(serves)
+        served = self.served
+        served.places, new = serves, served.shards.only(served.shards.ids - self._resumed)
+        for slow in self.features.slow_chores if new.ids else ():
+            for branch in await served.among(await slow.behind(), new):
+                await slow.take_over(branch)
+        self._resumed |= new.ids
+        await self.timekeeper.start()
         async with self.db.read() as tx:
             interrupted = await branches.interrupted(tx)
-        for branch in interrupted:
-            if branch.place_id and serves(branch.place_id):
-                self.replies.wake(branch.id)
+        for branch in await served.among(interrupted):
+            self.replies.wake(branch.id)
         for chore in self.features.chores:
-            for branch in await chore.behind():
-                if branch.place_id and serves(branch.place_id):
-                    self.chores.wake(branch.id)
-        await self.coauthor.resume(serves)
-        await self.extractor.resume(serves, own)
+            for branch in await served.among(await chore.behind()):
+                self.chores.wake(branch.id)
+        await self.coauthor.resume(served)
+        await self.extractor.resume(serves, own, served.has_server)
+
+    async def follow_others(self, lease: Lease) -> None:
+        """Count the workers, and show what other processes have changed in our places."""
+        await self.crew.count(any_running=any(one.is_worker for one in lease.others))
+        if lease.others and self.served.shards.ids:
+            for branch_id in await self.served.take_nudges():
+                self.replies.wake(branch_id)
+
+    async def settle(self, branch_id: BranchId) -> None:
+        if not await settled_by_worker(self, self.crew, branch_id):
+            await super().settle(branch_id)
 
     async def idle(self) -> None:
         """Wait until every stored input is answered, and the chats' background work is done."""
@@ -118,11 +132,13 @@ class Engine(Core):
             eve = await get_boundary(tx, head.last_day_end)
             elsewhere = eve and eve.branch_id != branch_id
             closer = await branches.get_branch(tx, eve.branch_id) if eve and elsewhere else None
+        if branch.place_id and await self.served.passes_on(branch.place_id):
+            return
         self.timekeeper.expect(branch.due_at, debt.retry_at if debt else None)
         opened = debt and await chapter_play.open_scene(self, branch_id)
         if opened or branch.wait_due_at is not None:
             self.replies.wake(branch_id)
-        if closer and closer.place_id and self.timekeeper.serves(closer.place_id):
+        if closer and closer.place_id and self.served.places(closer.place_id):
             # This branch may have settled a day that the other closed, and the card goes there.
             await self._post_notices(closer.id)
         elif eve and eve.node == head and not elsewhere:
@@ -134,6 +150,8 @@ class Engine(Core):
         async with self.turn_locks[branch_id]:
             while True:
                 branch, take = await self._next_take(branch_id)
+                if branch and branch.place_id and await self.served.passes_on(branch.place_id):
+                    return
                 if branch and branch.wait_due_at is not None:
                     await self._form_turn(branch_id)
                     branch, take = await self._next_take(branch_id)

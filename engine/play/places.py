@@ -115,7 +115,7 @@ async def server_at(core: Core, place_id: PlaceId) -> ServerId | None:
 
 
 async def last_heard(core: Core, among: Collection[PlaceId] | None = None) -> dict[PlaceId, str]:
-    """For each place where a chat is running, the last event there that was dealt with."""
+    """For each place on our shards where a chat runs, the last event there that was dealt with."""
     only = [] if among is None else [tables.branches.c.place_id.in_(among)]
     async with core.db.read() as tx:
         open_rooms = await rooms.open_rooms(tx)
@@ -123,7 +123,10 @@ async def last_heard(core: Core, among: Collection[PlaceId] | None = None) -> di
             *await branches.listening(tx, *only),
             *(room for room in open_rooms if among is None or room.place_id in among),
         ]
-    return {b.place_id: b.heard_id for b in found if b.place_id and b.heard_id}
+    ids = [one.id if isinstance(one, Branch) else one.branch_id for one in found]
+    ours = await core.served.on_shards(ids)
+    here = (one for one, branch_id in zip(found, ids, strict=True) if branch_id in ours)
+    return {one.place_id: one.heard_id for one in here if one.place_id and one.heard_id}
 
 
 async def messages_played(core: Core, place_id: PlaceId, *, limit: int) -> list[str]:

@@ -5,20 +5,21 @@ missed, repeated or made by two processes changes nothing.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from datetime import UTC, datetime, timedelta
 
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from engine.days import closing
+from engine.fleet.crew import Crew, purge_handovers
 from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
 from engine.play.courtesy import unhurried
 from engine.play.importing import waiting
 from engine.settlement import owed
 from engine.story import branches
-from engine.story.ids import BranchId, PlaceId
+from engine.story.ids import BranchId
 from engine.table import waits
 from engine.writing.cardwright import drafts
 
@@ -36,21 +37,23 @@ TIDY_SECONDS = 3600
 
 
 class Timekeeper:
-    def __init__(self, core: Core, replies: Background) -> None:
+    def __init__(self, core: Core, replies: Background, crew: Crew) -> None:
+        self._served, self._crew = core.served, crew
         self._core, self._replies = core, replies
         self._ringing = Meanwhile()
         lenient = {"coalesce": True, "misfire_grace_time": None}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=lenient)
         self._woken = False
         self._tidy_at = 0.0
-        self.serves: Callable[[PlaceId], bool] = lambda _: False
+        self.also: Callable[[], Coroutine[None, None, None]] | None = None
+        """Begun after each round unless it is still running. It reports its own failures."""
+        self._also = Meanwhile()
         self._round: asyncio.Task[None] | None = None
         self._attending: dict[BranchId, asyncio.Task[None]] = {}
         self._closed = False
 
-    async def start(self, serves: Callable[[PlaceId], bool]) -> None:
-        """Begin to keep time for these places. Calling it again does no harm."""
-        self.serves = serves
+    async def start(self) -> None:
+        """Begin to keep time for the places that are served. Calling it again does no harm."""
         await self._wind()
         if not (self._scheduler.running or self._closed):
             self._scheduler.start()
@@ -91,16 +94,16 @@ class Timekeeper:
             async with self._core.db.read() as tx:
                 due = await branches.running(tx, waits.is_due(tx.now))
                 self.expect_deadline(await waits.next_due(tx))
+            due = await self._served.among(due)
         except Exception:
             log.exception("the tables' deadlines could not be read")
             return
         for branch in due:
-            if branch.place_id and self.serves(branch.place_id):
-                self._replies.wake(branch.id)
+            self._replies.wake(branch.id)
 
     @property
     def tasks(self) -> list[asyncio.Task[None]]:
-        tasks = (self._round, *self._attending.values(), *self._ringing.tasks)
+        tasks = (self._round, *self._attending.values(), *self._ringing.tasks, *self._also.tasks)
         return [task for task in tasks if task and not task.done()]
 
     async def close(self) -> None:
@@ -114,7 +117,8 @@ class Timekeeper:
     async def _wind(self) -> None:
         async with self._core.db.read() as tx:
             unwound = await branches.running(tx, closing.is_unwound(tx.now))
-        for branch in unwound:
+        ours = await self._served.on_shards([branch.id for branch in unwound])
+        for branch in (one for one in unwound if one.id in ours):
             try:
                 async with self._core.db.write() as tx:
                     await closing.wind(tx, branch.id)
@@ -128,6 +132,8 @@ class Timekeeper:
                 self._woken = False
                 await self._make_round()
                 await self._tidy()
+                if self.also and not (self._also.tasks or self._closed):
+                    self._also.start(self.also())
         except Exception:
             log.exception("the days that are due could not be read")
 
@@ -138,6 +144,7 @@ class Timekeeper:
         try:
             await waiting.purge(self._core.db)
             await drafts.purge(self._core.db)
+            await purge_handovers(self._core.db)
         except Exception:
             log.exception("what imports and card drafts left behind could not be deleted")
 
@@ -146,11 +153,12 @@ class Timekeeper:
         async with self._core.db.read() as tx:
             found = await branches.listening(tx, closing.is_due(tx.now) | owed.is_owed(by=tx.now))
             self.expect(await closing.next_due(tx), await owed.next_retry(tx))
-        due = [one.id for one in found if one.place_id and self.serves(one.place_id)]
+        due = [one.id for one in await self._served.among(found)]
         for number, branch_id in enumerate(one for one in due if one not in self._attending):
             if number:
                 await asyncio.sleep(REST_SECONDS)
-            while len(self._attending) >= self._core.config.settlements_at_once:
+            at_once = self._core.config.settlements_at_once * max(self._crew.size, 1)
+            while len(self._attending) >= at_once:
                 await asyncio.wait(self._attending.values(), return_when=asyncio.FIRST_COMPLETED)
             self._attending[branch_id] = asyncio.create_task(self._attend(branch_id))
 

@@ -74,6 +74,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "leases",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("shard_count", ROW_ID, nullable=False),
+        sa.Column("wanted", sa.JSON(), nullable=False),
+        sa.Column("held", sa.JSON(), nullable=False),
+        sa.Column("leaving", sa.Boolean(), nullable=False),
+        sa.Column("beats", ROW_ID, nullable=False),
+        sa.Column("taken", sa.JSON(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_leases"),
+    )
+    op.create_table(
         "memberships",
         sa.Column("server_id", sa.Text(), nullable=False),
         sa.Column("bot_id", sa.Text(), nullable=False),
@@ -86,19 +99,6 @@ def upgrade() -> None:
         sa.Column("filler", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_probes"),
         sqlite_autoincrement=True,
-    )
-    op.create_table(
-        "processes",
-        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("shard_count", ROW_ID, nullable=False),
-        sa.Column("wanted", sa.JSON(), nullable=False),
-        sa.Column("held", sa.JSON(), nullable=False),
-        sa.Column("leaving", sa.Boolean(), nullable=False),
-        sa.Column("beats", ROW_ID, nullable=False),
-        sa.Column("taken", sa.JSON(), nullable=False),
-        sa.Column("seen_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_processes"),
     )
     op.create_table(
         "restores",

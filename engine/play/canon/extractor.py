@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import structlog
 
@@ -14,6 +15,7 @@ from engine.canon.extraction.recording import Recorder
 from engine.canon.extraction.running import Run
 from engine.canon.library import Canon
 from engine.errors import PlayError, reported
+from engine.fleet.crew import Crew
 from engine.play.background import Meanwhile
 from engine.play.courtesy import unhurried
 from engine.settlement.asking import Side
@@ -33,13 +35,14 @@ class _Job:
     listeners: list[OnProgress] = field(default_factory=list)
     telling: asyncio.Lock = field(default_factory=asyncio.Lock)
     again: bool = True
+    told: Progress | None = None
     task: asyncio.Task[None] = field(init=False)
 
 
 class Extractor(Meanwhile):
-    def __init__(self, db: Database, side: Side) -> None:
+    def __init__(self, db: Database, side: Side, crew: Crew) -> None:
         super().__init__()
-        self._db, self._side = db, side
+        self._db, self._side, self._crew = db, side, crew
         self._jobs: dict[int, _Job] = {}
         self._runs: dict[int, asyncio.Task[None]] = {}
 
@@ -74,16 +77,21 @@ class Extractor(Meanwhile):
                 await Recorder(self._db, canon, asking.stretch_tokens(self._side)).restore()
         await renaming.follow(self._db, canon.id)
 
-    async def resume(self, serves: Callable[[PlaceId], bool], own: ServerId | None) -> None:
+    async def resume(
+        self,
+        serves: Callable[[PlaceId], bool],
+        own: ServerId | None,
+        has_server: Callable[[ServerId], bool] = lambda _: True,
+    ) -> None:
         """Take up those that were asked for in these places, or left behind in the `own` server."""
         async with self._db.read() as tx:
             behind, extractions = await renaming.behind(tx), await ledger.extractions(tx)
             for canon_id in behind - {one.canon_id for one in extractions}:
-                if canon := await library.get_canon(tx, canon_id):
+                if (canon := await library.get_canon(tx, canon_id)) and has_server(canon.server_id):
                     self.start(self._restore_quietly(canon))
             for one in extractions:
                 canon = await library.get_canon(tx, one.canon_id)
-                if canon is None or canon.id in self._jobs:
+                if canon is None or canon.id in self._jobs or not has_server(canon.server_id):
                     continue
                 is_left = one.state != "running" or tx.now - one.active_at > ABANDONED_SECONDS
                 if not (serves(one.place_id) or (canon.server_id == own and is_left)):
@@ -112,7 +120,7 @@ class Extractor(Meanwhile):
 
     async def _run(self, canon: Canon, job: _Job) -> None:
         run = Run(self._db, self._side, canon, lambda: self._tell(canon, job))
-        task = self._runs[canon.id] = self.start(run.read())
+        task = self._runs[canon.id] = self.start(self._read(canon, job, run))
         try:
             await asyncio.wait([task])
         finally:
@@ -126,12 +134,25 @@ class Extractor(Meanwhile):
             async with self._db.write() as tx:
                 await ledger.change(tx, canon.id, by=run.runner, state="halted", problem=str(fault))
 
-    async def _tell(self, canon: Canon, job: _Job) -> None:
+    async def _read(self, canon: Canon, job: _Job, run: Run) -> None:
+        """Whichever run begins last has the canon, so one that a worker left needs no release."""
+        telling = partial(self._tell, canon, job, if_changed=True)
+        lock = f"canon {canon.id}"
+        if (
+            await self._crew.run("extract", lock=lock, meanwhile=telling, canon_id=canon.id)
+            != "done"
+        ):
+            await run.read()
+
+    async def _tell(self, canon: Canon, job: _Job, *, if_changed: bool = False) -> None:
         if not job.listeners:
             return
         async with job.telling:
             async with self._db.read() as tx:
                 progress = await ledger.progress(tx, canon)
+            if if_changed and progress == job.told:
+                return
+            job.told = progress
             for listener in list(job.listeners):
                 try:
                     await listener(progress)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from engine.errors import PlayError, reported
+from engine.fleet.served import Served
 from engine.locks import Locks
 from engine.models.request import ModelError
 from engine.outages import outage_of
@@ -40,11 +41,12 @@ class Coauthor(Background):
         if self.draw and room and room.place_id:
             await on_stage(self.draw(room.place_id))
 
-    async def resume(self, serves: Callable[[PlaceId], bool]) -> None:
+    async def resume(self, served: Served) -> None:
         async with self._core.db.read() as tx:
-            for room in await rooms.open_rooms(tx):
-                if room.place_id and serves(room.place_id):
-                    self.wake(room.branch_id)
+            found = await rooms.open_rooms(tx)
+        placed = [one.branch_id for one in found if one.place_id and served.places(one.place_id)]
+        for branch_id in await served.on_shards(placed):
+            self.wake(branch_id)
 
     async def _answer(self, branch_id: BranchId) -> None:
         """Messages that arrive during a turn form the next."""
