@@ -51,6 +51,7 @@ class DiscordStage:
         """Of the places that are being redrawn after a look at their history."""
         self._recorded: LRUCache[int, tuple[int, ...]] = LRUCache(_PLACES_REMEMBERED)
         """By channel, the latest posts. Discord tells us of each, and these need no look-up."""
+        self._dms: LRUCache[int, discord.DMChannel] = LRUCache(_PLACES_REMEMBERED)
         self._apologies: dict[PlaceId, Sent | None] = {}
 
     async def show(self, place_id: PlaceId) -> None:
@@ -260,9 +261,10 @@ class DiscordStage:
 
     async def _channel(self, place_id: PlaceId) -> Channel:
         channel_id = int(place_id)
-        channel = self._client.get_channel(channel_id) or await self._client.fetch_channel(
-            channel_id
-        )
+        channel = self._client.get_channel(channel_id) or self._dms.get(channel_id)
+        channel = channel or await self._client.fetch_channel(channel_id)
+        if isinstance(channel, discord.DMChannel):
+            self._dms[channel_id] = channel
         assert isinstance(channel, Channel)
         return channel
 

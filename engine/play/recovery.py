@@ -19,7 +19,7 @@ FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 5.0
 # A turn that fails again is paid for again, so relapses are waited out for longer each time.
 _LONGEST_REST_SECONDS = 300.0
-_CALM_SECONDS = 120.0
+CALM_SECONDS = 120.0
 _REMINDER_SECONDS = 600.0
 # A disk with less room than this would fail the next turn too.
 _ROOM_BYTES = 256 * 1024
@@ -33,7 +33,7 @@ class Recovery:
         self._failed: dict[Hashable, Work] = {}
         self._watch: asyncio.Task[None] | None = None
         self._running: set[asyncio.Task[None]] = set()
-        self._rest_seconds, self._back_at = 0.0, -_CALM_SECONDS
+        self._rest_seconds, self._back_at = 0.0, -CALM_SECONDS
         self._told = self._closed = False
 
     @property
@@ -74,7 +74,7 @@ class Recovery:
 
     async def _wait_it_out(self) -> None:
         began = told_at = time.monotonic()
-        relapse = began - self._back_at < _CALM_SECONDS
+        relapse = began - self._back_at < CALM_SECONDS
         rest = self._rest_seconds * 2 if relapse else FIRST_WAIT_SECONDS
         self._rest_seconds = min(rest, _LONGEST_REST_SECONDS)
         await asyncio.sleep(self._rest_seconds)
