@@ -14,6 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from engine import metrics
 from engine.config import Config
+from engine.fleet.lease import Lease
 from engine.play.engine import Engine
 
 log = structlog.get_logger()
@@ -28,23 +29,15 @@ _READY = ("ready", "standing by")
 _monitor: ContextVar["Monitor | None"] = ContextVar("monitor", default=None)
 
 
-def attend(
-    engine: Engine,
-    *,
-    connected: Callable[[], bool] | None = None,
-    role: Callable[[], str] = lambda: "acting",
-) -> None:
-    """Whoever opens the process's engine says so here. A worker has no gateway to be `connected`.
-
-    `role` gives the state of its lease.
-    """
+def attend(engine: Engine, lease: Lease, *, connected: Callable[[], bool] | None = None) -> None:
+    """Whoever opens the process's engine says so here. A worker has no gateway to connect to."""
     if monitor := _monitor.get():
-        monitor.engine, monitor.connected, monitor.role = engine, connected, role
+        monitor.engine, monitor.lease, monitor.connected = engine, lease, connected
         monitor.answered_at = time.monotonic()
 
 
 async def monitored(config: Config, serving: Coroutine[Any, Any, None]) -> bool:
-    """Run it to its end, or until the database is restored. Returns whether to start again."""
+    """Run it to its end, or until it is stale. Returns whether to start again."""
     monitor = Monitor(config.monitor_address)
     _monitor.set(monitor)
     served, watching = asyncio.create_task(serving), asyncio.create_task(monitor.watch())
@@ -55,7 +48,7 @@ async def monitored(config: Config, serving: Coroutine[Any, Any, None]) -> bool:
             task.cancel()
         await asyncio.wait([served, watching])
     for task in (served, watching):
-        if not task.cancelled() and (fault := task.exception()) and not monitor.restored:
+        if not task.cancelled() and (fault := task.exception()) and not monitor.stale:
             raise fault
     again = monitor.restored or monitor.role() == "lost"
     return again and not (monitor.engine and monitor.engine.draining)
@@ -66,21 +59,23 @@ class Monitor:
         self._address = address
         self.engine: Engine | None = None
         self.connected: Callable[[], bool] | None = None
-        self.role: Callable[[], str] = lambda: "starting"
+        self.lease: Lease | None = None
         self.answered_at = 0.0
 
     @property
-    def restored(self) -> bool:
-        return self.engine is not None and self.engine.db.fence.crossed
+    def stale(self) -> bool:
+        """Whether the database was restored, or another process has acted in this one's place."""
+        if not (self.engine and self.lease):
+            return False
+        return self.engine.db.fence.crossed or self.lease.lost.is_set()
 
     async def watch(self) -> None:
-        """Returns once the database has been restored."""
+        """Returns once the process is stale."""
         helpers = [asyncio.create_task(work) for work in (self._serve(), _measure_lag())]
         try:
-            while not self.restored:
+            while not self.stale:
                 await asyncio.sleep(LOOK_SECONDS)
                 await self._ping()
-            log.warning("the database was restored from a backup; starting again")
         finally:
             for task in helpers:
                 task.cancel()
@@ -103,8 +98,9 @@ class Monitor:
         return found | ({"gateway": self.connected()} if self.connected else {})
 
     def status(self) -> str:
-        if not self.engine or self.restored or (role := self.role()) in ("starting", "lost"):
+        if not (self.engine and self.lease) or self.stale or self.lease.state == "starting":
             return "starting"
+        role = self.lease.state
         if self.engine.draining or role == "leaving":
             return "draining"
         if role == "in doubt" or not all(self.checks().values()):

@@ -60,8 +60,8 @@ def run_in_discord(**options: str | None) -> None:
 
         # Or every full collection walks all the modules again, and a turn waits for it.
         gc.freeze()
-        restored = asyncio.run(monitored(ready, run_bot(ready)))
-    if restored:
+        again = asyncio.run(monitored(ready, run_bot(ready)))
+    if again:
         start_again()
 
 

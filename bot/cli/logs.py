@@ -22,7 +22,7 @@ _CHATTY = (
     *("procrastinate", "psycopg", "sqlalchemy"),
 )
 # These fields hold what another program said.
-_HEARSAY = ("error", "detail", "why")
+_HEARSAY = ("error", "cause", "detail", "why")
 _LEVELS = {"exception": "error", "warn": "warning", "fatal": "critical"}
 
 

@@ -1,4 +1,4 @@
-"""What the bot and a worker do once the database has been restored under them."""
+"""What the bot and a worker do once all that they remember is out of date."""
 
 import os
 import subprocess

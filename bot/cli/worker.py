@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 import sys
 from importlib.util import find_spec
 
@@ -37,7 +36,6 @@ def run_worker() -> None:
             "No model is configured.", remedy="Give a worker the same settings as the bot."
         )
     start_service_logging(config)
-    logging.getLogger("procrastinate").setLevel(logging.WARNING)
     if sys.platform == "win32":  # Psycopg cannot use Windows's usual loop.
         asyncio.set_event_loop_policy(asyncio.WindowsSelectorEventLoopPolicy())
     require_complete(config)
@@ -50,7 +48,7 @@ async def _work(config: Config) -> None:
 
     gc.freeze()
     worker = await Worker.open(config)
-    attend(worker.engine, role=lambda: worker.lease.state)
+    attend(worker.engine, worker.lease)
     try:
         await until_stopped(worker.serve(), worker.drain)
     finally:

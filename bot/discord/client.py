@@ -10,6 +10,7 @@ import discord
 import structlog
 from discord import app_commands
 
+from bot import monitoring
 from bot.commands.branches import offer
 from bot.commands.guide import welcome
 from bot.discord import drawing, portal
@@ -62,6 +63,7 @@ class Greenroom(discord.AutoShardedClient):
             intents=discord.Intents(guilds=True, messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
+            http_trace=monitoring.request_counter(),
             **options,
         )
         self._config, self._clock, self._shards = config, clock, shards
@@ -88,6 +90,7 @@ class Greenroom(discord.AutoShardedClient):
             self.duty = Duty(
                 self.engine, lease, before_acting=self._listener.note_absence, take_up=self._take_up
             )
+            monitoring.attend(self.engine, lease, connected=self._is_connected)
             await self.duty.begin()
         else:
             await self._listener.note_absence()
@@ -96,6 +99,9 @@ class Greenroom(discord.AutoShardedClient):
         # The commands are the application's, so one process registers them for all.
         if (self._shards or ALL).has(None):
             await self.tree.sync()
+
+    def _is_connected(self) -> bool:
+        return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
 
     async def serve(self, token: str) -> None:
         """Returns if the lease is lost, after which nothing in memory holds."""

@@ -18,7 +18,8 @@ def without_echoes(detail: str, sent: Iterable[str]) -> str:
     kept = bytearray(said)
     for start in range(len(said) - _RUN_BYTES + 1):
         if folded[start : start + _RUN_BYTES] in prompt:
-            kept[start : start + _RUN_BYTES] = bytes(_RUN_BYTES)
+            run = slice(start, start + _RUN_BYTES)
+            kept[run] = re.sub(rb"\S", b"\x00", said[run])
     return _WORD.sub("…".encode(), kept).decode(errors="ignore")
 
 
