@@ -66,6 +66,12 @@ class Config(BaseSettings):
     log_format: str = "auto"
     log_text: bool = False
     monitor: str = "127.0.0.1:9464"
+    call_text_days: int | None = Field(30, ge=0)
+    call_cost_days: int | None = Field(400, ge=1)
+    leave_grace_days: int | None = Field(30, ge=1)
+    privacy_contact: str = ""
+    privacy_notice: str = ""
+    privacy_url: str = ""
     database_url: str = Field(default_factory=lambda: f"sqlite:///{data_folder() / 'greenroom.db'}")
 
     @field_validator("tools", mode="before")
@@ -135,6 +141,10 @@ _READERS = {
     "monitor": typed_values.listening_address,
     "prices": _checked_prices,
     "shards": checked_ids,
+    "call_text_days": typed_values.days,
+    "call_cost_days": typed_values.days,
+    "leave_grace_days": typed_values.days,
+    "privacy_url": typed_values.web_url,
     "cache_markers": typed_values.switch_or_auto,
     "cache_hour": typed_values.switch_or_auto,
     "cache_presets": typed_values.switch,
