@@ -12,6 +12,7 @@ from bot.cli import database
 from bot.cli.canon import canon_app
 from bot.cli.health import health
 from bot.cli.inspect_files import inspect_files
+from bot.cli.privacy import privacy_app
 from engine.errors import PlayError
 
 # Typer's tracebacks can print local variables, which hold keys.
@@ -294,6 +295,7 @@ lore_app = typer.Typer(help="Take lorebooks away as files.", no_args_is_help=Tru
 app.add_typer(card_app, name="card")
 app.add_typer(lore_app, name="lore")
 app.add_typer(canon_app, name="canon")
+app.add_typer(privacy_app, name="privacy")
 
 NewFile = Annotated[str, typer.Option(metavar="PATH", help="A new file, or a folder to put it in.")]
 Library = Annotated[
