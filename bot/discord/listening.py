@@ -16,6 +16,7 @@ from bot.commands.mistaken import advice_for
 from bot.discord import drawing, missed
 from bot.discord.languages import locale_in
 from bot.discord.pacer import CONNECTION_ERRORS
+from bot.discord.membership import unerased
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
 from bot.discord.seats import Seats
 from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Sender
@@ -258,6 +259,7 @@ class Listener:
             for said in await proxying.last_said_in(self._engine, place_id):
                 if said.source_id.isdecimal() and said.name not in known.names_of(said.player_id):
                     recent.recall(int(said.source_id), said.player_id, said.text)
+        messages = await unerased(self._engine, messages)
         posts = [recent.add(message) for message in messages]
         for post, message in zip(posts, messages, strict=True):
             await self._take(post, message, recent, live=False)

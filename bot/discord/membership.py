@@ -1,8 +1,11 @@
-"""Which servers the bot is in, so that those it has left are erased after their grace period."""
+"""What erasure needs of Discord: which servers the bot has left, and what not to read back."""
+
+from collections.abc import Sequence
 
 import discord
 
 from engine.play.engine import Engine
+from engine.play.privacy.erasing import erased_until
 from engine.play.privacy.keeping import Attendance, Custodian
 from engine.shards import Shards
 from engine.story.ids import ServerId
@@ -41,3 +44,11 @@ class Membership:
             return False
         shard_id = Shards(frozenset(), self._client.shard_count or 1).of(int(server_id))
         return shard_id in self._ready and self._client.get_guild(int(server_id)) is None
+
+
+async def unerased(engine: Engine, messages: Sequence[discord.Message]) -> list[discord.Message]:
+    """Of one channel's history, all but what its writer said before they were last erased."""
+    guild = messages[0].guild if messages else None
+    writers = {str(one.author.id) for one in messages}
+    until = await erased_until(engine, ServerId(str(guild.id)) if guild else None, writers)
+    return [one for one in messages if one.created_at.timestamp() > until.get(str(one.author.id), 0)]
