@@ -1,12 +1,16 @@
 """`/help`, and the welcome."""
 
+from dataclasses import replace
+
 from bot.commands.kit import Context, command
 from bot.commands.starting import start_button
 from bot.commands.views import Answer, View
+from engine.config import Config
 from engine.locales import tr
+from engine.privacy.notice import disclosure
 
 
-def welcome() -> View:
+def welcome(config: Config) -> View:
     return View(
         title=tr("Welcome to Greenroom"),
         text=tr(
@@ -15,6 +19,7 @@ def welcome() -> View:
             " to"
             " play in. `/help` shows the rest."
         ),
+        footer=disclosure(config),
         buttons=[start_button()],
     )
 
@@ -71,4 +76,4 @@ def how_to_play() -> View:
 @command("help")
 async def help_(context: Context) -> Answer:
     """How to play, on one screen"""
-    return how_to_play()
+    return replace(how_to_play(), footer=disclosure(context.engine.config))

@@ -19,6 +19,7 @@ from bot.discord.duty import Duty
 from bot.discord.interactions import Interactions
 from bot.discord.languages import Picker, locale_in
 from bot.discord.listening import Listener
+from bot.discord.membership import Membership
 from bot.discord.seats import Seats
 from bot.discord.sender import Sender
 from bot.discord.slash import add_commands
@@ -82,6 +83,7 @@ class Greenroom(discord.AutoShardedClient):
         self.engine = await Engine.open(self._config, self._stage, clock=self._clock)
         self._stage.core = self._author_stage.core = self.engine
         self.engine.coauthor.draw = self._author_stage.show
+        self._membership = Membership(self, self.engine)
         seats = Seats(self, self.engine)
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
@@ -138,13 +140,16 @@ class Greenroom(discord.AutoShardedClient):
         if hasattr(self, "engine"):
             await self.engine.close()
 
-    async def on_shard_connect(self, _: int) -> None:
+    async def on_shard_connect(self, shard_id: int) -> None:
+        self._membership.connecting(shard_id)
         await self._listener.note_absence()
 
-    async def on_shard_ready(self, _: int) -> None:
+    async def on_shard_ready(self, shard_id: int) -> None:
+        self._membership.ready(shard_id)
         # When one shard of several begins a new session, `on_ready` does not follow.
         if self.is_ready():
             await self._listener.catch_up()
+            await self._membership.call_roll()
 
     async def on_ready(self) -> None:
         log.info("connected to Discord", user=str(self.user), servers=len(self.guilds))
@@ -156,13 +161,18 @@ class Greenroom(discord.AutoShardedClient):
             return
         await self._listener.catch_up()
         await self.engine.resume(str.isdecimal)
+        await self._membership.call_roll()
         # Setup prints the invite link before the bot first runs, so it often joins while offline.
         welcomed = await servers.welcomed(self.engine)
         for guild in self.guilds:
             if str(guild.id) not in welcomed and self.engine.served.shards.has(guild.id):
                 await self.on_guild_join(guild)
 
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self._membership.left(guild)
+
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self._membership.joined(guild)
         candidates = [guild.system_channel, *guild.text_channels]
         for channel in filter(None, candidates):
             may = channel.permissions_for(guild.me)
@@ -170,7 +180,9 @@ class Greenroom(discord.AutoShardedClient):
                 if await servers.claim_welcome(self.engine, server_id := ServerId(str(guild.id))):
                     try:
                         with speaking(await locale_in(self.engine, channel)):
-                            await self._sender.send(channel, drawing.message(welcome())[0])
+                            await self._sender.send(
+                                channel, drawing.message(welcome(self._config))[0]
+                            )
                     except discord.HTTPException as error:
                         log.warning("the welcome could not be posted", error=str(error))
                         await servers.owe_welcome(self.engine, server_id)
