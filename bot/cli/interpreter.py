@@ -21,6 +21,7 @@ from engine.errors import PlayError
 from engine.play import hearing, playing
 from engine.play.room import authoring
 from engine.play.standing import standing
+from engine.privacy.notice import recipients
 
 _COMMAND = re.compile(r"[/／](?![/／])")
 _SHORT_FOR = {
@@ -183,6 +184,7 @@ class Interpreter:
             numbered = ("/1 /2 …", "Pick from the menu or the buttons under an answer")
             self._display.listing([numbered, *map(_row, self._own.values())])
             self._display.note(_HOW_TO_TYPE)
+            self._display.note(recipients(context.engine.config))
         return None
 
     def _list(self, commands: Sequence[Command]) -> None:

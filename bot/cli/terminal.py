@@ -20,6 +20,7 @@ from engine.memory.across.circles import ALONE
 from engine.names import checked_name, name_key
 from engine.play import personas, places
 from engine.play.engine import Engine
+from engine.play.privacy.keeping import Custodian
 from engine.play.seat import Seat
 from engine.play.standing import Standing, standing
 from engine.story.ids import ChatId, PlaceId, PlayerId, ServerId
@@ -43,6 +44,7 @@ async def play(
     display = Display(styled=can_ask())
     stage = TerminalStage(display, seat.place_id)
     engine = stage.core = await Engine.open(config, stage)
+    Custodian(engine)
     sitting = _Sitting(engine, seat, display, stage)
     try:
         with without_echo():
