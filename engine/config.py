@@ -9,7 +9,7 @@ from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_va
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from engine import typed_values
+from engine import limits, typed_values
 from engine.errors import PlayError
 from engine.prices import read_prices
 from engine.shards import MAX_SHARDS, checked_ids
@@ -47,6 +47,18 @@ class Config(BaseSettings):
     local_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     embeddings: str = ""
     prices: str = ""
+    servers: str = ""
+    monthly_cap: str = limits.OFF
+    server_budget: str = "5M tokens a day"
+    chat_budget: str = limits.OFF
+    player_budget: str = limits.OFF
+    turns_per_minute: int = Field(20, ge=0)
+    calls_at_once: int = Field(512, ge=1)
+    fallback_model: str = ""
+    fallback_side_model: str = ""
+    fallback_base_url: str | None = None
+    fallback_api_key: SecretStr | None = None
+    fallback_context_tokens: int | None = Field(None, ge=512)
     cache_markers: bool | None = None
     cache_hour: bool | None = None
     cache_presets: bool = False
@@ -88,6 +100,23 @@ class Config(BaseSettings):
         if text := typed_values.unquote(value):
             return _READERS.get(info.field_name, str)(text)
         return cls.model_fields[info.field_name].get_default(call_default_factory=True)
+
+    @field_validator("monthly_cap", "server_budget", "chat_budget", "player_budget")
+    @classmethod
+    def _in_one_currency(cls, value: str, info: ValidationInfo) -> str:
+        currency = read_prices(info.data.get("prices", "")).currency
+        if any(one.currency not in ("", currency) for one in limits.read_limits(value, "month")):
+            raise ValueError(f"Give money in {currency}, or GREENROOM_PRICES in this currency")
+        return value
+
+    def serves(self, server_id: str) -> bool:
+        """Whether the operator allows play in this Discord server."""
+        return not self.servers or f",{server_id}," in f",{self.servers},"
+
+    def for_the_operator(self) -> "Config":
+        """For a command-line tool, which only the monthly cap and admins' own budgets hold back."""
+        lifted = dict.fromkeys(("server_budget", "chat_budget", "player_budget"), limits.OFF)
+        return self.model_copy(update={**lifted, "turns_per_minute": 0, "servers": ""})
 
     def changed(self, **values: object) -> "Config":
         """A copy with these values, which are read and checked as the environment's are."""
@@ -140,6 +169,15 @@ _READERS = {
     "log_text": typed_values.switch,
     "monitor": typed_values.listening_address,
     "prices": _checked_prices,
+    "servers": limits.server_ids,
+    "monthly_cap": limits.checked_cap,
+    "server_budget": limits.checked_budget,
+    "chat_budget": limits.checked_budget,
+    "player_budget": limits.checked_budget,
+    "turns_per_minute": limits.count_or_off,
+    "fallback_base_url": typed_values.base_url,
+    "fallback_api_key": typed_values.secret,
+    "fallback_context_tokens": typed_values.token_count,
     "shards": checked_ids,
     "call_text_days": typed_values.days,
     "call_cost_days": typed_values.days,
@@ -214,6 +252,6 @@ def _fault(error: ErrorDetails) -> tuple[str, str]:
     fix = error["msg"].removeprefix("Value error, ").replace("Input should", "It should", 1)
     shown = without_credentials(str(error["input"]))
     # A long unbroken word may be a key that was pasted on the wrong line.
-    if field in ("discord_token", "api_key") or re.search(r"[\w-]{24}", shown):
+    if field in ("discord_token", "api_key", "fallback_api_key") or re.search(r"[\w-]{24}", shown):
         return field, f"{variable(field)} cannot be used. {fix}."
     return field, f'{variable(field)} is "{shown}", which cannot be used. {fix}.'

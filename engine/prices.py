@@ -11,7 +11,7 @@ EXAMPLE = "my-model: input 3, cached 0.30, write 3.75, output 15"
 READ_SHARE, WRITE_SHARE, HOUR_WRITE_SHARE = 0.1, 1.25, 2
 
 _ANY_MODEL = "*"
-_CURRENCIES = {DOLLARS: r"\$|usd", "€": "€|eur", "£": "£|gbp", "¥": "[¥￥元]|cny|rmb"}
+CURRENCIES = {DOLLARS: r"\$|usd", "€": "€|eur", "£": "£|gbp", "¥": "[¥￥元]|cny|rmb"}
 _LABELS = {
     "write": r"(?:cached?[ _-]?)?(?:writes?|written|creation)",
     "cached": r"(?:cached?[ _-]?)?(?:reads?|hits?)|cached(?:[ _-]?input)?|cache",
@@ -24,7 +24,7 @@ _IN_ORDER = {
     3: ("input", "cached", "output"),
     4: ("input", "cached", "write", "output"),
 }
-_CURRENCY = "|".join(_CURRENCIES.values())
+_CURRENCY = "|".join(CURRENCIES.values())
 _LABEL = "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
 _PIECE = re.compile(
     rf"(?:/|per)\s*(?:1\s*)?(?:million|mtok|m)\b|tokens|and\b|[\s,/|:=()]|(?P<money>{_CURRENCY})"
@@ -124,4 +124,4 @@ def _price(pieces: list[tuple[str, str]], whose: str) -> Price:
 
 
 def _currency(typed: str) -> str:
-    return next(sign for sign, names in _CURRENCIES.items() if re.fullmatch(names, typed.lower()))
+    return next(sign for sign, names in CURRENCIES.items() if re.fullmatch(names, typed.lower()))

@@ -25,6 +25,7 @@ ErrorKind = Literal[
     "empty",
     "stalled",
     "broken",
+    "budget",
 ]
 
 
@@ -185,7 +186,7 @@ class ModelError(PlayError):
         problem: str = "",
         remedy: str = "",
     ) -> None:
-        usual_problem, usual_remedy = _WORDING[kind]
+        usual_problem, usual_remedy = _WORDING.get(kind, ("", ""))
         super().__init__(problem or usual_problem, remedy=remedy or usual_remedy)
         self.kind = kind
         self.detail = detail
@@ -195,3 +196,11 @@ class ModelError(PlayError):
     def incurable(self) -> bool:
         """Whether the fault lies with this request or its answer, so that waiting will not help."""
         return self.kind in ("empty", "rejected", "no_tools", "context")
+
+
+class OverBudget(ModelError):
+    """No call was made, and the same one would be refused until the moment `until`."""
+
+    def __init__(self, problem: str, remedy: str, *, until: float) -> None:
+        super().__init__("budget", problem=problem, remedy=remedy)
+        self.until = until
