@@ -8,7 +8,7 @@ from engine.adventure.chapter_material import Material
 from engine.adventure.chapters import length_of
 from engine.adventure.lengths import counts_characters, in_words
 from engine.days import evidence
-from engine.models.request import ModelError
+from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
 from engine.names import counted
 from engine.prompt.templates import render
@@ -38,7 +38,7 @@ class Review:
 
 
 async def review(side: Side, material: Material, *, by: PlayerId) -> Review:
-    """Never raises ModelError."""
+    """Raises no ModelError but OverBudget."""
     threads = material.forgotten.from_texts(material.state.threads)
     risks = [fault.text for fault in chapter_faults.faults_in(material)]
     if material.recorded and len(material.told) >= _TURNS_TO_MOVE:
@@ -76,6 +76,8 @@ async def _opinion(side: Side, material: Material, by: PlayerId) -> tuple[str, l
         said = await side.ask(
             Opinion, material.occasion("review", by), rules, question, temperature=0.3
         )
+    except OverBudget:
+        raise
     except ModelError:
         return "", []
     lines = [rules, *question.splitlines()]

@@ -12,7 +12,7 @@ from engine.days import evidence
 from engine.days.briefing import Briefing, briefing_for, closing_rules
 from engine.files import one_line
 from engine.models.calls import forget_texts
-from engine.models.request import ModelError
+from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
 from engine.prompt.budget import tail
 from engine.prompt.templates import render
@@ -68,6 +68,8 @@ class DraftWriter:
         staying = drafts.ending_of(untold, ENDING_LENGTH)
         try:
             await self._fold(briefing, last, [turn for turn in untold if turn not in staying])
+        except OverBudget:
+            return  # It is woken when the budget allows.
         except ModelError as error:
             await self._warn(branch, error)
 

@@ -8,7 +8,7 @@ from engine.days import evidence, line, plans
 from engine.days.briefing import briefing_for, records
 from engine.days.plans import Beat, Outline, Plan
 from engine.files import one_line
-from engine.models.request import ModelError
+from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
 from engine.prompt.budget import head
@@ -86,6 +86,8 @@ async def outline_day(
     try:
         sketch = await side.ask(Sketch, occasion, rules, question, temperature=0.7)
         beats = {name_key(one.title): Beat(**one.model_dump()) for one in sketch.events}
+    except OverBudget:
+        raise
     except ModelError as error:
         beats, outline.shortfall = {}, f"{error.problem} It was put together without the model."
     for beat in beats.values():

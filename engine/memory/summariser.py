@@ -17,7 +17,7 @@ from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece, Stored, gaps
 from engine.memory.summary_tables import summaries as rows
 from engine.memory.summary_writing import write_story, write_summary
 from engine.models.calls import forget_texts
-from engine.models.request import ModelError
+from engine.models.request import ModelError, OverBudget
 from engine.models.tokens import estimate_tokens
 from engine.prompt.windows import tokens_of
 from engine.settlement.asking import Side
@@ -72,6 +72,8 @@ class Summariser:
         except _Overtaken:
             async with self._db.write() as tx:
                 await forget_texts(tx, head.chat_id, purposes=[PURPOSE])
+        except OverBudget:
+            return  # It is woken when the budget allows.
         except ModelError as error:
             await self._warn(branch, error)
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from engine.locks import Locks
 from engine.models.calls import Occasion
+from engine.models.request import OverBudget
 from engine.search import vectors
 from engine.search.embedders import Embedder, EmbeddingFailed
 from engine.search.index import Passage
@@ -46,6 +47,8 @@ class Embedding:
             async with asyncio.timeout(None if patient else QUERY_SECONDS):
                 (values,) = await self._embedder.embed([text], occasion)
         except (EmbeddingFailed, TimeoutError) as error:
+            if isinstance(error.__cause__, OverBudget):
+                return None  # One server's budget is no reason to rest for all.
             log.warning("searching by words alone", why=str(error) or "the embedder is slow")
             self._queries_from = time.monotonic() + REST_SECONDS
             return None
@@ -75,6 +78,8 @@ class Embedding:
         try:
             return await self.fill(shelf, occasion, seconds=seconds)
         except EmbeddingFailed as error:
+            if isinstance(error.__cause__, OverBudget):
+                return True
             log.warning("passages are left without vectors", why=error.problem, fix=error.remedy)
             self._filling_from = time.monotonic() + REST_SECONDS
             return True

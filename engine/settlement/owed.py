@@ -86,6 +86,20 @@ async def hasten(tx: Tx, branch_id: BranchId, *, kind: SpanKind = "day") -> None
     await tx.run(_LEDGERS[kind].update().filter_by(branch_id=branch_id).values(retry_at=0))
 
 
+async def wait(tx: Tx, branch_id: BranchId, until: float) -> None:
+    """Put off whatever is owed, of either kind, and count no failure."""
+    retry_at = min(until, tx.now + DAILY_SECONDS)
+    for ledger in _LEDGERS.values():
+        await tx.run(ledger.update().filter_by(branch_id=branch_id).values(retry_at=retry_at))
+
+
+async def bring_forward(tx: Tx, branch_id: BranchId) -> None:
+    """Have the clock look at all of the branch's background work in its next round."""
+    await tx.insert_new(owed, branch_id=branch_id, retry_at=0, failures=0)
+    for kind in _LEDGERS:
+        await hasten(tx, branch_id, kind=kind)
+
+
 def is_owed(*, by: float = float("inf"), kind: SpanKind | None = None) -> sa.ColumnElement[bool]:
     """A condition on branches. With no kind, either will do."""
 

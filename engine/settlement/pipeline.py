@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from engine import metrics
 from engine.errors import PlayError, reported
-from engine.models.request import ModelError
+from engine.locales import sentences, tr
+from engine.models.request import ModelError, OverBudget
 from engine.settlement import boundaries, owed
 from engine.settlement.boundaries import Boundary
 from engine.settlement.tables import boundaries as rows
@@ -75,6 +76,10 @@ async def _note_failure(
 ) -> None:
     if not await branches.get_branch(tx, branch_id):
         return  # The chat was deleted.
+    if isinstance(fault, OverBudget):
+        await release(tx, boundary)
+        asked = bool(boundary.closed_by or boundary.rewrite)
+        return await wait_for_budget(tx, branch_id, fault, asked=asked)
     error = fault if isinstance(fault, PlayError) else reported(fault, "a settlement failed")
     await boundaries.change(
         tx,
@@ -84,6 +89,16 @@ async def _note_failure(
         errors=[*boundary.errors, error.problem][-ERRORS_KEPT:],
     )
     await count_failure(tx, span, branch_id, boundary, error.problem)
+
+
+async def wait_for_budget(tx: Tx, branch_id: BranchId, refusal: OverBudget, *, asked: bool) -> None:
+    """It is no failure. Whoever `asked` for the work is told, once in each wait."""
+    await owed.wait(tx, branch_id, refusal.until)
+    if asked:
+        text = sentences(
+            refusal.problem, tr("What you asked for is kept, and will be written then.")
+        )
+        await outbox.warn_once(tx, branch_id, f"budget {refusal.until:.0f}", text)
 
 
 async def count_failure(

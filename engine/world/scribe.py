@@ -10,7 +10,7 @@ from engine.cards.library import CardCache
 from engine.config import Config
 from engine.locks import Locks
 from engine.models.calls import Models, Occasion
-from engine.models.request import Message, ModelError, Request
+from engine.models.request import Message, ModelError, OverBudget, Request
 from engine.models.shapes import read_json
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
@@ -19,6 +19,7 @@ from engine.prompt.forgotten import forgotten_at
 from engine.prompt.macros import expand
 from engine.prompt.templates import render
 from engine.prompt.transcript import spoken_lines, spoken_reply
+from engine.settlement import owed
 from engine.store.database import Database, Tx
 from engine.story import branches, chats, turns
 from engine.story.branches import Branch
@@ -147,7 +148,8 @@ class Scribe:
             state.admit(said.player_id, said.name)
         texts = (text for turn in told for text in (spoken_lines(turn.inputs), _reply(turn)))
         player_id = played[-1].player_id if played else None
-        occasion = Occasion("scribe", chat.server_id, chat.id, player_id, [i.id for i in played])
+        quotes, payers = [said.id for said in played], [said.player_id for said in played]
+        occasion = Occasion("scribe", chat.server_id, chat.id, player_id, quotes, shared_by=payers)
         return "\n\n".join(filter(None, texts)), occasion, course
 
     async def propose(
@@ -228,6 +230,9 @@ def _operations(answer: str) -> list[object]:
 
 async def gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -> bool:
     """Count a failure, and say whether to pass over the turn."""
+    if isinstance(error, OverBudget):
+        await owed.wait(tx, branch_id, error.until)
+        return False
     before = await failures_of(tx, branch_id) or Failures(0, node.id, 0, "")
     in_a_row = before.in_a_row + 1
     incurable = error.incurable

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from engine.errors import reported
+from engine.models.request import OverBudget
 from engine.settlement import owed, pipeline
 from engine.settlement.boundaries import Boundary
 from engine.settlement.owed import Owed
@@ -88,6 +89,9 @@ class Settler:
         async with self.db.write() as tx:
             if not await branches.get_branch(tx, branch_id):
                 return  # The chat was deleted.
+            if isinstance(fault, OverBudget):
+                await owed.owe(tx, branch_id, kind=self.kind)
+                return await pipeline.wait_for_budget(tx, branch_id, fault, asked=True)
             problem = reported(fault, f"a {self.kind}'s work failed", branch_id=branch_id).problem
             if waiting := await self.unsettled(tx, head):
                 await pipeline.count_failure(tx, self.span, branch_id, waiting[0], problem)

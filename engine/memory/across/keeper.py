@@ -24,7 +24,7 @@ from engine.memory.across.tables import recaps
 from engine.memory.across.writing import PURPOSE, Draft, Materials, write_recap
 from engine.memory.indexing import Indexer
 from engine.models.calls import Occasion, forget_texts
-from engine.models.request import ModelError
+from engine.models.request import ModelError, OverBudget
 from engine.settlement.answers import sentences
 from engine.settlement.asking import Side
 from engine.store.database import Tx
@@ -80,6 +80,8 @@ class RecapKeeper:
         """Returns whether to go on to the player's next chat."""
         try:
             return await self._recap(known, due)
+        except OverBudget:
+            return False
         except ModelError as error:
             problem = error.problem
         except Exception as fault:
