@@ -33,7 +33,8 @@ class _Reusable(asyncpg.Connection):
         if not self.in_use:
             return
         if self.is_closed() or self.is_in_transaction() or self._cancellations:
-            return super().terminate()
+            super().terminate()
+            return
         self._transport.pause_reading()
         self.in_use, self.was_set_up = False, True
         _PARKED[self._params.database].append(self)
