@@ -14,7 +14,7 @@ Locale = Literal["en", "zh_CN"]
 Domain = Literal["messages", "commands"]
 """`commands` is what Discord's picker shows, and is all that a start has to read."""
 
-_MENTION = re.compile(r"`/([a-z][a-z -]*)[^`]*`")
+_MENTION = re.compile(r"`/([a-z][a-z -]*)[^`]*` ?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +78,7 @@ def with_picker_names(text: str, locale: Locale) -> str:
 
     def both(mention: re.Match[str]) -> str:
         local = picker_name(mention[1], locale)
-        return f"{mention[0]}（`/{' '.join(local)}`）" if local else mention[0]
+        return f"{mention[0].rstrip()}（`/{' '.join(local)}`）" if local else mention[0]
 
     return _MENTION.sub(both, text)
 
