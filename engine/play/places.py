@@ -149,7 +149,10 @@ async def messages_played(core: Core, place_id: PlaceId, *, limit: int) -> list[
         narrated = sa.select(rows.c.node_id).filter_by(branch_id=branch.id, place_id=place_id)
         nodes = tables.nodes.c
         narrations = sa.select(nodes.created_at, nodes.id, told.source_id).where(
-            told.node_id == nodes.id, told.node_id.in_(narrated), nodes.created_at > since
+            told.node_id == nodes.id,
+            told.node_id.in_(narrated),
+            told.source_id.startswith(PHRASE),
+            nodes.created_at > since,
         )
         found = [
             *await tx.rows(query.order_by(said.id.desc()).limit(limit)),

@@ -165,7 +165,7 @@ turns = sa.Table(
     document("known_options", nullable=True),
 )
 
-# The narrations that were typed as messages, and so follow those messages' edits.
+# Whose each narration is. One that was typed as a message follows that message's edits.
 narrations = sa.Table(
     "narrations",
     metadata,

@@ -16,6 +16,7 @@ from engine.store.database import Row, Tx
 from engine.story import branches, outbox, tables, tree
 from engine.story.branches import Branch
 from engine.story.settings import Settings
+from engine.story.sources import PHRASE
 from engine.story.tree import Node
 from engine.story.turns import Part, Turn
 from engine.tavern.shown import MAX_SHOWN_LENGTH
@@ -32,7 +33,8 @@ async def require_revisable(tx: Tx, settings: Settings, head: Node, turn: Turn) 
     if not turn.reply.text:
         raise PlayError("There is no reply to change yet.", remedy="`/swipe` writes one.")
     # A copy would not follow that message's edits, or its deletion.
-    if await tx.row(tables.narrations.select().filter_by(node_id=turn.node.id)):
+    typed = tables.narrations.select().where(tables.narrations.c.source_id.startswith(PHRASE))
+    if await tx.row(typed.filter_by(node_id=turn.node.id)):
         raise PlayError("That narration was typed as a message.", remedy="Edit the message.")
 
 

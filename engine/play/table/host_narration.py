@@ -61,8 +61,9 @@ async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:
             reply = replace(reply, audience=company.audience)
             carried |= company.knowledge_after(head, carried)
         turn = await turns.add_turn(tx, head, (), reply, revisions={}, carried=carried)
-        if source_id.startswith(sources.PHRASE):
-            await sources.add_narration(tx, turn.id, source_id, seat.player_id)
+        if not source_id.startswith(sources.PHRASE):
+            source_id = f"command {turn.id}"
+        await sources.add_narration(tx, turn.id, source_id, seat.player_id)
         await branches.move_head(tx, table.branch, turn.id)
     if table.branch.wait_due_at is not None:
         engine.replies.wake(table.branch.id)
