@@ -159,7 +159,10 @@ class Greenroom(discord.AutoShardedClient):
         """Once it is both connected and acting, whichever comes last."""
         if not (self.is_ready() and self.engine.served.shards.ids):
             return
-        await self._listener.catch_up()
+        await self._listener.begin_catching_up()
+        await self.engine.recovery.attempt(self, self._resume)
+
+    async def _resume(self) -> None:
         await self.engine.resume(str.isdecimal)
         await self._membership.call_roll()
         # Setup prints the invite link before the bot first runs, so it often joins while offline.

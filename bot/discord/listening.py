@@ -15,8 +15,8 @@ from bot.commands.kit import explain
 from bot.commands.mistaken import advice_for
 from bot.discord import drawing, missed
 from bot.discord.languages import locale_in
-from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.membership import unerased
+from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
 from bot.discord.seats import Seats
 from bot.discord.sender import UNKNOWN_CHANNEL, Channel, Sender
@@ -37,6 +37,7 @@ log = structlog.get_logger()
 
 # As the last message heard, it has a place read back for edits and deletions alone.
 _NOTHING_NEW = 2**63
+_HEAD_START_SECONDS = 15
 
 _TOO_MANY_MISSED = tr_later("Of the messages sent while I was away, I read only the last {count}.")
 
@@ -137,6 +138,12 @@ class Listener:
         due = [place_id for place_id in self._unread if among is None or place_id in among]
         await missed.in_order(
             self._client, due, self._stage.setbacks.doubted, self._catch_up_if_due
+        )
+
+    async def begin_catching_up(self) -> None:
+        """Thousands of places take minutes to read, and the clock must not wait for them all."""
+        await asyncio.wait(
+            [self._stage.setbacks.start(self.catch_up())], timeout=_HEAD_START_SECONDS
         )
 
     async def regain(self, channels: Iterable[discord.abc.GuildChannel]) -> None:

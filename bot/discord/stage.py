@@ -19,7 +19,7 @@ from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.sender import Channel, Outgoing, Sender, Sent
 from bot.discord.setbacks import Barred, Setbacks, is_shut
 from bot.discord.strays import Strays
-from engine.locales import speaking
+from engine.locales import Locale, speaking
 from engine.locks import Locks
 from engine.outages import Outage, apology
 from engine.play import places, screen
@@ -52,6 +52,7 @@ class DiscordStage:
         self._recorded: LRUCache[int, tuple[int, ...]] = LRUCache(_PLACES_REMEMBERED)
         """By channel, the latest posts. Discord tells us of each, and these need no look-up."""
         self._dms: LRUCache[int, discord.DMChannel] = LRUCache(_PLACES_REMEMBERED)
+        self._locales: LRUCache[PlaceId, Locale] = LRUCache(_PLACES_REMEMBERED)
         self._apologies: dict[PlaceId, Sent | None] = {}
 
     async def show(self, place_id: PlaceId) -> None:
@@ -87,7 +88,7 @@ class DiscordStage:
 
     def has_shown(self, place_id: PlaceId) -> bool:
         """Whether a chat was lately played here, for when the database cannot say."""
-        return int(place_id) in self._recorded
+        return place_id in self._locales
 
     async def apologise(self, place_id: PlaceId, outage: Outage) -> None:
         """Once for each place, and taken back when the outage is over."""
@@ -96,7 +97,7 @@ class DiscordStage:
         self._apologies[place_id] = None
         try:
             channel = await self._channel(place_id)
-            with speaking(await locale_in(self.core, channel)):
+            with speaking(self._locales.get(place_id) or await locale_in(self.core, channel)):
                 words = Outgoing(f"⚠️ {apology(outage)}")
             self._apologies[place_id] = await self._sender.send(channel, words)
         except (discord.HTTPException, *CONNECTION_ERRORS):
@@ -170,7 +171,7 @@ class DiscordStage:
             with speaking(item.locale):
                 posts = await self._draw(channel, _messages(item), item.posts, item.like, version)
             if isinstance(item.content, ShownReply):
-                last = (item, posts)
+                last, self._locales[place_id] = (item, posts), item.locale
         await self._clear_strays(channel, place_id)
         # Until the sweep is done the place stays out of date, so that a restart finishes it.
         if not (rest := wanted.doomed[_DELETED_AT_ONCE:]):

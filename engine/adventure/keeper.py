@@ -22,6 +22,7 @@ from engine.adventure.style import compile_style
 from engine.cards import library
 from engine.cards.library import CardCache
 from engine.days.briefing import briefing_for
+from engine.outages import outage_of
 from engine.prompt.transcript import prose_of
 from engine.settlement import owed
 from engine.settlement.asking import Side
@@ -72,6 +73,8 @@ class ChapterKeeper:
             await self._draw_up(branch_id)
             more = await self._show(branch_id)
         except Exception as fault:
+            if outage_of(fault):
+                raise
             await self._settler.put_off(branch_id, head, fault)
             return
         if waiting or debt or more:

@@ -5,6 +5,7 @@ from engine.days import closing
 from engine.days.planner import outline_day
 from engine.days.redoing import forget_attempt
 from engine.days.settling import DaySpan
+from engine.outages import outage_of
 from engine.settlement import boundaries, owed
 from engine.settlement.asking import Side
 from engine.settlement.boundaries import Boundary
@@ -44,6 +45,8 @@ class DayKeeper:
             await self._settler.settle_all(branch_id, head, waiting)
             await outline_day(self._db, self._side, self._cards, branch_id, head)
         except Exception as fault:
+            if outage_of(fault):
+                raise
             await self._settler.put_off(branch_id, head, fault)
             return
         if waiting or debt:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -76,9 +77,23 @@ class Core:
     async def _do_slow_chores(self, branch_id: BranchId) -> None:
         try:
             await self.settle(branch_id)
+        except Exception as fault:
+            again = partial(self._settle_afresh, branch_id)
+            if not self.recovery.put_off(fault, ("settle", branch_id), again):
+                raise
+            return
         finally:
             self.errands.wake(branch_id)
         await self._post_notices(branch_id)
+
+    async def _settle_afresh(self, branch_id: BranchId) -> None:
+        """A settlement that the database failed could not give up its claim."""
+        async with self.db.read() as tx:
+            branch = await branches.get_branch(tx, branch_id)
+        if branch:
+            for chore in self.features.slow_chores:
+                await chore.take_over(branch)
+            self.slow_chores.wake(branch_id)
 
     async def settle(self, branch_id: BranchId) -> None:
         for chore in self.features.slow_chores:

@@ -95,8 +95,8 @@ class Timekeeper:
                 due = await branches.running(tx, waits.is_due(tx.now))
                 self.expect_deadline(await waits.next_due(tx))
             due = await self._served.among(due)
-        except Exception:
-            log.exception("the tables' deadlines could not be read")
+        except Exception as fault:
+            self._failed(fault, "the tables' deadlines could not be read")
             return
         for branch in due:
             self._replies.wake(branch.id)
@@ -122,8 +122,8 @@ class Timekeeper:
             try:
                 async with self._core.db.write() as tx:
                     await closing.wind(tx, branch.id)
-            except Exception:
-                log.exception("a day could not be given its time to end", branch_id=branch.id)
+            except Exception as fault:
+                self._failed(fault, "a day could not be given its time to end", branch_id=branch.id)
 
     async def _make_rounds(self) -> None:
         unhurried.set(True)
@@ -134,8 +134,12 @@ class Timekeeper:
                 await self._tidy()
                 if self.also and not (self._also.tasks or self._closed):
                     self._also.start(self.also())
-        except Exception:
-            log.exception("the days that are due could not be read")
+        except Exception as fault:
+            self._failed(fault, "the days that are due could not be read")
+
+    def _failed(self, fault: Exception, event: str, **context: object) -> None:
+        if not self._core.recovery.put_off(fault, self, self.wake):
+            log.error(event, exc_info=fault, **context)
 
     async def _tidy(self) -> None:
         if self._core.db.clock() < self._tidy_at:
@@ -145,8 +149,8 @@ class Timekeeper:
             await waiting.purge(self._core.db)
             await drafts.purge(self._core.db)
             await purge_handovers(self._core.db)
-        except Exception:
-            log.exception("what imports and card drafts left behind could not be deleted")
+        except Exception as fault:
+            self._failed(fault, "what imports and card drafts left behind could not be deleted")
 
     async def _make_round(self) -> None:
         await self._wind()
@@ -169,8 +173,8 @@ class Timekeeper:
             if branch_id not in core.drafts and await self._has_work(branch_id):
                 await asyncio.wait([core.chores.wake(branch_id)])
                 await asyncio.wait([core.slow_chores.current(branch_id)])
-        except Exception:
-            log.exception("a day could not be closed", branch_id=branch_id)
+        except Exception as fault:
+            self._failed(fault, "a day could not be closed", branch_id=branch_id)
         finally:
             del self._attending[branch_id]
 

@@ -9,6 +9,7 @@ from engine import metrics
 from engine.errors import PlayError, reported
 from engine.locales import sentences, tr
 from engine.models.request import ModelError, OverBudget
+from engine.outages import outage_of
 from engine.settlement import boundaries, owed
 from engine.settlement.boundaries import Boundary
 from engine.settlement.tables import boundaries as rows
@@ -60,6 +61,8 @@ async def settle(
             await release(tx, boundary)
     except Exception as fault:
         metrics.settlements.labels(boundary.kind, "failed").inc()
+        if outage_of(fault):
+            raise
         async with db.write() as tx:
             await _note_failure(tx, span, branch_id, boundary, fault)
         return False
@@ -75,7 +78,7 @@ async def _note_failure(
     tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, fault: Exception
 ) -> None:
     if not await branches.get_branch(tx, branch_id):
-        return  # The chat was deleted.
+        return None  # The chat was deleted.
     if isinstance(fault, OverBudget):
         await release(tx, boundary)
         asked = bool(boundary.closed_by or boundary.rewrite)

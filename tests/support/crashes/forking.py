@@ -66,7 +66,7 @@ def _run(arguments, env, folder, log_path, before) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         os.closerange(3, reading)
         os.closerange(reading + 1, 256)
-        with open(log_path, "ab", buffering=0) as log:
+        with log_path.open("ab", buffering=0) as log:
             while data := os.read(reading, 65536):
                 log.write(data)
         os._exit(0)

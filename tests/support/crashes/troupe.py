@@ -122,7 +122,7 @@ def open_troupe(
     folder: Path, database_url: str | None, *, seed: int = 0, before=None, **env: str
 ) -> Iterator[Troupe]:
     """The bot is started and ready. One player plays everywhere, so turns are not limited."""
-    env = {"GREENROOM_TURNS_A_MINUTE": "off", **env}
+    env = {"GREENROOM_TURNS_PER_MINUTE": "off", **env}
     with (
         Loopback() as discord,
         ModelServer() as models,
