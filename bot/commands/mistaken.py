@@ -46,7 +46,7 @@ def _localised(opening: str) -> list[str]:
         return []
     for locale in LANGUAGES.values():
         for name in sorted((*COMMANDS, *GROUPS), key=len, reverse=True):
-            if not (local := picker_name(name, locale)):
+            if len(local := picker_name(name, locale)) < len(name.split()):
                 continue
             if opening[1:].split()[: len(local)] == local:
                 return [name]
