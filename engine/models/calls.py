@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import asdict, dataclass
+from typing import Protocol
 
 import sqlalchemy as sa
 import structlog
@@ -14,6 +16,7 @@ from engine.files import storable_text
 from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
 from engine.models.counting import Calibration, estimate_prompt, keep_calibration, read_calibration
 from engine.models.echoes import texts_of, without_echoes
+from engine.models.fallback import Fallback
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
@@ -26,6 +29,9 @@ log = structlog.get_logger()
 
 LEAD_PURPOSES = ("reply", "swipe", "continue", "scene", "impersonate", "whisper")
 
+_BY_THE_LEAD = (*LEAD_PURPOSES, "revise", "btw", "author", "card")
+# These are composed again, shorter, if a model finds them too long.
+_COMPOSED_AGAIN = ("reply", "swipe", "continue", "scene", "author")
 _PACES_KEPT = 5_000
 _CHAT = sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id"))
 
@@ -53,12 +59,29 @@ class Occasion:
     quotes: Sequence[InputId]
     private: bool = False
     """The log then keeps its cost, and none of its text."""
+    shared_by: Sequence[PlayerId] = ()
+    """The players of a turn, if they pay for it together."""
+
+    @property
+    def payers(self) -> list[PlayerId]:
+        return list(dict.fromkeys(filter(None, self.shared_by or (self.player_id,))))
+
+
+class Meter(Protocol):
+    def admit(
+        self, model: str, most: Usage, occasion: Occasion
+    ) -> AbstractAsyncContextManager[None]:
+        """Held from before a call until it is charged. Raises `OverBudget`."""
+
+    async def charge(self, tx: Tx, model: str, usage: Usage, occasion: Occasion) -> None: ...
 
 
 class Models:
-    def __init__(self, provider: Provider, db: Database) -> None:
+    def __init__(self, provider: Provider, db: Database, meter: Meter | None = None) -> None:
         self.provider = provider
         self.db = db
+        self._meter = meter
+        self._fallback = Fallback(provider, db.clock) if provider.config.fallback_model else None
         self._calibrations: dict[str, Calibration] = {}
         self._paces: LRUCache[Hashable, Pace] = LRUCache(_PACES_KEPT)
 
@@ -79,9 +102,54 @@ class Models:
         on_call: OnCall | None = None,
         halt: asyncio.Event | None = None,
     ) -> Completion:
+        """Raises `ModelError`, which is `OverBudget` if a budget forbids the call."""
+
+        async def attempt(
+            provider: Provider, sent: Request, tell: Callable[[str], None] | None
+        ) -> Completion:
+            most = Usage(_most_tokens(m["content"] for m in sent.messages), sent.max_tokens)
+            async with self._admit(sent.model, most, occasion):
+                return await self._ask(provider, sent, occasion, tell, on_restart, on_call, halt)
+
+        if not self._fallback:
+            return await attempt(self.provider, request, on_text)
+        return await self._fallback.call(
+            attempt,
+            request,
+            on_text,
+            on_restart,
+            side=occasion.purpose not in _BY_THE_LEAD
+            and request.model == self.provider.config.side,
+            can_shrink=occasion.purpose in _COMPOSED_AGAIN,
+        )
+
+    async def close(self) -> None:
+        await self.provider.close()
+        if self._fallback:
+            await self._fallback.provider.close()
+
+    def _admit(
+        self, model: str, most: Usage, occasion: Occasion
+    ) -> AbstractAsyncContextManager[None]:
+        return self._meter.admit(model, most, occasion) if self._meter else nullcontext()
+
+    async def _charge(self, tx: Tx, model: str, usage: Usage, occasion: Occasion) -> None:
+        if self._meter:
+            await self._meter.charge(tx, model, usage, occasion)
+
+    async def _ask(
+        self,
+        provider: Provider,
+        request: Request,
+        occasion: Occasion,
+        on_text: Callable[[str], None] | None,
+        on_restart: Callable[[], None] | None,
+        on_call: OnCall | None,
+        halt: asyncio.Event | None,
+    ) -> Completion:
         calibration = await self._calibration(request.model)
-        if pace := await self._pace(request, occasion):
-            lives = self.provider.dialect(request.model).cache_lives
+        if pace := await self._pace(provider, request, occasion):
+            lives = provider.dialect(request.model).cache_lives
             lead = occasion.purpose in LEAD_PURPOSES
             request = pace.mark(request, lives, self.db.clock(), lead=lead)
         started = time.monotonic()
@@ -101,9 +169,10 @@ class Models:
                 await _keep_text(tx, call_id, occasion, _news(request), answer)
                 if calibration.learn(request, usage, tx.now):
                     await keep_calibration(tx, calibration)
+                await self._charge(tx, request.model, usage, occasion)
 
         try:
-            answer = await self.provider.complete(
+            answer = await provider.complete(
                 request, on_text=on_text, on_restart=on_restart, on_call=on_call, halt=halt
             )
         except ModelError as error:
@@ -116,7 +185,7 @@ class Models:
             raise
         if pace and pace.hour_is_ignored(request, answer.usage):
             log.warning("the provider's cache does not last an hour", model=request.model)
-            self.provider.learn(request.model, {"cache_lives": ("5m",)})
+            provider.learn(request.model, {"cache_lives": ("5m",)})
         said = [answer.text, *(f"{call.name}({call.arguments})" for call in answer.calls)]
         await record(answer.finish, "\n".join(filter(None, said)), answer.usage)
         return answer
@@ -128,22 +197,30 @@ class Models:
         if not texts:
             return []
         started = time.monotonic()
-        try:
-            # OpenAI refuses an empty text.
-            answer = await self.provider.embed(model, [storable_text(t) or " " for t in texts])
-        except ModelError as error:
-            detail = without_echoes(error.detail, texts)
+
+        async def record(outcome: str, usage: Usage, **more: str) -> None:
             async with self.db.write() as tx:
-                await _log(tx, model, occasion, started, error.kind, Usage(), detail=detail)
-            raise
-        async with self.db.write() as tx:
-            await _log(tx, model, occasion, started, "stop", answer.usage)
+                await _log(tx, model, occasion, started, outcome, usage, 0, **more)
+                await self._charge(tx, model, usage, occasion)
+
+        most = Usage(_most_tokens(texts), estimated=True)
+        async with self._admit(model, most, occasion):
+            try:
+                # OpenAI refuses an empty text.
+                answer = await self.provider.embed(model, [storable_text(t) or " " for t in texts])
+            except ModelError as error:
+                await record(error.kind, Usage(), detail=without_echoes(error.detail, texts))
+                raise
+            except asyncio.CancelledError:
+                await record("interrupted", most)
+                raise
+            await record("stop", answer.usage)
         return answer.vectors
 
-    async def _pace(self, request: Request, occasion: Occasion) -> Pace | None:
+    async def _pace(self, provider: Provider, request: Request, occasion: Occasion) -> Pace | None:
         """Of the calls whose cache this one could read. None if it is to have no markers."""
-        preset_stands = request.verbatim is not None and not self.provider.config.cache_presets
-        if preset_stands or not self.provider.dialect(request.model).cache_lives:
+        preset_stands = request.verbatim is not None and not provider.config.cache_presets
+        if preset_stands or not provider.dialect(request.model).cache_lives:
             return None
         if occasion.purpose not in LEAD_PURPOSES or occasion.chat_id is None:
             opening = shared_opening(request)
@@ -243,6 +320,11 @@ async def _log(
     )
     (log.warning if more else log.info)("model call", **facts, **more)
     return await tx.insert(model_calls, **facts, player_id=occasion.player_id, created_at=tx.now)
+
+
+def _most_tokens(texts: Iterable[str]) -> int:
+    """Quick, and rather too many in any language."""
+    return sum(len(text.encode(errors="replace")) for text in texts) // 3
 
 
 def _news(request: Request) -> str:

@@ -82,7 +82,8 @@ async def _note_failure(
     if isinstance(fault, OverBudget):
         await release(tx, boundary)
         asked = bool(boundary.closed_by or boundary.rewrite)
-        return await wait_for_budget(tx, branch_id, fault, asked=asked)
+        await wait_for_budget(tx, branch_id, fault, asked=asked)
+        return
     error = fault if isinstance(fault, PlayError) else reported(fault, "a settlement failed")
     await boundaries.change(
         tx,

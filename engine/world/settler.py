@@ -91,7 +91,8 @@ class Settler:
                 return  # The chat was deleted.
             if isinstance(fault, OverBudget):
                 await owed.owe(tx, branch_id, kind=self.kind)
-                return await pipeline.wait_for_budget(tx, branch_id, fault, asked=True)
+                await pipeline.wait_for_budget(tx, branch_id, fault, asked=True)
+                return
             problem = reported(fault, f"a {self.kind}'s work failed", branch_id=branch_id).problem
             if waiting := await self.unsettled(tx, head):
                 await pipeline.count_failure(tx, self.span, branch_id, waiting[0], problem)
