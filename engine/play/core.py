@@ -7,6 +7,7 @@ from functools import partial
 
 import structlog
 
+from engine.budgets.meter import Budgets
 from engine.cards.library import CardCache
 from engine.config import Config
 from engine.fleet.served import Served
@@ -32,7 +33,8 @@ class Core:
         self.config = config
         self.db = db
         self.stage = stage
-        self.models = Models(Provider(config), db)
+        self.budgets = Budgets(config, db)
+        self.models = Models(Provider(config), db, self.budgets)
         self.cards = CardCache()
         self.kits = Kits()
         self.lines = Lines()

@@ -80,7 +80,9 @@ class Engine(Core):
             for branch in await served.among(await chore.behind()):
                 self.chores.wake(branch.id)
         await self.coauthor.resume(served)
-        await self.extractor.resume(serves, own, served.has_server)
+        extract = partial(self.extractor.resume, serves, own, served.has_server)
+        self.timekeeper.after_budget = extract
+        await extract()
 
     async def follow_others(self, lease: Lease) -> None:
         """Count the workers, and show what other processes have changed in our places."""
@@ -111,7 +113,7 @@ class Engine(Core):
     async def close(self) -> None:
         """Stop at once. What was under way is in the database, and `resume` takes it up."""
         await self.stop_work()
-        await self.models.provider.close()
+        await self.models.close()
         await self.db.close()
 
     async def stop_work(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.adventure.assist_edits import follow_edits
+from engine.budgets.pace import excused
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
@@ -84,7 +85,8 @@ async def answer_waiting(engine: Engine, place_id: PlaceId) -> None:
     async with engine.db.read() as tx:
         branch = await branches.branch_at(tx, place_id)
     if branch:
-        engine.replies.wake(branch.id)
+        with excused():
+            engine.replies.wake(branch.id)
 
 
 async def warn(engine: Engine, place_id: PlaceId, text: str) -> None:

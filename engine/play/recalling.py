@@ -9,6 +9,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from engine.budgets.meter import Budgets
 from engine.config import Config
 from engine.memory.indexing import ALONE, Indexer, zone_of
 from engine.memory.indexing_turns import INPUT, MESSAGES, REPLY, frontier_of, shelf_of
@@ -57,7 +58,8 @@ class Recaller:
 
     def __init__(self, db: Database, config: Config) -> None:
         self._db, self._provider = db, Provider(config)
-        self._indexer = Indexer(db, Models(self._provider, db), config)
+        self._models = Models(Provider(config), db, Budgets(config.for_the_operator(), db))
+        self._indexer = Indexer(db, self._models, config)
         self._indexer.pace = ALONE
 
     @classmethod
@@ -76,7 +78,7 @@ class Recaller:
         return recaller
 
     async def close(self) -> None:
-        await self._provider.close()
+        await self._models.close()
         await self._db.close()
 
     async def ask(self, said: str, *, top: int) -> list[Recalled]:

@@ -11,8 +11,10 @@ from datetime import UTC, datetime, timedelta
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from engine.budgets.accounts import drop_lapsed
 from engine.days import closing
 from engine.fleet.crew import Crew, purge_handovers
+from engine.play import budget_waits
 from engine.play.background import Background, Meanwhile
 from engine.play.core import Core
 from engine.play.courtesy import unhurried
@@ -32,6 +34,8 @@ LOOK_ROUND_SECONDS = 300
 OVERDUE_SECONDS = 5
 # It rests between two branches, which spreads out their calls and their evening cards.
 REST_SECONDS = 0.25
+# After so many, a round begins again if more has come due, which may be of a quieter server.
+LEAST_IN_A_ROUND = 32
 # A round also deletes what imports and card drafts left behind, at most this often.
 TIDY_SECONDS = 3600
 
@@ -48,6 +52,9 @@ class Timekeeper:
         self.also: Callable[[], Coroutine[None, None, None]] | None = None
         """Begun after each round unless it is still running. It reports its own failures."""
         self._also = Meanwhile()
+        self.after_budget: Callable[[], Awaitable[None]] | None = None
+        """Takes up the work outside any chat that a budget held back."""
+        self._first_round = True
         self._round: asyncio.Task[None] | None = None
         self._attending: dict[BranchId, asyncio.Task[None]] = {}
         self._closed = False
@@ -148,17 +155,26 @@ class Timekeeper:
         try:
             await waiting.purge(self._core.db)
             await drafts.purge(self._core.db)
+            async with self._core.db.write() as tx:
+                await drop_lapsed(tx)
             await purge_handovers(self._core.db)
         except Exception as fault:
             self._failed(fault, "what imports and card drafts left behind could not be deleted")
 
     async def _make_round(self) -> None:
+        first, self._first_round = self._first_round, False
+        outside = await budget_waits.release(self._core.db, self._served, everything=first)
+        if outside and self.after_budget:
+            await self.after_budget()
         await self._wind()
         async with self._core.db.read() as tx:
             found = await branches.listening(tx, closing.is_due(tx.now) | owed.is_owed(by=tx.now))
+            found = await budget_waits.in_fair_order(tx, found)
             self.expect(await closing.next_due(tx), await owed.next_retry(tx))
         due = [one.id for one in await self._served.among(found)]
         for number, branch_id in enumerate(one for one in due if one not in self._attending):
+            if self._woken and number >= LEAST_IN_A_ROUND:
+                return
             if number:
                 await asyncio.sleep(REST_SECONDS)
             at_once = self._core.config.settlements_at_once * max(self._crew.size, 1)

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine import metrics
+from engine.budgets.pace import acting
 from engine.cards.picture import narrator_picture
 from engine.errors import PlayError
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
+from engine.models.fallback import SmallerModel
 from engine.models.request import Completion, ModelError
 from engine.models.rounds import MAX_ROUNDS
 from engine.play.agency import guard_for
@@ -30,6 +32,8 @@ from engine.prompt.compose import InputTooLong
 from engine.story import branches, outbox
 from engine.story.as_seen import PREFIXES, prefixes_after
 from engine.story.branches import Branch
+from engine.story.ids import PlayerId
+from engine.story.inputs import Input
 from engine.story.own_values import after_call
 from engine.story.turns import Reply
 from engine.tavern.fitting import PresetTooBig
@@ -74,6 +78,10 @@ class Writer:
         """The attempts at the part that is being written, which share its rounds."""
 
     async def write(self, take: Take) -> Written:
+        with acting(_payers(take, take.inputs)):
+            return await self._write(take)
+
+    async def _write(self, take: Take) -> Written:
         voices = await voices_for(self._core, take)
         take, written = voices.first(take), None
         while True:
@@ -136,13 +144,16 @@ class Writer:
         # A preset may claim a context of millions, so it is what was sent that is cut down.
         sent_tokens = first.prompt.tokens + first.request.max_tokens
         whole_tokens = sent_tokens if first.sitting.kit.exact else first.context_tokens
-        for share in _CONTEXT_SHARES:
+        shares: Sequence[float] = _CONTEXT_SHARES
+        if isinstance(refusal, SmallerModel):
+            whole_tokens, shares = refusal.context_tokens, (0.9, *shares)
+        for share in shares:
             try:
                 less = await prepare(core, branch, take, context_tokens=int(whole_tokens * share))
             except PlayError:
                 break
             if not isinstance(answers := await self._call(take, less), ModelError):
-                if first.sitting.kit.exact:
+                if first.sitting.kit.exact and not isinstance(refusal, SmallerModel):
                     await warn_of_context(core, branch, less)
                 return answers
         raise refusal
@@ -154,7 +165,10 @@ class Writer:
         player_id = take.asked_by or (prepared.inputs[-1].player_id if prepared.inputs else None)
         quotes = [said.id for said in prepared.inputs]
         server_id = prepared.sitting.chat.server_id
-        occasion = Occasion(take.origin, server_id, branch.chat_id, player_id, quotes)
+        payers = _payers(take, prepared.inputs)
+        occasion = Occasion(
+            take.origin, server_id, branch.chat_id, player_id, quotes, shared_by=payers
+        )
         try:
             if prepared.functions:
                 rounds = MAX_ROUNDS - sum(one.calls_made for one in self._leads)
@@ -236,6 +250,11 @@ def _answers(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -
         with suppress(NothingLeft):
             answers.append(finished(take, prepared, draft, other))
     return answers
+
+
+def _payers(take: Take, inputs: Sequence[Input]) -> list[PlayerId]:
+    """Whoever asked for this take, or else all whose turn it is."""
+    return [take.asked_by] if take.asked_by else [said.player_id for said in inputs]
 
 
 def _joined(

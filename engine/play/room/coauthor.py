@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from engine.budgets.pace import acting
 from engine.errors import PlayError, reported
 from engine.fleet.served import Served
 from engine.locks import Locks
+from engine.models.fallback import SmallerModel
 from engine.models.request import ModelError
 from engine.outages import outage_of
 from engine.play.background import Background
@@ -64,7 +66,8 @@ class Coauthor(Background):
             if not (room and due):
                 return
             try:
-                await self._play(room, said)
+                with acting([said[-1].player_id]):
+                    await self._play(room, said)
             except Overtaken:
                 continue
             except Exception as fault:
@@ -83,6 +86,8 @@ class Coauthor(Background):
                 raise
             async with self._core.db.write() as tx:
                 await conversation.take_down(tx, room.branch_id, "working")
+            if isinstance(error, SmallerModel):
+                context = error.context_tokens
             await turn().play(context_tokens=int(context * _SMALLER))
         finally:
             del self.halts[room.branch_id]
