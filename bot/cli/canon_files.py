@@ -156,7 +156,7 @@ def _run(
 
     async def run() -> T:
         stage = TerminalStage(Display(styled=False), seat.place_id)
-        engine = stage.core = await Engine.open(settings, stage)
+        engine = stage.core = await Engine.open(settings.for_the_operator(), stage)
         try:
             return await work(engine, seat)
         finally:

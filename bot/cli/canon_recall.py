@@ -27,7 +27,7 @@ def answer_questions(
     start_logging(config, level=logging.WARNING)
     with asyncio.Runner() as runner:
         stage = TerminalStage(Display(styled=False), seat.place_id)
-        engine = stage.core = runner.run(Engine.open(config, stage))
+        engine = stage.core = runner.run(Engine.open(config.for_the_operator(), stage))
         try:
             as_whom = runner.run(recalling.standpoint_of(engine, seat, name, character, until))
             teller = Teller(as_whom, character)

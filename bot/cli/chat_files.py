@@ -106,7 +106,7 @@ async def _bring_in(
 ) -> int:
     display = Display(styled=False)
     stage = TerminalStage(display, seat.place_id)
-    engine = stage.core = await Engine.open(config, stage)
+    engine = stage.core = await Engine.open(config.for_the_operator(), stage)
     try:
         stored = await _card(engine, seat, display, wish.card, same_name)
         imported = await chat_import.import_chat(engine, seat, loaded, stored, name=wish.chat)

@@ -14,6 +14,10 @@ _console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
 _MARGIN = 6
 
 
+class AnswersEnded(PlayError):
+    """The pipe was closed, or Ctrl+D was pressed."""
+
+
 def say(text: str = "") -> None:
     _console.print("\n".join(map(_wrapped, text.split("\n"))))
 
@@ -63,7 +67,7 @@ def _read(prompt: str, *, hidden: bool = False) -> str:
         answer = getpass.getpass(prompt) if hidden and at_keyboard else input(prompt)
     except EOFError:
         say()
-        raise PlayError(
+        raise AnswersEnded(
             "The answers ended before the questions did.",
             remedy="Finished steps are saved; run `greenroom setup` again to go on.",
         ) from None

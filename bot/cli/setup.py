@@ -5,6 +5,7 @@ import logging
 from bot.cli import env_file
 from bot.cli.dialogue import caution, good, heading, say
 from bot.cli.logs import start_logging
+from bot.cli.setup_cap import choose_cap
 from bot.cli.setup_discord import connect_discord
 from bot.cli.setup_model import connect_model
 from bot.discord.access import NEEDS, invite_url
@@ -23,6 +24,7 @@ def set_up() -> None:
     application = connect_discord(config)
     heading("Step 2 of 3: the model")
     connect_model(config)
+    choose_cap(usable_config()[0])
 
     heading("Step 3 of 3: play")
     if ENV_FILE.exists():

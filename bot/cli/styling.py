@@ -1,12 +1,15 @@
 """Turns untrusted text into what is safe, and pleasant, to print."""
 
 import re
+from datetime import datetime
 
 from rich.style import Style
 from rich.text import Text
 
 # Whole escape sequences go, so that no litter is left; then any other control, and the
 # overrides that reorder a line.
+# As Discord writes a moment, with or without how long it is until then.
+_TIMESTAMP = re.compile(r"<t:(\d{1,10}):[fR]>(?: \(<t:\d+:R>\))?")
 _UNSAFE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
     r"|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)"
@@ -17,7 +20,11 @@ _CODE = re.compile(r"`([^`\n]+)`")
 
 
 def safe(text: str) -> str:
-    return _UNSAFE.sub("", text)
+    return _UNSAFE.sub("", _TIMESTAMP.sub(_local_time, text) if "<t:" in text else text)
+
+
+def _local_time(stamp: re.Match[str]) -> str:
+    return datetime.fromtimestamp(int(stamp[1])).astimezone().strftime("%Y-%m-%d %H:%M")
 
 
 def prose(text: str) -> Text:

@@ -6,6 +6,7 @@ from bot.commands import (
     author,
     branches,
     btw,
+    budgets,
     canon,
     canon_cast,
     canon_chat,
@@ -59,6 +60,7 @@ from bot.commands.kit import PREFIX, Action, Command
 from engine.errors import Stale
 
 _MODULES = (
+    budgets,
     guide,
     starting,
     replies,
@@ -133,6 +135,7 @@ GROUPS = {
     "lore": "This server's lorebooks",
     "admin": "Bring files to this server, keep its presets and canons, and see its usage",
     "admin preset": "This server's library of SillyTavern presets",
+    "admin budget": "What this server, its chats and its players may spend on models",
     "admin canon": "The plays, scripts and novels that characters remember",
 }
 # Hidden from members without Manage Server, and absent from DMs.
