@@ -22,6 +22,7 @@ from engine.errors import PlayError
 from engine.files import MEGABYTE
 from engine.locales import commas, ready, speaking, tr
 from engine.play.engine import Engine
+from engine.store.connections import lane
 
 log = structlog.get_logger()
 
@@ -138,6 +139,8 @@ class Interactions:
                 return False
             return True
 
+        # A double press, or two hosts at once, must each find what the other left.
+        lane.set(str(interaction.guild_id or interaction.user.id))
         # The original answer to a press on a public message is that message.
         is_own = interaction.message is None or _is_private(interaction)
         return await run(
