@@ -14,14 +14,14 @@ from engine.story.ids import ServerId
 class Membership:
     def __init__(self, client: discord.AutoShardedClient, engine: Engine) -> None:
         self._client, self._engine, self._custodian = client, engine, Custodian(engine)
-        self._ready: set[int] = set()
-        """The shards whose whole list of servers has arrived in their present session."""
+        self._connecting: set[int] = set()
+        """The shards whose list of servers is still arriving."""
 
     def connecting(self, shard_id: int) -> None:
-        self._ready.discard(shard_id)
+        self._connecting.add(shard_id)
 
     def ready(self, shard_id: int) -> None:
-        self._ready.add(shard_id)
+        self._connecting.discard(shard_id)
 
     async def call_roll(self) -> None:
         """A server that is having an outage is listed too, as unavailable."""
@@ -43,7 +43,8 @@ class Membership:
         if not (server_id.isdecimal() and self._engine.served.has_server(server_id)):
             return False
         shard_id = Shards(frozenset(), self._client.shard_count or 1).of(int(server_id))
-        return shard_id in self._ready and self._client.get_guild(int(server_id)) is None
+        listed = self._client.is_ready() and shard_id not in self._connecting
+        return listed and self._client.get_guild(int(server_id)) is None
 
 
 async def unerased(engine: Engine, messages: Sequence[discord.Message]) -> list[discord.Message]:
@@ -51,4 +52,6 @@ async def unerased(engine: Engine, messages: Sequence[discord.Message]) -> list[
     guild = messages[0].guild if messages else None
     writers = {str(one.author.id) for one in messages}
     until = await erased_until(engine, ServerId(str(guild.id)) if guild else None, writers)
-    return [one for one in messages if one.created_at.timestamp() > until.get(str(one.author.id), 0)]
+    return [
+        one for one in messages if one.created_at.timestamp() > until.get(str(one.author.id), 0)
+    ]

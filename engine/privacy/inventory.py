@@ -92,6 +92,7 @@ SPECIAL = {
     "budget_accounts": "Kept until its month is over, so that erasing resets no budget",
     "budget_limits": "An admin's limit for one player stays until they lift it",
     "handovers": "A canon's file on its way to a worker, deleted when that answers",
+    "canon_extractions": "Who asked for it becomes the stand-in",
     "erasures": "Keeps a digest of the id",
     "erasure_marks": "Checksums, deleted after the second look",
 }
@@ -110,8 +111,8 @@ IMPERSONAL = (
     *("presets", "regex_scripts", "preset_choices"),
     *("canons", "canon_scripts", "canon_people", "canon_names", "canon_renamings"),
     *("canon_appearances", "canon_claims", "card_canons", "chat_canons", "canon_recalls"),
-    *("canon_extractions", "canon_stretches", "canon_answers", "processes", "nudges"),
-    *("budget_models", "budget_waits", "probes"),
+    *("canon_stretches", "canon_answers", "leases", "nudges"),
+    *("budget_models", "budget_waits", "probes", "restores"),
 )
 
 

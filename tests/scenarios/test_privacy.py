@@ -1,50 +1,112 @@
-"""The bot is no way around a channel's own permissions, and deleted words are gone."""
+"""The privacy commands in Discord, leaving a server, and how long calls are kept."""
 
-from tests.support.discord_sim import deny
-from tests.support.panels import rows, set_to, suggested
-from tests.support.play import with_options
-from tests.support.table import said
+import pytest
 
+from engine.play.privacy import erasing
+from engine.play.privacy.keeping import Attendance, Custodian
+from engine.store.schema import metadata
+from tests.support.authoring import editing, open_study, rows, writing
+from tests.support.evenings import open_evenings
+from tests.support.play import press, with_options
+from tests.support.table import answer, said
 
-async def test_a_host_cannot_reach_a_chat_in_a_channel_that_is_hidden_from_them(table):
-    role = table.guild.create_role("Hosts")
-    gil = table.member("Gil", roles=[role])
-    await set_to(table, "host_role", str(role.id))
-    staff = table.guild.create_text_channel("staff")
-    await table.start(channel=staff)
-    await table.env.settle()
-    assert await suggested(gil, table.channel, "chat delete", "name") == ["Oda"]
-
-    deny(gil, staff, "view_channel")
-    await table.env.settle()
-    assert await suggested(gil, table.channel, "chat delete", "name") == []
-    assert "no chat of yours" in said(await gil.slash(table.channel, "chat resume", name="Oda"))
-    assert table.posts() == []
+DAY_HOURS = 24
 
 
-async def test_someone_who_may_only_read_cannot_play_by_button(table):
+async def everything(table) -> str:
+    names = [name for name in metadata.tables if name != "budget_accounts"]
+    async with table.env.bot.engine.db.read() as tx:
+        return str(
+            [[tuple(row) for row in await tx.rows(metadata.tables[n].select())] for n in names]
+        )
+
+
+async def test_a_member_with_no_chat_reads_the_notice_and_is_told_who_gets_their_words(table):
+    for command in ("chat privacy notice", "help"):
+        assert "language model at this machine" in said(
+            await table.bob.slash(table.channel, command)
+        )
+    assert "Nothing is held" in said(await table.bob.slash(table.channel, "chat privacy export"))
+
+
+async def test_a_player_exports_and_erases_and_nothing_is_read_back(table):
+    study = await open_study(table)
+    zed = table.member("Quillon")
+    table.lead.will_say(with_options("Quillon shows the zq1x.", "Haggle", "Swim"))
+    message = await zed.send(table.channel, "I show the zq1x.")
+    await press(zed, table.last_post(), "option")
+    await study.calls(editing("shows the", "waves the"), writing("notes/plan", "Quillon has zq1x."))
+    exported = answer(await zed.slash(table.channel, "chat privacy export"))
+    assert b"I show the zq1x." in await exported.attachments[0].read()
+    echoes = [row for row in await rows(table, "posts") if row.kind == "echo"]
+
+    question = await zed.slash(table.channel, "chat privacy erase")
+    assert "1 shared chat goes on" in said(question) and "zq1x" in await everything(table)
+    await press(zed, answer(question), "privacy-erase")
+    await zed.edit(message, "I show the zq1x again.")
+
+    left = await everything(table)
+    assert not [word for word in ("zq1x", "Quillon", str(zed.id)) if word in left]
+    assert echoes and int(echoes[0].message_id) not in [post.id for post in table.posts()]
+    assert "Someone waves the …" in await study.text()
+
+
+@pytest.mark.parametrize(
+    ("bot", "present", "absent", "erased"),
+    [("1", [], True, True), ("2", [], True, False), ("1", [], False, False)],
+    ids=["left", "another bot's token", "another shard's server"],
+)
+async def test_a_server_that_was_left_is_erased_after_its_grace(game, bot, present, absent, erased):
+    await game.turn()
+    await Custodian(game.engine).call_roll(Attendance("1", lambda _: False), ["server"])
+    await Custodian(game.engine).call_roll(Attendance(bot, lambda _: absent), present)
+
+    await game.later(hours=29 * DAY_HOURS)
+    assert await game.rows("chats")
+    await game.later(hours=2 * DAY_HOURS)
+
+    left = {name for name in metadata.tables if await game.rows(name)}
+    assert (left <= {"erasures", "token_scales", "budget_accounts"}) == erased, left
+
+
+async def test_coming_back_cancels_a_servers_erasure(table):
+    bot = table.env.bot
+    await bot.on_guild_remove(bot.guilds[0])
+    assert (await rows(table, "memberships"))[0].left_at
+    await table.restart_bot()
+    assert (await rows(table, "memberships"))[0].left_at is None
+
+
+async def test_a_server_that_was_left_while_the_bot_was_offline_is_noticed(table):
+    await table.restart_bot()
+    await table.kill_bot()
+    table.env.backend.remove_guild(table.guild.id)
+    await table.start_bot()
+    assert (await rows(table, "memberships"))[0].left_at
+
+
+async def test_what_was_said_before_an_erasure_is_not_read_back_after_it(table):
     await table.start()
-    table.lead.will_say(with_options("Well?", "Pay"))
-    await table.ada.send(table.channel, "How much?")
-    deny(table.bob, table.channel, "send_messages")
-    await table.env.settle()
-    assert "may post here" in said(await table.bob.click(table.last_post(), label="Pay"))
-    assert len(table.lead.requests) == 1
+    await erasing.erase_player(table.env.bot.engine, str(table.ada.id), None)
+    await table.kill_bot()
+    # Discord's clock here is years behind the bot's.
+    await table.ada.send(table.channel, "I carry the marzipan.")
+    await table.bob.send(table.channel, "I row.")
+    await table.start_bot()
+    assert [row.text for row in await rows(table, "inputs")] == ["I row."]
 
 
-async def test_someone_who_may_not_open_threads_cannot_branch(table):
-    await table.start()
-    deny(table.bob, table.channel, "create_public_threads")
-    await table.env.settle()
-    assert "may open threads" in said(await table.bob.slash(table.channel, "branch"))
-    assert not table.channel.threads
+async def test_a_calls_text_expires_and_later_its_cost(tmp_path, logs):
+    async with open_evenings(tmp_path, call_text_days="2 days", call_cost_days=40) as game:
+        Custodian(game.engine)
+        await game.turn("I carry the marzipan.")
+        first = (await game.rows("model_calls"))[0]
+        await game.later(hours=DAY_HOURS)
+        assert first.id in [row.call_id for row in await game.rows("call_texts")]
 
+        await game.later(hours=2 * DAY_HOURS)
+        assert first.id not in [row.call_id for row in await game.rows("call_texts")]
+        assert not await game.rows("last_prompts") and first in await game.rows("model_calls")
 
-async def test_a_deleted_message_is_left_nowhere_in_the_database(table):
-    await table.start()
-    secret = await table.ada.send(table.channel, "My password is swordfish.")
-    await table.ada.slash(table.channel, "branch", name="aside")
-    await table.ada.send(table.channel.threads[0], "Forget that.")
-    assert "swordfish" in repr(rows(table))
-    await table.ada.delete(secret)
-    assert "swordfish" not in repr(rows(table))
+        await game.later(hours=38 * DAY_HOURS)
+        assert first not in await game.rows("model_calls")

@@ -19,7 +19,7 @@ from engine.privacy import erasures, inventory, traces
 from engine.privacy.batches import spans
 from engine.privacy.erasures import Erasure
 from engine.privacy.inventory import outside_chats, table
-from engine.privacy.marks import Marks
+from engine.privacy.marks import STAND_IN_ID, Marks
 from engine.privacy.retention import empty_log
 from engine.privacy.tables import erasure_marks
 from engine.store.database import Database
@@ -126,6 +126,10 @@ async def _erase(engine: Engine, erasure: Erasure, player_id: PlayerId) -> None:
     async with db.write() as tx:
         for name in inventory.OWN:
             await tx.run(table(name).delete().where(outside_chats(name, player_id, server_id)))
+        asked, canons = table("canon_extractions"), table("canons")
+        own = asked.update().filter_by(player_id=player_id).values(player_id=STAND_IN_ID)
+        there = asked.c.canon_id.in_(sa.select(canons.c.id).filter_by(server_id=server_id))
+        await tx.run(own.where(there) if server_id else own)
         choosing = servers.select().where(servers.c.settings["chooser"].as_string() == player_id)
         for row in await tx.rows(choosing):
             if server_id in (None, row.id):

@@ -56,6 +56,7 @@ class Custodian:
 
     async def left(self, bot_id: str, server_id: ServerId) -> None:
         async with self._engine.db.write() as tx:
+            await tx.insert_new(memberships, server_id=server_id, bot_id=bot_id)
             own = memberships.update().filter_by(server_id=server_id, bot_id=bot_id, left_at=None)
             noted = await tx.run(own.values(left_at=tx.now))
         if noted:
