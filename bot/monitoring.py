@@ -50,8 +50,9 @@ async def monitored(config: Config, serving: Coroutine[Any, Any, None]) -> bool:
     for task in (served, watching):
         if not task.cancelled() and (fault := task.exception()) and not monitor.stale:
             raise fault
-    again = monitor.restored or monitor.role() == "lost"
-    return again and not (monitor.engine and monitor.engine.draining)
+    if again := monitor.stale and not (monitor.engine and monitor.engine.draining):
+        log.warning("the database was restored, or another process took over; starting again")
+    return again
 
 
 class Monitor:

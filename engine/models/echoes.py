@@ -8,6 +8,7 @@ from engine.models.request import Request
 # About two English words, or four Chinese characters.
 _RUN_BYTES = 12
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt]|(?=[\"']))")
+_LETTER = re.compile(rb"[\w\x80-\xff]")
 _WORD = re.compile(rb"[\w\x80-\xff]*\x00(?:[\w\x80-\xff\x00]|\s+(?=\x00))*")
 
 
@@ -16,9 +17,9 @@ def without_echoes(detail: str, sent: Iterable[str]) -> str:
     said = _plain(_ESCAPE.sub(_unescaped, detail))
     prompt, folded = _plain(" ".join(sent)).lower(), said.lower()
     kept = bytearray(said)
-    for start in range(len(said) - _RUN_BYTES + 1):
-        if folded[start : start + _RUN_BYTES] in prompt:
-            run = slice(start, start + _RUN_BYTES)
+    for letter in _LETTER.finditer(said[: 1 - _RUN_BYTES]):
+        run = slice(letter.start(), letter.start() + _RUN_BYTES)
+        if folded[run] in prompt:
             kept[run] = re.sub(rb"\S", b"\x00", said[run])
     return _WORD.sub("…".encode(), kept).decode(errors="ignore")
 
