@@ -38,6 +38,7 @@ class Config(BaseSettings):
     discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     discord_api: str | None = None
     discord_gateway: str | None = None
+    discord_rate: float | None = Field(None, ge=0)
     base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
     api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     provider: str | None = None
@@ -192,6 +193,7 @@ _READERS = {
     "base_url": typed_values.base_url,
     "discord_api": typed_values.web_url,
     "discord_gateway": typed_values.socket_url,
+    "discord_rate": typed_values.rate,
     "context_tokens": typed_values.token_count,
     "tool_seconds": typed_values.seconds,
     "tool_tokens": typed_values.token_count,

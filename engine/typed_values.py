@@ -45,6 +45,15 @@ def days(text: str) -> int | None:
     raise ValueError("Give a number of days, such as 30, or never")
 
 
+def rate(text: str) -> float | None:
+    """None is automatic, and 0 is no limit."""
+    if text.lower() in ("auto", "none", "unlimited", *_NO):
+        return None if text.lower() == "auto" else 0
+    if number := re.fullmatch(r"(\d*\.?\d+)\s*(rps|(/|per |a )\s*(s|sec|second))?", text.lower()):
+        return float(number[1])
+    raise ValueError("Give a number of requests a second, such as 25, or auto, or off")
+
+
 def switch(text: str) -> bool:
     if text.lower() not in (*_YES, *_NO):
         raise ValueError("Give on or off")

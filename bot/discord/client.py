@@ -16,6 +16,7 @@ from bot.commands.guide import welcome
 from bot.discord import drawing, portal
 from bot.discord.author_stage import AuthorStage
 from bot.discord.duty import Duty
+from bot.discord.gate import Gate, rate_for
 from bot.discord.interactions import Interactions
 from bot.discord.languages import Picker, locale_in
 from bot.discord.listening import Listener
@@ -60,15 +61,17 @@ class Greenroom(discord.AutoShardedClient):
         **options: Any,
     ) -> None:
         """With `shards`, it acts only while it holds their lease."""
+        rate, unproven = rate_for(config, shards)
+        gate = Gate(rate, unproven=unproven, server_of=self._server_of)
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
-            http_trace=monitoring.request_counter(),
+            http_trace=gate.watch(monitoring.request_counter(), self),
             **options,
         )
         self._config, self._clock, self._shards = config, clock, shards
-        self._sender = Sender(self, **pacing or {})
+        self._sender = Sender(self, gate, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
         self._author_stage = AuthorStage(self, self._sender)
         self.tree = _Commands(
@@ -78,6 +81,11 @@ class Greenroom(discord.AutoShardedClient):
             ),
             allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
         )
+
+    def _server_of(self, channel_id: int) -> int:
+        """A DM takes its turn as a server does."""
+        server = getattr(self.get_channel(channel_id), "guild", None)
+        return server.id if server else channel_id
 
     async def setup_hook(self) -> None:
         self.engine = await Engine.open(self._config, self._stage, clock=self._clock)

@@ -4,6 +4,7 @@ The text may be an unfinished stream, so an opener counts without its closer hav
 exchange, marks that prose uses for other things (`5*3`, `snake_case`, `^_^`) open nothing.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -32,6 +33,10 @@ _IN_PROSE = regex.compile(
 )
 _IN_CODE = regex.compile(rf"{_SPACE}|(?P<ticks>`{{1,3}})|{LINK}|{_TEXT}")
 _LOOKAHEAD = 500
+# Letters, spaces and stops, none of which can open or close anything.
+_INERT = re.compile(
+    r"(?:[ A-Za-gi-z0-9,.!?;:'\"()\-–—‘’“”…，。！？、：；「」\u4e00-\u9fff]+|h(?!ttps?://))+"
+)
 
 
 class Kind(Enum):
@@ -92,8 +97,16 @@ def clip(text: str, limit: int) -> str:
     return kept.rstrip() + "…"
 
 
-def scan(text: str) -> Iterator[Token]:
-    """Yield tokens that cover the text, in linear time."""
+def ends_open(text: str) -> bool:
+    """Whether any markup is left open at the text's end."""
+    last = Markup()
+    for token in scan(text, coarsely=True):
+        last = token.after
+    return bool(last.closing())
+
+
+def scan(text: str, *, coarsely: bool = False) -> Iterator[Token]:
+    """Yield tokens that cover the text, in linear time. `coarsely` passes over plain words."""
     markup = Markup()
     position = 0
     while position < len(text):
@@ -101,6 +114,8 @@ def scan(text: str) -> Iterator[Token]:
             prefix = _line_prefix(text, position, markup)
             yield prefix
             position, markup = prefix.end, prefix.after
+        if coarsely and (words := _INERT.match(text, position)):
+            position = words.end()
         match = (_IN_CODE if markup.code else _IN_PROSE).match(text, position)
         if match is None:
             return

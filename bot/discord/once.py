@@ -11,8 +11,9 @@ from typing import Any, cast
 import aiohttp
 import discord
 
-# aiohttp would wait five minutes for an answer, and the channel with it.
-_TIMEOUT = aiohttp.ClientTimeout(total=20)
+# aiohttp would wait five minutes for an answer, and the channel with it. The wait at the gate
+# is not counted.
+_TIMEOUT = aiohttp.ClientTimeout(sock_connect=20, sock_read=20)
 
 
 class MaybePosted(aiohttp.ClientError):

@@ -1,11 +1,12 @@
 """Decides when each request to Discord goes out, and whether it is tried again.
 
-discord.py obeys a limit once Discord reports it. The pacer keeps streaming edits from using that
-limit up, so that first and final text never queue behind them.
+discord.py obeys a route's limit once Discord reports it. The pacer keeps streaming edits from using
+that limit up, so that first and final text never queue behind them. The gate does the same for the
+limit that all routes share.
 """
 
 import asyncio
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,13 +15,15 @@ from typing import TypeVar
 import aiohttp
 import discord
 
+from bot.discord.gate import Gate, Rank
+
 T = TypeVar("T")
 
-# Discord allows 50. The rest is for requests that are not posts.
-REQUESTS_PER_SECOND = 45
 CONNECTION_ERRORS = (aiohttp.ClientError, OSError)
 
-_SPARE_SHARE = 0.7
+# A sleep that ends this late shows a process with more to do than it can, so an edit is left out.
+_LATE_SECONDS = 0.1
+_EDITS_LEFT_OUT = 3
 _ATTEMPTS = 4
 # Error codes for caps that a short wait does not lift, some of which come as a 429.
 _MAXIMUM_REACHED = range(30000, 40000)
@@ -45,20 +48,15 @@ class _Lane:
 class Pacer:
     def __init__(
         self,
+        gate: Gate,
         *,
         edit_interval_seconds: float,
-        requests_per_second: int = REQUESTS_PER_SECOND,
         clock: Callable[[], float] = _loop_time,
     ) -> None:
         self._interval = edit_interval_seconds
-        self._budget = requests_per_second
-        self._spare_budget = max(1, int(requests_per_second * _SPARE_SHARE))
+        self._gate = gate
         self._clock = clock
         self._lanes: OrderedDict[int, _Lane] = OrderedDict()
-        # When the last second's requests left, and when those that are waiting will.
-        self._departures: deque[float] = deque()
-        self._spare_queue = asyncio.Lock()
-        self._next_spare_at = 0.0
 
     async def request(
         self, lane_id: int, call: Callable[[], Awaitable[T]], *, repeatable: bool
@@ -77,20 +75,19 @@ class Pacer:
                 lane.next_spare_at = self._clock() + self._interval
                 lane.landed.set()
 
-    async def spare_turn(self, lane_id: int) -> None:
+    async def spare_turn(self, lane_id: int, channel_id: int) -> None:
         """Wait, first come first served, until a request that could be skipped is affordable."""
         with self._lane(lane_id) as lane:
             async with lane.queue:
                 while True:
                     await self._lane_rested(lane)
-                    await self._budget_to_spare()
+                    await self._gate.reserve(channel_id, Rank.SPARE)
                     if not lane.in_flight and lane.next_spare_at <= self._clock():
                         break
                 lane.next_spare_at = self._clock() + self._interval
 
     async def _with_retries(self, call: Callable[[], Awaitable[T]], *, repeatable: bool) -> T:
         for attempt in range(_ATTEMPTS - 1):
-            await self._depart()
             delay = self._interval * 2**attempt
             try:
                 return await call()
@@ -104,41 +101,19 @@ class Pacer:
                 if not repeatable:
                     raise
             await asyncio.sleep(delay)
-        await self._depart()
         return await call()
 
-    async def _depart(self) -> None:
-        wait = self._wait_for_room(self._budget)
-        self._departures.append(self._clock() + wait)
-        if wait:
-            await asyncio.sleep(wait)
-
-    def _wait_for_room(self, budget: int) -> float:
-        now = self._clock()
-        while self._departures and self._departures[0] <= now - 1:
-            self._departures.popleft()
-        if len(self._departures) < budget:
-            return 0.0
-        return max(0.0, self._departures[-budget] + 1 - now)
-
     async def _lane_rested(self, lane: _Lane) -> None:
+        left_out = 0
         while lane.in_flight or lane.next_spare_at > self._clock():
             if lane.in_flight:
                 lane.landed.clear()
                 await lane.landed.wait()
             else:
                 await asyncio.sleep(lane.next_spare_at - self._clock())
-
-    async def _budget_to_spare(self) -> None:
-        async with self._spare_queue:
-            while True:
-                spacing = self._next_spare_at - self._clock()
-                wait = max(spacing, self._wait_for_room(self._spare_budget))
-                if wait <= 0:
-                    break
-                await asyncio.sleep(wait)
-            # A turn is counted only when its edit leaves, so turns are granted one by one.
-            self._next_spare_at = self._clock() + 1 / self._spare_budget
+                late = self._clock() - lane.next_spare_at > _LATE_SECONDS
+                if late and (left_out := left_out + 1) <= _EDITS_LEFT_OUT:
+                    lane.next_spare_at = self._clock() + self._interval
 
     @contextmanager
     def _lane(self, lane_id: int) -> Iterator[_Lane]:

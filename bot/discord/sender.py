@@ -13,8 +13,9 @@ from discord.webhook.async_ import async_context
 
 from bot.discord import post_content
 from bot.discord.access import to_post
+from bot.discord.gate import Gate, on_behalf_of
 from bot.discord.once import sending_once
-from bot.discord.pacer import REQUESTS_PER_SECOND, Pacer
+from bot.discord.pacer import Pacer
 from bot.discord.post_content import TEXT_LIMIT
 from bot.discord.webhooks import Home, Webhooks, is_gone, usernames
 
@@ -68,16 +69,10 @@ class Sent:
 
 class Sender:
     def __init__(
-        self,
-        client: discord.Client,
-        *,
-        edit_interval_seconds: float = 1.0,
-        requests_per_second: int = REQUESTS_PER_SECOND,
+        self, client: discord.Client, gate: Gate, *, edit_interval_seconds: float = 1.0
     ) -> None:
-        self._client = client
-        self._pacer = Pacer(
-            edit_interval_seconds=edit_interval_seconds, requests_per_second=requests_per_second
-        )
+        self._client, self.gate = client, gate
+        self._pacer = Pacer(gate, edit_interval_seconds=edit_interval_seconds)
         self._webhooks = Webhooks(client, self._pacer)
 
     async def send(
@@ -99,7 +94,8 @@ class Sender:
         home = _home(channel)
         # A webhook could post where the bot has been silenced. It must not.
         if voice and home and _may_post(channel):
-            sent = await self._send_in_voice(channel, home, outgoing, voice)
+            with on_behalf_of(channel.id):
+                sent = await self._send_in_voice(channel, home, outgoing, voice)
             if sent:
                 return sent
         arguments = _send_arguments(_as_the_bot(channel, outgoing, voice))
@@ -142,7 +138,7 @@ class Sender:
 
     async def spare_turn(self, channel: Channel, sent: Sent) -> None:
         """Wait until an edit that could be skipped is affordable. Safe to cancel."""
-        await self._pacer.spare_turn(sent.webhook_id or channel.id)
+        await self._pacer.spare_turn(sent.webhook_id or channel.id, channel.id)
 
     async def _send_in_voice(
         self, channel: Channel, home: Home, outgoing: Outgoing, voice: Voice
@@ -216,7 +212,8 @@ class Sender:
         """Edit or delete a post, waking its thread if need be."""
         request = partial(self._pacer.request, sent.webhook_id or channel.id, repeatable=True)
         try:
-            await request(call)
+            with on_behalf_of(channel.id):
+                await request(call)
         except discord.HTTPException as error:
             if is_gone(error) and sent.webhook_id and (home := _home(channel)):
                 self._webhooks.forget(home, sent.webhook_id)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import regex
 
-from bot.discord.markdown import LINE_PREFIX, Kind, Markup, Token, length, scan
+from bot.discord.markdown import LINE_PREFIX, Kind, Markup, Token, ends_open, length, scan
 
 MESSAGE_LIMIT = 2000
 
@@ -78,9 +78,9 @@ def split_text(text: str, limit: int = MESSAGE_LIMIT) -> list[str]:
 
 def close_markup(text: str) -> str:
     """Close what an unfinished text left open, and drop openers that hold nothing yet."""
-    tokens = list(scan(text))
-    if not tokens or not tokens[-1].after.closing():
+    if not ends_open(text):
         return text
+    tokens = list(scan(text))
     while tokens and (tokens[-1].kind in (Kind.GAP, Kind.OPENER) or _dangles(text, tokens[-1])):
         tokens.pop()
     return text[: tokens[-1].end] + tokens[-1].after.closing() if tokens else ""

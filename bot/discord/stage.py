@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from bot.commands.notices import notice_view
 from bot.discord import drawing, strays
 from bot.discord.drawing import Voiced
+from bot.discord.gate import Rank
 from bot.discord.languages import locale_in
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.sender import Channel, Outgoing, Sender, Sent
@@ -36,7 +37,12 @@ log = structlog.get_logger()
 PLACEHOLDER_SECONDS = 1.5
 # So many of the undone messages go before anything else is drawn, and the rest afterwards.
 _DELETED_AT_ONCE = 12
+# While requests are scarce, so many earlier replies may keep their buttons for the time being.
+_UNTIDY_AT_MOST = 3
 _PLACES_REMEMBERED, _POSTS_REMEMBERED = 2000, 8
+
+_Untidy = list[tuple[Item, list[Voiced]]]
+"""Replies that show already, and have only their buttons to lose. New text goes ahead of them."""
 
 
 class DiscordStage:
@@ -46,6 +52,7 @@ class DiscordStage:
         self._client, self._sender = client, sender
         self._locks = Locks()
         self._sweeping: set[PlaceId] = set()
+        self._tidying: set[PlaceId] = set()
         self.setbacks = Setbacks()
         self._strays: dict[PlaceId, Strays] = {}
         """Of the places that are being redrawn after a look at their history."""
@@ -62,7 +69,8 @@ class DiscordStage:
     async def stream(self, place_id: PlaceId, draft: Draft) -> None:
         async with self._locks[place_id], self._coping(place_id):
             channel = await self._channel(place_id)
-            last, posts = await self._redraw(place_id, channel)
+            untidy: _Untidy = []
+            last, posts = await self._redraw(place_id, channel, untidy, may_wait=not draft.replaces)
             if last is None or draft.done.is_set():
                 return
             # A new take is written over the old one, whose posts can then no longer be trusted.
@@ -70,7 +78,7 @@ class DiscordStage:
             await screen.record_posts(self.core, [replace(post, digest="") for post in posts])
             like = replace(last.like, kind="draft", status="live", node_id=None, depth=None)
             with speaking(last.locale):
-                await self._follow(channel, draft, posts, like)
+                await self._follow(channel, draft, posts, like, untidy)
 
     async def clear_if_stray(self, message: discord.Message) -> None:
         """Delete a reply or evening card that was never recorded, unless it is still wanted."""
@@ -126,7 +134,20 @@ class DiscordStage:
                 self._sweeping.discard(place_id)
             await self.show(place_id)
 
-    async def _follow(self, channel: Channel, draft: Draft, posts: list[Post], like: Post) -> None:
+    async def _tidy(self, channel: Channel, untidy: _Untidy) -> None:
+        while untidy:
+            item, messages = untidy.pop()
+            await self._draw(channel, messages, item.posts, item.like)
+
+    async def _tidy_in_turn(self, place_id: PlaceId, channel: Channel) -> None:
+        await self._sender.gate.reserve(channel.id, Rank.TIDYING)
+        async with self._locks[place_id], self._coping(place_id):
+            self._tidying.discard(place_id)
+            await self._redraw(place_id, channel, may_wait=False)
+
+    async def _follow(
+        self, channel: Channel, draft: Draft, posts: list[Post], like: Post, untidy: _Untidy
+    ) -> None:
         before = (len(draft.earlier), draft.so_far, "")
         with suppress(TimeoutError):
             async with asyncio.timeout(PLACEHOLDER_SECONDS):
@@ -134,9 +155,13 @@ class DiscordStage:
                     if draft.done.is_set():
                         break
                     await _next_change(draft)
+        # If this is a long wait, the whole reply is there by its end, and takes one request.
+        await self._sender.gate.reserve(channel.id, Rank.TEXT)
         while not draft.done.is_set():
             draft.changed.clear()
             posts = await self._draw(channel, drawing.draft(draft), posts, like)
+            if not self._sender.gate.is_crowded:
+                await self._tidy(channel, untidy)
             await draft.changed.wait()
             waits = [
                 asyncio.create_task(draft.done.wait()),
@@ -148,10 +173,17 @@ class DiscordStage:
                 for wait in waits:
                     wait.cancel()
 
-    async def _redraw(self, place_id: PlaceId, channel: Channel) -> tuple[Item | None, list[Post]]:
-        """Returns the last reply, and the posts that now show it."""
+    async def _redraw(
+        self,
+        place_id: PlaceId,
+        channel: Channel,
+        left: _Untidy | None = None,
+        *,
+        may_wait: bool = True,
+    ) -> tuple[Item | None, list[Post]]:
+        """Returns the last reply and its posts. With `left`, tidying is left to the caller."""
         if place_id not in self.setbacks.doubted:
-            return await self._draw_screen(place_id, channel)
+            return await self._draw_screen(place_id, channel, left, may_wait=may_wait)
         self._strays[place_id] = await strays.look(self._client, self.core, channel)
         try:
             last = await self._draw_screen(place_id, channel)
@@ -161,22 +193,39 @@ class DiscordStage:
         return last
 
     async def _draw_screen(
-        self, place_id: PlaceId, channel: Channel
+        self,
+        place_id: PlaceId,
+        channel: Channel,
+        left: _Untidy | None = None,
+        *,
+        may_wait: bool = False,
     ) -> tuple[Item | None, list[Post]]:
         wanted = await screen.screen(self.core, place_id)
         version = wanted.branch.version if wanted.branch else None
         await self._delete(channel, wanted.doomed[:_DELETED_AT_ONCE])
         last: tuple[Item | None, list[Post]] = (None, [])
+        untidy: _Untidy = []
         for item in wanted.items:
             with speaking(item.locale):
-                posts = await self._draw(channel, _messages(item), item.posts, item.like, version)
+                messages, posts = _messages(item), item.posts
+                if may_wait and len(untidy) < _UNTIDY_AT_MOST and _only_settles(item, messages):
+                    untidy.append((item, messages))
+                else:
+                    posts = await self._draw(channel, messages, posts, item.like, version)
             if isinstance(item.content, ShownReply):
                 last, self._locales[place_id] = (item, posts), item.locale
         await self._clear_strays(channel, place_id)
-        # Until the sweep is done the place stays out of date, so that a restart finishes it.
-        if not (rest := wanted.doomed[_DELETED_AT_ONCE:]):
+        if left is not None:
+            left += untidy
+        elif not self._sender.gate.is_crowded:
+            await self._tidy(channel, untidy)
+        elif untidy and place_id not in self._tidying:
+            self._tidying.add(place_id)
+            self.setbacks.later(self._tidy_in_turn(place_id, channel))
+        # Until these are done the place stays out of date, so that a restart finishes them.
+        if not (rest := wanted.doomed[_DELETED_AT_ONCE:]) and not untidy:
             await screen.mark_drawn(self.core, wanted)
-        elif place_id not in self._sweeping:
+        elif rest and place_id not in self._sweeping:
             self._sweeping.add(place_id)
             self.setbacks.later(self._sweep(place_id, channel, rest))
         return last
@@ -277,6 +326,13 @@ def _messages(item: Item) -> list[Voiced]:
     if isinstance(content, Input):
         return [(message, None) for message in drawing.echo(content)]
     return [(drawing.message(notice_view(content, live=item.like.status == "live"))[0], None)]
+
+
+def _only_settles(item: Item, messages: Sequence[Voiced]) -> bool:
+    """Whether a reply needs no new post, so that it can be drawn after those below it."""
+    shown = [(post.kind, post.status, post.node_id, post.speaker) for post in item.posts]
+    wanted = [("reply", "live", item.like.node_id, voice and voice.name) for _, voice in messages]
+    return item.like.status != "live" and shown[: len(wanted)] == wanted
 
 
 async def _next_change(draft: Draft) -> None:

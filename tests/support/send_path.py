@@ -7,6 +7,7 @@ import simcord
 from PIL import Image
 from simcord.builders import ChannelHandle
 
+from bot.discord.gate import Gate
 from bot.discord.sender import Outgoing, Sender, Sent, Voice
 
 
@@ -43,7 +44,7 @@ class BareBot(discord.Client):
         intents = discord.Intents.default()
         intents.message_content = True
         super().__init__(intents=intents)
-        self.sender = Sender(self, edit_interval_seconds=0.002, requests_per_second=10_000)
+        self.sender = Sender(self, Gate(0), edit_interval_seconds=0.002)
         self.add_dynamic_items(Pick)
 
 

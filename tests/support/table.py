@@ -34,6 +34,7 @@ def make_config(folder: Path, server: ModelServer, **settings) -> Config:
         "api_key": "test",
         "model": "lead",
         "side_model": "side",
+        "discord_rate": 0,
         "database_url": database_url(folder),
     }
     return Config(_env_file=None, **defaults | settings)
@@ -132,7 +133,7 @@ class Table:
 
 
 def make_bot(config: Config, clock: Clock | None = None) -> Greenroom:
-    pacing = {"edit_interval_seconds": 0.002, "requests_per_second": 10_000}
+    pacing = {"edit_interval_seconds": 0.002}
     options = {"clock": clock or Clock(), "shard_count": 1, "guild_ready_timeout": 0.01}
     return Greenroom(config, pacing=pacing, **options)
 
