@@ -13,7 +13,7 @@ from discord import app_commands
 from bot import monitoring
 from bot.commands.branches import offer
 from bot.commands.guide import welcome
-from bot.discord import drawing, portal
+from bot.discord import admission, drawing, portal
 from bot.discord.author_stage import AuthorStage
 from bot.discord.duty import Duty
 from bot.discord.gate import Gate, rate_for
@@ -27,6 +27,7 @@ from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
 from bot.discord.stopping import first, until_stopped
 from engine.config import Config
+from engine.fairness import FairThreads
 from engine.fleet.choosing import chosen_shards
 from engine.fleet.lease import Lease
 from engine.locales import speaking
@@ -73,6 +74,7 @@ class Greenroom(discord.AutoShardedClient):
         self._config, self._clock, self._shards = config, clock, shards
         self._sender = Sender(self, gate, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
+        self._doorman = admission.Doorman(self._sender)
         self._author_stage = AuthorStage(self, self._sender)
         self.tree = _Commands(
             self,
@@ -176,7 +178,8 @@ class Greenroom(discord.AutoShardedClient):
         # Setup prints the invite link before the bot first runs, so it often joins while offline.
         welcomed = await servers.welcomed(self.engine)
         for guild in self.guilds:
-            if str(guild.id) not in welcomed and self.engine.served.shards.has(guild.id):
+            is_due = str(guild.id) not in welcomed and admission.admits(self._config, guild)
+            if is_due and self.engine.served.shards.has(guild.id):
                 await self.on_guild_join(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
@@ -188,7 +191,9 @@ class Greenroom(discord.AutoShardedClient):
         for channel in filter(None, candidates):
             may = channel.permissions_for(guild.me)
             if may.view_channel and may.send_messages:
-                if await servers.claim_welcome(self.engine, server_id := ServerId(str(guild.id))):
+                if not admission.admits(self._config, guild):
+                    await self._doorman.turn_away(channel)
+                elif await servers.claim_welcome(self.engine, server_id := ServerId(str(guild.id))):
                     try:
                         with speaking(await locale_in(self.engine, channel)):
                             await self._sender.send(
@@ -204,7 +209,10 @@ class Greenroom(discord.AutoShardedClient):
             await self._interactions.on_press(interaction)
 
     async def on_message(self, message: discord.Message) -> None:
-        await self._listener.hear(message)
+        if admission.admits(self._config, message.guild):
+            await self._listener.hear(message)
+        elif self.user in message.mentions and not message.author.bot:
+            await self._doorman.turn_away(message.channel)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         await self._listener.hear_edit(event.message)
@@ -250,6 +258,7 @@ class Greenroom(discord.AutoShardedClient):
 async def run_bot(config: Config) -> None:
     assert config.discord_token is not None
     portal.point_at(config)
+    asyncio.get_running_loop().set_default_executor(FairThreads())
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # There is no voice.
     shards = chosen_shards(config)
     split: dict[str, Any] = (

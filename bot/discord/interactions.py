@@ -13,12 +13,14 @@ import structlog
 from bot.commands.catalogue import find_action
 from bot.commands.kit import PREFIX, Context, explain
 from bot.commands.views import Answer, Form, View
-from bot.discord import drawing
+from bot.discord import admission, drawing
 from bot.discord.access import missing_permissions, to_post
 from bot.discord.languages import locale_of
 from bot.discord.seats import Seats
 from bot.discord.threads import open_place, open_venue
+from engine.budgets.pace import acting
 from engine.errors import PlayError
+from engine.fairness import lane
 from engine.files import MEGABYTE
 from engine.locales import commas, ready, speaking, tr
 from engine.play.engine import Engine
@@ -43,6 +45,8 @@ class Interactions:
     async def context(self, interaction: discord.Interaction) -> Context:
         await ready(locale_of(interaction))
         seat = await self._seats.of_interaction(interaction)
+        if not admission.is_about_privacy(interaction):
+            admission.require_admitted(self._engine.config, seat)
         limit = min(interaction.filesize_limit, _MOST_UPLOAD_BYTES)
         return Context(
             self._engine,
@@ -143,9 +147,10 @@ class Interactions:
         lane.set(str(interaction.guild_id or interaction.user.id))
         # The original answer to a press on a public message is that message.
         is_own = interaction.message is None or _is_private(interaction)
-        return await run(
-            replace(await self.context(interaction), redraw=redraw if is_own else None)
-        )
+        context = replace(await self.context(interaction), redraw=redraw if is_own else None)
+        lane.set(interaction.guild_id or interaction.user.id)
+        with acting([context.seat.player_id]):
+            return await run(context)
 
 
 def _is_private(interaction: discord.Interaction) -> bool:

@@ -13,7 +13,7 @@ from cachetools import TTLCache
 
 from bot.commands.kit import explain
 from bot.commands.mistaken import advice_for
-from bot.discord import drawing, missed
+from bot.discord import admission, drawing, missed
 from bot.discord.languages import locale_in
 from bot.discord.membership import unerased
 from bot.discord.pacer import CONNECTION_ERRORS
@@ -318,6 +318,7 @@ class Listener:
     ) -> None:
         post.fate = "refused"
         seat = await self._seats.of_message(message)
+        admission.require_admitted(self._engine.config, seat)
         addressed = seat.direct or await self._addresses_us(message)
         stored = await self._hear(seat, self._words(message), addressed=addressed, answer=answer)
         post.fate = "said"
@@ -394,7 +395,7 @@ class Listener:
 
     def _may_be_said(self, message: discord.Message) -> bool:
         """Whether it is a person's, or a post of another's webhook and so perhaps a copy."""
-        if message.type not in _SPOKEN:
+        if message.type not in _SPOKEN or not admission.admits(self._engine.config, message.guild):
             return False
         if message.webhook_id:
             ours = message.application_id == self._client.application_id

@@ -94,7 +94,7 @@ class Seats:
         return seat
 
     async def _shares(self, server_id: ServerId, user_id: int) -> bool:
-        if not server_id.isdecimal():
+        if not (server_id.isdecimal() and self._engine.config.serves(server_id)):
             return False
         # DMs come to shard 0, which is told nothing of the servers on another process's shards.
         guild_id = int(server_id)
