@@ -91,8 +91,17 @@ class Shelf:
     def activate(self, situation: Situation, settings: ScanSettings) -> Activation:
         return activate(self.stack(settings), situation, settings)
 
+    def built_stack(self, settings: ScanSettings) -> Stack | None:
+        """This one never blocks."""
+        if not self._lock.acquire(blocking=False):
+            return None
+        try:
+            return self._stacks.get(_stack_key(settings))
+        finally:
+            self._lock.release()
+
     def stack(self, settings: ScanSettings) -> Stack:
-        key = (settings.exact, settings.case_sensitive, settings.whole_words, settings.strategy)
+        key = _stack_key(settings)
         with self._lock:
             if key not in self._stacks:
                 of_card, others = (
@@ -101,6 +110,10 @@ class Shelf:
                 )
                 self._stacks[key] = Stack(of_card, others, settings)
             return self._stacks[key]
+
+
+def _stack_key(settings: ScanSettings) -> tuple[object, ...]:
+    return (settings.exact, settings.case_sensitive, settings.whole_words, settings.strategy)
 
 
 class Shelves:

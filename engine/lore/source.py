@@ -91,7 +91,7 @@ class LoreSource:
         async with self._db.read() as tx:
             shelf = await self._shelves.of_chat(tx, moment.chat.id)
         # In threads, because a book can take seconds to index, and its keys to run.
-        stack = await in_pattern_thread(shelf.stack, settings)
+        stack = shelf.built_stack(settings) or await in_pattern_thread(shelf.stack, settings)
         situation = await self._situation(moment, stack, settings)
         return await in_pattern_thread(self._offer, moment, shelf, situation, settings, displaced)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from engine.store.database import Tx
 from engine.story.chats import Chat
@@ -58,7 +58,7 @@ class Settings(BaseModel):
     dialogue_rules: str = ""
     writing_sample: str = ""
     long_drafts: Literal["whole", "summarised"] = "whole"
-    lore_scan: dict[str, Any] = {}
+    lore_scan: dict[str, Any] = Field(default_factory=dict)
     """What was chosen of `engine.lore.settings.ScanSettings`."""
 
 
