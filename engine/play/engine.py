@@ -87,7 +87,7 @@ class Engine(Core):
     async def follow_others(self, lease: Lease) -> None:
         """Count the workers, and show what other processes have changed in our places."""
         await self.crew.count(any_running=any(one.is_worker for one in lease.others))
-        if lease.others and self.served.shards.ids:
+        if self.served.shards.ids:
             for branch_id in await self.served.take_nudges():
                 self.replies.wake(branch_id)
 

@@ -42,6 +42,7 @@ class Worker:
         engine.served.shards = NONE
         self.lease = Lease(engine.db, config.database_url, NONE)
         self._meanwhile = Meanwhile()
+        self._working: asyncio.Task[None] | None = None
         self._jobs = jobs.Jobs(
             config.database_url,
             {"settle": self._settle, "load": self._load, "extract": self._extract},
@@ -65,7 +66,7 @@ class Worker:
     async def serve(self) -> None:
         """Returns if the database is restored, after which nothing in memory holds."""
         await self.lease.look()
-        working = self._meanwhile.start(self._jobs.work())
+        working = self._working = self._meanwhile.start(self._jobs.work())
         keeping = self._meanwhile.start(self.lease.keep())
         self._meanwhile.start(self._tidy())
         log.info("waiting for work", at_once=self.engine.config.settlements_at_once)
@@ -75,10 +76,10 @@ class Worker:
 
     async def drain(self) -> None:
         """Take no more jobs. Those that outlast their grace go to another worker."""
-        for task in (tasks := self._meanwhile.tasks):
-            if not task.cancelling():
-                task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        self.engine.draining = True
+        if self._working:
+            self._working.cancel()
+            await asyncio.wait([self._working])
 
     async def close(self) -> None:
         await self._meanwhile.close()
@@ -89,7 +90,7 @@ class Worker:
     async def _settle(self, branch_id: BranchId, *, again: bool) -> None:
         if again:
             await take_over(self.engine, branch_id)
-        log.info("settling", branch_id=branch_id, again=again)
+        log.info("settling again" if again else "settling", branch_id=branch_id)
         await self.engine.settle(branch_id)
         async with self.engine.db.read() as tx:
             branch = await branches.get_branch(tx, branch_id)
