@@ -38,6 +38,7 @@ def outage_of(fault: BaseException) -> Outage | None:
             or state.startswith(_POSTGRES_AWAY)
             or getattr(error, "connection_invalidated", False)
             or _is_from_connecting(error)
+            or _was_cut_off(error)
         ):
             return "away"
     return None
@@ -66,6 +67,13 @@ def _causes(fault: BaseException) -> Iterator[BaseException]:
     while error is not None:
         yield error
         error = error.__cause__
+
+
+def _was_cut_off(error: BaseException) -> bool:
+    """What asyncpg raises when the server said goodbye between two statements."""
+    if not type(error).__module__.startswith("asyncpg"):
+        return False
+    return type(error).__name__ == "InternalClientError" or "connection is closed" in str(error)
 
 
 def _is_from_connecting(error: BaseException) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 from bot.discord.listening import Listener
 from engine.play import screen
-from tests.support.discord_sim import overlapping, until
+from tests.support.discord_sim import archive, overlapping, until
 from tests.support.play import (
     GREETING,
     latest_input,
@@ -197,3 +197,25 @@ async def test_a_kill_as_the_evening_card_is_posted_leaves_one_card(table, monke
     await table.start_bot()
     await table.env.settle()
     assert [len(post.embeds) for post in table.posts() if not post.webhook_id] == [1]
+
+
+async def test_places_beyond_those_read_anyway_are_read_if_someone_posted(table, monkeypatch):
+    monkeypatch.setattr("bot.discord.missed._READ_BACK_ANYWAY", 0)
+    await table.start()
+    await table.kill_bot()
+    await table.ada.send(table.channel, "Anyone there?")
+    await table.start_bot()
+
+    assert "Ada: Anyone there?" in latest_input(table)
+
+
+async def test_a_message_in_a_thread_that_was_archived_meanwhile_is_answered(table):
+    await table.start()
+    await table.ada.slash(table.channel, "branch", name="aside")
+    (thread,) = table.channel.threads
+    await table.kill_bot()
+    await table.ada.send(thread, "Here, then?")
+    archive(thread)
+    await table.start_bot()
+
+    assert story(table, thread) == [GREETING, "This is reply number 1."]
