@@ -1,7 +1,6 @@
 """Starting a front end, on the operator's model or the trial one."""
 
 import asyncio
-import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import typer
 from bot.cli.logs import start_logging, start_service_logging
 from bot.cli.model_check import require_complete
 from bot.cli.restarting import start_again
+from bot.cli.runtime import serve
 from engine.config import Config, load_config
 from engine.errors import PlayError
 from engine.fleet.choosing import chosen_shards
@@ -58,9 +58,7 @@ def run_in_discord(**options: str | None) -> None:
         from bot.discord.client import run_bot
         from bot.monitoring import monitored
 
-        # Or every full collection walks all the modules again, and a turn waits for it.
-        gc.freeze()
-        again = asyncio.run(monitored(ready, run_bot(ready)))
+        again = serve(monitored(ready, run_bot(ready)))
     if again:
         start_again()
 
