@@ -9,6 +9,7 @@ from pathlib import Path
 import httpcore2
 import pytest
 import sqlalchemy as sa
+import structlog
 
 from engine.store import postgres_driver, sqlite
 from engine.store.database import Database
@@ -34,6 +35,12 @@ def imports_are_no_garbage():
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def tracebacks_are_plain():
+    """Until the log is set up, structlog draws each with all its variables, which takes seconds."""
+    structlog.get_config()["processors"][-1].exception_formatter = structlog.dev.plain_traceback
 
 
 @pytest.fixture(scope="session", autouse=True)
