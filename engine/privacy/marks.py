@@ -26,6 +26,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0002ffff"
 _PICTURES = "\u2600-\u27bf\U0001f000-\U0001faff"
 _TOKEN = re.compile(f"[{_UNSPACED}{_PICTURES}]|[^\\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+# Verbs, adverbs and dice say little about anyone, and a story is full of them.
+_IS_EVERYDAY = re.compile(r"[A-Za-z]+(?:ing|ed|ly)|\d*d\d+").fullmatch
 _FILLERS = STOP_WORDS | STOP_CHARACTERS | {"s", "t", "d", "ll", "m", "re", "ve"}
 
 
@@ -54,7 +56,8 @@ def telling_phrases(text: str) -> set[str]:
         word, before = match[0], text[max(0, match.start() - 2) : match.start()]
         is_name = word[0].isupper() and (before[:1].isalnum() or before[:1] == ",")
         least = SHORT_WORD if is_name or any(map(str.isdigit, word)) else LONG_WORD
-        if len(word) >= (_LONG_NUMBER if word.isdigit() else least):
+        long_enough = len(word) >= (_LONG_NUMBER if word.isdigit() else least)
+        if long_enough and (is_name or not _IS_EVERYDAY(word)):
             found.add(word.casefold())
     return found - _FILLERS
 

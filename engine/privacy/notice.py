@@ -25,14 +25,14 @@ def host_of(url: str) -> str:
 def recipients(config: Config) -> str:
     """The lead, the side model and a provider's embeddings all use one address."""
     usual = host_of(config.base_url or profile_of(config).base_url or "")
-    if config.fallback_model and config.fallback_base_url:
-        if (spare := host_of(config.fallback_base_url)) != usual:
-            return tr(
-                "What you say in a chat goes to a language model at {host}, or at {other} if that"
-                " one fails.",
-                host=usual,
-                other=spare,
-            )
+    elsewhere = config.fallback_model and config.fallback_base_url
+    if elsewhere and (spare := host_of(elsewhere)) != usual:
+        return tr(
+            "What you say in a chat goes to a language model at {host}, or at {other} if that"
+            " one fails.",
+            host=usual,
+            other=spare,
+        )
     return tr("What you say in a chat goes to a language model at {host}.", host=usual)
 
 

@@ -50,11 +50,10 @@ async def _expire(db: Database, key: sa.Column[int], before: float) -> None:
 async def empty_log(db: Database) -> None:
     """SQLite's write-ahead log has earlier versions of pages until it is cut off."""
     url = sa.make_url(db.where)
-    if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
-        if not await asyncio.to_thread(_checkpoint, Path(url.database)):
-            log.warning(
-                "the write-ahead log is in use, and may hold erased text until it is reused"
-            )
+    if url.get_backend_name() != "sqlite" or not url.database:
+        return
+    if not await asyncio.to_thread(_checkpoint, Path(url.database)):
+        log.warning("the write-ahead log is in use, and may hold erased text until it is reused")
 
 
 def _checkpoint(path: Path) -> bool:

@@ -12,10 +12,18 @@ from engine.privacy.batches import read_all
 from engine.privacy.documents import texts_in
 from engine.privacy.erasures import digest_of
 from engine.privacy.inventory import in_chat, signature, table
-from engine.privacy.marks import STAND_IN_ID, Marks, name_parts, phrases_in, telling_phrases
+from engine.privacy.marks import (
+    STAND_IN,
+    STAND_IN_ID,
+    Marks,
+    name_parts,
+    phrases_in,
+    telling_phrases,
+)
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, PlayerId, ServerId
 from engine.story.tables import chats, inputs, narrations, players, turn_inputs
+from engine.table.cast import NARRATOR_NAME
 from engine.table.portrayal import was_promoted
 
 # Whoever has an input is among the chat's players, and that table has an index to find them by.
@@ -74,6 +82,8 @@ async def names_in(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> tuple[set[st
     earlier = sa.select(players.c.other_names).filter_by(chat_id=chat_id, player_id=player_id)
     own.update(await tx.value(earlier) or ())
     others.update(one.stored.name for one in await castings(tx, chat_id))
+    settings = await tx.value(sa.select(chats.c.settings).filter_by(id=chat_id)) or {}
+    others.update((NARRATOR_NAME, settings.get("narrator", "")))
     return own - {""}, others
 
 
@@ -83,6 +93,7 @@ async def marks_of(
     """A phrase is theirs if no reply had it before them, and no one else or no card has it."""
     async with db.read() as tx:
         names, others = await names_in(tx, chat_id, player_id)
+        everyone = await tx.values(sa.select(players.c.player_id).filter_by(chat_id=chat_id))
     taken = {name_key(one) for name in others for one in (name, *name_parts(name))}
     names = {name for name in (*names, *also_called) if name_key(name) not in taken}
     parts = {part for name in names for part in name_parts(name) if name_key(part) not in taken}
@@ -101,6 +112,7 @@ async def marks_of(
 
     async for texts in _written(db, chat_id, player_id, own=True):
         await asyncio.to_thread(note, texts)
+    rule_out((0, label) for label in (*others, *everyone, STAND_IN))
     async for texts in _written(db, chat_id, player_id, own=False):
         await asyncio.to_thread(rule_out, texts)
     async for texts in _library(db, chat_id):
@@ -142,8 +154,10 @@ async def _played_at(db: Database, input_ids: Sequence[int]) -> dict[int, int]:
     answered = sa.select(sa.func.min(turn_inputs.c.node_id) - 1).filter_by(input_id=inputs.c.id)
     at = sa.func.coalesce(answered.scalar_subquery(), inputs.c.said_at, 0)
     async with db.read() as tx:
-        rows = await tx.rows(sa.select(inputs.c.id, at).where(inputs.c.id.in_(input_ids)))
-    return dict.fromkeys(input_ids, 0) | {input_id: node_id for input_id, node_id in rows}
+        rows = await tx.rows(
+            sa.select(inputs.c.id, at.label("at")).where(inputs.c.id.in_(input_ids))
+        )
+    return dict.fromkeys(input_ids, 0) | {row.id: row.at for row in rows}
 
 
 async def _library(db: Database, chat_id: ChatId) -> AsyncIterator[list[tuple[int, str]]]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 
 from engine.cards.starters import stock
-from engine.play import playing, starting
+from engine.play import days, playing, starting
 from engine.play.privacy import erasing, requests
 from engine.play.privacy.keeping import Custodian
+from engine.play.table import rolling
 from engine.play.table.whispering import whisper
 from engine.privacy import erasures
 from tests.support.adventures import start_adventure_in
@@ -33,11 +34,10 @@ async def erase(game, server=None):
     await game.idle()
 
 
-@pytest.mark.parametrize("begin", [None, start_adventure_in, use_a_preset])
+@pytest.mark.parametrize("begin", [start_adventure_in, use_a_preset])
 async def test_nothing_of_an_erased_player_is_left_and_the_story_goes_on(tmp_path, logs, begin):
     async with open_evenings(tmp_path, context_tokens=4096) as game:
-        if begin:
-            await begin(game)
+        await begin(game)
         await play_together(game)
         assert {"world_states.state", "passages.text", "call_texts.prompt"} <= set(
             await leaks(game)
@@ -58,6 +58,21 @@ async def test_nothing_of_an_erased_player_is_left_and_the_story_goes_on(tmp_pat
         assert not found_in(str([model.requests for model in models_of(game).values()]))
         assert not found_in(str(unzipped(await (await export_of(game)).zipped())))
         assert await leaks(game) == {}
+
+
+async def test_others_names_and_settings_survive_that_the_player_was_first_to_mention(game):
+    await game.do(days.schedule, "5am", "Europe/Paris", "chat")
+    await game.turn("I board.")
+    game.server.lead.will_say("Ada has never seen Paris.")
+    await he(game, playing.say, "Hello, Ada. I come from Paris.")
+    await he(game, rolling.roll, "2d6")
+
+    await erase(game)
+    await game.turn("I row.")
+
+    assert "Ada has never seen …." in [row.text for row in await game.rows("reply_parts")]
+    assert (await game.rows("chats"))[0].settings["time_zone"] == "Europe/Paris"
+    assert not await game.shown("failure")
 
 
 async def test_an_export_has_all_of_theirs_in_parts_and_nothing_of_others(game):

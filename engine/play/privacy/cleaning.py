@@ -34,12 +34,15 @@ _EMPTIED: dict[str, dict[str, Any]] = {
     "author_lines": {"name": STAND_IN, "text": "", "source_id": None, "status": "done"},
 }
 # Without its message's id, no edit of that message and no reading back can fill it again.
-_NO_INPUT = dict.fromkeys(("stored", "known", "struck", "source_id", "copied_from")) | {
+_NO_INPUT = dict.fromkeys(("stored", "known", "struck", "details", "source_id", "copied_from")) | {
     "player_id": STAND_IN_ID,
     "name": STAND_IN,
+    "kind": "message",
     "text": "",
 }
-_FIXED_KEYS = ("outbox", "inputs", "turn_calls", "tavern_chats", "chats")
+_FIXED_KEYS = ("outbox", "inputs", "turn_calls", "tavern_chats")
+# The other settings are codes, or limits on what the story may hold.
+_WORDED_SETTINGS = ("rules", "style_rules", "dialogue_rules", "writing_sample")
 _RENAMED = {"saves": "Save", "branches": "Branch", "chats": "Chat"}
 
 
@@ -157,8 +160,9 @@ def _changes(name: str, rows: Sequence[Row], marks: Marks) -> list[tuple[Row, di
             if column == "appended":
                 # A section that still holds is told again.
                 new: Any = [one for one in old if marks.clean(one["text"]) == one["text"]]
-            elif column == "settings" and marks.is_id(old.get("chooser")):
-                new = cleaned(old | {"chooser": ""}, marks, own_keys=True)
+            elif column == "settings":
+                new = old | {key: marks.clean(old[key]) for key in _WORDED_SETTINGS if key in old}
+                new |= {"chooser": ""} if marks.is_id(old.get("chooser")) else {}
             elif column == "path":
                 folder, slash, title = old.rpartition("/")
                 new = folder + slash + marks.clean(title) if folder == "notes" else old
