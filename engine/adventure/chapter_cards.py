@@ -86,7 +86,8 @@ async def retract_plan(tx: Tx, branch_id: BranchId, *, about: int) -> None:
 
 async def _open_cards(tx: Tx, branch_id: BranchId) -> list[Notice]:
     found = [await tx.all(Notice, query, branch_id=branch_id) for query in (_UNPOSTED, _LIVE)]
-    return [notice for some in found for notice in some if notice.details.get("open")]
+    in_order = (notice for some in found for notice in sorted(some, key=lambda one: one.id))
+    return [notice for notice in in_order if notice.details.get("open")]
 
 
 async def _take_down(tx: Tx, branch_id: BranchId, notice: Notice) -> None:

@@ -60,7 +60,7 @@ async def add(tx: Tx, canon: Canon, claims: Sequence[Claim]) -> None:
             at=0,
             text=row.text,
         )
-        for row in await tx.rows(added)
+        for row in await tx.rows(added.order_by(canon_claims.c.id))
     ]
     await index.add(tx, passages, [searchable(one.text) for one in passages])
 

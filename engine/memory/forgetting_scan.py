@@ -84,10 +84,12 @@ async def mentions_of(db: Database, chat_id: ChatId, target: Target) -> list[Men
 async def _played(tx: Tx, ids: Sequence[NodeId]) -> _Piece:
     said = sa.select(turn_inputs.c.node_id, *_INPUT).join_from(turn_inputs, inputs)
     offered = sa.func.coalesce(turns.c.known_options, turns.c.options).label("options")
+    parts = reply_parts.select().where(reply_parts.c.node_id.in_(ids))
+    options = sa.select(turns.c.node_id, offered).where(turns.c.node_id.in_(ids))
     return _Piece(
-        await tx.rows(said.where(turn_inputs.c.node_id.in_(ids))),
-        await tx.rows(reply_parts.select().where(reply_parts.c.node_id.in_(ids))),
-        await tx.rows(sa.select(turns.c.node_id, offered).where(turns.c.node_id.in_(ids))),
+        await tx.rows(said.where(turn_inputs.c.node_id.in_(ids)).order_by(*turn_inputs.c)),
+        await tx.rows(parts.order_by(*reply_parts.c["node_id", "position"])),
+        await tx.rows(options.order_by(turns.c.node_id)),
     )
 
 
@@ -95,7 +97,8 @@ async def _unplayed(tx: Tx, chat_id: ChatId) -> _Piece:
     """Even those that were taken back, since that can be undone."""
     query = sa.select(sa.null().label("node_id"), *_INPUT).join_from(branches, inputs)
     unplayed = inputs.c.status.in_(("waiting", "gathered", "held", "dropped"))
-    return _Piece(await tx.rows(query.where(branches.c.chat_id == chat_id, unplayed)))
+    query = query.where(branches.c.chat_id == chat_id, unplayed)
+    return _Piece(await tx.rows(query.order_by(inputs.c.id)))
 
 
 def _mentions(piece: _Piece, target: Target) -> list[Mention]:

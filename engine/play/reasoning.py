@@ -29,7 +29,8 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
         for part in (await turns.read_turn(tx, node)).reply.parts if node.kind == "turn" else ():
             if part.card_id in confided_in:
                 raise PlayError(f"That may give away what was whispered to {part.speaker}.")
-        calls = await tx.values(sa.select(turn_calls.c.messages).filter_by(node_id=at))
+        made = sa.select(turn_calls.c.messages).filter_by(node_id=at)
+        calls = await tx.values(made.order_by(turn_calls.c.position))
         carried = await carried_at(tx, node)
         restricted = seat.age_restricted
         sitting = await sitting_for(core, tx, table.chat, table.settings, age_restricted=restricted)

@@ -32,7 +32,9 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId], before: Before) 
     await strike_again(tx, input_ids)
     answered = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id.in_(input_ids))
     by_chat: dict[ChatId, list[Node]] = {}
-    for turn in await tx.all(Node, nodes.select().where(nodes.c.id.in_(answered))):
+    # In the order in which everyone locks chats.
+    query = nodes.select().where(nodes.c.id.in_(answered)).order_by(nodes.c.chat_id, nodes.c.id)
+    for turn in await tx.all(Node, query):
         by_chat.setdefault(turn.chat_id, []).append(turn)
     woken = await withdraw_lore(tx, input_ids)
     for chat_id, turns in by_chat.items():

@@ -58,7 +58,8 @@ async def whispers_by(tx: Tx, head_id: NodeId, player_id: PlayerId) -> list[Whis
 
 async def all_whispers_by(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> list[Whisper]:
     """On every line, and those that were rolled back."""
-    return await tx.all(Whisper, whispers.select().filter_by(chat_id=chat_id, player_id=player_id))
+    own = whispers.select().filter_by(chat_id=chat_id, player_id=player_id)
+    return await tx.all(Whisper, own.order_by(whispers.c.id))
 
 
 async def erase_whispers(tx: Tx, gone: Sequence[Whisper]) -> None:

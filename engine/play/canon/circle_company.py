@@ -65,6 +65,7 @@ async def company_of(
         )
         .select_from(nodes.outerjoin(world_states))
         .where(nodes.c.id.in_(line), nodes.c.depth > 1)
+        .order_by(nodes.c.depth)
     )
     pair = {"player_id": player_id, "card_id": centre.card_id or 0}
     known = {name_key(name): setting.people.named(name) for name in setting.state.roster}
