@@ -1,6 +1,7 @@
 """A real `greenroom run` with a chat in every channel, for the benchmarks that load it."""
 
 import argparse
+import re
 import sys
 import tempfile
 import time
@@ -89,6 +90,7 @@ class Rig:
         for model in (self.models.lead, self.models.side, *self.models.days.values()):
             model.requests.clear()
         self.discord.calls.clear()
+        self.discord.interactions.clear()
         with self.discord.lock:
             for _, channel in self.seats:
                 for old in list(channel.messages)[:-10]:
@@ -97,7 +99,9 @@ class Rig:
     def complaints(self) -> Counter[str]:
         lines = self.bot.log.splitlines()
         marks = ("[warning", "[error", '"warning"', '"error"', "Traceback")
-        return Counter(line[20:110] for line in lines if any(mark in line for mark in marks))
+        return Counter(
+            re.sub(r"\d+", "0", line)[:200] for line in lines if any(mark in line for mark in marks)
+        )
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -115,7 +119,11 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 @contextmanager
 def running(
-    options: argparse.Namespace, env: Mapping[str, str] | None = None, **launch: Sequence[str]
+    options: argparse.Namespace,
+    env: Mapping[str, str] | None = None,
+    *,
+    with_chats: bool = True,
+    **launch: Sequence[str],
 ) -> Iterator[Rig]:
     # The two servers share this interpreter, and neither should wait 5 ms for the other.
     sys.setswitchinterval(0.0005)
@@ -130,7 +138,7 @@ def running(
             discord, models.url, folder or scratch, database_url=options.database, env=env, **launch
         )
         with rig.bot:
-            rig.start_chats(rig.seats)
+            rig.start_chats(rig.seats if with_chats else [])
             yield rig
             for line, count in rig.complaints().most_common(5):
                 print(f"The log has {count} of: {line}")
