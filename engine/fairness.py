@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 THREADS, THREADS_EACH = 16, 2
 
-lane: ContextVar[Hashable] = ContextVar("lane", default=None)
+thread_share: ContextVar[Hashable] = ContextVar("thread_share", default=None)
 """Whose share of `FairThreads` this task uses, and the tasks that it starts."""
 
 
@@ -66,7 +66,7 @@ class FairSlots:
 
 
 class FairThreads(ThreadPoolExecutor):
-    """An event loop's default executor, in which a `lane` has only a few threads at a time."""
+    """An event loop's default executor, in which each `thread_share` has only a few threads at a time."""
 
     def __init__(self, threads: int = THREADS, each: int = THREADS_EACH) -> None:
         super().__init__(threads, thread_name_prefix="work")
@@ -76,7 +76,7 @@ class FairThreads(ThreadPoolExecutor):
         self._backlog: dict[Hashable, deque[tuple[Future[Any], Callable[[], Any]]]] = {}
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if (who := lane.get()) is None:
+        if (who := thread_share.get()) is None:
             return super().submit(fn, *args, **kwargs)
         result: Future[T] = Future()
         with self._guard:

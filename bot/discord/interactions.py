@@ -20,7 +20,7 @@ from bot.discord.seats import Seats
 from bot.discord.threads import open_place, open_venue
 from engine.budgets.pace import acting
 from engine.errors import PlayError
-from engine.fairness import lane
+from engine.fairness import thread_share
 from engine.files import MEGABYTE
 from engine.locales import commas, ready, speaking, tr
 from engine.play.engine import Engine
@@ -148,7 +148,7 @@ class Interactions:
         # The original answer to a press on a public message is that message.
         is_own = interaction.message is None or _is_private(interaction)
         context = replace(await self.context(interaction), redraw=redraw if is_own else None)
-        lane.set(interaction.guild_id or interaction.user.id)
+        thread_share.set(interaction.guild_id or interaction.user.id)
         with acting([context.seat.player_id]):
             return await run(context)
 

@@ -57,7 +57,7 @@ class Recaller:
     _positions: dict[MessageKey, int]
 
     def __init__(self, db: Database, config: Config) -> None:
-        self._db, self._provider = db, Provider(config)
+        self._db = db
         self._models = Models(Provider(config), db, Budgets(config.for_the_operator(), db))
         self._indexer = Indexer(db, self._models, config)
         self._indexer.pace = ALONE
@@ -71,7 +71,7 @@ class Recaller:
             db = await Database.open(config.database_url)
             undo.push_async_callback(db.close)
             recaller = cls(db, config)
-            undo.push_async_callback(recaller._provider.close)
+            undo.push_async_callback(recaller._models.close)
             _, chosen = await find_branch(db, name, server_id=server_id, home=home, branch=branch)
             await recaller._read(chosen)
             undo.pop_all()

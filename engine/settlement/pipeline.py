@@ -78,7 +78,7 @@ async def _note_failure(
     tx: Tx, span: Span, branch_id: BranchId, boundary: Boundary, fault: Exception
 ) -> None:
     if not await branches.get_branch(tx, branch_id):
-        return None  # The chat was deleted.
+        return  # The chat was deleted.
     if isinstance(fault, OverBudget):
         await release(tx, boundary)
         asked = bool(boundary.closed_by or boundary.rewrite)
