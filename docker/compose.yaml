@@ -13,6 +13,9 @@ services:
     # Lets a model server on this machine be reached at http://host.docker.internal:PORT/v1.
     extra_hosts:
       - host.docker.internal:host-gateway
+    # Docker's default log grows without limit.
+    logging:
+      driver: local
 
 volumes:
   data:
