@@ -66,7 +66,7 @@ class FairSlots:
 
 
 class FairThreads(ThreadPoolExecutor):
-    """An event loop's default executor, in which each `thread_share` has only a few threads at a time."""
+    """A default executor in which each `thread_share` has only a few threads at a time."""
 
     def __init__(self, threads: int = THREADS, each: int = THREADS_EACH) -> None:
         super().__init__(threads, thread_name_prefix="work")

@@ -150,3 +150,13 @@ def test_both_steps_can_be_left_for_later(greenroom, folder):
     assert done.code == 0
     assert "greenroom play" in done.out
     assert not (folder / ".env").exists()
+
+
+def test_the_monthly_cap_is_asked_for_until_it_is_clear(greenroom, models):
+    models.models = [{"id": "lead", "context_length": 8_192}]
+
+    done = greenroom("setup", answers=[TOKEN, "other", models.url, KEY, "1", ENTER, "20", "$20"])
+
+    assert "money or tokens" in done.out
+    assert "GREENROOM_PRICES" in done.out
+    assert load_config().monthly_cap == "$20"
