@@ -20,6 +20,7 @@ _IN_ADDRESSES = re.compile(
 )
 # A name in quotes is a column's or a parameter's. Anything longer may be someone's words.
 _QUOTATION = re.compile(r"""(?<!\w)(["'])(?![a-z_][\w.\[\]/-]{0,40}\1)(?:\\.|.)*?(?:\1(?!\w)|$)""")
+_QUOTED = re.compile(r"""(["'])(?:\\.|.)*?\1""")
 _INPUT = re.compile(r"(input_value=|['\"](?:input|content|failed_generation)['\"]: ?).*", re.DOTALL)
 # Python words these itself, from names in the code.
 _OWN_WORDS = (AttributeError, ImportError, IndexError, NameError, RecursionError, TypeError)
@@ -74,7 +75,7 @@ def _safe_words(error: BaseException) -> str:
     if isinstance(error, OSError):
         return error.strerror or ""
     if isinstance(error, _OWN_WORDS):
-        return re.sub(r"""(['"])(?![\w.]+\1).*\1""", "…", str(error).partition("\n")[0], flags=re.A)
+        return _QUOTED.sub(_if_a_name, str(error).partition("\n")[0])
     if isinstance(error, KeyError) and error.args and isinstance(error.args[0], int):
         return str(error)
     # SQLAlchemy's statement has placeholders where its values go.
@@ -82,6 +83,10 @@ def _safe_words(error: BaseException) -> str:
         return " ".join(statement.split())[:300]
     codes = (getattr(error, name, None) for name in _CODES)
     return " ".join(code for code in codes if isinstance(code, str))
+
+
+def _if_a_name(quoted: re.Match[str]) -> str:
+    return quoted[0] if re.fullmatch(r"[\w.]+", quoted[0][1:-1], re.ASCII) else "…"
 
 
 def safe_traceback(error: BaseException) -> str:

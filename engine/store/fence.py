@@ -55,13 +55,9 @@ class Fence:
         """A restore ends every connection, so only new ones need checking, and no transaction."""
 
         async def admit(driver: Any) -> None:
-            try:
-                await driver.execute(WAIT_FOR_LOCK)
-                if self._generation is not None:
-                    self.check(await driver.fetchval(_GENERATION))
-            except BaseException:
-                driver.terminate()
-                raise
+            await driver.execute(WAIT_FOR_LOCK)
+            if self._generation is not None:
+                self.check(await driver.fetchval(_GENERATION))
 
         sa.event.listen(engine, "connect", lambda adapted, _: adapted.run_async(admit))
 

@@ -148,7 +148,8 @@ def test_a_database_is_upgraded_only_once_it_is_backed_up(greenroom, url, folder
     assert list((folder / "backups").iterdir()) == []
 
     assert CANON in greenroom("canon", "list").out
-    assert rows_in(backup := folder / "backups" / "greenroom-format-0007.db") == before
+    backup = folder / "backups" / "greenroom-format-0007.db"
+    assert rows_in(backup) == before
     backup.unlink()
     assert greenroom("canon", "list").code == 0
     assert not backup.exists()

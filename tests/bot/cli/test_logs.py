@@ -62,7 +62,7 @@ async def test_faults_are_logged_without_their_words(logged, folder):
             raise PlayError(f"There is no card called {SAID}.") from error
 
     async def look_up():
-        raise ExceptionGroup(SAID, [KeyError(SAID), AttributeError(f"no attribute '{SAID}'")])
+        raise ExceptionGroup(SAID, [KeyError(SAID), AttributeError(f"'int' has no '{SAID}'")])
 
     for fault in (repeat_a_key, validate, refuse, look_up):
         try:
@@ -73,7 +73,7 @@ async def test_faults_are_logged_without_their_words(logged, folder):
     await db.close()
     ours = [line for line in logged() if line["event"] == "ours"]
     assert {(line["level"], line["branch_id"]) for line in ours} == {("error", 7)}
-    useful = ("INSERT INTO alembic_version", "Count: int_parsing", "int(SAID)", "KeyError")
+    useful = ("INSERT INTO alembic_version", "Count: int_parsing", "int(SAID)", "'int' has no …")
     for line, expected in zip(ours, useful, strict=True):
         assert expected in line["exception"]
 

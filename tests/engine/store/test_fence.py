@@ -50,7 +50,7 @@ async def test_a_process_from_before_a_restore_writes_nothing_and_ids_go_on(tmp_
 
 def test_every_table_is_copied_but_those_about_running_processes():
     copied = {shape.name: set(shape.table.c.keys()) for shape in copying.layout(formats()[-1]).data}
-    left = {"restores", "processes", "nudges", "handovers", "probes"}
+    left = {"restores", "leases", "nudges", "handovers", "probes"}
     tables = {name: table for name, table in metadata.tables.items() if name not in left}
     assert left.isdisjoint(copied)
     for name, table in tables.items():
