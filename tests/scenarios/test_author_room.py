@@ -6,6 +6,7 @@ import discord
 import pytest
 
 from tests.support.authoring import Study, editing, open_study, reading, writing
+from tests.support.databases import sql
 from tests.support.discord_sim import (
     archive,
     delete_channel,
@@ -114,7 +115,8 @@ async def test_messages_that_arrive_while_it_works_form_its_next_turn(table, stu
         assert "Reading…" in table.last_post(study.thread).content
         await table.host.send(study.thread, "Two.")
         await table.host.send(study.thread, "Three.")
-        await until(lambda: not table.env.bot._listener._locks[str(study.thread.id)].locked())
+        stored = "SELECT id FROM author_lines WHERE text = 'Three.'"
+        await until(lambda: sql(table.config.database_url, stored))
         slow.gate.set()
     await table.env.settle()
     *_, first, second = table.lead.requests[-1]["messages"]
