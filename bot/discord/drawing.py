@@ -166,7 +166,7 @@ def reply(shown: ShownReply) -> list[Voiced]:
 
 
 def draft(writing: Draft) -> list[Voiced]:
-    text = prose_so_far(writing.text)
+    text = prose_so_far(writing.preview)
     if writing.doing or not text.strip():
         text = f"{close_markup(text)}\n-# {retold(writing.doing) or tr('Writing')}…".lstrip()
     current = _voiced([Spoken(writing.speaker, writing.picture, text)])

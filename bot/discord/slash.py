@@ -1,5 +1,6 @@
 """Offers the shared commands as slash commands."""
 
+import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ from engine.names import MAX_NAME_LENGTH, matching
 BRANCH_FROM_HERE = "Branch from here"
 
 _MAX_SUGGESTIONS = 25
+# An autocomplete cannot be deferred. If the database is busy, the next key asks again.
+_SUGGEST_SECONDS = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,16 +127,21 @@ def _option(parameter: Parameter) -> inspect.Parameter:
 def _suggester(
     names: Names, interactions: Interactions
 ) -> Callable[[discord.Interaction, str], Coroutine[Any, Any, list[app_commands.Choice[str]]]]:
-    async def suggest(
-        interaction: discord.Interaction, typed: str
-    ) -> list[app_commands.Choice[str]]:
+    async def look_up(interaction: discord.Interaction) -> list[str]:
         values = {name: str(value) for name, value in interaction.namespace}
         try:
             context = replace(await interactions.context(interaction), values=values)
             with speaking(locale_of(interaction)):
-                found = await names(context)
+                return list(await names(context))
         except PlayError:
             return []
+
+    async def suggest(
+        interaction: discord.Interaction, typed: str
+    ) -> list[app_commands.Choice[str]]:
+        looking = asyncio.create_task(look_up(interaction))
+        await asyncio.wait([looking], timeout=_SUGGEST_SECONDS)
+        found = [] if looking.cancel() else looking.result()
         fitting = [name for name in dict.fromkeys(found) if len(name) <= MAX_NAME_LENGTH]
         # People type "new york" for America/New_York.
         alike = [*matching(typed, fitting), *matching("_".join(typed.split()), fitting)]

@@ -151,7 +151,7 @@ class DiscordStage:
         before = (len(draft.earlier), draft.so_far, "")
         with suppress(TimeoutError):
             async with asyncio.timeout(PLACEHOLDER_SECONDS):
-                while (len(draft.earlier), draft.text, draft.doing) == before:
+                while (len(draft.earlier), draft.preview, draft.doing) == before:
                     if draft.done.is_set():
                         break
                     await _next_change(draft)

@@ -11,6 +11,7 @@ from engine.outages import Outage
 from engine.prompt.agency import Guard
 from engine.prompt.agency_lines import open_quote
 from engine.prompt.clean import Cleaned, clean, judged, whole_sentences
+from engine.prompt.first_words import first_words
 from engine.prompt.panels import gap_after_panel, open_panel
 from engine.story.ids import NodeId, PlaceId, PlayerId
 from engine.tavern.shown import shown_text, without_thoughts
@@ -79,6 +80,13 @@ class Draft:
         sentences = self._judged().text
         sentences = without_thoughts(sentences) if self._for_browser else sentences
         return joined(self.so_far, shown_text(sentences, for_browser=self._for_browser))
+
+    @property
+    def preview(self) -> str:
+        """`text`, or its first words until it has a sentence. Those may yet be taken back."""
+        if (text := self.text) or self._buffered or self._for_browser or self._reading.overran:
+            return text
+        return first_words(self._raw, self.guard, speaker=self.speaker, others=self._others)
 
     @property
     def overran(self) -> bool:
