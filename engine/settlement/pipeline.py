@@ -100,7 +100,7 @@ async def wait_for_budget(tx: Tx, branch_id: BranchId, refusal: OverBudget, *, a
     await owed.wait(tx, branch_id, refusal.until)
     if asked:
         text = sentences(
-            refusal.problem, tr("What you asked for is kept, and will be written then.")
+            refusal.problem, tr("What you asked for is kept, and will be written later.")
         )
         await outbox.warn_once(tx, branch_id, f"budget {refusal.until:.0f}", text)
 

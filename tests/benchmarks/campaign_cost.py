@@ -21,6 +21,7 @@ from engine.models.spending import cost_of
 from engine.play import cards, days, playing, starting, swipes
 from engine.prices import read_prices
 from tests.benchmarks.load_story import NAMES, Story
+from tests.support import chronicler
 from tests.support.clock import at
 from tests.support.evenings import HERE, Evenings
 from tests.support.list_stage import host_at
@@ -29,7 +30,7 @@ from tests.support.prompt_caches import AtMarkers
 from tests.support.table import make_config, patch
 
 DAYS, TURNS_A_DAY, CONTEXT_TOKENS = 90, 30, 16_384
-PLAYERS, SWIPED, SECONDS_A_TURN = NAMES[:6], 0.1, (60, 420)
+PLAYERS, SWIPED, SECONDS_A_TURN, FACTS = NAMES[:6], 0.1, (60, 420), 10
 # Dollars for a million tokens, as listed in October 2026.
 FLASH = "input 0.30, cached 0.006, output 1.20"
 HAIKU = "input 1, cached 0.10, write 1.25, output 5"
@@ -72,6 +73,12 @@ def stand_in_for_models(server: ModelServer, story: Story, dice: random.Random) 
             * (dice.random() < 0.15),
         )
 
+    def summary(body) -> str:
+        """The usual stand-in makes a fact of every line, which no model has room for."""
+        whole = json.loads(chronicler.ANSWERS["summary"](body))
+        return json.dumps(whole | {"facts": whole["facts"][:FACTS]})
+
+    server.days["summary"].default = summary
     server.lead.default = lambda _: Script(chunks=[prose(2)])
     server.side.default = changes
     server.days["diary"].default = lambda _: json.dumps({"diary": prose(1)})

@@ -34,6 +34,8 @@ def make_config(folder: Path, server: ModelServer, **settings) -> Config:
         "api_key": "test",
         "model": "lead",
         "side_model": "side",
+        # Scenarios play far faster than people do.
+        "turns_per_minute": 0,
         "discord_rate": 0,
         "database_url": database_url(folder),
     }
