@@ -80,6 +80,8 @@ def databases_start_warm(tmp_path_factory):
     create_engine, engines, compiled = sqlite.create_engine, [], {}
 
     def warm(url: sa.URL, **options) -> sa.Engine:
+        chosen = Supply.asked > Supply.asked_before or Supply.sqlite_only or Supply.postgres_only
+        assert chosen or not engines, "Use `database_url`, or mark this test `sqlite`."
         path = Path(url.database or "")
         if engines and path.is_absolute() and path.parent.is_dir() and not path.exists():
             shutil.copyfile(migrated, path)

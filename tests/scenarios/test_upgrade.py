@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 import sqlalchemy as sa
 from alembic import command
 
@@ -25,6 +26,7 @@ def write_old_database(path: Path) -> None:
         connection.executescript(ROWS.read_text(encoding="utf-8"))
 
 
+@pytest.mark.sqlite
 async def test_an_old_chat_is_on_day_one_and_settles_once_it_is_played(tmp_path, logs):
     write_old_database(tmp_path / "greenroom.db")
     with ModelServer() as server:

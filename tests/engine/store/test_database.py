@@ -4,14 +4,18 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
 from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
 
-import engine.play.engine  # noqa: F401 (every feature's tables join the metadata)
+import engine.play.engine
+import engine.privacy.tables  # noqa: F401 (every feature's tables join the metadata)
 from engine.errors import PlayError
 from engine.store.database import Database
+from engine.store.migrate import formats
 from engine.store.schema import metadata
 from engine.story import branches, chats, tree
+from tests.support.databases import database_url, sql
 
 
 @pytest.fixture
@@ -20,8 +24,8 @@ def path(tmp_path):
 
 
 @pytest.fixture
-async def db(path):
-    database = await Database.open(f"sqlite:///{path}")
+async def db(tmp_path):
+    database = await Database.open(database_url(tmp_path))
     yield database
     await database.close()
 
@@ -49,12 +53,25 @@ async def chat_names(db):
         return [chat.name for chat in await chats.server_chats(tx, "server")]
 
 
+@pytest.mark.sqlite
 async def test_the_migrations_build_exactly_the_declared_schema(db, path, tmp_path):
     declared = sa.create_engine(f"sqlite:///{tmp_path / 'declared.db'}", poolclass=sa.NullPool)
     metadata.create_all(declared)
     assert schema_of(path) == schema_of(tmp_path / "declared.db")
 
 
+@pytest.mark.postgres
+async def test_they_build_it_on_postgres_too(db):
+    differences = []
+
+    def compare(connection):
+        differences.append(compare_metadata(MigrationContext.configure(connection), metadata))
+
+    await db._pool.migrate(compare)
+    assert differences == [[]]
+
+
+@pytest.mark.sqlite
 async def test_a_database_is_made_with_its_folder_and_keeps_its_rows(tmp_path):
     url = f"sqlite:///{tmp_path / 'new' / '故事 100' / 'greenroom.db'}"
     first = await Database.open(url)
@@ -66,6 +83,13 @@ async def test_a_database_is_made_with_its_folder_and_keeps_its_rows(tmp_path):
     await second.close()
 
 
+async def test_a_newer_database_is_refused_with_both_formats_named(db, tmp_path):
+    sql(url := database_url(tmp_path), "UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(PlayError, match=rf"9999.*{formats()[-1]}"):
+        await Database.open(url)
+
+
+@pytest.mark.sqlite
 async def test_a_newer_database_is_refused_and_left_alone(db, path):
     async with db.write() as tx:
         await tx.run(sa.text("UPDATE alembic_version SET version_num = '9999'"))
@@ -76,6 +100,7 @@ async def test_a_newer_database_is_refused_and_left_alone(db, path):
     assert path.read_bytes() == before
 
 
+@pytest.mark.sqlite
 async def test_a_migration_that_fails_half_way_changes_nothing(path):
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("CREATE TABLE turns (of_another_program)")
@@ -97,6 +122,7 @@ async def test_a_migration_that_fails_half_way_changes_nothing(path):
         "sqlite:///{folder}/a-file/greenroom.db",
     ],
 )
+@pytest.mark.sqlite
 async def test_a_bad_address_names_the_setting_and_hides_the_password(url, tmp_path):
     (tmp_path / "a-file").touch()
     with pytest.raises(PlayError, match="GREENROOM_DATABASE_URL") as refusal:
@@ -105,6 +131,7 @@ async def test_a_bad_address_names_the_setting_and_hides_the_password(url, tmp_p
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"My notes. " * 99, lambda data: data[:5000]])
+@pytest.mark.sqlite
 async def test_a_damaged_file_is_called_that_and_left_alone(db, path, damage):
     await db.close()
     path.write_bytes(damaged := damage(path.read_bytes()))
@@ -144,6 +171,7 @@ async def test_an_erased_chat_leaves_no_rows_and_its_id_is_not_used_again(db):
         assert (await add_chat(tx)).id > chat.id
 
 
+@pytest.mark.sqlite
 async def test_a_migration_that_rebuilds_a_table_keeps_the_rows_that_it_owns(db, path, monkeypatch):
     async with db.write() as tx:
         chat = await add_chat(tx)

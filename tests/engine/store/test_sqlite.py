@@ -12,6 +12,8 @@ from engine.store import sqlite
 from engine.store.database import Database
 from engine.story.tables import servers
 
+pytestmark = pytest.mark.sqlite
+
 
 @pytest.fixture
 def path(tmp_path):

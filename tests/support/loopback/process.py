@@ -10,6 +10,7 @@ from typing import Self
 
 import psutil
 
+from tests.support import databases
 from tests.support.loopback.serving import Loopback
 from tests.support.loopback.things import TOKEN
 from tests.support.loopback.world import wait_for
@@ -20,7 +21,7 @@ _numbers = itertools.count(1)
 
 
 class Bot:
-    """Bots with one `folder` share its SQLite database, unless `database_url` names another.
+    """Bots with one `folder` share its database, unless `database_url` names another.
 
     `ready` is what the log says once the process is ready. By default a worker is not waited for.
     `python` is what stands before the arguments, for running under a profiler.
@@ -39,7 +40,7 @@ class Bot:
         python: Sequence[str] = (sys.executable, "-c", _MAIN),
     ) -> None:
         self.folder = Path(folder)
-        self.database_url = database_url or f"sqlite:///{self.folder / 'greenroom.db'}"
+        self.database_url = database_url or databases.database_url(self.folder)
         self.argv = [*python, command, *arguments]
         self._ready = (
             ("connected to Discord" if command == "run" else "") if ready is None else ready
