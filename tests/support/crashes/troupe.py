@@ -67,6 +67,8 @@ class Troupe:
             discord.command(host, self.places[0], "settings", setting="dms", value="on").wait()
             self.places.append(discord.dm(host))
             discord.command(host, self.places[-1], "start", card="Oda").wait()
+        answers = [one.text for one in discord.interactions.values()]
+        assert all(place.posts for place in self.places), (answers, self.bot.log[-3000:])
 
     def say(self, place: Channel) -> Message:
         text = f"I count {len(self.said) + 1} stones."
