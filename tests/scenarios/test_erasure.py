@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 
 from engine.cards.starters import stock
-from engine.play import days, playing, starting
+from engine.play import acquaintance, days, playing, starting
 from engine.play.privacy import erasing, requests
 from engine.play.privacy.keeping import Custodian
 from engine.play.table import rolling
 from engine.play.table.whispering import whisper
 from engine.privacy import erasures
 from tests.support.adventures import start_adventure_in
+from tests.support.authoring import rows
 from tests.support.canaries import (
     NAME,
     OTHERS_SECRET,
@@ -23,8 +24,11 @@ from tests.support.canaries import (
     leaks,
     play_together,
 )
+from tests.support.company import OPTIONS, later, seated
 from tests.support.evenings import before_each_statement, held, open_evenings
 from tests.support.list_stage import host_at
+from tests.support.play import latest_input, offering, press
+from tests.support.recapper import recapping
 from tests.support.remembering import models_of, start_listening, use_a_preset
 from tests.support.worlds import export_of, unzipped
 
@@ -73,6 +77,41 @@ async def test_others_names_and_settings_survive_that_the_player_was_first_to_me
     assert "Ada has never seen …." in [row.text for row in await game.rows("reply_parts")]
     assert (await game.rows("chats"))[0].settings["time_zone"] == "Europe/Paris"
     assert not await game.shown("failure")
+
+
+async def test_what_a_character_remembers_across_chats_is_exported_and_erased(game):
+    echo(game)
+    await game.turn("I board.")
+    recapping(game.server)
+    await he(game, acquaintance.switch, on=True)
+    await he(game, starting.start_chat, "Oda", place="own")
+    for _ in range(3):
+        await he(game, playing.say, "I carry the zq1x.", place="own")
+    await he(game, starting.start_chat, "Oda", place="next")
+    assert "recaps.story" in await leaks(game)
+    assert b"Recaps" in (await requests.export_player(game.engine.db, PLAYER, None))[0][1]
+
+    await erase(game)
+
+    assert await leaks(game) == {}
+
+
+async def test_a_vote_goes_on_without_an_erased_players_ballot(table):
+    ada, bob, zed = await seated(table, "Ada", "Bob", "Quillon", options_go="vote")
+    table.lead.will_say(OPTIONS)
+    await ada.send(table.channel, "I board.")
+    await press(zed, offering(table, "option")[-1], "option")
+    assert str(zed.id) in str([tuple(row) for row in await rows(table, "waits")])
+
+    await erasing.erase_player(table.env.bot.engine, str(zed.id), None)
+    await later(table, 0)
+    for voter in (ada, bob):
+        await press(voter, offering(table, "option")[-1], "option", 1)
+    await later(table, 120)
+
+    assert latest_input(table).endswith("Swim")
+    left = str([tuple(row) for row in await rows(table, "waits", "outbox", "roster")])
+    assert str(zed.id) not in left and NAME not in left
 
 
 async def test_an_export_has_all_of_theirs_in_parts_and_nothing_of_others(game):

@@ -4,6 +4,7 @@ import re
 
 from engine.play import days, personas, pinning, playing, rewinding, swipes
 from engine.play.state import correct_state
+from engine.play.table import rolling
 from engine.play.table.host_narration import narrate_as_host
 from engine.play.table.whispering import whisper
 from engine.store.schema import metadata
@@ -62,6 +63,8 @@ async def play_together(game: Evenings) -> None:
     await he(game, personas.set_persona, "Vexmoor", "Has a zq2x.", everywhere=True)
     await he(game, playing.say, "I check the inventory, and its condition: zq3x.")
     await he(game, swipes.swipe)
+    await he(game, rolling.write_sheet, "zq11x +2")
+    await he(game, rolling.roll, "d20 for the zq12x")
     await he(game, whisper, "Hush: zq4x.", to="Oda")
     await he(game, pinning.add, "Mind the zq5x.")
     await he(game, days.plan, "Look for the zq6x.")

@@ -182,7 +182,9 @@ async def _look_again(engine: Engine, erasure: Erasure) -> None:
             async with held_still(engine, chat_id) as everywhere:
                 await cleaning.clean(db, chat_id, marks)
             await go_on(engine, everywhere)
-    late = calls.created_at.between(erasure.asked_at, erasure.asked_at + erasures.SETTLE_SECONDS)
+    late: sa.ColumnElement[bool] = calls.created_at.between(
+        erasure.asked_at, erasure.asked_at + erasures.SETTLE_SECONDS
+    )
     if erasure.scope:
         late &= calls.server_id == erasure.scope
     async for some in spans(db, calls.id):

@@ -1,8 +1,9 @@
 import pytest
 
+from engine.config import Config
 from engine.privacy.documents import cleaned
 from engine.privacy.marks import Marks, telling_phrases
-from engine.privacy.notice import host_of
+from engine.privacy.notice import host_of, recipients
 from engine.world.state import WorldState
 
 
@@ -44,3 +45,9 @@ def test_a_state_keeps_its_shape_when_the_player_has_typed_its_field_names():
 )
 def test_players_are_told_only_a_providers_host(url, host):
     assert host_of(url) == host
+
+
+def test_players_are_told_of_a_fallback_at_another_provider():
+    urls = {"base_url": "https://one.example/v1", "fallback_base_url": "https://two.example/v1"}
+    told = recipients(Config(_env_file=None, fallback_model="spare", **urls))
+    assert "one.example" in told and "two.example" in told
