@@ -58,6 +58,7 @@ from bot.commands import (
 )
 from bot.commands.kit import PREFIX, Action, Command
 from engine.errors import Stale
+from engine.locales import tr
 
 _MODULES = (
     budgets,
@@ -151,5 +152,5 @@ KNOWN_AS = {
 def find_action(action_id: str) -> tuple[Action, list[str]]:
     name, *arguments = action_id.removeprefix(f"{PREFIX}:").split(":")
     if name not in ACTIONS:
-        raise Stale("That button no longer works.")
+        raise Stale(tr("That button no longer works."))
     return ACTIONS[name], arguments
