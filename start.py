@@ -4,7 +4,7 @@
 python3 start.py                  run the bot, or play in the terminal if there is no token
 python3 start.py setup            any greenroom command: setup, doctor, run, play, inspect
 python3 start.py test [ARGS]      run the tests; ARGS go to pytest
-python3 start.py install [EXTRA]  install and stop; extras: local, embeddings, postgres, dev
+python3 start.py install [EXTRA]  install and stop; extras: local, embeddings, postgres, worker, dev
 """
 
 import hashlib
