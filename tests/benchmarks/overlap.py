@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.overlap --database postgresql://postgres@127.0.0.1/empty
 
-Each day every channel plays a turn and ends its day. Meanwhile something is stopped, and replaced
+Each day every channel plays a turn and its day ends. Meanwhile something is stopped, and replaced
 the next day. With `--without-lease` both gateways act, and the check must then fail.
 """
 
@@ -72,7 +72,12 @@ class Run:
             fleet.reply_to(one)
         discord.wait_until_quiet()
         jobs_before = [one.log.count("settling") for one in self.workers]
-        for one in [discord.command(fleet.ada, channel, "day end") for channel in self.channels]:
+        # A gateway that takes over looks at once for days that are due.
+        by_clock = self.channels[::2] if trouble == "kill the gateway in a settlement" else []
+        for channel in by_clock:
+            fleet.run(f"UPDATE branches SET due_at = {time.time()} WHERE place_id = '{channel.id}'")
+        by_hand = (channel for channel in self.channels if channel not in by_clock)
+        for one in [discord.command(fleet.ada, channel, "day end") for channel in by_hand]:
             one.wait()
         ended_at = time.monotonic()
         time.sleep(self.dice.uniform(0.2, 0.9))

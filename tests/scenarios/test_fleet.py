@@ -80,6 +80,9 @@ def test_two_gateways_and_two_workers_with_one_of_each_killed_settle_each_day_on
         loaded = discord.command(ada, channel, "admin canon load", file=("ferry.txt", PLAY)).wait()
         assert "It can be used now" in loaded.text and "loading a canon" in workers[1].log
         assert fleet.rows("SELECT id FROM handovers") == []
+        discord.press(ada, loaded.original, "Begin reading").wait()
+        discord.wait_for(lambda: fleet.rows("SELECT 1 FROM canon_extractions WHERE state = 'done'"))
+        assert "reading a canon" in workers[1].log
 
         assert workers[1].terminate() == 0
         discord.command(ada, channel, "day end").wait()

@@ -71,11 +71,14 @@ class Fleet:
         titles = (embed.get("title", "") for post in channel.posts for embed in post.embeds)
         return [title for title in titles if "🌙" in title]
 
+    def run(self, update: str) -> None:
+        self.rows(f"{update} RETURNING 1")
+
     def rows(self, query: str) -> list[tuple]:
         async def read() -> list[tuple]:
             db = await Database.open(self.url)
             try:
-                async with db.read() as tx:
+                async with db.write() as tx:
                     return list(map(tuple, await tx.rows(sa.text(query))))
             finally:
                 await db.close()
