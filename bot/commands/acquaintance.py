@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, paged
 from bot.commands.views import Answer, Button, View
+from engine.locales import tr, trn
 from engine.memory.across.progress import CHATS_TAKEN_IN
-from engine.names import counted
 from engine.play import acquaintance
 from engine.play.acquaintance import ConfirmErasure, Entry
 
@@ -35,7 +35,7 @@ async def page(context: Context, card_id: int, number: int) -> Answer:
 @action("carry-erase")
 async def erased(context: Context, card_id: int) -> Answer:
     await acquaintance.erase(context.engine, context.seat, card_id=card_id, confirmed=True)
-    return await _view(context, card_id, news="It is erased.")
+    return await _view(context, card_id, news=tr("It is erased."))
 
 
 async def _choose(context: Context, choice: Choice, card_id: int | None) -> View:
@@ -44,9 +44,14 @@ async def _choose(context: Context, choice: Choice, card_id: int | None) -> View
         try:
             await acquaintance.erase(engine, seat, card_id=card_id)
         except ConfirmErasure as asked:
-            return View(str(asked), buttons=[Button("Erase", erased.id(asked.card_id), "danger")])
+            return View(
+                str(asked), buttons=[Button(tr("Erase"), erased.id(asked.card_id), "danger")]
+            )
     await acquaintance.switch(engine, seat, on=choice == "on", card_id=card_id)
-    news = f"Your latest chats together, up to {CHATS_TAKEN_IN}, are being read in the background."
+    news = tr(
+        "Your latest chats together, up to {chats_taken_in}, are being read in the background.",
+        chats_taken_in=CHATS_TAKEN_IN,
+    )
     return await _view(context, card_id, news=news if choice == "on" else "")
 
 
@@ -55,36 +60,56 @@ async def _view(context: Context, card_id: int | None, number: int = 0, *, news:
     card, holds = book.card, bool(book.entries or book.withheld)
     if book.enabled:
         lines = [
-            f"On: {card.name} remembers you from one chat to the next, and may speak of it in front"
-            " of other players. Nothing from a DM or private channel is told anywhere more public."
+            tr(
+                "On: {name} remembers you from one chat to the next, and may speak of it in front"
+                " of other players. Nothing from a DM or private channel is told anywhere more"
+                " public.",
+                name=card.name,
+            )
         ]
-        lines += [] if holds or news else ["Nothing is remembered yet."]
+        lines += [] if holds or news else [tr("Nothing is remembered yet.")]
     else:
         lines = [
-            f"Off: {card.name} meets you afresh in each chat. If you switch it on, old plots may"
-            " seep into new ones."
+            tr(
+                "Off: {name} meets you afresh in each chat. If you switch it on, old plots may seep"
+                " into new ones.",
+                name=card.name,
+            )
         ]
-        lines += ["What is remembered is kept, untold, until you erase it."] * holds
+        lines += [tr("What is remembered is kept, untold, until you erase it.")] * holds
     if book.withheld:
         lines.append(
-            f"Not shown or told here: {counted(book.withheld, 'chat')} from places that are more"
-            " private, or age-restricted."
+            tr(
+                "Not shown or told here: {chats} from places that are more private, or"
+                " age-restricted.",
+                chats=trn("{count:,} chat", "{count:,} chats", book.withheld),
+            )
         )
     if book.enabled and book.problem:
-        lines.append(f"A recap is late, and will be tried again as you play. {book.problem}")
-    buttons = [Button("Switch on", chosen.id(card.id, "on"), "main")]
+        lines.append(
+            tr(
+                "A recap is late, and will be tried again as you play. {problem}",
+                problem=book.problem,
+            )
+        )
+    buttons = [Button(tr("Switch on"), chosen.id(card.id, "on"), "main")]
     if book.enabled:
         buttons = [
-            Button("Switch off", chosen.id(card.id, "off")),
-            Button("Refresh", page.id(card.id, 0)),
+            Button(tr("Switch off"), chosen.id(card.id, "off")),
+            Button(tr("Refresh"), page.id(card.id, 0)),
         ]
-    buttons += [Button("Erase", chosen.id(card.id, "erase"), "danger")] * holds
+    buttons += [Button(tr("Erase"), chosen.id(card.id, "erase"), "danger")] * holds
     text = "\n\n".join(filter(None, (news, *lines)))
-    view = View(text, title=f"What {card.name} remembers of you", buttons=buttons)
+    view = View(text, title=tr("What {name} remembers of you", name=card.name), buttons=buttons)
     return paged(view, map(_part, book.entries), number, lambda to: page.id(card.id, to))
 
 
 def _part(entry: Entry) -> Part:
-    chat = "This chat" if entry.is_here else entry.chat
-    heading = f"{chat} · to turn {entry.turn_number:,} · {entry.played_on.isoformat()}"
+    chat = tr("This chat") if entry.is_here else entry.chat
+    heading = tr(
+        "{chat} · to turn {turn_number:,} · {played_on}",
+        chat=chat,
+        turn_number=entry.turn_number,
+        played_on=entry.played_on.isoformat(),
+    )
     return heading, [entry.recap.story, *(f"• {fact}" for fact in entry.recap.facts)]

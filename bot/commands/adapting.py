@@ -10,12 +10,12 @@ from bot.commands.views import (
     Choice,
     Menu,
     View,
-    counted,
     nearest_page,
     page_buttons,
     page_of,
 )
 from engine.errors import PlayError, Stale
+from engine.locales import sentences, tr, tr_later, trn
 from engine.names import shorten
 from engine.play import presets
 from engine.play.presets import InUse
@@ -25,11 +25,11 @@ from engine.tavern.options import Purpose
 from engine.tavern.preset import Entry
 
 _PURPOSES: dict[Purpose, str] = {
-    "voice": "Voice and style",
-    "rules": "Rules",
-    "format": "Output format",
-    "thinking": "Thinking aids",
-    "wrapping": "Wrapping",
+    "voice": tr_later("Voice and style"),
+    "rules": tr_later("Rules"),
+    "format": tr_later("Output format"),
+    "thinking": tr_later("Thinking aids"),
+    "wrapping": tr_later("Wrapping"),
 }
 _PROMPTS_A_PAGE = 12
 
@@ -47,7 +47,7 @@ async def adapt(
     if prompt.strip():
         return _one(await presets.preset_in_use(engine, seat), prompt, 0)
     if purpose:
-        raise PlayError("Which prompt has that purpose?", remedy="Name it too.")
+        raise PlayError(tr("Which prompt has that purpose?"), remedy=tr("Name it too."))
     return _review(await presets.sort_preset(engine, seat), 0)
 
 
@@ -67,7 +67,9 @@ async def moved(context: Context, chat_id: ChatId, page: int, purpose: Purpose, 
     engine, seat = context.engine, context.seat
     names = list((await presets.preset_in_use(engine, seat, chat_id)).prompts)
     if not 0 <= at < len(names):
-        raise Stale("The preset has changed since.", remedy="Run `/chat preset adapt` again.")
+        raise Stale(
+            tr("The preset has changed since."), remedy=tr("Run `/chat preset adapt` again.")
+        )
     return _review(await presets.set_purpose(engine, seat, names[at], purpose, chat_id), page)
 
 
@@ -86,31 +88,50 @@ def _review(now: InUse, page: int) -> View:
     shown = page_of(named, page, _PROMPTS_A_PAGE)
     groups: dict[Purpose, list[str]] = {}
     for name, entry in shown:
-        unsure = "" if entry.identifier in sorting else " (not sorted: check it)"
+        unsure = "" if entry.identifier in sorting else tr(" (not sorted: check it)")
         groups.setdefault(purpose_of(entry, sorting), []).append(f"• {shorten(name, 45)}{unsure}")
     kept = sum(purpose_of(entry, sorting) in KEPT for _, entry in named)
     markers = sum(entry.enabled and entry.marker for entry in now.prompts.values())
     choices = [Choice(name, name, _opening(entry)) for name, entry in shown]
     adapted = now.options.adapted
     return View(
-        f"{'These rules are in use.' if adapted else 'Nothing changes until you use these rules.'}"
-        " Kept prompts go word for word into Greenroom's own prompt, which providers can cache."
-        " The preset itself stays as it is.",
-        title=f"{shorten(now.preset.name, 80)}, sorted",
+        (
+            sentences(
+                tr("These rules are in use.")
+                if adapted
+                else tr("Nothing changes until you use these rules."),
+                tr(
+                    "Kept prompts go word for word into Greenroom's own prompt, which providers can"
+                    " cache. The preset itself stays as it is."
+                ),
+            )
+        ),
+        title=tr("{name}, sorted", name=shorten(now.preset.name, 80)),
         fields=[
-            (f"{_PURPOSES[purpose]}: {'kept' if purpose in KEPT else 'left out'}", "\n".join(lines))
+            (
+                tr(
+                    "{purpose}: kept" if purpose in KEPT else "{purpose}: left out",
+                    purpose=tr(_PURPOSES[purpose]),
+                ),
+                "\n".join(lines),
+            )
             for purpose, lines in groups.items()
         ],
-        footer=f"{kept:,} kept · {len(named) - kept:,} left out"
-        f" · {counted(markers, 'marker')} for the card, lore and chat, which our prompt has anyway",
-        menu=Menu("Read or move one", picked.id(chat_id, page), choices) if choices else None,
+        footer=tr(
+            "{kept:,} kept · {number:,} left out · {markers} for the card, lore and chat, which our"
+            " prompt has anyway",
+            kept=kept,
+            number=len(named) - kept,
+            markers=trn("{count:,} marker", "{count:,} markers", markers),
+        ),
+        menu=Menu(tr("Read or move one"), picked.id(chat_id, page), choices) if choices else None,
         buttons=[
             *page_buttons(
                 len(named), page, lambda to: review_page.id(chat_id, to), _PROMPTS_A_PAGE
             ),
-            Button("Back to the original", applied.id(chat_id, False))
+            Button(tr("Back to the original"), applied.id(chat_id, False))
             if adapted
-            else Button("Use these rules", applied.id(chat_id, True), "main"),
+            else Button(tr("Use these rules"), applied.id(chat_id, True), "main"),
         ],
     )
 
@@ -119,12 +140,12 @@ def _one(now: InUse, name: str, page: int) -> View:
     entry, chat_id = now.prompt(name), now.sitting.chat.id
     at, current = list(now.prompts.values()).index(entry), purpose_of(entry, now.options.sorting)
     return View(
-        shorten(entry.content.strip(), 1500) or "It is empty.",
+        shorten(entry.content.strip(), 1500) or tr("It is empty."),
         title=entry.name,
-        footer="What is it for? Thinking aids and wrapping are left out.",
+        footer=tr("What is it for? Thinking aids and wrapping are left out."),
         buttons=[
             Button(
-                label,
+                tr(label),
                 moved.id(chat_id, page, purpose, at),
                 "main" if purpose == current else "plain",
             )

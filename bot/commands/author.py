@@ -7,7 +7,8 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import paged
-from bot.commands.views import Answer, Button, Choice, Menu, View, counted, page_buttons, page_of
+from bot.commands.views import Answer, Button, Choice, Menu, View, page_buttons, page_of
+from engine.locales import commas, tr, tr_later, trn
 from engine.names import shorten
 from engine.play.room import author_history, authoring
 from engine.play.room.author_screen import Due
@@ -18,12 +19,14 @@ from engine.writing.diffs import diff_lines
 _WAITING_LISTED = 5
 _PATHS_LENGTH = 200
 _OUTCOMES = {
-    "waiting": "Only an admin can approve it. It holds in every chat that uses this, on any line.",
-    "approved": "Approved by {}.",
-    "declined": "Declined by {}.",
-    "stale": "Not saved: the card or entry was changed after this was proposed.",
-    "replaced": "A later proposal took its place.",
-    "withdrawn": "Withdrawn: it quoted words that were taken out of the story.",
+    "waiting": tr_later(
+        "Only an admin can approve it. It holds in every chat that uses this, on any line."
+    ),
+    "approved": tr_later("Approved by {name}."),
+    "declined": tr_later("Declined by {name}."),
+    "stale": tr_later("Not saved: the card or entry was changed after this was proposed."),
+    "replaced": tr_later("A later proposal took its place."),
+    "withdrawn": tr_later("Withdrawn: it quoted words that were taken out of the story."),
 }
 
 
@@ -33,15 +36,15 @@ async def open_author(context: Context) -> Answer:
     was_open = await authoring.is_open_at(context.engine, context.seat)
     room = await authoring.open_room(context.engine, context.seat, context.open_venue)
     if room.place_id != context.seat.place_id:
-        return View(f"The co-author is in <#{room.place_id}>.")
-    return View("Author mode is open here. `/chat author close` ends it.") if was_open else None
+        return View(tr("The co-author is in <#{place_id}>.", place_id=room.place_id))
+    return View(tr("Author mode is open here. `/chat author close` ends it.")) if was_open else None
 
 
 @command("chat author close")
 async def close_author(context: Context) -> Answer:
     """Leave author mode. Its documents and history are kept"""
     room = await authoring.close_room(context.engine, context.seat)
-    return None if room.place_id == context.seat.place_id else View("Author mode is closed.")
+    return None if room.place_id == context.seat.place_id else View(tr("Author mode is closed."))
 
 
 @command("chat author history")
@@ -109,7 +112,11 @@ async def decide_all_here(context: Context, *, approve: bool) -> View | None:
 
 
 def _decided(one: Proposal) -> str:
-    return f"{one.path} is changed." if one.state == "approved" else f"{one.path} stays as it is."
+    return (
+        tr("{path} is changed.", path=one.path)
+        if one.state == "approved"
+        else tr("{path} stays as it is.", path=one.path)
+    )
 
 
 @action("author-retry")
@@ -133,13 +140,23 @@ def line_view(due: Due) -> View | None:
         unseen = due.proposal.state == "replaced" and not line.post_ids
         return None if unseen else proposal_view(due.proposal)
     if line.kind == "working":
-        return View(footer=f"{line.text}…", buttons=[Button("Stop", stop_author.id(), emoji="⏹️")])
-    if line.kind == "failure":
-        return View(f"⚠️ {line.text}", buttons=[Button("Retry", retry_author.id(), "main")])
-    if line.kind == "checkpoint":
-        show = Button(f"Show changes ({line.subject})", diff_page.id(due.chat_id, line.subject, 0))
         return View(
-            f"📌 Checkpoint {line.subject}: {shorten(line.text, _PATHS_LENGTH)}", buttons=[show]
+            footer=f"{line.text}…", buttons=[Button(tr("Stop"), stop_author.id(), emoji="⏹️")]
+        )
+    if line.kind == "failure":
+        return View(f"⚠️ {line.text}", buttons=[Button(tr("Retry"), retry_author.id(), "main")])
+    if line.kind == "checkpoint":
+        show = Button(
+            tr("Show changes ({subject})", subject=line.subject),
+            diff_page.id(due.chat_id, line.subject, 0),
+        )
+        return View(
+            tr(
+                "📌 Checkpoint {subject}: {text}",
+                subject=line.subject,
+                text=shorten(line.text, _PATHS_LENGTH),
+            ),
+            buttons=[show],
         )
     return View(f"✍️ {line.text}")
 
@@ -147,23 +164,25 @@ def line_view(due: Due) -> View | None:
 def proposal_view(proposal: Proposal, page: int = 0) -> View:
     view = View(
         proposal.message,
-        title=f"Proposal {proposal.number}: {proposal.path}",
-        footer=_OUTCOMES[proposal.state].format(proposal.decided_by),
+        title=tr("Proposal {number}: {path}", number=proposal.number, path=proposal.path),
+        footer=tr(_OUTCOMES[proposal.state], name=proposal.decided_by),
     )
     if proposal.state in ("replaced", "withdrawn"):
         return view
     if proposal.state == "waiting":
-        approve = Button(f"Approve {proposal.number}", decide.id(proposal.id, 1), "main")
-        decline = Button(f"Decline {proposal.number}", decide.id(proposal.id, 0))
+        approve = Button(
+            tr("Approve {number}", number=proposal.number), decide.id(proposal.id, 1), "main"
+        )
+        decline = Button(tr("Decline {number}", number=proposal.number), decide.id(proposal.id, 0))
         view = replace(view, buttons=[approve, decline])
-    heading = "Changes" if proposal.new_text else "Removed"
+    heading = tr("Changes") if proposal.new_text else tr("Removed")
     parts = [(heading, diff_lines(proposal.old_text, proposal.new_text))]
     return paged(view, parts, page, partial(proposal_page.id, proposal.id))
 
 
 def review_buttons(waiting: Sequence[Proposal]) -> list[Button]:
     return [
-        Button(f"Review {one.path}", proposal_page.id(one.id, 0), "main")
+        Button(tr("Review {path}", path=one.path), proposal_page.id(one.id, 0), "main")
         for one in waiting[:_WAITING_LISTED]
     ]
 
@@ -172,36 +191,52 @@ def hidden_notice(numbers: Sequence[int]) -> str:
     if not numbers:
         return ""
     listed = shorten(", ".join(map(str, numbers[::-1])), _PATHS_LENGTH)
-    return (
-        f"Edits from checkpoint{'s' * (len(numbers) > 1)} {listed} are left out, since their turns"
-        " were retold, rolled back or played on another branch. This chat keeps them: see"
-        " `/chat author history` and `/chat author restore`."
+    return trn(
+        "Edits from checkpoint {listed} are left out, since their turns were retold, rolled back or"
+        " played on another branch. This chat keeps them: see `/chat author history` and `/chat"
+        " author restore`.",
+        "Edits from checkpoints {listed} are left out, since their turns were retold, rolled back"
+        " or played on another branch. This chat keeps them: see `/chat author history` and `/chat"
+        " author restore`.",
+        len(numbers),
+        listed=listed,
     )
 
 
 async def _history(context: Context, chat_id: ChatId | None, page: int) -> View:
     found = await author_history.history(context.engine, context.seat, chat_id)
     made, reviews = found.checkpoints, review_buttons(found.waiting)
-    waits = f"Waiting for an admin: {counted(len(found.waiting), 'proposal')}." * bool(reviews)
+    waits = tr(
+        "Waiting for an admin: {proposals}.",
+        proposals=trn("{count:,} proposal", "{count:,} proposals", len(found.waiting)),
+    ) * bool(reviews)
     if not made:
-        nothing = "This chat has no checkpoints. The co-author makes them as it works."
+        nothing = tr("This chat has no checkpoints. The co-author makes them as it works.")
         return View(nothing, footer=waits, buttons=reviews)
     shown = page_of(made, page)
-    choices = [Choice(f"Checkpoint {one.number}", str(one.number), one.message) for one in shown]
+    choices = [
+        Choice(tr("Checkpoint {number}", number=one.number), str(one.number), one.message)
+        for one in shown
+    ]
     return View(
         hidden_notice(found.hidden),
-        title="✍️ Checkpoints",
+        title=tr("✍️ Checkpoints"),
         fields=[
             (
-                f"{one.number} · {shorten(one.author, 100)} · turn {one.turn_number}"
-                + " · on another line" * (one.number in found.elsewhere)
-                + " · not in the book" * (one.number in found.hidden),
+                tr(
+                    "{number} · {author} · turn {turn_number}",
+                    number=one.number,
+                    author=shorten(one.author, 100),
+                    turn_number=one.turn_number,
+                )
+                + tr(" · on another line") * (one.number in found.elsewhere)
+                + tr(" · not in the book") * (one.number in found.hidden),
                 shorten(", ".join(one.paths), _PATHS_LENGTH) + f"\n{one.message}".rstrip(),
             )
             for one in shown
         ],
         footer=waits,
-        menu=Menu("Show what one changed", pick_checkpoint.id(found.chat_id), choices),
+        menu=Menu(tr("Show what one changed"), pick_checkpoint.id(found.chat_id), choices),
         buttons=[*page_buttons(len(made), page, partial(history_page.id, found.chat_id)), *reviews],
     )
 
@@ -214,15 +249,18 @@ async def _diff(
     )
     view = View(
         one.message,
-        title=f"📌 Checkpoint {number}",
-        footer=f"{one.author} · turn {one.turn_number}",
+        title=tr("📌 Checkpoint {number}", number=number),
+        footer=tr("{author} · turn {turn_number}", author=one.author, turn_number=one.turn_number),
         buttons=[
-            Button("Restore to here", restore_checkpoint.id(chat_id, number)),
-            Button("History", history_page.id(chat_id, 0)),
+            Button(tr("Restore to here"), restore_checkpoint.id(chat_id, number)),
+            Button(tr("History"), history_page.id(chat_id, 0)),
         ],
     )
     parts = [
-        (shorten(path, _PATHS_LENGTH), diff or ["This went with a message that was taken back."])
+        (
+            shorten(path, _PATHS_LENGTH),
+            diff or [tr("This went with a message that was taken back.")],
+        )
         for path, diff in diffs.items()
     ]
     return paged(view, parts, page, partial(diff_page.id, chat_id, number))
@@ -232,15 +270,29 @@ async def _restore(context: Context, number: int, path: str, chat_id: ChatId | N
     done = await author_history.restore(context.engine, context.seat, number, path, chat_id)
     lines = []
     if done.number:
-        restored = ", ".join(done.paths)
-        lines.append(f"Restored {restored}, as checkpoint {done.number}. Nothing is lost.")
-    if twice := done.told_twice:
-        turns = f"turns {twice[0]} to {twice[-1]}" if twice[1:] else f"turn {twice[0]}"
+        restored = commas(done.paths)
         lines.append(
-            f"⚠️ The rewrite also tells {turns} as first played. What this line plays there follows"
-            " the rewrite, so the book may tell it twice. Ask the co-author to join them."
+            tr(
+                "Restored {restored}, as checkpoint {number}. Nothing is lost.",
+                restored=restored,
+                number=done.number,
+            )
+        )
+    if twice := done.told_twice:
+        turns = (
+            (tr("turns {first} to {last}", first=twice[0], last=twice[-1]))
+            if twice[1:]
+            else (tr("turn {number}", number=twice[0]))
+        )
+        lines.append(
+            tr(
+                "⚠️ The rewrite also tells {turns} as first played. What this line plays there"
+                " follows the rewrite, so the book may tell it twice. Ask the co-author to join"
+                " them.",
+                turns=turns,
+            )
         )
     if done.proposed:
-        asked = ", ".join(one.path for one in done.proposed)
-        lines.append(f"An admin must approve the restoring of {asked}.")
+        asked = commas(one.path for one in done.proposed)
+        lines.append(tr("An admin must approve the restoring of {asked}.", asked=asked))
     return View("\n".join(lines), buttons=review_buttons(done.proposed))

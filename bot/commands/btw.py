@@ -7,6 +7,7 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import shorten
 from engine.play.room.btw import MAX_QUESTION_LENGTH, ask_aside, check_may_ask
 
@@ -26,12 +27,16 @@ async def btw(
     try:
         answer = await ask_aside(context.engine, context.seat, question)
     except PlayError as refusal:
-        return View(f"{refusal}\n\nYou asked: {question}" if question.strip() else str(refusal))
+        return View(
+            tr("{refusal}\n\nYou asked: {question}", refusal=refusal, question=question)
+            if question.strip()
+            else str(refusal)
+        )
     return View(
         _plain(answer),
         title=shorten(one_line(question), _TITLE_LENGTH),
-        footer="Out of story. Each question stands alone.",
-        buttons=[Button("Ask another", another.id())],
+        footer=tr("Out of story. Each question stands alone."),
+        buttons=[Button(tr("Ask another"), another.id())],
     )
 
 
@@ -39,9 +44,9 @@ async def btw(
 async def another(context: Context) -> Answer:
     await check_may_ask(context.engine, context.seat)
     blank = Blank(
-        "question", "Your question", max_length=MAX_QUESTION_LENGTH, long=True, required=True
+        "question", tr("Your question"), max_length=MAX_QUESTION_LENGTH, long=True, required=True
     )
-    return Form("By the way", asked.id(), [blank])
+    return Form(tr("By the way"), asked.id(), [blank])
 
 
 @action("btw-asked")

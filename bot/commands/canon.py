@@ -14,13 +14,14 @@ from bot.commands.rewinding import confirm
 from bot.commands.views import Answer, Button, View, page_buttons, page_of
 from engine.canon.intake import check_upload
 from engine.errors import PlayError
+from engine.locales import commas, joined, sentences, tr, tr_later, trc
 from engine.names import shorten
 from engine.play.access import require_admin
 from engine.play.canon import attaching, handing_over, keeping, loading
 from engine.play.importing.parcel import Sent
 
 _WHAT = "A play, screenplay, game script or novel as text, or a zip of them"
-_AS_SOMEONE = (
+_AS_SOMEONE = tr_later(
     "If a card is someone there under another name, attach it with `card` and `person`. One that"
     " tells the story is the `person` “narrator”."
 )
@@ -39,21 +40,24 @@ async def load(
     ] = None,
 ) -> Answer:
     """Load a source for characters to remember, or update one"""
-    require_admin(context.seat, "load a canon")
+    require_admin(context.seat, tr("load a canon"))
     if not isinstance(file, OnDisk):
         check_upload(file.filename, file.size)
     given = file.path if isinstance(file, OnDisk) else Sent(file.filename, await file.read())
     loaded = await handing_over.load(context.engine, context.seat, given, name, existing=existing)
     canon, notes = loaded.stored.canon, list(loaded.notes[:_NOTES_SHOWN])
     if loaded.dropped and existing is None:
-        notes.insert(0, "To keep a canon's files and add more, load with `existing:add`.")
+        notes.insert(0, tr("To keep a canon's files and add more, load with `existing:add`."))
     reading = await reading_view(context, canon)
     notes = [shorten(note, _NOTE_LENGTH) for note in notes]
     return View(
         "\n".join(load_report(loaded)),
         title=canon.name,
-        fields=[*fields_of([listed("Worth knowing", notes)]), ("It can be used now", reading.text)],
-        buttons=[Button("Attach to this chat", attach_here.id(canon.id)), *reading.buttons],
+        fields=[
+            *fields_of([listed(tr("Worth knowing"), notes)]),
+            (tr("It can be used now"), reading.text),
+        ],
+        buttons=[Button(tr("Attach to this chat"), attach_here.id(canon.id)), *reading.buttons],
     )
 
 
@@ -68,7 +72,7 @@ async def attach(
 ) -> Answer:
     """Let a card, or this chat, remember a canon"""
     if person and not card:
-        raise PlayError("`person` says who a card is.", remedy="Name the `card` too.")
+        raise PlayError(tr("`person` says who a card is."), remedy=tr("Name the `card` too."))
     if not card:
         return await attach_here.run(context, canon)
     played = await attaching.attach_card(context.engine, context.seat, canon, card, person)
@@ -77,17 +81,31 @@ async def attach(
     )
     hint = "" if played.person or played.narrates else _hint({played.card.name: played.likely})
     return View(
-        f"Every chat with {played.card.name} now uses “{played.canon.name}”. {who} {hint}".strip()
+        sentences(
+            tr(
+                "Every chat with {card} now uses “{canon}”.",
+                card=played.card.name,
+                canon=played.canon.name,
+            ),
+            who,
+            hint,
+        )
     )
 
 
 def _hint(likely: Mapping[str, Sequence[str]]) -> str:
     guesses = (
-        f"Is {card} {' or '.join(f'“{one}”' for one in names)}?"
+        (
+            tr(
+                "Is {card} {names}?",
+                card=card,
+                names=joined(trc("between alternatives", " or "), (f"“{one}”" for one in names)),
+            )
+        )
         for card, names in likely.items()
         if names
     )
-    return " ".join([*guesses, _AS_SOMEONE])
+    return sentences(*guesses, tr(_AS_SOMEONE))
 
 
 @action("canon-attach")
@@ -95,9 +113,9 @@ async def attach_here(context: Context, canon_id: int) -> Answer:
     used = await attaching.attach_chat(context.engine, context.seat, canon_id)
     hint = "" if all(one.person for one in used.cast.values()) else _hint(used.likely)
     return View(
-        f"This chat now uses “{used.opened.canon.name}”. {hint}".strip(),
+        sentences(tr("This chat now uses “{name}”.", name=used.opened.canon.name), hint),
         fields=[use_field(used)],
-        footer="A host can keep spoilers out with /chat canon.",
+        footer=tr("A host can keep spoilers out with /chat canon."),
     )
 
 
@@ -110,14 +128,24 @@ async def detach(
     """Take a canon away from a card, or from this chat"""
     if card:
         played = await attaching.detach_card(context.engine, context.seat, canon, card)
-        return View(f"“{played.canon.name}” is no longer attached to {played.card.name}.")
+        return View(
+            tr(
+                "“{canon}” is no longer attached to {card}.",
+                canon=played.canon.name,
+                card=played.card.name,
+            )
+        )
     found, left = await attaching.detach_chat(context.engine, context.seat, canon)
     if left:
         return View(
-            f"“{found.name}” is not attached to this chat, but still is to {', '.join(left)}."
-            " Name the `card` to detach it from there."
+            tr(
+                "“{name}” is not attached to this chat, but still is to {items}. Name the `card` to"
+                " detach it from there.",
+                name=found.name,
+                items=commas(left),
+            )
         )
-    return View(f"This chat no longer uses “{found.name}”.")
+    return View(tr("This chat no longer uses “{name}”.", name=found.name))
 
 
 @command("admin canon list")
@@ -133,8 +161,8 @@ async def list_page(context: Context, page: int) -> Answer:
         lines = shelf_lines(await keeping.look_at(context.engine, context.seat, one.id))
         fields.append((one.name, "\n".join(lines)))
     return View(
-        "" if found else "There are none. `/admin canon load` adds one.",
-        title="Canons",
+        "" if found else tr("There are none. `/admin canon load` adds one."),
+        title=tr("Canons"),
         fields=fields,
         buttons=page_buttons(len(found), page, list_page.id),
     )
@@ -146,7 +174,9 @@ async def export(context: Context, canon: Which = "") -> Answer:
     found, filename, data = await keeping.export(context.engine, context.seat, canon)
     words = ["greenroom", "canon", "export", found.name, "--to", filename]
     check_attachable(data, "zip", [*words, "--server", found.server_id])
-    return View(f"“{found.name}”. `/admin canon load` reads it back.", file=(filename, data))
+    return View(
+        tr("“{name}”. `/admin canon load` reads it back.", name=found.name), file=(filename, data)
+    )
 
 
 @command("admin canon remove")
@@ -157,11 +187,11 @@ async def remove(
     try:
         await keeping.remove(context.engine, context.seat, canon)
     except keeping.ConfirmRemoval as question:
-        return confirm(question, "Remove", really_remove.id(question.canon_id))
+        return confirm(question, tr("Remove"), really_remove.id(question.canon_id))
     return None
 
 
 @action("canon-remove")
 async def really_remove(context: Context, canon_id: int) -> Answer:
     canon = await keeping.remove(context.engine, context.seat, canon_id, confirmed=True)
-    return View(f"“{canon.name}” is removed.")
+    return View(tr("“{name}” is removed.", name=canon.name))

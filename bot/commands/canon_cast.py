@@ -6,6 +6,7 @@ from bot.commands.canon_arguments import Which, Who
 from bot.commands.kit import Arg, Context, command
 from bot.commands.starting import start_card
 from bot.commands.views import Answer, Button, View
+from engine.locales import sentences, tr
 from engine.play.canon import casting, keeping
 
 
@@ -21,19 +22,23 @@ async def cast(
     engine, seat = context.engine, context.seat
     which = await keeping.home_of(engine, seat, canon, name)
     made = await casting.cast(engine, seat, which, name, card_name=card, use_model=model)
-    text = f"It is in the library, and remembers “{made.canon}” as {made.person.name}."
+    text = tr(
+        "It is in the library, and remembers “{canon}” as {name}.",
+        canon=made.canon,
+        name=made.person.name,
+    )
     if made.shortfall:
-        text += f" No model described them. {made.shortfall}"
+        text = sentences(text, tr("No model described them."), made.shortfall)
     parts = {
-        "Description": made.card.description,
-        "Personality": made.card.personality,
-        "Greeting": made.card.greetings[0].replace("{{char}}", made.card.name),
-        "Example lines": made.card.example_dialogue.replace("<START>\n{{char}}: ", ""),
+        tr("Description"): made.card.description,
+        tr("Personality"): made.card.personality,
+        tr("Greeting"): made.card.greetings[0].replace("{{char}}", made.card.name),
+        tr("Example lines"): made.card.example_dialogue.replace("<START>\n{{char}}: ", ""),
     }
     return View(
         text,
         title=made.stored.name,
         fields=[(heading, part) for heading, part in parts.items() if part],
-        footer="To change it: /card export, edit the file, and /card load.",
-        buttons=[Button("Start here", start_card.id(made.stored.id), "main", "🎭")],
+        footer=tr("To change it: /card export, edit the file, and /card load."),
+        buttons=[Button(tr("Start here"), start_card.id(made.stored.id), "main", "🎭")],
     )

@@ -6,9 +6,12 @@ from bot.commands.canon_views import use_field
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View
 from engine.canon import positions
+from engine.locales import tr, tr_later
 from engine.play.canon import attaching
 
-_HOW = "Give a position, such as “act 3 scene 2”, “chapter 12”, “line 1200”, “start” or “end”."
+_HOW = tr_later(
+    "Give a position, such as “act 3 scene 2”, “chapter 12”, “line 1200”, “start” or “end”."
+)
 
 
 async def _canons(context: Context) -> list[str]:
@@ -31,7 +34,9 @@ async def chat_canon(
     """See this chat's canon, or set how far into it the chat stands"""
     if position:
         used = await attaching.stand_at(context.engine, context.seat, position, canon)
-        return View("This holds from the next reply.", title="Canon", fields=[use_field(used)])
+        return View(
+            tr("This holds from the next reply."), title=tr("Canon"), fields=[use_field(used)]
+        )
     if not (found := await attaching.used_here(context.engine, context.seat)):
-        return View("This chat uses no canon. An admin can `/admin canon attach` one.")
-    return View(title="Canon", fields=[use_field(one) for one in found[:10]], footer=_HOW)
+        return View(tr("This chat uses no canon. An admin can `/admin canon attach` one."))
+    return View(title=tr("Canon"), fields=[use_field(one) for one in found[:10]], footer=tr(_HOW))

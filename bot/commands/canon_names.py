@@ -4,22 +4,26 @@ from typing import Annotated, Literal
 
 from bot.commands.canon_arguments import Which, Who, canons_meant, people_named
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.views import Answer, Button, View, bullets, counted, page_buttons, page_of
+from bot.commands.views import Answer, Button, View, bullets, page_buttons, page_of
 from engine.canon import positions
 from engine.canon.editing import Editor
 from engine.canon.names import Alias, Person
 from engine.canon.opened import Opened
 from engine.canon.work import NameKind, Standing
+from engine.locales import commas, tr, tr_later, trc, trc_later, trn
 from engine.names import name_key, shorten
 from engine.play.canon import keeping, naming
 from engine.play.canon.naming import Edit, Profile
 
 _NOT_NAMES: dict[Standing, str] = {
-    "relative": "an unnamed relative",
-    "role": "a generic role",
-    "unknown": "an unknown speaker",
-    "player": "the player",
+    "relative": tr_later("an unnamed relative"),
+    "role": tr_later("a generic role"),
+    "unknown": tr_later("an unknown speaker"),
+    "player": tr_later("the player"),
 }
+_NAME_KINDS = trc_later(
+    "kind of name", "code name", "real", "former", "false", "title", "nickname", "spelling"
+)
 _NAMES_SHOWN = 40
 
 
@@ -66,10 +70,13 @@ async def people_page(context: Context, canon_id: int, page: int) -> Answer:
     opened = await keeping.open_canon(context.engine, context.seat, canon_id)
     found = sorted(opened.names.people.values(), key=lambda one: not one.is_named)
     return View(
-        "" if found else "No one was found in it. `/admin canon introduce` adds a person.",
-        title=f"People of {opened.canon.name}",
+        "" if found else tr("No one was found in it. `/admin canon introduce` adds a person."),
+        title=tr("People of {name}", name=opened.canon.name),
         fields=[(opened.names.distinct(one), _summary(one)) for one in page_of(found, page)],
-        footer=f"{counted(len(found), 'person', 'people')} · Name one to see more",
+        footer=tr(
+            "{persons} · Name one to see more",
+            persons=trn("{count:,} person", "{count:,} people", len(found)),
+        ),
         buttons=page_buttons(len(found), page, lambda to: people_page.id(canon_id, to)),
     )
 
@@ -192,7 +199,7 @@ async def namesake(
 async def _edit(context: Context, canon: str, person: str, change: Edit) -> View:
     which = await keeping.home_of(context.engine, context.seat, canon, person)
     profile = await naming.edit(context.engine, context.seat, which, change)
-    return _profile_view(profile, "Changed. It holds from the next reply.")
+    return _profile_view(profile, tr("Changed. It holds from the next reply."))
 
 
 def _cleared(typed: str | None) -> str | None:
@@ -201,38 +208,55 @@ def _cleared(typed: str | None) -> str | None:
 
 
 def _standing(person: Person) -> str:
-    return "" if person.is_named else f"Not a name: {_NOT_NAMES[person.standing]}"
+    return (
+        ""
+        if person.is_named
+        else (tr("Not a name: {standing}", standing=tr(_NOT_NAMES[person.standing])))
+    )
 
 
 def _summary(person: Person) -> str:
     others = dict.fromkeys(one.text for one in person.aliases if one.key != name_key(person.name))
-    parts = (_standing(person), person.description, others and f"Also {', '.join(others)}")
-    return " · ".join(shorten(part, 150) for part in parts if part) or "No other names"
+    parts = (
+        _standing(person),
+        person.description,
+        others and tr("Also {items}", items=commas(others)),
+    )
+    return " · ".join(shorten(part, 150) for part in parts if part) or tr("No other names")
 
 
 def _profile_view(profile: Profile | None, outcome: str = "") -> View:
     if profile is None:
-        return View("They are removed. `/admin canon introduce` brings them back.")
+        return View(tr("They are removed. `/admin canon introduce` brings them back."))
     opened, person = profile.opened, profile.person
     lines = [_alias_line(opened, one) for one in person.aliases[:_NAMES_SHOWN]]
     return View(
         "\n".join(filter(None, (outcome, _standing(person), person.description))),
         title=opened.names.distinct(person),
-        fields=[("Names", bullets(lines[at : at + 10])) for at in range(0, len(lines), 10)],
-        footer=f"Present in {counted(profile.present, 'passage')}, speaks in {profile.speaks:,}"
-        f" and is named in {profile.named:,}",
-        buttons=[Button("All people", people_page.id(opened.canon.id, 0))],
+        fields=[(tr("Names"), bullets(lines[at : at + 10])) for at in range(0, len(lines), 10)],
+        footer=tr(
+            "Present in {passages}, speaks in {speaks:,} and is named in {named:,}",
+            passages=trn("{count:,} passage", "{count:,} passages", profile.present),
+            speaks=profile.speaks,
+            named=profile.named,
+        ),
+        buttons=[Button(tr("All people"), people_page.id(opened.canon.id, 0))],
     )
 
 
 def _alias_line(opened: Opened, alias: Alias) -> str:
     others = [one for one in opened.names.called(alias.text) if one.id != alias.person_id]
     facts = (
-        alias.kind if alias.kind != "name" else "",
-        alias.form and f"form: {alias.form}",
-        alias.only_in and f"only in {alias.only_in}",
-        alias.since_path and f"revealed at {alias.since_path}, line {alias.since_line}",
-        others and f"shared with {', '.join(map(opened.names.distinct, others[:3]))}",
+        trc("kind of name", alias.kind) if alias.kind in _NAME_KINDS else "",
+        alias.form and tr("form: {form}", form=alias.form),
+        alias.only_in and tr("only in {only_in}", only_in=alias.only_in),
+        alias.since_path
+        and tr(
+            "revealed at {since_path}, line {since_line}",
+            since_path=alias.since_path,
+            since_line=alias.since_line,
+        ),
+        others and tr("shared with {items}", items=commas(map(opened.names.distinct, others[:3]))),
     )
     said = "; ".join(str(fact) for fact in facts if fact)
     return f"{alias.text} ({said})" if said else alias.text

@@ -10,6 +10,7 @@ from bot.commands.pages import paged
 from bot.commands.views import Answer, Button, View
 from engine.canon.library import Canon
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.play.canon import extracting, keeping
 
 _REDRAW_SECONDS = 5.0
@@ -33,17 +34,20 @@ async def reading_view(context: Context, canon: Canon) -> View:
     """How far it has got, or what the rest would cost."""
     progress = await keeping.progress(context.engine, canon)
     if progress.state == "running":
-        buttons = [Button("Refresh", reading.id(canon.id)), Button("Stop", stop.id(canon.id))]
+        buttons = [
+            Button(tr("Refresh"), reading.id(canon.id)),
+            Button(tr("Stop"), stop.id(canon.id)),
+        ]
         return View(progress_text(progress), title=canon.name, buttons=buttons)
     lines = [] if progress.state == "not begun" else [progress_text(progress)]
-    buttons = [Button("Audit", audit_page.id(canon.id, 0))] if lines else []
+    buttons = [Button(tr("Audit"), audit_page.id(canon.id, 0))] if lines else []
     try:
         estimate = await extracting.estimate(context.engine, context.seat, canon.name)
     except PlayError as error:
         return View("\n".join([*lines, str(error)]), title=canon.name, buttons=buttons)
     if estimate.left or progress.state != "done":
         lines.append(estimate_text(estimate))
-        buttons.insert(0, Button("Begin reading", begin.id(canon.id, estimate.calls), "main"))
+        buttons.insert(0, Button(tr("Begin reading"), begin.id(canon.id, estimate.calls), "main"))
     return View("\n".join(lines), title=canon.name, buttons=buttons)
 
 
@@ -53,8 +57,8 @@ async def begin(context: Context, canon_id: int, calls: int) -> Answer:
     canon = await keeping.found(engine, seat, canon_id)
     if (await extracting.estimate(engine, seat, canon.name)).calls > calls:
         raise Stale(
-            "There is more to read than when that estimate was made.",
-            remedy="`/admin canon read` makes a new one.",
+            tr("There is more to read than when that estimate was made."),
+            remedy=tr("`/admin canon read` makes a new one."),
         )
     task = await extracting.begin(engine, seat, canon.name)
     if context.redraw:
@@ -91,5 +95,5 @@ async def audit(context: Context, canon: Which = "") -> Answer:
 async def audit_page(context: Context, canon_id: int, page: int) -> Answer:
     canon = await keeping.found(context.engine, context.seat, canon_id)
     found = await extracting.audit(context.engine, context.seat, canon.name)
-    view = View(audit_text(found), title=f"Audit of {canon.name}")
+    view = View(audit_text(found), title=tr("Audit of {name}", name=canon.name))
     return paged(view, audit_parts(found), page, lambda to: audit_page.id(canon_id, to))

@@ -21,6 +21,7 @@ from bot.commands.views import (
 )
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line
+from engine.locales import tr, trc
 from engine.models.request import ModelError
 from engine.names import shorten
 from engine.play import cards
@@ -76,8 +77,10 @@ async def own_words(context: Context, draft_id: int, number: int) -> Answer:
     body = (await card_writing.look(context.engine, context.seat, draft_id)).draft.body
     if not (asked := body.open_question) or number != len(body.interview):
         return await resume.run(context, draft_id)
-    blank = Blank("answer", "Your answer", "", asked.question, MOST_SAID, long=True, required=True)
-    return Form(f"Question {number}", answered.id(draft_id, number), [blank])
+    blank = Blank(
+        "answer", tr("Your answer"), "", asked.question, MOST_SAID, long=True, required=True
+    )
+    return Form(tr("Question {number}", number=number), answered.id(draft_id, number), [blank])
 
 
 @action("cw-answer")
@@ -102,9 +105,11 @@ async def parts(context: Context, draft_id: int, page: int) -> Answer:
 @action("cw-ask", opens_form=True)
 async def ask(context: Context, draft_id: int) -> Answer:
     await card_writing.look(context.engine, context.seat, draft_id)
-    hint = "Make her older, and add lore on the harbour."
-    blank = Blank("instruction", "What should change?", "", hint, MOST_SAID, True, required=True)
-    return Form("Change something", instructed.id(draft_id), [blank])
+    hint = tr("Make her older, and add lore on the harbour.")
+    blank = Blank(
+        "instruction", tr("What should change?"), "", hint, MOST_SAID, True, required=True
+    )
+    return Form(tr("Change something"), instructed.id(draft_id), [blank])
 
 
 @action("cw-change")
@@ -141,9 +146,9 @@ async def save(context: Context, draft_id: int, step: int, numbered: bool) -> An
         desk = await card_saving.save(engine, seat, draft_id, step, numbered=numbered)
     except card_saving.NameTaken as taken:
         buttons = [
-            Button(f"Save as “{taken.free}”", save.id(draft_id, step, 1), "main"),
-            Button("Rename", rename.id(draft_id)),
-            Button("Back", resume.id(draft_id)),
+            Button(tr("Save as “{free}”", free=taken.free), save.id(draft_id, step, 1), "main"),
+            Button(tr("Rename"), rename.id(draft_id)),
+            Button(tr("Back"), resume.id(draft_id)),
         ]
         return View(taken.problem, buttons=buttons)
     return await _shown(context, desk)
@@ -157,7 +162,7 @@ async def rename(context: Context, draft_id: int) -> Answer:
 @action("cw-discard")
 async def discard(context: Context, draft_id: int) -> Answer:
     await card_writing.discard(context.engine, context.seat, draft_id)
-    return View("Discarded. The library is as it was.")
+    return View(tr("Discarded. The library is as it was."))
 
 
 def draft_of(action_ids: Sequence[str]) -> int | None:
@@ -195,7 +200,7 @@ async def _typed(context: Context, draft_id: int, storing: Awaitable[Desk]) -> V
     except PlayError as refusal:
         typed = "\n\n".join(filter(None, context.values.values()))
         file = ("what-you-typed.txt", typed) if typed else None
-        return View(str(refusal), file=file, buttons=[Button("Back", resume.id(draft_id))])
+        return View(str(refusal), file=file, buttons=[Button(tr("Back"), resume.id(draft_id))])
     return await _shown(context, desk)
 
 
@@ -217,7 +222,7 @@ async def _redraw_when_done(context: Context, desk: Desk) -> None:
     except Stale as gone:
         view = explain(gone)
     except Exception as error:
-        view = replace(explain(error), buttons=[Button("Try again", resume.id(desk.draft.id))])
+        view = replace(explain(error), buttons=[Button(tr("Try again"), resume.id(desk.draft.id))])
     await context.redraw(view)
 
 
@@ -233,25 +238,32 @@ async def _worked(context: Context, desk: Desk) -> View:
         return await _view(context, await card_writing.carry_on(engine, seat, draft_id, tell))
     except ModelError as error:
         desk = await card_writing.look(engine, seat, draft_id)
-        buttons = [Button("Try again", resume.id(draft_id), "main")]
+        buttons = [Button(tr("Try again"), resume.id(draft_id), "main")]
         if desk.sheet.name:
-            buttons.append(Button("Go on without it", undo.id(draft_id, desk.draft.step)))
+            buttons.append(Button(tr("Go on without it"), undo.id(draft_id, desk.draft.step)))
         elif desk.draft.body.owed == ["question"]:
-            buttons.append(Button("Draft it now", draft_now.id(draft_id)))
-        return View(f"{error}\nAll that you have said is kept.", buttons=[*buttons, _bin(desk)])
+            buttons.append(Button(tr("Draft it now"), draft_now.id(draft_id)))
+        return View(
+            tr("{error}\nAll that you have said is kept.", error=error),
+            buttons=[*buttons, _bin(desk)],
+        )
 
 
 async def _view(context: Context, desk: Desk) -> View:
     draft, body = desk.draft, desk.draft.body
     if body.saved and desk.stored:
         sheet = await cards.show_card(context.engine, context.seat, desk.stored.name)
-        return card_view(sheet, "Saved. Its chats go on with it." if sheet.chats else "Saved.")
+        return card_view(
+            sheet, tr("Saved. Its chats go on with it.") if sheet.chats else tr("Saved.")
+        )
     if asked := body.open_question:
         return _question(desk, asked)
     buttons = [
-        Button("Save", save.id(draft.id, draft.step, 0), "main", disabled=not body.patch),
-        Button("Change something", parts.id(draft.id, 0)),
-        *([Button("Undo", undo.id(draft.id, draft.step))] if body.earlier is not None else []),
+        Button(
+            trc("verb", "Save"), save.id(draft.id, draft.step, 0), "main", disabled=not body.patch
+        ),
+        Button(tr("Change something"), parts.id(draft.id, 0)),
+        *([Button(tr("Undo"), undo.id(draft.id, draft.step))] if body.earlier is not None else []),
         _bin(desk),
     ]
     return replace(views.preview(desk), buttons=buttons)
@@ -262,12 +274,16 @@ def _question(desk: Desk, asked: Exchange) -> View:
     choices = [Choice(text, str(at)) for at, text in enumerate(asked.suggestions)]
     return View(
         asked.question,
-        footer=f"Question {number} of at most {MOST_QUESTIONS}",
-        menu=Menu("Pick an answer", suggested.id(draft_id, number), choices),
+        footer=tr(
+            "Question {number} of at most {most_questions}",
+            number=number,
+            most_questions=MOST_QUESTIONS,
+        ),
+        menu=Menu(tr("Pick an answer"), suggested.id(draft_id, number), choices),
         buttons=[
-            Button("My own answer", own_words.id(draft_id, number), "main"),
-            Button("You decide", skip.id(draft_id, number)),
-            Button("Draft it now", draft_now.id(draft_id)),
+            Button(tr("My own answer"), own_words.id(draft_id, number), "main"),
+            Button(tr("You decide"), skip.id(draft_id, number)),
+            Button(tr("Draft it now"), draft_now.id(draft_id)),
             _bin(desk),
         ],
     )
@@ -278,13 +294,13 @@ def _parts(desk: Desk, page: int) -> View:
     found = [leaf for part in desk.sheet.parts() for leaf in leaves(part)]
     choices = [views.choice_of(leaf) for leaf in page_of(found, page, MENU_SIZE)]
     return View(
-        "Say what should change, or pick a part to edit by hand.",
-        title=f"Change {desk.sheet.name}",
-        menu=Menu("Edit a part by hand", open_part.id(draft_id), choices),
+        tr("Say what should change, or pick a part to edit by hand."),
+        title=tr("Change {name}", name=desk.sheet.name),
+        menu=Menu(tr("Edit a part by hand"), open_part.id(draft_id), choices),
         buttons=[
-            Button("Say what to change", ask.id(draft_id), "main"),
+            Button(tr("Say what to change"), ask.id(draft_id), "main"),
             *page_buttons(len(found), page, lambda to: parts.id(draft_id, to), MENU_SIZE),
-            *([Button("Back", resume.id(draft_id))] if desk.sheet.patch else []),
+            *([Button(tr("Back"), resume.id(draft_id))] if desk.sheet.patch else []),
         ],
     )
 
@@ -292,18 +308,21 @@ def _parts(desk: Desk, page: int) -> View:
 def _at_work(desk: Desk) -> View:
     """The button is for after a restart, when nothing is left to replace this."""
     draft_id, task = desk.draft.id, desk.draft.body.owed[0]
-    now = [Button("Draft it now", draft_now.id(draft_id))] if task == "question" else []
-    return View(views.DOING[task], buttons=[Button("Check", resume.id(draft_id)), *now, _bin(desk)])
+    now = [Button(tr("Draft it now"), draft_now.id(draft_id))] if task == "question" else []
+    return View(
+        tr(views.DOING[task]),
+        buttons=[Button(trc("how far it has got", "Check"), resume.id(draft_id)), *now, _bin(desk)],
+    )
 
 
 def _bin(desk: Desk) -> Button:
-    return Button("Discard", discard.id(desk.draft.id), "danger")
+    return Button(tr("Discard"), discard.id(desk.draft.id), "danger")
 
 
 async def _ways_back(context: Context, card_id: int | None) -> list[Button]:
     """Discord drops a private message when the app is reloaded."""
     buttons = []
     for draft in (await card_writing.unfinished(context.engine, context.seat, card_id))[:3]:
-        about = shorten(one_line(draft.body.admins_words), 30) or "unsaved changes"
-        buttons.append(Button(f"Resume: {about}", resume.id(draft.id)))
+        about = shorten(one_line(draft.body.admins_words), 30) or tr("unsaved changes")
+        buttons.append(Button(tr("Resume: {about}", about=about), resume.id(draft.id)))
     return buttons

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, Upload, action, command
 from bot.commands.starting import start_card
-from bot.commands.views import Answer, Button, View, bullets, counted, page_buttons, page_of
+from bot.commands.views import Answer, Button, View, bullets, page_buttons, page_of
 from engine.cards.blurb import blurb
 from engine.files import check_size
+from engine.locales import sentences, tr, trn
 from engine.names import shorten
 from engine.play import cards
 from engine.play.access import require_admin
@@ -22,7 +23,7 @@ Which = Annotated[str, Arg("Which card", card_names)]
 
 async def download(context: Context, file: Upload) -> bytes:
     """Refuses first, so that nothing is fetched in vain."""
-    require_admin(context.seat, "load files")
+    require_admin(context.seat, tr("load files"))
     check_size(file.size, file.filename)
     return await file.read()
 
@@ -35,9 +36,9 @@ async def load(
     data = await download(context, file)
     sheet = await cards.load_card(context.engine, context.seat, data, file.filename)
     if sheet.stored.revision == 1:
-        return card_view(sheet, "Loaded.")
-    kept = f" It keeps its {counted(sheet.chats, 'chat')}." if sheet.chats else ""
-    return card_view(sheet, f"Updated.{kept}")
+        return card_view(sheet, tr("Loaded."))
+    kept = trn("It keeps its {count:,} chat.", "It keeps its {count:,} chats.", sheet.chats)
+    return card_view(sheet, sentences(tr("Updated."), kept if sheet.chats else ""))
 
 
 @command("card list")
@@ -50,10 +51,10 @@ async def list_(context: Context) -> Answer:
 async def list_page(context: Context, page: int) -> Answer:
     found = await cards.list_cards(context.engine, context.seat)
     return View(
-        "" if found else "The library is empty. `/card load` adds to it.",
-        title="Cards",
-        fields=[(card.name, card.pitch or "No description") for card in page_of(found, page)],
-        footer=counted(len(found), "card"),
+        "" if found else tr("The library is empty. `/card load` adds to it."),
+        title=tr("Cards"),
+        fields=[(card.name, card.pitch or tr("No description")) for card in page_of(found, page)],
+        footer=trn("{count:,} card", "{count:,} cards", len(found)),
         buttons=page_buttons(len(found), page, list_page.id),
     )
 
@@ -68,30 +69,43 @@ async def show(context: Context, name: Which) -> Answer:
 async def remove(context: Context, name: Which) -> Answer:
     """Take a card out of the library. Its chats go on"""
     sheet = await cards.remove_card(context.engine, context.seat, name)
-    chats = f" It stays in {counted(sheet.chats, 'chat')} already begun." if sheet.chats else ""
-    undo = Button("Undo", restore.id(sheet.stored.id))
-    return View(f"“{sheet.stored.name}” is out of the library.{chats}", buttons=[undo])
+    chats = (
+        (
+            trn(
+                "It stays in {count:,} chat already begun.",
+                "It stays in {count:,} chats already begun.",
+                sheet.chats,
+            )
+        )
+        if sheet.chats
+        else ""
+    )
+    undo = Button(tr("Undo"), restore.id(sheet.stored.id))
+    return View(
+        (sentences(tr("“{name}” is out of the library.", name=sheet.stored.name), chats)),
+        buttons=[undo],
+    )
 
 
 @action("restore")
 async def restore(context: Context, card_id: int) -> Answer:
     sheet = await cards.restore_card(context.engine, context.seat, card_id)
-    return card_view(sheet, "It is in the library.")
+    return card_view(sheet, tr("It is in the library."))
 
 
 def card_view(sheet: CardSheet, outcome: str = "") -> View:
     card = sheet.card
     facts = [
-        counted(len(card.greetings), "greeting"),
-        counted(sheet.lore_entries, "lore entry", "lore entries"),
-        f"about {counted(sheet.tokens, 'token')}",
-        *([f"by {card.creator}"] if card.creator else []),
+        trn("{count:,} greeting", "{count:,} greetings", len(card.greetings)),
+        trn("{count:,} lore entry", "{count:,} lore entries", sheet.lore_entries),
+        tr("about {tokens}", tokens=trn("{count:,} token", "{count:,} tokens", sheet.tokens)),
+        *([tr("by {creator}", creator=card.creator)] if card.creator else []),
     ]
     return View(
         "\n\n".join(filter(None, (outcome, shorten(blurb(card), 600)))),
         title=sheet.stored.name,
-        fields=[("Worth knowing", bullets(sheet.notes))] if sheet.notes else [],
+        fields=[(tr("Worth knowing"), bullets(sheet.notes))] if sheet.notes else [],
         footer=" · ".join(facts),
         picture=sheet.picture,
-        buttons=[Button("Start here", start_card.id(sheet.stored.id), "main", "🎭")],
+        buttons=[Button(tr("Start here"), start_card.id(sheet.stored.id), "main", "🎭")],
     )

@@ -12,12 +12,12 @@ from bot.commands.views import (
     Menu,
     View,
     bullets,
-    counted,
     page_buttons,
     page_of,
 )
 from engine.errors import PlayError, Stale
 from engine.files import check_size
+from engine.locales import commas, tr, trc, trn
 from engine.play.table import casting, promoting
 from engine.table.cast import MAX_CHARACTERS
 from engine.table.company import Company
@@ -56,20 +56,32 @@ async def list_(context: Context) -> Answer:
     company = found.company
     fields = [
         (title, bullets(names))
-        for title, present in (("In the scene", True), ("Away", False))
+        for title, present in ((tr("In the scene"), True), (trc("not in the scene", "Away"), False))
         if (names := [one.name for one in company.people if one.present == present])
     ]
     if company.narrated:
-        fields.append(("Narrator", company.teller.name))
+        fields.append((tr("Narrator"), company.teller.name))
     uncast = await _promotable(context) if found.may_change else []
     if uncast:
-        fields.append(("Without a card", f"{', '.join(uncast)}\n`/chat cast promote` gives one."))
+        fields.append(
+            (
+                tr("Without a card"),
+                tr("{items}\n`/chat cast promote` gives one.", items=commas(uncast)),
+            )
+        )
     return View(
-        "Name a character, or reply to one, and that one answers. Whoever is away hears nothing.",
-        title="The cast",
+        tr(
+            "Name a character, or reply to one, and that one answers. Whoever is away hears"
+            " nothing."
+        ),
+        title=tr("The cast"),
         fields=fields,
-        footer=f"{len(company.characters)} of {MAX_CHARACTERS} characters",
-        buttons=[Button("Add a character", picker.id(0))] if found.may_change else [],
+        footer=tr(
+            "{number} of {max_characters} characters",
+            number=len(company.characters),
+            max_characters=MAX_CHARACTERS,
+        ),
+        buttons=[Button(tr("Add a character"), picker.id(0))] if found.may_change else [],
     )
 
 
@@ -91,12 +103,13 @@ async def picker(context: Context, page: int) -> Answer:
     cards = await casting.castable(context.engine, context.seat)
     if not (shown := page_of(cards, page, MENU_SIZE)):
         raise PlayError(
-            "Every card of the library is in the cast.", remedy="An admin can `/card load` more."
+            tr("Every card of the library is in the cast."),
+            remedy=tr("An admin can `/card load` more."),
         )
     return View(
-        "Who joins the cast?",
+        tr("Who joins the cast?"),
         menu=Menu(
-            "Choose a card", picked.id(), [Choice(c.name, str(c.id), c.pitch) for c in shown]
+            tr("Choose a card"), picked.id(), [Choice(c.name, str(c.id), c.pitch) for c in shown]
         ),
         buttons=page_buttons(len(cards), page, picker.id, MENU_SIZE),
     )
@@ -107,7 +120,7 @@ async def picked(context: Context) -> Answer:
     for card in await casting.castable(context.engine, context.seat):
         if str(card.id) == context.values.get("choice"):
             return await add.run(context, card.name)
-    raise Stale("That card is gone, or is in the cast already.")
+    raise Stale(tr("That card is gone, or is in the cast already."))
 
 
 @command("chat cast promote")
@@ -126,16 +139,23 @@ async def promote(
     made = await promoting.promote(context.engine, seat, name, picture=data, filename=filename)
     card = made.card
     fields = [
-        ("Personality", card.personality),
-        ("Has said", card.example_dialogue.replace("{{char}}: ", "")),
-        ("Worth knowing", made.shortfall and f"No model wrote this card. {made.shortfall}"),
+        (tr("Personality"), card.personality),
+        (tr("Has said"), card.example_dialogue.replace("{{char}}: ", "")),
+        (
+            tr("Worth knowing"),
+            made.shortfall
+            and tr("No model wrote this card. {shortfall}", shortfall=made.shortfall),
+        ),
     ]
-    keep = Button("Put in the library", restore.id(made.card_id))
+    keep = Button(tr("Put in the library"), restore.id(made.card_id))
     return View(
         card.description,
         title=card.name,
         fields=[(title, text) for title, text in fields if text],
-        footer=f"Remembers {counted(made.witnessed, 'turn')} · This card is in this chat only",
+        footer=tr(
+            "Remembers {turns} · This card is in this chat only",
+            turns=trn("{count:,} turn", "{count:,} turns", made.witnessed),
+        ),
         picture=made.picture,
         buttons=[keep] if seat.manages_server and not seat.direct else [],
     )

@@ -4,29 +4,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bot.commands.views import Button, View, bullets, counted
+from bot.commands.views import Button, View, bullets
 from engine.adventure.chapter_proposals import Proposal
 from engine.adventure.plans import Need, Plan
 from engine.adventure.reports import Check, Fault, Report
 from engine.files import one_line
+from engine.locales import sentences, tr, tr_later, trc, trn
 from engine.names import shorten
 from engine.story.outbox import Notice
 
 NEEDS: dict[Need, tuple[str, str]] = {
-    "premise": ("The premise", "Where and when is this, and what is it about?"),
-    "characters": ("Your characters", "Who do you play, and what do they want?"),
-    "others": ("The key others", "Who else matters: an ally, a rival, a stranger?"),
+    "premise": (tr_later("The premise"), tr_later("Where and when is this, and what is it about?")),
+    "characters": (
+        tr_later("Your characters"),
+        tr_later("Who do you play, and what do they want?"),
+    ),
+    "others": (
+        tr_later("The key others"),
+        tr_later("Who else matters: an ally, a rival, a stranger?"),
+    ),
 }
 
 _CHECKS: dict[Check, str] = {
-    "agency": "Agency",
-    "continuity": "Continuity",
-    "style": "Style",
-    "repetition": "Repetition",
-    "change": "Something changed",
-    "open_end": "Something left open",
+    "agency": tr_later("Agency"),
+    "continuity": tr_later("Continuity"),
+    "style": tr_later("Style"),
+    "repetition": tr_later("Repetition"),
+    "change": tr_later("Something changed"),
+    "open_end": tr_later("Something left open"),
 }
-_FAILED: dict[Check, str] = _CHECKS | {"change": "Nothing changed", "open_end": "Nothing left open"}
+_FAILED: dict[Check, str] = _CHECKS | {
+    "change": tr_later("Nothing changed"),
+    "open_end": tr_later("Nothing left open"),
+}
 _HEATS = {"cold": "❄️", "warm": "🌤️", "hot": "🔥"}
 # A notice has no attachment to spill into, so its lists are cut to fit a field.
 _LINE_LENGTH = 120
@@ -44,7 +54,9 @@ def card_view(notice: Notice, buttons: Sequence[Button]) -> View:
             view = _plan_view(details)
         case "faults":
             fields = _report_fields(Report.model_validate(details["report"]))
-            text = "Go back to play and mend it with a swipe or a rollback, or close it as it is."
+            text = tr(
+                "Go back to play and mend it with a swipe or a rollback, or close it as it is."
+            )
             view = View(text, title=f"⚠️ {notice.text}", fields=fields)
         case "end":
             view = record_view(notice.text, details)
@@ -57,17 +69,23 @@ def card_view(notice: Notice, buttons: Sequence[Button]) -> View:
 
 def record_view(summary: str, details: Mapping[str, Any]) -> View:
     changes, more = details["changes"], details["more_changes"]
-    heading = f"What changed ({len(changes)} of {len(changes) + more})" if more else "What changed"
+    heading = (
+        (tr("What changed ({number} of {total})", number=len(changes), total=len(changes) + more))
+        if more
+        else tr("What changed")
+    )
     return View(
         summary,
-        title=f"📕 End of chapter {details['number']}",
+        title=tr("📕 End of chapter {number}", number=details["number"]),
         fields=[
-            *[("Anchor", details["anchor"])] * bool(details["anchor"]),
+            *[(tr("Anchor"), details["anchor"])] * bool(details["anchor"]),
             *([(heading, bullets([_line(one) for one in changes]))] if changes else []),
-            *_listed("Where you left the plan", details["departures"][-3:]),
+            *_listed(tr("Where you left the plan"), details["departures"][-3:]),
             *_report_fields(Report.model_validate(details["report"])),
         ],
-        footer=" ".join([f"{counted(details['turns'], 'turn')}.", *details["shortfalls"]]),
+        footer=" ".join(
+            [trn("{count:,} turn.", "{count:,} turns.", details["turns"]), *details["shortfalls"]]
+        ),
     )
 
 
@@ -76,37 +94,62 @@ def _plan_view(details: Mapping[str, Any]) -> View:
     assert proposal.plan is not None
     fields = _plan_fields(proposal.plan)
     if details["open"] or (number == 1 and not details["under_way"]):
-        given = [(NEEDS[need][0], getattr(proposal.setup, need)) for need in NEEDS]
+        given = [(tr(NEEDS[need][0]), getattr(proposal.setup, need)) for need in NEEDS]
         fields += [(label, shorten(text, _SETUP_LENGTH)) for label, text in given if text]
-    title = f"📖 Chapter {number}{': a new plan' * details['under_way']}"
-    if not details["open"]:
-        return View(title=title, fields=fields, footer=f"Confirmed by {details.get('by')}.")
-    fields += _listed("It follows where you left the last plan", proposal.departures)
-    if proposal.needs:
-        asked = bullets([" ".join((f"{NEEDS[n][0]}.", NEEDS[n][1])) for n in proposal.needs])
-        fields.append(("The card does not say", f"{asked}\nAnswer, or find out in play."))
-    source = (
-        "" if proposal.by_model else "The side model gave no usable plan, so this is a plain one. "
+    title = tr(
+        "📖 Chapter {number}: a new plan" if details["under_way"] else "📖 Chapter {number}",
+        number=number,
     )
-    source = f"Edited by {proposal.edited_by}. " if proposal.edited_by else source
-    return View(title=title, fields=fields, footer=f"{source}A plan is a guide: you may leave it.")
+    if not details["open"]:
+        return View(
+            title=title, fields=fields, footer=(tr("Confirmed by {name}.", name=details.get("by")))
+        )
+    fields += _listed(tr("It follows where you left the last plan"), proposal.departures)
+    if proposal.needs:
+        asked = bullets(
+            [
+                tr("{topic}. {question}", topic=tr(NEEDS[n][0]), question=tr(NEEDS[n][1]))
+                for n in proposal.needs
+            ]
+        )
+        fields.append(
+            (tr("The card does not say"), tr("{asked}\nAnswer, or find out in play.", asked=asked))
+        )
+    source = (
+        ""
+        if proposal.by_model
+        else tr("The side model gave no usable plan, so this is a plain one.")
+    )
+    source = (
+        tr("Edited by {edited_by}.", edited_by=proposal.edited_by) if proposal.edited_by else source
+    )
+    return View(
+        title=title,
+        fields=fields,
+        footer=(sentences(source, tr("A plan is a guide: you may leave it."))),
+    )
 
 
 def _plan_fields(plan: Plan) -> Fields:
-    curve = " → ".join(f"{_HEATS[step]} {step}" for step in plan.curve)
-    return [("Direction", plan.direction), ("It must achieve", plan.goal), ("Temperature", curve)]
+    curve = " → ".join(f"{_HEATS[step]} {trc('pitch', step)}" for step in plan.curve)
+    return [
+        (tr("Direction"), plan.direction),
+        (tr("It must achieve"), plan.goal),
+        (tr("Temperature"), curve),
+    ]
 
 
 def _review_view(notice: Notice) -> View:
     details = notice.details
     return View(
-        details["health"] or "The side model gave no opinion, so this is what could be measured.",
+        details["health"]
+        or tr("The side model gave no opinion, so this is what could be measured."),
         title=f"🔎 {notice.text}",
         fields=[
-            ("It must achieve", details["plan"]["goal"]),
-            *(_listed("Risks", details["risks"], 200) or [("Risks", "None found.")]),
-            *_listed("Still open", details["threads"]),
-            *_listed("Where you left the plan", details["departures"]),
+            (tr("It must achieve"), details["plan"]["goal"]),
+            *(_listed(tr("Risks"), details["risks"], 200) or [(tr("Risks"), tr("None found."))]),
+            *_listed(tr("Still open"), details["threads"]),
+            *_listed(tr("Where you left the plan"), details["departures"]),
         ],
         footer=details["measures"],
     )
@@ -114,19 +157,21 @@ def _review_view(notice: Notice) -> View:
 
 def _report_fields(report: Report) -> Fields:
     faulted = {fault.check for fault in report.faults}
-    passed = [label for one, label in _CHECKS.items() if one not in (*faulted, *report.unchecked)]
-    unchecked = [_CHECKS[one] for one in report.unchecked if one not in faulted]
+    passed = [
+        tr(label) for one, label in _CHECKS.items() if one not in (*faulted, *report.unchecked)
+    ]
+    unchecked = [tr(_CHECKS[one]) for one in report.unchecked if one not in faulted]
     worst_first = sorted(report.faults, key=lambda fault: not fault.grave)
     return [
         *map(_fault_field, worst_first[:_FAULTS]),
-        *[("✅ Passed", " · ".join(passed))] * bool(passed),
-        *[("❔ Could not be checked", " · ".join(unchecked))] * bool(unchecked),
+        *[(tr("✅ Passed"), " · ".join(passed))] * bool(passed),
+        *[(tr("❔ Could not be checked"), " · ".join(unchecked))] * bool(unchecked),
     ]
 
 
 def _fault_field(fault: Fault) -> tuple[str, str]:
     quotes = (f"“{quote.replace('*', '')}”" for quote in fault.quotes)
-    return f"{'⛔' if fault.grave else '⚠️'} {_FAILED[fault.check]}", "\n".join(
+    return f"{'⛔' if fault.grave else '⚠️'} {tr(_FAILED[fault.check])}", "\n".join(
         [fault.text, *quotes]
     )
 
@@ -134,7 +179,9 @@ def _fault_field(fault: Fault) -> tuple[str, str]:
 def _listed(heading: str, lines: Sequence[str], length: int = _LINE_LENGTH) -> Fields:
     most = _LINES * _LINE_LENGTH // length
     if len(lines) > most:
-        heading = f"{heading} ({most} of {len(lines)})"
+        heading = tr(
+            "{heading} ({most} of {number})", heading=heading, most=most, number=len(lines)
+        )
     return [(heading, bullets([_line(one, length) for one in lines[:most]]))] if lines else []
 
 

@@ -7,10 +7,11 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.adventure.chapter_cards import shown
 from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Setup
+from engine.locales import tr, tr_later
 from engine.play.adventure import chapter_planning, chapters
 from engine.story.outbox import Notice
 
-_DRAWING_UP = View("A plan is being drawn up. The story stays where it is.")
+_DRAWING_UP = tr_later("A plan is being drawn up. The story stays where it is.")
 
 
 @command("chapter plan")
@@ -24,7 +25,7 @@ async def plan(
     engine, seat = context.engine, context.seat
     if not f"{direction}{goal}{curve}".strip():
         await chapter_planning.propose(engine, seat)
-        return _DRAWING_UP
+        return View(tr(_DRAWING_UP))
     await chapter_planning.edit(engine, seat, direction=direction, goal=goal, curve=curve)
     return None
 
@@ -32,7 +33,7 @@ async def plan(
 @action("replan")
 async def another_plan(context: Context, card_id: int) -> Answer:
     await chapter_planning.propose(context.engine, context.seat, card_id)
-    return _DRAWING_UP
+    return View(tr(_DRAWING_UP))
 
 
 @action("plan-form", opens_form=True)
@@ -41,11 +42,13 @@ async def plan_form(context: Context, card_id: int) -> Answer:
     assert offered is not None and offered.plan is not None
     now, most = offered.plan, MAX_PLAN_LENGTH
     blanks = [
-        Blank("direction", "Direction", now.direction, "", most, long=True, required=True),
-        Blank("goal", "What it must achieve", now.goal, "", most, long=True, required=True),
-        Blank("curve", "Emotional temperature", ", ".join(now.curve), "cold, warm, hot", 60),
+        Blank("direction", tr("Direction"), now.direction, "", most, long=True, required=True),
+        Blank("goal", tr("What it must achieve"), now.goal, "", most, long=True, required=True),
+        Blank(
+            "curve", tr("Emotional temperature"), ", ".join(now.curve), tr("cold, warm, hot"), 60
+        ),
     ]
-    return Form("The chapter's plan", plan_filled.id(), blanks)
+    return Form(tr("The chapter's plan"), plan_filled.id(), blanks)
 
 
 @action("plan-filled")
@@ -71,10 +74,10 @@ async def setup(
         return None
     now = await chapter_planning.setup_of(context.engine, context.seat)
     blanks = [
-        Blank(key, label, getattr(now, key), hint, MAX_SETUP_LENGTH, long=True)
+        Blank(key, tr(label), getattr(now, key), tr(hint), MAX_SETUP_LENGTH, long=True)
         for key, (label, hint) in chapter_views.NEEDS.items()
     ]
-    return Form("Before the story begins", setup_filled.id(), blanks)
+    return Form(tr("Before the story begins"), setup_filled.id(), blanks)
 
 
 @action("setup-form", opens_form=True)
@@ -93,8 +96,13 @@ async def setup_filled(context: Context) -> Answer:
 async def confirm(context: Context) -> Answer:
     """Accept the plan that is on offer"""
     chapter = await chapter_planning.confirm(context.engine, context.seat)
-    doing = "opens" if chapter.mark == chapter.opened else "follows the new plan"
-    return View(f"Chapter {chapter.number} {doing}.")
+    opens = chapter.mark == chapter.opened
+    return View(
+        tr(
+            "Chapter {number} opens." if opens else "Chapter {number} follows the new plan.",
+            number=chapter.number,
+        )
+    )
 
 
 @action("plan-confirm")
@@ -125,7 +133,7 @@ async def end(
     chapter = await chapters.end(context.engine, context.seat, anyway=anyway)
     if chapter.phase == "playing":
         return None
-    return View(f"Chapter {chapter.number} is closed, and is being written up.")
+    return View(tr("Chapter {number} is closed, and is being written up.", number=chapter.number))
 
 
 @action("chapter-end")
@@ -168,28 +176,34 @@ def ways_on(notice: Notice) -> str:
 def _controls(notice: Notice) -> list[tuple[Button, str]]:
     card, about = notice.details["card"], notice.details.get("about")
     if card == "length":
-        return [(Button("End the chapter", end_card.id(about)), "`/chapter end` ends it.")]
+        return [(Button(tr("End the chapter"), end_card.id(about)), tr("`/chapter end` ends it."))]
     if not notice.details.get("open"):
         return []
     if card == "faults":
-        back = Button("Back to play", reopen_card.id(about), "main")
+        back = Button(tr("Back to play"), reopen_card.id(about), "main")
         return [
-            (back, "`/chapter reopen` goes back to play."),
-            (Button("Close it anyway", end_card.id(about)), "`/chapter end anyway` closes it."),
+            (back, tr("`/chapter reopen` goes back to play.")),
+            (
+                Button(tr("Close it anyway"), end_card.id(about)),
+                tr("`/chapter end anyway` closes it."),
+            ),
         ]
     asks = bool(notice.details["proposal"]["needs"])
-    accept = Button("Confirm", confirm_card.id(notice.id), "plain" if asks else "main")
+    accept = Button(tr("Confirm"), confirm_card.id(notice.id), "plain" if asks else "main")
     controls = [
-        (accept, "`/chapter confirm` accepts it."),
+        (accept, tr("`/chapter confirm` accepts it.")),
         (
-            Button("Edit", plan_form.id(notice.id)),
-            "`/chapter plan DIRECTION goal:… curve:…` edits it,",
+            Button(tr("Edit"), plan_form.id(notice.id)),
+            tr("`/chapter plan DIRECTION goal:… curve:…` edits it,"),
         ),
-        (Button("Another", another_plan.id(notice.id)), "and `/chapter plan` alone draws another."),
+        (
+            Button(tr("Another"), another_plan.id(notice.id)),
+            tr("and `/chapter plan` alone draws another."),
+        ),
     ]
     if asks:
-        answer = Button("Answer", setup_form.id(), "main")
-        controls.insert(0, (answer, "`/chapter setup` takes your answers."))
+        answer = Button(tr("Answer"), setup_form.id(), "main")
+        controls.insert(0, (answer, tr("`/chapter setup` takes your answers.")))
     if notice.details["under_way"]:
-        controls.append((Button("Keep the old plan", keep_plan.id(notice.id)), ""))
+        controls.append((Button(tr("Keep the old plan"), keep_plan.id(notice.id)), ""))
     return controls

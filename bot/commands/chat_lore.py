@@ -17,6 +17,7 @@ from bot.commands.views import (
     page_of,
 )
 from engine.files import one_line, quoted
+from engine.locales import commas, sentences, tr, tr_later
 from engine.names import MAX_NAME_LENGTH, shorten
 from engine.play import lorebooks
 from engine.play.room import chat_lore
@@ -24,7 +25,7 @@ from engine.story.outbox import Notice
 from engine.writing.lore.changes import MAX_ENTRIES, Change
 
 _BRIEF_LENGTH = 150
-_HIDDEN = "A lorebook's entry, hidden in this chat."
+_HIDDEN = tr_later("A lorebook's entry, hidden in this chat.")
 
 
 async def _titles(context: Context) -> list[str]:
@@ -60,8 +61,10 @@ async def approve_all(
     answer = chat_lore.decline if decline else chat_lore.approve
     answered = await answer(context.engine, context.seat)
     return View(
-        f"{'Declined' if decline else 'Approved'}.",
-        fields=[(one.title, _brief(one) if one.content else "Its deletion.") for one in answered],
+        tr("Declined.") if decline else tr("Approved."),
+        fields=[
+            (one.title, _brief(one) if one.content else tr("Its deletion.")) for one in answered
+        ],
     )
 
 
@@ -90,16 +93,22 @@ async def list_page(context: Context, page: int) -> Answer:
     lore = await chat_lore.lore_here(context.engine, context.seat)
     if not (every := [*lore.waiting, *reversed(lore.entries), *lore.hidden]):
         return View(
-            "This chat has no lore of its own. Where the model has tools, say “remember this” and"
-            " what it is to keep."
+            tr(
+                "This chat has no lore of its own. Where the model has tools, say “remember this”"
+                " and what it is to keep."
+            )
         )
     shown = page_of(every, page)
     choices = [Choice(shorten(_heading(one), MAX_NAME_LENGTH), str(one.id)) for one in shown]
     return View(
-        title="This chat's lore",
+        title=tr("This chat's lore"),
         fields=[(_heading(one), _brief(one)) for one in shown],
-        footer=f"{len(lore.entries)} of at most {MAX_ENTRIES} entries",
-        menu=Menu("Choose one to read or change", chosen.id(), choices),
+        footer=tr(
+            "{number} of at most {max_entries} entries",
+            number=len(lore.entries),
+            max_entries=MAX_ENTRIES,
+        ),
+        menu=Menu(tr("Choose one to read or change"), chosen.id(), choices),
         buttons=page_buttons(len(every), page, list_page.id),
     )
 
@@ -139,9 +148,9 @@ async def promote_form(context: Context, change_id: int) -> Answer:
     here = await lorebooks.books_here(context.engine, context.seat)
     name = here[0].name if here else ""
     blank = Blank(
-        "book", "Lorebook", name, "Or a name for a new one", MAX_NAME_LENGTH, required=True
+        "book", tr("Lorebook"), name, tr("Or a name for a new one"), MAX_NAME_LENGTH, required=True
     )
-    return Form("Promote to a lorebook", promote_filled.id(change_id), [blank])
+    return Form(tr("Promote to a lorebook"), promote_filled.id(change_id), [blank])
 
 
 @action("own-promoted")
@@ -152,8 +161,12 @@ async def promote_filled(context: Context, change_id: int) -> Answer:
 async def _promote(context: Context, which: str | int, book: str) -> View:
     entry, stored = await chat_lore.promote(context.engine, context.seat, which, book)
     return View(
-        f"{quoted(entry.title)} is now in {quoted(stored.name)}, for every chat that uses that"
-        " lorebook. No rollback takes it out: `/lore remove` does."
+        tr(
+            "{title} is now in {name}, for every chat that uses that lorebook. No rollback takes it"
+            " out: `/lore remove` does.",
+            title=quoted(entry.title),
+            name=quoted(stored.name),
+        )
     )
 
 
@@ -161,43 +174,47 @@ def _entry_view(context: Context, entry: Change) -> View:
     if entry.status == "proposed":
         buttons = _answers(entry.id)
     elif entry.content:
-        buttons = [Button("Remove", remove_chosen.id(entry.id), "danger")]
+        buttons = [Button(tr("Remove"), remove_chosen.id(entry.id), "danger")]
         if context.seat.manages_server and not context.seat.direct:
-            buttons.append(Button("Promote", promote_form.id(entry.id)))
+            buttons.append(Button(tr("Promote"), promote_form.id(entry.id)))
     else:
-        buttons = [Button("Show it again", remove_chosen.id(entry.id))]
+        buttons = [Button(tr("Show it again"), remove_chosen.id(entry.id))]
     return View(
         entry.content or _brief(entry),
         title=_heading(entry),
-        footer="Always in the prompt" if entry.constant else _keys(entry.keys),
-        buttons=[*buttons, Button("Back", list_page.id(0))],
+        footer=tr("Always in the prompt") if entry.constant else _keys(entry.keys),
+        buttons=[*buttons, Button(tr("Back"), list_page.id(0))],
     )
 
 
 def _removed(entry: Change) -> View:
     if not entry.content:
-        return View(f"{quoted(entry.title)} is no longer hidden in this chat.")
-    back = " The lorebook's own entry holds again." * bool(entry.displaces)
+        return View(tr("{title} is no longer hidden in this chat.", title=quoted(entry.title)))
+    back = tr("The lorebook's own entry holds again.") * bool(entry.displaces)
     # Its text is given back, so that a slip loses nothing.
-    return View(f"Removed, on every branch.{back}", fields=[(entry.title, entry.content)])
+    return View(
+        (sentences(tr("Removed, on every branch."), back)), fields=[(entry.title, entry.content)]
+    )
 
 
 def _answers(change_id: int) -> list[Button]:
     return [
-        Button("Approve", approve.id(change_id), "main"),
-        Button("Decline", decline.id(change_id)),
+        Button(tr("Approve"), approve.id(change_id), "main"),
+        Button(tr("Decline"), decline.id(change_id)),
     ]
 
 
 def _heading(change: Change) -> str:
-    return f"Proposed: {change.title}" if change.status == "proposed" else change.title
+    return (
+        tr("Proposed: {title}", title=change.title) if change.status == "proposed" else change.title
+    )
 
 
 def _brief(change: Change) -> str:
     if change.content:
         return shorten(one_line(change.content), _BRIEF_LENGTH)
-    return "To be deleted." if change.status == "proposed" else _HIDDEN
+    return tr("To be deleted.") if change.status == "proposed" else tr(_HIDDEN)
 
 
 def _keys(keys: Sequence[str]) -> str:
-    return f"Comes up with: {', '.join(keys)}" if keys else ""
+    return tr("Comes up with: {items}", items=commas(keys)) if keys else ""

@@ -10,14 +10,16 @@ from engine.adventure.density import LENGTHS
 from engine.adventure.lengths import in_words
 from engine.adventure.style import MAX_STYLE_LENGTH
 from engine.adventure.style_sample import MAX_SAMPLE_LENGTH, check_sample_size, measure, sample_in
+from engine.locales import sentences, tr, tr_later, trc, trc_later
 from engine.play.adventure import crafting
 from engine.world.state import MAX_PRESSURE
 
 Pace = Literal["dense", "normal", "sparse", "auto"]
 Heat = Literal["cold", "warm", "hot", "auto"]
 
-_BY_PRESSURE = "That follows the scene's pressure."
-_BY_THE_CURVE = "That follows the chapter's curve."
+_PITCHES = trc_later("pitch", "dense", "normal", "sparse", "cold", "warm", "hot", "auto")
+_BY_PRESSURE = tr_later("That follows the scene's pressure.")
+_BY_THE_CURVE = tr_later("That follows the chapter's curve.")
 
 
 async def _paces(_: Context) -> Sequence[str]:
@@ -51,11 +53,17 @@ async def temperature(
     if to:
         await crafting.ask_temperature(context.engine, context.seat, to)
     pitch = await crafting.show_pitch(context.engine, context.seat)
-    why = "Then the chapter's curve takes over." if pitch.temperature_asked else _BY_THE_CURVE
+    why = (
+        tr("Then the chapter's curve takes over.") if pitch.temperature_asked else tr(_BY_THE_CURVE)
+    )
     chosen = pitch.temperature if pitch.temperature_asked else "auto"
     return View(
-        f"The next reply is {pitch.temperature}. {why}",
-        title="Emotional temperature",
+        tr(
+            "The next reply is {temperature}. {why}",
+            temperature=trc("pitch", pitch.temperature),
+            why=why,
+        ),
+        title=tr("Emotional temperature"),
         buttons=[_button(one, choose_temperature.id(one), chosen) for one in get_args(Heat)],
     )
 
@@ -81,9 +89,9 @@ async def style(
 @action("sample", opens_form=True)
 async def sample_form(context: Context) -> Answer:
     now = (await crafting.show_style(context.engine, context.seat)).sample
-    hint = "A few paragraphs whose writing to follow. Leave it empty for none."
-    blank = Blank("sample", "Writing sample", now, hint, MAX_SAMPLE_LENGTH, long=True)
-    return Form("Writing sample", sample_filled.id(), [blank])
+    hint = tr("A few paragraphs whose writing to follow. Leave it empty for none.")
+    blank = Blank("sample", tr("Writing sample"), now, hint, MAX_SAMPLE_LENGTH, long=True)
+    return Form(tr("Writing sample"), sample_filled.id(), [blank])
 
 
 @action("sampled")
@@ -98,36 +106,56 @@ async def _given(context: Context, text: str) -> View:
 
 async def _style_view(context: Context, *, cut_from: int = 0) -> View:
     sheet = await crafting.show_style(context.engine, context.seat)
-    size = f"{len(sheet.sample):,} characters" if sheet.sample else "None"
-    size = f"The first {size} of {cut_from:,}" if cut_from else size
+    size = tr("{number:,} characters", number=len(sheet.sample)) if sheet.sample else tr("None")
+    size = (
+        tr("The first {size} of {cut_from:,}", size=size, cut_from=cut_from) if cut_from else size
+    )
     if sheet.sample and not measure(sheet.sample):
-        size += ", too few to show a style"
+        size = tr("{size}, too few to show a style", size=size)
     remarks = [
-        f"Your rules were shortened to fit {MAX_STYLE_LENGTH} characters." * sheet.shortened,
-        "Your changes take effect with the next chapter." * sheet.changed,
-        "The rules for style and dialogue are in /settings.",
+        tr(
+            "Your rules were shortened to fit {max_style_length} characters.",
+            max_style_length=MAX_STYLE_LENGTH,
+        )
+        * sheet.shortened,
+        tr("Your changes take effect with the next chapter.") * sheet.changed,
+        tr("The rules for style and dialogue are in /settings."),
     ]
     return View(
-        sheet.style or "The style is compiled when a chapter opens.",
-        title=f"Style of chapter {sheet.chapter}" if sheet.chapter else "Style",
-        fields=[("Writing sample", size)],
-        footer=" ".join(filter(None, remarks)),
-        buttons=[Button("Writing sample", sample_form.id(), emoji="✏️")],
+        sheet.style or tr("The style is compiled when a chapter opens."),
+        title=tr("Style of chapter {chapter}", chapter=sheet.chapter)
+        if sheet.chapter
+        else tr("Style"),
+        fields=[(tr("Writing sample"), size)],
+        footer=sentences(*remarks),
+        buttons=[Button(tr("Writing sample"), sample_form.id(), emoji="✏️")],
     )
 
 
 def _density_view(pitch: Pitch) -> View:
     least, most = LENGTHS[pitch.density]
-    why = "That holds until the scene changes." if pitch.density_asked else _BY_PRESSURE
+    why = tr("That holds until the scene changes.") if pitch.density_asked else tr(_BY_PRESSURE)
     chosen = pitch.density if pitch.density_asked else "auto"
     return View(
-        f"Replies are {pitch.density}: {in_words(least)}-{in_words(most)} words, or"
-        f" {least}-{most:,} Chinese characters. {why}",
-        title="Density",
-        footer=f"Pressure {pitch.pressure}/{MAX_PRESSURE}",
+        (
+            tr(
+                "Replies are {density}: {least_words}-{most_words} words, or {least}-{most:,}"
+                " Chinese characters. {why}",
+                density=trc("pitch", pitch.density),
+                least_words=in_words(least),
+                most_words=in_words(most),
+                least=least,
+                most=most,
+                why=why,
+            )
+        ),
+        title=tr("Density"),
+        footer=tr(
+            "Pressure {pressure}/{max_pressure}", pressure=pitch.pressure, max_pressure=MAX_PRESSURE
+        ),
         buttons=[_button(one, choose_density.id(one), chosen) for one in get_args(Pace)],
     )
 
 
 def _button(name: str, action_id: str, chosen: str) -> Button:
-    return Button(name.capitalize(), action_id, "main" if name == chosen else "plain")
+    return Button(trc("pitch", name).capitalize(), action_id, "main" if name == chosen else "plain")

@@ -7,14 +7,18 @@ from zoneinfo import ZoneInfo
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, View
 from engine.days.schedule import zone_label, zone_names
+from engine.locales import tr, tr_later, trc, trc_later
 from engine.play import days, looking_back
 from engine.play.settings import Scope
 from engine.story.ids import NodeId
 from engine.story.settings import Settings
 
+_WEEKDAYS = trc_later(
+    "weekday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+)
 _MORNINGS = {
-    "wait": "Each new day waits for a player.",
-    "post": "Each new day's first scene is posted unprompted.",
+    "wait": tr_later("Each new day waits for a player."),
+    "post": tr_later("Each new day's first scene is posted unprompted."),
 }
 
 
@@ -45,7 +49,13 @@ async def begin_after(context: Context, turn_number: int, node_id: NodeId) -> An
 async def end(context: Context) -> Answer:
     """Close the day now, and have it written up"""
     closed = await days.end(context.engine, context.seat)
-    return View(f"Day {closed} is closed. What you play next belongs to day {closed + 1}.")
+    return View(
+        tr(
+            "Day {day} is closed. What you play next belongs to day {next_day}.",
+            day=closed,
+            next_day=closed + 1,
+        )
+    )
 
 
 async def _zones(context: Context) -> list[str]:
@@ -61,16 +71,35 @@ async def schedule(
 ) -> Answer:
     """See or set the time at which each day ends"""
     found = await days.schedule(context.engine, context.seat, time, zone, scope)
-    whose = "By default, days on this server" if found.of_server else "Days in this chat"
     chosen = found.settings
-    mornings = f"{_MORNINGS[chosen.mornings]} Hosts change that with `mornings` in `/settings`."
+    mornings = tr(
+        "{mornings} Hosts change that with `mornings` in `/settings`.",
+        mornings=tr(_MORNINGS[chosen.mornings]),
+    )
     if found.next_at is None:
-        return View(f"{whose} end only when someone uses `/day end`.\n{mornings}")
+        return View(
+            tr(
+                "By default, days on this server end only when someone uses `/day end`."
+                if found.of_server
+                else "Days in this chat end only when someone uses `/day end`."
+            )
+            + f"\n{mornings}"
+        )
     when, wait = next_end(context, chosen, found.next_at)
     return View(
-        f"{whose} end at {chosen.day_ends}, {zone_label(chosen.time_zone)}."
-        f" Next is {when}, in {wait}.\n{mornings}",
-        footer="A day on which no one has played stays open.",
+        (
+            tr(
+                "By default, days on this server end at {time}, {zone}. Next is {when}, in {wait}."
+                if found.of_server
+                else "Days in this chat end at {time}, {zone}. Next is {when}, in {wait}.",
+                time=chosen.day_ends,
+                zone=zone_label(chosen.time_zone),
+                when=when,
+                wait=wait,
+            )
+            + f"\n{mornings}"
+        ),
+        footer=tr("A day on which no one has played stays open."),
     )
 
 
@@ -78,7 +107,14 @@ def next_end(context: Context, settings: Settings, moment: float) -> tuple[str, 
     """When it is in the chat's own zone, and how long there is to go."""
     then = datetime.fromtimestamp(moment, ZoneInfo(settings.time_zone))
     hours, minutes = divmod(round((moment - context.engine.db.clock()) / 60), 60)
-    return f"{then:%A at %H:%M}", f"{hours} h {minutes} min" if hours else f"{max(minutes, 1)} min"
+    when = tr(
+        "{weekday} at {time}",
+        weekday=trc("weekday", _WEEKDAYS[then.weekday()]),
+        time=f"{then:%H:%M}",
+    )
+    if hours:
+        return when, tr("{hours} h {minutes} min", hours=hours, minutes=minutes)
+    return when, tr("{minutes} min", minutes=max(minutes, 1))
 
 
 @command("day rebuild")
@@ -89,8 +125,18 @@ async def rebuild(
     """For hosts: make the memory again from the days, or write one day up again"""
     done = await days.rebuild(context.engine, context.seat, day)
     if day is None:
-        return View(f"The memory {'has been' if done else 'is being'} made again from the days.")
+        return View(
+            tr(
+                "The memory has been made again from the days."
+                if done
+                else "The memory is being made again from the days."
+            )
+        )
     return View(
-        f"Day {day} {'has been' if done else 'is being'} written up again."
-        " The earlier summary is kept on record."
+        tr(
+            "Day {day} has been written up again. The earlier summary is kept on record."
+            if done
+            else "Day {day} is being written up again. The earlier summary is kept on record.",
+            day=day,
+        )
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.locales import tr
 from engine.story.inputs import Input
 from engine.table.choices import ICONS
 from engine.table.dice import roll_line, roll_of
@@ -19,7 +20,7 @@ def echo_line(said: Input) -> str:
 
 def _words(said: Input, text: str, *, bold: str) -> str:
     if said.kind == "assist":
-        return f"asks for {text}"
+        return tr("asks for {text}", text=text)
     words = text if said.kind == "roll" else _chose(said, text)
     roll = roll_of(said)
     return f"{words}\n{roll_line(roll, bold)}" if roll else words
@@ -27,7 +28,13 @@ def _words(said: Input, text: str, *, bold: str) -> str:
 
 def _chose(said: Input, text: str) -> str:
     details = said.details or {}
-    icon, chose = ICONS.get(str(details.get("option"))), "chose"
+    if icon := ICONS.get(str(details.get("option"))):
+        text = f"{icon} {text}"
     if "votes" in details and "voters" in details:
-        chose = f"chose for the table ({details['votes']} of {details['voters']} votes)"
-    return f"{chose}: {icon} {text}" if icon else f"{chose}: {text}"
+        return tr(
+            "chose for the table ({votes} of {voters} votes): {text}",
+            votes=details["votes"],
+            voters=details["voters"],
+            text=text,
+        )
+    return tr("chose: {text}", text=text)

@@ -6,9 +6,10 @@ from typing import Annotated, Literal, get_args
 
 from bot.commands.author import hidden_notice
 from bot.commands.kit import Arg, Context, command
-from bot.commands.views import Answer, View, counted
+from bot.commands.views import Answer, View
 from engine.errors import PlayError
 from engine.files import MEGABYTE
+from engine.locales import sentences, tr, trn
 from engine.play import chat_export, worlds
 from engine.play.room import books
 from engine.story.branches import Branch
@@ -43,30 +44,38 @@ async def export(
 def check_no_book_options(by: str | None, title: str) -> None:
     if by or title:
         raise PlayError(
-            "Only a book has a title, or is divided by chapter or day.",
-            remedy="Choose the format epub or markdown.",
+            tr("Only a book has a title, or is divided by chapter or day."),
+            remedy=tr("Choose the format epub or markdown."),
         )
 
 
 def about_book(made: books.Printed, order: books.Order) -> str:
     if not made.chapters:
-        return "nothing has been told yet, so it is only a cover."
-    volumes = f", in {len(made.files)} volumes to fit Discord's limit" * (len(made.files) > 1)
-    undivided = " This story has no chapters." * (order.by == "chapter" and made.by == "day")
-    unedited = " Author mode's edits are only in the book by chapter." * made.lacks_edits
-    hidden = f" {hidden_notice(made.hidden)}".rstrip()
-    return f"{counted(made.chapters, made.by)}{volumes}.{undivided}{unedited}{hidden}"
+        return tr("nothing has been told yet, so it is only a cover.")
+    size = (
+        trn("{count:,} chapter", "{count:,} chapters", made.chapters)
+        if made.by == "chapter"
+        else trn("{count:,} day", "{count:,} days", made.chapters)
+    )
+    return sentences(
+        tr("{size}, in {number} volumes to fit Discord's limit.", size=size, number=len(made.files))
+        if len(made.files) > 1
+        else tr("{statement}.", statement=size),
+        tr("This story has no chapters.") * (order.by == "chapter" and made.by == "day"),
+        tr("Author mode's edits are only in the book by chapter.") * made.lacks_edits,
+        hidden_notice(made.hidden),
+    )
 
 
 def about_world(made: worlds.Export) -> str:
-    return f"{hidden_notice(made.hidden)} {made.warning}".strip()
+    return sentences(hidden_notice(made.hidden), made.warning)
 
 
 async def _as_book(context: Context, order: books.Order) -> View:
     made = await books.export_here(context.engine, context.seat, order)
     return View(
-        f"“{made.title}”: {about_book(made, order)}",
-        footer="It holds the story as the table read it, with no whispers or secrets.",
+        tr("“{title}”: {about}", title=made.title, about=about_book(made, order)),
+        footer=tr("It holds the story as the table read it, with no whispers or secrets."),
         file=made.files[0],
         more_files=made.files[1:],
     )
@@ -76,12 +85,22 @@ async def _as_world(context: Context) -> View:
     made, chat, branch = await worlds.export_here(context.engine, context.seat)
     file, world = (made.filename, await made.zipped()), made.world
     _check_fits(file, chat, branch, "world")
-    withheld = f" It leaves out {counted(made.whispers_withheld, 'whisper')} of other players'."
+    withheld = tr(
+        "It leaves out {whispers} of other players'.",
+        whispers=trn("{count:,} whisper", "{count:,} whispers", made.whispers_withheld),
+    )
     return View(
-        f"“{chat.name}”: {counted(len(world.days), 'day')} and {counted(world.last_turn, 'turn')}."
-        f" `greenroom world import` reads it back.{withheld * bool(made.whispers_withheld)}"
-        f" {about_world(made)}".strip(),
-        footer="It holds the card, the story's secrets and all that the players wrote.",
+        sentences(
+            tr(
+                "“{name}”: {days} and {turns}. `greenroom world import` reads it back.",
+                name=chat.name,
+                days=trn("{count:,} day", "{count:,} days", len(world.days)),
+                turns=trn("{count:,} turn", "{count:,} turns", world.last_turn),
+            ),
+            withheld * bool(made.whispers_withheld),
+            about_world(made),
+        ),
+        footer=tr("It holds the card, the story's secrets and all that the players wrote."),
         file=file,
     )
 
@@ -91,9 +110,13 @@ async def _as_tavern(context: Context) -> View:
     file = (made.filename, made.data)
     _check_fits(file, made.chat, made.branch, "tavern")
     return View(
-        f"“{made.chat.name}”: {counted(made.messages, 'message')}. In SillyTavern, import it under"
-        " the character's Manage chat files.",
-        footer="It holds every swipe, the model's reasoning and all that the players wrote.",
+        tr(
+            "“{name}”: {messages}. In SillyTavern, import it under the character's Manage chat"
+            " files.",
+            name=made.chat.name,
+            messages=trn("{count:,} message", "{count:,} messages", made.messages),
+        ),
+        footer=tr("It holds every swipe, the model's reasoning and all that the players wrote."),
         file=file,
     )
 
@@ -104,11 +127,18 @@ def _check_fits(file: tuple[str, bytes], chat: Chat, branch: Branch, format: str
     check_attachable(file[1], "zip" if format == "world" else "file", words)
 
 
-def check_attachable(data: bytes, what: str, words: list[str]) -> None:
+def check_attachable(data: bytes, what: Literal["zip", "file"], words: list[str]) -> None:
     """`words` are the command line that exports it at any size."""
     if len(data) > MAX_ATTACHMENT_BYTES:
         raise PlayError(
-            f"The {what} comes to {len(data) / MEGABYTE:.1f} MiB,"
-            f" and Discord takes {MAX_ATTACHMENT_BYTES / MEGABYTE:g} MiB.",
-            remedy=f"The bot's operator can export it with `{shlex.join(words)}`",
+            (
+                tr(
+                    "The zip comes to {size:.1f} MiB, and Discord takes {most:g} MiB."
+                    if what == "zip"
+                    else "The file comes to {size:.1f} MiB, and Discord takes {most:g} MiB.",
+                    size=len(data) / MEGABYTE,
+                    most=MAX_ATTACHMENT_BYTES / MEGABYTE,
+                )
+            ),
+            remedy=tr("The bot's operator can export it with `{items}`", items=shlex.join(words)),
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.replies import answered
 from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.locales import tr
 from engine.play import impersonating
 from engine.story.ids import NodeId
 
@@ -18,11 +19,11 @@ async def impersonate(
     at, text = await impersonating.impersonate(context.engine, context.seat, hint)
     return View(
         text,
-        title="Your draft",
+        title=tr("Your draft"),
         buttons=[
-            Button("Say it", say.id(at), "main"),
-            Button("Edit, then say", edit.id(at)),
-            *([] if hint.strip() else [Button("Another", again.id())]),
+            Button(tr("Say it"), say.id(at), "main"),
+            Button(tr("Edit, then say"), edit.id(at)),
+            *([] if hint.strip() else [Button(tr("Another"), again.id())]),
         ],
     )
 
@@ -42,5 +43,5 @@ async def say(context: Context, at: NodeId) -> Answer:
 async def edit(context: Context, at: NodeId) -> Answer:
     text = await impersonating.draft_for(context.engine, context.seat, at)
     most = impersonating.MAX_DRAFT_LENGTH
-    blank = Blank("text", "What do you do?", text, max_length=most, long=True, required=True)
-    return Form("Your draft", answered.id(at), [blank])
+    blank = Blank("text", tr("What do you do?"), text, max_length=most, long=True, required=True)
+    return Form(tr("Your draft"), answered.id(at), [blank])

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import get_args
 
-from bot.commands.views import View, bullets, counted
+from bot.commands.views import View, bullets
 from engine.files import one_line, quoted
+from engine.locales import all_of, commas, sentences, tr, tr_later, trn
 from engine.lore.notes import some
 from engine.names import shorten
 from engine.play.importing.report import Noun, Report
 
-PRESET_HINT = (
+PRESET_HINT = tr_later(
     "`/chat preset use` gives a preset to one chat, and `/admin preset default` to new chats and"
     " imported ones not yet played."
 )
@@ -29,7 +30,7 @@ def short_view(report: Report) -> View:
     is_whole = fields == [(title, bullets(lines)) for title, lines in whole]
     return View(
         outcome(report),
-        title=f"Import of {shorten(report.source, 100)}",
+        title=tr("Import of {source}", source=shorten(report.source, 100)),
         fields=fields,
         file=None if is_whole else ("import-report.txt", full_text(report)),
     )
@@ -37,59 +38,89 @@ def short_view(report: Report) -> View:
 
 def full_text(report: Report) -> str:
     parts = [f"{title}\n{bullets(lines)}" for title, lines in _sections(report, short=False)]
-    return "\n\n".join([f"Import of {report.source}\n{outcome(report)}", *parts])
+    return "\n\n".join(
+        [tr("Import of {source}\n{report}", source=report.source, report=outcome(report)), *parts]
+    )
 
 
 def outcome(report: Report) -> str:
     said = []
     if report.loaded:
-        said.append(f"Loaded {_tally(report.loaded)}.")
+        said.append(tr("Loaded {loaded}.", loaded=_tally(report.loaded)))
     elif not report.changes:
-        said.append("Nothing has changed yet." if report.asks else "Nothing was changed.")
+        said.append(tr("Nothing has changed yet.") if report.asks else tr("Nothing was changed."))
     if report.unchanged:
-        said.append(f"Already here: {_tally(report.unchanged)}.")
+        said.append(tr("Already here: {unchanged}.", unchanged=_tally(report.unchanged)))
     if report.refused:
-        said.append(f"Refused {counted(len(report.refused), 'file')}.")
+        said.append(
+            tr(
+                "Refused {files}.",
+                files=trn("{count:,} file", "{count:,} files", len(report.refused)),
+            )
+        )
     if passed := sum(map(len, report.passed_over.values())):
-        said.append(f"Passed over {counted(passed, 'file')}.")
-    return " ".join(said)
+        said.append(
+            tr("Passed over {files}.", files=trn("{count:,} file", "{count:,} files", passed))
+        )
+    return sentences(*said)
 
 
 def clash_question(report: Report) -> str:
-    one = len(report.clashes) == 1
-    text = f"The library has {'a different card' if one else 'different cards'} called"
-    text += f" {some(dict.fromkeys(report.clashes), limit=10)}."
-    if chats := report.waiting_chats:
-        text += f" {counted(chats, 'chat')} of the new {'one' if one else 'ones'}"
-        text += f" {'waits' if chats == 1 else 'wait'} too."
-    return text
+    text = trn(
+        "The library has a different card called {names}.",
+        "The library has different cards called {names}.",
+        len(report.clashes),
+        names=some(dict.fromkeys(report.clashes), limit=10),
+    )
+    if not (chats := report.waiting_chats):
+        return text
+    if len(report.clashes) == 1:
+        waiting = trn(
+            "{count:,} chat of the new one waits too.",
+            "{count:,} chats of the new one wait too.",
+            chats,
+        )
+    else:
+        waiting = trn(
+            "{count:,} chat of the new ones waits too.",
+            "{count:,} chats of the new ones wait too.",
+            chats,
+        )
+    return sentences(text, waiting)
 
 
 def stray_question(report: Report) -> str:
     if not report.stray:
-        return "This chat does not say whom it is with."
-    return f"This chat is with {quoted(report.stray)}, and it is not clear which card that is."
+        return tr("This chat does not say whom it is with.")
+    return tr(
+        "This chat is with {stray}, and it is not clear which card that is.",
+        stray=quoted(report.stray),
+    )
 
 
 def _sections(report: Report, *, short: bool) -> list[tuple[str, list[str]]]:
     def names(found: Sequence[str]) -> str:
         shown = [quoted(name, max_chars=300) for name in found[: _SHORT_NAMES if short else None]]
-        return ", ".join(shown) + (
-            f" and {len(found) - len(shown):,} more" * (len(found) > len(shown))
-        )
+        if more := len(found) - len(shown):
+            return tr("{names} and {more:,} more", names=commas(shown), more=more)
+        return commas(shown)
 
     def by_kind(things: dict[Noun, list[str]]) -> list[str]:
-        return [f"{counted(len(found), noun)}: {names(found)}" for noun, found in _in_order(things)]
+        return [
+            f"{_counted(len(found), noun)}: {names(found)}" for noun, found in _in_order(things)
+        ]
 
     places = _SHORT_NAMES if short else _MOST_PLACES
     sections = {
-        "Loaded": by_kind(report.loaded),
-        "Already here": by_kind(report.unchanged),
-        "Waiting for an answer": by_kind({"card": report.clashes} if report.clashes else {}),
-        "Refused": report.refused,
-        "Changed": report.changes,
-        "Worth knowing": [f"{names(of)}: {note}" for note, of in report.notes.items()],
-        "Passed over": [f"{_places(p, places)}: {why}" for why, p in report.passed_over.items()],
+        tr("Loaded"): by_kind(report.loaded),
+        tr("Already here"): by_kind(report.unchanged),
+        tr("Waiting for an answer"): by_kind({"card": report.clashes} if report.clashes else {}),
+        tr("Refused"): report.refused,
+        tr("Changed"): report.changes,
+        tr("Worth knowing"): [f"{names(of)}: {note}" for note, of in report.notes.items()],
+        tr("Passed over"): [
+            f"{_places(p, places)}: {why}" for why, p in report.passed_over.items()
+        ],
     }
     return [(title, lines) for title, lines in sections.items() if lines]
 
@@ -103,14 +134,14 @@ def _cut(lines: Sequence[str]) -> str:
         shown.append(shorten(line, room))
         room -= len(line)
     if more := len(lines) - len(shown):
-        shown.append(f"… and {more:,} more, in the attached report")
+        shown.append(tr("… and {more:,} more, in the attached report", more=more))
     return bullets(shown)
 
 
 def _places(paths: Sequence[str], most: int) -> str:
     """A few files by name. More are counted, in the deepest folders that make a short list."""
     if len(paths) <= _SHORT_NAMES:
-        return ", ".join(quoted(path, max_chars=300) for path in paths)
+        return commas(quoted(path, max_chars=300) for path in paths)
     steps = [path.split("/")[:-1] for path in paths]
     for depth in range(min(8, max(map(len, steps))), -1, -1):
         folders: dict[str, list[str]] = defaultdict(list)
@@ -123,8 +154,13 @@ def _places(paths: Sequence[str], most: int) -> str:
         if len(inside) == 1 or len(paths) <= most:
             pieces += [quoted(path, max_chars=300) for path in inside]
         else:
-            pieces.append(counted(len(inside), "file") + f" in {one_line(folder)}/" * bool(folder))
-    return ", ".join(pieces)
+            files = trn("{count:,} file", "{count:,} files", len(inside))
+            pieces.append(
+                tr("{files} in {folder}/", files=files, folder=one_line(folder))
+                if folder
+                else files
+            )
+    return commas(pieces)
 
 
 def _in_order(things: dict[Noun, list[str]]) -> list[tuple[Noun, list[str]]]:
@@ -132,5 +168,15 @@ def _in_order(things: dict[Noun, list[str]]) -> list[tuple[Noun, list[str]]]:
 
 
 def _tally(things: dict[Noun, list[str]]) -> str:
-    *others, last = (counted(len(found), noun) for noun, found in _in_order(things))
-    return f"{', '.join(others)} and {last}" if others else last
+    return all_of(_counted(len(found), noun) for noun, found in _in_order(things))
+
+
+def _counted(count: int, noun: Noun) -> str:
+    return {
+        "card": trn("{count:,} card", "{count:,} cards", count),
+        "lorebook": trn("{count:,} lorebook", "{count:,} lorebooks", count),
+        "preset": trn("{count:,} preset", "{count:,} presets", count),
+        "regex script": trn("{count:,} regex script", "{count:,} regex scripts", count),
+        "persona": trn("{count:,} persona", "{count:,} personas", count),
+        "chat": trn("{count:,} chat", "{count:,} chats", count),
+    }[noun]

@@ -10,6 +10,7 @@ from bot.commands.kit import Arg, Context, OnDisk, Upload, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import Stale
 from engine.files import check_size
+from engine.locales import sentences, tr
 from engine.names import name_key, shorten
 from engine.play import cards
 from engine.play.access import require_admin
@@ -27,12 +28,12 @@ async def import_(
     context: Context, file: Annotated[Upload | None, Arg(_WHAT, folders=True)] = None
 ) -> Answer:
     """Bring in a file or a SillyTavern library. With no file, see your last report again"""
-    require_admin(context.seat, "import files")
+    require_admin(context.seat, tr("import files"))
     if file is None:
         report, asked = await questions.last_import(_to(context))
         view = await _view(context, report)
         others = [
-            Button(f"Answer about {shorten(about, 40)}", card_page.id(question, 0))
+            Button(tr("Answer about {about}", about=shorten(about, 40)), card_page.id(question, 0))
             for question, about in list(asked.items())[:_MOST_QUESTIONS]
         ]
         return replace(view, buttons=[*view.buttons, *others])
@@ -60,7 +61,7 @@ async def card_page(context: Context, question_id: int, page: int) -> Answer:
 @action("import_card")
 async def card_picked(context: Context, question_id: int) -> Answer:
     if not (card := context.values.get("choice")):
-        raise Stale("No card was chosen.")
+        raise Stale(tr("No card was chosen."))
     return await _view(context, await questions.answer(_to(context), question_id, card=card))
 
 
@@ -73,12 +74,14 @@ async def _view(context: Context, report: Report, page: int = 0) -> View:
     view, question = await asyncio.to_thread(short_view, report), report.question_id
     if question is None:
         return _with_chats(view, report)
-    leave = Button("Leave out", settle.id(question, "neither"))
+    leave = Button(tr("Leave out"), settle.id(question, "neither"))
     if report.clashes:
-        text = f"{clash_question(report)} A card that is replaced keeps its chats."
+        text = tr(
+            "{report} A card that is replaced keeps its chats.", report=clash_question(report)
+        )
         buttons = [
-            Button("Keep both", settle.id(question, "both"), "main"),
-            Button("Replace", settle.id(question, "replace"), "danger"),
+            Button(tr("Keep both"), settle.id(question, "both"), "main"),
+            Button(tr("Replace"), settle.id(question, "replace"), "danger"),
         ]
         return replace(view, text=f"{view.text}\n\n{text}", buttons=[*buttons, leave])
     found, wanted = (
@@ -90,8 +93,11 @@ async def _view(context: Context, report: Report, page: int = 0) -> View:
     pages = page_buttons(len(found), page, lambda to: card_page.id(question, to), MENU_SIZE)
     return replace(
         view,
-        text=f"{stray_question(report)} Choose its card, or import the card and then the chat.",
-        menu=Menu("Choose its card", card_picked.id(question), choices) if choices else None,
+        text=tr(
+            "{report} Choose its card, or import the card and then the chat.",
+            report=stray_question(report),
+        ),
+        menu=Menu(tr("Choose its card"), card_picked.id(question), choices) if choices else None,
         buttons=[*pages, leave],
     )
 
@@ -99,13 +105,15 @@ async def _view(context: Context, report: Report, page: int = 0) -> View:
 def _with_chats(view: View, report: Report) -> View:
     hints = []
     if "persona" in report.loaded:
-        hints.append("`/persona` wears a persona by its name.")
+        hints.append(tr("`/persona` wears a persona by its name."))
     if "preset" in report.loaded:
-        hints.append(PRESET_HINT)
+        hints.append(tr(PRESET_HINT))
     if len(report.chats) > MENU_SIZE:
-        hints.append("`/chat resume` lists all the chats.")
+        hints.append(tr("`/chat resume` lists all the chats."))
     choices = [Choice(name, str(chat_id)) for chat_id, name in report.chats.items()]
-    menu = Menu("Resume a chat here", chats.picked.id(), choices[-MENU_SIZE:]) if choices else None
+    menu = (
+        Menu(tr("Resume a chat here"), chats.picked.id(), choices[-MENU_SIZE:]) if choices else None
+    )
     if menu:
-        hints.insert(0, "Choose a chat to go on with it here.")
-    return replace(view, text="\n\n".join(filter(None, [view.text, " ".join(hints)])), menu=menu)
+        hints.insert(0, tr("Choose a chat to go on with it here."))
+    return replace(view, text="\n\n".join(filter(None, [view.text, sentences(*hints)])), menu=menu)

@@ -3,6 +3,7 @@
 from bot.commands.kit import Context, command
 from bot.commands.views import Answer, View, bullets
 from engine.canon.recall.source import is_of_canon
+from engine.locales import tr
 from engine.memory.recall import is_of_recall
 from engine.models.calls import Call
 from engine.play.inspection import inspect
@@ -22,29 +23,41 @@ async def inspect_(context: Context) -> Answer:
     recalled = [f"{what}: {why}" for what, why in prompt.reasons if is_of_recall(what)]
     fields = [
         (
-            "Sections, in tokens",
+            tr("Sections, in tokens"),
             bullets([f"{name}: {tokens:,}" for name, tokens in prompt.outline]),
         ),
-        ("Lore and memory, and why", bullets(reasons) or "No entry fired."),
-        ("Recalled, and why", bullets(recalled)),
-        ("Canon", bullets(canon)),
-        ("Latest calls", bullets([_call(call) for call in found.calls])),
-        ("The scribe's warnings", bullets(found.scribe_warnings)),
+        (tr("Lore and memory, and why"), bullets(reasons) or tr("No entry fired.")),
+        (tr("Recalled, and why"), bullets(recalled)),
+        (tr("Canon"), bullets(canon)),
+        (tr("Latest calls"), bullets([_call(call) for call in found.calls])),
+        (tr("The scribe's warnings"), bullets(found.scribe_warnings)),
     ]
     whole = [f"===== {m['role']} =====\n{m['content']}" for m in prompt.messages]
     return View(
-        f"About {prompt.tokens:,} tokens went to {prompt.model}, with {prompt.reply_tokens:,} kept"
-        f" for the reply, in a context of {prompt.context_tokens:,}.",
-        title=f"The last prompt, for {prompt.speaker}" if prompt.speaker else "The last prompt",
+        tr(
+            "About {tokens:,} tokens went to {model}, with {reply_tokens:,} kept for the reply, in"
+            " a context of {context_tokens:,}.",
+            tokens=prompt.tokens,
+            model=prompt.model,
+            reply_tokens=prompt.reply_tokens,
+            context_tokens=prompt.context_tokens,
+        ),
+        title=tr("The last prompt, for {speaker}", speaker=prompt.speaker)
+        if prompt.speaker
+        else tr("The last prompt"),
         fields=[(name, text) for name, text in fields if text],
         file=("prompt.txt", "\n\n".join(whole)),
     )
 
 
 def _call(call: Call) -> str:
-    about = "about " if call.estimated else ""
+    tokens_in = f"{call.prompt_tokens:,}"
     ending = "" if call.outcome == "stop" else f" ({call.outcome})"
-    return (
-        f"{call.purpose}{ending}: {about}{call.prompt_tokens:,} in, {call.cached_tokens:,} cached,"
-        f" {call.completion_tokens:,} out, {call.milliseconds / 1000:.1f} s"
+    return tr(
+        "{purpose}: {tokens_in} in, {cached:,} cached, {tokens_out:,} out, {seconds:.1f} s",
+        purpose=call.purpose + ending,
+        tokens_in=tr("about {tokens}", tokens=tokens_in) if call.estimated else tokens_in,
+        cached=call.cached_tokens,
+        tokens_out=call.completion_tokens,
+        seconds=call.milliseconds / 1000,
     )

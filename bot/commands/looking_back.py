@@ -14,6 +14,7 @@ from engine.days.schedule import zone_label
 from engine.days.settling import worth_telling
 from engine.errors import Stale
 from engine.files import one_line
+from engine.locales import commas, sentences, tr, tr_later, trc
 from engine.names import name_key, shorten
 from engine.play import looking_back
 from engine.play.looking_back import DaySheet, Logged, Settled, Today
@@ -21,7 +22,7 @@ from engine.prompt.transcript import spoken_reply
 from engine.story.ids import NodeId
 from engine.story.turns import Turn
 
-GUIDE = "The outline is only a guide: the day follows what you do."
+GUIDE = tr_later("The outline is only a guide: the day follows what you do.")
 
 _GLIMPSE_LENGTH = 160
 
@@ -53,13 +54,16 @@ async def _day(context: Context, number: int | None, page: int) -> View:
     elif isinstance(found, Settled):
         view, parts = _settled(found)
     else:
-        text = f"This day is closed, but has no summary yet. {found.why}"
-        view, parts = View(text, title=f"Day {day}"), [_plans(sheet), _events("Events", sheet)]
-    buttons = [Button(f"◀ Day {day - 1}", day_page.id(day - 1, 0))] if day > 1 else []
+        text = tr("This day is closed, but has no summary yet. {why}", why=found.why)
+        view, parts = (
+            View(text, title=tr("Day {day}", day=day)),
+            [_plans(sheet), _events(tr("Events"), sheet)],
+        )
+    buttons = [Button(tr("◀ Day {day}", day=day - 1), day_page.id(day - 1, 0))] if day > 1 else []
     if day < sheet.today:
-        label = "Today" if day + 1 == sheet.today else f"Day {day + 1}"
+        label = tr("Today") if day + 1 == sheet.today else tr("Day {day}", day=day + 1)
         buttons.append(Button(f"{label} ▶", day_page.id(day + 1, 0)))
-    buttons += [*view.buttons, Button("Change log", log_page.id(day, False, 0))]
+    buttons += [*view.buttons, Button(tr("Change log"), log_page.id(day, False, 0))]
     choices = [event_choice(day, event) for event in sheet.events]
     view = replace(view, buttons=buttons, menu=event_menu(choices[:MENU_SIZE]))
     return paged(view, parts, page, partial(day_page.id, day))
@@ -68,44 +72,57 @@ async def _day(context: Context, number: int | None, page: int) -> View:
 def _today(context: Context, today: Today) -> tuple[View, list[Part]]:
     sheet = today.sheet
     if today.paused:
-        text = "The chat is paused, and the day stays open until it is resumed."
+        text = tr("The chat is paused, and the day stays open until it is resumed.")
     elif today.ends_at is None:
-        text = "It ends when someone uses `/day end`."
+        text = tr("It ends when someone uses `/day end`.")
     elif today.ends_at <= context.engine.db.clock():
-        text = "Its time is up, and it is about to end."
+        text = tr("Its time is up, and it is about to end.")
     else:
         zone = zone_label(today.settings.time_zone)
         when, wait = next_end(context, today.settings, today.ends_at)
-        text = f"{'It' if today.played else 'Once played, it'} ends on {when}, {zone}, in {wait}."
+        text = tr(
+            "It ends on {when}, {zone}, in {wait}."
+            if today.played
+            else "Once played, it ends on {when}, {zone}, in {wait}.",
+            when=when,
+            zone=zone,
+            wait=wait,
+        )
     if not (sheet.events or sheet.plans):
-        text = f"Nothing has happened yet. Just play, or `/day plan` it.\n{text}"
+        text = tr("Nothing has happened yet. Just play, or `/day plan` it.\n{text}", text=text)
     beats = [
-        f"▶ {beat.label} — now" if position == today.current_beat else f"• {beat.label}"
+        tr("▶ {label} — now", label=beat.label)
+        if position == today.current_beat
+        else f"• {beat.label}"
         for position, beat in enumerate(today.beats)
     ]
-    view = View(text, title=f"Day {sheet.number} · today", footer=GUIDE if beats else "")
-    return view, [_plans(sheet), ("🗺️ Outline", beats), _events("Events so far", sheet)]
+    view = View(
+        text,
+        title=tr("Day {number} · today", number=sheet.number),
+        footer=tr(GUIDE) if beats else "",
+    )
+    return view, [_plans(sheet), (tr("🗺️ Outline"), beats), _events(tr("Events so far"), sheet)]
 
 
 def _settled(settled: Settled) -> tuple[View, list[Part]]:
     sheet, record = settled.sheet, settled.record
-    buttons = [Button("Diary", own_diary.id(record.day))] if record.diaries else []
+    buttons = [Button(tr("Diary"), own_diary.id(record.day))] if record.diaries else []
     if settled.earlier:
-        buttons.append(Button("Earlier summaries", earlier_page.id(record.day, 0)))
+        buttons.append(Button(tr("Earlier summaries"), earlier_page.id(record.day, 0)))
     parts = [
-        listed("⭐ Key events", (one.text for one in record.key_events)),
-        listed("👥 People", (f"{one.name}: {one.text}" for one in record.people)),
-        listed("🧵 Loose ends", (one.text for one in record.loose_ends)),
-        listed("🧭 What changed", (one.text for one in worth_telling(record.changes))),
+        listed(tr("⭐ Key events"), (one.text for one in record.key_events)),
+        listed(tr("👥 People"), (f"{one.name}: {one.text}" for one in record.people)),
+        listed(tr("🧵 Loose ends"), (one.text for one in record.loose_ends)),
+        listed(tr("🧭 What changed"), (one.text for one in worth_telling(record.changes))),
         _plans(sheet),
-        _events("Events", sheet),
-        listed("⚠️ For hosts: what fell short", record.shortfalls if sheet.is_host else []),
+        _events(tr("Events"), sheet),
+        listed(tr("⚠️ For hosts: what fell short"), record.shortfalls if sheet.is_host else []),
     ]
-    return View(record.summary, title=f"Day {record.day}", buttons=buttons), parts
+    return View(record.summary, title=tr("Day {day}", day=record.day), buttons=buttons), parts
 
 
 def _plans(sheet: DaySheet) -> Part:
-    return listed("📝 Plans", (f"{plan.name}: {plan.text}" for plan in sheet.plans))
+    return listed(tr("📝 Plans"), (f"{plan.name}: {plan.text}" for plan in sheet.plans))
 
 
 def _events(heading: str, sheet: DaySheet) -> Part:
@@ -114,17 +131,19 @@ def _events(heading: str, sheet: DaySheet) -> Part:
 
 
 def event_line(event: Event, *, is_today: bool) -> str:
-    title = f"{event.title} (going on)" if is_today and not event.ended else event.title
+    title = (
+        tr("{title} (going on)", title=event.title) if is_today and not event.ended else event.title
+    )
     return " — ".join(filter(None, (title, event.result)))
 
 
 def event_choice(day: int, event: Event) -> Choice:
-    detail = " · ".join(filter(None, (f"Day {day}", event.time, event.place)))
+    detail = " · ".join(filter(None, (tr("Day {day}", day=day), event.time, event.place)))
     return Choice(event.title, f"{day}.{event.number}", detail)
 
 
 def event_menu(choices: Sequence[Choice]) -> Menu | None:
-    return Menu("Open an event", event_picked.id(), choices) if choices else None
+    return Menu(tr("Open an event"), event_picked.id(), choices) if choices else None
 
 
 @action("events")
@@ -136,42 +155,48 @@ async def event_picked(context: Context) -> Answer:
 async def event_page(context: Context, day: int, number: int, page: int) -> Answer:
     played, count = await looking_back.show_event(context.engine, context.seat, day, number)
     event = played.event
-    setting = (("🕰️", event.time), ("📍", event.place), ("👥", ", ".join(event.people)))
+    setting = (("🕰️", event.time), ("📍", event.place), ("👥", commas(event.people)))
     parts: list[Part] = [
-        ("Cause", [event.cause]),
-        ("Result", [event.result]),
-        listed("What changed", (one.text for one in played.changes if not one.hidden)),
+        (tr("Cause"), [event.cause]),
+        (tr("Result"), [event.result]),
+        listed(tr("What changed"), (one.text for one in played.changes if not one.hidden)),
         *((_turn_name(turn), _turn_lines(turn)) for turn in played.turns),
     ]
-    buttons = [Button(f"Day {day}", day_page.id(day, 0))]
+    buttons = [Button(tr("Day {day}", day=day), day_page.id(day, 0))]
     if number > 1:
-        buttons.insert(0, Button("◀ Event", event_page.id(day, number - 1, 0)))
+        buttons.insert(0, Button(tr("◀ Event"), event_page.id(day, number - 1, 0)))
     if number < count:
-        buttons.append(Button("Event ▶", event_page.id(day, number + 1, 0)))
+        buttons.append(Button(tr("Event ▶"), event_page.id(day, number + 1, 0)))
     view = View(
         "\n".join(f"{icon} {text}" for icon, text in setting if text),
         title=event.title,
-        footer=f"Day {day}, event {number} of {count}",
+        footer=tr("Day {day}, event {number} of {count}", day=day, number=number, count=count),
         buttons=buttons,
     )
     return paged(view, parts, page, partial(event_page.id, day, number))
 
 
 def _turn_name(turn: Turn) -> str:
-    return f"Turn {turn.node.turn_number}" if turn.node.turn_number else "The opening"
+    return (
+        tr("Turn {turn_number}", turn_number=turn.node.turn_number)
+        if turn.node.turn_number
+        else tr("The opening")
+    )
 
 
 def _turn_lines(turn: Turn) -> list[str]:
     """The players' words in full, and enough of the reply to know it again."""
     lines = [
-        f"💬 {said.name}{' chose' if said.kind == 'choice' else ''}: {said.text}"
+        tr("💬 {name} chose: {text}", name=said.name, text=said.text)
+        if said.kind == "choice"
+        else f"💬 {said.name}: {said.text}"
         for said in turn.inputs
         if said.text
     ]
     if turn.reply.text:
         lines.append(f"🎭 {_glimpse(spoken_reply(turn.reply))}")
     if turn.reply.options:
-        lines.append(f"🔀 Choices: {' · '.join(turn.reply.options)}")
+        lines.append(tr("🔀 Choices: {items}", items=" · ".join(turn.reply.options)))
     return lines
 
 
@@ -184,14 +209,14 @@ async def log_page(context: Context, day: int, secrets: bool, page: int) -> Answ
     logged, has_secrets = await looking_back.change_log(
         context.engine, context.seat, day, secrets=secrets
     )
-    buttons = [Button(f"Day {day}", day_page.id(day, 0))]
+    buttons = [Button(tr("Day {day}", day=day), day_page.id(day, 0))]
     # Hosts play too, so they are not shown these unasked.
     if has_secrets:
-        label = "Hide secrets" if secrets else "Show secrets"
+        label = tr("Hide secrets") if secrets else tr("Show secrets")
         buttons.append(Button(label, log_page.id(day, not secrets, 0), emoji="🔒"))
     view = View(
-        "" if logged else "No change has been recorded on this day.",
-        title=f"Day {day} · what changed, and why",
+        "" if logged else tr("No change has been recorded on this day."),
+        title=tr("Day {day} · what changed, and why", day=day),
         buttons=buttons,
     )
     return paged(view, map(_logged, logged), page, partial(log_page.id, day, secrets))
@@ -200,7 +225,8 @@ async def log_page(context: Context, day: int, secrets: bool, page: int) -> Answ
 def _logged(logged: Logged) -> Part:
     lines = [f"{'🔒' if one.hidden else '•'} {one.text}" for one in logged.changes]
     if (turn := logged.turn) is None:
-        return f"Corrected by {logged.corrected_by or 'a host'}", lines
+        name = logged.corrected_by
+        return tr("Corrected by {name}", name=name) if name else tr("Corrected by a host"), lines
     said = " / ".join(f"{one.name}: {one.text}" for one in turn.inputs if one.text)
     return _turn_name(turn), [f"💬 {_glimpse(said)}" if said else _glimpse(turn.reply.text), *lines]
 
@@ -209,13 +235,13 @@ def _logged(logged: Logged) -> Part:
 async def earlier_page(context: Context, day: int, page: int) -> Answer:
     found = await looking_back.show_day(context.engine, context.seat, day)
     if not (isinstance(found, Settled) and found.earlier):
-        raise Stale(f"Day {day} has no earlier summary now.")
+        raise Stale(tr("Day {day} has no earlier summary now.", day=day))
     view = View(
-        title=f"Day {day} · earlier summaries",
-        footer="A rebuild replaced these. The story no longer draws on them.",
-        buttons=[Button(f"Day {day}", day_page.id(day, 0))],
+        title=tr("Day {day} · earlier summaries", day=day),
+        footer=tr("A rebuild replaced these. The story no longer draws on them."),
+        buttons=[Button(tr("Day {day}", day=day), day_page.id(day, 0))],
     )
-    parts = [(f"Summary {n}", [text]) for n, text in enumerate(found.earlier, start=1)]
+    parts = [(tr("Summary {n}", n=n), [text]) for n, text in enumerate(found.earlier, start=1)]
     return paged(view, parts, page, partial(earlier_page.id, day))
 
 
@@ -232,21 +258,27 @@ async def diary(
 ) -> Answer:
     """Read a day as you, or another player, saw it"""
     record, records = await looking_back.diaries(context.engine, context.seat, n)
-    player_id, whose = context.seat.player_id, "You have"
+    player_id, name = context.seat.player_id, None
     if name_key(player):
         ids = {one.name: one.player_id for day in records for one in day.diaries}
-        name = looking_back.one_person(player, list(ids), of="player with a diary")
-        player_id, whose = ids[name], f"{name} has"
+        name = looking_back.one_person(player, list(ids), of=trc("noun", "player with a diary"))
+        player_id = ids[name]
     if n is None:
         written = (day for day in reversed(records) if _position(day, player_id) is not None)
         record = next(written, record)
     if (position := _position(record, player_id)) is not None:
         return _diary(record, position, records)
-    text = f"{whose} no diary for day {record.day}."
+    text = (
+        tr("You have no diary for day {day}.", day=record.day)
+        if name is None
+        else tr("{name} has no diary for day {day}.", name=name, day=record.day)
+    )
     return View(
-        f"{text} Whose would you like to read?" if record.diaries else f"{text} No one has.",
-        menu=_diary_menu(record, "Choose a diary"),
-        buttons=[Button(f"Day {record.day}", day_page.id(record.day, 0))],
+        sentences(
+            text, tr("Whose would you like to read?") if record.diaries else tr("No one has.")
+        ),
+        menu=_diary_menu(record, tr("Choose a diary")),
+        buttons=[Button(tr("Day {day}", day=record.day), day_page.id(record.day, 0))],
     )
 
 
@@ -266,7 +298,7 @@ async def diary_picked(context: Context, day: int, position: str) -> Answer:
     record, records = await looking_back.diaries(context.engine, context.seat, day)
     positions = {str(at): at for at in range(len(record.diaries))}
     if (at := positions.get(position or context.values.get("choice", ""))) is None:
-        raise Stale("That diary is no longer there.", remedy="Open `/day diary` again.")
+        raise Stale(tr("That diary is no longer there."), remedy=tr("Open `/day diary` again."))
     return _diary(record, at, records)
 
 
@@ -281,14 +313,17 @@ def _diary(record: DayRecord, position: int, records: Sequence[DayRecord]) -> Vi
     after = min((day for day in own if day > record.day), default=None)
     buttons = [
         Button(label, diary_picked.id(day, own[day]))
-        for label, day in ((f"◀ Day {before}", before), (f"Day {after} ▶", after))
+        for label, day in (
+            ((tr("◀ Day {day}", day=before)), before),
+            ((tr("Day {day} ▶", day=after)), after),
+        )
         if day
     ]
     return View(
         entry.text,
-        title=f"📖 {entry.name}'s diary · day {record.day}",
-        menu=_diary_menu(record, "Read someone else's", but=position),
-        buttons=[*buttons, Button("Full day", day_page.id(record.day, 0))],
+        title=tr("📖 {name}'s diary · day {day}", name=entry.name, day=record.day),
+        menu=_diary_menu(record, tr("Read someone else's"), but=position),
+        buttons=[*buttons, Button(tr("Full day"), day_page.id(record.day, 0))],
     )
 
 

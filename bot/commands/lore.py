@@ -12,10 +12,10 @@ from bot.commands.views import (
     Form,
     View,
     bullets,
-    counted,
     page_buttons,
     page_of,
 )
+from engine.locales import commas, sentences, tr, trn
 from engine.lore.book import DEFAULT_ORDER, LoreEntry
 from engine.lore.library import StoredBook
 from engine.names import MAX_NAME_LENGTH, shorten
@@ -52,12 +52,19 @@ async def load(
     """Add a lorebook to this server, or update it"""
     data = await download(context, file)
     opened, notes = await lorebooks.load_lorebook(context.engine, context.seat, data, file.filename)
-    outcome = "Updated" if opened.book.revision else "Loaded"
     use, buttons = await _use_here(context, opened.book)
     return View(
-        f"{outcome}, with {_entries_count(len(opened.entries))}. {use}",
+        (
+            tr(
+                "Updated, with {entries}. {use}"
+                if opened.book.revision
+                else "Loaded, with {entries}. {use}",
+                entries=_entries_count(len(opened.entries)),
+                use=use,
+            )
+        ),
         title=opened.book.name,
-        fields=[("Worth knowing", bullets(notes))] if notes else [],
+        fields=[(tr("Worth knowing"), bullets(notes))] if notes else [],
         buttons=buttons,
     )
 
@@ -74,9 +81,22 @@ async def attach(
     """Use a lorebook in this chat, or stop using it"""
     stored = await lorebooks.attach(context.engine, context.seat, book, on=not detach, to=to)
     if to == "chat":
-        return View(f"This chat {'no longer' if detach else 'now'} uses “{stored.name}”.")
-    chats = "every chat with this card" if to == "card" else "every chat on this server"
-    return View(f"“{stored.name}” is {'no longer' if detach else 'now'} attached to {chats}.")
+        return View(
+            tr(
+                "This chat no longer uses “{name}”." if detach else "This chat now uses “{name}”.",
+                name=stored.name,
+            )
+        )
+    chats = tr("every chat with this card") if to == "card" else tr("every chat on this server")
+    return View(
+        tr(
+            "“{name}” is no longer attached to {chats}."
+            if detach
+            else "“{name}” is now attached to {chats}.",
+            name=stored.name,
+            chats=chats,
+        )
+    )
 
 
 @action("attach")
@@ -97,12 +117,13 @@ async def list_page(context: Context, page: int) -> Answer:
     fields = []
     for one in page_of(found, page):
         facts = [_entries_count(one.entries)]
-        facts += ["part of a card"] * one.book.belongs_to_card + ["used here"] * one.attached_here
-        facts += ["used in every chat"] * one.everywhere
+        facts += [tr("part of a card")] * one.book.belongs_to_card
+        facts += [tr("used here")] * one.attached_here
+        facts += [tr("used in every chat")] * one.everywhere
         fields.append((one.book.name, " · ".join(facts)))
     return View(
-        "" if found else "There are none. `/lore load` or `/lore add` makes one.",
-        title="Lorebooks",
+        "" if found else tr("There are none. `/lore load` or `/lore add` makes one."),
+        title=tr("Lorebooks"),
         fields=fields,
         buttons=page_buttons(len(found), page, list_page.id),
     )
@@ -115,7 +136,7 @@ async def show(context: Context, book: Book, entry: Entry = "") -> Answer:
     if not entry:
         return await book_page.run(context, opened.book.id, 0)
     stored = opened.entry(entry)
-    return _entry_view(stored.entry, Button("Edit", edit_form.id(opened.book.id, stored.id)))
+    return _entry_view(stored.entry, Button(tr("Edit"), edit_form.id(opened.book.id, stored.id)))
 
 
 @action("book")
@@ -127,7 +148,7 @@ async def book_page(context: Context, book_id: int, page: int) -> Answer:
         fields=[
             (label, shorten(_trigger(one.entry), 150)) for label, one in page_of(entries, page)
         ],
-        footer=f"{_entries_count(len(entries))} · Name an entry to read it",
+        footer=tr("{number} · Name an entry to read it", number=_entries_count(len(entries))),
         buttons=page_buttons(len(entries), page, lambda to: book_page.id(book_id, to)),
     )
 
@@ -147,9 +168,11 @@ async def add(
     if content is not None:
         return await _add(context, book, order, **fields, content=content)
     await _books(context)  # Refuses a member before they have typed it all.
-    where = Blank("book", "Lorebook", book, max_length=MAX_NAME_LENGTH, required=True)
+    where = Blank("book", tr("Lorebook"), book, max_length=MAX_NAME_LENGTH, required=True)
     return Form(
-        "New lore entry", added.id(order or DEFAULT_ORDER), [where, *_blanks(**fields, content="")]
+        tr("New lore entry"),
+        added.id(order or DEFAULT_ORDER),
+        [where, *_blanks(**fields, content="")],
     )
 
 
@@ -164,8 +187,11 @@ async def _add(context: Context, book: str, order: int | None, **fields: str) ->
         context.engine, context.seat, book, order=order, **fields
     )
     use, buttons = await _use_here(context, stored)
-    which = f"“{stored.name}”" if stored.revision else f"a new lorebook, “{stored.name}”"
-    return _entry_view(entry, *buttons, outcome=f"Added to {which}. {use}")
+    outcome = tr(
+        "Added to “{name}”." if stored.revision else "Added to a new lorebook, “{name}”.",
+        name=stored.name,
+    )
+    return _entry_view(entry, *buttons, outcome=sentences(outcome, use))
 
 
 @command("lore edit", opens_form=True)
@@ -196,7 +222,7 @@ async def edit(
         order=order,
         enabled=enabled,
     )
-    return _entry_view(changed, outcome="Changed.")
+    return _entry_view(changed, outcome=tr("Changed."))
 
 
 @action("entry", opens_form=True)
@@ -206,7 +232,7 @@ async def edit_form(context: Context, book_id: int, entry_id: int) -> Answer:
     blanks = _blanks(old.title, ", ".join(old.keys), ", ".join(old.secondary_keys), old.content)
     # A text too long for a form is left out of it, and so stays as it is.
     fitting = [blank for blank in blanks if len(blank.value) <= blank.max_length]
-    return Form("Edit lore entry", edited.id(book_id, entry_id), fitting)
+    return Form(tr("Edit lore entry"), edited.id(book_id, entry_id), fitting)
 
 
 @action("editentry")
@@ -215,7 +241,7 @@ async def edited(context: Context, book_id: int, entry_id: int) -> Answer:
     changed = await lorebooks.edit_entry(
         context.engine, context.seat, book_id, entry_id, order=None, enabled=None, **fields
     )
-    return _entry_view(changed, outcome="Changed.")
+    return _entry_view(changed, outcome=tr("Changed."))
 
 
 @command("lore remove")
@@ -223,53 +249,61 @@ async def remove(context: Context, book: Book, entry: Entry = "") -> Answer:
     """Remove an entry, or a whole lorebook"""
     if entry:
         removed = await lorebooks.remove_entry(context.engine, context.seat, book, entry)
-        return _entry_view(removed, outcome="Removed.")
+        return _entry_view(removed, outcome=tr("Removed."))
     try:
         await lorebooks.remove_lorebook(context.engine, context.seat, book)
     except lorebooks.ConfirmRemoval as question:
-        return confirm(question, "Remove", really_remove.id(question.book_id))
+        return confirm(question, tr("Remove"), really_remove.id(question.book_id))
     return None
 
 
 @action("removebook")
 async def really_remove(context: Context, book_id: int) -> Answer:
     book = await lorebooks.remove_lorebook(context.engine, context.seat, book_id, confirmed=True)
-    return View(f"“{book.name}” is removed.")
+    return View(tr("“{name}” is removed.", name=book.name))
 
 
 async def _use_here(context: Context, book: StoredBook) -> tuple[str, list[Button]]:
     """Whether the book is in use, and the button that would make it so."""
     if any(one.id == book.id for one in await lorebooks.books_here(context.engine, context.seat)):
-        return "This chat uses it.", []
-    button = Button("Attach to this chat", attach_here.id(book.id), "main")
+        return tr("This chat uses it."), []
+    button = Button(tr("Attach to this chat"), attach_here.id(book.id), "main")
     if book.belongs_to_card:
-        return "That card's chats use it.", [button]
-    return "A chat uses it once it is attached.", [button]
+        return tr("That card's chats use it."), [button]
+    return tr("A chat uses it once it is attached."), [button]
 
 
 def _entries_count(count: int) -> str:
-    return counted(count, "entry", "entries")
+    return trn("{count:,} entry", "{count:,} entries", count)
 
 
 def _blanks(title: str, keys: str, also: str, content: str) -> list[Blank]:
     return [
-        Blank("title", "Title", title),
-        Blank("keys", "Keys", keys, "bell, ferry. With none, it is always in the prompt."),
-        Blank("also", "Secondary keys", also, "If any are given, one must come up too."),
-        Blank("content", "Content", content, long=True, required=True),
+        Blank("title", tr("Title"), title),
+        Blank("keys", tr("Keys"), keys, tr("bell, ferry. With none, it is always in the prompt.")),
+        Blank("also", tr("Secondary keys"), also, tr("If any are given, one must come up too.")),
+        Blank("content", tr("Content"), content, long=True, required=True),
     ]
 
 
 def _trigger(entry: LoreEntry) -> str:
     if not entry.enabled:
-        return "Switched off"
+        return tr("Switched off")
     if entry.constant:
-        return "Always in the prompt"
-    also = f" · Secondary: {', '.join(entry.secondary_keys)}" if entry.secondary_keys else ""
-    return f"Keys: {', '.join(entry.keys)}{also}" if entry.keys else "No keys, so it never fires"
+        return tr("Always in the prompt")
+    also = (
+        tr(" · Secondary: {items}", items=commas(entry.secondary_keys))
+        if entry.secondary_keys
+        else ""
+    )
+    return (
+        tr("Keys: {items}{also}", items=commas(entry.keys), also=also)
+        if entry.keys
+        else tr("No keys, so it never fires")
+    )
 
 
 def _entry_view(entry: LoreEntry, *buttons: Button, outcome: str = "") -> View:
     text = "\n\n".join(filter(None, (outcome, entry.content)))
-    footer = f"Order {entry.order} · {_trigger(entry)}"
+    footer = tr("Order {order} · {entry}", order=entry.order, entry=_trigger(entry))
     return View(text, title=entry.label, footer=footer, buttons=buttons)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View
+from engine.locales import tr
 from engine.play.lore_settings import SCAN_SETTINGS, choices_for, lore_settings, scan_setting
 from engine.play.settings import Scope
 
@@ -26,15 +27,19 @@ async def scanning(
     """See or change scan depth, budget, recursion and more"""
     now = await lore_settings(context.engine, context.seat, scope, setting, value)
     shown = [now.chosen(scan_setting(setting).key)] if setting else now.values
-    footer = "✎ marks what this chat overrides."
+    footer = tr("✎ marks what this chat overrides.")
     if now.chat is None:
-        footer = "✎ marks what was chosen. For the rest, a chat with a preset follows SillyTavern."
+        footer = tr(
+            "✎ marks what was chosen. For the rest, a chat with a preset follows SillyTavern."
+        )
     return View(
         "\n".join(
-            f"{one.setting.label} (`{one.setting.key}`): {one.value}{' ✎' * one.set_here}"
-            f" · {one.setting.help}"
+            f"{tr(one.setting.label)} (`{one.setting.key}`): {one.value}{' ✎' * one.set_here}"
+            f" · {tr(one.setting.help)}"
             for one in shown
         ),
-        title=f"Lore settings for {now.chat.name}" if now.chat else "This server's lore settings",
+        title=tr("Lore settings for {name}", name=now.chat.name)
+        if now.chat
+        else tr("This server's lore settings"),
         footer=footer,
     )

@@ -17,7 +17,7 @@ from bot.commands.memory_views import (
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.errors import PlayError, Stale
 from engine.files import quoted
-from engine.names import counted
+from engine.locales import tr, trn
 from engine.play import forgetting, memories, pinning
 from engine.play.forgetting_plan import Loss
 from engine.play.memories import PINNED, Found, Which
@@ -59,7 +59,9 @@ async def edit(
     if not (which := await memories.named_pin(engine, seat, memory)):
         every, found = await memories.search(engine, seat, memory, correction=text)
         if len(found) != 1:
-            listed = _results(memory, every.lookup_id, found, prompt="Choose the one to correct")
+            listed = _results(
+                memory, every.lookup_id, found, prompt=tr("Choose the one to correct")
+            )
             return await _with_carried(context, memory, listed)
         which = found[0].which
     return await (_correct(context, which, text) if text.strip() else _detail(context, which))
@@ -77,17 +79,20 @@ async def forget(
         return await _forget(context, which) if loss.is_one_pin else _question(which, loss)
     which, found = await memories.search(engine, seat, words.strip('"“”'))
     loss = await forgetting.preview(engine, seat, which)
-    menu = Menu("Or choose just one memory", doomed.id(which.lookup_id), choices(found))
+    menu = Menu(tr("Or choose just one memory"), doomed.id(which.lookup_id), choices(found))
     if not loss.is_empty:
         asked = replace(_question(which, loss), menu=menu if found else None)
         return await _with_carried(context, words, asked)
     if not found:
-        remedy = CARRIED if await memories.is_carried(engine, seat, words) else ""
-        raise PlayError(f"Nothing that is remembered here mentions {quoted(words)}.", remedy=remedy)
+        remedy = tr(CARRIED) if await memories.is_carried(engine, seat, words) else ""
+        raise PlayError(
+            tr("Nothing that is remembered here mentions {words}.", words=quoted(words)),
+            remedy=remedy,
+        )
     closest = View(
-        f"No sentence has all of {quoted(words)}. These come closest.",
+        tr("No sentence has all of {words}. These come closest.", words=quoted(words)),
         fields=[(origin(one), brief(one.memory.text)) for one in found],
-        menu=replace(menu, prompt="Choose one to forget"),
+        menu=replace(menu, prompt=tr("Choose one to forget")),
     )
     return await _with_carried(context, words, closest)
 
@@ -97,14 +102,18 @@ async def list_pins(context: Context) -> Answer:
     """Show the pinned memories"""
     board = await pinning.list_pins(context.engine, context.seat)
     if not board.pins:
-        return View("Nothing is pinned here. `/chat memory add` pins a memory.")
+        return View(tr("Nothing is pinned here. `/chat memory add` pins a memory."))
     numbered, length = list(enumerate(board.pins, start=1)), _LIST_LENGTH // len(board.pins)
     listed = [Choice(f"{n}. {brief(pin.text, 60)}", str(pin.id), pin.name) for n, pin in numbered]
     return View(
         "\n".join(f"{number}. {brief(pin.text, length)}" for number, pin in numbered),
-        title="Pinned memories",
-        footer=f"About {board.tokens:,} of the {board.room_tokens:,} tokens that pins may take",
-        menu=Menu("Choose one to change", chosen.id(PINNED), listed),
+        title=tr("Pinned memories"),
+        footer=tr(
+            "About {tokens:,} of the {room_tokens:,} tokens that pins may take",
+            tokens=board.tokens,
+            room_tokens=board.room_tokens,
+        ),
+        menu=Menu(tr("Choose one to change"), chosen.id(PINNED), listed),
     )
 
 
@@ -138,15 +147,17 @@ async def pin(context: Context, lookup_id: int, position: int) -> Answer:
 @action("memory-unpin")
 async def unpin(context: Context, pin_id: int) -> Answer:
     removed = await pinning.unpin(context.engine, context.seat, pin_id)
-    return View(f"Unpinned, on every branch: {removed.text}")
+    return View(tr("Unpinned, on every branch: {text}", text=removed.text))
 
 
 @action("memory-edit", opens_form=True)
 async def open_form(context: Context, lookup_id: int, position: int) -> Answer:
     _, found = await memories.look_at(context.engine, context.seat, Which(lookup_id, position))
     now = brief(found.memory.text, MAX_PIN_LENGTH)
-    blank = Blank("text", "What it should say", now, "", MAX_PIN_LENGTH, long=True, required=True)
-    return Form("Correct a memory", written.id(lookup_id, position), [blank])
+    blank = Blank(
+        "text", tr("What it should say"), now, "", MAX_PIN_LENGTH, long=True, required=True
+    )
+    return Form(tr("Correct a memory"), written.id(lookup_id, position), [blank])
 
 
 @action("memory-edited")
@@ -172,32 +183,41 @@ async def forget_all(context: Context, lookup_id: int) -> Answer:
 
 async def _with_carried(context: Context, words: str, view: View) -> View:
     carried = await memories.is_carried(context.engine, context.seat, words)
-    return replace(view, text=paragraphs(view.text, CARRIED)) if carried else view
+    return replace(view, text=paragraphs(view.text, tr(CARRIED))) if carried else view
 
 
 def _choice(context: Context, lookup_id: int) -> Which:
     value = context.values.get("choice", "")
     if not (value.isdecimal() and len(value) < 19):
-        raise Stale("That menu no longer works.")
+        raise Stale(tr("That menu no longer works."))
     return Which(lookup_id, int(value))
 
 
-def _results(
-    words: str, lookup_id: int, found: list[Found], prompt: str = "Pin, edit or forget one"
-) -> View:
+def _results(words: str, lookup_id: int, found: list[Found], prompt: str = "") -> View:
     if not found:
-        return View(f"Nothing that is remembered here matches {quoted(words)}.")
+        return View(tr("Nothing that is remembered here matches {words}.", words=quoted(words)))
     return View(
-        title=f"{counted(len(found), 'memory', 'memories')} of {quoted(words)}",
+        title=(
+            trn(
+                "{count:,} memory of {words}",
+                "{count:,} memories of {words}",
+                len(found),
+                words=quoted(words),
+            )
+        ),
         fields=[(origin(one), brief(one.memory.text)) for one in found],
-        menu=Menu(prompt, chosen.id(lookup_id), choices(found)),
+        menu=Menu(prompt or tr("Pin, edit or forget one"), chosen.id(lookup_id), choices(found)),
     )
 
 
 def _pinned(number: int) -> View:
     return View(
-        f"Pinned, as number {number}. The character has it in mind from the next reply or swipe.",
-        footer="It goes if the turn before it is rolled back.",
+        tr(
+            "Pinned, as number {number}. The character has it in mind from the next reply or"
+            " swipe.",
+            number=number,
+        ),
+        footer=tr("It goes if the turn before it is rolled back."),
     )
 
 
@@ -205,10 +225,10 @@ async def _detail(context: Context, which: Which) -> View:
     _, found = await memories.look_at(context.engine, context.seat, which)
     at, pin_id = (which.lookup_id, which.position), found.memory.pin_id
     buttons = [
-        Button("Unpin", unpin.id(pin_id)) if pin_id else Button("Pin", pin.id(*at), "main"),
-        Button("Edit", open_form.id(*at)),
-        Button("Forget", ask.id(*at), "danger"),
-        Button("Back", back.id(which.lookup_id)),
+        Button(tr("Unpin"), unpin.id(pin_id)) if pin_id else Button(tr("Pin"), pin.id(*at), "main"),
+        Button(tr("Edit"), open_form.id(*at)),
+        Button(tr("Forget"), ask.id(*at), "danger"),
+        Button(tr("Back"), back.id(which.lookup_id)),
     ]
     return View(found.memory.text, title=origin(found), buttons=buttons)
 
@@ -217,29 +237,40 @@ async def _correct(context: Context, which: Which, text: str) -> View:
     engine, seat = context.engine, context.seat
     if pin_id := (await memories.look_at(engine, seat, which))[1].memory.pin_id:
         await pinning.reword(engine, seat, pin_id, text)
-        return View(f"The pin now says, on every branch: {brief(text, MAX_PIN_LENGTH)}")
+        return View(
+            tr("The pin now says, on every branch: {text}", text=brief(text, MAX_PIN_LENGTH))
+        )
     which = await memories.with_correction(engine, seat, which, text)
     return _question(which, await forgetting.preview(engine, seat, which))
 
 
 def _question(which: Which, loss: Loss) -> View:
-    title, label = "Forget this?", "Forget"
+    title, label = tr("Forget this?"), tr("Forget")
     go_ahead = forget_one.id(which.lookup_id, which.position)
     if which.position is None:
-        title, label = f"Forget everything that mentions {quoted(loss.words)}?", "Forget it all"
+        title, label = (
+            tr("Forget everything that mentions {words}?", words=quoted(loss.words)),
+            tr("Forget it all"),
+        )
         go_ahead = forget_all.id(which.lookup_id)
     elif loss.correction:
-        title, label = "Forget this, and pin the correction?", "Correct it"
-    instead = loss.correction and f"Pinned in its place: {loss.correction}"
+        title, label = tr("Forget this, and pin the correction?"), tr("Correct it")
+    instead = loss.correction and tr(
+        "Pinned in its place: {correction}", correction=loss.correction
+    )
     return View(
         paragraphs(what_goes(loss), instead, what_stays(loss)),
         title=title,
-        footer="It holds on every branch, and cannot be undone. Posted messages keep their text.",
-        buttons=[Button(label, go_ahead, "danger"), Button("Cancel", rewinding.cancel.id())],
+        footer=tr(
+            "It holds on every branch, and cannot be undone. Posted messages keep their text."
+        ),
+        buttons=[Button(label, go_ahead, "danger"), Button(tr("Cancel"), rewinding.cancel.id())],
     )
 
 
 async def _forget(context: Context, which: Which) -> View:
     loss = await forgetting.forget(context.engine, context.seat, which)
-    instead = loss.correction and f"Pinned in its place: {loss.correction}"
-    return View(paragraphs(what_goes(loss), instead, what_stays(loss)), title="Forgotten")
+    instead = loss.correction and tr(
+        "Pinned in its place: {correction}", correction=loss.correction
+    )
+    return View(paragraphs(what_goes(loss), instead, what_stays(loss)), title=tr("Forgotten"))

@@ -5,6 +5,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.play.table.host_narration import (
     MAX_NARRATION_LENGTH,
     check_may_narrate,
@@ -21,16 +22,18 @@ async def narrate(
     if text.strip():
         return await _narrated(context, text)
     await check_may_narrate(context.engine, context.seat)
-    return View("Your words become the next turn.", buttons=[Button("Write", write.id(), "main")])
+    return View(
+        tr("Your words become the next turn."), buttons=[Button(tr("Write"), write.id(), "main")]
+    )
 
 
 @action("narrate", opens_form=True)
 async def write(context: Context) -> Answer:
     await check_may_narrate(context.engine, context.seat)
     blank = Blank(
-        "text", "What happens?", max_length=MAX_NARRATION_LENGTH, long=True, required=True
+        "text", tr("What happens?"), max_length=MAX_NARRATION_LENGTH, long=True, required=True
     )
-    return Form("Narrate", written.id(), [blank])
+    return Form(tr("Narrate"), written.id(), [blank])
 
 
 @action("narrated")
@@ -43,5 +46,9 @@ async def _narrated(context: Context, text: str) -> Answer:
     try:
         await narrate_as_host(context.engine, context.seat, text)
     except PlayError as refusal:
-        return View(f"{refusal}\n\nYou wrote: {text}" if text.strip() else str(refusal))
+        return View(
+            tr("{refusal}\n\nYou wrote: {text}", refusal=refusal, text=text)
+            if text.strip()
+            else str(refusal)
+        )
     return None

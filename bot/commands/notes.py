@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View
+from engine.locales import tr
 from engine.models.request import Role
 from engine.names import name_key, shorten
 from engine.play.preset_settings import MAX_NOTE_LENGTH, change_note
@@ -35,9 +36,11 @@ async def note(
 @action("author-note", opens_form=True)
 async def edit(context: Context, chat_id: ChatId) -> Answer:
     now = (await preset_in_use(context.engine, context.seat, chat_id)).options.note
-    hint = "Slow down, and let the storm build. Leave it empty for no note."
-    blank = Blank("text", "Note", now.content[:MAX_NOTE_LENGTH], hint, MAX_NOTE_LENGTH, long=True)
-    return Form("Author's note", written.id(chat_id), [blank])
+    hint = tr("Slow down, and let the storm build. Leave it empty for no note.")
+    blank = Blank(
+        "text", tr("Note"), now.content[:MAX_NOTE_LENGTH], hint, MAX_NOTE_LENGTH, long=True
+    )
+    return Form(tr("Author's note"), written.id(chat_id), [blank])
 
 
 @action("author-noted")
@@ -50,12 +53,19 @@ async def written(context: Context, chat_id: ChatId) -> Answer:
 async def _view(context: Context) -> View:
     now = await preset_in_use(context.engine, context.seat)
     noted = now.options.note
-    often = {0: "never sent", 1: ""}.get(noted.interval, f"every {noted.interval} messages")
-    where = f"at depth {noted.depth}" if noted.position == "chat" else f"{noted.position} main"
-    facts = [often, *([where, f"as {noted.role}"] if now.sitting.kit.exact else [])]
+    every = tr("every {number} messages", number=noted.interval)
+    often = {0: tr("never sent"), 1: ""}.get(noted.interval, every)
+    where = {
+        "chat": tr("at depth {depth}", depth=noted.depth),
+        "after": tr("after main"),
+        "before": tr("before main"),
+    }[noted.position]
+    facts = [often, *([where, tr("as {role}", role=noted.role)] if now.sitting.kit.exact else [])]
     return View(
-        shorten(noted.content, 3500) or "This chat has no note.",
-        title="Author's note",
+        shorten(noted.content, 3500) or tr("This chat has no note."),
+        title=tr("Author's note"),
         footer=" · ".join(filter(None, facts)) if noted.content else "",
-        buttons=[Button("Edit" if noted.content else "Write one", edit.id(now.sitting.chat.id))],
+        buttons=[
+            Button(tr("Edit") if noted.content else tr("Write one"), edit.id(now.sitting.chat.id))
+        ],
     )

@@ -15,13 +15,13 @@ from bot.commands.views import (
     Menu,
     View,
     bullets,
-    counted,
     nearest_page,
     page_of,
 )
 from engine.days.affinity import Course
 from engine.days.timeline import Subject, meant
 from engine.errors import Stale
+from engine.locales import sentences, tr, tr_later, trc, trc_later, trn
 from engine.names import name_key, pick, shorten
 from engine.play import looking_back
 from engine.play.looking_back import Timeline
@@ -32,13 +32,14 @@ _EVERYTHING = "all"
 _LINE_LENGTH = 110
 _EVENTS_ON_A_PAGE = 8
 _FIGURES_ON_A_LINE = 6
+_SUBJECTS = trc_later("subject", "character", "player", "scene", "arc")
 _UNRESOLVED = {
-    "thread": "🧵 Open threads",
-    "promise": "🤝 Promises",
-    "debt": "🪙 Debts",
-    "injury": "🩹 Injuries",
-    "mystery": "❓ Mysteries",
-    "loose_end": "🪢 Loose ends",
+    "thread": tr_later("🧵 Open threads"),
+    "promise": tr_later("🤝 Promises"),
+    "debt": tr_later("🪙 Debts"),
+    "injury": tr_later("🩹 Injuries"),
+    "mystery": tr_later("❓ Mysteries"),
+    "loose_end": tr_later("🪢 Loose ends"),
 }
 
 
@@ -55,15 +56,17 @@ async def timeline(
     found = await looking_back.show_timeline(context.engine, context.seat)
     if not name_key(of):
         return _timeline(found, None, 0)
-    remedy = "`/day timeline` by itself lists every event."
+    remedy = tr("`/day timeline` by itself lists every event.")
     labels = meant(of, found.subjects) or [
         pick(of, found.subjects, of="character, player, scene or arc", remedy=remedy)
     ]
     subjects = [found.subjects[label] for label in labels[:MENU_SIZE]]
     if len(subjects) == 1:
         return _timeline(found, subjects[0], 0)
-    choices = [Choice(one.name, _key(one), one.kind.title()) for one in subjects]
-    return View("Which do you mean?", menu=Menu("Choose one", timeline_page.id("", 0), choices))
+    choices = [Choice(one.name, _key(one), trc("subject", one.kind).title()) for one in subjects]
+    return View(
+        tr("Which do you mean?"), menu=Menu(tr("Choose one"), timeline_page.id("", 0), choices)
+    )
 
 
 @action("timeline")
@@ -71,7 +74,9 @@ async def timeline_page(context: Context, key: str, page: int) -> Answer:
     found = await looking_back.show_timeline(context.engine, context.seat)
     subjects = {_key(one): one for one in (None, *found.subjects.values())}
     if (key := key or context.values.get("choice", "")) not in subjects:
-        raise Stale("That is no longer part of the story.", remedy="Open `/day timeline` again.")
+        raise Stale(
+            tr("That is no longer part of the story."), remedy=tr("Open `/day timeline` again.")
+        )
     return _timeline(found, subjects[key], page)
 
 
@@ -92,24 +97,42 @@ def _timeline(found: Timeline, subject: Subject | None, page: int) -> View:
     for day, group in groupby(shown, key=lambda one: one.day):
         is_today = day == found.today
         lines = [shorten(event_line(one.event, is_today=is_today), _LINE_LENGTH) for one in group]
-        fields.append((f"Day {day}{' · today' * is_today}", bullets(lines)))
+        fields.append(
+            (
+                (tr("Day {number} · today", number=day) if is_today else tr("Day {day}", day=day)),
+                bullets(lines),
+            )
+        )
     if subject and not page and (memories := found.memories[subject]):
-        heading = "What lingers here" if subject.kind == "scene" else f"{subject.name} remembers"
-        lines = [f"Day {one.day}: {one.text}" for one in memories]
+        heading = (
+            tr("What lingers here")
+            if subject.kind == "scene"
+            else tr("{name} remembers", name=subject.name)
+        )
+        lines = [tr("Day {day}: {text}", day=one.day, text=one.text) for one in memories]
         fields += fields_of([listed(f"💭 {heading}", lines)])
     turns = [
-        ("⏮ First", oldest, page + 1 < oldest),
-        ("◀ Earlier", page + 1, page < oldest),
-        ("Later ▶", page - 1, page > 0),
-        ("Latest ⏭", 0, page > 1),
+        (tr("⏮ First"), oldest, page + 1 < oldest),
+        (tr("◀ Earlier"), page + 1, page < oldest),
+        (tr("Later ▶"), page - 1, page > 0),
+        (tr("Latest ⏭"), 0, page > 1),
     ]
     last = count - page * size
     about = _about(found, subject) if subject else ""
     return View(
-        "\n".join(filter(None, (about, "" if entries else "No events yet."))),
-        title=f"Timeline · {subject.name}" if subject else "Timeline",
+        "\n".join(filter(None, (about, "" if entries else tr("No events yet.")))),
+        title=tr("Timeline · {name}", name=subject.name) if subject else tr("Timeline"),
         fields=fields,
-        footer=f"Events {last - len(shown) + 1}–{last} of {count}" if oldest else "",
+        footer=(
+            tr(
+                "Events {first}–{last} of {count}",
+                first=last - len(shown) + 1,
+                last=last,
+                count=count,
+            )
+        )
+        if oldest
+        else "",
         menu=event_menu([event_choice(one.day, one.event) for one in shown]),
         buttons=[
             Button(label, timeline_page.id(_key(subject), to)) for label, to, on in turns if on
@@ -125,7 +148,7 @@ def _about(found: Timeline, subject: Subject) -> str:
         profile, now = scene.profile, scene.status
     elif subject.kind == "character" and (character := state.roster.get(name)):
         profile, now = character.profile, character.status
-    return "\n".join(filter(None, (profile, now and f"Now: {now}")))
+    return "\n".join(filter(None, (profile, now and tr("Now: {now}", now=now))))
 
 
 def _progress(arc: Arc) -> str:
@@ -143,17 +166,26 @@ async def threads(context: Context) -> Answer:
 async def threads_page(context: Context, page: int) -> Answer:
     found, state = await looking_back.open_threads(context.engine, context.seat)
     parts: list[Part] = [
-        listed(heading, (f"Day {one.day}: {one.text}" for one in found if one.kind == kind))
+        listed(
+            tr(heading),
+            (
+                tr("Day {day}: {text}", day=one.day, text=one.text)
+                for one in found
+                if one.kind == kind
+            ),
+        )
         for kind, heading in _UNRESOLVED.items()
     ]
     parts += [
-        listed("📈 Arcs", (f"{name}: {_progress(arc)}" for name, arc in state.arcs.items())),
-        listed("📅 Appointments", (f"{a}: {t}" for a, t in state.calendar.appointments.items())),
+        listed(tr("📈 Arcs"), (f"{name}: {_progress(arc)}" for name, arc in state.arcs.items())),
+        listed(
+            tr("📅 Appointments"), (f"{a}: {t}" for a, t in state.calendar.appointments.items())
+        ),
     ]
     view = View(
-        "" if any(lines for _, lines in parts) else "Nothing is unresolved.",
-        title="What is unresolved",
-        footer="Today's promises, debts, injuries and mysteries are added when the day ends.",
+        "" if any(lines for _, lines in parts) else tr("Nothing is unresolved."),
+        title=tr("What is unresolved"),
+        footer=tr("Today's promises, debts, injuries and mysteries are added when the day ends."),
     )
     return paged(view, parts, page, threads_page.id)
 
@@ -171,19 +203,19 @@ async def affinity(
     chart = await looking_back.affinity_chart(context.engine, context.seat, character)
     text = ""
     if chart.left_out:
-        text = (
-            f"{counted(chart.left_out, 'more line')} would not fit. Yours come first, then those"
-            " that have moved most."
+        text = tr(
+            "{lines} would not fit. Yours come first, then those that have moved most.",
+            lines=trn("{count:,} more line", "{count:,} more lines", chart.left_out),
         )
-        text += "" if name_key(character) else " Name a character to see theirs."
+        text = sentences(text, "" if name_key(character) else tr("Name a character to see theirs."))
     return View(
         text,
-        title="Affinity over the days",
+        title=tr("Affinity over the days"),
         fields=[
             (f"{number}. {course.label}: {course.now:+}", _figures(course))
             for number, course in enumerate(chart.courses, start=1)
         ],
-        footer="As each day ended, from -100 to +100.",
+        footer=tr("As each day ended, from -100 to +100."),
         file=("affinity.png", chart.picture),
     )
 
@@ -192,6 +224,13 @@ def _figures(course: Course) -> str:
     """Of a long course, days at even intervals from the first to the last."""
     days, steps = list(course.by_day), _FIGURES_ON_A_LINE - 1
     shown = dict.fromkeys(days[round(n * (len(days) - 1) / steps)] for n in range(steps + 1))
-    figures = (f"{f'day {day}' if day else 'start'}: {course.by_day[day]:+}" for day in shown)
+    figures = (
+        tr(
+            "day {day}: {figure:+}" if day else "start: {figure:+}",
+            day=day,
+            figure=course.by_day[day],
+        )
+        for day in shown
+    )
     # A phone must not break a line between a day and its figure.
     return " · ".join(figure.replace(" ", "\N{NO-BREAK SPACE}") for figure in figures)

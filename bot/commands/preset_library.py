@@ -15,11 +15,11 @@ from bot.commands.views import (
     Menu,
     View,
     bullets,
-    counted,
     page_buttons,
     page_of,
 )
 from engine.file_fields import Fields
+from engine.locales import tr, trn
 from engine.names import shorten
 from engine.play import preset_library
 from engine.play.library_exports import file_name
@@ -45,15 +45,23 @@ async def load(
     )
     entries = loaded.preset.entries
     facts = [
-        f"{sum(entry.enabled for entry in entries):,} of {counted(len(entries), 'prompt')} on",
-        counted(len(loaded.preset.scripts), "regex script"),
+        (
+            tr(
+                "{number:,} of {prompts} on",
+                number=sum(entry.enabled for entry in entries),
+                prompts=trn("{count:,} prompt", "{count:,} prompts", len(entries)),
+            )
+        ),
+        trn("{count:,} regex script", "{count:,} regex scripts", len(loaded.preset.scripts)),
     ]
     return View(
-        "Loaded." if stored.revision == 1 else "Updated. Its chats go on with the new version.",
+        tr("Loaded.")
+        if stored.revision == 1
+        else tr("Updated. Its chats go on with the new version."),
         title=stored.name,
-        fields=[("Worth knowing", bullets(loaded.notes))] if loaded.notes else [],
+        fields=[(tr("Worth knowing"), bullets(loaded.notes))] if loaded.notes else [],
         footer=" · ".join(facts),
-        buttons=[Button("Use in this chat", use_by_id.id(stored.id), "main")],
+        buttons=[Button(tr("Use in this chat"), use_by_id.id(stored.id), "main")],
     )
 
 
@@ -66,9 +74,15 @@ async def list_(context: Context) -> Answer:
 @action("presets")
 async def list_page(context: Context, page: int) -> Answer:
     names = await _names(context)
-    text = "`/chat preset use` gives one to a chat." if names else "`/admin preset load` adds one."
-    view = View(text, title="Presets", footer=counted(len(names), "preset"))
-    return paged(view, [listed("In the library", names)], page, list_page.id)
+    text = (
+        tr("`/chat preset use` gives one to a chat.")
+        if names
+        else tr("`/admin preset load` adds one.")
+    )
+    view = View(
+        text, title=tr("Presets"), footer=trn("{count:,} preset", "{count:,} presets", len(names))
+    )
+    return paged(view, [listed(tr("In the library"), names)], page, list_page.id)
 
 
 @command("admin preset default")
@@ -81,8 +95,14 @@ async def default(
         nothing = means_none(name, await _names(context))
         await preset_library.set_usual_preset(engine, seat, None if nothing else name)
     usual = await preset_library.usual_preset(engine, seat)
-    with_what = f"“{usual.name}”" if usual else "no preset"
-    return View(f"New chats, and imported ones not yet played here, begin with {with_what}.")
+    if not usual:
+        return View(tr("New chats, and imported ones not yet played here, begin with no preset."))
+    return View(
+        tr(
+            "New chats, and imported ones not yet played here, begin with “{name}”.",
+            name=usual.name,
+        )
+    )
 
 
 @command("admin preset save")
@@ -90,7 +110,10 @@ async def save(context: Context, name: Annotated[str, Arg("A name for the copy")
     """Keep this chat's preset, with its switches and sizes, as a new one in the library"""
     stored = await preset_library.save_preset(context.engine, context.seat, name)
     return View(
-        f"“{stored.name}” is in the library. `/admin preset default` gives it to new chats."
+        tr(
+            "“{name}” is in the library. `/admin preset default` gives it to new chats.",
+            name=stored.name,
+        )
     )
 
 
@@ -98,14 +121,16 @@ async def save(context: Context, name: Annotated[str, Arg("A name for the copy")
 async def export(context: Context, name: Which) -> Answer:
     """Take a preset away as a file"""
     preset = await preset_library.open_preset(context.engine, context.seat, name)
-    return View(f"“{preset.name}”, as it was loaded.", file=_file(preset))
+    return View(tr("“{name}”, as it was loaded.", name=preset.name), file=_file(preset))
 
 
 @command("admin preset remove")
 async def remove(context: Context, name: Which) -> Answer:
     """Take a preset out of the library. Its chats go on"""
     preset = await preset_library.remove_preset(context.engine, context.seat, name)
-    return View(f"“{preset.name}” is out of the library. Here is a copy.", file=_file(preset))
+    return View(
+        tr("“{name}” is out of the library. Here is a copy.", name=preset.name), file=_file(preset)
+    )
 
 
 @command("admin regex")
@@ -120,10 +145,13 @@ async def scripts_page(context: Context, page: int) -> View:
     shown = page_of(found, page, MENU_SIZE)
     choices = [Choice(_label(script), str(script.id)) for script in shown]
     return View(
-        bullets([choice.label for choice in choices]) or "`/admin import` adds one.",
-        title="Regex scripts",
-        footer=f"{counted(len(found), 'script')}, besides those of cards and presets",
-        menu=Menu("Choose one to remove it", remove_script.id(), choices) if choices else None,
+        bullets([choice.label for choice in choices]) or tr("`/admin import` adds one."),
+        title=tr("Regex scripts"),
+        footer=tr(
+            "{scripts}, besides those of cards and presets",
+            scripts=trn("{count:,} script", "{count:,} scripts", len(found)),
+        ),
+        menu=Menu(tr("Choose one to remove it"), remove_script.id(), choices) if choices else None,
         buttons=page_buttons(len(found), page, scripts_page.id, MENU_SIZE),
     )
 
@@ -133,15 +161,15 @@ async def remove_script(context: Context) -> Answer:
     chosen = context.values.get("choice", "")
     script = await preset_library.remove_script(context.engine, context.seat, chosen)
     return View(
-        f"“{script.name}” no longer runs. Here is a copy.",
+        tr("“{name}” no longer runs. Here is a copy.", name=script.name),
         file=(file_name(script.name, "script", "json"), _as_json(script.raw)),
-        buttons=[Button("Back", scripts_page.id(0))],
+        buttons=[Button(tr("Back"), scripts_page.id(0))],
     )
 
 
 def _label(script: StoredScript) -> str:
-    off = " (off)" if Fields(script.raw).flag("disabled") else ""
-    return shorten(script.name or "Unnamed", 60) + off
+    name = shorten(script.name or tr("Unnamed"), 60)
+    return tr("{name} (off)", name=name) if Fields(script.raw).flag("disabled") else name
 
 
 def _file(preset: Preset) -> tuple[str, str]:

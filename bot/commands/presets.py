@@ -12,12 +12,12 @@ from bot.commands.views import (
     Choice,
     Menu,
     View,
-    counted,
     nearest_page,
     page_buttons,
     page_of,
 )
 from engine.errors import PlayError
+from engine.locales import commas, tr, trc, trn
 from engine.models.tokens import estimate_tokens
 from engine.names import name_key, shorten
 from engine.play import presets
@@ -63,10 +63,12 @@ async def use(
     if name.strip():
         return _chosen(await presets.use_preset(context.engine, context.seat, name))
     if not found:
-        raise PlayError("This server has no presets.", remedy="`/admin preset load` adds one.")
+        raise PlayError(
+            tr("This server has no presets."), remedy=tr("`/admin preset load` adds one.")
+        )
     choices = [Choice(stored.name, stored.name) for stored in found[:MENU_SIZE]]
-    more = "Type a name for one that is not listed." if len(found) > MENU_SIZE else ""
-    return View("Which preset?", footer=more, menu=Menu("Choose one", picked.id(), choices))
+    more = tr("Type a name for one that is not listed.") if len(found) > MENU_SIZE else ""
+    return View(tr("Which preset?"), footer=more, menu=Menu(tr("Choose one"), picked.id(), choices))
 
 
 @action("preset-picked")
@@ -78,7 +80,7 @@ async def picked(context: Context) -> Answer:
 @action("preset-use")
 async def use_by_id(context: Context, preset_id: int) -> Answer:
     now = await presets.use_preset(context.engine, context.seat, preset_id or None)
-    return _chosen(now) if preset_id else View("This chat uses Greenroom's own prompt.")
+    return _chosen(now) if preset_id else View(tr("This chat uses Greenroom's own prompt."))
 
 
 @command("chat preset show")
@@ -91,7 +93,7 @@ async def show(
         return overview(now)
     entry = now.prompt(prompt)
     text = entry.content or (
-        "It stands for a part of the chat." if entry.marker else "It is empty."
+        tr("It stands for a part of the chat.") if entry.marker else tr("It is empty.")
     )
     whole = ("prompt.txt", entry.content) if len(text) > 1800 else None
     return View(shorten(text, 1800), title=entry.name, footer=_described(entry), file=whole)
@@ -112,7 +114,12 @@ async def toggle(
     if not prompt.strip():
         return _prompts(await presets.preset_in_use(context.engine, context.seat), 0)
     entry = (await presets.toggle(context.engine, context.seat, prompt, on)).prompt(prompt)
-    return View(f"“{entry.name}” is {'on' if entry.enabled else 'off'} in this chat.")
+    return View(
+        tr(
+            "“{name}” is on in this chat." if entry.enabled else "“{name}” is off in this chat.",
+            name=entry.name,
+        )
+    )
 
 
 @action("preset-prompts")
@@ -135,7 +142,13 @@ async def set_(
     """For hosts: our block of extras, tools, regex scripts, sizes and more"""
     now = await change_preset_setting(context.engine, context.seat, setting, value)
     if now.sizes is None:
-        return View(f"Regex scripts are {PRESET_SETTINGS['scripts'].value(now)} in this chat.")
+        return View(
+            tr(
+                "Regex scripts are on in this chat."
+                if now.options.scripts
+                else "Regex scripts are off in this chat."
+            )
+        )
     return overview(now)
 
 
@@ -149,48 +162,60 @@ def overview(now: InUse) -> View:
     enabled = [entry for entry in preset.entries if entry.enabled]
     tokens = sum(estimate_tokens(entry.content) for entry in enabled)
     settings = [
-        f"`{key}` {setting.value(now)}: {setting.help}"
+        f"`{key}` {setting.value(now)}: {tr(setting.help)}"
         for key, setting in PRESET_SETTINGS.items()
         if key != "order" or preset.other_entries
     ]
     extras = "off" if options.extras else "on"
     return View(
-        "Its prompts are rules in Greenroom's own prompt. `/chat preset adapt` shows how."
+        tr("Its prompts are rules in Greenroom's own prompt. `/chat preset adapt` shows how.")
         if options.adapted
-        else "Requests are built as SillyTavern builds them.",
+        else tr("Requests are built as SillyTavern builds them."),
         title=preset.name,
         fields=[
-            ("Settings, for `/chat preset set`", "\n".join(settings)),
-            *fields_of([listed("Worth knowing", _warnings(now))]),
+            (tr("Settings, for `/chat preset set`"), "\n".join(settings)),
+            *fields_of([listed(tr("Worth knowing"), _warnings(now))]),
         ],
-        footer=f"{len(enabled):,} of {counted(len(preset.entries), 'prompt')} on"
-        f" · about {counted(tokens, 'token')}",
+        footer=tr(
+            "{number:,} of {prompts} on · about {tokens}",
+            number=len(enabled),
+            prompts=trn("{count:,} prompt", "{count:,} prompts", len(preset.entries)),
+            tokens=trn("{count:,} token", "{count:,} tokens", tokens),
+        ),
         buttons=[
-            Button("Prompts", prompts_page.id(chat_id, 0), "main"),
-            Button(f"Extras {extras}", switched.id(chat_id, "extras", extras)),
-            Button("Stop using it", use_by_id.id(0)),
+            Button(tr("Prompts"), prompts_page.id(chat_id, 0), "main"),
+            Button(
+                (tr("Extras off" if options.extras else "Extras on")),
+                switched.id(chat_id, "extras", extras),
+            ),
+            Button(tr("Stop using it"), use_by_id.id(0)),
         ],
     )
 
 
 def _chosen(now: InUse) -> View:
     view = overview(now)
-    return replace(view, text=f"This chat now uses it. {view.text}")
+    return replace(view, text=tr("This chat now uses it. {text}", text=view.text))
 
 
 def _warnings(now: InUse) -> list[str]:
     options, warnings = now.options, []
     if not (options.extras or options.adapted):
         warnings.append(
-            "With extras off, the model is told nothing of state, memory, house rules or what"
-            " content this channel allows. Only the preset speaks to it."
+            tr(
+                "With extras off, the model is told nothing of state, memory, house rules or what"
+                " content this channel allows. Only the preset speaks to it."
+            )
         )
     protocols = declared_tools(now.preset, now.sitting.scope({}, seed="").expand)
     if options.tools:
-        return [*warnings, *(protocols.notes or ["It declares no tools, so none are sent."])]
+        return [*warnings, *(protocols.notes or [tr("It declares no tools, so none are sent.")])]
     if names := shorten(", ".join(tool.name for tool in protocols.tools), 300):
         warnings.append(
-            f"It declares tools, which `/chat preset set tools on` would send: {names}."
+            tr(
+                "It declares tools, which `/chat preset set tools on` would send: {names}.",
+                names=names,
+            )
         )
     return warnings
 
@@ -203,23 +228,28 @@ def _prompts(now: InUse, page: int) -> View:
     return View(
         "\n".join(f"{'✅' if e.enabled else '⬜'} {shorten(name, 60)}" for name, e in shown),
         title=now.preset.name,
-        footer=f"{counted(len(named), 'prompt')}, in the order in which they are sent",
-        menu=Menu("Switch one on or off", toggled.id(chat_id, page), choices),
+        footer=tr(
+            "{prompts}, in the order in which they are sent",
+            prompts=trn("{count:,} prompt", "{count:,} prompts", len(named)),
+        ),
+        menu=Menu(tr("Switch one on or off"), toggled.id(chat_id, page), choices),
         buttons=[
             *page_buttons(
                 len(named), page, lambda to: prompts_page.id(chat_id, to), _PROMPTS_A_PAGE
             ),
-            Button("Back", back.id(chat_id)),
+            Button(tr("Back"), back.id(chat_id)),
         ],
     )
 
 
 def _described(entry: Entry) -> str:
     facts = [
-        "on" if entry.enabled else "off",
-        "marker" if entry.marker else counted(estimate_tokens(entry.content), "token"),
+        trc("setting value", "on" if entry.enabled else "off"),
+        tr("marker")
+        if entry.marker
+        else trn("{count:,} token", "{count:,} tokens", estimate_tokens(entry.content)),
         entry.role,
-        "" if entry.depth is None else f"in the chat at depth {entry.depth}",
-        f"only on {', '.join(entry.triggers)}" if entry.triggers else "",
+        "" if entry.depth is None else tr("in the chat at depth {depth}", depth=entry.depth),
+        tr("only on {items}", items=commas(entry.triggers)) if entry.triggers else "",
     ]
     return shorten(" · ".join(filter(None, facts)), 100)

@@ -3,14 +3,15 @@
 from functools import partial
 from typing import Annotated
 
+from bot.commands.canon_reading_views import lines_in
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, fields_of, listed, paged
-from bot.commands.views import Answer, Button, Choice, Menu, View, counted
-from engine.canon import bonds
+from bot.commands.views import Answer, Button, Choice, Menu, View
 from engine.canon.evidence import Quote
-from engine.canon.recall.telling import lines_of
+from engine.canon.picture.figure import Language, role_word
 from engine.errors import Stale
 from engine.files import one_line
+from engine.locales import commas, sentences, spoken, tr, tr_later, trc, trc_later, trn
 from engine.names import shorten
 from engine.play.canon import circles
 from engine.play.canon.circle_evidence import evidence_for
@@ -18,7 +19,12 @@ from engine.play.canon.circle_sources import Link
 from engine.play.canon.circles import Circle, Neighbour
 
 _NAME_LENGTH, _WORD_LENGTH, _QUOTE_LENGTH = 60, 80, 700
-_BASES = {"direct": "", "reported": " (reported)", "inferred": " (inferred)"}
+_BASES = {
+    "direct": tr_later("📖 Canon: {role}"),
+    "reported": tr_later("📖 Canon: {role} (reported)"),
+    "inferred": tr_later("📖 Canon: {role} (inferred)"),
+}
+_SOURCES = trc_later("known from", "canon", "card", "play")
 
 
 async def _characters(context: Context) -> list[str]:
@@ -47,22 +53,27 @@ async def picked(context: Context, centre: str) -> Answer:
             return await circle_of.run(context, key)
         case ["evidence", key]:
             return await evidence_page.run(context, centre, key, 0)
-    raise Stale("That menu no longer works.")
+    raise Stale(tr("That menu no longer works."))
 
 
 async def _circle(circle: Circle) -> View:
-    name, stands = circle.centre.name, [f"As far as {one}." for one in circle.stands_at]
+    name, stands = circle.centre.name, [tr("As far as {one}.", one=one) for one in circle.stands_at]
     if not circle.ring:
         return View(
-            f"{name}'s circle is empty so far. It fills as they meet people in the story, and"
-            " you join it once the two of you have spoken.",
-            footer=" ".join(stands),
+            tr(
+                "{name}'s circle is empty so far. It fills as they meet people in the story, and"
+                " you join it once the two of you have spoken.",
+                name=name,
+            ),
+            footer=sentences(*stands),
         )
     picture, notes = await circles.draw(circle), []
     if picture.unwritten:
         notes.append(
-            f"No installed font can write {counted(picture.unwritten, 'name')}, so the picture"
-            " goes by this list's numbers."
+            tr(
+                "No installed font can write {names}, so the picture goes by this list's numbers.",
+                names=trn("{count:,} name", "{count:,} names", picture.unwritten),
+            )
         )
     lines = [f"{number}. {_line(one)}" for number, one in enumerate(circle.ring, start=1)]
     choices = [
@@ -71,40 +82,66 @@ async def _circle(circle: Circle) -> View:
         if not one.acquaintance
     ]
     choices += [
-        Choice(f"Evidence: {_name(one)}", f"evidence.{one.someone.key}") for one in circle.ring
+        Choice(tr("Evidence: {one}", one=_name(one)), f"evidence.{one.someone.key}")
+        for one in circle.ring
     ]
-    more = Button(f"+{len(circle.rest):,} more", rest_page.id(circle.centre.key, 0))
+    more = Button(
+        tr("+{number:,} more", number=len(circle.rest)), rest_page.id(circle.centre.key, 0)
+    )
     return View(
         title=_circle_name(name),
-        fields=fields_of([("Clockwise from the top", lines)]),
-        footer=" ".join(["A larger dot is mentioned more.", *stands, *notes]),
+        fields=fields_of([(tr("Clockwise from the top"), lines)]),
+        footer=sentences(tr("A larger dot is mentioned more."), *stands, *notes),
         file=("relations.png", picture.png),
         alt=picture.alt,
-        menu=Menu("Open a circle, or the evidence", picked.id(circle.centre.key), choices),
+        menu=Menu(tr("Open a circle, or the evidence"), picked.id(circle.centre.key), choices),
         buttons=[more] if circle.rest else [],
     )
 
 
 def _circle_name(name: str) -> str:
-    return f"{shorten(name, _NAME_LENGTH)}'s circle"
+    return tr("{name}'s circle", name=shorten(name, _NAME_LENGTH))
 
 
 def _name(one: Neighbour) -> str:
-    return shorten(one.someone.name, _NAME_LENGTH) + (" (you)" if one.acquaintance else "")
+    name = shorten(one.someone.name, _NAME_LENGTH)
+    return tr("{name} (you)", name=name) if one.acquaintance else name
+
+
+def _role(role: str) -> str:
+    return role_word(role, _language())
+
+
+def _language() -> Language:
+    return "zh" if spoken() == "zh_CN" else "en"
 
 
 def _line(one: Neighbour) -> str:
-    about = [shorten(one.word(), _WORD_LENGTH)]
+    about = [shorten(one.word(_language()), _WORD_LENGTH)]
     if one.acquaintance:
-        about = [*map(bonds.spelled, one.roles), _standing(one)]
-    return f"{_name(one)} — {', '.join(about)} · from {', '.join(one.sources)}"
+        about = [*map(_role, one.roles), _standing(one)]
+    return tr(
+        "{name} — {about} · from {sources}",
+        name=_name(one),
+        about=commas(about),
+        sources=commas(trc("known from", source) for source in one.sources),
+    )
 
 
 def _standing(one: Neighbour) -> str:
     assert one.acquaintance
     lately, out_of = one.acquaintance.lately, one.acquaintance.out_of
-    span = f"{lately} of the last {out_of} turns" if out_of > 1 else "the last turn"
-    return f"trust {one.acquaintance.figure}, {f'spoke in {span}' if lately else 'no talk lately'}"
+    figure = one.acquaintance.figure
+    if not lately:
+        return tr("trust {figure}, no talk lately", figure=figure)
+    if out_of <= 1:
+        return tr("trust {figure}, spoke in the last turn", figure=figure)
+    return tr(
+        "trust {figure}, spoke in {lately} of the last {out_of} turns",
+        figure=figure,
+        lately=lately,
+        out_of=out_of,
+    )
 
 
 @action("circlerest")
@@ -112,12 +149,12 @@ async def rest_page(context: Context, centre: str, page: int) -> Answer:
     circle = await circles.circle_at(context.engine, context.seat, centre)
     name = circle.centre.name
     view = View(
-        "" if circle.rest else "Everyone is in the picture now.",
-        title=f"The rest of {_circle_name(name)}",
-        footer="`/play relations` opens anyone's circle by their name.",
+        "" if circle.rest else tr("Everyone is in the picture now."),
+        title=tr("The rest of {name}", name=_circle_name(name)),
+        footer=tr("`/play relations` opens anyone's circle by their name."),
         buttons=[Button(_circle_name(name), circle_of.id(centre))],
     )
-    parts = [listed("Most mentioned first", map(_line, circle.rest))]
+    parts = [listed(tr("Most mentioned first"), map(_line, circle.rest))]
     return paged(view, parts, page, partial(rest_page.id, centre))
 
 
@@ -127,26 +164,48 @@ async def evidence_page(context: Context, centre: str, key: str, page: int) -> A
     one, name = found.neighbour, found.circle.centre.name
     parts: list[Part] = []
     for bond, quote in found.bonds:
-        heading = f"📖 Canon: {bonds.spelled(bond.role)}{_BASES[bond.claim.basis]}"
+        heading = tr(_BASES[bond.claim.basis], role=_role(bond.role))
         # What code found has no note but the line itself.
         note = [bond.claim.text] if bond.claim.stretch else []
         parts.append((heading, [*note, *_quoted(quote)]))
     for quote in found.passages:
-        parts.append((f"📖 Canon: from {counted(one.passages, 'shared passage')}", _quoted(quote)))
-    played = [f"In a scene together for {counted(one.turns, 'turn')}."] if one.turns else []
+        parts.append(
+            (
+                tr(
+                    "📖 Canon: from {passages}",
+                    passages=trn(
+                        "{count:,} shared passage", "{count:,} shared passages", one.passages
+                    ),
+                ),
+                _quoted(quote),
+            )
+        )
+    played = (
+        [
+            tr(
+                "In a scene together for {turns}.",
+                turns=trn("{count:,} turn", "{count:,} turns", one.turns),
+            )
+        ]
+        if one.turns
+        else []
+    )
     if one.acquaintance:
-        played = [f"{_standing(one).capitalize()}."]
+        played = [tr("{statement}.", statement=_standing(one).capitalize())]
     parts += [
-        listed("🪪 Card", _stated([link for link in one.links if link.source == "card"])),
+        listed(tr("🪪 Card"), _stated([link for link in one.links if link.source == "card"])),
         listed(
-            "🎭 Play", [*_stated([link for link in one.links if link.source == "play"]), *played]
+            tr("🎭 Play"),
+            [*_stated([link for link in one.links if link.source == "play"]), *played],
         ),
     ]
     buttons = [Button(_circle_name(name), circle_of.id(centre))]
     if not one.acquaintance:
         buttons.append(Button(_circle_name(one.someone.name), circle_of.id(key)))
     view = View(
-        _line(one), title=f"{shorten(name, _NAME_LENGTH)} and {_name(one)}", buttons=buttons
+        _line(one),
+        title=tr("{name} and {one}", name=shorten(name, _NAME_LENGTH), one=_name(one)),
+        buttons=buttons,
     )
     return paged(view, parts, page, partial(evidence_page.id, centre, key))
 
@@ -156,6 +215,6 @@ def _stated(links: list[Link]) -> list[str]:
 
 
 def _quoted(quote: Quote) -> list[str]:
-    where = (f"{quote.path}, {lines_of(quote.first, quote.last)}", quote.title)
+    where = (lines_in(quote.path, quote.first, quote.last), quote.title)
     text = "\n".join(filter(None, map(one_line, quote.text.splitlines())))
     return [" · ".join(filter(None, where)), shorten(text, _QUOTE_LENGTH)]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
-from bot.commands.views import Answer, Blank, Button, Form, View, bullets, counted
+from bot.commands.views import Answer, Blank, Button, Form, View, bullets
 from engine.errors import PlayError, Stale
 from engine.files import one_line
+from engine.locales import joined, tr, tr_later, trc, trn
 from engine.names import shorten
 from engine.play.room import editing, revising
 from engine.play.room.editing import OPTIONS, Editable
@@ -16,7 +17,7 @@ from engine.writing.revising.boxes import BOX_LENGTH, Box
 from engine.writing.revising.reviser import Edit
 
 _QUOTED_LENGTH = 120
-_WAY_BACK = "The original is one of this reply's takes."
+_WAY_BACK = tr_later("The original is one of this reply's takes.")
 
 
 @command("play edit", opens_form=True)
@@ -40,7 +41,7 @@ async def revise(
 async def edit_form(context: Context, at: NodeId, page: int = -1) -> Answer:
     reply = await editing.editable(context.engine, context.seat, at=at)
     if page >= len(reply.forms):
-        raise Stale("That button no longer works.")
+        raise Stale(tr("That button no longer works."))
     return _opened(reply) if page < 0 else _form(reply, page)
 
 
@@ -50,7 +51,7 @@ async def edited(context: Context, at: NodeId) -> Answer:
         changed = await editing.edit_reply(context.engine, context.seat, at, context.values)
     except PlayError as refusal:
         return _handed_back(refusal, "\n\n".join(filter(None, context.values.values())))
-    return None if changed else View("Nothing was changed.")
+    return None if changed else View(tr("Nothing was changed."))
 
 
 @action("reply-revise", opens_form=True)
@@ -66,8 +67,8 @@ async def revised(context: Context, at: NodeId) -> Answer:
 
 def buttons(at: NodeId) -> list[Button]:
     return [
-        Button("Edit reply", edit_form.id(at), emoji="✏️"),
-        Button("Revise", revision_form.id(at), emoji="🪄"),
+        Button(tr("Edit reply"), edit_form.id(at), emoji="✏️"),
+        Button(tr("Revise"), revision_form.id(at), emoji="🪄"),
     ]
 
 
@@ -75,7 +76,7 @@ def _opened(reply: Editable) -> Answer:
     if len(reply.forms) == 1:
         return _form(reply, 0)
     return View(
-        "This reply is more than one form can hold. Which stretch will you edit?",
+        tr("This reply is more than one form can hold. Which stretch will you edit?"),
         buttons=[
             Button(_opening(boxes), edit_form.id(reply.at, page))
             for page, boxes in enumerate(reply.forms)
@@ -84,7 +85,9 @@ def _opened(reply: Editable) -> Answer:
 
 
 def _opening(boxes: Sequence[Box]) -> str:
-    return shorten(one_line(f"From {boxes[0].label}: {boxes[0].text}"), 60)
+    return shorten(
+        one_line(tr("From {label}: {text}", label=boxes[0].label, text=boxes[0].text)), 60
+    )
 
 
 def _form(reply: Editable, page: int) -> Form:
@@ -93,20 +96,22 @@ def _form(reply: Editable, page: int) -> Form:
         for box in reply.forms[page]
     ]
     if reply.options is not None:
-        blanks.append(Blank(OPTIONS, "Options, one a line", "\n".join(reply.options), long=True))
-    return Form("Edit reply", edited.id(reply.at), blanks)
+        blanks.append(
+            Blank(OPTIONS, tr("Options, one a line"), "\n".join(reply.options), long=True)
+        )
+    return Form(tr("Edit reply"), edited.id(reply.at), blanks)
 
 
 def _revision_form(at: NodeId) -> Form:
     blank = Blank(
         "instruction",
-        "What should change?",
-        hint="She asks three coins, not two",
+        tr("What should change?"),
+        hint=tr("She asks three coins, not two"),
         max_length=MAX_NOTE_LENGTH,
         long=True,
         required=True,
     )
-    return Form("Revise", revised.id(at), [blank])
+    return Form(tr("Revise"), revised.id(at), [blank])
 
 
 async def _revised(context: Context, instruction: str, at: NodeId | None) -> Answer:
@@ -115,12 +120,22 @@ async def _revised(context: Context, instruction: str, at: NodeId | None) -> Ans
     except PlayError as refusal:
         return _handed_back(refusal, instruction)
     if not revision.edits:
-        but = f"The reply was rewritten, but not its {' or '.join(revision.kept)}."
-        return View(but if revision.kept else "The whole reply was rewritten.", footer=_WAY_BACK)
+        but = tr(
+            "The reply was rewritten, but not its {items}.",
+            items=joined(trc("between alternatives", " or "), revision.kept),
+        )
+        return View(
+            but if revision.kept else tr("The whole reply was rewritten."), footer=tr(_WAY_BACK)
+        )
     lines = [_told(one) for one in revision.edits]
     if revision.missed:
-        lines.append(f"{counted(revision.missed, 'more change')} could not be made.")
-    return View(f"Revised:\n{bullets(lines)}", footer=_WAY_BACK)
+        lines.append(
+            tr(
+                "{changes} could not be made.",
+                changes=trn("{count:,} more change", "{count:,} more changes", revision.missed),
+            )
+        )
+    return View(tr("Revised:\n{lines}", lines=bullets(lines)), footer=tr(_WAY_BACK))
 
 
 def _told(change: Edit) -> str:
@@ -130,7 +145,7 @@ def _told(change: Edit) -> str:
     if (alike := next(differences, min(map(len, texts)))) > _QUOTED_LENGTH // 2:
         texts = [f"…{text[alike - _QUOTED_LENGTH // 6 :]}" for text in texts]
     old, new = (_quoted(shorten(text, _QUOTED_LENGTH)) for text in texts)
-    return f"{old} → {new}" if texts[1] else f"{old} is gone"
+    return f"{old} → {new}" if texts[1] else tr("{old} is gone", old=old)
 
 
 def _quoted(text: str) -> str:
@@ -138,4 +153,8 @@ def _quoted(text: str) -> str:
 
 
 def _handed_back(refusal: PlayError, typed: str) -> View:
-    return View(f"{refusal}\n\nYou wrote: {typed}" if typed.strip() else str(refusal))
+    return View(
+        tr("{refusal}\n\nYou wrote: {typed}", refusal=refusal, typed=typed)
+        if typed.strip()
+        else str(refusal)
+    )

@@ -8,9 +8,9 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Deadline, Menu, View
 from engine.amounts import duration_label
 from engine.errors import PlayError
+from engine.locales import all_of, commas, tr, tr_later, trc
 from engine.names import pick, unused_name
 from engine.play.table import seating
-from engine.play.table.table_notices import listed
 from engine.story.ids import PlayerId
 from engine.story.outbox import Notice
 from engine.table.roster import Member
@@ -21,11 +21,11 @@ Deed = Literal[
 
 _MENTION = re.compile(r"<@!?(\d+)>")
 _STANDING = {
-    "here": "Playing",
-    "away": "Away",
-    "asking": "Asking for a seat",
-    "left": "Has left",
-    "watching": "Has played, without a seat",
+    "here": tr_later("Playing"),
+    "away": tr_later("Away"),
+    "asking": tr_later("Asking for a seat"),
+    "left": tr_later("Has left"),
+    "watching": tr_later("Has played, without a seat"),
 }
 
 
@@ -43,11 +43,11 @@ def _by_name(people: list[Member]) -> dict[str, PlayerId]:
 
 def _meant(typed: str, people: list[Member]) -> PlayerId:
     ids = _by_name(people)
-    remedy = "They can be named once they have played here, or pressed Join."
+    remedy = tr("They can be named once they have played here, or pressed Join.")
     if not (mention := _MENTION.fullmatch(typed.strip())):
         return ids[pick(typed, ids, of="player", remedy=remedy)]
     if mention[1] not in ids.values():
-        raise PlayError("That member has not been at this table.", remedy=remedy)
+        raise PlayError(tr("That member has not been at this table."), remedy=remedy)
     return PlayerId(mention[1])
 
 
@@ -60,7 +60,7 @@ async def table(
     """Who is at the table: join, step away, leave, or ask for a ping when awaited"""
     engine, seat = context.engine, context.seat
     if player and do not in (None, "admit", "remove", "chooser"):
-        raise PlayError(f"“{do}” is for yourself, and takes no player.")
+        raise PlayError(tr("“{do}” is for yourself, and takes no player.", do=do))
     if player or do in ("remove", "chooser"):
         chosen = _meant(player, await seating.people(engine, seat))
         for_hosts = {"admit": admit_one, "remove": remove, "chooser": name_chooser, None: person}
@@ -73,7 +73,7 @@ async def table(
             return _ping_is(await seating.set_ping(engine, seat, do == "ping"))
         case "pass":
             await seating.pass_turn(engine, seat)
-            return View("You pass.")
+            return View(tr("You pass."))
         case "go-on":
             await seating.hurry(engine, seat)
             return None
@@ -84,21 +84,25 @@ async def table(
 async def join(context: Context) -> Answer:
     me = await seating.join(context.engine, context.seat)
     if not me.is_seated:
-        return View("This table is closed. You have asked for a seat, which a host can give you.")
-    offer = [] if me.ping else [Button("Ping me when awaited", ping.id(), emoji="🔔")]
-    return View(f"You are at the table, as {me.name}.", buttons=offer)
+        return View(
+            tr("This table is closed. You have asked for a seat, which a host can give you.")
+        )
+    offer = [] if me.ping else [Button(tr("Ping me when awaited"), ping.id(), emoji="🔔")]
+    return View(tr("You are at the table, as {name}.", name=me.name), buttons=offer)
 
 
 @action("table-away")
 async def away(context: Context) -> Answer:
     await seating.step_away(context.engine, context.seat)
-    return View("You keep your seat, and no one waits for you. Play, or press Join, to come back.")
+    return View(
+        tr("You keep your seat, and no one waits for you. Play, or press Join, to come back.")
+    )
 
 
 @action("table-leave")
 async def leave(context: Context) -> Answer:
     await seating.leave(context.engine, context.seat)
-    return View("You have left the table. Your character keeps all that they have.")
+    return View(tr("You have left the table. Your character keeps all that they have."))
 
 
 @action("table-ping")
@@ -108,8 +112,10 @@ async def ping(context: Context) -> Answer:
 
 def _ping_is(on: bool) -> View:
     if on:
-        return View("You get one ping when the table waits for you. Ping me again turns it off.")
-    return View("You get no pings.")
+        return View(
+            tr("You get one ping when the table waits for you. Ping me again turns it off.")
+        )
+    return View(tr("You get no pings."))
 
 
 @action("table-pass")
@@ -127,11 +133,11 @@ async def hurry(context: Context, notice_id: int) -> Answer:
 @action("table-people")
 async def people(context: Context) -> Answer:
     found = await seating.people(context.engine, context.seat)
-    choices = [Choice(one.name, one.player_id, _STANDING[one.status]) for one in found]
+    choices = [Choice(one.name, one.player_id, tr(_STANDING[one.status])) for one in found]
     return View(
-        "Give or take a seat, or name the player who chooses among options.",
-        footer="`/play table player:` finds the others." * (len(found) > MENU_SIZE),
-        menu=Menu("Choose a player", picked.id(), choices[:MENU_SIZE]) if choices else None,
+        tr("Give or take a seat, or name the player who chooses among options."),
+        footer=tr("`/play table player:` finds the others.") * (len(found) > MENU_SIZE),
+        menu=Menu(tr("Choose a player"), picked.id(), choices[:MENU_SIZE]) if choices else None,
     )
 
 
@@ -143,13 +149,13 @@ async def picked(context: Context) -> Answer:
 @action("table-person")
 async def person(context: Context, player_id: PlayerId) -> Answer:
     one = seating.find(await seating.people(context.engine, context.seat), player_id)
-    buttons = [] if one.is_seated else [Button("Give a seat", admit_one.id(player_id), "main")]
-    buttons.append(Button("Make chooser", name_chooser.id(player_id)))
+    buttons = [] if one.is_seated else [Button(tr("Give a seat"), admit_one.id(player_id), "main")]
+    buttons.append(Button(tr("Make chooser"), name_chooser.id(player_id)))
     if one.is_seated or one.status == "asking":
-        label = "Take their seat" if one.is_seated else "Refuse"
+        label = tr("Take their seat") if one.is_seated else tr("Refuse")
         buttons.append(Button(label, remove.id(player_id), "danger"))
-    text = f"{one.name}: {_STANDING[one.status].lower()}."
-    return View(text, buttons=[*buttons, Button("Back", people.id())])
+    text = tr("{name}: {standing}.", name=one.name, standing=tr(_STANDING[one.status]).lower())
+    return View(text, buttons=[*buttons, Button(tr("Back"), people.id())])
 
 
 @action("table-admit-all")
@@ -163,21 +169,25 @@ async def admit_one(context: Context, player_id: PlayerId) -> Answer:
 
 
 def _admitted(seated: list[Member]) -> View:
-    return View(f"{listed([one.name for one in seated])} can now play.")
+    return View(tr("{names} can now play.", names=all_of(one.name for one in seated)))
 
 
 @action("table-remove")
 async def remove(context: Context, player_id: PlayerId) -> Answer:
     gone = await seating.remove(context.engine, context.seat, player_id)
     if gone.closed:
-        return View(f"{gone.name} has no seat, and can only watch, unless they are a host.")
-    return View(f"{gone.name} has no seat. Only a closed table keeps them from playing.")
+        return View(
+            tr("{name} has no seat, and can only watch, unless they are a host.", name=gone.name)
+        )
+    return View(
+        tr("{name} has no seat. Only a closed table keeps them from playing.", name=gone.name)
+    )
 
 
 @action("table-chooser")
 async def name_chooser(context: Context, player_id: PlayerId) -> Answer:
     named = await seating.name_chooser(context.engine, context.seat, player_id)
-    return View(f"Options now go to {named.name}, or to anyone while they are away.")
+    return View(tr("Options now go to {name}, or to anyone while they are away.", name=named.name))
 
 
 def notice_card(notice: Notice) -> View:
@@ -186,8 +196,8 @@ def notice_card(notice: Notice) -> View:
         case "card":
             return _card(details)
         case "closed":
-            footer = "Spectators are welcome to watch and talk."
-            buttons = [Button("Ask for a seat", join.id())]
+            footer = tr("Spectators are welcome to watch and talk.")
+            buttons = [Button(tr("Ask for a seat"), join.id())]
             return View(f"🔒 {notice.text}", footer=footer, buttons=buttons)
         case "ping":
             return View(f"🔔 {notice.text}", pings=details["pings"])
@@ -201,16 +211,20 @@ def notice_card(notice: Notice) -> View:
 def _line(notice: Notice) -> View:
     details, quiet = notice.details, notice.details["view"] == "quiet"
     notes = {
-        "Ready": ", ".join(details.get("ready", ())),
-        "Next": details.get("then", ""),
-        "Kept for their turn": ", ".join(details.get("kept", ())),
+        tr("Ready"): commas(details.get("ready", ())),
+        trc("whose turn", "Next"): details.get("then", ""),
+        tr("Kept for their turn"): commas(details.get("kept", ())),
     }
-    buttons = [] if quiet else [Button("Pass", pass_turn.id(notice.id)), Button("Away", away.id())]
-    words = "It passes on" if details["view"] == "order" else "The story goes on"
+    buttons = (
+        []
+        if quiet
+        else [Button(tr("Pass"), pass_turn.id(notice.id)), Button(tr("Away"), away.id())]
+    )
+    words = tr("It passes on") if details["view"] == "order" else tr("The story goes on")
     return View(
         f"⏳ {notice.text}",
         footer=" · ".join(f"{label}: {names}" for label, names in notes.items() if names),
-        buttons=[*buttons, Button("Go on (host)", hurry.id(notice.id))],
+        buttons=[*buttons, Button(tr("Go on (host)"), hurry.id(notice.id))],
         deadline=Deadline(words, details["due_at"]) if details["due_at"] else None,
     )
 
@@ -221,47 +235,55 @@ def _card(details: Mapping[str, Any]) -> View:
         status: [one["name"] + " 🔔" * one["ping"] for one in players if one["status"] == status]
         for status in ("here", "away", "asking")
     }
-    joint = " → " if rules["turns"] == "in order" else ", "
-    fields = [(_STANDING["here"], joint.join(names["here"]) or "No one has joined yet.")]
-    fields += [(_STANDING[s], ", ".join(names[s])) for s in ("away", "asking") if names[s]]
+    here = " → ".join(names["here"]) if rules["turns"] == "in order" else commas(names["here"])
+    fields = [(tr(_STANDING["here"]), here or tr("No one has joined yet."))]
+    fields += [(tr(_STANDING[s]), commas(names[s])) for s in ("away", "asking") if names[s]]
     buttons = [
-        Button("Join", join.id(), "main"),
-        Button("Away", away.id()),
-        Button("Leave", leave.id()),
-        Button("Ping me", ping.id(), emoji="🔔"),
-        Button("Seats (host)", people.id()),
+        Button(tr("Join"), join.id(), "main"),
+        Button(tr("Away"), away.id()),
+        Button(tr("Leave"), leave.id()),
+        Button(tr("Ping me"), ping.id(), emoji="🔔"),
+        Button(tr("Seats (host)"), people.id()),
     ]
     closed = rules["table"] == "closed"
-    who = "Only those with a seat play." if closed else "Anyone here can play."
+    who = tr("Only those with a seat play.") if closed else tr("Anyone here can play.")
     return View(
         "\n".join((who, _turns(rules), _options(rules, details["chooser"]))),
-        title="🔒 The table is closed" if closed else "🎭 The table is open",
+        title=tr("🔒 The table is closed") if closed else tr("🎭 The table is open"),
         fields=fields,
-        footer="You play alone here, so nothing waits." * details.get("alone", False),
+        footer=tr("You play alone here, so nothing waits.") * details.get("alone", False),
         buttons=buttons
-        + [Button("Let them in (host)", admit.id(), "main")] * bool(names["asking"]),
+        + [Button(tr("Let them in (host)"), admit.id(), "main")] * bool(names["asking"]),
     )
 
 
 def _turns(rules: Mapping[str, Any]) -> str:
     timeout = duration_label(rules["round_seconds"])
     return {
-        "at once": "Replies come at once.",
-        "after a quiet": f"Replies come after {duration_label(rules['quiet_seconds'])} of quiet.",
-        "in rounds": f"Each round waits up to {timeout} for everyone who has joined.",
-        "in order": f"Players take turns in order, with {timeout} each.",
+        "at once": tr("Replies come at once."),
+        "after a quiet": tr(
+            "Replies come after {quiet_seconds} of quiet.",
+            quiet_seconds=duration_label(rules["quiet_seconds"]),
+        ),
+        "in rounds": tr(
+            "Each round waits up to {timeout} for everyone who has joined.", timeout=timeout
+        ),
+        "in order": tr("Players take turns in order, with {timeout} each.", timeout=timeout),
     }[rules["turns"]]
 
 
 def _options(rules: Mapping[str, Any], chooser: str) -> str:
     if rules["options_go"] == "vote":
-        return f"Options go to a vote of up to {duration_label(rules['vote_seconds'])}."
+        return tr(
+            "Options go to a vote of up to {vote_seconds}.",
+            vote_seconds=duration_label(rules["vote_seconds"]),
+        )
     if chooser:
-        return f"Options go to {chooser}."
+        return tr("Options go to {chooser}.", chooser=chooser)
     if rules["options_go"] == "one player":
-        return "Options go to the first click, until there is a chooser here."
+        return tr("Options go to the first click, until there is a chooser here.")
     if rules["turns"] == "in rounds":
-        return "Each player can take one option a round."
+        return tr("Each player can take one option a round.")
     if rules["turns"] == "in order":
-        return "Options go to the player whose turn it is."
-    return "Options go to the first click."
+        return tr("Options go to the player whose turn it is.")
+    return tr("Options go to the first click.")

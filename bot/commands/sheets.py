@@ -4,6 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Form, View, bullets
+from engine.locales import tr
 from engine.play.table import rolling
 from engine.table.sheets import EXAMPLE, MAX_TYPED_LENGTH, Scores, listed
 
@@ -22,8 +23,10 @@ async def sheet(
 @action("sheet-edit", opens_form=True)
 async def edit(context: Context) -> Answer:
     now = "\n".join(listed(await rolling.own_sheet(context.engine, context.seat)))
-    blank = Blank("scores", "Each score, and what it adds", now, EXAMPLE, MAX_TYPED_LENGTH, True)
-    return Form("Your sheet", edited.id(), [blank])
+    blank = Blank(
+        "scores", tr("Each score, and what it adds"), now, EXAMPLE, MAX_TYPED_LENGTH, True
+    )
+    return Form(tr("Your sheet"), edited.id(), [blank])
 
 
 @action("sheet-edited")
@@ -34,8 +37,9 @@ async def edited(context: Context) -> Answer:
 
 def _view(scores: Scores) -> View:
     return View(
-        bullets(listed(scores)) or f"It is empty. Give it scores, such as: {EXAMPLE}",
-        title="Your sheet",
-        footer="A check rolls a d20 and adds the score. An option's check needs no score.",
-        buttons=[Button("Edit", edit.id(), emoji="✏️")],
+        bullets(listed(scores))
+        or tr("It is empty. Give it scores, such as: {example}", example=EXAMPLE),
+        title=tr("Your sheet"),
+        footer=tr("A check rolls a d20 and adds the score. An option's check needs no score."),
+        buttons=[Button(tr("Edit"), edit.id(), emoji="✏️")],
     )

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
+from bot.commands.canon_reading_views import lines_in
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, paged
 from bot.commands.views import Answer, Button, View
 from engine.canon.evidence import Quote
-from engine.canon.recall.telling import lines_of
 from engine.errors import PlayError
+from engine.locales import sentences, tr
 from engine.names import shorten
 from engine.play.canon.sources import reply_before, sources_at
 from engine.story.ids import NodeId
@@ -28,15 +29,23 @@ async def shown(context: Context, at: NodeId, page: int = 0) -> Answer:
     found = await sources_at(context.engine, context.seat, at)
     given = [one for one in found if one.quotes]
     if not given:
-        why = " The character witnessed nothing that fits what was said." if found else ""
-        return View(f"That reply was given no lines of a source.{why}")
+        why = tr("The character witnessed nothing that fits what was said.") if found else ""
+        return View(sentences(tr("That reply was given no lines of a source."), why))
     parts = [
         _part(quote, f"{one.speaker}, {one.canon}" if given[1:] else "")
         for one in given
         for quote in one.quotes
     ]
-    text = "" if given[1:] else f"{given[0].speaker} was given these lines of “{given[0].canon}”."
-    return paged(View(text, title="Sources"), parts, page, lambda page: shown.id(at, page))
+    text = (
+        ""
+        if given[1:]
+        else tr(
+            "{speaker} was given these lines of “{canon}”.",
+            speaker=given[0].speaker,
+            canon=given[0].canon,
+        )
+    )
+    return paged(View(text, title=tr("Sources")), parts, page, lambda page: shown.id(at, page))
 
 
 async def sources_button(context: Context, at: NodeId) -> list[Button]:
@@ -45,13 +54,13 @@ async def sources_button(context: Context, at: NodeId) -> list[Button]:
         found = await sources_at(context.engine, context.seat, at)
     except PlayError:
         return []
-    return [Button("Sources", shown.id(at), emoji="📜")] if found else []
+    return [Button(tr("Sources"), shown.id(at), emoji="📜")] if found else []
 
 
 def _part(quote: Quote, whose: str) -> Part:
     where = shorten(" · ".join(filter(None, (whose, quote.title or quote.path))), _LONGEST_HEADING)
     lines = [" ".join(line.split()) for line in quote.text.splitlines()]
-    return f"{where}, {lines_of(quote.first, quote.last)}", [
-        *([f"Given as: {quote.claim}"] if quote.claim else []),
+    return lines_in(where, quote.first, quote.last), [
+        *([tr("Given as: {claim}", claim=quote.claim)] if quote.claim else []),
         *filter(None, lines),
     ]

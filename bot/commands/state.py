@@ -23,6 +23,7 @@ from bot.commands.views import (
 )
 from engine.errors import Stale
 from engine.files import one_line
+from engine.locales import tr, tr_later, trc
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten, unused_name
 from engine.play.state import StateSheet, correct_state, show_state
 from engine.world.corrections import fields_of, text_of
@@ -30,11 +31,15 @@ from engine.world.fields import Field, Subject, SubjectKind, fields_about, subje
 from engine.world.state import WorldState
 from engine.world.values import group_of, leaves
 
-_LISTS: dict[SubjectKind, str] = {"character": "Characters", "scene": "Scenes", "arc": "Arcs"}
+_LISTS: dict[SubjectKind, str] = {
+    "character": tr_later("Characters"),
+    "scene": tr_later("Scenes"),
+    "arc": tr_later("Arcs"),
+}
 _REVEALS: dict[SubjectKind, str] = {
-    "character": "Show secrets",
-    "scene": "Show triggers",
-    "arc": "Show next trigger",
+    "character": tr_later("Show secrets"),
+    "scene": tr_later("Show triggers"),
+    "arc": tr_later("Show next trigger"),
 }
 _ONE_LINE = (
     "time",
@@ -46,8 +51,8 @@ _ONE_LINE = (
     "value_switch",
     "pressure",
 )
-_TRY = "Try time, place or present."
-_HIDDEN = "Hidden until you open it, since hosts play too"
+_TRY = tr_later("Try time, place or present.")
+_HIDDEN = tr_later("Hidden until you open it, since hosts play too")
 
 
 async def _names(context: Context) -> list[str]:
@@ -73,15 +78,19 @@ async def state(
         return _view(sheet)
     parts = _by_name(sheet)
     names = [name for name, part in parts.items() if to is None or isinstance(part, Field)]
-    field = parts[pick(_in_full(correct, names, parts), names, of="field", remedy=_TRY)]
+    field = parts[pick(_in_full(correct, names, parts), names, of="field", remedy=tr(_TRY))]
     if isinstance(field, Subject):
         return _subject_view(sheet, field)
     if to is not None:
         return await _correct(context, field, to)
     if field.hidden:
         await show_state(context.engine, context.seat, for_secrets=True)
-    now = f"{_HIDDEN}." if field.hidden else text_of(sheet.state, field) or "(nothing)"
-    buttons = [Button("Correct", field_form.id(_key(field)), "main")]
+    now = (
+        tr("{statement}.", statement=tr(_HIDDEN))
+        if field.hidden
+        else text_of(sheet.state, field) or tr("(nothing)")
+    )
+    buttons = [Button(tr("Correct"), field_form.id(_key(field)), "main")]
     return View(now, title=field.label, buttons=buttons if sheet.may_correct else [])
 
 
@@ -100,11 +109,11 @@ async def subject_menu(context: Context, kind: SubjectKind, page: int) -> Answer
         for subject in page_of(subjects, page, MENU_SIZE)
     ]
     return View(
-        f"Which {kind}?",
-        menu=Menu(_LISTS[kind], open_subject.id("", False, 0), choices),
+        tr("Which {kind}?", kind=trc("subject", kind)),
+        menu=Menu(tr(_LISTS[kind]), open_subject.id("", False, 0), choices),
         buttons=[
             *page_buttons(len(subjects), page, partial(subject_menu.id, kind), MENU_SIZE),
-            Button("Back", look.id()),
+            Button(tr("Back"), look.id()),
         ],
     )
 
@@ -132,12 +141,12 @@ async def field_menu(context: Context, page: int) -> Answer:
     now = sheet.state
     fields = [field for field in _fields(sheet) if _at_a_glance(now, field)]
     return View(
-        "What needs correcting? For more about a character, scene or arc, open it first.",
-        menu=_menu(now, page_of(fields, page, MENU_SIZE), "Choose a field"),
+        tr("What needs correcting? For more about a character, scene or arc, open it first."),
+        menu=_menu(now, page_of(fields, page, MENU_SIZE), tr("Choose a field")),
         buttons=[
             *page_buttons(len(fields), page, field_menu.id, MENU_SIZE),
             *_list_buttons(now),
-            Button("Back", look.id()),
+            Button(tr("Back"), look.id()),
         ],
     )
 
@@ -150,7 +159,7 @@ async def field_form(context: Context, key: str) -> Answer:
         await show_state(context.engine, context.seat, for_secrets=True)
     long = field.kind not in _ONE_LINE
     blank = Blank("text", field.label, text_of(sheet.state, field), field.hint, long=long)
-    return Form("Correct the state", field_filled.id(_key(field)), [blank])
+    return Form(tr("Correct the state"), field_filled.id(_key(field)), [blank])
 
 
 @action("correct")
@@ -174,7 +183,7 @@ async def _correct(context: Context, field: Field, text: str) -> Answer:
 
 
 def _view(sheet: StateSheet) -> View:
-    correct = [Button("Correct", field_menu.id(0), emoji="✏️")] if sheet.may_correct else []
+    correct = [Button(tr("Correct"), field_menu.id(0), emoji="✏️")] if sheet.may_correct else []
     return replace(overview(sheet), buttons=[*_list_buttons(sheet.state), *correct])
 
 
@@ -182,15 +191,17 @@ def _subject_view(
     sheet: StateSheet, subject: Subject, *, with_secrets: bool = False, page: int = 0
 ) -> View:
     view = in_full(sheet.state, subject, with_secrets=with_secrets)
-    back = Button("Back", subject_menu.id(subject.kind, 0))
+    back = Button(tr("Back"), subject_menu.id(subject.kind, 0))
     if not sheet.may_correct:
         return replace(view, buttons=[back])
     fields = fields_about(sheet.state, subject)
     again = partial(open_subject.id, _subject_key(subject))
-    reveal = [] if with_secrets else [Button(_REVEALS[subject.kind], again(True, page), emoji="🔒")]
+    reveal = (
+        [] if with_secrets else [Button(tr(_REVEALS[subject.kind]), again(True, page), emoji="🔒")]
+    )
     return replace(
         view,
-        menu=_menu(sheet.state, page_of(fields, page, MENU_SIZE), "Correct…", of_one=True),
+        menu=_menu(sheet.state, page_of(fields, page, MENU_SIZE), tr("Correct…"), of_one=True),
         buttons=[
             *page_buttons(len(fields), page, partial(again, with_secrets), MENU_SIZE),
             *reveal,
@@ -202,20 +213,20 @@ def _subject_view(
 def _values_view(sheet: StateSheet, page: int) -> View:
     now = sheet.state
     turning = page_buttons(len(leaves(now)), page, open_values.id, VALUES_A_PAGE)
-    view = replace(values_page(now, page), buttons=[*turning, Button("Back", look.id())])
+    view = replace(values_page(now, page), buttons=[*turning, Button(tr("Back"), look.id())])
     if not sheet.may_correct:
         return view
     paths = dict.fromkeys(one for path in paths_on(now, page) for one in (group_of(path), path))
     fields = [value_field(now, path) for path in paths if path in now.values]
-    return replace(view, menu=_menu(now, fields, "Correct…"))
+    return replace(view, menu=_menu(now, fields, tr("Correct…")))
 
 
 def _list_buttons(now: WorldState) -> list[Button]:
     kinds = {subject.kind for subject in subjects_of(now)}
     lists = [
-        Button(name, subject_menu.id(kind, 0)) for kind, name in _LISTS.items() if kind in kinds
+        Button(tr(name), subject_menu.id(kind, 0)) for kind, name in _LISTS.items() if kind in kinds
     ]
-    return [*lists, Button("Variables", open_values.id(0))] if now.values else lists
+    return [*lists, Button(tr("Variables"), open_values.id(0))] if now.values else lists
 
 
 def _menu(now: WorldState, fields: Sequence[Field], prompt: str, *, of_one: bool = False) -> Menu:
@@ -223,7 +234,7 @@ def _menu(now: WorldState, fields: Sequence[Field], prompt: str, *, of_one: bool
         Choice(
             field.aspect if of_one else field.label,
             _key(field),
-            _HIDDEN if field.hidden else one_line(text_of(now, field).replace("\n", "; ")),
+            tr(_HIDDEN) if field.hidden else one_line(text_of(now, field).replace("\n", "; ")),
         )
         for field in fields
     ]
@@ -287,4 +298,4 @@ def _find(sheet: StateSheet, key: str) -> Field:
 
 
 def _gone() -> Stale:
-    return Stale("That is no longer part of the state.", remedy="Open `/state` again.")
+    return Stale(tr("That is no longer part of the state."), remedy=tr("Open `/state` again."))

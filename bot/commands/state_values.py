@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from bot.commands.views import View, bullets, counted, nearest_page, page_of
+from bot.commands.views import View, bullets, nearest_page, page_of
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr, trn
 from engine.lore.notes import some
 from engine.names import name_key, shorten
 from engine.world.state import Value, WorldState
@@ -27,7 +28,7 @@ def glance(now: WorldState) -> str:
         for path in paths[:_AT_A_GLANCE]
     ]
     more = len(paths) - len(lines)
-    return bullets(lines) + (f"\n…and {more} more under Variables" if more else "")
+    return bullets(lines) + (tr("\n…and {more} more under Variables", more=more) if more else "")
 
 
 def paths_on(now: WorldState, page: int) -> list[str]:
@@ -38,13 +39,14 @@ def values_page(now: WorldState, page: int) -> View:
     fields = []
     for group, within in groupby(paths_on(now, page), group_of):
         lines = [f"{named(now, name_of(path))}: {_plain(now, now.values[path])}" for path in within]
-        fields.append((title_of(now, group) or "General", bullets(_fitted(lines))))
+        fields.append((title_of(now, group) or tr("General"), bullets(_fitted(lines))))
     count = len(leaves(now))
     pages = -(-count // VALUES_A_PAGE)
-    footer = counted(count, "variable")
+    footer = trn("{count:,} variable", "{count:,} variables", count)
     if pages > 1:
-        footer += f" · Page {nearest_page(count, page, VALUES_A_PAGE) + 1} of {pages}"
-    return View(title="Variables", fields=fields, footer=footer)
+        number = nearest_page(count, page, VALUES_A_PAGE) + 1
+        footer += " · " + tr("Page {page} of {number}", page=number, number=pages)
+    return View(title=tr("Variables"), fields=fields, footer=footer)
 
 
 def title_of(now: WorldState, path: str) -> str:
@@ -59,7 +61,8 @@ def variable_meant(typed: str, paths: Mapping[str, str]) -> str:
     found = whole or [name for name, path in known.items() if path[-len(steps) :] == steps]
     if len(found) > 1:
         raise PlayError(
-            f"Several variables are called {quoted(typed)}.", remedy=f"Choose from: {some(found)}."
+            tr("Several variables are called {typed}.", typed=quoted(typed)),
+            remedy=tr("Choose from: {found}.", found=some(found)),
         )
     return found[0] if found else typed
 
@@ -77,5 +80,5 @@ def _fitted(lines: list[str]) -> list[str]:
 
 def _plain(now: WorldState, value: Value) -> str:
     if value.kind == "switch":
-        return "yes" if value.text == "true" else "no"
+        return tr("yes") if value.text == "true" else tr("no")
     return named(now, " · ".join(value.items) or value.text) or "—"

@@ -1,7 +1,8 @@
 """How the state reads: at a glance, and a character, scene or arc in full."""
 
 from bot.commands.state_values import glance
-from bot.commands.views import View, bullets, counted
+from bot.commands.views import View, bullets
+from engine.locales import tr, trn
 from engine.names import shorten
 from engine.play.state import StateSheet
 from engine.story.ids import PlayerId
@@ -16,14 +17,26 @@ _STAGE_AT_A_GLANCE = 60
 
 def overview(sheet: StateSheet) -> View:
     now = sheet.state
-    lines = [" · ".join(filter(None, (f"📅 Day {now.calendar.day}", now.calendar.date)))]
+    lines = [
+        " · ".join(filter(None, (tr("📅 Day {day}", day=now.calendar.day), now.calendar.date)))
+    ]
     scene = [f"{icon} {text}" for icon, text in (("🕰️", now.time), ("📍", now.place)) if text]
-    lines += scene or ["The time and place will be noted as the story names them."]
-    lines += [f"⚡ Pressure {now.pressure}/{MAX_PRESSURE}"] if sheet.adventure else []
-    fields = [(name, _character(now, name) or "Here") for name in now.present]
+    lines += scene or [tr("The time and place will be noted as the story names them.")]
+    lines += (
+        [
+            tr(
+                "⚡ Pressure {pressure}/{max_pressure}",
+                pressure=now.pressure,
+                max_pressure=MAX_PRESSURE,
+            )
+        ]
+        if sheet.adventure
+        else []
+    )
+    fields = [(name, _character(now, name) or tr("Here")) for name in now.present]
     fields += [(f"🎒 {one.name}", _player(now, id_)) for id_, one in now.players.items()]
     if now.values:
-        fields.append(("📊 Variables", glance(now)))
+        fields.append((tr("📊 Variables"), glance(now)))
     away = [
         " — ".join(filter(None, (name, _character(now, name).replace("\n", " · "))))
         for name in now.roster
@@ -32,18 +45,29 @@ def overview(sheet: StateSheet) -> View:
     flags = [flag if value == "true" else f"{flag}: {value}" for flag, value in now.flags.items()]
     arcs = [f"{name} — {_stage(arc)}" for name, arc in now.arcs.items() if arc.progress < 100]
     lists = {
-        "📖 Arcs": arcs,
-        "🧵 Open threads": now.threads,
-        "⏰ Appointments": [f"{what}: {when}" for what, when in now.calendar.appointments.items()],
-        "🚩 Flags": flags,
-        "👥 Elsewhere": away,
+        tr("📖 Arcs"): arcs,
+        tr("🧵 Open threads"): now.threads,
+        tr("⏰ Appointments"): [
+            f"{what}: {when}" for what, when in now.calendar.appointments.items()
+        ],
+        tr("🚩 Flags"): flags,
+        tr("👥 Elsewhere"): away,
     }
     fields += [(name, bullets(items)) for name, items in lists.items() if items]
-    footer = f"Turn {sheet.turn_number}" if sheet.turn_number else "The opening"
+    footer = (
+        tr("Turn {turn_number}", turn_number=sheet.turn_number)
+        if sheet.turn_number
+        else tr("The opening")
+    )
     if sheet.turns_behind:
-        footer += f" · {counted(sheet.turns_behind, 'turn')} still to be recorded"
+        footer += tr(
+            " · {turns} still to be recorded",
+            turns=trn("{count:,} turn", "{count:,} turns", sheet.turns_behind),
+        )
     if sheet.scribe_problem:
-        footer += f" · The scribe keeps failing. {sheet.scribe_problem}"
+        footer += tr(
+            " · The scribe keeps failing. {scribe_problem}", scribe_problem=sheet.scribe_problem
+        )
     return View("\n".join(lines), title=sheet.chat_name, fields=fields, footer=footer)
 
 
@@ -63,26 +87,28 @@ def in_full(now: WorldState, subject: Subject, *, with_secrets: bool) -> View:
     match subject.kind:
         case "character":
             one = now.roster[name]
-            profile, footer = one.profile, "Here" if name in now.present else "Elsewhere"
+            profile, footer = one.profile, tr("Here") if name in now.present else tr("Elsewhere")
             told = {
-                "Status": one.status and one.status + _since(now, "status", name),
-                "Goals": one.goals,
-                "Relationships": bullets([f"{to}: {how}" for to, how in one.relationships.items()]),
-                "Affinity": _feelings(now, name),
+                tr("Status"): one.status and one.status + _since(now, "status", name),
+                tr("Goals"): one.goals,
+                tr("Relationships"): bullets(
+                    [f"{to}: {how}" for to, how in one.relationships.items()]
+                ),
+                tr("Affinity"): _feelings(now, name),
             }
-            hidden = {"🔒 Secrets": bullets(one.secrets) or "None"}
+            hidden = {tr("🔒 Secrets"): bullets(one.secrets) or tr("None")}
         case "scene":
             scene, here = now.scenes[name], same_thing(now.place, now.scenes)
-            profile, footer = scene.profile, "The story is here" if name == here else ""
-            told = {"Status": scene.status, "To get in": scene.entry}
-            hidden = {"🔒 Triggers": bullets(scene.triggers) or "None"}
+            profile, footer = scene.profile, tr("The story is here") if name == here else ""
+            told = {tr("Status"): scene.status, tr("To get in"): scene.entry}
+            hidden = {tr("🔒 Triggers"): bullets(scene.triggers) or tr("None")}
         case "arc":
             arc = now.arcs[name]
             profile, footer = arc.profile * (arc.profile != arc.stage), ""
-            told = {"Stage": arc.stage, "Progress": f"{arc.progress}%"}
-            hidden = {"🔒 Next trigger": arc.next_trigger or "None"}
+            told = {tr("Stage"): arc.stage, tr("Progress"): f"{arc.progress}%"}
+            hidden = {tr("🔒 Next trigger"): arc.next_trigger or tr("None")}
     fields = [pair for pair in (told | hidden if with_secrets else told).items() if pair[1]]
-    text = profile or ("" if fields else "Only the name is known so far.")
+    text = profile or ("" if fields else tr("Only the name is known so far."))
     return View(text, title=name, fields=fields, footer=footer)
 
 
@@ -90,7 +116,7 @@ def _player(now: WorldState, player_id: PlayerId) -> str:
     player = now.players[player_id]
     items = " · ".join(item_text(item, count) for item, count in player.inventory.items())
     hurt = f"\n🩹 {player.condition}{_since(now, 'condition', player_id)}"
-    return (items or "Nothing of note") + (hurt if player.condition else "")
+    return (items or tr("Nothing of note")) + (hurt if player.condition else "")
 
 
 def _character(now: WorldState, name: str) -> str:
@@ -111,4 +137,4 @@ def _stage(arc: Arc) -> str:
 
 def _since(now: WorldState, kind: Kind, subject: str) -> str:
     day = day_of(now, kind, subject)
-    return f" (since day {day})" if day < now.calendar.day else ""
+    return tr(" (since day {day})", day=day) if day < now.calendar.day else ""

@@ -8,6 +8,7 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import Answer, Blank, Button, Choice, Form, Menu, View
 from engine.adventure.assists import MANNERS, Manner, asked_by, manner_called
 from engine.adventure.intensity import LEVELS, Level, is_above, level_called
+from engine.locales import commas, tr, tr_later, trc
 from engine.play.adventure import assisting, cutting, intensifying, interrupting, replaying, safety
 from engine.play.adventure.interrupting import bare
 from engine.play.stage import Draft
@@ -18,18 +19,22 @@ from engine.story.outbox import Notice
 _ICONS = {interrupting.INTERRUPTED: "✋", replaying.REPLAYED: "🎲", safety.SAFETY: "🛡️"}
 _LAMPS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 _MEANINGS = {
-    "green": "Danger, sorrow and romance stay mild.",
-    "yellow": "Violence, fear and desire are strong, but never graphic.",
-    "red": "Violence, horror and cruelty may be graphic.",
+    "green": tr_later("Danger, sorrow and romance stay mild."),
+    "yellow": tr_later("Violence, fear and desire are strong, but never graphic."),
+    "red": tr_later("Violence, horror and cruelty may be graphic."),
 }
 _FOR_AN_OFFER = ("offer", "options", "选项", "選項")
-_UNNAMED = "No one is told who pressed it."
+_UNNAMED = tr_later("No one is told who pressed it.")
 _OUTCOMES = {
-    "retracted": "The reply is taken back, and the next will go another way.",
-    "stopped": "The reply that was being written is taken back, and the next will go another way.",
-    "already": "That is already in hand: the next reply will go another way.",
-    "steered": "The next reply will go another way. That one can no longer be taken back from"
-    " here, but a host can `/rollback` or delete it.",
+    "retracted": tr_later("The reply is taken back, and the next will go another way."),
+    "stopped": tr_later(
+        "The reply that was being written is taken back, and the next will go another way."
+    ),
+    "already": tr_later("That is already in hand: the next reply will go another way."),
+    "steered": tr_later(
+        "The next reply will go another way. That one can no longer be taken back from here, but a"
+        " host can `/rollback` or delete it."
+    ),
 }
 
 
@@ -41,10 +46,10 @@ async def interrupt(context: Context, draft_id: str) -> Answer:
 
 @action("instruct", opens_form=True)
 async def instruction_form(context: Context) -> Answer:
-    hint = "She hears the bell, and turns the boat round"
-    label = "What should happen instead?"
+    hint = tr("She hears the bell, and turns the boat round")
+    label = tr("What should happen instead?")
     blank = Blank("text", label, hint=hint, max_length=MAX_NOTE_LENGTH, long=True, required=True)
-    return Form("A new instruction", instructed.id(), [blank])
+    return Form(tr("A new instruction"), instructed.id(), [blank])
 
 
 @action("instructed")
@@ -88,12 +93,12 @@ async def _press(
     engine, seat = context.engine, context.seat
     outcome = await safety.press_safety(engine, seat, at=at, draft_id=draft_id)
     last = await safety.within_reach(engine, seat) if outcome == "stopped" else None
-    buttons = [Button("Take back the last reply too", safety_at.id(last))] if last else []
-    return View(f"🛡️ {_OUTCOMES[outcome]}", footer=_UNNAMED, buttons=buttons)
+    buttons = [Button(tr("Take back the last reply too"), safety_at.id(last))] if last else []
+    return View(f"🛡️ {tr(_OUTCOMES[outcome])}", footer=tr(_UNNAMED), buttons=buttons)
 
 
 def safety_button(at: NodeId) -> Button:
-    return Button("Safety", safety_at.id(at), emoji="🛡️")
+    return Button(tr("Safety"), safety_at.id(at), emoji="🛡️")
 
 
 def draft_buttons(draft: Draft) -> list[Button]:
@@ -101,8 +106,8 @@ def draft_buttons(draft: Draft) -> list[Button]:
     if not draft.adventure:
         return []
     return [
-        Button("Interrupt", interrupt.id(draft.id), emoji="✋"),
-        Button("Safety", safety_on_draft.id(draft.id), emoji="🛡️"),
+        Button(tr("Interrupt"), interrupt.id(draft.id), emoji="✋"),
+        Button(tr("Safety"), safety_on_draft.id(draft.id), emoji="🛡️"),
     ]
 
 
@@ -125,7 +130,9 @@ async def assist(
             wish, offer = f"{asked.wish} {wish}".strip(), offer or asked.offer
         return await _assist(context, manner_called(manner), wish, offer=offer)
     if wish.strip():
-        return View(f"Name a manner too: {', '.join(MANNERS)}.\nNot played: {wish}")
+        return View(
+            tr("Name a manner too: {items}.\nNot played: {wish}", items=commas(MANNERS), wish=wish)
+        )
     return await manner_menu.run(context, offer)
 
 
@@ -136,10 +143,17 @@ async def manner_menu(context: Context, offer: bool) -> Answer:
         for one in MANNERS.values()
     ]
     return View(
-        "Pick a manner, and I will " + ("offer some directions." if offer else "play your move."),
-        menu=Menu("What kind of move?", manner_picked.id(offer), choices),
+        tr(
+            "Pick a manner, and I will offer some directions."
+            if offer
+            else "Pick a manner, and I will play your move."
+        ),
+        menu=Menu(tr("What kind of move?"), manner_picked.id(offer), choices),
         buttons=[
-            Button("Act at once" if offer else "Offer directions first", manner_menu.id(not offer))
+            Button(
+                tr("Act at once") if offer else tr("Offer directions first"),
+                manner_menu.id(not offer),
+            )
         ],
     )
 
@@ -168,7 +182,8 @@ def _directions(title: str, offer_id: int, directions: Sequence[str]) -> View:
         "\n".join(f"{number}. {text}" for number, text in enumerate(directions, 1)),
         title=f"🧭 {title}",
         buttons=[
-            Button(f"Play {n + 1}", take_direction.id(offer_id, n)) for n in range(len(directions))
+            Button(tr("Play {n}", n=n + 1), take_direction.id(offer_id, n))
+            for n in range(len(directions))
         ],
     )
 
@@ -185,13 +200,28 @@ async def intensity(
     if to.strip():
         return await raise_to.run(context, level_called(to))
     now = await intensifying.show_intensity(context.engine, context.seat)
-    limit = "" if now.most == now.ceiling else ", but red needs an age-restricted channel"
     return View(
-        _MEANINGS[now.level],
-        title=f"{_LAMPS[now.level]} Intensity is {now.level}",
-        footer=f"It only rises, until the next chapter. The ceiling is {now.ceiling}{limit}.",
+        tr(_MEANINGS[now.level]),
+        title=tr(
+            "{lamps} Intensity is {level}",
+            lamps=_LAMPS[now.level],
+            level=trc("setting value", now.level),
+        ),
+        footer=(
+            tr(
+                "It only rises, until the next chapter. The ceiling is {ceiling}."
+                if now.most == now.ceiling
+                else "It only rises, until the next chapter. The ceiling is {ceiling}, but"
+                " red needs an age-restricted channel.",
+                ceiling=trc("setting value", now.ceiling),
+            )
+        ),
         buttons=[
-            Button(f"Raise to {one}", raise_to.id(one), emoji=_LAMPS[one])
+            Button(
+                (tr("Raise to {level}", level=trc("setting value", one))),
+                raise_to.id(one),
+                emoji=_LAMPS[one],
+            )
             for one in LEVELS
             if is_above(one, now.level) and not is_above(one, now.most)
         ],
@@ -210,24 +240,26 @@ def notice_card(notice: Notice, *, live: bool) -> View:
     if what == assisting.OFFERED:
         return _directions(notice.text, details["offer_id"], details["directions"])
     if what == intensifying.RAISED:
-        return View(f"{_LAMPS[details['level']]} {notice.text}", footer=_MEANINGS[details["level"]])
+        return View(
+            f"{_LAMPS[details['level']]} {notice.text}", footer=tr(_MEANINGS[details["level"]])
+        )
     text = f"{_ICONS[what]} {notice.text}"
     if not live:
         return View(text)
     if what == interrupting.INTERRUPTED:
         return View(
             text,
-            footer="Their next message says what should happen instead.",
+            footer=tr("Their next message says what should happen instead."),
             buttons=[
-                Button("Give an instruction", instruction_form.id(), "main"),
-                Button("Never mind", write_again.id(notice.id)),
+                Button(tr("Give an instruction"), instruction_form.id(), "main"),
+                Button(tr("Never mind"), write_again.id(notice.id)),
             ],
         )
-    way_on = Button("Write another", write_again.id(notice.id), "main")
+    way_on = Button(tr("Write another"), write_again.id(notice.id), "main")
     if details["origin"] == "narration":
-        way_on = Button("Undo", rewinding.undo.id(notice.id))
+        way_on = Button(tr("Undo"), rewinding.undo.id(notice.id))
     return View(
         text,
-        footer="No reason is needed. Play on when you are ready." * (what == safety.SAFETY),
+        footer=tr("No reason is needed. Play on when you are ready.") * (what == safety.SAFETY),
         buttons=[way_on],
     )

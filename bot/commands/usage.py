@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, fields_of, listed, paged
-from bot.commands.views import Answer, Button, View, counted
+from bot.commands.views import Answer, Button, View
 from engine.days.schedule import zone_label
+from engine.locales import commas, sentences, tr, tr_later, trn
 from engine.models.spending import Total
 from engine.names import shorten
 from engine.play import usage
@@ -20,10 +21,10 @@ Listing = Literal["summary", "chats", "days"]
 _IN_SUMMARY: dict[Listing, int] = {"chats": 5, "days": 7}
 _MODELS_NAMED = 5
 _UNNAMED = {
-    "direct": "Chats in DMs",
-    "hidden": "Chats that you cannot see",
-    "deleted": "Deleted chats",
-    "none": "Outside any chat",
+    "direct": tr_later("Chats in DMs"),
+    "hidden": tr_later("Chats that you cannot see"),
+    "deleted": tr_later("Deleted chats"),
+    "none": tr_later("Outside any chat"),
 }
 
 
@@ -45,33 +46,51 @@ async def page_of_usage(
 ) -> Answer:
     read = usage.of_server if scope == "server" else usage.of_chat
     report = await read(context.engine, context.seat, days)
-    period = "today" if days == 1 else f"in the last {days:,} days"
+    period = tr("today") if days == 1 else tr("in the last {days:,} days", days=days)
     if not report.total.calls:
-        return View(f"No model has been used {period}.")
-    whose = f" of “{report.chat_name}”" if report.chat_name else ""
-    view = View(title=f"Usage{whose} {period}", footer=_footer(report))
+        return View(tr("No model has been used {period}.", period=period))
+    title = tr(
+        "Usage of “{chat}” {period}" if report.chat_name else "Usage {period}",
+        chat=report.chat_name,
+        period=period,
+    )
+    view = View(title=title, footer=_footer(report))
     parts = _parts(report)
 
     def to(listing: Listing, page: int = 0) -> str:
         return page_of_usage.id(scope, days, listing, page)
 
     if listing in parts:
-        view = replace(view, buttons=[Button("Summary", to("summary"))])
+        view = replace(view, buttons=[Button(tr("Summary"), to("summary"))])
         return paged(view, [parts[listing]], page, lambda page: to(listing, page))
-    roles = [("Lead (the story)", report.lead), ("Side (bookkeeping)", report.side)]
+    roles = [(tr("Lead (the story)"), report.lead), (tr("Side (bookkeeping)"), report.side)]
     roles += sorted(report.asked_for.items(), key=lambda role: role[0])
     calls = [
-        _line(f"{name}, {counted(total.calls, 'call')}", total, report)
+        _line(
+            trn("{name}, {count:,} call", "{name}, {count:,} calls", total.calls, name=name),
+            total,
+            report,
+        )
         for name, total in roles
         if total.calls
     ]
     brief = [(heading, lines[: _IN_SUMMARY[name]]) for name, (heading, lines) in parts.items()]
     return replace(
         view,
-        text="\n\n".join(filter(None, (_line("In all", report.total, report), _advice(report)))),
-        fields=fields_of([listed("By kind of call", calls), *brief]),
+        text="\n\n".join(
+            filter(None, (_line(tr("In all"), report.total, report), _advice(report)))
+        ),
+        fields=fields_of([listed(tr("By kind of call"), calls), *brief]),
         buttons=[
-            Button(f"All {len(lines):,} {name}", to(name))
+            Button(
+                (
+                    tr(
+                        "All {number:,} chats" if name == "chats" else "All {number:,} days",
+                        number=len(lines),
+                    )
+                ),
+                to(name),
+            )
             for name, (_, lines) in parts.items()
             if len(lines) > _IN_SUMMARY[name]
         ],
@@ -84,10 +103,12 @@ def _parts(report: Report) -> dict[Listing, Part]:
         key=lambda row: (row[1].cost or 0, row[1].prompt_tokens),
         reverse=True,
     )
-    chats = (_line(one.name or _UNNAMED[one.kind], total, report) for one, total in dearest)
+    chats = (_line(one.name or tr(_UNNAMED[one.kind]), total, report) for one, total in dearest)
     days = (_line(day.isoformat(), total, report) for day, total in report.by_day.items())
-    by_chat: dict[Listing, Part] = {} if report.chat_name else {"chats": listed("By chat", chats)}
-    return by_chat | {"days": listed("By day", days)}
+    by_chat: dict[Listing, Part] = (
+        {} if report.chat_name else {"chats": listed(tr("By chat"), chats)}
+    )
+    return by_chat | {"days": listed(tr("By day"), days)}
 
 
 def _line(name: str, total: Total, report: Report) -> str:
@@ -95,9 +116,13 @@ def _line(name: str, total: Total, report: Report) -> str:
     about = "≈" if total.estimated_calls else ""
     if total.cost is not None:
         name += f": {about}{money(total.cost, report.currency)}{'+' if total.unpriced else ''}"
-    return (
-        f"{name}\n{about}{_amount(total.prompt_tokens)} in · {total.cached_share:.0%} cached"
-        f" · {_amount(total.completion_tokens)} out"
+    return tr(
+        "{name}\n{about}{prompt_tokens} in · {cached_share:.0%} cached · {completion_tokens} out",
+        name=name,
+        about=about,
+        prompt_tokens=_amount(total.prompt_tokens),
+        cached_share=total.cached_share,
+        completion_tokens=_amount(total.completion_tokens),
     )
 
 
@@ -114,21 +139,37 @@ def money(amount: float, currency: str) -> str:
 def _advice(report: Report) -> str:
     if not (models := sorted(report.total.unpriced)):
         return ""
-    names = ", ".join(shorten(model, 60) for model in models[:_MODELS_NAMED])
-    others = " and others" if len(models) > _MODELS_NAMED else ""
-    left_out = "" if report.total.cost is None else " A cost with + leaves those calls out."
+    names = commas(shorten(model, 60) for model in models[:_MODELS_NAMED])
+    if len(models) > _MODELS_NAMED:
+        names = tr("{names} and others", names=names)
+    left_out = "" if report.total.cost is None else tr("A cost with + leaves those calls out.")
     example = EXAMPLE.replace("my-model", shorten(models[0], 60))
-    return (
-        f"There is no price for {names}{others}.{left_out} The bot's operator can add prices for a"
-        f" million tokens to `GREENROOM_PRICES`, in the form “{example}”."
+    return sentences(
+        tr("There is no price for {names}.", names=names),
+        left_out,
+        tr(
+            "The bot's operator can add prices for a million tokens to `GREENROOM_PRICES`, in the"
+            " form “{example}”.",
+            example=example,
+        ),
     )
 
 
 def _footer(report: Report) -> str:
     total = report.total
-    notes = [f"Days are in {zone_label(report.zone)}."]
+    notes = [tr("Days are in {zone}.", zone=zone_label(report.zone))]
     if total.cache_write_tokens:
-        notes.append(f"{_amount(total.cache_write_tokens)} tokens in were written to the cache.")
+        notes.append(
+            tr(
+                "{cache_write_tokens} tokens in were written to the cache.",
+                cache_write_tokens=_amount(total.cache_write_tokens),
+            )
+        )
     if total.estimated_calls:
-        notes.append(f"≈ includes {counted(total.estimated_calls, 'call')} with estimated tokens.")
-    return " ".join(notes)
+        notes.append(
+            tr(
+                "≈ includes {calls} with estimated tokens.",
+                calls=trn("{count:,} call", "{count:,} calls", total.estimated_calls),
+            )
+        )
+    return sentences(*notes)

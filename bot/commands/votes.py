@@ -2,9 +2,9 @@
 
 from bot.commands import replies, seating
 from bot.commands.options import warning, with_icon
-from bot.commands.views import Button, Deadline, View, counted
+from bot.commands.views import Button, Deadline, View
+from engine.locales import all_of, sentences, tr, trn
 from engine.names import shorten
-from engine.play.table.table_notices import listed
 from engine.story.outbox import Notice
 from engine.table.choices import read_option
 
@@ -31,14 +31,16 @@ def notice_card(notice: Notice) -> View:
     buttons = [
         Button(str(n + 1), replies.option.id(details["at"], n), "main") for n in range(len(options))
     ]
-    awaited = f" Waiting for {listed(details['awaited'])}." if details["awaited"] else ""
+    awaited = (
+        (tr("Waiting for {names}.", names=all_of(details["awaited"]))) if details["awaited"] else ""
+    )
     return View(
-        f"{counted(sum(counts), 'vote')} so far.{awaited}",
-        title="🗳️ What happens next?",
+        (sentences(trn("{count:,} vote so far.", "{count:,} votes so far.", sum(counts)), awaited)),
+        title=tr("🗳️ What happens next?"),
         fields=fields,
-        footer="Press another number to change your vote. A tie goes to the earlier vote.",
-        buttons=[*buttons, Button("Count now (host)", seating.hurry.id(notice.id))],
-        deadline=Deadline("Counted", details["due_at"]),
+        footer=tr("Press another number to change your vote. A tie goes to the earlier vote."),
+        buttons=[*buttons, Button(tr("Count now (host)"), seating.hurry.id(notice.id))],
+        deadline=Deadline(tr("Counted"), details["due_at"]),
     )
 
 
@@ -49,9 +51,20 @@ def _bar(names: list[str], total: int) -> str:
 
 
 def _result(options: list[str], counts: list[int], won: int) -> View:
-    tie = " It was a tie, and this had the earlier vote." * (counts.count(counts[won]) > 1)
+    tie = tr("It was a tie, and this had the earlier vote.") * (counts.count(counts[won]) > 1)
     others = (f"{shorten(option, 60)}: {counts[n]}" for n, option in enumerate(options) if n != won)
     return View(
-        f"🗳️ “{options[won]}” wins, with {counts[won]} of {counted(sum(counts), 'vote')}.{tie}",
+        (
+            sentences(
+                trn(
+                    "🗳️ “{option}” wins, with {won} of {count:,} vote.",
+                    "🗳️ “{option}” wins, with {won} of {count:,} votes.",
+                    sum(counts),
+                    option=options[won],
+                    won=counts[won],
+                ),
+                tie,
+            )
+        ),
         footer=" · ".join(others),
     )

@@ -5,13 +5,14 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View
 from engine.errors import PlayError
+from engine.locales import sentences, tr, tr_later
 from engine.names import shorten
 from engine.play.table import whispering
 
 _LISTED = 8
 # Discord's limit for a command's argument.
 _LONGEST_TYPED = 6_000
-_PRIVATE = "No other player or character knows of this."
+_PRIVATE = tr_later("No other player or character knows of this.")
 
 
 async def _listeners(context: Context) -> list[str]:
@@ -31,25 +32,34 @@ async def whisper(
         heard = await whispering.whisper(context.engine, context.seat, text, to=to)
     except PlayError as error:
         # What was typed into a command is gone from the box.
-        return View(f"{error}\nNot heard: {shorten(text, _LONGEST_TYPED)}")
+        return View(
+            tr("{error}\nNot heard: {text}", error=error, text=shorten(text, _LONGEST_TYPED))
+        )
     return View(
         heard.answer.replace("*", ""),
-        title=f"🤫 {heard.speaker} whispers back",
-        fields=[("You whispered", heard.text)],
-        footer=_PRIVATE,
+        title=tr("🤫 {speaker} whispers back", speaker=heard.speaker),
+        fields=[(tr("You whispered"), heard.text)],
+        footer=tr(_PRIVATE),
     )
 
 
 async def _so_far(context: Context, to: str) -> View:
     own = await whispering.own_whispers(context.engine, context.seat, to=to)
     if not own:
-        nothing = f"You have whispered nothing {'to them' if to.strip() else 'here'}."
-        return View(f"{nothing} Name a character, and then what to tell them.")
+        nothing = tr(
+            "You have whispered nothing to them."
+            if to.strip()
+            else "You have whispered nothing here."
+        )
+        return View(sentences(nothing, tr("Name a character, and then what to tell them.")))
     return View(
-        title="🤫 Your latest whispers",
+        title=tr("🤫 Your latest whispers"),
         fields=[
-            (f"To {one.speaker}", f"{shorten(one.text, 300)}\n↳ {shorten(one.answer, 300)}")
+            (
+                tr("To {speaker}", speaker=one.speaker),
+                f"{shorten(one.text, 300)}\n↳ {shorten(one.answer, 300)}",
+            )
             for one in own[-_LISTED:]
         ],
-        footer=_PRIVATE,
+        footer=tr(_PRIVATE),
     )

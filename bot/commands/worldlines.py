@@ -2,7 +2,8 @@
 
 from bot.commands import branches, rewinding
 from bot.commands.kit import Context, action, command
-from bot.commands.views import Answer, Button, Choice, Menu, View, counted, page_buttons
+from bot.commands.views import Answer, Button, Choice, Menu, View, page_buttons
+from engine.locales import joined, tr, trc, trn
 from engine.play.rewinding import find_save, scenes_of
 from engine.play.room import worldlines
 from engine.writing.worldlines.rows import SAVES_ON_A_PAGE, Page
@@ -19,12 +20,23 @@ async def saves(context: Context) -> Answer:
 async def saves_page(context: Context, number: int | None = None) -> Answer:
     drawn = await worldlines.draw(context.engine, context.seat, number)
     if drawn is None:
-        return View("This chat has no saves yet. `/save` makes one.")
+        return View(tr("This chat has no saves yet. `/save` makes one."))
     page, picture, notes = drawn.page, drawn.picture, [drawn.page.place]
     if page.here_page != page.number:
-        notes.append(f"You are on page {page.here_page + 1:,}, at {page.here.when}")
+        notes.append(
+            tr(
+                "You are on page {here_page:,}, at {when}",
+                here_page=page.here_page + 1,
+                when=page.here.when,
+            )
+        )
     if picture.unwritten:
-        notes.append(f"No installed font can write {counted(picture.unwritten, 'name')}")
+        notes.append(
+            tr(
+                "No installed font can write {names}",
+                names=trn("{count:,} name", "{count:,} names", picture.unwritten),
+            )
+        )
     choices = [
         Choice(
             f"{at}. {one.name}" if picture.unwritten else one.name,
@@ -34,20 +46,22 @@ async def saves_page(context: Context, number: int | None = None) -> Answer:
         for at, one in enumerate(page.saves, start=1)
     ]
     return View(
-        title="Saves",
-        footer=". ".join(filter(None, notes)),
+        title=tr("Saves"),
+        footer=joined(trc("between sentences", ". "), filter(None, notes)),
         file=("worldlines.png", picture.png),
         alt=picture.alt,
         sketch=sketch(page),
-        menu=Menu("Pick a save, to load it or branch from it", picked.id(page.number), choices),
+        menu=Menu(tr("Pick a save, to load it or branch from it"), picked.id(page.number), choices),
         buttons=_turning(page),
     )
 
 
 def _turning(page: Page) -> list[Button]:
     near = page_buttons(page.total, page.number, saves_page.id, SAVES_ON_A_PAGE)
-    first = [Button("First", saves_page.id(0))] * (page.number > 1)
-    last = [Button("Last", saves_page.id(page.count - 1))] * (page.number < page.count - 2)
+    first = [Button(trc("page", "First"), saves_page.id(0))] * (page.number > 1)
+    last = [Button(trc("page", "Last"), saves_page.id(page.count - 1))] * (
+        page.number < page.count - 2
+    )
     return [*first, *near, *last]
 
 
@@ -58,11 +72,11 @@ async def picked(context: Context, page: int) -> Answer:
     return View(
         scene,
         title=save.name,
-        footer="Load moves this story there. Branch starts a second one from there.",
+        footer=tr("Load moves this story there. Branch starts a second one from there."),
         buttons=[
-            Button("Load", load.id(save.id), "main"),
-            Button("Branch", branch.id(save.id), emoji="🌿"),
-            Button("All saves", saves_page.id(page)),
+            Button(trc("a save", "Load"), load.id(save.id), "main"),
+            Button(trc("verb", "Branch"), branch.id(save.id), emoji="🌿"),
+            Button(tr("All saves"), saves_page.id(page)),
         ],
     )
 
