@@ -1,6 +1,8 @@
 """Keeps the bot to the servers that its operator allows, and their members' DMs."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import discord
 from cachetools import TTLCache
@@ -36,8 +38,8 @@ def is_about_privacy(interaction: discord.Interaction) -> bool:
     """People can take out and erase their data wherever they are."""
     if interaction.command:
         return "privacy" in interaction.command.qualified_name.split()
-    action = str((interaction.data or {}).get("custom_id", "")).partition(":")[2]
-    return action.startswith(("privacy", "erase"))
+    data: Mapping[str, Any] = interaction.data or {}
+    return str(data.get("custom_id")).partition(":")[2].startswith("privacy")
 
 
 class Doorman:

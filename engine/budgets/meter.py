@@ -130,7 +130,7 @@ class Budgets:
                     whose = {"server_id": server_id, "chat_id": occasion.chat_id or 0}
                     await tx.put(budget_waits, **whose, until=refusal.until)
             raise
-        held = {
+        held: dict[tuple[Holder, str], int] = {
             (one.holder, unit): _whole(getattr(costs[one.holder], unit))
             for one in standings
             for unit in [one.budget.unit]

@@ -71,6 +71,17 @@ async def test_a_day_that_a_budget_holds_up_is_written_whole_once_it_is_raised(t
     assert "Day 1" in notices(table)[-1]
 
 
+async def test_a_plans_outline_waits_for_the_budget_and_is_not_made_without_the_model(table):
+    await table.start()
+    await set_budget(table, "server", "50k")
+    await turn(table, 60_000)
+    await table.host.slash(table.channel, "day plan", text="Mend the gate")
+    assert "will be written later" in notices(table)[-1]
+    await set_budget(table, "server", "1M")
+    await table.env.bot.engine.idle()
+    assert len(table.server.days["outline"].requests) == 1
+
+
 async def test_admins_cannot_pass_the_ceiling_and_members_cannot_set_anything(table):
     assert "at most 5,000,000 tokens" in await set_budget(table, "server", "6M")
     assert "not an amount" in await set_budget(table, "server", "20")
