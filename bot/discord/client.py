@@ -23,6 +23,7 @@ from bot.discord.listening import Listener
 from bot.discord.membership import Membership
 from bot.discord.seats import Seats
 from bot.discord.sender import Sender
+from bot.discord.setbacks import is_passing
 from bot.discord.slash import add_commands
 from bot.discord.stage import DiscordStage
 from bot.discord.stopping import first, until_stopped
@@ -110,7 +111,17 @@ class Greenroom(discord.AutoShardedClient):
         await self.tree.set_translator(Picker())
         # The commands are the application's, so one process registers them for all.
         if (self._shards or ALL).has(None):
+            await self._register_commands()
+
+    async def _register_commands(self) -> None:
+        """Those of the last start go on working, so play does not wait for Discord to recover."""
+        try:
             await self.tree.sync()
+        except Exception as error:
+            if not is_passing(error):
+                raise
+            log.warning("the commands could not be registered yet", error=str(error))
+            self._stage.setbacks.retry(self.tree, self._register_commands)
 
     def _is_connected(self) -> bool:
         return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())

@@ -21,6 +21,7 @@ from cachetools import TTLCache
 
 from engine.fleet.presence import presence_for
 from engine.fleet.tables import leases
+from engine.outages import outage_of
 from engine.shards import Shards
 from engine.store.database import Database, Tx
 
@@ -120,8 +121,8 @@ class Lease:
             try:
                 if after_look:
                     await after_look()
-            except Exception:
-                if not self._failing:
+            except Exception as fault:
+                if not (self._failing or outage_of(fault)):
                     log.exception("what other processes have done could not be followed")
 
     async def look(self) -> None:
