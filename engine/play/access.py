@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.memory.across.circles import ALONE
 from engine.play.seat import Seat
 from engine.store.database import Tx
@@ -23,28 +24,29 @@ HOSTS_ARE = "Hosts are members with Manage Server, and those with the host role 
 class NoChat(PlayError):
     def __init__(self) -> None:
         super().__init__(
-            "No chat is running here.", remedy="Begin one with `/start`, or `/chat resume` one."
+            tr("No chat is running here."),
+            remedy=tr("Begin one with `/start`, or `/chat resume` one."),
         )
 
 
 class Paused(PlayError):
     def __init__(self) -> None:
-        super().__init__("This chat is paused.", remedy="A host can `/chat resume` it.")
+        super().__init__(tr("This chat is paused."), remedy=tr("A host can `/chat resume` it."))
 
 
 class Spectating(NotAllowed):
     def __init__(self) -> None:
         super().__init__(
-            "This table is closed, and you have no seat at it.",
-            remedy="To ask a host for one, press Join under `/play table`.",
+            tr("This table is closed, and you have no seat at it."),
+            remedy=tr("To ask a host for one, press Join under `/play table`."),
         )
 
 
 class DmsOff(NotAllowed):
     def __init__(self) -> None:
         super().__init__(
-            "Play in DMs is off.",
-            remedy="An admin of a server that we share can turn it on in `/settings` there.",
+            tr("Play in DMs is off."),
+            remedy=tr("An admin of a server that we share can turn it on in `/settings` there."),
         )
 
 
@@ -75,7 +77,7 @@ class Table:
 
     def require_own(self, turns: Sequence[Turn], to: str) -> None:
         if not self.is_host and not all(map(self.played, turns)):
-            raise NotAllowed(f"Only a host, or whoever played that turn, can {to}.")
+            raise NotAllowed(tr("Only a host, or whoever played that turn, can {to}.", to=to))
 
 
 def is_host(seat: Seat, settings: Settings) -> bool:
@@ -84,12 +86,12 @@ def is_host(seat: Seat, settings: Settings) -> bool:
 
 def require_host(seat: Seat, settings: Settings, to: str) -> None:
     if not is_host(seat, settings):
-        raise NotAllowed(f"Only a host can {to}.", remedy=HOSTS_ARE)
+        raise NotAllowed(tr("Only a host can {to}.", to=to), remedy=HOSTS_ARE)
 
 
 def require_admin(seat: Seat, to: str) -> ServerId:
     if seat.direct or not seat.manages_server:
-        raise NotAllowed(f"Only members with Manage Server can {to}, in their server.")
+        raise NotAllowed(tr("Only members with Manage Server can {to}, in their server.", to=to))
     return seat.servers[0]
 
 
@@ -128,7 +130,9 @@ async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False, lock: bool = Fa
     if table.chat.server_id not in seat.servers or (seat.direct and table.settings.dms == "off"):
         raise DmsOff if seat.direct else NoChat
     if to_play and seat.direct and (room := await room_at(tx, seat.place_id)) and room.is_open:
-        raise PlayError("Author mode is open here.", remedy="`/chat author close` returns to play.")
+        raise PlayError(
+            tr("Author mode is open here."), remedy=tr("`/chat author close` returns to play.")
+        )
     if to_play:
         await require_seat(tx, table)
     return table
@@ -136,7 +140,7 @@ async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False, lock: bool = Fa
 
 def require_voice(table: Table) -> None:
     if not (table.seat.may_speak or table.is_host):
-        raise NotAllowed("Only those who may post here can play.")
+        raise NotAllowed(tr("Only those who may post here can play."))
 
 
 async def may_play(tx: Tx, table: Table) -> bool:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.cards.library import StoredCard
 from engine.errors import NeedsConfirmation, PlayError, Stale
+from engine.locales import tr
 from engine.memory.across import acquaintances, progress
 from engine.memory.across import recaps as stored
 from engine.memory.across.acquaintances import find_acquaintance
@@ -47,8 +48,11 @@ class Handbook:
 class ConfirmErasure(NeedsConfirmation):
     def __init__(self, card: StoredCard) -> None:
         super().__init__(
-            f"This erases for good all that {card.name} remembers of you across chats.",
-            remedy="The chats stay, but nothing played so far is taken in again.",
+            tr(
+                "This erases for good all that {name} remembers of you across chats.",
+                name=card.name,
+            ),
+            remedy=tr("The chats stay, but nothing played so far is taken in again."),
         )
         self.card_id = card.id
 
@@ -97,7 +101,9 @@ async def erase(
     async with core.db.write() as tx:
         _, card = await _meeting(tx, seat, card_id)
         if not (known := await find_acquaintance(tx, card.id, seat.player_id)):
-            raise PlayError(f"{card.name} remembers nothing of you from one chat to the next.")
+            raise PlayError(
+                tr("{name} remembers nothing of you from one chat to the next.", name=card.name)
+            )
         if not confirmed:
             raise ConfirmErasure(card)
         await hold_meetings(tx, [known.id], wait=True)
@@ -108,5 +114,7 @@ async def _meeting(tx: Tx, seat: Seat, card_id: int | None) -> tuple[Table, Stor
     table = await table_of(tx, seat)
     card = await library.lead_card(tx, table.chat.id)
     if card_id not in (None, card.id):
-        raise Stale("Another character is playing here now.", remedy="Use `/chat memory carry`.")
+        raise Stale(
+            tr("Another character is playing here now."), remedy=tr("Use `/chat memory carry`.")
+        )
     return table, card

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
 from engine.play import places
 from engine.play.access import Table, table_of
@@ -72,7 +73,7 @@ async def adopt(engine: Engine, seat: Seat, message_id: str) -> None:
     """Make the seat's place, a thread that was opened on a reply, a branch from that reply."""
     async with engine.db.read() as tx:
         if await branches.branch_at(tx, seat.place_id):
-            raise Stale("A story is already being played in this thread.")
+            raise Stale(tr("A story is already being played in this thread."))
     source, at = await turn_shown_by(engine, message_id)
 
     async def this_place(_: str) -> PlaceId:
@@ -86,7 +87,7 @@ async def turn_shown_by(engine: Engine, message_id: str) -> tuple[PlaceId, NodeI
         post = await posts.get_post(tx, message_id)
     if post is None or post.node_id is None:
         raise PlayError(
-            "That message is not a finished reply.", remedy="Choose one of the character's."
+            tr("That message is not a finished reply."), remedy=tr("Choose one of the character's.")
         )
     return post.place_id, post.node_id
 
@@ -112,7 +113,7 @@ async def _fork(tx: Tx, table: Table, at: NodeId | None, *, exactly: bool) -> No
     node = await tree.find_node(tx, table.chat.id, at)
     if node is None or not (exactly or node.kind == "turn"):
         raise Stale(
-            "That reply belongs to a chat that is no longer running here.",
-            remedy="`/chat resume` brings it back.",
+            tr("That reply belongs to a chat that is no longer running here."),
+            remedy=tr("`/chat resume` brings it back."),
         )
     return node

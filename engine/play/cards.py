@@ -10,6 +10,7 @@ from engine.cards.notes import world_of
 from engine.cards.reader import read_card
 from engine.cards.starters import stock
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.lore.library import entries_of, unlink
 from engine.models.tokens import estimate_tokens
 from engine.names import name_key, pick
@@ -85,10 +86,13 @@ async def restore_card(core: Core, seat: Seat, card_id: int) -> CardSheet:
     server_id = require_admin(seat, "load cards")
     async with core.db.write() as tx:
         if (stored := await library.removed_card(tx, server_id, card_id)) is None:
-            raise Stale("There is no such removal to undo.", remedy="`/card list` shows the cards.")
+            raise Stale(
+                tr("There is no such removal to undo."), remedy=tr("`/card list` shows the cards.")
+            )
         if await library.namesake(tx, server_id, await core.cards.card(tx, stored)):
             raise PlayError(
-                f"Another card is called “{stored.name}” now.", remedy="Remove that one first."
+                tr("Another card is called “{name}” now.", name=stored.name),
+                remedy=tr("Remove that one first."),
             )
         await library.put_back(tx, stored)
         return await _sheet(core, tx, stored)
@@ -96,7 +100,7 @@ async def restore_card(core: Core, seat: Seat, card_id: int) -> CardSheet:
 
 async def find_card(core: Core, seat: Seat, name: str) -> StoredCard:
     by_name = {stored.name: stored for stored in await list_cards(core, seat)}
-    return by_name[pick(name, by_name, of="card", remedy="`/card list` shows them.")]
+    return by_name[pick(name, by_name, of="card", remedy=tr("`/card list` shows them."))]
 
 
 def fit_notes(card: Card, context: int) -> tuple[str, ...]:

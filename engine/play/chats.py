@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.cards import library
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError
+from engine.locales import tr
 from engine.memory.across import copies
 from engine.memory.across.handbook import withdraw_chat
 from engine.names import checked_name, name_key, pick
@@ -35,15 +36,15 @@ class Listing:
 class ConfirmDeletion(NeedsConfirmation):
     def __init__(self, chat: Chat) -> None:
         super().__init__(
-            f"This deletes “{chat.name}” for good, with all its branches and saves.",
-            remedy="To put it aside instead, use `/chat pause`.",
+            tr("This deletes “{name}” for good, with all its branches and saves.", name=chat.name),
+            remedy=tr("To put it aside instead, use `/chat pause`."),
         )
         self.chat_id = chat.id
 
 
 class WhichChat(PlayError):
     def __init__(self) -> None:
-        super().__init__("Which chat?", remedy="Name one. `/chat list` shows them.")
+        super().__init__(tr("Which chat?"), remedy=tr("Name one. `/chat list` shows them."))
 
 
 async def neighbours(tx: Tx, seat: Seat) -> list[Chat]:
@@ -82,7 +83,9 @@ async def pause(engine: Engine, seat: Seat) -> None:
     async with engine.db.write() as tx:
         chat = await _find(tx, seat, "", to="pause")
         if chat.paused:
-            raise PlayError("This chat is already paused.", remedy="`/chat resume` takes it up.")
+            raise PlayError(
+                tr("This chat is already paused."), remedy=tr("`/chat resume` takes it up.")
+            )
         await chats.change_chat(tx, chat.id, paused=True)
         own = await branches.branches_of(tx, chat.id)
         for branch in own:
@@ -110,27 +113,32 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
         if not (name.strip() or (here and here.chat.paused)) and await _not_here(tx, seat):
             raise WhichChat
         if not (name.strip() or here):
-            raise PlayError("You have no chat to resume.", remedy="`/start` begins one.")
+            raise PlayError(tr("You have no chat to resume."), remedy=tr("`/start` begins one."))
         chat = await _find(tx, seat, name, to="resume")
         if chat.server_id not in await usable_servers(tx, seat):
-            raise NotAllowed("The server whose card that chat uses no longer allows play in DMs.")
+            raise NotAllowed(
+                tr("The server whose card that chat uses no longer allows play in DMs.")
+            )
         own = await branches.branches_of(tx, chat.id)
         if here and here.chat.id == chat.id:
             if not chat.paused:
-                raise PlayError(f"“{chat.name}” is already running here.")
+                raise PlayError(tr("“{name}” is already running here.", name=chat.name))
             branch = here.branch
             await places.bring_down(tx, branch)
         else:
             if here and not await may_manage(tx, seat, here.chat):
-                raise NotAllowed(f"“{here.chat.name}” is being played here.")
+                raise NotAllowed(tr("“{name}” is being played here.", name=here.chat.name))
             # A branch that has a thread of its own stays there.
             free = [own[0], *(other for other in own if other.place_id is None)]
             branch = max(free, key=lambda other: other.played_at)
             mature = (await settings_for(tx, chat.server_id, chat)).adult == "on"
             if mature and branch.age_restricted and not seat.age_restricted:
                 raise NotAllowed(
-                    f"“{chat.name}” has mature content, and its last reply would be posted here.",
-                    remedy="Resume it in an age-restricted channel.",
+                    tr(
+                        "“{name}” has mature content, and its last reply would be posted here.",
+                        name=chat.name,
+                    ),
+                    remedy=tr("Resume it in an age-restricted channel."),
                 )
             await places.occupy(engine, tx, branch, seat.place_id, seat)
             await chats.change_chat(tx, chat.id, home_id=seat.home_id)
@@ -154,7 +162,7 @@ async def rename(engine: Engine, seat: Seat, new_name: str, name: str = "") -> s
         chat = await _find(tx, seat, name, to="rename")
         others = [other for other in await neighbours(tx, seat) if other.id != chat.id]
         if any(name_key(other.name) == name_key(new_name) for other in others):
-            raise PlayError(f"Another chat is called “{new_name}”.")
+            raise PlayError(tr("Another chat is called “{new_name}”.", new_name=new_name))
         await chats.change_chat(tx, chat.id, name=new_name)
     return new_name
 
@@ -204,9 +212,13 @@ async def _find(tx: Tx, seat: Seat, name: str, *, to: str) -> Chat:
     """The chat of that name, or with no name the one here."""
     if name.strip():
         by_name = {chat.name: chat for chat in await _manageable(tx, seat)}
-        return by_name[pick(name, by_name, of="chat of yours", remedy="`/chat list` shows them.")]
+        return by_name[
+            pick(name, by_name, of="chat of yours", remedy=tr("`/chat list` shows them."))
+        ]
     # A DM's chat is still its player's to delete once the server has turned DMs off.
     chat = (await table_if_any(tx, seat) or await table_of(tx, seat)).chat
     if not await may_manage(tx, seat, chat):
-        raise NotAllowed(f"Only a host, or whoever started it, can {to} a chat.", remedy=HOSTS_ARE)
+        raise NotAllowed(
+            tr("Only a host, or whoever started it, can {to} a chat.", to=to), remedy=HOSTS_ARE
+        )
     return chat

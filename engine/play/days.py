@@ -9,6 +9,7 @@ from engine.days import closing, line, plans, redoing
 from engine.days.schedule import next_close, split_schedule
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr
 from engine.names import check_length
 from engine.play import settings
 from engine.play.access import HOSTS_ARE, Table, table_if_any, table_of
@@ -40,7 +41,7 @@ class Schedule:
 async def plan(engine: Engine, seat: Seat, text: str) -> None:
     """Record what the player means to do today, word for word, and have the day outlined."""
     if not (text := storable_text(text)).strip():
-        raise PlayError("That plan is empty.", remedy="Say what you mean to do today.")
+        raise PlayError(tr("That plan is empty."), remedy=tr("Say what you mean to do today."))
     check_length(text, MAX_PLAN_LENGTH, of="A plan")
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
@@ -50,8 +51,11 @@ async def plan(engine: Engine, seat: Seat, text: str) -> None:
             made = await plans.plans_of(tx, table.head, table.head.today)
             if sum(one.player_id == seat.player_id for one in made) >= MAX_PLANS_EACH:
                 raise PlayError(
-                    f"You have made {MAX_PLANS_EACH} plans for today already.",
-                    remedy="The story follows whatever you do, planned or not.",
+                    tr(
+                        "You have made {max_plans_each} plans for today already.",
+                        max_plans_each=MAX_PLANS_EACH,
+                    ),
+                    remedy=tr("The story follows whatever you do, planned or not."),
                 )
             cast = await library.speakers(tx, engine.cards, table.chat.id)
             name = await players.enrol(
@@ -64,7 +68,7 @@ async def plan(engine: Engine, seat: Seat, text: str) -> None:
                 tx,
                 branch.id,
                 "plan",
-                f"{name}'s plan for day {node.day}: {text}",
+                tr("{name}'s plan for day {day}: {text}", name=name, day=node.day, text=text),
                 after_depth=(await tree.last_turn(tx, node)).depth,
             )
         await moved(engine, branch)
@@ -86,12 +90,14 @@ async def begin(engine: Engine, seat: Seat, *, after_turn: int | None = None) ->
 async def _check_scene_wanted(tx: Tx, table: Table, after_turn: int | None) -> None:
     head = table.head
     if after_turn not in (None, head.turn_number):
-        raise Stale(MOVED_ON, remedy="Answer the last reply instead.")
+        raise Stale(MOVED_ON, remedy=tr("Answer the last reply instead."))
     await gate.require_play(tx, table.settings, head)
     if await inputs.unanswered(tx, table.branch.id):
-        raise Stale("A message here has no reply yet.", remedy="Wait for it, or press Retry.")
+        raise Stale(
+            tr("A message here has no reply yet."), remedy=tr("Wait for it, or press Retry.")
+        )
     if head.kind == "turn" and head.turn_number and not (await turns.read_turn(tx, head)).inputs:
-        raise Stale("The scene is set.", remedy="Answer it, or `/swipe` for another.")
+        raise Stale(tr("The scene is set."), remedy=tr("Answer it, or `/swipe` for another."))
 
 
 async def end(engine: Engine, seat: Seat) -> int:
@@ -113,8 +119,8 @@ async def end(engine: Engine, seat: Seat) -> int:
                 await owed.hasten(tx, branch.id)
             else:
                 raise PlayError(
-                    f"No one has played on day {head.today} yet.",
-                    remedy="Play a turn, or `/day plan` it.",
+                    tr("No one has played on day {today} yet.", today=head.today),
+                    remedy=tr("Play a turn, or `/day plan` it."),
                 )
         await moved(engine, branch)
     return closed.day
@@ -125,7 +131,9 @@ async def _require_part(tx: Tx, table: Table, made: list[plans.Plan], from_depth
         return
     told = await turns.read_turns(tx, table.head, from_depth=from_depth)
     if not any(said.player_id == table.seat.player_id for turn in told for said in turn.inputs):
-        raise NotAllowed("Only a host, or whoever played today, can end the day.", remedy=HOSTS_ARE)
+        raise NotAllowed(
+            tr("Only a host, or whoever played today, can end the day."), remedy=HOSTS_ARE
+        )
 
 
 async def schedule(
@@ -142,7 +150,7 @@ async def schedule(
         if scope != "server" and (seat.direct or await table_if_any(tx, seat)):
             table = await table_of(tx, seat)
         elif seat.direct:
-            raise NotAllowed("A server's defaults are seen and changed in that server.")
+            raise NotAllowed(tr("A server's defaults are seen and changed in that server."))
         chosen = table.settings if table else await settings_for(tx, seat.servers[0], None)
         return Schedule(chosen, table is None, next_close(chosen, tx.now))
 
@@ -156,9 +164,17 @@ async def rebuild(engine: Engine, seat: Seat, day: int | None = None) -> bool:
         table = await table_of(tx, seat, to_play=True)
         table.require_host("rebuild the days")
         if not (closed := await line.closings(tx, table.head)):
-            raise PlayError("No day has been closed yet.", remedy="`/day end` closes this one.")
+            raise PlayError(
+                tr("No day has been closed yet."), remedy=tr("`/day end` closes this one.")
+            )
         if day is not None and not 1 <= day <= len(closed):
-            raise PlayError(f"Day {day} is not a closed day: those go up to {len(closed)}.")
+            raise PlayError(
+                tr(
+                    "Day {day} is not a closed day: those go up to {number}.",
+                    day=day,
+                    number=len(closed),
+                )
+            )
         waking = await redoing.rebuild(tx, closed[(day or 1) - 1], rewrite=day is not None)
     # One branch first, so that the others find what they share already made.
     await asyncio.wait([engine.slow_chores.wake(table.branch.id)], timeout=_SCENE_WAIT_SECONDS)

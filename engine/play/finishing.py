@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.request import Completion
 from engine.names import name_key
 from engine.play.stage import Draft, joined
@@ -22,13 +23,13 @@ _THOUGHTS = ("reasoning_content", "reasoning", "thinking")
 
 class Stopped(PlayError):
     def __init__(self) -> None:
-        super().__init__("Stopped before the reply began.")
+        super().__init__(tr("Stopped before the reply began."))
 
 
 class NothingLeft(PlayError):
     def __init__(self) -> None:
         super().__init__(
-            "The model wrote nothing of its own: only notes, or a player's lines or decisions."
+            tr("The model wrote nothing of its own: only notes, or a player's lines or decisions.")
         )
 
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.memory import pins
 from engine.memory.forgetting import strike_mentions
 from engine.models.calls import forget_quotes, made_since
@@ -42,7 +43,7 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
             await held.enter_async_context(engine.turn_locks[branch.id])
         plan = await plan_for(engine, seat, which)
         if plan.loss.is_empty and not plan.loss.correction:
-            raise PlayError("Nothing of that is remembered any more.")
+            raise PlayError(tr("Nothing of that is remembered any more."))
         room_tokens = await pinning.room_for_pins(engine, seat) if plan.loss.correction else 0
         async with engine.db.write() as tx:
             # The chat first, as a turn's commit locks it first.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.memory import pins
 from engine.memory.forgetting_scan import Mention, mentions_of, restating_turns
 from engine.memory.forgetting_sources import echoes_of, sentences_of
@@ -120,8 +121,10 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
     others = len(every_mention) + len(every_pin) - len(mentions) - len(doomed)
     if not (alone or mentions or doomed or whispered) and (others or memory):
         raise NotAllowed(
-            "Only a host can have that forgotten: it is not in your own words, in a reply to them"
-            " or in your own pins.",
+            tr(
+                "Only a host can have that forgotten: it is not in your own words, in a reply to"
+                " them or in your own pins."
+            ),
             remedy=HOSTS_ARE,
         )
 
@@ -187,9 +190,16 @@ async def _is_in_any_state(tx: Tx, table: Table, gone: Forgotten) -> bool:
 async def _check_room(tx: Tx, table: Table, most: int) -> None:
     if len(await tombstones.tombstones_of(tx, table.chat.id)) >= most:
         raise PlayError(
-            f"This chat has forgotten {most} things or more, and every turn is checked for each.",
-            remedy=f"A host can have up to {MAX_TOMBSTONES} forgotten. Past that, edit or delete"
-            " the message, or pin a correction.",
+            tr(
+                "This chat has forgotten {most} things or more, and every turn is checked for"
+                " each.",
+                most=most,
+            ),
+            remedy=tr(
+                "A host can have up to {max_tombstones} forgotten. Past that, edit or delete the"
+                " message, or pin a correction.",
+                max_tombstones=MAX_TOMBSTONES,
+            ),
         )
 
 

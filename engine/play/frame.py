@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.adventure import density
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.request import Tool
 from engine.models.tools import declared_tokens
 from engine.play.core import Core
@@ -29,11 +30,20 @@ _SPARE_SHARE = 0.7
 class CardTooBig(PlayError):
     def __init__(self, name: str, *, card_tokens: int, reply_tokens: int, context: int) -> None:
         super().__init__(
-            f"{name} is too big for the model: the card and its instructions take about"
-            f" {card_tokens:,} tokens, the reply {reply_tokens:,} and the story at least"
-            f" {MIN_SPARE_TOKENS:,}, but the context holds {context:,}.",
-            remedy="Shorten the card or the house rules, or have the bot's operator raise"
-            " `GREENROOM_CONTEXT_TOKENS` if the model can read more.",
+            tr(
+                "{name} is too big for the model: the card and its instructions take about"
+                " {card_tokens:,} tokens, the reply {reply_tokens:,} and the story at least"
+                " {min_spare_tokens:,}, but the context holds {context:,}.",
+                name=name,
+                card_tokens=card_tokens,
+                reply_tokens=reply_tokens,
+                min_spare_tokens=MIN_SPARE_TOKENS,
+                context=context,
+            ),
+            remedy=tr(
+                "Shorten the card or the house rules, or have the bot's operator raise"
+                " `GREENROOM_CONTEXT_TOKENS` if the model can read more."
+            ),
         )
 
 

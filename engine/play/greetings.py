@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.cards.card import Card
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.play.sitting import variables_of
 from engine.prompt.clean import split_options
 from engine.tavern.forms import Forms
@@ -32,8 +33,11 @@ def greetings_of(card: Card, new_forms: Callable[[], Forms]) -> list[Greeting]:
         written = forms.scope.expand(forms.stored(greeting, Placement.AI))
         if (total := total + len(written)) > MAX_TOTAL_LENGTH:
             raise PlayError(
-                f"This card's greetings come to more than {MAX_TOTAL_LENGTH:,} characters.",
-                remedy="Remove some, and load the card again.",
+                tr(
+                    "This card's greetings come to more than {max_total_length:,} characters.",
+                    max_total_length=MAX_TOTAL_LENGTH,
+                ),
+                remedy=tr("Remove some, and load the card again."),
             )
         text, options = split_options(forms.displayed(written, Placement.AI))
         for_browser = forms.has_scripts or has_page(text)

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.errors import PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.names import check_length, shorten
@@ -51,10 +52,12 @@ async def impersonate(engine: Engine, seat: Seat, hint: str = "") -> tuple[NodeI
     on_text = (lambda _: None) if prepared.request.streams else None
     answer = await engine.models.call(prepared.request, occasion, on_text=on_text)
     if not (text := await in_pattern_thread(_own_words, answer.text, name, cast, others)):
-        raise PlayError("The model wrote nothing for you.", remedy="Try again, with a hint.")
+        raise PlayError(
+            tr("The model wrote nothing for you."), remedy=tr("Try again, with a hint.")
+        )
     async with engine.db.write() as tx:
         if not await tree.find_node(tx, table.chat.id, last.id):
-            raise Stale("The chat was deleted.")
+            raise Stale(tr("The chat was deleted."))
         await tx.put(impersonations, node_id=last.id, player_id=seat.player_id, text=text)
     return last.id, text
 
@@ -66,7 +69,9 @@ async def draft_for(engine: Engine, seat: Seat, at: NodeId) -> str:
         query = sa.select(impersonations.c.text).filter_by(node_id=at, player_id=seat.player_id)
         text = await tx.value(query)
         if not text or (await tree.last_turn(tx, table.head)).id != at:
-            raise Stale("That draft is out of date.", remedy="`/play impersonate` writes another.")
+            raise Stale(
+                tr("That draft is out of date."), remedy=tr("`/play impersonate` writes another.")
+            )
     return str(text)
 
 
@@ -77,7 +82,7 @@ async def say_draft(engine: Engine, seat: Seat, at: NodeId) -> None:
         if not await tx.run(
             impersonations.delete().filter_by(node_id=at, player_id=seat.player_id)
         ):
-            raise Stale("You have already said that.")
+            raise Stale(tr("You have already said that."))
     await playing.choose(engine, seat, at, text)
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.calls import Call, recent_calls
 from engine.models.request import Message
 from engine.play.access import table_of
@@ -79,8 +80,8 @@ async def inspect(core: Core, seat: Seat) -> Inspection:
         query = sa.select(last_prompts.c.prompt).filter_by(branch_id=table.branch.id)
         if not (stored := await tx.value(query)):
             raise PlayError(
-                "No prompt has been sent from here yet, or since a message was changed.",
-                remedy="Play a turn first.",
+                tr("No prompt has been sent from here yet, or since a message was changed."),
+                remedy=tr("Play a turn first."),
             )
         calls = await recent_calls(tx, table.chat.id, limit=6)
         return Inspection(SentPrompt(**stored), calls, (await state_at(tx, table.head)).warnings)

@@ -10,6 +10,7 @@ from engine.cards.library import CardCache
 from engine.cards.starters import stock
 from engine.cards.writer import card_json, card_png, export_notes
 from engine.files import json_bytes
+from engine.locales import tr
 from engine.lore import library as lore
 from engine.lore.notes import some
 from engine.lore.writer import as_world_info
@@ -54,7 +55,7 @@ async def card_file(
     async with db.read() as tx:
         by_name = {one.name: one for one in await cards.cards_of(tx, server_id)}
         stored = by_name[
-            pick(name, by_name, of="card", remedy=remedy or "`/card list` shows them.")
+            pick(name, by_name, of="card", remedy=remedy or tr("`/card list` shows them."))
         ]
         card = await CardCache().card(tx, stored)
         book, named = await book_to_export(tx, stored, card)
@@ -79,7 +80,7 @@ async def lorebook_file(
     """For the operator. A World Info file, whichever format the book came in."""
     async with db.read() as tx:
         by_name = {one.name: one for one in await lore.books_of(tx, server_id)}
-        name = pick(name, by_name, of="lorebook", remedy=remedy or "`/lore list` shows them.")
+        name = pick(name, by_name, of="lorebook", remedy=remedy or tr("`/lore list` shows them."))
         book = await lore.whole_book(tx, by_name[name].id)
     data = await asyncio.to_thread(lambda: json_bytes(as_world_info(book), indent=2))
     return ExportedFile(name, server_id, file_name(name, "lore", "json"), data, len(book.entries))

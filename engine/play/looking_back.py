@@ -15,6 +15,7 @@ from engine.days.record import DayRecord, Event
 from engine.days.schedule import next_close
 from engine.days.timeline import Entry, Subject
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.names import matching, name_key, pick
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
@@ -101,15 +102,18 @@ async def day_of_card(engine: Engine, seat: Seat, node_id: NodeId) -> int:
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
         if not (node := await tree.find_node(tx, table.chat.id, node_id)):
-            raise Stale("That day belongs to a chat which is no longer running here.")
+            raise Stale(tr("That day belongs to a chat which is no longer running here."))
         # A plan is repeated after each new take, so its first node need not be on the line.
         if await tree.on_line(tx, table.head, node.id) or (
             node.kind == "plan" and node.dawn_id == table.head.last_day_end
         ):
             return node.day
     raise Stale(
-        f"That day {node.day} is no longer part of the story, which has gone back since.",
-        remedy="`/day show` has the days as they are now.",
+        tr(
+            "That day {day} is no longer part of the story, which has gone back since.",
+            day=node.day,
+        ),
+        remedy=tr("`/day show` has the days as they are now."),
     )
 
 
@@ -144,7 +148,10 @@ async def show_event(engine: Engine, seat: Seat, day: int, number: int) -> tuple
     async with engine.db.read() as tx:
         played = await events_of(tx, await _day(tx, await table_of(tx, seat), day))
     if not 1 <= number <= len(played):
-        raise Stale(f"Day {day} has no such event now.", remedy=f"Open `/day show {day}` again.")
+        raise Stale(
+            tr("Day {day} has no such event now.", day=day),
+            remedy=tr("Open `/day show {day}` again.", day=day),
+        )
     return played[number - 1], len(played)
 
 
@@ -187,10 +194,13 @@ async def diaries(
             return day.record, records
         if day.boundary:
             why = await _why_unsettled(tx, table, day.boundary)
-            raise PlayError(f"Day {number} has no diaries yet.", remedy=why)
+            raise PlayError(tr("Day {number} has no diaries yet.", number=number), remedy=why)
     raise PlayError(
-        f"Diaries are written when a day ends, and day {number} is still going on.",
-        remedy="`/day end` closes it now.",
+        tr(
+            "Diaries are written when a day ends, and day {number} is still going on.",
+            number=number,
+        ),
+        remedy=tr("`/day end` closes it now."),
     )
 
 
@@ -231,7 +241,7 @@ async def affinity_chart(engine: Engine, seat: Seat, character: str = "") -> Cha
         courses = [one for one in courses if one.character == name]
         whose = f"{name}'s affinity has not"
     if not courses:
-        raise PlayError(f"{whose} moved yet, so there is nothing to chart.")
+        raise PlayError(tr("{whose} moved yet, so there is nothing to chart.", whose=whose))
     courses.sort(key=lambda one: (one.player_id != seat.player_id, -one.reach))
     shown = sorted(courses[: chart.MAX_LINES], key=lambda one: -one.now)
     picture = await asyncio.to_thread(chart.affinity_chart, shown)
@@ -243,12 +253,18 @@ def one_person(typed: str, names: Sequence[str], *, of: str) -> str:
     found = match_name(typed, names) or matching(typed, names)
     if len(found) == 1:
         return found[0]
-    return pick(typed, found or names, of=of, remedy="Leave the name out to see who there is.")
+    return pick(typed, found or names, of=of, remedy=tr("Leave the name out to see who there is."))
 
 
 def _check_number(table: Table, number: int) -> None:
     if not 1 <= number <= table.head.today:
-        raise PlayError(f"There is no day {number}: today is day {table.head.today}.")
+        raise PlayError(
+            tr(
+                "There is no day {number}: today is day {today}.",
+                number=number,
+                today=table.head.today,
+            )
+        )
 
 
 async def _day(tx: Tx, table: Table, number: int) -> Day:

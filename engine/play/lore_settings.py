@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore.settings import ScanSettings, Strategy, scan_settings
 from engine.names import name_key, pick
 from engine.play.core import Core
@@ -62,13 +63,13 @@ def scan_setting(name: str) -> Setting:
         if setting.is_called(name) or setting.is_called(name.replace("_", " ")):
             return setting
     by_key = {setting.key: setting for setting in SCAN_SETTINGS}
-    return by_key[pick(name, by_key, of="lore setting", remedy="`/lore settings` lists them.")]
+    return by_key[pick(name, by_key, of="lore setting", remedy=tr("`/lore settings` lists them."))]
 
 
 def checked_scan_settings(given: object) -> dict[str, Any]:
     """`Settings.lore_scan` from a file, held to the rules for what is typed."""
     if not isinstance(given, Mapping):
-        raise PlayError("It should be names, each with its value.")
+        raise PlayError(tr("It should be names, each with its value."))
     checked: dict[str, Any] = {}
     for name, value in given.items():
         checked = _changed(checked, scan_setting(str(name)), str(value))
@@ -109,6 +110,11 @@ def _number(setting: Setting, typed: str) -> int:
     except (ValueError, OverflowError):
         most = ScanSettings.model_json_schema()["properties"][setting.key]["maximum"]
         raise PlayError(
-            f"“{setting.label}” is a whole number from 0 to {most:,}, which {quoted(typed)} is not."
+            tr(
+                "“{label}” is a whole number from 0 to {most:,}, which {typed} is not.",
+                label=setting.label,
+                most=most,
+                typed=quoted(typed),
+            )
         ) from None
     return number

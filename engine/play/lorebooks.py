@@ -10,6 +10,7 @@ from engine.cards.library import lead_card
 from engine.cards.starters import stock
 from engine.errors import NeedsConfirmation, PlayError, Stale
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.lore import library
 from engine.lore.book import LoreEntry, split_keys
 from engine.lore.library import StoredBook, StoredEntry
@@ -45,23 +46,28 @@ class OpenBook:
 
     def entry(self, label: str) -> StoredEntry:
         return self.entries[
-            pick(label, self.entries, of="entry", remedy="`/lore show` lists them.")
+            pick(label, self.entries, of="entry", remedy=tr("`/lore show` lists them."))
         ]
 
     def entry_by_id(self, entry_id: int) -> StoredEntry:
         for stored in self.entries.values():
             if stored.id == entry_id:
                 return stored
-        raise Stale("That entry has been changed or removed since.", remedy="Open it again.")
+        raise Stale(
+            tr("That entry has been changed or removed since."), remedy=tr("Open it again.")
+        )
 
 
 class ConfirmRemoval(NeedsConfirmation):
     def __init__(self, opened: OpenBook) -> None:
         entries = counted(len(opened.entries), "entry", "entries")
         super().__init__(
-            f"This removes “{opened.book.name}” and its {entries} from the library and from"
-            " every chat.",
-            remedy="To remove one entry, name it too.",
+            tr(
+                "This removes “{name}” and its {entries} from the library and from every chat.",
+                name=opened.book.name,
+                entries=entries,
+            ),
+            remedy=tr("To remove one entry, name it too."),
         )
         self.book_id = opened.book.id
 
@@ -120,7 +126,7 @@ async def attach(
         book = await _find(tx, server_id, which, in_use)
         if table is None or to == "server":
             if not await library.set_everywhere(tx, book.id, on) and not on:
-                raise PlayError(f"“{book.name}” is not attached to the whole server.")
+                raise PlayError(tr("“{name}” is not attached to the whole server.", name=book.name))
         elif to == "card":
             await _link(tx, table.chat, book, on=on)
         elif on:
@@ -135,7 +141,9 @@ async def _link(tx: Tx, chat: Chat, book: StoredBook, *, on: bool) -> None:
     if on:
         await library.link_to_card(tx, card.id, book.id)
     elif not await library.unlink(tx, book.id, card_id=card.id):
-        raise PlayError(f"“{book.name}” is not attached to the card {card.name}.")
+        raise PlayError(
+            tr("“{name}” is not attached to the card {name2}.", name=book.name, name2=card.name)
+        )
 
 
 async def _detach(tx: Tx, chat: Chat, book: StoredBook) -> None:
@@ -143,11 +151,15 @@ async def _detach(tx: Tx, chat: Chat, book: StoredBook) -> None:
     if book in await library.books_in_chat(tx, chat.id):
         to = "server" if book.id in await library.used_everywhere(tx, chat.server_id) else "card"
         raise PlayError(
-            f"“{book.name}” is attached to the {to}, and so to all of its chats.",
-            remedy=f"Add `to:{to}` to detach it from there.",
+            tr(
+                "“{name}” is attached to the {to}, and so to all of its chats.",
+                name=book.name,
+                to=to,
+            ),
+            remedy=tr("Add `to:{to}` to detach it from there.", to=to),
         )
     if not was_attached:
-        raise PlayError(f"This chat does not use “{book.name}”.")
+        raise PlayError(tr("This chat does not use “{name}”.", name=book.name))
 
 
 async def add_entry(
@@ -227,8 +239,10 @@ async def remove_lorebook(
         book = await _find(tx, server_id, which)
         if book.belongs_to_card:
             raise PlayError(
-                f"“{book.name}” is part of a card.",
-                remedy="Remove entries from it, detach it with `/lore attach`, or `/card remove`.",
+                tr("“{name}” is part of a card.", name=book.name),
+                remedy=tr(
+                    "Remove entries from it, detach it with `/lore attach`, or `/card remove`."
+                ),
             )
         if not confirmed:
             raise ConfirmRemoval(await _open(tx, book))
@@ -254,7 +268,7 @@ async def _find(
     for book in by_name.values():
         if book.id == which:
             return book
-    raise Stale("That lorebook is no longer in the library.", remedy=_LIST_THEM)
+    raise Stale(tr("That lorebook is no longer in the library."), remedy=_LIST_THEM)
 
 
 async def _named_or_new(tx: Tx, server_id: ServerId, name: str) -> StoredBook:
@@ -302,5 +316,5 @@ def _written(
         changes["secondary_keys"] = split_keys(also)
     entry = LoreEntry.model_validate(old.model_dump() | changes)
     if not entry.content:
-        raise PlayError("An entry needs some content.")
+        raise PlayError(tr("An entry needs some content."))
     return entry

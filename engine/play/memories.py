@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.memory import lookups, pins
 from engine.memory.indexing_turns import MESSAGES
 from engine.memory.lookups import Lookup, Memory
@@ -44,7 +45,7 @@ async def search(
 ) -> tuple[Which, list[Found]]:
     """Pins, then the best of this line's messages, summaries and facts. No whisper is indexed."""
     if not (words := one_line(storable_text(words))):
-        raise PlayError("There is nothing to look for.", remedy="Give a few words.")
+        raise PlayError(tr("There is nothing to look for."), remedy=tr("Give a few words."))
     check_length(words, pinning.MAX_PIN_LENGTH, of="A search")
     correction = correction and pinning.pin_text(correction)
     async with engine.db.read() as tx:
@@ -68,7 +69,7 @@ async def search(
     async with engine.db.write() as tx:
         now = await table_of(tx, seat)
         if (now.branch.id, now.chat.edition) != (table.branch.id, table.chat.edition):
-            raise Stale("The story was changed just now.", remedy="Search again.")
+            raise Stale(tr("The story was changed just now."), remedy=tr("Search again."))
         lookup = await lookups.keep_lookup(
             tx, table.branch, seat.player_id, words, found, correction
         )
@@ -104,8 +105,8 @@ async def named_pin(engine: Engine, seat: Seat, typed: str) -> Which | None:
             return Which(PINNED, pin.id)
     if key in map(str, range(pinning.MAX_PINS + 1)):
         raise PlayError(
-            f"There is no pin number {key}.",
-            remedy="`/chat memory list` has them. To look for a number, add a word to it.",
+            tr("There is no pin number {key}.", key=key),
+            remedy=tr("`/chat memory list` has them. To look for a number, add a word to it."),
         )
     return None
 
@@ -143,7 +144,7 @@ async def with_correction(engine: Engine, seat: Seat, which: Which, text: str) -
 async def lookup_of(tx: Tx, table: Table, which: Which) -> Lookup:
     lookup = await lookups.get_lookup(tx, table.branch, table.seat.player_id, which.lookup_id)
     if lookup is None:
-        raise Stale("That search is out of date.", remedy="Search again.")
+        raise Stale(tr("That search is out of date."), remedy=tr("Search again."))
     return lookup
 
 
@@ -155,7 +156,7 @@ async def memory_of(tx: Tx, table: Table, which: Which) -> tuple[Lookup, Memory]
         raise PinGone
     lookup = await lookup_of(tx, table, which)
     if which.position is None or not 0 <= which.position < len(lookup.memories):
-        raise Stale("That button no longer works.")
+        raise Stale(tr("That button no longer works."))
     return lookup, lookup.memories[which.position]
 
 

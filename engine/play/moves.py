@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.play.access import Table, table_of
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -21,7 +22,7 @@ MOVED_ON = "The story has moved on since then."
 
 class Busy(PlayError):
     def __init__(self) -> None:
-        super().__init__("A reply is being written.", remedy="Wait for it, or press Stop.")
+        super().__init__(tr("A reply is being written."), remedy=tr("Wait for it, or press Stop."))
 
 
 async def require_quiet(core: Core, tx: Tx, branch: Branch) -> None:
@@ -39,14 +40,16 @@ async def holding(core: "Engine", seat: Seat, *, at: NodeId | None = None) -> As
     async with core.db.read() as tx:
         seen = await table_of(tx, seat, to_play=True)
         if at is not None and (await tree.last_turn(tx, seen.head)).id != at:
-            raise Stale(MOVED_ON, remedy="Use the buttons under the last reply.")
+            raise Stale(MOVED_ON, remedy=tr("Use the buttons under the last reply."))
         await require_quiet(core, tx, seen.branch)
     async with core.turn_locks[seen.branch.id]:
         async with core.db.read() as tx:
             table = await table_of(tx, seat, to_play=True)
             await require_quiet(core, tx, table.branch)
         if (table.branch.id, table.head) != (seen.branch.id, seen.head):
-            raise Stale("The story moved on just now.", remedy="Look again, then try again.")
+            raise Stale(
+                tr("The story moved on just now."), remedy=tr("Look again, then try again.")
+            )
         try:
             yield table
         finally:

@@ -2,6 +2,7 @@
 
 from engine.adventure import gate
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story.settings import Settings
 from engine.story.tree import Node
@@ -10,8 +11,8 @@ from engine.story.tree import Node
 class DayClosed(PlayError):
     def __init__(self, turn: Node) -> None:
         super().__init__(
-            f"That reply is part of day {turn.day}, which is closed.",
-            remedy="`/rollback` takes the turn back, and opens that day again.",
+            tr("That reply is part of day {day}, which is closed.", day=turn.day),
+            remedy=tr("`/rollback` takes the turn back, and opens that day again."),
         )
         self.turn_id = turn.id
 

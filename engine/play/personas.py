@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.errors import PlayError
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.names import check_length, name_key
 from engine.play.access import is_host, table_if_any, usable_servers
 from engine.play.core import Core
@@ -116,8 +117,8 @@ async def _require_free(core: Core, tx: Tx, chat_id: ChatId, persona: Persona) -
     taken += await library.speakers(tx, core.cards, chat_id)
     if name_key(persona.name) in map(name_key, taken):
         raise PlayError(
-            f"Someone in this story is already called “{persona.name}”.",
-            remedy="Choose another name, so that the model can tell you apart.",
+            tr("Someone in this story is already called “{name}”.", name=persona.name),
+            remedy=tr("Choose another name, so that the model can tell you apart."),
         )
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.memory import pins
 from engine.memory.lookups import withdraw_lookups
@@ -34,7 +35,9 @@ _MOST_TOKENS = 3_000
 
 class PinGone(Stale):
     def __init__(self) -> None:
-        super().__init__("That pin is no longer here.", remedy="`/chat memory list` has the rest.")
+        super().__init__(
+            tr("That pin is no longer here."), remedy=tr("`/chat memory list` has the rest.")
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +77,8 @@ async def put_pin(engine: Engine, tx: Tx, table: Table, text: str, room_tokens: 
             return number
     if len(before) >= MAX_PINS:
         raise PlayError(
-            f"There are {MAX_PINS} pins already, which is the most.",
-            remedy="Unpin one or merge two from `/chat memory list`.",
+            tr("There are {max_pins} pins already, which is the most.", max_pins=MAX_PINS),
+            remedy=tr("Unpin one or merge two from `/chat memory list`."),
         )
     cast = await library.speakers(tx, engine.cards, table.chat.id)
     name = await players.enrol(tx, table.chat, seat.player_id, seat.name, cast=cast, plays=False)
@@ -117,7 +120,7 @@ async def table_to_change(tx: Tx, seat: Seat) -> Table:
     """A chat may be paused just so that its memory can be put right."""
     table = await table_of(tx, seat)
     if not (seat.may_speak or table.is_host):
-        raise NotAllowed("Only those who may post here can change what is remembered.")
+        raise NotAllowed(tr("Only those who may post here can change what is remembered."))
     return table
 
 
@@ -126,7 +129,9 @@ async def own_pin(tx: Tx, table: Table, pin_id: int) -> Pin:
     if not (pin := next((one for one in pinned if one.id == pin_id), None)):
         raise PinGone
     if not table.is_host and pin.player_id != table.seat.player_id:
-        raise NotAllowed(f"Only {pin.name} or a host can change that pin.", remedy=HOSTS_ARE)
+        raise NotAllowed(
+            tr("Only {name} or a host can change that pin.", name=pin.name), remedy=HOSTS_ARE
+        )
     return pin
 
 
@@ -146,7 +151,7 @@ async def forget_copies(tx: Tx, table: Table, *calls: sa.ColumnElement[bool]) ->
 
 def pin_text(text: str) -> str:
     if not (text := one_line(storable_text(text))):
-        raise PlayError("That memory is empty.", remedy="Say what is to be remembered.")
+        raise PlayError(tr("That memory is empty."), remedy=tr("Say what is to be remembered."))
     check_length(text, MAX_PIN_LENGTH, of="A pin")
     return text
 
@@ -169,8 +174,13 @@ async def room_for_pins(engine: Engine, seat: Seat) -> int:
 def _check_room(pinned: Sequence[Pin], room_tokens: int) -> None:
     if (tokens := pins.pin_tokens(pinned)) > room_tokens:
         raise PlayError(
-            f"With that, the pins would take about {tokens:,} tokens. They are in every request,"
-            f" so they get a fifth of the model's room, up to {_MOST_TOKENS:,}: here"
-            f" {room_tokens:,}.",
-            remedy="Shorten it, or unpin another from `/chat memory list`.",
+            tr(
+                "With that, the pins would take about {tokens:,} tokens. They are in every request,"
+                " so they get a fifth of the model's room, up to {most_tokens:,}: here"
+                " {room_tokens:,}.",
+                tokens=tokens,
+                most_tokens=_MOST_TOKENS,
+                room_tokens=room_tokens,
+            ),
+            remedy=tr("Shorten it, or unpin another from `/chat memory list`."),
         )

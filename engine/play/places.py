@@ -5,6 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.memory.across import circles
 from engine.memory.across.copies import quotes_acquaintance
 from engine.play.core import Core
@@ -38,7 +39,9 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
         if leaving and leaving.place_id:
             await vacate(core, tx, leaving)
     if (room := await rooms.room_at(tx, place_id)) and room.is_open:
-        raise PlayError("This thread is for author mode.", remedy="`/chat author close` ends that.")
+        raise PlayError(
+            tr("This thread is for author mode."), remedy=tr("`/chat author close` ends that.")
+        )
     await rooms.leave_place(tx, place_id)
     await branches.touch(
         tx,

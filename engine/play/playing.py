@@ -9,8 +9,8 @@ from engine.budgets.pace import excused
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr, trn
 from engine.models.calls import forget_quotes
-from engine.names import counted
 from engine.play import swipes
 from engine.play.access import DmsOff, NoChat, Paused, Spectating, Table, table_if_any, table_of
 from engine.play.engine import Engine
@@ -113,7 +113,7 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
     if isinstance(choice, str):
         # Words that took time to type are never refused as stale: they are the next input.
         if not (text := in_story(choice)):
-            raise PlayError("That answer has nothing in it for the story.")
+            raise PlayError(tr("That answer has nothing in it for the story."))
         async with engine.db.write() as tx:
             table = await table_of(tx, seat, to_play=True)
             await store_input(engine, tx, table, "choice", text)
@@ -126,7 +126,12 @@ async def choose(engine: Engine, seat: Seat, at: NodeId, choice: int | str) -> N
             table = await table_of(tx, seat, to_play=True)
             options = await _options(engine, tx, table, at)
             if not 0 <= choice < len(options):
-                raise PlayError(f"That reply has {counted(len(options), 'option')}.")
+                raise PlayError(
+                    tr(
+                        "That reply has {options}.",
+                        options=trn("{count:,} option", "{count:,} options", len(options)),
+                    )
+                )
             await _take_option(engine, tx, table, at, choice, options[choice])
     engine.replies.wake(table.branch.id)
     await engine.show(seat.place_id)
@@ -165,7 +170,7 @@ async def retry(engine: Engine, seat: Seat, notice_id: int | None = None) -> Non
         held = await inputs.unanswered(tx, table.branch.id)
         failed = notice is not None and notice.details.get("origin") in ("swipe", "continue")
         if notice_id not in (None, table.branch.notice_id) or not (failed or held):
-            raise Stale("There is nothing to retry any more.")
+            raise Stale(tr("There is nothing to retry any more."))
         if held:
             await inputs.set_status(tx, (said.id for said in held), "waiting")
             await branches.touch(
@@ -185,20 +190,23 @@ async def stop(engine: Engine, seat: Seat, draft_id: str | None = None) -> None:
         table = await table_of(tx, seat)
     draft = engine.drafts.get(table.branch.id)
     if draft is None or draft_id not in (None, draft.id):
-        raise Stale("That reply has already ended.")
+        raise Stale(tr("That reply has already ended."))
     if not table.is_host and seat.player_id not in draft.owners:
-        raise NotAllowed("Only a host, or whoever played this turn, can stop it.")
+        raise NotAllowed(tr("Only a host, or whoever played this turn, can stop it."))
     draft.halt.set()
 
 
 async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[str, ...]:
     last = await tree.last_turn(tx, table.head)
     if last.id != at:
-        raise Stale(MOVED_ON, remedy="Answer the last reply instead.")
+        raise Stale(MOVED_ON, remedy=tr("Answer the last reply instead."))
     if said := await inputs.unanswered(tx, table.branch.id):
-        raise Stale(f"{said[0].name} has already answered.", remedy="You can still type a message.")
+        raise Stale(
+            tr("{name} has already answered.", name=said[0].name),
+            remedy=tr("You can still type a message."),
+        )
     if table.branch.id in engine.drafts:
-        raise Stale("That reply is being rewritten.", remedy="Choose from the new one.")
+        raise Stale(tr("That reply is being rewritten."), remedy=tr("Choose from the new one."))
     return (await turns.read_turn(tx, last)).reply.options
 
 

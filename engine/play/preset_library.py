@@ -1,6 +1,7 @@
 """A server's library of presets, and the regex scripts that run in all its chats."""
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.names import checked_name, name_key
 from engine.play.access import require_admin
@@ -63,7 +64,9 @@ async def save_preset(core: Core, seat: Seat, name: str) -> StoredPreset:
     preset = await in_pattern_thread(now.preset.saved_as, name, chosen)
     async with core.db.write() as tx:
         if name_key(name) in [name_key(p.name) for p in await library.presets_of(tx, server_id)]:
-            raise PlayError(f"Another preset is called “{name}”.", remedy="Choose a new name.")
+            raise PlayError(
+                tr("Another preset is called “{name}”.", name=name), remedy=tr("Choose a new name.")
+            )
         return await library.put_preset(tx, server_id, preset)
 
 
@@ -95,4 +98,4 @@ async def remove_script(core: Core, seat: Seat, script_id: str) -> StoredScript:
             if str(script.id) == script_id:
                 await library.remove_script(tx, script.id)
                 return script
-    raise Stale("That script has already been removed.")
+    raise Stale(tr("That script has already been removed."))

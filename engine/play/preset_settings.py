@@ -7,6 +7,7 @@ from typing import Any, get_args
 from engine import typed_values
 from engine.errors import PlayError
 from engine.files import quoted, storable_text
+from engine.locales import tr
 from engine.names import check_length, name_key, pick
 from engine.play.core import Core
 from engine.play.presets import InUse, NoPreset, change_options
@@ -101,7 +102,13 @@ async def change_note(
         check_length(values["content"], MAX_NOTE_LENGTH, of="An author's note")
     for name in ("depth", "interval"):
         if not 0 <= values.get(name, 0) <= MAX_NOTE_NUMBER:
-            raise PlayError(f"A note's {name} is a number from 0 to {MAX_NOTE_NUMBER:,}.")
+            raise PlayError(
+                tr(
+                    "A note's {name} is a number from 0 to {max_note_number:,}.",
+                    name=name,
+                    max_note_number=MAX_NOTE_NUMBER,
+                )
+            )
 
     def changes(now: InUse) -> dict[str, Any]:
         return {"note": now.options.note.model_dump() | values}
@@ -122,7 +129,11 @@ def _tokens(typed: str) -> int:
         tokens = 0
     if not 0 < tokens <= MAX_TOKENS:
         raise PlayError(
-            f"{quoted(typed)} is not a number of tokens from 1 to {MAX_TOKENS:,}.",
-            remedy="Write it as 32000 or 32k, or say default for the preset's own.",
+            tr(
+                "{typed} is not a number of tokens from 1 to {max_tokens:,}.",
+                typed=quoted(typed),
+                max_tokens=MAX_TOKENS,
+            ),
+            remedy=tr("Write it as 32000 or 32k, or say default for the preset's own."),
         )
     return tokens

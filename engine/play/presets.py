@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
@@ -29,7 +30,9 @@ from engine.tavern.sorting import MAX_SORTED, sort_prompts
 
 class NoPreset(PlayError):
     def __init__(self) -> None:
-        super().__init__("This chat has no preset.", remedy="`/chat preset use` chooses one.")
+        super().__init__(
+            tr("This chat has no preset."), remedy=tr("`/chat preset use` chooses one.")
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,9 @@ class InUse:
 
     def prompt(self, name: str) -> Entry:
         prompts = self.prompts
-        return prompts[pick(name, prompts, of="prompt", remedy="`/chat preset show` lists them.")]
+        return prompts[
+            pick(name, prompts, of="prompt", remedy=tr("`/chat preset show` lists them."))
+        ]
 
 
 async def presets_to_use(core: Core, seat: Seat) -> list[StoredPreset]:
@@ -88,7 +93,7 @@ async def use_preset(core: Core, seat: Seat, which: str | int | None) -> InUse:
         if isinstance(which, str):
             which = (await library.find_preset(tx, server_id, which)).id
         elif which and which not in [p.id for p in await library.presets_of(tx, server_id)]:
-            raise Stale("That preset is no longer in the library.")
+            raise Stale(tr("That preset is no longer in the library."))
         await library.switch_preset(tx, table.chat.id, which)
         return await _in_use(core, tx, table)
 
@@ -132,15 +137,19 @@ async def sort_preset(core: Core, seat: Seat, chat_id: ChatId | None = None) -> 
     unsorted = [entry for entry in sortable(now.preset) if entry.identifier not in sorting]
     if len(unsorted) > MAX_SORTED:
         raise PlayError(
-            f"It has {len(unsorted):,} prompts switched on, and {MAX_SORTED} can be sorted.",
-            remedy="Switch some off with `/chat preset toggle`.",
+            tr(
+                "It has {number:,} prompts switched on, and {max_sorted} can be sorted.",
+                number=len(unsorted),
+                max_sorted=MAX_SORTED,
+            ),
+            remedy=tr("Switch some off with `/chat preset toggle`."),
         )
     occasion = Occasion("sorting", chat.server_id, chat.id, seat.player_id, [])
     found = await sort_prompts(Side(core.models, core.config), occasion, unsorted)
 
     def added(later: InUse) -> dict[str, Any]:
         if later.options.preset_id != now.options.preset_id:
-            raise Stale("The chat's preset was changed meanwhile.")
+            raise Stale(tr("The chat's preset was changed meanwhile."))
         return {"sorting": found | later.options.sorting}
 
     return await change_options(core, seat, added, chat.id)
@@ -160,7 +169,7 @@ async def _table(tx: Tx, seat: Seat, chat_id: ChatId | None = None) -> Table:
     table = await table_of(tx, seat)
     table.require_host("see or change a chat's preset or note")
     if chat_id not in (None, table.chat.id):
-        raise Stale("That chat is no longer running here.")
+        raise Stale(tr("That chat is no longer running here."))
     return table
 
 

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.play.access import table_of
 from engine.play.core import Core
@@ -24,11 +25,13 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
         table = await table_of(tx, seat)
         table.require_host("read the model's reasoning")
         if (node := await tree.find_node(tx, table.chat.id, at)) is None:
-            raise Stale("That reply is of another chat.")
+            raise Stale(tr("That reply is of another chat."))
         confided_in = await confidants(tx, table.chat.id, but=seat.player_id)
         for part in (await turns.read_turn(tx, node)).reply.parts if node.kind == "turn" else ():
             if part.card_id in confided_in:
-                raise PlayError(f"That may give away what was whispered to {part.speaker}.")
+                raise PlayError(
+                    tr("That may give away what was whispered to {speaker}.", speaker=part.speaker)
+                )
         made = sa.select(turn_calls.c.messages).filter_by(node_id=at)
         calls = await tx.values(made.order_by(turn_calls.c.position))
         carried = await carried_at(tx, node)
@@ -38,5 +41,5 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
     forms = sitting.forms(sitting.scope(carried, seed=str(at)))
     displayed = await in_pattern_thread(forms.displayed, thought, Placement.REASONING)
     if not (shown := await in_pattern_thread(shown_text, displayed)):
-        raise PlayError("The model gave no reasoning with that reply.")
+        raise PlayError(tr("The model gave no reasoning with that reply."))
     return shown

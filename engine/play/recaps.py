@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engine.errors import Stale
+from engine.locales import tr
 from engine.memory.across import missed
 from engine.memory.across.stretches import Account, Stretch, account_of, last_played
 from engine.models.calls import Occasion, forget_texts
@@ -108,4 +109,4 @@ async def _keep(core: Core, table: Table, claim: int, text: str | None) -> None:
             await missed.keep_retelling(tx, claim, text)
             return
         await forget_texts(tx, table.chat.id, purposes=(missed.PURPOSE,))
-    raise Stale("The story changed while I was reading it.", remedy="Ask again.")
+    raise Stale(tr("The story changed while I was reading it."), remedy=tr("Ask again."))

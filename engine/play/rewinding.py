@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError, Stale
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import checked_name, name_key, pick, shorten
 from engine.play.access import Table, require_seat, table_of
 from engine.play.engine import Engine
@@ -24,22 +25,28 @@ from engine.world.snapshots import state_at
 class RollbackTooFar(PlayError):
     def __init__(self, *, available: int) -> None:
         super().__init__(
-            "That is before this chat began.",
-            remedy=f"The furthest you can go back is {available}." if available else "",
+            tr("That is before this chat began."),
+            remedy=tr("The furthest you can go back is {available}.", available=available)
+            if available
+            else "",
         )
 
 
 class SecondRollback(NeedsConfirmation):
     def __init__(self, notice_id: int) -> None:
-        super().__init__("The story has just been rolled back.", remedy="Go back further?")
+        super().__init__(tr("The story has just been rolled back."), remedy=tr("Go back further?"))
         self.notice_id = notice_id
 
 
 class SaveExists(NeedsConfirmation):
     def __init__(self, existing: Save) -> None:
         super().__init__(
-            f"“{existing.name}” is already the name of turn {existing.turn_number}.",
-            remedy="Move it here?",
+            tr(
+                "“{name}” is already the name of turn {turn_number}.",
+                name=existing.name,
+                turn_number=existing.turn_number,
+            ),
+            remedy=tr("Move it here?"),
         )
         self.save_id = existing.id
 
@@ -57,13 +64,13 @@ async def roll_back(
     A second rollback in a row raises `SecondRollback`. Pass its `notice_id` as `confirming`.
     """
     if turns < 1:
-        raise PlayError("A rollback goes back at least one turn.")
+        raise PlayError(tr("A rollback goes back at least one turn."))
     async with holding(engine, seat, at=at) as table:
         async with engine.db.write() as tx:
             await require_quiet(engine, tx, table.branch)
             held = await inputs.unanswered(tx, table.branch.id)
             if held and not table.is_host and seat.player_id not in {i.player_id for i in held}:
-                raise NotAllowed("Only a host, or whoever played that turn, can roll it back.")
+                raise NotAllowed(tr("Only a host, or whoever played that turn, can roll it back."))
             if turns > (available := table.head.turn_number + bool(held)):
                 raise RollbackTooFar(available=available)
             target = await tree.nearest(tx, table.head, nodes.c.turn_number <= available - turns)
@@ -88,10 +95,10 @@ async def undo(engine: Engine, seat: Seat, notice_id: int | None = None) -> None
         async with engine.db.write() as tx:
             move = await outbox.get_notice(tx, table.branch.notice_id)
             if not move or "left" not in move.details or notice_id not in (None, move.id):
-                raise Stale("That can no longer be undone.", remedy=MOVED_ON)
+                raise Stale(tr("That can no longer be undone."), remedy=MOVED_ON)
             if not table.is_host and move.details["by"] != seat.player_id:
                 others = ", or whoever went back," if move.details["by"] else ""
-                raise NotAllowed(f"Only a host{others} can undo it.")
+                raise NotAllowed(tr("Only a host{others} can undo it.", others=others))
             await branches.move_head(tx, table.branch, move.details["left"])
             await inputs.set_status(tx, move.details["dropped"], "held")
             what = "retraction" if move.kind == "steering" else move.kind
@@ -114,7 +121,7 @@ async def save(engine: Engine, seat: Seat, name: str, *, confirmed: bool = False
             if old.node_id == table.head.id:
                 return old
             if not table.is_host and old.saved_by != seat.player_id:
-                raise NotAllowed(f"Someone else has a save called “{old.name}”.")
+                raise NotAllowed(tr("Someone else has a save called “{name}”.", name=old.name))
             if not confirmed:
                 raise SaveExists(old)
         await saves.put_save(tx, table.chat.id, name, table.head.id, seat.player_id)
@@ -131,7 +138,9 @@ async def find_save(engine: Engine, seat: Seat, save_id: str | None) -> Save:
     for one in await list_saves(engine, seat):
         if str(one.id) == save_id:
             return one
-    raise Stale("That save has been moved since.", remedy="`/saves` shows them as they are now.")
+    raise Stale(
+        tr("That save has been moved since."), remedy=tr("`/saves` shows them as they are now.")
+    )
 
 
 async def scenes_of(engine: Engine, found: Sequence[Save]) -> list[str]:
@@ -146,11 +155,11 @@ async def load(engine: Engine, seat: Seat, name: str) -> None:
             playing = {one.player_id for one in everyone if one.first_played_at}
             if not table.is_host and (playing or {table.chat.started_by}) != {seat.player_id}:
                 raise NotAllowed(
-                    "Only a host can load a save in a chat that others play in.",
-                    remedy="`/branch` gives you a line of your own.",
+                    tr("Only a host can load a save in a chat that others play in."),
+                    remedy=tr("`/branch` gives you a line of your own."),
                 )
             by_name = {one.name: one for one in await saves.saves_of(tx, table.chat.id)}
-            name = pick(name, by_name, of="save", remedy="`/saves` lists them.")
+            name = pick(name, by_name, of="save", remedy=tr("`/saves` lists them."))
             target = await tree.get_node(tx, by_name[name].node_id)
             await _jump(tx, table, target, "load", f"loaded “{name}”")
         await moved(engine, table.branch)

@@ -11,6 +11,7 @@ from engine.days.closing import reschedule
 from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
+from engine.locales import commas, tr
 from engine.names import check_length, name_key, pick
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
@@ -88,7 +89,7 @@ class Panel:
             if chosen.setting.is_called(name):
                 return chosen
         by_key = {chosen.setting.key: chosen for chosen in self.values}
-        return by_key[pick(name, by_key, of="setting", remedy="`/settings` lists them.")]
+        return by_key[pick(name, by_key, of="setting", remedy=tr("`/settings` lists them."))]
 
 
 async def panel(core: Core, seat: Seat, scope: Where | None = None, having: str = "") -> Panel:
@@ -150,14 +151,16 @@ async def scope_of(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, T
     """The server, and the chat if the scope is a chat's. Only hosts get this far."""
     table = None if scope == "server" else await table_if_any(tx, seat)
     if isinstance(scope, int) and not (table and table.chat.id == scope):
-        raise Stale("That chat is no longer running here.", remedy="Open `/settings` again.")
+        raise Stale(
+            tr("That chat is no longer running here."), remedy=tr("Open `/settings` again.")
+        )
     if table:
         table.require_host("see or change settings")
         return table.chat.server_id, table
     if scope == "chat" or (seat.direct and scope is None):
         raise NoChat
     if seat.direct:
-        raise NotAllowed("A server's defaults are changed in that server.")
+        raise NotAllowed(tr("A server's defaults are changed in that server."))
     defaults = Settings(**await server_defaults(tx, seat.servers[0]))
     require_host(seat, defaults, "see or change settings")
     return seat.servers[0], None
@@ -220,7 +223,9 @@ def read_value(chosen: Chosen, typed: str) -> Any:
     if setting.key == "host_role":
         role = typed.strip().removeprefix("<@&").removesuffix(">")
         if role and not role.isdecimal():
-            raise PlayError("That is not a role.", remedy="Pick one in the `/settings` panel.")
+            raise PlayError(
+                tr("That is not a role."), remedy=tr("Pick one in the `/settings` panel.")
+            )
         return role
     if setting.key == "day_ends":
         return Settings().day_ends if name_key(typed) == "on" else read_time(unquote(typed))
@@ -241,9 +246,14 @@ def _number(setting: Setting, within: tuple[int, int], typed: str) -> int:
     least, most = within
     if (number := read(unquote(typed))) is None or not least <= number <= most:
         raise PlayError(
-            f"“{setting.label}” is from {label(least)} to {label(most)},"
-            f" which {quoted(typed)} is not.",
-            remedy="Give a unit, as in 90s, 2 min or 1h." if setting.is_duration else "",
+            tr(
+                "“{label}” is from {least} to {most}, which {typed} is not.",
+                label=setting.label,
+                least=label(least),
+                most=label(most),
+                typed=quoted(typed),
+            ),
+            remedy=tr("Give a unit, as in 90s, 2 min or 1h.") if setting.is_duration else "",
         )
     return number
 
@@ -258,8 +268,12 @@ def _choice(chosen: Chosen, typed: str) -> str:
     if len(begun) == 1 and len(key) >= _SHORTEST_ABBREVIATION:
         return begun[0]
     raise PlayError(
-        f"{quoted(typed)} is not a choice for “{chosen.setting.label}”.",
-        remedy=f"Choose from: {', '.join(chosen.choices)}.",
+        tr(
+            "{typed} is not a choice for “{label}”.",
+            typed=quoted(typed),
+            label=chosen.setting.label,
+        ),
+        remedy=tr("Choose from: {items}.", items=commas(chosen.choices)),
     )
 
 
@@ -269,5 +283,7 @@ def read_temperature(typed: str) -> float:
     except ValueError:
         value = -1
     if not 0 <= value <= 2:
-        raise PlayError(f"Temperature is a number from 0 to 2, which {quoted(typed)} is not.")
+        raise PlayError(
+            tr("Temperature is a number from 0 to 2, which {typed} is not.", typed=quoted(typed))
+        )
     return value

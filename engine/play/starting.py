@@ -8,6 +8,7 @@ from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.errors import NotAllowed
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.names import checked_name, pick, unused_name
 from engine.play import places
@@ -43,8 +44,13 @@ async def cards_to_start(engine: Engine, seat: Seat) -> list[StoredCard]:
             settings = await settings_for(tx, seat.servers[0], None)
         if settings.starters == "hosts" and not is_host(seat, settings):
             raise NotAllowed(
-                "Only a host can start a chat, but anyone can join one by typing in its channel.",
-                remedy="An admin can name a host role in `/settings`, or let everyone start chats.",
+                tr(
+                    "Only a host can start a chat, but anyone can join one by typing in its"
+                    " channel."
+                ),
+                remedy=tr(
+                    "An admin can name a host role in `/settings`, or let everyone start chats."
+                ),
             )
     return await playable_cards(engine, seat)
 
@@ -63,7 +69,7 @@ async def start_chat(
     Returns the chat, and the one that it took the place of, which is kept.
     """
     by_name = {stored.name: stored for stored in await cards_to_start(engine, seat)}
-    stored = by_name[pick(card, by_name, of="card", remedy="`/start` alone lists them.")]
+    stored = by_name[pick(card, by_name, of="card", remedy=tr("`/start` alone lists them."))]
     async with engine.db.read() as tx:
         parsed = await engine.cards.card(tx, stored)
         user = await players.wanted_name(tx, stored.server_id, None, seat.player_id, seat.name)
@@ -86,8 +92,8 @@ async def start_chat(
         before = await table_if_any(tx, seat)
         if before and not await may_manage(tx, seat, before.chat):
             raise NotAllowed(
-                f"“{before.chat.name}” is being played here.",
-                remedy="Start yours in another channel, or in a new thread.",
+                tr("“{name}” is being played here.", name=before.chat.name),
+                remedy=tr("Start yours in another channel, or in a new thread."),
             )
         taken = [chat.name for chat in await neighbours(tx, seat)]
         name = unused_name(checked_name(name.strip() or stored.name, of="chat"), taken)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.errors import PlayError
 from engine.files import storable_text
+from engine.locales import tr
 from engine.names import check_length
 from engine.play.access import Table
 from engine.play.engine import Engine
@@ -40,7 +41,7 @@ async def turn_to(engine: Engine, seat: Seat, step: int, *, at: NodeId | None = 
     async with holding(engine, seat, at=at) as table:
         turn, takes = await own_last_turn(engine, table, to="swipe")
         if len(takes) == 1:
-            raise PlayError("This reply has no other takes.", remedy="`/swipe` writes one.")
+            raise PlayError(tr("This reply has no other takes."), remedy=tr("`/swipe` writes one."))
         await _go_to(engine, table, turn, takes[(takes.index(turn.node) + step) % len(takes)])
 
 
@@ -61,8 +62,8 @@ async def own_last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn,
             notice = await outbox.get_notice(tx, table.branch.notice_id)
             way_on = "Press Retry" if notice and notice.kind == "failure" else "Play on"
             raise PlayError(
-                "A message here has no reply yet.",
-                remedy=f"{way_on}, or take it back with `/rollback`.",
+                tr("A message here has no reply yet."),
+                remedy=tr("{way_on}, or take it back with `/rollback`.", way_on=way_on),
             )
         return turn, await tree.takes(tx, turn.node.parent_id, turn.node.first_take)
 

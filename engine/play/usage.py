@@ -8,6 +8,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.models.spending import Total, batches
 from engine.play.access import HOSTS_ARE, require_admin, table_of
 from engine.play.chats import may_manage
@@ -64,7 +65,8 @@ async def of_chat(engine: Engine, seat: Seat, days: int = USUAL_DAYS) -> Report:
         chat = (await table_of(tx, seat)).chat
         if not await may_manage(tx, seat, chat):
             raise NotAllowed(
-                "Only a host, or whoever started it, can see what a chat costs.", remedy=HOSTS_ARE
+                tr("Only a host, or whoever started it, can see what a chat costs."),
+                remedy=HOSTS_ARE,
             )
     accounts = {chat.id: Account("chat", chat.name, chat.id)}
     return await _report(engine, chat.server_id, chat, accounts, days)
@@ -84,7 +86,7 @@ async def _report(
     days: int,
 ) -> Report:
     if not 1 <= days <= MOST_DAYS:
-        raise PlayError(f"Usage is shown for 1 to {MOST_DAYS:,} days.")
+        raise PlayError(tr("Usage is shown for 1 to {most_days:,} days.", most_days=MOST_DAYS))
     async with engine.db.read() as tx:
         zone = ZoneInfo((await settings_for(tx, server_id, None)).time_zone)
     since = datetime.fromtimestamp(tx.now, zone).date() - timedelta(days - 1)

@@ -21,6 +21,7 @@ from engine.cards.starters import stock
 from engine.config import Config
 from engine.errors import BadFile, PlayError
 from engine.files import quoted
+from engine.locales import commas, tr
 from engine.locks import Locks
 from engine.names import MAX_NAME_LENGTH, check_length, checked_name, name_key, pick, unused_name
 from engine.play import personas
@@ -201,8 +202,11 @@ async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -
     found = [chat for chat in known if name_key(chat.name) == key]
     if len(found := [chat for chat in found if chat.server_id == home] or found) > 1:
         raise PlayError(
-            f"Several servers have a chat called “{found[0].name}”.",
-            remedy=f"Choose one with --server: {', '.join(chat.server_id for chat in found)}.",
+            tr("Several servers have a chat called “{name}”.", name=found[0].name),
+            remedy=tr(
+                "Choose one with --server: {items}.",
+                items=commas((chat.server_id for chat in found)),
+            ),
         )
     return found[0]
 
@@ -247,7 +251,7 @@ def _check_pins(desk: Desk, world: World) -> None:
 
 def _setting(setting: Setting, value: object) -> object:
     if not isinstance(value, str | int):
-        raise PlayError("It should be one value.")
+        raise PlayError(tr("It should be one value."))
     if setting.key == "model":
         # One that this operator does not offer is passed over in play.
         check_length(str(value), 2 * MAX_NAME_LENGTH, of="A model's name")

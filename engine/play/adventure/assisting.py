@@ -7,6 +7,7 @@ from engine.cards import library
 from engine.days.briefing import closing_rules
 from engine.errors import NotAllowed, Stale
 from engine.files import one_line
+from engine.locales import tr
 from engine.models.calls import Occasion
 from engine.names import check_length
 from engine.play import playing
@@ -69,7 +70,7 @@ async def offer_directions(
     async with engine.db.write() as tx:
         table = await table_of(tx, seat, to_play=True)
         if await tree.last_turn(tx, table.head) != last:
-            raise Stale("The story moved on meanwhile.", remedy="Ask again.")
+            raise Stale(tr("The story moved on meanwhile."), remedy=tr("Ask again."))
         branch_id = table.branch.id
         offer = await assist_directions.put_offer(
             tx, branch_id, last.id, seat.player_id, manner, found
@@ -89,11 +90,13 @@ async def take_direction(engine: Engine, seat: Seat, offer_id: int, position: in
         table = await table_of(tx, seat, to_play=True)
         offer = await assist_directions.find_offer(tx, table.branch.id, offer_id)
         if not offer or not 0 <= position < len(offer.directions):
-            raise Stale("Those directions are no longer on offer.")
+            raise Stale(tr("Those directions are no longer on offer."))
         if offer.player_id != seat.player_id:
-            raise NotAllowed("Those are another player's.", remedy="`/play assist` gives you some.")
+            raise NotAllowed(
+                tr("Those are another player's."), remedy=tr("`/play assist` gives you some.")
+            )
         if (await tree.last_turn(tx, table.head)).id != offer.node_id:
-            raise Stale(MOVED_ON, remedy="`/play assist` offers new directions.")
+            raise Stale(MOVED_ON, remedy=tr("`/play assist` offers new directions."))
         await assist_directions.drop_offer(tx, offer)
         await _ask(engine, tx, table, MANNERS[offer.manner], offer.directions[position])
     await _go_on(engine, table)

@@ -18,6 +18,7 @@ from engine.adventure.lengths import is_chinese
 from engine.adventure.plans import MAX_PLAN_LENGTH, MAX_SETUP_LENGTH, Setup, read_curve
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.names import check_length
 from engine.play.access import Table
 from engine.play.adventure.chapter_play import retry_scene
@@ -85,7 +86,9 @@ async def edit(
     except PlayError as error:
         if not changed:
             raise
-        refusal = PlayError(f"{error.problem} The rest is kept.", remedy=error.remedy)
+        refusal = PlayError(
+            tr("{problem} The rest is kept.", problem=error.problem), remedy=error.remedy
+        )
     async with engine.db.write() as tx:
         planning = await _planning(tx, seat)
         followed = planning.under_way.plan if planning.under_way else None
@@ -128,8 +131,8 @@ async def set_up(
 def _first_asked(proposal: Proposal, answered: Mapping[str, str]) -> str:
     if not (asked := [need for need in proposal.needs or () if need not in answered]):
         raise PlayError(
-            "The plan asks nothing that this could answer.",
-            remedy="Give it as `premise:`, `characters:` or `others:`.",
+            tr("The plan asks nothing that this could answer."),
+            remedy=tr("Give it as `premise:`, `characters:` or `others:`."),
         )
     return asked[0]
 
@@ -148,13 +151,17 @@ async def confirm(engine: Engine, seat: Seat, card_id: int | None = None) -> Cha
             card = await _card(tx, planning, card_id)
             if not offered and just_confirmed(chapter, table.head):
                 raise Stale(
-                    "The plan is confirmed already.",
-                    remedy="To say that word in the story, put it in quotation marks.",
+                    tr("The plan is confirmed already."),
+                    remedy=tr("To say that word in the story, put it in quotation marks."),
                 )
             if not offered:
-                raise PlayError("No plan is on offer.", remedy="`/chapter plan` proposes one.")
+                raise PlayError(
+                    tr("No plan is on offer."), remedy=tr("`/chapter plan` proposes one.")
+                )
             if not (plan := offered.plan):
-                raise PlayError("The plan is being drawn up.", remedy="Confirm it once it shows.")
+                raise PlayError(
+                    tr("The plan is being drawn up."), remedy=tr("Confirm it once it shows.")
+                )
             at, by = (tx, table.branch, table.head), seat.player_id
             if planning.under_way:
                 node = await marking.change_plan(*at, planning.under_way, plan, by=by)
@@ -182,7 +189,9 @@ async def keep_plan(engine: Engine, seat: Seat, card_id: int) -> None:
         planning = await _planning(tx, seat)
         await _card(tx, planning, card_id)
         if not planning.under_way:
-            raise Stale("A chapter cannot open without a plan.", remedy="Edit it, or confirm it.")
+            raise Stale(
+                tr("A chapter cannot open without a plan."), remedy=tr("Edit it, or confirm it.")
+            )
         await drop_proposal(tx, planning.table.branch.id, planning.chapter)
         await chapter_cards.retract(tx, planning.table.branch.id)
     await engine.show(seat.place_id)
@@ -198,8 +207,8 @@ async def _planning(tx: Tx, seat: Seat) -> _Planning:
 def _before_opening(planning: _Planning) -> Proposal:
     if planning.under_way:
         raise PlayError(
-            f"Chapter {planning.under_way.number} is under way.",
-            remedy="Change the premise or the characters before the next opens.",
+            tr("Chapter {number} is under way.", number=planning.under_way.number),
+            remedy=tr("Change the premise or the characters before the next opens."),
         )
     return planning.proposal
 
@@ -208,7 +217,9 @@ async def _card(tx: Tx, planning: _Planning, card_id: int | None) -> Notice | No
     about = planning.chapter.mark if planning.chapter else None
     card = await chapter_cards.showing(tx, planning.table.branch, "plan", about)
     if card_id is not None and not (card and card.id == card_id and planning.offered):
-        raise Stale("That plan is no longer on offer.", remedy="`/chapter plan` proposes one.")
+        raise Stale(
+            tr("That plan is no longer on offer."), remedy=tr("`/chapter plan` proposes one.")
+        )
     return card
 
 

@@ -9,6 +9,7 @@ from engine.adventure.chapter_records import ChapterRecord, closed_chapters
 from engine.adventure.chapters import Chapter, chapter_at, turns_of
 from engine.days import closing
 from engine.errors import NotAllowed, PlayError, Stale
+from engine.locales import tr
 from engine.play.access import HOSTS_ARE, Table, table_of
 from engine.play.adventure.chapter_play import hold_inputs, stop_table
 from engine.play.engine import Engine
@@ -29,7 +30,8 @@ async def adventure_of(
     table = await table_of(tx, seat, to_play=to_play)
     if table.settings.style != "adventure":
         raise PlayError(
-            "This chat is not an adventure.", remedy="Begin one with `/start style: adventure`."
+            tr("This chat is not an adventure."),
+            remedy=tr("Begin one with `/start style: adventure`."),
         )
     return table, await chapter_at(tx, table.head)
 
@@ -49,7 +51,9 @@ async def end(
             table, chapter = await _begun(tx, seat, to_play=True)
             own = chapter.opened if chapter.phase == "playing" else chapter.mark
             if about not in (None, own.id):
-                raise Stale(f"{MOVED_ON} That button was for an earlier point.")
+                raise Stale(
+                    tr("{moved_on} That button was for an earlier point.", moved_on=MOVED_ON)
+                )
             if chapter.phase == "settling":
                 await owed.owe(tx, branch.id, kind="chapter")
             elif chapter.phase == "faulted" and (anyway or about):
@@ -70,7 +74,7 @@ async def _freeze(engine: Engine, tx: Tx, table: Table, chapter: Chapter) -> Non
     if closing.being_written(tx, branch, since=engine.opened_at):
         raise Busy
     if table.head.turn_number == chapter.opened.turn_number:
-        raise PlayError(f"Nothing has happened in chapter {chapter.number} yet.")
+        raise PlayError(tr("Nothing has happened in chapter {number} yet.", number=chapter.number))
     await _require_part(tx, table, chapter)
     node = await marking.freeze(tx, branch, table.head, chapter, by=seat.player_id)
     await chapter_cards.retract(tx, branch.id)
@@ -78,7 +82,7 @@ async def _freeze(engine: Engine, tx: Tx, table: Table, chapter: Chapter) -> Non
     if kept := await stop_table(tx, branch, f"chapter {chapter.number} has ended"):
         text += f" What {_who_said(kept)} had ready is kept for the next chapter."
     await chapter_cards.announce(
-        tx, branch.id, node, "ended", text, **chapter_cards.standing_on(node)
+        tx, branch.id, node, tr("ended"), text, **chapter_cards.standing_on(node)
     )
 
 
@@ -91,12 +95,12 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
                 raise Stale(MOVED_ON)
             if chapter.is_over:
                 raise PlayError(
-                    f"Chapter {chapter.number} is closed.",
-                    remedy="`/rollback` takes back its last turn, and opens it again.",
+                    tr("Chapter {number} is closed.", number=chapter.number),
+                    remedy=tr("`/rollback` takes back its last turn, and opens it again."),
                 )
             if chapter.phase != "faulted":
                 raise gate.out_of_play(chapter) or PlayError(
-                    f"Chapter {chapter.number} is in play."
+                    tr("Chapter {number} is in play.", number=chapter.number)
                 )
             await _require_part(tx, table, chapter)
             node = await marking.reopen(tx, table.branch, table.head, chapter, by=seat.player_id)
@@ -104,7 +108,7 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
             text = (
                 f"{seat.name} went back into chapter {chapter.number}. Play on, swipe or roll back."
             )
-            await chapter_cards.announce(tx, branch.id, node, "ended", text)
+            await chapter_cards.announce(tx, branch.id, node, tr("ended"), text)
             await _offer_kept(tx, branch.id)
         await moved(engine, branch)
     return chapter
@@ -139,7 +143,7 @@ async def review(engine: Engine, seat: Seat) -> None:
         text = f"Review of chapter {chapter.number}"
         plan = chapter.plan.model_dump(mode="json")
         await chapter_cards.announce(
-            tx, table.branch.id, table.head, "review", text, plan=plan, **asdict(found)
+            tx, table.branch.id, table.head, tr("review"), text, plan=plan, **asdict(found)
         )
     await engine.show(seat.place_id)
 
@@ -149,12 +153,23 @@ async def record_of(engine: Engine, seat: Seat, number: int | None = None) -> Ch
     async with engine.db.read() as tx:
         _, chapter = await _begun(tx, seat)
         if not (last := chapter.number - (not chapter.is_over)):
-            raise PlayError("No chapter is closed yet.", remedy="`/chapter end` closes this one.")
+            raise PlayError(
+                tr("No chapter is closed yet."), remedy=tr("`/chapter end` closes this one.")
+            )
         number = last if number is None else number
         if not 1 <= number <= last:
-            raise PlayError(f"Chapter {number} is not a closed chapter: those go up to {last}.")
+            raise PlayError(
+                tr(
+                    "Chapter {number} is not a closed chapter: those go up to {last}.",
+                    number=number,
+                    last=last,
+                )
+            )
         if not (found := await closed_chapters(tx, chapter, first=number, last=number)):
-            raise PlayError(f"Chapter {number} has yet to be written up.", remedy="Try again soon.")
+            raise PlayError(
+                tr("Chapter {number} has yet to be written up.", number=number),
+                remedy=tr("Try again soon."),
+            )
     return found[0].record
 
 
@@ -172,6 +187,6 @@ async def _require_part(tx: Tx, table: Table, chapter: Chapter) -> None:
     told = await turns_of(tx, chapter, table.head)
     if not any(said.player_id == me for turn in told for said in turn.inputs):
         raise NotAllowed(
-            "Only a host, or whoever played in this chapter, can end or reopen it.",
+            tr("Only a host, or whoever played in this chapter, can end or reopen it."),
             remedy=HOSTS_ARE,
         )

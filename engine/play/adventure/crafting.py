@@ -12,6 +12,7 @@ from engine.adventure.style import holds_whole, opening_of
 from engine.adventure.style_sample import LEAST_SAMPLE_LENGTH, MAX_SAMPLE_LENGTH, measure
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.play import settings
 from engine.play.access import Table
 from engine.play.adventure.chapters import adventure_of
@@ -57,7 +58,8 @@ async def ask_temperature(engine: Engine, seat: Seat, typed: str) -> None:
     found = temperatures_in(typed)
     if len(found) != 1 and not is_auto(typed):
         raise PlayError(
-            f"{quoted(typed)} is not a temperature.", remedy="Choose cold, warm, hot or auto."
+            tr("{typed} is not a temperature.", typed=quoted(typed)),
+            remedy=tr("Choose cold, warm, hot or auto."),
         )
     await _wish(engine, seat, "temperature", "".join(found))
 
@@ -80,9 +82,13 @@ async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
     sample = opening_of(text.strip()[: 2 * MAX_SAMPLE_LENGTH], MAX_SAMPLE_LENGTH)
     if sample and not measure(sample):
         raise PlayError(
-            "That is too short to show a style.",
-            remedy=f"Give at least {in_words(LEAST_SAMPLE_LENGTH)} words, or"
-            f" {LEAST_SAMPLE_LENGTH} Chinese characters.",
+            tr("That is too short to show a style."),
+            remedy=tr(
+                "Give at least {least_sample_length} words, or {least_sample_length2} Chinese"
+                " characters.",
+                least_sample_length=in_words(LEAST_SAMPLE_LENGTH),
+                least_sample_length2=LEAST_SAMPLE_LENGTH,
+            ),
         )
     await settings.change(engine, seat, "writing_sample", sample, "chat")
     return len(sample)
@@ -92,8 +98,11 @@ async def _require_heard(engine: Engine, tx: Tx, table: Table) -> None:
     kit = await engine.kits.of_chat(tx, table.chat)
     if kit.exact and not kit.options.extras:
         raise PlayError(
-            "This chat's preset has its extras off, so the model is told no pace or temperature.",
-            remedy="A host can switch them on with `/chat preset set`.",
+            tr(
+                "This chat's preset has its extras off, so the model is told no pace or"
+                " temperature."
+            ),
+            remedy=tr("A host can switch them on with `/chat preset set`."),
         )
 
 

@@ -6,6 +6,7 @@ from engine.adventure import intensity
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.intensity import Level, is_above
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.play.access import Table
 from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
@@ -39,18 +40,21 @@ async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
             return
         if is_above(now.level, level):
             raise PlayError(
-                f"Intensity is {now.level}, and within a chapter it only rises.",
-                remedy="The next chapter begins at green. `/play safety` takes a reply back, and"
-                " a host can lower the ceiling in `/settings` at any time.",
+                tr("Intensity is {level}, and within a chapter it only rises.", level=now.level),
+                remedy=tr(
+                    "The next chapter begins at green. `/play safety` takes a reply back, and a"
+                    " host can lower the ceiling in `/settings` at any time."
+                ),
             )
         if is_above(level, now.ceiling):
             raise NotAllowed(
-                f"The ceiling here is {now.ceiling}.", remedy="A host can raise it in `/settings`."
+                tr("The ceiling here is {ceiling}.", ceiling=now.ceiling),
+                remedy=tr("A host can raise it in `/settings`."),
             )
         if is_above(level, now.most):
-            raise NotAllowed("Red needs an age-restricted channel.")
+            raise NotAllowed(tr("Red needs an age-restricted channel."))
         if chapter is None or chapter.is_over:
-            raise PlayError("No chapter is in play.", remedy="Open the next one first.")
+            raise PlayError(tr("No chapter is in play."), remedy=tr("Open the next one first."))
         await intensity.put_intensity(tx, chapter, level)
         text = f"{seat.name} raised the intensity to {level} for the rest of this chapter."
         told = await _branches_in(tx, table, chapter)

@@ -5,6 +5,7 @@ import unicodedata
 from functools import partial
 
 from engine.errors import NotAllowed, PlayError, Stale
+from engine.locales import tr
 from engine.names import check_length
 from engine.play import playing, swipes
 from engine.play.access import Table, table_of
@@ -39,7 +40,9 @@ def cuts_in(words: str) -> bool:
 async def interrupt(engine: Engine, seat: Seat, draft_id: str) -> None:
     async with breaking_in(engine, seat) as (tx, table, underway):
         if not underway.draft or underway.draft.id != draft_id:
-            raise Stale("That reply has already ended.", remedy="`/swipe` with a note rewrites it.")
+            raise Stale(
+                tr("That reply has already ended."), remedy=tr("`/swipe` with a note rewrites it.")
+            )
         if not _may_cut(table, underway):
             await _refuse()
         await _cut_in(tx, table, underway)
@@ -49,7 +52,7 @@ async def redirect(engine: Engine, seat: Seat, typed: str) -> None:
     """Give the instruction in a form. One that comes too late is for the next reply."""
     check_length(typed, swipes.MAX_NOTE_LENGTH, of="An instruction")
     if not (text := playing.in_story(typed)):
-        raise PlayError("That instruction has nothing in it for the story.")
+        raise PlayError(tr("That instruction has nothing in it for the story."))
     async with breaking_in(engine, seat) as (tx, table, underway):
         if underway.writing and _may_cut(table, underway):
             await _cut_in(tx, table, underway)
@@ -101,7 +104,7 @@ def _may_cut(table: Table, underway: Underway) -> bool:
 
 
 async def _refuse() -> None:
-    raise NotAllowed("Only a host, or whoever played this turn, can interrupt a new take.")
+    raise NotAllowed(tr("Only a host, or whoever played this turn, can interrupt a new take."))
 
 
 async def _cut_in(tx: Tx, table: Table, underway: Underway) -> None:

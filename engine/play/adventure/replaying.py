@@ -2,6 +2,7 @@
 
 from engine.adventure import gate
 from engine.errors import NotAllowed, PlayError
+from engine.locales import tr
 from engine.play.adventure.cutting import (
     breaking_in,
     can_take_back,
@@ -23,18 +24,20 @@ async def replay(engine: Engine, seat: Seat) -> None:
         await gate.require_play(tx, table.settings, table.head)
         said, last = underway.said, None
         if any(one.status == "waiting" for one in said) and not underway.writing:
-            raise PlayError("The next turn has begun.", remedy="Wait for its reply.")
+            raise PlayError(tr("The next turn has begun."), remedy=tr("Wait for its reply."))
         if underway.origin in ("swipe", "continue") or not (said or underway.writing):
             last = await turns.read_turn(tx, await tree.last_turn(tx, table.head))
             if last.reply.origin == "narration" or not await can_take_back(tx, table, last):
                 raise PlayError(
-                    "There is no turn to play again: the last is a greeting or a host's own words,"
-                    " or its day or chapter is closed.",
-                    remedy="Play on, or go back further with `/rollback`.",
+                    tr(
+                        "There is no turn to play again: the last is a greeting or a host's own"
+                        " words, or its day or chapter is closed."
+                    ),
+                    remedy=tr("Play on, or go back further with `/rollback`."),
                 )
             table.require_own([last], "play it again")
         elif said and not table.is_host and seat.player_id not in {one.player_id for one in said}:
-            raise NotAllowed("Only a host, or whoever played that turn, can play it again.")
+            raise NotAllowed(tr("Only a host, or whoever played that turn, can play it again."))
         await cut_off(tx, table, underway)
         await take_back(tx, table, last, said, "waiting", new_dice=True)
         text = f"{seat.name} took the turn back, to play it with new dice."

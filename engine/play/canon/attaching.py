@@ -11,6 +11,7 @@ from engine.canon.opened import Opened
 from engine.cards import library as card_library
 from engine.cards.library import StoredCard
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key, pick
 from engine.play import cards
 from engine.play.access import table_if_any, table_of
@@ -72,7 +73,13 @@ async def detach_card(core: Core, seat: Seat, which: Which, card: str) -> Played
     async with core.db.write() as tx:
         canon = await find(tx, seat, which)
         if not await attachments.detach_card(tx, canon.id, stored.id):
-            raise PlayError(f"“{canon.name}” is not attached to the card {stored.name}.")
+            raise PlayError(
+                tr(
+                    "“{name}” is not attached to the card {name2}.",
+                    name=canon.name,
+                    name2=stored.name,
+                )
+            )
     return Played(canon, stored, None)
 
 
@@ -81,11 +88,13 @@ async def attach_chat(core: Core, seat: Seat, which: Which) -> InUse:
         canon = await find(tx, seat, which)
         if (table := await table_if_any(tx, seat)) is None:
             raise PlayError(
-                "No chat is running here.", remedy="Name a `card` to attach it to, or `/start` one."
+                tr("No chat is running here."),
+                remedy=tr("Name a `card` to attach it to, or `/start` one."),
             )
         if not (await core.features.canons.open(tx, canon)).scripts:
             raise PlayError(
-                f"“{canon.name}” has no source yet.", remedy="Load it with `/admin canon load`."
+                tr("“{name}” has no source yet.", name=canon.name),
+                remedy=tr("Load it with `/admin canon load`."),
             )
         await attachments.attach_chat(tx, canon.id, table.chat.id)
         return (await _in_use(core, tx, table.chat.id))[canon.id]
@@ -97,7 +106,7 @@ async def detach_chat(core: Core, seat: Seat, which: Which) -> tuple[Canon, list
         canon = await find(tx, seat, which)
         chat = (await table_of(tx, seat)).chat
         if canon.id not in await _in_use(core, tx, chat.id):
-            raise PlayError(f"This chat does not use “{canon.name}”.")
+            raise PlayError(tr("This chat does not use “{name}”.", name=canon.name))
         await attachments.attach_chat(tx, canon.id, chat.id, attached=False)
         left = (await _in_use(core, tx, chat.id)).get(canon.id)
     return canon, list(left.cast) if left else []
@@ -114,7 +123,7 @@ def chosen(used: list[InUse], name: str) -> InUse:
     by_name = {one.opened.canon.name: one for one in used}
     if not used:
         raise PlayError(
-            "This chat uses no canon.", remedy="An admin can `/admin canon attach` one."
+            tr("This chat uses no canon."), remedy=tr("An admin can `/admin canon attach` one.")
         )
     if len(used) == 1 and not name_key(name):
         return used[0]

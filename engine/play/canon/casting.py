@@ -12,6 +12,7 @@ from engine.cards.library import StoredCard
 from engine.cards.starters import stock
 from engine.days.briefing import closing_rules
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
 from engine.names import checked_name, name_key
@@ -81,6 +82,6 @@ async def cast(
 async def _check_free(tx: Tx, server_id: ServerId, name: str) -> None:
     if name_key(name) in {name_key(one.name) for one in await library.cards_of(tx, server_id)}:
         raise PlayError(
-            f"The library has a card called “{name}” already.",
-            remedy="Use it with `/admin canon attach`, or give the new `card` another name.",
+            tr("The library has a card called “{name}” already.", name=name),
+            remedy=tr("Use it with `/admin canon attach`, or give the new `card` another name."),
         )

@@ -6,6 +6,7 @@ from engine.canon.evidence import Quote, quote_lines
 from engine.canon.passages import PER_SCRIPT
 from engine.canon.relations import Bond
 from engine.errors import Stale
+from engine.locales import tr
 from engine.play.canon.circles import Circle, Neighbour, circle_at
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -27,7 +28,9 @@ async def evidence_for(engine: Engine, seat: Seat, centre_key: str, key: str) ->
     circle = await circle_at(engine, seat, centre_key)
     found = next((one for one in (*circle.ring, *circle.rest) if one.someone.key == key), None)
     if found is None:
-        raise Stale("They are not in that circle now.", remedy="Open `/play relations` again.")
+        raise Stale(
+            tr("They are not in that circle now."), remedy=tr("Open `/play relations` again.")
+        )
     cited = [link.cited for link in found.links if link.cited]
     firsts = {bond.role: bond for _, bond in reversed(cited)}
     cited.sort(key=lambda pair: firsts[pair[1].role] is not pair[1])

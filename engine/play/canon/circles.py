@@ -11,6 +11,7 @@ from engine.canon import bonds
 from engine.canon.picture.drawing import Picture, picture_of
 from engine.canon.picture.figure import MAX_DOTS, Dot, Figure, Language, Shade, role_word
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.names import counted, matching, name_key, pick
 from engine.play.canon.circle_company import Acquaintance, company_of
 from engine.play.canon.circle_people import Someone
@@ -115,7 +116,9 @@ async def circle_at(engine: Engine, seat: Seat, key: str) -> Circle:
     """A key is looked for only among the people of the chat that the seat is at."""
     setting = await setting_of(engine, seat)
     if (centre := setting.people.by_key.get(key)) is None:
-        raise Stale("They are not part of this story now.", remedy="Open `/play relations` again.")
+        raise Stale(
+            tr("They are not part of this story now."), remedy=tr("Open `/play relations` again.")
+        )
     return await _circle(engine, setting, centre)
 
 
@@ -130,13 +133,13 @@ def _meant(setting: Setting, name: str) -> Someone:
         cast = [one for one in people.by_key.values() if one.card_id is not None]
         if first := cast or [people.named(one) for one in (*state.present, *state.roster)]:
             return first[0]
-        raise PlayError("Whose circle?", remedy="Name a character.")
+        raise PlayError(tr("Whose circle?"), remedy=tr("Name a character."))
     if found := people.labelled(name) or people.find(name):
         return found
     if name_key(name) in {*setting.other_players, *map(name_key, setting.own_names)}:
         raise PlayError(
-            "Only characters have circles, and that is a player.",
-            remedy="You are in the circle of each character whom you have spoken with.",
+            tr("Only characters have circles, and that is a player."),
+            remedy=tr("You are in the circle of each character whom you have spoken with."),
         )
     labels = {one.name: one for one in people.by_key.values()}
     remedy = "Begin to type a name, and those that there are will be offered."

@@ -9,6 +9,7 @@ from engine.canon.extraction.estimating import Estimate
 from engine.canon.extraction.ledger import Progress, progress
 from engine.canon.library import Canon
 from engine.errors import Stale
+from engine.locales import tr
 from engine.play.access import require_admin
 from engine.play.canon.extractor import OnProgress
 from engine.play.core import Core
@@ -39,7 +40,7 @@ async def begin(
     asking.stretch_tokens(Side(engine.models, engine.config))
     async with engine.db.write() as tx:
         if not await library.touch(tx, canon.id):
-            raise Stale(f"“{canon.name}” has just been removed.")
+            raise Stale(tr("“{name}” has just been removed.", name=canon.name))
         await ledger.ask_for(tx, canon.id, seat.place_id, seat.player_id)
     return engine.extractor.wake(canon, on_progress)
 

@@ -15,7 +15,7 @@ from engine.canon.reloading import paid_paths, texts_of
 from engine.canon.tables import card_canons, chat_canons
 from engine.cards.tables import cards
 from engine.errors import NeedsConfirmation, Stale
-from engine.names import counted
+from engine.locales import tr, trn
 from engine.play.access import require_admin
 from engine.play.core import Core
 from engine.play.library_exports import file_name
@@ -42,10 +42,15 @@ class ConfirmRemoval(NeedsConfirmation):
         canon = shelved.opened.canon
         also = " and all that the side model drew from it" if paid else ""
         super().__init__(
-            f"This removes “{canon.name}”, with its table of names{also}. It is attached to"
-            f" {counted(len(shelved.cards), 'card')} and {counted(shelved.chats, 'chat')}, which"
-            " go on without it.",
-            remedy="To keep a copy, use `/admin canon export` first.",
+            tr(
+                "This removes “{name}”, with its table of names{also}. It is attached to {cards}"
+                " and {chats}, which go on without it.",
+                name=canon.name,
+                also=also,
+                cards=trn("{count:,} card", "{count:,} cards", len(shelved.cards)),
+                chats=trn("{count:,} chat", "{count:,} chats", shelved.chats),
+            ),
+            remedy=tr("To keep a copy, use `/admin canon export` first."),
         )
         self.canon_id = canon.id
 
@@ -57,7 +62,9 @@ async def find(tx: Tx, seat: Seat, which: Which) -> Canon:
         return await library.pick_canon(tx, server_id, which)
     canon = await library.get_canon(tx, which)
     if canon is None or canon.server_id != server_id:
-        raise Stale("That canon is no longer here.", remedy="`/admin canon list` names them.")
+        raise Stale(
+            tr("That canon is no longer here."), remedy=tr("`/admin canon list` names them.")
+        )
     return canon
 
 

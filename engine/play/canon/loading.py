@@ -19,6 +19,7 @@ from engine.canon.storing import Stored
 from engine.canon.work import Form, Work
 from engine.errors import BadFile, NeedsConfirmation
 from engine.files import quoted, stem
+from engine.locales import tr
 from engine.locks import Locks
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten
 from engine.play.access import require_admin
@@ -54,8 +55,10 @@ class WouldLoseWork(NeedsConfirmation):
     def __init__(self, problem: str, *, for_good: bool) -> None:
         super().__init__(
             problem,
-            remedy="Nothing was changed. Load it again with `existing:add` to keep what is there,"
-            " or with `existing:replace` to go ahead.",
+            remedy=tr(
+                "Nothing was changed. Load it again with `existing:add` to keep what is there, or"
+                " with `existing:replace` to go ahead."
+            ),
         )
         self.for_good = for_good
         """If not, loading the earlier source again brings it back at no cost."""
@@ -131,7 +134,7 @@ def _work(name: str, source: Source, plan: Reload) -> Work:
     work, brought = read_work(plan.texts), {one.lines for one in source.texts}
     new = (one for one in work.scripts if one.text.lines in brought)
     if not any(scene.beats for one in new for scene in one.scenes):
-        raise BadFile(f"{quoted(name)} has no speech or narration in it.")
+        raise BadFile(tr("{name} has no speech or narration in it.", name=quoted(name)))
     return work
 
 
@@ -144,8 +147,12 @@ async def _loss(db: Database, old: Canon, plan: Reload, *, names: bool) -> Would
     if not (lost := [path for path in (*plan.dropped, *plan.rewritten) if path in paid]):
         return None
     return WouldLoseWork(
-        f"“{old.name}” has {some_of(lost)}, which the side model has read. This source drops that"
-        " text, and the memories that were drawn from it.",
+        tr(
+            "“{name}” has {lost}, which the side model has read. This source drops that text, and"
+            " the memories that were drawn from it.",
+            name=old.name,
+            lost=some_of(lost),
+        ),
         for_good=False,
     )
 

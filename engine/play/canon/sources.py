@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from engine.canon.recall.ledger import Given, given_at
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.play.access import table_of
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -19,7 +20,7 @@ async def sources_at(core: Core, seat: Seat, at: NodeId) -> list[Given]:
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
         if await tree.find_node(tx, table.chat.id, at) is None:
-            raise Stale("That reply is of another chat.")
+            raise Stale(tr("That reply is of another chat."))
         return await given_at(tx, at)
 
 
@@ -30,5 +31,10 @@ async def reply_before(core: Core, seat: Seat, back: int) -> NodeId:
         number = head.turn_number + 1 - back
         found = await tree.nearest(tx, head, _UP_TO_TURN, number=number) if back > 0 else None
     if found is None:
-        raise PlayError(f"Count from 1, the last reply, up to {head.turn_number + 1:,}.")
+        raise PlayError(
+            tr(
+                "Count from 1, the last reply, up to {turn_number:,}.",
+                turn_number=head.turn_number + 1,
+            )
+        )
     return found.id

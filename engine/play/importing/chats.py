@@ -7,6 +7,7 @@ from engine.cards.library import StoredCard
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import quoted, stem
+from engine.locales import tr
 from engine.names import name_key
 from engine.play.chat_import import import_chat, usual_kit
 from engine.play.importing.cards import Absent, Cards
@@ -148,13 +149,21 @@ def _no_card(path: str, character: str, found: list[StoredCard | Absent]) -> Bad
     chat = quoted(path, max_chars=200)
     if len(found) > 1:
         return BadFile(
-            f"{chat} is with {quoted(character)}, and several cards are called that.",
-            remedy="Import the chat alone to choose its card.",
+            tr(
+                "{chat} is with {character}, and several cards are called that.",
+                chat=chat,
+                character=quoted(character),
+            ),
+            remedy=tr("Import the chat alone to choose its card."),
         )
     if found and isinstance(found[0], Absent):
         return BadFile(
-            f"{chat} belongs to {quoted(found[0].path)}, which could not be read.",
-            remedy=f"Mend that card, {_ALONE}",
+            tr(
+                "{chat} belongs to {path}, which could not be read.",
+                chat=chat,
+                path=quoted(found[0].path),
+            ),
+            remedy=tr("Mend that card, {alone}", alone=_ALONE),
         )
     whom = f"is with {quoted(character)}, who has no card here" if character else "names no card"
-    return BadFile(f"{chat} {whom}.", remedy=f"Load the card first, {_ALONE}")
+    return BadFile(f"{chat} {whom}.", remedy=tr("Load the card first, {alone}", alone=_ALONE))

@@ -15,6 +15,7 @@ from pathlib import Path
 from engine.errors import BadFile
 from engine.file_kinds import Kind, kind_of_zip
 from engine.files import MAX_FILE_BYTES, MEGABYTE, quoted, storable_text
+from engine.locales import tr
 from engine.zips import MAX_MEMBERS, Member, kind_fault, open_zip
 
 # An attachment is held in memory. A zip on disk is not, and has only the limits of every zip.
@@ -53,8 +54,10 @@ async def opened(source: Path | Sent) -> AsyncIterator[Parcel]:
             cause = error.strerror if isinstance(error, OSError) else error
             missing = isinstance(error, FileNotFoundError)
             raise BadFile(
-                f"There is nothing at {name}." if missing else f"{name} cannot be read: {cause}.",
-                remedy="Check the path.",
+                tr("There is nothing at {name}.", name=name)
+                if missing
+                else tr("{name} cannot be read: {cause}.", name=name, cause=cause),
+                remedy=tr("Check the path."),
             ) from error
         yield parcel
 
@@ -85,8 +88,12 @@ def _open(source: Path | Sent, stack: ExitStack) -> Parcel:
 def _listed(root: Path, name: str) -> list[Member]:
     if len(found := list(islice(_walk(root), MAX_MEMBERS + 1))) > MAX_MEMBERS:
         raise BadFile(
-            f"{quoted(name)} is too big: it has over {MAX_MEMBERS:,} files.",
-            remedy="Give the folder that has `characters` and `chats` in it.",
+            tr(
+                "{name} is too big: it has over {max_members:,} files.",
+                name=quoted(name),
+                max_members=MAX_MEMBERS,
+            ),
+            remedy=tr("Give the folder that has `characters` and `chats` in it."),
         )
     return found
 

@@ -7,6 +7,7 @@ from engine.cards import library
 from engine.cards.library import StoredCard
 from engine.errors import BadFile, PlayError, Stale
 from engine.files import quoted
+from engine.locales import tr
 from engine.locks import Locks
 from engine.names import pick
 from engine.play.access import require_admin
@@ -65,13 +66,18 @@ async def last_import(to: Destination) -> tuple[Report, dict[int, str]]:
     """The player's last report, and what their other open questions are about, by id."""
     require_admin(to.seat, "import files")
     if _IMPORTING[to.db, to.server_id].locked():
-        raise PlayError("An import is still running on this server.", remedy="Ask again later.")
+        raise PlayError(
+            tr("An import is still running on this server."), remedy=tr("Ask again later.")
+        )
     async with to.db.read() as tx:
         report, asked = await waiting.last_report(tx, to), await waiting.open_questions(tx, to)
     if report is None:
         raise PlayError(
-            f"You have finished no import here in the last {waiting.KEPT_DAYS} days.",
-            remedy="Give `/admin import` a file.",
+            tr(
+                "You have finished no import here in the last {kept_days} days.",
+                kept_days=waiting.KEPT_DAYS,
+            ),
+            remedy=tr("Give `/admin import` a file."),
         )
     return report, {one: about for one, about in asked.items() if one != report.question_id}
 
@@ -83,8 +89,11 @@ async def open_question(to: Destination, question_id: int) -> Report:
         report = await waiting.question(tx, to, question_id)
     if report is None:
         raise Stale(
-            f"That question was answered, asked anew, or is over {waiting.KEPT_DAYS} days old.",
-            remedy="`/admin import` with no file shows what still waits.",
+            tr(
+                "That question was answered, asked anew, or is over {kept_days} days old.",
+                kept_days=waiting.KEPT_DAYS,
+            ),
+            remedy=tr("`/admin import` with no file shows what still waits."),
         )
     return report
 
@@ -123,7 +132,7 @@ async def _take_and_ask(
 async def _card_called(to: Destination, name: str) -> StoredCard:
     async with to.db.read() as tx:
         by_name = {one.name: one for one in await library.cards_of(tx, to.server_id)}
-    return by_name[pick(name, by_name, of="card", remedy="Import its file first.")]
+    return by_name[pick(name, by_name, of="card", remedy=tr("Import its file first."))]
 
 
 async def _card_numbered(to: Destination, number: str) -> StoredCard:
@@ -131,16 +140,18 @@ async def _card_numbered(to: Destination, number: str) -> StoredCard:
         for card in await library.cards_of(tx, to.server_id):
             if str(card.id) == number:
                 return card
-    raise Stale("That card is no longer in the library.", remedy="Choose another.")
+    raise Stale(tr("That card is no longer in the library."), remedy=tr("Choose another."))
 
 
 def _checked(report: Report, parcel: Parcel) -> Report:
     """One file that came to nothing gets a refusal, as it would from `/card load`."""
     name = quoted(parcel.name)
     if not parcel.files:
-        raise BadFile(f"{name} has no files in it.")
+        raise BadFile(tr("{name} has no files in it.", name=name))
     if parcel.lone and report.refused:
         raise BadFile(report.refused[0])
     if parcel.lone and report.passed_over:
-        raise BadFile(f"{name} was not imported.", remedy=next(iter(report.passed_over)))
+        raise BadFile(
+            tr("{name} was not imported.", name=name), remedy=next(iter(report.passed_over))
+        )
     return report

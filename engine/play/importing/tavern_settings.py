@@ -9,6 +9,7 @@ from typing import Any
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import json_bytes, one_line, quoted, stem
+from engine.locales import tr
 from engine.lore.settings import chosen_in_tavern
 from engine.tavern.scripts import LoadedScripts, read_scripts
 
@@ -76,9 +77,13 @@ def _personas(top: Fields, filename: str) -> list[TavernPersona]:
     names, details = own.mapping("personas"), own.mapping("persona_descriptions")
     if len(pictures := list(dict.fromkeys([*names, *details]))) > MAX_PERSONAS:
         raise BadFile(
-            f"{quoted(filename)} has {len(pictures):,} personas, and the limit is"
-            f" {MAX_PERSONAS:,}.",
-            remedy="Delete some in SillyTavern.",
+            tr(
+                "{filename} has {number:,} personas, and the limit is {max_personas:,}.",
+                filename=quoted(filename),
+                number=len(pictures),
+                max_personas=MAX_PERSONAS,
+            ),
+            remedy=tr("Delete some in SillyTavern."),
         )
     default = own.text("default_persona") or top.text("user_avatar")
     found = []

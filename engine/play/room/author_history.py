@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
+from engine.locales import tr
 from engine.play.access import Table, require_admin
 from engine.play.engine import Engine
 from engine.play.room.author_changes import documents_at, keep_changes
@@ -89,7 +90,9 @@ async def restore(
     async with engine.db.write() as tx:
         edition = await chats.held_edition(tx, chat.id)
         if (edition, await checkpoints.last_number(tx, chat.id)) != (chat.edition, newest):
-            raise Stale("The story or its documents were changed just now.", remedy="Try again.")
+            raise Stale(
+                tr("The story or its documents were changed just now."), remedy=tr("Try again.")
+            )
         message = f"Restored checkpoint {number}" if number else "Restored the beginning"
         made, asked = await keep_changes(
             tx, table.branch.id, documents, by=seat.name, message=message
@@ -122,7 +125,7 @@ async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool)
         await chats.held_edition(tx, chat_id := table.chat.id)
         found = await proposals.get_proposal(tx, chat_id, proposal_id)
         if found.state != "waiting":
-            raise Stale(f"That proposal is no longer waiting: it is {found.state}.")
+            raise Stale(tr("That proposal is no longer waiting: it is {state}.", state=found.state))
         if approve:
             library = await library_of(tx, engine.cards, chat_id)
             found = await proposals.approve(tx, table.head, library, found, by=seat.name)
@@ -131,8 +134,8 @@ async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool)
     await _show_all(engine, chat_id)
     if found.state == "stale":
         raise Stale(
-            "The card or entry has been changed since this was proposed, so nothing was saved.",
-            remedy="Ask the co-author to propose it again.",
+            tr("The card or entry has been changed since this was proposed, so nothing was saved."),
+            remedy=tr("Ask the co-author to propose it again."),
         )
     return found
 
@@ -140,18 +143,23 @@ async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool)
 async def _table(tx: Tx, seat: Seat, chat_id: ChatId | None, to: str) -> Table:
     table = await author_table(tx, seat, to)
     if chat_id not in (None, table.chat.id):
-        raise Stale("That button belongs to a chat that is no longer here.")
+        raise Stale(tr("That button belongs to a chat that is no longer here."))
     return table
 
 
 def _nothing_to_restore(documents: Documents, number: int, *, one_only: bool) -> PlayError:
     if number and all(one.number != number for one in documents.history):
         return PlayError(
-            f"Checkpoint {number} changed only text that this line of the story does not have.",
-            remedy="It comes back with its turns, by `/load` or Undo.",
+            tr(
+                "Checkpoint {number} changed only text that this line of the story does not have.",
+                number=number,
+            ),
+            remedy=tr("It comes back with its turns, by `/load` or Undo."),
         )
     which = "That document has" if one_only else "The documents have"
-    return PlayError(f"{which} not changed since then, so there is nothing to restore.")
+    return PlayError(
+        tr("{which} not changed since then, so there is nothing to restore.", which=which)
+    )
 
 
 async def _numbered(tx: Tx, table: Table, number: int) -> Checkpoint:
@@ -159,7 +167,8 @@ async def _numbered(tx: Tx, table: Table, number: int) -> Checkpoint:
         if one.number == number:
             return one
     raise PlayError(
-        f"There is no checkpoint {number}.", remedy="`/chat author history` lists them."
+        tr("There is no checkpoint {number}.", number=number),
+        remedy=tr("`/chat author history` lists them."),
     )
 
 

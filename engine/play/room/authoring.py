@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError, Stale
+from engine.locales import tr
 from engine.names import check_length
 from engine.play.access import HOSTS_ARE, NoChat, Table, table_of
 from engine.play.engine import Engine
@@ -83,7 +84,7 @@ async def open_room(engine: Engine, seat: Seat, open_venue: OpenVenue | None) ->
 async def _open(tx: Tx, table: Table, venue: Venue) -> None:
     branch = await branches.get_branch(tx, table.branch.id)
     if not branch or branch.place_id != table.branch.place_id:
-        raise Stale("The chat has left this place meanwhile.")
+        raise Stale(tr("The chat has left this place meanwhile."))
     heard_id = table.seat.event_id
     await rooms.open_room(tx, branch.id, venue.place_id, private=venue.private, heard_id=heard_id)
     library = "" if table.chat.direct else ", and propose changes to the card and lore"
@@ -104,7 +105,9 @@ async def close_room(engine: Engine, seat: Seat) -> Room:
         table = await author_table(tx, seat, "close author mode")
         room = await rooms.room_of(tx, branch_id := table.branch.id)
         if not (room and room.is_open):
-            raise PlayError("Author mode is not open.", remedy="`/chat author open` opens it.")
+            raise PlayError(
+                tr("Author mode is not open."), remedy=tr("`/chat author open` opens it.")
+            )
         await rooms.change_room(tx, branch_id, is_open=False)
         await conversation.set_status(tx, await conversation.unanswered(tx, branch_id), "done")
         await conversation.take_down(tx, branch_id, "working", "failure")
@@ -172,7 +175,7 @@ async def retry(engine: Engine, seat: Seat) -> None:
     async with engine.db.write() as tx:
         branch_id = (await author_table(tx, seat, "speak to the co-author")).branch.id
         if not (said := await conversation.unanswered(tx, branch_id)):
-            raise Stale("There is nothing to retry any more.")
+            raise Stale(tr("There is nothing to retry any more."))
         await conversation.set_status(tx, said, "waiting")
     engine.coauthor.wake(branch_id)
 
@@ -181,5 +184,5 @@ async def stop(engine: Engine, seat: Seat) -> None:
     async with engine.db.read() as tx:
         branch_id = (await author_table(tx, seat, "stop the co-author")).branch.id
     if not (halt := engine.coauthor.halts.get(branch_id)):
-        raise Stale("The co-author has already finished.")
+        raise Stale(tr("The co-author has already finished."))
     halt.set()

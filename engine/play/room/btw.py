@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from engine.errors import PlayError
 from engine.files import storable_text
+from engine.locales import tr
 from engine.locks import Locks
 from engine.models.calls import Occasion
 from engine.models.request import Message, ModelError, Request
@@ -35,13 +36,13 @@ async def ask_aside(core: Core, seat: Seat, text: str) -> str:
     """It takes no turn lock, and reads the story as it stands."""
     check_length(text, MAX_QUESTION_LENGTH, of="A question")
     if not (text := storable_text(text).strip()):
-        raise PlayError("There is no question.", remedy="Ask something about the story.")
+        raise PlayError(tr("There is no question."), remedy=tr("Ask something about the story."))
     async with core.db.read() as tx:
         table = await _table(tx, seat)
         question = await _question(core, tx, table, text)
     chat, side = table.chat, Side(core.models, core.config)
     if (asking := _ASKING[chat.id, seat.player_id]).locked():
-        raise PlayError("Your last question is still being answered.")
+        raise PlayError(tr("Your last question is still being answered."))
     async with asking:
         room_tokens = min(side.room(text, question.content_rule) - _RULES_TOKENS, _MOST_TOKENS)
         rules = await briefing(core.features.indexer, question, room_tokens=max(room_tokens, 0))
@@ -51,7 +52,7 @@ async def ask_aside(core: Core, seat: Seat, text: str) -> str:
             Occasion(PURPOSE, chat.server_id, chat.id, seat.player_id, [], private=True),
         )
     if not (said := storable_text(answer.text).strip()):
-        raise ModelError("empty")
+        raise ModelError(tr("empty"))
     return said if answer.finish == "stop" else f"{said}…"
 
 

@@ -8,6 +8,7 @@ from engine.cards.revising import revised
 from engine.cards.starters import stock
 from engine.cards.writer import as_v3
 from engine.errors import NeedsConfirmation
+from engine.locales import tr
 from engine.lore.book import Lorebook
 from engine.names import unused_name
 from engine.play.access import require_admin
@@ -24,7 +25,9 @@ from engine.writing.cardwright.storing import check_changes, store_changes
 
 class NameTaken(NeedsConfirmation):
     def __init__(self, name: str, free: str) -> None:
-        super().__init__(f"The library has a card called “{name}” already, so nothing was saved.")
+        super().__init__(
+            tr("The library has a card called “{name}” already, so nothing was saved.", name=name)
+        )
         self.free = free
 
 

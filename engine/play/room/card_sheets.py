@@ -5,6 +5,7 @@ from engine.cards.library import StoredCard
 from engine.cards.notes import world_of
 from engine.cards.revising import fields_of
 from engine.errors import Stale
+from engine.locales import tr
 from engine.lore import library as lore
 from engine.lore.library import StoredEntry
 from engine.play.core import Core
@@ -19,7 +20,7 @@ async def sheet_of(core: Core, tx: Tx, draft: Draft) -> tuple[Sheet, StoredCard 
         return Sheet(draft.body.patch), None
     in_library = await library.cards_of(tx, draft.server_id, after=draft.body.card_id - 1)
     if not in_library or (stored := in_library[0]).id != draft.body.card_id:
-        raise Stale("That card is no longer in the library.")
+        raise Stale(tr("That card is no longer in the library."))
     fields = fields_of(await core.cards.card(tx, stored))
     entries = {number: one.entry for number, (_, one) in (await lore_of(core, tx, stored)).items()}
     return Sheet(draft.body.patch, fields, entries), stored

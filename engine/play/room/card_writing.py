@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from engine.cards.library import StoredCard
 from engine.errors import PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr
 from engine.locks import Locks
 from engine.models.calls import Occasion
 from engine.names import check_length, shorten
@@ -91,9 +92,9 @@ async def answer(core: Core, seat: Seat, draft_id: int, number: int, said: str |
     async with _changing(core, seat, draft_id) as desk:
         body = desk.draft.body
         if not (asked := body.open_question) or number != len(body.interview):
-            raise Stale("That question has been answered.")
+            raise Stale(tr("That question has been answered."))
         if isinstance(said, int) and not 0 <= said < len(asked.suggestions):
-            raise Stale("That is not one of the suggestions.")
+            raise Stale(tr("That is not one of the suggestions."))
         words = asked.suggestions[said] if isinstance(said, int) else said
         asked.answer = _said(words, "An answer", beside=body.admins_words)
         body.owed = ["question"]
@@ -112,7 +113,7 @@ async def draft_now(core: Core, seat: Seat, draft_id: int) -> Desk:
 async def instruct(core: Core, seat: Seat, draft_id: int, instruction: str) -> Desk:
     async with _changing(core, seat, draft_id, written=True) as desk:
         if not (instruction := _said(instruction, "An instruction")):
-            raise PlayError("Say what should change.")
+            raise PlayError(tr("Say what should change."))
         desk.draft.body.instruction, desk.draft.body.owed = instruction, ["change"]
     return desk
 
@@ -133,7 +134,7 @@ async def undo(core: Core, seat: Seat, draft_id: int, step: int) -> Desk:
     async with _changing(core, seat, draft_id) as desk:
         body = desk.draft.body
         if step != desk.draft.step:
-            raise Stale("The draft has changed since that button was shown.")
+            raise Stale(tr("The draft has changed since that button was shown."))
         if body.owed and desk.sheet.name:
             body.owed, body.instruction = [], ""
         elif body.earlier is not None:
@@ -243,14 +244,14 @@ async def _changing(
         desk = await desk_at(core, tx, seat, draft_id)
         _require_unsaved(desk.draft)
         if written and (desk.draft.body.owed or desk.draft.body.open_question):
-            raise Stale("The model has not finished with this draft.")
+            raise Stale(tr("The model has not finished with this draft."))
         yield desk
         await drafts.keep(tx, desk.draft)
 
 
 def _require_unsaved(draft: Draft) -> None:
     if draft.body.saved:
-        raise Stale("That draft has been saved.", remedy="`/card edit` changes the card.")
+        raise Stale(tr("That draft has been saved."), remedy=tr("`/card edit` changes the card."))
 
 
 def _said(text: str, what: str, *, beside: str = "") -> str:

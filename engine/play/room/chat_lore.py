@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.errors import NotAllowed, PlayError, Stale
+from engine.locales import tr
 from engine.lore.library import StoredBook
 from engine.names import pick
 from engine.play import lorebooks
@@ -20,7 +21,7 @@ _LIST_THEM = "`/chat lore list` shows what there is."
 
 class EntryGone(Stale):
     def __init__(self) -> None:
-        super().__init__("That entry has been changed or removed since.", remedy=_LIST_THEM)
+        super().__init__(tr("That entry has been changed or removed since."), remedy=_LIST_THEM)
 
 
 async def lore_here(engine: Engine, seat: Seat) -> ChatLore:
@@ -49,12 +50,15 @@ async def _answer(engine: Engine, seat: Seat, change_id: int | None, to: Status)
         for one in answered:
             if to == "landed" and not gate.has_room(lore, one):
                 raise PlayError(
-                    f"This chat's lore has {MAX_ENTRIES} entries already, which is the most.",
-                    remedy="Make room with `/chat lore remove`.",
+                    tr(
+                        "This chat's lore has {max_entries} entries already, which is the most.",
+                        max_entries=MAX_ENTRIES,
+                    ),
+                    remedy=tr("Make room with `/chat lore remove`."),
                 )
             # Another branch may share the turn, and so the proposal.
             if not await changes.answer(tx, one):
-                raise Stale("That has already been answered.")
+                raise Stale(tr("That has already been answered."))
             await announcing.show_answer(tx, one)
             lore = lore.after([one])
     await engine.show(seat.place_id)
@@ -63,12 +67,17 @@ async def _answer(engine: Engine, seat: Seat, change_id: int | None, to: Status)
 
 def _not_waiting(lore: ChatLore, change_id: int | None) -> PlayError:
     if change_id is None:
-        return PlayError("Nothing is waiting for approval here.")
+        return PlayError(tr("Nothing is waiting for approval here."))
     if not (found := next((one for one in lore.changes if one.id == change_id), None)):
-        return Stale("That proposal has lapsed, or its reply is not on this line of the story.")
+        return Stale(tr("That proposal has lapsed, or its reply is not on this line of the story."))
     if found.status == "proposed":
-        return Stale("That entry has been changed since this was proposed.", remedy=_LIST_THEM)
-    return Stale(f"That has already been {'approved' if found.status == 'landed' else 'declined'}.")
+        return Stale(tr("That entry has been changed since this was proposed."), remedy=_LIST_THEM)
+    return Stale(
+        tr(
+            "That has already been {value}.",
+            value="approved" if found.status == "landed" else "declined",
+        )
+    )
 
 
 async def open_entry(engine: Engine, seat: Seat, which: str | int) -> Change:
@@ -87,7 +96,7 @@ async def remove(engine: Engine, seat: Seat, which: str | int) -> Change:
         others = {one.player_id for one in versions if one.status == "landed"} - {seat.player_id}
         if others and not table.is_host:
             raise NotAllowed(
-                "Only a host, or whoever asked for that entry, can remove it.", remedy=HOSTS_ARE
+                tr("Only a host, or whoever asked for that entry, can remove it."), remedy=HOSTS_ARE
             )
         await erase(tx, table.chat.id, versions)
         await forget_copies(tx, table)
@@ -101,7 +110,9 @@ async def promote(
     """Copy an entry into the server's lorebook of that name, begun if there is none."""
     require_admin(seat, "promote an entry to a lorebook")
     if not (entry := await open_entry(engine, seat, which)).content:
-        raise PlayError("That only hides a lorebook's entry.", remedy="`/lore remove` deletes it.")
+        raise PlayError(
+            tr("That only hides a lorebook's entry."), remedy=tr("`/lore remove` deletes it.")
+        )
     stored = await lorebooks.put_entry(engine, seat, book, changes.as_entry(entry), entry.displaces)
     return entry, stored
 

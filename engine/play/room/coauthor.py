@@ -7,6 +7,7 @@ from functools import partial
 from engine.budgets.pace import acting
 from engine.errors import PlayError, reported
 from engine.fleet.served import Served
+from engine.locales import tr_later
 from engine.locks import Locks
 from engine.models.fallback import SmallerModel
 from engine.models.request import ModelError
@@ -20,8 +21,10 @@ from engine.writing.author.conversation import Line
 from engine.writing.author.rooms import Room
 
 _NO_TOOLS = PlayError(
-    "Author mode needs a model that can call tools, and this one or its provider cannot.",
-    remedy="A host can choose another in `/settings`, or the operator with `greenroom setup`.",
+    tr_later("Author mode needs a model that can call tools, and this one or its provider cannot."),
+    remedy=tr_later(
+        "A host can choose another in `/settings`, or the operator with `greenroom setup`."
+    ),
 )
 # If a provider finds the request too long despite the estimate.
 _SMALLER = 0.6

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr
 from engine.names import check_length
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
@@ -62,7 +63,7 @@ async def revisable_turn(engine: Engine, table: Table, *, at: NodeId | None = No
     """Whole. It is for whoever could swipe it."""
     turn, _ = await own_last_turn(engine, table, to="change its reply")
     if at not in (None, turn.node.id):
-        raise Stale(MOVED_ON, remedy="Use the buttons under the last reply.")
+        raise Stale(MOVED_ON, remedy=tr("Use the buttons under the last reply."))
     async with engine.db.read() as tx:
         await require_revisable(tx, table.settings, table.head, turn)
     return turn
@@ -81,7 +82,13 @@ def _lines(typed: str) -> list[str]:
     """Refused, where a model's would be cut."""
     lines = [line.strip() for line in typed.splitlines() if line.strip()]
     if len(lines) > MAX_OPTIONS:
-        raise PlayError(f"A reply can have {MAX_OPTIONS} options, and this has {len(lines):,}.")
+        raise PlayError(
+            tr(
+                "A reply can have {max_options} options, and this has {number:,}.",
+                max_options=MAX_OPTIONS,
+                number=len(lines),
+            )
+        )
     for line in lines:
         check_length(line, MAX_OPTION_LENGTH, of="An option")
     return lines

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.calls import Occasion
 from engine.models.request import Completion, Finish, ModelError, Round, ToolCall
 from engine.models.rounds import Ceiling, insisting, round_tokens, work
@@ -36,7 +37,8 @@ _NOT_REVISED = "None of the changes to your last reply was made. Make them all a
 class NeverWrote(PlayError):
     def __init__(self) -> None:
         super().__init__(
-            "The model used up its tools' limits without writing a reply.", remedy="Try again."
+            tr("The model used up its tools' limits without writing a reply."),
+            remedy=tr("Try again."),
         )
 
 

@@ -1,6 +1,7 @@
 """The lead's tools for the last reply, which it may change only when a player asks."""
 
 from engine.errors import Stale
+from engine.locales import tr
 from engine.models.tools import Arguments, BadCall, function
 from engine.play.room.retaking import commit_revision, require_revisable
 from engine.prompt.budget import head
@@ -58,7 +59,7 @@ class Revised(Exception):
     async def commit(self, tx: Tx, branch: Branch) -> None:
         """A bare request is no part of the story. Any other inputs form the next turn."""
         if not await branches.get_branch(tx, branch.id):
-            raise Stale("The chat was deleted.")
+            raise Stale(tr("The chat was deleted."))
         revision = self._revision
         node = await commit_revision(tx, branch, revision.turn, revision.texts)
         for said in revision.asked_in:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from engine.canon.tables import canon_recalls
 from engine.errors import PlayError
 from engine.files import storable_text
+from engine.locales import tr
 from engine.memory.forgetting import known_of_rewording
 from engine.names import check_length
 from engine.play.open_turn import require_open
@@ -31,11 +32,13 @@ async def require_revisable(tx: Tx, settings: Settings, head: Node, turn: Turn) 
     """Of the head's last turn. Who may revise it is for the caller to check."""
     await require_open(tx, settings, head, turn.node)
     if not turn.reply.text:
-        raise PlayError("There is no reply to change yet.", remedy="`/swipe` writes one.")
+        raise PlayError(tr("There is no reply to change yet."), remedy=tr("`/swipe` writes one."))
     # A copy would not follow that message's edits, or its deletion.
     typed = tables.narrations.select().where(tables.narrations.c.source_id.startswith(PHRASE))
     if await tx.row(typed.filter_by(node_id=turn.node.id)):
-        raise PlayError("That narration was typed as a message.", remedy="Edit the message.")
+        raise PlayError(
+            tr("That narration was typed as a message."), remedy=tr("Edit the message.")
+        )
 
 
 async def commit_revision(
@@ -50,7 +53,9 @@ async def commit_revision(
     for part, text in zip(turn.reply.parts, texts, strict=True):
         check_length(text, max(MAX_SHOWN_LENGTH, len(part.text)), of="A reply")
         if part.text and not text:
-            raise PlayError(f"That would leave nothing of {part.speaker}'s reply.")
+            raise PlayError(
+                tr("That would leave nothing of {speaker}'s reply.", speaker=part.speaker)
+            )
     if options is not None and tuple(options) == turn.reply.options:
         options = None
     old = turn.node

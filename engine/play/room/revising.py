@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.errors import PlayError, Stale
 from engine.files import storable_text
+from engine.locales import tr
 from engine.models.calls import Occasion
 from engine.models.request import Completion, Message, Request
 from engine.models.tokens import estimate_tokens
@@ -48,7 +49,7 @@ _TEMPERATURE = 0.3
 
 class Stopped(PlayError):
     def __init__(self) -> None:
-        super().__init__("Stopped. The reply is as it was.")
+        super().__init__(tr("Stopped. The reply is as it was."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ async def revise(
     """The branch is held as for a swipe. If this fails or is stopped, nothing has changed."""
     check_length(instruction, MAX_NOTE_LENGTH, of="An instruction")
     if not (instruction := storable_text(instruction).strip()):
-        raise PlayError("There is no instruction.", remedy="Say what should change.")
+        raise PlayError(tr("There is no instruction."), remedy=tr("Say what should change."))
     async with holding(engine, seat, at=at) as table:
         last = await revisable_turn(engine, table)
         async with engine.db.read() as tx:
@@ -80,7 +81,7 @@ async def revise(
             options = as_options(revision.wording.options, reply.options, table.settings)
             async with engine.db.write() as tx:
                 if not await branches.get_branch(tx, table.branch.id):
-                    raise Stale("The chat was deleted.")
+                    raise Stale(tr("The chat was deleted."))
                 await commit_revision(tx, table.branch, scene.turn, revision.wording.texts, options)
                 if draft.halt.is_set():
                     raise Stopped
@@ -153,7 +154,8 @@ async def _ask(
     )
     if room_tokens < _LEAST_ANSWER_TOKENS:
         raise PlayError(
-            "That reply is too long for this model to revise.", remedy="`/play edit` changes it."
+            tr("That reply is too long for this model to revise."),
+            remedy=tr("`/play edit` changes it."),
         )
     answer_tokens += engine.models.provider.reasoning_allowance(model, "off")
     request = Request(model, messages, min(answer_tokens, room_tokens), _TEMPERATURE, "off")

@@ -8,6 +8,7 @@ from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.names import checked_name, name_key, pick
 from engine.play.access import Table, table_of
@@ -63,7 +64,7 @@ async def add_to_cast(
         table = await table_of(tx, seat, to_play=True)
         table.require_host(_CHANGE)
         shelf = {stored.name: stored for stored in await _shelf(tx, table)}
-        stored = shelf[meant(card_name, list(shelf), of="card", remedy="`/start` lists them.")]
+        stored = shelf[meant(card_name, list(shelf), of="card", remedy=tr("`/start` lists them."))]
         card = await engine.cards.card(tx, stored)
     await check_fit(engine, table, stored, card)
     async with changing_cast(engine, seat) as (tx, table):
@@ -78,7 +79,8 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
         member = _member(company, name, or_narrator=company.narrated)
         if member.stored is None and company.adventure:
             raise PlayError(
-                "An adventure needs its narrator.", remedy="`/chat cast narrator` renames it."
+                tr("An adventure needs its narrator."),
+                remedy=tr("`/chat cast narrator` renames it."),
             )
         if member is company.teller and member.card and not is_storyteller(member.card):
             await _name_narrator(tx, table, "")
@@ -88,7 +90,8 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
             await _name_narrator(tx, table, "")
         elif len(company.characters) == 1:
             raise PlayError(
-                f"{member.name} is the only character in the cast.", remedy="Add another first."
+                tr("{name} is the only character in the cast.", name=member.name),
+                remedy=tr("Add another first."),
             )
         else:
             if member.present and member.card and member is not company.teller:
@@ -105,16 +108,16 @@ async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
         company = await company_of(engine, tx, table)
         if (card := company.teller.card) and is_storyteller(card):
             raise PlayError(
-                f"{card.speaker} narrates this story.",
-                remedy="To have another in its place, `/chat cast remove` it first.",
+                tr("{speaker} narrates this story.", speaker=card.speaker),
+                remedy=tr("To have another in its place, `/chat cast remove` it first."),
             )
         first = company.member((await library.lead_card(tx, table.chat.id)).id)
         if first and name_key(first.name) == name_key(name):
             name = first.name
         if table.settings.narrator == name:
             raise PlayError(
-                f"The cast already has a narrator called “{name}”.",
-                remedy="`/chat cast remove` takes it out.",
+                tr("The cast already has a narrator called “{name}”.", name=name),
+                remedy=tr("`/chat cast remove` takes it out."),
             )
         cast.check_name_free(
             name,
@@ -133,11 +136,11 @@ async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) 
         member = _member(company, name)
         assert member.card is not None
         if member is company.teller:
-            raise PlayError(f"{member.name} narrates, and so sees everything.")
+            raise PlayError(tr("{name} narrates, and so sees everything.", name=member.name))
         if not (table.chat.ensemble or company.narrated):
             raise PlayError(
-                f"{member.name} is the whole cast, and so sees everything.",
-                remedy="First `/chat cast add` another character, or `/chat cast narrator`.",
+                tr("{name} is the whole cast, and so sees everything.", name=member.name),
+                remedy=tr("First `/chat cast add` another character, or `/chat cast narrator`."),
             )
         await cast.become_ensemble(tx, table.chat)
         # Even if nothing changes now, this outranks what a late scribe makes of earlier turns.
@@ -202,8 +205,8 @@ async def bring_in(
     company = await company_of(engine, tx, table)
     if company.member(stored.id):
         raise PlayError(
-            f"{card.speaker} is already in the cast.",
-            remedy="`/chat cast back` brings a character into the scene.",
+            tr("{speaker} is already in the cast.", speaker=card.speaker),
+            remedy=tr("`/chat cast back` brings a character into the scene."),
         )
     await check_welcome(tx, table, company, card.speaker)
     await cast.join(tx, table.chat, stored, knows_story=knows_story)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from engine.adventure import gate
 from engine.errors import NotAllowed, Stale
+from engine.locales import tr
 from engine.play.access import Table
 from engine.play.table import forming
 from engine.play.table.table_notices import chooser_among
@@ -27,7 +28,7 @@ async def right_to_choose(tx: Tx, table: Table) -> Right:
     everyone = await roster.roster_of(tx, table.chat.id)
     chooser = chooser_among(settings, everyone)
     if chooser and chooser.player_id != me:
-        raise NotAllowed(f"At this table {chooser.name} chooses.", remedy=_TYPE)
+        raise NotAllowed(tr("At this table {name} chooses.", name=chooser.name), remedy=_TYPE)
     if settings.turns == "in order" and sum(one.is_here for one in everyone) > 1:
         up = (await waits.wait_of(tx, table.branch.id)).up
         other = next((m for m in everyone if m.player_id == up != me and m.is_here), None)
@@ -35,13 +36,14 @@ async def right_to_choose(tx: Tx, table: Table) -> Right:
             return "out of turn"
         if other:
             raise NotAllowed(
-                f"It is {other.name}'s turn.", remedy="What you type is kept for your own."
+                tr("It is {name}'s turn.", name=other.name),
+                remedy=tr("What you type is kept for your own."),
             )
     for said in await gathering.gathered(tx, table.branch.id):
         rival = said.player_id == me or settings.turns != "in rounds"
         if rival and gathering.OPTION_OF in (said.details or ()):
             who = "You have" if said.player_id == me else f"{said.name} has"
-            raise Stale(f"{who} already chosen.", remedy=_TYPE)
+            raise Stale(tr("{who} already chosen.", who=who), remedy=_TYPE)
     return "move"
 
 

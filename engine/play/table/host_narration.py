@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.adventure.gate import require_play
 from engine.errors import PlayError
 from engine.files import storable_text
+from engine.locales import tr
 from engine.memory.forgetting import NOTHING_LEFT, known_once_reworded
 from engine.models.calls import forget_since
 from engine.names import check_length
@@ -40,7 +41,7 @@ async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:
     check_length(typed, MAX_NARRATION_LENGTH, of="A narration")
     text, options = split_options(storable_text(typed))
     if not (text := text.strip()):
-        raise PlayError("There is nothing to narrate.", remedy="Say what happens.")
+        raise PlayError(tr("There is nothing to narrate."), remedy=tr("Say what happens."))
     async with between_turns(engine, seat), engine.db.write() as tx:
         table = await table_of(tx, seat, to_play=True)
         source_id = seat.event_id or ""

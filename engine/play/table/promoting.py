@@ -8,6 +8,7 @@ from engine.cards.card import Card
 from engine.cards.picture import make_avatar
 from engine.days.briefing import closing_rules
 from engine.errors import PlayError, Stale
+from engine.locales import commas, tr
 from engine.memory.indexing import withdraw_passages
 from engine.memory.summaries import withdraw_summaries
 from engine.models.calls import Occasion
@@ -60,7 +61,9 @@ async def promote(
         table.require_host(_PROMOTE)
     avatar = None if picture is None else await asyncio.to_thread(make_avatar, picture, filename)
     if picture is not None and avatar is None:
-        raise PlayError("That file is no picture.", remedy="Use a PNG, JPEG, WebP, GIF or AVIF.")
+        raise PlayError(
+            tr("That file is no picture."), remedy=tr("Use a PNG, JPEG, WebP, GIF or AVIF.")
+        )
     await engine.caught_up(table.branch.id, slow=False, seconds=engine.config.scribe_wait_seconds)
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
@@ -71,12 +74,12 @@ async def promote(
             typed,
             [*uncast, *(one.name for one in company.characters)],
             of="character in the story",
-            remedy=f"Those without a card: {', '.join(uncast[:10])}."
+            remedy=tr("Those without a card: {items}.", items=commas(uncast[:10]))
             if uncast
-            else "`/state` lists who has appeared, and a host can add a name there.",
+            else tr("`/state` lists who has appeared, and a host can add a name there."),
         )
         if name not in uncast:
-            raise PlayError(f"{name} is already in the cast.")
+            raise PlayError(tr("{name} is already in the cast.", name=name))
         await casting.check_welcome(tx, table, company, name)
         others = {*state.roster, *(player.name for player in state.players.values())} - {name}
         seen = await appearances_of(tx, table.head, name, others)
@@ -99,7 +102,9 @@ async def promote(
         line = await tree.line(tx, now.head, from_depth=table.head.depth)
         edition = await chats.held_edition(tx, chat.id)
         if table.head not in line or edition != chat.edition:
-            raise Stale("The story changed while the card was written.", remedy="Try again.")
+            raise Stale(
+                tr("The story changed while the card was written."), remedy=tr("Try again.")
+            )
         stored = await library.write_card(tx, chat.server_id, card, avatar, picture, old=None)
         await library.set_removed(tx, stored)
         await casting.bring_in(engine, tx, now, stored, card, knows_story=False, enters=False)

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
+from engine.locales import tr
 from engine.play.access import Table, may_play, require_voice, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -84,7 +85,9 @@ async def join(engine: Engine, seat: Seat) -> Member:
         if me.status != "asking":
             everyone = await roster.roster_of(tx, table.chat.id)
             if sum(one.status == "asking" for one in everyone) >= MAX_SEATS:
-                raise PlayError(f"{MAX_SEATS} people are already asking for a seat.")
+                raise PlayError(
+                    tr("{max_seats} people are already asking for a seat.", max_seats=MAX_SEATS)
+                )
             await roster.put_member(tx, table.chat.id, me := replace(me, status="asking"))
             await post_card(tx, table)
         return me
@@ -119,9 +122,9 @@ async def pass_turn(engine: Engine, seat: Seat, line_id: int | None = None) -> N
         wait = await _wait(tx, table, line_id)
         me = await _seated(tx, table)
         if table.settings.turns not in ("in rounds", "in order"):
-            raise PlayError("No one is waiting for you, as this table takes no turns.")
+            raise PlayError(tr("No one is waiting for you, as this table takes no turns."))
         if table.settings.turns == "in order" and wait.up != me.player_id:
-            raise NotAllowed("It is not your turn.")
+            raise NotAllowed(tr("It is not your turn."))
         wait.passed = list(dict.fromkeys([*wait.passed, me.player_id]))
         await roster.put_member(tx, table.chat.id, replace(me, missed=0))
         await waits.put_wait(tx, table.branch.id, wait)
@@ -137,7 +140,7 @@ async def hurry(engine: Engine, seat: Seat, notice_id: int | None = None) -> Non
         elif wait.line_id and notice_id in (None, wait.line_id):
             wait.hurried = True
         else:
-            raise Stale("The table is no longer waiting for that.")
+            raise Stale(tr("The table is no longer waiting for that."))
         await waits.put_wait(tx, table.branch.id, wait)
 
 
@@ -158,7 +161,7 @@ async def admit(engine: Engine, seat: Seat, player_id: PlayerId | None = None) -
             [find(found, player_id)] if player_id else [m for m in found if m.status == "asking"]
         )
         if not found:
-            raise Stale("No one is asking for a seat.")
+            raise Stale(tr("No one is asking for a seat."))
         return [await _seat(engine, tx, table, one) for one in found]
 
 
@@ -235,7 +238,7 @@ async def _wait(tx: Tx, table: Table, line_id: int | None = None) -> Wait:
     wait = await waits.wait_of(tx, table.branch.id)
     await forming.follow(tx, table.branch, wait, table.head)
     if line_id not in (None, wait.line_id):
-        raise Stale("The table is no longer waiting for that.")
+        raise Stale(tr("The table is no longer waiting for that."))
     return wait
 
 
@@ -247,7 +250,7 @@ async def _own(tx: Tx, table: Table) -> Member:
 
 async def _seated(tx: Tx, table: Table) -> Member:
     if not (me := await _own(tx, table)).is_seated:
-        raise PlayError(_NOT_SEATED, remedy="Press Join first, under `/play table`.")
+        raise PlayError(_NOT_SEATED, remedy=tr("Press Join first, under `/play table`."))
     return me
 
 
@@ -267,8 +270,8 @@ async def _give_seat(tx: Tx, table: Table, member: Member) -> Member:
         everyone = await roster.roster_of(tx, table.chat.id)
         if sum(one.is_seated for one in everyone) >= MAX_SEATS:
             raise PlayError(
-                f"All {MAX_SEATS} seats at this table are taken.",
-                remedy="A host can free one, under `/play table`.",
+                tr("All {max_seats} seats at this table are taken.", max_seats=MAX_SEATS),
+                remedy=tr("A host can free one, under `/play table`."),
             )
         member = replace(member, position=1 + max((one.position for one in everyone), default=0))
     await roster.put_member(tx, table.chat.id, member := replace(member, status="here", missed=0))
@@ -295,4 +298,4 @@ def find(found: Sequence[Member], player_id: PlayerId) -> Member:
     for one in found:
         if one.player_id == player_id:
             return one
-    raise Stale("That player is not at this table.")
+    raise Stale(tr("That player is not at this table."))

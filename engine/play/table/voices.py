@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.cards import library
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.play.core import Core
 from engine.play.take import Take
 from engine.store.database import Tx
@@ -43,7 +44,12 @@ class Voices:
         if take.so_far and take.replaces:
             reply = take.replaces.reply
             if not (speaker := self.company.member(reply.parts[-1].card_id)):
-                raise PlayError(f"{reply.parts[-1].speaker} has left the cast, and cannot go on.")
+                raise PlayError(
+                    tr(
+                        "{speaker} has left the cast, and cannot go on.",
+                        speaker=reply.parts[-1].speaker,
+                    )
+                )
             begun = replace(reply, parts=reply.parts[:-1], calls=reply.calls[:-1])
             return replace(take, speaker=speaker, begun=begun if reply.calls[1:] else None)
         speaker = next_speaker(self.company, take.inputs, (), self.recent, most=1, note=take.note)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from engine.cards import library
 from engine.errors import PlayError
 from engine.files import storable_text
+from engine.locales import tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.names import check_length, name_key, pick
@@ -34,7 +35,7 @@ async def whisper(core: Core, seat: Seat, text: str, *, to: str = "") -> Whisper
     """It rewinds with the story, but is no turn: the last reply and its options stand."""
     check_length(text, MAX_WHISPER_LENGTH, of="A whisper")
     if not (text := storable_text(text).strip()):
-        raise PlayError("That whisper has nothing in it.")
+        raise PlayError(tr("That whisper has nothing in it."))
     async with between_turns(core, seat) as branch:
         await core.caught_up(branch.id, slow=False, seconds=core.config.scribe_wait_seconds)
         async with core.db.write() as tx:
@@ -103,11 +104,11 @@ def _listener(company: Company, name: str) -> Member:
     names = [one.name for one in here]
     if not name_key(name):
         if len(here) != 1:
-            raise PlayError("Say who the whisper is for.", remedy=_who_can_hear(names))
+            raise PlayError(tr("Say who the whisper is for."), remedy=_who_can_hear(names))
         return here[0]
     by_name = {one.name: one for one in company.characters}
     if not (listener := by_name[_meant(name, list(by_name), here=names)]).present:
-        raise PlayError(f"{listener.name} is not here.", remedy=_who_can_hear(names))
+        raise PlayError(tr("{name} is not here.", name=listener.name), remedy=_who_can_hear(names))
     return listener
 
 
@@ -140,4 +141,4 @@ async def _answered(core: Core, table: Table, take: Take) -> Whisper:
         return Whisper(said.player_id, said.name, sitting.stored.id, speaker, said.text, text)
     if not take.again:
         return await _answered(core, table, replace(take, again=True))
-    raise PlayError("The model wrote nothing of its own: only notes, or a player's lines.")
+    raise PlayError(tr("The model wrote nothing of its own: only notes, or a player's lines."))
