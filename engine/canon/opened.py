@@ -1,6 +1,8 @@
 """A canon as it stands: its names and its scripts' layout, kept in memory until it changes."""
 
+import asyncio
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, Self
@@ -17,7 +19,7 @@ from engine.canon.passages import PER_SCRIPT
 from engine.canon.tables import canon_scripts
 from engine.names import name_key
 from engine.search.focus import Orders
-from engine.store.database import Tx
+from engine.store.database import Row, Tx
 
 _CANONS_CACHED, _ITEMS_CACHED = 32, 512
 
@@ -72,6 +74,13 @@ class Opened:
         scripts = {one.id: one for one in await library.scripts_of(tx, canon.id)}
         columns = canon_scripts.c["id", "headings", "passages"]
         rows = await tx.rows(sa.select(*columns).filter_by(canon_id=canon.id).order_by("id"))
+        names = await read_names(tx, canon.id)
+        return await asyncio.to_thread(cls._laid_out, canon, names, scripts, rows)
+
+    @classmethod
+    def _laid_out(
+        cls, canon: Canon, names: Names, scripts: dict[int, Listed], rows: Sequence[Row]
+    ) -> Self:
         headings, parts, scenes = {}, [np.zeros((0, 6), np.int64)], 0
         for row in (row for row in rows if row.id in scripts):
             script = scripts[row.id]
@@ -88,7 +97,6 @@ class Opened:
         orders, *rest = np.concatenate(parts).T
         positions, firsts, lasts, numbers, sizes = (one.astype(np.int32) for one in rest)
         by_path = {one.path: one for one in scripts.values()}
-        names = await read_names(tx, canon.id)
         layout = (orders.copy(), positions, firsts, lasts, numbers, sizes)
         return cls(canon, names, scripts, by_path, headings, *layout)
 

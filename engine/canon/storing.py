@@ -26,7 +26,7 @@ from engine.search.index import Passage
 from engine.store.database import Database, Tx
 
 # A transaction of this size lets play go on between two of them.
-_LINES_AT_ONCE, _PASSAGES_AT_ONCE = 6000, 2000
+_LINES_AT_ONCE, _PASSAGES_AT_ONCE = 2000, 700
 # Stands for the digest until a script's passages are all stored.
 _UNFINISHED = ""
 

@@ -5,13 +5,14 @@ import socket
 import sys
 from dataclasses import dataclass
 
+import discord
 import pytest
 import structlog
 from discord.gateway import DiscordWebSocket
 from discord.http import HTTPClient, Route
 
 from tests.support.databases import database_url
-from tests.support.discord_rest import DiscordRest
+from tests.support.loopback import Loopback
 from tests.support.model_server import ModelServer
 
 
@@ -42,7 +43,8 @@ def discord_rest(folder, monkeypatch):
     monkeypatch.setattr(Route, "BASE", Route.BASE)
     monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", DiscordWebSocket.DEFAULT_GATEWAY)
     monkeypatch.setattr(HTTPClient, "get_bot_gateway", HTTPClient.get_bot_gateway)
-    with DiscordRest() as fake:
+    with Loopback() as fake:
+        fake.add_server("The Lantern", id=1000, everyone=discord.Permissions.none())
         monkeypatch.setenv("GREENROOM_DISCORD_API", fake.url)
         yield fake
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import discord
 import pytest
 
-from tests.support.discord_rest import TOKEN
+from tests.support.loopback import TOKEN
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import discord
 import pytest
 
 from bot.discord.access import PERMISSIONS, invite_url
-from tests.support.discord_rest import APPLICATION_ID, BOT_ID, TOKEN, FakeServer, overwrite
+from tests.support.loopback import APPLICATION_ID, BOT_ID, TOKEN
 from tests.support.model_server import Script
 
 EVERYONE = 1000
@@ -95,24 +95,26 @@ def test_a_reviewed_applications_intent_counts_as_on(greenroom, discord_rest):
 
 
 def test_a_permission_missing_in_the_last_of_many_servers(greenroom, discord_rest):
-    discord_rest.servers += [FakeServer(2000 + n, f"Server {n}") for n in range(250)]
-    discord_rest.servers[-1].permissions = PERMISSIONS ^ discord.Permissions(manage_webhooks=True)
+    *_, last = (discord_rest.add_server(f"Server {n}") for n in range(250))
+    last.permissions = PERMISSIONS ^ discord.Permissions(manage_webhooks=True)
 
     assert faults(greenroom("doctor")) == ["In Server 249, the bot's roles lack Manage Webhooks."]
 
 
 def test_overwrites_count_in_channels_that_hold_chats(greenroom, discord_rest, chats_in):
-    muted = overwrite(EVERYONE, send_messages=False)
-    discord_rest.add_channel(1, "tavern", muted)
-    discord_rest.add_channel(2, "allowed-again", muted, overwrite(BOT_ID, send_messages=True))
-    discord_rest.add_channel(3, "no-chat-here", muted)
-    discord_rest.add_channel(4, "docks", overwrite(BOT_ROLE, send_messages_in_threads=False))
-    discord_rest.add_thread(41, parent_id=4)
-    discord_rest.add_thread(42, parent_id=4)
-    no_threads = overwrite(EVERYONE, create_public_threads=False)
-    discord_rest.add_channel(5, "forum", no_threads, kind=discord.ChannelType.forum)
-    discord_rest.add_thread(51, parent_id=5)
-    discord_rest.hidden.add(6)
+    names = ("tavern", "allowed-again", "no-chat-here", "docks", "forum", "hidden")
+    tavern, allowed, unused, docks, forum, hidden = (
+        discord_rest.servers[EVERYONE].add_channel(name, id=n) for n, name in enumerate(names, 1)
+    )
+    forum.kind = discord.ChannelType.forum.value
+    for muted in (tavern, allowed, unused):
+        discord_rest.overwrite(muted, EVERYONE, send_messages=False)
+    discord_rest.overwrite(allowed, BOT_ID, send_messages=True)
+    discord_rest.overwrite(docks, BOT_ROLE, send_messages_in_threads=False)
+    discord_rest.overwrite(forum, EVERYONE, create_public_threads=False)
+    discord_rest.overwrite(hidden, EVERYONE, view_channel=False)
+    for number, parent in ((41, docks), (42, docks), (51, forum)):
+        discord_rest.add_thread(parent, "a branch", id=number, archived=True)
     chats_in(1, 2, 41, 42, 51, 6, 404)
 
     assert faults(greenroom("doctor")) == [

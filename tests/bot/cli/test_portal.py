@@ -5,7 +5,7 @@ from discord.webhook.async_ import Route as WebhookRoute
 
 from bot.discord import access, portal
 from engine.config import load_config
-from tests.support.discord_rest import TOKEN
+from tests.support.loopback import TOKEN
 
 
 def test_the_invite_asks_for_the_eight_permissions_and_no_more():

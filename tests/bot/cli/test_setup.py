@@ -5,7 +5,7 @@ import pytest
 
 from bot.discord.access import invite_url
 from engine.config import load_config
-from tests.support.discord_rest import APPLICATION_ID, MESSAGE_CONTENT, TOKEN
+from tests.support.loopback import APPLICATION_ID, MESSAGE_CONTENT, TOKEN
 from tests.support.model_server import Script
 
 KEY = "sk-the-right-key"
@@ -35,7 +35,13 @@ def test_a_first_timer_ends_with_private_settings_and_an_invite(greenroom, folde
 
 
 def test_every_wrong_answer_is_explained_and_asked_again(greenroom, discord_rest, models, dead_url):
-    discord_rest.next_flags.extend([0, 0, 0, 0, MESSAGE_CONTENT])  # Two reads a look-up.
+    def switch_on_for_the_third_look_up(_):
+        reads = sum(
+            "applications/@me" in call.path and call.status == 200 for call in discord_rest.calls
+        )
+        discord_rest.application["flags"] = MESSAGE_CONTENT if reads >= 4 else 0  # Two reads each.
+
+    discord_rest.on_call = switch_on_for_the_third_look_up
     models.models = [{"id": "lead", "context_length": 8_192}]
     models.lead.will(Script(status=404, error="No such model"))
     answers = [

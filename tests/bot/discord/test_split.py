@@ -6,6 +6,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.discord.markdown import Markup, ends_open, scan
 from bot.discord.split import close_markup, split_text
 
 FAMILY = "👨‍👩‍👧‍👦"
@@ -191,3 +192,12 @@ def test_an_unfinished_stream_is_closed(unfinished, closed):
 )
 def test_marks_that_open_nothing_are_left_alone(text):
     assert close_markup(text) == text
+
+
+def test_passing_over_plain_words_finds_the_same_markup_open():
+    rng = random.Random(1)
+    pieces = [*"*_~|`\\<>[]()h a.\n雾。\u0301", "**", "```", "https://a.b/*", "> ", "- ", "<@1*>"]
+    for _ in range(2000):
+        text = "".join(rng.choices(pieces, k=rng.randrange(14)))
+        last = [Markup(), *(token.after for token in scan(text))][-1]
+        assert ends_open(text) == bool(last.closing()), text

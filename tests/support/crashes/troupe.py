@@ -99,6 +99,8 @@ class Troupe:
         self.models.lead.will(replace(self._reply(None), gate=gate, gate_after=3))
         ask()
         self.discord.wait_for(lambda: any(post.is_draft for post in place.posts))
+        # The reply before it loses its buttons once the draft shows.
+        self.discord.wait_for(lambda: not any(post.ends_a_reply for post in place.posts))
         return gate
 
     def _reply(self, _: object) -> Script:
