@@ -114,7 +114,8 @@ async def test_deleting_asks_first_and_then_leaves_no_rows(table):
     assert "is deleted" in said(await press(table.host, question, "Delete"))
     after = rows(table)
     changed = {name for name in after if after[name] != before[name]}
-    assert changed <= {"servers", "model_calls", "token_scales"}
+    # What was spent stays spent, and the restart notes which servers the bot is in.
+    assert changed <= {"servers", "model_calls", "token_scales", "budget_accounts", "memberships"}
     assert len(after["model_calls"]) == len(table.lead.requests + table.scribe.requests)
     assert not any(map(labels, table.posts() + table.posts(thread)))
     calls = len(table.lead.requests)

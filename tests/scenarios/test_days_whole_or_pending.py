@@ -8,6 +8,7 @@ import pytest
 
 from engine.play import days, playing, state
 from engine.play.courtesy import unhurried
+from engine.play.timekeeper import Timekeeper
 from engine.world import settler
 from tests.support.evenings import HERE, before_each_statement, failing, held
 from tests.support.list_stage import host_at
@@ -46,13 +47,13 @@ def at_statement(number: int, act, *, kinds=("",)):
     count, reached = itertools.count(1), []
 
     def listen(statement):
-        if any(name in statement for name in ("import_questions", "last_imports", "card_drafts")):
-            return  # The clock's tidying runs beside the day's work, in no fixed order.
         if unhurried.get() and statement.startswith(kinds) and next(count) == number:
             reached.append(statement)
             act()
 
-    with before_each_statement(listen):
+    with before_each_statement(listen), pytest.MonkeyPatch.context() as without:
+        # The clock's tidying runs beside the day's work, in no fixed order.
+        without.setattr(Timekeeper, "_tidy", lambda _: asyncio.sleep(0))
         yield reached
 
 

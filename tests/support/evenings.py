@@ -118,7 +118,9 @@ class Evenings:
         table = metadata.tables[name]
         whole = namedtuple(name, table.c.keys())
         async with self.engine.db.read() as tx:
-            return [whole(*row) for row in await tx.rows(table.select())]
+            # PostgreSQL moves a row when it changes.
+            in_order = table.select().order_by(*table.primary_key)
+            return [whole(*row) for row in await tx.rows(in_order)]
 
     @property
     def calls(self) -> dict[str, int]:
