@@ -64,6 +64,9 @@ class Jobs:
         self._app = procrastinate.App(connector=self._connector)
         for name, job in jobs.items():
             self._add(name, job)
+        # Without a periodic task, Procrastinate does not notice that its own heartbeat has failed.
+        tidy = self._app.task(name="tidy", queue=QUEUES["settle"])(self._tidy)
+        self._app.periodic(cron="0 * * * *")(tidy)
 
     def _add(self, name: Task, job: Job) -> None:
         # Retrying also hands on a job that its worker's shutdown cut short.
@@ -123,6 +126,6 @@ class Jobs:
                 else:
                     await manager.finish_job(job, Status.FAILED, delete_job=False)
 
-    async def tidy(self) -> None:
+    async def _tidy(self, timestamp: int) -> None:
         """A gateway removes a failed job that it waits for. These had no one waiting."""
         await self._app.job_manager.delete_old_jobs(1, include_failed=True, include_aborted=True)

@@ -1,7 +1,6 @@
 """A process that does what gateways hand over, with the functions that they would have used."""
 
 import asyncio
-from contextlib import suppress
 from typing import Self
 
 import psycopg
@@ -12,6 +11,7 @@ from engine.config import Config
 from engine.errors import PlayError
 from engine.fleet import jobs
 from engine.fleet.lease import Lease
+from engine.outages import Outage
 from engine.play.background import Meanwhile
 from engine.play.canon import handing_over
 from engine.play.delegating import take_over
@@ -23,8 +23,6 @@ from engine.story.ids import BranchId, PlaceId
 
 log = structlog.get_logger()
 
-_TIDY_SECONDS = 600
-
 
 class _Offstage:
     """A worker has no places. What it wants posted waits in the outbox for a gateway."""
@@ -33,6 +31,9 @@ class _Offstage:
         await draft.done.wait()
 
     async def show(self, place_id: PlaceId) -> None:
+        return
+
+    async def apologise(self, place_id: PlaceId, outage: Outage) -> None:
         return
 
 
@@ -68,7 +69,6 @@ class Worker:
         await self.lease.look()
         working = self._working = self._meanwhile.start(self._jobs.work())
         keeping = self._meanwhile.start(self.lease.keep())
-        self._meanwhile.start(self._tidy())
         log.info("waiting for work", at_once=self.engine.config.settlements_at_once)
         for task in (await asyncio.wait([working, keeping], return_when="FIRST_COMPLETED"))[0]:
             if not task.cancelled():
@@ -108,9 +108,3 @@ class Worker:
         if canon:
             log.info("reading a canon", canon_id=canon_id, again=again)
             await self.engine.extractor.wake(canon)
-
-    async def _tidy(self) -> None:
-        while True:
-            await asyncio.sleep(_TIDY_SECONDS)
-            with suppress(Exception):  # An outage is reported by whatever it stops.
-                await self._jobs.tidy()

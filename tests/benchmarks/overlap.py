@@ -110,14 +110,18 @@ def main() -> int:
         open_fleet(options.keep or Path(scratch), options.database) as fleet,
     ):
         run = Run(fleet, options)
-        run.make_up_the_numbers()
+        run.gateways.append(fleet.gateway(preamble=run.preamble).wait_until_ready())
         for channel in run.channels:
             fleet.begin(channel)
-        for day in range(1, options.days + 1):
-            run.make_up_the_numbers()
-            run.play(day, TROUBLES[(day - 1) % len(TROUBLES)])
+        faults = []
+        try:
+            for day in range(1, options.days + 1):
+                run.make_up_the_numbers()
+                run.play(day, TROUBLES[(day - 1) % len(TROUBLES)])
+        except TimeoutError as error:
+            faults.append(f"Day {day} was never finished: {error}")
         fleet.discord.wait_until_quiet(3)
-        faults = fleet.faults(run.channels, options.days)
+        faults += fleet.faults(run.channels, day)
         jobs = sum(one.log.count("settling") for one in fleet.everyone)
         again = sum(one.log.count("settling again") for one in fleet.everyone)
         calls = len(fleet.models.days["summary"].requests)
