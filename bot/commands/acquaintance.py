@@ -45,7 +45,7 @@ async def _choose(context: Context, choice: Choice, card_id: int | None) -> View
             await acquaintance.erase(engine, seat, card_id=card_id)
         except ConfirmErasure as asked:
             return View(
-                str(asked), buttons=[Button(tr("Erase"), erased.id(asked.card_id), "danger")]
+                asked.message, buttons=[Button(tr("Erase"), erased.id(asked.card_id), "danger")]
             )
     await acquaintance.switch(engine, seat, on=choice == "on", card_id=card_id)
     news = tr(

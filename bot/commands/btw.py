@@ -28,9 +28,9 @@ async def btw(
         answer = await ask_aside(context.engine, context.seat, question)
     except PlayError as refusal:
         return View(
-            tr("{refusal}\n\nYou asked: {question}", refusal=refusal, question=question)
+            tr("{refusal}\n\nYou asked: {question}", refusal=refusal.message, question=question)
             if question.strip()
-            else str(refusal)
+            else refusal.message
         )
     return View(
         _plain(answer),

@@ -44,7 +44,7 @@ async def reading_view(context: Context, canon: Canon) -> View:
     try:
         estimate = await extracting.estimate(context.engine, context.seat, canon.name)
     except PlayError as error:
-        return View("\n".join([*lines, str(error)]), title=canon.name, buttons=buttons)
+        return View("\n".join([*lines, error.message]), title=canon.name, buttons=buttons)
     if estimate.left or progress.state != "done":
         lines.append(estimate_text(estimate))
         buttons.insert(0, Button(tr("Begin reading"), begin.id(canon.id, estimate.calls), "main"))

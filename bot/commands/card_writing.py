@@ -200,7 +200,7 @@ async def _typed(context: Context, draft_id: int, storing: Awaitable[Desk]) -> V
     except PlayError as refusal:
         typed = "\n\n".join(filter(None, context.values.values()))
         file = ("what-you-typed.txt", typed) if typed else None
-        return View(str(refusal), file=file, buttons=[Button(tr("Back"), resume.id(draft_id))])
+        return View(refusal.message, file=file, buttons=[Button(tr("Back"), resume.id(draft_id))])
     return await _shown(context, desk)
 
 
@@ -244,7 +244,7 @@ async def _worked(context: Context, desk: Desk) -> View:
         elif desk.draft.body.owed == ["question"]:
             buttons.append(Button(tr("Draft it now"), draft_now.id(draft_id)))
         return View(
-            tr("{error}\nAll that you have said is kept.", error=error),
+            tr("{error}\nAll that you have said is kept.", error=error.message),
             buttons=[*buttons, _bin(desk)],
         )
 

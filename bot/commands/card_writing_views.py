@@ -40,7 +40,10 @@ def preview(desk: Desk) -> View:
         fields = whole = [(one.label, one.after) for one in found]
         if missing := lacking(desk.sheet):
             notes.append(
-                tr("It has no {items} yet. “Change something” can add that.", items=commas(missing))
+                tr(
+                    "It has no {items} yet. “Change something” can add that.",
+                    items=commas(map(tr, missing)),
+                )
             )
     shown = _fitted(fields)
     in_full = "\n\n".join(f"== {label} ==\n{words}" for label, words in whole)

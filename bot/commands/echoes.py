@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.adventure.assists import MANNERS
 from engine.locales import tr
 from engine.story.inputs import Input
 from engine.table.choices import ICONS
@@ -10,12 +11,20 @@ from engine.table.dice import roll_line, roll_of
 
 def echo_words(said: Input, quote: Callable[[str], str]) -> str:
     """What follows the player's name, in Markdown, with their own words passed through `quote`."""
-    return _words(said, quote(said.text), bold="**")
+    return _words(said, quote(_text(said)), bold="**")
 
 
 def echo_line(said: Input) -> str:
     """With the player's name, as plain text."""
-    return f"{said.name} {_words(said, said.text, bold='')}"
+    return f"{said.name} {_words(said, _text(said), bold='')}"
+
+
+def _text(said: Input) -> str:
+    """An assist is stored in English, as its move and then the player's wish."""
+    manner = MANNERS.get(str((said.details or {}).get("manner")))
+    if said.kind == "assist" and manner and said.text.startswith(manner.move):
+        return tr(manner.move) + said.text.removeprefix(manner.move)
+    return said.text
 
 
 def _words(said: Input, text: str, *, bold: str) -> str:

@@ -47,8 +47,8 @@ async def _narrated(context: Context, text: str) -> Answer:
         await narrate_as_host(context.engine, context.seat, text)
     except PlayError as refusal:
         return View(
-            tr("{refusal}\n\nYou wrote: {text}", refusal=refusal, text=text)
+            tr("{refusal}\n\nYou wrote: {text}", refusal=refusal.message, text=text)
             if text.strip()
-            else str(refusal)
+            else refusal.message
         )
     return None

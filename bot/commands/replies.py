@@ -24,7 +24,7 @@ async def _retake(taking: Awaitable[None]) -> Answer:
         await taking
     except DayClosed as refusal:
         back = Button(tr("Roll back"), rewinding.roll_back_from.id(refusal.turn_id), emoji="⏪")
-        return View(str(refusal), buttons=[back])
+        return View(refusal.message, buttons=[back])
     return None
 
 

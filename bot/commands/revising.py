@@ -122,7 +122,7 @@ async def _revised(context: Context, instruction: str, at: NodeId | None) -> Ans
     if not revision.edits:
         but = tr(
             "The reply was rewritten, but not its {items}.",
-            items=joined(trc("between alternatives", " or "), revision.kept),
+            items=joined(trc("between alternatives", " or "), map(tr, revision.kept)),
         )
         return View(
             but if revision.kept else tr("The whole reply was rewritten."), footer=tr(_WAY_BACK)
@@ -154,7 +154,7 @@ def _quoted(text: str) -> str:
 
 def _handed_back(refusal: PlayError, typed: str) -> View:
     return View(
-        tr("{refusal}\n\nYou wrote: {typed}", refusal=refusal, typed=typed)
+        tr("{refusal}\n\nYou wrote: {typed}", refusal=refusal.message, typed=typed)
         if typed.strip()
-        else str(refusal)
+        else refusal.message
     )

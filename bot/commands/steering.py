@@ -139,7 +139,9 @@ async def assist(
 @action("manners")
 async def manner_menu(context: Context, offer: bool) -> Answer:
     choices = [
-        Choice(one.name.capitalize(), one.name, f"{one.move.capitalize()} · 帮回{one.trigger}")
+        Choice(
+            tr(one.name).capitalize(), one.name, f"{tr(one.move).capitalize()} · 帮回{one.trigger}"
+        )
         for one in MANNERS.values()
     ]
     return View(
@@ -168,7 +170,7 @@ async def _assist(context: Context, manner: Manner, wish: str = "", *, offer: bo
         await assisting.assist(context.engine, context.seat, manner, wish)
         return None
     found = await assisting.offer_directions(context.engine, context.seat, manner, wish)
-    return _directions(manner.move.capitalize(), found.id, found.directions)
+    return _directions(tr(manner.move).capitalize(), found.id, found.directions)
 
 
 @action("direction")

@@ -7,7 +7,7 @@ from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, fields_of, listed, paged
 from bot.commands.views import Answer, Button, View
 from engine.days.schedule import zone_label
-from engine.locales import commas, sentences, tr, tr_later, trn
+from engine.locales import commas, sentences, tr, tr_later, trc, trn
 from engine.models.spending import Total
 from engine.names import shorten
 from engine.play import usage
@@ -61,13 +61,13 @@ async def page_of_usage(
         return page_of_usage.id(scope, days, listing, page)
 
     if listing in parts:
-        view = replace(view, buttons=[Button(tr("Summary"), to("summary"))])
+        view = replace(view, buttons=[Button(trc("of usage", "Summary"), to("summary"))])
         return paged(view, [parts[listing]], page, lambda page: to(listing, page))
     roles = [(tr("Lead (the story)"), report.lead), (tr("Side (bookkeeping)"), report.side)]
     roles += sorted(report.asked_for.items(), key=lambda role: role[0])
     calls = [
         _line(
-            trn("{name}, {count:,} call", "{name}, {count:,} calls", total.calls, name=name),
+            trn("{name}, {count:,} call", "{name}, {count:,} calls", total.calls, name=tr(name)),
             total,
             report,
         )

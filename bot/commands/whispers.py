@@ -33,7 +33,11 @@ async def whisper(
     except PlayError as error:
         # What was typed into a command is gone from the box.
         return View(
-            tr("{error}\nNot heard: {text}", error=error, text=shorten(text, _LONGEST_TYPED))
+            tr(
+                "{error}\nNot heard: {text}",
+                error=error.message,
+                text=shorten(text, _LONGEST_TYPED),
+            )
         )
     return View(
         heard.answer.replace("*", ""),
