@@ -20,7 +20,9 @@ def echo_line(said: Input) -> str:
 
 
 def _text(said: Input) -> str:
-    """An assist is stored in English, as its move and then the player's wish."""
+    """Rolls and assists are stored in English, with the player's own words at the end."""
+    if said.kind == "roll" and said.text.startswith("rolls "):
+        return tr("rolls {dice}", dice=said.text.removeprefix("rolls "))
     manner = MANNERS.get(str((said.details or {}).get("manner")))
     if said.kind == "assist" and manner and said.text.startswith(manner.move):
         return tr(manner.move) + said.text.removeprefix(manner.move)

@@ -24,7 +24,7 @@ async def sheet(
 async def edit(context: Context) -> Answer:
     now = "\n".join(listed(await rolling.own_sheet(context.engine, context.seat)))
     blank = Blank(
-        "scores", tr("Each score, and what it adds"), now, EXAMPLE, MAX_TYPED_LENGTH, True
+        "scores", tr("Each score, and what it adds"), now, tr(EXAMPLE), MAX_TYPED_LENGTH, True
     )
     return Form(tr("Your sheet"), edited.id(), [blank])
 
@@ -38,7 +38,7 @@ async def edited(context: Context) -> Answer:
 def _view(scores: Scores) -> View:
     return View(
         bullets(listed(scores))
-        or tr("It is empty. Give it scores, such as: {example}", example=EXAMPLE),
+        or tr("It is empty. Give it scores, such as: {example}", example=tr(EXAMPLE)),
         title=tr("Your sheet"),
         footer=tr("A check rolls a d20 and adds the score. An option's check needs no score."),
         buttons=[Button(tr("Edit"), edit.id(), emoji="✏️")],
