@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from engine.locales import LANGUAGES, Locale, ready, spoken
+from engine.locales import LANGUAGES, Locale, Message, ready, retold, speaking, spoken
 from engine.store.database import Tx
 from engine.story.ids import BranchId, PlaceId, ServerId
 from engine.story.tables import branches, chats, servers
@@ -36,6 +36,14 @@ async def of_branch(tx: Tx, branch_id: BranchId) -> Locale:
     row = await tx.row(_OF_BRANCH, id=branch_id)
     await ready(locale := chosen_or(row.settings, row.locale) if row else "en")
     return locale
+
+
+async def for_branch(tx: Tx, branch_id: BranchId, text: str) -> str:
+    """A message, in the chat's language. Other text is left as it is."""
+    if not isinstance(text, Message):
+        return text
+    with speaking(await of_branch(tx, branch_id)):
+        return str(retold(text))
 
 
 async def of_place(tx: Tx, place_id: PlaceId) -> Locale | None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from engine.models.calls import forget_texts
 from engine.store.database import Tx
+from engine.story import chat_locales
 from engine.story.ids import BranchId, ChatId, PlayerId
 from engine.writing.author.checkpoints import as_message
 from engine.writing.author.tables import author_checkpoints, author_proposals
@@ -57,7 +58,7 @@ async def add_line(
         branch_id=branch_id,
         kind=kind,
         status="waiting" if kind == "said" else "done",
-        text=text,
+        text=await chat_locales.for_branch(tx, branch_id, text),
         name=name,
         player_id=player_id,
         source_id=source_id,
