@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.memory.across.circles import ALONE
 from engine.play.seat import Seat
 from engine.store.database import Tx
@@ -18,7 +18,9 @@ from engine.story.turns import Turn
 from engine.table import roster
 from engine.writing.author.rooms import room_at
 
-HOSTS_ARE = "Hosts are members with Manage Server, and those with the host role in `/settings`."
+HOSTS_ARE = tr_later(
+    "Hosts are members with Manage Server, and those with the host role in `/settings`."
+)
 
 
 class NoChat(PlayError):
@@ -86,7 +88,7 @@ def is_host(seat: Seat, settings: Settings) -> bool:
 
 def require_host(seat: Seat, settings: Settings, to: str) -> None:
     if not is_host(seat, settings):
-        raise NotAllowed(tr("Only a host can {to}.", to=to), remedy=HOSTS_ARE)
+        raise NotAllowed(tr("Only a host can {to}.", to=to), remedy=tr(HOSTS_ARE))
 
 
 def require_admin(seat: Seat, to: str) -> ServerId:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from engine.errors import PlayError, Stale
-from engine.locales import tr
+from engine.locales import sentences, tr
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
 from engine.play import places
 from engine.play.access import Table, table_of
@@ -57,9 +57,16 @@ async def branch(
         opened = known or await branches.add_branch(
             tx, table.chat.id, name, fork.id, forked_at=fork.id
         )
-        text = f"{seat.name} {'went back to' if known else 'opened'} the branch “{name}”."
+        text = (
+            tr("{name} went back to the branch “{branch}”.", name=seat.name, branch=name)
+            if known
+            else tr("{name} opened the branch “{branch}”.", name=seat.name, branch=name)
+        )
         if place_id == seat.place_id:
-            text += f" To return, use `/branch` with the name “{table.branch.name}”."
+            way_back = tr(
+                "To return, use `/branch` with the name “{name}”.", name=table.branch.name
+            )
+            text = sentences(text, way_back)
         await places.occupy(engine, tx, opened, place_id, seat)
         scene = await whereabouts(tx, await tree.get_node(tx, opened.head_id))
         await outbox.announce(tx, opened.id, "opening", text, scene=scene)

@@ -49,7 +49,7 @@ async def playable_cards(core: Core, seat: Seat) -> list[StoredCard]:
 
 async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardSheet:
     """Add a card to the library. One of the same name is updated, and its chats go on with it."""
-    server_id = require_admin(seat, "load cards")
+    server_id = require_admin(seat, tr("load cards"))
     loaded = await asyncio.to_thread(read_card, data, filename)
     notes = await asyncio.to_thread(notes_on_card, loaded)
     await stock(core.db, server_id)
@@ -58,13 +58,15 @@ async def load_card(core: Core, seat: Seat, data: bytes, filename: str) -> CardS
         # An import may have put a linked lorebook in the place of the one inside, which is back.
         if loaded.card.book and (book := await linked_world(tx, stored, world_of(loaded.card))):
             await unlink(tx, book.id, card_id=stored.id)
-            notes += (f"It now uses the lorebook inside it, in place of “{book.name}”.",)
+            notes += (
+                tr("It now uses the lorebook inside it, in place of “{name}”.", name=book.name),
+            )
     async with core.db.read() as tx:
         return await _sheet(core, tx, stored, notes)
 
 
 async def list_cards(core: Core, seat: Seat) -> list[StoredCard]:
-    require_admin(seat, "see the library")
+    require_admin(seat, tr("see the library"))
     return await playable_cards(core, seat)
 
 
@@ -83,7 +85,7 @@ async def remove_card(core: Core, seat: Seat, name: str) -> CardSheet:
 
 async def restore_card(core: Core, seat: Seat, card_id: int) -> CardSheet:
     """Undo a removal. It is the only way back for a bundled card, which has no file to load."""
-    server_id = require_admin(seat, "load cards")
+    server_id = require_admin(seat, tr("load cards"))
     async with core.db.write() as tx:
         if (stored := await library.removed_card(tx, server_id, card_id)) is None:
             raise Stale(
@@ -108,8 +110,19 @@ def fit_notes(card: Card, context: int) -> tuple[str, ...]:
     if (tokens := _tokens(card)) <= context // 2:
         return ()
     return (
-        f"It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
-        f" {'no' if tokens >= context else 'little'} room for the story.",
+        tr(
+            "It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
+            " no room for the story.",
+            tokens=tokens,
+            context=context,
+        )
+        if tokens >= context
+        else tr(
+            "It takes about {tokens:,} of the model's {context:,} tokens of context, which leaves"
+            " little room for the story.",
+            tokens=tokens,
+            context=context,
+        ),
     )
 
 

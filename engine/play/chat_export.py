@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.archive.layout import ids_for
 from engine.cards.library import CardCache
+from engine.locales import tr
 from engine.play import worlds
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -31,7 +32,7 @@ class ChatFile:
 
 async def export_here(core: Core, seat: Seat) -> ChatFile:
     """The branch that is showing. It holds the model's reasoning, so hosts only."""
-    async with worlds.exporting(core, seat, "export the chat") as table:
+    async with worlds.exporting(core, seat, tr("export the chat")) as table:
         gathered = await gather(core.db, core.cards, table.branch)
         await _withhold_reasoning(core.db, gathered, table.branch, reader=seat.player_id)
         return await _written(table.chat, table.branch, gathered)

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from engine.cards import library
 from engine.cards.library import CardCache, StoredCard
 from engine.config import Config
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, checked_name, name_key, shorten, unused_name
 from engine.play import personas
 from engine.play.access import require_admin
@@ -75,7 +76,7 @@ async def import_chat(
     names that are `taken`, and the `usual_kit`, which saves reading them for each. What
     `on_publish` writes is stored with the chat, or not at all.
     """
-    server_id = require_admin(seat, "import a chat")
+    server_id = require_admin(seat, tr("import a chat"))
     wanted = checked_name(shorten(name, MAX_NAME_LENGTH), of="chat")
     file, db = loaded.chat, engine.db
     async with db.read() as tx:
@@ -199,9 +200,15 @@ async def _enrol(tx: Tx, chat: Chat, cast: Cast, *, named: bool) -> None:
 def _notes(line: Line, chat: Chat, wanted: str) -> list[str]:
     notes = line.faults[:_MOST_FAULTS]
     if chat.name != wanted:
-        notes.append(f"Another chat is called “{wanted}”, so this one is “{chat.name}”.")
+        notes.append(
+            tr(
+                "Another chat is called “{wanted}”, so this one is “{name}”.",
+                wanted=wanted,
+                name=chat.name,
+            )
+        )
     if line.unanswered:
-        notes.append("Its last message has no reply yet. Retry asks for one.")
+        notes.append(tr("Its last message has no reply yet. Retry asks for one."))
     if line.stretches and min(line.stretches.values()) > 1:
-        notes.append("It is long, so its state is rebuilt from its latest messages alone.")
+        notes.append(tr("It is long, so its state is rebuilt from its latest messages alone."))
     return notes

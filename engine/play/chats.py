@@ -81,7 +81,7 @@ async def list_chats(engine: Engine, seat: Seat, *, skip: int, limit: int) -> li
 async def pause(engine: Engine, seat: Seat) -> None:
     """Messages in the chat's channel and threads are no longer turns."""
     async with engine.db.write() as tx:
-        chat = await _find(tx, seat, "", to="pause")
+        chat = await _find(tx, seat, "", to=tr("pause a chat"))
         if chat.paused:
             raise PlayError(
                 tr("This chat is already paused."), remedy=tr("`/chat resume` takes it up.")
@@ -91,7 +91,9 @@ async def pause(engine: Engine, seat: Seat) -> None:
         for branch in own:
             await branches.touch(tx, branch.id)
             if branch.place_id == seat.place_id:
-                text = f"{seat.name} paused this chat. `/chat resume` takes it up again."
+                text = tr(
+                    "{name} paused this chat. `/chat resume` takes it up again.", name=seat.name
+                )
                 await outbox.announce(tx, branch.id, "note", text)
     for branch in own:
         await engine.show(branch.place_id)
@@ -114,7 +116,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
             raise WhichChat
         if not (name.strip() or here):
             raise PlayError(tr("You have no chat to resume."), remedy=tr("`/start` begins one."))
-        chat = await _find(tx, seat, name, to="resume")
+        chat = await _find(tx, seat, name, to=tr("resume a chat"))
         if chat.server_id not in await usable_servers(tx, seat):
             raise NotAllowed(
                 tr("The server whose card that chat uses no longer allows play in DMs.")
@@ -144,7 +146,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
             await chats.change_chat(tx, chat.id, home_id=seat.home_id)
         await chats.change_chat(tx, chat.id, paused=False)
         scene = await whereabouts(tx, await tree.get_node(tx, branch.head_id))
-        text = f"{seat.name} resumed “{chat.name}”."
+        text = tr("{name} resumed “{chat}”.", name=seat.name, chat=chat.name)
         await outbox.announce(tx, branch.id, "opening", text, scene=scene)
         for other in own if chat.paused else ():
             await branches.touch(tx, other.id, heard_id=seat.event_id)
@@ -159,7 +161,7 @@ async def resume(engine: Engine, seat: Seat, name: str = "") -> Chat | None:
 async def rename(engine: Engine, seat: Seat, new_name: str, name: str = "") -> str:
     new_name = checked_name(new_name, of="chat")
     async with engine.db.write() as tx:
-        chat = await _find(tx, seat, name, to="rename")
+        chat = await _find(tx, seat, name, to=tr("rename a chat"))
         others = [other for other in await neighbours(tx, seat) if other.id != chat.id]
         if any(name_key(other.name) == name_key(new_name) for other in others):
             raise PlayError(tr("Another chat is called “{new_name}”.", new_name=new_name))
@@ -170,7 +172,7 @@ async def rename(engine: Engine, seat: Seat, new_name: str, name: str = "") -> s
 async def delete(engine: Engine, seat: Seat, name: str = "", *, confirmed: bool = False) -> Chat:
     """Erase a chat from the database. Its messages stay in Discord."""
     async with engine.db.write() as tx:
-        chat = await _find(tx, seat, name, to="delete")
+        chat = await _find(tx, seat, name, to=tr("delete a chat"))
         if not confirmed:
             raise ConfirmDeletion(chat)
         own = await branches.branches_of(tx, chat.id)
@@ -219,6 +221,6 @@ async def _find(tx: Tx, seat: Seat, name: str, *, to: str) -> Chat:
     chat = (await table_if_any(tx, seat) or await table_of(tx, seat)).chat
     if not await may_manage(tx, seat, chat):
         raise NotAllowed(
-            tr("Only a host, or whoever started it, can {to} a chat.", to=to), remedy=HOSTS_ARE
+            tr("Only a host, or whoever started it, can {to}.", to=to), remedy=tr(HOSTS_ARE)
         )
     return chat

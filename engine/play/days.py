@@ -90,7 +90,7 @@ async def begin(engine: Engine, seat: Seat, *, after_turn: int | None = None) ->
 async def _check_scene_wanted(tx: Tx, table: Table, after_turn: int | None) -> None:
     head = table.head
     if after_turn not in (None, head.turn_number):
-        raise Stale(MOVED_ON, remedy=tr("Answer the last reply instead."))
+        raise Stale(tr(MOVED_ON), remedy=tr("Answer the last reply instead."))
     await gate.require_play(tx, table.settings, head)
     if await inputs.unanswered(tx, table.branch.id):
         raise Stale(
@@ -132,7 +132,7 @@ async def _require_part(tx: Tx, table: Table, made: list[plans.Plan], from_depth
     told = await turns.read_turns(tx, table.head, from_depth=from_depth)
     if not any(said.player_id == table.seat.player_id for turn in told for said in turn.inputs):
         raise NotAllowed(
-            tr("Only a host, or whoever played today, can end the day."), remedy=HOSTS_ARE
+            tr("Only a host, or whoever played today, can end the day."), remedy=tr(HOSTS_ARE)
         )
 
 
@@ -162,7 +162,7 @@ async def rebuild(engine: Engine, seat: Seat, day: int | None = None) -> bool:
     """
     async with engine.db.write() as tx:
         table = await table_of(tx, seat, to_play=True)
-        table.require_host("rebuild the days")
+        table.require_host(tr("rebuild the days"))
         if not (closed := await line.closings(tx, table.head)):
             raise PlayError(
                 tr("No day has been closed yet."), remedy=tr("`/day end` closes this one.")

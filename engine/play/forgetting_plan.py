@@ -125,7 +125,7 @@ async def plan_for(engine: Engine, seat: Seat, which: Which) -> Plan:
                 "Only a host can have that forgotten: it is not in your own words, in a reply to"
                 " them or in your own pins."
             ),
-            remedy=HOSTS_ARE,
+            remedy=tr(HOSTS_ARE),
         )
 
     if not memory:

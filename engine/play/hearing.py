@@ -121,5 +121,5 @@ async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:
         await seating.turn_away(engine, seat)
     except Exception as fault:
         error = fault if isinstance(fault, PlayError) else reported(fault, "a phrase failed")
-        await playing.warn(engine, seat.place_id, str(error))
+        await playing.warn(engine, seat.place_id, error.message)
         await engine.show(seat.place_id)

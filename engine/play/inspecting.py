@@ -7,6 +7,7 @@ from engine.cards.reader import LoadedCard, read_card
 from engine.file_fields import Fields
 from engine.file_kinds import CARD_KINDS, Kind, identify, wrong_kind
 from engine.files import stem
+from engine.locales import tr
 from engine.lore.reader import read_lorebook
 from engine.tavern.chat_file import read_chat
 from engine.tavern.preset import read_preset
@@ -33,7 +34,7 @@ def facts_of(data: bytes, filename: str) -> dict[str, Any]:
     if kind is Kind.CHAT:
         chat = read_chat(data, filename)
         return _facts("chat", stem(filename), chat.counts, chat.notes)
-    raise wrong_kind(kind, filename, wanted="a card, lorebook, preset, regex script or chat")
+    raise wrong_kind(kind, filename, wanted=tr("a card, lorebook, preset, regex script or chat"))
 
 
 def notes_on_card(loaded: LoadedCard) -> tuple[str, ...]:

@@ -76,7 +76,7 @@ async def forget_prompts(tx: Tx, branch_ids: Sequence[BranchId]) -> None:
 async def inspect(core: Core, seat: Seat) -> Inspection:
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host("inspect the prompt")
+        table.require_host(tr("inspect the prompt"))
         query = sa.select(last_prompts.c.prompt).filter_by(branch_id=table.branch.id)
         if not (stored := await tx.value(query)):
             raise PlayError(

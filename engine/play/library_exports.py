@@ -37,13 +37,13 @@ class ExportedFile:
 
 
 async def export_card(core: Core, seat: Seat, name: str, format: CardFormat) -> ExportedFile:
-    server_id = require_admin(seat, "export cards")
+    server_id = require_admin(seat, tr("export cards"))
     await stock(core.db, server_id)
     return await card_file(core.db, server_id, name, format)
 
 
 async def export_lorebook(core: Core, seat: Seat, name: str) -> ExportedFile:
-    server_id = require_admin(seat, "export lorebooks")
+    server_id = require_admin(seat, tr("export lorebooks"))
     await stock(core.db, server_id)
     return await lorebook_file(core.db, server_id, name)
 
@@ -69,7 +69,10 @@ async def card_file(
     notes = export_notes(card)
     if linked:
         notes.append(
-            f"Its linked lorebooks are not inside it, so export those too: {some(linked)}."
+            tr(
+                "Its linked lorebooks are not inside it, so export those too: {linked}.",
+                linked=some(linked),
+            )
         )
     return ExportedFile(stored.name, server_id, filename, data, len(book.entries), tuple(notes))
 

@@ -15,7 +15,7 @@ from engine.days.record import DayRecord, Event
 from engine.days.schedule import next_close
 from engine.days.timeline import Entry, Subject
 from engine.errors import PlayError, Stale
-from engine.locales import tr
+from engine.locales import sentences, tr, trc
 from engine.names import matching, name_key, pick
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
@@ -162,7 +162,7 @@ async def change_log(
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
         if secrets:
-            table.require_host("see secrets and triggers")
+            table.require_host(tr("see secrets and triggers"))
         day = await _day(tx, table, number)
         steps = await history.steps(tx, day.last, from_depth=day.from_depth)
         played = await turns.read_turns(tx, day.last, from_depth=day.from_depth, whole=True)
@@ -171,7 +171,7 @@ async def change_log(
     logged = []
     for step in steps:
         if shown := [one for one in step.changes if secrets or not one.hidden]:
-            by = names.get(step.corrected_by, "a host") if step.corrected_by else ""
+            by = names.get(step.corrected_by, tr("a host")) if step.corrected_by else ""
             logged.append(Logged(shown, told.get(step.node.id), by))
     return logged, table.is_host and any(one.hidden for step in steps for one in step.changes)
 
@@ -235,13 +235,15 @@ async def affinity_chart(engine: Engine, seat: Seat, character: str = "") -> Cha
         head = (await table_of(tx, seat)).head
         state = (await state_at(tx, head)).state
         courses = await affinity.courses_of(tx, await line.days_of(tx, head), state)
-    whose = "No one's affinity has"
+    nothing = tr("No one's affinity has moved yet, so there is nothing to chart.")
     if name_key(character):
-        name = one_person(character, list(state.roster), of="character")
+        name = one_person(character, list(state.roster), of=trc("noun", "character"))
         courses = [one for one in courses if one.character == name]
-        whose = f"{name}'s affinity has not"
+        nothing = tr(
+            "{name}'s affinity has not moved yet, so there is nothing to chart.", name=name
+        )
     if not courses:
-        raise PlayError(tr("{whose} moved yet, so there is nothing to chart.", whose=whose))
+        raise PlayError(nothing)
     courses.sort(key=lambda one: (one.player_id != seat.player_id, -one.reach))
     shown = sorted(courses[: chart.MAX_LINES], key=lambda one: -one.now)
     picture = await asyncio.to_thread(chart.affinity_chart, shown)
@@ -298,16 +300,16 @@ async def _today(tx: Tx, table: Table, sheet: DaySheet) -> Today:
 
 
 async def _why_unsettled(tx: Tx, table: Table, boundary: Boundary) -> str:
-    again = "It will be tried again."
+    again = tr("It will be tried again.")
     if await boundaries.settlements_at(tx, boundary.node.id):
-        return "A message of that day was edited or deleted, so it is being written up again."
+        return tr("A message of that day was edited or deleted, so it is being written up again.")
     if not await history.states_of(tx, [boundary.node.id]):
         failing = await failures_of(tx, table.branch.id)
-        problem = f" {failing.problem} {again}" if failing else ""
-        return f"The scribe has yet to record its last turns.{problem}"
+        behind = tr("The scribe has yet to record its last turns.")
+        return sentences(behind, failing.problem, again) if failing else behind
     if boundary.errors:
-        return f"{boundary.errors[-1]} {again}"
+        return sentences(boundary.errors[-1], again)
     before = await boundaries.get_boundary(tx, boundary.node.dawn_id)
     if before and not before.whole:
-        return f"Days are written up in order, and it waits for day {before.node.day}."
-    return "It is being written up now."
+        return tr("Days are written up in order, and it waits for day {day}.", day=before.node.day)
+    return tr("It is being written up now.")

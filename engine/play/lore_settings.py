@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.lore.settings import ScanSettings, Strategy, scan_settings
 from engine.names import name_key, pick
 from engine.play.core import Core
@@ -19,18 +19,61 @@ from engine.tavern.options import ChatOptions
 from engine.typed_values import token_count, unquote
 
 SCAN_SETTINGS = (
-    Setting("depth", "Scan depth", "How many of the latest messages are searched for keys"),
-    Setting("budget_percent", "Budget", "The percentage of the context that lore may take"),
-    Setting("budget_cap", "Budget cap", "The most tokens that lore may take", unset="none"),
-    Setting("recursive", "Recursion", "Whether an entry's content can bring up other entries"),
-    Setting("max_steps", "Most passes", "Where recursion stops; the first counts", unset="none"),
-    Setting("min_activations", "Fewest entries", "Search older messages until this many fire"),
-    Setting("max_depth", "Greatest depth", "How far back that search may go", unset="none"),
-    Setting("include_names", "Include names", "Whether speakers' names are searched too"),
-    Setting("case_sensitive", "Case-sensitive", "For entries that do not say"),
-    Setting("whole_words", "Whole words", "For entries that do not say"),
-    Setting("group_scoring", "Group scoring", "Whether the most keys present win a group"),
-    Setting("strategy", "Strategy", "Whether the card's entries get room before other books'"),
+    Setting(
+        "depth",
+        tr_later("Scan depth"),
+        tr_later("How many of the latest messages are searched for keys"),
+    ),
+    Setting(
+        "budget_percent",
+        tr_later("Budget"),
+        tr_later("The percentage of the context that lore may take"),
+    ),
+    Setting(
+        "budget_cap",
+        tr_later("Budget cap"),
+        tr_later("The most tokens that lore may take"),
+        unset="none",
+    ),
+    Setting(
+        "recursive",
+        tr_later("Recursion"),
+        tr_later("Whether an entry's content can bring up other entries"),
+    ),
+    Setting(
+        "max_steps",
+        tr_later("Most passes"),
+        tr_later("Where recursion stops; the first counts"),
+        unset="none",
+    ),
+    Setting(
+        "min_activations",
+        tr_later("Fewest entries"),
+        tr_later("Search older messages until this many fire"),
+    ),
+    Setting(
+        "max_depth",
+        tr_later("Greatest depth"),
+        tr_later("How far back that search may go"),
+        unset="none",
+    ),
+    Setting(
+        "include_names",
+        tr_later("Include names"),
+        tr_later("Whether speakers' names are searched too"),
+    ),
+    Setting("case_sensitive", tr_later("Case-sensitive"), tr_later("For entries that do not say")),
+    Setting("whole_words", tr_later("Whole words"), tr_later("For entries that do not say")),
+    Setting(
+        "group_scoring",
+        tr_later("Group scoring"),
+        tr_later("Whether the most keys present win a group"),
+    ),
+    Setting(
+        "strategy",
+        tr_later("Strategy"),
+        tr_later("Whether the card's entries get room before other books'"),
+    ),
 )
 
 
@@ -112,7 +155,7 @@ def _number(setting: Setting, typed: str) -> int:
         raise PlayError(
             tr(
                 "“{label}” is a whole number from 0 to {most:,}, which {typed} is not.",
-                label=setting.label,
+                label=tr(setting.label),
                 most=most,
                 typed=quoted(typed),
             )

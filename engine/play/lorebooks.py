@@ -10,12 +10,12 @@ from engine.cards.library import lead_card
 from engine.cards.starters import stock
 from engine.errors import NeedsConfirmation, PlayError, Stale
 from engine.files import one_line, storable_text
-from engine.locales import tr
+from engine.locales import tr, tr_later, trn
 from engine.lore import library
 from engine.lore.book import LoreEntry, split_keys
 from engine.lore.library import StoredBook, StoredEntry
 from engine.lore.reader import read_lorebook
-from engine.names import MAX_NAME_LENGTH, checked_name, counted, name_key, pick, shorten
+from engine.names import MAX_NAME_LENGTH, checked_name, name_key, pick, shorten
 from engine.play.access import require_admin, table_if_any, table_of
 from engine.play.core import Core
 from engine.play.importing.books import book_digest, remember_file
@@ -27,7 +27,7 @@ from engine.world.value_notes import lorebook_value_notes
 
 Users = Literal["chat", "card", "server"]
 
-_LIST_THEM = "`/lore list` shows them."
+_LIST_THEM = tr_later("`/lore list` shows them.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class OpenBook:
 
 class ConfirmRemoval(NeedsConfirmation):
     def __init__(self, opened: OpenBook) -> None:
-        entries = counted(len(opened.entries), "entry", "entries")
+        entries = trn("{count:,} entry", "{count:,} entries", len(opened.entries))
         super().__init__(
             tr(
                 "This removes “{name}” and its {entries} from the library and from every chat.",
@@ -101,7 +101,7 @@ async def list_lorebooks(core: Core, seat: Seat) -> list[Shelved]:
 
 
 async def books_here(core: Core, seat: Seat) -> list[StoredBook]:
-    require_admin(seat, "see or change lorebooks")
+    require_admin(seat, tr("see or change lorebooks"))
     async with core.db.read() as tx:
         table = await table_if_any(tx, seat)
         return await library.books_in_chat(tx, table.chat.id) if table else []
@@ -118,7 +118,7 @@ async def attach(
     core: Core, seat: Seat, which: str | int, *, on: bool = True, to: Users = "chat"
 ) -> StoredBook:
     """To this chat, to every chat with its card, or to every chat of the server."""
-    server_id = require_admin(seat, "choose a chat's lorebooks")
+    server_id = require_admin(seat, tr("choose a chat's lorebooks"))
     async with core.db.write() as tx:
         table = await (table_if_any if to == "server" else table_of)(tx, seat)
         # A chat keeps the book of a card that has left the library, and must be able to let it go.
@@ -142,7 +142,7 @@ async def _link(tx: Tx, chat: Chat, book: StoredBook, *, on: bool) -> None:
         await library.link_to_card(tx, card.id, book.id)
     elif not await library.unlink(tx, book.id, card_id=card.id):
         raise PlayError(
-            tr("“{name}” is not attached to the card {name2}.", name=book.name, name2=card.name)
+            tr("“{name}” is not attached to the card {card}.", name=book.name, card=card.name)
         )
 
 
@@ -151,10 +151,10 @@ async def _detach(tx: Tx, chat: Chat, book: StoredBook) -> None:
     if book in await library.books_in_chat(tx, chat.id):
         to = "server" if book.id in await library.used_everywhere(tx, chat.server_id) else "card"
         raise PlayError(
-            tr(
-                "“{name}” is attached to the {to}, and so to all of its chats.",
-                name=book.name,
-                to=to,
+            tr("“{name}” is attached to the server, and so to all of its chats.", name=book.name)
+            if to == "server"
+            else tr(
+                "“{name}” is attached to the card, and so to all of its chats.", name=book.name
             ),
             remedy=tr("Add `to:{to}` to detach it from there.", to=to),
         )
@@ -254,7 +254,7 @@ async def remove_lorebook(
 
 
 async def _library(core: Core, seat: Seat) -> ServerId:
-    server_id = require_admin(seat, "see or change lorebooks")
+    server_id = require_admin(seat, tr("see or change lorebooks"))
     await stock(core.db, server_id)
     return server_id
 
@@ -264,11 +264,11 @@ async def _find(
 ) -> StoredBook:
     by_name = {book.name: book for book in (*await library.books_of(tx, server_id), *also)}
     if isinstance(which, str):
-        return by_name[pick(which, by_name, of="lorebook", remedy=_LIST_THEM)]
+        return by_name[pick(which, by_name, of="lorebook", remedy=tr(_LIST_THEM))]
     for book in by_name.values():
         if book.id == which:
             return book
-    raise Stale(tr("That lorebook is no longer in the library."), remedy=_LIST_THEM)
+    raise Stale(tr("That lorebook is no longer in the library."), remedy=tr(_LIST_THEM))
 
 
 async def _named_or_new(tx: Tx, server_id: ServerId, name: str) -> StoredBook:

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from engine.errors import PlayError, Stale
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.play.access import Table, table_of
 from engine.play.core import Core
 from engine.play.seat import Seat
@@ -17,7 +17,7 @@ from engine.story.ids import NodeId
 if TYPE_CHECKING:
     from engine.play.engine import Engine
 
-MOVED_ON = "The story has moved on since then."
+MOVED_ON = tr_later("The story has moved on since then.")
 
 
 class Busy(PlayError):
@@ -40,7 +40,7 @@ async def holding(core: "Engine", seat: Seat, *, at: NodeId | None = None) -> As
     async with core.db.read() as tx:
         seen = await table_of(tx, seat, to_play=True)
         if at is not None and (await tree.last_turn(tx, seen.head)).id != at:
-            raise Stale(MOVED_ON, remedy=tr("Use the buttons under the last reply."))
+            raise Stale(tr(MOVED_ON), remedy=tr("Use the buttons under the last reply."))
         await require_quiet(core, tx, seen.branch)
     async with core.turn_locks[seen.branch.id]:
         async with core.db.read() as tx:
@@ -65,7 +65,7 @@ async def between_turns(core: Core, seat: Seat) -> AsyncIterator[Branch]:
     async with core.turn_locks[branch.id]:
         async with core.db.read() as tx:
             if (await table_of(tx, seat, to_play=True)).branch.id != branch.id:
-                raise Stale(MOVED_ON)
+                raise Stale(tr(MOVED_ON))
         yield branch
 
 

@@ -9,7 +9,7 @@ import structlog
 from engine import metrics
 from engine.adventure.chapters import chapter_at
 from engine.errors import PlayError, Stale, reported
-from engine.locales import speaking, tr
+from engine.locales import sentences, speaking, tr
 from engine.outages import outage_of
 from engine.play.core import Core, on_stage
 from engine.play.inspection import keep_prompt
@@ -132,7 +132,7 @@ async def _play(core: Core, branch: Branch, take: Take) -> None:
 
 async def _commit(tx: Tx, branch: Branch, take: Take, written: Written) -> Node:
     if not await branches.get_branch(tx, branch.id):
-        raise Stale("The chat was deleted.")
+        raise Stale(tr("The chat was deleted."))
     prepared = written.prepared
     added: list[Node] = []
     for reply, messages in written.takes:
@@ -192,18 +192,18 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
         ids = [said.id for said in take.inputs]
         if take.replaces:
             await outbox.announce(
-                tx, branch.id, "failure", str(error), origin=take.origin, note=take.note
+                tx, branch.id, "failure", error.message, origin=take.origin, note=take.note
             )
         elif take.origin == "scene":
             await outbox.announce(tx, branch.id, "warning", await _no_scene(tx, take, error))
         elif isinstance(error, InputTooLong):
             # No retry could fit it, and it would block all that came after it.
             await inputs.set_status(tx, ids[:1], "dropped")
-            await outbox.announce(tx, branch.id, "warning", str(error))
+            await outbox.announce(tx, branch.id, "warning", error.message)
         # They may have been deleted meanwhile.
         elif any(said.id in ids for said in await inputs.unanswered(tx, branch.id)):
             await inputs.set_status(tx, ids, "held")
-            text = f"{error} What you said is kept."
+            text = sentences(error.message, tr("What you said is kept."))
             early = {gathering.EARLY: [one.id for one in await gathering.gathered(tx, branch.id)]}
             await outbox.announce(tx, branch.id, "failure", text, origin=take.origin, **early)
 
@@ -211,8 +211,13 @@ async def _hold(core: Core, branch: Branch, take: Take, error: PlayError) -> Non
 async def _no_scene(tx: Tx, take: Take, error: PlayError) -> str:
     chapter = await chapter_at(tx, take.parent)
     if chapter and chapter.opened.turn_number == take.parent.turn_number:
-        return (
-            f"The first scene of chapter {chapter.number} could not be set. {error.problem}"
-            " `/chapter confirm` tries again, or just play."
+        return tr(
+            "The first scene of chapter {number} could not be set. {problem} `/chapter confirm`"
+            " tries again, or just play.",
+            number=chapter.number,
+            problem=error.problem,
         )
-    return f"The next scene could not be set. {error.problem} `/day begin` tries again."
+    return tr(
+        "The next scene could not be set. {problem} `/day begin` tries again.",
+        problem=error.problem,
+    )

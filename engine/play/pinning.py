@@ -87,7 +87,7 @@ async def put_pin(engine: Engine, tx: Tx, table: Table, text: str, room_tokens: 
     await branches.add_aside(tx, table.branch, node.id)
     # It steers the story for everyone at the table.
     if len(await players.players_of(tx, table.chat.id)) > 1:
-        news = f"{name} pinned a memory. `/chat memory list` shows it."
+        news = tr("{name} pinned a memory. `/chat memory list` shows it.", name=name)
         depth = (await tree.last_turn(tx, node)).depth
         await outbox.announce(tx, table.branch.id, "note", news, after_depth=depth)
     return len(before) + 1
@@ -130,7 +130,7 @@ async def own_pin(tx: Tx, table: Table, pin_id: int) -> Pin:
         raise PinGone
     if not table.is_host and pin.player_id != table.seat.player_id:
         raise NotAllowed(
-            tr("Only {name} or a host can change that pin.", name=pin.name), remedy=HOSTS_ARE
+            tr("Only {name} or a host can change that pin.", name=pin.name), remedy=tr(HOSTS_ARE)
         )
     return pin
 

@@ -54,7 +54,7 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
     chat = await chats.get_chat(tx, branch.chat_id)
     await _enter_circle(tx, branch, seat, from_elsewhere=chat.home_id != seat.home_id)
     if any(said.status == "held" for said in await inputs.unanswered(tx, branch.id)):
-        text = "The last thing said here has no reply yet."
+        text = tr("The last thing said here has no reply yet.")
         await outbox.announce(tx, branch.id, "failure", text, origin="reply")
 
 

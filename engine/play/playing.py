@@ -199,7 +199,7 @@ async def stop(engine: Engine, seat: Seat, draft_id: str | None = None) -> None:
 async def _options(engine: Engine, tx: Tx, table: Table, at: NodeId) -> tuple[str, ...]:
     last = await tree.last_turn(tx, table.head)
     if last.id != at:
-        raise Stale(MOVED_ON, remedy=tr("Answer the last reply instead."))
+        raise Stale(tr(MOVED_ON), remedy=tr("Answer the last reply instead."))
     if said := await inputs.unanswered(tx, table.branch.id):
         raise Stale(
             tr("{name} has already answered.", name=said[0].name),

@@ -17,20 +17,20 @@ async def load_preset(
     core: Core, seat: Seat, data: bytes, filename: str
 ) -> tuple[StoredPreset, LoadedPreset]:
     """Add a preset. One of the same name is updated, and its chats go on with it."""
-    server_id = require_admin(seat, "load presets")
+    server_id = require_admin(seat, tr("load presets"))
     loaded = await in_pattern_thread(read_preset, data, filename)
     async with core.db.write() as tx:
         return await library.put_preset(tx, server_id, loaded.preset), loaded
 
 
 async def list_presets(core: Core, seat: Seat) -> list[StoredPreset]:
-    server_id = require_admin(seat, "see the library")
+    server_id = require_admin(seat, tr("see the library"))
     async with core.db.read() as tx:
         return await library.presets_of(tx, server_id)
 
 
 async def usual_preset(core: Core, seat: Seat) -> StoredPreset | None:
-    server_id = require_admin(seat, "see the library")
+    server_id = require_admin(seat, tr("see the library"))
     async with core.db.read() as tx:
         return await library.usual_preset(tx, server_id)
 
@@ -40,7 +40,7 @@ async def set_usual_preset(core: Core, seat: Seat, name: str | None) -> None:
 
     A library's chats arrive with its presets, so those that are yet to be played get it too.
     """
-    server_id = require_admin(seat, "choose the default preset")
+    server_id = require_admin(seat, tr("choose the default preset"))
     async with core.db.write() as tx:
         stored = await library.find_preset(tx, server_id, name) if name else None
         await library.set_usual(tx, server_id, stored.id if stored else None)
@@ -50,7 +50,7 @@ async def set_usual_preset(core: Core, seat: Seat, name: str | None) -> None:
 
 async def save_preset(core: Core, seat: Seat, name: str) -> StoredPreset:
     """Add this chat's preset to the library under a new name, with its switches and sizes."""
-    server_id = require_admin(seat, "add presets")
+    server_id = require_admin(seat, tr("add presets"))
     name, now = checked_name(name, of="preset"), await preset_in_use(core, seat)
     options, sizes = now.options, now.sizes
     chosen: dict[str, object] = {}
@@ -71,14 +71,14 @@ async def save_preset(core: Core, seat: Seat, name: str) -> StoredPreset:
 
 
 async def open_preset(core: Core, seat: Seat, name: str) -> Preset:
-    server_id = require_admin(seat, "export presets")
+    server_id = require_admin(seat, tr("export presets"))
     async with core.db.read() as tx:
         return await library.get_preset(tx, (await library.find_preset(tx, server_id, name)).id)
 
 
 async def remove_preset(core: Core, seat: Seat, name: str) -> Preset:
     """Chats that use it go on doing so."""
-    server_id = require_admin(seat, "remove presets")
+    server_id = require_admin(seat, tr("remove presets"))
     async with core.db.write() as tx:
         stored = await library.find_preset(tx, server_id, name)
         await library.set_removed(tx, stored.id)
@@ -86,13 +86,13 @@ async def remove_preset(core: Core, seat: Seat, name: str) -> Preset:
 
 
 async def list_scripts(core: Core, seat: Seat) -> list[StoredScript]:
-    server_id = require_admin(seat, "see the library")
+    server_id = require_admin(seat, tr("see the library"))
     async with core.db.read() as tx:
         return await library.scripts_of(tx, server_id)
 
 
 async def remove_script(core: Core, seat: Seat, script_id: str) -> StoredScript:
-    server_id = require_admin(seat, "remove regex scripts")
+    server_id = require_admin(seat, tr("remove regex scripts"))
     async with core.db.write() as tx:
         for script in await library.scripts_of(tx, server_id):
             if str(script.id) == script_id:

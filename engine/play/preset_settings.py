@@ -7,7 +7,7 @@ from typing import Any, get_args
 from engine import typed_values
 from engine.errors import PlayError
 from engine.files import quoted, storable_text
-from engine.locales import tr
+from engine.locales import commas, tr, tr_later
 from engine.names import check_length, name_key, pick
 from engine.play.core import Core
 from engine.play.presets import InUse, NoPreset, change_options
@@ -49,29 +49,35 @@ def _size(field: str, help: str) -> PresetSetting:
 
 
 PRESET_SETTINGS = {
-    "extras": _switch("extras", "Add options, state, days, memory and the content rule at the end"),
-    "tools": _switch("tools", "Send the tools that the preset declares as real tools"),
-    "scripts": _switch("scripts", "Run the regex scripts of the server, the preset and the card"),
-    "context": _size("context_tokens", "Tokens for the prompt and the reply together"),
-    "reply": _size("reply_tokens", "The longest reply, in tokens"),
+    "extras": _switch(
+        "extras", tr_later("Add options, state, days, memory and the content rule at the end")
+    ),
+    "tools": _switch("tools", tr_later("Send the tools that the preset declares as real tools")),
+    "scripts": _switch(
+        "scripts", tr_later("Run the regex scripts of the server, the preset and the card")
+    ),
+    "context": _size("context_tokens", tr_later("Tokens for the prompt and the reply together")),
+    "reply": _size("reply_tokens", tr_later("The longest reply, in tokens")),
     "temperature": PresetSetting(
-        "From 0 (steady) to 2 (wild)",
+        tr_later("From 0 (steady) to 2 (wild)"),
         (),
         lambda now: f"{now.temperature:g}",
         lambda now, typed: {"temperature": None if _resets(typed) else read_temperature(typed)},
     ),
     "persona": PresetSetting(
-        "Where the persona goes: its marker, above or below the note, or in the chat",
+        tr_later("Where the persona goes: its marker, above or below the note, or in the chat"),
         get_args(PersonaPosition),
         lambda now: now.options.persona.position,
         lambda now, word: {"persona": now.options.persona.model_dump() | {"position": word}},
     ),
-    "order": _switch("own_order", "For a file whose order SillyTavern ignores", ("file", "usual")),
+    "order": _switch(
+        "own_order", tr_later("For a file whose order SillyTavern ignores"), ("file", "usual")
+    ),
 }
 
 
 def preset_setting(name: str) -> tuple[str, PresetSetting]:
-    remedy = f"Choose from: {', '.join(PRESET_SETTINGS)}."
+    remedy = tr("Choose from: {items}.", items=commas(PRESET_SETTINGS))
     key = pick(name, PRESET_SETTINGS, of="preset setting", remedy=remedy)
     return key, PRESET_SETTINGS[key]
 

@@ -167,7 +167,7 @@ async def set_purpose(
 async def _table(tx: Tx, seat: Seat, chat_id: ChatId | None = None) -> Table:
     """A panel that is left open names its chat, since another may have taken that one's place."""
     table = await table_of(tx, seat)
-    table.require_host("see or change a chat's preset or note")
+    table.require_host(tr("see or change a chat's preset or note"))
     if chat_id not in (None, table.chat.id):
         raise Stale(tr("That chat is no longer running here."))
     return table

@@ -23,7 +23,7 @@ async def reasoning_at(core: Core, seat: Seat, at: NodeId) -> str:
     """For hosts, since a model thinks aloud about secrets and plans."""
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host("read the model's reasoning")
+        table.require_host(tr("read the model's reasoning"))
         if (node := await tree.find_node(tx, table.chat.id, at)) is None:
             raise Stale(tr("That reply is of another chat."))
         confided_in = await confidants(tx, table.chat.id, but=seat.player_id)

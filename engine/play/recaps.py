@@ -56,7 +56,7 @@ async def catch_up(core: Core, seat: Seat, *, whole: bool = False) -> CatchUp:
         except ModelError as error:
             return replace(plain, shortfall=error.problem)
     if not text:
-        return replace(plain, shortfall="Recaps are being asked for faster than I write them.")
+        return replace(plain, shortfall=tr("Recaps are being asked for faster than I write them."))
     return replace(plain, latest=[text], retold=True, abridged=plain.abridged or told != rest)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.errors import NeedsConfirmation, NotAllowed, PlayError, Stale
 from engine.files import one_line
-from engine.locales import tr
+from engine.locales import joined, tr, tr_later, trn
 from engine.names import checked_name, name_key, pick, shorten
 from engine.play.access import Table, require_seat, table_of
 from engine.play.engine import Engine
@@ -20,6 +20,12 @@ from engine.story.saves import Save
 from engine.story.tables import nodes
 from engine.story.tree import Node
 from engine.world.snapshots import state_at
+
+_UNDONE = {
+    "rollback": tr_later("{name} undid the rollback."),
+    "load": tr_later("{name} undid the load."),
+    "steering": tr_later("{name} undid the retraction."),
+}
 
 
 class RollbackTooFar(PlayError):
@@ -76,16 +82,22 @@ async def roll_back(
             target = await tree.nearest(tx, table.head, nodes.c.turn_number <= available - turns)
             assert target is not None
             undone = await stored_turns.read_turns(tx, table.head, from_depth=target.depth + 1)
-            table.require_own(undone, "roll it back")
+            table.require_own(undone, tr("roll it back"))
             if confirming not in (None, table.branch.notice_id):
-                raise Stale(MOVED_ON)
+                raise Stale(tr(MOVED_ON))
             last = await outbox.get_notice(tx, table.branch.notice_id)
             if last and last.kind == "rollback" and confirming is None:
                 raise SecondRollback(last.id)
-            what = f"rolled back {turns} turn{'s' if turns > 1 else ''}"
-            if not undone:
-                what = "took back what had no reply"
-            await _jump(tx, table, target, "rollback", what)
+            if undone:
+                text = trn(
+                    "{name} rolled back {count} turn.",
+                    "{name} rolled back {count} turns.",
+                    turns,
+                    name=seat.name,
+                )
+            else:
+                text = tr("{name} took back what had no reply.", name=seat.name)
+            await _jump(tx, table, target, "rollback", text)
         await moved(engine, table.branch)
 
 
@@ -95,14 +107,16 @@ async def undo(engine: Engine, seat: Seat, notice_id: int | None = None) -> None
         async with engine.db.write() as tx:
             move = await outbox.get_notice(tx, table.branch.notice_id)
             if not move or "left" not in move.details or notice_id not in (None, move.id):
-                raise Stale(tr("That can no longer be undone."), remedy=MOVED_ON)
+                raise Stale(tr("That can no longer be undone."), remedy=tr(MOVED_ON))
             if not table.is_host and move.details["by"] != seat.player_id:
-                others = ", or whoever went back," if move.details["by"] else ""
-                raise NotAllowed(tr("Only a host{others} can undo it.", others=others))
+                raise NotAllowed(
+                    tr("Only a host, or whoever went back, can undo it.")
+                    if move.details["by"]
+                    else tr("Only a host can undo it.")
+                )
             await branches.move_head(tx, table.branch, move.details["left"])
             await inputs.set_status(tx, move.details["dropped"], "held")
-            what = "retraction" if move.kind == "steering" else move.kind
-            text = f"{seat.name} undid the {what}."
+            text = tr(_UNDONE[move.kind], name=seat.name)
             if await inputs.unanswered(tx, table.branch.id):
                 await outbox.announce(tx, table.branch.id, "failure", text, origin="reply")
             else:
@@ -161,7 +175,8 @@ async def load(engine: Engine, seat: Seat, name: str) -> None:
             by_name = {one.name: one for one in await saves.saves_of(tx, table.chat.id)}
             name = pick(name, by_name, of="save", remedy=tr("`/saves` lists them."))
             target = await tree.get_node(tx, by_name[name].node_id)
-            await _jump(tx, table, target, "load", f"loaded “{name}”")
+            text = tr("{name} loaded “{save}”.", name=seat.name, save=name)
+            await _jump(tx, table, target, "load", text)
         await moved(engine, table.branch)
 
 
@@ -173,11 +188,15 @@ async def whereabouts(tx: Tx, head: Node) -> str:
         turn = await stored_turns.read_turn(tx, await tree.last_turn(tx, head))
         ending = one_line(prose_of(turn.reply).rpartition("\n")[2].replace("*", ""))
         scene = shorten(ending, 160) or scene
-    where = f"Turn {head.turn_number}" if head.turn_number else "The opening"
-    return f"{where} · {scene}" if scene else where
+    where = (
+        tr("Turn {turn_number}", turn_number=head.turn_number)
+        if head.turn_number
+        else tr("The opening")
+    )
+    return joined(" · ", (where, scene)) if scene else where
 
 
-async def _jump(tx: Tx, table: Table, target: Node, kind: NoticeKind, what: str) -> None:
+async def _jump(tx: Tx, table: Table, target: Node, kind: NoticeKind, text: str) -> None:
     branch = table.branch
     held = [said.id for said in await inputs.unanswered(tx, branch.id) if said.status == "held"]
     await inputs.set_status(tx, held, "dropped")
@@ -186,7 +205,7 @@ async def _jump(tx: Tx, table: Table, target: Node, kind: NoticeKind, what: str)
         tx,
         branch.id,
         kind,
-        f"{table.seat.name} {what}.",
+        text,
         scene=await whereabouts(tx, target),
         left=branch.head_id,
         dropped=held,

@@ -11,7 +11,7 @@ from engine.days.closing import reschedule
 from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
-from engine.locales import commas, tr
+from engine.locales import commas, sentences, tr
 from engine.names import check_length, name_key, pick
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
@@ -144,7 +144,7 @@ async def change_several(
 
 def require_may_change(seat: Seat, setting: Setting) -> None:
     if setting.admins_only:
-        require_admin(seat, f"change “{setting.label}”")
+        require_admin(seat, tr("change “{label}”", label=tr(setting.label)))
 
 
 async def scope_of(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, Table | None]:
@@ -155,14 +155,14 @@ async def scope_of(tx: Tx, seat: Seat, scope: Where | None) -> tuple[ServerId, T
             tr("That chat is no longer running here."), remedy=tr("Open `/settings` again.")
         )
     if table:
-        table.require_host("see or change settings")
+        table.require_host(tr("see or change settings"))
         return table.chat.server_id, table
     if scope == "chat" or (seat.direct and scope is None):
         raise NoChat
     if seat.direct:
         raise NotAllowed(tr("A server's defaults are changed in that server."))
     defaults = Settings(**await server_defaults(tx, seat.servers[0]))
-    require_host(seat, defaults, "see or change settings")
+    require_host(seat, defaults, tr("see or change settings"))
     return seat.servers[0], None
 
 
@@ -185,26 +185,31 @@ async def _panel(core: Core, tx: Tx, seat: Seat, scope: Where | None) -> Panel:
         return Panel(None, here.chat.id if here else None, values, "")
     warning = ""
     if now["adult"] == "on" and not seat.age_restricted:
-        warning = "Mature content stays off here, as this channel is not age-restricted."
+        warning = tr("Mature content stays off here, as this channel is not age-restricted.")
     if (kit := await core.kits.of_chat(tx, table.chat)).exact:
-        unheard = "" if kit.options.extras else " With extras off, language and rules are not sent."
-        warning += (
-            " This chat has a preset, whose own temperature and reply length come first:"
-            f" `/chat preset set` changes those.{unheard}"
+        warning = sentences(
+            warning,
+            tr(
+                "This chat has a preset, whose own temperature and reply length come first: `/chat"
+                " preset set` changes those."
+            ),
+            "" if kit.options.extras else tr("With extras off, language and rules are not sent."),
         )
     other: Where | None = None if seat.direct else "server"
-    return Panel(table.chat, other, values, warning.strip(), _page_warnings(table))
+    return Panel(table.chat, other, values, warning, _page_warnings(table))
 
 
 def _page_warnings(table: Table) -> dict[Page, str]:
     now = table.settings
     warnings: dict[Page, str] = {}
     if now.ceiling == "red" and not table.seat.age_restricted:
-        warnings["adventure"] = "Intensity stops at yellow, as this channel is not age-restricted."
+        warnings["adventure"] = tr(
+            "Intensity stops at yellow, as this channel is not age-restricted."
+        )
     if table.is_alone and (now.turns != "at once" or now.options_go != "first click"):
-        warnings["table"] = "You play alone here, so nothing waits for other players."
+        warnings["table"] = tr("You play alone here, so nothing waits for other players.")
     elif now.options_go == "one player" and not now.chooser:
-        warnings["table"] = "Anyone can choose until you name a chooser, under `/play table`."
+        warnings["table"] = tr("Anyone can choose until you name a chooser, under `/play table`.")
     return warnings
 
 
@@ -237,7 +242,7 @@ def read_value(chosen: Chosen, typed: str) -> Any:
         return _number(setting, setting.within, typed)
     if setting.key == "narrator" and name_key(typed) in _YES:
         return "Narrator"
-    check_length(typed, setting.max_length, of=setting.label)
+    check_length(typed, setting.max_length, of=tr(setting.label))
     return storable_text(typed).strip() if setting.long else one_line(unquote(typed))
 
 
@@ -248,7 +253,7 @@ def _number(setting: Setting, within: tuple[int, int], typed: str) -> int:
         raise PlayError(
             tr(
                 "“{label}” is from {least} to {most}, which {typed} is not.",
-                label=setting.label,
+                label=tr(setting.label),
                 least=label(least),
                 most=label(most),
                 typed=quoted(typed),
@@ -271,7 +276,7 @@ def _choice(chosen: Chosen, typed: str) -> str:
         tr(
             "{typed} is not a choice for “{label}”.",
             typed=quoted(typed),
-            label=chosen.setting.label,
+            label=tr(chosen.setting.label),
         ),
         remedy=tr("Choose from: {items}.", items=commas(chosen.choices)),
     )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from engine.locales import tr
 from engine.outages import Outage
 from engine.prompt.agency import Guard
 from engine.prompt.agency_lines import open_quote
@@ -136,7 +137,7 @@ class Draft:
 
     def say_doing(self, doing: str) -> None:
         if doing != self.doing:
-            self.doing = doing
+            self.doing = doing and tr(doing)
             self.changed.set()
 
     def pass_to(

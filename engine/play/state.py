@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.files import storable_text
+from engine.locales import tr
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.moves import between_turns, moved
@@ -34,7 +35,7 @@ async def show_state(engine: Engine, seat: Seat, *, for_secrets: bool = False) -
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
         if for_secrets:
-            table.require_host("see secrets and triggers")
+            table.require_host(tr("see secrets and triggers"))
         known = await _known(tx, table)
         failures = await failures_of(tx, table.branch.id)
     if known.turns_behind:
@@ -57,7 +58,7 @@ async def correct_state(engine: Engine, seat: Seat, field: Field, text: str) -> 
     corrected(WorldState(), correction)
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
-        table.require_host("correct the state")
+        table.require_host(tr("correct the state"))
     await make_correction(engine, seat, correction)
 
 

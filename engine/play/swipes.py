@@ -28,7 +28,7 @@ async def swipe(
     check_length(note, MAX_NOTE_LENGTH, of="A note")
     note = storable_text(note).strip()
     async with holding(engine, seat, at=at) as table:
-        turn, takes = await own_last_turn(engine, table, to="swipe")
+        turn, takes = await own_last_turn(engine, table, to=tr("swipe"))
         later = takes[takes.index(turn.node) + 1 :]
         if turn.reply.origin == "greeting" and later and not (note or new):
             await _go_to(engine, table, turn, later[0])
@@ -39,7 +39,7 @@ async def swipe(
 async def turn_to(engine: Engine, seat: Seat, step: int, *, at: NodeId | None = None) -> None:
     """Show an earlier (-1) or later (1) take, going round at either end."""
     async with holding(engine, seat, at=at) as table:
-        turn, takes = await own_last_turn(engine, table, to="swipe")
+        turn, takes = await own_last_turn(engine, table, to=tr("swipe"))
         if len(takes) == 1:
             raise PlayError(tr("This reply has no other takes."), remedy=tr("`/swipe` writes one."))
         await _go_to(engine, table, turn, takes[(takes.index(turn.node) + step) % len(takes)])
@@ -48,7 +48,7 @@ async def turn_to(engine: Engine, seat: Seat, step: int, *, at: NodeId | None = 
 async def continue_reply(engine: Engine, seat: Seat, *, at: NodeId | None = None) -> None:
     """Extend the last reply. The shorter one stays a swipe away."""
     async with holding(engine, seat, at=at) as table:
-        turn, _ = await own_last_turn(engine, table, to="continue its reply")
+        turn, _ = await own_last_turn(engine, table, to=tr("continue its reply"))
         await _write(engine, table, turn, "continue" if turn.reply.text else "swipe")
 
 
@@ -60,10 +60,12 @@ async def own_last_turn(engine: Engine, table: Table, *, to: str) -> tuple[Turn,
         await require_quiet(engine, tx, table.branch)
         if await inputs.unanswered(tx, table.branch.id):
             notice = await outbox.get_notice(tx, table.branch.notice_id)
-            way_on = "Press Retry" if notice and notice.kind == "failure" else "Play on"
+            failed = notice and notice.kind == "failure"
             raise PlayError(
                 tr("A message here has no reply yet."),
-                remedy=tr("{way_on}, or take it back with `/rollback`.", way_on=way_on),
+                remedy=tr("Press Retry, or take it back with `/rollback`.")
+                if failed
+                else tr("Play on, or take it back with `/rollback`."),
             )
         return turn, await tree.takes(tx, turn.node.parent_id, turn.node.first_take)
 

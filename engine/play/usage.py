@@ -8,7 +8,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from engine.errors import NotAllowed, PlayError
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.models.spending import Total, batches
 from engine.play.access import HOSTS_ARE, require_admin, table_of
 from engine.play.chats import may_manage
@@ -23,7 +23,7 @@ from engine.story.tables import chats
 USUAL_DAYS = 30
 MOST_DAYS = 3_660
 # Calls that a player asks for apart from any turn, by their purpose.
-ASKED_FOR = {"revise": "Revising replies", "btw": "Questions out of story"}
+ASKED_FOR = {"revise": tr_later("Revising replies"), "btw": tr_later("Questions out of story")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Report:
 
 
 async def of_server(engine: Engine, seat: Seat, days: int = USUAL_DAYS) -> Report:
-    server_id = require_admin(seat, "see the whole server's usage")
+    server_id = require_admin(seat, tr("see the whole server's usage"))
     async with engine.db.read() as tx:
         kept = await tx.all(Chat, chats.select().filter_by(server_id=server_id))
     accounts = {chat.id: _account(seat, chat) for chat in kept}
@@ -66,7 +66,7 @@ async def of_chat(engine: Engine, seat: Seat, days: int = USUAL_DAYS) -> Report:
         if not await may_manage(tx, seat, chat):
             raise NotAllowed(
                 tr("Only a host, or whoever started it, can see what a chat costs."),
-                remedy=HOSTS_ARE,
+                remedy=tr(HOSTS_ARE),
             )
     accounts = {chat.id: Account("chat", chat.name, chat.id)}
     return await _report(engine, chat.server_id, chat, accounts, days)
@@ -100,7 +100,7 @@ async def _report(
             account = accounts.get(batch.chat_id, deleted) if batch.chat_id else nobody
             role = report.lead if batch.lead else report.side
             if label := ASKED_FOR.get(batch.purpose):
-                role = report.asked_for[label]
+                role = report.asked_for[tr(label)]
             for total in (report.total, role, report.by_chat[account], report.by_day[batch.day]):
                 total.add(batch, prices)
     return report

@@ -71,7 +71,7 @@ class Export:
     @property
     def warning(self) -> str:
         try:
-            loading.check_sizes(((path, len(data)) for path, data in self.files.items()), "It")
+            loading.check_sizes(((path, len(data)) for path, data in self.files.items()), tr("It"))
         except BadFile as refusal:
             return refusal.problem
         return ""
@@ -99,7 +99,7 @@ class Imported:
 
 async def export_here(core: Core, seat: Seat) -> tuple[Export, Chat, Branch]:
     """The branch that is showing. It holds the card and the story's secrets, so hosts only."""
-    async with exporting(core, seat, "export the world") as table:
+    async with exporting(core, seat, tr("export the world")) as table:
         made = await _export(core.db, core.cards, table.branch, reader=seat.player_id)
         return made, table.chat, table.branch
 
@@ -205,7 +205,7 @@ async def _find(tx: Tx, name: str, server_id: ServerId | None, home: ServerId) -
             tr("Several servers have a chat called “{name}”.", name=found[0].name),
             remedy=tr(
                 "Choose one with --server: {items}.",
-                items=commas((chat.server_id for chat in found)),
+                items=commas(chat.server_id for chat in found),
             ),
         )
     return found[0]

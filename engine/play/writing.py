@@ -10,6 +10,7 @@ from engine import metrics
 from engine.budgets.pace import acting
 from engine.cards.picture import narrator_picture
 from engine.errors import PlayError
+from engine.locales import sentences, tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.models.fallback import SmallerModel
@@ -128,10 +129,10 @@ class Writer:
         try:
             return await self._within_context(replace(take, with_tools=True))
         except (CardTooBig, PresetTooBig, InputTooLong):
-            why = "the context has no room for them"
+            why = tr("the context has no room for them")
         except ToolsRefused as refusal:
             core.toolless.add(refusal.model)
-            why = "its provider does not accept them"
+            why = tr("its provider does not accept them")
         answered = await self._within_context(take)
         await warn_of_tools(core, self._branch, why)
         return answered
@@ -238,7 +239,9 @@ class Writer:
             return
         async with self._core.db.write() as tx:
             if await branches.get_branch(tx, self._branch.id):
-                text = f"{take.speaker.name} could not answer. {error}"
+                text = sentences(
+                    tr("{name} could not answer.", name=take.speaker.name), error.message
+                )
                 depth = take.parent.depth + 1
                 await outbox.announce(tx, self._branch.id, "warning", text, after_depth=depth)
 

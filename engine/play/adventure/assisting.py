@@ -78,7 +78,7 @@ async def offer_directions(
         if aloud:
             place = {"after_depth": last.depth, "node_id": last.id, "needs_node": True}
             listed = {"what": OFFERED, "offer_id": offer.id, "directions": found}
-            text = f"For {name}: {manner.move}"
+            text = tr("For {name}: {move}", name=name, move=tr(manner.move))
             await outbox.announce(tx, branch_id, "steering", text, **listed, **place)
     if aloud:
         await engine.show(seat.place_id)
@@ -96,7 +96,7 @@ async def take_direction(engine: Engine, seat: Seat, offer_id: int, position: in
                 tr("Those are another player's."), remedy=tr("`/play assist` gives you some.")
             )
         if (await tree.last_turn(tx, table.head)).id != offer.node_id:
-            raise Stale(MOVED_ON, remedy=tr("`/play assist` offers new directions."))
+            raise Stale(tr(MOVED_ON), remedy=tr("`/play assist` offers new directions."))
         await assist_directions.drop_offer(tx, offer)
         await _ask(engine, tx, table, MANNERS[offer.manner], offer.directions[position])
     await _go_on(engine, table)

@@ -3,6 +3,7 @@
 from engine.adventure import gate, marking
 from engine.adventure.chapter_proposals import proposal_of
 from engine.adventure.chapters import Chapter, chapter_at
+from engine.locales import sentences, tr
 from engine.play.core import Core
 from engine.play.narrate import narrate
 from engine.play.prepare import Take
@@ -31,7 +32,8 @@ async def keep_inputs(core: Core, branch_id: BranchId) -> None:
         said = await inputs.unanswered(tx, branch_id)
         await inputs.set_status(tx, (one.id for one in said), "held")
         if said and all(one.status == "waiting" for one in said):
-            text = f"{why.problem} What you said is kept until play goes on. {why.remedy}"
+            kept = tr("What you said is kept until play goes on.")
+            text = sentences(why.problem, kept, why.remedy)
             await outbox.announce(tx, branch_id, "note", text)
     core.chores.wake(branch_id)
     await core.show(branch.place_id)

@@ -9,13 +9,12 @@ from engine.adventure.chapter_records import ChapterRecord, closed_chapters
 from engine.adventure.chapters import Chapter, chapter_at, turns_of
 from engine.days import closing
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.locales import tr
+from engine.locales import all_of, sentences, tr
 from engine.play.access import HOSTS_ARE, Table, table_of
 from engine.play.adventure.chapter_play import hold_inputs, stop_table
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, Busy, between_turns, moved
 from engine.play.seat import Seat
-from engine.play.table.table_notices import listed
 from engine.settlement import owed
 from engine.settlement.asking import Side
 from engine.store.database import Tx
@@ -51,9 +50,7 @@ async def end(
             table, chapter = await _begun(tx, seat, to_play=True)
             own = chapter.opened if chapter.phase == "playing" else chapter.mark
             if about not in (None, own.id):
-                raise Stale(
-                    tr("{moved_on} That button was for an earlier point.", moved_on=MOVED_ON)
-                )
+                raise Stale(sentences(tr(MOVED_ON), tr("That button was for an earlier point.")))
             if chapter.phase == "settling":
                 await owed.owe(tx, branch.id, kind="chapter")
             elif chapter.phase == "faulted" and (anyway or about):
@@ -78,11 +75,19 @@ async def _freeze(engine: Engine, tx: Tx, table: Table, chapter: Chapter) -> Non
     await _require_part(tx, table, chapter)
     node = await marking.freeze(tx, branch, table.head, chapter, by=seat.player_id)
     await chapter_cards.retract(tx, branch.id)
-    text = f"{seat.name} ended chapter {chapter.number}. It is being checked and written up."
-    if kept := await stop_table(tx, branch, f"chapter {chapter.number} has ended"):
-        text += f" What {_who_said(kept)} had ready is kept for the next chapter."
+    text = tr(
+        "{name} ended chapter {number}. It is being checked and written up.",
+        name=seat.name,
+        number=chapter.number,
+    )
+    why = tr("chapter {number} has ended", number=chapter.number)
+    if kept := await stop_table(tx, branch, why):
+        names = _who_said(kept)
+        text = sentences(
+            text, tr("What {names} had ready is kept for the next chapter.", names=names)
+        )
     await chapter_cards.announce(
-        tx, branch.id, node, tr("ended"), text, **chapter_cards.standing_on(node)
+        tx, branch.id, node, card="ended", text=text, **chapter_cards.standing_on(node)
     )
 
 
@@ -92,7 +97,7 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
         async with engine.db.write() as tx:
             table, chapter = await _begun(tx, seat, to_play=True)
             if about not in (None, chapter.mark.id):
-                raise Stale(MOVED_ON)
+                raise Stale(tr(MOVED_ON))
             if chapter.is_over:
                 raise PlayError(
                     tr("Chapter {number} is closed.", number=chapter.number),
@@ -105,10 +110,12 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
             await _require_part(tx, table, chapter)
             node = await marking.reopen(tx, table.branch, table.head, chapter, by=seat.player_id)
             await chapter_cards.retract(tx, branch.id)
-            text = (
-                f"{seat.name} went back into chapter {chapter.number}. Play on, swipe or roll back."
+            text = tr(
+                "{name} went back into chapter {number}. Play on, swipe or roll back.",
+                name=seat.name,
+                number=chapter.number,
             )
-            await chapter_cards.announce(tx, branch.id, node, tr("ended"), text)
+            await chapter_cards.announce(tx, branch.id, node, card="ended", text=text)
             await _offer_kept(tx, branch.id)
         await moved(engine, branch)
     return chapter
@@ -117,15 +124,16 @@ async def reopen(engine: Engine, seat: Seat, *, about: int | None = None) -> Cha
 async def _offer_kept(tx: Tx, branch_id: BranchId) -> None:
     """To play it unasked would bury the reply that the players came back to mend."""
     if kept := await hold_inputs(tx, branch_id):
-        text = (
-            f"What {_who_said(kept)} said meanwhile is kept, and goes with the next move."
-            " To swipe, first take it back with `/rollback`."
+        text = tr(
+            "What {kept} said meanwhile is kept, and goes with the next move. To swipe, first take"
+            " it back with `/rollback`.",
+            kept=_who_said(kept),
         )
         await outbox.announce(tx, branch_id, "failure", text, origin="reply")
 
 
 def _who_said(said: Sequence[Input]) -> str:
-    return listed(list(dict.fromkeys(one.name for one in said)))
+    return all_of(dict.fromkeys(one.name for one in said))
 
 
 async def review(engine: Engine, seat: Seat) -> None:
@@ -140,10 +148,10 @@ async def review(engine: Engine, seat: Seat) -> None:
     found = await chapter_review.review(side, material, by=seat.player_id)
     async with engine.db.write() as tx:
         await branches.check_exists(tx, table.branch)
-        text = f"Review of chapter {chapter.number}"
+        text = tr("Review of chapter {number}", number=chapter.number)
         plan = chapter.plan.model_dump(mode="json")
         await chapter_cards.announce(
-            tx, table.branch.id, table.head, tr("review"), text, plan=plan, **asdict(found)
+            tx, table.branch.id, table.head, card="review", text=text, plan=plan, **asdict(found)
         )
     await engine.show(seat.place_id)
 
@@ -188,5 +196,5 @@ async def _require_part(tx: Tx, table: Table, chapter: Chapter) -> None:
     if not any(said.player_id == me for turn in told for said in turn.inputs):
         raise NotAllowed(
             tr("Only a host, or whoever played in this chapter, can end or reopen it."),
-            remedy=HOSTS_ARE,
+            remedy=tr(HOSTS_ARE),
         )

@@ -67,7 +67,7 @@ async def ask_temperature(engine: Engine, seat: Seat, typed: str) -> None:
 async def show_style(engine: Engine, seat: Seat) -> StyleSheet:
     async with engine.db.read() as tx:
         table, chapter = await adventure_of(tx, seat)
-    table.require_host("see or change the style")
+    table.require_host(tr("see or change the style"))
     now = table.settings
     if chapter is None:
         return StyleSheet(0, "", False, now.writing_sample)
@@ -84,10 +84,9 @@ async def give_sample(engine: Engine, seat: Seat, text: str) -> int:
         raise PlayError(
             tr("That is too short to show a style."),
             remedy=tr(
-                "Give at least {least_sample_length} words, or {least_sample_length2} Chinese"
-                " characters.",
-                least_sample_length=in_words(LEAST_SAMPLE_LENGTH),
-                least_sample_length2=LEAST_SAMPLE_LENGTH,
+                "Give at least {words} words, or {characters} Chinese characters.",
+                words=in_words(LEAST_SAMPLE_LENGTH),
+                characters=LEAST_SAMPLE_LENGTH,
             ),
         )
     await settings.change(engine, seat, "writing_sample", sample, "chat")

@@ -6,7 +6,7 @@ from engine.adventure import intensity
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.intensity import Level, is_above
 from engine.errors import NotAllowed, PlayError
-from engine.locales import tr
+from engine.locales import tr, trc
 from engine.play.access import Table
 from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
@@ -40,7 +40,10 @@ async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
             return
         if is_above(now.level, level):
             raise PlayError(
-                tr("Intensity is {level}, and within a chapter it only rises.", level=now.level),
+                tr(
+                    "Intensity is {level}, and within a chapter it only rises.",
+                    level=trc("setting value", now.level),
+                ),
                 remedy=tr(
                     "The next chapter begins at green. `/play safety` takes a reply back, and a"
                     " host can lower the ceiling in `/settings` at any time."
@@ -48,7 +51,7 @@ async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
             )
         if is_above(level, now.ceiling):
             raise NotAllowed(
-                tr("The ceiling here is {ceiling}.", ceiling=now.ceiling),
+                tr("The ceiling here is {ceiling}.", ceiling=trc("setting value", now.ceiling)),
                 remedy=tr("A host can raise it in `/settings`."),
             )
         if is_above(level, now.most):
@@ -56,7 +59,12 @@ async def raise_intensity(engine: Engine, seat: Seat, level: Level) -> None:
         if chapter is None or chapter.is_over:
             raise PlayError(tr("No chapter is in play."), remedy=tr("Open the next one first."))
         await intensity.put_intensity(tx, chapter, level)
-        text = f"{seat.name} raised the intensity to {level} for the rest of this chapter."
+        word = trc("setting value", level)
+        text = tr(
+            "{name} raised the intensity to {level} for the rest of this chapter.",
+            name=seat.name,
+            level=word,
+        )
         told = await _branches_in(tx, table, chapter)
         for branch in told:
             await outbox.announce(tx, branch.id, "steering", text, what=RAISED, level=level)

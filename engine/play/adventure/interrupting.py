@@ -58,7 +58,7 @@ async def redirect(engine: Engine, seat: Seat, typed: str) -> None:
             await _cut_in(tx, table, underway)
             table = await table_of(tx, seat, to_play=True)
         notice = await interruption(tx, table)
-        shown = f"{seat.name} asked for this instead: {text}"
+        shown = tr("{name} asked for this instead: {text}", name=seat.name, text=text)
         await outbox.announce(tx, table.branch.id, "steering", shown, what=INTERRUPTED)
         deed = await _instruct(engine, tx, table, notice, text)
     await deed()
@@ -110,7 +110,7 @@ async def _refuse() -> None:
 async def _cut_in(tx: Tx, table: Table, underway: Underway) -> None:
     await cut_off(tx, table, underway)
     seat = table.seat
-    text = f"{seat.name} cut in."
+    text = tr("{name} cut in.", name=seat.name)
     await pause(tx, table, text, underway.origin, what=INTERRUPTED, by=seat.player_id)
 
 

@@ -35,12 +35,12 @@ async def replay(engine: Engine, seat: Seat) -> None:
                     ),
                     remedy=tr("Play on, or go back further with `/rollback`."),
                 )
-            table.require_own([last], "play it again")
+            table.require_own([last], tr("play it again"))
         elif said and not table.is_host and seat.player_id not in {one.player_id for one in said}:
             raise NotAllowed(tr("Only a host, or whoever played that turn, can play it again."))
         await cut_off(tx, table, underway)
         await take_back(tx, table, last, said, "waiting", new_dice=True)
-        text = f"{seat.name} took the turn back, to play it with new dice."
+        text = tr("{name} took the turn back, to play it with new dice.", name=seat.name)
         if scene := not any(one.text for one in (*said, *(last.inputs if last else ()))):
             await pause(tx, table, text, "scene", what=REPLAYED)
         else:

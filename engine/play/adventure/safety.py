@@ -6,6 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from engine.locales import sentences, tr, tr_later
 from engine.models.calls import forget_quotes
 from engine.play.access import Table, table_of
 from engine.play.adventure.cutting import (
@@ -35,7 +36,7 @@ SAFETY = "safety"
 
 Outcome = Literal["retracted", "stopped", "already", "steered"]
 
-_PRESSED = "Someone pressed the safety button."
+_PRESSED = tr_later("Someone pressed the safety button.")
 # These tell the lead what to write, and would only have it write the same again.
 _INSTRUCTIONS = ("assist", "direction")
 _NEWEST = sa.select(sa.func.max(nodes.c.id)).where(nodes.c.chat_id == sa.bindparam("chat_id"))
@@ -62,7 +63,7 @@ async def press_safety(
             tx, branch.id, safety_mark=await tx.value(_NEWEST, chat_id=branch.chat_id)
         )
         if not (retracts or stops):
-            text = f"{_PRESSED} The story will go another way."
+            text = sentences(tr(_PRESSED), tr("The story will go another way."))
             await outbox.announce(tx, branch.id, "steering", text, what=SAFETY)
         else:
             await cut_off(tx, table, underway)
@@ -74,8 +75,15 @@ async def press_safety(
             if retracts:
                 await _retract(tx, table, last, underway)
                 origin = "narration" if narrated else "scene"
-            reply = "The reply" if retracts else "The reply that was being written"
-            text = f"{_PRESSED} {reply} is taken back, and the story will go another way."
+            outcome = (
+                tr("The reply is taken back, and the story will go another way.")
+                if retracts
+                else tr(
+                    "The reply that was being written is taken back, and the story will go another"
+                    " way."
+                )
+            )
+            text = sentences(tr(_PRESSED), outcome)
             # A host's own words cannot be written again, so a host may bring them back.
             undo = {"left": branch.head_id, "dropped": [], "by": None}
             await pause(tx, table, text, origin, what=SAFETY, **undo if narrated else {})

@@ -11,7 +11,7 @@ from engine.canon.opened import Opened
 from engine.cards import library as card_library
 from engine.cards.library import StoredCard
 from engine.errors import PlayError
-from engine.locales import tr
+from engine.locales import joined, tr, tr_later
 from engine.names import name_key, pick
 from engine.play import cards
 from engine.play.access import table_if_any, table_of
@@ -21,7 +21,7 @@ from engine.play.seat import Seat
 from engine.store.database import Tx
 from engine.story.ids import ChatId
 
-_STAND = "see or set where this chat stands in its canon"
+_STAND = tr_later("see or set where this chat stands in its canon")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +75,9 @@ async def detach_card(core: Core, seat: Seat, which: Which, card: str) -> Played
         if not await attachments.detach_card(tx, canon.id, stored.id):
             raise PlayError(
                 tr(
-                    "“{name}” is not attached to the card {name2}.",
+                    "“{name}” is not attached to the card {card}.",
                     name=canon.name,
-                    name2=stored.name,
+                    card=stored.name,
                 )
             )
     return Played(canon, stored, None)
@@ -115,7 +115,7 @@ async def detach_chat(core: Core, seat: Seat, which: Which) -> tuple[Canon, list
 async def used_here(core: Core, seat: Seat) -> list[InUse]:
     async with core.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host(_STAND)
+        table.require_host(tr(_STAND))
         return list((await _in_use(core, tx, table.chat.id)).values())
 
 
@@ -127,7 +127,9 @@ def chosen(used: list[InUse], name: str) -> InUse:
         )
     if len(used) == 1 and not name_key(name):
         return used[0]
-    remedy = f"Give `canon` as {' or '.join(f'“{one}”' for one in by_name)}."
+    remedy = tr(
+        "Give `canon` as {names}.", names=joined(tr(" or "), (f"“{one}”" for one in by_name))
+    )
     return by_name[pick(name, by_name, of="canon of this chat", remedy=remedy)]
 
 

@@ -61,7 +61,7 @@ async def cast(
         closing = closing_rules((await settings_for(tx, canon.server_id, None)).language)
     portrayal, shortfall = None, ""
     if use_model and not (likeness.passages or likeness.facts[1:]):
-        shortfall = "The source says too little of them."
+        shortfall = tr("The source says too little of them.")
     elif use_model:
         occasion = Occasion("portrait", canon.server_id, None, seat.player_id, ())
         side, seen = Side(core.models, core.config), Appearances([], likeness.passages, [])

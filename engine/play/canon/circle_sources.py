@@ -14,6 +14,7 @@ from engine.canon.stated.notes import USER, Statement, is_relation, roles_in
 from engine.canon.stated.texts import stated_in_card, stated_in_lore
 from engine.cards import library
 from engine.cards.card import Card
+from engine.locales import tr
 from engine.lore.shelf import Shelf
 from engine.names import name_key
 from engine.play.access import Table, table_of
@@ -124,7 +125,7 @@ def _fill(setting: Setting, opening: WorldState, cards: list[Card], shelf: Shelf
         if (name, to, note) not in first:
             _add_note(setting, name, to, note, "play")
     stated = [
-        (one, f"{card.speaker}'s card")
+        (one, tr("{speaker}'s card", speaker=card.speaker))
         for card in cards
         for text in (card.description, card.personality, card.scenario)
         for one in stated_in_card(text, card.speaker, is_person=not is_storyteller(card))
@@ -132,7 +133,7 @@ def _fill(setting: Setting, opening: WorldState, cards: list[Card], shelf: Shelf
     lead, lore = cards[0].speaker, _LORE.setdefault(shelf, {})
     if lead not in lore:
         lore[lead] = stated_in_lore(shelf.entries(), lead)
-    stated += [(one, f"The lore entry “{title}”") for one, title in lore[lead]]
+    stated += [(one, tr("The lore entry “{title}”", title=title)) for one, title in lore[lead]]
     # Those that are open-ended need a name that is known, perhaps from one of the others.
     for one, where in sorted(stated, key=lambda pair: pair[0].open_ended):
         _add_statement(setting, one, where)
@@ -151,7 +152,11 @@ def _add_note(setting: Setting, name: str, to: str, note: str, source: Source) -
         return
     is_own = key in map(name_key, (*setting.own_names, USER)) and not is_character
     who = None if is_own else setting.people.named(to)
-    where = f"{name}'s note on {to}" + (" as the story opens" if source == "card" else "")
+    where = (
+        tr("{name}'s note on {to} as the story opens", name=name, to=to)
+        if source == "card"
+        else tr("{name}'s note on {to}", name=name, to=to)
+    )
     for role in roles_in(note) or [""]:
         link = Link(source, role, note, where, is_note=True)
         setting.said.append(Said(who, setting.people.named(name), link))
@@ -161,5 +166,5 @@ def _add_statement(setting: Setting, stated: Statement, where: str) -> None:
     people = setting.people
     if name := people.name_starting(stated.who) if stated.open_ended else stated.who:
         who, other = (None if one == USER else people.named(one) for one in (name, stated.other))
-        words = stated.sentence.replace(USER, (setting.own_names or ["the player"])[-1])
+        words = stated.sentence.replace(USER, (setting.own_names or [tr("the player")])[-1])
         setting.said.append(Said(who, other, Link("card", stated.role, words, where)))

@@ -142,7 +142,7 @@ def _meant(setting: Setting, name: str) -> Someone:
             remedy=tr("You are in the circle of each character whom you have spoken with."),
         )
     labels = {one.name: one for one in people.by_key.values()}
-    remedy = "Begin to type a name, and those that there are will be offered."
+    remedy = tr("Begin to type a name, and those that there are will be offered.")
     if len(partly := matching(name, labels)) == 1:
         return labels[partly[0]]
     return labels[pick(name, labels, of="character", remedy=remedy)]

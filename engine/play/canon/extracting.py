@@ -24,7 +24,7 @@ __all__ = [
 
 
 async def estimate(core: Core, seat: Seat, typed: str) -> Estimate:
-    canon = await _canon(core, seat, typed, "have a canon read")
+    canon = await _canon(core, seat, typed, tr("have a canon read"))
     return await estimating.estimate(core.db, Side(core.models, core.config), canon)
 
 
@@ -36,7 +36,7 @@ async def begin(
     However the task ends, it raises nothing: `progress` says how, and `on_progress` is told that
     last. If a run is under way, this joins it.
     """
-    canon = await _canon(engine, seat, typed, "have a canon read")
+    canon = await _canon(engine, seat, typed, tr("have a canon read"))
     asking.stretch_tokens(Side(engine.models, engine.config))
     async with engine.db.write() as tx:
         if not await library.touch(tx, canon.id):
@@ -47,7 +47,7 @@ async def begin(
 
 async def stop(engine: Engine, seat: Seat, typed: str) -> Progress:
     """What was read is kept, and only `begin` takes it up again."""
-    canon = await _canon(engine, seat, typed, "stop the reading of a canon")
+    canon = await _canon(engine, seat, typed, tr("stop the reading of a canon"))
     await engine.extractor.stop(canon)
     async with engine.db.read() as tx:
         return await progress(tx, canon)
@@ -59,7 +59,7 @@ async def restore(engine: Engine, canon: Canon) -> None:
 
 
 async def audit(core: Core, seat: Seat, typed: str) -> Audit:
-    return await auditing.audit(core.db, await _canon(core, seat, typed, "audit a canon"))
+    return await auditing.audit(core.db, await _canon(core, seat, typed, tr("audit a canon")))
 
 
 async def _canon(core: Core, seat: Seat, typed: str, to: str) -> Canon:

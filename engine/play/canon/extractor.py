@@ -16,6 +16,7 @@ from engine.canon.extraction.running import Run
 from engine.canon.library import Canon
 from engine.errors import PlayError, reported
 from engine.fleet.crew import Crew
+from engine.locales import english
 from engine.play.background import Meanwhile
 from engine.play.courtesy import unhurried
 from engine.settlement.asking import Side
@@ -132,7 +133,9 @@ class Extractor(Meanwhile):
             if not isinstance(fault, PlayError):
                 fault = reported(fault, "an extraction failed", canon_id=canon.id)
             async with self._db.write() as tx:
-                await ledger.change(tx, canon.id, by=run.runner, state="halted", problem=str(fault))
+                await ledger.change(
+                    tx, canon.id, by=run.runner, state="halted", problem=english(fault.message)
+                )
 
     async def _read(self, canon: Canon, job: _Job, run: Run) -> None:
         """Whichever run begins last has the canon, so one that a worker left needs no release."""

@@ -43,7 +43,7 @@ async def load(
     existing: Existing | None = None,
 ) -> Loaded:
     """As `loading.load`, which does it here if there is no worker."""
-    server_id = require_admin(seat, "load a canon")
+    server_id = require_admin(seat, tr("load a canon"))
     if engine.crew.size and isinstance(given, Sent):
         request = _Request(seat.place_id, seat.player_id, given.filename, name, existing, spoken())
         if answer := await _ask(engine, server_id, request, given.data):

@@ -15,7 +15,7 @@ from engine.canon.reloading import paid_paths, texts_of
 from engine.canon.tables import card_canons, chat_canons
 from engine.cards.tables import cards
 from engine.errors import NeedsConfirmation, Stale
-from engine.locales import tr, trn
+from engine.locales import sentences, tr, tr_later, trn
 from engine.play.access import require_admin
 from engine.play.core import Core
 from engine.play.library_exports import file_name
@@ -25,7 +25,7 @@ from engine.store.database import Tx
 Which = str | int
 """A canon's name, which may be left out if there is only one, or the id that a button carries."""
 
-_MANAGE = "see or change canons"
+_MANAGE = tr_later("see or change canons")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +40,22 @@ class Shelved:
 class ConfirmRemoval(NeedsConfirmation):
     def __init__(self, shelved: Shelved, *, paid: bool) -> None:
         canon = shelved.opened.canon
-        also = " and all that the side model drew from it" if paid else ""
-        super().__init__(
+        removes = (
             tr(
-                "This removes “{name}”, with its table of names{also}. It is attached to {cards}"
-                " and {chats}, which go on without it.",
+                "This removes “{name}”, with its table of names and all that the side model drew"
+                " from it.",
                 name=canon.name,
-                also=also,
-                cards=trn("{count:,} card", "{count:,} cards", len(shelved.cards)),
-                chats=trn("{count:,} chat", "{count:,} chats", shelved.chats),
-            ),
+            )
+            if paid
+            else tr("This removes “{name}”, with its table of names.", name=canon.name)
+        )
+        attached = tr(
+            "It is attached to {cards} and {chats}, which go on without it.",
+            cards=trn("{count:,} card", "{count:,} cards", len(shelved.cards)),
+            chats=trn("{count:,} chat", "{count:,} chats", shelved.chats),
+        )
+        super().__init__(
+            sentences(removes, attached),
             remedy=tr("To keep a copy, use `/admin canon export` first."),
         )
         self.canon_id = canon.id
@@ -57,7 +63,7 @@ class ConfirmRemoval(NeedsConfirmation):
 
 async def find(tx: Tx, seat: Seat, which: Which) -> Canon:
     """Refuses anyone but an admin of its server."""
-    server_id = require_admin(seat, _MANAGE)
+    server_id = require_admin(seat, tr(_MANAGE))
     if isinstance(which, str):
         return await library.pick_canon(tx, server_id, which)
     canon = await library.get_canon(tx, which)
@@ -94,7 +100,7 @@ async def home_of(core: Core, seat: Seat, typed: str, person: str) -> Which:
 
 async def canons(core: Core, seat: Seat) -> list[Canon]:
     async with core.db.read() as tx:
-        return await library.canons_of(tx, require_admin(seat, _MANAGE))
+        return await library.canons_of(tx, require_admin(seat, tr(_MANAGE)))
 
 
 async def look_at(core: Core, seat: Seat, which: Which) -> Shelved:

@@ -78,7 +78,7 @@ async def load(
     warn: Callable[[WouldLoseWork], None] = _refuse,
 ) -> Loaded:
     """With no name, it takes the file's. The load goes on if `warn` returns."""
-    db, server_id = engine.db, require_admin(seat, "load a canon")
+    db, server_id = engine.db, require_admin(seat, tr("load a canon"))
     async with opened(given) as parcel:
         source, manifest = await asyncio.to_thread(_read, parcel)
     own_name = manifest.name if manifest else stem(parcel.name)
@@ -141,7 +141,9 @@ def _work(name: str, source: Source, plan: Reload) -> Work:
 async def _loss(db: Database, old: Canon, plan: Reload, *, names: bool) -> WouldLoseWork | None:
     async with db.read() as tx:
         if names and await bundles.has_edits(tx, old.id):
-            problem = f"“{old.name}” has edited names, and this export would replace them."
+            problem = tr(
+                "“{name}” has edited names, and this export would replace them.", name=old.name
+            )
             return WouldLoseWork(problem, for_good=True)
         paid = await reloading.paid_paths(tx, old.id)
     if not (lost := [path for path in (*plan.dropped, *plan.rewritten) if path in paid]):
@@ -159,4 +161,4 @@ async def _loss(db: Database, old: Canon, plan: Reload, *, names: bool) -> Would
 
 def _kept_back(source: Source, plan: Reload) -> list[str]:
     kept = [one.path for one in plan.texts if one.path in source.unread]
-    return [f"Kept as last loaded: {some_of(kept)}."] if kept else []
+    return [tr("Kept as last loaded: {kept}.", kept=some_of(kept))] if kept else []

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from engine.files import quoted, stem
+from engine.locales import tr
 from engine.lore import library
 from engine.lore.book import LoreEntry
 from engine.lore.library import StoredBook
@@ -80,7 +81,9 @@ class Books:
     async def _place(self, tx: Tx, path: str, name: str) -> StoredBook:
         job, old = self._job, self.called(name)
         if old and job.same_name == "replace" and old.id not in self._claimed:
-            job.report.changes.append(f"The lorebook {quoted(old.name)} was replaced.")
+            job.report.changes.append(
+                tr("The lorebook {name} was replaced.", name=quoted(old.name))
+            )
             await self._contents.forget(tx, old)
             self.index.add(old)
             return old
@@ -91,9 +94,21 @@ class Books:
         self.index.add(stored)
         self._by_source.setdefault(source, stored)
         if name_key(stored.name) != key_of(name):
+            new = quoted(stored.name)
             job.report.changes.append(
-                f"{'Another' if old else 'A card’s own'} lorebook is called {quoted(name)}, so"
-                f" {quoted(path)} is {quoted(stored.name)} in the library."
+                tr(
+                    "Another lorebook is called {name}, so {path} is {new} in the library.",
+                    name=quoted(name),
+                    path=quoted(path),
+                    new=new,
+                )
+                if old
+                else tr(
+                    "A card’s own lorebook is called {name}, so {path} is {new} in the library.",
+                    name=quoted(name),
+                    path=quoted(path),
+                    new=new,
+                )
             )
         return stored
 

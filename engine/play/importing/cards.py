@@ -14,6 +14,7 @@ from engine.cards.picture import make_avatar
 from engine.cards.reader import LoadedCard
 from engine.cards.writer import as_v3, export_picture, may_be_export
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore.book import Lorebook
 from engine.play.cards import fit_notes
 from engine.play.importing.books import Books
@@ -73,7 +74,9 @@ class Cards:
                 job.report.had("card", stored.name)
             elif stored:
                 stored = await self._put(tx, loaded, stored.name, over=stored)
-                job.report.changes.append(f"The card {quoted(stored.name)} now has its picture.")
+                job.report.changes.append(
+                    tr("The card {name} now has its picture.", name=quoted(stored.name))
+                )
             elif stored := self._contents.changed_since(card.name, whole, command="/card load"):
                 job.report.had("card", stored.name)
             elif stored := await self._exported_as(tx, loaded, digest):
@@ -84,14 +87,21 @@ class Cards:
             elif last_call and (job.same_name == "both" or rival.id in self.brought):
                 stored = await self._load(tx, loaded, self.index.free_name(card.name))
                 job.report.changes.append(
-                    f"Another card is called {quoted(rival.name)}, so {quoted(path)} is"
-                    f" {quoted(stored.name)} in the library."
+                    tr(
+                        "Another card is called {rival}, so {path} is {new} in the library.",
+                        rival=quoted(rival.name),
+                        path=quoted(path),
+                        new=quoted(stored.name),
+                    )
                 )
             elif last_call and job.same_name == "replace":
                 await self._contents.forget(tx, rival)
                 stored = await self._load(tx, loaded, rival.name, over=rival)
                 job.report.changes.append(
-                    f"The card {quoted(stored.name)} was replaced, and keeps its chats."
+                    tr(
+                        "The card {name} was replaced, and keeps its chats.",
+                        name=quoted(stored.name),
+                    )
                 )
             else:
                 self._file(path, card.name, Absent(path, waits=True))

@@ -26,8 +26,6 @@ from engine.tavern.chat_file import LoadedChat, own_book_note
 from engine.tavern.library import Kit
 from engine.tavern.options import AuthorNote
 
-_ALONE = "or import the chat alone to choose its card."
-
 
 class Chats:
     def __init__(self, job: Job, cards: Cards, links: Links, known: list[Chat]) -> None:
@@ -51,7 +49,7 @@ class Chats:
         if old := self._index.get(self._job.became("chat", key)):
             report.had("chat", path)
             if old.name != stem(path):
-                report.note(path, [f"It is here as the chat {quoted(old.name)}."])
+                report.note(path, [tr("It is here as the chat {name}.", name=quoted(old.name))])
             report.chats[old.id] = old.name
         elif isinstance(one, StoredCard):
             await self._load(path, loaded, one, digest)
@@ -163,7 +161,15 @@ def _no_card(path: str, character: str, found: list[StoredCard | Absent]) -> Bad
                 chat=chat,
                 path=quoted(found[0].path),
             ),
-            remedy=tr("Mend that card, {alone}", alone=_ALONE),
+            remedy=tr("Mend that card, or import the chat alone to choose its card."),
         )
-    whom = f"is with {quoted(character)}, who has no card here" if character else "names no card"
-    return BadFile(f"{chat} {whom}.", remedy=tr("Load the card first, {alone}", alone=_ALONE))
+    return BadFile(
+        tr(
+            "{chat} is with {character}, who has no card here.",
+            chat=chat,
+            character=quoted(character),
+        )
+        if character
+        else tr("{chat} names no card.", chat=chat),
+        remedy=tr("Load the card first, or import the chat alone to choose its card."),
+    )

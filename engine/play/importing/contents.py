@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Generic
 
+from engine.locales import mention, tr
 from engine.play.importing.index import Index, T, key_of
 from engine.play.importing.job import Digested, Job
 from engine.store.database import Tx
@@ -47,9 +48,10 @@ class Contents(Generic[T]):
         thing = self._index.get(job.became(self._kind, file_digest_key(name, digest)))
         if thing is None or job.same_name == "replace":
             return None
-        note = (
-            "Its file is as it was, so what was changed here since is kept."
-            f" `{command}` or `--same-name replace` goes back to the file."
+        note = tr(
+            "Its file is as it was, so what was changed here since is kept. {command} or"
+            " `--same-name replace` goes back to the file.",
+            command=mention(command.removeprefix("/")),
         )
         job.report.note(thing.name, [note])
         return thing

@@ -10,6 +10,7 @@ from engine.cards.reader import LoadedCard
 from engine.cards.starters import stock
 from engine.errors import PlayError, reported
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore import library as lore_library
 from engine.lore.reader import LoadedLorebook
 from engine.play.importing.books import Books
@@ -80,7 +81,7 @@ class Intake:
         # Cards first, since their chats follow them.
         late = [one for one, why in sorted(put_off, key=lambda pair: pair[1] is not LoadedCard)]
         waiting = [one for one in (*late, *likely_chats) if await self._take(one, last_call=True)]
-        with self._reported("The links to lorebooks"):
+        with self._reported(tr("The links to lorebooks")):
             await self._links.make()
         return waiting
 
@@ -130,15 +131,18 @@ class Intake:
         try:
             yield
         except Exception as error:
-            known = isinstance(error, PlayError)
-            why = str(error if known else reported(error, "a file could not be imported"))
+            why = (
+                error
+                if isinstance(error, PlayError)
+                else reported(error, "a file could not be imported")
+            ).message
             named = quoted(path, max_chars=300)
             self._report.refused.append(why if named in why else f"{named}: {why}")
             self._cards.unread(path)
 
     async def _take_settings(self, path: str, settings: TavernSettings) -> None:
         if settings.is_empty:
-            self._report.pass_over(path, "It has no personas, regex scripts or lore settings.")
+            self._report.pass_over(path, tr("It has no personas, regex scripts or lore settings."))
             return
         await take_personas(self._job, settings.personas)
         await self._scripts.take(path, settings.scripts)
@@ -157,7 +161,9 @@ class Intake:
         old = chosen.get("lore_scan", {})
         if (new := old | settings.scan) != old:
             await put_server_defaults(tx, server_id, chosen | {"lore_scan": new})
-            self._report.changes.append("This server now scans lore by the World Info settings.")
+            self._report.changes.append(
+                tr("This server now scans lore by the World Info settings.")
+            )
 
 
 def _is_settings(file: Member) -> bool:

@@ -6,25 +6,30 @@ from collections.abc import Iterator, Sequence
 
 from engine.archive import layout as world_layout
 from engine.files import quoted
+from engine.locales import tr, tr_later
 from engine.zips import is_litter
 
 _SECRETS = re.compile(r"secrets( \(\d+\))?\.json(\.\w+)?|cookie-secret\.txt", re.IGNORECASE)
 _DEEPEST = 32
 _LIBRARY = {"characters", "chats", "worlds"}
-_PICTURES = "Pictures that are not cards have no use here."
-_TEXT_COMPLETION = "These are for Text Completion, and Greenroom uses Chat Completion."
-_LOOKS = "These change how SillyTavern looks."
-_SCRIPTS = "Extensions and scripts are never run here."
-_GROUPS = "Groups are not read. A group's chat can be imported alone, to go on with one card."
-_PROGRAM = "These belong to SillyTavern itself."
+_PICTURES = tr_later("Pictures that are not cards have no use here.")
+_TEXT_COMPLETION = tr_later("These are for Text Completion, and Greenroom uses Chat Completion.")
+_LOOKS = tr_later("These change how SillyTavern looks.")
+_SCRIPTS = tr_later("Extensions and scripts are never run here.")
+_GROUPS = tr_later(
+    "Groups are not read. A group's chat can be imported alone, to go on with one card."
+)
+_PROGRAM = tr_later("These belong to SillyTavern itself.")
 _UNUSED = {
     "thumbnails": _PICTURES,
     "backgrounds": _PICTURES,
     "user avatars": _PICTURES,
-    "assets": "Sounds, models and other assets have no use here.",
-    "user": "Galleries, attachments and the Data Bank are not read.",
-    "backups": "These are SillyTavern's backups. A chat among them can be imported alone.",
-    "vectors": "Search indexes are made from the chats, and are not needed.",
+    "assets": tr_later("Sounds, models and other assets have no use here."),
+    "user": tr_later("Galleries, attachments and the Data Bank are not read."),
+    "backups": tr_later(
+        "These are SillyTavern's backups. A chat among them can be imported alone."
+    ),
+    "vectors": tr_later("Search indexes are made from the chats, and are not needed."),
     "textgen settings": _TEXT_COMPLETION,
     "koboldai settings": _TEXT_COMPLETION,
     "novelai settings": _TEXT_COMPLETION,
@@ -62,26 +67,29 @@ class Layout:
     def unopened(self, path: str, *, lone: bool) -> str:
         """Why the file is passed over without a look, if it is."""
         if _SECRETS.fullmatch(path.rpartition("/")[2]):
-            return "It holds API keys, so it is never opened."
+            return tr("It holds API keys, so it is never opened.")
         if not lone and _is_litter(path):
-            return "Hidden files, and those that a file manager leaves, are not read."
+            return tr("Hidden files, and those that a file manager leaves, are not read.")
         in_program = False
         for folder, name in () if lone else _steps(path):
             if folder in self._worlds:
-                return (
-                    "It is a world that Greenroom exported. Whoever runs the bot can make a chat"
-                    " of it with `greenroom world import`."
+                return tr(
+                    "It is a world that Greenroom exported. Whoever runs the bot can make a chat of"
+                    " it with `greenroom world import`."
                 )
             if folder in self._chosen:
                 if folder + name != path and name.lower() in _UNUSED:
-                    return _UNUSED[name.lower()]
+                    return tr(_UNUSED[name.lower()])
                 in_program = False
             elif folder in self._users:
-                return f"{quoted(folder)} is one of several users' folders. Import it by itself."
+                return tr(
+                    "{folder} is one of several users' folders. Import it by itself.",
+                    folder=quoted(folder),
+                )
             elif folder in self._data and name.startswith("_") and folder + name != path:
-                return _PROGRAM
+                return tr(_PROGRAM)
             in_program |= folder in self._programs and folder not in self._chosen
-        return _PROGRAM if in_program else ""
+        return tr(_PROGRAM) if in_program else ""
 
 
 def folder_of(path: str) -> str:

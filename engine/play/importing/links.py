@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.cards.library import StoredCard
 from engine.cards.tables import card_revisions, cards
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore import library
 from engine.lore.book import Lorebook
 from engine.lore.library import StoredBook
@@ -97,7 +98,7 @@ class Links:
             return
         if own:
             await library.fill_from_file(tx, card.lorebook_id, Lorebook(name=card.name))
-        await self._link(tx, card, book, world, ", in place of the copy inside it" * bool(own))
+        await self._link(tx, card, book, world, instead=tr("the copy inside it") if own else "")
 
     async def _grant(self, tx: Tx, book: StoredBook, name: str, kind: str, key: str) -> bool:
         """Returns False if its card is still to come."""
@@ -109,34 +110,59 @@ class Links:
         elif kind == "chat":
             chat = await tx.value(sa.select(tables.chats.c.name).filter_by(id=int(key)))
             if chat is not None and await library.attach(tx, ChatId(int(key)), book.id):
-                changes.append(f"The chat {quoted(chat)} uses the lorebook {quoted(book.name)}.")
+                changes.append(
+                    tr(
+                        "The chat {chat} uses the lorebook {name}.",
+                        chat=quoted(chat),
+                        name=quoted(book.name),
+                    )
+                )
         elif await library.set_everywhere(tx, book.id, True):
-            changes.append(f"Every chat of this server uses the lorebook {quoted(book.name)}.")
+            changes.append(
+                tr("Every chat of this server uses the lorebook {name}.", name=quoted(book.name))
+            )
             for old in self._books.index.alike(name):
                 older = old.id != book.id and self._books.is_version(old, name)
                 if older and await library.set_everywhere(tx, old.id, False):
-                    changes.append(f"The older {quoted(old.name)} is no longer on in every chat.")
+                    changes.append(
+                        tr("The older {name} is no longer on in every chat.", name=quoted(old.name))
+                    )
         return True
 
     async def _link(
-        self, tx: Tx, card: StoredCard, book: StoredBook, name: str, how: str = ""
+        self, tx: Tx, card: StoredCard, book: StoredBook, name: str, instead: str = ""
     ) -> None:
         if await library.link_to_card(tx, card.id, book.id):
             for old in await library.linked_to_card(tx, card.id):
                 if old.id != book.id and self._books.is_version(old, name):
                     await library.unlink(tx, old.id, card_id=card.id)
-                    how = f", in place of {quoted(old.name)}"
+                    instead = quoted(old.name)
             self._job.report.changes.append(
-                f"The card {quoted(card.name)} uses the lorebook {quoted(book.name)}{how}."
+                tr(
+                    "The card {card} uses the lorebook {book}, in place of {instead}.",
+                    card=quoted(card.name),
+                    book=quoted(book.name),
+                    instead=instead,
+                )
+                if instead
+                else tr(
+                    "The card {card} uses the lorebook {book}.",
+                    card=quoted(card.name),
+                    book=quoted(book.name),
+                )
             )
 
     def _missing(self, by: str, book: str) -> None:
-        note = f"The lorebook {quoted(book)} is named but not here. Import it, and it is linked."
+        note = tr(
+            "The lorebook {book} is named but not here. Import it, and it is linked.",
+            book=quoted(book),
+        )
         self._job.report.note(by, [note])
 
 
 def _edited(book: StoredBook) -> str:
-    return (
-        f"The card's own lore was edited here, so it is used in place of {quoted(book.name)}, which"
-        " the card names."
+    return tr(
+        "The card's own lore was edited here, so it is used in place of {name}, which the card"
+        " names.",
+        name=quoted(book.name),
     )

@@ -120,4 +120,5 @@ def _walk(root: Path) -> Iterator[Member]:
         except OSError as error:
             if prefix == top:
                 raise
-            yield Member(prefix[:-1], 0, io.BytesIO, f"cannot be read: {error.strerror}.")
+            fault = tr("cannot be read: {cause}.", cause=error.strerror)
+            yield Member(prefix[:-1], 0, io.BytesIO, fault)

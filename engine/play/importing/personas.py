@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.files import quoted
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, name_key, shorten, unused_name
 from engine.play import personas
 from engine.play.importing.job import Destination, Job
@@ -51,15 +52,14 @@ def _label(name: str, title: str, taken: set[str]) -> str:
 
 
 def _cuts(given: TavernPersona, kept: Kept) -> list[str]:
-    limits = {
-        "name": (given.name != kept.name, personas.MAX_NAME_LENGTH),
-        "description": (given.description != kept.description, personas.MAX_IMPORTED_LENGTH),
-    }
-    return [
-        f"A persona's {part} is cut to {limit:,} characters."
-        for part, (cut, limit) in limits.items()
-        if cut
-    ]
+    notes = []
+    if given.name != kept.name:
+        limit = personas.MAX_NAME_LENGTH
+        notes.append(tr("A persona's name is cut to {limit:,} characters.", limit=limit))
+    if given.description != kept.description:
+        limit = personas.MAX_IMPORTED_LENGTH
+        notes.append(tr("A persona's description is cut to {limit:,} characters.", limit=limit))
+    return notes
 
 
 async def _wear_if_bare(tx: Tx, job: Job, kept: Kept) -> None:
@@ -67,4 +67,6 @@ async def _wear_if_bare(tx: Tx, job: Job, kept: Kept) -> None:
     if job.to.has_player and not await players.personas_of(tx, server_id, None, [player_id]):
         worn = Persona(player_id, kept.name, kept.description)
         await players.put_persona(tx, server_id, None, worn)
-        job.report.changes.append(f"You now play as {quoted(kept.label)}, your default persona.")
+        job.report.changes.append(
+            tr("You now play as {label}, your default persona.", label=quoted(kept.label))
+        )

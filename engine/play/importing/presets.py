@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from engine.files import quoted
+from engine.locales import tr, tr_later
 from engine.names import name_key
 from engine.play.importing.contents import Contents, digest_of
 from engine.play.importing.index import Index
@@ -15,8 +16,10 @@ from engine.tavern.library import StoredPreset, StoredScript, script_id
 from engine.tavern.preset import LoadedPreset
 from engine.tavern.scripts import LoadedScripts, Script
 
-_NAMESAKE = "A different regex script has this name already, and both run."
-_EVERYWHERE = "Regex scripts that are imported by themselves run in every chat of this server."
+_NAMESAKE = tr_later("A different regex script has this name already, and both run.")
+_EVERYWHERE = tr_later(
+    "Regex scripts that are imported by themselves run in every chat of this server."
+)
 
 
 class Presets:
@@ -38,13 +41,19 @@ class Presets:
                 return
             old = self.index.named(preset.name)
             if old and job.same_name == "replace" and old.id not in self._claimed:
-                job.report.changes.append(f"The preset {quoted(old.name)} was replaced.")
+                job.report.changes.append(
+                    tr("The preset {name} was replaced.", name=quoted(old.name))
+                )
                 await self._contents.forget(tx, old)
             elif old:
                 preset = replace(preset, name=self.index.free_name(preset.name))
                 job.report.changes.append(
-                    f"Another preset is called {quoted(old.name)}, so {quoted(path)} is"
-                    f" {quoted(preset.name)} in the library."
+                    tr(
+                        "Another preset is called {old}, so {path} is {preset} in the library.",
+                        old=quoted(old.name),
+                        path=quoted(path),
+                        preset=quoted(preset.name),
+                    )
                 )
             stored = await library.put_preset(tx, job.to.server_id, preset)
             await self._contents.remember(tx, name, digest, stored)
@@ -78,14 +87,16 @@ class Scripts:
                 continue
             report.load("regex script", script.name)
             if outcome == "updated":
-                report.changes.append(f"The regex script {quoted(script.name)} was updated.")
+                report.changes.append(
+                    tr("The regex script {name} was updated.", name=quoted(script.name))
+                )
             elif self._names[name_key(script.name)]:
-                report.note(script.name, [_NAMESAKE])
+                report.note(script.name, [tr(_NAMESAKE)])
             self._names[name_key(script.name)] += 1
         if set(outcomes) != {"known"}:
             report.note(path, loaded.notes)
-        if "added" in outcomes and _EVERYWHERE not in report.changes:
-            report.changes.append(_EVERYWHERE)
+        if "added" in outcomes and tr(_EVERYWHERE) not in report.changes:
+            report.changes.append(tr(_EVERYWHERE))
 
     def _stands(self, path: str, script: Script) -> bool:
         """Two files' versions of one script would undo each other at every import."""
@@ -94,6 +105,10 @@ class Scripts:
         where, first = self._first.setdefault(its_id, (path, script))
         if where == path or first.raw == script.raw:
             return True
-        note = f"Its regex script {quoted(script.name)} is left out for the one in {quoted(where)}."
+        note = tr(
+            "Its regex script {name} is left out for the one in {where}.",
+            name=quoted(script.name),
+            where=quoted(where),
+        )
         self._job.report.note(path, [note])
         return False

@@ -54,7 +54,7 @@ async def import_card_now(
 
 async def import_files(to: Destination, source: Path | Sent) -> Report:
     """Files that need an answer are stored with the question, so that it outlives a restart."""
-    require_admin(to.seat, "import files")
+    require_admin(to.seat, tr("import files"))
     async with _IMPORTING[to.db, to.server_id], opened(source) as parcel:
         job = Job(to, Report(source=parcel.name))
         files = await (await Intake.of(job)).take(parcel)
@@ -64,7 +64,7 @@ async def import_files(to: Destination, source: Path | Sent) -> Report:
 
 async def last_import(to: Destination) -> tuple[Report, dict[int, str]]:
     """The player's last report, and what their other open questions are about, by id."""
-    require_admin(to.seat, "import files")
+    require_admin(to.seat, tr("import files"))
     if _IMPORTING[to.db, to.server_id].locked():
         raise PlayError(
             tr("An import is still running on this server."), remedy=tr("Ask again later.")
@@ -84,7 +84,7 @@ async def last_import(to: Destination) -> tuple[Report, dict[int, str]]:
 
 async def open_question(to: Destination, question_id: int) -> Report:
     """Only for whoever was asked, since the files are theirs."""
-    require_admin(to.seat, "import files")
+    require_admin(to.seat, tr("import files"))
     async with to.db.read() as tx:
         report = await waiting.question(tx, to, question_id)
     if report is None:
@@ -110,7 +110,7 @@ async def answer(
             parcel = Parcel(report.source, files, lone=report.stray is not None)
             files = await (await Intake.of(Job(to, report, same_name))).take(parcel, card=chosen)
         for file in files:
-            report.pass_over(file.path, "You chose to leave it out.")
+            report.pass_over(file.path, tr("You chose to leave it out."))
         report.clashes, report.waiting_chats, report.stray, report.question_id = [], 0, None, None
         await waiting.close(to, question_id, report)
     return report

@@ -6,6 +6,7 @@ from engine.cards.png import split_png
 from engine.cards.reader import LoadedCard, read_card
 from engine.errors import BadFile
 from engine.file_kinds import CARD_KINDS, Identified, Kind, identify
+from engine.locales import sentences, tr, tr_later
 from engine.lore.reader import LoadedLorebook, read_lorebook
 from engine.play.importing.layout import folder_of
 from engine.play.importing.tavern_settings import TavernSettings, parse_settings
@@ -19,7 +20,7 @@ from engine.zips import Member
 # A file that cannot be read is a failure if its name promised something, and otherwise no loss.
 _PROMISING = (".json", ".jsonl", ".png", ".charx", ".byaf", ".lorebook", ".yaml", ".yml", ".zip")
 _PICTURES = (Kind.JPEG, Kind.WEBP, Kind.GIF)
-_NO_CARD = "Pictures with no card in them have no use here."
+_NO_CARD = tr_later("Pictures with no card in them have no use here.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +48,19 @@ Read = (
 def read_file(file: Member, *, lone: bool, chats: bool) -> Read:
     """Raises BadFile. A `lone` file was chosen by someone, so no fault of it is taken lightly."""
     if file.fault and not lone:
-        return Unused(f"It {file.fault}")
+        return Unused(tr("It {fault}", fault=tr(file.fault)))
     try:
         data = file.read()
         found = identify(data, file.path)
     except BadFile:
         if lone or file.path.lower().endswith(_PROMISING):
             raise
-        return Unused("It is no card, lorebook, preset, regex script or chat.")
+        return Unused(tr("It is no card, lorebook, preset, regex script or chat."))
     if found.kind is Kind.CHAT:
         return read_chat(data, file.path) if chats else ChatToCome()
     meant_as_card = lone or folder_of(file.path).lower() == "characters"
     if not meant_as_card and _is_mere_picture(found.kind, data, file.path):
-        return Unused(_NO_CARD)
+        return Unused(tr(_NO_CARD))
     return _read(found, data, file.path)
 
 
@@ -78,8 +79,9 @@ def _read(found: Identified, data: bytes, path: str) -> Read:
     if kind in (Kind.SETTINGS, Kind.PERSONAS):
         return parse_settings(found.document, path)
     if kind is Kind.ARCHIVE:
-        return Unused("A zip among other files is not opened. Import it by itself.")
-    return Unused(f"It is {kind.description}. {kind.advice}")
+        return Unused(tr("A zip among other files is not opened. Import it by itself."))
+    what = tr("It is {description}.", description=tr(kind.description))
+    return Unused(sentences(what, kind.advice))
 
 
 def _is_mere_picture(kind: Kind, data: bytes, path: str) -> bool:

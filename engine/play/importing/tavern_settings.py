@@ -54,13 +54,18 @@ def parse_settings(document: object, filename: str) -> TavernSettings:
     notes = []
     if preset := Fields(top.get("oai_settings")).text("preset_settings_openai"):
         notes.append(
-            f"The preset {quoted(preset)} was in use. Changes that were not saved to its file are"
-            " not imported, and neither are connections."
+            tr(
+                "The preset {preset} was in use. Changes that were not saved to its file are not"
+                " imported, and neither are connections.",
+                preset=quoted(preset),
+            )
         )
     if Fields(extensions.get("variables")).get("global"):
-        notes.append("Global variables are not imported: each chat here begins with none.")
+        notes.append(tr("Global variables are not imported: each chat here begins with none."))
     if Fields(extensions.get("note")).get("default", "chara"):
-        notes.append("Default author's notes are not imported. `/chat note` sets one for a chat.")
+        notes.append(
+            tr("Default author's notes are not imported. `/chat note` sets one for a chat.")
+        )
     return TavernSettings(
         _personas(top, filename),
         read_scripts(json_bytes(scripts), filename) if scripts else LoadedScripts((), ()),
@@ -99,11 +104,18 @@ def _personas(top: Fields, filename: str) -> list[TavernPersona]:
 def _unused(persona: Fields) -> tuple[str, ...]:
     notes = []
     if persona.integer("position", default=0) > 1 and persona.text("description"):
-        notes.append("A persona's description goes in the usual place, not where this one put it.")
+        notes.append(
+            tr("A persona's description goes in the usual place, not where this one put it.")
+        )
     if book := persona.text("lorebook"):
-        notes.append(f"A persona brings no lorebook. `/lore attach` adds {quoted(book)} to a chat.")
+        notes.append(
+            tr(
+                "A persona brings no lorebook. `/lore attach` adds {book} to a chat.",
+                book=quoted(book),
+            )
+        )
     if persona.get("connections"):
-        notes.append("A persona is not tied to characters. Wear it with `/persona`.")
+        notes.append(tr("A persona is not tied to characters. Wear it with `/persona`."))
     return tuple(notes)
 
 

@@ -7,6 +7,7 @@ from itertools import accumulate
 import sqlalchemy as sa
 
 from engine.files import MEGABYTE
+from engine.locales import tr, tr_later
 from engine.play.importing.job import Destination
 from engine.play.importing.report import Report
 from engine.play.tables import import_questions, last_imports, waiting_files
@@ -18,9 +19,9 @@ MAX_WAITING_BYTES = 256 * MEGABYTE
 """For a server's files that wait, with the reports that go with them."""
 
 _SOURCE = import_questions.c.report["source"].as_string()
-_NO_ROOM = (
-    f"It needs an answer, and there is no room for it to wait: a server has"
-    f" {MAX_WAITING_BYTES // MEGABYTE} MB. Answer the open questions, and import it again."
+_NO_ROOM = tr_later(
+    "It needs an answer, and there is no room for it to wait: a server has {megabytes} MB. Answer"
+    " the open questions, and import it again."
 )
 
 
@@ -97,7 +98,7 @@ def _that_fit(report: Report, files: list[Member], room: int) -> list[Member]:
     room -= len(report.model_dump_json())
     count = sum(total <= room for total in accumulate(file.size for file in files))
     for file in files[count:]:
-        report.pass_over(file.path, _NO_ROOM)
+        report.pass_over(file.path, tr(_NO_ROOM, megabytes=MAX_WAITING_BYTES // MEGABYTE))
     report.clashes = report.clashes[:count]
     report.waiting_chats = min(report.waiting_chats, count - len(report.clashes))
     report.stray = report.stray if count else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
-from engine.locales import tr
+from engine.locales import tr, trc, trc_later
 from engine.play.access import Table, require_admin
 from engine.play.engine import Engine
 from engine.play.room.author_changes import documents_at, keep_changes
@@ -21,6 +21,8 @@ from engine.writing.author.proposals import Proposal
 from engine.writing.author.restoring import plan_restore
 from engine.writing.author.verdicts import tidy
 from engine.writing.book.manuscript import Chapter, read_chapters
+
+_CLOSED_AS = trc_later("proposal", "approved", "declined", "stale", "replaced", "withdrawn")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,7 @@ class Restored:
 async def history(engine: Engine, seat: Seat, chat_id: ChatId | None = None) -> History:
     """Here and below, `chat_id` is that of the chat for which a button was made."""
     async with engine.db.read() as tx:
-        table = await _table(tx, seat, chat_id, "see author mode's history")
+        table = await _table(tx, seat, chat_id, tr("see author mode's history"))
         made = await checkpoints.whole_history(tx, chat_id := table.chat.id)
         here = {one.number for one in await checkpoints.history_at(tx, table.head)}
         elsewhere = {one.number for one in made} - here
@@ -61,7 +63,7 @@ async def checkpoint(
 ) -> tuple[ChatId, Checkpoint, dict[str, list[str]]]:
     """With its diff, by path."""
     async with engine.db.read() as tx:
-        table = await _table(tx, seat, chat_id, "see author mode's history")
+        table = await _table(tx, seat, chat_id, tr("see author mode's history"))
         found = await _numbered(tx, table, number)
         return table.chat.id, found, await checkpoints.diff_of(tx, table.chat.id, found)
 
@@ -71,7 +73,7 @@ async def restore(
 ) -> Restored:
     """Put the documents back as they were just after a checkpoint, by making a new one."""
     async with engine.db.read() as tx:
-        table = await _table(tx, seat, chat_id, "restore a checkpoint")
+        table = await _table(tx, seat, chat_id, tr("restore a checkpoint"))
         to = await _numbered(tx, table, number) if number else None
         newest = await checkpoints.last_number(tx, table.chat.id)
         room = await rooms.room_of(tx, table.branch.id)
@@ -104,7 +106,7 @@ async def restore(
 
 async def proposal(engine: Engine, seat: Seat, proposal_id: int) -> Proposal:
     async with engine.db.read() as tx:
-        table = await author_table(tx, seat, "see a proposal")
+        table = await author_table(tx, seat, tr("see a proposal"))
         return await proposals.get_proposal(tx, table.chat.id, proposal_id)
 
 
@@ -114,18 +116,19 @@ async def waiting_here(engine: Engine, seat: Seat) -> list[Proposal]:
         room = await rooms.room_at(tx, seat.place_id)
         if not (room and room.is_open and room.private):
             return []
-        table = await author_table(tx, seat, "decide on a proposal")
+        table = await author_table(tx, seat, tr("decide on a proposal"))
         return await proposals.waiting(tx, table.chat.id)
 
 
 async def decide(engine: Engine, seat: Seat, proposal_id: int, *, approve: bool) -> Proposal:
-    require_admin(seat, "approve or decline a change to the card or lore")
+    require_admin(seat, tr("approve or decline a change to the card or lore"))
     async with engine.db.write() as tx:
-        table = await author_table(tx, seat, "decide on a proposal")
+        table = await author_table(tx, seat, tr("decide on a proposal"))
         await chats.held_edition(tx, chat_id := table.chat.id)
         found = await proposals.get_proposal(tx, chat_id, proposal_id)
         if found.state != "waiting":
-            raise Stale(tr("That proposal is no longer waiting: it is {state}.", state=found.state))
+            state = trc("proposal", found.state)
+            raise Stale(tr("That proposal is no longer waiting: it is {state}.", state=state))
         if approve:
             library = await library_of(tx, engine.cards, chat_id)
             found = await proposals.approve(tx, table.head, library, found, by=seat.name)
@@ -156,9 +159,10 @@ def _nothing_to_restore(documents: Documents, number: int, *, one_only: bool) ->
             ),
             remedy=tr("It comes back with its turns, by `/load` or Undo."),
         )
-    which = "That document has" if one_only else "The documents have"
     return PlayError(
-        tr("{which} not changed since then, so there is nothing to restore.", which=which)
+        tr("That document has not changed since then, so there is nothing to restore.")
+        if one_only
+        else tr("The documents have not changed since then, so there is nothing to restore.")
     )
 
 

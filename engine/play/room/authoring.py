@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later
 from engine.names import check_length
 from engine.play.access import HOSTS_ARE, NoChat, Table, table_of
 from engine.play.engine import Engine
@@ -19,13 +19,12 @@ from engine.writing.author.tables import author_lines
 
 MAX_MESSAGE_LENGTH = 8_000
 
-_OPENED = (
+_OPENED = tr_later(
     "Author mode, for “{chat}”. What hosts say here goes to the co-author, and never into the"
-    " story. It can edit the chapters of the book and keep notes{library}. `/chat author history`"
-    " shows its changes, and `/chat author close` {leaves}."
+    " story."
 )
-_IN_PUBLIC = (
-    " Players can read this thread, so the card and lore are closed here. For those I need a text"
+_IN_PUBLIC = tr_later(
+    "Players can read this thread, so the card and lore are closed here. For those I need a text"
     " channel, and Create Private Threads."
 )
 
@@ -63,11 +62,11 @@ async def is_open_at(engine: Engine, seat: Seat) -> bool:
 async def open_room(engine: Engine, seat: Seat, open_venue: OpenVenue | None) -> Room:
     """Where one is alone, the story's own place changes its mode."""
     async with engine.db.read() as tx:
-        branch_id = (await author_table(tx, seat, "open author mode")).branch.id
+        branch_id = (await author_table(tx, seat, tr("open author mode"))).branch.id
     # Of two hosts who ask at once, the second joins the thread of the first.
     async with engine.coauthor.doors[branch_id]:
         async with engine.db.read() as tx:
-            table = await author_table(tx, seat, "open author mode")
+            table = await author_table(tx, seat, tr("open author mode"))
             before = await rooms.room_of(tx, branch_id)
         venue = Venue(seat.place_id, private=True)
         if open_venue and not table.is_alone:
@@ -87,22 +86,34 @@ async def _open(tx: Tx, table: Table, venue: Venue) -> None:
         raise Stale(tr("The chat has left this place meanwhile."))
     heard_id = table.seat.event_id
     await rooms.open_room(tx, branch.id, venue.place_id, private=venue.private, heard_id=heard_id)
-    library = "" if table.chat.direct else ", and propose changes to the card and lore"
-    text = _OPENED.format(
-        chat=table.chat.name,
-        library=library * venue.private,
-        leaves="goes back to the story" if table.is_alone else "ends it",
+    text = sentences(
+        tr(_OPENED, chat=table.chat.name),
+        tr(
+            "It can edit the chapters of the book and keep notes, and propose changes to the card"
+            " and lore."
+        )
+        if venue.private and not table.chat.direct
+        else tr("It can edit the chapters of the book and keep notes."),
+        tr(
+            "`/chat author history` shows its changes, and `/chat author close` goes back to the"
+            " story."
+        )
+        if table.is_alone
+        else tr("`/chat author history` shows its changes, and `/chat author close` ends it."),
+        "" if venue.private else tr(_IN_PUBLIC),
     )
-    await conversation.add_line(tx, branch.id, "note", text + _IN_PUBLIC * (not venue.private))
+    await conversation.add_line(tx, branch.id, "note", text)
     if any(one.status == "held" for one in await conversation.unanswered(tx, branch.id)):
         await conversation.take_down(tx, branch.id, "failure")
-        await conversation.add_line(tx, branch.id, "failure", "The last message has no answer yet.")
+        await conversation.add_line(
+            tx, branch.id, "failure", tr("The last message has no answer yet.")
+        )
 
 
 async def close_room(engine: Engine, seat: Seat) -> Room:
     """The conversation is kept for the next time, but for what has no answer."""
     async with engine.db.write() as tx:
-        table = await author_table(tx, seat, "close author mode")
+        table = await author_table(tx, seat, tr("close author mode"))
         room = await rooms.room_of(tx, branch_id := table.branch.id)
         if not (room and room.is_open):
             raise PlayError(
@@ -111,8 +122,8 @@ async def close_room(engine: Engine, seat: Seat) -> Room:
         await rooms.change_room(tx, branch_id, is_open=False)
         await conversation.set_status(tx, await conversation.unanswered(tx, branch_id), "done")
         await conversation.take_down(tx, branch_id, "working", "failure")
-        after = "What you say now is part of the story." if table.is_alone else ""
-        text = f"{seat.name} closed author mode. {after}".strip()
+        after = tr("What you say now is part of the story.") if table.is_alone else ""
+        text = sentences(tr("{name} closed author mode.", name=seat.name), after)
         await conversation.add_line(tx, branch_id, "note", text)
     if halt := engine.coauthor.halts.get(branch_id):
         halt.set()
@@ -131,12 +142,12 @@ async def hear(engine: Engine, seat: Seat, room: Room, text: str, *, refusal: st
         if repeat or not (text := in_story(text)):
             return
         try:
-            await author_table(tx, seat, "speak to the co-author")
+            await author_table(tx, seat, tr("speak to the co-author"))
             check_length(text, MAX_MESSAGE_LENGTH, of="A message to the co-author")
         except NotAllowed as error:
             await _turn_away(tx, seat, room, error)
         except PlayError as error:
-            await conversation.add_line(tx, room.branch_id, "note", str(error))
+            await conversation.add_line(tx, room.branch_id, "note", error.message)
         else:
             await conversation.add_line(
                 tx,
@@ -154,7 +165,11 @@ async def _turn_away(tx: Tx, seat: Seat, room: Room, error: NotAllowed) -> None:
     """Each is told once, since players may go on talking in a thread that they can read."""
     told = {"branch_id": room.branch_id, "player_id": seat.player_id, "source_id": None}
     if seat.direct or not await conversation.find_lines(tx, **told, kind="note"):
-        text = str(error) if seat.direct else f"{seat.name}: {error.problem} {HOSTS_ARE}"
+        text = (
+            error.message
+            if seat.direct
+            else f"{seat.name}: " + sentences(error.problem, tr(HOSTS_ARE))
+        )
         await conversation.add_line(tx, room.branch_id, "note", text, player_id=seat.player_id)
 
 
@@ -173,7 +188,7 @@ async def reword(engine: Engine, message_ids: Sequence[str], text: str) -> None:
 
 async def retry(engine: Engine, seat: Seat) -> None:
     async with engine.db.write() as tx:
-        branch_id = (await author_table(tx, seat, "speak to the co-author")).branch.id
+        branch_id = (await author_table(tx, seat, tr("speak to the co-author"))).branch.id
         if not (said := await conversation.unanswered(tx, branch_id)):
             raise Stale(tr("There is nothing to retry any more."))
         await conversation.set_status(tx, said, "waiting")
@@ -182,7 +197,7 @@ async def retry(engine: Engine, seat: Seat) -> None:
 
 async def stop(engine: Engine, seat: Seat) -> None:
     async with engine.db.read() as tx:
-        branch_id = (await author_table(tx, seat, "stop the co-author")).branch.id
+        branch_id = (await author_table(tx, seat, tr("stop the co-author"))).branch.id
     if not (halt := engine.coauthor.halts.get(branch_id)):
         raise Stale(tr("The co-author has already finished."))
     halt.set()

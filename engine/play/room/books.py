@@ -9,6 +9,7 @@ from typing import Literal
 from engine.archive.layout import ids_for
 from engine.cards import library
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, checked_name, shorten
 from engine.play import worlds
 from engine.play.core import Core
@@ -64,13 +65,13 @@ async def seat_in_story(core: Core, seat: Seat) -> Seat:
     """An export that is asked for in the co-author's thread is of the story that it works on."""
     async with core.db.read() as tx:
         if await rooms.room_at(tx, seat.place_id):
-            return (await author_table(tx, seat, "export the chat")).seat
+            return (await author_table(tx, seat, tr("export the chat"))).seat
     return seat
 
 
 async def export_here(core: Core, seat: Seat, order: Order) -> Printed:
     """The branch that is showing."""
-    async with worlds.exporting(core, seat, "export the book") as table:
+    async with worlds.exporting(core, seat, tr("export the book")) as table:
         return await _printed(core.db, table.chat, table.branch, order)
 
 

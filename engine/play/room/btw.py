@@ -52,7 +52,7 @@ async def ask_aside(core: Core, seat: Seat, text: str) -> str:
             Occasion(PURPOSE, chat.server_id, chat.id, seat.player_id, [], private=True),
         )
     if not (said := storable_text(answer.text).strip()):
-        raise ModelError(tr("empty"))
+        raise ModelError(kind="empty")
     return said if answer.finish == "stop" else f"{said}…"
 
 

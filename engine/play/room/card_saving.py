@@ -8,7 +8,7 @@ from engine.cards.revising import revised
 from engine.cards.starters import stock
 from engine.cards.writer import as_v3
 from engine.errors import NeedsConfirmation
-from engine.locales import tr
+from engine.locales import commas, tr
 from engine.lore.book import Lorebook
 from engine.names import unused_name
 from engine.play.access import require_admin
@@ -36,7 +36,7 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
 
     A new card that is `numbered` takes a free name, such as "Oda (2)".
     """
-    await stock(core.db, require_admin(seat, "write cards"))
+    await stock(core.db, require_admin(seat, tr("write cards")))
     async with core.db.write() as tx:
         await drafts.hold(tx, draft_id)
         desk = await desk_at(core, tx, seat, draft_id)
@@ -44,13 +44,18 @@ async def save(core: Core, seat: Seat, draft_id: int, step: int, *, numbered: bo
         if body.saved or body.owed or not body.patch:
             return desk
         if step != draft.step:
-            body.notes = ["Not saved: the draft has changed since that preview. This is it now."]
+            body.notes = [
+                tr("Not saved: the draft has changed since that preview. This is it now.")
+            ]
             return desk
         if clashes := desk.sheet.catch_up():
             body.earlier = None
             body.notes = [
-                f"Not saved: someone has changed the card meanwhile ({', '.join(clashes)})."
-                " “Before” now shows their text, and Save would replace it."
+                tr(
+                    "Not saved: someone has changed the card meanwhile ({items}). “Before” now"
+                    " shows their text, and Save would replace it.",
+                    items=commas(clashes),
+                )
             ]
         elif desk.stored:
             held = await lore_of(core, tx, desk.stored)

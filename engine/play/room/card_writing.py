@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from engine.cards.library import StoredCard
 from engine.errors import PlayError, Stale
 from engine.files import storable_text
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later, trc
 from engine.locks import Locks
 from engine.models.calls import Occasion
 from engine.names import check_length, shorten
@@ -39,7 +39,7 @@ _WRITERS = {
     "lore": drafting.write_lore,
 }
 _WRITING: list[Task] = ["profile", "voice", "lore"]
-_NO_CHANGE = "The model changed nothing. Say it another way, or edit the part by hand."
+_NO_CHANGE = tr_later("The model changed nothing. Say it another way, or edit the part by hand.")
 # By draft, so that a second press waits for the first one's calls and does not repeat them.
 _AT_WORK = Locks()
 
@@ -54,19 +54,21 @@ class Desk:
 
 
 async def create(core: Core, seat: Seat, idea: str) -> Desk:
-    return await _begin(core, seat, Body(idea=_said(idea, "An idea"), owed=["question"]))
+    return await _begin(
+        core, seat, Body(idea=_said(idea, trc("noun", "An idea")), owed=["question"])
+    )
 
 
 async def edit(core: Core, seat: Seat, name: str, instruction: str) -> Desk:
     stored = await find_card(core, seat, name)
-    instruction = _said(instruction, "An instruction")
+    instruction = _said(instruction, trc("noun", "An instruction"))
     body = Body(card_id=stored.id, instruction=instruction, owed=["change"] if instruction else [])
     return await _begin(core, seat, body)
 
 
 async def unfinished(core: Core, seat: Seat, card_id: int | None) -> list[Draft]:
     """The admin's own drafts of this card, or of new ones, that have something in them."""
-    server_id = require_admin(seat, "write cards")
+    server_id = require_admin(seat, tr("write cards"))
     async with core.db.read() as tx:
         found = await drafts.begun_by(tx, server_id, seat.player_id)
     return [
@@ -83,7 +85,7 @@ async def look(core: Core, seat: Seat, draft_id: int) -> Desk:
 
 
 async def desk_at(core: Core, tx: Tx, seat: Seat, draft_id: int) -> Desk:
-    draft = await drafts.get(tx, require_admin(seat, "write cards"), draft_id)
+    draft = await drafts.get(tx, require_admin(seat, tr("write cards")), draft_id)
     return Desk(draft, *await sheet_of(core, tx, draft))
 
 
@@ -96,7 +98,7 @@ async def answer(core: Core, seat: Seat, draft_id: int, number: int, said: str |
         if isinstance(said, int) and not 0 <= said < len(asked.suggestions):
             raise Stale(tr("That is not one of the suggestions."))
         words = asked.suggestions[said] if isinstance(said, int) else said
-        asked.answer = _said(words, "An answer", beside=body.admins_words)
+        asked.answer = _said(words, trc("noun", "An answer"), beside=body.admins_words)
         body.owed = ["question"]
     return desk
 
@@ -112,7 +114,7 @@ async def draft_now(core: Core, seat: Seat, draft_id: int) -> Desk:
 
 async def instruct(core: Core, seat: Seat, draft_id: int, instruction: str) -> Desk:
     async with _changing(core, seat, draft_id, written=True) as desk:
-        if not (instruction := _said(instruction, "An instruction")):
+        if not (instruction := _said(instruction, trc("noun", "An instruction"))):
             raise PlayError(tr("Say what should change."))
         desk.draft.body.instruction, desk.draft.body.owed = instruction, ["change"]
     return desk
@@ -145,7 +147,7 @@ async def undo(core: Core, seat: Seat, draft_id: int, step: int) -> Desk:
 
 async def discard(core: Core, seat: Seat, draft_id: int) -> None:
     async with core.db.write() as tx:
-        draft = await drafts.get(tx, require_admin(seat, "write cards"), draft_id)
+        draft = await drafts.get(tx, require_admin(seat, tr("write cards")), draft_id)
         _require_unsaved(draft)
         await drafts.discard(tx, draft)
 
@@ -187,7 +189,7 @@ async def _do(writer: Writer, desk: Desk) -> None:
         body.notes = await changing.change(writer, sheet, body.instruction)
         body.instruction = ""
         if sheet.patch == before:
-            body.notes.append(_NO_CHANGE)
+            body.notes.append(tr(_NO_CHANGE))
         else:
             body.earlier = before
     else:
@@ -196,7 +198,7 @@ async def _do(writer: Writer, desk: Desk) -> None:
         _check(desk, before)
     except safety.AgainstTheRule as refusal:
         body.patch = sheet.patch = before
-        body.notes = [f"The model's text was left out. {refusal.problem}"]
+        body.notes = [sentences(tr("The model's text was left out."), refusal.problem)]
         if task == "profile":
             body.owed = []
             sheet.put("name", drafting.UNNAMED)
@@ -208,7 +210,12 @@ def _left_behind(sheet: Sheet, old_name: str) -> list[str]:
         return []
     texts = (part for part in sheet.parts() if part.key not in ("name", "nickname"))
     labels = shorten(", ".join(one.label for one in texts if occurs(old_name, one.text)), 300)
-    return [f"“{old_name}” is still in: {labels}. “Change something” can mend that."] * bool(labels)
+    note = tr(
+        "“{old_name}” is still in: {labels}. “Change something” can mend that.",
+        old_name=old_name,
+        labels=labels,
+    )
+    return [note] if labels else []
 
 
 def _check(desk: Desk, before: Patch) -> None:
@@ -230,7 +237,7 @@ async def _writer(core: Core, seat: Seat, draft: Draft) -> Writer:
 
 
 async def _begin(core: Core, seat: Seat, body: Body) -> Desk:
-    server_id = require_admin(seat, "write cards")
+    server_id = require_admin(seat, tr("write cards"))
     async with core.db.write() as tx:
         draft = await drafts.begin(tx, server_id, seat.player_id, body)
         return Desk(draft, *await sheet_of(core, tx, draft))

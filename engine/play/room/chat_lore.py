@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.lore.library import StoredBook
 from engine.names import pick
 from engine.play import lorebooks
@@ -16,12 +16,12 @@ from engine.writing.lore import announcing, changes, gate
 from engine.writing.lore.changes import MAX_ENTRIES, Change, ChatLore, Status
 from engine.writing.lore.erasing import erase
 
-_LIST_THEM = "`/chat lore list` shows what there is."
+_LIST_THEM = tr_later("`/chat lore list` shows what there is.")
 
 
 class EntryGone(Stale):
     def __init__(self) -> None:
-        super().__init__(tr("That entry has been changed or removed since."), remedy=_LIST_THEM)
+        super().__init__(tr("That entry has been changed or removed since."), remedy=tr(_LIST_THEM))
 
 
 async def lore_here(engine: Engine, seat: Seat) -> ChatLore:
@@ -71,12 +71,13 @@ def _not_waiting(lore: ChatLore, change_id: int | None) -> PlayError:
     if not (found := next((one for one in lore.changes if one.id == change_id), None)):
         return Stale(tr("That proposal has lapsed, or its reply is not on this line of the story."))
     if found.status == "proposed":
-        return Stale(tr("That entry has been changed since this was proposed."), remedy=_LIST_THEM)
-    return Stale(
-        tr(
-            "That has already been {value}.",
-            value="approved" if found.status == "landed" else "declined",
+        return Stale(
+            tr("That entry has been changed since this was proposed."), remedy=tr(_LIST_THEM)
         )
+    return Stale(
+        tr("That has already been approved.")
+        if found.status == "landed"
+        else tr("That has already been declined.")
     )
 
 
@@ -96,7 +97,8 @@ async def remove(engine: Engine, seat: Seat, which: str | int) -> Change:
         others = {one.player_id for one in versions if one.status == "landed"} - {seat.player_id}
         if others and not table.is_host:
             raise NotAllowed(
-                tr("Only a host, or whoever asked for that entry, can remove it."), remedy=HOSTS_ARE
+                tr("Only a host, or whoever asked for that entry, can remove it."),
+                remedy=tr(HOSTS_ARE),
             )
         await erase(tx, table.chat.id, versions)
         await forget_copies(tx, table)
@@ -108,7 +110,7 @@ async def promote(
     engine: Engine, seat: Seat, which: str | int, book: str
 ) -> tuple[Change, StoredBook]:
     """Copy an entry into the server's lorebook of that name, begun if there is none."""
-    require_admin(seat, "promote an entry to a lorebook")
+    require_admin(seat, tr("promote an entry to a lorebook"))
     if not (entry := await open_entry(engine, seat, which)).content:
         raise PlayError(
             tr("That only hides a lorebook's entry."), remedy=tr("`/lore remove` deletes it.")
@@ -120,7 +122,7 @@ async def promote(
 def _find(lore: ChatLore, which: str | int) -> Change:
     by_title = {one.title: one for one in (*lore.entries, *lore.hidden)}
     if isinstance(which, str):
-        return by_title[pick(which, by_title, of="entry", remedy=_LIST_THEM)]
+        return by_title[pick(which, by_title, of="entry", remedy=tr(_LIST_THEM))]
     if found := next((one for one in by_title.values() if one.id == which), None):
         return found
     raise EntryGone

@@ -7,7 +7,7 @@ from functools import partial
 from engine.budgets.pace import acting
 from engine.errors import PlayError, reported
 from engine.fleet.served import Served
-from engine.locales import tr_later
+from engine.locales import tr
 from engine.locks import Locks
 from engine.models.fallback import SmallerModel
 from engine.models.request import ModelError
@@ -20,12 +20,6 @@ from engine.writing.author import conversation, rooms
 from engine.writing.author.conversation import Line
 from engine.writing.author.rooms import Room
 
-_NO_TOOLS = PlayError(
-    tr_later("Author mode needs a model that can call tools, and this one or its provider cannot."),
-    remedy=tr_later(
-        "A host can choose another in `/settings`, or the operator with `greenroom setup`."
-    ),
-)
 # If a provider finds the request too long despite the estimate.
 _SMALLER = 0.6
 
@@ -100,7 +94,16 @@ class Coauthor(Background):
             if not await rooms.room_of(tx, room.branch_id):
                 return  # The chat was deleted meanwhile.
             if isinstance(fault, ModelError) and fault.kind == "no_tools":
-                fault = _NO_TOOLS
+                fault = PlayError(
+                    tr(
+                        "Author mode needs a model that can call tools, and this one or its"
+                        " provider cannot."
+                    ),
+                    remedy=tr(
+                        "A host can choose another in `/settings`, or the operator with `greenroom"
+                        " setup`."
+                    ),
+                )
             error = fault if isinstance(fault, PlayError) else reported(fault, "authoring failed")
             await conversation.set_status(tx, said, "held")
-            await conversation.add_line(tx, room.branch_id, "failure", str(error))
+            await conversation.add_line(tx, room.branch_id, "failure", error.message)

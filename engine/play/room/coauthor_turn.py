@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from engine.files import storable_text
+from engine.locales import tr, tr_later
 from engine.models.calls import Occasion
 from engine.models.request import Completion, Message, ModelError, Request, Round, Usage
 from engine.models.rounds import Ceiling, work
@@ -16,7 +17,7 @@ from engine.play.sitting import Sitting, sitting_for
 from engine.prompt.forgotten import forgotten_at
 from engine.prompt.templates import render
 from engine.store.database import Tx
-from engine.story import branches, chats, tree
+from engine.story import branches, chat_locales, chats, tree
 from engine.story.settings import settings_for
 from engine.story.tree import Node
 from engine.writing import author
@@ -30,9 +31,11 @@ from engine.writing.book.manuscript import Chapter, read_chapters
 
 _CUT_OFF = "Error: this call was cut off, and was not carried out. Write less in one call."
 _CHANGED = "Error: the documents were changed meanwhile, so nothing was saved. Read them again."
-_AT_THE_LIMIT = "The co-author reached its limit for one turn. Tell it to go on, if there is more."
-_NO_MORE = "The co-author has finished, and had nothing to add."
-_STOPPED = "Stopped. What was changed so far is kept."
+_AT_THE_LIMIT = tr_later(
+    "The co-author reached its limit for one turn. Tell it to go on, if there is more."
+)
+_NO_MORE = tr_later("The co-author has finished, and had nothing to add.")
+_STOPPED = tr_later("Stopped. What was changed so far is kept.")
 _PROPOSED = {
     "waiting": "waits for an admin",
     "approved": "was approved and made",
@@ -63,7 +66,7 @@ class AuthorTurn:
     async def play(self, *, context_tokens: int) -> None:
         """Raises `PlayError`, or `Overtaken`. The checkpoints made before either are kept."""
         await self._prepare(context_tokens)
-        await self._say_doing("Thinking")
+        await self._say_doing(tr("Thinking"))
         config, branch_id = self.core.config, self.room.branch_id
         ended = await work(self, Ceiling(config.tool_seconds, config.tool_tokens))
         assert self._answer is not None
@@ -72,11 +75,11 @@ class AuthorTurn:
             if text := storable_text(self._answer.text).strip():
                 await conversation.add_line(tx, branch_id, "answer", text)
             if self.halt.is_set():
-                await conversation.add_line(tx, branch_id, "note", _STOPPED)
+                await conversation.add_line(tx, branch_id, "note", tr(_STOPPED))
             elif not ended or self._answer.finish != "stop":
-                await conversation.add_line(tx, branch_id, "note", _AT_THE_LIMIT)
+                await conversation.add_line(tx, branch_id, "note", tr(_AT_THE_LIMIT))
             elif not text:
-                await conversation.add_line(tx, branch_id, "note", _NO_MORE)
+                await conversation.add_line(tx, branch_id, "note", tr(_NO_MORE))
             await conversation.mark_answered(tx, self.said, by=self._working_id)
 
     async def ask(self, rounds: Sequence[Round], *, may_call: bool) -> Completion:
@@ -106,7 +109,7 @@ class AuthorTurn:
         if self.halt.is_set() or not answer.calls:
             return None
         if first := named(TOOLS, answer.calls[0].name):
-            await self._say_doing(first.doing)
+            await self._say_doing(tr(first.doing))
         # Broken JSON is mended, which would make half a page look like a whole one.
         cut = answer.finish != "stop"
         async with self.core.db.read() as tx:
@@ -193,7 +196,8 @@ class AuthorTurn:
             await self._hold(tx)
             if self._doing:
                 own = (lines.branch_id == branch_id, lines.kind == "working")
-                await conversation.redraw(tx, *own, text=doing)
+                text = await chat_locales.for_branch(tx, branch_id, doing)
+                await conversation.redraw(tx, *own, text=text)
             else:
                 self._working_id = await conversation.add_line(tx, branch_id, "working", doing)
         self._doing = doing

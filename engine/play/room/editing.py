@@ -61,9 +61,9 @@ async def edit_reply(engine: Engine, seat: Seat, at: NodeId, typed: Mapping[str,
 
 async def revisable_turn(engine: Engine, table: Table, *, at: NodeId | None = None) -> Turn:
     """Whole. It is for whoever could swipe it."""
-    turn, _ = await own_last_turn(engine, table, to="change its reply")
+    turn, _ = await own_last_turn(engine, table, to=tr("change its reply"))
     if at not in (None, turn.node.id):
-        raise Stale(MOVED_ON, remedy=tr("Use the buttons under the last reply."))
+        raise Stale(tr(MOVED_ON), remedy=tr("Use the buttons under the last reply."))
     async with engine.db.read() as tx:
         await require_revisable(tx, table.settings, table.head, turn)
     return turn

@@ -1,7 +1,7 @@
 """The lead's tools for the last reply, which it may change only when a player asks."""
 
 from engine.errors import Stale
-from engine.locales import tr
+from engine.locales import joined, tr, tr_later
 from engine.models.tools import Arguments, BadCall, function
 from engine.play.room.retaking import commit_revision, require_revisable
 from engine.prompt.budget import head
@@ -20,13 +20,13 @@ from engine.writing.tools.revision_cues import ANSWERED, also_plays, asks_for_re
 _READ_TOKENS = 4_000
 
 
-@function(doing="Reading the last reply")
+@function(doing=tr_later("Reading the last reply"))
 async def previous_draft_read(desk: Desk, _: Arguments) -> str:
     """Read your last reply."""
     return head(spoken_reply((await _last(desk)).reply), budget_tokens=_READ_TOKENS)
 
 
-@function(doing="Revising the last reply")
+@function(doing=tr_later("Revising the last reply"))
 async def previous_draft_edit(desk: Desk, given: Replacement) -> str:
     """Replace one exact passage of your last reply, only if a player asks. Ends your turn."""
     revision = desk.revision or await _begun(desk)
@@ -70,8 +70,8 @@ class Revised(Exception):
             else:
                 await inputs.set_status(tx, [said.id], "dropped")
         await self._desk.keep(tx, node, "")
-        names = " and ".join(dict.fromkeys(said.name for said in revision.asked_in))
-        text = f"✏️ Revised, as {names} asked."
+        names = joined(tr(" and "), dict.fromkeys(said.name for said in revision.asked_in))
+        text = tr("✏️ Revised, as {names} asked.", names=names)
         await outbox.announce(tx, branch.id, "aside", text, after_depth=node.depth)
 
 

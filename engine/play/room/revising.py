@@ -182,7 +182,7 @@ async def _at_work(
         replaces=turn.node.id,
         adventure=table.settings.style == "adventure",
     )
-    draft.say_doing("Revising")
+    draft.say_doing(tr("Revising"))
     staged, cancelled = await Staged.begin(engine, branch, draft), False
     try:
         yield draft

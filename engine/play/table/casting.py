@@ -8,7 +8,7 @@ from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.library import StoredCard
 from engine.errors import PlayError
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later, trc
 from engine.lore.sandbox import in_pattern_thread
 from engine.names import checked_name, name_key, pick
 from engine.play.access import Table, table_of
@@ -29,7 +29,7 @@ from engine.world.fields import Field
 from engine.world.matching import match_name
 from engine.world.opening import is_storyteller
 
-_CHANGE = "change the cast"
+_CHANGE = tr_later("change the cast")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ async def castable(engine: Engine, seat: Seat) -> list[StoredCard]:
     """The cards that could join the chat's cast."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host(_CHANGE)
+        table.require_host(tr(_CHANGE))
         taken = {stored.id for stored in await library.cast_of(tx, table.chat.id)}
         return [c for c in await _shelf(tx, table) if c.id not in taken]
 
@@ -62,9 +62,11 @@ async def add_to_cast(
     """
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
-        table.require_host(_CHANGE)
+        table.require_host(tr(_CHANGE))
         shelf = {stored.name: stored for stored in await _shelf(tx, table)}
-        stored = shelf[meant(card_name, list(shelf), of="card", remedy=tr("`/start` lists them."))]
+        stored = shelf[
+            meant(card_name, list(shelf), of=trc("noun", "card"), remedy=tr("`/start` lists them."))
+        ]
         card = await engine.cards.card(tx, stored)
     await check_fit(engine, table, stored, card)
     async with changing_cast(engine, seat) as (tx, table):
@@ -84,7 +86,9 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
             )
         if member is company.teller and member.card and not is_storyteller(member.card):
             await _name_narrator(tx, table, "")
-            await _announce(tx, table, f"{member.name} no longer narrates, and is a character.")
+            await _announce(
+                tx, table, tr("{name} no longer narrates, and is a character.", name=member.name)
+            )
             return
         if member.stored is None:
             await _name_narrator(tx, table, "")
@@ -97,7 +101,11 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
             if member.present and member.card and member is not company.teller:
                 await _record_presence(tx, table, company, member.card, present=False)
             await library.retire(tx, table.chat.id, member.stored)
-        await _announce(tx, table, f"{seat.name} took {member.name} out of the cast.")
+        await _announce(
+            tx,
+            table,
+            tr("{name} took {member} out of the cast.", name=seat.name, member=member.name),
+        )
 
 
 async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
@@ -126,7 +134,9 @@ async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
         )
         await cast.become_ensemble(tx, table.chat)
         await _name_narrator(tx, table, name)
-        await _announce(tx, table, f"{seat.name} made “{name}” the story's narrator.")
+        await _announce(
+            tx, table, tr("{name} made “{name2}” the story's narrator.", name=seat.name, name2=name)
+        )
 
 
 async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) -> None:
@@ -145,16 +155,20 @@ async def set_presence(engine: Engine, seat: Seat, name: str, *, present: bool) 
         await cast.become_ensemble(tx, table.chat)
         # Even if nothing changes now, this outranks what a late scribe makes of earlier turns.
         await _record_presence(tx, table, company, member.card, present=present)
-        where = "in the scene" if present else "away, and will not know what happens meanwhile"
+        text = (
+            tr("{name} is in the scene.", name=member.name)
+            if present
+            else tr("{name} is away, and will not know what happens meanwhile.", name=member.name)
+        )
         late = await _too_late(tx, table) if present and not member.present else ""
-        await _announce(tx, table, f"{member.name} is {where}.{late}")
+        await _announce(tx, table, sentences(text, late))
 
 
 @asynccontextmanager
 async def changing_cast(engine: Engine, seat: Seat) -> AsyncIterator[tuple[Tx, Table]]:
     """A host's transaction between two turns. The place is shown once it is committed."""
     async with engine.db.read() as tx:
-        (await table_of(tx, seat, to_play=True)).require_host(_CHANGE)
+        (await table_of(tx, seat, to_play=True)).require_host(tr(_CHANGE))
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
             # Another branch's host may be changing the same cast.
@@ -212,19 +226,22 @@ async def bring_in(
     await cast.join(tx, table.chat, stored, knows_story=knows_story)
     if enters:
         await _record_presence(tx, table, company, card, present=True)
-    knowing = ", knowing the story so far" if knows_story else ""
-    text = f"{card.speaker} joins the cast{knowing}."
+    text = (
+        tr("{speaker} joins the cast, knowing the story so far.", speaker=card.speaker)
+        if knows_story
+        else tr("{speaker} joins the cast.", speaker=card.speaker)
+    )
     if not (enters or await _is_in_scene(tx, table, company, card)):
-        text += " They are away for now: `/chat cast back` brings them in."
+        text = sentences(text, tr("They are away for now: `/chat cast back` brings them in."))
     elif enters and not knows_story:
-        text += await _too_late(tx, table)
+        text = sentences(text, await _too_late(tx, table))
     await _announce(tx, table, text)
 
 
 async def _too_late(tx: Tx, table: Table) -> str:
     """What is said of someone who comes in while words wait for their turn."""
     if await gathering.unplayed(tx, table.branch.id):
-        return " They will not hear the words that are waiting, or the rest of that turn."
+        return tr("They will not hear the words that are waiting, or the rest of that turn.")
     return ""
 
 
@@ -241,8 +258,8 @@ def _member(company: Company, name: str, *, or_narrator: bool = False) -> Member
     if or_narrator:
         by_name = {cast.NARRATOR_NAME: company.teller, **by_name}
         by_name[company.teller.name] = company.teller
-    remedy = "`/chat cast list` shows them."
-    return by_name[meant(name, list(by_name), of="member of the cast", remedy=remedy)]
+    remedy = tr("`/chat cast list` shows them.")
+    return by_name[meant(name, list(by_name), of=trc("noun", "member of the cast"), remedy=remedy)]
 
 
 def meant(typed: str, names: list[str], *, of: str, remedy: str) -> str:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine.adventure import gate
 from engine.errors import NotAllowed, Stale
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.play.access import Table
 from engine.play.table import forming
 from engine.play.table.table_notices import chooser_among
@@ -15,7 +15,7 @@ from engine.table.votes import Ballot, Vote
 
 Right = Literal["move", "ballot", "out of turn"]
 
-_TYPE = "You can still type a message."
+_TYPE = tr_later("You can still type a message.")
 
 
 async def right_to_choose(tx: Tx, table: Table) -> Right:
@@ -28,7 +28,7 @@ async def right_to_choose(tx: Tx, table: Table) -> Right:
     everyone = await roster.roster_of(tx, table.chat.id)
     chooser = chooser_among(settings, everyone)
     if chooser and chooser.player_id != me:
-        raise NotAllowed(tr("At this table {name} chooses.", name=chooser.name), remedy=_TYPE)
+        raise NotAllowed(tr("At this table {name} chooses.", name=chooser.name), remedy=tr(_TYPE))
     if settings.turns == "in order" and sum(one.is_here for one in everyone) > 1:
         up = (await waits.wait_of(tx, table.branch.id)).up
         other = next((m for m in everyone if m.player_id == up != me and m.is_here), None)
@@ -42,8 +42,12 @@ async def right_to_choose(tx: Tx, table: Table) -> Right:
     for said in await gathering.gathered(tx, table.branch.id):
         rival = said.player_id == me or settings.turns != "in rounds"
         if rival and gathering.OPTION_OF in (said.details or ()):
-            who = "You have" if said.player_id == me else f"{said.name} has"
-            raise Stale(tr("{who} already chosen.", who=who), remedy=_TYPE)
+            chosen = (
+                tr("You have already chosen.")
+                if said.player_id == me
+                else tr("{name} has already chosen.", name=said.name)
+            )
+            raise Stale(chosen, remedy=tr(_TYPE))
     return "move"
 
 

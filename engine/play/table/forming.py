@@ -12,8 +12,9 @@ import sqlalchemy as sa
 
 from engine.adventure.gate import holds_play
 from engine.days.closing import NEVER
+from engine.locales import all_of, sentences, tr
 from engine.play.table import table_notices, vote_counting
-from engine.play.table.table_notices import chooser_among, listed
+from engine.play.table.table_notices import chooser_among
 from engine.store.database import Tx
 from engine.story import branches, chats, gathering, inputs, outbox, tables, tree, turns
 from engine.story.branches import Branch
@@ -118,8 +119,11 @@ async def follow(tx: Tx, branch: Branch, wait: Wait, head: Node) -> Node:
         return last
     swiped = wait.first_take == last.first_take
     went_back = wait.turn_id and not (swiped or await tree.on_line(tx, head, wait.turn_id))
-    why = "went back" if went_back else "has another reply" if swiped else "has moved on"
-    await vote_counting.call_off(tx, branch.id, wait, f"the story {why}", anew=bool(went_back))
+    if went_back:
+        why = tr("the story went back")
+    else:
+        why = tr("the story has another reply") if swiped else tr("the story has moved on")
+    await vote_counting.call_off(tx, branch.id, wait, why, anew=bool(went_back))
     stranded = [
         said
         for said in await gathering.gathered(tx, branch.id)
@@ -127,14 +131,32 @@ async def follow(tx: Tx, branch: Branch, wait: Wait, head: Node) -> Node:
     ]
     if stranded:
         await inputs.set_status(tx, (said.id for said in stranded), "dropped")
-        names = listed(list(dict.fromkeys(said.name for said in stranded)))
-        text = f"The story {why}, so what {names} had ready for the next turn is set aside."
+        names = all_of(dict.fromkeys(said.name for said in stranded))
+        text = _set_aside(names, went_back=bool(went_back), swiped=swiped)
         await outbox.announce(tx, branch.id, "note", text)
     if not swiped:
         await table_notices.retract(tx, branch.id, wait.line_id)
         wait.up, wait.line_id, wait.passed, wait.pinged = None, None, [], []
     wait.turn_id, wait.first_take, wait.since, wait.hurried = last.id, last.first_take, None, False
     return last
+
+
+def _set_aside(names: str, *, went_back: bool, swiped: bool) -> str:
+    if went_back:
+        return tr(
+            "The story went back, so what {names} had ready for the next turn is set aside.",
+            names=names,
+        )
+    if swiped:
+        return tr(
+            "The story has another reply, so what {names} had ready for the next turn is set"
+            " aside.",
+            names=names,
+        )
+    return tr(
+        "The story has moved on, so what {names} had ready for the next turn is set aside.",
+        names=names,
+    )
 
 
 async def next_up(tx: Tx, head: Node, wait: Wait, everyone: Sequence[Member]) -> list[Member]:
@@ -185,7 +207,11 @@ class _Forming:
         """Returns whether a vote goes on, or has just made the turn."""
         tx, wait, settings = self._tx, self._wait, self._settings
         if wait.vote and not (wait.vote.ballots and settings.options_go == "vote"):
-            why = "options no longer go to one" if wait.vote.ballots else "its voters have left"
+            why = (
+                tr("options no longer go to one")
+                if wait.vote.ballots
+                else tr("its voters have left")
+            )
             await vote_counting.call_off(tx, self._branch.id, wait, why)
         if not (vote := wait.vote):
             return False
@@ -200,7 +226,7 @@ class _Forming:
         else:
             await vote_counting.show(tx, self._branch, last, vote, awaited, due_at)
             self.due_at = due_at
-            await self._ping(awaited, "there is a vote to cast")
+            await self._ping(awaited, tr("There is a vote to cast."))
         return True
 
     async def _form(self, held: Sequence[Input]) -> None:
@@ -224,21 +250,26 @@ class _Forming:
             return
         self.due_at = due_at
         if quiet > _QUIET_WORTH_A_LINE_SECONDS:
-            await self._line("quiet", "Waiting for the table to fall quiet.")
+            await self._line("quiet", tr("Waiting for the table to fall quiet."))
 
     async def _in_rounds(self, spoken: set[PlayerId]) -> None:
         wait = self._wait
         done = spoken | set(wait.passed)
         awaited = [one for one in self._here if one.player_id not in done]
-        names = listed([one.name for one in awaited])
+        names = all_of(one.name for one in awaited)
         if awaited and not (wait.hurried or self._is_late()):
             ready = [one.name for one in self._here if one.player_id in done]
             self.due_at = self._deadline()
-            await self._line("round", f"Waiting for {names}.", ready=ready)
-            await self._ping(awaited, "the table is waiting for you")
+            await self._line("round", tr("Waiting for {names}.", names=names), ready=ready)
+            await self._ping(awaited, tr("The table is waiting for you."))
             return
         if awaited:
-            await self._go_on_without(awaited, f"story goes on without {names}.")
+            await self._go_on_without(
+                awaited,
+                tr("A host moved things on, so the story goes on without {names}.", names=names)
+                if wait.hurried
+                else tr("Time is up, so the story goes on without {names}.", names=names),
+            )
         await self._release(self.said)
 
     async def _in_order_or_paused(self, held: Sequence[Input]) -> None:
@@ -268,7 +299,12 @@ class _Forming:
         waited_for = order and order[0].player_id == wait.up and wait.up not in spoken
         if waited_for and (wait.hurried or (not paused and self._is_late())):
             wait.passed.append((skipped := order.pop(0)).player_id)
-            await self._go_on_without([skipped], f"turn passes on from {skipped.name}.")
+            await self._go_on_without(
+                [skipped],
+                tr("A host moved things on, so the turn passes on from {name}.", name=skipped.name)
+                if wait.hurried
+                else tr("Time is up, so the turn passes on from {name}.", name=skipped.name),
+            )
         if not order or order[0].player_id != wait.up:
             await self._drop_line()
             wait.up, wait.since, wait.hurried = order[0].player_id if order else None, None, False
@@ -282,17 +318,17 @@ class _Forming:
             wait.since = None if paused else wait.since
             await self._line(
                 "order",
-                f"It is {order[0].name}'s turn.",
+                tr("It is {name}'s turn.", name=order[0].name),
                 then=order[1].name if order[1:] else "",
                 kept=list(dict.fromkeys(said.name for said in self.said)),
             )
-            await self._ping(order[:1], "it is your turn")
+            await self._ping(order[:1], tr("It is your turn."))
 
     async def _await_chooser(self, last: Node) -> None:
         chooser = chooser_among(self._settings, self.everyone)
         if chooser and (await turns.read_turn(self._tx, last)).reply.options:
-            await self._line("chooser", f"{chooser.name} chooses.")
-            await self._ping([chooser], "the choice is yours")
+            await self._line("chooser", tr("{name} chooses.", name=chooser.name))
+            await self._ping([chooser], tr("The choice is yours."))
 
     @property
     def _here(self) -> list[Member]:
@@ -310,15 +346,21 @@ class _Forming:
         self.said = [one for one in self.said if one not in said]
         self._wait.since, self._wait.hurried = None, False
 
-    async def _go_on_without(self, absent: Sequence[Member], what: str) -> None:
+    async def _go_on_without(self, absent: Sequence[Member], text: str) -> None:
         """The line becomes the record of it."""
         tx, wait = self._tx, self._wait
-        text = f"{'A host moved things on' if wait.hurried else 'Time is up'}, so the {what}"
         for one in () if wait.hurried else absent:
             missed = replace(one, missed=one.missed + 1)
             if missed.missed >= MAX_MISSED:
                 missed = replace(missed, status="away", missed=0)
-                text += f" {one.name} has missed {MAX_MISSED} in a row, and is now away."
+                text = sentences(
+                    text,
+                    tr(
+                        "{name} has missed {max_missed} in a row, and is now away.",
+                        name=one.name,
+                        max_missed=MAX_MISSED,
+                    ),
+                )
             await roster.put_member(tx, self._branch.chat_id, missed)
             self.everyone[self.everyone.index(one)] = missed
         await table_notices.keep(
@@ -337,10 +379,9 @@ class _Forming:
         await table_notices.retract(self._tx, self._branch.id, self._wait.line_id)
         self._wait.line_id = None
 
-    async def _ping(self, awaited: Sequence[Member], why: str) -> None:
+    async def _ping(self, awaited: Sequence[Member], text: str) -> None:
         """At most once between two turns, in a post of its own that is never edited or repeated."""
         ids = [m.player_id for m in awaited if m.ping and m.player_id not in self._wait.pinged]
         if ids:
             self._wait.pinged += ids
-            text = f"{why.capitalize()}."
             await outbox.announce(self._tx, self._branch.id, "table", text, view="ping", pings=ids)

@@ -32,7 +32,7 @@ MAX_NARRATION_LENGTH = 4000
 
 async def check_may_narrate(engine: Engine, seat: Seat) -> None:
     async with engine.db.read() as tx:
-        (await table_of(tx, seat, to_play=True)).require_host("narrate")
+        (await table_of(tx, seat, to_play=True)).require_host(tr("narrate"))
 
 
 async def narrate_as_host(engine: Engine, seat: Seat, typed: str) -> None:

@@ -8,7 +8,7 @@ from engine.cards.card import Card
 from engine.cards.picture import make_avatar
 from engine.days.briefing import closing_rules
 from engine.errors import PlayError, Stale
-from engine.locales import commas, tr
+from engine.locales import commas, tr, tr_later, trc
 from engine.memory.indexing import withdraw_passages
 from engine.memory.summaries import withdraw_summaries
 from engine.models.calls import Occasion
@@ -30,7 +30,7 @@ from engine.table.presence import roster_names
 from engine.world.snapshots import state_at
 from engine.world.state import WorldState
 
-_PROMOTE = "promote a character"
+_PROMOTE = tr_later("promote a character")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ async def promotable(engine: Engine, seat: Seat) -> list[str]:
     """Those in the scene first."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host(_PROMOTE)
+        table.require_host(tr(_PROMOTE))
         return await _uncast(engine, tx, table, (await state_at(tx, table.head)).state)
 
 
@@ -58,7 +58,7 @@ async def promote(
     """The card is this chat's alone, until an admin puts it in the library."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat, to_play=True)
-        table.require_host(_PROMOTE)
+        table.require_host(tr(_PROMOTE))
     avatar = None if picture is None else await asyncio.to_thread(make_avatar, picture, filename)
     if picture is not None and avatar is None:
         raise PlayError(
@@ -73,7 +73,7 @@ async def promote(
         name = casting.meant(
             typed,
             [*uncast, *(one.name for one in company.characters)],
-            of="character in the story",
+            of=trc("noun", "character in the story"),
             remedy=tr("Those without a card: {items}.", items=commas(uncast[:10]))
             if uncast
             else tr("`/state` lists who has appeared, and a host can add a name there."),
@@ -87,7 +87,7 @@ async def promote(
         facts = billing_of(name, await engine.cards.card(tx, first))
         facts += facts_of(name, state.roster[name], await forgotten_at(tx, table.head))
 
-    chat, portrayal, shortfall = table.chat, None, "The story has told nothing of them yet."
+    chat, portrayal, shortfall = table.chat, None, tr("The story has told nothing of them yet.")
     if facts or seen.passages:
         quotes = [said.id for turn in seen.witnessed for said in turn.inputs]
         occasion = Occasion("promotion", chat.server_id, chat.id, seat.player_id, quotes)

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache
 
 from engine.cards import library
+from engine.locales import commas, tr
 from engine.play import editing
 from engine.play.access import table_if_any
 from engine.play.core import Core
@@ -120,9 +121,10 @@ async def is_open(core: Core, seat: Seat) -> bool:
 
 async def ask_again(core: Core, place_id: PlaceId, names: Sequence[str], heard_id: str) -> None:
     """A post that is no known player's is not played, as it may be a spectator's."""
-    text = (
-        f"{', '.join(names)} posted through a proxy, but I did not see the original, and cannot"
-        " tell for which player. Please post that again."
+    text = tr(
+        "{items} posted through a proxy, but I did not see the original, and cannot tell for which"
+        " player. Please post that again.",
+        items=commas(names),
     )
     async with core.db.write() as tx:
         if branch := await branches.branch_at(tx, place_id):

@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.play.access import Table, may_play, require_voice, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
@@ -24,8 +24,8 @@ from engine.table.waits import Wait
 TELL_AGAIN_SECONDS = 24 * 3600
 
 _NEED_PLAYERS = {"table", "turns", "options_go"}
-_MANAGE = "decide who plays"
-_NOT_SEATED = "You have no seat at this table."
+_MANAGE = tr_later("decide who plays")
+_NOT_SEATED = tr_later("You have no seat at this table.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +103,7 @@ async def leave(engine: Engine, seat: Seat) -> None:
     """Give up the seat, or the request for one. What they said stands, and their vote does not."""
     async with _changing(engine, seat) as (tx, table):
         if not ((me := await _own(tx, table)).is_seated or me.status == "asking"):
-            raise PlayError(_NOT_SEATED)
+            raise PlayError(tr(_NOT_SEATED))
         await _unseat(tx, table, me)
 
 
@@ -133,7 +133,7 @@ async def pass_turn(engine: Engine, seat: Seat, line_id: int | None = None) -> N
 async def hurry(engine: Engine, seat: Seat, notice_id: int | None = None) -> None:
     """For hosts: count the vote, or go on without whoever is awaited."""
     async with _changing(engine, seat, to_play=True) as (tx, table):
-        table.require_host("go on without waiting")
+        table.require_host(tr("go on without waiting"))
         wait = await _wait(tx, table)
         if wait.vote and notice_id in (None, wait.vote.notice_id):
             wait.vote.hurried = True
@@ -148,14 +148,14 @@ async def people(engine: Engine, seat: Seat) -> list[Member]:
     """For hosts: those who ask for a seat, those who have one, then others who have played."""
     async with engine.db.read() as tx:
         table = await table_of(tx, seat)
-        table.require_host(_MANAGE)
+        table.require_host(tr(_MANAGE))
         return await _people(tx, table)
 
 
 async def admit(engine: Engine, seat: Seat, player_id: PlayerId | None = None) -> list[Member]:
     """Seat this player, or everyone who is asking."""
     async with _changing(engine, seat) as (tx, table):
-        table.require_host(_MANAGE)
+        table.require_host(tr(_MANAGE))
         found = await _people(tx, table)
         found = (
             [find(found, player_id)] if player_id else [m for m in found if m.status == "asking"]
@@ -168,13 +168,15 @@ async def admit(engine: Engine, seat: Seat, player_id: PlayerId | None = None) -
 async def remove(engine: Engine, seat: Seat, player_id: PlayerId) -> Removal:
     """Take a player's seat, with their vote and what they have ready, or refuse them one."""
     async with _changing(engine, seat) as (tx, table):
-        table.require_host(_MANAGE)
+        table.require_host(tr(_MANAGE))
         await _unseat(tx, table, member := find(await _people(tx, table), player_id))
         for branch in await branches.branches_of(tx, table.chat.id):
             said = await gathering.gathered(tx, branch.id)
             if own := [one.id for one in said if one.player_id == player_id]:
                 await inputs.set_status(tx, own, "dropped")
-                text = f"{member.name} has no seat now, so what they had ready is set aside."
+                text = tr(
+                    "{name} has no seat now, so what they had ready is set aside.", name=member.name
+                )
                 await outbox.announce(tx, branch.id, "note", text)
         return Removal(member.name, closed=table.settings.table == "closed")
 
@@ -182,7 +184,7 @@ async def remove(engine: Engine, seat: Seat, player_id: PlayerId) -> Removal:
 async def name_chooser(engine: Engine, seat: Seat, player_id: PlayerId) -> Member:
     """From now on the options go to this player, who is given a seat if they have none."""
     async with _changing(engine, seat) as (tx, table):
-        table.require_host("name the chooser")
+        table.require_host(tr("name the chooser"))
         member = find(await _people(tx, table), player_id)
         chosen = {**table.chat.settings, "options_go": "one player", "chooser": player_id}
         await chats.change_chat(tx, table.chat.id, settings=chosen)
@@ -216,7 +218,10 @@ async def turn_away(engine: Engine, seat: Seat, *, heard: bool = True) -> None:
         if me.told_at is not None and tx.now < me.told_at + TELL_AGAIN_SECONDS:
             return
         await roster.put_member(tx, branch.chat_id, replace(me, told_at=tx.now))
-        text = f"This table is closed, so what {seat.name} says here is not part of the story."
+        text = tr(
+            "This table is closed, so what {name} says here is not part of the story.",
+            name=seat.name,
+        )
         await outbox.announce(tx, branch.id, "table", text, view="closed")
     engine.replies.wake(branch.id)
 
@@ -250,7 +255,7 @@ async def _own(tx: Tx, table: Table) -> Member:
 
 async def _seated(tx: Tx, table: Table) -> Member:
     if not (me := await _own(tx, table)).is_seated:
-        raise PlayError(_NOT_SEATED, remedy=tr("Press Join first, under `/play table`."))
+        raise PlayError(tr(_NOT_SEATED), remedy=tr("Press Join first, under `/play table`."))
     return me
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.store.database import Tx
-from engine.story import outbox
+from engine.story import chat_locales, outbox
 from engine.story.ids import BranchId
 from engine.story.outbox import NoticeKind
 from engine.story.settings import Settings
@@ -20,6 +20,8 @@ async def keep(
     details = {"open": True} | details
     if not (notice := await outbox.get_notice(tx, notice_id)):
         return await outbox.announce(tx, branch_id, kind, text, **details)
+    if notice.text != text:
+        text = await chat_locales.for_branch(tx, branch_id, text)
     if (notice.text, notice.details) != (text, notice.details | details):
         await outbox.revise(tx, branch_id, notice, text, **details)
     return notice.id
@@ -58,7 +60,3 @@ def chooser_among(settings: Settings, everyone: Sequence[Member]) -> Member | No
     """Whom the options go to. While they are away or gone, anyone may choose."""
     named = (one for one in everyone if one.player_id == settings.chooser and one.is_here)
     return next(named, None) if settings.options_go == "one player" else None
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.locales import tr
 from engine.play.table import table_notices
 from engine.store.database import Tx
 from engine.story import inputs, players, turns
@@ -46,7 +47,7 @@ async def call_off(
         if anew:
             await table_notices.retract(tx, branch_id, notice_id)
             notice_id = None
-        text = f"The vote is off, as {why}."
+        text = tr("The vote is off, as {why}.", why=why)
         await table_notices.keep(tx, branch_id, notice_id, "vote", text, off=True, open=False)
     wait.vote = None
 

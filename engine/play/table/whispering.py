@@ -7,7 +7,7 @@ from dataclasses import replace
 from engine.cards import library
 from engine.errors import PlayError
 from engine.files import storable_text
-from engine.locales import tr
+from engine.locales import joined, tr
 from engine.lore.sandbox import in_pattern_thread
 from engine.models.calls import Occasion
 from engine.names import check_length, name_key, pick
@@ -120,8 +120,8 @@ def _meant(typed: str, cast: Sequence[str], *, here: Sequence[str]) -> str:
 
 def _who_can_hear(here: Sequence[str]) -> str:
     if not here:
-        return "None of the cast is in the scene."
-    return f"Name the listener first: {' or '.join(here)}."
+        return tr("None of the cast is in the scene.")
+    return tr("Name the listener first: {names}.", names=joined(tr(" or "), here))
 
 
 async def _answered(core: Core, table: Table, take: Take) -> Whisper:
