@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It forks, and l
 
 @pytest.fixture
 def troupe(tmp_path):
-    url, env = database_url(tmp_path), {"GREENROOM_STOP_SECONDS": "0.4"}
+    url, env = database_url(tmp_path), {"GREENROOM_STOP_SECONDS": "600"}
     with open_troupe(tmp_path, url, seed=3, before=hurried, **env) as troupe:
         troupe.begin()
         yield troupe
@@ -94,6 +94,8 @@ def test_discord_fails_refuses_and_repeats_itself(troupe):
 def test_what_a_reply_is_written_in_is_taken_away(troupe):
     discord, (channel,) = troupe.discord, troupe.places
     gate = troupe.half_written(lambda: troupe.say(channel))
+    # A post cannot lose its buttons once its webhook is gone.
+    discord.wait_for(lambda: not any(post.ends_a_reply for post in channel.posts))
     discord.delete_message(channel.posts[-1])
     discord.delete_webhook(*discord.webhooks_in(channel))
     gate.set()
@@ -148,6 +150,7 @@ def test_sigterm_finishes_or_parks_and_a_second_signal_stops_at_once(troupe):
     assert told(channel, "buoy 1x5") and not channel.reply_after(late)
     assert len(troupe.models.lead.requests) == 1
 
+    bot.env["GREENROOM_STOP_SECONDS"] = "0"
     troupe.half_written(bot.start)
     assert bot.terminate() == 0
     assert not any(post.is_draft for post in channel.posts)
