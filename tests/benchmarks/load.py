@@ -20,6 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.benchmarks.load_rig import MEGABYTE, Rig, Seat, arguments, running
+from tests.support.loopback import Channel
 
 # Each SIGUSR1 starts or ends a profile, by the CPU time of the event loop's thread.
 _PROFILED = """
@@ -54,11 +55,16 @@ def profiled(rig: Rig, options: argparse.Namespace) -> Iterator[None]:
         yield
 
 
+def _is_tidy(channel: Channel) -> bool:
+    return sum(post.ends_a_reply for post in channel.posts) == 1
+
+
 def play(rig: Rig, seats: Sequence[Seat], rounds: int) -> None:
     used, patches, calls = rig.bot.cpu_seconds, rig.story.patches, len(rig.discord.calls)
     turns = []
     for _ in range(rounds):
         turns += rig.replies(rig.post(seats))
+        rig.discord.wait_for(lambda: all(_is_tidy(channel) for _, channel in seats), 300)
         rig.settle()
     cpu = (rig.bot.cpu_seconds - used) / len(turns)
     first = sorted(turn.first_text for turn in turns)
@@ -71,6 +77,10 @@ def play(rig: Rig, seats: Sequence[Seat], rounds: int) -> None:
     print(f"  CPU per turn      {1000 * cpu:.1f} ms")
     print(f"  first text        median {1000 * statistics.median(first):.0f} ms", end="")
     print(f", slowest {1000 * first[-1]:.0f} ms")
+    for kind, speech in (("narration", False), ("speech", True)):
+        if some := [turn.first_text for turn in turns if turn.opens_with_speech == speech]:
+            median = 1000 * statistics.median(some)
+            print(f"    with {kind:<10} median {median:.0f} ms, for {len(some)} replies")
     print(f"  whole reply       median {statistics.median(t.whole for t in turns):.2f} s", end="")
     print(f", slowest {max(turn.whole for turn in turns):.2f} s")
     print(f"  requests a turn   {each}")

@@ -26,6 +26,7 @@ class Turn:
 
     first_text: float
     whole: float
+    opens_with_speech: bool
 
 
 class Rig:
@@ -70,7 +71,8 @@ class Rig:
                 for at, text in post.versions
                 if post.id > one.id and text[:4] == reply.content[:4]
             ]
-            turns.append(Turn(min(shown) - began, reply.versions[-1][0] - began))
+            whole = reply.versions[-1][0] - began
+            turns.append(Turn(min(shown) - began, whole, reply.content.startswith('"')))
         return turns
 
     def settle(self) -> None:
