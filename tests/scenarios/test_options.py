@@ -84,13 +84,16 @@ async def test_a_late_click_gets_a_private_note_and_changes_nothing(table, quest
 
 async def test_of_two_players_who_click_at_once_one_chooses(table, question):
     with overlapping(table.env):
-        await press(table.ada, question, "option", 0)
-        late = await press(table.bob, question, "option", 1)
+        ada = await press(table.ada, question, "option", 0)
+        bob = await press(table.bob, question, "option", 1)
     await table.env.settle()
 
+    # On PostgreSQL they run side by side, so either may be the first.
+    (late,) = (one for one in (ada, bob) if one.followups)
     assert late.followups[-1].ephemeral
     assert len(notices(table)) == 1
-    assert "Bob: Swim" not in table.lead.last_prompt
+    prompt = table.lead.last_prompt
+    assert ("Ada: Pay" in prompt, "Bob: Swim" in prompt) == (late is bob, late is ada)
     assert len(story(table)) == 3
 
 

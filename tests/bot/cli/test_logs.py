@@ -26,6 +26,7 @@ KEY, PASSWORD = "sk-canary-0123456789", "canary%2Fpass"
 
 @pytest.fixture
 def logged(greenroom, capsys, monkeypatch):
+    gc.collect()  # Or what other tests left behind could be reported in this log.
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     logging.captureWarnings(False)

@@ -119,6 +119,7 @@ async def test_a_cancelled_write_is_undone_and_frees_its_place(url):
 
 @pytest.mark.parametrize("pgbouncer", ["false", "true"])
 async def test_two_hundred_at_once_share_a_few_connections(url, pgbouncer):
+    sql(url, f"SELECT pg_terminate_backend(pid, 5000) {OURS}")  # Those that other tests left.
     db = await Database.open(with_options(url, pool_size="3", pgbouncer=pgbouncer))
     await asyncio.gather(*(store(db, str(number)) for number in range(200)))
     assert len(await names(db)) == 200
