@@ -3,7 +3,7 @@
 from bot.commands.kit import Context, command
 from bot.commands.views import Answer, View, bullets
 from engine.canon.recall.source import is_of_canon
-from engine.locales import tr
+from engine.locales import tr, trc
 from engine.memory.recall import is_of_recall
 from engine.models.calls import Call
 from engine.play.inspection import inspect
@@ -16,7 +16,7 @@ async def inspect_(context: Context) -> Answer:
     prompt = found.prompt
     canon = [f"{what}: {why}" for what, why in prompt.reasons if is_of_canon(what)]
     reasons = [
-        f"{what}: {why}"
+        f"{trc('inspection', what)}: {trc('inspection', why)}"
         for what, why in prompt.reasons
         if not (is_of_recall(what) or is_of_canon(what))
     ]
@@ -24,7 +24,7 @@ async def inspect_(context: Context) -> Answer:
     fields = [
         (
             tr("Sections, in tokens"),
-            bullets([f"{name}: {tokens:,}" for name, tokens in prompt.outline]),
+            bullets([f"{trc('inspection', name)}: {tokens:,}" for name, tokens in prompt.outline]),
         ),
         (tr("Lore and memory, and why"), bullets(reasons) or tr("No entry fired.")),
         (tr("Recalled, and why"), bullets(recalled)),

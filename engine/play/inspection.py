@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import sqlalchemy as sa
 
 from engine.errors import PlayError
-from engine.locales import tr
+from engine.locales import tr, trc_later
 from engine.models.calls import Call, recent_calls
 from engine.models.request import Message
 from engine.play.access import table_of
@@ -20,6 +20,13 @@ from engine.story.tables import branches, chats
 from engine.table.whispers import hidden
 from engine.world.snapshots import state_at
 
+# A prompt is kept in English. These are the fixed names of its sections, and the fixed reasons.
+_WORDS = trc_later(
+    "inspection",
+    "Role", "Card", "Preset's rules", "Card's instructions", "Tools' guide", "Rules",
+    "Example dialogue", "Summary", "The end of the last reply", "Input", "done", "refused",
+    "left out, to keep room for the story", "left out, as it is too long for this context",
+)  # fmt: skip
 _EDITION = sa.select(chats.c.edition).where(chats.c.id == sa.bindparam("chat_id"))
 
 

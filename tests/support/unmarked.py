@@ -29,6 +29,7 @@ _FOR_THE_OPERATOR = (
     "bot/discord/portal.py",
     "engine/config.py",
     "engine/models/local",
+    "engine/play/worker.py",
     "engine/store/",
 )
 _NOT_WORDS = re.compile(r"`[^`]*`|<[^>]*>|\{[^}]*\}")

@@ -135,7 +135,9 @@ async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
         await cast.become_ensemble(tx, table.chat)
         await _name_narrator(tx, table, name)
         await _announce(
-            tx, table, tr("{name} made “{name2}” the story's narrator.", name=seat.name, name2=name)
+            tx,
+            table,
+            tr("{name} made “{narrator}” the story's narrator.", name=seat.name, narrator=name),
         )
 
 
