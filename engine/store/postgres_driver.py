@@ -101,7 +101,8 @@ def translated(error: Exception, sql: str, dialect: sa.Dialect) -> Exception:
     kinds = api._asyncpg_error_translate
     kind = next((kinds[one] for one in type(error).__mro__ if one in kinds), api.OperationalError)
     cause = kind(str(error.args[0] if error.args else error), error)
-    return sa.exc.DBAPIError.instance(sql, None, cause, api.Error, dialect=dialect)
+    wrapped: Exception = sa.exc.DBAPIError.instance(sql, None, cause, api.Error, dialect=dialect)
+    return wrapped
 
 
 def is_passing(error: BaseException) -> bool:
