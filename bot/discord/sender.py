@@ -98,7 +98,8 @@ class Sender:
                 sent = await self._send_in_voice(channel, home, outgoing, voice)
             if sent:
                 return sent
-        arguments = _send_arguments(_as_the_bot(channel, outgoing, voice)) | {"nonce": nonce}
+        arguments = _send_arguments(_as_the_bot(channel, outgoing, voice))
+        arguments["nonce"] = nonce
         message = await self._pacer.request(
             channel.id, lambda: channel.send(**arguments), repeatable=False
         )
