@@ -37,6 +37,7 @@ async def export_lorebook(context: Context, book: Book) -> Answer:
 def _view(made: ExportedFile, group: str, form: str, footer: str = "") -> View:
     if len(made.data) > MAX_ATTACHMENT_BYTES:
         words = ["greenroom", group, "export", made.name, "--to", made.filename]
+        words += ["--server", made.server_id]
         raise PlayError(
             (
                 tr(
@@ -47,7 +48,7 @@ def _view(made: ExportedFile, group: str, form: str, footer: str = "") -> View:
             ),
             remedy=tr(
                 "The bot's operator can export it with `{items}`",
-                items=shlex.join([*words, "--server", made.server_id]),
+                items=shlex.join(words),
             ),
         )
     entries = trn("{count:,} lore entry", "{count:,} lore entries", made.entries)
