@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from engine.locales import tr_later
 from engine.names import name_key, pick
 from engine.prompt.templates import render
 
@@ -31,14 +32,18 @@ class Manner:
 MANNERS = {
     one.name: one
     for one in (
-        Manner("bold", "a bold move", "主动1"),
-        Manner("strategic", "a strategic move", "主动2"),
-        Manner("yield to pressure", "a move that yields to pressure", "被动1"),
-        Manner("yield to feeling", "a move that yields to feeling", "被动2"),
-        Manner("dark in mind", "a move that is dark in mind", "黑暗1", dense=True),
-        Manner("dark in deed", "a move that is dark in deed", "黑暗2", dense=True),
-        Manner("plot turn", "a turn of the plot", "推进1"),
-        Manner("close-up", "a close-up of the senses", "推进2"),
+        Manner(tr_later("bold"), tr_later("a bold move"), "主动1"),
+        Manner(tr_later("strategic"), tr_later("a strategic move"), "主动2"),
+        Manner(tr_later("yield to pressure"), tr_later("a move that yields to pressure"), "被动1"),
+        Manner(tr_later("yield to feeling"), tr_later("a move that yields to feeling"), "被动2"),
+        Manner(
+            tr_later("dark in mind"), tr_later("a move that is dark in mind"), "黑暗1", dense=True
+        ),
+        Manner(
+            tr_later("dark in deed"), tr_later("a move that is dark in deed"), "黑暗2", dense=True
+        ),
+        Manner(tr_later("plot turn"), tr_later("a turn of the plot"), "推进1"),
+        Manner(tr_later("close-up"), tr_later("a close-up of the senses"), "推进2"),
     )
 }
 _BY_TRIGGER = {one.trigger: one for one in MANNERS.values()}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from engine.days.evidence import adds_nothing
 from engine.files import one_line, storable_text
+from engine.locales import tr_later
 from engine.lore.book import LoreEntry
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
@@ -120,13 +121,13 @@ def add_entry(sheet: Sheet, written: Entry) -> None:
 def lacking(sheet: Sheet) -> list[str]:
     """What a good card has, and this one has not."""
     wanted = {
-        "description": sheet.value("description"),
-        "personality": sheet.value("personality"),
-        "scenario": sheet.value("scenario"),
-        "first message": sheet.value("first_mes"),
-        "alternate greeting": sheet.value("alternate_greetings"),
-        "example dialogue": sheet.value("mes_example"),
-        "lore": sheet.entries,
+        tr_later("description"): sheet.value("description"),
+        tr_later("personality"): sheet.value("personality"),
+        tr_later("scenario"): sheet.value("scenario"),
+        tr_later("first message"): sheet.value("first_mes"),
+        tr_later("alternate greeting"): sheet.value("alternate_greetings"),
+        tr_later("example dialogue"): sheet.value("mes_example"),
+        tr_later("lore"): sheet.entries,
     }
     return [name for name, value in wanted.items() if not value]
 

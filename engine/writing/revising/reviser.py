@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import PlayError
+from engine.locales import tr_later
 from engine.models.request import Completion, Message, ModelError
 from engine.models.shapes import Most, read_json, schema_of
 from engine.models.tokens import estimate_tokens
@@ -97,10 +98,10 @@ class Reviser:
             raise NothingChanged(None)
         pairs = zip(wording.texts, new.texts, strict=True)
         kept = {
-            "status panel": any(
+            tr_later("status panel"): any(
                 _panels(old) and _panels(old) == _panels(text) for old, text in pairs
             ),
-            "options": wording.options and wording.options == new.options,
+            tr_later("options"): wording.options and wording.options == new.options,
         }
         return Revision(new, kept=[name for name, is_kept in kept.items() if is_kept])
 
