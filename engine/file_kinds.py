@@ -12,6 +12,7 @@ from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.file_yaml import BadYaml, from_yaml
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
+from engine.locales import tr
 from engine.zips import Member, open_zip
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -137,7 +138,15 @@ def identify(data: bytes, filename: str) -> Identified:
 
 def wrong_kind(kind: Kind, filename: str, *, wanted: str) -> BadFile:
     """The refusal for a file of `kind` where `wanted`, such as "a lorebook", was asked for."""
-    return BadFile(f"{quoted(filename)} is {kind.description}, not {wanted}.", remedy=kind.advice)
+    return BadFile(
+        tr(
+            "{filename} is {description}, not {wanted}.",
+            filename=quoted(filename),
+            description=kind.description,
+            wanted=wanted,
+        ),
+        remedy=kind.advice,
+    )
 
 
 def kind_of_zip(members: list[Member]) -> Kind:
@@ -257,7 +266,7 @@ def _parse_yaml(text: str, filename: str) -> Any:
         return from_yaml(text)
     except BadYaml as error:
         raise BadFile(
-            f"{quoted(filename)} {error}", remedy="Fix that spot, or export the file again."
+            f"{quoted(filename)} {error}", remedy=tr("Fix that spot, or export the file again.")
         ) from error
 
 

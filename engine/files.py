@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from engine.errors import BadFile
+from engine.locales import tr
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 128 * MEGABYTE
@@ -23,9 +24,13 @@ def check_size(size: int, filename: str, limit: int = MAX_FILE_BYTES) -> None:
     """Refuse a file by its size in bytes alone, so that it need not be downloaded first."""
     if size > limit:
         raise BadFile(
-            f"{quoted(filename)} is too big: {math.ceil(size * 10 / MEGABYTE) / 10:g} MB, "
-            f"and the limit is {limit // MEGABYTE} MB.",
-            remedy="Export it with a smaller picture, or without its embedded assets.",
+            tr(
+                "{filename} is too big: {size:g} MB, and the limit is {limit} MB.",
+                filename=quoted(filename),
+                size=math.ceil(size * 10 / MEGABYTE) / 10,
+                limit=limit // MEGABYTE,
+            ),
+            remedy=tr("Export it with a smaller picture, or without its embedded assets."),
         )
 
 
@@ -37,29 +42,42 @@ def parse_json(data: bytes, filename: str) -> Any:
     # Counting separators bounds the parser's time and memory before either is spent.
     if sum(map(data.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
         raise BadFile(
-            f"{quoted(filename)} is too big: it holds more than {MAX_JSON_VALUES:,} values.",
-            remedy="Split it into smaller files.",
+            tr(
+                "{filename} is too big: it holds more than {max_json_values:,} values.",
+                filename=quoted(filename),
+                max_json_values=MAX_JSON_VALUES,
+            ),
+            remedy=tr("Split it into smaller files."),
         )
     try:
         # Not strict, because people who edit by hand put real line breaks inside strings.
         return _storable(json.loads(data, strict=False), MAX_JSON_DEPTH)
     except json.JSONDecodeError as error:
         raise BadFile(
-            f"{quoted(filename)} is not valid JSON at line {error.lineno}, "
-            f"column {error.colno} ({_syntax_fault(error)}).",
-            remedy="Fix that spot, or download or export the file again.",
+            tr(
+                "{filename} is not valid JSON at line {lineno}, column {colno} ({error}).",
+                filename=quoted(filename),
+                lineno=error.lineno,
+                colno=error.colno,
+                error=_syntax_fault(error),
+            ),
+            remedy=tr("Fix that spot, or download or export the file again."),
         ) from error
     except UnicodeDecodeError as error:
         raise _not_text(filename, error) from error
     except RecursionError as error:
         raise BadFile(
-            f"{quoted(filename)} is nested too deep: more than {MAX_JSON_DEPTH} levels.",
-            remedy="Export it again from the app that made it.",
+            tr(
+                "{filename} is nested too deep: more than {max_json_depth} levels.",
+                filename=quoted(filename),
+                max_json_depth=MAX_JSON_DEPTH,
+            ),
+            remedy=tr("Export it again from the app that made it."),
         ) from error
     except ValueError as error:
         raise BadFile(
-            f"{quoted(filename)} holds a number with thousands of digits.",
-            remedy="Shorten that number, or put it in quotes.",
+            tr("{filename} holds a number with thousands of digits.", filename=quoted(filename)),
+            remedy=tr("Shorten that number, or put it in quotes."),
         ) from error
 
 
@@ -73,8 +91,12 @@ def decoded(data: bytes, filename: str) -> str:
 
 def _not_text(filename: str, error: UnicodeDecodeError) -> BadFile:
     return BadFile(
-        f"{quoted(filename)} is not UTF-8 text (byte {error.start + 1:,} cannot be read).",
-        remedy="Save it with the UTF-8 encoding and try again.",
+        tr(
+            "{filename} is not UTF-8 text (byte {start:,} cannot be read).",
+            filename=quoted(filename),
+            start=error.start + 1,
+        ),
+        remedy=tr("Save it with the UTF-8 encoding and try again."),
     )
 
 

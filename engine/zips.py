@@ -15,6 +15,7 @@ from typing import IO
 
 from engine.errors import BadFile
 from engine.files import MAX_FILE_BYTES, MEGABYTE, check_size, quoted
+from engine.locales import tr
 
 MAX_MEMBERS = 200_000
 MAX_UNPACKED_ZIP_BYTES = 8192 * MEGABYTE
@@ -54,8 +55,12 @@ class Member:
                 return file.read(self.size)
         except _UNREADABLE as error:
             raise BadFile(
-                f"{quoted(self.path)} is damaged: {quoted(str(error), max_chars=200)}.",
-                remedy="Download or export it again.",
+                tr(
+                    "{path} is damaged: {error}.",
+                    path=quoted(self.path),
+                    error=quoted(str(error), max_chars=200),
+                ),
+                remedy=tr("Download or export it again."),
             ) from error
 
 
@@ -71,14 +76,18 @@ def open_zip(source: bytes | Path, filename: str) -> Iterator[list[Member]]:
             archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
         except UnicodeDecodeError as error:
             raise BadFile(
-                f"{quoted(filename)} has a file whose name is not UTF-8 text.",
-                remedy="Unpack it and give the folder, or zip it again with UTF-8 names"
-                " (in 7-Zip, the parameter `cu`).",
+                tr(
+                    "{filename} has a file whose name is not UTF-8 text.", filename=quoted(filename)
+                ),
+                remedy=tr(
+                    "Unpack it and give the folder, or zip it again with UTF-8 names (in 7-Zip, the"
+                    " parameter `cu`)."
+                ),
             ) from error
         except _UNREADABLE as error:
             raise BadFile(
-                f"{quoted(filename)} is a zip that is damaged or cut short.",
-                remedy="Download or export it again.",
+                tr("{filename} is a zip that is damaged or cut short.", filename=quoted(filename)),
+                remedy=tr("Download or export it again."),
             ) from error
         with archive:
             _check_count(len(archive.infolist()), filename)
@@ -96,7 +105,9 @@ def members_of(archive: zipfile.ZipFile, name: str) -> list[Member]:
         if path.endswith("/"):
             continue
         if ".." in path.split("/") or PureWindowsPath(path[:3]).anchor:
-            raise BadFile(f"{name} has a path that leads out of it: {quoted(path)}.")
+            raise BadFile(
+                tr("{name} has a path that leads out of it: {path}.", name=name, path=quoted(path))
+            )
         mode = info.external_attr >> 16
         fault = kind_fault(mode) if stat.S_IFMT(mode) else ""
         if info.flag_bits & 1 or info.compress_type not in _METHODS:
@@ -146,4 +157,7 @@ def _check_unpacked(unpacked: int, packed: int, filename: str) -> None:
 
 
 def _too_big(filename: str, how: str) -> BadFile:
-    return BadFile(f"{quoted(filename)} is too big: {how}.", remedy="Make smaller zips of it.")
+    return BadFile(
+        tr("{filename} is too big: {how}.", filename=quoted(filename), how=how),
+        remedy=tr("Make smaller zips of it."),
+    )

@@ -3,6 +3,7 @@
 from engine.adventure.lengths import in_words
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.names import name_key
 from engine.world.state import Density
 
@@ -69,5 +70,6 @@ def read_density(typed: str) -> Density | None:
         if _word(typed) in words.split():
             return density
     raise PlayError(
-        f"{quoted(typed)} is not a density.", remedy="Choose dense, normal, sparse or auto."
+        tr("{typed} is not a density.", typed=quoted(typed)),
+        remedy=tr("Choose dense, normal, sparse or auto."),
     )

@@ -2,6 +2,7 @@
 
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story.branches import Branch
 from engine.story.settings import Settings
@@ -25,12 +26,15 @@ async def require_open_turn(tx: Tx, settings: Settings, head: Node, turn: Node) 
         return
     if turn.depth < chapter.opened.depth:
         remedy = "`/rollback` goes back before it." if turn.turn_number else "Just play on."
-        raise PlayError(f"Chapter {chapter.number} has opened since that reply.", remedy=remedy)
+        raise PlayError(
+            tr("Chapter {number} has opened since that reply.", number=chapter.number),
+            remedy=remedy,
+        )
     if chapter.mark.kind == "chapter_end" and turn.depth < chapter.mark.depth:
         back = "`/chapter reopen`" if chapter.phase == "faulted" else "`/rollback`"
         raise PlayError(
-            f"That reply is part of chapter {chapter.number}, which has ended.",
-            remedy=f"{back} opens it again.",
+            tr("That reply is part of chapter {number}, which has ended.", number=chapter.number),
+            remedy=tr("{back} opens it again.", back=back),
         )
 
 
@@ -40,8 +44,8 @@ async def refusal(tx: Tx, settings: Settings, head: Node) -> PlayError | None:
 
 def not_open(number: int) -> PlayError:
     return PlayError(
-        f"Chapter {number} has not opened yet.",
-        remedy="`/chapter confirm` opens it on the plan that is offered.",
+        tr("Chapter {number} has not opened yet.", number=number),
+        remedy=tr("`/chapter confirm` opens it on the plan that is offered."),
     )
 
 
@@ -51,10 +55,15 @@ def out_of_play(chapter: Chapter | None) -> PlayError | None:
         return not_open(chapter.number + 1 if chapter else 1)
     if chapter.phase == "faulted":
         return PlayError(
-            f"Chapter {chapter.number} has ended with a grave fault.",
-            remedy="`/chapter reopen` goes back to play; `/chapter end anyway: True` closes it.",
+            tr("Chapter {number} has ended with a grave fault.", number=chapter.number),
+            remedy=tr(
+                "`/chapter reopen` goes back to play; `/chapter end anyway: True` closes it."
+            ),
         )
     if chapter.phase == "playing":
         return None
     doing = "opening" if chapter.phase == "opening" else "being checked"
-    return PlayError(f"Chapter {chapter.number} is {doing}.", remedy="That takes a moment.")
+    return PlayError(
+        tr("Chapter {number} is {doing}.", number=chapter.number, doing=doing),
+        remedy=tr("That takes a moment."),
+    )

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key
 
 Temperature = Literal["cold", "warm", "hot"]
@@ -51,7 +52,9 @@ def read_curve(typed: str) -> tuple[Temperature, ...]:
     """Such as "Cold, warm → HOT" or "冷温热"."""
     if not 1 <= len(steps := temperatures_in(typed)) <= MAX_STEPS:
         raise PlayError(
-            f"A curve has one to {MAX_STEPS} steps, each cold, warm or hot.",
-            remedy="Such as: cold, warm, hot.",
+            tr(
+                "A curve has one to {max_steps} steps, each cold, warm or hot.", max_steps=MAX_STEPS
+            ),
+            remedy=tr("Such as: cold, warm, hot."),
         )
     return tuple(steps)

@@ -7,6 +7,7 @@ from statistics import mean, pstdev
 from engine.adventure.lengths import characters_and_words, counts_characters, story_length
 from engine.errors import BadFile
 from engine.files import MEGABYTE, decoded, quoted
+from engine.locales import tr
 from engine.prompt.sentences import pieces
 
 MAX_SAMPLE_LENGTH = 4000
@@ -72,8 +73,15 @@ def _paragraphs(sample: str) -> list[str]:
 def check_sample_size(size: int, filename: str) -> None:
     if size > _MAX_FILE_BYTES:
         raise BadFile(
-            f"{quoted(filename)} is too big: the limit is {_MAX_FILE_BYTES // MEGABYTE} MB.",
-            remedy=f"Only the first {MAX_SAMPLE_LENGTH:,} characters are used, so give a part.",
+            tr(
+                "{filename} is too big: the limit is {max_file_bytes} MB.",
+                filename=quoted(filename),
+                max_file_bytes=_MAX_FILE_BYTES // MEGABYTE,
+            ),
+            remedy=tr(
+                "Only the first {max_sample_length:,} characters are used, so give a part.",
+                max_sample_length=MAX_SAMPLE_LENGTH,
+            ),
         )
 
 
@@ -81,7 +89,13 @@ def sample_in(data: bytes, filename: str) -> str:
     """The text of a file, with plain line ends."""
     text = decoded(data, filename)
     if _CONTROL.search(text):
-        raise BadFile(f"{quoted(filename)} is not plain text.", remedy="Save it as a .txt file.")
+        raise BadFile(
+            tr("{filename} is not plain text.", filename=quoted(filename)),
+            remedy=tr("Save it as a .txt file."),
+        )
     if not (text := "\n".join(text.rstrip("\x1a").splitlines()).strip()):
-        raise BadFile(f"{quoted(filename)} is empty.", remedy="Give a few paragraphs of prose.")
+        raise BadFile(
+            tr("{filename} is empty.", filename=quoted(filename)),
+            remedy=tr("Give a few paragraphs of prose."),
+        )
     return text

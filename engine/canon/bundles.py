@@ -18,6 +18,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, NameKind, Standing, Text
 from engine.errors import BadFile
 from engine.files import json_bytes, parse_json, quoted
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story.ids import PlaceId, PlayerId
 from engine.zips import Member
@@ -102,12 +103,15 @@ def read_bundle(files: Sequence[Member]) -> tuple[Manifest, list[Member]] | None
         problem = (
             f"This canon was exported in format {version}, and this Greenroom reads {VERSION}."
         )
-        raise BadFile(problem, remedy="Upgrade Greenroom, or load only its `source` folder.")
+        raise BadFile(problem, remedy=tr("Upgrade Greenroom, or load only its `source` folder."))
     try:
         manifest = Manifest.model_validate(document)
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"])) or "its start"
-        raise BadFile(f"{MANIFEST} is damaged at {quoted(where)}.", remedy=_AGAIN) from error
+        raise BadFile(
+            tr("{manifest} is damaged at {where}.", manifest=MANIFEST, where=quoted(where)),
+            remedy=_AGAIN,
+        ) from error
     folder = file.path.removesuffix(MANIFEST) + _SOURCE
     inside = (one for one in files if one.path.startswith(folder))
     return manifest, [Member(m.path.removeprefix(folder), m.size, m.open, m.fault) for m in inside]

@@ -13,6 +13,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, Name, NameKind, Someone, Standing
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import check_length, checked_name, name_key, pick
 from engine.store.database import Tx
 
@@ -44,7 +45,9 @@ class Editor:
             self._check_free(text, person)
             await self._give(person.id, Name(text))
         elif not changes:
-            raise PlayError(f"“{own[0].text}” is a name of {person.name} already.")
+            raise PlayError(
+                tr("“{text}” is a name of {name} already.", text=own[0].text, name=person.name)
+            )
         await self._change(person.id, text, **changes)
         return await self._edited(person.id)
 
@@ -53,8 +56,8 @@ class Editor:
         text = _alias(person, typed).text
         if name_key(text) == name_key(person.name) and len(person.keys) > 1:
             raise PlayError(
-                f"“{text}” is the name that they are shown by.",
-                remedy="First `rename` them with `/admin canon person`.",
+                tr("“{text}” is the name that they are shown by.", text=text),
+                remedy=tr("First `rename` them with `/admin canon person`."),
             )
         await self._change(person.id, text, removed=True)
         return await self._edited(person.id)
@@ -85,7 +88,7 @@ class Editor:
     ) -> int:
         """Every name of the one goes to the other, and with them all their lines and relations."""
         if person is into:
-            raise PlayError(f"Both of those are {person.name} already.")
+            raise PlayError(tr("Both of those are {name} already.", name=person.name))
         changes = _particulars(form, since)
         for alias in person.aliases:
             same = [one for one in _rows_of(into, alias.text) if one.only_in in ("", alias.only_in)]
@@ -109,19 +112,25 @@ class Editor:
         alias = _alias(person, typed)
         rest = [one for one in person.aliases if one.key != alias.key]
         if to is person:
-            raise PlayError(f"“{alias.text}” is a name of {person.name} already.")
+            raise PlayError(
+                tr("“{text}” is a name of {name} already.", text=alias.text, name=person.name)
+            )
         if not rest:
             raise PlayError(
-                f"{person.name} has no other name.",
-                remedy="`/admin canon merge` joins two people, and `/admin canon namesake` tells"
-                " apart two who have one name.",
+                tr("{name} has no other name.", name=person.name),
+                remedy=tr(
+                    "`/admin canon merge` joins two people, and `/admin canon namesake` tells apart"
+                    " two who have one name."
+                ),
             )
         if self._bearer(alias.text) is person and not any(
             one.is_label and not one.only_in for one in rest
         ):
             raise PlayError(
-                f"All the lines of {person.name} are under “{alias.text}”.",
-                remedy="Split off the other name, or use `/admin canon merge`.",
+                tr(
+                    "All the lines of {name} are under “{text}”.", name=person.name, text=alias.text
+                ),
+                remedy=tr("Split off the other name, or use `/admin canon merge`."),
             )
         shown = person.name if name_key(person.name) != alias.key else rest[0].text
         await self._edited(person.id, name=shown)
@@ -141,7 +150,7 @@ class Editor:
     async def namesake(self, typed: str, path: str, who: Person | str = "") -> int:
         """In one script the name means another: this person, or a new one who is so called."""
         every = (one.text for found in self.names.by_key.values() for one in found)
-        text = pick(typed, every, of="name", remedy="`/admin canon people` lists them.")
+        text = pick(typed, every, of="name", remedy=tr("`/admin canon people` lists them."))
         if isinstance(who, str):
             if (shown := _checked(who or text)) and name_key(shown) != name_key(text):
                 person_id = await self.introduce(shown)
@@ -165,9 +174,15 @@ class Editor:
     def _check_free(self, text: str, person: Person | None) -> None:
         if (other := self._bearer(text)) and other is not person:
             raise PlayError(
-                f"The source has lines under “{text}”, which are those of {other.name}.",
-                remedy="If they are one person, use `/admin canon merge`. If two people have that"
-                " name, use `/admin canon namesake`.",
+                tr(
+                    "The source has lines under “{text}”, which are those of {name}.",
+                    text=text,
+                    name=other.name,
+                ),
+                remedy=tr(
+                    "If they are one person, use `/admin canon merge`. If two people have that"
+                    " name, use `/admin canon namesake`."
+                ),
             )
 
     async def _give(self, person_id: int, name: Name) -> None:

@@ -10,6 +10,7 @@ from engine.canon.numbering import story_order
 from engine.canon.work import Text
 from engine.errors import BadFile
 from engine.files import MEGABYTE, decoded, quoted, storable_text
+from engine.locales import tr
 from engine.names import counted
 from engine.zips import Member, is_litter
 
@@ -64,7 +65,9 @@ def read_source(name: str, files: Sequence[Member], *, as_given: bool) -> Source
             if (lines := lines + len(texts[-1].lines)) > MAX_SOURCE_LINES:
                 raise _too_big(name, f"{MAX_SOURCE_LINES:,} lines")
     if not texts:
-        nothing = BadFile(f"{quoted(name)} has no text that can be read.", remedy=_AS_TEXT)
+        nothing = BadFile(
+            tr("{name} has no text that can be read.", name=quoted(name)), remedy=_AS_TEXT
+        )
         raise next(iter(faults.values()), nothing)
     notes = [f"Left out: {fault}" for fault in list(faults.values())[:_NAMED]]
     if more := list(faults)[_NAMED:]:
@@ -129,7 +132,7 @@ def _check_sizes(name: str, files: Sequence[Member]) -> None:
             raise _too_big(one.path, f"{MAX_TEXT_BYTES // MEGABYTE} MB of text")
         if len(one.path) > MAX_PATH_LENGTH:
             problem = f"{quoted(one.path)} is a path of over {MAX_PATH_LENGTH} characters."
-            raise BadFile(problem, remedy="Give it a shorter name.")
+            raise BadFile(problem, remedy=tr("Give it a shorter name."))
     if sum(one.size for one in files) > MAX_SOURCE_BYTES:
         raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB of text")
 
@@ -137,10 +140,13 @@ def _check_sizes(name: str, files: Sequence[Member]) -> None:
 def _written(file: Member) -> str:
     written = decoded(file.read(), file.path)
     if "\0" in written.rstrip("\0"):
-        raise BadFile(f"{quoted(file.path)} is not a text file.", remedy=_AS_TEXT)
+        raise BadFile(tr("{path} is not a text file.", path=quoted(file.path)), remedy=_AS_TEXT)
     # Files that were joined into one each bring their byte order mark.
     return storable_text(written).replace("\ufeff", "")
 
 
 def _too_big(name: str, limit: str) -> BadFile:
-    return BadFile(f"{quoted(name)} is too big: it has over {limit}.", remedy="Split it up.")
+    return BadFile(
+        tr("{name} is too big: it has over {limit}.", name=quoted(name), limit=limit),
+        remedy=tr("Split it up."),
+    )

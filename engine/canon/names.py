@@ -15,6 +15,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, NameKind, Standing
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore.words import is_edge
 from engine.names import name_key, pick, shorten
 from engine.search.terms import stem, terms, unspaced
@@ -174,8 +175,8 @@ class Names:
                 for one in found[:5]
             )
             raise PlayError(
-                f"{quoted(typed)} could be more than one person.",
-                remedy=f"Write {' or '.join(choices)}.",
+                tr("{typed} could be more than one person.", typed=quoted(typed)),
+                remedy=tr("Write {items}.", items=" or ".join(choices)),
             )
         return found[0]
 

@@ -11,6 +11,7 @@ from engine.canon.numbering import in_digits
 from engine.canon.opened import Heading, Opened
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 
 START, END = "start", "end"
@@ -83,15 +84,21 @@ def _files(scripts: Sequence[Listed], key: str) -> list[Listed]:
 def _only_file(files: Sequence[Listed], typed: str) -> Listed:
     if len(files) > 1:
         raise PlayError(
-            f"{quoted(typed)} does not say which of {len(files):,} files is meant.",
-            remedy=f"Write it as “{files[0].path}”, or “{files[0].path} line 20”.",
+            tr(
+                "{typed} does not say which of {number:,} files is meant.",
+                typed=quoted(typed),
+                number=len(files),
+            ),
+            remedy=tr("Write it as “{path}”, or “{path} line 20”.", path=files[0].path),
         )
     return files[0]
 
 
 def _at_line(script: Listed, line: int, *, alone: bool) -> Heading:
     if line > script.lines:
-        raise PlayError(f"{quoted(script.path)} has only {script.lines:,} lines.")
+        raise PlayError(
+            tr("{path} has only {lines:,} lines.", path=quoted(script.path), lines=script.lines)
+        )
     return Heading(script, line_title(script.path, line, alone=alone), line, line)
 
 
@@ -112,8 +119,11 @@ def _by_heading(opened: Opened, key: str, typed: str) -> Heading:
     if not (wanted and found):
         examples = ", ".join(f"“{shorten(name, 40)}”" for name in list(named)[:2])
         raise PlayError(
-            f"Nothing in that source is called {quoted(typed)}.",
-            remedy=f"Give a heading such as {examples}, or “line 120”, “start” or “end”.",
+            tr("Nothing in that source is called {typed}.", typed=quoted(typed)),
+            remedy=tr(
+                "Give a heading such as {examples}, or “line 120”, “start” or “end”.",
+                examples=examples,
+            ),
         )
     if len(found) == 1:
         return named[found[0]]
@@ -124,8 +134,10 @@ def _by_heading(opened: Opened, key: str, typed: str) -> Heading:
         return named[found[-1]]
     shown = " or ".join(quoted(name, max_chars=MAX_NAME_LENGTH) for name in found[:_SHOWN])
     raise PlayError(
-        f"{quoted(typed)} could be {len(found):,} places.",
-        remedy=f"Write {shown}{', for example' if found[_SHOWN:] else ''}.",
+        tr("{typed} could be {number:,} places.", typed=quoted(typed), number=len(found)),
+        remedy=tr(
+            "Write {shown}{value}.", shown=shown, value=", for example" if found[_SHOWN:] else ""
+        ),
     )
 
 

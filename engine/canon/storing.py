@@ -20,6 +20,7 @@ from engine.canon.passages import PER_SCRIPT, cut, searchable, setting
 from engine.canon.tables import canon_claims, canon_scripts, canons
 from engine.canon.work import Script, Tie, Work
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key
 from engine.search import index
 from engine.search.index import Passage
@@ -84,11 +85,11 @@ async def hold(tx: Tx, canon: Canon) -> Canon:
     """Call first in each transaction of a load. Returns it as it now is."""
     await library.touch(tx, canon.id)
     if not (now := await library.get_canon(tx, canon.id)):
-        raise PlayError(f"“{canon.name}” was removed while it was being loaded.")
+        raise PlayError(tr("“{name}” was removed while it was being loaded.", name=canon.name))
     if now.load_revision != canon.load_revision:
         raise PlayError(
-            f"Another load of “{canon.name}” came while this one was under way.",
-            remedy="When that has finished, load this again.",
+            tr("Another load of “{name}” came while this one was under way.", name=canon.name),
+            remedy=tr("When that has finished, load this again."),
         )
     return now
 

@@ -21,6 +21,7 @@ from PIL import (
 from engine.errors import BadFile
 from engine.file_kinds import PNG_SIGNATURE
 from engine.files import MAX_PIXELS, quoted
+from engine.locales import tr
 
 _GOLDEN_RATIO = 1.618034
 
@@ -126,9 +127,15 @@ def _encoded(image: Image.Image) -> bytes:
 def _check_pixels(width: int, height: int, filename: str) -> None:
     if width * height > MAX_PIXELS:
         raise BadFile(
-            f"The picture in {quoted(filename)} has too many pixels: {width:,} × {height:,}, "
-            f"and the limit is {MAX_PIXELS // 1_000_000} million.",
-            remedy="Export the card with a smaller picture, or as JSON.",
+            tr(
+                "The picture in {filename} has too many pixels: {width:,} × {height:,}, and the"
+                " limit is {max_pixels} million.",
+                filename=quoted(filename),
+                width=width,
+                height=height,
+                max_pixels=MAX_PIXELS // 1000000,
+            ),
+            remedy=tr("Export the card with a smaller picture, or as JSON."),
         )
 
 

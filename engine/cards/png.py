@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from engine.errors import BadFile
 from engine.file_kinds import PNG_SIGNATURE
 from engine.files import MAX_UNPACKED_BYTES, MEGABYTE, quoted
+from engine.locales import tr
 
 MAX_CHUNKS = 200_000
 
@@ -41,8 +42,8 @@ class CardChunk:
             return base64.b64decode(standard + "=" * (-len(standard) % 4), validate=True)
         except (zlib.error, binascii.Error, UnicodeDecodeError) as error:
             raise BadFile(
-                f"The character data inside {quoted(filename)} is damaged.",
-                remedy="Download or export the card again.",
+                tr("The character data inside {filename} is damaged.", filename=quoted(filename)),
+                remedy=tr("Download or export the card again."),
             ) from error
 
     def _text(self, filename: str) -> bytes:
@@ -89,8 +90,12 @@ def split_png(data: bytes, filename: str) -> SplitPng:
     else:
         if not complete:
             raise BadFile(
-                f"{quoted(filename)} is a PNG with more than {MAX_CHUNKS:,} chunks.",
-                remedy="Export the card again, or load it as JSON.",
+                tr(
+                    "{filename} is a PNG with more than {max_chunks:,} chunks.",
+                    filename=quoted(filename),
+                    max_chunks=MAX_CHUNKS,
+                ),
+                remedy=tr("Export the card again, or load it as JSON."),
             )
     pixels.append(_chunk(b"IEND", b""))
     cards.sort(key=lambda chunk: _KEYWORDS.index(chunk.keyword))
@@ -123,7 +128,11 @@ def _unpack(packed: bytes, filename: str) -> bytes:
 
 def _too_big(filename: str) -> UnpacksTooBig:
     return UnpacksTooBig(
-        f"The character data inside {quoted(filename)} is too big: it unpacks to more than "
-        f"{MAX_UNPACKED_BYTES // MEGABYTE} MB.",
-        remedy="Export the card without its embedded assets.",
+        tr(
+            "The character data inside {filename} is too big: it unpacks to more than"
+            " {max_unpacked_bytes} MB.",
+            filename=quoted(filename),
+            max_unpacked_bytes=MAX_UNPACKED_BYTES // MEGABYTE,
+        ),
+        remedy=tr("Export the card without its embedded assets."),
     )

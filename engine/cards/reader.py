@@ -13,6 +13,7 @@ from engine.cards.zipped import from_byaf, from_charx
 from engine.errors import BadFile
 from engine.file_kinds import CARD_KINDS, Kind, identify, kind_of_json, wrong_kind
 from engine.files import parse_json, quoted, stem
+from engine.locales import tr
 from engine.lore.reader import unreadable_notes
 
 MAX_COPIES_TRIED = 4
@@ -41,9 +42,13 @@ def read_card(data: bytes, filename: str) -> LoadedCard:
     card = parse_card(unpacked.raw, fallback_name=stem(filename), unreadable=unreadable)
     if len(card.greetings) > MAX_GREETINGS:
         raise BadFile(
-            f"{quoted(filename)} has {len(card.greetings):,} greetings, and a card can have"
-            f" {MAX_GREETINGS}.",
-            remedy="Remove some.",
+            tr(
+                "{filename} has {number:,} greetings, and a card can have {max_greetings}.",
+                filename=quoted(filename),
+                number=len(card.greetings),
+                max_greetings=MAX_GREETINGS,
+            ),
+            remedy=tr("Remove some."),
         )
     notes += [*unreadable_notes(unreadable), *card_notes(card)]
     return LoadedCard(card, picture, tuple(notes), unpacked.image if picture else None)
@@ -64,8 +69,8 @@ def _unpack(data: bytes, filename: str, unreadable: set[str]) -> Unpacked:
         return unpacked
     if file.kind is Kind.YAML and kind not in CARD_KINDS:
         raise BadFile(
-            f"{quoted(filename)} is YAML, but not a character card.",
-            remedy="A YAML card has a `name`, and a `context` or a `greeting`.",
+            tr("{filename} is YAML, but not a character card.", filename=quoted(filename)),
+            remedy=tr("A YAML card has a `name`, and a `context` or a `greeting`."),
         )
     return _from_document(kind, file.document, filename, unreadable)
 
@@ -85,8 +90,11 @@ def _checked(kind: Kind, document: Any, filename: str) -> dict[str, Any]:
         raise wrong_kind(kind, filename, wanted="a character card")
     if not card_fields(document).has("name", "description", "personality", "scenario", "first_mes"):
         raise BadFile(
-            f"{quoted(filename)} says that it is a card, but has no character in its “data”.",
-            remedy="Download or export the card again.",
+            tr(
+                "{filename} says that it is a card, but has no character in its “data”.",
+                filename=quoted(filename),
+            ),
+            remedy=tr("Download or export the card again."),
         )
     return dict(document)
 
@@ -116,11 +124,16 @@ def _best_copy(
 def _no_card(png: SplitPng, filename: str) -> BadFile:
     if not png.complete:
         return BadFile(
-            f"{quoted(filename)} is cut short, and the part that arrived has no character data.",
-            remedy="Download it again.",
+            tr(
+                "{filename} is cut short, and the part that arrived has no character data.",
+                filename=quoted(filename),
+            ),
+            remedy=tr("Download it again."),
         )
     return BadFile(
-        f"{quoted(filename)} is a picture with no character data in it.",
-        remedy="Previews, screenshots and phone galleries drop that data. "
-        "Use the site's download button, or load the card as JSON.",
+        tr("{filename} is a picture with no character data in it.", filename=quoted(filename)),
+        remedy=tr(
+            "Previews, screenshots and phone galleries drop that data. Use the site's download"
+            " button, or load the card as JSON."
+        ),
     )

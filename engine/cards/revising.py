@@ -10,6 +10,7 @@ from engine.cards.library import StoredCard
 from engine.cards.tables import cards
 from engine.errors import PlayError, Stale
 from engine.file_fields import Fields, plain_name, without
+from engine.locales import tr
 from engine.names import checked_name
 from engine.store.database import Tx
 
@@ -65,8 +66,10 @@ async def revise_card(
     held = cards.update().filter_by(id=card_id, revision=since, removed=False)
     if not await tx.run(held.values(revision=since)):
         raise Stale(
-            "The card has been changed or removed since this was written, so nothing was saved.",
-            remedy="Make the change again.",
+            tr(
+                "The card has been changed or removed since this was written, so nothing was saved."
+            ),
+            remedy=tr("Make the change again."),
         )
     stored = await library.get_card(tx, card_id)
     old = parse_card(json.loads(await library.card_text(tx, stored)), fallback_name=stored.name)
@@ -74,7 +77,10 @@ async def revise_card(
     if fields_of(new) == fields_of(old):
         return stored
     if (other := await library.namesake(tx, stored.server_id, new)) and other.id != card_id:
-        raise PlayError(f"Another card is called “{other.name}”.", remedy="Choose another name.")
+        raise PlayError(
+            tr("Another card is called “{name}”.", name=other.name),
+            remedy=tr("Choose another name."),
+        )
     await library.add_revision(tx, card_id, since + 1, new)
     return await library.get_card(tx, card_id)
 

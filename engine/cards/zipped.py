@@ -9,6 +9,7 @@ from engine.cards.dialects import SPEC, Unpacked, idle_notes
 from engine.errors import BadFile
 from engine.file_fields import Fields, without
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
+from engine.locales import tr
 from engine.lore.notes import some
 from engine.names import counted
 from engine.zips import Member, open_zip
@@ -38,12 +39,19 @@ class _Contents:
 
     def json(self, path: str) -> dict[str, Any]:
         if (member := self.find(path)) is None:
-            raise BadFile(f"{quoted(self.filename)} lacks its {quoted(path)}.", remedy=_AGAIN)
+            raise BadFile(
+                tr(
+                    "{filename} lacks its {path}.",
+                    filename=quoted(self.filename),
+                    path=quoted(path),
+                ),
+                remedy=_AGAIN,
+            )
         self._json_bytes += member.size
         check_size(self._json_bytes, f"{self.filename}, unpacked", MAX_UNPACKED_BYTES)
         name = f"{self.filename}/{path}"
         if not isinstance(document := parse_json(member.read(), name), dict):
-            raise BadFile(f"{quoted(name)} is not a JSON object.", remedy=_AGAIN)
+            raise BadFile(tr("{name} is not a JSON object.", name=quoted(name)), remedy=_AGAIN)
         return document
 
     def image(self, path: str, notes: list[str]) -> bytes | None:
@@ -86,12 +94,18 @@ def from_byaf(data: bytes, filename: str, unreadable: set[str]) -> Unpacked:
         manifest = contents.json("manifest.json")
         characters, paths = (Fields(manifest).texts(name) for name in ("characters", "scenarios"))
         if not characters:
-            raise BadFile(f"{quoted(filename)} lists no character.", remedy=_AGAIN)
+            raise BadFile(
+                tr("{filename} lists no character.", filename=quoted(filename)), remedy=_AGAIN
+            )
         if len(paths) > MAX_SCENARIOS:
             raise BadFile(
-                f"{quoted(filename)} has {len(paths):,} scenarios, and a card can have"
-                f" {MAX_SCENARIOS}.",
-                remedy="Remove some.",
+                tr(
+                    "{filename} has {number:,} scenarios, and a card can have {max_scenarios}.",
+                    filename=quoted(filename),
+                    number=len(paths),
+                    max_scenarios=MAX_SCENARIOS,
+                ),
+                remedy=tr("Remove some."),
             )
         character = contents.json(characters[0])
         scenarios = [contents.json(path) for path in paths]

@@ -8,6 +8,7 @@ from engine.days import evidence, line, plans
 from engine.days.briefing import briefing_for, records
 from engine.days.plans import Beat, Outline, Plan
 from engine.files import one_line
+from engine.locales import tr
 from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
@@ -113,7 +114,7 @@ async def _announce(tx: Tx, branch_id: BranchId, plan: Node, outline: Outline) -
             tx,
             branch_id,
             "outline",
-            f"Day {plan.day} may hold",
+            tr("Day {day} may hold", day=plan.day),
             beats=[beat.label for beat in outline.beats],
             node_id=plan.id,
             needs_node=True,

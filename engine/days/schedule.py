@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.names import name_key
 from engine.story.settings import Settings
 from engine.typed_values import unquote
@@ -63,7 +64,8 @@ def read_time(typed: str) -> str:
     if named := _NAMED.fullmatch(key):
         return "00:00" if named["night"] else "12:00"
     not_one = PlayError(
-        f"{quoted(typed)} is not a time of day.", remedy="Write it as 9pm, 21:00 or 21.00."
+        tr("{typed} is not a time of day.", typed=quoted(typed)),
+        remedy=tr("Write it as 9pm, 21:00 or 21.00."),
     )
     if not (found := _TIME.fullmatch(key)):
         raise not_one
@@ -77,8 +79,8 @@ def read_time(typed: str) -> str:
             hour = hour % 12 + 12 * by_part.get(found["part"], found["half"] == "p")
     elif 1 <= hour <= 12 and not found["minute"] and not found["hour"].startswith("0"):
         raise PlayError(
-            f"{quoted(typed)} could be morning or evening.",
-            remedy=f"Write {hour}am or {hour}pm.",
+            tr("{typed} could be morning or evening.", typed=quoted(typed)),
+            remedy=tr("Write {hour}am or {hour}pm.", hour=hour),
         )
     if minute > 59 or (hour, minute) > (24, 0):
         raise not_one
@@ -113,12 +115,19 @@ def read_zone(typed: str) -> str:
     close = difflib.get_close_matches(key.rpartition("/")[2], cities, cutoff=0.75)
     if re.fullmatch(r"[a-z]{1,2}t|[a-z]{2,3}[sd]t", key):
         raise PlayError(
-            f"{quoted(typed)} is an abbreviation, which does not say when the clocks change.",
-            remedy=f"Did you mean {_ABBREVIATIONS[key]}?" if key in _ABBREVIATIONS else _BY_CITY,
+            tr(
+                "{typed} is an abbreviation, which does not say when the clocks change.",
+                typed=quoted(typed),
+            ),
+            remedy=tr("Did you mean {abbreviations}?", abbreviations=_ABBREVIATIONS[key])
+            if key in _ABBREVIATIONS
+            else _BY_CITY,
         )
     raise PlayError(
-        f"There is no time zone called {quoted(typed)}.",
-        remedy=f"Did you mean {' or '.join(cities[one] for one in close)}?" if close else _BY_CITY,
+        tr("There is no time zone called {typed}.", typed=quoted(typed)),
+        remedy=tr("Did you mean {items}?", items=" or ".join((cities[one] for one in close)))
+        if close
+        else _BY_CITY,
     )
 
 
@@ -130,8 +139,8 @@ def _zone_at(typed: str, ahead: timedelta) -> str:
     now = datetime.now(UTC)
     there = [name for name in zone_names() if now.astimezone(ZoneInfo(name)).utcoffset() == ahead]
     raise PlayError(
-        f"No time zone is named for the offset {quoted(typed)}.",
-        remedy=f"Did you mean {' or '.join(there[-3:])}?" if there else _BY_CITY,
+        tr("No time zone is named for the offset {typed}.", typed=quoted(typed)),
+        remedy=tr("Did you mean {items}?", items=" or ".join(there[-3:])) if there else _BY_CITY,
     )
 
 

@@ -7,6 +7,7 @@ from engine.errors import BadFile
 from engine.file_fields import Fields, plain_name
 from engine.file_kinds import Kind, identify, wrong_kind
 from engine.files import one_line, quoted, stem
+from engine.locales import tr
 from engine.lore.book import Lorebook, LoreEntry
 from engine.lore.entries import parse_entry
 from engine.lore.notes import lorebook_notes, some
@@ -31,8 +32,11 @@ def read_lorebook(data: bytes, filename: str) -> LoadedLorebook:
     book = parse_lorebook(file.document, fallback_name=stem(filename), unreadable=unreadable)
     if "entries" in unreadable and not book.entries:
         raise BadFile(
-            f"{quoted(filename)} is a broken lorebook: its “entries” holds no entries.",
-            remedy="Export it again from the app that made it.",
+            tr(
+                "{filename} is a broken lorebook: its “entries” holds no entries.",
+                filename=quoted(filename),
+            ),
+            remedy=tr("Export it again from the app that made it."),
         )
     return LoadedLorebook(book, (*unreadable_notes(unreadable), *lorebook_notes(book)))
 
@@ -99,6 +103,11 @@ def _with_categories(entries: list[LoreEntry], book: dict[str, Any]) -> tuple[Lo
 
 def _too_many(name: str, amount: str, limit: int) -> BadFile:
     return BadFile(
-        f"The lorebook {quoted(name)} is too big: it has {amount}, and the limit is {limit:,}.",
-        remedy="Split it into smaller lorebooks.",
+        tr(
+            "The lorebook {name} is too big: it has {amount}, and the limit is {limit:,}.",
+            name=quoted(name),
+            amount=amount,
+            limit=limit,
+        ),
+        remedy=tr("Split it into smaller lorebooks."),
     )

@@ -12,6 +12,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.memory.forgetting_target import Target
 from engine.memory.summary_tables import summaries
 from engine.prompt.sentences import pieces
@@ -31,8 +32,11 @@ _INPUT = inputs.c["id", "branch_id", "player_id", "name", "text", "stored", "kno
 class TooCommon(PlayError):
     def __init__(self) -> None:
         super().__init__(
-            f"That is in more than {MAX_MENTIONS:,} messages, too many to forget at once.",
-            remedy="Give more words, so that fewer match.",
+            tr(
+                "That is in more than {max_mentions:,} messages, too many to forget at once.",
+                max_mentions=MAX_MENTIONS,
+            ),
+            remedy=tr("Give more words, so that fewer match."),
         )
 
 

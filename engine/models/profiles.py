@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from engine.config import Config
 from engine.errors import PlayError
+from engine.locales import commas, tr
 from engine.models.request import HOUR, CacheLife, Reasoning
 
 Fields = dict[str, Any]
@@ -135,7 +136,7 @@ def profile_of(config: Config) -> Profile:
             return profile
         raise PlayError(
             f"`GREENROOM_PROVIDER` is {config.provider!r}, which is not a known provider.",
-            remedy=f"Use one of: {', '.join(PROFILES)}.",
+            remedy=tr("Use one of: {items}.", items=commas(PROFILES)),
         )
     if not config.base_url:
         return _ALL["openai"]

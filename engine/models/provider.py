@@ -12,6 +12,7 @@ from pydantic_core import to_json
 
 from engine.config import Config
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.answer import Answer
 from engine.models.body import request_body
 from engine.models.events import EventReader
@@ -60,7 +61,7 @@ class Provider:
         if not base_url:
             raise PlayError(
                 f"The provider {self.profile.name!r} has no usual address.",
-                remedy="Set `OPENAI_BASE_URL`, or run `greenroom setup`.",
+                remedy=tr("Set `OPENAI_BASE_URL`, or run `greenroom setup`."),
             )
         key = config.api_key.get_secret_value() if config.api_key else ""
         self._client = openai.AsyncOpenAI(
@@ -133,7 +134,7 @@ class Provider:
             refusal = Refusal.read(error.status_code, error.body)
             raise ModelError(refusal.kind, detail=self._without_key(refusal.detail)) from None
         except _NETWORK_ERRORS as error:
-            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
+            raise ModelError(tr("unreachable"), detail=self._without_key(_cause(error))) from None
 
     async def list_models(self) -> list[ModelInfo]:
         try:
@@ -144,9 +145,9 @@ class Provider:
             kind = "unreachable" if refusal.status == 404 else refusal.kind
             raise ModelError(kind, detail=self._without_key(refusal.detail)) from None
         except _NETWORK_ERRORS as error:
-            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
+            raise ModelError(tr("unreachable"), detail=self._without_key(_cause(error))) from None
         except ValueError:
-            raise ModelError("broken", detail="The list of models is not JSON.") from None
+            raise ModelError(tr("broken"), detail="The list of models is not JSON.") from None
 
     async def close(self) -> None:
         await self._client.close()
@@ -176,7 +177,9 @@ class Provider:
             if not stall.expired():
                 raise
             if not answer.ended:
-                raise ModelError("stalled", detail=f"Nothing came for {patience:.0f} s.") from None
+                raise ModelError(
+                    tr("stalled"), detail=f"Nothing came for {patience:.0f} s."
+                ) from None
 
     async def _open(
         self, request: Request, stack: AsyncExitStack, *, stream: bool
@@ -196,7 +199,7 @@ class Provider:
                     break
                 changes |= change
             except _NETWORK_ERRORS as error:
-                raise ModelError("unreachable", detail=_cause(error)) from None
+                raise ModelError(tr("unreachable"), detail=_cause(error)) from None
             else:
                 # Only now is it known that the changes were the cure.
                 self.learn(request.model, changes)
@@ -250,7 +253,7 @@ async def _events(response: httpx2.Response, answer: Answer) -> AsyncGenerator[l
             yield reader.add(data)
     except _NETWORK_ERRORS as error:
         if not answer.ended:
-            raise ModelError("broken", detail=_cause(error)) from None
+            raise ModelError(tr("broken"), detail=_cause(error)) from None
     else:
         yield reader.end()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.request import Message
 from engine.models.tokens import estimate_tokens
 from engine.prompt.budget import tail
@@ -37,9 +38,13 @@ class InputTooLong(PlayError):
     def __init__(self, said: Sequence[Input], *, excess_tokens: int) -> None:
         names = ", ".join(dict.fromkeys(one.name for one in said))
         super().__init__(
-            f"What {names} wrote is about {excess_tokens:,} tokens more than the model can read"
-            " beside this card.",
-            remedy="Say it in fewer words.",
+            tr(
+                "What {names} wrote is about {excess_tokens:,} tokens more than the model can read"
+                " beside this card.",
+                names=names,
+                excess_tokens=excess_tokens,
+            ),
+            remedy=tr("Say it in fewer words."),
         )
 
 

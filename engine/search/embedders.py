@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from engine.config import Config
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.calls import Models, Occasion
 from engine.models.request import ModelError
 
@@ -25,7 +26,10 @@ _REMEDY = "Check `GREENROOM_EMBEDDINGS`. Without it, recall goes by words alone.
 
 class EmbeddingFailed(PlayError):
     def __init__(self, name: str, cause: str) -> None:
-        super().__init__(f"The embedding model {name} gave no vectors: {cause}", remedy=_REMEDY)
+        super().__init__(
+            tr("The embedding model {name} gave no vectors: {cause}", name=name, cause=cause),
+            remedy=_REMEDY,
+        )
 
 
 class Embedder(Protocol):
@@ -47,8 +51,8 @@ def embedder_for(config: Config, models: Models) -> Embedder | None:
         return ProviderEmbedder(config.embeddings, models) if config.embeddings else None
     if find_spec("fastembed") is None:
         raise PlayError(
-            "`GREENROOM_EMBEDDINGS` asks for a local model, and fastembed is not installed.",
-            remedy="Install Greenroom with its `embeddings` extra, or leave the setting empty.",
+            tr("`GREENROOM_EMBEDDINGS` asks for a local model, and fastembed is not installed."),
+            remedy=tr("Install Greenroom with its `embeddings` extra, or leave the setting empty."),
         )
     return LocalEmbedder(model.strip() or USUAL_LOCAL_MODEL)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from engine.config import Config
+from engine.locales import tr
 from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
 from engine.models.shapes import read_json, schema_of
@@ -51,4 +52,7 @@ class Side:
                 return shape.model_validate(read_json(answer.text))
             except ValidationError:
                 continue
-        raise ModelError("empty", problem=f"The side model wrote no usable {occasion.purpose}.")
+        raise ModelError(
+            tr("empty"),
+            problem=tr("The side model wrote no usable {purpose}.", purpose=occasion.purpose),
+        )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from engine.errors import Stale
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story.ids import BranchId, ChatId, NodeId, PlaceId, ServerId
 from engine.story.inputs import unanswered
@@ -79,7 +80,7 @@ async def get_branch(tx: Tx, branch_id: BranchId, *, lock: bool = False) -> Bran
 async def check_exists(tx: Tx, branch: Branch) -> None:
     """For work that reads a chat over several transactions."""
     if not await get_branch(tx, branch.id):
-        raise Stale("That chat has been deleted.")
+        raise Stale(tr("That chat has been deleted."))
 
 
 async def branch_at(tx: Tx, place_id: PlaceId, *, lock: bool = False) -> Branch | None:
@@ -105,7 +106,9 @@ async def move_head(tx: Tx, branch: Branch, to: NodeId) -> None:
         _MOVE, row_id=branch.id, old_head_id=branch.head_id, head_id=to, now=tx.now
     )
     if not moved:
-        raise Stale("The story moved on in the meantime.", remedy="Look again, then try again.")
+        raise Stale(
+            tr("The story moved on in the meantime."), remedy=tr("Look again, then try again.")
+        )
 
 
 async def add_aside(tx: Tx, branch: Branch, node_id: NodeId) -> None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.cards.library import StoredCard
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key
 from engine.store.database import Tx
 from engine.story import chats
@@ -21,8 +22,12 @@ MAX_NARRATOR_NAME_LENGTH = 40
 def check_room(count: int) -> None:
     if count >= MAX_CHARACTERS:
         raise PlayError(
-            f"A cast can have {MAX_CHARACTERS} characters, and this one has {count}.",
-            remedy="`/chat cast remove` makes room.",
+            tr(
+                "A cast can have {max_characters} characters, and this one has {count}.",
+                max_characters=MAX_CHARACTERS,
+                count=count,
+            ),
+            remedy=tr("`/chat cast remove` makes room."),
         )
 
 
@@ -30,13 +35,13 @@ def check_name_free(name: str, *, cast: Iterable[str], players: Iterable[str]) -
     """Posts, prompts and players' words all tell people apart by name alone."""
     if name_key(name) in map(name_key, cast):
         raise PlayError(
-            f"Someone in the cast is already called “{name}”.",
-            remedy="Remove that one first, or use another name.",
+            tr("Someone in the cast is already called “{name}”.", name=name),
+            remedy=tr("Remove that one first, or use another name."),
         )
     if name_key(name) in map(name_key, players):
         raise PlayError(
-            f"A player here is called “{name}”.",
-            remedy="They can take another name with `/persona`.",
+            tr("A player here is called “{name}”.", name=name),
+            remedy=tr("They can take another name with `/persona`."),
         )
 
 

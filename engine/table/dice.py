@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from engine.errors import PlayError
 from engine.files import quoted
+from engine.locales import tr
 from engine.story.inputs import Input
 
 MAX_DICE = 60
@@ -113,7 +114,9 @@ def with_result(said: Input, text: str) -> str:
 
 
 def _not_dice(typed: str) -> PlayError:
-    return PlayError(f"{quoted(typed)} is not something that I can roll.", remedy=HOW_TO_ROLL)
+    return PlayError(
+        tr("{typed} is not something that I can roll.", typed=quoted(typed)), remedy=HOW_TO_ROLL
+    )
 
 
 @lru_cache(256)
@@ -121,7 +124,12 @@ def _thrown(dice: str, seed: int) -> tuple[str, int, int | None]:
     import d20  # It compiles its grammar on import, which most runs have no use for.
 
     if len(dice) > MAX_EXPRESSION_LENGTH:
-        raise PlayError(f"Dice can be written in at most {MAX_EXPRESSION_LENGTH} characters.")
+        raise PlayError(
+            tr(
+                "Dice can be written in at most {max_expression_length} characters.",
+                max_expression_length=MAX_EXPRESSION_LENGTH,
+            )
+        )
     if not _EXPRESSION.fullmatch(dice):
         raise _not_dice(dice)
     try:
@@ -133,7 +141,8 @@ def _thrown(dice: str, seed: int) -> tuple[str, int, int | None]:
         return result.result, result.total, natural
     except d20.TooManyRolls:
         raise PlayError(
-            f"That takes more than {MAX_DICE} dice.", remedy="Roll fewer at a time."
+            tr("That takes more than {max_dice} dice.", max_dice=MAX_DICE),
+            remedy=tr("Roll fewer at a time."),
         ) from None
     except d20.RollError:
         raise _not_dice(dice) from None

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from engine.errors import PlayError
 from engine.files import one_line, quoted
+from engine.locales import tr
 from engine.names import check_length
 from engine.table.dice import CHECK_DIE, HOW_TO_ROLL, Throw, check_die, expression
 from engine.table.sheets import Scores, listed, score_called
@@ -47,7 +48,9 @@ def read_request(typed: str, scores: Scores) -> tuple[Throw, str]:
     else:
         dice, rest = _leading_dice(words, scores, die)
     if difficulty is not None and not 1 <= difficulty <= MAX_DIFFICULTY:
-        raise PlayError(f"A difficulty runs from 1 to {MAX_DIFFICULTY:,}.")
+        raise PlayError(
+            tr("A difficulty runs from 1 to {max_difficulty:,}.", max_difficulty=MAX_DIFFICULTY)
+        )
     reason = _CHECK_WORD.sub("", " ".join(rest)).lstrip("#:-,.。 ")
     return Throw(dice=dice, score=score, difficulty=difficulty), reason
 
@@ -91,7 +94,8 @@ def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list
     if not (parts := list(takewhile(_PART_OF_DICE.match, words))):
         has = f"Yours has {', '.join(listed(scores))}." if scores else HOW_TO_ROLL
         raise PlayError(
-            f"{quoted(words[0])} is neither dice nor a score on your sheet.", remedy=has
+            tr("{words} is neither dice nor a score on your sheet.", words=quoted(words[0])),
+            remedy=has,
         )
     typed = " ".join(parts)
     if re.fullmatch(r"[+-] ?-?[0-9]+", typed):
@@ -100,5 +104,5 @@ def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list
     if die != CHECK_DIE:
         dice, changed = re.subn(r"\A1?d20(?![0-9a-z])", die, dice)
         if not changed:
-            raise PlayError("Advantage and disadvantage are for one d20.", remedy=HOW_TO_ROLL)
+            raise PlayError(tr("Advantage and disadvantage are for one d20."), remedy=HOW_TO_ROLL)
     return expression(dice), words[len(parts) :]

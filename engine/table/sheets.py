@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr_later
+from engine.locales import tr, tr_later
 from engine.names import checked_name, name_key
 from engine.store.database import Tx
 from engine.story.ids import ChatId, PlayerId
@@ -47,8 +47,12 @@ async def sheet_of(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> Scores:
 async def put_sheet(tx: Tx, chat_id: ChatId, player_id: PlayerId, scores: Scores) -> None:
     if len(scores) > MAX_SCORES:
         raise PlayError(
-            f"A sheet holds {MAX_SCORES} scores, and that would make {len(scores)}.",
-            remedy="`/play sheet` has a button to edit them all.",
+            tr(
+                "A sheet holds {max_scores} scores, and that would make {number}.",
+                max_scores=MAX_SCORES,
+                number=len(scores),
+            ),
+            remedy=tr("`/play sheet` has a button to edit them all."),
         )
     await tx.put(sheets, chat_id=chat_id, player_id=player_id, scores=dict(scores))
 
@@ -60,14 +64,17 @@ def with_typed(scores: Scores, typed: str) -> Scores:
     while rest := rest.lstrip(_BETWEEN):
         if not (found := _SCORE.match(rest)) or re.match(r"\.\d|d\d", rest[found.end() :]):
             raise PlayError(
-                f"{quoted(rest.splitlines()[0])} is not a name and a whole number.",
-                remedy=f"Write scores like this: {EXAMPLE}",
+                tr("{rest} is not a name and a whole number.", rest=quoted(rest.splitlines()[0])),
+                remedy=tr("Write scores like this: {example}", example=EXAMPLE),
             )
         name = checked_name(found[1], of="score", limit=MAX_SCORE_NAME)
         if abs(value := int(found[2] + found[3])) > SCORE_LIMIT:
             raise PlayError(
-                f"{name} cannot be {value}.",
-                remedy=f"A score is added to a d20, and runs from -{SCORE_LIMIT} to {SCORE_LIMIT}.",
+                tr("{name} cannot be {value}.", name=name, value=value),
+                remedy=tr(
+                    "A score is added to a d20, and runs from -{score_limit} to {score_limit}.",
+                    score_limit=SCORE_LIMIT,
+                ),
             )
         changed[name_key(name)] = (name, value)
         rest = rest[found.end() :]

@@ -9,6 +9,7 @@ from engine.config import Config
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import parse_json, quoted
+from engine.locales import commas, tr
 from engine.lore.reader import read_lorebook
 from engine.lore.shelf import ScanSettings, Shelf
 from engine.prompt.macros import Said
@@ -104,15 +105,15 @@ def play_case(files: Mapping[str, bytes], config: Config) -> Played:
 
 def _case(data: bytes) -> Fields:
     if not isinstance(document := parse_json(data, "case.json"), dict):
-        raise BadFile("“case.json” is not a JSON object.")
+        raise BadFile(tr("“case.json” is not a JSON object."))
     return Fields(document)
 
 
 def _generation(case: Fields) -> str:
     if (generation := case.text("generation_type").lower() or "normal") not in _GENERATIONS:
         raise BadFile(
-            f"“case.json” has the generation_type {quoted(generation)}.",
-            remedy=f"Choose from: {', '.join(_GENERATIONS)}.",
+            tr("“case.json” has the generation_type {generation}.", generation=quoted(generation)),
+            remedy=tr("Choose from: {items}.", items=commas(_GENERATIONS)),
         )
     return generation
 
@@ -121,13 +122,19 @@ def _history(case: Fields, *, user: str, char: str) -> list[Said]:
     listed = case.get("history") or []
     messages = [Fields(item) for item in listed] if isinstance(listed, list) else [Fields()]
     if not all(message.has("role") and message.has("content") for message in messages):
-        raise BadFile("The history in “case.json” is not a list of messages with role and content.")
+        raise BadFile(
+            tr("The history in “case.json” is not a list of messages with role and content.")
+        )
     roles = [role_in(message, "role") for message in messages]
     for number, message in enumerate(messages, start=1):
         if message.unreadable:
             raise BadFile(
-                f"Message {number:,} in “case.json” has the role {quoted(message.text('role'))}.",
-                remedy=f"Choose from: {', '.join(ROLES)}.",
+                tr(
+                    "Message {number:,} in “case.json” has the role {value}.",
+                    number=number,
+                    value=quoted(message.text("role")),
+                ),
+                remedy=tr("Choose from: {items}.", items=commas(ROLES)),
             )
     return [
         Said(role, user if role == "user" else char, str(message.get("content") or ""))

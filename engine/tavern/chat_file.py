@@ -9,6 +9,7 @@ from typing import Any
 from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.files import MEGABYTE, decoded, parse_json, quoted
+from engine.locales import tr
 from engine.names import name_key
 from engine.prompt.markup import has_html
 from engine.tavern.chat import Message, TavernChat, parse_message
@@ -43,7 +44,14 @@ def read_chat(data: bytes, filename: str) -> LoadedChat:
     """Raises BadFile, naming the line at fault. A big chat takes a while, so use a thread."""
     if len(data) > MAX_CHAT_BYTES:
         limit = MAX_CHAT_BYTES // MEGABYTE
-        raise BadFile(f"{quoted(filename)} is too big: a chat can have {limit} MB.", remedy=_SPLIT)
+        raise BadFile(
+            tr(
+                "{filename} is too big: a chat can have {limit} MB.",
+                filename=quoted(filename),
+                limit=limit,
+            ),
+            remedy=_SPLIT,
+        )
     header, swipes = None, 0
     messages: list[Message] = []
     unreadable: set[str] = set()
@@ -57,7 +65,10 @@ def read_chat(data: bytes, filename: str) -> LoadedChat:
         else:
             raise _no_message(filename, raw, number, begun=bool(header or messages))
     if header is None and not messages:
-        raise BadFile(f"{quoted(filename)} is empty.", remedy="Export the chat again.")
+        raise BadFile(
+            tr("{filename} is empty.", filename=quoted(filename)),
+            remedy=tr("Export the chat again."),
+        )
     chat = TavernChat(header, tuple(messages))
     return LoadedChat(chat, tuple(_notes(chat, unreadable)))
 
@@ -71,7 +82,10 @@ def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
     text = decoded(data, filename)
     if (first := _LINE.search(text)) and first[0].startswith("["):
         raise BadFile(
-            f"{quoted(filename)} is a JSON list, and a chat has one message on each line.",
+            tr(
+                "{filename} is a JSON list, and a chat has one message on each line.",
+                filename=quoted(filename),
+            ),
             remedy=_EXPORT,
         )
     ending = "\n" if "\n" in text else "\r"
@@ -82,42 +96,72 @@ def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
             yield number, parse_json(line[0].rstrip().encode(), filename)
         except BadFile as error:
             if not isinstance(error.__cause__, json.JSONDecodeError):
-                raise BadFile(f"Line {number:,} of {error.problem}", remedy=error.remedy) from error
+                raise BadFile(
+                    tr("Line {number:,} of {problem}", number=number, problem=error.problem),
+                    remedy=error.remedy,
+                ) from error
             fault = error.problem.rpartition(" at line 1, ")[2].replace("the file", "the line")
             raise BadFile(
-                f"{quoted(filename)} is not valid JSON at line {number:,}, {fault}",
-                remedy="Each message must be whole, and on one line. Mend or remove that line.",
+                tr(
+                    "{filename} is not valid JSON at line {number:,}, {fault}",
+                    filename=quoted(filename),
+                    number=number,
+                    fault=fault,
+                ),
+                remedy=tr("Each message must be whole, and on one line. Mend or remove that line."),
             ) from error
 
 
 def _no_message(filename: str, raw: object, number: int, *, begun: bool) -> BadFile:
     if not begun:
         return BadFile(
-            f"{quoted(filename)} is not a SillyTavern chat: line {number:,} is neither a header"
-            " nor a message.",
+            tr(
+                "{filename} is not a SillyTavern chat: line {number:,} is neither a header nor a"
+                " message.",
+                filename=quoted(filename),
+                number=number,
+            ),
             remedy=_EXPORT,
         )
     if Fields(raw).has(*_HEADER):
         return BadFile(
-            f"{quoted(filename)} has the header of another chat at line {number:,}.",
-            remedy="Put each chat in a file of its own, or remove that line.",
+            tr(
+                "{filename} has the header of another chat at line {number:,}.",
+                filename=quoted(filename),
+                number=number,
+            ),
+            remedy=tr("Put each chat in a file of its own, or remove that line."),
         )
     return BadFile(
-        f"Line {number:,} of {quoted(filename)} is not a message, as it has no `mes`.",
-        remedy="Mend or remove that line.",
+        tr(
+            "Line {number:,} of {filename} is not a message, as it has no `mes`.",
+            number=number,
+            filename=quoted(filename),
+        ),
+        remedy=tr("Mend or remove that line."),
     )
 
 
 def _check_counts(filename: str, last: Message, swipes: int, number: int) -> None:
     if len(last.swipes) > MAX_SWIPES_OF_ONE:
         raise BadFile(
-            f"Line {number:,} of {quoted(filename)} has more than {MAX_SWIPES_OF_ONE:,} swipes.",
-            remedy="Delete some of them.",
+            tr(
+                "Line {number:,} of {filename} has more than {max_swipes_of_one:,} swipes.",
+                number=number,
+                filename=quoted(filename),
+                max_swipes_of_one=MAX_SWIPES_OF_ONE,
+            ),
+            remedy=tr("Delete some of them."),
         )
     if last.position >= MAX_MESSAGES or swipes > MAX_SWIPES:
         raise BadFile(
-            f"{quoted(filename)} is too long: a chat can have {MAX_MESSAGES:,} messages, and"
-            f" {MAX_SWIPES:,} with their swipes.",
+            tr(
+                "{filename} is too long: a chat can have {max_messages:,} messages, and"
+                " {max_swipes:,} with their swipes.",
+                filename=quoted(filename),
+                max_messages=MAX_MESSAGES,
+                max_swipes=MAX_SWIPES,
+            ),
             remedy=_SPLIT,
         )
 

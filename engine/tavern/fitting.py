@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.config import Config
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.request import Message
 from engine.models.tokens import estimate_tokens
 from engine.prompt.compose import MESSAGE_OVERHEAD_TOKENS, message_tokens
@@ -33,11 +34,18 @@ class PresetTooBig(PlayError):
     def __init__(self, preset: Preset, tokens: int, sizes: Sizes) -> None:
         self.excess_tokens = tokens - sizes.room_tokens
         super().__init__(
-            f"The preset “{preset.name}”, the card, the lore and the last message take about"
-            f" {tokens:,} tokens and the reply {sizes.reply_tokens:,}, but the context holds"
-            f" {sizes.context_tokens:,}.",
-            remedy="A host can change both with `/chat preset set context` and `reply`, within the"
-            " operator's `GREENROOM_CONTEXT_TOKENS`, or use `/chat preset toggle`.",
+            tr(
+                "The preset “{name}”, the card, the lore and the last message take about {tokens:,}"
+                " tokens and the reply {reply_tokens:,}, but the context holds {context_tokens:,}.",
+                name=preset.name,
+                tokens=tokens,
+                reply_tokens=sizes.reply_tokens,
+                context_tokens=sizes.context_tokens,
+            ),
+            remedy=tr(
+                "A host can change both with `/chat preset set context` and `reply`, within the"
+                " operator's `GREENROOM_CONTEXT_TOKENS`, or use `/chat preset toggle`."
+            ),
         )
 
 

@@ -9,6 +9,7 @@ from engine.errors import BadFile
 from engine.file_fields import Fields, plain_name
 from engine.file_kinds import Kind, identify, wrong_kind
 from engine.files import one_line, quoted, stem
+from engine.locales import tr
 from engine.lore.reader import unreadable_notes
 from engine.models.request import Role
 from engine.names import name_key, shorten
@@ -167,8 +168,13 @@ def parse_preset(
     listed, orders = _listed(fields, "prompts"), _orders(fields)
     if (most := max([len(listed), *map(len, orders.values())])) > MAX_PROMPTS:
         raise BadFile(
-            f"The preset {quoted(name)} has {most:,} prompts, and the limit is {MAX_PROMPTS:,}.",
-            remedy="Remove those that you do not use.",
+            tr(
+                "The preset {name} has {most:,} prompts, and the limit is {max_prompts:,}.",
+                name=quoted(name),
+                most=most,
+                max_prompts=MAX_PROMPTS,
+            ),
+            remedy=tr("Remove those that you do not use."),
         )
     prompts: dict[str, Entry] = {}
     for entry in (*map(_entry, listed), *_built_in()):

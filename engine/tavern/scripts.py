@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from engine.errors import BadFile
 from engine.files import check_size, parse_json, quoted
+from engine.locales import tr
 from engine.lore.notes import content_notes, some
 from engine.lore.sandbox import Sandbox
 from engine.prompt.macros import Scope
@@ -61,15 +62,22 @@ def read_scripts(data: bytes, filename: str) -> LoadedScripts:
     items = listed(parse_json(data, filename))
     if len(items) > MAX_SCRIPTS:
         raise BadFile(
-            f"{quoted(filename)} holds {len(items):,} regex scripts, "
-            f"and the limit is {MAX_SCRIPTS:,}.",
-            remedy="Export fewer at a time.",
+            tr(
+                "{filename} holds {number:,} regex scripts, and the limit is {max_scripts:,}.",
+                filename=quoted(filename),
+                number=len(items),
+                max_scripts=MAX_SCRIPTS,
+            ),
+            remedy=tr("Export fewer at a time."),
         )
     scripts = parse_scripts(items)
     if not scripts:
         raise BadFile(
-            f"{quoted(filename)} holds no regex script: nothing in it has a `findRegex`.",
-            remedy="Export the script again from SillyTavern's Regex panel, or from RisuAI.",
+            tr(
+                "{filename} holds no regex script: nothing in it has a `findRegex`.",
+                filename=quoted(filename),
+            ),
+            remedy=tr("Export the script again from SillyTavern's Regex panel, or from RisuAI."),
         )
     notes = script_notes(scripts)
     if left_out := len(items) - len(scripts):

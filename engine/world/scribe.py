@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.cards.library import CardCache
 from engine.config import Config
+from engine.locales import tr
 from engine.locks import Locks
 from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, OverBudget, Request
@@ -224,7 +225,9 @@ def _operations(answer: str) -> list[object]:
     if isinstance(found, dict):
         found = [found] if "op" in found else found.get("ops", None if found else [])
     if not isinstance(found, list):
-        raise ModelError("empty", problem="The side model's answer was not a list of changes.")
+        raise ModelError(
+            tr("empty"), problem=tr("The side model's answer was not a list of changes.")
+        )
     return found
 
 
@@ -256,7 +259,12 @@ async def gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -
             tx,
             branch_id,
             "warning",
-            f"For the host: the scribe, which keeps `/state`, has failed {PATIENCE} times in a"
-            f" row. {error.problem} Play goes on. {outlook}",
+            tr(
+                "For the host: the scribe, which keeps `/state`, has failed {patience} times in a"
+                " row. {problem} Play goes on. {outlook}",
+                patience=PATIENCE,
+                problem=error.problem,
+                outlook=outlook,
+            ),
         )
     return on_node >= PATIENCE

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import check_length, name_key
 from engine.world.limits import MAX_COUNT, MAX_FLAGS, MAX_LISTED, MAX_TEXT_LENGTH
 from engine.world.state import item_text
@@ -32,7 +33,15 @@ def read_number(text: str, low: int, high: int, *, of: str, unit: str = "") -> i
     typed = "".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
     typed = typed.removesuffix(unit)
     if not re.fullmatch(r"[-+]?\d{1,3}", typed) or not low <= int(typed) <= high:
-        raise PlayError(f"{of} is a whole number from {low} to {high}, which “{text[:40]}” is not.")
+        raise PlayError(
+            tr(
+                "{of} is a whole number from {low} to {high}, which “{text}” is not.",
+                of=of,
+                low=low,
+                high=high,
+                text=text[:40],
+            )
+        )
     return int(typed)
 
 
@@ -72,7 +81,9 @@ def read_flags(text: str) -> dict[str, str]:
     for item in _split(text, MAX_FLAGS, _LIST_BREAK):
         flag, *value = re.split(r" = " if " = " in item else r"[=:：＝]", item, maxsplit=1)
         if not flag.strip():
-            raise PlayError(f"“{item[:40]}” names no flag.", remedy="Write it as: gate = open")
+            raise PlayError(
+                tr("“{item}” names no flag.", item=item[:40]), remedy=tr("Write it as: gate = open")
+            )
         flags[read_line(flag)] = read_line("".join(value)) or "true"
     return flags
 
@@ -90,7 +101,10 @@ def read_pairs(text: str, held: Mapping[str, str], *, example: str) -> dict[str,
         name, *rest = item.split(" = ", 1) if " = " in item else _PAIR_BREAK.split(item, 1)
         name, value = read_line(name), read_line("".join(rest))
         if not (name and value):
-            raise PlayError(f"“{item[:40]}” needs two parts.", remedy=f"Write it as: {example}")
+            raise PlayError(
+                tr("“{item}” needs two parts.", item=item[:40]),
+                remedy=tr("Write it as: {example}", example=example),
+            )
         name, value = unchanged.get(item, (name, value))
         pairs[name] = value
     return pairs
@@ -138,5 +152,11 @@ def _pieces(text: str, breaks: re.Pattern[str]) -> list[str]:
 
 def _split(text: str, limit: int, breaks: re.Pattern[str]) -> list[str]:
     if len(items := _pieces(text, breaks)) > limit:
-        raise PlayError(f"That list can have {limit} entries, and this has {len(items)}.")
+        raise PlayError(
+            tr(
+                "That list can have {limit} entries, and this has {number}.",
+                limit=limit,
+                number=len(items),
+            )
+        )
     return items

@@ -6,6 +6,7 @@ from typing import get_args
 
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import check_length, name_key
 from engine.world import limits, values
 from engine.world.checks import Refused
@@ -32,7 +33,7 @@ def correct_value(state: WorldState, field: Field, text: str) -> None:
     if len(listed := list(filter(None, lines))) > (
         limits.MAX_ITEMS if kind == "list" else limits.MAX_VALUES
     ):
-        raise PlayError(f"That has {len(listed)} lines, which is too many.")
+        raise PlayError(tr("That has {number} lines, which is too many.", number=len(listed)))
     for line in listed:
         check_length(line, limits.MAX_VALUE_LENGTH, of="One value")
     held = state.values.get(field.path)
@@ -41,7 +42,9 @@ def correct_value(state: WorldState, field: Field, text: str) -> None:
         try:
             value = values.retyped(value, listed if many else lines[0])
         except Refused as refusal:
-            raise PlayError(f"{field.label} is not changed, as {refusal}.") from None
+            raise PlayError(
+                tr("{label} is not changed, as {refusal}.", label=field.label, refusal=refusal)
+            ) from None
     # A swipe carries a correction over to a take that may lack the variable, or room for it.
     with suppress(Refused):
         values.put(state, [*_groups_above(state, field.path), (field.path, value)])

@@ -12,6 +12,7 @@ from engine.canon.bonds import ROLE_OF_WORD, ROLES
 from engine.canon.extraction.stretches import Question, listed
 from engine.canon.work import Basis
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.calls import Occasion
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
@@ -90,8 +91,8 @@ def stretch_tokens(side: Side) -> int:
     room = side.room(_rules(memories=False)) - _FRAME_TOKENS
     if room < _FEWEST_STRETCH_TOKENS:
         raise PlayError(
-            "The side model's context is too small to read a source.",
-            remedy="The bot's operator can set `GREENROOM_CONTEXT_TOKENS` to 2048 or more.",
+            tr("The side model's context is too small to read a source."),
+            remedy=tr("The bot's operator can set `GREENROOM_CONTEXT_TOKENS` to 2048 or more."),
         )
     return min(room, _STRETCH_TOKENS)
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from engine.days.briefing import closing_rules
 from engine.days.evidence import ENOUGH, support, telling, terms
 from engine.files import one_line
+from engine.locales import tr
 from engine.memory.across.tables import catch_ups
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
@@ -85,7 +86,7 @@ async def retell(side: Side, turns: Sequence[Turn], occasion: Occasion, *, langu
         if support(telling(sentence, names), source) >= ENOUGH
     ]
     if not kept or len(telling(" ".join(kept), names)) < min(_LEAST_TERMS, 2 * len(spoke)):
-        raise ModelError("empty", problem="The side model wrote no usable recap.")
+        raise ModelError(tr("empty"), problem=tr("The side model wrote no usable recap."))
     return "".join(kept).strip()
 
 

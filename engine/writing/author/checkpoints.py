@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from engine.errors import PlayError
 from engine.files import one_line
+from engine.locales import tr
 from engine.names import name_key, shorten
 from engine.store.database import Tx
 from engine.story import anchored, tree
@@ -106,8 +107,12 @@ async def add_checkpoint(
     kept = await tx.value(sa.select(sa.func.count()).where(changes.c.chat_id == chat_id))
     if kept + len(edits) > MAX_CHANGES:
         raise PlayError(
-            f"Author mode's history holds {MAX_CHANGES:,} changes at most, so nothing was saved.",
-            remedy="`/chat export` gives the book as it stands, to be edited elsewhere.",
+            tr(
+                "Author mode's history holds {max_changes:,} changes at most, so nothing was"
+                " saved.",
+                max_changes=MAX_CHANGES,
+            ),
+            remedy=tr("`/chat export` gives the book as it stands, to be edited elsewhere."),
         )
     number = await last_number(tx, chat_id) + 1
     checkpoint_id = await tx.insert(

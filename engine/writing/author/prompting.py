@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.models.request import Message, Round
 from engine.models.rounds import round_tokens
 from engine.models.tokens import TOKENS_PER_MESSAGE, estimate_tokens
@@ -35,8 +36,10 @@ def budget_for(rules: str, *, context_tokens: int, thinking_tokens: int) -> Budg
     # A tenth is left for what the estimate misses.
     if (spare := (context_tokens - reply) * 9 // 10 - fixed) < _LEAST_SPARE_TOKENS:
         raise PlayError(
-            "The model's context is too small for author mode.",
-            remedy="The bot's operator can raise `GREENROOM_CONTEXT_TOKENS` if it can read more.",
+            tr("The model's context is too small for author mode."),
+            remedy=tr(
+                "The bot's operator can raise `GREENROOM_CONTEXT_TOKENS` if it can read more."
+            ),
         )
     return Budget(reply, min(min(reply, _MOST_REPLY_TOKENS) // 2, spare // 4), spare // 3, spare)
 

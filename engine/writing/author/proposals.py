@@ -6,6 +6,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from engine.errors import Stale
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story.ids import ChatId
 from engine.story.tree import Node
@@ -69,7 +70,7 @@ async def waiting(tx: Tx, chat_id: ChatId) -> list[Proposal]:
 async def get_proposal(tx: Tx, chat_id: ChatId, proposal_id: int | None) -> Proposal:
     found = await tx.first(Proposal, rows.select().filter_by(chat_id=chat_id, id=proposal_id))
     if found is None:
-        raise Stale("That proposal belongs to a chat that is no longer here.")
+        raise Stale(tr("That proposal belongs to a chat that is no longer here."))
     return found
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key
 from engine.store.database import Tx
 from engine.story import tree
@@ -78,8 +79,8 @@ def _named(path: str, known: Sequence[str]) -> set[str]:
         if len(found := {one for one in known if one.endswith(f"/{ending}")}) == 1:
             return found
     raise PlayError(
-        "The history has no document of that name.",
-        remedy="`/chat author history` lists them, such as chapters/day-1 and notes/plan.",
+        tr("The history has no document of that name."),
+        remedy=tr("`/chat author history` lists them, such as chapters/day-1 and notes/plan."),
     )
 
 

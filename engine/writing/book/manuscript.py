@@ -12,6 +12,7 @@ from itertools import groupby
 from typing import Literal
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story import chats, tree, turns
 from engine.story.tree import Node
@@ -64,7 +65,7 @@ async def read_chapters(
             line = await tree.line(tx, last, from_depth=before)
             told = await turns.read_turns(tx, last, from_depth=before + 1, whole=whole)
         if len(line) <= 1:
-            raise PlayError("That chat was deleted while it was being read.")
+            raise PlayError(tr("That chat was deleted while it was being read."))
         pages.append(await asyncio.to_thread(_page, line[1:], told, words))
         last = line[0]
     return await asyncio.to_thread(_divided, pages[::-1], by, words)

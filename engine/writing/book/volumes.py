@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.writing.book.language import Words, words_in
 from engine.writing.book.manuscript import Chapter
 from engine.writing.book.prose import tidied
@@ -84,7 +85,9 @@ def volumes_of(book: Book, binding: Binding, *, max_bytes: int | None = None) ->
         return [binding.bound(Volume(book, 0, [leaf for own in leaves for leaf in own]))]
     room = max_bytes - len(binding.bound(Volume(book, 88, ()))) - _SPARE_BYTES
     if room < _SPARE_BYTES:
-        raise PlayError(f"The cover leaves no room for a book in {max_bytes:,} bytes.")
+        raise PlayError(
+            tr("The cover leaves no room for a book in {max_bytes:,} bytes.", max_bytes=max_bytes)
+        )
     shares = _shared_out(book, binding, room)
     return [
         binding.bound(Volume(book, number * (len(shares) > 1), leaves))

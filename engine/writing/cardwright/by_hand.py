@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from engine.errors import PlayError, Stale
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.lore.book import LoreEntry
 from engine.writing.cardwright.sheet import Part, Sheet
 from engine.writing.passages import passages, rejoined
@@ -57,7 +58,7 @@ def find_leaf(sheet: Sheet, key: str, mark: int | None = None) -> Leaf:
     parts = (part for part in sheet.parts() if part.key == key.partition("/")[0])
     leaf = next((one for part in parts for one in leaves(part) if one.key == key), None)
     if leaf is None or mark not in (None, leaf.mark):
-        raise Stale("That part of the card has changed since.", remedy="Open it again.")
+        raise Stale(tr("That part of the card has changed since."), remedy=tr("Open it again."))
     return leaf
 
 
@@ -77,7 +78,7 @@ def fill(sheet: Sheet, leaf: Leaf, values: Mapping[str, str]) -> None:
         sheet.put(part.key, text)
         return
     if not (text.strip() or part.entry):
-        raise PlayError("An entry needs some content.")
+        raise PlayError(tr("An entry needs some content."))
     old = part.entry or LoreEntry()
     old = old.with_keys(typed.get("keys", ", ".join(old.keys)))
     changes = {"content": text, "title": one_line(typed.get("title", old.title))}

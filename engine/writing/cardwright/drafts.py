@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from engine.errors import Stale
+from engine.locales import tr
 from engine.store.database import Database, Tx
 from engine.story.ids import PlayerId, ServerId
 from engine.writing.cardwright.sheet import Patch
@@ -59,8 +60,11 @@ class Draft:
 class DraftGone(Stale):
     def __init__(self) -> None:
         super().__init__(
-            f"That draft was discarded, or lay untouched for {KEPT_DAYS} days.",
-            remedy="`/card create` or `/card edit` begins another.",
+            tr(
+                "That draft was discarded, or lay untouched for {kept_days} days.",
+                kept_days=KEPT_DAYS,
+            ),
+            remedy=tr("`/card create` or `/card edit` begins another."),
         )
 
 
@@ -94,7 +98,7 @@ async def keep(tx: Tx, draft: Draft) -> None:
     body = draft.body.model_dump(mode="json")
     if not await tx.run(same.values(step=draft.step + 1, body=body, touched_at=tx.now)):
         await get(tx, draft.server_id, draft.id)
-        raise Stale("Someone else changed that draft just now.", remedy="Try again.")
+        raise Stale(tr("Someone else changed that draft just now."), remedy=tr("Try again."))
     draft.step += 1
 
 

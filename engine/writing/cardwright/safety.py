@@ -7,6 +7,7 @@ hand. It knows English and Chinese.
 import re
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.names import name_key
 from engine.prompt.sentences import pieces
 
@@ -43,8 +44,8 @@ _KIN = re.compile(r"\b(?:son|daughter|niece|nephew|grandchild)\b|儿子|女儿|�
 class AgainstTheRule(PlayError):
     def __init__(self) -> None:
         super().__init__(
-            "That would put a minor together with something sexual, which no setting allows.",
-            remedy="Nothing was changed.",
+            tr("That would put a minor together with something sexual, which no setting allows."),
+            remedy=tr("Nothing was changed."),
         )
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import PlayError
-from engine.locales import tr_later
+from engine.locales import tr, tr_later
 from engine.models.request import Completion, Message, ModelError
 from engine.models.shapes import Most, read_json, schema_of
 from engine.models.tokens import estimate_tokens
@@ -72,8 +72,8 @@ class NothingChanged(PlayError):
         if isinstance(fault, Overstepped):
             why = "The model's change spoke or acted for a player"
         super().__init__(
-            f"{why}, so the reply is as it was.",
-            remedy="Name the words to change, or change them yourself with `/play edit`.",
+            tr("{why}, so the reply is as it was.", why=why),
+            remedy=tr("Name the words to change, or change them yourself with `/play edit`."),
         )
 
 
