@@ -8,7 +8,6 @@ from engine.adventure.chapter_proposals import Proposal, offered_after, planned_
 from engine.adventure.chapter_records import ChapterRecord
 from engine.adventure.chapters import Chapter
 from engine.days.settling import worth_telling
-from engine.locales import tr
 from engine.store.database import Tx
 from engine.story import outbox, tree
 from engine.story.branches import Branch
@@ -119,7 +118,7 @@ async def offer_plan(
         tx,
         branch_id,
         head,
-        tr("plan"),
+        "plan",
         proposal.plan.direction,
         about=offered_after(chapter),
         open=True,
@@ -136,7 +135,7 @@ async def offer_way_back(tx: Tx, branch_id: BranchId, chapter: Chapter) -> None:
         tx,
         branch_id,
         chapter.mark,
-        tr("faults"),
+        "faults",
         f"Chapter {chapter.number} has a grave fault",
         about=chapter.mark.id,
         open=True,
@@ -146,7 +145,7 @@ async def offer_way_back(tx: Tx, branch_id: BranchId, chapter: Chapter) -> None:
 
 async def announce_end(tx: Tx, branch_id: BranchId, end: Node, record: ChapterRecord) -> None:
     details = standing_on(end) | shown(record)
-    await announce(tx, branch_id, end, tr("end"), record.summary, about=end.id, **details)
+    await announce(tx, branch_id, end, "end", record.summary, about=end.id, **details)
 
 
 def shown(record: ChapterRecord) -> dict[str, Any]:

@@ -189,11 +189,11 @@ class Answer:
         reasons = {self.finish_reason, self._native_reason.lower()}
         detail = f"No text. Finish reason: {self.finish_reason or 'none'} {self._native_reason}"
         if "refusal" in self._fields or reasons & _FILTERED:
-            raise ModelError(tr("rejected"), detail=self._fields.get("refusal", detail.strip()))
+            raise ModelError("rejected", detail=self._fields.get("refusal", detail.strip()))
         if finish == "stop":
-            raise ModelError(tr("empty"), detail=detail.strip())
+            raise ModelError("empty", detail=detail.strip())
         raise ModelError(
-            tr("empty"),
+            "empty",
             detail=detail.strip(),
             problem=tr("The model used up its answer on thinking."),
             remedy=tr("Try again, or have a host lower reasoning in `/settings`."),
@@ -223,10 +223,10 @@ class Answer:
             return "cut"
         if self.finish_reason in _FAILED or self._native_reason.lower() in _FAILED:
             reason = self._native_reason or self.finish_reason
-            raise ModelError(tr("broken"), detail=f"Finish reason: {reason}")
+            raise ModelError("broken", detail=f"Finish reason: {reason}")
         # Gemini has left out the finish reason, and others leave out [DONE]. One of them will do.
         if not self.ended:
-            raise ModelError(tr("broken"), detail="The response ended before the answer did.")
+            raise ModelError("broken", detail="The response ended before the answer did.")
         return "length" if self.finish_reason in _LENGTH else "stop"
 
     def _completion(self, finish: Finish) -> Completion:

@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from engine.locales import tr
 from engine.models.request import ModelError
 
 DONE = object()
@@ -28,7 +27,7 @@ class EventReader:
         """The events that `data` completes. Comments and keep-alives are none."""
         *lines, self._line = (self._line + data).split(b"\n")
         if len(self._line) + len(self._whole) > _MAX_HELD_BYTES:
-            raise ModelError(tr("broken"), detail="The response has no end.")
+            raise ModelError("broken", detail="The response has no end.")
         events = []
         for line in lines:
             name, _, value = line.partition(b":")
@@ -72,7 +71,7 @@ def _parsed(data: bytes) -> Any:
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
-        raise ModelError(tr("broken"), detail=f"The response is not JSON: {text[:200]}") from None
+        raise ModelError("broken", detail=f"The response is not JSON: {text[:200]}") from None
 
 
 def number_at(data: Any, *paths: str) -> int | None:

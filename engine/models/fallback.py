@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import structlog
 
 from engine.config import Config
-from engine.locales import tr
 from engine.models.counting import estimate_prompt
 from engine.models.provider import Provider
 from engine.models.request import Completion, ErrorKind, ModelError, Request
@@ -33,7 +32,7 @@ class SmallerModel(ModelError):
     """The fallback could answer, if the request were composed again for its context."""
 
     def __init__(self, context_tokens: int) -> None:
-        super().__init__(tr("context"))
+        super().__init__("context")
         self.context_tokens = context_tokens
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import openai
 
-from engine.locales import tr
 from engine.models.events import number_at
 from engine.models.profiles import Profile
 from engine.models.request import ModelError, ModelInfo
@@ -30,7 +29,7 @@ async def fetch_models(client: openai.AsyncOpenAI, profile: Profile) -> list[Mod
     page = await client.get("/models", cast_to=object, options={"headers": headers})
     rows = page.get("data") or [] if isinstance(page, dict) and "data" in page else page
     if not isinstance(rows, list):
-        raise ModelError(tr("broken"), detail=f"This is not a list of models: {str(page)[:200]}")
+        raise ModelError("broken", detail=f"This is not a list of models: {str(page)[:200]}")
     rows = [row for row in rows if isinstance(row, dict) and isinstance(row.get("id"), str)]
     sizes = {row["id"]: number_at(row, *_CONTEXT_FIELDS) for row in rows}
 

@@ -134,7 +134,7 @@ class Provider:
             refusal = Refusal.read(error.status_code, error.body)
             raise ModelError(refusal.kind, detail=self._without_key(refusal.detail)) from None
         except _NETWORK_ERRORS as error:
-            raise ModelError(tr("unreachable"), detail=self._without_key(_cause(error))) from None
+            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
 
     async def list_models(self) -> list[ModelInfo]:
         try:
@@ -145,9 +145,9 @@ class Provider:
             kind = "unreachable" if refusal.status == 404 else refusal.kind
             raise ModelError(kind, detail=self._without_key(refusal.detail)) from None
         except _NETWORK_ERRORS as error:
-            raise ModelError(tr("unreachable"), detail=self._without_key(_cause(error))) from None
+            raise ModelError("unreachable", detail=self._without_key(_cause(error))) from None
         except ValueError:
-            raise ModelError(tr("broken"), detail="The list of models is not JSON.") from None
+            raise ModelError("broken", detail="The list of models is not JSON.") from None
 
     async def close(self) -> None:
         await self._client.close()
@@ -177,9 +177,7 @@ class Provider:
             if not stall.expired():
                 raise
             if not answer.ended:
-                raise ModelError(
-                    tr("stalled"), detail=f"Nothing came for {patience:.0f} s."
-                ) from None
+                raise ModelError("stalled", detail=f"Nothing came for {patience:.0f} s.") from None
 
     async def _open(
         self, request: Request, stack: AsyncExitStack, *, stream: bool
@@ -199,7 +197,7 @@ class Provider:
                     break
                 changes |= change
             except _NETWORK_ERRORS as error:
-                raise ModelError(tr("unreachable"), detail=_cause(error)) from None
+                raise ModelError("unreachable", detail=_cause(error)) from None
             else:
                 # Only now is it known that the changes were the cure.
                 self.learn(request.model, changes)
@@ -253,7 +251,7 @@ async def _events(response: httpx2.Response, answer: Answer) -> AsyncGenerator[l
             yield reader.add(data)
     except _NETWORK_ERRORS as error:
         if not answer.ended:
-            raise ModelError(tr("broken"), detail=_cause(error)) from None
+            raise ModelError("broken", detail=_cause(error)) from None
     else:
         yield reader.end()
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from engine.locales import tr
 from engine.models.profiles import Dialect, Fields
 from engine.models.request import HOUR, ErrorKind, ModelError, Request
 
@@ -101,9 +100,9 @@ class Refusal:
             return ModelError(self.kind, detail=self.detail)
         # After a round, the provider is known to take them.
         if request.rounds or self.says(_GARBLED_CALL):
-            return ModelError(tr("broken"), detail=self.detail)
+            return ModelError("broken", detail=self.detail)
         remedy = "" if request.verbatim is None else _PRESET_REMEDY
-        return ModelError(tr("no_tools"), detail=self.detail, remedy=remedy)
+        return ModelError("no_tools", detail=self.detail, remedy=remedy)
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words, re.IGNORECASE) is not None

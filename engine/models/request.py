@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 from engine.errors import PlayError
-from engine.locales import tr
 
 Role = Literal["system", "user", "assistant"]
 Reasoning = Literal["default", "off", "low", "medium", "high"]
@@ -203,5 +202,5 @@ class OverBudget(ModelError):
     """No call was made, and the same one would be refused until the moment `until`."""
 
     def __init__(self, problem: str, remedy: str, *, until: float) -> None:
-        super().__init__(tr("budget"), problem=problem, remedy=remedy)
+        super().__init__("budget", problem=problem, remedy=remedy)
         self.until = until

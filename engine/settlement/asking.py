@@ -53,6 +53,6 @@ class Side:
             except ValidationError:
                 continue
         raise ModelError(
-            tr("empty"),
+            "empty",
             problem=tr("The side model wrote no usable {purpose}.", purpose=occasion.purpose),
         )

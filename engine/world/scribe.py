@@ -225,9 +225,7 @@ def _operations(answer: str) -> list[object]:
     if isinstance(found, dict):
         found = [found] if "op" in found else found.get("ops", None if found else [])
     if not isinstance(found, list):
-        raise ModelError(
-            tr("empty"), problem=tr("The side model's answer was not a list of changes.")
-        )
+        raise ModelError("empty", problem=tr("The side model's answer was not a list of changes."))
     return found
 
 

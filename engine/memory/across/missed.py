@@ -86,7 +86,7 @@ async def retell(side: Side, turns: Sequence[Turn], occasion: Occasion, *, langu
         if support(telling(sentence, names), source) >= ENOUGH
     ]
     if not kept or len(telling(" ".join(kept), names)) < min(_LEAST_TERMS, 2 * len(spoke)):
-        raise ModelError(tr("empty"), problem=tr("The side model wrote no usable recap."))
+        raise ModelError("empty", problem=tr("The side model wrote no usable recap."))
     return "".join(kept).strip()
 
 
