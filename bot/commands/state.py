@@ -23,7 +23,7 @@ from bot.commands.views import (
 )
 from engine.errors import Stale
 from engine.files import one_line
-from engine.locales import tr, tr_later, trc
+from engine.locales import speaking, tr, tr_later, trc
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten, unused_name
 from engine.play.state import StateSheet, correct_state, show_state
 from engine.world.corrections import fields_of, text_of
@@ -77,6 +77,11 @@ async def state(
     if not correct and to is None:
         return _view(sheet)
     parts = _by_name(sheet)
+    if name_key(correct) not in map(name_key, parts):
+        # The English names work in every language.
+        with speaking("en"):
+            local = dict(zip(map(name_key, _by_name(sheet)), parts, strict=True))
+        correct = local.get(name_key(correct), correct)
     names = [name for name, part in parts.items() if to is None or isinstance(part, Field)]
     field = parts[pick(_in_full(correct, names, parts), names, of="field", remedy=tr(_TRY))]
     if isinstance(field, Subject):

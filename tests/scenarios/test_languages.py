@@ -174,3 +174,12 @@ async def test_every_command_answers_in_chinese(table, locales):
         if re.search(r"[A-Za-z][a-z]{2}", KEPT_IN_LATIN.sub("", line))
     ]
     assert not left, "\n".join(left)
+
+
+async def test_a_field_of_the_state_keeps_its_english_name(table, locales):
+    locales[table.host.id] = "zh-CN"
+    await table.start(FERRY)
+
+    shown = await table.host.slash(table.channel, "state", correct="place", to="渡口")
+
+    assert "📍 渡口" in "\n".join(_shown(answer(shown).message))
