@@ -12,62 +12,97 @@ from engine.errors import BadFile
 from engine.file_fields import Fields
 from engine.file_yaml import BadYaml, from_yaml
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later
 from engine.zips import Member, open_zip
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
-_CARD = "Load it with `/card load`; its own lorebook comes with it."
-_IMPORT = "Load it with `/admin import`."
-_CHOOSE = "Choose a character card, lorebook, Chat Completion preset, regex script or chat."
-_ORIGINAL = "Download the card's original PNG or JSON: converting a picture drops the character."
-_TEXT_COMPLETION = "Greenroom uses Chat Completion, so only Chat Completion presets apply."
-_LOOKS = "It changes how SillyTavern looks, and has no use here."
-_SCRIPTS = "Scripts are never run here."
+_CARD = tr_later("Load it with `/card load`; its own lorebook comes with it.")
+_IMPORT = tr_later("Load it with `/admin import`.")
+_CHOOSE = tr_later(
+    "Choose a character card, lorebook, Chat Completion preset, regex script or chat."
+)
+_ORIGINAL = tr_later(
+    "Download the card's original PNG or JSON: converting a picture drops the character."
+)
+_TEXT_COMPLETION = tr_later(
+    "Greenroom uses Chat Completion, so only Chat Completion presets apply."
+)
+_LOOKS = tr_later("It changes how SillyTavern looks, and has no use here.")
+_SCRIPTS = tr_later("Scripts are never run here.")
 
 
 class Kind(Enum):
     """What a file can be: a description, and advice for someone who brought it by mistake."""
 
-    CARD = "a character card", _CARD
-    PNG = "a PNG picture", "If it is a character card, load it with `/card load`."
-    CHARX = "a CHARX card", _CARD
-    BYAF = "a Backyard (BYAF) card", _CARD
-    PYGMALION = "a Pygmalion card", _CARD
-    AGNAI = "an Agnai card", _CARD
-    TEXTGEN = "a text-generation-webui card", _CARD
-    YAML = "a YAML card", _CARD
-    LOREBOOK = "a lorebook", "Load it with `/lore load`."
-    PRESET = "a preset", _IMPORT
-    REGEX = "a regex script", _IMPORT
-    CHAT = "a chat log", _IMPORT
-    ARCHIVE = "an archive", _IMPORT
-    SETTINGS = "SillyTavern's settings", "`/admin import` takes its personas, with its folder."
-    PERSONAS = "a backup of SillyTavern's personas", _IMPORT
-    TEXT_PRESET = "a Text Completion preset", _TEXT_COMPLETION
-    INSTRUCT = "an instruct template", _TEXT_COMPLETION
-    CONTEXT = "a context template", _TEXT_COMPLETION
-    SYSTEM_PROMPT = "a Text Completion system prompt", _TEXT_COMPLETION
-    FORMATTING = "a set of Advanced Formatting templates", _TEXT_COMPLETION
-    REASONING = "a reasoning template", "Greenroom finds a model's reasoning without one."
-    THEME = "a SillyTavern theme", _LOOKS
-    LAYOUT = "a SillyTavern panel layout", _LOOKS
-    TAGS = "a backup of SillyTavern's tags", _LOOKS
-    QUICK_REPLIES = "a set of quick replies", _SCRIPTS
-    HELPER_SCRIPT = "a Tavern Helper script", _SCRIPTS
-    RISU_MODULE = "a RisuAI module", "Export its lorebook and its regex scripts from RisuAI."
-    GROUP = "a SillyTavern group", "Groups are not read. Load each member's card."
-    JPEG = "a JPEG picture", _ORIGINAL
-    WEBP = "a WebP picture", _ORIGINAL
-    GIF = "a GIF picture", _ORIGINAL
-    OTHER_ARCHIVE = "an archive other than a zip", "Unpack it, or make a zip of its files."
-    WEB_PAGE = "a web page", "Use the site's download button instead of saving the page."
-    EMPTY = "an empty file", "Download or export it again."
-    OTHER_JSON = "some other kind of JSON", _CHOOSE
+    CARD = tr_later("a character card"), _CARD
+    PNG = (
+        tr_later("a PNG picture"),
+        tr_later("If it is a character card, load it with `/card load`."),
+    )
+    CHARX = tr_later("a CHARX card"), _CARD
+    BYAF = tr_later("a Backyard (BYAF) card"), _CARD
+    PYGMALION = tr_later("a Pygmalion card"), _CARD
+    AGNAI = tr_later("an Agnai card"), _CARD
+    TEXTGEN = tr_later("a text-generation-webui card"), _CARD
+    YAML = tr_later("a YAML card"), _CARD
+    LOREBOOK = tr_later("a lorebook"), tr_later("Load it with `/lore load`.")
+    PRESET = tr_later("a preset"), _IMPORT
+    REGEX = tr_later("a regex script"), _IMPORT
+    CHAT = tr_later("a chat log"), _IMPORT
+    ARCHIVE = tr_later("an archive"), _IMPORT
+    SETTINGS = (
+        tr_later("SillyTavern's settings"),
+        tr_later("`/admin import` takes its personas, with its folder."),
+    )
+    PERSONAS = tr_later("a backup of SillyTavern's personas"), _IMPORT
+    TEXT_PRESET = tr_later("a Text Completion preset"), _TEXT_COMPLETION
+    INSTRUCT = tr_later("an instruct template"), _TEXT_COMPLETION
+    CONTEXT = tr_later("a context template"), _TEXT_COMPLETION
+    SYSTEM_PROMPT = tr_later("a Text Completion system prompt"), _TEXT_COMPLETION
+    FORMATTING = tr_later("a set of Advanced Formatting templates"), _TEXT_COMPLETION
+    REASONING = (
+        tr_later("a reasoning template"),
+        tr_later("Greenroom finds a model's reasoning without one."),
+    )
+    THEME = tr_later("a SillyTavern theme"), _LOOKS
+    LAYOUT = tr_later("a SillyTavern panel layout"), _LOOKS
+    TAGS = tr_later("a backup of SillyTavern's tags"), _LOOKS
+    QUICK_REPLIES = tr_later("a set of quick replies"), _SCRIPTS
+    HELPER_SCRIPT = tr_later("a Tavern Helper script"), _SCRIPTS
+    RISU_MODULE = (
+        tr_later("a RisuAI module"),
+        tr_later("Export its lorebook and its regex scripts from RisuAI."),
+    )
+    GROUP = (
+        tr_later("a SillyTavern group"),
+        tr_later("Groups are not read. Load each member's card."),
+    )
+    JPEG = tr_later("a JPEG picture"), _ORIGINAL
+    WEBP = tr_later("a WebP picture"), _ORIGINAL
+    GIF = tr_later("a GIF picture"), _ORIGINAL
+    OTHER_ARCHIVE = (
+        tr_later("an archive other than a zip"),
+        tr_later("Unpack it, or make a zip of its files."),
+    )
+    WEB_PAGE = (
+        tr_later("a web page"),
+        tr_later("Use the site's download button instead of saving the page."),
+    )
+    EMPTY = tr_later("an empty file"), tr_later("Download or export it again.")
+    OTHER_JSON = tr_later("some other kind of JSON"), _CHOOSE
 
     def __init__(self, description: str, advice: str) -> None:
-        self.description = description
-        self.advice = advice
+        self._description = description
+        self._advice = advice
+
+    @property
+    def description(self) -> str:
+        return tr(self._description)
+
+    @property
+    def advice(self) -> str:
+        return tr(self._advice)
 
 
 # What `read_card` takes. Whether a PNG holds a card is known only once it is read.
@@ -266,7 +301,8 @@ def _parse_yaml(text: str, filename: str) -> Any:
         return from_yaml(text)
     except BadYaml as error:
         raise BadFile(
-            f"{quoted(filename)} {error}", remedy=tr("Fix that spot, or export the file again.")
+            sentences(quoted(filename), error.args[0]),
+            remedy=tr("Fix that spot, or export the file again."),
         ) from error
 
 

@@ -59,7 +59,7 @@ def parse_json(data: bytes, filename: str) -> Any:
                 filename=quoted(filename),
                 lineno=error.lineno,
                 colno=error.colno,
-                error=_syntax_fault(error),
+                error=syntax_fault(error),
             ),
             remedy=tr("Fix that spot, or download or export the file again."),
         ) from error
@@ -126,16 +126,16 @@ def quoted(text: str, *, max_chars: int = 80) -> str:
     return f"“{line}”" if len(line) <= max_chars else f"“{line[: max_chars - 1]}…”"
 
 
-def _syntax_fault(error: json.JSONDecodeError) -> str:
+def syntax_fault(error: json.JSONDecodeError, *, of_line: bool = False) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if after.startswith("```"):
-        return "a ``` code fence is not part of JSON"
+        return tr("a ``` code fence is not part of JSON")
     if after.startswith(("//", "/*", "#")):
-        return "JSON cannot hold comments"
+        return tr("JSON cannot hold comments")
     if before.endswith(",") and after.startswith(("}", "]")):
-        return "there is a comma too many before this bracket"
+        return tr("there is a comma too many before this bracket")
     if not after or error.msg.startswith("Unterminated"):
-        return "the file ends too soon"
+        return tr("the line ends too soon") if of_line else tr("the file ends too soon")
     return error.msg.removesuffix(" at")
 
 

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from engine.files import one_line
+from engine.locales import english
 
 # Pictures bring their own background, so that they read the same in a dark theme and a light one.
 BACKGROUND, GRID, INK = "#232428", "#3f4147", "#dbdee1"
@@ -72,6 +73,10 @@ class Fonts:
                     kept.append(character)
         is_visible = any(unicodedata.category(one)[0] in "LNPS" for one in kept)
         return one_line("".join(kept)) if is_visible else ""
+
+    def legible(self, message: str) -> str:
+        """Our own words are in English where these lack the reader's script."""
+        return message if self.written(message) else english(message)
 
 
 def installed() -> Fonts:

@@ -7,6 +7,7 @@ from typing import Any
 import pyjson5
 
 from engine.file_yaml import BadYaml, from_yaml
+from engine.locales import tr
 
 _FENCE = re.compile(r"^[ \t]*+```.*$", re.MULTILINE)
 _LIKE_JSON = re.compile(r"\s*+(?:[{\[]|/[/*])")
@@ -28,17 +29,23 @@ def read_data(text: str) -> Any:
     try:
         return from_yaml(text, nothing="")
     except BadYaml as error:
-        raise fault or BadData(str(error)) from error
+        raise fault or BadData(*error.args) from error
 
 
 def read_json5(text: str) -> Any:
     try:
         return pyjson5.decode(text)
     except pyjson5.Json5NestingTooDeep as error:
-        raise BadData("is nested too deep.") from error
+        raise BadData(tr("is nested too deep.")) from error
     except pyjson5.Json5DecoderException as error:
         near = re.search(r"near (\d+)", error.message or "")
         line = text.count("\n", 0, int(near[1]) if near else None) + 1
         unclosed = isinstance(error, pyjson5.Json5EOF)
-        cause = "a bracket or quote is never closed" if unclosed else "look for a comma or a quote"
-        raise BadData(f"is not valid JSON at line {line}: {cause}.") from error
+        cause = (
+            tr("a bracket or quote is never closed")
+            if unclosed
+            else tr("look for a comma or a quote")
+        )
+        raise BadData(
+            tr("is not valid JSON at line {line}: {cause}.", line=line, cause=cause)
+        ) from error

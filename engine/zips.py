@@ -15,7 +15,7 @@ from typing import IO
 
 from engine.errors import BadFile
 from engine.files import MAX_FILE_BYTES, MEGABYTE, check_size, quoted
-from engine.locales import tr
+from engine.locales import sentences, tr, tr_later
 
 MAX_MEMBERS = 200_000
 MAX_UNPACKED_ZIP_BYTES = 8192 * MEGABYTE
@@ -48,7 +48,7 @@ class Member:
     def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
         """Raises `BadFile` for this member alone, so that the others can still be read."""
         if self.fault:
-            raise BadFile(f"{quoted(self.path)} {self.fault}")
+            raise BadFile(sentences(quoted(self.path), tr(self.fault)))
         check_size(self.size, self.path, limit)
         try:
             with self.open() as file:
@@ -111,7 +111,7 @@ def members_of(archive: zipfile.ZipFile, name: str) -> list[Member]:
         mode = info.external_attr >> 16
         fault = kind_fault(mode) if stat.S_IFMT(mode) else ""
         if info.flag_bits & 1 or info.compress_type not in _METHODS:
-            fault = "is encrypted or oddly packed. Unpack the zip, and give the folder."
+            fault = tr_later("is encrypted or oddly packed. Unpack the zip, and give the folder.")
         opener = partial(archive.open, info)
         members.append(Member(path.removeprefix("./"), info.file_size, opener, fault))
     return members
@@ -123,7 +123,11 @@ def is_litter(name: str) -> bool:
 
 
 def kind_fault(mode: int) -> str:
-    return "" if stat.S_ISREG(mode) else "is a link or a device, and only plain files are read."
+    return (
+        ""
+        if stat.S_ISREG(mode)
+        else tr_later("is a link or a device, and only plain files are read.")
+    )
 
 
 def _listed_count(file: IO[bytes]) -> int:
@@ -145,14 +149,24 @@ def _last_bytes(file: IO[bytes], count: int) -> bytes:
 
 def _check_count(count: int, filename: str) -> None:
     if count > MAX_MEMBERS:
-        raise _too_big(filename, f"it has over {MAX_MEMBERS:,} files")
+        raise _too_big(filename, tr("it has over {max_members:,} files", max_members=MAX_MEMBERS))
 
 
 def _check_unpacked(unpacked: int, packed: int, filename: str) -> None:
     if unpacked > MAX_UNPACKED_ZIP_BYTES:
-        raise _too_big(filename, f"it unpacks to over {MAX_UNPACKED_ZIP_BYTES // MEGABYTE:,} MB")
+        raise _too_big(
+            filename,
+            tr(
+                "it unpacks to over {max_unpacked_zip_bytes:,} MB",
+                max_unpacked_zip_bytes=MAX_UNPACKED_ZIP_BYTES // MEGABYTE,
+            ),
+        )
     if unpacked > max(RATIO_FREE_BYTES, packed * MAX_RATIO):
-        how = f"it unpacks to {unpacked // MEGABYTE:,} MB, over {MAX_RATIO} times its own size"
+        how = tr(
+            "it unpacks to {unpacked:,} MB, over {max_ratio} times its own size",
+            unpacked=unpacked // MEGABYTE,
+            max_ratio=MAX_RATIO,
+        )
         raise _too_big(filename, how)
 
 

@@ -172,7 +172,7 @@ def _report_fields(report: Report) -> Fields:
 def _fault_field(fault: Fault) -> tuple[str, str]:
     quotes = (f"“{quote.replace('*', '')}”" for quote in fault.quotes)
     return f"{'⛔' if fault.grave else '⚠️'} {tr(_FAILED[fault.check])}", "\n".join(
-        [fault.text, *quotes]
+        [tr(fault.text), *quotes]
     )
 
 

@@ -113,7 +113,7 @@ def _settled(settled: Settled) -> tuple[View, list[Part]]:
         listed(tr("⭐ Key events"), (one.text for one in record.key_events)),
         listed(tr("👥 People"), (f"{one.name}: {one.text}" for one in record.people)),
         listed(tr("🧵 Loose ends"), (one.text for one in record.loose_ends)),
-        listed(tr("🧭 What changed"), (one.text for one in worth_telling(record.changes))),
+        listed(tr("🧭 What changed"), (one.told for one in worth_telling(record.changes))),
         _plans(sheet),
         _events(tr("Events"), sheet),
         listed(tr("⚠️ For hosts: what fell short"), record.shortfalls if sheet.is_host else []),
@@ -159,7 +159,7 @@ async def event_page(context: Context, day: int, number: int, page: int) -> Answ
     parts: list[Part] = [
         (tr("Cause"), [event.cause]),
         (tr("Result"), [event.result]),
-        listed(tr("What changed"), (one.text for one in played.changes if not one.hidden)),
+        listed(tr("What changed"), (one.told for one in played.changes if not one.hidden)),
         *((_turn_name(turn), _turn_lines(turn)) for turn in played.turns),
     ]
     buttons = [Button(tr("Day {day}", day=day), day_page.id(day, 0))]
@@ -223,7 +223,7 @@ async def log_page(context: Context, day: int, secrets: bool, page: int) -> Answ
 
 
 def _logged(logged: Logged) -> Part:
-    lines = [f"{'🔒' if one.hidden else '•'} {one.text}" for one in logged.changes]
+    lines = [f"{'🔒' if one.hidden else '•'} {one.told}" for one in logged.changes]
     if (turn := logged.turn) is None:
         name = logged.corrected_by
         return tr("Corrected by {name}", name=name) if name else tr("Corrected by a host"), lines

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from engine.locales import tr_later
+from engine.locales import commas, tr, tr_later
 from engine.names import name_key, pick
 from engine.prompt.templates import render
 
@@ -96,5 +96,5 @@ def manner_called(typed: str) -> Manner:
     if asked := asked_by(typed.strip()) or asked_by(f"帮回{typed.strip()}"):
         return asked.manner
     key = name_key(typed).rstrip(".!。").replace("_", " ")
-    remedy = f"The manners are: {', '.join(MANNERS)}."
+    remedy = tr("The manners are: {items}.", items=commas(MANNERS))
     return MANNERS[pick(_ALSO_KNOWN_AS.get(key, key), MANNERS, of="manner", remedy=remedy)]

@@ -152,6 +152,6 @@ def shown(record: ChapterRecord) -> dict[str, Any]:
     """What players may read of a record, beside its summary."""
     changed = worth_telling(record.changes)
     return record.model_dump(mode="json", exclude={"summary", "changes", "plan"}) | {
-        "changes": [one.text for one in changed[:_CHANGES_ON_A_CARD]],
+        "changes": [one.told for one in changed[:_CHANGES_ON_A_CARD]],
         "more_changes": max(len(changed) - _CHANGES_ON_A_CARD, 0),
     }

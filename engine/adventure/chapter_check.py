@@ -9,6 +9,7 @@ from engine.adventure.chapter_faults import quotes_of
 from engine.adventure.chapter_material import Material
 from engine.adventure.reports import Check, Fault, Report
 from engine.days import evidence
+from engine.locales import speaking, tr_later
 from engine.models.request import ModelError
 from engine.models.shapes import Most
 from engine.names import name_key
@@ -36,16 +37,21 @@ class Findings(Answer):
 
 async def check(side: Side, material: Material) -> Report:
     """Never raises ModelError: what the model could not judge is reported as unchecked."""
-    faults = chapter_faults.faults_in(material)
+    with speaking("en"):  # The report is stored.
+        faults = chapter_faults.faults_in(material)
     found, unchecked = await _judged(side, material)
     if not chapter_faults.has_changed(material):
         if material.recorded:
-            faults.append(Fault(check="change", text="Nothing lasting is on record as changed."))
+            faults.append(
+                Fault(check="change", text=tr_later("Nothing lasting is on record as changed."))
+            )
         else:
             unchecked.append("change")
     if not chapter_faults.is_left_open(material):
         if material.recorded:
-            faults.append(Fault(check="open_end", text="No thread or question is left open."))
+            faults.append(
+                Fault(check="open_end", text=tr_later("No thread or question is left open."))
+            )
         else:
             unchecked.append("open_end")
     # What code is sure of needs no second opinion beside it.
@@ -92,7 +98,7 @@ async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Che
     faults = [
         Fault(
             check="continuity",
-            text="These may not both be true.",
+            text=tr_later("These may not both be true."),
             quotes=quotes_of([one.earlier, one.later]),
             # A model that also made some up is no judge of what is grave.
             grave=sound == claimed,
@@ -100,11 +106,11 @@ async def _judged(side: Side, material: Material) -> tuple[list[Fault], list[Che
         for one in sound
     ]
     if breaks := [one for one in found.style_breaks if style and _is_quoted(one, replies)]:
-        text = "This may break the host's rules of style."
+        text = tr_later("This may break the host's rules of style.")
         faults.append(Fault(check="style", text=text, quotes=quotes_of(breaks)))
     # A small model fills the list with any sentences, and some begin with "you" by chance.
     if (usurped := found.played_for_players) and all(_plays_for(one, material) for one in usurped):
-        text = "This may speak or decide for a player."
+        text = tr_later("This may speak or decide for a player.")
         faults.append(Fault(check="agency", text=text, quotes=quotes_of(usurped)))
     return faults, ["continuity"] if claimed and not sound else []
 

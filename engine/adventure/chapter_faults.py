@@ -10,7 +10,8 @@ from engine.adventure.lengths import characters_and_words, counts_characters, st
 from engine.adventure.reports import Fault
 from engine.days.settling import worth_telling
 from engine.files import one_line
-from engine.names import counted, name_key, shorten
+from engine.locales import tr, trn
+from engine.names import name_key, shorten
 from engine.prompt.agency import Guard, oversteps
 from engine.prompt.panel_speech import masked
 from engine.prompt.sentences import pieces
@@ -63,10 +64,6 @@ def quotes_of(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(shorten(one_line(text), QUOTE_LENGTH) for text in texts[:QUOTES_SHOWN])
 
 
-def _replies(count: int) -> str:
-    return counted(count, "reply", "replies")
-
-
 def _agency(guarded: Sequence[tuple[Turn, Guard]]) -> Iterator[Fault]:
     lines: list[str] = []
     for turn, guard in guarded:
@@ -78,21 +75,36 @@ def _agency(guarded: Sequence[tuple[Turn, Guard]]) -> Iterator[Fault]:
         )
         lines += islice(found, 1)
     if lines:
-        text = f"{_replies(len(lines))} spoke or decided for a player."
+        text = trn(
+            "{count:,} reply spoke or decided for a player.",
+            "{count:,} replies spoke or decided for a player.",
+            len(lines),
+        )
         yield Fault(check="agency", text=text, quotes=quotes_of(lines), grave=True)
 
 
 def _style(told: Sequence[Turn], language: str) -> Iterator[Fault]:
     texts = [prose_of(turn.reply) for turn in told]
     if broke := [one for text in texts for one in pieces(text) if _OUT_OF_STORY.search(one)]:
-        yield Fault(check="style", text="The narration left the story.", quotes=quotes_of(broke))
+        yield Fault(
+            check="style", text=tr("The narration left the story."), quotes=quotes_of(broke)
+        )
     in_characters = counts_characters("\n".join(texts), language)
     worded = [text for text in texts if sum(characters_and_words(text)) >= _TELLING_LENGTH]
     if strayed := [text for text in worded if counts_characters(text) != in_characters]:
-        text = f"{_replies(len(strayed))} changed language."
+        text = trn(
+            "{count:,} reply changed language.", "{count:,} replies changed language.", len(strayed)
+        )
         yield Fault(check="style", text=text, quotes=quotes_of(strayed))
     if cut := sum(turn.reply.finish in ("length", "cut") for turn in told):
-        yield Fault(check="style", text=f"{_replies(cut)} broke off unfinished.")
+        yield Fault(
+            check="style",
+            text=trn(
+                "{count:,} reply broke off unfinished.",
+                "{count:,} replies broke off unfinished.",
+                cut,
+            ),
+        )
 
 
 def _repetition(told: Sequence[Turn]) -> Iterator[Fault]:
@@ -104,7 +116,7 @@ def _repetition(told: Sequence[Turn]) -> Iterator[Fault]:
     if (share := repeated / max(sum(map(story_length, texts)), 1)) >= _NOTICEABLE:
         yield Fault(
             check="repetition",
-            text=f"{share:.0%} of the chapter repeats earlier sentences.",
+            text=tr("{share:.0%} of the chapter repeats earlier sentences.", share=share),
             quotes=quotes_of([spelled[key] for key, _ in again.most_common(QUOTES_SHOWN)]),
             grave=share >= _GRAVE and again.total() >= _FEWEST_GRAVE_REPEATS,
         )
@@ -113,7 +125,11 @@ def _repetition(told: Sequence[Turn]) -> Iterator[Fault]:
     for opening, times in Counter(openings.values()).most_common(1):
         if times >= max(_SAME_OPENINGS, len(texts) / 2):
             alike = [pieces(text)[0] for text, own in openings.items() if own == opening]
-            text = f"{_replies(times)} begin with the same words."
+            text = trn(
+                "{count:,} reply begin with the same words.",
+                "{count:,} replies begin with the same words.",
+                times,
+            )
             yield Fault(check="repetition", text=text, quotes=quotes_of(alike))
 
 

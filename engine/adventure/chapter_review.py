@@ -8,9 +8,9 @@ from engine.adventure.chapter_material import Material
 from engine.adventure.chapters import length_of
 from engine.adventure.lengths import counts_characters, in_words
 from engine.days import evidence
+from engine.locales import joined, tr, trn
 from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
-from engine.names import counted
 from engine.prompt.templates import render
 from engine.settlement.answers import Answer, Line, Paragraph, Some
 from engine.settlement.asking import Side
@@ -43,11 +43,15 @@ async def review(side: Side, material: Material, *, by: PlayerId) -> Review:
     risks = [fault.text for fault in chapter_faults.faults_in(material)]
     if material.recorded and len(material.told) >= _TURNS_TO_MOVE:
         if not chapter_faults.has_changed(material):
-            risks.append(f"Nothing lasting has changed in {len(material.told)} turns.")
+            risks.append(
+                tr("Nothing lasting has changed in {number} turns.", number=len(material.told))
+            )
         if not chapter_faults.is_left_open(material):
-            risks.append("No thread or question draws the story on.")
+            risks.append(tr("No thread or question draws the story on."))
     if len(threads) >= _MANY_THREADS:
-        risks.append(f"{len(threads)} threads are open at once, and some may be lost.")
+        risks.append(
+            tr("{number} threads are open at once, and some may be lost.", number=len(threads))
+        )
     health, feared = await _opinion(side, material, by) if material.told else ("", [])
     return Review(health, _measures(material), [*risks, *feared], threads, material.departures)
 
@@ -55,11 +59,17 @@ async def review(side: Side, material: Material, *, by: PlayerId) -> Review:
 def _measures(material: Material) -> str:
     assert material.chapter is not None
     length, full = length_of(material.told), material.chapter.settings.chapter_length
-    size = f"{in_words(length):,} of about {in_words(full):,} words"
+    size = tr("{length:,} of about {full:,} words", length=in_words(length), full=in_words(full))
     if counts_characters(material.ending, material.briefing.settings.language):
-        size = f"{length:,} of about {full:,} characters"
-    pressure = f"pressure {material.state.pressure}/{MAX_PRESSURE}"
-    return f"{counted(len(material.told), 'turn')} · {size} · {pressure}"
+        size = tr("{length:,} of about {full:,} characters", length=length, full=full)
+    pressure = tr(
+        "pressure {pressure}/{max_pressure}",
+        pressure=material.state.pressure,
+        max_pressure=MAX_PRESSURE,
+    )
+    return joined(
+        " · ", (trn("{count:,} turn", "{count:,} turns", len(material.told)), size, pressure)
+    )
 
 
 async def _opinion(side: Side, material: Material, by: PlayerId) -> tuple[str, list[str]]:

@@ -17,6 +17,7 @@ from engine.days.plain import plain_record
 from engine.days.record import Event
 from engine.days.settling import worth_telling
 from engine.files import one_line
+from engine.locales import tr
 from engine.models.calls import LEAD_PURPOSES, forget_texts
 from engine.models.request import ModelError
 from engine.models.shapes import Most
@@ -48,7 +49,9 @@ class ChapterSpan:
     cards: CardCache
 
     def name(self, boundary: Boundary) -> str:
-        return f"The chapter that ends at turn {boundary.node.turn_number}"
+        return tr(
+            "The chapter that ends at turn {turn_number}", turn_number=boundary.node.turn_number
+        )
 
     async def propose(self, boundary: Boundary, *, last: bool) -> Commit:
         node = boundary.node

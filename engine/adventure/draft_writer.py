@@ -11,6 +11,7 @@ from engine.cards.library import CardCache
 from engine.days import evidence
 from engine.days.briefing import Briefing, briefing_for, closing_rules
 from engine.files import one_line
+from engine.locales import tr
 from engine.models.calls import forget_texts
 from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
@@ -112,9 +113,10 @@ class DraftWriter:
         return opening_of(one_line(text), SUMMARY_LENGTH)
 
     async def _warn(self, branch: Branch, error: ModelError) -> None:
-        text = (
-            f"For the host: this chapter could not be summarised. {error.problem} Its text is sent"
-            " whole meanwhile, and it is tried again after each turn."
+        text = tr(
+            "For the host: this chapter could not be summarised. {problem} Its text is sent whole"
+            " meanwhile, and it is tried again after each turn.",
+            problem=error.problem,
         )
         async with self._db.write() as tx:
             if await get_branch(tx, branch.id):

@@ -2,7 +2,7 @@
 
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.errors import PlayError
-from engine.locales import tr
+from engine.locales import mention, tr
 from engine.store.database import Tx
 from engine.story.branches import Branch
 from engine.story.settings import Settings
@@ -25,13 +25,13 @@ async def require_open_turn(tx: Tx, settings: Settings, head: Node, turn: Node) 
     if settings.style != "adventure" or head == turn or not (chapter := await chapter_at(tx, head)):
         return
     if turn.depth < chapter.opened.depth:
-        remedy = "`/rollback` goes back before it." if turn.turn_number else "Just play on."
+        remedy = tr("`/rollback` goes back before it.") if turn.turn_number else tr("Just play on.")
         raise PlayError(
             tr("Chapter {number} has opened since that reply.", number=chapter.number),
             remedy=remedy,
         )
     if chapter.mark.kind == "chapter_end" and turn.depth < chapter.mark.depth:
-        back = "`/chapter reopen`" if chapter.phase == "faulted" else "`/rollback`"
+        back = mention("chapter reopen" if chapter.phase == "faulted" else "rollback")
         raise PlayError(
             tr("That reply is part of chapter {number}, which has ended.", number=chapter.number),
             remedy=tr("{back} opens it again.", back=back),
@@ -62,8 +62,9 @@ def out_of_play(chapter: Chapter | None) -> PlayError | None:
         )
     if chapter.phase == "playing":
         return None
-    doing = "opening" if chapter.phase == "opening" else "being checked"
     return PlayError(
-        tr("Chapter {number} is {doing}.", number=chapter.number, doing=doing),
+        tr("Chapter {number} is opening.", number=chapter.number)
+        if chapter.phase == "opening"
+        else tr("Chapter {number} is being checked.", number=chapter.number),
         remedy=tr("That takes a moment."),
     )

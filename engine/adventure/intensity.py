@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.steering_tables import intensities
+from engine.locales import tr
 from engine.names import name_key, pick
 from engine.prompt.templates import render
 from engine.store.database import Tx
@@ -29,7 +30,7 @@ _CHOSEN = sa.select(intensities.c.level).where(intensities.c.node_id == sa.bindp
 def level_called(typed: str) -> Level:
     key = name_key(typed).rstrip(".!。色灯燈")
     names: dict[str, Level] = {one: one for one in LEVELS}
-    remedy = "Choose green, yellow or red."
+    remedy = tr("Choose green, yellow or red.")
     return _IN_CHINESE.get(key) or names[pick(key, names, of="intensity", remedy=remedy)]
 
 

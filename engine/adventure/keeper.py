@@ -22,6 +22,7 @@ from engine.adventure.style import compile_style
 from engine.cards import library
 from engine.cards.library import CardCache
 from engine.days.briefing import briefing_for
+from engine.locales import tr
 from engine.outages import outage_of
 from engine.prompt.transcript import prose_of
 from engine.settlement import owed
@@ -216,4 +217,6 @@ async def _suggest_closing(tx: Tx, branch: Branch, head: Node, chapter: Chapter)
         return
     if not await chapter_cards.showing(tx, branch, "length", chapter.opened):
         text = f"Chapter {chapter.number} has reached its length. End it whenever it suits you."
-        await chapter_cards.announce(tx, branch.id, head, "length", text, about=chapter.opened.id)
+        await chapter_cards.announce(
+            tx, branch.id, head, tr("length"), text, about=chapter.opened.id
+        )

@@ -15,7 +15,6 @@ from engine.archive import layout
 from engine.archive.desk import Desk
 from engine.errors import BadFile
 from engine.files import MEGABYTE, quoted
-from engine.locales import tr
 from engine.zips import DAMAGED, Member, is_litter, kind_fault, members_of
 
 _GIVE = "Give the folder that has manifest.yaml in it, or a zip of that folder."
@@ -69,25 +68,19 @@ def opened(path: Path) -> Iterator[list[Entry]]:
             return
         status = path.stat()
         if not stat.S_ISREG(status.st_mode) or not zipfile.is_zipfile(path):
-            raise BadFile(
-                tr("{path} is neither a folder nor a whole zip.", path=named(path)), remedy=_GIVE
-            )
+            raise BadFile(f"{named(path)} is neither a folder nor a whole zip.", remedy=_GIVE)
         if status.st_size > layout.MAX_WORLD_BYTES:
             raise _too_big(named(path), f"it is over {layout.MAX_WORLD_BYTES // MEGABYTE} MB")
         with zipfile.ZipFile(path) as archive:
             yield _listed(path, _members(path, archive))
     except FileNotFoundError as error:
-        raise BadFile(
-            tr("There is nothing at {path}.", path=named(path)), remedy=tr("Check the path.")
-        ) from error
+        raise BadFile(f"There is nothing at {named(path)}.", remedy="Check the path.") from error
     except OSError as error:
         where = named(Path(error.filename or path))
-        raise BadFile(
-            tr("{where} cannot be read: {strerror}.", where=where, strerror=error.strerror or error)
-        ) from error
+        raise BadFile(f"{where} cannot be read: {error.strerror or error}.") from error
     except DAMAGED as error:
         problem = f"{named(path)} is a damaged zip: {quoted(str(error), max_chars=200)}."
-        raise BadFile(problem, remedy=tr("Download or export it again.")) from error
+        raise BadFile(problem, remedy="Download or export it again.") from error
 
 
 def walk(root: Path, *, hidden: bool) -> Iterator[Entry]:
@@ -138,15 +131,8 @@ def is_shown(name: str) -> bool:
 
 
 def _no_manifest(path: Path) -> BadFile:
-    return BadFile(
-        tr(
-            "{path} is not a world: {manifest} is missing.",
-            path=named(path),
-            manifest=layout.MANIFEST,
-        ),
-        remedy=_GIVE,
-    )
+    return BadFile(f"{named(path)} is not a world: {layout.MANIFEST} is missing.", remedy=_GIVE)
 
 
 def _too_big(name: str, how: str) -> BadFile:
-    return BadFile(tr("{name} is too big to import: {how}.", name=name, how=how))
+    return BadFile(f"{name} is too big to import: {how}.")

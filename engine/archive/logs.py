@@ -10,6 +10,7 @@ from engine.archive.layout import TRACE
 from engine.archive.prose import listing, page
 from engine.archive.values import iso
 from engine.archive.world import LoggedCall, Step, WorldDay
+from engine.locales import english
 from engine.story.ids import PlayerId
 from engine.world.changes import Change, Kind
 from engine.world.matching import match_name, match_thing
@@ -76,7 +77,7 @@ def _cause(step: Step, change: Change, names: Mapping[PlayerId, str]) -> dict[st
         return {"by": "edited_files"}
     if step.correction:
         host = {"player_id": step.corrected_by, "name": names.get(step.corrected_by)}
-        return {"by": "host", **host, "corrected": step.correction.field.label}
+        return {"by": "host", **host, "corrected": english(step.correction.field.label)}
     if step.mark == "start" or step.origin == "greeting":
         return {"by": "card"}
     ops = [op for op in step.patch if op.op in _MADE_BY.get(change.kind, ())]

@@ -12,7 +12,6 @@ from engine.archive.desk import Desk
 from engine.archive.loading import named
 from engine.archive.reading import read_manifest
 from engine.errors import BadFile, PlayError
-from engine.locales import tr
 
 _ELSEWHERE = "Give a new path, or an empty folder."
 _ORDINARY_FILE = 0o100644 << 16
@@ -57,7 +56,7 @@ def save(files: Mapping[str, bytes], path: Path, world_id: str) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         problem = f"{named(path)} cannot be written: {error.strerror or error}."
-        raise PlayError(problem, remedy=tr("Give another path.")) from error
+        raise PlayError(problem, remedy="Give another path.") from error
 
 
 def _write_all(files: Mapping[str, bytes], folder: Path) -> None:
@@ -84,9 +83,7 @@ def _swap(target: Path, new: Path, old: Path) -> None:
 
 
 def _check_replaceable(path: Path, world_id: str, *, as_zip: bool) -> None:
-    other = PlayError(
-        tr("{path} already holds something else.", path=named(path)), remedy=_ELSEWHERE
-    )
+    other = PlayError(f"{named(path)} already holds something else.", remedy=_ELSEWHERE)
     if path.is_dir() == as_zip:
         raise other
     if not as_zip and not (path / layout.MANIFEST).exists():
@@ -113,10 +110,6 @@ def _check_replaceable(path: Path, world_id: str, *, as_zip: bool) -> None:
             replaced += [f"{name}/{one.path}" for one in loading.walk(path / name, hidden=True)]
     if lost := next((one for one in replaced if not layout.belongs(one)), None):
         raise PlayError(
-            tr(
-                "Exporting to {path} would lose {lost}, which no export wrote.",
-                path=named(path),
-                lost=named(Path(lost)),
-            ),
-            remedy=tr("Move it away, or give a new path."),
+            f"Exporting to {named(path)} would lose {named(Path(lost))}, which no export wrote.",
+            remedy="Move it away, or give a new path.",
         )

@@ -18,7 +18,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, NameKind, Standing, Text
 from engine.errors import BadFile
 from engine.files import json_bytes, parse_json, quoted
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.store.database import Tx
 from engine.story.ids import PlaceId, PlayerId
 from engine.zips import Member
@@ -28,7 +28,7 @@ VERSION = 1
 
 _SOURCE = "source/"
 _ANSWER = TypeAdapter[Facts | Memories](Facts | Memories)
-_AGAIN = "Export it again, or load only its `source` folder."
+_AGAIN = tr_later("Export it again, or load only its `source` folder.")
 
 
 def _checked_answer(answer: dict[str, Any]) -> dict[str, Any]:
@@ -100,8 +100,10 @@ def read_bundle(files: Sequence[Member]) -> tuple[Manifest, list[Member]] | None
     document = parse_json(file.read(MAX_SOURCE_BYTES), file.path)
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > VERSION:
-        problem = (
-            f"This canon was exported in format {version}, and this Greenroom reads {VERSION}."
+        problem = tr(
+            "This canon was exported in format {version}, and this Greenroom reads {version2}.",
+            version=version,
+            version2=VERSION,
         )
         raise BadFile(problem, remedy=tr("Upgrade Greenroom, or load only its `source` folder."))
     try:
@@ -110,7 +112,7 @@ def read_bundle(files: Sequence[Member]) -> tuple[Manifest, list[Member]] | None
         where = ".".join(map(str, error.errors()[0]["loc"])) or "its start"
         raise BadFile(
             tr("{manifest} is damaged at {where}.", manifest=MANIFEST, where=quoted(where)),
-            remedy=_AGAIN,
+            remedy=tr(_AGAIN),
         ) from error
     folder = file.path.removesuffix(MANIFEST) + _SOURCE
     inside = (one for one in files if one.path.startswith(folder))

@@ -13,7 +13,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, Name, NameKind, Someone, Standing
 from engine.errors import PlayError
 from engine.files import one_line
-from engine.locales import tr
+from engine.locales import commas, tr
 from engine.names import check_length, checked_name, name_key, pick
 from engine.store.database import Tx
 
@@ -239,5 +239,7 @@ def _rows_of(person: Person, text: str) -> list[Alias]:
 
 def _alias(person: Person, typed: str) -> Alias:
     texts = list(dict.fromkeys(one.text for one in person.aliases))
-    remedy = f"They go by {', '.join(texts[:10])}."
-    return _rows_of(person, pick(typed, texts, of=f"name of {person.name}", remedy=remedy))[0]
+    remedy = tr("They go by {items}.", items=commas(texts[:10]))
+    return _rows_of(
+        person, pick(typed, texts, of=tr("name of {name}", name=person.name), remedy=remedy)
+    )[0]

@@ -10,8 +10,7 @@ from engine.canon.numbering import story_order
 from engine.canon.work import Text
 from engine.errors import BadFile
 from engine.files import MEGABYTE, decoded, quoted, storable_text
-from engine.locales import tr
-from engine.names import counted
+from engine.locales import commas, tr, tr_later, trn
 from engine.zips import Member, is_litter
 
 MAX_FILES = 10_000
@@ -28,7 +27,7 @@ _NOT_TEXT = re.compile(
 )
 _ABOUT = re.compile(r"readme|licen[cs]e|copying|changelog", re.IGNORECASE)
 _BREAK = re.compile(r"\r\n|\r|\n")
-_AS_TEXT = "Give plain text: .txt, .md or .fountain files, alone or in a folder or a zip."
+_AS_TEXT = tr_later("Give plain text: .txt, .md or .fountain files, alone or in a folder or a zip.")
 _NAMED = 5
 
 
@@ -63,24 +62,28 @@ def read_source(name: str, files: Sequence[Member], *, as_given: bool) -> Source
         if written.strip():
             texts.append(text_of(path.removeprefix(folder), written))
             if (lines := lines + len(texts[-1].lines)) > MAX_SOURCE_LINES:
-                raise _too_big(name, f"{MAX_SOURCE_LINES:,} lines")
+                raise _too_big(
+                    name, tr("{max_source_lines:,} lines", max_source_lines=MAX_SOURCE_LINES)
+                )
     if not texts:
         nothing = BadFile(
-            tr("{name} has no text that can be read.", name=quoted(name)), remedy=_AS_TEXT
+            tr("{name} has no text that can be read.", name=quoted(name)), remedy=tr(_AS_TEXT)
         )
         raise next(iter(faults.values()), nothing)
-    notes = [f"Left out: {fault}" for fault in list(faults.values())[:_NAMED]]
+    notes = [
+        tr("Left out: {fault}", fault=fault.message) for fault in list(faults.values())[:_NAMED]
+    ]
     if more := list(faults)[_NAMED:]:
-        notes.append(f"Also left out, as unreadable: {some_of(more)}.")
+        notes.append(tr("Also left out, as unreadable: {more}.", more=some_of(more)))
     if others := sorted(one.path for one in files if one.path not in wanted):
-        notes.append(f"Passed over, as no text of the story: {some_of(others)}.")
+        notes.append(tr("Passed over, as no text of the story: {others}.", others=some_of(others)))
     return Source(tuple(texts), tuple(notes), folder, tuple(faults))
 
 
 def text_of(path: str, written: str) -> Text:
     """Its lines are those that an editor numbers, so a form feed begins none."""
     if max(written.count("\n"), written.count("\r")) > MAX_TEXT_LINES:
-        raise _too_big(path, f"{MAX_TEXT_LINES:,} lines")
+        raise _too_big(path, tr("{max_text_lines:,} lines", max_text_lines=MAX_TEXT_LINES))
     lines = _BREAK.split(written)
     return Text(path, tuple(lines if lines[-1] else lines[:-1]))
 
@@ -88,11 +91,13 @@ def text_of(path: str, written: str) -> Text:
 def check_whole(name: str, texts: Sequence[Text]) -> None:
     """The limits on one source hold for a canon that is put together from several."""
     if len(texts) > MAX_FILES:
-        raise _too_big(name, f"{MAX_FILES:,} text files")
+        raise _too_big(name, tr("{max_files:,} text files", max_files=MAX_FILES))
     if sum(len(one.lines) for one in texts) > MAX_SOURCE_LINES:
-        raise _too_big(name, f"{MAX_SOURCE_LINES:,} lines")
+        raise _too_big(name, tr("{max_source_lines:,} lines", max_source_lines=MAX_SOURCE_LINES))
     if sum(len("".join(one.lines).encode()) for one in texts) > MAX_SOURCE_BYTES:
-        raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB of text")
+        raise _too_big(
+            name, tr("{max_source_bytes} MB of text", max_source_bytes=MAX_SOURCE_BYTES // MEGABYTE)
+        )
 
 
 def check_upload(name: str, size: int) -> None:
@@ -102,8 +107,10 @@ def check_upload(name: str, size: int) -> None:
 
 
 def some_of(paths: Sequence[str]) -> str:
-    named = ", ".join(map(quoted, paths[:_NAMED]))
-    return f"{named} and {counted(len(paths) - _NAMED, 'other')}" if paths[_NAMED:] else named
+    named = commas(map(quoted, paths[:_NAMED]))
+    if more := len(paths[_NAMED:]):
+        return trn("{named} and {count:,} other", "{named} and {count:,} others", more, named=named)
+    return named
 
 
 def _shared_folder(paths: Sequence[str]) -> str:
@@ -126,21 +133,30 @@ def _is_about(path: str) -> bool:
 
 def _check_sizes(name: str, files: Sequence[Member]) -> None:
     if len(files) > MAX_FILES:
-        raise _too_big(name, f"{MAX_FILES:,} text files")
+        raise _too_big(name, tr("{max_files:,} text files", max_files=MAX_FILES))
     for one in files:
         if one.size > MAX_TEXT_BYTES:
-            raise _too_big(one.path, f"{MAX_TEXT_BYTES // MEGABYTE} MB of text")
+            raise _too_big(
+                one.path,
+                tr("{max_text_bytes} MB of text", max_text_bytes=MAX_TEXT_BYTES // MEGABYTE),
+            )
         if len(one.path) > MAX_PATH_LENGTH:
-            problem = f"{quoted(one.path)} is a path of over {MAX_PATH_LENGTH} characters."
+            problem = tr(
+                "{path} is a path of over {max_path_length} characters.",
+                path=quoted(one.path),
+                max_path_length=MAX_PATH_LENGTH,
+            )
             raise BadFile(problem, remedy=tr("Give it a shorter name."))
     if sum(one.size for one in files) > MAX_SOURCE_BYTES:
-        raise _too_big(name, f"{MAX_SOURCE_BYTES // MEGABYTE} MB of text")
+        raise _too_big(
+            name, tr("{max_source_bytes} MB of text", max_source_bytes=MAX_SOURCE_BYTES // MEGABYTE)
+        )
 
 
 def _written(file: Member) -> str:
     written = decoded(file.read(), file.path)
     if "\0" in written.rstrip("\0"):
-        raise BadFile(tr("{path} is not a text file.", path=quoted(file.path)), remedy=_AS_TEXT)
+        raise BadFile(tr("{path} is not a text file.", path=quoted(file.path)), remedy=tr(_AS_TEXT))
     # Files that were joined into one each bring their byte order mark.
     return storable_text(written).replace("\ufeff", "")
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from engine.canon.tables import canon_scripts, canons
 from engine.canon.work import Beat, Form, Scene, Script, Text
+from engine.locales import tr
 from engine.names import name_key, pick
 from engine.search import index
 from engine.store.database import Tx
@@ -71,7 +72,9 @@ async def pick_canon(tx: Tx, server_id: ServerId, typed: str) -> Canon:
     found = {one.name: one for one in await canons_of(tx, server_id)}
     if len(found) == 1 and not name_key(typed):
         return next(iter(found.values()))
-    remedy = "`/admin canon list` names them." if found else "Add one with `/admin canon load`."
+    remedy = (
+        tr("`/admin canon list` names them.") if found else tr("Add one with `/admin canon load`.")
+    )
     return found[pick(typed, found, of="canon", remedy=remedy)]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from engine.canon.names import Names
 from engine.canon.reading.prose_chinese_words import surname_of
 from engine.canon.reading.words import WIVES_AND_DAUGHTERS, WORD
+from engine.locales import tr
 from engine.names import name_key
 
 _MOST_LIKELY, _MOST_MERGES = 3, 4
@@ -42,12 +43,16 @@ def merge_notes(names: Names) -> list[str]:
         if not surname_of(key)[1:].startswith(end[0])
     }
     notes = [
-        f"“{names.distinct(person)}” and “{names.distinct(other)}” were read as two people."
-        " If they are one, `/admin canon merge` the first into the second."
+        tr(
+            "“{person}” and “{other}” were read as two people. If they are one, `/admin canon"
+            " merge` the first into the second.",
+            person=names.distinct(person),
+            other=names.distinct(other),
+        )
         for person, other in list(pairs.values())[:_MOST_MERGES]
     ]
     if more := len(pairs) - len(notes):
-        notes[-1] += f" Pairs like these that are not shown: {more:,}."
+        notes[-1] += tr(" Pairs like these that are not shown: {more:,}.", more=more)
     return notes
 
 

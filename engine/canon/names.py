@@ -15,7 +15,7 @@ from engine.canon.tables import canon_names, canon_people
 from engine.canon.work import Gender, NameKind, Standing
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import joined, tr, trc
 from engine.lore.words import is_edge
 from engine.names import name_key, pick, shorten
 from engine.search.terms import stem, terms, unspaced
@@ -166,7 +166,7 @@ class Names:
         if person := self.meant(typed):
             return person
         every = (one.text for found in self.by_key.values() for one in found)
-        remedy = "`/admin canon people` lists them."
+        remedy = tr("`/admin canon people` lists them.")
         found = self.likeliest(pick(typed, every, of="person", remedy=remedy))
         if len(found) > 1:
             choices = (
@@ -176,7 +176,7 @@ class Names:
             )
             raise PlayError(
                 tr("{typed} could be more than one person.", typed=quoted(typed)),
-                remedy=tr("Write {items}.", items=" or ".join(choices)),
+                remedy=tr("Write {items}.", items=joined(trc("between choices", " or "), choices)),
             )
         return found[0]
 

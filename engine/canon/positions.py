@@ -11,7 +11,7 @@ from engine.canon.numbering import in_digits
 from engine.canon.opened import Heading, Opened
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import commas, joined, tr, trc
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 
 START, END = "start", "end"
@@ -69,7 +69,7 @@ def find(opened: Opened, typed: str) -> Heading | None:
 def file_named(opened: Opened, typed: str) -> Listed:
     if files := _files(list(opened.scripts.values()), name_key(typed)):
         return _only_file(files, typed)
-    remedy = f"It has {some_of(list(opened.by_path))}."
+    remedy = tr("It has {by_path}.", by_path=some_of(list(opened.by_path)))
     return opened.by_path[pick(typed, opened.by_path, of="file", remedy=remedy)]
 
 
@@ -117,7 +117,7 @@ def _by_heading(opened: Opened, key: str, typed: str) -> Heading:
         titles = words
         found = [name for name, title in titles.items() if _place(wanted, title) is not None]
     if not (wanted and found):
-        examples = ", ".join(f"“{shorten(name, 40)}”" for name in list(named)[:2])
+        examples = commas(f"“{shorten(name, 40)}”" for name in list(named)[:2])
         raise PlayError(
             tr("Nothing in that source is called {typed}.", typed=quoted(typed)),
             remedy=tr(
@@ -132,12 +132,15 @@ def _by_heading(opened: Opened, key: str, typed: str) -> Heading:
     run = list(named)[list(named).index(found[0]) :][: len(found)]
     if len(heads) == 1 and run == found and wanted[-1].isdecimal():
         return named[found[-1]]
-    shown = " or ".join(quoted(name, max_chars=MAX_NAME_LENGTH) for name in found[:_SHOWN])
+    shown = joined(
+        trc("between choices", " or "),
+        (quoted(name, max_chars=MAX_NAME_LENGTH) for name in found[:_SHOWN]),
+    )
     raise PlayError(
         tr("{typed} could be {number:,} places.", typed=quoted(typed), number=len(found)),
-        remedy=tr(
-            "Write {shown}{value}.", shown=shown, value=", for example" if found[_SHOWN:] else ""
-        ),
+        remedy=tr("Write {items}, for example.", items=shown)
+        if found[_SHOWN:]
+        else tr("Write {items}.", items=shown),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.file_fields import Fields, plain_name, without
 from engine.file_kinds import Kind
+from engine.locales import tr, tr_later
 from engine.lore.notes import some
 
 SPEC = {"spec": "chara_card_v3", "spec_version": "3.0"}
@@ -41,6 +42,7 @@ _PLAIN = _SHARED | {
 _AGNAI = _SHARED | {"creator_notes": ("description",), "character_book": ("characterBook",)}
 _BOOKKEEPING = {"id", "kind", "userid", "createdat", "updatedat", "favorite", "metadata"}
 _YOU = re.compile(r"^You:", re.MULTILINE)
+_IDLE_FIELDS = tr_later("These fields of the card are kept but have no effect: {names}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +72,12 @@ def from_dialect(kind: Kind, document: dict[str, Any], unreadable: set[str]) -> 
         # These apps call the player "You", which no reader of a V3 card takes for a speaker.
         data["mes_example"] = _YOU.sub("{{user}}:", examples)
     data["extensions"] = extensions | ({app: rest} if rest else {})
-    return Unpacked({**SPEC, "data": data}, notes=idle_notes(idle, "These fields of the card"))
+    return Unpacked({**SPEC, "data": data}, notes=idle_notes(idle, _IDLE_FIELDS))
 
 
-def idle_notes(fields: dict[str, Any], what: str) -> list[str]:
+def idle_notes(fields: dict[str, Any], message: str) -> list[str]:
     names = [name for name, value in fields.items() if value]
-    return [f"{what} are kept but have no effect: {some(names)}."] if names else []
+    return [tr(message, names=some(names))] if names else []
 
 
 def _renamed(

@@ -6,17 +6,22 @@ from engine.cards.assets import DEFAULT_URI, assets_of, icon_of, uri_of
 from engine.cards.card import Card, card_fields, written_name
 from engine.file_fields import Fields
 from engine.files import quoted
+from engine.locales import tr
 from engine.lore.notes import content_notes, lorebook_notes
 from engine.prompt.markup import has_html
 
 
 def card_notes(card: Card) -> Iterator[str]:
     if not written_name(card.raw):
-        yield f"The card has no name, so it is called {quoted(card.name)}, after its file."
+        yield tr(
+            "The card has no name, so it is called {name}, after its file.", name=quoted(card.name)
+        )
     if not card.greetings:
-        yield "The card has no greeting."
+        yield tr("The card has no greeting.")
     if any(map(has_html, card.greetings)):
-        yield "HTML in greetings is shown as plain formatting, without styles, scripts or images."
+        yield tr(
+            "HTML in greetings is shown as plain formatting, without styles, scripts or images."
+        )
     yield from _unused_parts(card)
     prompted = (
         card.description,
@@ -28,7 +33,7 @@ def card_notes(card: Card) -> Iterator[str]:
         card.depth_prompt,
         *card.greetings,
     )
-    yield from content_notes(prompted, where="the card")
+    yield from content_notes(prompted, where=tr("the card"))
     if card.book:
         yield from lorebook_notes(card.book)
 
@@ -43,9 +48,10 @@ def world_of(card: Card) -> str:
 
 
 def missing_book_note(world: str) -> str:
-    return (
-        f"The card names a lorebook, {quoted(world)}, that is not inside it. Load that too, with"
-        " `/admin import`."
+    return tr(
+        "The card names a lorebook, {world}, that is not inside it. Load that too, with `/admin"
+        " import`.",
+        world=quoted(world),
     )
 
 
@@ -53,19 +59,19 @@ def _unused_parts(card: Card) -> Iterator[str]:
     fields, extensions = card_fields(card.raw), Fields(card.extensions)
     risu = Fields(extensions.get("risuai"))
     if _has_helper_scripts(extensions) or risu.get("triggerscript", "virtualscript"):
-        yield "The card's helper scripts are kept but never run."
+        yield tr("The card's helper scripts are kept but never run.")
     if risu.get("customScripts"):
-        yield "The card's RisuAI regex scripts are kept but not applied."
+        yield tr("The card's RisuAI regex scripts are kept but not applied.")
     if risu.get("backgroundHTML"):
-        yield "The card's RisuAI background, which is HTML, is kept but not shown."
+        yield tr("The card's RisuAI background, which is HTML, is kept but not shown.")
     if not card.book and (world := world_of(card)):
         yield missing_book_note(world)
     if fields.texts("group_only_greetings"):
-        yield "Greetings meant only for groups are kept but not offered."
+        yield tr("Greetings meant only for groups are kept but not offered.")
     icon = icon_of(card.raw)
     extra = (one for one in assets_of(card.raw) if one is not icon and uri_of(one) != DEFAULT_URI)
     if next(extra, None) or risu.get("additionalAssets") or risu.get("emotions"):
-        yield "The card's extra assets, such as sprites and backgrounds, are not used."
+        yield tr("The card's extra assets, such as sprites and backgrounds, are not used.")
 
 
 def _has_helper_scripts(extensions: Fields) -> bool:

@@ -38,7 +38,7 @@ def read_card(data: bytes, filename: str) -> LoadedCard:
     notes = list(unpacked.notes)
     picture = None if unpacked.image is None else make_avatar(unpacked.image, filename)
     if unpacked.image is not None and picture is None:
-        notes.append("The picture is damaged, so the character has no avatar.")
+        notes.append(tr("The picture is damaged, so the character has no avatar."))
     card = parse_card(unpacked.raw, fallback_name=stem(filename), unreadable=unreadable)
     if len(card.greetings) > MAX_GREETINGS:
         raise BadFile(
@@ -81,13 +81,15 @@ def _from_document(kind: Kind, document: Any, filename: str, unreadable: set[str
     raw = _checked(kind, document, filename)
     icon = icon_of(raw)
     if (image := inline_bytes(icon)) is None and uri_of(icon) not in ("", DEFAULT_URI):
-        return Unpacked(raw, notes=["The card's picture is not inside it, and is never fetched."])
+        return Unpacked(
+            raw, notes=[tr("The card's picture is not inside it, and is never fetched.")]
+        )
     return Unpacked(raw, image)
 
 
 def _checked(kind: Kind, document: Any, filename: str) -> dict[str, Any]:
     if kind is not Kind.CARD:
-        raise wrong_kind(kind, filename, wanted="a character card")
+        raise wrong_kind(kind, filename, wanted=tr("a character card"))
     if not card_fields(document).has("name", "description", "personality", "scenario", "first_mes"):
         raise BadFile(
             tr(
@@ -114,9 +116,11 @@ def _best_copy(
             refusals.append(refusal)
             continue
         if refusals:
-            return raw, ["One copy of the card in this picture is damaged, so another was used."]
+            return raw, [
+                tr("One copy of the card in this picture is damaged, so another was used.")
+            ]
         if sum(other.keyword == chunk.keyword for other in png.cards) > 1:
-            return raw, ["The picture holds several versions of the card. The first was used."]
+            return raw, [tr("The picture holds several versions of the card. The first was used.")]
         return raw, []
     raise refusals[0] if refusals else _no_card(png, filename)
 

@@ -9,6 +9,7 @@ from engine.cards.picture import as_png, plain_picture
 from engine.cards.png import join_png
 from engine.file_fields import Fields, without
 from engine.files import json_bytes
+from engine.locales import tr
 from engine.lore.book import Lorebook
 from engine.lore.writer import as_character_book
 
@@ -78,7 +79,7 @@ def may_be_export(card: Card) -> bool:
 def export_notes(card: Card) -> list[str]:
     icon = icon_of(card.raw)
     if any(embedded_path(one) for one in assets_of(card.raw) if one is not icon):
-        return ["It still lists the assets that were in its CHARX, but does not hold them."]
+        return [tr("It still lists the assets that were in its CHARX, but does not hold them.")]
     return []
 
 

@@ -9,14 +9,13 @@ from engine.cards.dialects import SPEC, Unpacked, idle_notes
 from engine.errors import BadFile
 from engine.file_fields import Fields, without
 from engine.files import MAX_UNPACKED_BYTES, check_size, parse_json, quoted
-from engine.locales import tr
+from engine.locales import tr, tr_later, trn
 from engine.lore.notes import some
-from engine.names import counted
 from engine.zips import Member, open_zip
 
 MAX_SCENARIOS = 200
 
-_AGAIN = "Download or export the card again."
+_AGAIN = tr_later("Download or export the card again.")
 _ZIP_START = b"PK\x03\x04"
 _PLACEHOLDER = re.compile(r"(?:^#)?(?<!\{)\{(user|character)\}(?!\})", re.IGNORECASE | re.MULTILINE)
 _MACROS = {"user": "{{user}}", "character": "{{char}}"}
@@ -45,24 +44,26 @@ class _Contents:
                     filename=quoted(self.filename),
                     path=quoted(path),
                 ),
-                remedy=_AGAIN,
+                remedy=tr(_AGAIN),
             )
         self._json_bytes += member.size
-        check_size(self._json_bytes, f"{self.filename}, unpacked", MAX_UNPACKED_BYTES)
+        check_size(
+            self._json_bytes, tr("{filename}, unpacked", filename=self.filename), MAX_UNPACKED_BYTES
+        )
         name = f"{self.filename}/{path}"
         if not isinstance(document := parse_json(member.read(), name), dict):
-            raise BadFile(tr("{name} is not a JSON object.", name=quoted(name)), remedy=_AGAIN)
+            raise BadFile(tr("{name} is not a JSON object.", name=quoted(name)), remedy=tr(_AGAIN))
         return document
 
     def image(self, path: str, notes: list[str]) -> bytes | None:
         """A card still loads without its picture."""
         if (member := self.find(path)) is None:
-            notes.append(f"The card's picture, {quoted(path)}, is not in the file.")
+            notes.append(tr("The card's picture, {path}, is not in the file.", path=quoted(path)))
             return None
         try:
             return member.read(MAX_UNPACKED_BYTES)
         except BadFile as refusal:
-            notes.append(f"The card's picture is not used. {refusal.problem}")
+            notes.append(tr("The card's picture is not used. {problem}", problem=refusal.problem))
             return None
 
 
@@ -80,10 +81,12 @@ def from_charx(data: bytes, filename: str) -> Unpacked:
     others = [m.path for m in members if m.path.lower() not in listed and m.path[:7] != "x_meta/"]
     if modules := [path for path in others if path.lower().endswith(".risum")]:
         notes.append(
-            "The card's RisuAI module, with its scripts and triggers, is not read or kept."
+            tr("The card's RisuAI module, with its scripts and triggers, is not read or kept.")
         )
     if others := [path for path in others if not modules or not path.lower().endswith(".risum")]:
-        notes.append(f"Other files inside the card are not used or kept: {some(others)}.")
+        notes.append(
+            tr("Other files inside the card are not used or kept: {others}.", others=some(others))
+        )
     return Unpacked(raw, image, notes)
 
 
@@ -95,7 +98,7 @@ def from_byaf(data: bytes, filename: str, unreadable: set[str]) -> Unpacked:
         characters, paths = (Fields(manifest).texts(name) for name in ("characters", "scenarios"))
         if not characters:
             raise BadFile(
-                tr("{filename} lists no character.", filename=quoted(filename)), remedy=_AGAIN
+                tr("{filename} lists no character.", filename=quoted(filename)), remedy=tr(_AGAIN)
             )
         if len(paths) > MAX_SCENARIOS:
             raise BadFile(
@@ -113,9 +116,19 @@ def from_byaf(data: bytes, filename: str, unreadable: set[str]) -> Unpacked:
         folder = posixpath.dirname(characters[0])
         image = contents.image(posixpath.join(folder, images[0]), notes) if images else None
     if len(characters) > 1:
-        notes.append(f"The file has {len(characters):,} characters. Only the first was loaded.")
+        notes.append(
+            tr(
+                "The file has {number:,} characters. Only the first was loaded.",
+                number=len(characters),
+            )
+        )
     if len(images) > 1:
-        notes.append(f"Only the first of the card's {len(images):,} pictures is used and kept.")
+        notes.append(
+            tr(
+                "Only the first of the card's {number:,} pictures is used and kept.",
+                number=len(images),
+            )
+        )
     card = _byaf_card(manifest, character, scenarios, unreadable)
     return Unpacked({**SPEC, "data": card}, image, notes + _scenario_notes(scenarios))
 
@@ -162,16 +175,23 @@ def _scenario_notes(scenarios: list[dict[str, Any]]) -> list[str]:
     scenes = list(map(Fields, scenarios))
     if any(s.get(n) and s.get(n) != scenes[0].get(n) for s in scenes for n in _SCENARIO_TEXTS):
         notes.append(
-            f"The first of the card's {len(scenes):,} scenarios sets the scene. The others give"
-            " their greetings, and the rest of them is kept but not used."
+            tr(
+                "The first of the card's {number:,} scenarios sets the scene. The others give their"
+                " greetings, and the rest of them is kept but not used.",
+                number=len(scenes),
+            )
         )
     if count := sum(len(_listed(scene, "messages")) for scene in scenes):
         notes.append(
-            f"The chat history inside the file ({counted(count, 'message')}) is not loaded or kept."
+            tr(
+                "The chat history inside the file ({messages}) is not loaded or kept.",
+                messages=trn("{count:,} message", "{count:,} messages", count),
+            )
         )
     first = scenarios[0] if scenarios else {}
     settings = without(first, "messages", *_SCENARIO_TEXTS, *_SCENARIO_BOOKKEEPING)
-    return notes + idle_notes(settings, "These settings of the scenario")
+    idle = tr_later("These settings of the scenario are kept but have no effect: {names}.")
+    return notes + idle_notes(settings, idle)
 
 
 def _listed(fields: Fields, name: str) -> list[dict[str, Any]]:

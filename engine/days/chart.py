@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from engine import fonts
 from engine.days.affinity import Course
 from engine.fonts import BACKGROUND, GRID, INK
+from engine.locales import trc
 from engine.names import shorten
 
 # The colours can be told apart without full colour vision, and each has its own marker besides.
@@ -87,10 +88,11 @@ def _draw(courses: Sequence[Course]) -> bytes:
     axes.set_ylim(low - (high - low) * 0.08, high + (high - low) * 0.08)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(lambda day, _: f"{day:.0f}" if day else "Start")
+    start, unit = map(fonts.installed().legible, (trc("chart", "Start"), trc("chart", "Day")))
+    axes.xaxis.set_major_formatter(lambda day, _: f"{day:.0f}" if day else start)
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:+.0f}" if value else "0")
-    axes.set_xlabel("Day", color=INK, fontsize=_POINTS)
-    axes.tick_params(colors=INK, labelsize=_POINTS, length=0, pad=6)
+    axes.set_xlabel(unit, color=INK, fontfamily=families, fontsize=_POINTS)
+    axes.tick_params(colors=INK, labelsize=_POINTS, length=0, pad=6, labelfontfamily=families)
     axes.grid(color=GRID)
     axes.spines[:].set_visible(False)
     key = figure.legend(

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import joined, tr, tr_later, trc
 from engine.names import name_key
 from engine.story.settings import Settings
 from engine.typed_values import unquote
@@ -31,7 +31,7 @@ _NOT_PLACES = ("factory", "localtime", "posixrules", *_ABBREVIATIONS)
 _AREAS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian")
 _ALSO = {"gmt": "UTC", "z": "UTC", "beijing": "Asia/Shanghai", "北京": "Asia/Shanghai"}
 _LONGEST_ZONE = 64
-_BY_CITY = "Name a city's zone, such as Europe/London, America/New_York or Asia/Shanghai."
+_BY_CITY = tr_later("Name a city's zone, such as Europe/London, America/New_York or Asia/Shanghai.")
 
 
 def next_close(settings: Settings, after: float) -> float | None:
@@ -121,13 +121,16 @@ def read_zone(typed: str) -> str:
             ),
             remedy=tr("Did you mean {abbreviations}?", abbreviations=_ABBREVIATIONS[key])
             if key in _ABBREVIATIONS
-            else _BY_CITY,
+            else tr(_BY_CITY),
         )
     raise PlayError(
         tr("There is no time zone called {typed}.", typed=quoted(typed)),
-        remedy=tr("Did you mean {items}?", items=" or ".join((cities[one] for one in close)))
+        remedy=tr(
+            "Did you mean {items}?",
+            items=joined(trc("between choices", " or "), (cities[one] for one in close)),
+        )
         if close
-        else _BY_CITY,
+        else tr(_BY_CITY),
     )
 
 
@@ -140,7 +143,9 @@ def _zone_at(typed: str, ahead: timedelta) -> str:
     there = [name for name in zone_names() if now.astimezone(ZoneInfo(name)).utcoffset() == ahead]
     raise PlayError(
         tr("No time zone is named for the offset {typed}.", typed=quoted(typed)),
-        remedy=tr("Did you mean {items}?", items=" or ".join(there[-3:])) if there else _BY_CITY,
+        remedy=tr("Did you mean {items}?", items=joined(trc("between choices", " or "), there[-3:]))
+        if there
+        else tr(_BY_CITY),
     )
 
 

@@ -10,6 +10,7 @@ from engine.days.imported import is_imported
 from engine.days.memory import as_judged, fold, memory_at, put_memory
 from engine.days.record import DayRecord
 from engine.days.reflection import reflect
+from engine.locales import tr
 from engine.settlement import boundaries
 from engine.settlement.asking import Side
 from engine.settlement.boundaries import Boundary
@@ -30,7 +31,7 @@ class DaySpan:
     cards: CardCache
 
     def name(self, boundary: Boundary) -> str:
-        return f"Day {boundary.node.day}"
+        return tr("Day {day}", day=boundary.node.day)
 
     async def propose(self, boundary: Boundary, *, last: bool) -> Commit:
         node = boundary.node
@@ -64,8 +65,9 @@ class DaySpan:
             if first and not is_imported(boundary):
                 await _announce_evening(tx, boundary, record)
             elif kept and boundary.rewrite:
-                text = (
-                    f"The side model gave no new summary of day {node.day}, so the old one stays."
+                text = tr(
+                    "The side model gave no new summary of day {day}, so the old one stays.",
+                    day=node.day,
                 )
                 await outbox.announce(tx, boundary.branch_id, "warning", text)
 
@@ -95,7 +97,7 @@ async def _announce_evening(tx: Tx, boundary: Boundary, record: DayRecord) -> No
         "evening",
         record.summary,
         day=record.day,
-        changes=[one.text for one in changed[:_CHANGES_ON_A_CARD]],
+        changes=[one.told for one in changed[:_CHANGES_ON_A_CARD]],
         more_changes=max(len(changed) - _CHANGES_ON_A_CARD, 0),
         mid_scene=record.mid_scene,
         begun=head.turn_number > node.turn_number,

@@ -27,7 +27,7 @@ def read_lorebook(data: bytes, filename: str) -> LoadedLorebook:
     """Read a lorebook file, or raise `BadFile` with the cause and the fix."""
     file = identify(data, filename)
     if file.kind is not Kind.LOREBOOK:
-        raise wrong_kind(file.kind, filename, wanted="a lorebook")
+        raise wrong_kind(file.kind, filename, wanted=tr("a lorebook"))
     unreadable: set[str] = set()
     book = parse_lorebook(file.document, fallback_name=stem(filename), unreadable=unreadable)
     if "entries" in unreadable and not book.entries:
@@ -51,19 +51,24 @@ def parse_lorebook(
         items = [items]
     name = one_line(Fields(Fields(raw).get("data"), raw).text("name")) or fallback_name
     if len(items) > MAX_ENTRIES:
-        raise _too_many(name, f"{len(items):,} entries", MAX_ENTRIES)
+        raise _too_many(name, tr("{number:,} entries", number=len(items)), MAX_ENTRIES)
     if any(item and not isinstance(item, dict) for item in items):
         unreadable.add("entries")
     entries = [parse_entry(item, unreadable) for item in items if isinstance(item, dict)]
     if (keys := sum(len(entry.keys) + len(entry.secondary_keys) for entry in entries)) > MAX_KEYS:
-        raise _too_many(name, f"{keys:,} keys", MAX_KEYS)
+        raise _too_many(name, tr("{keys:,} keys", keys=keys), MAX_KEYS)
     return Lorebook(name=name, entries=_with_categories(entries, own_fields), raw=own_fields)
 
 
 def unreadable_notes(unreadable: set[str]) -> list[str]:
     if not unreadable:
         return []
-    return [f"Values that could not be understood were passed over in: {some(sorted(unreadable))}."]
+    return [
+        tr(
+            "Values that could not be understood were passed over in: {unreadable}.",
+            unreadable=some(sorted(unreadable)),
+        )
+    ]
 
 
 def _take_entries(raw: dict[str, Any] | list[Any]) -> tuple[dict[str, Any], Any]:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from engine.cards import library
 from engine.cards.library import CardCache
 from engine.days.briefing import Briefing, briefing_for
+from engine.locales import tr
 from engine.memory import summaries
 from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece, Stored, gaps
 from engine.memory.summary_tables import summaries as rows
@@ -157,9 +158,10 @@ class Summariser:
         return self._side.room(*(piece.text for piece in pieces[: count + 1])) < self._budget_tokens
 
     async def _warn(self, branch: Branch, error: ModelError) -> None:
-        text = (
-            f"For the host: older turns could not be summarised. {error.problem} Play goes on,"
-            " and it is tried again after each turn."
+        text = tr(
+            "For the host: older turns could not be summarised. {problem} Play goes on, and it is"
+            " tried again after each turn.",
+            problem=error.problem,
         )
         async with self._db.write() as tx:
             if await branches.get_branch(tx, branch.id):

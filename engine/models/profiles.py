@@ -135,7 +135,10 @@ def profile_of(config: Config) -> Profile:
         if profile := _ALL.get(re.sub(r"\W", "", config.provider.lower())):
             return profile
         raise PlayError(
-            f"`GREENROOM_PROVIDER` is {config.provider!r}, which is not a known provider.",
+            tr(
+                "`GREENROOM_PROVIDER` is {name}, which is not a known provider.",
+                name=repr(config.provider),
+            ),
             remedy=tr("Use one of: {items}.", items=commas(PROFILES)),
         )
     if not config.base_url:

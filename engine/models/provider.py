@@ -60,7 +60,7 @@ class Provider:
         base_url = config.base_url or self.profile.base_url
         if not base_url:
             raise PlayError(
-                f"The provider {self.profile.name!r} has no usual address.",
+                tr("The provider {name} has no usual address.", name=repr(self.profile.name)),
                 remedy=tr("Set `OPENAI_BASE_URL`, or run `greenroom setup`."),
             )
         key = config.api_key.get_secret_value() if config.api_key else ""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
+from engine.locales import tr, tr_later
 from engine.models.profiles import Dialect, Fields
 from engine.models.request import HOUR, ErrorKind, ModelError, Request
 
@@ -41,7 +42,7 @@ _KIND_BY_STATUS: dict[int, ErrorKind] = {
 _ESSENTIAL = {"model", "messages", "stream", "tools"}
 _TOOLS = r"\btools?\b|\btool[_-]|function[ _-]?(call|declaration)"
 _GARBLED_CALL = r"tool_use_failed|failed to (call a function|parse)|tool call validation"
-_PRESET_REMEDY = (
+_PRESET_REMEDY = tr_later(
     "A host can send the preset's tools as text again with `/chat preset set tools off`, "
     "or choose another model in `/settings`."
 )
@@ -101,7 +102,7 @@ class Refusal:
         # After a round, the provider is known to take them.
         if request.rounds or self.says(_GARBLED_CALL):
             return ModelError("broken", detail=self.detail)
-        remedy = "" if request.verbatim is None else _PRESET_REMEDY
+        remedy = "" if request.verbatim is None else tr(_PRESET_REMEDY)
         return ModelError("no_tools", detail=self.detail, remedy=remedy)
 
     def says(self, pattern: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 from engine.errors import PlayError
+from engine.locales import tr, tr_later
 
 Role = Literal["system", "user", "assistant"]
 Reasoning = Literal["default", "off", "low", "medium", "high"]
@@ -137,36 +138,43 @@ class ModelInfo:
 _WORDING: dict[ErrorKind, tuple[str, str]] = {
     "unreachable": (
         "The model could not be reached.",
-        "Try again; if it lasts, the bot's operator can run `greenroom doctor`.",
+        tr_later("Try again; if it lasts, the bot's operator can run `greenroom doctor`."),
     ),
     "auth": (
-        "The model's provider did not accept the bot's key.",
-        "The bot's operator can set a new one with `greenroom setup`.",
+        tr_later("The model's provider did not accept the bot's key."),
+        tr_later("The bot's operator can set a new one with `greenroom setup`."),
     ),
     "credit": (
-        "The account with the model's provider is out of credit.",
-        "The bot's operator needs to top it up.",
+        tr_later("The account with the model's provider is out of credit."),
+        tr_later("The bot's operator needs to top it up."),
     ),
-    "busy": ("The model is busy.", "Try again in a moment."),
+    "busy": (tr_later("The model is busy."), tr_later("Try again in a moment.")),
     "no_model": (
-        "The provider does not have this model.",
-        "A host can choose another in `/settings`, or the operator with `greenroom setup`.",
+        tr_later("The provider does not have this model."),
+        tr_later(
+            "A host can choose another in `/settings`, or the operator with `greenroom setup`."
+        ),
     ),
     "context": (
-        "The story so far is more than this model can read at once.",
-        "The bot's operator needs to set `GREENROOM_CONTEXT_TOKENS` to the model's real size.",
+        tr_later("The story so far is more than this model can read at once."),
+        tr_later(
+            "The bot's operator needs to set `GREENROOM_CONTEXT_TOKENS` to the model's real size."
+        ),
     ),
     "rejected": (
-        "The model's provider refused the request.",
-        "Try again in other words; the bot's operator can read the reason in the log.",
+        tr_later("The model's provider refused the request."),
+        tr_later("Try again in other words; the bot's operator can read the reason in the log."),
     ),
     "no_tools": (
-        "The model's provider does not accept the tools that this needs.",
-        "A host can choose another model in `/settings`, or the operator with `greenroom setup`.",
+        tr_later("The model's provider does not accept the tools that this needs."),
+        tr_later(
+            "A host can choose another model in `/settings`, or the operator with `greenroom"
+            " setup`."
+        ),
     ),
-    "empty": ("The model gave an empty answer.", "Try again."),
-    "stalled": ("The model stopped answering.", "Try again."),
-    "broken": ("The model failed before it finished its answer.", "Try again."),
+    "empty": (tr_later("The model gave an empty answer."), tr_later("Try again.")),
+    "stalled": (tr_later("The model stopped answering."), tr_later("Try again.")),
+    "broken": (tr_later("The model failed before it finished its answer."), tr_later("Try again.")),
 }
 
 
@@ -186,7 +194,7 @@ class ModelError(PlayError):
         problem: str = "",
         remedy: str = "",
     ) -> None:
-        usual_problem, usual_remedy = _WORDING.get(kind, ("", ""))
+        usual_problem, usual_remedy = map(tr, _WORDING[kind]) if kind in _WORDING else ("", "")
         super().__init__(problem or usual_problem, remedy=remedy or usual_remedy)
         self.kind = kind
         self.detail = detail

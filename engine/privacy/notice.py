@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from engine.config import Config
 from engine.errors import PlayError
-from engine.locales import tr, trn
+from engine.locales import sentences, spoken, tr, trn
+from engine.locales.catalogues import with_picker_names
 from engine.models.profiles import profile_of
 
 SHIPPED = Path(__file__).with_name("notice.txt")
@@ -38,12 +39,12 @@ def recipients(config: Config) -> str:
 
 def disclosure(config: Config) -> str:
     more = tr("`/chat privacy` has the notice, and exports or erases your data.")
-    return f"{recipients(config)} {more}"
+    return sentences(recipients(config), more)
 
 
 def notice(config: Config) -> str:
     """The operator's own file, else the one that is shipped, with its blanks filled."""
-    path = Path(config.privacy_notice).expanduser() if config.privacy_notice else SHIPPED
+    path = Path(config.privacy_notice).expanduser() if config.privacy_notice else _shipped()
     try:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
@@ -60,7 +61,12 @@ def notice(config: Config) -> str:
     }
     for name, value in blanks.items():
         text = text.replace(f"{{{name}}}", value)
-    return text.strip()
+    return with_picker_names(text.strip(), spoken())
+
+
+def _shipped() -> Path:
+    translated = SHIPPED.with_suffix(f".{spoken()}.txt")
+    return translated if translated.exists() else SHIPPED
 
 
 def _kept(days: int | None) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from engine.locales import tr
+
 MAX_INSERTED_CHARS = 1_000_000
 MAX_TURN_CHARS = 8_000_000
 MAX_STEPS = 200_000
@@ -26,7 +28,7 @@ class Allowance:
         """Whether there is still room for this much work."""
         self._steps += count
         if self._steps > MAX_STEPS:
-            self.passed.add(f"{MAX_STEPS:,} steps")
+            self.passed.add(tr("{max_steps:,} steps", max_steps=MAX_STEPS))
         return self._steps <= MAX_STEPS
 
     def handle(self, text: str) -> None:
@@ -38,7 +40,7 @@ class Allowance:
         in_text, in_turn = MAX_INSERTED_CHARS - self._text_chars, MAX_TURN_CHARS - self._turn_chars
         if len(text) > min(in_text, in_turn):
             limit = MAX_INSERTED_CHARS if in_text <= in_turn else MAX_TURN_CHARS
-            self.passed.add(f"{limit:,} inserted characters")
+            self.passed.add(tr("{limit:,} inserted characters", limit=limit))
             text = text[: min(in_text, in_turn)]
         self._text_chars += len(text)
         self._turn_chars += len(text)

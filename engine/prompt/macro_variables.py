@@ -8,6 +8,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from engine.locales import tr
 from engine.prompt.macro_limits import MAX_VARIABLE_CHARS, MAX_VARIABLES, Allowance
 
 _DECIMAL = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
@@ -60,9 +61,16 @@ class Variables:
     def set(self, name: str, value: str | float) -> str:
         chars = self._chars - self._size(name) + len(name) + len(text_of(value))
         if name not in self.values and len(self.values) >= MAX_VARIABLES:
-            self._allowance.passed.add(f"{MAX_VARIABLES:,} variables")
+            self._allowance.passed.add(
+                tr("{max_variables:,} variables", max_variables=MAX_VARIABLES)
+            )
         elif chars > max(MAX_VARIABLE_CHARS, self._chars):
-            self._allowance.passed.add(f"{MAX_VARIABLE_CHARS:,} characters in variables")
+            self._allowance.passed.add(
+                tr(
+                    "{max_variable_chars:,} characters in variables",
+                    max_variable_chars=MAX_VARIABLE_CHARS,
+                )
+            )
         elif name:
             self.values[name] = value
             self._chars = chars

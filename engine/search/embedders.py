@@ -14,21 +14,21 @@ from numpy.typing import ArrayLike
 
 from engine.config import Config
 from engine.errors import PlayError
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.models.calls import Models, Occasion
 from engine.models.request import ModelError
 
 LOCAL = "local"
 USUAL_LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 
-_REMEDY = "Check `GREENROOM_EMBEDDINGS`. Without it, recall goes by words alone."
+_REMEDY = tr_later("Check `GREENROOM_EMBEDDINGS`. Without it, recall goes by words alone.")
 
 
 class EmbeddingFailed(PlayError):
     def __init__(self, name: str, cause: str) -> None:
         super().__init__(
             tr("The embedding model {name} gave no vectors: {cause}", name=name, cause=cause),
-            remedy=_REMEDY,
+            remedy=tr(_REMEDY),
         )
 
 

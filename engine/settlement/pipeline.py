@@ -112,9 +112,12 @@ async def count_failure(
     if await owed.fail(tx, branch_id, kind=boundary.kind) == (
         1 if boundary.closed_by or boundary.rewrite else PATIENCE
     ):
-        state = "is as it was, since it" if boundary.settlement_id else "is closed, but"
-        text = (
-            f"{span.name(boundary)} {state} could not be written up yet. {problem}"
-            " Play goes on, and it will be tried again."
+        name = span.name(boundary)
+        text = sentences(
+            tr("{name} is as it was, since it could not be written up yet.", name=name)
+            if boundary.settlement_id
+            else tr("{name} is closed, but could not be written up yet.", name=name),
+            problem,
+            tr("Play goes on, and it will be tried again."),
         )
         await outbox.announce(tx, branch_id, "warning", text)

@@ -13,14 +13,16 @@ from pydantic import BaseModel, ValidationError
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import joined, tr, tr_later
 from engine.story.inputs import Input
 
 MAX_DICE = 60
 """In one roll, counting those that explode or are rolled again."""
 MAX_EXPRESSION_LENGTH = 40
 CHECK_DIE = "1d20"
-HOW_TO_ROLL = "Try 2d6+1, 4d6kh3 (keep the highest three), or a score from your `/play sheet`."
+HOW_TO_ROLL = tr_later(
+    "Try 2d6+1, 4d6kh3 (keep the highest three), or a score from your `/play sheet`."
+)
 
 _DETAIL = "roll"
 # d20 also takes labels and comparisons, by which a player could write into the result.
@@ -98,11 +100,14 @@ def roll_line(roll: Roll, bold: str = "") -> str:
     score = f"{throw.score}: " if throw.score else ""
     parts = [f"🎲 {score}{roll.working} = {bold}{roll.total}{bold}"]
     if roll.natural:
-        parts.append(f"natural {roll.natural}")
+        parts.append(tr("natural {natural}", natural=roll.natural))
     if throw.difficulty is not None:
-        sign, outcome = ("✅", "Success") if roll.succeeded else ("❌", "Failure")
-        parts += [f"needed {throw.difficulty}", f"{sign} {bold}{outcome}{bold}"]
-    return " · ".join(parts)
+        sign, outcome = ("✅", tr("Success")) if roll.succeeded else ("❌", tr("Failure"))
+        parts += [
+            tr("needed {difficulty}", difficulty=throw.difficulty),
+            f"{sign} {bold}" + outcome + bold,
+        ]
+    return joined(" · ", parts)
 
 
 def with_result(said: Input, text: str) -> str:
@@ -115,7 +120,7 @@ def with_result(said: Input, text: str) -> str:
 
 def _not_dice(typed: str) -> PlayError:
     return PlayError(
-        tr("{typed} is not something that I can roll.", typed=quoted(typed)), remedy=HOW_TO_ROLL
+        tr("{typed} is not something that I can roll.", typed=quoted(typed)), remedy=tr(HOW_TO_ROLL)
     )
 
 

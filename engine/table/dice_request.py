@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from engine.errors import PlayError
 from engine.files import one_line, quoted
-from engine.locales import tr
+from engine.locales import commas, tr
 from engine.names import check_length
 from engine.table.dice import CHECK_DIE, HOW_TO_ROLL, Throw, check_die, expression
 from engine.table.sheets import Scores, listed, score_called
@@ -92,7 +92,7 @@ def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list
 
     words = _ADDED_SCORE.sub(value, " ".join(words)).split()
     if not (parts := list(takewhile(_PART_OF_DICE.match, words))):
-        has = f"Yours has {', '.join(listed(scores))}." if scores else HOW_TO_ROLL
+        has = tr("Yours has {items}.", items=commas(listed(scores))) if scores else tr(HOW_TO_ROLL)
         raise PlayError(
             tr("{words} is neither dice nor a score on your sheet.", words=quoted(words[0])),
             remedy=has,
@@ -104,5 +104,7 @@ def _leading_dice(words: list[str], scores: Scores, die: str) -> tuple[str, list
     if die != CHECK_DIE:
         dice, changed = re.subn(r"\A1?d20(?![0-9a-z])", die, dice)
         if not changed:
-            raise PlayError(tr("Advantage and disadvantage are for one d20."), remedy=HOW_TO_ROLL)
+            raise PlayError(
+                tr("Advantage and disadvantage are for one d20."), remedy=tr(HOW_TO_ROLL)
+            )
     return expression(dice), words[len(parts) :]

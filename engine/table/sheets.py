@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr, tr_later
+from engine.locales import tr
 from engine.names import checked_name, name_key
 from engine.store.database import Tx
 from engine.story.ids import ChatId, PlayerId
@@ -19,7 +19,7 @@ MAX_SCORES = 12
 MAX_SCORE_NAME = 24
 SCORE_LIMIT = 20
 MAX_TYPED_LENGTH = 600
-EXAMPLE = tr_later("Stealth +2, Might -1")
+EXAMPLE = "Stealth +2, Might -1"
 
 Scores = Mapping[str, int]
 

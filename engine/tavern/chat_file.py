@@ -8,8 +8,8 @@ from typing import Any
 
 from engine.errors import BadFile
 from engine.file_fields import Fields
-from engine.files import MEGABYTE, decoded, parse_json, quoted
-from engine.locales import tr
+from engine.files import MEGABYTE, decoded, parse_json, quoted, syntax_fault
+from engine.locales import commas, tr, tr_later
 from engine.names import name_key
 from engine.prompt.markup import has_html
 from engine.tavern.chat import Message, TavernChat, parse_message
@@ -22,8 +22,8 @@ MAX_SWIPES_OF_ONE = 2_000
 _LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
 _HEADER = ("chat_metadata", "user_name", "character_name", "create_date")
 _MEDIA = ("image", "video", "file", "files", "media", "image_swipes")
-_EXPORT = "In SillyTavern, open Manage chat files and export the chat as JSONL."
-_SPLIT = "Split it into smaller files, each with the first line at its top."
+_EXPORT = tr_later("In SillyTavern, open Manage chat files and export the chat as JSONL.")
+_SPLIT = tr_later("Split it into smaller files, each with the first line at its top.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def read_chat(data: bytes, filename: str) -> LoadedChat:
                 filename=quoted(filename),
                 limit=limit,
             ),
-            remedy=_SPLIT,
+            remedy=tr(_SPLIT),
         )
     header, swipes = None, 0
     messages: list[Message] = []
@@ -74,7 +74,9 @@ def read_chat(data: bytes, filename: str) -> LoadedChat:
 
 
 def own_book_note(book: str) -> str:
-    return f"It used the lorebook {quoted(book)}, which `/lore attach` adds to it here."
+    return tr(
+        "It used the lorebook {book}, which `/lore attach` adds to it here.", book=quoted(book)
+    )
 
 
 def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
@@ -86,7 +88,7 @@ def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
                 "{filename} is a JSON list, and a chat has one message on each line.",
                 filename=quoted(filename),
             ),
-            remedy=_EXPORT,
+            remedy=tr(_EXPORT),
         )
     ending = "\n" if "\n" in text else "\r"
     number, start = 1, 0
@@ -100,13 +102,13 @@ def _objects(data: bytes, filename: str) -> Iterator[tuple[int, Any]]:
                     tr("Line {number:,} of {problem}", number=number, problem=error.problem),
                     remedy=error.remedy,
                 ) from error
-            fault = error.problem.rpartition(" at line 1, ")[2].replace("the file", "the line")
             raise BadFile(
                 tr(
-                    "{filename} is not valid JSON at line {number:,}, {fault}",
+                    "{filename} is not valid JSON at line {number:,}, column {column} ({fault}).",
                     filename=quoted(filename),
                     number=number,
-                    fault=fault,
+                    column=error.__cause__.colno,
+                    fault=syntax_fault(error.__cause__, of_line=True),
                 ),
                 remedy=tr("Each message must be whole, and on one line. Mend or remove that line."),
             ) from error
@@ -121,7 +123,7 @@ def _no_message(filename: str, raw: object, number: int, *, begun: bool) -> BadF
                 filename=quoted(filename),
                 number=number,
             ),
-            remedy=_EXPORT,
+            remedy=tr(_EXPORT),
         )
     if Fields(raw).has(*_HEADER):
         return BadFile(
@@ -162,7 +164,7 @@ def _check_counts(filename: str, last: Message, swipes: int, number: int) -> Non
                 max_messages=MAX_MESSAGES,
                 max_swipes=MAX_SWIPES,
             ),
-            remedy=_SPLIT,
+            remedy=tr(_SPLIT),
         )
 
 
@@ -170,35 +172,53 @@ def _notes(chat: TavernChat, unreadable: set[str]) -> Iterator[str]:
     messages = chat.messages
     played = [one for one in messages if one.is_played]
     if hidden := sum(one.hidden for one in messages):
-        yield f"Hidden messages are kept for export, and no model reads them: {hidden:,}."
+        yield tr(
+            "Hidden messages are kept for export, and no model reads them: {hidden:,}.",
+            hidden=hidden,
+        )
     if len(speakers := _speakers(played)) > 1:
-        names = ", ".join(quoted(name, max_chars=40) for name in speakers[:8])
-        yield (
-            f"Several characters speak in it: {names}{'…' * (len(speakers) > 8)}. Their messages"
-            " keep their names, and one card writes the replies from now on."
+        names = commas(quoted(name, max_chars=40) for name in speakers[:8])
+        yield tr(
+            "Several characters speak in it: {names}. Their messages"
+            " keep their names, and one card writes the replies from now on.",
+            names=names + "…" * (len(speakers) > 8),
         )
     if html := sum(has_html(one.text) for one in played if one.role != "user"):
-        yield f"Replies whose HTML is shown as markdown, without scripts or pictures: {html:,}."
+        yield tr(
+            "Replies whose HTML is shown as markdown, without scripts or pictures: {html:,}.",
+            html=html,
+        )
     if media := sum(bool(Fields(Fields(one.raw).get("extra")).get(*_MEDIA)) for one in messages):
-        yield f"Messages with pictures or files, which a chat file does not hold: {media:,}."
+        yield tr(
+            "Messages with pictures or files, which a chat file does not hold: {media:,}.",
+            media=media,
+        )
     if any(Fields(Fields(one.raw).get("extra")).text("memory") for one in messages):
         yield (
-            "The summary that SillyTavern's Summarize wrote is kept for export, and no model reads"
-            " it. One is made here from the messages."
+            tr(
+                "The summary that SillyTavern's Summarize wrote is kept for export, and no model"
+                " reads it. One is made here from the messages."
+            )
         )
     if swiped := sum(one.role == "user" and len(one.swipes) > 1 for one in played):
-        yield f"Messages of the user's whose other swipes are only kept for export: {swiped:,}."
+        yield tr(
+            "Messages of the user's whose other swipes are only kept for export: {swiped:,}.",
+            swiped=swiped,
+        )
     metadata = Fields(chat.metadata)
     if book := metadata.text("world_info"):
         yield own_book_note(book)
     if metadata.text("scenario", "mes_example", "system_prompt"):
-        yield "Its own scenario, examples or system prompt are not used: the card's are."
+        yield tr("Its own scenario, examples or system prompt are not used: the card's are.")
     if metadata.get("script_injects"):
-        yield "The text that scripts injected into it is not sent."
+        yield tr("The text that scripts injected into it is not sent.")
     if "send_date" in unreadable:
-        yield "Some dates cannot be read. Those messages take the date of the one before."
+        yield tr("Some dates cannot be read. Those messages take the date of the one before.")
     if others := sorted(unreadable - {"send_date"}):
-        yield f"Some values make no sense, and are only kept for export: {', '.join(others)}."
+        yield tr(
+            "Some values make no sense, and are only kept for export: {items}.",
+            items=commas(others),
+        )
 
 
 def _speakers(messages: Sequence[Message]) -> list[str]:

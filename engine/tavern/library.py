@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from engine.cards.card import Card
 from engine.file_fields import Fields
 from engine.files import one_line
+from engine.locales import tr
 from engine.models.tables import model_calls
 from engine.names import MAX_NAME_LENGTH, name_key, pick, shorten
 from engine.store.database import Tx
@@ -132,7 +133,7 @@ async def kit_with(tx: Tx, server_id: ServerId, options: ChatOptions) -> Kit:
 
 async def find_preset(tx: Tx, server_id: ServerId, name: str) -> StoredPreset:
     by_name = {stored.name: stored for stored in await presets_of(tx, server_id)}
-    remedy = "`/chat preset use` alone lists them, and `/admin preset load` adds one."
+    remedy = tr("`/chat preset use` alone lists them, and `/admin preset load` adds one.")
     return by_name[pick(name, by_name, of="preset", remedy=remedy)]
 
 

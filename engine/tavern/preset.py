@@ -147,7 +147,7 @@ def read_preset(data: bytes, filename: str) -> LoadedPreset:
     """Read a preset file, or raise `BadFile` with the cause and the fix."""
     file = identify(data, filename)
     if file.kind is not Kind.PRESET:
-        raise wrong_kind(file.kind, filename, wanted="a Chat Completion preset")
+        raise wrong_kind(file.kind, filename, wanted=tr("a Chat Completion preset"))
     unreadable: set[str] = set()
     preset = parse_preset(file.document, name=stem(filename), unreadable=unreadable)
     settings = Fields(preset.raw, unreadable=unreadable)
@@ -156,7 +156,9 @@ def read_preset(data: bytes, filename: str) -> LoadedPreset:
         settings.number(number, default=0)
     notes = [*unreadable_notes(unreadable), *preset_notes(preset)]
     if any(value for name, value in file.document.items() if plain_name(name) in _CONNECTION):
-        notes.append("Its addresses and passwords were left out: only the operator names a model.")
+        notes.append(
+            tr("Its addresses and passwords were left out: only the operator names a model.")
+        )
     return LoadedPreset(preset, tuple(notes), frozenset(unreadable))
 
 

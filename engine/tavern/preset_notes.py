@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from engine.file_fields import Fields, plain_name
+from engine.locales import commas, tr
 from engine.lore.notes import content_notes, some
 from engine.tavern.scripts import script_notes
 
@@ -34,22 +35,28 @@ def preset_notes(preset: "Preset") -> Iterator[str]:
     enabled = [entry for entry in preset.entries if entry.enabled]
     if preset.other_entries:
         yield (
-            "Its prompt order is not the one that SillyTavern reads (100001), so the built-in order"
-            " is used, as it would be there. `/chat preset set order file` uses the file's."
+            tr(
+                "Its prompt order is not the one that SillyTavern reads (100001), so the built-in"
+                " order is used, as it would be there. `/chat preset set order file` uses the"
+                " file's."
+            )
         )
     if unplaced := [entry.name for entry in enabled if entry.unplaced and entry.content]:
-        yield f"Marked as built in, and so not sent, as in SillyTavern: {some(unplaced)}."
+        yield tr(
+            "Marked as built in, and so not sent, as in SillyTavern: {unplaced}.",
+            unplaced=some(unplaced),
+        )
     if not any(entry.identifier == "chatHistory" for entry in enabled):
-        yield "Its chat history is off, so the model sees only what macros quote of the chat."
+        yield tr("Its chat history is off, so the model sees only what macros quote of the chat.")
     if not any(entry.content.strip() for entry in enabled):
-        yield "None of its enabled prompts has any text."
+        yield tr("None of its enabled prompts has any text.")
     if unsent := _chosen(preset.fields, _UNSENT):
-        yield f"Not sent, as with SillyTavern's Custom endpoint: {', '.join(unsent)}."
+        yield tr("Not sent, as with SillyTavern's Custom endpoint: {items}.", items=commas(unsent))
     if unused := _chosen(preset.fields, _UNUSED):
-        yield f"These settings are kept but have no effect: {', '.join(unused)}."
+        yield tr("These settings are kept but have no effect: {items}.", items=commas(unused))
     yield from _extension_notes(preset.fields.mapping("extensions"))
     texts = [entry.content for entry in (*preset.entries, *preset.other_entries)]
-    yield from content_notes(texts, where="the preset")
+    yield from content_notes(texts, where=tr("the preset"))
     yield from script_notes(preset.scripts)
 
 
@@ -70,7 +77,10 @@ def _extension_notes(extensions: dict[str, object]) -> Iterator[str]:
         if _holds_anything(spreset.get(name))
     ]
     if others:
-        yield f"Extensions' scripts and settings are kept but never run: {some(others)}."
+        yield tr(
+            "Extensions' scripts and settings are kept but never run: {others}.",
+            others=some(others),
+        )
 
 
 def _holds_anything(value: object) -> bool:

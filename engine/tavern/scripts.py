@@ -81,7 +81,10 @@ def read_scripts(data: bytes, filename: str) -> LoadedScripts:
         )
     notes = script_notes(scripts)
     if left_out := len(items) - len(scripts):
-        notes = (f"Items with no pattern to find were left out: {left_out:,}.", *notes)
+        notes = (
+            tr("Items with no pattern to find were left out: {left_out:,}.", left_out=left_out),
+            *notes,
+        )
     return LoadedScripts(scripts, notes)
 
 
@@ -100,39 +103,45 @@ def script_notes(scripts: Sequence[Script]) -> tuple[str, ...]:
                 names[fault].append(script.name)
     replacements = [without_groups(script.replacement) for script in enabled if script.runs]
     return (
-        *(f"{fault}: {some(found)}." for fault, found in names.items()),
-        *content_notes(replacements, where="regex scripts"),
+        *(
+            tr("{fault}: {names}.", fault=fault, names=some(found))
+            for fault, found in names.items()
+        ),
+        *content_notes(replacements, where=tr("regex scripts")),
     )
 
 
 def _faults(script: Script, sandbox: Sandbox | None) -> Iterator[str]:
     if reason := script.unsupported or _pattern_fault(script, sandbox):
-        yield f"A regex script is skipped when {reason}"
+        yield tr("A regex script is skipped when {reason}", reason=tr(reason))
         return
     if sandbox is None:
-        yield "There was no time to check the patterns of some regex scripts"
+        yield tr("There was no time to check the patterns of some regex scripts")
     if _CODE.search(script.replacement):
-        yield "JavaScript that a regex script inserts is never run"
+        yield tr("JavaScript that a regex script inserts is never run")
     if _PANEL.search(script.replacement) and script.uses != {"prompt"}:
-        yield "HTML panels that regex scripts draw are shown as text, without styles or buttons"
+        yield tr("HTML panels that regex scripts draw are shown as text, without styles or buttons")
     if _SLASH_COMMANDS in script.placements:
-        yield "SillyTavern's slash commands do not exist here, so no regex script runs on them"
+        yield tr("SillyTavern's slash commands do not exist here, so no regex script runs on them")
     elif not script.placements & set(Placement):
-        yield "A regex script never runs unless it is set to affect input, replies or lore"
+        yield tr("A regex script never runs unless it is set to affect input, replies or lore")
     if Placement.LORE in script.placements and "prompt" not in script.uses:
-        yield "A regex script changes lore only if it is set to alter the outgoing prompt"
+        yield tr("A regex script changes lore only if it is set to alter the outgoing prompt")
     for name in script.unreadable:
-        yield f"A regex script's `{name}` could not be read, and was passed over"
+        yield tr("A regex script's `{name}` could not be read, and was passed over", name=name)
 
 
 def _pattern_fault(script: Script, sandbox: Sandbox | None) -> str:
     if not script.pattern:
-        return "it has no pattern"
+        return tr("it has no pattern")
     if len(script.pattern) > MAX_PATTERN_CHARS:
-        return f"its pattern is longer than {MAX_PATTERN_CHARS:,} characters"
+        return tr(
+            "its pattern is longer than {max_pattern_chars:,} characters",
+            max_pattern_chars=MAX_PATTERN_CHARS,
+        )
     pattern = script.pattern
     if script.substitution:
         pattern = Scope(char="a", user="a").expand(pattern, escape=lambda _: "a")
     if sandbox and not compiles(sandbox, pattern):
-        return "its pattern is not valid JavaScript"
+        return tr("its pattern is not valid JavaScript")
     return ""

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from engine.file_fields import Fields
 from engine.files import one_line
+from engine.locales import tr_later
 
 MAX_SCRIPTS = 1_000
 
@@ -126,9 +127,9 @@ def _from_risu(raw: dict[str, Any]) -> Script:
     flags = "".join(sorted(set(_RISU_OPTION.sub("", written)) & set("dgimsuvy")))
     unsupported = ""
     if replacement.startswith("@@") or _RISU_OPTION.search(written):
-        unsupported = "it uses RisuAI's own actions"
+        unsupported = tr_later("it uses RisuAI's own actions")
     elif kind not in _RISU_KINDS:
-        unsupported = "it changes no input, reply, request or display"
+        unsupported = tr_later("it changes no input, reply, request or display")
     return Script(
         name=one_line(fields.text("comment")) or "Unnamed",
         pattern=source and f"/{source}/{flags}",

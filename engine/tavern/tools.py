@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.file_fields import Fields
 from engine.files import quoted
+from engine.locales import tr
 from engine.models.request import Tool, ToolCall
 from engine.tavern.preset import Preset
 from engine.tavern.tool_forms import read_form, structured
@@ -55,20 +56,39 @@ def declared_tools(preset: Preset, expand: Expand) -> Protocols:
     for one in (*bound, *spelled):
         label = quoted(one.label)
         if not one.tools:
-            notes.append(f"The tool binding {label} has no form that can be read, and is not used.")
+            notes.append(
+                tr(
+                    "The tool binding {label} has no form that can be read, and is not used.",
+                    label=label,
+                )
+            )
             continue
         if len(tools) + len(one.tools) > MAX_TOOLS:
-            notes.append(f"{label} is not used as a tool: a preset can have {MAX_TOOLS}.")
+            notes.append(
+                tr(
+                    "{label} is not used as a tool: a preset can have {max_tools}.",
+                    label=label,
+                    max_tools=MAX_TOOLS,
+                )
+            )
             continue
         used.add(one.identifier)
         for declared in one.tools:
             tool = _acceptable(declared, number=len(tools) + 1)
             if tools.setdefault(tool.name, tool) is not tool:
-                notes.append(f"{label} declares {quoted(tool.name)} again. The first is used.")
+                notes.append(
+                    tr(
+                        "{label} declares {name} again. The first is used.",
+                        label=label,
+                        name=quoted(tool.name),
+                    )
+                )
             else:
-                notes.append(f"{label} is sent as the tool {quoted(tool.name)}.")
+                notes.append(
+                    tr("{label} is sent as the tool {name}.", label=label, name=quoted(tool.name))
+                )
         if one.has_code:
-            notes.append(f"The script of {label} is never run.")
+            notes.append(tr("The script of {label} is never run.", label=label))
     used &= {entry.identifier for entry in preset.entries if not entry.marker}
     return Protocols(tuple(tools.values()), frozenset(used), tuple(notes))
 

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from engine.locales import english, tr, trc, trc_later
 from engine.world.state import WorldState, item_text
 from engine.world.values import named, written
 
@@ -44,6 +45,9 @@ _Key = tuple[Kind, str, str]
 _ORDER = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 _DATED: tuple[Kind, ...] = ("thread", "condition", "flag", "status")
 _HIDDEN: tuple[Kind, ...] = ("secret", "scene_trigger", "arc_trigger")
+_WORDS = trc_later(
+    "state change", "Time", "Place", "Date", "goals", "profile", "entry", "secret", "trigger"
+)
 
 
 class Change(BaseModel, frozen=True):
@@ -62,40 +66,62 @@ class Change(BaseModel, frozen=True):
 
     @property
     def text(self) -> str:
+        """In English, for models, files and comparisons."""
+        return english(self.told)
+
+    @property
+    def told(self) -> str:
         who, what, after = self.subject, self.detail, self.after
         match self.kind:
             case "thread":
-                return f"{'New thread' if after else 'Settled'}: {who}"
+                return (
+                    tr("New thread: {name}", name=who) if after else tr("Settled: {name}", name=who)
+                )
             case "affinity":
-                return f"{who}'s affinity for {what}: {_signed(self.before)} → {_signed(after)}"
+                shift = f"{_signed(self.before)} → {_signed(after)}"
+                return tr("{who}'s affinity for {whom}: {shift}", who=who, whom=what, shift=shift)
             case "item":
                 gained = int(after or 0) - int(self.before or 0)
-                return f"{who} {'gained' if gained > 0 else 'lost'} {item_text(what, abs(gained))}"
+                item = item_text(what, abs(gained))
+                if gained > 0:
+                    return tr("{who} gained {item}", who=who, item=item)
+                return tr("{who} lost {item}", who=who, item=item)
             case "arc_progress":
                 return f"{who}: {self.before or 0}% → {after or 0}%"
             case "value":
                 was = f"{self.before} → " if self.before else ""
-                return f"{who}: {was}{after or 'gone'}"
+                return f"{who}: {was}" + (str(after) if after else trc("state change", "gone"))
             case "relationship":
-                return f"{who} to {what}: {after or 'nothing now'}"
+                bond = after or trc("state change", "nothing now")
+                return tr("{who} to {whom}: {bond}", who=who, whom=what, bond=bond)
             case "present":
-                return f"{who} {'came' if after else 'left'}"
+                return tr("{who} came", who=who) if after else tr("{who} left", who=who)
             case "character" | "scene" | "arc":
-                return f"{'New' if after else 'Forgotten'}: {who}"
+                return tr("New: {name}", name=who) if after else tr("Forgotten: {name}", name=who)
+            case "secret" | "scene_trigger" if not after:
+                return tr(
+                    "{who}, {aspect} no more: {what}", who=who, aspect=self._aspect, what=what
+                )
             case "secret" | "scene_trigger":
-                return f"{who}, {self._aspect}{'' if after else ' no more'}: {what}"
+                return tr("{who}, {aspect}: {what}", who=who, aspect=self._aspect, what=what)
             case "time" | "place" | "date":
-                return f"{self.kind.title()}: {after or 'unknown'}"
+                label = trc("state change", self.kind.title())
+                return tr(
+                    "{label}: {value}", label=label, value=after or trc("state change", "unknown")
+                )
             case "flag" if after == "true":
                 return who
             case "flag" | "appointment" | "status" | "arc_stage" | "scene_status" | "condition":
-                return f"{who}: {after}" if after else f"{who}: no longer {self.before}"
+                if after:
+                    return tr("{label}: {value}", label=who, value=after)
+                return tr("{who}: no longer {before}", who=who, before=self.before)
             case _:
-                return f"{who}, {self._aspect}: {after or 'none'}"
+                now = after or trc("state change", "none")
+                return tr("{who}, {aspect}: {what}", who=who, aspect=self._aspect, what=now)
 
     @property
     def _aspect(self) -> str:
-        return self.kind.rpartition("_")[2]
+        return trc("state change", self.kind.rpartition("_")[2])
 
 
 def _signed(number: Value) -> str:

@@ -4,6 +4,7 @@ from typing import assert_never, get_args
 
 from pydantic import BaseModel
 
+from engine.locales import tr
 from engine.names import name_key
 from engine.world import limits, typed
 from engine.world.deltas import Edit, edited
@@ -121,12 +122,12 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
             state.arcs = {name: state.arcs.get(name, Arc()) for name in names}
         case "affinity":
             affinity = state.roster[field.character].affinity
-            number = typed.read_number(text, -AFFINITY_LIMIT, AFFINITY_LIMIT, of="Affinity")
+            number = typed.read_number(text, -AFFINITY_LIMIT, AFFINITY_LIMIT, of=tr("Affinity"))
             if number or field.player_id in affinity:
                 affinity[field.player_id] = number
         case "arc_progress":
             state.arcs[field.arc].progress = typed.read_number(
-                text, 0, 100, of="Progress", unit="%"
+                text, 0, 100, of=tr("Progress"), unit="%"
             )
         case "relationships":
             _relate(state, state.roster[field.character], text)
@@ -141,7 +142,7 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
         case "threads":
             state.threads = typed.read_sentences(text, limits.MAX_THREADS)
         case "pressure":
-            state.pressure = typed.read_number(text, 0, MAX_PRESSURE, of="Pressure", unit="/10")
+            state.pressure = typed.read_number(text, 0, MAX_PRESSURE, of=tr("Pressure"), unit="/10")
         case "density":
             density = _DENSITIES.get(text)
             state.pace = Pace(density=density, stretch=state.pace.stretch + 1)

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
+from engine.locales import tr, tr_later, trc, trc_later
 from engine.story.ids import PlayerId
 from engine.world.matching import same_thing
 from engine.world.state import AFFINITY_LIMIT, MAX_PRESSURE, WorldState
@@ -33,29 +34,38 @@ FieldKind = Literal[
 ]
 SubjectKind = Literal["character", "scene", "arc"]
 
+_ASPECTS = trc_later(
+    "state field",
+    "time", "place", "present", "threads", "flags", "date", "appointments", "roster", "scenes",
+    "arcs", "inventory", "condition", "status", "profile", "goals", "relationships", "secrets",
+    "entry", "triggers", "stage", "progress", "next trigger", "pressure", "density", "temperature",
+)  # fmt: skip
+_BOUNDS = {"affinity": AFFINITY_LIMIT, "pressure": MAX_PRESSURE}
 _HINTS: dict[FieldKind, str] = {
-    "present": "One name a line",
-    "roster": "One name a line. Whoever is left out is forgotten.",
-    "scenes": "One place a line. Any that is left out is forgotten.",
-    "arcs": "One name a line. Any that is left out is forgotten.",
-    "affinity": f"A number from -{AFFINITY_LIMIT} to {AFFINITY_LIMIT}",
-    "inventory": "One item a line, such as: coin ×12",
-    "condition": "A lasting wound or illness",
-    "flags": "One a line, such as: gate = open",
-    "threads": "One open thread a line",
-    "date": "The story's own date",
-    "appointments": "One a line, such as: the duel = Friday at dawn",
-    "relationships": "One a line, such as: Tom = her brother",
-    "secrets": "One secret a line",
-    "scene_entry": "What it takes to get in",
-    "scene_triggers": "What is set to happen here, one a line",
-    "arc_progress": "A number from 0 to 100",
-    "arc_next_trigger": "What would move it on",
-    "pressure": f"From 0, at rest, to {MAX_PRESSURE}, when every second counts",
-    "value_number": "A number",
-    "value_switch": "true or false",
-    "value_list": "One item a line",
-    "value_group": "One name a line. Any that is left out is forgotten. Add one as: rope = 2",
+    "present": tr_later("One name a line"),
+    "roster": tr_later("One name a line. Whoever is left out is forgotten."),
+    "scenes": tr_later("One place a line. Any that is left out is forgotten."),
+    "arcs": tr_later("One name a line. Any that is left out is forgotten."),
+    "affinity": tr_later("A number from -{affinity} to {affinity}"),
+    "inventory": tr_later("One item a line, such as: coin ×12"),
+    "condition": tr_later("A lasting wound or illness"),
+    "flags": tr_later("One a line, such as: gate = open"),
+    "threads": tr_later("One open thread a line"),
+    "date": tr_later("The story's own date"),
+    "appointments": tr_later("One a line, such as: the duel = Friday at dawn"),
+    "relationships": tr_later("One a line, such as: Tom = her brother"),
+    "secrets": tr_later("One secret a line"),
+    "scene_entry": tr_later("What it takes to get in"),
+    "scene_triggers": tr_later("What is set to happen here, one a line"),
+    "arc_progress": tr_later("A number from 0 to 100"),
+    "arc_next_trigger": tr_later("What would move it on"),
+    "pressure": tr_later("From 0, at rest, to {pressure}, when every second counts"),
+    "value_number": tr_later("A number"),
+    "value_switch": tr_later("true or false"),
+    "value_list": tr_later("One item a line"),
+    "value_group": tr_later(
+        "One name a line. Any that is left out is forgotten. Add one as: rope = 2"
+    ),
 }
 
 
@@ -93,21 +103,23 @@ class Field(BaseModel, frozen=True):
     def aspect(self) -> str:
         """What it is called where its subject is understood."""
         if self.kind == "affinity":
-            return f"affinity for {self.player}"
-        return self.attribute.replace("_", " ")
+            return tr("affinity for {player}", player=self.player)
+        return trc("state field", self.attribute.replace("_", " "))
 
     @property
     def label(self) -> str:
         if self.path:
             return self.path.replace(USER, self.player or USER)
-        if self.scene or self.arc:
-            return f"{self.aspect} of {'scene' if self.scene else 'arc'} {self.scene or self.arc}"
+        if self.scene:
+            return tr("{aspect} of scene {name}", aspect=self.aspect, name=self.scene)
+        if self.arc:
+            return tr("{aspect} of arc {name}", aspect=self.aspect, name=self.arc)
         owner = self.character or self.player
-        return f"{owner}'s {self.aspect}" if owner else self.aspect
+        return tr("{owner}'s {aspect}", owner=owner, aspect=self.aspect) if owner else self.aspect
 
     @property
     def hint(self) -> str:
-        return _HINTS.get(self.kind, "")
+        return tr(_HINTS[self.kind], **_BOUNDS) if self.kind in _HINTS else ""
 
     @property
     def hidden(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from engine.cards.card import Card
 from engine.file_fields import Fields
 from engine.files import quoted
+from engine.locales import tr
 from engine.loose_data import BadData, read_data
 from engine.lore.book import LoreEntry
 from engine.lore.mvu import purpose_of
@@ -52,7 +53,7 @@ def initial_values(card: Card, linked: Sequence[LoreEntry] = (), seed: str = "")
     found.shared = joined(own, others)
     commands_left = MAX_COMMANDS
     for number, greeting in enumerate(card.greetings or [""], start=1):
-        where = f"greeting {number}"
+        where = tr("greeting {number}", number=number)
         blocks = [fill(block[:MAX_SOURCE_LENGTH]) for block in update_blocks(greeting)]
         stated = [(where, text) for block in blocks for text in _INITVAR.findall(block)]
         # A greeting's own values take the place of the card's, and not of other books'.
@@ -60,14 +61,25 @@ def initial_values(card: Card, linked: Sequence[LoreEntry] = (), seed: str = "")
         state = WorldState(values=joined(begun, others) if begun else found.shared)
         for command in (one for block in blocks for one in commands_in(block)):
             if (commands_left := commands_left - 1) < 0:
-                found.faults.append(f"Only {MAX_COMMANDS:,} of the greetings' updates are made.")
+                found.faults.append(
+                    tr(
+                        "Only {max_commands:,} of the greetings' updates are made.",
+                        max_commands=MAX_COMMANDS,
+                    )
+                )
                 break
             try:
                 if isinstance(command, str):
-                    raise Refused(f"{quoted(command)} is not plain data")
+                    raise Refused(tr("{command} is not plain data", command=quoted(command)))
                 apply_stated(state, command)
             except Refused as refusal:
-                found.faults.append(f"An update in {where} is not made: {refusal}.")
+                found.faults.append(
+                    tr(
+                        "An update in {where} is not made: {refusal}.",
+                        where=where,
+                        refusal=refusal.args[0],
+                    )
+                )
         found.by_greeting.append(state.values)
     return found
 
@@ -92,10 +104,21 @@ def read_values(sources: Iterable[tuple[str, str]], faults: list[str]) -> Values
     for where, text in sources:
         try:
             if (length := length + len(text)) > MAX_SOURCE_LENGTH:
-                raise BadData(f"is past the limit of {MAX_SOURCE_LENGTH:,} characters.")
+                raise BadData(
+                    tr(
+                        "is past the limit of {max_source_length:,} characters.",
+                        max_source_length=MAX_SOURCE_LENGTH,
+                    )
+                )
             merged = _merged(merged, _document(text))
         except BadData as error:
-            faults.append(f"The initial values in {where} are not used, as their text {error}")
+            faults.append(
+                tr(
+                    "The initial values in {where} are not used, as their text {error}",
+                    where=where,
+                    error=error.args[0],
+                )
+            )
     return _within_limits(_Layout(merged).walk("", merged), faults)
 
 
@@ -106,7 +129,7 @@ def _document(text: str) -> dict[str, Any]:
             text = wrapped[2]
     data = read_data(text) or {}
     if not isinstance(data, dict):
-        raise BadData("is not a set of names and values.")
+        raise BadData(tr("is not a set of names and values."))
     return inner if isinstance(inner := data.get("stat_data"), dict) else data
 
 
@@ -181,17 +204,31 @@ def _within_limits(found: Iterator[tuple[str, Value]], faults: list[str]) -> Val
     room = limits.MAX_VALUES_LENGTH
     for path, value in islice(found, limits.MAX_VALUES * 10):
         if len(value.items) > limits.MAX_ITEMS:
-            faults.append(f"The list {quoted(path)} is cut to {limits.MAX_ITEMS} items.")
+            faults.append(
+                tr(
+                    "The list {path} is cut to {max_items} items.",
+                    path=quoted(path),
+                    max_items=limits.MAX_ITEMS,
+                )
+            )
             value = value.model_copy(update={"items": value.items[: limits.MAX_ITEMS]})
         if any(len(text) == limits.MAX_VALUE_LENGTH for text in (value.text, *value.items)):
-            faults.append(f"{quoted(path)} is cut to {limits.MAX_VALUE_LENGTH} characters.")
+            faults.append(
+                tr(
+                    "{path} is cut to {max_value_length} characters.",
+                    path=quoted(path),
+                    max_value_length=limits.MAX_VALUE_LENGTH,
+                )
+            )
         if fault := values.excess({path: value}):
-            faults.append(f"{quoted(path)} is left out: {fault}.")
+            faults.append(tr("{path} is left out: {fault}.", path=quoted(path), fault=fault))
             continue
         room -= values.size_of(path, value)
         if room < 0 or len(kept) == limits.MAX_VALUES:
             fault = values.excess(kept | {path: value})
-            faults.append(f"{quoted(path)} and all after it are left out: {fault}.")
+            faults.append(
+                tr("{path} and all after it are left out: {fault}.", path=quoted(path), fault=fault)
+            )
             break
         kept[path] = value
     return kept

@@ -14,6 +14,7 @@ from pydantic import (
 
 from engine.cards.card import Card
 from engine.files import one_line
+from engine.locales import tr
 from engine.lore.book import LoreEntry
 from engine.names import shorten
 from engine.world import limits
@@ -98,9 +99,11 @@ def opening_faults(card: Card) -> list[str]:
     """A fault in the openings costs the card only those, and likewise one in the rest."""
     faults = []
     if fault := _read(card, _Openings)[1]:
-        faults.append(f"Its opening states are not used: {fault}.")
+        faults.append(tr("Its opening states are not used: {fault}.", fault=fault))
     if (fault := _read(card, _Shared)[1]) and isinstance(card.extensions["greenroom"], dict):
-        faults.append(f"Its characters, scenes, arcs and date are not used: {fault}.")
+        faults.append(
+            tr("Its characters, scenes, arcs and date are not used: {fault}.", fault=fault)
+        )
     return [*faults, *value_notes(card)]
 
 

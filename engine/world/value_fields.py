@@ -43,7 +43,11 @@ def correct_value(state: WorldState, field: Field, text: str) -> None:
             value = values.retyped(value, listed if many else lines[0])
         except Refused as refusal:
             raise PlayError(
-                tr("{label} is not changed, as {refusal}.", label=field.label, refusal=refusal)
+                tr(
+                    "{label} is not changed, as {refusal}.",
+                    label=field.label,
+                    refusal=refusal.args[0],
+                )
             ) from None
     # A swipe carries a correction over to a take that may lack the variable, or room for it.
     with suppress(Refused):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine.cards.card import Card
+from engine.locales import tr, trn
 from engine.lore.book import Lorebook
-from engine.names import counted
 from engine.world.initial_values import initial_values
 
 _FAULTS_TOLD = 5
@@ -15,14 +15,18 @@ def value_notes(card: Card) -> Iterator[str]:
     own = [one for one in found.by_greeting if one != found.shared]
     most = max(sum(v.kind != "group" for v in one.values()) for one in (found.shared, *own))
     if found.shared or own:
-        yield f"MVU variables, which the scribe keeps and `/state` shows: {most:,}."
+        yield tr("MVU variables, which the scribe keeps and `/state` shows: {most:,}.", most=most)
         if own:
-            yield f"Greetings that set their own values: {len(own):,}."
-        yield "What its scripts would check, work out or draw from those values is not done."
+            yield tr("Greetings that set their own values: {number:,}.", number=len(own))
+        yield tr("What its scripts would check, work out or draw from those values is not done.")
     faults = list(dict.fromkeys(found.faults))
     yield from faults[:_FAULTS_TOLD]
     if len(faults) > _FAULTS_TOLD:
-        yield f"Its variables have {counted(len(faults) - _FAULTS_TOLD, 'more such fault')}."
+        yield trn(
+            "Its variables have {count:,} more such fault.",
+            "Its variables have {count:,} more such faults.",
+            len(faults) - _FAULTS_TOLD,
+        )
 
 
 def lorebook_value_notes(book: Lorebook) -> Iterator[str]:

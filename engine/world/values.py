@@ -11,12 +11,14 @@ from functools import lru_cache
 from typing import Any
 
 from engine.files import one_line, quoted
+from engine.locales import tr, trc, trc_later
 from engine.names import name_key, shorten
 from engine.world import limits
 from engine.world.checks import Refused
 from engine.world.state import Value, WorldState
 
 USER = "<user>"
+_KINDS = trc_later("kind of variable", "text", "number", "switch", "list", "group")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})", re.ASCII)
 _SWITCH = {"true": "true", "yes": "true", "on": "true", "是": "true"}
 _SWITCH |= {"false": "false", "no": "false", "off": "false", "否": "false"}
@@ -86,29 +88,35 @@ def value_from(data: Any) -> Value:
 def number_in(text: str) -> Decimal:
     plain = name_key(text).replace("−", "-").replace(",", "").removesuffix("%")
     if not _NUMBER.fullmatch(plain):
-        raise Refused(f"{quoted(text)} is not a number")
+        raise Refused(tr("{text} is not a number", text=quoted(text)))
     return Decimal(plain)
 
 
 def number_text(number: Decimal) -> str:
     if abs(number) >= limits.MAX_VALUE_NUMBER:
-        raise Refused("the number is too large")
+        raise Refused(tr("the number is too large"))
     return f"{(round(number, 9) + 0).normalize():f}"
 
 
 def retyped(held: Value, data: Any) -> Value:
     """The value with new content of the kind that it has."""
     if held.kind == "group" or (held.kind == "list") != isinstance(data, list):
-        raise Refused(f"it is a {held.kind}, which {quoted(text_from(data))} is not")
+        raise Refused(
+            tr(
+                "it is a {kind}, which {data} is not",
+                kind=trc("kind of variable", held.kind),
+                data=quoted(text_from(data)),
+            )
+        )
     if held.kind == "list":
         return held.model_copy(update={"items": value_from(data).items})
     text = text_from(data)
     if isinstance(data, dict):
-        raise Refused(f"it is a {held.kind}, not a group")
+        raise Refused(tr("it is a {kind}, not a group", kind=trc("kind of variable", held.kind)))
     if held.kind == "number":
         text = number_text(number_in(text))
     elif held.kind == "switch" and not (text := _SWITCH.get(name_key(text), "")):
-        raise Refused(f"it is true or false, not {quoted(text_from(data))}")
+        raise Refused(tr("it is true or false, not {data}", data=quoted(text_from(data))))
     return held.model_copy(update={"text": text})
 
 
@@ -153,7 +161,7 @@ def _steps(given: str) -> list[str]:
     steps = [step for typed in steps if (step := typed.strip("\"' "))]
     steps = steps[1:] if steps[:1] == ["stat_data"] else steps
     if len(steps) > 2 * limits.MAX_VALUE_DEPTH:
-        raise Refused("its path is too long")
+        raise Refused(tr("its path is too long"))
     return steps
 
 
@@ -192,11 +200,16 @@ def size_of(path: str, value: Value) -> int:
 def excess(values: dict[str, Value]) -> str:
     """The limit that they pass, if any."""
     if len(values) > limits.MAX_VALUES:
-        return f"there can be {limits.MAX_VALUES} variables"
+        return tr("there can be {max_values} variables", max_values=limits.MAX_VALUES)
     if any(path.count(".") >= limits.MAX_VALUE_DEPTH for path in values):
-        return f"variables can be nested {limits.MAX_VALUE_DEPTH} deep"
+        return tr(
+            "variables can be nested {max_value_depth} deep", max_value_depth=limits.MAX_VALUE_DEPTH
+        )
     if any(len(value.items) > limits.MAX_ITEMS for value in values.values()):
-        return f"a list can have {limits.MAX_ITEMS} items"
+        return tr("a list can have {max_items} items", max_items=limits.MAX_ITEMS)
     if sum(size_of(*pair) for pair in values.items()) > limits.MAX_VALUES_LENGTH:
-        return f"the variables can have {limits.MAX_VALUES_LENGTH:,} characters in all"
+        return tr(
+            "the variables can have {max_values_length:,} characters in all",
+            max_values_length=limits.MAX_VALUES_LENGTH,
+        )
     return ""

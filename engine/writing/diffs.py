@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from engine.files import one_line
+from engine.locales import tr
 from engine.prompt.sentences import pieces
 
 # Matching is quadratic at worst. Stretches with more pairs than this count as wholly replaced.
@@ -75,7 +76,7 @@ def diff_lines(old: str, new: str) -> list[str]:
         for hunk in hunks(before, sentences_of(new))
         for line in _lines(before[hunk.start : hunk.end], hunk.new)
     ]
-    return lines or ["Only spacing changed."] * (old != new)
+    return lines or [tr("Only spacing changed.")] * (old != new)
 
 
 def _lines(went: Sequence[str], came: Sequence[str]) -> Iterator[str]:

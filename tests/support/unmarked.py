@@ -4,7 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import get_args
 
+from engine.adventure.chapter_cards import Card
+from engine.models.request import ErrorKind
 from tests.support.catalogues import MARKS, called, calls_in, sources, tree_of
 
 # Which arguments people read, by position and by name.
@@ -27,11 +30,15 @@ _REFUSAL = (0, "problem", "remedy")
 _FOR_THE_OPERATOR = (
     "bot/cli/",
     "bot/discord/portal.py",
+    "engine/archive/",
     "engine/config.py",
+    "engine/fleet/",
     "engine/models/local",
     "engine/play/worker.py",
     "engine/store/",
 )
+# These stand where a message usually does, and no one reads them.
+_KINDS = (*get_args(ErrorKind), *get_args(Card))
 _NOT_WORDS = re.compile(r"`[^`]*`|<[^>]*>|\{[^}]*\}")
 _WORD = re.compile(r"[A-Za-z]{2}")
 _PASS_TEXT_ON = ("join", "joined", "sentences", "bullets", "commas", "strip", "filter", "shorten")
@@ -93,6 +100,7 @@ def unmarked_in(path: str) -> list[ast.expr]:
         shown = _REFUSAL if refuses else (*_SHOWN.get(name, ()), "remedy")
         given = [*enumerate(call.args), *((one.arg, one.value) for one in call.keywords)]
         found += [text for at, value in given if at in shown for text in _literals(value)]
+    found = [one for one in found if getattr(one, "value", None) not in _KINDS]
     return sorted(found, key=lambda node: node.lineno)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.canon import bonds
+from engine.locales import tr
 from engine.names import shorten
 
 MAX_DOTS = 10
@@ -97,6 +98,11 @@ def alt_text(figure: Figure) -> str:
         f"{shorten(dot.name, _ALT_NAME_LENGTH)}, {shorten(dot.word, _ALT_WORD_LENGTH)}"
         for dot in figure.dots
     )
-    more = f"; and {figure.more:,} more" if figure.more else ""
+    more = tr("; and {more:,} more", more=figure.more) if figure.more else ""
     centre = shorten(figure.centre, _ALT_NAME_LENGTH)
-    return f"{centre} at the centre of a ring. Clockwise from the top: {people}{more}."
+    return tr(
+        "{centre} at the centre of a ring. Clockwise from the top: {people}{more}.",
+        centre=centre,
+        people=people,
+        more=more,
+    )

@@ -35,7 +35,14 @@ class Leaf:
 
     @property
     def label(self) -> str:
-        return self.part.label + (f" ({self.number + 1} of {self.of})" if self.of > 1 else "")
+        if self.of <= 1:
+            return self.part.label
+        return tr(
+            "{label} ({number} of {count})",
+            label=self.part.label,
+            number=self.number + 1,
+            count=self.of,
+        )
 
     @property
     def mark(self) -> int:

@@ -11,6 +11,7 @@ from typing import Annotated
 from engine.days.evidence import terms
 from engine.errors import PlayError
 from engine.files import one_line, storable_text
+from engine.locales import tr
 from engine.lore.book import LoreEntry
 from engine.lore.words import is_edge
 from engine.models.shapes import Most
@@ -66,7 +67,7 @@ async def change(writer: Writer, sheet: Sheet, instruction: str) -> list[str]:
     plan = await plan_for(writer, sheet, instruction)
     work = [(part, how, _passages(writer, part, how, instruction)) for part, how in plan]
     if sum(len(texts) for _, how, texts in work if how != "remove") > MOST_CALLS:
-        return ["That is too much text to change at once. Ask for one part at a time."]
+        return [tr("That is too much text to change at once. Ask for one part at a time.")]
     notes: list[str] = []
     for part, how, texts in work:
         if how == "remove" and part.is_lore:
@@ -109,13 +110,13 @@ async def _change_part(
         changed.append(text)
     text = rejoined(texts, changed)
     if misses == len(texts):
-        notes.append(f"{part.label}: an edit quoted words that are not there.")
+        notes.append(tr("{label}: an edit quoted words that are not there.", label=part.label))
     if part.is_greeting and text != part.text:
         kept, cut = polish.greeting(text, sheet.speaker)
         # What its author wrote for the player is theirs to keep.
         if cut and not polish.greeting(part.text, sheet.speaker)[1]:
             text = kept if how == "rewrite" and kept else part.text
-            notes.append(f"{part.label}: what acted for the player was left out.")
+            notes.append(tr("{label}: what acted for the player was left out.", label=part.label))
     if part.entry:
         heading = answer if isinstance(answer, Heading) else Heading()
         sheet.put_entry(part.key, _entry(part.entry, text, heading, instruction, sheet.speaker))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.locales import commas, tr
 from engine.lore.book import LoreEntry
 from engine.prompt.sentences import pieces
 from engine.writing.cardwright.sheet import GREETINGS, LABELS, Patch, as_text, lore_label
@@ -36,15 +37,17 @@ def differences(patch: Patch) -> list[Difference]:
     for name in (name for name in LABELS if name in patch.fields):
         before, after = patch.fields[name]
         if name != GREETINGS:
-            found.append(Difference(LABELS[name], as_text(name, before), as_text(name, after)))
+            found.append(Difference(tr(LABELS[name]), as_text(name, before), as_text(name, after)))
             continue
         gone = [text for text in before if text not in after]
         for at, text in enumerate(after, 1):
             if text not in before:
                 found.append(
-                    Difference(f"Alternate greeting {at}", gone.pop(0) if gone else "", text)
+                    Difference(
+                        tr("Alternate greeting {at}", at=at), gone.pop(0) if gone else "", text
+                    )
                 )
-        found += [Difference("Alternate greeting", text, "") for text in gone]
+        found += [Difference(tr("Alternate greeting"), text, "") for text in gone]
     for change in patch.lore.values():
         if entry := change.after or change.before:
             titled = bool(change.before and change.before.title != entry.title)
@@ -56,5 +59,11 @@ def differences(patch: Patch) -> list[Difference]:
 def _written(entry: LoreEntry | None, *, titled: bool) -> str:
     if entry is None:
         return ""
-    keys = "Always in the prompt" if entry.constant else f"Keys: {', '.join(entry.keys)}"
-    return "\n".join((*([f"Title: {entry.title}"] if titled else []), keys, entry.content))
+    keys = (
+        tr("Always in the prompt")
+        if entry.constant
+        else tr("Keys: {items}", items=commas(entry.keys))
+    )
+    return "\n".join(
+        (*([tr("Title: {title}", title=entry.title)] if titled else []), keys, entry.content)
+    )

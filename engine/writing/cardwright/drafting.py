@@ -4,7 +4,7 @@ from typing import Annotated
 
 from engine.days.evidence import adds_nothing
 from engine.files import one_line, storable_text
-from engine.locales import tr_later
+from engine.locales import english, tr, tr_later
 from engine.lore.book import LoreEntry
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
@@ -59,10 +59,10 @@ async def write_profile(writer: Writer, body: Body, sheet: Sheet) -> list[str]:
     name = shorten(one_line(storable_text(answer.name)).strip("\"'“”*"), 60)
     name = name if name and "{" not in with_macros(name) else UNNAMED
     sheet.put("name", name)
-    notes = ["The model gave it no name."] if name == UNNAMED else []
+    notes = [tr("The model gave it no name.")] if name == UNNAMED else []
     if not (description := prose(answer.description, _LONG)):
         description = notes_for(body, budget_tokens=4_000)
-        notes.append("The model wrote no description, so your answers stand in for one.")
+        notes.append(tr("The model wrote no description, so your answers stand in for one."))
     sheet.put("description", with_macros(description))
     sheet.put("personality", with_macros(prose(answer.personality, _SHORT)))
     sheet.put("scenario", with_macros(prose(answer.scenario, _SHORT)))
@@ -95,7 +95,7 @@ async def write_voice(writer: Writer, body: Body, sheet: Sheet) -> list[str]:
         sheet.put(key, text)
     sheet.put("mes_example", _dialogue(examples, name))
     cut = any(text not in whole for text in greetings)
-    return ["A greeting was cut short where it began to act for the player."] if cut else []
+    return [tr("A greeting was cut short where it began to act for the player.")] if cut else []
 
 
 async def write_lore(writer: Writer, body: Body, sheet: Sheet) -> list[str]:
@@ -136,7 +136,7 @@ def card_so_far(sheet: Sheet, *, budget_tokens: int, but: str = "") -> str:
     shown = ("name", "description", "personality", "scenario", "first_mes")
     parts = [part for part in sheet.parts() if part.key in shown and part.key != but and part.text]
     share = budget_tokens // max(len(parts) - 1, 1) - 10
-    texts = [(part.label, head(part.text, budget_tokens=share)) for part in parts]
+    texts = [(english(part.label), head(part.text, budget_tokens=share)) for part in parts]
     return render(__package__, "prompts/card", parts=texts).replace(CHAR, sheet.speaker)
 
 

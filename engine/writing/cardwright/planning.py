@@ -8,6 +8,7 @@ from pydantic import create_model
 
 from engine.adventure.lengths import is_chinese
 from engine.days.evidence import terms
+from engine.locales import english
 from engine.models.shapes import Most
 from engine.models.tokens import estimate_tokens
 from engine.names import unused_name
@@ -48,7 +49,7 @@ async def plan_for(writer: Writer, sheet: Sheet, instruction: str) -> list[tuple
     room = writer.side.room(rules, instruction) - 20
     by_label: dict[str, Part] = {}
     for part in _within_reach(sheet.parts(), instruction, most=min(_MOST_ENTRIES, room // 100)):
-        by_label[unused_name(part.label.replace('"', "'"), by_label)] = part
+        by_label[unused_name(english(part.label).replace('"', "'"), by_label)] = part
     share = _share(
         [estimate_tokens(one.text) for one in by_label.values()], room - 20 * len(by_label)
     )
@@ -79,7 +80,7 @@ def _within_reach(parts: Sequence[Part], instruction: str, *, most: int) -> list
     lore, asked = [part for part in parts if part.entry], terms(instruction)
 
     def nearness(part: Part) -> int:
-        named = " ".join((part.label, *(part.entry.keys if part.entry else ())))
+        named = " ".join((english(part.label), *(part.entry.keys if part.entry else ())))
         return 3 * len(asked & terms(named)) + len(asked & terms(part.text[:500]))
 
     near = lore if len(lore) <= most else sorted(lore, key=nearness, reverse=True)[:most]
@@ -117,14 +118,14 @@ def _borne_out(plan: list[tuple[Part, str]], instruction: str) -> list[tuple[Par
 
 def _is_spared(part: Part, instruction: str) -> bool:
     is_named = (part.is_greeting and _GREETING.search(instruction)) or (
-        not part.is_lore and occurs(part.label, instruction)
+        not part.is_lore and occurs(english(part.label), instruction)
     )
     return len(part.text) > _SHORT and not is_named
 
 
 def _by_words(parts: Sequence[Part], instruction: str) -> list[tuple[Part, str]]:
     """The parts that it names, or else those that have the names and quotations in it."""
-    named = [one for one in parts if occurs(one.label.removeprefix("Lore: "), instruction)]
+    named = [one for one in parts if occurs(english(one.label).removeprefix("Lore: "), instruction)]
     names = _NAME.findall(instruction)[:5]
     found = named or [one for one in parts if any(occurs(name, one.text) for name in names)]
     return [(one, "touch up" if one.text else "rewrite") for one in found[:_MOST_GUESSED]]

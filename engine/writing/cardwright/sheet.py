@@ -7,23 +7,24 @@ from pydantic import BaseModel
 
 from engine.cards.revising import Value
 from engine.files import one_line
+from engine.locales import tr, tr_later
 from engine.lore.book import LoreEntry, split_keys
 from engine.names import checked_name, shorten
 
 LABELS = {
-    "name": "Name",
-    "description": "Description",
-    "personality": "Personality",
-    "scenario": "Scenario",
-    "first_mes": "First message",
-    "alternate_greetings": "Alternate greetings",
-    "mes_example": "Example dialogue",
-    "creator_notes": "Creator's notes",
-    "tags": "Tags",
-    "nickname": "Nickname",
-    "system_prompt": "System prompt",
-    "post_history_instructions": "Post-history instructions",
-    "depth_prompt": "Character's note",
+    "name": tr_later("Name"),
+    "description": tr_later("Description"),
+    "personality": tr_later("Personality"),
+    "scenario": tr_later("Scenario"),
+    "first_mes": tr_later("First message"),
+    "alternate_greetings": tr_later("Alternate greetings"),
+    "mes_example": tr_later("Example dialogue"),
+    "creator_notes": tr_later("Creator's notes"),
+    "tags": tr_later("Tags"),
+    "nickname": tr_later("Nickname"),
+    "system_prompt": tr_later("System prompt"),
+    "post_history_instructions": tr_later("Post-history instructions"),
+    "depth_prompt": tr_later("Character's note"),
 }
 GREETINGS = "alternate_greetings"
 NEW_GREETING, NEW_LORE = "greeting.new", "lore.new"
@@ -89,12 +90,15 @@ class Sheet:
         for name, label in LABELS.items():
             if name == GREETINGS:
                 found += [
-                    Part(f"greeting.{at}", f"Alternate greeting {at + 1}", text)
+                    Part(f"greeting.{at}", tr("Alternate greeting {at}", at=at + 1), text)
                     for at, text in enumerate(self.value(name))
                 ]
             else:
-                found.append(Part(name, label, as_text(name, self.value(name))))
-        found += [Part(NEW_GREETING, "New greeting", ""), Part(NEW_LORE, "New lore entry", "")]
+                found.append(Part(name, tr(label), as_text(name, self.value(name))))
+        found += [
+            Part(NEW_GREETING, tr("New greeting"), ""),
+            Part(NEW_LORE, tr("New lore entry"), ""),
+        ]
         return found + [
             Part(f"lore.{number}", lore_label(entry), entry.content, entry)
             for number, entry in self.entries.items()
@@ -126,7 +130,7 @@ class Sheet:
         clashes = []
         for name, (before, after) in list(self.patch.fields.items()):
             if before != self._stored(name):
-                clashes.append(LABELS[name])
+                clashes.append(tr(LABELS[name]))
                 del self.patch.fields[name]
                 self._set(name, after)
         for number, change in list(self.patch.lore.items()):
@@ -155,4 +159,4 @@ def as_text(name: str, value: Value) -> str:
 
 
 def lore_label(entry: LoreEntry) -> str:
-    return f"Lore: {shorten(one_line(entry.label), 60)}"
+    return tr("Lore: {label}", label=shorten(one_line(entry.label), 60))

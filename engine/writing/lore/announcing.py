@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from engine.files import quoted
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story import outbox
 from engine.story.ids import BranchId
@@ -15,11 +16,16 @@ from engine.writing.lore.tables import lore_changes
 def headline(change: Change) -> str:
     title = quoted(change.title)
     if change.status == "landed":
-        return f"{'Written in' if change.content else 'Deleted from'} this chat's lore: {title}"
-    deed = f"{'write' if change.content else 'delete'} {title}"
+        if change.content:
+            return tr("Written in this chat's lore: {title}", title=title)
+        return tr("Deleted from this chat's lore: {title}", title=title)
     if change.status == "declined":
-        return f"Declined: to {deed}."
-    return f"The model proposes to {deed} in this chat's lore."
+        if change.content:
+            return tr("Declined: to write {title}.", title=title)
+        return tr("Declined: to delete {title}.", title=title)
+    if change.content:
+        return tr("The model proposes to write {title} in this chat's lore.", title=title)
+    return tr("The model proposes to delete {title} in this chat's lore.", title=title)
 
 
 def _shown(change: Change) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from engine.locales import tr, tr_later
 from engine.models.tables import call_texts
 from engine.store.database import Tx
 from engine.story.ids import ChatId
@@ -14,14 +15,14 @@ from engine.writing.lore.changes import Change
 from engine.writing.lore.source import section_of
 from engine.writing.lore.tables import lore_changes
 
-_GONE = "A change to this chat's lore was taken back."
+_GONE = tr_later("A change to this chat's lore was taken back.")
 
 
 async def erase(tx: Tx, chat_id: ChatId, changes: Iterable[Change]) -> None:
     for change in changes:
         await tx.run(lore_changes.delete().filter_by(id=change.id))
         emptied = {"retracted": True, "open": False, "content": "", "keys": []}
-        await revise_notice(tx, change.notice_id, _GONE, **emptied)
+        await revise_notice(tx, change.notice_id, tr(_GONE), **emptied)
         if change.status == "landed" and change.content:
             await _erase_copies(tx, chat_id, change)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.errors import PlayError
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story import outbox
 from engine.story.ids import BranchId
@@ -101,7 +102,7 @@ async def commit_change(
         return
     if not await grounds.still_stands(tx, change, claim.cast):
         if change.status == "landed":
-            await outbox.attach(tx, branch_id, turn, "lore", grounds.WITHDRAWN)
+            await outbox.attach(tx, branch_id, turn, "lore", tr(grounds.WITHDRAWN))
         return
     await erase(tx, turn.chat_id, _ended_by(change, lore, turn.turn_number))
     await announcing.announce(tx, branch_id, turn, await add_change(tx, turn, change))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
+from engine.locales import tr, tr_later
 from engine.search.terms import terms
 from engine.store.database import Tx
 from engine.story import outbox, tables
@@ -20,7 +21,7 @@ TURNS_TRACED = 20
 # An earlier message is a source if it has this share of an entry's terms, or the entry of its.
 _BORROWED_SHARE = 0.5
 _NEEDED = ("id", "title", "content", "status", "grounds", "notice_id", "node_id")
-WITHDRAWN = (
+WITHDRAWN = tr_later(
     "A change to this chat's lore was taken back, as the words that it came from have changed."
     " Ask again to have it made afresh."
 )
@@ -99,5 +100,5 @@ async def _say_so(tx: Tx, chat_id: ChatId, change: Change) -> list[BranchId]:
     placed = [one for one in await branches_of(tx, chat_id) if one.place_id]
     for branch in placed if change.status == "landed" else ():
         if await on_line(tx, await get_node(tx, branch.head_id), change.node_id):
-            await outbox.announce(tx, branch.id, "lore", WITHDRAWN)
+            await outbox.announce(tx, branch.id, "lore", tr(WITHDRAWN))
     return [one.id for one in placed]

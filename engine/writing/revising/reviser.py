@@ -68,11 +68,11 @@ class Revision:
 
 class NothingChanged(PlayError):
     def __init__(self, fault: BadCall | None) -> None:
-        why = "The model made no change that could be used"
+        why = tr("The model made no change that could be used, so the reply is as it was.")
         if isinstance(fault, Overstepped):
-            why = "The model's change spoke or acted for a player"
+            why = tr("The model's change spoke or acted for a player, so the reply is as it was.")
         super().__init__(
-            tr("{why}, so the reply is as it was.", why=why),
+            why,
             remedy=tr("Name the words to change, or change them yourself with `/play edit`."),
         )
 

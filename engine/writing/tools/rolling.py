@@ -5,6 +5,7 @@ from hashlib import sha256
 from pydantic import AliasChoices, Field
 
 from engine.files import one_line
+from engine.locales import english, sentences, tr
 from engine.models.tools import Arguments, BadCall, function
 from engine.names import shorten
 from engine.prompt.offers import Moment
@@ -34,9 +35,9 @@ async def roll(desk: Desk, given: Dice) -> str:
         raise BadCall("Those dice cannot be rolled. Try 2d6+1.")
     desk.rolls += 1
     reason = shorten(one_line(given.reason), _LONGEST_REASON)
-    who = f"{desk.speaker} rolls" + (f" ({reason})" if reason else "")
-    desk.tell(f"{who} {roll_line(result)}")
-    return f"{roll_line(result)}. This result is final."
+    who, line = tr("{speaker} rolls", speaker=desk.speaker), roll_line(result)
+    desk.tell(sentences(who, reason and f"({reason})", line))
+    return f"{english(line)}. This result is final."
 
 
 TOOLS = (roll,)

@@ -2,6 +2,7 @@
 
 import re
 
+from engine.locales import tr
 from engine.models.tools import Arguments, BadCall, ExactArguments, function
 from engine.names import checked_name, name_key, unused_name
 from engine.prompt.budget import fit
@@ -55,7 +56,11 @@ async def save_create(desk: Desk, given: Name) -> str:
             return  # A player, or another speaker of this reply, has taken the name meanwhile.
         await saves.put_save(tx, moment.chat.id, name, moment.parent.id, owner)
         assert moment.branch is not None
-        text = f"💾 Turn {moment.parent.turn_number} is saved as “{name}”."
+        text = tr(
+            "💾 Turn {turn_number} is saved as “{name}”.",
+            turn_number=moment.parent.turn_number,
+            name=name,
+        )
         await outbox.announce(tx, moment.branch.id, "aside", text)
 
     desk.deeds.append(save)

@@ -9,6 +9,7 @@ from typing import Literal
 from engine.canon.picture.layout import WIDTH, WORD_SIZE, Box
 from engine.canon.picture.lettering import Line, fitted, measured
 from engine.fonts import Fonts
+from engine.locales import tr
 from engine.writing.worldlines.overview import Overview, overview_of
 from engine.writing.worldlines.rows import Page, Row
 
@@ -86,19 +87,20 @@ def lay_out(page: Page, fonts: Fonts) -> Layout:
             bands.append(Band(row, top, top + _FORK_HEIGHT, top))
         else:
             number += row.stop.save_id is not None
-            name = fonts.written(row.stop.name)
+            name = fonts.written(fonts.legible(row.name))
             unwritten += not name
             left = _x(len(row.above) - 1, lane_width) + _INDENT
-            bands.append(_band(row, name or f"No. {number} in the menu", left, top, fonts))
+            name = name or fonts.legible(tr("No. {number} in the menu", number=number))
+            bands.append(_band(row, name, left, top, fonts))
         top = bands[-1].bottom
     height = top + (RUN_OFF + 12 if page.rows[-1].below else 32)
     return Layout(heading, overview, tuple(bands), lane_width, height, unwritten)
 
 
 def _heading(page: Page, fonts: Fonts) -> tuple[Label, ...]:
-    labels = [Label(measured(page.summary, WORD_SIZE, fonts), MARGIN, 36, "quiet")]
+    labels = [Label(measured(fonts.legible(page.summary), WORD_SIZE, fonts), MARGIN, 36, "quiet")]
     if page.place:
-        place = measured(page.place, WORD_SIZE, fonts)
+        place = measured(fonts.legible(page.place), WORD_SIZE, fonts)
         labels.append(Label(place, WIDTH - MARGIN - place.width, 36, "quiet"))
     return tuple(labels)
 
@@ -109,7 +111,9 @@ def _band(row: Row, name: str, left: int, top: int, fonts: Fonts) -> Band:
         if line.runs:
             labels.append(Label(line, left, y, "name"))
             y += line.height + _LEADING
-    when, where = (measured(text, WORD_SIZE, fonts) for text in (row.when, row.where))
+    when, where = (
+        measured(fonts.legible(text), WORD_SIZE, fonts) for text in (row.when, row.where)
+    )
     labels.append(Label(when, left, y, "quiet"))
     if (after := when.width + WORD_SIZE * 3 // 4) + where.width <= room:
         labels.append(Label(where, left + after, y, "line"))

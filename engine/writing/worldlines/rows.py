@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from engine.names import counted
+from engine.locales import tr, trn
 from engine.writing.worldlines.lines import UNSAVED, Worldline
 from engine.writing.worldlines.survey import Stop
 
@@ -32,20 +32,30 @@ class Row:
         return self.above[-1]
 
     @property
+    def name(self) -> str:
+        assert self.stop
+        return tr(self.stop.name) if self.stop.save_id is None else self.stop.name
+
+    @property
     def when(self) -> str:
         assert self.stop
         turn = self.stop.point.turn
-        return f"{f'Turn {turn:,}' if turn > 0 else 'Opening'} · Day {self.stop.day:,}"
+        if turn > 0:
+            return tr("Turn {turn:,} · Day {day:,}", turn=turn, day=self.stop.day)
+        return tr("Opening · Day {day:,}", day=self.stop.day)
 
     @property
     def where(self) -> str:
         line = self.line
         if line.number == UNSAVED:
-            return "Not saved"
+            return tr("Not saved")
         if not (self.opens_line and line.fork):
-            return f"Line {line.number:,}"
-        fork = f"turn {line.fork.turn:,}" if line.fork.turn > 0 else "the start"
-        return f"Line {line.number:,}, from {fork}"
+            return tr("Line {number:,}", number=line.number)
+        if line.fork.turn > 0:
+            return tr(
+                "Line {number:,}, from turn {turn:,}", number=line.number, turn=line.fork.turn
+            )
+        return tr("Line {number:,}, from the start", number=line.number)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +80,20 @@ class Page:
     @property
     def summary(self) -> str:
         saved = sum(line.number != UNSAVED for line in self.lines)
-        return f"{counted(self.total, 'save')} on {counted(saved, 'line')}"
+        return trn(
+            "{saves} on {count:,} line",
+            "{saves} on {count:,} lines",
+            saved,
+            saves=trn("{count:,} save", "{count:,} saves", self.total),
+        )
 
     @property
     def place(self) -> str:
-        return f"Page {self.number + 1:,} of {self.count:,}" if self.count > 1 else ""
+        return (
+            tr("Page {number:,} of {count:,}", number=self.number + 1, count=self.count)
+            if self.count > 1
+            else ""
+        )
 
 
 @dataclass(eq=False, slots=True)

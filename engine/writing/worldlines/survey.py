@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from engine.locales import tr_later
 from engine.store.database import Tx
 from engine.story.tables import lineage, nodes, saves, segments
 from engine.story.tree import Node
@@ -78,7 +79,7 @@ async def survey(tx: Tx, head: Node) -> Survey:
     leaves = [row for row in (*saved, here) if row.segment_id is None]
     return Survey(
         tuple(Stop(row.save_id, row.name, _point(row), row.day) for row in saved),
-        Stop(None, "You are here", _point(here), head.today),
+        Stop(None, tr_later("You are here"), _point(here), head.today),
         {_point(row).segment: _parent(row) for row in (*openers, *leaves) if row.line_id},
     )
 

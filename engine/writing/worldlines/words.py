@@ -1,6 +1,7 @@
 """A page of worldlines without a picture: drawn in characters, and told."""
 
 from engine.canon.picture.figure import MAX_ALT_LENGTH
+from engine.locales import tr
 from engine.names import shorten
 from engine.writing.worldlines.lines import UNSAVED, Worldline
 from engine.writing.worldlines.rows import Page, Row
@@ -19,7 +20,7 @@ def sketch(page: Page) -> str:
             continue
         is_save = row.stop.save_id is not None
         number += is_save
-        name = shorten(row.stop.name, _SKETCHED_NAME_LENGTH)
+        name = shorten(row.name, _SKETCHED_NAME_LENGTH)
         label = f"● {number}. {name}" if is_save else f"◎ {name}"
         drawn.append(f"{left}{label} — {row.when} · {row.where}")
     return "\n".join(filter(None, [*drawn, _cut(page.rows[-1].below)]))
@@ -35,7 +36,9 @@ def _cut(lanes: tuple[Worldline, ...]) -> str:
 
 def alt_text(page: Page) -> str:
     """Names are cut as far as it takes for every stop to be told."""
-    heading = ". ".join(filter(None, (f"Worldlines: {page.summary}", page.place)))
+    heading = ". ".join(
+        filter(None, (tr("Worldlines: {summary}", summary=page.summary), page.place))
+    )
     for length in range(_ALT_NAME_LENGTH, 0, -4):
         stops = "; ".join(_told(row, length) for row in page.rows if row.stop)
         if len(text := f"{heading}. {stops}.") <= MAX_ALT_LENGTH:
@@ -45,5 +48,5 @@ def alt_text(page: Page) -> str:
 
 def _told(row: Row, length: int) -> str:
     assert row.stop
-    name = row.stop.name if row.stop.save_id is None else shorten(row.stop.name, length)
+    name = row.name if row.stop.save_id is None else shorten(row.stop.name, length)
     return f"{name}: {row.when.replace(' ·', ',').lower()}, {row.where.lower()}"
