@@ -71,6 +71,10 @@ class Table:
         """In a DM or a terminal no one else can play, so nothing waits."""
         return self.seat.direct or self.seat.seen_by == ALONE
 
+    @property
+    def has_voice(self) -> bool:
+        return self.seat.may_speak or self.is_host
+
     def require_host(self, to: str) -> None:
         require_host(self.seat, self.settings, to)
 
@@ -141,7 +145,7 @@ async def table_of(tx: Tx, seat: Seat, *, to_play: bool = False, lock: bool = Fa
 
 
 def require_voice(table: Table) -> None:
-    if not (table.seat.may_speak or table.is_host):
+    if not table.has_voice:
         raise NotAllowed(tr("Only those who may post here can play."))
 
 

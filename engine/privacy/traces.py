@@ -39,6 +39,8 @@ _WRITTEN = {
 }
 _NAMED = ("players", "personas", "roster", "proxies", "pins", "whispers", "day_plans")
 _PLAYED = ("inputs", "whispers", "day_plans", "author_lines", "pins", "narrations")
+# Whoever can see a channel can leave these, and they do not reach the story by themselves.
+_ONLOOKERS_ROWS = ("personas", "memory_lookups", "catch_ups", "saves")
 
 
 async def chats_of(db: Database, player_id: PlayerId, server_id: ServerId | None) -> list[ChatId]:
@@ -68,6 +70,17 @@ async def is_alone_in(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> bool:
     for name in _PLAYED:
         others = sa.select(signature(name)).where(in_chat(name, chat_id))
         if await tx.row(others.where(signature(name).not_in(own)).limit(1)):
+            return False
+    return True
+
+
+async def only_looked_on(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> bool:
+    """Then no name in the story is theirs, whatever they have called themselves."""
+    for name in filter(inventory.is_of_chats, _SIGNED):
+        theirs = sa.select(signature(name)).where(
+            in_chat(name, chat_id), signature(name) == player_id
+        )
+        if name not in _ONLOOKERS_ROWS and await tx.row(theirs.limit(1)):
             return False
     return True
 

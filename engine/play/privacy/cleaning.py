@@ -64,6 +64,16 @@ async def take_out(db: Database, chat_id: ChatId, player_id: PlayerId, marks: Ma
             await branches.touch(tx, branch.id)
 
 
+async def take_out_onlooker(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> None:
+    """Only their own rows change, so that no one can damage a story that they may not play in."""
+    for save in await tx.rows(story.saves.select().where(_theirs("saves", chat_id, player_id))):
+        await tx.update(story.saves, save.id, saved_by=STAND_IN_ID, **_renamed("saves", save))
+    for name in filter(inventory.is_of_chats, inventory.OWN):
+        await tx.run(table(name).delete().where(_theirs(name, chat_id, player_id)))
+    asked = sa.select(table("model_calls").c.id).filter_by(chat_id=chat_id, player_id=player_id)
+    await tx.run(table("call_texts").delete().where(table("call_texts").c.call_id.in_(asked)))
+
+
 async def clean(db: Database, chat_id: ChatId, marks: Marks) -> None:
     """Whatever names or quotes them, on every line. What was made from that is made again."""
     for name in inventory.PROSE:

@@ -113,6 +113,9 @@ async def _erase(engine: Engine, erasure: Erasure, player_id: PlayerId) -> None:
             if not await erasures.claim(tx, erasure):
                 return  # Another process has finished it, and what is there now is new.
             alone = await traces.is_alone_in(tx, chat_id, player_id)
+            if not alone and await traces.only_looked_on(tx, chat_id, player_id):
+                await cleaning.take_out_onlooker(tx, chat_id, player_id)
+                continue
         if alone:
             await removing.remove_chat(engine, chat_id)
         else:

@@ -38,7 +38,7 @@ class Removal:
 async def show_table(engine: Engine, seat: Seat) -> dict[str, Any] | None:
     """Post the table's card, in place of the last. For those who may not, returns its details."""
     async with _changing(engine, seat) as (tx, table):
-        if table.is_alone or not await may_play(tx, table):
+        if table.is_alone or not (table.has_voice and await may_play(tx, table)):
             everyone = await roster.roster_of(tx, table.chat.id)
             return table_notices.card_details(table.settings, everyone) | {"alone": table.is_alone}
         await post_card(tx, table)
