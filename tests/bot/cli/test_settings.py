@@ -124,9 +124,12 @@ def test_the_log_shows_no_secret(greenroom, capsys):
     assert "Routine" not in err
 
 
-def test_the_manual_lists_every_setting_and_the_example_invents_none():
+def test_the_manual_explains_each_setting_once_and_the_example_invents_none():
     settings = set(map(variable, Config.model_fields))
-    manual = (ROOT / "docs/install.md").read_text("utf-8")
+    index = (ROOT / "docs/install.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     example = (ROOT / ".env.example").read_text("utf-8")
-    assert set(re.findall(r"(?m)^\| `([A-Z_]+)` \|", manual)) == settings
-    assert set(re.findall(r"(?m)^(\w+)=", example)) <= settings
+    setting = r"(?:GREENROOM|DISCORD|OPENAI)_[A-Z_]+"
+    assert set(re.findall(setting, index)) == settings
+    assert sorted(re.findall(rf"(?m)^\| `({setting})` \|", manual)) == sorted(settings)
+    assert set(re.findall(setting, example)) <= settings
