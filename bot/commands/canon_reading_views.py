@@ -53,7 +53,7 @@ def estimate_text(estimate: Estimate) -> str:
 def progress_text(progress: Progress) -> str:
     state = tr(_STATES[progress.state])
     if not progress.total:
-        return sentences(tr("{statement}.", statement=state), progress.problem)
+        return sentences(tr("{statement}.", statement=state), tr(progress.problem))
     how_far = tr(
         "{state}: {done:,} of {stretches}, and {failed:,} failed."
         if progress.failed
@@ -69,7 +69,7 @@ def progress_text(progress: Progress) -> str:
         progress.kept,
         refused=progress.refused,
     )
-    return sentences(how_far, kept, progress.problem)
+    return sentences(how_far, kept, tr(progress.problem))
 
 
 def audit_text(audit: Audit) -> str:

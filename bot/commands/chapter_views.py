@@ -84,7 +84,10 @@ def record_view(summary: str, details: Mapping[str, Any]) -> View:
             *_report_fields(Report.model_validate(details["report"])),
         ],
         footer=" ".join(
-            [trn("{count:,} turn.", "{count:,} turns.", details["turns"]), *details["shortfalls"]]
+            [
+                trn("{count:,} turn.", "{count:,} turns.", details["turns"]),
+                *map(tr, details["shortfalls"]),
+            ]
         ),
     )
 

@@ -20,7 +20,11 @@ async def inspect_(context: Context) -> Answer:
         for what, why in prompt.reasons
         if not (is_of_recall(what) or is_of_canon(what))
     ]
-    recalled = [f"{what}: {why}" for what, why in prompt.reasons if is_of_recall(what)]
+    recalled = [
+        f"{trc('inspection', what)}: {trc('inspection', why)}"
+        for what, why in prompt.reasons
+        if is_of_recall(what)
+    ]
     fields = [
         (
             tr("Sections, in tokens"),

@@ -116,7 +116,9 @@ def _settled(settled: Settled) -> tuple[View, list[Part]]:
         listed(tr("🧭 What changed"), (one.told for one in worth_telling(record.changes))),
         _plans(sheet),
         _events(tr("Events"), sheet),
-        listed(tr("⚠️ For hosts: what fell short"), record.shortfalls if sheet.is_host else []),
+        listed(
+            tr("⚠️ For hosts: what fell short"), map(tr, record.shortfalls) if sheet.is_host else []
+        ),
     ]
     return View(record.summary, title=tr("Day {day}", day=record.day), buttons=buttons), parts
 

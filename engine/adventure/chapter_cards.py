@@ -8,6 +8,7 @@ from engine.adventure.chapter_proposals import Proposal, offered_after, planned_
 from engine.adventure.chapter_records import ChapterRecord
 from engine.adventure.chapters import Chapter
 from engine.days.settling import worth_telling
+from engine.locales import tr
 from engine.store.database import Tx
 from engine.story import outbox, tree
 from engine.story.branches import Branch
@@ -136,7 +137,7 @@ async def offer_way_back(tx: Tx, branch_id: BranchId, chapter: Chapter) -> None:
         branch_id,
         chapter.mark,
         "faults",
-        f"Chapter {chapter.number} has a grave fault",
+        tr("Chapter {number} has a grave fault", number=chapter.number),
         about=chapter.mark.id,
         open=True,
         report=chapter.report.model_dump(mode="json"),

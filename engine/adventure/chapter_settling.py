@@ -17,7 +17,7 @@ from engine.days.plain import plain_record
 from engine.days.record import Event
 from engine.days.settling import worth_telling
 from engine.files import one_line
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.models.calls import LEAD_PURPOSES, forget_texts
 from engine.models.request import ModelError
 from engine.models.shapes import Most
@@ -35,6 +35,17 @@ from engine.story.tree import Node
 # The calls whose prompts may hold what was written about a chapter.
 _REMEMBERING = tuple(f"chapter {task}" for task in ("plan", "check", "record", "review"))
 _FEWEST_TERMS = 2
+
+_ABRIDGED = tr_later("It was too long to read whole, so a share of each turn was.")
+_LACKING: dict[tuple[str, ...], str] = {
+    ("summary",): tr_later(
+        "The side model gave no usable summary, so the story's own words serve."
+    ),
+    ("anchor",): tr_later("The side model gave no usable anchor, so the story's own words serve."),
+    ("summary", "anchor"): tr_later(
+        "The side model gave no usable summary or anchor, so the story's own words serve."
+    ),
+}
 
 
 class Written(Answer):
@@ -123,10 +134,9 @@ async def _record(side: Side, material: Material) -> ChapterRecord:
         # A line copied from earlier on does not say how things stand at the end.
         if anchor in one_line(story) and anchor not in one_line(material.ending):
             anchor = ""
-    shortfalls = [] if whole else ["It was too long to read whole, so a share of each turn was."]
+    shortfalls = [] if whole else [_ABRIDGED]
     if lacking := [name for name, text in (("summary", summary), ("anchor", anchor)) if not text]:
-        what = " or ".join(lacking)
-        shortfalls.append(f"The side model gave no usable {what}, so the story's own words serve.")
+        shortfalls.append(_LACKING[tuple(lacking)])
     return ChapterRecord(
         number=chapter.number,
         summary=summary or _plain_summary(material),

@@ -216,7 +216,8 @@ async def _suggest_closing(tx: Tx, branch: Branch, head: Node, chapter: Chapter)
     if chapter.mark.kind == "chapter_reopen" or await length_up_to(tx, chapter, head, past) < past:
         return
     if not await chapter_cards.showing(tx, branch, "length", chapter.opened):
-        text = f"Chapter {chapter.number} has reached its length. End it whenever it suits you."
-        await chapter_cards.announce(
-            tx, branch.id, head, tr("length"), text, about=chapter.opened.id
+        text = tr(
+            "Chapter {number} has reached its length. End it whenever it suits you.",
+            number=chapter.number,
         )
+        await chapter_cards.announce(tx, branch.id, head, "length", text, about=chapter.opened.id)

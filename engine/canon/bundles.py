@@ -109,7 +109,7 @@ def read_bundle(files: Sequence[Member]) -> tuple[Manifest, list[Member]] | None
     try:
         manifest = Manifest.model_validate(document)
     except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"])) or "its start"
+        where = ".".join(map(str, error.errors()[0]["loc"])) or tr("its start")
         raise BadFile(
             tr("{manifest} is damaged at {where}.", manifest=MANIFEST, where=quoted(where)),
             remedy=tr(_AGAIN),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.days.events import Played
+from engine.locales import tr_later
 from engine.prompt.windows import tokens_of
 from engine.settlement.boundaries import Boundary
 from engine.story.ids import PlayerId
@@ -12,7 +13,9 @@ from engine.story.ids import PlayerId
 CLOSED_BY = PlayerId("import")
 MAX_DAYS = 12
 MAX_PARTS = 5
-READ_IN_PART = "This day of an imported chat was too long to read whole, so excerpts were read."
+READ_IN_PART = tr_later(
+    "This day of an imported chat was too long to read whole, so excerpts were read."
+)
 
 # However long the past, so many of its last days are short enough to be read whole.
 _WHOLE_DAYS = 4

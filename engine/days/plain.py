@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from engine.days.events import Played
 from engine.days.record import NOTHING_PLAYED, DayRecord, Fact, FactKind
 from engine.files import one_line
+from engine.locales import tr_later
 from engine.names import shorten
 from engine.prompt.transcript import prose_of, spoken_reply
 from engine.prompt.windows import tokens_of
 from engine.settlement.answers import sentences
 from engine.story.turns import Turn
 
-POOR_ACCOUNT = "The side model's account was poor, so the players' words are added."
+POOR_ACCOUNT = tr_later("The side model's account was poor, so the players' words are added.")
 
 _SUMMARY_LENGTH = 900
 _SHORTEST_SHARE = 80

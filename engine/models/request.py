@@ -137,7 +137,7 @@ class ModelInfo:
 
 _WORDING: dict[ErrorKind, tuple[str, str]] = {
     "unreachable": (
-        "The model could not be reached.",
+        tr_later("The model could not be reached."),
         tr_later("Try again; if it lasts, the bot's operator can run `greenroom doctor`."),
     ),
     "auth": (

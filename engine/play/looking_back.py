@@ -308,7 +308,7 @@ async def _why_unsettled(tx: Tx, table: Table, boundary: Boundary) -> str:
         behind = tr("The scribe has yet to record its last turns.")
         return sentences(behind, failing.problem, again) if failing else behind
     if boundary.errors:
-        return sentences(boundary.errors[-1], again)
+        return sentences(tr(boundary.errors[-1]), again)
     before = await boundaries.get_boundary(tx, boundary.node.dawn_id)
     if before and not before.whole:
         return tr("Days are written up in order, and it waits for day {day}.", day=before.node.day)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from engine.errors import PlayError
 from engine.files import quoted
-from engine.locales import tr
+from engine.locales import tr, tr_later
 from engine.names import checked_name, name_key
 from engine.store.database import Tx
 from engine.story.ids import ChatId, PlayerId
@@ -19,7 +19,7 @@ MAX_SCORES = 12
 MAX_SCORE_NAME = 24
 SCORE_LIMIT = 20
 MAX_TYPED_LENGTH = 600
-EXAMPLE = "Stealth +2, Might -1"
+EXAMPLE = tr_later("Stealth +2, Might -1")
 
 Scores = Mapping[str, int]
 
@@ -65,7 +65,7 @@ def with_typed(scores: Scores, typed: str) -> Scores:
         if not (found := _SCORE.match(rest)) or re.match(r"\.\d|d\d", rest[found.end() :]):
             raise PlayError(
                 tr("{rest} is not a name and a whole number.", rest=quoted(rest.splitlines()[0])),
-                remedy=tr("Write scores like this: {example}", example=EXAMPLE),
+                remedy=tr("Write scores like this: {example}", example=tr(EXAMPLE)),
             )
         name = checked_name(found[1], of="score", limit=MAX_SCORE_NAME)
         if abs(value := int(found[2] + found[3])) > SCORE_LIMIT:

@@ -132,7 +132,7 @@ def corrected(state: WorldState, correction: Correction) -> WorldState:
         case "relationships":
             _relate(state, state.roster[field.character], text)
         case "appointments":
-            held, example = state.calendar.appointments, "the duel = Friday at dawn"
+            held, example = state.calendar.appointments, tr("the duel = Friday at dawn")
             state.calendar.appointments = typed.read_pairs(text, held, example=example)
         case "inventory":
             items = typed.read_list(text, limits.MAX_ITEMS)
@@ -199,7 +199,7 @@ def _names(text: str, state: WorldState) -> list[str]:
 
 
 def _relate(state: WorldState, character: Character, text: str) -> None:
-    pairs = typed.read_pairs(text, character.relationships, example="Tom = her brother")
+    pairs = typed.read_pairs(text, character.relationships, example=tr("Tom = her brother"))
     players = [player.name for player in state.players.values()]
     known = [*character.relationships, *state.roster, *players]
     spelled = typed.spellings_of(known, pairs)

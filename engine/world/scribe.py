@@ -248,10 +248,12 @@ async def gives_up(tx: Tx, branch_id: BranchId, node: Node, error: ModelError) -
     )
     if in_a_row == PATIENCE:
         outlook = (
-            "Turns that it cannot record are passed over: a host can correct `/state`, and the"
-            " bot's operator can choose another side model."
+            tr(
+                "Turns that it cannot record are passed over: a host can correct `/state`, and the"
+                " bot's operator can choose another side model."
+            )
             if incurable
-            else "It will catch up once the model answers again."
+            else tr("It will catch up once the model answers again.")
         )
         await announce(
             tx,

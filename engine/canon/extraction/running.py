@@ -11,6 +11,7 @@ from engine.canon.extraction.recording import Piece, Recorder
 from engine.canon.extraction.stretches import Question
 from engine.canon.extraction.tables import canon_answers
 from engine.canon.library import Canon
+from engine.locales import tr_later
 from engine.locks import Locks
 from engine.models.calls import Occasion
 from engine.models.request import ModelError
@@ -88,7 +89,7 @@ class Run:
                     self._ending = self._ending or ("halted", str(error))
                     return
                 problem = (
-                    "The side model gave no usable answer."
+                    tr_later("The side model gave no usable answer.")
                     if error.kind == "empty"
                     else error.problem
                 )
