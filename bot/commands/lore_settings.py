@@ -4,7 +4,7 @@ from typing import Annotated
 
 from bot.commands.kit import Arg, Context, command
 from bot.commands.views import Answer, View
-from engine.locales import tr
+from engine.locales import tr, trc
 from engine.play.lore_settings import SCAN_SETTINGS, choices_for, lore_settings, scan_setting
 from engine.play.settings import Scope
 
@@ -34,7 +34,8 @@ async def scanning(
         )
     return View(
         "\n".join(
-            f"{tr(one.setting.label)} (`{one.setting.key}`): {one.value}{' ✎' * one.set_here}"
+            f"{tr(one.setting.label)} (`{one.setting.key}`):"
+            f" {trc('setting value', one.value)}{' ✎' * one.set_here}"
             f" · {tr(one.setting.help)}"
             for one in shown
         ),
