@@ -80,7 +80,8 @@ async def test_what_an_admin_and_a_player_in_a_dm_are_shown(table):
 
     await table.restart_bot(prices="lead = 1 / 0.1 / 2")
     async with table.env.bot.engine.db.write() as tx:
-        call = dict((await tx.row(model_calls.select()))._asdict(), id=None)
+        call = (await tx.row(model_calls.select().order_by(model_calls.c.id)))._asdict()
+        del call["id"]
         earlier = [call | {"created_at": at(f"2030-12-{day}")} for day in range(20, 30)]
         imported = call | {"server_id": "", "prompt_tokens": 10**9}
         await tx.insert_many(model_calls, [*earlier, imported])

@@ -116,7 +116,8 @@ def test_lorebooks_are_linked_whenever_they_come_and_never_overwritten(greenroom
     greenroom("import", lay("later", files | changed))
     assert ask(LINKS) == [("Wren", "Birds"), ("Wren", "Marsh (2)")]
     assert ask("SELECT name FROM presets") == [("Plain",), ("Plain (2)",)]
-    assert ask("SELECT removed_in FROM lore_entries WHERE entry LIKE '%flooded%'") == [(None,)]
+    flooded = "CAST(entry AS TEXT) LIKE '%flooded%'"
+    assert ask("SELECT removed_in FROM lore_entries WHERE " + flooded) == [(None,)]
 
 
 def test_a_card_keeps_its_own_lore_over_an_older_book_of_the_name_that_it_gives(greenroom):

@@ -14,8 +14,20 @@ from tests.support.files import card_json, card_png, json_bytes, lorebook_json
 from tests.support.tavern_folder import book, chat_file, inner_book, lay, user_folder, zipped
 
 
-def change(statement: str) -> None:
-    assert ask(f"{statement} RETURNING 1")
+def change(table: str, column: str, edit) -> None:
+    """`edit` is given the text of each row's document."""
+    text = f"CAST({column} AS TEXT)"
+    changes = {old: edit(old) for (old,) in ask(f"SELECT {text} FROM {table}")}
+    assert any(old != new for old, new in changes.items())
+    for pair in changes.items():
+        old, new = (one.replace("'", "''") for one in pair)
+        ask(f"UPDATE {table} SET {column} = '{new}' WHERE {text} = '{old}'")
+
+
+def with_another_scenario(text: str) -> str:
+    card = json.loads(text)
+    card.setdefault("data", {})["scenario"] = "Changed."
+    return json.dumps(card)
 
 
 def script(name: str, pattern: str, **fields) -> dict:
@@ -64,9 +76,9 @@ def test_only_the_same_chat_with_the_same_card_is_already_here(greenroom):
 
 def test_unchanged_files_leave_what_was_changed_here(greenroom):
     greenroom("import", lay("data", user_folder()))
-    change("UPDATE lore_entries SET entry = replace(entry, 'flooded', 'frozen')")
-    change("UPDATE card_revisions SET raw = replace(raw, 'A different', 'An edited')")
-    change("UPDATE presets SET raw = replace(raw, 'Write.', 'Sing.')")
+    change("lore_entries", "entry", lambda text: text.replace("flooded", "frozen"))
+    change("card_revisions", "raw", lambda text: text.replace("A different", "An edited"))
+    change("presets", "raw", lambda text: text.replace("Write.", "Sing."))
 
     again = greenroom("import", "data")
     assert "Nothing was changed. Already here: 2 cards, 4 lorebooks, 1 preset" in again.out
@@ -158,7 +170,7 @@ def test_a_cards_own_export_is_already_here_until_the_card_changes(greenroom):
         greenroom("card", "export", name, "--to", "out", "--format", format)
     assert "Nothing was changed. Already here: 6 cards." in greenroom("import", "out").out
 
-    change("UPDATE card_revisions SET raw = json_set(raw, '$.data.scenario', 'Changed.')")
+    change("card_revisions", "raw", with_another_scenario)
     asked = greenroom("import", "out/bare.json").out
     assert "a different card" in asked and "Those files were left out" in asked
 
