@@ -6,6 +6,7 @@ from engine.adventure.chapter_records import ANCHORS_KEPT, Closed, closed_chapte
 from engine.adventure.chapters import Chapter, chapter_at, departures_from
 from engine.adventure.craft_restating import restating_key
 from engine.adventure.plans import HOOKED_CHAPTERS
+from engine.locales import trc_later
 from engine.names import counted
 from engine.prompt.budget import fit, head
 from engine.prompt.offers import Moment, Offer
@@ -26,6 +27,8 @@ _CHAPTERS_READ = 24
 _ENDING_LENGTH = 500
 # What is read later counts for more, so the anchors come after all else of the past.
 _ORDER = ("setup", "summary", "ending", "anchor", "number", "plan", "hook", "departures")
+
+_INSPECTED = trc_later("inspection", "Earlier chapters")
 
 
 class ChapterSource:

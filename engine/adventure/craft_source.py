@@ -6,6 +6,7 @@ from engine.adventure.craft_restating import restating_key
 from engine.adventure.craft_wishes import Pitch
 from engine.adventure.density import length_range, part_length
 from engine.adventure.lengths import counts_characters, is_chinese
+from engine.locales import trc_later
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.templates import render
 from engine.prompt.transcript import as_text
@@ -13,6 +14,8 @@ from engine.store.database import Database
 from engine.story.turns import Section
 
 _ORDER = ("rules", "temperature", "pace", "part")
+
+_INSPECTED = trc_later("inspection", "Pace")
 
 
 class CraftSource:

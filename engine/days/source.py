@@ -9,6 +9,7 @@ from engine.days.planner import plan_line
 from engine.days.plans import Outline, Plan
 from engine.days.recollection import recollect
 from engine.days.record import DayRecord
+from engine.locales import trc_later
 from engine.names import counted
 from engine.prompt.budget import fit, head
 from engine.prompt.offers import Moment, Offer
@@ -27,6 +28,8 @@ MEMORY_SHARE = 0.22
 TODAY_SHARE = 0.15
 
 _KINDS = ("day", "memory")
+
+_INSPECTED = trc_later("inspection", "Day memory", "left out, as it has yet to be settled")
 
 
 class DaySource:

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from random import Random
 
 from engine.files import quoted
+from engine.locales import trc_later
 from engine.lore.budget import Budget
 from engine.lore.groups import group_losers
 from engine.lore.scan import Reading
@@ -12,6 +13,14 @@ from engine.lore.situation import Activation, Fired, Situation
 from engine.lore.stack import Ready, Stack
 from engine.lore.timers import Timers
 from engine.names import counted, name_key
+
+_INSPECTED = trc_later(
+    "inspection",
+    "The search for lore",
+    "left out, as over budget",
+    "skipped, as it ran too long",
+    "cut short, as it ran too long",
+)
 
 
 class _Pass(Enum):

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
+from engine.locales import trc_later
 from engine.lore.book import LoreEntry
 from engine.lore.budget import Budget
 from engine.lore.sandbox import in_pattern_thread
@@ -36,6 +37,8 @@ INDEX_SHARE = 0.05
 # Entries that ignore the budget still leave room for the story.
 _MOST_SHARE = 0.75
 _LONGEST_TITLE = 100
+
+_INSPECTED = trc_later("inspection", "Constant lore", "Lore index", "constant")
 
 
 @dataclass(frozen=True, slots=True)

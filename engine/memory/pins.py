@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from engine.locales import trc_later
 from engine.memory.pin_tables import pins
 from engine.names import counted
 from engine.prompt.budget import section_tokens
@@ -22,6 +23,8 @@ from engine.world.snapshots import add_correction
 PIN_SHARE = 0.2
 
 _ON_LINE = anchored.on_line(pins)
+
+_INSPECTED = trc_later("inspection", "Pinned memories")
 
 
 @dataclass(frozen=True, slots=True)

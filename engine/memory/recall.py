@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from zoneinfo import ZoneInfo
 
+from engine.locales import trc_later
 from engine.memory.indexing import Indexer
 from engine.memory.indexing_turns import MESSAGES
 from engine.memory.recall_citing import Citation, Found, cite, place
@@ -43,6 +44,18 @@ _MENTION_TOKENS, _ANSWER_TOKENS, _FEWEST_TOKENS = 45, 110, 30
 # How long a turn indexes a chat that is far behind, before it searches what there is.
 _QUESTION_SECONDS, _MENTION_SECONDS = 1.5, 0.1
 _SOURCES = {"summary": "a summary", "day": "a day's summary", "fact": "a fact"}
+
+_INSPECTED = trc_later(
+    "inspection",
+    "Recall",
+    "only part of this chat is indexed so far",
+    "nothing, as the whole story is still in the context",
+    "nothing, as the input is small talk",
+    "nothing, as no player spoke",
+    "nothing, as no match is strong enough",
+    "nothing, as nothing matches",
+    "nothing, as what the input mentions is still in the context",
+)
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.locales import trc_later
 from engine.memory import summaries
 from engine.memory.summaries import Piece, turns_called
 from engine.prompt.budget import fit
@@ -12,6 +13,8 @@ from engine.story.turns import Section
 
 # The most of the spare context. The summariser keeps them well below it, unless the card is huge.
 SUMMARY_SHARE = 0.3
+
+_INSPECTED = trc_later("inspection", "left out, and yet to be summarised")
 
 
 class SummarySource:

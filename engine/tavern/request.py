@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from engine.cards.card import Card
+from engine.locales import trc_later
 from engine.lore.mvu import for_the_lead
 from engine.lore.placing import Placed, place
 from engine.lore.settings import ScanSettings
@@ -30,6 +31,8 @@ _NAME_AS_FIELD, _NAME_IN_TEXT = 1, 2
 _LONGEST_NAME = 64
 _PARTS_NAMED = 15
 _LAST_MESSAGE = re.compile(r"\{\{lastChatMessage\}\}", re.IGNORECASE)
+
+_INSPECTED = trc_later("inspection", "History", "Options, state and memory", "The reply so far")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

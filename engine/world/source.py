@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from engine.locales import trc_later
 from engine.prompt.budget import fit
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.transcript import as_text
@@ -20,6 +21,8 @@ _FLAGS_A_LINE = 10
 _NAMES_A_LINE = 30
 _EVENTS_NAMED = 6
 _PLACES_NAMED = 12
+
+_INSPECTED = trc_later("inspection", "World state")
 
 
 def state_lines(
