@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol, get_args
 
@@ -123,7 +124,7 @@ class Action:
             parameters = parameters[: len(arguments)]
         try:
             typed = [
-                TypeAdapter(parameter.annotation).validate_python(argument)
+                _reader(parameter.annotation).validate_python(argument)
                 for parameter, argument in zip(parameters, arguments, strict=True)
             ]
         except (ValidationError, ValueError) as error:
@@ -131,6 +132,11 @@ class Action:
         if any(isinstance(one, int) and abs(one) > _LARGEST for one in typed):
             raise Stale(tr("That button no longer works."))
         return await self.run(context, *typed)
+
+
+@cache
+def _reader(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def command(name: str, *, opens_form: bool = False) -> Callable[[Handler], Command]:

@@ -21,7 +21,7 @@ def echo_everything(server: ModelServer) -> list[dict]:
         schema = body["response_format"]["json_schema"]["schema"]
         found = secrets_in(prompt_of(body))
         if "ops" not in schema["properties"]:
-            return json.dumps(_filled(schema, found))
+            return json.dumps(filled(schema, found))
         ops, extra[:] = [*extra, *_ops(found, next(numbers))], []
         return json.dumps({"ops": ops})
 
@@ -30,17 +30,17 @@ def echo_everything(server: ModelServer) -> list[dict]:
     return extra
 
 
-def _filled(schema: dict, found: list[str], at: int | None = None) -> object:
+def filled(schema: dict, found: list[str], at: int | None = None) -> object:
     """A text has them all. In a list, each item has a share, so that none is cut off."""
     if "enum" in schema:
         return schema["enum"][(at or 0) % len(schema["enum"])]
     match schema.get("type"):
         case "object":
             fields = schema["properties"].items()
-            return {k: "Oda" if k == "name" else _filled(v, found, at) for k, v in fields}
+            return {k: "Oda" if k == "name" else filled(v, found, at) for k, v in fields}
         case "array" if schema["items"].get("type") != "integer":
             count = min(schema.get("maxItems", 3), 3)
-            return [_filled(schema["items"], found[n::count], n) for n in range(count)]
+            return [filled(schema["items"], found[n::count], n) for n in range(count)]
         case "array":
             return []
         case "string":
