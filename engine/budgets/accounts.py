@@ -86,7 +86,7 @@ async def charge(
     for at, holder in enumerate([*sorted(costs.keys() - {TOTAL}), TOTAL]):
         values[f"server_id{at}"], values[f"scope{at}"], values[f"holder_id{at}"] = holder
         values[f"tokens{at}"], values[f"money{at}"] = costs[holder]
-    return _by_holder(await tx.rows(_charge(len(costs)), **values))
+    return _by_holder(await tx.changed_rows(_charge(len(costs)), **values))
 
 
 async def drop_lapsed(tx: Tx) -> None:

@@ -46,6 +46,7 @@ _LISTING_SECONDS = 30
 _USAGE_SECONDS = 3
 # An answer that is not streamed shows no progress, so a long one gets more time.
 _TOKENS_PER_STALL = 2_000
+_TIMER_SLACK = 0.02
 _NO_KEY = "no-key"  # The SDK wants one even for a server that does not.
 _NETWORK_ERRORS = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
 
@@ -172,7 +173,9 @@ class Provider:
                             return
                     if (answer.received, answer.ended) != before and not stall.expired():
                         wait = min(patience, _USAGE_SECONDS) if answer.ended else patience
-                        stall.reschedule(clock() + wait)
+                        # Moving a timer costs more than reading a chunk does.
+                        if abs(clock() + wait - (stall.when() or 0)) > wait * _TIMER_SLACK:
+                            stall.reschedule(clock() + wait)
         except TimeoutError:
             if not stall.expired():
                 raise

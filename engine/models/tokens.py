@@ -15,10 +15,11 @@ ASCII, CJK, OTHER = KINDS = range(3)
 Amounts = tuple[float, ...]
 """A number for each of the `KINDS` of text, which tokenizers treat very differently."""
 
+_COMMONEST = b"abcdefghijklmnopqrstuvwxyz "
 # Hundredths of a token, by the first byte of a character in UTF-8. Later rows override earlier.
 _COSTS: tuple[tuple[bytes | range, int, int], ...] = (
     (range(0x80), 85, ASCII),  # Punctuation
-    (b"abcdefghijklmnopqrstuvwxyz ", 25, ASCII),
+    (_COMMONEST, 25, ASCII),
     (b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", 60, ASCII),
     (b"0123456789\n", 110, ASCII),
     (range(0xC2, 0xE0), 120, OTHER),  # Accented Latin, Greek, Hebrew, Arabic
@@ -33,14 +34,22 @@ _MARK_AFTER_WORD = re.compile(r"[.,:;!?](?<=[a-z].)\s")
 _NOT_CHINESE = bytes(byte for byte in range(256) if not 0xE4 <= byte <= 0xE9)
 
 
+def _counts(text: str) -> list[int]:
+    """For each row of `_COSTS`, up to the last that it may have. Most bytes are read only once."""
+    data = text.encode(errors="replace")
+    rest = data.translate(_ROWS, _COMMONEST)
+    counts = [rest.count(0), len(data) - len(rest), rest.count(2), rest.count(3)]
+    if len(data) > len(text):
+        counts += map(rest.count, range(len(counts), len(_COSTS)))
+    return counts
+
+
 def scaled_estimate(scale: Amounts) -> Callable[[str], int]:
     """`estimate_tokens`, with each kind of text counted so many times over."""
     costs = [round(cost * scale[kind] * 100) for _, cost, kind in _COSTS]
-    rows = range(len(costs))
 
     def estimate(text: str) -> int:
-        counts = map(text.encode(errors="replace").translate(_ROWS).count, rows)
-        return math.ceil(sum(map(operator.mul, counts, costs)) / 10_000)
+        return math.ceil(sum(map(operator.mul, _counts(text), costs)) / 10_000)
 
     return estimate
 
@@ -55,10 +64,9 @@ def estimate_tokens(text: str) -> int:
 
 def estimate_by_kind(text: str) -> Amounts:
     """The parts that `estimate_tokens` adds up."""
-    rows = text.encode(errors="replace").translate(_ROWS)
     hundredths = [0 for _ in KINDS]
-    for row, (_, cost, kind) in enumerate(_COSTS):
-        hundredths[kind] += rows.count(row) * cost
+    for count, (_, cost, kind) in zip(_counts(text), _COSTS, strict=False):
+        hundredths[kind] += count * cost
     return tuple(amount / 100 for amount in hundredths)
 
 

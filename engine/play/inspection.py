@@ -1,7 +1,7 @@
 """What the lead was last sent, and why."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -30,7 +30,7 @@ _WORDS = trc_later(
 _EDITION = sa.select(chats.c.edition).where(chats.c.id == sa.bindparam("chat_id"))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SentPrompt:
     model: str
     tokens: int
@@ -65,7 +65,7 @@ async def keep_prompt(tx: Tx, branch_id: BranchId, prepared: Prepared) -> None:
         messages=[],
         speaker=prepared.sitting.card.speaker if chat.ensemble else "",
     )
-    stored = asdict(sent) | {"messages": [_for_hosts(m) for m in prompt.messages]}
+    stored = vars(sent) | {"messages": [_for_hosts(m) for m in prompt.messages]}
     await tx.put(last_prompts, branch_id=branch_id, prompt=stored)
 
 

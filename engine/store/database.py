@@ -4,8 +4,8 @@ import dataclasses
 import json
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import cache, partial
 from operator import itemgetter
 from typing import Any, Self, TypeVar, cast
@@ -61,7 +61,7 @@ class Tx:
         self.now = now
 
     async def rows(self, query: sa.Executable, **params: Any) -> Sequence[Row]:
-        return await self._connection.execute(query, params, lambda result: result.all())
+        return await self._connection.execute(query, params, _rows)
 
     async def row(self, query: sa.Executable, **params: Any) -> Row | None:
         return await self._connection.execute(query, params, lambda result: result.first())
@@ -87,6 +87,10 @@ class Tx:
     async def change_row(self, statement: sa.Executable, /, **params: Any) -> bool:
         """A quicker `run`, for a statement that finds one row by a key. Returns whether it did."""
         return bool(await self._connection.execute(statement, params, _changed, small=True))
+
+    async def changed_rows(self, statement: sa.Executable, /, **params: Any) -> Sequence[Row]:
+        """A quicker `rows`, for a statement that writes a few by their keys and returns them."""
+        return await self._connection.execute(statement, params, _rows, small=True)
 
     async def insert(self, table: sa.Table, /, **values: Any) -> int:
         """Returns the first column of the new row's key."""
@@ -120,6 +124,10 @@ class Tx:
         return await self.change_row(statement, **values, **params)
 
 
+def _rows(result: sa.CursorResult[Any]) -> Sequence[Row]:
+    return result.all()
+
+
 def _changed(result: sa.CursorResult[Any]) -> int:
     return result.rowcount
 
@@ -149,6 +157,22 @@ def _update(table: sa.Table, names: tuple[str, ...]) -> sa.Update:
 
 def _bound(names: tuple[str, ...]) -> dict[str, sa.BindParameter[Any]]:
     return {name: sa.bindparam(name) for name in names}
+
+
+Transaction = AbstractAsyncContextManager[Tx, None]
+
+
+class _Timed:
+    __slots__ = ("_clock", "_opening")
+
+    def __init__(self, opening: AbstractAsyncContextManager[Connection], clock: Clock) -> None:
+        self._opening, self._clock = opening, clock
+
+    async def __aenter__(self) -> Tx:
+        return Tx(await self._opening.__aenter__(), self._clock())
+
+    async def __aexit__(self, *raised: Any) -> None:
+        await self._opening.__aexit__(*raised)
 
 
 class Database:
@@ -198,16 +222,15 @@ class Database:
         async with self._pool.transaction(writes=False) as connection:
             self.fence.check(await Tx(connection, self.clock()).value(fence.GENERATION))
 
-    @asynccontextmanager
-    async def read(self) -> AsyncIterator[Tx]:
-        async with self._pool.transaction(writes=False) as connection:
-            yield Tx(connection, self.clock())
+    def read(self) -> Transaction:
+        return self._transaction(writes=False)
 
-    @asynccontextmanager
-    async def write(self) -> AsyncIterator[Tx]:
+    def write(self) -> Transaction:
         """Commits on leaving the block, or changes nothing if it raises."""
-        async with self._pool.transaction(writes=True) as connection:
-            yield Tx(connection, self.clock())
+        return self._transaction(writes=True)
+
+    def _transaction(self, *, writes: bool) -> Transaction:
+        return _Timed(self._pool.transaction(writes=writes), self.clock)
 
     async def close(self) -> None:
         await self._pool.close()

@@ -5,12 +5,12 @@ runs on the event loop, and whatever may be long, or may wait for the disk, runs
 """
 
 import asyncio
-import itertools
+import math
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,6 +18,7 @@ from typing import Any, TypeVar, cast
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
+from engine.store.baton import Baton
 from engine.store.connections import Connection, Params, Take, finished
 from engine.store.prepared import prepared
 
@@ -31,7 +32,7 @@ _QUEUE_SECONDS = 120
 # A query leaves the loop after so many thousands of SQLite's instructions: a few milliseconds.
 _BRIEF_THOUSANDS = 50
 # Other tasks get the loop after so many statements, or many brief ones would be one long one.
-_STATEMENTS_A_RUN = 8
+STATEMENTS_A_RUN = 32
 # Past this size the write-ahead log is copied into the database, and then cut back to it.
 LOG_BYTES = 4 * 2**20
 _PRAGMAS = (
@@ -79,7 +80,7 @@ class Sqlite:
         self, engine: sa.Engine, *, before_writing: Callable[[sqlite3.Connection], None]
     ) -> None:
         self._engine, self._before_writing = engine, before_writing
-        self._turn = asyncio.Lock()
+        self._baton = Baton(stint=STATEMENTS_A_RUN, patience_seconds=_QUEUE_SECONDS)
         self._next_writer = asyncio.Lock()
         # Its own, so that no commit waits behind a long job in the loop's usual threads.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sqlite")
@@ -100,62 +101,80 @@ class Sqlite:
 
         await _in_thread(self._thread, work)
 
-    @asynccontextmanager
-    async def transaction(self, *, writes: bool) -> AsyncIterator[Connection]:
-        connection = await (self._take_to_write() if writes else self._take())
-        try:
-            yield connection
-            if writes:
-                await connection.commit()
-        finally:
-            self._give_back(connection)
+    def transaction(self, *, writes: bool) -> AbstractAsyncContextManager[Connection]:
+        return _Transaction(self, writes)
 
     async def close(self) -> None:
         """A transaction that is under way keeps its connection until it ends."""
-        unused = None if self._turn.locked() else self._open
+        unused = None if self._baton.is_held else self._open
         self._open = None
         if unused:
             unused.close()
         await _in_thread(self._thread, self._engine.dispose)
 
-    async def _take(self) -> "_Open":
-        if self._turn.locked():
-            async with asyncio.timeout(_QUEUE_SECONDS):
-                await self._turn.acquire()
-        else:
-            await self._turn.acquire()
+    async def take(self) -> "_Open":
+        if not self._baton.take_at_once():
+            await self._baton.take()
         try:
             self._open = self._open or _Open(self._engine.connect(), self._thread)
         except BaseException:
-            self._turn.release()
+            self._baton.release()
             raise
         return self._open
 
-    async def _take_to_write(self) -> "_Open":
+    async def take_to_write(self) -> "_Open":
         """While another process is writing, reads go on, and writes wait in their order."""
+        if not self._next_writer.locked() and (connection := await self._begin(math.inf)):
+            return connection
         async with self._next_writer:
             give_up_at = time.monotonic() + BUSY_SECONDS
             while True:
-                connection = await self._take()
-                try:
-                    connection.begin(self._before_writing)
+                if connection := await self._begin(give_up_at):
                     return connection
-                except BaseException as error:
-                    self._give_back(connection)
-                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
-                        raise
                 await asyncio.sleep(_POLL_SECONDS)
 
-    def _give_back(self, connection: "_Open") -> None:
+    async def _begin(self, give_up_at: float) -> "_Open | None":
+        connection = await self.take()
+        try:
+            connection.begin(self._before_writing)
+        except BaseException as error:
+            self.give_back(connection)
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
+                raise
+            return None
+        return connection
+
+    def give_back(self, connection: "_Open") -> None:
         """Undoes what was not committed. It awaits nothing, so it cannot be cancelled."""
         kept, self._open = self._open is connection, None
+        self._baton.work += connection.statements or 1
         try:
             if connection.undo() and kept:
                 self._open = connection
         finally:
-            self._turn.release()
+            self._baton.release()
             if self._open is None:
                 connection.close()
+
+
+class _Transaction:
+    """A class, since a turn opens forty and a generator costs several times as much."""
+
+    __slots__ = ("_connection", "_pool", "_writes")
+
+    def __init__(self, pool: Sqlite, writes: bool) -> None:
+        self._pool, self._writes = pool, writes
+
+    async def __aenter__(self) -> Connection:
+        self._connection = await (self._pool.take_to_write() if self._writes else self._pool.take())
+        return self._connection
+
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if self._writes and kind is None:
+                await self._connection.commit()
+        finally:
+            self._pool.give_back(self._connection)
 
 
 class _Open:
@@ -171,8 +190,11 @@ class _Open:
         self._driver = _driver(connection)
         _, _, file = self._driver.execute("PRAGMA database_list").fetchall()[0]
         self._log = Path(f"{file}-wal")
-        self._statements = itertools.count(1)
+        self.statements = 0
+        """Of this transaction."""
         self._brief = True
+        self._thousands_left = math.inf
+        self._watch(True)
 
     def begin(self, check: Callable[[sqlite3.Connection], None]) -> None:
         # A plain BEGIN that later writes fails at once if another process wrote first.
@@ -183,19 +205,20 @@ class _Open:
     async def execute(
         self, statement: sa.Executable, params: Params, take: Take[T], *, small: bool = False
     ) -> T:
-        def work() -> T:
-            return take(self._result(statement, params))
-
         # A write cannot be tried on the loop first: interrupting one undoes its whole transaction.
         if not (small or statement.is_select):
             return await self._patiently(lambda: take(self._connection.execute(statement, params)))
+        self._thousands_left = math.inf if small else _BRIEF_THOUSANDS
         try:
-            result = work() if small else self._briefly(work)
+            result = take(self._result(statement, params))
         except sa.exc.OperationalError as error:
             if _code(error) not in (sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_BUSY):
                 raise
-            return await self._patiently(work)
-        if next(self._statements) % _STATEMENTS_A_RUN == 0:
+            return await self._patiently(lambda: take(self._result(statement, params)))
+        finally:
+            self._thousands_left = math.inf
+        self.statements += 1
+        if self.statements % STATEMENTS_A_RUN == 0:
             await asyncio.sleep(0)
         return result
 
@@ -212,18 +235,20 @@ class _Open:
         """Adding to the log waits for no disk. Copying it does, and so does starting it afresh."""
         if self._brief and 0 < self._log_bytes() <= LOG_BYTES:
             self._direct("COMMIT")
-            await asyncio.sleep(0)
         else:
             await self._patiently(self._commit_and_copy_log)
 
     def undo(self) -> bool:
         """Returns whether the connection can be used again."""
+        self.statements = 0
         if self._connection.invalidated:
             return False
         self._driver.rollback()
         return True
 
     def close(self) -> None:
+        if not self._connection.invalidated:
+            self._watch(False)
         self._connection.close()
 
     def _commit_and_copy_log(self) -> None:
@@ -248,18 +273,20 @@ class _Open:
     async def _patiently(self, work: Callable[[], T]) -> T:
         self._brief = False
         _wait_for_locks(self._driver, seconds=BUSY_SECONDS)
+        self._watch(False)
         try:
             return await _in_thread(self._thread, work)
         finally:
+            self._watch(True)
             _wait_for_locks(self._driver, seconds=0)
 
-    def _briefly(self, query: Callable[[], T]) -> T:
-        thousands = itertools.count()
-        self._driver.set_progress_handler(lambda: next(thousands) >= _BRIEF_THOUSANDS, 1000)
-        try:
-            return query()
-        finally:
-            self._driver.set_progress_handler(None, 0)
+    def _watch(self, on: bool) -> None:
+        """In a thread, every look would wait for the interpreter."""
+        self._driver.set_progress_handler(self._is_too_long if on else None, 1000)
+
+    def _is_too_long(self) -> bool:
+        self._thousands_left -= 1
+        return self._thousands_left < 0
 
 
 async def _in_thread(thread: ThreadPoolExecutor, work: Callable[[], T]) -> T:

@@ -32,7 +32,8 @@ def match_thing(given: str, known: Iterable[str]) -> list[str]:
 
 def same_thing(given: str, known: Iterable[str]) -> str | None:
     """The one that differs only in case, articles or a plural s."""
-    return next((other for other in known if _stems(other) == _stems(given)), None)
+    stems = _stems(given)
+    return next((other for other in known if _stems(other) == stems), None)
 
 
 def telling_words(name: str) -> list[str]:

@@ -20,6 +20,7 @@ async def test_unhurried_work_waits_for_a_gap_but_not_for_ever(
         for _ in range(transactions):
             async with db.write():
                 order.append(name)
+            await asyncio.sleep(0)
 
     await asyncio.gather(work("turn", 5), work("settlement", 1))
     await db.close()

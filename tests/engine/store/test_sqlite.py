@@ -92,7 +92,7 @@ async def test_a_run_of_brief_statements_lets_other_tasks_work(db):
     async with db.write() as tx:
         other = asyncio.create_task(asyncio.Event().wait())
         other.cancel()
-        for name in "abcdefgh":
+        for name in map(str, range(sqlite.STATEMENTS_A_RUN)):
             await tx.insert_new(servers, id=name)
         assert other.done()
 
