@@ -206,5 +206,5 @@ def scans(path, seen: dict[str, tuple]) -> list[tuple[str, str]]:
             (step, statement)
             for statement, parameters in seen.items()
             for *_, step in connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters)
-            if re.match(r"SCAN (?!CONSTANT)|.* AUTOMATIC ", step)
+            if re.match(r"SCAN (?!(\d+ )?CONSTANT)|.* AUTOMATIC ", step)
         ]
