@@ -30,7 +30,7 @@ class _Traffic:
         self.quiet_from = time.monotonic() + GAP_SECONDS
 
 
-class _Live:
+class _Live(Transaction):
     """A transaction that someone is waiting for."""
 
     __slots__ = ("_inner", "_traffic")
@@ -63,7 +63,9 @@ class CourteousDatabase(Database):
 
     def _transaction(self, *, writes: bool) -> Transaction:
         inner = super()._transaction(writes=writes)
-        return self._in_a_gap(inner) if unhurried.get() else _Live(inner, self._traffic)
+        if unhurried.get():
+            return self._in_a_gap(inner)
+        return _Live(inner, self._traffic)
 
     @asynccontextmanager
     async def _in_a_gap(self, inner: Transaction) -> AsyncIterator[Tx]:

@@ -63,7 +63,7 @@ class Coauthor(Background):
             if not (room and due):
                 return
             try:
-                with acting([said[-1].player_id]):
+                with acting([one.player_id for one in said[-1:] if one.player_id]):
                     await self._play(room, said)
             except Overtaken:
                 continue
