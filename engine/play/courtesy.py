@@ -30,7 +30,7 @@ class _Traffic:
         self.quiet_from = time.monotonic() + GAP_SECONDS
 
 
-class _Live(Transaction):
+class _Live:
     """A transaction that someone is waiting for."""
 
     __slots__ = ("_inner", "_traffic")

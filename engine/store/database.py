@@ -159,7 +159,7 @@ def _bound(names: tuple[str, ...]) -> dict[str, sa.BindParameter[Any]]:
     return {name: sa.bindparam(name) for name in names}
 
 
-Transaction = AbstractAsyncContextManager[Tx, None]
+Transaction = AbstractAsyncContextManager[Tx]
 
 
 class _Timed:
