@@ -12,7 +12,7 @@ Period = Literal["day", "month"]
 Unit = Literal["tokens", "money"]
 OFF = "off"
 
-_LIFTED = (OFF, "none", "no", "false", "never", "unlimited", "no limit", "0", "无", "不限")
+_LIFTED = (OFF, "none", "no", "false", "never", "unlimited", "no limit", "0", "无", "不限", "关")
 _PERIODS: dict[Period, str] = {
     "day": r"(?:\b(?:an?|per|each|every)\s+|/\s*)?(?:daily|day\b)|/\s*d\b|[每/][天日]",
     "month": r"(?:\b(?:an?|per|each|every)\s+|/\s*)?(?:monthly|month\b)|/\s*mo\b|[每/]月",

@@ -7,7 +7,7 @@ from bot.commands.starting import start_card
 from bot.commands.views import Answer, Button, View, bullets, page_buttons, page_of
 from engine.cards.blurb import blurb
 from engine.files import check_size
-from engine.locales import sentences, tr, trn
+from engine.locales import sentences, tr, trc, trn
 from engine.names import shorten
 from engine.play import cards
 from engine.play.access import require_admin
@@ -53,7 +53,10 @@ async def list_page(context: Context, page: int) -> Answer:
     return View(
         "" if found else tr("The library is empty. `/card load` adds to it."),
         title=tr("Cards"),
-        fields=[(card.name, card.pitch or tr("No description")) for card in page_of(found, page)],
+        fields=[
+            (card.name, trc("starter card", card.pitch) or tr("No description"))
+            for card in page_of(found, page)
+        ],
         footer=trn("{count:,} card", "{count:,} cards", len(found)),
         buttons=page_buttons(len(found), page, list_page.id),
     )

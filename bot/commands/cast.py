@@ -109,7 +109,9 @@ async def picker(context: Context, page: int) -> Answer:
     return View(
         tr("Who joins the cast?"),
         menu=Menu(
-            tr("Choose a card"), picked.id(), [Choice(c.name, str(c.id), c.pitch) for c in shown]
+            tr("Choose a card"),
+            picked.id(),
+            [Choice(c.name, str(c.id), trc("starter card", c.pitch)) for c in shown],
         ),
         buttons=page_buttons(len(cards), page, picker.id, MENU_SIZE),
     )

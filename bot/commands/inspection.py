@@ -1,5 +1,7 @@
 """`/inspect`."""
 
+import re
+
 from bot.commands.kit import Context, command
 from bot.commands.views import Answer, View, bullets
 from engine.canon.recall.source import is_of_canon
@@ -28,7 +30,7 @@ async def inspect_(context: Context) -> Answer:
     fields = [
         (
             tr("Sections, in tokens"),
-            bullets([f"{trc('inspection', name)}: {tokens:,}" for name, tokens in prompt.outline]),
+            bullets([f"{_section(name)}: {tokens:,}" for name, tokens in prompt.outline]),
         ),
         (tr("Lore and memory, and why"), bullets(reasons) or tr("No entry fired.")),
         (tr("Recalled, and why"), bullets(recalled)),
@@ -54,12 +56,18 @@ async def inspect_(context: Context) -> Answer:
     )
 
 
+def _section(name: str) -> str:
+    if history := re.fullmatch(r"History \((\d+) messages\)", name):
+        return tr("History ({count} messages)", count=history[1])
+    return trc("inspection", name)
+
+
 def _call(call: Call) -> str:
     tokens_in = f"{call.prompt_tokens:,}"
     ending = "" if call.outcome == "stop" else f" ({call.outcome})"
     return tr(
         "{purpose}: {tokens_in} in, {cached:,} cached, {tokens_out:,} out, {seconds:.1f} s",
-        purpose=call.purpose + ending,
+        purpose=trc("purpose of a call", call.purpose) + ending,
         tokens_in=tr("about {tokens}", tokens=tokens_in) if call.estimated else tokens_in,
         cached=call.cached_tokens,
         tokens_out=call.completion_tokens,

@@ -9,7 +9,7 @@ from bot.commands.days import next_end
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.pages import Part, listed, paged
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View
-from engine.days.record import DayRecord, Event
+from engine.days.record import UNTITLED, DayRecord, Event
 from engine.days.schedule import zone_label
 from engine.days.settling import worth_telling
 from engine.errors import Stale
@@ -132,16 +132,20 @@ def _events(heading: str, sheet: DaySheet) -> Part:
     return listed(f"🎬 {heading}", (event_line(one, is_today=is_today) for one in sheet.events))
 
 
+def _event_title(event: Event) -> str:
+    return tr("A scene") if event.title == UNTITLED else event.title
+
+
 def event_line(event: Event, *, is_today: bool) -> str:
-    title = (
-        tr("{title} (going on)", title=event.title) if is_today and not event.ended else event.title
-    )
+    title = _event_title(event)
+    if is_today and not event.ended:
+        title = tr("{title} (going on)", title=title)
     return " — ".join(filter(None, (title, event.result)))
 
 
 def event_choice(day: int, event: Event) -> Choice:
     detail = " · ".join(filter(None, (tr("Day {day}", day=day), event.time, event.place)))
-    return Choice(event.title, f"{day}.{event.number}", detail)
+    return Choice(_event_title(event), f"{day}.{event.number}", detail)
 
 
 def event_menu(choices: Sequence[Choice]) -> Menu | None:
@@ -171,7 +175,7 @@ async def event_page(context: Context, day: int, number: int, page: int) -> Answ
         buttons.append(Button(tr("Event ▶"), event_page.id(day, number + 1, 0)))
     view = View(
         "\n".join(f"{icon} {text}" for icon, text in setting if text),
-        title=event.title,
+        title=_event_title(event),
         footer=tr("Day {day}, event {number} of {count}", day=day, number=number, count=count),
         buttons=buttons,
     )

@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.commands.kit import Arg, Context, action, command
 from bot.commands.views import MENU_SIZE, Answer, Button, Choice, Menu, View, page_buttons, page_of
 from engine.errors import PlayError, Stale
-from engine.locales import tr
+from engine.locales import tr, trc
 from engine.play.cards import playable_cards
 from engine.play.starting import Style, cards_to_start, start_chat
 from engine.story.chats import Chat
@@ -55,7 +55,7 @@ async def _choosing(context: Context, page: int, style: Style) -> View:
     cards = await cards_to_start(context.engine, context.seat)
     if not (shown := page_of(cards, page, MENU_SIZE)):
         raise PlayError(tr("The library is empty."), remedy=tr("An admin can `/card load` a card."))
-    choices = [Choice(card.name, str(card.id), card.pitch) for card in shown]
+    choices = [Choice(card.name, str(card.id), trc("starter card", card.pitch)) for card in shown]
     styled = [style] * (style != "chat")
     return View(
         tr("Who do you want to play with?"),

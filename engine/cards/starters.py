@@ -8,12 +8,19 @@ from engine.cards import library
 from engine.cards.card import Card
 from engine.cards.reader import read_card
 from engine.cards.tables import starters_given
+from engine.locales import trc_later
 from engine.resources import CARDS
 from engine.store.database import Database
 from engine.story.ids import ServerId
 
 # In the order in which they are offered.
 STEMS = ("companion", "adventure", "town")
+# The first lines of the English ones' notes. Whoever shows a card's pitch passes it to `trc`.
+_PITCHES = trc_later(
+    "starter card",
+    "A retired burglar, 74, is putting back everything she stole. She needs a lookout.",
+    "The tide went out three days ago. Cross the seabed and learn why, before it returns.",
+)
 
 
 @cache

@@ -26,6 +26,16 @@ _WORDS = trc_later(
     "Role", "Card", "Preset's rules", "Card's instructions", "Tools' guide", "Rules",
     "Example dialogue", "Summary", "The end of the last reply", "Input", "done", "refused",
     "left out, to keep room for the story", "left out, as it is too long for this context",
+    "New character", "New pinned", "New dice", "New note", "New players", "New chapter",
+    "New manner", "New whispered", "New state", "New chapters", "New summary", "New day",
+    "New memory", "New canon", "New recalled", "New lore", "New acquaintance",
+)  # fmt: skip
+_PURPOSES = trc_later(
+    "purpose of a call",
+    "reply", "swipe", "continue", "scene", "impersonate", "whisper", "revise", "btw", "assist",
+    "author", "promotion", "catch-up", "scribe", "summary", "diary", "seeds", "memory", "outline",
+    "compaction", "recap", "embedding", "sorting", "style", "draft", "chapter plan",
+    "chapter check", "chapter record", "chapter review",
 )  # fmt: skip
 _EDITION = sa.select(chats.c.edition).where(chats.c.id == sa.bindparam("chat_id"))
 

@@ -148,7 +148,7 @@ def _number(setting: Setting, typed: str) -> int:
     if setting.key == "budget_percent":
         text = text.removesuffix("%")
     try:
-        number = 0 if name_key(text) in ("none", "off") else token_count(text)
+        number = 0 if name_key(text) in ("none", "off", "无", "关") else token_count(text)
         ScanSettings.model_validate({setting.key: number})
     except (ValueError, OverflowError):
         most = ScanSettings.model_json_schema()["properties"][setting.key]["maximum"]

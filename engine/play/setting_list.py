@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.locales import tr_later, trc_later
+from engine.locales import tr, tr_later, trc_later
 from engine.names import name_key
 
 Page = Literal["story", "table", "adventure"]
@@ -33,7 +33,7 @@ class Setting:
         return self.key.endswith("_seconds")
 
     def is_called(self, name: str) -> bool:
-        return name_key(name) in (self.key, name_key(self.label))
+        return name_key(name) in (self.key, name_key(self.label), name_key(tr(self.label)))
 
 
 _STORY = (
@@ -223,5 +223,6 @@ VALUE_WORDS = trc_later(
     "short", "medium", "long", "off", "on", "low", "high", "auto", "always", "sometimes", "never",
     "everything", "mentions", "wait", "post", "hosts", "everyone", "open", "closed", "at once",
     "after a quiet", "in rounds", "in order", "first click", "vote", "one player", "green",
-    "yellow", "red", "whole", "summarised", "as played", "none",
+    "yellow", "red", "whole", "summarised", "as played", "none", "evenly", "card_first",
+    "card_last",
 )  # fmt: skip

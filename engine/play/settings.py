@@ -11,7 +11,7 @@ from engine.days.closing import reschedule
 from engine.days.schedule import read_time, read_zone, zone_label
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import one_line, quoted, storable_text
-from engine.locales import commas, sentences, tr
+from engine.locales import commas, sentences, tr, trc
 from engine.names import check_length, name_key, pick
 from engine.play.access import NoChat, Table, require_admin, require_host, table_if_any
 from engine.play.core import Core
@@ -33,8 +33,8 @@ Scope = Literal["chat", "server"]
 Where = Scope | ChatId
 
 
-_YES = ("on", "yes", "true", "enabled", "allow")
-_NO = ("off", "no", "false", "disabled", "none")
+_YES = ("on", "yes", "true", "enabled", "allow", "开", "开启", "是")
+_NO = ("off", "no", "false", "disabled", "none", "关", "关闭", "否")
 _OTHER_WORDS = {
     "on": _YES,
     "off": _NO,
@@ -55,9 +55,9 @@ _OTHER_WORDS = {
     "中文": ("chinese", "zh", "zh-cn", "zh_cn", "简体中文", "简体", "汉语"),
     "summarised": ("summarized", "summarize", "summary"),
 }
-_NOTHING = ("none", "off", "auto")
+_NOTHING = ("none", "off", "auto", "无", "关", "关闭", "自动")
 _SHORTEST_ABBREVIATION = 3
-RESET = ("default", "reset", "inherit")
+RESET = ("default", "reset", "inherit", "默认")
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +223,8 @@ def read_value(chosen: Chosen, typed: str) -> Any:
     setting = chosen.setting
     if chosen.choices:
         return _choice(chosen, typed)
-    if setting.unset and name_key(typed) in (setting.unset, *_NOTHING):
+    unset = (setting.unset, trc("setting value", setting.unset), *_NOTHING)
+    if setting.unset and name_key(typed) in unset:
         return ""
     if setting.key == "host_role":
         role = typed.strip().removeprefix("<@&").removesuffix(">")
@@ -233,7 +234,7 @@ def read_value(chosen: Chosen, typed: str) -> Any:
             )
         return role
     if setting.key == "day_ends":
-        return Settings().day_ends if name_key(typed) == "on" else read_time(unquote(typed))
+        return Settings().day_ends if name_key(typed) in _YES else read_time(unquote(typed))
     if setting.key == "time_zone":
         return read_zone(unquote(typed))
     if setting.key == "temperature":
@@ -241,7 +242,7 @@ def read_value(chosen: Chosen, typed: str) -> Any:
     if setting.within:
         return _number(setting, setting.within, typed)
     if setting.key == "narrator" and name_key(typed) in _YES:
-        return "Narrator"
+        return str(tr("Narrator"))
     check_length(typed, setting.max_length, of=tr(setting.label))
     return storable_text(typed).strip() if setting.long else one_line(unquote(typed))
 
@@ -267,7 +268,7 @@ def _choice(chosen: Chosen, typed: str) -> str:
     key = name_key(unquote(typed)).rstrip(".!。")
     for choice in chosen.choices:
         spelled = name_key(choice) in (key, re.sub("[-_]", " ", key))
-        if spelled or key in _OTHER_WORDS.get(choice, ()):
+        if spelled or key in (trc("setting value", choice), *_OTHER_WORDS.get(choice, ())):
             return choice
     begun = [choice for choice in chosen.choices if name_key(choice).startswith(key)]
     if len(begun) == 1 and len(key) >= _SHORTEST_ABBREVIATION:
@@ -278,7 +279,10 @@ def _choice(chosen: Chosen, typed: str) -> str:
             typed=quoted(typed),
             label=tr(chosen.setting.label),
         ),
-        remedy=tr("Choose from: {items}.", items=commas(chosen.choices)),
+        remedy=tr(
+            "Choose from: {items}.",
+            items=commas(trc("setting value", choice) for choice in chosen.choices),
+        ),
     )
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from engine.config import Config
-from engine.locales import tr
+from engine.locales import tr, trc
 from engine.models.calls import Models, Occasion
 from engine.models.request import Message, ModelError, Request
 from engine.models.shapes import read_json, schema_of
@@ -54,5 +54,8 @@ class Side:
                 continue
         raise ModelError(
             "empty",
-            problem=tr("The side model wrote no usable {purpose}.", purpose=occasion.purpose),
+            problem=tr(
+                "The side model wrote no usable {purpose}.",
+                purpose=trc("purpose of a call", occasion.purpose),
+            ),
         )

@@ -11,6 +11,8 @@ from simcord import interactions
 from bot.commands.catalogue import COMMANDS
 from bot.commands.kit import Upload
 from bot.commands.mistaken import advice_for
+from engine.play.preset_settings import PRESET_SETTINGS
+from engine.prices import EXAMPLE
 from tests.support.table import answer, card_file, labels, said, text_of
 
 FERRY = {"name": "欧达", "description": "她摆夜渡。", "first_mes": "“过河吗？”"}
@@ -20,6 +22,11 @@ KEPT_IN_LATIN = regex.compile(
     words=[
         *("Greenroom", "Discord", "SillyTavern", "PluralKit", "Tupperbox", "World Info"),
         *("Markdown", "Chat Completion", "English", "token", "Token", "Hana", "lead", "side"),
+        *("Hetty", "The Long Ebb", "Small-town life, in Chinese", ".fountain", "zip", "off"),
+        *PRESET_SETTINGS,
+        EXAMPLE.replace("my-model", "lead"),
+        # The mock model's own words.
+        *("Setting out", "A delay", "Coming home"),
     ],
 )
 
@@ -183,3 +190,19 @@ async def test_a_field_of_the_state_keeps_its_english_name(table, locales):
     shown = await table.host.slash(table.channel, "state", correct="place", to="渡口")
 
     assert "📍 渡口" in "\n".join(_shown(answer(shown).message))
+
+
+async def test_a_setting_can_be_typed_as_its_panel_shows_it(table, locales):
+    locales[table.host.id] = "zh-CN"
+    await table.start(FERRY)
+
+    for command, setting, value, shown in (
+        ("settings", "回复长度", "长", "回复长度：长 ✎"),
+        ("settings", "回复长度", "默认", "回复长度：中\n"),
+        ("settings", "回复长度", "很长", "可选：短、中、长。"),
+        ("settings", "每天结束于", "关", "每天结束于：从不 ✎"),
+        ("settings", "旁白", "开", "旁白：旁白 ✎"),
+        ("lore settings", "递归扫描", "关", "关 ✎"),
+    ):
+        result = await table.host.slash(table.channel, command, setting=setting, value=value)
+        assert shown in said(result)

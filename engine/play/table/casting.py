@@ -110,7 +110,7 @@ async def remove_from_cast(engine: Engine, seat: Seat, name: str) -> None:
 
 async def set_narrator(engine: Engine, seat: Seat, name: str = "") -> None:
     """Add a narrator, or rename it. Given the first card's name, that card narrates."""
-    name = name.strip() or cast.NARRATOR_NAME
+    name = name.strip() or str(tr("Narrator"))
     name = checked_name(name, of="narrator", limit=cast.MAX_NARRATOR_NAME_LENGTH)
     async with changing_cast(engine, seat) as (tx, table):
         company = await company_of(engine, tx, table)

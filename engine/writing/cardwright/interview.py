@@ -9,6 +9,7 @@ from typing import Annotated
 from engine.adventure.lengths import is_chinese
 from engine.days.evidence import support, terms
 from engine.files import one_line
+from engine.locales import spoken
 from engine.models.shapes import Most
 from engine.names import name_key, shorten
 from engine.prompt.budget import head
@@ -43,6 +44,7 @@ async def next_question(writer: Writer, body: Body) -> Exchange | None:
     if len(asked) >= MOST_QUESTIONS:
         return None
     chinese = is_chinese(words, "" if words else writer.language)
+    chinese = chinese or (not words and spoken() == "zh_CN")
     if words:
         rules = writer.rules("question", writer.language_of(words))
         told = notes_for(body, budget_tokens=writer.side.room(rules) - 30)
