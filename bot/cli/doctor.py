@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,10 +15,13 @@ from bot.discord import portal
 from bot.discord.access import invite_url
 from engine.config import ENV_FILE, BadSettings, Config, is_model, load_config
 from engine.errors import PlayError
+from engine.models.fallback import fallback_config
 from engine.models.local import local_runtime_installed
 from engine.play.health import check_database
 
 Places = Iterable[tuple[str, str]]
+
+_OF_THE_PROVIDER = ("unreachable", "auth", "credit")
 
 
 class Findings:
@@ -79,6 +83,9 @@ async def _check_services(config: Config, findings: Findings) -> None:
     heading("Model")
     with findings.noting():
         await _check_models(config, findings)
+    if config.fallback_model:
+        heading("Fallback model")
+        await _check_fallback(fallback_config(config), findings)
 
 
 async def _check_discord(config: Config, places: Places, findings: Findings) -> None:
@@ -143,7 +150,7 @@ async def _check_models(config: Config, findings: Findings) -> None:
         try:
             await model_check.try_model(config, model, limits)
         except model_check.ModelFault as error:
-            if error.kind in ("unreachable", "auth", "credit"):
+            if error.kind in _OF_THE_PROVIDER:
                 raise  # The other models would only fail in the same way.
             findings.add(error)
             continue
@@ -168,6 +175,31 @@ async def _check_models(config: Config, findings: Findings) -> None:
             caution(f"GREENROOM_TOOLS names {name}, which is none of the configured models.")
     if model_check.may_truncate(config, limits.get(config.model)):
         caution(model_check.OLLAMA_WARNING)
+
+
+async def _check_fallback(config: Config, findings: Findings) -> None:
+    """Nothing else calls it until it is needed."""
+    limits = await model_check.context_limits(config)
+    for model in dict.fromkeys((config.model, config.side)):
+        try:
+            await model_check.try_model(config, model, limits)
+        except model_check.ModelFault as error:
+            problem, remedy = (
+                re.sub(r"\(OPENAI_(API_KEY|BASE_URL)\)", r"(GREENROOM_FALLBACK_\1)", text)
+                for text in (error.problem, error.remedy)
+            )
+            findings.add(PlayError(problem, remedy=remedy))
+            if error.kind in _OF_THE_PROVIDER:
+                return
+            continue
+        good(f"{model} answered.")
+        if (limit := limits.get(model)) is not None and config.context_tokens > limit:
+            findings.add(
+                PlayError(
+                    f"{model} reads at most {limit:,} tokens, not {config.context_tokens:,}.",
+                    remedy=f"Set GREENROOM_FALLBACK_CONTEXT_TOKENS to {limit} or less.",
+                )
+            )
 
 
 async def _check_tools(config: Config, model: str) -> None:

@@ -85,8 +85,8 @@ async def unsettled(tx: Tx, head: Node) -> list[Boundary]:
     return [one for one in waiting if await tree.on_line(tx, head, one.node.id)]
 
 
-async def withdraw_chapters(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> None:
-    """Hide, on every line, what was written about the chapters of these turns."""
+async def withdraw_chapters(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> bool:
+    """Hide, on every line, what was written about these turns' chapters, and say if any was."""
     quoting = []
     for boundary in await boundaries.boundaries_of(tx, chat_id, kind="chapter"):
         end = boundary.node
@@ -102,6 +102,7 @@ async def withdraw_chapters(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) ->
         await forget_texts(tx, chat_id, purposes=(*_REMEMBERING, *LEAD_PURPOSES))
         for branch in await branches.branches_of(tx, chat_id):
             await owed.owe(tx, branch.id, kind="chapter")
+    return bool(quoting)
 
 
 async def forget_attempt(tx: Tx, tried: Boundary) -> None:

@@ -40,6 +40,17 @@ def acting(players: Sequence[PlayerId]) -> AbstractContextManager[None]:
     return _within(_Act(players, counted=excused))
 
 
+def unaccounted() -> Sequence[PlayerId]:
+    """The players of the act under way, if it has led to no call yet."""
+    act = _act.get()
+    return act.players if act and not act.counted else ()
+
+
+def accounted() -> None:
+    if act := _act.get():
+        act.counted = True
+
+
 def excused() -> AbstractContextManager[None]:
     """The next turn that this block leads to is no one's haste, as after an outage."""
     return _within(_Act((), counted=True, excuses_next=True))

@@ -1,8 +1,8 @@
-"""Budgets and their counters. No row depends on a chat, so deleting one refunds nothing."""
+"""Budgets and their counters. No counter depends on a chat, so deleting one refunds nothing."""
 
 import sqlalchemy as sa
 
-from engine.store.schema import integer, metadata, moment, text
+from engine.store.schema import integer, metadata, moment, owner, text
 
 # The operator's total has the scope "total" and no server. `holder_id` is a chat's or a player's.
 budget_accounts = sa.Table(
@@ -33,6 +33,15 @@ budget_limits = sa.Table(
 
 budget_models = sa.Table(
     "budget_models", metadata, text("server_id", primary_key=True), text("cheaper_model")
+)
+
+# Who pays for a chat's background work for a while from `opens_at`. Until then, it waits.
+budget_tabs = sa.Table(
+    "budget_tabs",
+    metadata,
+    owner("chat_id", "chats", primary_key=True),
+    text("player_id"),
+    moment("opens_at"),
 )
 
 # Whose background work was refused, and until when. `chat_id` is 0 for work outside any chat.

@@ -84,5 +84,14 @@ def too_fast(most: int, until: float) -> OverBudget:
     return OverBudget(problem, tr("Try again {when}.", when=f"<t:{until + 1:.0f}:R>"), until=until)
 
 
+def put_off(until: float) -> OverBudget:
+    problem = tr(
+        "A player who is over their limit changed the story, so its records are next written"
+        " {when}.",
+        when=f"<t:{until:.0f}:R>",
+    )
+    return OverBudget(problem, "", until=until)
+
+
 def not_served() -> str:
     return tr("This bot's operator has not allowed it to play in this server.")

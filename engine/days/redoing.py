@@ -28,8 +28,8 @@ async def rebuild(tx: Tx, boundary: Boundary, *, rewrite: bool) -> list[BranchId
     return await _unsettle(tx, node.chat_id, later)
 
 
-async def withdraw_days(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> None:
-    """Hide, on every line, what was written about the days of these turns."""
+async def withdraw_days(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> bool:
+    """Hide, on every line, what was written about the days of these turns, and say if any was."""
     await forget_endings(tx, (turn.id for turn in changed))
     closed = await boundaries.boundaries_of(tx, chat_id)
     quoting = [one.node.id for one in closed if await _holds_any(tx, one.node, changed)]
@@ -40,6 +40,7 @@ async def withdraw_days(tx: Tx, chat_id: ChatId, changed: Sequence[Node]) -> Non
         await boundaries.withdraw(tx, quoting)
         await forget_memories(tx, later)
         await forget_texts(tx, chat_id, purposes=_REMEMBERING)
+    return bool(quoting)
 
 
 async def forget_attempt(tx: Tx, tried: Boundary) -> None:

@@ -156,8 +156,8 @@ def gaps(pieces: Sequence[Piece], first_turn: int, last_turn: int) -> list[range
     return list(filter(None, [*found, range(first_turn, last_turn + 1)]))
 
 
-async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> None:
-    """Delete, on every line, what was written from these turns."""
+async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> bool:
+    """Delete, on every line, what was written from these turns, and say if anything was."""
     earliest = min(turn.depth for turn in turns)
     later = sa.select(nodes, *summaries.c["first_depth", "story", "own_stories"])
     later = later.join_from(summaries, nodes).where(
@@ -180,6 +180,7 @@ async def withdraw_summaries(tx: Tx, chat_id: ChatId, turns: Sequence[Node]) -> 
         found = found or bool(read)
     if found:
         await forget_texts(tx, chat_id, purposes=_QUOTING)
+    return found
 
 
 def _within(row: sa.Row[*tuple[object, ...]], turns: Iterable[Node]) -> bool:

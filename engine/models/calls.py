@@ -20,6 +20,7 @@ from engine.models.fallback import Fallback
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, OnCall, Request, Usage
 from engine.models.tables import call_inputs, call_texts, model_calls
+from engine.models.tokens import estimate_tokens
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, InputId, PlayerId, ServerId
 from engine.story.inputs import chats_of
@@ -70,8 +71,8 @@ class Occasion:
 class Meter(Protocol):
     def admit(
         self, model: str, most: Usage, occasion: Occasion
-    ) -> AbstractAsyncContextManager[None]:
-        """Held from before a call until it is charged. Raises `OverBudget`."""
+    ) -> AbstractAsyncContextManager[Occasion]:
+        """Held until the call is charged, with the payers that it gives. Raises `OverBudget`."""
 
     async def charge(self, tx: Tx, model: str, usage: Usage, occasion: Occasion) -> None: ...
 
@@ -108,8 +109,8 @@ class Models:
             provider: Provider, sent: Request, tell: Callable[[str], None] | None
         ) -> Completion:
             most = Usage(_most_tokens(m["content"] for m in sent.messages), sent.max_tokens)
-            async with self._admit(sent.model, most, occasion):
-                return await self._ask(provider, sent, occasion, tell, on_restart, on_call, halt)
+            async with self._admit(sent.model, most, occasion) as billed:
+                return await self._ask(provider, sent, billed, tell, on_restart, on_call, halt)
 
         if not self._fallback:
             return await attempt(self.provider, request, on_text)
@@ -130,8 +131,8 @@ class Models:
 
     def _admit(
         self, model: str, most: Usage, occasion: Occasion
-    ) -> AbstractAsyncContextManager[None]:
-        return self._meter.admit(model, most, occasion) if self._meter else nullcontext()
+    ) -> AbstractAsyncContextManager[Occasion]:
+        return self._meter.admit(model, most, occasion) if self._meter else nullcontext(occasion)
 
     async def _charge(self, tx: Tx, model: str, usage: Usage, occasion: Occasion) -> None:
         if self._meter:
@@ -171,17 +172,24 @@ class Models:
                     await keep_calibration(tx, calibration)
                 await self._charge(tx, request.model, usage, occasion)
 
+        pieces: list[str] = []
+
+        def tell(piece: str) -> None:
+            pieces.append(piece)
+            if on_text:
+                on_text(piece)
+
         try:
             answer = await provider.complete(
-                request, on_text=on_text, on_restart=on_restart, on_call=on_call, halt=halt
+                request, on_text=on_text and tell, on_restart=on_restart, on_call=on_call, halt=halt
             )
         except ModelError as error:
             detail = without_echoes(error.detail, texts_of(request))
             await record(error.kind, "", error.usage or Usage(), detail=detail)
             raise
         except asyncio.CancelledError:
-            sent = estimate_prompt(request)
-            await record("interrupted", "", Usage(prompt_tokens=sent, estimated=True))
+            sent, written = estimate_prompt(request), estimate_tokens("".join(pieces))
+            await record("interrupted", "", Usage(sent, written, estimated=True))
             raise
         if pace and pace.hour_is_ignored(request, answer.usage):
             log.warning("the provider's cache does not last an hour", model=request.model)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from engine.budgets.tables import budget_waits
+from engine.budgets.tabs import end_waits_in
 from engine.fairness import in_turns
 from engine.fleet.served import Served
 from engine.search.pages import batches
@@ -44,3 +45,4 @@ async def in_fair_order(tx: Tx, due: Sequence[Branch]) -> list[Branch]:
 
 async def end_for(tx: Tx, server_id: ServerId) -> None:
     await tx.run(budget_waits.update().filter_by(server_id=server_id).values(until=0))
+    await end_waits_in(tx, server_id)

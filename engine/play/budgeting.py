@@ -79,8 +79,12 @@ async def set_budget(engine: Engine, seat: Seat, whose: Whose, period: Period, t
         for one in limits:
             await rules.put_limit(tx, holder, one)
         await budget_waits.end_for(tx, server_id)
+        if limits and whose in ("server", "this chat"):
+            here = await table_if_any(tx, seat)
+            await engine.budgets.warn_if_near(tx, holder, period, here.chat.id if here else None)
     await engine.budgets.refresh(server_id)
     await engine.timekeeper.wake()
+    await engine.show(seat.place_id)
 
 
 async def set_cheaper_model(engine: Engine, seat: Seat, model: str) -> None:

@@ -57,6 +57,7 @@ async def plan(engine: Engine, seat: Seat, text: str) -> None:
                     ),
                     remedy=tr("The story follows whatever you do, planned or not."),
                 )
+            await engine.budgets.tabs.require(tx, table.chat.id, seat.player_id)
             cast = await library.speakers(tx, engine.cards, table.chat.id)
             name = await players.enrol(
                 tx, table.chat, seat.player_id, seat.name, cast=cast, plays=True
@@ -113,6 +114,7 @@ async def end(engine: Engine, seat: Seat) -> int:
             made = await plans.plans_of(tx, head, head.today)
             if made or await closing.played_today(tx, head):
                 await _require_part(tx, table, made, eve.node.depth + 1 if eve else 1)
+                await engine.budgets.tabs.open(tx, table.chat.id, seat.player_id)
                 closed = await closing.close_day(tx, table.branch, head, by=seat.player_id)
             elif eve and not eve.whole:
                 closed = eve.node
@@ -175,6 +177,8 @@ async def rebuild(engine: Engine, seat: Seat, day: int | None = None) -> bool:
                     number=len(closed),
                 )
             )
+        await engine.budgets.tabs.require(tx, table.chat.id, seat.player_id)
+        await engine.budgets.tabs.open(tx, table.chat.id, seat.player_id)
         waking = await redoing.rebuild(tx, closed[(day or 1) - 1], rewrite=day is not None)
     # One branch first, so that the others find what they share already made.
     await asyncio.wait([engine.slow_chores.wake(table.branch.id)], timeout=_SCENE_WAIT_SECONDS)

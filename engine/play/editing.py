@@ -65,7 +65,7 @@ async def rewrite(engine: Engine, message_ids: Sequence[str], text: str) -> None
 
 async def _put(engine: Engine, source: Source, text: str) -> None:
     if source.node_id:
-        await host_narration.reword(engine, source.node_id, text)
+        await host_narration.reword(engine, source.node_id, text, by=source.player_id)
     else:
         await playing.rewrite(engine, [source.id], text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -17,7 +18,7 @@ from engine.play.forgetting_plan import Loss, Plan, meant, plan_for
 from engine.play.memories import Which
 from engine.play.moves import moved
 from engine.play.seat import Seat
-from engine.play.withdrawing import withdraw_turns
+from engine.play.withdrawing import Bill, withdraw_turns
 from engine.store.database import Tx
 from engine.story import branches, chats, tombstones
 from engine.story.ids import BranchId, InputId
@@ -50,7 +51,8 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
             await chats.change_chat(tx, table.chat.id, edition=chat_rows.c.edition + 1)
             # Any change to the text since the plan was made has taken the lookup away.
             await meant(tx, table := await table_of(tx, seat), which)
-            waking = await _carry_out(tx, table, plan)
+            bill = partial(engine.budgets.tabs.open_or_wait, player_id=seat.player_id)
+            waking = await _carry_out(tx, table, plan, bill)
             if plan.loss.correction:
                 table = await table_of(tx, seat, to_play=True)
                 await pinning.put_pin(engine, tx, table, plan.loss.correction, room_tokens)
@@ -62,7 +64,7 @@ async def forget(engine: Engine, seat: Seat, which: Which) -> Loss:
     return plan.loss
 
 
-async def _carry_out(tx: Tx, table: Table, plan: Plan) -> list[BranchId]:
+async def _carry_out(tx: Tx, table: Table, plan: Plan, bill: Bill) -> list[BranchId]:
     struck = {node_id for mention in plan.mentions for node_id in mention.node_ids}
     before = await before_changing(tx, struck, to_forget=plan.tombstone)
     await pins.remove_pins(tx, (pin.id for pin in plan.pins))
@@ -75,7 +77,7 @@ async def _carry_out(tx: Tx, table: Table, plan: Plan) -> list[BranchId]:
     calls = sa.true() if plan.everywhere else await _calls_since(tx, changed)
     await pinning.forget_copies(tx, table, calls, *map(pinning.quoting, plan.pins))
     changed = list(dict.fromkeys([*changed, *plan.restating]))
-    return await withdraw_turns(tx, table.chat.id, changed, before) if changed else []
+    return await withdraw_turns(tx, table.chat.id, changed, before, bill) if changed else []
 
 
 async def _calls_since(tx: Tx, turns: Sequence[Node]) -> sa.ColumnElement[bool]:

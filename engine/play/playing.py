@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
+
+import sqlalchemy as sa
 
 from engine.adventure.assist_edits import follow_edits
 from engine.budgets.pace import excused
@@ -24,6 +27,7 @@ from engine.story import branches, gathering, inputs, outbox, players, tree, tur
 from engine.story.gathering import OPTION_OF, OUT_OF_TURN
 from engine.story.ids import NodeId, PlaceId
 from engine.story.inputs import InputKind
+from engine.story.tables import inputs as input_rows
 from engine.table import waits
 from engine.table.speakers import replied_to
 from engine.table.votes import Ballot
@@ -147,7 +151,9 @@ async def rewrite(engine: Engine, source_ids: Sequence[str], text: str) -> None:
         await follow_edits(tx, changed)
         await forget_quotes(tx, list(changed))
         await forget_prompts(tx, list(changed.values()))
-        unsettled = await withdraw_quotes(tx, changed, before)
+        writer = await tx.value(sa.select(input_rows.c.player_id).filter_by(id=min(changed)))
+        bill = partial(engine.budgets.tabs.open_or_wait, player_id=writer)
+        unsettled = await withdraw_quotes(tx, changed, before, bill)
         affected = await inputs.branches_awaiting(tx, list(changed))
         for branch_id in affected:
             if not await inputs.unanswered(tx, branch_id):

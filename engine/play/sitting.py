@@ -109,7 +109,7 @@ async def sitting_for(
         players=await players_of(tx, chat.id),
         kit=kit,
         scripts=scripts,
-        model=core.budgets.lead_for(chat.server_id, chat.id, settings.model),
+        model=await core.budgets.lead_for(tx, chat.server_id, chat.id, settings.model),
         adult=settings.adult == "on" and age_restricted,
         now=datetime.fromtimestamp(tx.now, ZoneInfo(settings.time_zone)),
         first_card=first_card,

@@ -1,6 +1,6 @@
 """When a turn's text changes, all that was derived from it is hidden until it is made again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 import sqlalchemy as sa
 
@@ -25,8 +25,13 @@ from engine.writing.author.played import Before
 from engine.writing.author.withdrawing import withdraw_authoring
 from engine.writing.lore.grounds import withdraw_lore, withdraw_lore_of_turns
 
+Bill = Callable[[Tx, ChatId], Awaitable[None]]
+"""Called for a chat in which a model will have to write something again."""
 
-async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId], before: Before) -> list[BranchId]:
+
+async def withdraw_quotes(
+    tx: Tx, input_ids: Iterable[InputId], before: Before, bill: Bill | None = None
+) -> list[BranchId]:
     """For these inputs, and the turns that answer them. Returns the branches to wake."""
     input_ids = list(input_ids)
     await strike_again(tx, input_ids)
@@ -38,19 +43,19 @@ async def withdraw_quotes(tx: Tx, input_ids: Iterable[InputId], before: Before) 
         by_chat.setdefault(turn.chat_id, []).append(turn)
     woken = await withdraw_lore(tx, input_ids)
     for chat_id, turns in by_chat.items():
-        woken += await withdraw_turns(tx, chat_id, turns, before)
+        woken += await withdraw_turns(tx, chat_id, turns, before, bill)
     return list(dict.fromkeys(woken))
 
 
 async def withdraw_turns(
-    tx: Tx, chat_id: ChatId, turns: Sequence[Node], before: Before
+    tx: Tx, chat_id: ChatId, turns: Sequence[Node], before: Before, bill: Bill | None = None
 ) -> list[BranchId]:
     """On every line of the chat. Returns the branches to wake."""
-    await withdraw_days(tx, chat_id, turns)
-    await withdraw_chapters(tx, chat_id, turns)
+    lost = await withdraw_days(tx, chat_id, turns)
+    lost |= await withdraw_chapters(tx, chat_id, turns)
     await withdraw_report_quotes(tx, chat_id, turns)
     await withdraw_offers(tx, chat_id, turns)
-    await withdraw_summaries(tx, chat_id, turns)
+    lost |= await withdraw_summaries(tx, chat_id, turns)
     await withdraw_drafts(tx, chat_id, turns)
     await withdraw_gaps(tx, turns)
     await withdraw_lore_of_turns(tx, turns)
@@ -60,4 +65,6 @@ async def withdraw_turns(
         await forget_prompts(tx, told_of_it)
     await withdraw_lookups(tx, chat_id)
     await withdraw_authoring(tx, chat_id, turns, before)
+    if bill and (lost or told_of_it):
+        await bill(tx, chat_id)
     return [branch.id for branch in await branches.branches_of(tx, chat_id) if branch.place_id]

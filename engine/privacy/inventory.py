@@ -12,7 +12,7 @@ from engine.story.tables import branches, chats, nodes
 OWN = (
     *("players", "personas", "kept_personas", "sheets", "roster", "proxies", "pins"),
     *("impersonations", "assist_offers", "memory_lookups", "catch_ups", "card_drafts"),
-    *("import_questions", "last_imports", "acquaintances", "narrations"),
+    *("import_questions", "last_imports", "acquaintances", "narrations", "budget_tabs"),
 )
 
 # The story needs the row. This column, which says whose it is, gets the stand-in's id.

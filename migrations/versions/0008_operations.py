@@ -108,6 +108,16 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "budget_tabs",
+        sa.Column("chat_id", ROW_ID, nullable=False),
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("opens_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name="fk_budget_tabs_chat_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", name="pk_budget_tabs"),
+    )
+    op.create_table(
         "erasure_marks",
         sa.Column("chat_id", ROW_ID, nullable=False),
         sa.Column("erasure_key", sa.Text(), nullable=False),

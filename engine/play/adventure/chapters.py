@@ -61,6 +61,8 @@ async def end(
                 raise refusal
             else:
                 await _freeze(engine, tx, table, chapter)
+            await engine.budgets.tabs.require(tx, table.chat.id, seat.player_id)
+            await engine.budgets.tabs.open(tx, table.chat.id, seat.player_id)
         await moved(engine, branch)
     return chapter
 

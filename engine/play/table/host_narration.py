@@ -1,6 +1,7 @@
 """A host's own words in the story: a turn that no model writes."""
 
 from dataclasses import replace
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -21,7 +22,7 @@ from engine.play.withdrawing import withdraw_turns
 from engine.prompt.clean import split_options
 from engine.story import branches, chats, posts, sources, tables, tree, turns
 from engine.story.carried import carried_at
-from engine.story.ids import NodeId
+from engine.story.ids import NodeId, PlayerId
 from engine.story.turns import Part, Reply
 from engine.table.cast import NARRATOR_NAME
 from engine.table.choices import typed_options
@@ -76,7 +77,7 @@ def reworded(typed: str) -> str:
     return split_options(typed[:MAX_NARRATION_LENGTH])[0].strip() or NOTHING_LEFT
 
 
-async def reword(engine: Engine, node_id: NodeId, text: str) -> None:
+async def reword(engine: Engine, node_id: NodeId, text: str, *, by: PlayerId) -> None:
     """On every branch, and wherever it is posted."""
     async with engine.db.write() as tx:
         node = await tree.get_node(tx, node_id)
@@ -87,7 +88,8 @@ async def reword(engine: Engine, node_id: NodeId, text: str) -> None:
         await tx.run(tables.reply_parts.update().where(part).values(text=text, known=known))
         told_at = await tx.value(sa.select(tables.nodes.c.created_at).filter_by(id=node_id))
         await forget_since(tx, node.chat_id, told_at)
-        placed = await withdraw_turns(tx, node.chat_id, [node], before)
+        bill = partial(engine.budgets.tabs.open_or_wait, player_id=by)
+        placed = await withdraw_turns(tx, node.chat_id, [node], before, bill)
         everywhere = await branches.branches_of(tx, node.chat_id)
         await forget_prompts(tx, [one.id for one in everywhere])
         # Only live posts are drawn again. They settle once they have been.
