@@ -11,7 +11,7 @@ from engine.names import unused_name
 from engine.store.database import Tx
 from engine.story.chats import Chat
 from engine.story.ids import ChatId, PlayerId, ServerId
-from engine.story.tables import chats, personas, players
+from engine.story.tables import chats, nodes, personas, players
 
 # Of a player's other names in a chat, so many of the latest are kept.
 MAX_OTHER_NAMES = 20
@@ -120,7 +120,10 @@ async def put_persona(
 ) -> None:
     key = {"server_id": server_id, "player_id": persona.player_id, "chat_id": chat_id}
     await tx.run(personas.delete().filter_by(**key))
-    await tx.insert(personas, **key, name=persona.name, description=persona.description)
+    said_at = await tx.value(sa.select(sa.func.max(nodes.c.id))) or 0
+    await tx.insert(
+        personas, **key, name=persona.name, description=persona.description, said_at=said_at
+    )
 
 
 async def servers_played_in(tx: Tx, player_id: PlayerId) -> set[ServerId]:

@@ -61,6 +61,8 @@ personas = numbered(
     owner("chat_id", "chats", nullable=True, index=True),
     text("name"),
     text("description"),
+    # The newest node of any chat when it was written. No earlier reply can be quoting it.
+    integer("said_at", nullable=True),
     sa.Index(None, "server_id", "player_id"),
 )
 

@@ -136,3 +136,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("branch_id", name="pk_nudges"),
     )
     op.add_column("chats", sa.Column("locale", sa.Text(), server_default="en", nullable=False))
+    op.add_column("personas", sa.Column("said_at", ROW_ID, nullable=True))
