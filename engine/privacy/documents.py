@@ -1,44 +1,64 @@
 """Cleaning stored JSON of a player, so that it still has the shape that its reader expects."""
 
-import dataclasses
-import sys
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, Literal, get_args, get_origin
+from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel
-
+from engine.names import unused_name
 from engine.privacy.marks import STAND_IN_ID, Marks
 
-# What is under these keys is code, in the documents that no model class describes.
-_CODES = frozenset(("op", "kind", "role", "type", "origin", "topic", "what", "level", "place_id"))
+# What is under these keys is code, also in the documents that no type describes.
+_CODES = frozenset(("op", "kind", "role", "type", "origin", "topic", "what", "level"))
+# The keys of what is under these are names from the story. Any other lower-case key is a field.
+_BY_NAME = frozenset(
+    (
+        *("roster", "inventory", "kit", "flags", "scenes", "arcs", "characters", "relationships"),
+        *("appointments", "since", "values", "variables", "global_variables", "own_values"),
+    )
+)
+_IS_CODE = re.compile("[a-z_]+").fullmatch
 
 
-def cleaned(value: Any, marks: Marks, *, own_keys: bool = False) -> Any:
+def cleaned(value: Any, marks: Marks, *, own_keys: bool = False, by_name: bool = False) -> Any:
     """Whatever is filed under their id goes. With `own_keys`, no key is anyone's words."""
     if isinstance(value, str):
         if marks.is_id(value):
             return STAND_IN_ID
-        return value if value in _vocabulary() else marks.clean(value)
+        return value if value in _literals() else marks.clean_label(value)
     if isinstance(value, list):
         return [cleaned(one, marks, own_keys=own_keys) for one in value if not _theirs(one, marks)]
-    if isinstance(value, dict):
-        return {
-            key if own_keys else cleaned(key, marks): (
-                one if _is_code(key, one) else cleaned(one, marks, own_keys=own_keys)
-            )
-            for key, one in value.items()
-            if key in _vocabulary() or not marks.is_id(key)
-        }
-    return value
+    if not isinstance(value, dict):
+        return value
+    kept: dict[str, Any] = {}
+    for key, one in value.items():
+        if marks.is_id(key) and not by_name:
+            continue
+        if by_name or not _is_code(key, one):
+            one = cleaned(one, marks, own_keys=own_keys, by_name=not by_name and key in _BY_NAME)
+        is_field = own_keys or (_IS_CODE(key) and not by_name)
+        kept[key if is_field else _key_for(key, marks, value, kept)] = one
+    return kept
 
 
-def texts_in(value: Any) -> Iterator[str]:
+def texts_in(value: Any, *, keys: bool = False, by_name: bool = False) -> Iterator[str]:
+    """With `keys`, also the story's names that things are filed under."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list | dict):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(one)
+    elif isinstance(value, list):
+        for one in value:
+            yield from texts_in(one, keys=keys)
+    elif isinstance(value, dict):
+        yield from value if by_name else ()
+        for key, one in value.items():
+            yield from texts_in(one, keys=keys, by_name=keys and not by_name and key in _BY_NAME)
+
+
+def _key_for(key: str, marks: Marks, old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
+    """No entry takes the place of another."""
+    clean = marks.clean_label(key)
+    return key if clean == key else unused_name(clean, (*old, *new))
 
 
 def _theirs(item: Any, marks: Marks) -> bool:
@@ -46,30 +66,17 @@ def _theirs(item: Any, marks: Marks) -> bool:
 
 
 def _is_code(key: str, value: Any) -> bool:
-    # An appointment has a `what` too, which is prose.
-    plain = isinstance(value, str) and value.replace("_", "").isalpha() and value.islower()
-    return key == "place_id" or (key in _CODES and plain)
+    if key in ("place_id", "locale"):
+        return True
+    return key in _CODES and isinstance(value, str) and bool(_IS_CODE(value))
 
 
 @cache
-def _vocabulary() -> frozenset[str]:
-    """The engine's field names and literals. A player may well have typed "inventory" first."""
-    found = {"content", "variables", "global_variables", "own_values", "backers"}
-    modules = [one for name, one in list(sys.modules.items()) if name.startswith("engine.")]
-    for thing in (thing for module in modules for thing in list(vars(module).values())):
-        if not isinstance(thing, type):
-            found.update(_literals(thing))
-        elif issubclass(thing, BaseModel):
-            for name, field in thing.model_fields.items():
-                found.update((name, *_literals(field.annotation)))
-        elif dataclasses.is_dataclass(thing):
-            found.update(one.name for one in dataclasses.fields(thing))
-    return frozenset(found)
+def _literals() -> frozenset[str]:
+    """The words that the engine's types allow. A player may well have typed "sparse" first.
 
-
-def _literals(annotation: Any) -> Iterator[str]:
-    for one in get_args(annotation):
-        if get_origin(annotation) is Literal and isinstance(one, str):
-            yield one
-        else:
-            yield from _literals(one)
+    They are read from the source, so that it does not matter what this process has imported.
+    """
+    sources = (one.read_text(encoding="utf-8") for one in Path(__file__).parents[1].rglob("*.py"))
+    lists = (found for text in sources for found in re.findall(r"Literal\[([^\]]*)\]", text))
+    return frozenset(word for one in lists for word in re.findall('"([^"]*)"', one))

@@ -13,6 +13,7 @@ from engine.names import name_key
 from engine.privacy import inventory, traces
 from engine.privacy.batches import read_all
 from engine.privacy.inventory import in_chat, outside_chats, signature, table
+from engine.privacy.phrases import TOKEN
 from engine.prompt.sentences import pieces
 from engine.store.database import Database, Row
 from engine.story.chats import get_chat
@@ -88,16 +89,21 @@ def _shown(column: str, value: Any) -> Any:
 
 
 async def _in_chat(db: Database, chat_id: ChatId, player_id: PlayerId) -> AsyncIterator[Holding]:
+    said = table("inputs").c
+    own_inputs = in_chat("inputs", chat_id) & (said.player_id == player_id)
     async with db.read() as tx:
         try:
             chat = await get_chat(tx, chat_id)
         except LookupError:
             return
         alone = await traces.is_alone_in(tx, chat_id, player_id)
-        names, _ = await traces.names_in(tx, chat_id, player_id)
-        heads = sa.select(table("branches").c.head_id).filter_by(chat_id=chat_id)
+        seen, last_turns = await traces.seen_by(tx, chat_id, player_id)
+        spoken = sa.select(said.name).where(own_inputs).distinct()
+        names = [_spelled(name) for name in await tx.values(spoken) if TOKEN.search(name)]
         states = table("world_states").c
-        states_now = await tx.values(sa.select(states.state).where(states.node_id.in_(heads)))
+        heads = sa.select(table("branches").c.head_id).filter_by(chat_id=chat_id)
+        latest = states.node_id.in_(heads) if alone else states.node_id.in_(last_turns)
+        states_now = await tx.values(sa.select(states.state).where(latest).order_by(states.node_id))
     where = f"Chat {chat.id}, “{chat.name}” ({'a DM' if chat.direct else chat.server_id})"
     for name, (kind, columns) in _SHOWN.items():
         if inventory.is_of_chats(name):
@@ -108,9 +114,8 @@ async def _in_chat(db: Database, chat_id: ChatId, player_id: PlayerId) -> AsyncI
     yield Holding(where, "state", own)
 
     def about_them(text: str) -> str:
-        """The rest of a shared story is others', and may be where they can no longer see it."""
-        keys = [name_key(name) for name in names]
-        naming = (one for one in pieces(text) if any(key in name_key(one) for key in keys))
+        """The rest of a shared story is others'."""
+        naming = (one for one in pieces(text) if any(name in _spelled(one) for name in names))
         return text if alone else "".join(naming).strip()
 
     parts, told = table("reply_parts"), sa.select(table("narrations").c.node_id)
@@ -120,20 +125,25 @@ async def _in_chat(db: Database, chat_id: ChatId, player_id: PlayerId) -> AsyncI
         yield Holding(
             where, "replies" if alone else "narration", _entries(rows, ("speaker", "text"))
         )
-    async for rows in read_all(db, table("summaries"), in_chat("summaries", chat_id), "text"):
-        yield Holding(where, "summaries", [{"text": t} for r in rows if (t := about_them(r.text))])
+    async for rows in read_all(db, table("summaries"), in_chat("summaries", chat_id)):
+        texts = (about_them(row.text) for row in rows if alone or row.node_id in seen)
+        yield Holding(where, "summaries", [{"text": text} for text in texts if text])
     async for rows in read_all(db, table("settlements"), in_chat("settlements", chat_id)):
-        records = [row.record for row in rows if not row.withdrawn]
+        records = [r.record for r in rows if not r.withdrawn and (alone or r.node_id in seen)]
         days = [
             {"day": one.get("day"), "text": about_them(one.get("summary", ""))} for one in records
         ]
         yield Holding(where, "days and chapters", [day for day in days if day["text"]])
         yield Holding(where, "diaries", [e for one in records for e in _diaries(one, player_id)])
-    passages, said = table("passages"), table("inputs").c
-    own_inputs = sa.select(said.id).where(in_chat("inputs", chat_id), said.player_id == player_id)
+    passages, own_ids = table("passages"), sa.select(said.id).where(own_inputs)
     found = in_chat("passages", chat_id) & (passages.c.kind == INPUT)
-    async for rows in read_all(db, passages, found & passages.c.source_id.in_(own_inputs)):
+    async for rows in read_all(db, passages, found & passages.c.source_id.in_(own_ids)):
         yield Holding(where, "search entries", _entries(rows, ("text", "terms", "embedder")))
+
+
+def _spelled(text: str) -> str:
+    """So that one is in another only as whole words."""
+    return f" {' '.join(TOKEN.findall(name_key(text)))} "
 
 
 def _diaries(record: Mapping[str, Any], player_id: PlayerId) -> list[Entry]:
@@ -160,11 +170,11 @@ async def _acquaintances(
 async def _budgets(
     db: Database, player_id: PlayerId, server_id: ServerId | None
 ) -> AsyncIterator[Holding]:
-    for name, kind in (("budget_accounts", "spent"), ("budget_limits", "limits")):
-        query = table(name).select().filter_by(scope="player", holder_id=player_id)
-        async with db.read() as tx:
-            rows = await tx.rows(query.filter_by(server_id=server_id) if server_id else query)
-        yield Holding("Budgets", kind, _entries(rows, table(name).c.keys()))
+    accounts = table("budget_accounts")
+    query = accounts.select().filter_by(scope="player", holder_id=player_id)
+    async with db.read() as tx:
+        rows = await tx.rows(query.filter_by(server_id=server_id) if server_id else query)
+    yield Holding("Budgets", "spent", _entries(rows, accounts.c.keys()))
 
 
 async def _calls(

@@ -90,7 +90,6 @@ SPECIAL = {
     "cards": "One that was promoted from the chat is cleaned. The rest are the server's",
     "card_revisions": "As its card",
     "budget_accounts": "Kept until its month is over, so that erasing resets no budget",
-    "budget_limits": "An admin's limit for one player stays until they lift it",
     "handovers": "A canon's file on its way to a worker, deleted when that answers",
     "canon_extractions": "Who asked for it becomes the stand-in",
     "erasures": "Keeps a digest of the id",
@@ -112,7 +111,7 @@ IMPERSONAL = (
     *("canons", "canon_scripts", "canon_people", "canon_names", "canon_renamings"),
     *("canon_appearances", "canon_claims", "card_canons", "chat_canons", "canon_recalls"),
     *("canon_stretches", "canon_answers", "leases", "nudges"),
-    *("budget_models", "budget_waits", "probes", "restores"),
+    *("budget_limits", "budget_models", "budget_waits", "probes", "restores"),
 )
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from engine.cards.starters import stock
-from engine.play import acquaintance, days, playing, starting
+from engine.play import acquaintance, chats, days, playing, starting
 from engine.play.privacy import erasing, requests
 from engine.play.privacy.keeping import Custodian
-from engine.play.table import rolling
+from engine.play.room import chat_lore
+from engine.play.table import promoting, rolling
 from engine.play.table.whispering import whisper
 from engine.privacy import erasures
 from tests.support.adventures import start_adventure_in
@@ -30,6 +31,8 @@ from tests.support.list_stage import host_at
 from tests.support.play import latest_input, offering, press
 from tests.support.recapper import recapping
 from tests.support.remembering import models_of, start_listening, use_a_preset
+from tests.support.table import patch
+from tests.support.tavern_chats import HEADER, bring_in, oda, taken_out, wren
 from tests.support.worlds import export_of, unzipped
 
 
@@ -43,9 +46,8 @@ async def test_nothing_of_an_erased_player_is_left_and_the_story_goes_on(tmp_pat
     async with open_evenings(tmp_path, context_tokens=4096) as game:
         await begin(game)
         await play_together(game)
-        assert {"world_states.state", "passages.text", "call_texts.prompt"} <= set(
-            await leaks(game)
-        )
+        reached = {"world_states.state", "passages.text", "call_texts.prompt"}
+        assert reached | {"proxies.name", "card_drafts.body"} <= set(await leaks(game))
 
         start_listening(game)
         await erase(game)
@@ -67,8 +69,9 @@ async def test_nothing_of_an_erased_player_is_left_and_the_story_goes_on(tmp_pat
 async def test_others_names_and_settings_survive_that_the_player_was_first_to_mention(game):
     await game.do(days.schedule, "5am", "Europe/Paris", "chat")
     await game.turn("I board.")
-    game.server.lead.will_say("Ada has never seen Paris.")
     await he(game, playing.say, "Hello, Ada. I come from Paris.")
+    game.server.lead.will_say("Ada has never seen Paris.")
+    await game.turn("Where is that?")
     await he(game, rolling.roll, "2d6")
 
     await erase(game)
@@ -94,6 +97,42 @@ async def test_what_a_character_remembers_across_chats_is_exported_and_erased(ga
     await erase(game)
 
     assert await leaks(game) == {}
+
+
+async def test_an_imported_chat_loses_its_importers_lines_and_their_answers(game):
+    lines = [oda("Oda waits."), wren("I have lupus.", name=NAME), oda("So you are ill, zq1x.")]
+    lines[-1] |= {"swipes": [lines[-1]["mes"], "Poor zq2x."], "swipe_id": 0}
+    await bring_in(game.engine, host_at("old", name=NAME), HEADER, *lines)
+    await he(game, chats.resume, "Old", place="old")
+    await game.turn("I board.", place="old")
+    assert "imported_messages.raw" in await leaks(game)
+
+    await erase(game)
+
+    assert await leaks(game) == {}
+    left = str(await taken_out(game.engine))
+    assert "Oda waits." in left and "I board." in left and not found_in(left)
+
+
+async def test_their_lore_goes_and_a_card_that_was_written_from_the_chat_is_cleaned(tmp_path, logs):
+    async with open_evenings(tmp_path, tools="true") as game:
+        lead = game.server.lead
+        lead.will_call(("lorebook_write", {"title": "Bell", "content": "The bell is cracked."}))
+        await game.turn("Remember this: the bell is cracked.")
+        lead.will_call(("lorebook_write", {"title": "Wren", "content": "Wren has lupus."}))
+        await he(game, playing.say, "Remember this: my sister Wren has lupus.")
+        lead.will_say(f'Tilly lifts a lamp. "{NAME} spoke of lupus," Tilly says.')
+        game.server.side.will_say(patch({"op": "enter", "character": "Tilly"}))
+        await game.turn("Who is that?")
+        echo(game)
+        await game.do(promoting.promote, "Tilly")
+        assert {"lore_changes.content", "card_revisions.raw"} <= set(await leaks(game))
+
+        await erase(game)
+
+        assert await leaks(game) == {}
+        assert [one.title for one in (await game.do(chat_lore.lore_here)).entries] == ["Bell"]
+        assert "Tilly" in [row.name for row in await game.rows("cards")]
 
 
 async def test_a_vote_goes_on_without_an_erased_players_ballot(table):
@@ -178,8 +217,8 @@ async def test_their_own_chat_goes_whole_but_only_in_the_server_that_they_name(g
 
     await erase(game, "server")
 
-    chats = [(row.server_id, row.started_by) for row in await game.rows("chats")]
-    assert chats == [("server", "ada"), ("other", PLAYER)]
+    left = [(row.server_id, row.started_by) for row in await game.rows("chats")]
+    assert left == [("server", "ada"), ("other", PLAYER)]
     assert all(found <= {NAME, PLAYER} for found in (await leaks(game)).values())
     assert (await game.rows("budget_accounts"), len(await game.rows("model_calls"))) == spent
 

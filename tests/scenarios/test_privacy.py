@@ -48,7 +48,7 @@ async def test_a_player_exports_and_erases_and_nothing_is_read_back(table):
     left = await everything(table)
     assert not [word for word in ("zq1x", "Quillon", str(zed.id)) if word in left]
     assert echoes and int(echoes[0].message_id) not in [post.id for post in table.posts()]
-    assert "Someone waves the …" in await study.text()
+    assert "Oda pockets the coin." in await study.text()
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,19 @@ async def test_a_server_that_was_left_while_the_bot_was_offline_is_noticed(table
     table.env.backend.remove_guild(table.guild.id)
     await table.start_bot()
     assert (await rows(table, "memberships"))[0].left_at
+
+
+async def test_a_server_that_is_having_an_outage_is_not_taken_for_left(table):
+    await table.start()
+    await table.restart_bot()
+    bot = table.env.bot
+    table.env.backend.emit("GUILD_DELETE", {"id": str(table.guild.id), "unavailable": True})
+    await table.env.settle()
+    assert bot.guilds[0].unavailable
+
+    await bot.on_ready()
+
+    assert [row.left_at for row in await rows(table, "memberships")] == [None]
 
 
 async def test_what_was_said_before_an_erasure_is_not_read_back_after_it(table):

@@ -1,14 +1,16 @@
 """A shared story in which one player's name and words are easy to find, wherever they get to."""
 
 import re
+from dataclasses import replace
 
 from engine.play import days, personas, pinning, playing, rewinding, swipes
 from engine.play.state import correct_state
-from engine.play.table import rolling
+from engine.play.table import proxying, rolling
 from engine.play.table.host_narration import narrate_as_host
 from engine.play.table.whispering import whisper
 from engine.store.schema import metadata
 from engine.world.fields import Field
+from engine.writing.cardwright import drafts
 from tests.support.echoing import echo_everything, secrets_in
 from tests.support.evenings import HERE, Evenings
 from tests.support.list_stage import host_at
@@ -17,7 +19,9 @@ from tests.support.model_server import prompt_of
 NAME, PLAYER = "Quillon", "quillon"
 OTHERS_SECRET = "zq900x"
 # His secrets have one or two digits.
-_HIS = re.compile(r"quillon|vexmoor|zq\d\d?x|keeps bees in a", re.IGNORECASE)
+_HIS = re.compile(
+    r"quillon|vexmoor|tarnwick|lupus|555-0142|抑郁症|zq\d\d?x|keeps bees in a", re.IGNORECASE
+)
 
 
 def found_in(text: str) -> set[str]:
@@ -37,8 +41,8 @@ async def leaks(game: Evenings) -> dict[str, set[str]]:
     return found
 
 
-async def he(game: Evenings, use_case, *arguments, place: str = HERE, **options):
-    seat = host_at(place, name=NAME, event_id=f"event {next(game._ids)}")
+async def he(game: Evenings, use_case, *arguments, place: str = HERE, name=NAME, **options):
+    seat = replace(host_at(place, name=NAME, event_id=f"event {next(game._ids)}"), name=name)
     result = await use_case(game.engine, seat, *arguments, **options)
     await game.idle()
     return result
@@ -49,6 +53,7 @@ def echo(game: Evenings) -> None:
         sent = prompt_of(body)
         names = " ".join(name for name in (NAME, "Vexmoor") if name in sent)
         hobby = "One keeps bees in a hat. " * ("keeps bees in a" in sent)
+        hobby += "".join(f"{one}? " for one in ("lupus", "555-0142", "抑郁症") if one in sent)
         secrets = " ".join(secrets_in(sent))
         return f"The ferry creaks. {hobby}Oda thinks of {names} {secrets}. {'Reeds sway. ' * 20}"
 
@@ -63,6 +68,10 @@ async def play_together(game: Evenings) -> None:
     await he(game, personas.set_persona, "Vexmoor", "Has a zq2x.", everywhere=True)
     await he(game, playing.say, "I check the inventory, and its condition: zq3x.")
     await he(game, swipes.swipe)
+    await he(game, proxying.note_proxied, "PluralKit", name="Tarnwick")
+    await he(game, playing.say, "She has lupus, so call 555-0142. 我有抑郁症。")
+    async with game.engine.db.write() as tx:
+        await drafts.begin(tx, "server", PLAYER, drafts.Body(idea="A keeper of the zq13x."))
     await he(game, rolling.write_sheet, "zq11x +2")
     await he(game, rolling.roll, "d20 for the zq12x")
     await he(game, whisper, "Hush: zq4x.", to="Oda")

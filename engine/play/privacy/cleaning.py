@@ -11,8 +11,9 @@ from engine.memory import indexing_records, indexing_turns, pins
 from engine.memory.across.handbook import withdraw_chat
 from engine.names import name_key
 from engine.play.inspection import forget_prompts
+from engine.play.privacy.answers import cut_answers, empty_replies
 from engine.play.withdrawing import withdraw_quotes, withdraw_turns
-from engine.privacy import inventory
+from engine.privacy import inventory, traces
 from engine.privacy.batches import batches, delete_all
 from engine.privacy.documents import cleaned
 from engine.privacy.inventory import in_chat, signature, table
@@ -43,12 +44,13 @@ _NO_INPUT = dict.fromkeys(("stored", "known", "struck", "details", "source_id", 
 _FIXED_KEYS = ("outbox", "inputs", "turn_calls", "tavern_chats")
 # The other settings are codes, or limits on what the story may hold.
 _WORDED_SETTINGS = ("rules", "style_rules", "dialogue_rules", "writing_sample")
+_LABELS = ("speaker", "author", "decided_by")
 _RENAMED = {"saves": "Save", "branches": "Branch", "chats": "Chat"}
 
 
 async def take_out(db: Database, chat_id: ChatId, player_id: PlayerId, marks: Marks) -> None:
     """Their row among the chat's players goes last, since a restart finds the chat by it."""
-    await _empty_inputs(db, chat_id, player_id)
+    await _empty_inputs(db, chat_id, player_id, marks)
     await _empty_narrations(db, chat_id, player_id)
     async with db.write() as tx:
         await _hold(tx, chat_id)
@@ -74,15 +76,25 @@ async def take_out_onlooker(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> Non
     await tx.run(table("call_texts").delete().where(table("call_texts").c.call_id.in_(asked)))
 
 
-async def clean(db: Database, chat_id: ChatId, marks: Marks) -> None:
-    """Whatever names or quotes them, on every line. What was made from that is made again."""
+async def clean(
+    db: Database, chat_id: ChatId, marks: Marks, only: sa.Select[Any] | None = None
+) -> bool:
+    """Whatever names or quotes them, on every line. What was made from that is made again.
+
+    `only` selects the nodes to keep to. Returns whether anything of a node's was changed.
+    """
+    changed = False
     for name in inventory.PROSE:
-        async for some in batches(db, table(name), in_chat(name, chat_id)):
+        which, of_nodes = in_chat(name, chat_id), "node_id" in table(name).c
+        if only is not None and of_nodes:
+            which &= table(name).c.node_id.in_(only)
+        async for some in batches(db, table(name), which):
             query = table(name).select().where(some)
             async with db.read() as tx:
                 rows = await tx.rows(query)
             # Outside the transaction, in which the same texts then cost a look-up each.
             if await asyncio.to_thread(_changes, name, rows, marks):
+                changed |= of_nodes
                 async with db.write() as tx:
                     await _hold(tx, chat_id)
                     rows = await tx.rows(query)
@@ -94,6 +106,7 @@ async def clean(db: Database, chat_id: ChatId, marks: Marks) -> None:
         await tx.run(table("settlements").delete().where(withdrawn))
     for name in inventory.COPIES:
         await delete_all(db, table(name), in_chat(name, chat_id))
+    return changed
 
 
 async def _hold(tx: Tx, chat_id: ChatId) -> None:
@@ -105,20 +118,20 @@ def _theirs(name: str, chat_id: ChatId, player_id: PlayerId) -> sa.ColumnElement
     return in_chat(name, chat_id) & (signature(name) == player_id)
 
 
-async def _empty_inputs(db: Database, chat_id: ChatId, player_id: PlayerId) -> None:
+async def _empty_inputs(db: Database, chat_id: ChatId, player_id: PlayerId, marks: Marks) -> None:
     said, shown, filed = story.inputs, story.posts.c, table("imported_messages")
+    async with db.read() as tx:
+        _, others = await traces.names_in(tx, chat_id, player_id)
     async for some in batches(db, said, _theirs("inputs", chat_id, player_id)):
         async with db.write() as tx:
             await _hold(tx, chat_id)
             ids = await tx.values(sa.select(said.c.id).where(some))
             answers = await _answers_to(tx, ids)
             before = await before_changing(tx, answers)
+            await cut_answers(tx, chat_id, player_id, answers, marks, others)
             await tx.run(said.update().where(some).values(_NO_INPUT))
             unplayed = said.update().where(some, said.c.status != "played")
             await tx.run(unplayed.values(status="dropped"))
-            # A model's reasoning retells what it was answering, in words of its own.
-            raw = story.turn_calls.update().where(story.turn_calls.c.node_id.in_(answers))
-            await tx.run(raw.values(messages=[]))
             imported = filed.update().filter_by(chat_id=chat_id).where(filed.c.input_id.in_(ids))
             await tx.run(imported.values(raw={"name": STAND_IN, "is_user": True, "mes": ""}))
             echoes = (in_chat("posts", chat_id), shown.kind == "echo", shown.subject_id.in_(ids))
@@ -132,14 +145,13 @@ async def _answers_to(tx: Tx, input_ids: Sequence[int]) -> list[Any]:
 
 
 async def _empty_narrations(db: Database, chat_id: ChatId, player_id: PlayerId) -> None:
-    told, parts = story.narrations, story.reply_parts
+    told = story.narrations
     async for some in batches(db, told, _theirs("narrations", chat_id, player_id)):
         async with db.write() as tx:
             await _hold(tx, chat_id)
             ids = await tx.values(sa.select(told.c.node_id).where(some))
             before = await before_changing(tx, ids)
-            emptied = {"text": GAP, "stored": None, "known": None, "known_stored": None}
-            await tx.run(parts.update().where(parts.c.node_id.in_(ids)).values(emptied))
+            await empty_replies(tx, chat_id, ids)
             shown = story.posts.c
             own = (shown.node_id.in_(ids), shown.kind == "reply", shown.status == "settled")
             await posts.set_status(tx, "live", *own)
@@ -177,7 +189,7 @@ def _changes(name: str, rows: Sequence[Row], marks: Marks) -> list[tuple[Row, di
                 folder, slash, title = old.rpartition("/")
                 new = folder + slash + marks.clean(title) if folder == "notes" else old
             elif isinstance(old, str):
-                new = marks.clean(old)
+                new = marks.clean_label(old) if column in _LABELS else marks.clean(old)
             else:
                 new = cleaned(old, marks, own_keys=name in _FIXED_KEYS)
             if new != old:

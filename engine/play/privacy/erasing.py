@@ -1,5 +1,6 @@
 """Erasing a player or a server. It is recorded first, so that any process can finish it."""
 
+import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from engine.play.inspection import forget_prompts
 from engine.play.privacy import cleaning, removing
 from engine.play.privacy.holding import go_on, held_still
 from engine.play.table import proxying
-from engine.privacy import erasures, inventory, traces
+from engine.privacy import erasures, inventory, provenance, traces
 from engine.privacy.batches import spans
 from engine.privacy.erasures import Erasure
 from engine.privacy.inventory import outside_chats, table
@@ -25,7 +26,7 @@ from engine.privacy.tables import erasure_marks
 from engine.store.database import Database
 from engine.story import chats
 from engine.story.ids import ChatId, PlayerId, ServerId
-from engine.story.tables import personas, players, servers
+from engine.story.tables import inputs, nodes, personas, players, servers, turn_inputs
 
 _UNDER_WAY = Locks()
 
@@ -161,12 +162,19 @@ async def _leave_chat(
             await engine.caught_up(branch.id, slow=False, seconds=engine.config.scribe_wait_seconds)
         async with db.read() as tx:
             stored = await tx.value(sa.select(erasure_marks.c.marks).filter_by(**key))
-        marks = Marks(stored) if stored else await traces.marks_of(db, chat_id, player_id, names)
+        if stored:
+            marks = Marks(stored)
+        else:
+            marks = await provenance.marks_of(db, chat_id, player_id, names)
         async with db.write() as tx:
             if await chats.held_edition(tx, chat_id) is None:
                 return
             await tx.insert_new(erasure_marks, **key, marks=marks.stored)
         await cleaning.take_out(db, chat_id, player_id, marks)
+        async with db.write() as tx:
+            newest = [await tx.value(sa.select(sa.func.max(one.c.id))) for one in (nodes, inputs)]
+            noted = {**marks.stored, "newest": [one or 0 for one in newest]}
+            await tx.run(erasure_marks.update().filter_by(**key).values(marks=noted))
     await go_on(engine, everywhere)
 
 
@@ -183,7 +191,7 @@ async def _look_again(engine: Engine, erasure: Erasure) -> None:
         # Someone who has come back to the chat has given it their name again.
         if row and not any(map((marks := Marks(row.marks)).is_id, there)):
             async with held_still(engine, chat_id) as everywhere:
-                await cleaning.clean(db, chat_id, marks)
+                await _clean_again(db, chat_id, marks)
             await go_on(engine, everywhere)
     late: sa.ColumnElement[bool] = calls.created_at.between(
         erasure.asked_at, erasure.asked_at + erasures.SETTLE_SECONDS
@@ -200,3 +208,19 @@ async def _look_again(engine: Engine, erasure: Erasure) -> None:
             oldest = await tx.value(sa.select(sa.func.min(calls.created_at)).where(some))
         if oldest is not None and oldest < erasure.asked_at:
             break
+
+
+async def _clean_again(db: Database, chat_id: ChatId, marks: Marks) -> None:
+    """What was begun after the erasure is left alone, unless it went on from their words."""
+    typed = await provenance.typed_in(db, chat_id)
+    texts = [text for one in typed for text in (one.name, *one.texts)]
+    marks = await asyncio.to_thread(marks.sparing, texts)
+    begun = None
+    if newest := marks.stored.get("newest"):
+        node_id, input_id = newest
+        later = sa.select(turn_inputs.c.node_id).where(turn_inputs.c.input_id > input_id)
+        under_way = (nodes.c.parent_id <= node_id) & nodes.c.id.not_in(later)
+        begun = sa.select(nodes.c.id).filter_by(chat_id=chat_id)
+        begun = begun.where((nodes.c.id <= node_id) | under_way)
+    if await cleaning.clean(db, chat_id, marks, begun):
+        await cleaning.clean(db, chat_id, marks)

@@ -2,8 +2,9 @@ import pytest
 
 from engine.config import Config
 from engine.privacy.documents import cleaned
-from engine.privacy.marks import Marks, telling_phrases
+from engine.privacy.marks import Marks
 from engine.privacy.notice import host_of, recipients
+from engine.privacy.phrases import telling_phrases
 from engine.world.state import WorldState
 
 
@@ -11,28 +12,35 @@ from engine.world.state import WorldState
     ("name", "said", "reply", "left"),
     [
         ("Ada", "", "*Ada's* hat, Adam. ADA!", "*Someone's* hat, Adam. Someone!"),
-        ("Will", "", "Will you row?", "Will you row?"),
-        ("Will", "", "Will", "Someone"),
         ("Ada", "I live in Ely now", "So it is Ely, now.", "So it is …, now."),
         ("Ada", "my old cat has died", "Your “old cat has died”? Sad.", "Your “…”? Sad."),
         ("Ada", "I row the boat.", "The boat drifts.", "The boat drifts."),
-        ("小明", "我住在北京朝阳区", "小明说他住在北京朝阳区。", "Someone说他…。"),
+        ("Ada", "I glance around the harbour", "A glance at the harbour.", None),
+        ("Ada", "She has lupus, and HIV.", "Lupus? HIV?", "…? …?"),
+        ("Ada", "Call 555-0142.", "Is it 555 0142, or 5550142?", "Is it …, or …?"),
+        ("Ada", "It is jo@my.org", "To jo@my.org, then.", "To …, then."),
+        ("Ada", "Voy hacia la puerta con Lucía", "La puerta de Lucía.", "La puerta de …."),
+        ("小明", "我住在杭州，有抑郁症", "小明，小明在杭州？抑郁症。", "某人，某人在…？…。"),
+        ("小明", "我拿出钥匙，打开大门", "钥匙打开了大门。", None),
         ("🦊", "", "Hello, 🦊.", "Hello, Someone."),
         ("Ada", "", "<@123456789> waves", "<@Someone> waves"),
     ],
 )
 def test_names_and_quotations_are_taken_out_of_prose(name, said, reply, left):
-    assert Marks.of("123456789", [name], telling_phrases(said)).clean(reply) == left
+    marks = Marks.of("123456789", [name], [name], telling_phrases(said))
+    assert marks.clean(reply) == (left or reply)
 
 
-def test_a_state_keeps_its_shape_when_the_player_has_typed_its_field_names():
-    bob = {"name": "Bob", "inventory": {"marzipan": 1}}
-    state = WorldState(players={"1": {"name": "Ada"}, "2": bob}).model_dump()
-    marks = Marks.of("1", ["Ada"], telling_phrases("inventory players marzipan"))
+def test_a_state_keeps_its_shape_and_every_entry_when_the_player_has_typed_its_words():
+    bob = {"name": "Bob", "inventory": {"zq1x": 1, "zq2x": 2, "…": 3}}
+    everyone = {"1": {"name": "Ada"}, "2": bob}
+    state = WorldState(players=everyone, pace={"density": "sparse"}).model_dump()
+    marks = Marks.of("1", ["Ada"], ["Ada"], telling_phrases("My roster is sparse: zq1x, zq2x"))
 
-    left = WorldState.model_validate(cleaned(state, marks))
+    left = cleaned(state, marks)
 
-    assert {key: one.inventory for key, one in left.players.items()} == {"2": {"…": 1}}
+    things = {"… (2)": 1, "… (3)": 2, "…": 3}
+    assert left == state | {"players": {"2": state["players"]["2"] | {"inventory": things}}}
 
 
 @pytest.mark.parametrize(
