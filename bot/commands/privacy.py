@@ -30,7 +30,10 @@ async def export(context: Context) -> Answer:
         files = [zipped(files)]
     return View(
         tr("This is what is held about you, as text to read and as JSON."),
-        footer=tr("It leaves out other players' words and the stories' secrets."),
+        footer=tr(
+            "It leaves out other players' messages, the stories' secrets, and a shared story after"
+            " your last turn in it."
+        ),
         file=files[0],
         more_files=files[1:],
     )
@@ -68,9 +71,16 @@ async def erase(
     if reach.shared:
         lines.append(
             trn(
-                "{count} shared chat goes on without your words and names.",
-                "{count} shared chats go on without your words and names.",
+                "{count} shared chat goes on without your messages and the replies to them.",
+                "{count} shared chats go on without your messages and the replies to them.",
                 reach.shared,
+            )
+        )
+        lines.append(
+            tr(
+                "Your name and your distinctive words leave the rest of the story too. What others"
+                " typed, and what became part of the world, stays. So may your name if it is an"
+                " ordinary word, and later replies that retell you in other words."
             )
         )
     lines.append(tr("To keep a copy, use `/chat privacy export` first."))
@@ -83,5 +93,5 @@ async def really_erase(context: Context, everywhere: bool) -> Answer:
     await requests.erase(context.engine, context.seat, everywhere=everywhere)
     return View(
         tr("Your data is erased. Whatever you say in a chat from now on is kept again."),
-        footer=tr("Your own messages and the characters' replies stay in Discord."),
+        footer=tr("Your own messages stay in Discord, and so may replies that were posted."),
     )

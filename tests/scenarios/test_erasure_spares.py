@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.play import days, personas, playing
+from engine.play import days, personas, playing, swipes
 from engine.play.privacy import erasing, requests
 from engine.play.privacy.keeping import Custodian
 from tests.support.echoing import echo_everything
@@ -126,6 +126,18 @@ async def test_a_reply_to_several_players_loses_only_the_sentences_for_the_erase
     await erase(game, "bob")
 
     assert (await replies(game))[-1] == "Oda gives Ada an oar."
+
+
+async def test_a_reply_that_was_continued_is_theirs_to_its_end(game):
+    await turn(game, "Ada", "I board.", "Oda nods.")
+    await turn(game, "Bob", "My sister is sick.", "That is hard.")
+    game.server.lead.will_say("May she heal.")
+    await game.do(swipes.continue_reply)
+    assert "May she heal." in (await replies(game))[-1]
+
+    await erase(game, "bob")
+
+    assert set(await replies(game)) == {"Oda nods.", "…"}
 
 
 async def test_what_another_player_repeated_stays_but_not_in_the_answer(game):

@@ -4,18 +4,20 @@ from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
-from engine.privacy.inventory import table
+from engine.files import one_line
+from engine.privacy.inventory import in_chat, table
 from engine.privacy.marks import GAP, STAND_IN_ID, Marks
 from engine.prompt.sentences import strike
 from engine.search.terms import terms, unspaced
 from engine.store.database import Row, Tx
 from engine.story.ids import ChatId, NodeId, PlayerId
-from engine.story.tables import inputs, reply_parts, turn_calls, turn_inputs
+from engine.story.tables import inputs, outbox, reply_parts, turn_calls, turn_inputs
 
 _TEXTS = ("text", "stored", "known", "known_stored")
 
 
 async def empty_replies(tx: Tx, chat_id: ChatId, node_ids: Collection[NodeId]) -> None:
+    await _unquote(tx, chat_id, node_ids)
     emptied = dict.fromkeys(_TEXTS) | {"text": GAP}
     await tx.run(reply_parts.update().where(reply_parts.c.node_id.in_(node_ids)).values(emptied))
     filed = table("imported_messages")
@@ -41,6 +43,7 @@ async def cut_answers(
         whose = own if row.player_id in (player_id, STAND_IN_ID) else others
         whose.setdefault(row.node_id, set()).update(_words(row.text))
     await empty_replies(tx, chat_id, own.keys() - others.keys())
+    await _unquote(tx, chat_id, others)
     called = _words(" ".join(names))
     for part in await tx.rows(reply_parts.select().where(reply_parts.c.node_id.in_(others))):
         await _trim(tx, part, own.get(part.node_id, set()) - others[part.node_id] - called, marks)
@@ -62,6 +65,19 @@ async def _trim(tx: Tx, part: Row, words: set[str], marks: Marks) -> None:
     if left:
         same = reply_parts.update().filter_by(node_id=part.node_id, position=part.position)
         await tx.run(same.values(left))
+
+
+async def _unquote(tx: Tx, chat_id: ChatId, node_ids: Collection[NodeId]) -> None:
+    """A notice may say where the story stands by how a reply ends."""
+    texts = await tx.values(
+        sa.select(reply_parts.c.text).where(reply_parts.c.node_id.in_(node_ids))
+    )
+    told = one_line(" ".join(texts).replace("*", ""))
+    placed = in_chat("outbox", chat_id) & outbox.c.details["scene"].as_string().is_not(None)
+    for row in await tx.rows(outbox.select().where(placed)) if told else ():
+        turn, _, ending = row.details["scene"].partition(" · ")
+        if ending and ending.removesuffix("…") in told:
+            await tx.update(outbox, row.id, details=row.details | {"scene": turn})
 
 
 def _words(text: str) -> set[str]:
