@@ -68,11 +68,11 @@ class _Claims:
         for one in sorted(own, key=lambda one: one.at, reverse=True):
             for text in one.texts:
                 self.phrases |= dict.fromkeys(telling_phrases(text), one.at)
+        self._last = max((*self.phrases.values(), *names.values(), 0))
 
     def written(self, texts: Iterable[tuple[int, str]], *, names: bool = True) -> None:
         """What was there before them is not theirs."""
-        last = max((*self.phrases.values(), *self.names.values(), 0))
-        for at, text in (one for one in texts if one[0] <= last):
+        for at, text in (one for one in texts if one[0] <= self._last):
             for phrase in phrases_in(text) & self.phrases.keys():
                 if at <= self.phrases[phrase]:
                     del self.phrases[phrase]
