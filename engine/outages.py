@@ -17,9 +17,13 @@ Outage = Literal["full", "away"]
 _SQLITE_AWAY, _SQLITE_FULL = (5, 8, 10, 14), 13
 _SQLITE_NO_ROOM = ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 # PostgreSQL's classes: a lost connection, a deadlock, a lack of resources, a shutdown, an I/O
-# error, and a server that has become a standby.
-_POSTGRES_AWAY, _POSTGRES_FULL = ("08", "40", "53", "57P", "58", "25006"), "53100"
+# error, a server that has become a standby, and a transaction that was ended for standing idle.
+_POSTGRES_AWAY, _POSTGRES_FULL = ("08", "40", "53", "57P", "58", "25006", "25P03"), "53100"
 _DRIVERS = ("asyncpg", "sqlalchemy")
+
+
+class NoConnection(TimeoutError):
+    """A transaction gave up waiting for a connection to the database."""
 
 
 def outage_of(fault: BaseException) -> Outage | None:
@@ -35,6 +39,7 @@ def outage_of(fault: BaseException) -> Outage | None:
             return "full"
         if (
             code in _SQLITE_AWAY
+            or isinstance(error, NoConnection)
             or state.startswith(_POSTGRES_AWAY)
             or getattr(error, "connection_invalidated", False)
             or _is_from_connecting(error)
@@ -77,8 +82,8 @@ def _was_cut_off(error: BaseException) -> bool:
 
 
 def _is_from_connecting(error: BaseException) -> bool:
-    """A refused connection is a plain OSError, as it is from Discord. A pool's wait times out."""
-    if not (isinstance(error, OSError) or type(error).__name__ == "TimeoutError"):
+    """A refused connection is a plain OSError, as it is from Discord. So is a timeout."""
+    if not isinstance(error, OSError):
         return False
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
     return any(module.startswith(_DRIVERS) for module in modules)

@@ -4,10 +4,14 @@ from itertools import zip_longest
 
 from bot.commands.author import line_view
 from bot.discord import drawing
-from bot.discord.sender import TEXT_LIMIT, Channel, Outgoing, Sent
+from bot.discord.channels import Channels
+from bot.discord.posting import nonce_for
+from bot.discord.sender import TEXT_LIMIT, Channel, Outgoing, Sender, Sent
+from bot.discord.setbacks import Setbacks
 from bot.discord.split import close_markup, split_text
-from bot.discord.stage import DiscordStage, nonce_for
 from engine.locales import speaking, tr, tr_later
+from engine.locks import Locks
+from engine.play.core import Core
 from engine.play.room import author_screen
 from engine.play.room.author_screen import Due
 from engine.story.ids import PlaceId
@@ -16,14 +20,24 @@ from engine.story.ids import PlaceId
 _SIGNED = tr_later("-# ✍️ Co-author\n")
 
 
-class AuthorStage(DiscordStage):
+class AuthorStage:
     """Shows a place's room, where a `DiscordStage` shows its branch, and copes in the same way."""
 
+    core: Core
+
+    def __init__(self, channels: Channels, sender: Sender) -> None:
+        self._channels, self._sender = channels, sender
+        # Its own, since a DM is a room's place and a branch's at once.
+        self._locks, self._setbacks = Locks(), Setbacks()
+
+    async def close(self) -> None:
+        await self._setbacks.close()
+
     async def show(self, place_id: PlaceId) -> None:
-        async with self._locks[place_id], self._coping(place_id):
+        async with self._locks[place_id], self._setbacks.coping(self.core, place_id, self.show):
             for due in await author_screen.due_at(self.core, place_id):
                 with speaking(due.locale):
-                    await self._draw_line(await self._channel(place_id), due)
+                    await self._draw_line(await self._channels.find(place_id), due)
 
     async def _draw_line(self, channel: Channel, due: Due) -> None:
         line, posts = due.line, list[str]()

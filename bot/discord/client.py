@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -41,6 +42,7 @@ log = structlog.get_logger()
 
 # Every process attends to its own connection. An interaction waits at `Duty.admits`.
 _NOT_KEPT = ("ready", "shard_connect", "shard_ready", "interaction", "error")
+_LAST_WRITE_SECONDS = 0.5
 _PRESSES = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
@@ -75,8 +77,9 @@ class Greenroom(discord.AutoShardedClient):
         self._config, self._clock, self._shards = config, clock, shards
         self._sender = Sender(self, gate, **pacing or {})
         self._stage = DiscordStage(self, self._sender)
+        self._absent_from: dict[int, set[PlaceId]] = {}
         self._doorman = admission.Doorman(self._sender)
-        self._author_stage = AuthorStage(self, self._sender)
+        self._author_stage = AuthorStage(self._stage.channels, self._sender)
         self.tree = _Commands(
             self,
             allowed_contexts=app_commands.AppCommandContext(
@@ -99,7 +102,12 @@ class Greenroom(discord.AutoShardedClient):
         self._interactions = Interactions(self.engine, seats)
         self._listener = Listener(self, self.engine, seats, self._sender, self._stage)
         if self._shards:
-            lease = Lease(self.engine.db, self._config.database_url, self._shards)
+            lease = Lease(
+                self.engine.db,
+                self._config.database_url,
+                self._shards,
+                bot=str(self.application_id),
+            )
             self.duty = Duty(
                 self.engine, lease, before_acting=self._listener.note_absence, take_up=self._take_up
             )
@@ -149,6 +157,9 @@ class Greenroom(discord.AutoShardedClient):
             await asyncio.gather(self.duty.leave(self._config.stop_seconds), self.engine.drain())
         elif hasattr(self, "engine"):
             await self.engine.drain()
+        if hasattr(self, "_listener"):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._listener.store_seen(), _LAST_WRITE_SECONDS)
 
     async def stop_engine(self) -> None:
         if self.duty:
@@ -163,13 +174,17 @@ class Greenroom(discord.AutoShardedClient):
 
     async def on_shard_connect(self, shard_id: int) -> None:
         self._membership.connecting(shard_id)
-        await self._listener.note_absence()
+        shard = Shards(frozenset({shard_id}), self.shard_count or 1)
+        # One that stands by notes its absence when it takes over.
+        if shard.shared_with(self.engine.served.shards):
+            self._absent_from[shard_id] = await self._listener.note_absence(shards=shard)
 
     async def on_shard_ready(self, shard_id: int) -> None:
         self._membership.ready(shard_id)
         # When one shard of several begins a new session, `on_ready` does not follow.
+        absent_from = self._absent_from.pop(shard_id, None)
         if self.is_ready():
-            await self._listener.catch_up()
+            await self._listener.catch_up(absent_from)
             await self._membership.call_roll()
 
     async def on_ready(self) -> None:
@@ -180,8 +195,14 @@ class Greenroom(discord.AutoShardedClient):
         """Once it is both connected and acting, whichever comes last."""
         if not (self.is_ready() and self.engine.served.shards.ids):
             return
-        await self._listener.begin_catching_up()
-        await self.engine.recovery.attempt(self, self._resume)
+        try:
+            await self._listener.begin_catching_up()
+            await self._resume()
+        except Exception as fault:
+            # Or it would answer messages, and look well, with no clock running.
+            if not self.engine.recovery.put_off(fault, self, self._take_up):
+                log.exception("unfinished work could not be taken up yet")
+                self._stage.setbacks.retry(self, self._take_up)
 
     async def _resume(self) -> None:
         await self.engine.resume(str.isdecimal)

@@ -7,10 +7,11 @@ and when it takes over, acts on whatever the other did not say that it had taken
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 import discord
 import structlog
@@ -52,8 +53,8 @@ class Duty:
         engine: Engine,
         lease: Lease,
         *,
-        before_acting: Callable[[], Awaitable[None]],
-        take_up: Callable[[], Awaitable[None]],
+        before_acting: Callable[[], Awaitable[object]],
+        take_up: Callable[[], Coroutine[None, None, None]],
     ) -> None:
         self._engine, self.lease = engine, lease
         self._before_acting, self._take_up = before_acting, take_up
@@ -155,7 +156,7 @@ class Duty:
             elif not (self._leaving or self._is_anothers(kept.key) or _was_heard(kept, heard)):
                 self.lease.note_taken(kept.key)
                 kept.act()
-        self._meanwhile.start(self._engine.recovery.attempt("taking over", self._take_up))
+        self._meanwhile.start(self._take_up())
 
 
 async def _claim(interaction: discord.Interaction) -> bool:
@@ -185,5 +186,8 @@ def _key(event: str, subject: Any) -> str:
         return f"{subject.message_id} {subject.data.get('edited_timestamp')}"
     if isinstance(subject, discord.RawBulkMessageDeleteEvent):
         return f"{event} {min(subject.message_ids, default=0)}"
+    if event.endswith("_update"):
+        # Nothing tells one from the next, and acting on one twice does no harm.
+        return f"{event} {uuid4()}"
     names = ("id", "message_id", "thread_id")
     return f"{event} {next((getattr(subject, n) for n in names if hasattr(subject, n)), '')}"

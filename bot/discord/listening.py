@@ -12,7 +12,7 @@ import structlog
 
 from bot.commands.kit import explain
 from bot.commands.mistaken import advice_for
-from bot.discord import admission, drawing, missed
+from bot.discord import admission, drawing, missed, strays
 from bot.discord.backlog import Backlog
 from bot.discord.languages import locale_in
 from bot.discord.membership import unerased
@@ -21,10 +21,12 @@ from bot.discord.seats import Seats
 from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
 from bot.discord.words import words_of
+from engine.errors import PlayError
 from engine.locales import speaking, tr, tr_later
 from engine.outages import outage_of
 from engine.play import editing, hearing, places, playing
 from engine.play.engine import Engine
+from engine.play.gaps import Gap
 from engine.play.seat import Seat
 from engine.play.table import proxying
 from engine.play.table.proxying import Known
@@ -53,16 +55,19 @@ class Listener(Backlog):
         sender: Sender,
         stage: DiscordStage,
     ) -> None:
-        super().__init__(client, engine, stage)
-        self._seats, self._sender = seats, sender
+        super().__init__(client, engine, sender, stage)
+        self._seats = seats
         self._acting: set[PlaceId] = set()
         """Where a phrase is being acted on, which may wait for a reply."""
 
     async def hear(self, message: discord.Message) -> None:
+        place_id = PlaceId(str(message.channel.id))
         if not self._may_be_said(message):
             await self._stage.clear_if_stray(message)
+            if strays.is_ours(self._client, message):
+                async with self._locks[place_id]:
+                    self._note_seen(place_id, message.id)
             return
-        place_id = PlaceId(str(message.channel.id))
         # Now, since the event that holds the lock may be waiting for this very post.
         post = (recent := self._recent_in(place_id)).add(message)
         held_up = place_id in self._acting and isinstance(post, Original)
@@ -103,14 +108,9 @@ class Listener(Backlog):
         async with self._locks[place_id], self._or_later(place_id):
             await editing.rewrite(self._engine, list(map(str, message_ids)), "")
 
-    async def _read_history(self, place_id: PlaceId, heard: int, before: int | None) -> None:
-        known = await places.messages_played(
-            self._engine, place_id, limit=missed.MAX_REVIEWED_MESSAGES
-        )
-        channel = self._client.get_channel(int(place_id))
-        channel = channel or await self._client.fetch_channel(int(place_id))
-        assert isinstance(channel, Channel)
-        found = await missed.said_since(channel, heard)
+    async def _read_missed(self, channel: Channel, spans: Sequence[Gap]) -> int:
+        place_id, (heard, before) = PlaceId(str(channel.id)), spans[-1]
+        found = await missed.said_since(channel, min(after for after, _ in spans))
         if spoken := sum(map(self._may_be_said, found)):
             log.info("reading missed messages", place_id=place_id, messages=spoken)
         if len(found) == missed.MAX_MISSED_MESSAGES:
@@ -120,11 +120,19 @@ class Listener(Backlog):
         for message in found:
             if not self._may_be_said(message):
                 await self._stage.clear_if_stray(message)
-        due = [one for one in found if before is None or one.id < before]
+                if strays.is_ours(self._client, message):
+                    await self._stage.apologies.clear_if_left(message)
+        due = [one for one in found if any(after < one.id < until for after, until in spans)]
         await self._take_missed(channel, list(filter(self._may_be_said, due)))
-        if before and any(one.id > before and self._may_be_said(one) for one in found):
+        if any(one.id > before and self._may_be_said(one) for one in found):
             # Their own events should follow, unless this one was a repeat.
             self._miss(place_id, max(before, heard))
+        return due[-1].id if due else 0
+
+    async def _read_changes(self, channel: Channel) -> None:
+        known = await places.messages_played(
+            self._engine, PlaceId(str(channel.id)), limit=missed.MAX_REVIEWED_MESSAGES
+        )
         edited, deleted = await missed.changed(channel, set(map(int, known)))
         for message in edited:
             await self._take_edit(message)
@@ -196,13 +204,23 @@ class Listener(Backlog):
                 self._miss(PlaceId(str(message.channel.id)), message.id - 1)
                 self._recent.pop(PlaceId(str(message.channel.id)), None)
                 raise
-            assert isinstance(message.channel, Channel)
-            with speaking(await locale_in(self._engine, message.channel)):
-                refusal = drawing.message(explain(error))[0]
-            with suppress(discord.Forbidden):
-                await self._sender.send(message.channel, refusal, nonce=str(message.id))
+            await self._refuse(message, error)
         finally:
             recent.finish(post)
+
+    async def _refuse(self, message: discord.Message, error: Exception) -> None:
+        """A fault of ours is only logged where no chat is, unless we were spoken to."""
+        assert isinstance(message.channel, Channel)
+        with speaking(await locale_in(self._engine, message.channel)):
+            refusal = drawing.message(explain(error))[0]
+        here = [PlaceId(str(message.channel.id))]
+        if (
+            isinstance(error, PlayError)
+            or self._is_for_us(message)
+            or await places.last_heard(self._engine, here)
+        ):
+            with suppress(discord.Forbidden):
+                await self._sender.send(message.channel, refusal, nonce=str(message.id))
 
     async def _say(
         self, post: Original, message: discord.Message, known: Known, *, answer: bool

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import discord
 
+from bot.discord.gate import Gate, Rank
+from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.sender import Channel
 from engine.play import places
 from engine.play.core import Core, on_stage
@@ -19,6 +21,8 @@ MAX_REVIEWED_MESSAGES = 100
 # posted there. The others are when someone does.
 _READ_BACK_ANYWAY = 50
 _READERS = 4
+# Play waits for history, and discord.py would retry a 500 for far longer than this.
+PATIENCE_SECONDS = 8.0
 
 
 async def in_order(
@@ -48,16 +52,27 @@ async def in_order(
 
 
 async def is_worth_reading(
-    client: discord.Client, core: Core, place_id: PlaceId, heard_id: int, rank: int
+    client: discord.Client, gate: Gate, core: Core, place_id: PlaceId, heard_id: int, rank: int
 ) -> bool:
     if client.get_channel(int(place_id)):
         return rank < _READ_BACK_ANYWAY or (_latest(client, place_id) or heard_id + 1) > heard_id
     if await places.is_direct(core, place_id):
-        return True
+        return rank < _READ_BACK_ANYWAY or await _has_news(client, gate, int(place_id), heard_id)
     # A thread that is archived, perhaps since a message in it, or a channel that has been deleted.
     server_id = await places.server_at(core, place_id) if rank < _READ_BACK_ANYWAY else None
     server = client.get_guild(int(server_id)) if server_id and server_id.isdecimal() else None
     return server is not None and not server.unavailable
+
+
+async def _has_news(client: discord.Client, gate: Gate, channel_id: int, heard_id: int) -> bool:
+    """The gateway says nothing of DMs, so each takes a request, which gives way to play's."""
+    await gate.reserve(channel_id, Rank.TIDYING)
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            latest = client.get_partial_messageable(channel_id).history(limit=1)
+            return any([message.id > heard_id async for message in latest])
+    except (discord.HTTPException, *CONNECTION_ERRORS):
+        return True
 
 
 def _latest(client: discord.Client, place_id: PlaceId) -> int | None:
@@ -67,10 +82,11 @@ def _latest(client: discord.Client, place_id: PlaceId) -> int | None:
 async def posted_since(channel: Channel, heard_id: int) -> list[discord.Message]:
     """Oldest first."""
     found = []
-    async for message in channel.history(limit=MAX_MISSED_MESSAGES):
-        if message.id <= heard_id:
-            break
-        found.append(message)
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        async for message in channel.history(limit=MAX_MISSED_MESSAGES):
+            if message.id <= heard_id:
+                break
+            found.append(message)
     return found[::-1]
 
 
@@ -84,7 +100,8 @@ async def said_since(channel: Channel, heard_id: int) -> list[discord.Message]:
             if author.id not in members:
                 members[author.id] = author
                 with suppress(discord.NotFound):  # They have left since.
-                    members[author.id] = await message.guild.fetch_member(author.id)
+                    async with asyncio.timeout(PATIENCE_SECONDS):
+                        members[author.id] = await message.guild.fetch_member(author.id)
             message.author = members[author.id]
     return found
 
@@ -98,7 +115,8 @@ async def changed(
     history = channel.history(
         limit=MAX_REVIEWED_MESSAGES, before=discord.Object(max(message_ids) + 1)
     )
-    found = {message.id: message async for message in history}
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        found = {message.id: message async for message in history}
     edited = [one for one in found.values() if one.id in message_ids and one.edited_at]
     # Without leave to read history, Discord answers with no messages, which proves nothing.
     oldest = min(found, default=max(message_ids))

@@ -4,7 +4,6 @@ The bot may have died just after posting one, Discord may have made it and answe
 or the database may have failed. A webhook's post has no nonce, so history is the only witness.
 """
 
-import asyncio
 from dataclasses import dataclass, field
 
 import discord
@@ -16,15 +15,13 @@ from bot.discord.drawing import Voiced
 from bot.discord.pacer import CONNECTION_ERRORS
 from bot.discord.post_content import has_name_line
 from bot.discord.sender import Channel
+from bot.discord.setbacks import is_passing
 from bot.discord.webhooks import usernames
 from engine.play import places
 from engine.play.core import Core
 from engine.story.ids import PlaceId
 
 log = structlog.get_logger()
-
-# Play does not wait longer for a look. A twin that then appears is deleted when it is heard of.
-_PATIENCE_SECONDS = 8
 
 
 @dataclass(slots=True)
@@ -34,6 +31,8 @@ class Strays:
     messages: list[discord.Message] = field(default_factory=list)
     complete: bool = False
     """Whether history was read, so that what is not here is known not to be showing."""
+    unread_since: str | None = None
+    """If Discord failed to give history, the post from which it has yet to be read."""
 
     def claim(self, wanted: Voiced) -> discord.Message | None:
         """The one that was this message, or its draft."""
@@ -49,20 +48,28 @@ class Strays:
         return doomed
 
 
-async def look(client: discord.Client, core: Core, channel: Channel) -> Strays:
+async def look(
+    client: discord.Client, core: Core, channel: Channel, since: str | None = None
+) -> Strays:
     place_id = PlaceId(str(channel.id))
-    if not (since := await places.last_recorded(core, place_id)):
+    if not (since := since or await places.last_recorded(core, place_id)):
         return Strays()
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            # With the recorded post itself, since history that may not be read comes back empty.
-            found = await missed.posted_since(channel, int(since) - 1)
+        # With the recorded post itself, since history that may not be read comes back empty.
+        found = await missed.posted_since(channel, int(since) - 1)
     except (discord.HTTPException, *CONNECTION_ERRORS) as error:
         log.warning("history could not be read", place_id=place_id, error=repr(error))
-        return Strays()
+        return Strays(unread_since=since if is_passing(error) else None)
     ours = [one for one in found if is_ours(client, one)]
-    unrecorded = [one for one in ours if await places.is_unrecorded(core, place_id, str(one.id))]
+    unrecorded = [one for one in ours if await is_stray(core, one)]
     return Strays(unrecorded, complete=bool(found))
+
+
+async def is_stray(core: Core, message: discord.Message) -> bool:
+    """A post that a restore forgot was no accident, and stays unless its buttons would mislead."""
+    if message.created_at.timestamp() < core.db.fence.restored_at and not _has_buttons(message):
+        return False
+    return await places.is_unrecorded(core, PlaceId(str(message.channel.id)), str(message.id))
 
 
 def is_ours(client: discord.Client, message: discord.Message) -> bool:
@@ -71,8 +78,10 @@ def is_ours(client: discord.Client, message: discord.Message) -> bool:
 
 def is_part_of_the_story(message: discord.Message) -> bool:
     """Only the last post of a reply has buttons. The others are known by their speaker."""
-    if _is_spoken(message):
-        return True
+    return _is_spoken(message) or _has_buttons(message)
+
+
+def _has_buttons(message: discord.Message) -> bool:
     rows = (row for row in message.components if isinstance(row, discord.ActionRow))
     ids = (button.custom_id or "" for row in rows for button in row.children)
     marks = (replies.stop.id(""), replies.more.id(""), looking_back.diary_of_card.id(""))

@@ -46,6 +46,7 @@ _EVERYONE = leases.select()
 class Process:
     id: int
     name: str
+    bot: str
     shard_count: int
     wanted: list[int]
     held: list[int]
@@ -72,9 +73,10 @@ class Lease:
         database_url: str,
         wanted: Shards,
         *,
+        bot: str = "",
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._db, self._clock, self.wanted = db, clock, wanted
+        self._db, self._clock, self.wanted, self._bot = db, clock, wanted, bot
         # Too large for PostgreSQL to take it for any lock that is named by a small number.
         self.id = 1 << 62 | secrets.randbits(62)
         self._presence = presence_for(database_url, self.id)
@@ -113,17 +115,22 @@ class Lease:
         self._taken.append((self._clock(), event))
 
     async def keep(self, after_look: Callable[[], Awaitable[None]] | None = None) -> None:
-        """Returns when the lease is lost."""
-        while not self.lost.is_set():
-            watchful = self.rivals or self._failing or self.held != self.wanted
-            await asyncio.sleep(_WATCHFUL_SECONDS if watchful else _LOOK_SECONDS)
-            await self.look()
-            try:
-                if after_look:
-                    await after_look()
-            except Exception as fault:
-                if not (self._failing or outage_of(fault)):
-                    log.exception("what other processes have done could not be followed")
+        """Returns when the lease is lost. However long `after_look` takes, it is renewed."""
+        following: asyncio.Task[None] | None = None
+        async with asyncio.TaskGroup() as tasks:
+            while not self.lost.is_set():
+                watchful = self.rivals or self._failing or self.held != self.wanted
+                await asyncio.sleep(_WATCHFUL_SECONDS if watchful else _LOOK_SECONDS)
+                await self.look()
+                if after_look and (following is None or following.done()):
+                    following = tasks.create_task(self._follow(after_look))
+
+    async def _follow(self, after_look: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await after_look()
+        except Exception as fault:
+            if not (self._failing or outage_of(fault)):
+                log.exception("what other processes have done could not be followed")
 
     async def look(self) -> None:
         """Renew what is held, and take what has come free."""
@@ -173,20 +180,26 @@ class Lease:
             self.lost.set()
             return
         for one in others:
-            if self.held != self.wanted:
+            if self.held != self.wanted and one.bot == self._bot:
                 self.taken_elsewhere.update(dict.fromkeys(one.taken, True))
         gone = self._gone(others, absent)
         self.others = [one for one in others if one.id not in absent and one not in gone]
-        self.rivals = [o for o in self.others if self.wanted.shared_with(o.shards(o.wanted))]
+        self.rivals = [o for o in self.others if self._shared(o, o.wanted)]
         free = self._free([one for one in others if one not in gone])
         beat = (self.rivals and self.held.ids) or (others and self._clock() > self._greet_at)
         if gone or beat or not self._joined or free != self.held:
-            await self._write(gone)
+            try:
+                await self._write(gone)
+            except Exception as fault:
+                # On a full disk no one can take a lease, and someone must tell the players.
+                if outage_of(fault) == "full" and not (self.rivals or self._joined):
+                    self.held = free
+                raise
 
     def _gone(self, others: Sequence[Process], absent: set[int]) -> list[Process]:
         now = self._clock()
         self._absent_since = {one: self._absent_since.get(one, now) for one in absent}
-        in_the_way = [one for one in others if self.wanted.shared_with(one.shards(one.held))]
+        in_the_way = [one for one in others if self._shared(one, one.held)]
         counts = ((one.id, one.beats) for one in others)
         self._still_since = {count: self._still_since.get(count, now) for count in counts}
 
@@ -203,10 +216,16 @@ class Lease:
 
         return list(filter(is_gone, others))
 
+    def _shared(self, other: Process, ids: Sequence[int]) -> frozenset[int]:
+        """Those of our shards that have any server of these of its."""
+        if other.bot != self._bot:
+            return frozenset()
+        return self.wanted.shared_with(other.shards(ids))
+
     def _free(self, others: Sequence[Process]) -> Shards:
         if self._leaving:
             return self.held
-        theirs = (self.wanted.shared_with(one.shards(one.held)) for one in others)
+        theirs = (self._shared(one, one.held) for one in others)
         return self.wanted.only(self.wanted.ids.difference(*theirs))
 
     async def _write(self, gone: Sequence[Process]) -> None:
@@ -224,6 +243,7 @@ class Lease:
                 leases,
                 id=self.id,
                 name=f"{socket.gethostname()}:{os.getpid()}",
+                bot=self._bot,
                 shard_count=held.count,
                 wanted=sorted(self.wanted.ids),
                 held=sorted(held.ids),

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from engine.store.database import Tx, address, create_engine
-from engine.store.postgres_driver import Options
+from engine.store.postgres_driver import Options, keep_alive
 
 _HELD = sa.text(
     "SELECT (classid::bigint << 32) | objid::bigint FROM pg_locks"
@@ -139,10 +139,10 @@ class _Session(_Unseen):
             return
         await self.close()
         self._connection = connection = await self._engine.connect()
-        # So that the server notices a machine that has vanished, and a proxy sees traffic.
-        await connection.execute(sa.text("SET tcp_keepalives_idle = 30"))
+        driver = (await connection.get_raw_connection()).driver_connection
+        await keep_alive(driver, pooled=False)
         await connection.execute(sa.select(sa.func.pg_advisory_lock(self._process_id)))
-        self._driver = (await connection.get_raw_connection()).driver_connection
+        self._driver = driver
 
     async def absent(self, tx: Tx, process_ids: Collection[int]) -> set[int]:
         held = set(await tx.values(_HELD))

@@ -10,6 +10,8 @@ leases = sa.Table(
     # Also names the lock that it holds for as long as it lives.
     sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
     text("name"),
+    # The application that it is logged in as. Another's shards are no concern of ours.
+    text("bot"),
     integer("shard_count"),
     # The shards that it is connected to, and those of them that it acts for. A worker has none.
     document("wanted"),

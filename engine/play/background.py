@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import copy_context
 
 import structlog
 
 from engine.locales import speaking
 from engine.play.recovery import Recovery
+from engine.store.connections import lane
 from engine.story.ids import BranchId
 
 log = structlog.get_logger()
@@ -36,6 +38,7 @@ class Background:
         return self._tasks.get(branch_id) or self.wake(branch_id)
 
     async def _run(self, branch_id: BranchId) -> None:
+        lane.set(None)  # That of whichever command woke it.
         try:
             while branch_id in self._again and not self._closed:
                 self._again.discard(branch_id)
@@ -60,13 +63,20 @@ class Background:
 
 
 class Meanwhile:
-    """Work that whoever asked for it does not wait for. It reports its own failures."""
+    """Work that whoever asked for it does not wait for. A failure that escapes it is logged."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
+        task = self.start_watched(work)
+        task.add_done_callback(_log_failure)
+        return task
+
+    def start_watched(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """For a caller that looks at the outcome itself."""
+        (context := copy_context()).run(lane.set, None)
+        task = asyncio.create_task(work, context=context)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
@@ -79,3 +89,8 @@ class Meanwhile:
         for task in (tasks := self.tasks):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (fault := task.exception()):
+        log.error("background work failed", exc_info=fault)

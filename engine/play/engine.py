@@ -50,7 +50,7 @@ class Engine(Core):
         self.meanwhile = Meanwhile()
         self.crew = Crew(db)
         self.timekeeper = Timekeeper(self, self.replies, self.crew)
-        self.extractor = Extractor(db, Side(self.models, config), self.crew)
+        self.extractor = Extractor(db, Side(self.models, config), self.crew, self.recovery)
         self.opened_at = db.clock()
         self._resumed: frozenset[int] = frozenset()
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.errors import PlayError, reported
 from engine.memory.across.circles import ALONE
+from engine.outages import outage_of
 from engine.play import playing
 from engine.play.access import Spectating
 from engine.play.adventure import chapter_phrases, interrupting, steering_phrases
@@ -13,7 +14,7 @@ from engine.play.phrases import Deed, InOrder, Phrase, listening_to
 from engine.play.room import authoring
 from engine.play.seat import Seat
 from engine.play.table import seating, table_phrases
-from engine.story import branches
+from engine.story import branches, outbox
 from engine.story.branches import Branch
 from engine.writing.author.rooms import room_at
 
@@ -50,7 +51,7 @@ async def hear(
         return addressed and await playing.say(engine, seat, text, answer=answer)
     deed = await _asked_for(engine, seat, words)
     if refusal and not deed:
-        deed = InOrder(partial(playing.warn, engine, seat.place_id, refusal))
+        deed = InOrder(partial(_refuse, engine, seat, refusal))
     if deed:
         async with engine.db.read() as tx:
             listening = await listening_to(tx, seat, addressed=addressed)
@@ -103,7 +104,7 @@ async def _act(
 ) -> None:
     if isinstance(deed, InOrder):
         # As the engine's task it ends with the engine, and the message is then read back.
-        await engine.meanwhile.start(_done(engine, seat, deed.deed))
+        await engine.meanwhile.start_watched(_done(engine, seat, deed.deed, in_order=True))
     async with engine.db.write() as tx:
         await branches.mark_heard(tx, branch.id, seat.event_id)
     if not isinstance(deed, InOrder):
@@ -113,13 +114,32 @@ async def _act(
         engine.meanwhile.start(_done(engine, seat, partial(engine.show, seat.place_id)))
 
 
-async def _done(engine: Engine, seat: Seat, deed: Deed) -> None:
+async def _done(engine: Engine, seat: Seat, deed: Deed, *, in_order: bool = False) -> None:
     """A message has no private answer, so a refusal is said in the place."""
     try:
         await deed()
     except Spectating:
         await seating.turn_away(engine, seat)
     except Exception as fault:
+        if in_order and outage_of(fault):
+            raise  # It is not heard yet, and so is read back.
         error = fault if isinstance(fault, PlayError) else reported(fault, "a phrase failed")
-        await playing.warn(engine, seat.place_id, error.message)
-        await engine.show(seat.place_id)
+        if in_order:
+            await _refuse(engine, seat, error.message)
+            await engine.show(seat.place_id)
+        else:
+            warn = partial(_warn, engine, seat, error.message)
+            await engine.recovery.attempt(warn, warn)
+
+
+async def _warn(engine: Engine, seat: Seat, text: str) -> None:
+    await playing.warn(engine, seat.place_id, text)
+    await engine.show(seat.place_id)
+
+
+async def _refuse(engine: Engine, seat: Seat, text: str) -> None:
+    """Once, however the process ends."""
+    async with engine.db.write() as tx:
+        if branch := await branches.branch_at(tx, seat.place_id):
+            await outbox.announce(tx, branch.id, "warning", text)
+            await branches.mark_heard(tx, branch.id, seat.event_id)

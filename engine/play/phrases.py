@@ -8,6 +8,7 @@ from engine.play.access import Table, table_of
 from engine.play.engine import Engine
 from engine.play.seat import Seat
 from engine.store.database import Tx
+from engine.story import branches
 from engine.story.sources import PHRASE
 
 Deed = Callable[[], Awaitable[object]]
@@ -18,7 +19,8 @@ Deed = Callable[[], Awaitable[object]]
 class InOrder:
     """A deed that is done before its message counts as heard.
 
-    So it keeps its place among the messages. A restart may have it done twice.
+    So it keeps its place among the messages. A restart must not have it done twice, so it either
+    stores what it makes under its event's id, or calls `mark_done`.
     """
 
     deed: Deed
@@ -31,6 +33,12 @@ Phrase = Callable[[Engine, Seat, str], Awaitable[Deed | InOrder | None]]
 def as_phrase(seat: Seat) -> Seat:
     """For a deed that stores something other than its message's text."""
     return replace(seat, event_id=seat.event_id and PHRASE + seat.event_id)
+
+
+async def mark_done(tx: Tx, table: Table) -> None:
+    """If the seat is `as_phrase`, its message counts as heard with this transaction's effect."""
+    if (event_id := table.seat.event_id or "").startswith(PHRASE):
+        await branches.mark_heard(tx, table.branch.id, event_id.removeprefix(PHRASE))
 
 
 async def listening_to(tx: Tx, seat: Seat, *, addressed: bool) -> Table | None:

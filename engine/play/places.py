@@ -8,11 +8,13 @@ from engine.errors import PlayError
 from engine.locales import tr
 from engine.memory.across import circles
 from engine.memory.across.copies import quotes_acquaintance
+from engine.play import gaps
 from engine.play.core import Core
 from engine.play.moves import Busy
 from engine.play.seat import Seat
 from engine.play.table import forming
 from engine.play.tables import last_prompts
+from engine.shards import Shards
 from engine.store.database import Tx
 from engine.story import branches, chats, inputs, outbox, posts, tables, tree
 from engine.story.branches import Branch
@@ -43,6 +45,7 @@ async def occupy(core: Core, tx: Tx, branch: Branch, place_id: PlaceId, seat: Se
             tr("This thread is for author mode."), remedy=tr("`/chat author close` ends that.")
         )
     await rooms.leave_place(tx, place_id)
+    await gaps.forget(tx, place_id)
     await branches.touch(
         tx,
         branch.id,
@@ -90,15 +93,18 @@ async def forget_place(core: Core, place_id: PlaceId) -> None:
             await branches.touch(tx, branch.id, place_id=None, notice_id=None)
             await rooms.change_room(tx, branch.id, place_id=None, is_open=False)
         await rooms.leave_place(tx, place_id)
+        await gaps.forget(tx, place_id)
         await tx.run(rows.delete().where(rows.c.place_id == place_id))
     if branch and branch.id in core.drafts:
         core.drafts[branch.id].halt.set()
 
 
-async def interrupted(core: Core) -> set[PlaceId]:
+async def interrupted(core: Core, shards: Shards | None = None) -> set[PlaceId]:
     """Where an input is waiting, or what is shown is out of date."""
     async with core.db.read() as tx:
-        return {one.place_id for one in await branches.interrupted(tx) if one.place_id}
+        found = await branches.interrupted(tx)
+    ours = await core.served.on_shards([one.id for one in found], shards)
+    return {one.place_id for one in found if one.place_id and one.id in ours}
 
 
 async def last_recorded(core: Core, place_id: PlaceId) -> str | None:
@@ -117,7 +123,9 @@ async def server_at(core: Core, place_id: PlaceId) -> ServerId | None:
         return (await chats.get_chat(tx, branch.chat_id)).server_id if branch else None
 
 
-async def last_heard(core: Core, among: Collection[PlaceId] | None = None) -> dict[PlaceId, str]:
+async def last_heard(
+    core: Core, among: Collection[PlaceId] | None = None, shards: Shards | None = None
+) -> dict[PlaceId, str]:
     """For each place on our shards where a chat runs, the last event there that was dealt with."""
     only = [] if among is None else [tables.branches.c.place_id.in_(among)]
     async with core.db.read() as tx:
@@ -127,7 +135,7 @@ async def last_heard(core: Core, among: Collection[PlaceId] | None = None) -> di
             *(room for room in open_rooms if among is None or room.place_id in among),
         ]
     ids = [one.id if isinstance(one, Branch) else one.branch_id for one in found]
-    ours = await core.served.on_shards(ids)
+    ours = await core.served.on_shards(ids, shards)
     here = (one for one, branch_id in zip(found, ids, strict=True) if branch_id in ours)
     return {one.place_id: one.heard_id for one in here if one.place_id and one.heard_id}
 

@@ -9,6 +9,7 @@ import structlog
 
 from engine.outages import cause_of, outage_of
 from engine.play.tables import probes
+from engine.store.connections import lane
 from engine.store.database import Database
 
 log = structlog.get_logger()
@@ -73,6 +74,7 @@ class Recovery:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _wait_it_out(self) -> None:
+        lane.set(None)  # That of whichever command failed first.
         began = told_at = time.monotonic()
         relapse = began - self._back_at < CALM_SECONDS
         rest = self._rest_seconds * 2 if relapse else FIRST_WAIT_SECONDS

@@ -11,6 +11,15 @@ last_prompts = sa.Table(
     document("prompt"),
 )
 
+# Stretches of a place's history that could not be read before later messages were heard.
+gaps = sa.Table(
+    "gaps",
+    metadata,
+    owner("branch_id", "branches", primary_key=True),
+    text("place_id", primary_key=True),
+    document("spans"),
+)
+
 # Written and deleted again, to learn whether the database is back and has room.
 probes = numbered("probes", text("filler"))
 

@@ -67,8 +67,8 @@ class Worker:
     async def serve(self) -> None:
         """Returns if the database is restored, after which nothing in memory holds."""
         await self.lease.look()
-        working = self._working = self._meanwhile.start(self._jobs.work())
-        keeping = self._meanwhile.start(self.lease.keep())
+        working = self._working = self._meanwhile.start_watched(self._jobs.work())
+        keeping = self._meanwhile.start_watched(self.lease.keep())
         log.info("waiting for work", at_once=self.engine.config.settlements_at_once)
         for task in (await asyncio.wait([working, keeping], return_when="FIRST_COMPLETED"))[0]:
             if not task.cancelled():

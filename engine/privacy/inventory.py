@@ -111,7 +111,7 @@ IMPERSONAL = (
     *("canons", "canon_scripts", "canon_people", "canon_names", "canon_renamings"),
     *("canon_appearances", "canon_claims", "card_canons", "chat_canons", "canon_recalls"),
     *("canon_stretches", "canon_answers", "leases", "nudges"),
-    *("budget_limits", "budget_models", "budget_waits", "probes", "restores"),
+    *("budget_limits", "budget_models", "budget_waits", "probes", "gaps", "restores"),
 )
 
 

@@ -8,6 +8,8 @@ them all, and nothing else would be heard meanwhile.
 import asyncio
 from collections import deque
 
+from engine.outages import NoConnection
+
 
 class Baton:
     def __init__(self, *, stint: int, patience_seconds: float) -> None:
@@ -25,15 +27,17 @@ class Baton:
         return True
 
     async def take(self) -> None:
-        """In the order of asking. Raises `TimeoutError` when patience runs out."""
+        """In the order of asking. Raises `NoConnection` when patience runs out."""
         self._waiting.append(mine := asyncio.get_running_loop().create_future())
         self._offer()
         try:
             async with asyncio.timeout(self._patience_seconds):
                 await mine
-        except BaseException:
+        except BaseException as error:
             if mine.done() and not mine.cancelled():
                 self.release()
+            if isinstance(error, TimeoutError):
+                raise NoConnection("the database was busy for too long") from None
             raise
 
     def release(self) -> None:

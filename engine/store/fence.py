@@ -38,9 +38,13 @@ class Fence:
         self._generation: int | None = None
         self.crossed = False
         """Whether there has been a restore since the database was opened."""
+        self.restored_at = 0.0
+        """When the last one before that was."""
 
     def set_up(self, connection: sa.Connection) -> None:
         self._generation = connection.scalar(GENERATION)
+        if self._generation:
+            self.restored_at = connection.scalar(sa.func.max(restores.c.restored_at).select()) or 0
 
     def check(self, generation: int) -> None:
         if generation != self._generation:

@@ -17,8 +17,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
+from engine.outages import NoConnection
 from engine.store.connections import Connection, Params, Take, finished, lane
-from engine.store.postgres_driver import Options, is_passing, run_prepared, translated
+from engine.store.postgres_driver import Options, is_passing, keep_alive, run_prepared, translated
 from engine.store.prepared import prepared
 
 T = TypeVar("T")
@@ -30,6 +31,8 @@ _RETRY_SECONDS = 0.25
 _QUEUE_SECONDS = 120
 # A router may forget a quiet connection without a word, and a query on it would hang.
 _IDLE_SECONDS = 120
+# A process that freezes or vanishes in a transaction must not keep its locks from its successor.
+_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '20s'"
 
 
 class Postgres:
@@ -42,23 +45,26 @@ class Postgres:
         self._idle: list[tuple[AsyncConnection, Any, float]] = []
         self._lanes: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._closed = False
+        self._down_since: float | None = None
+        self._given_up_at = -1.0
 
     async def migrate(self, upgrade: Callable[[sa.Connection], None]) -> None:
-        async with self._lent("BEGIN", patience_seconds=0) as lent:
+        async with self._lent("BEGIN", time.monotonic(), patience_seconds=0) as lent:
             await lent.connection.run_sync(upgrade)
             await lent.commit()
 
     @asynccontextmanager
     async def transaction(self, *, writes: bool) -> AsyncIterator[Connection]:
         # Outside a transaction, a pooler could prepare a query on one server and run it on another.
-        begin = "BEGIN" if writes or self._options.pooled else None
+        begin = _BEGIN if writes or self._options.pooled else None
+        asked_at = time.monotonic()
         turn: Any = nullcontext()
         if writes and (name := lane.get()):
             key = int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
-            begin = f"BEGIN; SELECT pg_advisory_xact_lock({key})"
+            begin = f"{_BEGIN}; SELECT pg_advisory_xact_lock({key})"
             # Queueing here first, a busy lane holds one connection and not all of them.
             turn = self._lanes.setdefault(name, asyncio.Lock())
-        async with turn, self._lent(begin, RESTART_SECONDS) as lent:
+        async with turn, self._lent(begin, asked_at, RESTART_SECONDS) as lent:
             yield lent
             if begin:
                 await lent.commit()
@@ -71,15 +77,21 @@ class Postgres:
         await self._engine.dispose()
 
     @asynccontextmanager
-    async def _lent(self, begin: str | None, patience_seconds: float) -> AsyncIterator["_Lent"]:
+    async def _lent(
+        self, begin: str | None, asked_at: float, patience_seconds: float
+    ) -> AsyncIterator["_Lent"]:
         if self._places.locked():
-            async with asyncio.timeout(_QUEUE_SECONDS):
-                await self._places.acquire()
+            try:
+                async with asyncio.timeout(_QUEUE_SECONDS):
+                    await self._places.acquire()
+            except TimeoutError:
+                raise NoConnection("every connection was busy for too long") from None
         else:
             await self._places.acquire()
         lent = None
         try:
-            lent = _Lent(partial(self._take, patience_seconds), *await self._take(patience_seconds))
+            take = partial(self._take, asked_at, patience_seconds)
+            lent = _Lent(take, *await take())
             if begin:
                 await lent.begin(begin)
             yield lent
@@ -90,11 +102,12 @@ class Postgres:
         finally:
             self._places.release()
             if lent and lent.is_clean and not self._closed:
+                self._down_since = None
                 self._idle.append((lent.connection, lent.driver, time.monotonic()))
             elif lent:
                 _drop(lent.connection)
 
-    async def _take(self, patience_seconds: float) -> tuple[AsyncConnection, Any]:
+    async def _take(self, asked_at: float, patience_seconds: float) -> tuple[AsyncConnection, Any]:
         """The one used last, whose server process has the most statements ready."""
         now = time.monotonic()
         while self._idle and self._idle[0][2] < now - _IDLE_SECONDS:
@@ -104,16 +117,33 @@ class Postgres:
             if not driver.is_closed():
                 return connection, driver
             _drop(connection)
+        # The wait is the outage's and not each transaction's, or the queue would only grow.
+        if self._down_since is not None and self._given_up_at > asked_at:
+            raise NoConnection("the server could not be reached a moment ago")
+        since = self._down_since or now
         while True:
             try:
-                connection = await self._engine.connect()
-                adapted: Any = _sync(connection).connection.dbapi_connection
-                adapted.autocommit = True
-                return connection, adapted.driver_connection
+                return await self._connect()
             except Exception as error:
-                if not is_passing(error) or time.monotonic() >= now + patience_seconds:
+                if not is_passing(error):
+                    raise
+                self._down_since = self._down_since or since
+                if time.monotonic() >= since + patience_seconds:
+                    self._given_up_at = time.monotonic()
                     raise
             await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _connect(self) -> tuple[AsyncConnection, Any]:
+        connection = await self._engine.connect()
+        try:
+            adapted: Any = _sync(connection).connection.dbapi_connection
+            adapted.autocommit = True
+            await keep_alive(adapted.driver_connection, pooled=self._options.pooled)
+        except BaseException:
+            _drop(connection)
+            raise
+        self._down_since = None
+        return connection, adapted.driver_connection
 
 
 class _Lent:

@@ -1,6 +1,8 @@
 """How asyncpg is set up from an address, and spoken to without SQLAlchemy in between."""
 
+import socket
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,6 +19,8 @@ _CONNECT_SECONDS = 10
 _SWITCH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 # A lost connection, too many of them, or a server that is stopping or starting.
 _PASSING_STATES = ("08", "53300", "57P01", "57P02", "57P03", "57P05")
+# Half a minute with no packet from the other end, by whichever of these the system has.
+_KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 30_000}
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +78,19 @@ def create_engine(url: sa.URL, **options: Any) -> AsyncEngine:
     )
     engine.dialect.colspecs = {**engine.dialect.colspecs, sa.String: _Text}
     return engine
+
+
+async def keep_alive(driver: Any, *, pooled: bool) -> None:
+    """Have each end notice if the other vanishes. A time limit would also end slow statements."""
+    # asyncpg has no option for this, and a Unix socket has no need.
+    with suppress(AttributeError, OSError):
+        ours = driver._transport.get_extra_info("socket")
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _KEEPALIVE.items():
+            if hasattr(socket, name):
+                ours.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    if not pooled:
+        await driver.execute("SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5")
 
 
 async def run_prepared(

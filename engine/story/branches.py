@@ -31,6 +31,14 @@ _TOUCH = (
     .where(branches.c.id == sa.bindparam("row_id"))
     .values(version=branches.c.version + 1)
 )
+_DIGITS = sa.bindparam("digits", type_=sa.Integer)
+_HEARD_DIGITS = sa.func.length(branches.c.heard_id)
+_HEAR = branches.update().where(
+    branches.c.id == sa.bindparam("row_id"),
+    branches.c.heard_id.is_(None)
+    | (_HEARD_DIGITS < _DIGITS)
+    | ((_HEARD_DIGITS == _DIGITS) & (branches.c.heard_id < sa.bindparam("event"))),
+)
 _MOVE = _TOUCH.where(branches.c.head_id == sa.bindparam("old_head_id")).values(
     notice_id=None,
     played_at=sa.bindparam("now"),
@@ -140,7 +148,13 @@ async def listening(tx: Tx, *conditions: sa.ColumnElement[bool]) -> list[Branch]
 
 
 async def mark_heard(tx: Tx, branch_id: BranchId, event_id: str | None) -> None:
-    await tx.update(branches, branch_id, heard_id=event_id)
+    """It never moves back among numbered events, though a missed one may be dealt with late."""
+    if event_id and event_id.isdecimal():
+        await tx.change_row(
+            _HEAR, row_id=branch_id, heard_id=event_id, event=event_id, digits=len(event_id)
+        )
+    else:
+        await tx.update(branches, branch_id, heard_id=event_id)
 
 
 async def interrupted(tx: Tx) -> list[Branch]:

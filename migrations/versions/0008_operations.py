@@ -77,6 +77,7 @@ def upgrade() -> None:
         "leases",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("bot", sa.Text(), nullable=False),
         sa.Column("shard_count", ROW_ID, nullable=False),
         sa.Column("wanted", sa.JSON(), nullable=False),
         sa.Column("held", sa.JSON(), nullable=False),
@@ -126,6 +127,16 @@ def upgrade() -> None:
             ["chat_id"], ["chats.id"], name="fk_erasure_marks_chat_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("chat_id", "erasure_key", name="pk_erasure_marks"),
+    )
+    op.create_table(
+        "gaps",
+        sa.Column("branch_id", ROW_ID, nullable=False),
+        sa.Column("place_id", sa.Text(), nullable=False),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["branch_id"], ["branches.id"], name="fk_gaps_branch_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("branch_id", "place_id", name="pk_gaps"),
     )
     op.create_table(
         "nudges",

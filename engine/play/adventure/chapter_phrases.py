@@ -10,7 +10,7 @@ from engine.play.access import table_if_any
 from engine.play.adventure import chapter_planning, chapters
 from engine.play.adventure.interrupting import bare
 from engine.play.engine import Engine
-from engine.play.phrases import Deed, InOrder
+from engine.play.phrases import Deed, InOrder, as_phrase
 from engine.play.seat import Seat
 
 _UseCase = Callable[[Engine, Seat], Awaitable[object]]
@@ -50,5 +50,6 @@ async def deed_for(engine: Engine, seat: Seat, words: str) -> Deed | InOrder | N
             playing = chapter and chapter.phase == "playing"
             if playing and not (offered or just_confirmed(chapter, table.head)):
                 return None
-    deed = partial(use_case, engine, seat)
-    return deed if use_case in (chapters.review, chapter_planning.propose) else InOrder(deed)
+    if use_case in (chapters.review, chapter_planning.propose):
+        return partial(use_case, engine, seat)
+    return InOrder(partial(use_case, engine, as_phrase(seat)))

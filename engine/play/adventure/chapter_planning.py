@@ -25,6 +25,7 @@ from engine.play.adventure.chapter_play import retry_scene
 from engine.play.adventure.chapters import adventure_of
 from engine.play.engine import Engine
 from engine.play.moves import between_turns, moved
+from engine.play.phrases import mark_done
 from engine.play.seat import Seat
 from engine.settlement import owed
 from engine.store.database import Tx
@@ -95,6 +96,7 @@ async def edit(
         plan = planning.proposal.plan or followed
         plan = plan or plain_plan(chinese=is_chinese(direction + goal))
         await _put(tx, planning, plan=plan.model_copy(update=changed), edited_by=seat.name)
+        await mark_done(tx, planning.table)
     await moved(engine, planning.table.branch)
     if refusal:
         raise refusal
@@ -177,6 +179,7 @@ async def confirm(engine: Engine, seat: Seat, card_id: int | None = None) -> Cha
                 await outbox.revise(
                     tx, branch.id, card, card.text, open=False, by=seat.name, **fixed
                 )
+            await mark_done(tx, table)
             now = await chapter_at(tx, node)
         await moved(engine, branch)
     assert now is not None

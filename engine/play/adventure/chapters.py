@@ -14,6 +14,7 @@ from engine.play.access import HOSTS_ARE, Table, table_of
 from engine.play.adventure.chapter_play import hold_inputs, stop_table
 from engine.play.engine import Engine
 from engine.play.moves import MOVED_ON, Busy, between_turns, moved
+from engine.play.phrases import mark_done
 from engine.play.seat import Seat
 from engine.settlement import owed
 from engine.settlement.asking import Side
@@ -48,6 +49,7 @@ async def end(
     async with between_turns(engine, seat) as branch:
         async with engine.db.write() as tx:
             table, chapter = await _begun(tx, seat, to_play=True)
+            await mark_done(tx, table)
             own = chapter.opened if chapter.phase == "playing" else chapter.mark
             if about not in (None, own.id):
                 raise Stale(sentences(tr(MOVED_ON), tr("That button was for an earlier point.")))

@@ -17,8 +17,10 @@ from engine.canon.library import Canon
 from engine.errors import PlayError, reported
 from engine.fleet.crew import Crew
 from engine.locales import english
+from engine.outages import outage_of
 from engine.play.background import Meanwhile
 from engine.play.courtesy import unhurried
+from engine.play.recovery import Recovery
 from engine.settlement.asking import Side
 from engine.store.database import Database
 from engine.story.ids import PlaceId, ServerId
@@ -41,9 +43,9 @@ class _Job:
 
 
 class Extractor(Meanwhile):
-    def __init__(self, db: Database, side: Side, crew: Crew) -> None:
+    def __init__(self, db: Database, side: Side, crew: Crew, recovery: Recovery) -> None:
         super().__init__()
-        self._db, self._side, self._crew = db, side, crew
+        self._db, self._side, self._crew, self._recovery = db, side, crew, recovery
         self._jobs: dict[int, _Job] = {}
         self._runs: dict[int, asyncio.Task[None]] = {}
 
@@ -106,8 +108,10 @@ class Extractor(Meanwhile):
         unhurried.set(True)
         try:
             await self.restore(canon)
-        except Exception:
-            log.exception("a canon's claims could not be restored", canon_id=canon.id)
+        except Exception as fault:
+            again = partial(self._restore_quietly, canon)
+            if not self._recovery.put_off(fault, (self, "restore", canon.id), again):
+                log.exception("a canon's claims could not be restored", canon_id=canon.id)
 
     async def _work(self, canon: Canon, job: _Job) -> None:
         unhurried.set(True)
@@ -116,12 +120,25 @@ class Extractor(Meanwhile):
                 job.again = False
                 await self._run(canon, job)
                 await self._tell(canon, job)
+        except Exception as fault:
+            if not self._recovery.put_off(
+                fault, (self, canon.id), partial(self._go_on, canon, job)
+            ):
+                raise
         finally:
             del self._jobs[canon.id]
 
+    async def _go_on(self, canon: Canon, job: _Job) -> None:
+        """After an outage, unless it has been stopped since."""
+        async with self._db.read() as tx:
+            extraction = await ledger.get_extraction(tx, canon.id)
+        if extraction and extraction.state == "running":
+            self.wake(canon)
+            self._jobs[canon.id].listeners += job.listeners
+
     async def _run(self, canon: Canon, job: _Job) -> None:
         run = Run(self._db, self._side, canon, lambda: self._tell(canon, job))
-        task = self._runs[canon.id] = self.start(self._read(canon, job, run))
+        task = self._runs[canon.id] = self.start_watched(self._read(canon, job, run))
         try:
             await asyncio.wait([task])
         finally:
@@ -130,6 +147,8 @@ class Extractor(Meanwhile):
                 task.cancel()
         fault = None if task.cancelled() else task.exception()
         if isinstance(fault, Exception):
+            if outage_of(fault):
+                raise fault
             if not isinstance(fault, PlayError):
                 fault = reported(fault, "an extraction failed", canon_id=canon.id)
             async with self._db.write() as tx:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.locales import sentences, tr, tr_later
 from engine.names import check_length
+from engine.play import gaps
 from engine.play.access import HOSTS_ARE, NoChat, Table, table_of
 from engine.play.engine import Engine
 from engine.play.playing import in_story
@@ -134,7 +135,7 @@ async def close_room(engine: Engine, seat: Seat) -> Room:
 async def hear(engine: Engine, seat: Seat, room: Room, text: str, *, refusal: str = "") -> None:
     """Store a message, to be answered in the background. Asides are for the other hosts."""
     async with engine.db.write() as tx:
-        await rooms.change_room(tx, room.branch_id, heard_id=seat.event_id)
+        await gaps.mark_room_heard(tx, room, seat.event_id)
         # Or a restart would read it back into the story.
         if branch := await branches.branch_at(tx, seat.place_id):
             await branches.mark_heard(tx, branch.id, seat.event_id)

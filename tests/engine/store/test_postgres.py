@@ -1,12 +1,14 @@
 """PostgreSQL's connections are kept, and a lost one costs no more than it must."""
 
 import asyncio
+import socket
 from contextlib import suppress
 
 import pytest
 import sqlalchemy as sa
 
 from engine.errors import PlayError
+from engine.outages import outage_of
 from engine.store import postgres
 from engine.store.connections import lane
 from engine.store.database import Database
@@ -98,6 +100,50 @@ async def test_a_server_that_is_restarting_is_waited_for_but_not_for_ever(db, ur
         await names(db)
     refusals.clear()
     assert await names(db) == ["one"]
+
+
+async def test_a_queue_waits_out_one_outage_together(url, monkeypatch):
+    db, tries = await Database.open(with_options(url, pool_size="1")), []
+
+    async def refusing(_):
+        tries.append(1)
+        await asyncio.sleep(0.01)
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr(postgres, "RESTART_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(db._pool._engine), "connect", refusing)
+        postgres._drop(db._pool._idle.pop()[0])
+        _, *faults = await asyncio.gather(*(names(db) for _ in range(50)), return_exceptions=True)
+    assert len(tries) == 1 and set(map(outage_of, faults)) == {"away"}
+    assert await names(db) == []
+    await db.close()
+
+
+async def test_a_wait_for_a_connection_that_runs_out_is_an_outage(url, monkeypatch):
+    db = await Database.open(with_options(url, pool_size="1"))
+    monkeypatch.setattr(postgres, "_QUEUE_SECONDS", 0.01)
+    async with db.read():
+        with pytest.raises(TimeoutError) as caught:
+            await names(db)
+    assert outage_of(caught.value) == "away"
+    await db.close()
+
+
+async def test_a_write_that_stands_still_gives_up_its_locks(db, url, monkeypatch):
+    monkeypatch.setattr(postgres, "_BEGIN", postgres._BEGIN.replace("20s", "200ms"))
+    await store(db, "one")
+    with pytest.raises(sa.exc.DBAPIError) as caught:
+        async with db.write() as tx:
+            await tx.run(table.update().values(name="frozen"))
+            sql(url, "SET lock_timeout = '10s'; UPDATE chats SET name = 'successor'")
+    assert outage_of(caught.value) == "away"
+    assert await names(db) == ["successor"]
+
+
+async def test_a_server_that_vanishes_would_be_noticed(db):
+    ours = db._pool._idle[-1][1]._transport.get_extra_info("socket")
+    assert ours.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
 
 
 async def test_a_cancelled_write_is_undone_and_frees_its_place(url):
