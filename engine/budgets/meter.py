@@ -136,11 +136,12 @@ class Budgets:
         self, tx: Tx, holder: Holder, period: Period, chat_id: ChatId | None
     ) -> None:
         """For a budget that has just been set, whose mark no call will cross if it is past it."""
-        rules = await read_rules(tx, self._config, holder.server_id)
+        server_id = ServerId(holder.server_id)
+        rules = await read_rules(tx, self._config, server_id)
         for one in rules.standings(await read_accounts(tx, [holder]), tx.now):
             is_new = one.budget.period == period and not one.budget.is_ceiling
             if is_new and WARNING_SHARE <= one.share < 1:
-                await self._warn(tx, one, rules, holder.server_id, chat_id)
+                await self._warn(tx, one, rules, server_id, chat_id)
 
     async def _warn(
         self, tx: Tx, standing: Standing, rules: Rules, server_id: ServerId, chat_id: ChatId | None

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from engine.budgets.accounts import Holder, read_accounts
+from engine.config import Config
 from engine.errors import NotAllowed
 from engine.play import budgeting
 from engine.store.schema import metadata
@@ -84,7 +86,10 @@ async def test_a_plans_outline_waits_for_the_budget_and_is_not_made_without_the_
 
 async def test_admins_cannot_pass_the_ceiling_and_members_cannot_set_anything(table):
     assert "at most 5,000,000 tokens" in await set_budget(table, "server", "6M")
-    assert "not an amount" in await set_budget(table, "server", "20")
+    assert "money or tokens" in await set_budget(table, "server", "20")
+    assert "no play or no limit" in await set_budget(table, "server", "0")
+    assert "a day or a month" in await set_budget(table, "server", "5M a week")
+    assert "not an amount" in await set_budget(table, "server", "lots")
     assert "counts money in $" in await set_budget(table, "server", "€5")
     assert "5,000,000" in await set_budget(table, "server", "off")
     assert "no price for lead" in await set_budget(table, "server", "$5", "month")
@@ -151,3 +156,110 @@ async def test_elsewhere_the_bot_says_so_and_stores_nothing(table):
     await table.restart_bot(servers=f"1,{table.guild.id}")
     await table.start()
     assert len(story(table)) == 1
+
+
+def day_calls(table: Table) -> int:
+    return sum(len(model.requests) for model in table.server.days.values())
+
+
+async def spent_by(table: Table, player) -> int:
+    holder = Holder(str(table.guild.id), "player", str(player.id))
+    async with table.env.bot.engine.db.read() as tx:
+        return (await read_accounts(tx, [holder]))[holder].day_tokens
+
+
+async def in_a_closed_day(table: Table):
+    await table.start()
+    message = await table.ada.send(table.channel, "I board.")
+    await table.host.slash(table.channel, "day end")
+    await table.env.bot.engine.idle()
+    return message
+
+
+async def edit(table: Table, message, text: str) -> None:
+    await table.ada.edit(message, text)
+    await table.env.settle()
+    await table.env.bot.engine.idle()
+
+
+async def test_an_edit_is_paid_for_by_its_writer_and_past_the_turn_limit_is_rebuilt_later(table):
+    await table.restart_bot(turns_per_minute=2)
+    message = await in_a_closed_day(table)
+    each, ada, host = day_calls(table), *[await spent_by(table, p) for p in (table.ada, table.host)]
+    for number in range(5):
+        await edit(table, message, f"I board {number} times.")
+    assert day_calls(table) == 2 * each
+    assert await spent_by(table, table.ada) > ada
+    assert await spent_by(table, table.host) == host > 0
+
+    await table.wait_until("2031-01-06 13:00")
+    assert day_calls(table) == 3 * each
+    assert "I board 4 times." in table.server.days["summary"].last_prompt
+
+
+async def test_with_no_allowance_an_edit_holds_at_once_and_its_rebuilding_waits(table):
+    message = await in_a_closed_day(table)
+    await set_budget(table, "each player", "50k")
+    await turn(table, 60_000)
+    each = day_calls(table)
+    await edit(table, message, "I wade.")
+    await table.restart_bot()
+    await edit(table, message, "I swim.")
+    await turn(table, 100, table.bob)
+    assert "I swim." in table.lead.last_prompt
+    assert "I board." not in table.lead.last_prompt
+    assert any("over their limit" in one for one in notices(table))
+    assert "is used up" in said(await table.ada.slash(table.channel, "day plan", text="Row"))
+    assert day_calls(table) == each
+
+    await table.wait_until("2031-01-06 15:10")
+    assert day_calls(table) == 2 * each
+
+
+async def test_a_host_need_not_wait_for_another_players_allowance(table):
+    message = await in_a_closed_day(table)
+    await set_budget(table, "each player", "50k")
+    await turn(table, 60_000)
+    await edit(table, message, "I swim.")
+    await table.host.slash(table.channel, "day rebuild")
+    assert "I swim." in table.server.days["summary"].last_prompt
+
+
+async def test_the_cheaper_model_writes_the_first_reply_after_a_restart(table):
+    await table.start()
+    await table.host.slash(table.channel, "admin budget cheaper", model="side")
+    await turn(table, 4_100_000)
+    await table.restart_bot()
+    await table.ada.send(table.channel, "And on.")
+    async with table.env.bot.engine.db.read() as tx:
+        calls = metadata.tables["model_calls"]
+        replies = await tx.rows(calls.select().filter_by(purpose="reply").order_by(calls.c.id))
+    assert [one.model for one in replies] == ["lead", "side"]
+
+
+async def test_a_budget_that_is_nearly_used_when_it_is_set_warns_at_once(table):
+    await table.start()
+    await turn(table, 900_000)
+    await set_budget(table, "server", "1M")
+    assert "1,000,000 tokens is 90% used" in notices(table)[-1]
+
+
+async def test_by_default_a_players_21st_turn_in_a_minute_is_refused(table):
+    # The fixture lifts it.
+    await table.restart_bot(turns_per_minute=Config.model_fields["turns_per_minute"].default)
+    await table.start()
+    for _ in range(20):
+        await table.ada.slash(table.channel, "play btw", question="Who is Oda?")
+    await table.ada.send(table.channel, "One more.")
+    assert len(table.lead.requests) == 20
+    assert "20 turns a minute" in notices(table)[-1]
+
+
+async def test_with_no_allowance_a_narration_is_recorded_only_with_the_next_turn(table):
+    await table.start()
+    await set_budget(table, "each player", "50k")
+    await turn(table, 60_000, table.host)
+    await table.host.slash(table.channel, "play narrate", text="Fog falls.")
+    assert len(table.scribe.requests) == 1
+    await turn(table, 100)
+    assert len(table.scribe.requests) == 3

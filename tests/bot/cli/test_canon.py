@@ -1,6 +1,7 @@
 import json
 
 from tests.support.canon_admin import PLAY, talk, zip_of
+from tests.support.model_server import Script
 
 
 def test_a_folder_and_its_zip_are_one_source_and_need_no_provider(greenroom, folder):
@@ -93,3 +94,17 @@ def test_recall_answers_each_line_as_the_character(greenroom, folder):
     assert "I burned" in recall("--as", "narrator").out
     refused = recall("--as", "Odda")
     assert refused.code == 1 and "Did you mean" in refused.err
+
+
+def test_a_servers_default_budget_does_not_hold_for_the_operator(
+    greenroom, with_model, models, folder
+):
+    said = {"first": 1, "last": 2, "text": "They talk about the tide."}
+    answer = json.dumps({"events": [said], "memories": [said]})
+    usage = {"prompt_tokens": 6_000_000, "completion_tokens": 9}
+    for model in (models.lead, models.side):
+        model.default = lambda _: Script(answer, usage=usage)
+    for name, other in (("a", "Wick"), ("b", "Marlow")):
+        (folder / f"{name}.txt").write_text(talk("Oda", other))
+        done = greenroom("canon", "import", f"{name}.txt", "--server", "11")
+        assert done.code == 0 and "has read it" in done.out

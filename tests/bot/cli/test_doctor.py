@@ -160,3 +160,18 @@ def test_ignored_tools_are_a_note_and_refused_ones_a_fault(greenroom, models, mo
 
     assert faults(ignored) == [] and "made no tool call" in ignored.out
     assert "GREENROOM_TOOLS" in refused
+
+
+def test_the_fallback_is_tried_even_when_the_first_model_fails(greenroom, models, monkeypatch):
+    monkeypatch.setenv("GREENROOM_FALLBACK_MODEL", "side")
+    monkeypatch.setenv("GREENROOM_FALLBACK_API_KEY", "sk-hunter2")
+    done = greenroom("doctor")
+    (fault,) = faults(done)
+    assert "(GREENROOM_FALLBACK_API_KEY) was refused" in fault
+    assert "hunter2" not in done.text
+
+    monkeypatch.setenv("GREENROOM_FALLBACK_API_KEY", models.api_key)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-hunter2")
+    done = greenroom("doctor")
+    assert len(faults(done)) == 1
+    assert "side answered." in done.out

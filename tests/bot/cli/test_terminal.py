@@ -266,3 +266,11 @@ def test_with_no_model_configured_the_try_out_model_replies(greenroom):
     reply = done.out.partition("who are you?\n\nOda:\n")[2].partition("> /inspect")[0]
     assert any(map(str.isalpha, reply))
     assert re.search(r"scribe( \(length\))?: [\d,]+ in", done.out)
+
+
+def test_the_default_limits_do_not_hold_here(play, models):
+    models.lead.will(
+        Script("Oda rows.", usage={"prompt_tokens": 6_000_000, "completion_tokens": 9})
+    )
+    assert play(*(f"I row {number} times." for number in range(22))).code == 0
+    assert len(models.lead.requests) == 22

@@ -159,3 +159,23 @@ async def test_a_quiet_server_waits_for_one_call_of_a_busy_one(bank):
     order.clear()
     await asyncio.gather(*(noted("1") for _ in range(30)), noted("2"))
     assert order.index("2") < 10
+
+
+@pytest.mark.parametrize("purpose", ["sorting", "portrait", "chapter review", "scribe"])
+async def test_what_a_command_alone_sets_off_needs_its_players_allowance(bank, purpose):
+    models = await bank.process(player_budget="300 tokens a day")
+    await call(models, "1", "ada")
+    with acting(["ada"]), pytest.raises(OverBudget, match="Your daily allowance"):
+        await call(models, "1", "bob" if purpose == "scribe" else "ada", purpose=purpose)
+
+
+async def test_an_interrupted_stream_is_charged_for_what_it_wrote(bank, monkeypatch):
+    async def cut_off(request, *, on_text, **_):
+        on_text("word " * 1_000)
+        raise asyncio.CancelledError
+
+    models = await bank.process()
+    monkeypatch.setattr(models.provider, "complete", cut_off)
+    with pytest.raises(asyncio.CancelledError):
+        await models.call(REQUEST, Occasion("reply", "1", None, None, ()), on_text=lambda _: None)
+    assert (await bank.account()).day_tokens > 1_000
