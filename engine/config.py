@@ -99,7 +99,8 @@ class Config(BaseSettings):
             return value
         assert info.field_name is not None
         if text := typed_values.unquote(value):
-            return _READERS.get(info.field_name, str)(text)
+            read = _READERS.get(info.field_name, str)
+            return read(text if read in _VERBATIM else typed_values.narrow(text))
         return cls.model_fields[info.field_name].get_default(call_default_factory=True)
 
     @field_validator("monthly_cap", "server_budget", "chat_budget", "player_budget")
@@ -164,6 +165,10 @@ def _checked_prices(text: str) -> str:
     return text
 
 
+_VERBATIM = (
+    *(str, typed_values.secret),
+    *(typed_values.base_url, typed_values.web_url, typed_values.socket_url),
+)
 _READERS = {
     "log_level": typed_values.log_level,
     "log_format": typed_values.log_format,
@@ -179,7 +184,11 @@ _READERS = {
     "fallback_base_url": typed_values.base_url,
     "fallback_api_key": typed_values.secret,
     "fallback_context_tokens": typed_values.token_count,
+    "calls_at_once": typed_values.whole_number,
+    "settlements_at_once": typed_values.whole_number,
     "shards": checked_ids,
+    "shard_count": typed_values.whole_number,
+    "shards_per_pod": typed_values.whole_number,
     "call_text_days": typed_values.days,
     "call_cost_days": typed_values.days,
     "leave_grace_days": typed_values.days,

@@ -1,16 +1,30 @@
 """Settings as people type them. Each reader returns what was meant, or raises the fix."""
 
 import re
+import unicodedata
 from urllib.parse import urlsplit
 
 _QUOTES = "\"'“”‘’`"
 _YES, _NO = ("on", "true", "yes", "1"), ("off", "false", "no", "0", "none", "never")
 _MULTIPLES = {"k": 1_000, "m": 1_000_000}
+_WHOLE = r"\d+|\d{1,3}([,._'\s]\d{3})+"
 
 
 def unquote(text: str) -> str:
     # Docker's --env-file and cmd.exe's `set` both keep the quotes in the value.
     return text.strip().strip(_QUOTES).strip()
+
+
+def narrow(text: str) -> str:
+    """Without full-width forms. NFKC of the whole would read 10⁶ as 106, and a list as a number."""
+    wide = r"(?!，)[！-～￠-￦\u3000]|(?<=\d)，(?=\d{3}(?!\d))"
+    return re.sub(wide, lambda found: unicodedata.normalize("NFKC", found[0]), text)
+
+
+def whole_number(text: str) -> int:
+    if not re.fullmatch(_WHOLE, text):
+        raise ValueError("Give a whole number")
+    return int(re.sub(r"\D", "", text))
 
 
 def secret(text: str) -> str:
@@ -23,8 +37,8 @@ def secret(text: str) -> str:
 def token_count(text: str) -> int:
     """Reads 32k as 32,000: a provider's k is 1,000 or 1,024, and the smaller always fits."""
     text = text.lower().removesuffix("tokens").strip()
-    if re.fullmatch(r"\d+|\d{1,3}([,._'\s]\d{3})+", text):
-        return int(re.sub(r"\D", "", text))
+    if re.fullmatch(_WHOLE, text):
+        return whole_number(text)
     if short := re.fullmatch(r"(\d+(?:\.\d+)?)\s*([km])", text):
         return round(float(short[1]) * _MULTIPLES[short[2]])
     raise ValueError("Give a number of tokens, such as 32768 or 32k")
@@ -41,15 +55,25 @@ def days(text: str) -> int | None:
     if text.lower() in ("never", "forever", "off", "none"):
         return None
     if number := re.fullmatch(r"(\d{1,5})\s*(d|days?)?", text.lower()):
+        if not (int(number[1]) or number[2]):
+            raise ValueError(
+                "0 could mean no time or for ever. Write never to keep it for ever, or a time with"
+                " its unit, such as 1 day"
+            )
         return int(number[1])
     raise ValueError("Give a number of days, such as 30, or never")
 
 
 def rate(text: str) -> float | None:
     """None is automatic, and 0 is no limit."""
-    if text.lower() in ("auto", "none", "unlimited", *_NO):
+    if text != "0" and text.lower() in ("auto", "unlimited", *_NO):
         return None if text.lower() == "auto" else 0
     if number := re.fullmatch(r"(\d*\.?\d+)\s*(rps|(/|per |a )\s*(s|sec|second))?", text.lower()):
+        if not float(number[1]):
+            raise ValueError(
+                "0 could mean no requests or no limit. Write off for no limit, or a number of"
+                " requests a second, such as 25"
+            )
         return float(number[1])
     raise ValueError("Give a number of requests a second, such as 25, or auto, or off")
 

@@ -8,7 +8,7 @@ from engine.budgets.accounts import TOTAL, Account, Holder, Scope, read_accounts
 from engine.budgets.pricing import stand_in
 from engine.budgets.rules import Standing
 from engine.errors import PlayError
-from engine.limits import Limit, Period, read_limits
+from engine.limits import Limit, NoUnit, OtherPeriod, Period, ZeroAmount, read_limits
 from engine.locales import one_of, tr
 from engine.play import budget_waits
 from engine.play.access import require_admin, table_if_any, table_of, usable_servers
@@ -106,6 +106,18 @@ def models_for(engine: Engine, seat: Seat) -> list[str]:
 def _limits(typed: str, period: Period, currency: str) -> tuple[Limit, ...]:
     try:
         limits = read_limits(typed, period) if typed.strip() else None
+    except ZeroAmount:
+        raise PlayError(
+            tr("0 could mean no play or no limit, so nothing was changed."),
+            remedy=tr("Give `off` for no limit. To stop play, give `1 token` or pause the chat."),
+        ) from None
+    except NoUnit:
+        raise PlayError(
+            tr("Is that money or tokens?"),
+            remedy=tr("Give tokens (500k), money ({currency}2.50), or off.", currency=currency),
+        ) from None
+    except OtherPeriod:
+        raise PlayError(tr("A budget is for a day or a month, and for no other period.")) from None
     except ValueError:
         limits = None
     if limits is None or any(one.period != period for one in limits):
