@@ -1,6 +1,9 @@
 """What `greenroom backup`, `restore` and `db copy` ask and say."""
 
 import asyncio
+import logging
+import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -8,13 +11,16 @@ from pathlib import Path
 import typer
 
 from bot.cli.local_file import is_folder, typed_path
+from bot.cli.logs import start_logging
 from engine import typed_values
-from engine.config import load_config
+from engine.config import Config, load_config
 from engine.errors import PlayError
 from engine.privacy import erasures
 from engine.store import backups, snapshots
 from engine.store.database import Database
 from engine.store.site import Site, file_site
+
+_SQLITE_ENDINGS = (".db", ".db3", ".sqlite", ".sqlite3")
 
 
 def back_up(typed: str | None, *, keep: int | None, overwrite: bool) -> None:
@@ -53,7 +59,8 @@ def restore(typed: str, *, yes: bool, check: bool) -> None:
     if check:
         typer.echo(_described(path, asyncio.run(backups.check(path))))
         return
-    site = backups.site_at(load_config().database_url)
+    config = load_config()
+    site = backups.site_at(config.database_url)
 
     def approve(contents: backups.Contents) -> None:
         typer.echo(_described(path, contents))
@@ -63,19 +70,42 @@ def restore(typed: str, *, yes: bool, check: bool) -> None:
     owed = 0
 
     async def keep_erasures(present: Database, coming: Database) -> None:
+        """Before any process can see the backup, so none can send on what was erased."""
         nonlocal owed
-        async with present.read() as old, coming.write() as new:
-            owed = await erasures.owe_again(new, await erasures.on_record(old))
+        while True:  # A running bot may record another meanwhile.
+            async with present.read() as old, coming.write() as new:
+                owed += await erasures.owe_again(new, await erasures.on_record(old))
+                begun = await erasures.unfinished(new, due_only=False)
+                due = await erasures.unfinished(new)
+            if not (due := [one for one in begun if one.stage == "erasing" or one in due]):
+                return
+            await _carry_out(due, coming, config)
 
     done = asyncio.run(backups.restore(site, path, approve=approve, hand_on=keep_erasures))
     typer.echo(f"Restored {done.rows:,} rows into {site.where}.")
     if owed:
-        typer.echo(f"Erasures since the backup: {owed}. The bot repeats them when it starts.")
+        typer.echo(f"Erasures since the backup: {owed}. They were repeated in what was restored.")
     if done.was_damaged:
         typer.echo(f"The file that was there is damaged, and is now {done.replaced}.")
         typer.echo("If Greenroom is running, restart it.")
     elif done.replaced:
         typer.echo(f"What was there is in {done.replaced}. A running bot restarts itself.")
+
+
+async def _carry_out(due: list[erasures.Erasure], db: Database, config: Config) -> None:
+    from bot.cli.privacy import silent_stage
+    from engine.play.engine import Engine
+    from engine.play.privacy.erasing import carry_out
+
+    start_logging(config, level=logging.WARNING)
+    stage = silent_stage()
+    engine = stage.core = Engine(config, db, stage)
+    try:
+        for erasure in due:
+            await carry_out(engine, erasure)
+    finally:
+        await engine.stop_work()
+        await engine.models.close()
 
 
 def _described(path: Path, contents: backups.Contents) -> str:
@@ -98,14 +128,27 @@ def _agrees(question: str) -> bool:
 def copy(source: str, target: str) -> None:
     old, new = _site(source, "SOURCE"), _site(target, "TARGET")
     rows = asyncio.run(backups.copy_database(old, new))
-    typer.echo(f"Copied and checked {rows:,} rows from {old.where} to {new.where}.")
-    typer.echo("To use the copy, set GREENROOM_DATABASE_URL to its URL and start Greenroom.")
+    where, url = new.where, "the URL that you gave"
+    if new.file:
+        path = new.file.absolute()
+        where = f"the SQLite file {path}"
+        url = file_site(path).url.render_as_string()
+    typer.echo(f"Copied and checked {rows:,} rows from {old.where} to {where}.")
+    typer.echo(f"To use the copy, set GREENROOM_DATABASE_URL to {url} and start Greenroom.")
 
 
 def _site(typed: str, name: str) -> Site:
     text = typed_values.unquote(typed)
     if text and not any(sign in text for sign in ("://", "@", "sqlite:")):
-        return file_site(typed_path(text))
+        path = typed_path(text)
+        is_address = re.match(r"[^/\\]+:\d+(/|$)|\w+\s*=", text)
+        if os.path.isfile(path) or (path.suffix.lower() in _SQLITE_ENDINGS and not is_address):  # noqa: PTH113
+            return file_site(path)
+        # It may hold a password, so it is not repeated.
+        raise PlayError(
+            f"{name} is neither a database's URL nor an SQLite file.",
+            remedy="Write postgresql://user:password@host:port/name, or a path that ends in .db.",
+        )
     try:
         return backups.site_at(text)
     except PlayError as error:

@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from bot.cli import env_file, model_check
 from bot.cli.dialogue import caution, fault, good, heading, say
@@ -13,11 +16,13 @@ from bot.cli.launch import GET_A_TOKEN, NO_TOKEN, TRIAL_NOTICE
 from bot.cli.logs import start_logging
 from bot.discord import portal
 from bot.discord.access import invite_url
-from engine.config import ENV_FILE, BadSettings, Config, is_model, load_config
+from engine.config import ENV_FILE, BadSettings, Config, is_model, load_config, variable
 from engine.errors import PlayError
 from engine.models.fallback import fallback_config
 from engine.models.local import local_runtime_installed
 from engine.play.health import check_database
+from engine.privacy.notice import own_notice
+from engine.store.database import address
 
 Places = Iterable[tuple[str, str]]
 
@@ -57,6 +62,7 @@ def examine() -> int:
 
 def _check_settings(findings: Findings) -> Config | None:
     config = None
+    env_file.hush()
     try:
         config = load_config()
         good(f"Read {ENV_FILE.resolve()}." if ENV_FILE.exists() else "Read the environment only.")
@@ -67,7 +73,28 @@ def _check_settings(findings: Findings) -> Config | None:
         caution("The other checks run once these are fixed.")
     for oddity in env_file.oddities():
         caution(oddity)
+    if config:
+        with findings.noting():
+            own_notice(config)
+        for field in Config.model_fields:
+            if (
+                field.startswith("fallback_")
+                and getattr(config, field)
+                and not config.fallback_model
+            ):
+                caution(f"{variable(field)} does nothing without GREENROOM_FALLBACK_MODEL.")
     return config
+
+
+def _check_readers(url: str) -> None:
+    where = address(url)
+    if os.name != "posix" or where.get_backend_name() != "sqlite":
+        return
+    path = Path(where.database or "").expanduser().absolute()
+    reachable = all(folder.stat().st_mode & 0o001 for folder in path.parents)
+    if path.is_file() and reachable and path.stat().st_mode & 0o004:
+        fix = f"chmod o-r {shlex.quote(str(path))}*"
+        caution(f"Other users of this machine can read the database. Run: {fix}")
 
 
 async def _check_services(config: Config, findings: Findings) -> None:
@@ -77,6 +104,7 @@ async def _check_services(config: Config, findings: Findings) -> None:
         report = await check_database(config.database_url)
         places = report.places
         good(f"Opened {report.where}.")
+        _check_readers(config.database_url)
     heading("Discord")
     with findings.noting():
         await _check_discord(config, places, findings)
@@ -107,6 +135,7 @@ async def _check_discord(config: Config, places: Places, findings: Findings) -> 
         servers = await discord.servers()
         if not servers:
             raise PlayError("The bot is in no server.", remedy=f"Invite it with {invite}")
+        servers = _allowed(config, servers)
         place_ids = defaultdict(list)
         for server_id, place_id in places:
             place_ids[server_id].append(place_id)
@@ -119,6 +148,23 @@ async def _check_discord(config: Config, places: Places, findings: Findings) -> 
         if findings.faults == before:
             where = servers[0].name if len(servers) == 1 else f"all {len(servers)} servers"
             good(f"The bot has every permission it needs in {where}.")
+
+
+def _allowed(config: Config, servers: list[portal.Server]) -> list[portal.Server]:
+    if not config.servers:
+        return servers
+    joined = {str(server.id) for server in servers}
+    if unknown := [one for one in config.servers.split(",") if one not in joined]:
+        caution(
+            f"GREENROOM_SERVERS lists ids of no server that the bot is in: {', '.join(unknown)}."
+        )
+    allowed = [server for server in servers if config.serves(str(server.id))]
+    share = f"GREENROOM_SERVERS lets the bot play in {len(allowed)} of its {len(servers)} servers."
+    if not allowed:
+        some = ", ".join(f"{server.name} is {server.id}" for server in servers[:5])
+        raise PlayError(share, remedy=f"List a server's id, or unset it. {some}.")
+    good(share)
+    return allowed
 
 
 def _permission_faults(

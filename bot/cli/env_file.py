@@ -1,13 +1,15 @@
 """The `.env` file: changed in place, and readable by its owner only."""
 
 import difflib
+import logging
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 import dotenv
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 
 from engine.config import ENV_FILE, Config, variable
 from engine.errors import PlayError
@@ -37,6 +39,25 @@ def save(values: Mapping[str, str]) -> None:
         ) from error
 
 
+def hush() -> None:
+    """For a command that reports `oddities`, which dotenv would repeat at each reading."""
+    logging.getLogger("dotenv").setLevel(logging.ERROR)
+
+
+def _change(entry: Binding, final: str | None) -> str | None:
+    """What dotenv made of the line, if that is hardly what was meant. It may hold a key."""
+    value, line = entry.value or "", entry.original.string.strip()
+    if re.search(r"[\x00-\x1f]", value) and "\\" in line and "\n" not in line:
+        return "has a backslash that was read as an escape. Leave out the double quotes"
+    if "${" in value and final != entry.value:
+        return "has a ${…}, which is replaced by that variable, or by nothing if it is not set"
+    rest = line.partition(f"{value} " if value else "= ")[2].lstrip()
+    is_prose = entry.key == variable("privacy_contact")
+    if rest.startswith("#") and (is_prose or re.match(r"#\w", rest)):
+        return "is cut at its #, which begins a comment. To keep the rest, put it in single quotes"
+    return None
+
+
 def _overridden() -> list[str]:
     """Settings in the file that lose to a different value in the environment."""
     in_file = dotenv.dotenv_values(ENV_FILE, encoding="utf-8-sig")
@@ -55,6 +76,7 @@ def oddities() -> list[str]:
 
     found = []
     known = [variable(field) for field in Config.model_fields]
+    final = dotenv.dotenv_values(ENV_FILE, encoding="utf-8-sig")
     with ENV_FILE.open(encoding="utf-8-sig") as lines:
         for entry in parse_stream(lines):
             if entry.error:
@@ -64,6 +86,8 @@ def oddities() -> list[str]:
             elif entry.key and entry.key.upper() not in known:
                 for meant in difflib.get_close_matches(entry.key.upper(), known, n=1, cutoff=0.8):
                     found.append(f"{entry.key} in .env is not a setting. Did you mean {meant}?")
+            elif entry.key and (change := _change(entry, final.get(entry.key))):
+                found.append(f"{entry.key} in .env {change}.")
     found += [
         f"{name} is set in the environment too, and that value wins. Unset it to use .env's."
         for name in _overridden()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import structlog
 import typer
 
 from bot.cli.logs import start_logging, start_service_logging
@@ -16,6 +17,7 @@ from bot.cli.runtime import serve
 from engine.config import Config, load_config
 from engine.errors import PlayError
 from engine.fleet.choosing import chosen_shards
+from engine.privacy.notice import own_notice
 
 NO_TOKEN = "There is no Discord token (DISCORD_TOKEN), so the bot cannot run yet."
 GET_A_TOKEN = (
@@ -52,6 +54,10 @@ def run_in_discord(**options: str | None) -> None:
             pass
 
     start_service_logging(config)
+    try:
+        own_notice(config)
+    except PlayError as error:  # It is read each time, so it can be mended while the bot plays.
+        structlog.get_logger().warning(error.problem, fix=error.remedy)
     if not config.has_model:
         asyncio.run(check_token())  # Before a long download, not after it.
     with with_model(config) as ready, portal.explained():

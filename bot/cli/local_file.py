@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -35,13 +36,13 @@ class LocalFile:
         return self.data
 
 
-def save_file(name: str, data: str | bytes, where: str) -> Path:
+def save_file(name: str, data: str | bytes, where: str, *, private: bool = False) -> Path:
     """Write a new file at a typed path, or under `name` in a folder. Nothing is overwritten."""
     path = typed_path(where or ".")
     try:
         path = path / name if is_folder(where or ".") else path
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
+        with open(path, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
             file.write(data.encode() if isinstance(data, str) else data)
     except OSError as error:
         raise PlayError(

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -10,6 +11,7 @@ import typer
 from engine.errors import PlayError
 
 if TYPE_CHECKING:
+    from bot.cli.stage import TerminalStage
     from engine.play.engine import Engine
     from engine.story.ids import PlayerId, ServerId
 
@@ -43,13 +45,15 @@ def export(
 
     async def gather(engine: "Engine") -> list[tuple[str, bytes]]:
         if player_id:
-            return await requests.export_player(engine.db, player_id, server_id)
-        assert server_id is not None
-        return await requests.export_server(engine.db, server_id)
+            files = await requests.export_player(engine.db, player_id, server_id)
+        else:
+            assert server_id is not None
+            files = await requests.export_server(engine.db, server_id)
+        if not files:
+            raise _nothing_held(engine)
+        return files
 
-    if not (files := _with_engine(gather)):
-        raise PlayError("Nothing is held under that id.")
-    say(f"Exported to {save_file(*zipped(files), to)}.")
+    say(f"Exported to {save_file(*zipped(_with_engine(gather)), to, private=True)}.")
 
 
 @privacy_app.command("erase")
@@ -62,10 +66,13 @@ def erase(
     from bot.cli.operating import say
     from engine.names import counted
     from engine.play.privacy import erasing
+    from engine.privacy.presence import is_held
 
     player_id, server_id = _whose(player, server)
 
     async def work(engine: "Engine") -> None:
+        if not await is_held(engine.db, player_id, server_id):
+            raise _nothing_held(engine)
         reach = await erasing.reach_of(engine.db, player_id, server_id)
         whom = f"player {player_id}" if player_id else "every player, and the library,"
         say(f"Erasing {whom} in {f'server {server_id}' if server_id else 'every server'}:")
@@ -82,11 +89,29 @@ def erase(
 
 
 @privacy_app.command("notice")
-def notice() -> None:
+def notice(
+    to: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Write it to a new file instead.")
+    ] = None,
+) -> None:
     """Print the privacy notice that is shipped, to adapt for GREENROOM_PRIVACY_NOTICE."""
+    from bot.cli.local_file import save_file
     from engine.privacy.notice import SHIPPED
 
-    typer.echo(SHIPPED.read_text(encoding="utf-8"), nl=False)
+    text = SHIPPED.read_text(encoding="utf-8")
+    if to is None:
+        typer.echo(text, nl=False)
+    else:
+        path = save_file(SHIPPED.name, text, to).absolute()
+        typer.echo(f"Adapt {path}, and set GREENROOM_PRIVACY_NOTICE to that path.")
+
+
+def _nothing_held(engine: "Engine") -> PlayError:
+    return PlayError(
+        f"Nothing is held under that id in {engine.db.where}.",
+        remedy="Check that --player has a user's id and --server a server's, and that this is"
+        " the bot's database.",
+    )
 
 
 def _whose(player: str | None, server: str | None) -> "tuple[PlayerId | None, ServerId | None]":
@@ -99,7 +124,7 @@ def _whose(player: str | None, server: str | None) -> "tuple[PlayerId | None, Se
         raise PlayError("Whose data?", remedy="Give --player, --server, or both.")
     if player is None:
         return None, typed_server(server)
-    key = name_key(player)
+    key = re.sub(r"^<@!?(\d+)>$", r"\1", name_key(player))
     if not ((key.isascii() and key.isdecimal()) or key.startswith("terminal-")):
         raise PlayError(
             f"{quoted(player)} is not a player's id.",
@@ -108,19 +133,27 @@ def _whose(player: str | None, server: str | None) -> "tuple[PlayerId | None, Se
     return PlayerId(key), typed_server(server)
 
 
-def _with_engine(work: "Callable[[Engine], Awaitable[T]]") -> T:
+def silent_stage() -> "TerminalStage":
+    """Its place has no chat, so nothing is ever shown on it."""
     from bot.cli.display import Display
-    from bot.cli.logs import start_logging
     from bot.cli.stage import TerminalStage
     from bot.cli.terminal import seat_of
+
+    return TerminalStage(Display(styled=False), seat_of(None).place_id)
+
+
+def _with_engine(work: "Callable[[Engine], Awaitable[T]]") -> T:
+    from bot.cli.logs import start_logging
     from engine.config import load_config
     from engine.play.engine import Engine
+    from engine.store.backups import require_database, site_at
 
     config = load_config()
     start_logging(config, level=logging.WARNING)
 
     async def run() -> T:
-        stage = TerminalStage(Display(styled=False), seat_of(None).place_id)
+        await require_database(site_at(config.database_url))
+        stage = silent_stage()
         engine = stage.core = await Engine.open(config, stage)
         try:
             return await work(engine)

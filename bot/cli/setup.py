@@ -15,6 +15,7 @@ from engine.config import ENV_FILE, usable_config
 def set_up() -> None:
     say("This connects a Discord bot and a model, and takes about five minutes.")
     say("Enter accepts the value in [brackets]. Ctrl+C stops; finished steps are kept.")
+    env_file.hush()
     config, faults = usable_config()
     for fault in faults:
         caution(fault)

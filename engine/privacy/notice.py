@@ -1,8 +1,12 @@
 """Telling players who gets their words, and the privacy notice."""
 
+import codecs
 import ipaddress
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import structlog
 
 from engine.config import Config
 from engine.errors import PlayError
@@ -10,31 +14,48 @@ from engine.locales import sentences, spoken, tr, trn
 from engine.locales.catalogues import with_picker_names
 from engine.models.profiles import profile_of
 
+log = structlog.get_logger()
+
 SHIPPED = Path(__file__).with_name("notice.txt")
 
 
-def host_of(url: str) -> str:
-    """Its name alone: the rest of an address may hold a key or an account."""
+def host_of(url: str) -> str | None:
+    """Its name alone, since the rest may hold a key or an account. None for the bot's machine."""
     host = urlsplit(url).hostname or ""
     try:
         own = ipaddress.ip_address(host).is_loopback
     except ValueError:
         own = host in ("", "localhost") or host.endswith(".localhost")
-    return tr("this machine") if own else host
+    return None if own else host
 
 
 def recipients(config: Config) -> str:
     """The lead, the side model and a provider's embeddings all use one address."""
     usual = host_of(config.base_url or profile_of(config).base_url or "")
     elsewhere = config.fallback_model and config.fallback_base_url
-    if elsewhere and (spare := host_of(elsewhere)) != usual:
+    spare = host_of(elsewhere) if elsewhere else usual
+    if spare == usual:
+        if usual is None:
+            return tr("What you say in a chat goes to a language model on the bot's own machine.")
+        return tr("What you say in a chat goes to a language model at {host}.", host=usual)
+    if usual is None:
         return tr(
-            "What you say in a chat goes to a language model at {host}, or at {other} if that"
-            " one fails.",
-            host=usual,
+            "What you say in a chat goes to a language model on the bot's own machine, or at"
+            " {other} if that one fails.",
             other=spare,
         )
-    return tr("What you say in a chat goes to a language model at {host}.", host=usual)
+    if spare is None:
+        return tr(
+            "What you say in a chat goes to a language model at {host}, or on the bot's own"
+            " machine if that one fails.",
+            host=usual,
+        )
+    return tr(
+        "What you say in a chat goes to a language model at {host}, or at {other} if that"
+        " one fails.",
+        host=usual,
+        other=spare,
+    )
 
 
 def disclosure(config: Config) -> str:
@@ -44,10 +65,10 @@ def disclosure(config: Config) -> str:
 
 def notice(config: Config) -> str:
     """The operator's own file, else the one that is shipped, with its blanks filled."""
-    path = Path(config.privacy_notice).expanduser() if config.privacy_notice else _shipped()
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
+        text = own_notice(config) or _shipped().read_text(encoding="utf-8")
+    except PlayError as error:
+        log.warning(error.problem)
         raise PlayError(
             tr("The privacy notice cannot be read."),
             remedy=tr("The bot's operator should check GREENROOM_PRIVACY_NOTICE."),
@@ -62,6 +83,28 @@ def notice(config: Config) -> str:
     for name, value in blanks.items():
         text = text.replace(f"{{{name}}}", value)
     return with_picker_names(text.strip(), spoken())
+
+
+def own_notice(config: Config) -> str | None:
+    """None if that file is not in use. A refusal names its path, so it is for the operator."""
+    if not config.privacy_notice or config.privacy_url:
+        return None
+    path = Path(os.path.expanduser(config.privacy_notice)).absolute()  # noqa: PTH111
+    try:
+        data = path.read_bytes()
+        # Windows PowerShell's `>` writes UTF-16.
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if (text := data.decode("utf-16" if wide else "utf-8-sig")).strip():
+            return "\n".join(text.splitlines())
+        cause = "it is empty"
+    except OSError as error:
+        cause = str(error.strerror)
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text"
+    raise PlayError(
+        f"The privacy notice {path} cannot be shown: {cause}.",
+        remedy="Set GREENROOM_PRIVACY_NOTICE to a UTF-8 text file, or unset it.",
+    )
 
 
 def _shipped() -> Path:

@@ -48,6 +48,13 @@ def site_at(url: str) -> Site:
     return Site(address(url))
 
 
+async def require_database(site: Site) -> None:
+    """For a command that must not make one, as opening it would."""
+    async with _explained(f"{site.where} could not be opened"):
+        if not await greenlet_spawn(site.format):
+            raise nothing_at(site)
+
+
 async def back_up(site: Site, path: Path) -> None:
     """Changes nothing in the database, not even its format."""
     async with _explained(f"{site.where} could not be backed up"):

@@ -36,7 +36,8 @@ def format_of(connection: sa.Connection, what: str = "The database") -> str | No
     if found and found not in formats():
         raise PlayError(
             f"{what} has format {found}, and this Greenroom knows formats up to {formats()[-1]}.",
-            remedy="Upgrade Greenroom. The database was not changed.",
+            remedy="Upgrade Greenroom, or go back as docs/database.md says under Upgrading."
+            " The database was not changed.",
         )
     return found
 

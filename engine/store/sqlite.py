@@ -49,7 +49,10 @@ _PRAGMAS = (
 def create_engine(url: sa.URL, **options: Any) -> sa.Engine:
     if url.database and url.database != ":memory:":
         path = Path(url.database).expanduser()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Its logs take its mode. Closing a file that exists would drop this process's locks on it.
+        with suppress(OSError):
+            path.touch(mode=0o600, exist_ok=False)
         url = url.set(database=str(path))
     engine = sa.create_engine(
         url,

@@ -23,7 +23,7 @@ async def everything(table) -> str:
 
 async def test_a_member_with_no_chat_reads_the_notice_and_is_told_who_gets_their_words(table):
     for command in ("chat privacy notice", "help"):
-        assert "language model at this machine" in said(
+        assert "language model on the bot's own machine" in said(
             await table.bob.slash(table.channel, command)
         )
     assert "Nothing is held" in said(await table.bob.slash(table.channel, "chat privacy export"))

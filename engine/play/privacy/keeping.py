@@ -81,6 +81,7 @@ class Custodian:
         for erasure in due:
             try:
                 await erasing.carry_out(engine, erasure)
+                log.info("an erasure was carried on", erasure=erasure.key, from_stage=erasure.stage)
             except Exception:
                 log.exception("an erasure failed, and will be tried again", erasure=erasure.key)
         unhurried.set(True)

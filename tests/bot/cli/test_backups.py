@@ -60,11 +60,40 @@ def test_a_restore_brings_all_back_and_keeps_what_it_replaced(greenroom, played,
     assert sorted(backup.parent.iterdir()) == [replaced, backup]
 
 
-def test_erasures_since_the_backup_are_owed_again(greenroom, played, old):
-    columns = "key, digest, scope, asked_at, stage, due_at"
-    sql(played, f"INSERT INTO erasures ({columns}) VALUES ('k', 'd', '', 5, 'done', 9)")
-    assert "Erasures since the backup: 1" in greenroom("restore", old, "--yes").out
-    assert sql(played, "SELECT key, stage, due_at FROM erasures") == [("k", "erasing", 0)]
+@pytest.mark.parametrize("shared", [False, True])
+def test_what_was_erased_since_the_backup_never_comes_back(
+    greenroom, url, with_model, models, folder, shared
+):
+    greenroom("play", "Hetty", "--chat", "Inn", "--as", "Ada", answers=["I carry the zq1x."])
+    if shared:
+        greenroom("play", "--chat", "Inn", "--as", "Bob", answers=["I carry the marzipan."])
+    greenroom("backup", "then.db")
+    assert "zq1x" in str(rows_in(folder / "then.db"))
+    assert greenroom("privacy", "erase", "--player", "terminal-ada", "--yes").code == 0
+
+    assert "Erasures since the backup: 1" in greenroom("restore", "then.db", "--yes").out
+    greenroom("backup", "now.db")
+    left = str(rows_in(folder / "now.db"))
+    assert "zq1x" not in left and ("marzipan" in left) == shared
+
+
+@pytest.mark.parametrize(
+    "target", ["127.0.0.1:5432/new.db", "new", "localhost/new", "host=localhost password=hunter2"]
+)
+def test_half_an_address_is_not_taken_for_a_file(greenroom, old, folder, target):
+    before = set(folder.iterdir())
+    refused = greenroom("db", "copy", old, target)
+    assert refused.code and "postgresql://" in refused.err and "hunter2" not in refused.text
+    assert set(folder.iterdir()) == before
+
+
+def test_a_copy_gives_the_setting_that_uses_it(greenroom, old, folder, monkeypatch):
+    said = greenroom("db", "copy", old, "new/copy.db").out
+    assert f"the SQLite file {folder / 'new' / 'copy.db'}" in said
+    monkeypatch.setenv("GREENROOM_DATABASE_URL", re.search(r"URL to (.*) and start", said)[1])
+    assert CANON in greenroom("canon", "list").out
+    modes = [stat.S_IMODE((folder / one).stat().st_mode) for one in ("new", "new/copy.db")]
+    assert os.name == "nt" or modes == [0o700, 0o600]
 
 
 @pytest.mark.sqlite

@@ -1,3 +1,4 @@
+import os
 import zipfile
 
 import pytest
@@ -12,6 +13,14 @@ def test_a_terminal_player_is_exported_and_erased(greenroom, with_model, folder)
         assert greenroom("privacy", "export", whose, name, "--to", str(folder / name)).code == 0
         with zipfile.ZipFile(folder / name) as made:
             assert all(b"marzipan" in made.read(one) for one in made.namelist())
+        assert os.name == "nt" or not (folder / name).stat().st_mode & 0o077
+
+    for mistaken in (["--player", "<@123>"], ["--server", "123"]):
+        refused = greenroom("privacy", "erase", *mistaken, "--yes")
+        assert refused.code and "Nothing is held" in refused.err and "Erased" not in refused.out
+    elsewhere = greenroom("privacy", "erase", "--player", "terminal-ada", "--server", "1", "--yes")
+    assert "Nothing is held" in elsewhere.err
+    assert "--yes" in greenroom("privacy", "erase", "--server", "terminal").err
 
     assert "--yes" in greenroom("privacy", "erase", "--player", "terminal-ada").err
     assert greenroom("privacy", "erase", "--player", "terminal-ada", "--yes").code == 0
@@ -24,3 +33,10 @@ def test_a_terminal_player_is_exported_and_erased(greenroom, with_model, folder)
 def test_an_erasure_needs_an_id(greenroom, whose):
     outcome = greenroom("privacy", "erase", *whose, "--yes")
     assert outcome.code and ("Give" in outcome.err)
+
+
+def test_an_erasure_makes_no_database(greenroom, folder, monkeypatch):
+    monkeypatch.setenv("GREENROOM_DATABASE_URL", "sqlite:///typo.db")
+    refused = greenroom("privacy", "erase", "--player", "123", "--yes")
+    assert refused.code and "no Greenroom database at typo.db" in refused.err
+    assert not (folder / "typo.db").exists()

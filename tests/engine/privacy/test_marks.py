@@ -47,8 +47,8 @@ def test_a_state_keeps_its_shape_and_every_entry_when_the_player_has_typed_its_w
     ("url", "host"),
     [
         ("https://me:key@models.example:8443/account/v1?key=1", "models.example"),
-        ("http://localhost:11434/v1", "this machine"),
-        ("http://[::1]:8080/v1", "this machine"),
+        ("http://localhost:11434/v1", None),
+        ("http://[::1]:8080/v1", None),
     ],
 )
 def test_players_are_told_only_a_providers_host(url, host):
