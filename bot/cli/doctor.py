@@ -21,7 +21,7 @@ from engine.errors import PlayError
 from engine.models.fallback import fallback_config
 from engine.models.local import local_runtime_installed
 from engine.play.health import check_database
-from engine.privacy.notice import own_notice
+from engine.privacy.notice import BadNotice, own_notice
 from engine.store.database import address
 
 Places = Iterable[tuple[str, str]]
@@ -74,8 +74,10 @@ def _check_settings(findings: Findings) -> Config | None:
     for oddity in env_file.oddities():
         caution(oddity)
     if config:
-        with findings.noting():
+        try:
             own_notice(config)
+        except BadNotice as error:
+            findings.add(PlayError(str(error), remedy="Name a UTF-8 text file, or unset it."))
         for field in Config.model_fields:
             if (
                 field.startswith("fallback_")

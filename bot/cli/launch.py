@@ -17,7 +17,7 @@ from bot.cli.runtime import serve
 from engine.config import Config, load_config
 from engine.errors import PlayError
 from engine.fleet.choosing import chosen_shards
-from engine.privacy.notice import own_notice
+from engine.privacy.notice import BadNotice, own_notice
 
 NO_TOKEN = "There is no Discord token (DISCORD_TOKEN), so the bot cannot run yet."
 GET_A_TOKEN = (
@@ -56,8 +56,8 @@ def run_in_discord(**options: str | None) -> None:
     start_service_logging(config)
     try:
         own_notice(config)
-    except PlayError as error:  # It is read each time, so it can be mended while the bot plays.
-        structlog.get_logger().warning(error.problem, fix=error.remedy)
+    except BadNotice as error:  # It is read each time, so it can be mended while the bot plays.
+        structlog.get_logger().warning(str(error))
     if not config.has_model:
         asyncio.run(check_token())  # Before a long download, not after it.
     with with_model(config) as ready, portal.explained():

@@ -19,6 +19,10 @@ log = structlog.get_logger()
 SHIPPED = Path(__file__).with_name("notice.txt")
 
 
+class BadNotice(Exception):
+    """It names a path, so it is not for players."""
+
+
 def host_of(url: str) -> str | None:
     """Its name alone, since the rest may hold a key or an account. None for the bot's machine."""
     host = urlsplit(url).hostname or ""
@@ -67,8 +71,8 @@ def notice(config: Config) -> str:
     """The operator's own file, else the one that is shipped, with its blanks filled."""
     try:
         text = own_notice(config) or _shipped().read_text(encoding="utf-8")
-    except PlayError as error:
-        log.warning(error.problem)
+    except BadNotice as error:
+        log.warning(str(error))
         raise PlayError(
             tr("The privacy notice cannot be read."),
             remedy=tr("The bot's operator should check GREENROOM_PRIVACY_NOTICE."),
@@ -86,7 +90,7 @@ def notice(config: Config) -> str:
 
 
 def own_notice(config: Config) -> str | None:
-    """None if that file is not in use. A refusal names its path, so it is for the operator."""
+    """None if that file is not in use. Raises `BadNotice`."""
     if not config.privacy_notice or config.privacy_url:
         return None
     path = Path(os.path.expanduser(config.privacy_notice)).absolute()  # noqa: PTH111
@@ -101,10 +105,7 @@ def own_notice(config: Config) -> str | None:
         cause = str(error.strerror)
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text"
-    raise PlayError(
-        f"The privacy notice {path} cannot be shown: {cause}.",
-        remedy="Set GREENROOM_PRIVACY_NOTICE to a UTF-8 text file, or unset it.",
-    )
+    raise BadNotice(f"GREENROOM_PRIVACY_NOTICE names {path}, which cannot be shown: {cause}.")
 
 
 def _shipped() -> Path:
