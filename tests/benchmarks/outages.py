@@ -20,6 +20,8 @@ from tests.support.crashes.troupe import Troupe, open_troupe
 from tests.support.model_server import Script
 
 _PATIENCE_SECONDS = 3
+# Channels with no chat, whose chatter queues for the database ahead of the players.
+_BYSTANDERS = 60
 
 
 def impatient() -> None:
@@ -31,6 +33,9 @@ def impatient() -> None:
 
 def before(troupe: Troupe, stop: Callable[[], object]) -> None:
     stop()
+    for number in range(_BYSTANDERS):
+        channel = troupe.server.add_channel(f"bystanders-{len(troupe.said)}-{number}")
+        troupe.discord.say(troupe.host, channel, "Pizza later?")
     for place in (*troupe.places, troupe.places[0]):
         troupe.say(place)
 

@@ -115,3 +115,22 @@ async def test_an_answer_with_no_label_is_for_what_the_plan_asks(table):
     await table.ada.send(table.channel, "confirm")
     assert "The players' characters: Ada dives." in table.lead.last_prompt
     assert "Premise: Ada" not in table.lead.last_prompt
+
+
+@pytest.mark.parametrize("typed", ["落盘", "帮回章节规划 去磨坊", "/roll nonsense"])
+async def test_a_phrase_killed_just_after_its_deed_is_not_done_again(table, monkeypatch, typed):
+    await start_adventure(table)
+    await table.ada.send(table.channel, "I wave.")
+    done, deeds = hearing._done, []
+
+    async def die_after(*given, in_order=False):
+        await done(*given, in_order=in_order)
+        if in_order:
+            deeds.append(typed)
+            raise asyncio.CancelledError
+
+    monkeypatch.setattr(hearing, "_done", die_after)
+    await table.ada.send(table.channel, typed)
+    await table.restart_bot()
+
+    assert deeds == [typed]

@@ -1,6 +1,7 @@
 """Each lease has a database handle of its own, as a process would, and the test has their clock."""
 
 import asyncio
+import errno
 from contextlib import AsyncExitStack
 
 import pytest
@@ -9,16 +10,17 @@ from engine.fleet.lease import LEASE_SECONDS, Lease, running_processes
 from engine.shards import ALL, Shards
 from engine.store.database import Database
 from tests.support.databases import database_url
+from tests.support.discord_sim import until
 
 
 class Machines:
     def __init__(self, url: str, stack: AsyncExitStack) -> None:
         self.url, self._stack, self.now = url, stack, 1000.0
 
-    async def start(self, wanted: Shards = ALL) -> Lease:
+    async def start(self, wanted: Shards = ALL, bot: str = "") -> Lease:
         db = await Database.open(self.url)
         self._stack.push_async_callback(db.close)
-        lease = Lease(db, self.url, wanted, clock=lambda: self.now)
+        lease = Lease(db, self.url, wanted, bot=bot, clock=lambda: self.now)
         self._stack.push_async_callback(lease.close)
         await lease.look()
         return lease
@@ -114,3 +116,39 @@ async def test_a_process_that_is_alone_writes_nothing_and_leaves_nothing(machine
     await alone.close()
     async with alone._db.read() as tx:
         assert await running_processes(tx) == []
+
+
+async def test_another_bot_on_the_same_database_is_no_rival(machines):
+    both = [await machines.start(bot=name) for name in ("ours", "theirs")]
+    await machines.after(1, *both)
+    assert [(one.state, one.rivals) for one in both] == [("acting", [])] * 2
+
+
+async def test_on_a_full_disk_a_process_acts_only_if_it_is_alone(machines, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "write", full)
+        alone = await machines.start()
+    assert (alone.is_sure, alone.held) == (True, ALL)
+    await alone.look()
+    monkeypatch.setattr(Database, "write", full)
+    assert (alone.state, (await machines.start()).held.ids) == ("acting", set())
+
+
+async def test_a_lease_is_renewed_while_its_follow_up_is_stuck(machines, monkeypatch):
+    monkeypatch.setattr("engine.fleet.lease._LOOK_SECONDS", 0.01)
+    lease, begun = await machines.start(), []
+
+    async def stuck() -> None:
+        begun.append(1)
+        machines.now += LEASE_SECONDS
+        await asyncio.Event().wait()
+
+    keeping = asyncio.create_task(lease.keep(stuck))
+    await until(lambda: begun and lease.is_sure)
+    monkeypatch.undo()
+    keeping.cancel()
+    await asyncio.wait([keeping])
+    assert begun == [1]

@@ -2,10 +2,14 @@ import asyncio
 
 import pytest
 import sqlalchemy as sa
+from structlog.testing import capture_logs
 
-from engine.outages import outage_of
-from engine.play import playing, recovery
+from engine.outages import NoConnection, outage_of
+from engine.play import hearing, playing, recovery
+from engine.play.background import Background
 from engine.play.engine import Engine
+from engine.store.baton import Baton
+from engine.store.connections import lane
 from tests.support.discord_sim import until
 from tests.support.list_stage import ListStage, host_at
 from tests.support.long_chat import start_long_chat
@@ -70,3 +74,43 @@ async def test_our_own_faults_are_no_outage(playing_at):
             await tx.value(sa.text("SELECT nothing_here FROM nowhere"))
     assert outage_of(caught.value) is None
     assert outage_of(ConnectionRefusedError()) is None
+
+
+async def test_a_wait_for_sqlite_that_runs_out_is_an_outage():
+    (baton := Baton(stint=1, patience_seconds=0)).take_at_once()
+    with pytest.raises(TimeoutError) as caught:
+        await baton.take()
+    assert outage_of(caught.value) == "away"
+
+
+async def test_background_work_leaves_its_commands_lane_and_its_failure_is_logged(playing_at):
+    engine, lanes = playing_at[0], []
+
+    async def fail(*_) -> None:
+        lanes.append(lane.get())
+        raise ZeroDivisionError
+
+    async def command() -> None:
+        lane.set("server")
+        woken = Background(fail, engine.recovery).wake(1)
+        await asyncio.wait([engine.meanwhile.start(fail()), woken])
+
+    with capture_logs() as logs:
+        await asyncio.create_task(command())
+    assert lanes == [None, None]
+    assert [line["event"] for line in logs] == ["background work failed"] * 2
+
+
+async def test_a_phrase_that_an_outage_failed_is_owned_up_to_afterwards(playing_at, monkeypatch):
+    engine, stage, _ = playing_at
+    monkeypatch.setattr(recovery, "FIRST_WAIT_SECONDS", 0.01)
+    before = len(await stage.messages("channel"))
+
+    async def away(*_) -> None:
+        raise NoConnection
+
+    with monkeypatch.context() as patch:
+        patch.setattr(playing, "warn", away)
+        await hearing._done(engine, SEAT, away)
+    await until(lambda: not (engine.recovery.waiting or engine.recovery._running))
+    assert len(await stage.messages("channel")) == before + 1

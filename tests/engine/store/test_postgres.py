@@ -136,7 +136,7 @@ async def test_a_write_that_stands_still_gives_up_its_locks(db, url, monkeypatch
     with pytest.raises(sa.exc.DBAPIError) as caught:
         async with db.write() as tx:
             await tx.run(table.update().values(name="frozen"))
-            sql(url, "SET lock_timeout = '10s'; UPDATE chats SET name = 'successor'")
+            sql(url, "UPDATE chats SET name = 'successor'")
     assert outage_of(caught.value) == "away"
     assert await names(db) == ["successor"]
 

@@ -6,12 +6,15 @@ import pytest
 import sqlalchemy as sa
 
 from engine.canon import library
-from engine.canon.extraction.running import CALLS_AT_ONCE, MOST_FAILURES_IN_A_ROW
+from engine.canon.extraction.running import CALLS_AT_ONCE, MOST_FAILURES_IN_A_ROW, Run
 from engine.errors import NotAllowed, PlayError
 from engine.models.tables import model_calls
+from engine.outages import NoConnection
+from engine.play import recovery
 from engine.play.canon import extracting
 from engine.play.canon.extractor import ABANDONED_SECONDS
 from tests.support.chronicler import question
+from tests.support.discord_sim import until
 from tests.support.extractions import ADMIN, FERRY, long_play, open_desk, plain_reading
 from tests.support.model_server import Script, wait_until
 
@@ -212,3 +215,16 @@ async def test_a_small_context_has_whole_prompts_and_a_tiny_one_is_refused(tmp_p
     async with open_desk(tmp_path, context_tokens=1024) as desk:
         with pytest.raises(PlayError, match="context is too small"):
             await extracting.begin(desk.engine, ADMIN, "")
+
+
+async def test_it_goes_on_by_itself_when_the_database_is_back(desk, monkeypatch):
+    async def away(_):
+        raise NoConnection
+
+    await desk.load(PLAY)
+    monkeypatch.setattr(recovery, "FIRST_WAIT_SECONDS", 0.01)
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "read", away)
+        await (await extracting.begin(desk.engine, ADMIN, ""))
+    await until(lambda: len(desk.asked) == 12 and not desk.engine.extractor.tasks)
+    assert (await desk.progress()).state == "done"
