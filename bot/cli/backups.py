@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -23,21 +24,29 @@ from engine.store.site import Site, file_site
 _SQLITE_ENDINGS = (".db", ".db3", ".sqlite", ".sqlite3")
 
 
-def back_up(typed: str | None, *, keep: int | None, overwrite: bool) -> None:
+def back_up(typed: str | None, *, keep: str | None, overwrite: bool) -> None:
+    count = None if keep is None else _count(keep)
     site = backups.site_at(load_config().database_url)
     try:
         if typed and not is_folder(typed):
             path = typed_path(typed)
-            _check_file(path, site, keep=keep, overwrite=overwrite)
+            _check_file(path, site, keep=count, overwrite=overwrite)
         else:
             path = backups.dated_name(typed_path(typed) if typed else site.folder)
         asyncio.run(backups.back_up(site, path))
         typer.echo(path.absolute())  # Alone on standard output, for a script to pass on.
         _note(f"Backed up and checked {site.where}: {path.stat().st_size / 1e6:,.1f} MB.")
-        for old in backups.rotate(path, keep) if keep else ():
+        for old in backups.rotate(path, count) if count else ():
             _note(f"Deleted {old.name}.")
     except OSError as error:
         raise PlayError(f"{error.filename} cannot be used: {error.strerror}.") from error
+
+
+def _count(keep: str) -> int:
+    with suppress(ValueError):
+        if count := typed_values.whole_number(keep.strip()):
+            return count
+    raise PlayError("--keep takes a whole number from 1.", remedy="Leave it out to keep them all.")
 
 
 def _check_file(path: Path, site: Site, *, keep: int | None, overwrite: bool) -> None:

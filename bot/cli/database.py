@@ -13,8 +13,8 @@ def backup(
         typer.Argument(help="A new file, or a folder. By default `backups` in the data folder."),
     ] = None,
     keep: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="Then delete all but the folder's newest N."),
+        str | None,
+        typer.Option(metavar="N", help="Then delete all but the folder's newest N."),
     ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the file if there is one.")

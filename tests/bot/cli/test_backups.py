@@ -87,6 +87,11 @@ def test_half_an_address_is_not_taken_for_a_file(greenroom, old, folder, target)
     assert set(folder.iterdir()) == before
 
 
+def test_how_many_to_keep_is_read_as_typed(greenroom, played):
+    assert greenroom("backup", "kept/", "--keep", "２").code == 0
+    assert "keep them all" in greenroom("backup", "kept/", "--keep", "0").err
+
+
 def test_a_copy_gives_the_setting_that_uses_it(greenroom, old, folder, monkeypatch):
     said = greenroom("db", "copy", old, "new/copy.db").out
     assert f"the SQLite file {folder / 'new' / 'copy.db'}" in said
