@@ -16,7 +16,7 @@ from engine.store.database import Database
 from tests.support.databases import Supply
 from tests.support.postgres import Scratch
 
-pytest_plugins = ["tests.support.database_plugin"]
+pytest_plugins = ["tests.support.database_plugin", "tests.support.deadline_plugin"]
 
 
 @pytest.fixture(scope="session", autouse=True)
