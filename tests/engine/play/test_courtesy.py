@@ -1,4 +1,5 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,17 +12,23 @@ from tests.support.databases import database_url
 async def test_unhurried_work_waits_for_a_gap_but_not_for_ever(
     tmp_path, monkeypatch, longest_yield, goes_last
 ):
-    monkeypatch.setattr(courtesy, "GAP_SECONDS", 0.5)
+    clock = SimpleNamespace(monotonic=lambda: 0.0)  # No gap comes until it moves.
+    monkeypatch.setattr(courtesy, "time", clock)
     monkeypatch.setattr(courtesy, "LONGEST_YIELD_SECONDS", longest_yield)
     db, order = await CourteousDatabase.open(database_url(tmp_path)), []
 
-    async def work(name: str, transactions: int) -> None:
-        unhurried.set(name == "settlement")
-        for _ in range(transactions):
-            async with db.write():
-                order.append(name)
-            await asyncio.sleep(0)
+    async def settle() -> None:
+        unhurried.set(True)
+        async with db.write():
+            order.append("settlement")
 
-    await asyncio.gather(work("turn", 5), work("settlement", 1))
+    for step in range(5):
+        async with db.write():
+            order.append("turn")
+        if step == 0:
+            settling = asyncio.create_task(settle())
+        await asyncio.wait([settling], timeout=0.01 if goes_last else 20)
+    clock.monotonic = lambda: courtesy.GAP_SECONDS
+    await asyncio.wait_for(settling, 20)
     await db.close()
-    assert (order[-1] == "settlement") == goes_last
+    assert order.index("settlement") == (5 if goes_last else 1)
