@@ -131,4 +131,4 @@ def _charge(count: int) -> sa.Executable:
         f"INSERT INTO budget_accounts ({columns}) VALUES {', '.join(rows)}"
         f" ON CONFLICT (server_id, scope, holder_id) DO UPDATE SET {', '.join(changes)}"
         f" RETURNING {columns}"
-    )
+    ).columns(*budget_accounts.c)

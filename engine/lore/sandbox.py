@@ -90,6 +90,11 @@ class Runaways:
             return hash(pattern) in self._known
 
 
+async def here_if_quick(quick: bool, work: Callable[[], _T]) -> _T:
+    """The way to a thread and back costs more than what most turns would send there."""
+    return work() if quick else await in_pattern_thread(work)
+
+
 async def in_pattern_thread(work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
     """Like `asyncio.to_thread`, but a runaway pattern takes no thread that other work needs."""
     loop = asyncio.get_running_loop()

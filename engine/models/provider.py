@@ -47,6 +47,8 @@ _USAGE_SECONDS = 3
 # An answer that is not streamed shows no progress, so a long one gets more time.
 _TOKENS_PER_STALL = 2_000
 _TIMER_SLACK = 0.02
+# With so many calls under way, a stream that is past its opening is read several chunks at a time.
+_CROWD, _OPENING, _GATHERING_SECONDS = 16, 160, 0.2
 _NO_KEY = "no-key"  # The SDK wants one even for a server that does not.
 _NETWORK_ERRORS = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
 
@@ -58,6 +60,7 @@ class Provider:
         self.config = config
         self.profile = profile_of(config)
         self._dialects: dict[str, Dialect] = {}
+        self._calls = 0
         base_url = config.base_url or self.profile.base_url
         if not base_url:
             raise PlayError(
@@ -113,6 +116,7 @@ class Provider:
             on_restart=on_restart,
         )
         answer = Answer(request, dialect, visible, on_call)
+        self._calls += 1
         try:
             async with _until(halt):
                 await self._receive(answer, stream=bool(on_text or on_call), halt=halt)
@@ -123,6 +127,7 @@ class Provider:
             error.detail = self._without_key(error.detail)
             raise
         finally:
+            self._calls -= 1
             self._learn_from(answer)
 
     async def embed(self, model: str, texts: list[str]) -> Embedded:
@@ -176,6 +181,8 @@ class Provider:
                         # Moving a timer costs more than reading a chunk does.
                         if abs(clock() + wait - (stall.when() or 0)) > wait * _TIMER_SLACK:
                             stall.reschedule(clock() + wait)
+                    if self._calls > _CROWD and answer.received > _OPENING and not answer.ended:
+                        await asyncio.sleep(_GATHERING_SECONDS)
         except TimeoutError:
             if not stall.expired():
                 raise

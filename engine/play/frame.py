@@ -11,7 +11,7 @@ from engine.models.tools import declared_tokens
 from engine.play.core import Core
 from engine.play.sitting import Sitting
 from engine.prompt.budget import section_tokens
-from engine.prompt.macros import Scope
+from engine.prompt.macros import Scope, is_quick
 from engine.prompt.templates import render
 from engine.story.settings import Settings
 from engine.story.turns import Section
@@ -62,6 +62,14 @@ class Frame:
 
 def reply_tokens_for(settings: Settings) -> int:
     return density.REPLY_TOKENS if settings.style == "adventure" else REPLY_TOKENS[settings.length]
+
+
+def is_quick_to_frame(sitting: Sitting) -> bool:
+    card = sitting.card
+    texts = (card.description, card.personality, card.scenario, card.example_dialogue)
+    orders = (card.system_prompt, card.depth_prompt, card.post_history_instructions)
+    plain = not (sitting.kit.preset or sitting.chat.ensemble)
+    return plain and all(map(is_quick, (*texts, *orders)))
 
 
 def frame_for(

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from engine.adventure.drafts import DraftSummary
-from engine.lore.sandbox import in_pattern_thread
+from engine.lore.sandbox import here_if_quick, in_pattern_thread
 from engine.memory.summaries import WANTED
 from engine.memory.summary_source import SummarySource
 from engine.models.request import Request
 from engine.models.tools import declared_tokens
 from engine.names import counted
 from engine.play.core import Core
-from engine.play.frame import Frame, frame_for
+from engine.play.frame import Frame, frame_for, is_quick_to_frame
 from engine.play.offering import offers_of
 from engine.play.preset_prompt import gather, prepare_with_preset
 from engine.play.room.lead_offer import functions_for
@@ -89,9 +90,8 @@ async def _composed(
     forms = sitting.forms(scope)
     functions = functions_for(core, take, sitting)
     tools = [one.tool for one in functions]
-    frame = await in_pattern_thread(
-        frame_for, core, sitting, scope, context_tokens=context_tokens, tools=tools
-    )
+    framing = partial(frame_for, core, sitting, scope, context_tokens=context_tokens, tools=tools)
+    frame = await here_if_quick(is_quick_to_frame(sitting), framing)
     earlier = [part.text for turn in history[-_REPLIES_COMPARED:] for part in turn.reply.parts]
     draft = await _draft(core, branch, take, settings)
     if draft and (history := draft.ending(history)):

@@ -22,7 +22,7 @@ from engine.tavern.shown import shown_text, without_thoughts
 _GROWTH = 0.05
 _SHORT = 400
 # If no one is drawing it, it is read this often, so as not to pay for much that will be cut.
-_LEAST_GROWTH = 320
+_LEAST_GROWTH = 640
 _UNREAD = Cleaned("", (), overran=False)
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from engine import metrics
@@ -11,7 +12,7 @@ from engine.budgets.pace import acting
 from engine.cards.picture import narrator_picture
 from engine.errors import PlayError
 from engine.locales import sentences, tr
-from engine.lore.sandbox import in_pattern_thread
+from engine.lore.sandbox import here_if_quick
 from engine.models.calls import Occasion
 from engine.models.fallback import SmallerModel
 from engine.models.request import Completion, ModelError
@@ -30,6 +31,7 @@ from engine.play.staging import Staged
 from engine.play.table.voices import voices_for, with_part
 from engine.play.take import Prepared, Take
 from engine.prompt.compose import InputTooLong
+from engine.prompt.macros import is_quick
 from engine.story import branches, outbox
 from engine.story.as_seen import PREFIXES, prefixes_after
 from engine.story.branches import Branch
@@ -42,6 +44,8 @@ from engine.tavern.fitting import PresetTooBig
 # Our count of tokens is an estimate. If the provider still finds a prompt too long, it is sent
 # again within these shares of the context.
 _CONTEXT_SHARES = (0.7, 0.45)
+# The agency filter reads so many in a few milliseconds.
+_QUICK_REPLY_CHARS = 1_500
 
 _Answered = tuple[Prepared, list[Finished]]
 
@@ -184,7 +188,8 @@ class Writer:
                     halt=draft.halt,
                 )
             self.check_wanted()
-            answers = await in_pattern_thread(_answers, take, prepared, draft, answer)
+            finishing = partial(_answers, take, prepared, draft, answer)
+            answers = await here_if_quick(_is_quick(prepared, answer), finishing)
         except PlayError as error:
             async with core.db.write() as tx:
                 await keep_prompt(tx, branch.id, prepared)
@@ -244,6 +249,12 @@ class Writer:
                 )
                 depth = take.parent.depth + 1
                 await outbox.announce(tx, self._branch.id, "warning", text, after_depth=depth)
+
+
+def _is_quick(prepared: Prepared, answer: Completion) -> bool:
+    plain = not (prepared.forms.has_scripts or prepared.sitting.kit.exact or answer.calls)
+    text = prepared.so_far + answer.text
+    return plain and len(text) <= _QUICK_REPLY_CHARS and is_quick(text)
 
 
 def _answers(take: Take, prepared: Prepared, draft: Draft, answer: Completion) -> list[Finished]:

@@ -25,6 +25,8 @@ __all__ = [
     "with_char",
 ]
 
+_NAME = re.compile(r"\{\{(?:char|user)\}\}", re.IGNORECASE)
+_QUICK_CHARS = 8_000
 _CHAR = re.compile(r"\{\{\s*(?:char|bot)\s*\}\}|<(?:char|bot)>", re.IGNORECASE)
 
 
@@ -134,6 +136,11 @@ def expand(
         return text
     named = {field_name(name): value for name, value in fields.items()}
     return Scope(char=char, user=user, seed=seed, fields=named).expand(text, original=original)
+
+
+def is_quick(text: str) -> bool:
+    """Whether it is so short, and so free of macros but names, as to expand in no time."""
+    return len(text) <= _QUICK_CHARS and "{{" not in _NAME.sub("", text)
 
 
 def with_char(text: str, name: str) -> str:

@@ -126,9 +126,14 @@ class _Shapes:
 
     def __init__(self, statement: sa.Executable) -> None:
         self.runs = 0
-        self.is_plain = isinstance(statement, sa.Select | sa.CompoundSelect) or (
-            isinstance(statement, sa.Insert | sa.Update | sa.Delete)
-            and not statement.exported_columns
+        in_order = isinstance(statement, sa.TextualSelect) and statement.positional
+        self.is_plain = (
+            in_order
+            or isinstance(statement, sa.Select | sa.CompoundSelect)
+            or (
+                isinstance(statement, sa.Insert | sa.Update | sa.Delete)
+                and not statement.exported_columns
+            )
         )
         self.lists: tuple[str, ...] | None = None
         self.known: dict[tuple[object, ...], Prepared] = {}

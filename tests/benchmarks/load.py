@@ -2,7 +2,7 @@
 
 200 players in 200 channels of 20 servers post at the same instant, three times over. The lead
 streams 600 characters in 25 chunks over a second, the card's lorebook triggers, and the scribe
-returns a patch. Then one of those channels plays alone. Settings are the defaults.
+returns a patch. Then one channel at a time plays alone. Settings are the defaults.
 
 CPU is the bot process's, from the first message until its background work is quiet.
 """
@@ -59,12 +59,12 @@ def _is_tidy(channel: Channel) -> bool:
     return sum(post.ends_a_reply for post in channel.posts) == 1
 
 
-def play(rig: Rig, seats: Sequence[Seat], rounds: int) -> None:
+def play(rig: Rig, rounds: Sequence[Sequence[Seat]]) -> None:
     used, patches, calls = rig.bot.cpu_seconds, rig.story.patches, len(rig.discord.calls)
     turns = []
-    for _ in range(rounds):
+    for seats in rounds:
         turns += rig.replies(rig.post(seats))
-        rig.discord.wait_for(lambda: all(_is_tidy(channel) for _, channel in seats), 300)
+        rig.discord.wait_for(lambda seats=seats: all(_is_tidy(one) for _, one in seats), 300)
         rig.settle()
     cpu = (rig.bot.cpu_seconds - used) / len(turns)
     first = sorted(turn.first_text for turn in turns)
@@ -73,7 +73,7 @@ def play(rig: Rig, seats: Sequence[Seat], rounds: int) -> None:
         for call in rig.discord.calls[calls:]
     )
     each = ", ".join(f"{count / len(turns):.2f} {name}" for name, count in made.most_common())
-    print(f"{len(seats)} at once, {rounds} times")
+    print(f"{len(rounds[0])} at once, {len(rounds)} times")
     print(f"  CPU per turn      {1000 * cpu:.1f} ms")
     print(f"  first text        median {1000 * statistics.median(first):.0f} ms", end="")
     print(f", slowest {1000 * first[-1]:.0f} ms")
@@ -90,7 +90,7 @@ def play(rig: Rig, seats: Sequence[Seat], rounds: int) -> None:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--alone", type=int, default=9, help="turns of the one channel")
+    parser.add_argument("--alone", type=int, default=41, help="turns that are played alone")
     parser.add_argument("--cprofile", type=Path, metavar="FILE", help="pstats of the load")
     parser.add_argument("--spy", type=Path, metavar="FILE", help="py-spy's stacks, or FILE.svg")
     options = parser.parse_args()
@@ -100,11 +100,12 @@ def main() -> None:
     with running(options, **launch) as rig:
         print(f"Memory before       {rig.bot.rss_bytes / MEGABYTE:.0f} MB")
         with profiled(rig, options):
-            play(rig, rig.seats, options.rounds)
+            play(rig, [rig.seats] * options.rounds)
         told = sum("<lore" in one["messages"][-1]["content"] for one in rig.models.lead.requests)
         print(f"  new lore          in {told} of {len(rig.models.lead.requests)} requests")
         if options.alone:
-            play(rig, rig.seats[:1], options.alone)
+            # By several players, so that none meets the limit on turns a minute.
+            play(rig, [[rig.seats[n % min(4, len(rig.seats))]] for n in range(options.alone)])
         state = rig.discord.command(*rig.seats[0], "state").wait().text
         assert "holding" in state, f"The scribe's patch is not in the state: {state}"
         print(f"Peak memory         {rig.bot.peak_rss_bytes / MEGABYTE:.0f} MB")

@@ -89,28 +89,32 @@ async def measure(folder: Path, server: ModelServer, size: int) -> None:
         "rollback, undo": roll_back_and_undo,
         "branch": branch,
     }
+    for name, action in actions.items():
+        server.lead.requests.clear()
+        wall, cpu = [], []
+        for repeat in range(REPEATS):
+            served = await server_seconds(server)
+            started, used = time.perf_counter(), time.process_time()
+            await action(repeat)
+            await engine.idle()
+            elapsed, used = time.perf_counter() - started, time.process_time() - used
+            served = await server_seconds(server) - served
+            wall.append(1000 * (elapsed - served))
+            cpu.append(1000 * (used - served))
+        sent = list(map(question, server.lead.requests))
+        told = sum("<recalled>" in one for one in sent)
+        outcome = f", recalled on {told}" if sent else ""
+        if name == "turn, a question":
+            found = sum(map(str.__contains__, sent, sought))
+            outcome += f", and the very sentence on {found}"
+            assert min(told, found) > REPEATS // 2, outcome
+        assert not (told and name == "turn, small talk")
+        print(f"  {name:<18} {_figures(wall)} | CPU {_figures(cpu)}{outcome}")
+    # Apart from the timing, since a statement that is traced takes the slower way.
     with statements() as seen:
-        for name, action in actions.items():
-            server.lead.requests.clear()
-            wall, cpu = [], []
-            for repeat in range(REPEATS):
-                served = await server_seconds(server)
-                started, used = time.perf_counter(), time.process_time()
-                await action(repeat)
-                await engine.idle()
-                elapsed, used = time.perf_counter() - started, time.process_time() - used
-                served = await server_seconds(server) - served
-                wall.append(1000 * (elapsed - served))
-                cpu.append(1000 * (used - served))
-            sent = list(map(question, server.lead.requests))
-            told = sum("<recalled>" in one for one in sent)
-            outcome = f", recalled on {told}" if sent else ""
-            if name == "turn, a question":
-                found = sum(map(str.__contains__, sent, sought))
-                outcome += f", and the very sentence on {found}"
-                assert min(told, found) > REPEATS // 2, outcome
-            assert not (told and name == "turn, small talk")
-            print(f"  {name:<18} {_figures(wall)} | CPU {_figures(cpu)}{outcome}")
+        for repeat, action in enumerate(actions.values()):
+            await action(REPEATS + repeat if action is branch else repeat)
+            await engine.idle()
     await engine.close()
     scanning = scans(folder / "greenroom.db", seen)
     load = f", load {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""

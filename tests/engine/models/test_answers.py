@@ -174,3 +174,12 @@ async def test_an_error_of_the_callers_own_is_not_blamed_on_the_model(caller):
     request = Request("lead", [{"role": "user", "content": "Hello"}], 50)
     with pytest.raises(BrokenPipeError):
         await caller.provider.complete(request, on_text=show)
+
+
+async def test_a_crowd_of_streams_is_read_whole_though_several_chunks_at_a_time(server, caller):
+    chunks = [f"Sentence number {number} is here. " for number in range(12)]
+    server.lead.default = lambda _: Script(chunks=chunks, pause=0.01)
+
+    answers = await asyncio.gather(*(caller.ask(stream=True) for _ in range(24)))
+
+    assert {answer.text.strip() for answer in answers} == {"".join(chunks).strip()}

@@ -36,6 +36,7 @@ CASES = [
     (sa.select(C.extra["k"], sa.exists().where(C.id == 9)).limit(bound("n")), [{"n": 1}, {"n": 2}]),
     (sa.union_all(sa.select(C.extra, C.on), sa.select(C.extra, ~C.on)), [{}]),
     (sa.select(C.name).where(C.id > bound("least", 1)), [{}, {"least": 2}, {}]),
+    (sa.text('SELECT extra, "on" FROM things WHERE id > :n').columns(C.extra, C.on), [{"n": 0}]),
     (things.insert(), [{"name": "d"}, {"name": "e", "extra": [1], "on": True}, {"id": 9}]),
     (NEW.on_conflict_do_nothing(), [{"name": "b", "extra": 1}, {"name": "f", "extra": {}}]),
     (things.update().where(C.id == bound("row")), [{"row": 1, "on": False}, {"row": 7, "at": 3}]),
@@ -98,7 +99,7 @@ def test_a_taken_key_raises_sqlalchemys_error_without_the_values(pair):
     ],
 )
 def test_other_kinds_are_left_to_sqlalchemy(pair, statement):
-    assert not any([prepared(statement, {}, pair[0].dialect) for _ in range(RUNS_BEFORE + 2)])
+    assert not any(prepared(statement, {}, pair[0].dialect) for _ in range(RUNS_BEFORE + 2))
 
 
 def test_a_statement_that_was_built_for_one_job_is_freed(pair):
