@@ -174,13 +174,13 @@ def _asks(speech: str) -> bool:
     return "?" in speech or "？" in speech
 
 
-@lru_cache(maxsize=2_048)
+@lru_cache(maxsize=1_024)
 def _tokens(text: str, you: str) -> tuple[str, ...]:
     text = _SECOND_PERSON.sub(lambda found: f" {you} s " if found[1] else f" {you} ", text)
     return tuple(map(stem, _TOKEN.findall(text)))
 
 
-@lru_cache(maxsize=1_024)
+@lru_cache(maxsize=256)
 def _wording(tokens: tuple[str, ...], *, own: bool) -> frozenset[str]:
     cues = {f"word {word}" for word in tokens} | {f"own {word}" for word in tokens if own}
     cues |= {f"pair {one} {two}" for one, two in pairwise(("^", *tokens))}
