@@ -4,23 +4,20 @@ import asyncio
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 
 import discord
 import structlog
 
 from bot.commands.kit import explain
-from bot.commands.mistaken import advice_for
 from bot.discord import admission, drawing, missed, strays
 from bot.discord.backlog import Backlog
 from bot.discord.languages import locale_in
 from bot.discord.membership import unerased
 from bot.discord.pairing import Copy, Original, Post, Recent, name_on, service_of
+from bot.discord.saying import Saying, advice_on
 from bot.discord.seats import Seats
 from bot.discord.sender import Channel, Sender
 from bot.discord.stage import DiscordStage
-from bot.discord.words import words_of
 from engine.errors import PlayError
 from engine.locales import speaking, tr, tr_later
 from engine.outages import outage_of
@@ -42,10 +39,6 @@ _TO_A_PROXY_SERVICE = re.compile(r"(?:pk|tul)[;!]", re.IGNORECASE)
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
 
 
-def _advice(words: str) -> str:
-    return advice_for(playing.in_story(words))
-
-
 class Listener(Backlog):
     def __init__(
         self,
@@ -57,8 +50,7 @@ class Listener(Backlog):
     ) -> None:
         super().__init__(client, engine, sender, stage)
         self._seats = seats
-        self._acting: set[PlaceId] = set()
-        """Where a phrase is being acted on, which may wait for a reply."""
+        self._saying = Saying(client, engine, seats)
 
     async def hear(self, message: discord.Message) -> None:
         place_id = PlaceId(str(message.channel.id))
@@ -70,7 +62,7 @@ class Listener(Backlog):
             return
         # Now, since the event that holds the lock may be waiting for this very post.
         post = (recent := self._recent_in(place_id)).add(message)
-        held_up = place_id in self._acting and isinstance(post, Original)
+        held_up = place_id in self._saying.acting and isinstance(post, Original)
         cutting = asyncio.create_task(self._cut_in_ahead(message)) if held_up else None
         async with self._locks[place_id], self._or_later(place_id, message):
             if self._unnoted:
@@ -85,8 +77,8 @@ class Listener(Backlog):
 
     async def _cut_in_ahead(self, message: discord.Message) -> Seat | None:
         seat = await self._seats.of_message(message)
-        addressed = seat.direct or await self._addresses_us(message)
-        words = self._words(message)
+        addressed = seat.direct or await self._saying.addresses_us(message)
+        words = self._saying.words(message)
         cut = await hearing.cut_in_ahead(self._engine, seat, words, addressed=addressed)
         return seat if cut else None
 
@@ -150,9 +142,9 @@ class Listener(Backlog):
                     return None
             return await self._seats.of_message(message, author)
 
-        words = self._words(message)
+        words = self._saying.words(message)
         await editing.hear_edit(
-            self._engine, str(message.id), words, seat_of, speech=not _advice(words)
+            self._engine, str(message.id), words, seat_of, speech=not advice_on(words)
         )
 
     async def _take_missed(self, channel: Channel, messages: Sequence[discord.Message]) -> None:
@@ -189,7 +181,7 @@ class Listener(Backlog):
             await recent.settle(post, known, live=live)
             copies = post.copies if isinstance(post, Original) else [post]
             if copies and isinstance(copy := copies[0], Copy):
-                seat = await self._say_copy(copy, known, live=live)
+                seat = await self._saying.say_copy(copy, known, live=live)
                 if live and copy is post and not seat and known.owners(copy.name, copy.service):
                     place_id = PlaceId(str(message.channel.id))
                     await proxying.ask_again(self._engine, place_id, [copy.name], str(copy.id))
@@ -198,7 +190,7 @@ class Listener(Backlog):
                 if seat and (copy is post or copy.done):
                     await proxying.note_proxied(self._engine, seat, copy.service)
             elif isinstance(post, Original) and not post.deleted:
-                await self._say(post, message, known, answer=live)
+                await self._saying.say(post, message, known, answer=live)
         except Exception as error:
             if outage_of(error):
                 self._miss(PlaceId(str(message.channel.id)), message.id - 1)
@@ -221,86 +213,6 @@ class Listener(Backlog):
         ):
             with suppress(discord.Forbidden):
                 await self._sender.send(message.channel, refusal, nonce=str(message.id))
-
-    async def _say(
-        self, post: Original, message: discord.Message, known: Known, *, answer: bool
-    ) -> None:
-        post.fate = "refused"
-        seat = await self._seats.of_message(message)
-        admission.require_admitted(self._engine.config, seat)
-        addressed = seat.direct or await self._addresses_us(message)
-        stored = await self._hear(seat, self._words(message), addressed=addressed, answer=answer)
-        post.fate = "said"
-        if stored and known.worn(seat):
-            await proxying.note_unproxied(self._engine, seat)
-
-    async def _hear(self, seat: Seat, words: str, *, addressed: bool, answer: bool) -> bool:
-        engine, refusal = self._engine, _advice(words)
-        if await hearing.is_phrase(engine, seat, words):
-            self._acting.add(seat.place_id)
-        try:
-            return await hearing.hear(
-                engine, seat, words, addressed=addressed, answer=answer, refusal=refusal
-            )
-        finally:
-            self._acting.discard(seat.place_id)
-
-    async def _say_copy(self, copy: Copy, known: Known, *, live: bool) -> Seat | None:
-        """Returns the seat of its player, unless it cannot be told who that is."""
-        if (live and not copy.original) or not (author := await self._author_of(copy, known)):
-            return None
-        seat = replace(
-            await self._seats.of_message(copy.message, author), name=copy.name, proxied=True
-        )
-        if copy.said:
-            return seat
-        original = copy.original
-        source = original.message if original else None
-        if source and source.reference:
-            seat = replace(seat, replies_to=str(source.reference.message_id))
-        words = self._words(copy.message, source)
-        asks = bool(_advice(words)) or await hearing.is_phrase(self._engine, seat, words)
-        if not copy.is_proven and (asks or not await self._may_go_by_name(seat, copy)):
-            return None
-        copy.said = True
-        if original and original.fate != "unsaid" and original.copies[0] is copy:
-            if await proxying.take_place_of(self._engine, seat, str(original.id), words, asks=asks):
-                return seat
-            # The original was refused, or was a phrase. Only without its tags can it be more.
-            if original.fate == "refused" or original.text.strip() == copy.text.strip():
-                return seat
-        addressed = await self._addresses_us(source or copy.message)
-        say = self._hear if copy.is_proven else partial(playing.say, self._engine)
-        await say(seat, words, addressed=addressed, answer=live)
-        return seat
-
-    async def _may_go_by_name(self, seat: Seat, copy: Copy) -> bool:
-        """A name is enough only for what anyone might do."""
-        return bool(copy.original) or await proxying.is_open(self._engine, seat)
-
-    async def _author_of(self, copy: Copy, known: Known) -> discord.User | discord.Member | None:
-        """With no original, it is the one player who is known to post under that name."""
-        original, guild = copy.original, copy.message.guild
-        if original and original.message:
-            return original.message.author
-        owners = {original.player_id} if original else known.owners(copy.name, copy.service)
-        if guild and len(owners) == 1:
-            with suppress(discord.NotFound):  # They have left since.
-                return await guild.fetch_member(int(owners.pop()))
-        return None
-
-    async def _addresses_us(self, message: discord.Message) -> bool:
-        me = message.guild.me if message.guild else None
-        if self._client.user in message.mentions:
-            return True
-        if me and any(role.is_bot_managed() and role in me.roles for role in message.role_mentions):
-            return True
-        replied_to = message.reference.message_id if message.reference else None
-        return replied_to is not None and await places.reply_in(self._engine, str(replied_to))
-
-    def _words(self, message: discord.Message, original: discord.Message | None = None) -> str:
-        assert self._client.user is not None
-        return words_of(message, self._client.user.id, original)
 
     def _may_be_said(self, message: discord.Message) -> bool:
         """Whether it is a person's, or a post of another's webhook and so perhaps a copy."""

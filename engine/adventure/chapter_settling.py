@@ -18,7 +18,8 @@ from engine.days.record import Event
 from engine.days.settling import worth_telling
 from engine.files import one_line
 from engine.locales import tr, tr_later
-from engine.models.calls import LEAD_PURPOSES, forget_texts
+from engine.models.call_texts import forget_texts
+from engine.models.calls import LEAD_PURPOSES
 from engine.models.request import ModelError
 from engine.models.shapes import Most
 from engine.prompt.templates import render

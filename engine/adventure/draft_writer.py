@@ -12,7 +12,7 @@ from engine.days import evidence
 from engine.days.briefing import Briefing, briefing_for, closing_rules
 from engine.files import one_line
 from engine.locales import tr
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.models.request import ModelError, OverBudget
 from engine.models.shapes import Most
 from engine.prompt.budget import tail

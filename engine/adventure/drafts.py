@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from engine.adventure.chapters import Chapter, chapter_at
 from engine.adventure.draft_tables import draft_summaries as rows
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.prompt.offers import Moment, Offer
 from engine.prompt.panels import without_panels
 from engine.prompt.templates import render

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from engine.days.memory import forget_memories
-from engine.models.calls import LEAD_PURPOSES, forget_texts
+from engine.models.call_texts import forget_texts
+from engine.models.calls import LEAD_PURPOSES
 from engine.settlement import boundaries, owed
 from engine.settlement.boundaries import Boundary
 from engine.store.database import Tx

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from engine.memory.recall import RECALLED
-from engine.models.calls import forget_rounds
+from engine.models.call_texts import forget_rounds
 from engine.models.tables import call_texts
 from engine.prompt.transcript import SUMMARY
 from engine.store.database import Tx

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from engine.memory.summary_tables import summaries
-from engine.models.calls import LEAD_PURPOSES, forget_texts
+from engine.models.call_texts import forget_texts
+from engine.models.calls import LEAD_PURPOSES
 from engine.store.database import Tx
 from engine.story import tree
 from engine.story.ids import ChatId, NodeId

@@ -17,7 +17,7 @@ from engine.memory import summaries
 from engine.memory.summaries import MOST_PIECES, PURPOSE, Piece, Stored, gaps
 from engine.memory.summary_tables import summaries as rows
 from engine.memory.summary_writing import write_story, write_summary
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.models.request import ModelError, OverBudget
 from engine.models.tokens import estimate_tokens
 from engine.prompt.windows import tokens_of

@@ -14,17 +14,16 @@ from cachetools import LRUCache
 from engine import metrics
 from engine.files import storable_text
 from engine.models.cache_markers import CALLS_JUDGED, Pace, shared_opening
+from engine.models.call_texts import keep_text
 from engine.models.counting import Calibration, estimate_prompt, keep_calibration, read_calibration
 from engine.models.echoes import texts_of, without_echoes
 from engine.models.fallback import Fallback
 from engine.models.provider import Provider
 from engine.models.request import Completion, ModelError, OnCall, Request, Usage
-from engine.models.tables import call_inputs, call_texts, model_calls
+from engine.models.tables import model_calls
 from engine.models.tokens import estimate_tokens
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, InputId, PlayerId, ServerId
-from engine.story.inputs import chats_of
-from engine.story.tables import chats
 
 log = structlog.get_logger()
 
@@ -34,7 +33,6 @@ _BY_THE_LEAD = (*LEAD_PURPOSES, "revise", "btw", "author", "card")
 # These are composed again, shorter, if a model finds them too long.
 _COMPOSED_AGAIN = ("reply", "swipe", "continue", "scene", "author")
 _PACES_KEPT = 5_000
-_CHAT = sa.select(chats.c.id).where(chats.c.id == sa.bindparam("id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +165,9 @@ class Models:
                     len(request.rounds),
                     **more,
                 )
-                await _keep_text(tx, call_id, occasion, _news(request), answer)
+                if not occasion.private:
+                    asked = _news(request)
+                    await keep_text(tx, call_id, occasion.chat_id, occasion.quotes, asked, answer)
                 if calibration.learn(request, usage, tx.now):
                     await keep_calibration(tx, calibration)
                 await self._charge(tx, request.model, usage, occasion)
@@ -256,38 +256,6 @@ async def recent_calls(tx: Tx, chat_id: ChatId, *, limit: int) -> list[Call]:
     return await tx.all(Call, query.order_by(model_calls.c.id.desc()).limit(limit))
 
 
-async def forget_quotes(tx: Tx, input_ids: Sequence[InputId]) -> None:
-    quoting = sa.select(call_inputs.c.call_id).where(call_inputs.c.input_id.in_(input_ids))
-    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(quoting)))
-    for chat_id in await tx.values(chats_of(input_ids)):
-        await forget_rounds(tx, chat_id)
-
-
-async def forget_rounds(tx: Tx, chat_id: ChatId) -> None:
-    """What tools gave may quote anything in the chat, so it goes whenever anything does."""
-    made = sa.select(model_calls.c.id).filter_by(chat_id=chat_id).where(model_calls.c.rounds > 0)
-    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
-
-
-async def forget_texts(tx: Tx, chat_id: ChatId, *, purposes: Sequence[str]) -> None:
-    """For calls that quote no input themselves, but what was derived from some."""
-    made = sa.select(model_calls.c.id).where(
-        model_calls.c.chat_id == chat_id, model_calls.c.purpose.in_(purposes)
-    )
-    await tx.run(call_texts.delete().where(call_texts.c.call_id.in_(made)))
-
-
-def made_since(chat_id: ChatId, moment: float) -> sa.ColumnElement[bool]:
-    """Whether a row of `call_texts` is of one of the chat's calls from then on."""
-    made = sa.select(model_calls.c.id).filter_by(chat_id=chat_id)
-    return call_texts.c.call_id.in_(made.where(model_calls.c.created_at >= moment))
-
-
-async def forget_since(tx: Tx, chat_id: ChatId, moment: float) -> None:
-    """For words that are no input's, and which any later call may quote."""
-    await tx.run(call_texts.delete().where(made_since(chat_id, moment)))
-
-
 async def _lead_times(tx: Tx, chat_id: ChatId) -> list[float]:
     """When the chat's latest turns began, oldest first."""
     calls = model_calls.c
@@ -340,15 +308,3 @@ def _news(request: Request) -> str:
     if request.rounds:
         return "\n\n".join(request.rounds[-1].results)
     return request.messages[-1]["content"]
-
-
-async def _keep_text(tx: Tx, call_id: int, occasion: Occasion, prompt: str, answer: str) -> None:
-    if occasion.private:
-        return
-    if not await tx.value(_CHAT, id=occasion.chat_id):
-        return  # There is no chat, or it was deleted during the call.
-    texts = {"prompt": storable_text(prompt), "answer": storable_text(answer)}
-    await tx.insert(call_texts, call_id=call_id, chat_id=occasion.chat_id, **texts)
-    await tx.insert_many(
-        call_inputs, [{"call_id": call_id, "input_id": i} for i in occasion.quotes]
-    )

@@ -10,7 +10,7 @@ from engine.errors import PlayError
 from engine.locales import tr
 from engine.memory import pins
 from engine.memory.forgetting import strike_mentions
-from engine.models.calls import forget_quotes, made_since
+from engine.models.call_texts import forget_quotes, made_since
 from engine.play import pinning
 from engine.play.access import Table, table_of
 from engine.play.engine import Engine

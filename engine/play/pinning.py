@@ -13,7 +13,7 @@ from engine.lore.sandbox import in_pattern_thread
 from engine.memory import pins
 from engine.memory.lookups import withdraw_lookups
 from engine.memory.pins import PIN_SHARE, Pin
-from engine.models.calls import forget_rounds
+from engine.models.call_texts import forget_rounds
 from engine.models.tables import call_texts
 from engine.names import check_length, name_key
 from engine.play.access import HOSTS_ARE, Table, table_of

@@ -13,7 +13,7 @@ from engine.cards import library
 from engine.errors import NotAllowed, PlayError, Stale
 from engine.files import storable_text
 from engine.locales import tr, trn
-from engine.models.calls import forget_quotes
+from engine.models.call_texts import forget_quotes
 from engine.play import swipes
 from engine.play.access import DmsOff, NoChat, Paused, Spectating, Table, table_if_any, table_of
 from engine.play.engine import Engine

@@ -6,7 +6,8 @@ from engine.errors import Stale
 from engine.locales import tr
 from engine.memory.across import missed
 from engine.memory.across.stretches import Account, Stretch, account_of, last_played
-from engine.models.calls import Occasion, forget_texts
+from engine.models.call_texts import forget_texts
+from engine.models.calls import Occasion
 from engine.models.request import ModelError
 from engine.play.access import Table, table_of
 from engine.play.core import Core

@@ -13,7 +13,7 @@ from engine.memory.across.tables import (
     recaps,
     unswept_chats,
 )
-from engine.models.calls import forget_rounds
+from engine.models.call_texts import forget_rounds
 from engine.models.tables import call_texts
 from engine.store.database import Database, Tx
 from engine.story.ids import BranchId, ChatId

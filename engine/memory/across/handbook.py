@@ -12,7 +12,7 @@ from engine.memory.across.missed import PURPOSE as CATCH_UP
 from engine.memory.across.missed import forget_retellings
 from engine.memory.across.tables import acquaintances, recap_progress, recap_traces, recaps
 from engine.memory.across.writing import PURPOSE
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.search import index
 from engine.search.index import Passage
 from engine.store.database import Tx

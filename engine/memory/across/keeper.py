@@ -23,7 +23,8 @@ from engine.memory.across.stretches import account_of, last_played, stretch_ends
 from engine.memory.across.tables import recaps
 from engine.memory.across.writing import PURPOSE, Draft, Materials, write_recap
 from engine.memory.indexing import Indexer
-from engine.models.calls import Occasion, forget_texts
+from engine.models.call_texts import forget_texts
+from engine.models.calls import Occasion
 from engine.models.request import ModelError, OverBudget
 from engine.settlement.answers import sentences
 from engine.settlement.asking import Side

@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from engine.locales import sentences, tr, tr_later
-from engine.models.calls import forget_quotes
+from engine.models.call_texts import forget_quotes
 from engine.play.access import Table, table_of
 from engine.play.adventure.cutting import (
     Underway,

@@ -10,7 +10,7 @@ from engine.errors import PlayError
 from engine.files import storable_text
 from engine.locales import tr
 from engine.memory.forgetting import NOTHING_LEFT, known_once_reworded
-from engine.models.calls import forget_since
+from engine.models.call_texts import forget_since
 from engine.names import check_length
 from engine.play.access import table_of
 from engine.play.engine import Engine

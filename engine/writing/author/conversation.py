@@ -5,7 +5,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.store.database import Tx
 from engine.story import chat_locales
 from engine.story.ids import BranchId, ChatId, PlayerId

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from engine.models.calls import forget_texts
+from engine.models.call_texts import forget_texts
 from engine.names import counted, shorten
 from engine.prompt.forgotten import Forgotten
 from engine.prompt.sentences import pieces
