@@ -7,8 +7,8 @@ gate sits under discord.py, in its HTTP session, where it also sees retries and 
 import asyncio
 import re
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
@@ -19,6 +19,7 @@ import discord
 from discord.http import Route
 
 from engine.config import Config
+from engine.scoped import scoped
 from engine.shards import Shards
 
 DISCORDS_RATE = 50
@@ -53,14 +54,9 @@ def rate_for(config: Config, shards: Shards | None) -> tuple[float, bool]:
     return DISCORDS_RATE * share, config.discord_api is not None
 
 
-@contextmanager
-def on_behalf_of(channel_id: int) -> Iterator[None]:
+def on_behalf_of(channel_id: int) -> AbstractContextManager[None]:
     """A webhook's address does not say whose turn its requests take."""
-    token = _channel_id.set(channel_id)
-    try:
-        yield
-    finally:
-        _channel_id.reset(token)
+    return scoped(_channel_id, channel_id)
 
 
 class Gate:

@@ -4,14 +4,15 @@ A turn is anything that a player does which leads to a model call, however many 
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from cachetools import TTLCache
 
 from engine.budgets import wording
+from engine.scoped import scoped
 from engine.store.database import Clock
 from engine.story.ids import PlayerId
 
@@ -37,7 +38,7 @@ def acting(players: Sequence[PlayerId]) -> AbstractContextManager[None]:
     excused = False
     if cause := _act.get():
         excused, cause.excuses_next, cause.counted = cause.excuses_next, False, True
-    return _within(_Act(players, counted=excused))
+    return scoped(_act, _Act(players, counted=excused))
 
 
 def unaccounted() -> Sequence[PlayerId]:
@@ -53,16 +54,7 @@ def accounted() -> None:
 
 def excused() -> AbstractContextManager[None]:
     """The next turn that this block leads to is no one's haste, as after an outage."""
-    return _within(_Act((), counted=True, excuses_next=True))
-
-
-@contextmanager
-def _within(act: _Act) -> Iterator[None]:
-    token = _act.set(act)
-    try:
-        yield
-    finally:
-        _act.reset(token)
+    return scoped(_act, _Act((), counted=True, excuses_next=True))
 
 
 class TurnLimit:

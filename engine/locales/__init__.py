@@ -8,14 +8,15 @@ in a chat's language for everyone, or in `english` for a model. `+`, `sentences`
 a value of another message keep that. An f-string, or any method of `str`, gives plain text.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
 from engine.locales.catalogues import Locale as Locale
 from engine.locales.catalogues import catalogue, with_picker_names
 from engine.locales.catalogues import ready as ready
+from engine.scoped import scoped
 
 T = TypeVar("T")
 
@@ -48,14 +49,9 @@ class Message(str):
         return str, (str(self),)
 
 
-@contextmanager
-def speaking(locale: Locale) -> Iterator[None]:
+def speaking(locale: Locale) -> AbstractContextManager[None]:
     """Messages made in this block, and in the tasks that it starts, are in this language."""
-    token = _locale.set(locale)
-    try:
-        yield
-    finally:
-        _locale.reset(token)
+    return scoped(_locale, locale)
 
 
 def spoken() -> Locale:
