@@ -24,6 +24,9 @@ _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+", re.ASCII)
 _NUMBER = re.compile(r"\d(?:[ ().-]{0,2}\d){5,}")
 _IS_COUNT = re.compile(r"\d*d\d+|\d+(?:st|nd|rd|th|am|pm|ft|gp)").fullmatch
 _ENDINGS = ("", "s", "es", "er", "r", "ers", "est", "y", "ness")
+_INFLECTED = re.compile("(.{2,}?)(?:ing|edly|ed|ly)").fullmatch
+# With one of these a text is English, however many of its words are rare.
+_ENGLISH = frozenset(("the", "and", "my", "have", "with", "she", "you", "from", "that", "this"))
 _FILLERS = STOP_WORDS | STOP_CHARACTERS | {"s", "t", "d", "ll", "m", "re", "ve", "don", "didn"}
 
 
@@ -37,6 +40,16 @@ def _everyday() -> frozenset[str]:
 def is_everyday(word: str) -> bool:
     word = word.casefold()
     return any(word.removesuffix(ending) in _everyday() for ending in _ENDINGS)
+
+
+def _is_inflected(word: str) -> bool:
+    """Whether it is made from an everyday word, as "grinned" is and "miscarried" is not."""
+    if not (match := _INFLECTED(word)):
+        return False
+    stem = match[1]
+    undoubled = stem[:-1] if stem[-1] == stem[-2] else stem
+    forms = (stem, undoubled, f"{stem}e", f"{stem}le", re.sub("i$", "y", stem))
+    return any(map(is_everyday, forms)) or _is_inflected(stem)
 
 
 def is_identifier(phrase: str) -> bool:
@@ -63,12 +76,13 @@ def telling_phrases(text: str) -> set[str]:
     words = [one for one in tokens if not _IS_UNSPACED(one[0])]
     # In another language every word would seem rare.
     foreign = len(words) > RUN_WORDS and sum(is_everyday(one[0]) for one in words) * 3 < len(words)
+    foreign = foreign and _ENGLISH.isdisjoint(one[0].casefold() for one in words)
     for match in words:
         word, before = match[0].casefold(), text[max(0, match.start() - 2) : match.start()]
         if len(word) < (_LONG_NUMBER if word.isdigit() else SHORT_WORD) or _IS_COUNT(word):
             continue
         is_name = match[0][0].isupper() and (before[:1].isalnum() or before[:1] == ",")
-        is_noun = not (foreign or word.endswith(("ing", "ed", "ly")))
+        is_noun = not (foreign or _is_inflected(word))
         if is_identifier(word) or ((is_name or is_noun) and not is_everyday(word)):
             found.add(word)
     return found

@@ -56,7 +56,7 @@ class Typed:
     name: str
     at: int
     texts: list[str]
-    is_persona: bool = False
+    table: str = ""
 
 
 class _Claims:
@@ -130,7 +130,7 @@ async def marks_of(
         # Such a reply may well have repeated the message as it first was.
         edited = set(await tx.values(answers.where(inputs.c.edited_at.is_not(None))))
         input_ids = {str(one) for one in await tx.values(sa.select(inputs.c.id).where(theirs))}
-    joined = 0 if began else min((one.at for one in own if not one.is_persona), default=_LAST)
+    joined = 0 if began else min((one.at for one in own if one.table != "personas"), default=_LAST)
     own = [Typed(player_id, one.name, max(one.at, joined), one.texts) for one in own]
     uses = [(one.name, one.at) for one in own] + [(one, _LAST) for one in (*names, *also_called)]
     uses += [(r.name, joined) for r in everyone if r.player_id == player_id and not r.other_names]
@@ -143,7 +143,11 @@ async def marks_of(
     claims = await asyncio.to_thread(_Claims, own, since)
     claims.written(((0, one) for one in (*others, STAND_IN)), names=False)
     claims.written(((0, row.player_id) for row in everyone), names=False)
-    await asyncio.to_thread(claims.typed, [one for one in said if one.player_id != player_id])
+    by_others = [one for one in said if one.player_id != player_id]
+    await asyncio.to_thread(claims.typed, [one for one in by_others if one.table != "pins"])
+    # A pin may be a search's result, which its player never typed.
+    pinned = [(one.at, text) for one in by_others if one.table == "pins" for text in one.texts]
+    await asyncio.to_thread(claims.written, pinned)
     greeting = set(opening if began else ())  # It is addressed to them.
     async for told in _told(db, chat_id, player_id):
         rest = [one for one in told if one[0] not in edited and one[0] not in greeting]
@@ -194,7 +198,7 @@ async def typed_in(db: Database, chat_id: ChatId) -> list[Typed]:
                 values = row._mapping
                 texts = list(texts_in([values[column] for column in columns]))
                 by, called = values[whose.name], values.get("name", "")
-                found.append(Typed(by, called, place_of(name, row), texts, name == "personas"))
+                found.append(Typed(by, called, place_of(name, row), texts, name))
     tellers, parts = {row.node_id: row.player_id for row in narrated}, table("reply_parts")
     told = sa.select(narrations.c.node_id).where(in_chat("narrations", chat_id))
     async for rows in read_all(db, parts, parts.c.node_id.in_(told), "node_id", "text"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.play import days, personas, playing, swipes
+from engine.play import days, memories, personas, pinning, playing, swipes
 from engine.play.privacy import erasing, requests
 from engine.play.privacy.keeping import Custodian
 from tests.support.echoing import echo_everything
@@ -150,6 +150,23 @@ async def test_what_another_player_repeated_stays_but_not_in_the_answer(game):
 
     assert await adas(game) == before
     assert await replies(game) == ["Oda nods.", "…", "Oda shrugs."]
+
+
+async def test_another_players_pin_of_their_words_does_not_keep_them(game):
+    await turn(game, "Ada", "I board.", "Oda nods.")
+    await game.do(pinning.add, "Mind the astrolabe.")
+    await turn(game, "Bob", "My sister has lupus, and an astrolabe.", "Oda knows of lupus.")
+    which, found = await game.do(memories.search, "lupus")
+    assert {one.memory.speaker for one in found} == {"Bob", "Oda"}
+    for at in range(len(found)):
+        await game.do(memories.pin_found, replace(which, position=at))
+    await turn(game, "Ada", "I row.", "Oda speaks of lupus.")
+
+    await erase(game, "bob")
+
+    pinned = [row.text for row in await game.rows("pins")]
+    assert pinned == ["Mind the astrolabe.", "Oda: “Oda knows of ….”"]
+    assert (await replies(game))[-1] == "Oda speaks of …."
 
 
 @pytest.mark.parametrize("said", ["I buy an astrolabe.", "I buy something."])

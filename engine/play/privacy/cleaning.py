@@ -159,8 +159,12 @@ async def _empty_narrations(db: Database, chat_id: ChatId, player_id: PlayerId) 
 
 
 async def _empty_the_rest(tx: Tx, chat_id: ChatId, player_id: PlayerId) -> None:
-    pinned = sa.select(table("pins").c.id).where(_theirs("pins", chat_id, player_id))
-    await pins.remove_pins(tx, await tx.values(pinned))
+    own, others = await traces.names_in(tx, chat_id, player_id)
+    quoting = tuple(f"{name}: “" for name in own - others)
+    pinned = await pins.pins_of(tx, chat_id)
+    await pins.remove_pins(
+        tx, (one.id for one in pinned if one.player_id == player_id or one.text.startswith(quoting))
+    )
     # A starter who has not spoken is found again only by this.
     await tx.insert_new(story.players, chat_id=chat_id, player_id=player_id, name=STAND_IN)
     for save in await tx.rows(story.saves.select().where(_theirs("saves", chat_id, player_id))):
