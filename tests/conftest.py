@@ -13,6 +13,7 @@ import structlog
 
 from engine.store import postgres_driver, sqlite
 from engine.store.database import Database
+from tests.support import warm_commands
 from tests.support.databases import Supply
 from tests.support.postgres import Scratch
 
@@ -48,6 +49,13 @@ def certificates_are_read_once():
     """Every client of a model server reads them all, which takes longer than a turn."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def commands_are_built_once():
+    with pytest.MonkeyPatch.context() as patch:
+        warm_commands.install(patch)
         yield
 
 

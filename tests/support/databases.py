@@ -44,7 +44,12 @@ def contents(url: str) -> dict[str, list[tuple]]:
     """All that the database holds, by table, with documents as their text."""
     if url.startswith("sqlite"):
         names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
-        return {name: sql(url, f'SELECT * FROM "{name}"') for (name,) in sql(url, names)}
+        # Each new connection reads the whole schema.
+        with closing(sqlite3.connect(sa.make_url(url).database, timeout=30)) as connection:
+            run = connection.execute
+            return {
+                name: run(f'SELECT * FROM "{name}"').fetchall() for (name,) in run(names).fetchall()
+            }
     names = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
     return {name: sql(url, f'SELECT * FROM "{name}" ORDER BY 1') for (name,) in sql(url, names)}
 

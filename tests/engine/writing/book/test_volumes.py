@@ -2,6 +2,7 @@ import io
 import re
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from tests.support.books import HOSTILE, UNPRINTABLE, book_of, pages_of, rendere
 from tests.support.long_chat import prose
 
 EPUBCHECK = shutil.which("epubcheck")
+CHECK_BOOKS = Path(__file__).parents[3] / "support" / "CheckBooks.java"
 LIMIT = 130_000
 
 
@@ -78,15 +80,29 @@ BOOKS = {
 }
 
 
-@pytest.mark.skipif(not (EPUBCHECK and shutil.which("java")), reason="epubcheck is not installed.")
-@pytest.mark.parametrize("name", BOOKS)
-def test_epubcheck_finds_nothing(name, tmp_path):
+def epubcheck(paths: list[Path]) -> tuple[list[int], str]:
+    """Each book's exit status, and all that was found."""
+    run = partial(subprocess.run, capture_output=True, text=True)
     # Debian's command is a link to a jar, which a container's kernel may not know how to run.
     program = Path(EPUBCHECK).resolve()
-    java = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if program.suffix == ".jar" else []
-    volumes = volumes_of(BOOKS[name](), epub, max_bytes=LIMIT if name == "split" else None)
-    assert (len(volumes) > 1) == (name == "split")
-    for data in volumes:
-        (path := tmp_path / "book.epub").write_bytes(data)
-        done = subprocess.run([*java, program, "--failonwarnings", path], capture_output=True)
-        assert done.returncode == 0, done.stderr.decode()
+    java = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    if program.suffix == ".jar" and "jdk.compiler" in run(["java", "--list-modules"]).stdout:
+        done = run([*java, "-cp", program, CHECK_BOOKS, *paths])
+        return list(map(int, re.findall(r"^status (\d+)", done.stdout, re.M))), done.stderr
+    command = [*java, "-jar", program] if program.suffix == ".jar" else [program]
+    each = [run([*command, "--failonwarnings", path]) for path in paths]
+    return [done.returncode for done in each], "".join(done.stderr for done in each)
+
+
+@pytest.mark.skipif(not (EPUBCHECK and shutil.which("java")), reason="epubcheck is not installed.")
+def test_epubcheck_finds_nothing(tmp_path):
+    files = {}
+    for name, book in BOOKS.items():
+        volumes = volumes_of(book(), epub, max_bytes=LIMIT if name == "split" else None)
+        assert (len(volumes) > 1) == (name == "split")
+        files |= {tmp_path / f"{name}{n}.epub": data for n, data in enumerate(volumes)}
+    files[tmp_path / "meant_to_fail.epub"] = volumes[0][:2000]
+    for path, data in files.items():
+        path.write_bytes(data)
+    statuses, findings = epubcheck(list(files))
+    assert statuses == [0] * (len(files) - 1) + [1], findings
