@@ -30,12 +30,16 @@ def postgres_server(pytestconfig, postgres_compiles_once):
         scratch.close()
 
 
-@pytest.fixture(scope="session", autouse=True)
-def imports_are_no_garbage():
-    """Or each full collection walks every module again, for a third of a second."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Imports are no garbage, and each full collection would walk every module again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(50_000)
+        gc.enable()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -218,7 +218,11 @@ async def test_three_players_post_while_a_fourth_swipes_at_a_table_in_order(tabl
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-async def test_whatever_a_table_does_each_line_is_played_once_in_its_speakers_order(table, seed):
+async def test_whatever_a_table_does_each_line_is_played_once_in_its_speakers_order(
+    table, seed, monkeypatch
+):
+    # Only `later` lets time pass, or settling would sit out each quiet spell as it really ran.
+    monkeypatch.setattr(table.env.bot.engine.timekeeper, "_set_alarm", lambda *_: None)
     dice = random.Random(seed)
     players = await seated(table, "Ada", "Bob", "Cy", turns="in rounds")
     lines: dict[str, list[str]] = {player.user.name: [] for player in players}

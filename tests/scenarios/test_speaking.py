@@ -3,6 +3,7 @@
 import discord
 import pytest
 
+from bot.discord import setbacks
 from tests.support.discord_sim import (
     delete_webhooks,
     deny_bot,
@@ -195,7 +196,9 @@ async def test_three_threads_stream_through_rate_limits_to_their_whole_text(tabl
     assert [story(table, thread) for thread in table.channel.threads] == [[GREETING, text]] * 3
 
 
-async def test_a_reply_that_discord_could_not_take_is_posted_when_it_recovers(table):
+async def test_a_reply_that_discord_could_not_take_is_posted_when_it_recovers(table, monkeypatch):
+    # Settling sits out any wait of under 30 seconds.
+    monkeypatch.setattr(setbacks, "FIRST_RETRY_SECONDS", 40)
     await table.start()
     table.env.inject_error("POST", "/webhooks/*", status=503, times=None)
     await play(table, "mill")

@@ -21,7 +21,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "sqlite: is about SQLite itself, so always runs on it")
+    config.addinivalue_line("markers", "sqlite: is about SQLite, or is slow and about no database")
     config.addinivalue_line("markers", "postgres: is about PostgreSQL, so needs --database")
     if (path := config.getoption("once")) and not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Lister(path))

@@ -255,6 +255,7 @@ def test_help_lists_every_command_and_each_answers(play):
 
 
 @pytest.mark.real_model
+@pytest.mark.sqlite
 @pytest.mark.skipif(not local_runtime_installed(), reason="needs the local extra")
 def test_with_no_model_configured_the_try_out_model_replies(greenroom):
     # Sampled, this model now and then speaks only for the player, and both its tries are cut.
