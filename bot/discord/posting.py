@@ -103,6 +103,10 @@ class Poster:
             return False
         if old.digest == _digest(message) and not renamed:
             return True
+        if old.digest and like.kind != "draft":
+            # If the bot dies now, the post may hold either, whichever is wanted by its return.
+            status = "live" if old.kind == "reply" and like.status == "live" else old.status
+            await screen.record_posts(self._core(), [replace(old, digest="", status=status)])
         edited = await self._sender.edit(channel, sent_of(old), message, voice=voice)
         # A post that only had buttons to lose is not worth posting again.
         return edited or (like.status != "live" and old.node_id == like.node_id)

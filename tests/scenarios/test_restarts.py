@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.discord.listening import Listener
+from bot.discord.sender import Sender
 from engine.play import screen
 from tests.support.discord_sim import archive, overlapping, until
 from tests.support.play import (
@@ -219,3 +220,28 @@ async def test_a_message_in_a_thread_that_was_archived_meanwhile_is_answered(tab
     await table.start_bot()
 
     assert story(table, thread) == [GREETING, "This is reply number 1."]
+
+
+async def test_buttons_that_came_back_as_the_bot_died_go_again_with_the_next_turn(
+    table, monkeypatch
+):
+    await table.start()
+    await play(table, "mill", "weir")
+    edit, edited = Sender.edit, []
+
+    async def die_after_it(*arguments, **options):
+        edited.append(await edit(*arguments, **options))
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(Sender, "edit", die_after_it)
+    with overlapping(table.env):
+        await table.ada.slash(table.channel, "rollback")
+        await until(lambda: edited)
+        await table.kill_bot()
+    monkeypatch.undo()
+    await table.ada.send(table.channel, "To the bridge.")
+    await table.start_bot()
+
+    assert story(table)[:-1] == [GREETING, *reached("mill")]
+    assert [post.id for post in table.posts() if post.components][-1] == table.last_post().id
+    assert not [post for post in table.posts() if post.components and "mill" in post.content]
