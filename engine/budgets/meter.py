@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from engine.budgets import notices, wording
 from engine.budgets.accounts import TOTAL, Account, Cost, Holder, charge, read_accounts
 from engine.budgets.pace import TurnLimit, accounted, unaccounted
-from engine.budgets.pricing import charge_for, is_priced
+from engine.budgets.pricing import charge_for
 from engine.budgets.rules import WARNING_SHARE, Rules, Standing, in_discord, read_rules
 from engine.budgets.tables import budget_waits
 from engine.budgets.tabs import LONGEST_WAIT_SECONDS, Tabs, on_tab
@@ -25,6 +25,7 @@ from engine.fairness import FairSlots
 from engine.limits import Period
 from engine.models.calls import LEAD_PURPOSES, Occasion
 from engine.models.request import OverBudget, Usage
+from engine.models.spending import cost_of
 from engine.prices import read_prices
 from engine.store.database import Database, Tx
 from engine.story.ids import ChatId, ServerId
@@ -128,7 +129,7 @@ class Budgets:
             if before < WARNING_SHARE * one.budget.amount <= one.spent:
                 await self._warn(tx, one, rules, server_id, occasion.chat_id)
             is_news = one.budget.unit == "money" and model not in self._unpriced
-            if is_news and not is_priced(model, usage, self._prices):
+            if is_news and cost_of(model, usage, self._prices) is None:
                 self._unpriced.add(model)
                 log.warning("a model with no price is charged at a high one", model=model)
 

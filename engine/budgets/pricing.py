@@ -5,7 +5,7 @@ from dataclasses import astuple
 from engine.budgets.accounts import Cost
 from engine.models.request import Usage
 from engine.models.spending import cost_of
-from engine.prices import DOLLARS, Price, Prices
+from engine.prices import Price, Prices
 
 # For a million tokens of a model with no price. It is high, so that a cap errs on the safe side.
 STAND_IN = Price(input=5, cached=0.5, write=6.25, output=25)
@@ -17,10 +17,6 @@ def stand_in(prices: Prices) -> Price:
     scale = _YUAN_A_DOLLAR if prices.currency == "¥" else 1
     usual = Price(*(scale * one for one in astuple(STAND_IN)))
     return max([usual, *prices.by_model.values()], key=lambda one: one.input + one.output)
-
-
-def is_priced(model: str, usage: Usage, prices: Prices) -> bool:
-    return (usage.cost is not None and prices.currency == DOLLARS) or bool(prices.of(model))
 
 
 def charge_for(model: str, usage: Usage, prices: Prices) -> Cost:
