@@ -1,11 +1,11 @@
 """A player's export as files: plain text to read, and JSON with the same entries."""
 
 import io
-import json
 import zipfile
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from engine.files import json_bytes
 from engine.privacy.holdings import Holding
 
 FORMAT, VERSION = "greenroom-player-data", 1
@@ -21,14 +21,14 @@ def files_of(player_id: str, holdings: Sequence[Holding], limit: int | None) -> 
     opening = f"What Greenroom holds about the player {player_id}. Times are in UTC.\n".encode()
     texts = [opening + b"".join(part) for part in _parts(list(_lines(holdings)), limit)]
     entries = [
-        _json({"where": one.where, "kind": one.kind, "entry": entry}).encode()
+        json_bytes({"where": one.where, "kind": one.kind, "entry": entry})
         for one in holdings
         for entry in one.entries
     ]
     parts, documents = _parts(entries, limit), []
     for number, part in enumerate(parts, 1):
         head = {"format": FORMAT, "version": VERSION, "player_id": player_id}
-        begun = _json(head | {"part": number, "parts": len(parts)})[:-1].encode()
+        begun = json_bytes(head | {"part": number, "parts": len(parts)})[:-1]
         documents.append(begun + b', "entries": [\n' + b",\n".join(part) + b"\n]}\n")
     return [*_named(texts, "txt"), *_named(documents, "json")]
 
@@ -39,10 +39,6 @@ def zipped(files: Sequence[File]) -> File:
         for name, data in files:
             archive.writestr(name, data)
     return f"{STEM}.zip", packed.getvalue()
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _lines(holdings: Sequence[Holding]) -> Iterator[bytes]:
@@ -61,7 +57,9 @@ def _lines(holdings: Sequence[Holding]) -> Iterator[bytes]:
 
 def _line(key: str, value: Any) -> str:
     """Indented, so that no one's text can pass for a heading."""
-    text = "\n    ".join((value if isinstance(value, str) else _json(value)).splitlines())
+    text = "\n    ".join(
+        (value if isinstance(value, str) else json_bytes(value).decode()).splitlines()
+    )
     return f"  {key.replace('_', ' ')}: {text}\n"
 
 
