@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 import sqlalchemy as sa
@@ -47,8 +47,7 @@ async def begin(
     digest = digest_of(player_id) if player_id else ""
     key, scope = secrets.token_hex(8), server_id or ""
     begun = Erasure(key, digest, scope, tx.now, "erasing", player_id, list(names))
-    values = {name: getattr(begun, name) for name in Erasure.__dataclass_fields__}
-    await tx.insert_new(erasures, **values, due_at=tx.now + TAKE_OVER_SECONDS)
+    await tx.insert_new(erasures, **asdict(begun), due_at=tx.now + TAKE_OVER_SECONDS)
     return begun
 
 
@@ -93,6 +92,5 @@ async def owe_again(tx: Tx, known: Sequence[Erasure]) -> int:
     """In a restored database: those that it has never heard of are due at once. Says how many."""
     owed = 0
     for one in known:
-        values = {name: getattr(one, name) for name in Erasure.__dataclass_fields__}
-        owed += await tx.insert_new(erasures, **values | {"stage": "erasing"}, due_at=0)
+        owed += await tx.insert_new(erasures, **asdict(one) | {"stage": "erasing"}, due_at=0)
     return owed
