@@ -124,6 +124,12 @@ def signature(name: str) -> sa.Column[str]:
     return table(name).c[SIGNED.get(name, "player_id")]
 
 
+def erased_with_servers() -> list[sa.Table]:
+    """The tables whose rows go with their server, each before those that it refers to."""
+    every = reversed(metadata.sorted_tables)
+    return [one for one in every if "server_id" in one.c and one.name not in OUTLIVE_SERVERS]
+
+
 def is_of_chats(name: str) -> bool:
     return name == "chats" or not {"chat_id", "branch_id", "node_id"}.isdisjoint(
         table(name).c.keys()

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 from engine.privacy import inventory, traces
 from engine.privacy.inventory import outside_chats, table
 from engine.store.database import Database
-from engine.store.schema import metadata
 from engine.story.ids import PlayerId, ServerId
 
 
@@ -35,6 +34,5 @@ def _of_player(player_id: PlayerId, server_id: ServerId | None) -> list[sa.Colum
 
 
 def _of_server(server_id: ServerId | None) -> list[sa.ColumnElement[bool]]:
-    erased = (one for one in metadata.sorted_tables if one.name not in inventory.OUTLIVE_SERVERS)
-    held = [one.c.server_id == server_id for one in erased if "server_id" in one.c]
+    held = [one.c.server_id == server_id for one in inventory.erased_with_servers()]
     return [table("servers").c.id == server_id, *held]

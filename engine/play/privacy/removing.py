@@ -12,7 +12,6 @@ from engine.privacy import inventory
 from engine.privacy.batches import delete_all
 from engine.privacy.inventory import in_chat, table
 from engine.search import index
-from engine.store.schema import metadata
 from engine.story import branches, chats
 from engine.story import tables as story
 from engine.story.ids import ChatId, ServerId
@@ -67,9 +66,8 @@ async def remove_server(engine: Engine, server_id: ServerId) -> None:
         digests = set(await tx.values(gone)) - {None}
         worn = sa.exists().where(cards.c.picture_digest == pictures.c.digest)
         await tx.run(pictures.delete().where(pictures.c.digest.in_(digests), ~worn))
-    for held in reversed(metadata.sorted_tables):
-        if "server_id" in held.c and held.name not in inventory.OUTLIVE_SERVERS:
-            async with db.write() as tx:
-                await tx.run(held.delete().filter_by(server_id=server_id))
+    for held in inventory.erased_with_servers():
+        async with db.write() as tx:
+            await tx.run(held.delete().filter_by(server_id=server_id))
     async with db.write() as tx:
         await tx.run(story.servers.delete().filter_by(id=server_id))
