@@ -90,12 +90,17 @@ class Core:
 
     async def _settle_afresh(self, branch_id: BranchId) -> None:
         """A settlement that the database failed could not give up its claim."""
+        if await self.take_over(branch_id):
+            self.slow_chores.wake(branch_id)
+
+    async def take_over(self, branch_id: BranchId) -> bool:
+        """Whoever had begun the branch's work has gone. Returns whether the branch still exists."""
         async with self.db.read() as tx:
             branch = await branches.get_branch(tx, branch_id)
         if branch:
             for chore in self.features.slow_chores:
                 await chore.take_over(branch)
-            self.slow_chores.wake(branch_id)
+        return branch is not None
 
     async def settle(self, branch_id: BranchId) -> None:
         for chore in self.features.slow_chores:

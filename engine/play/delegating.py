@@ -3,7 +3,6 @@
 from engine.fleet.crew import Crew
 from engine.play.core import Core
 from engine.settlement import owed
-from engine.story import branches
 from engine.story.ids import BranchId
 
 
@@ -16,14 +15,5 @@ async def settled_by_worker(core: Core, crew: Crew, branch_id: BranchId) -> bool
             return False
     if await crew.run("settle", lock=f"branch {branch_id}", branch_id=branch_id) == "done":
         return True
-    await take_over(core, branch_id)
+    await core.take_over(branch_id)
     return False
-
-
-async def take_over(core: Core, branch_id: BranchId) -> None:
-    """Whoever had begun the branch's work has gone, and its claims with it."""
-    async with core.db.read() as tx:
-        branch = await branches.get_branch(tx, branch_id)
-    if branch:
-        for slow in core.features.slow_chores:
-            await slow.take_over(branch)

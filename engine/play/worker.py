@@ -14,7 +14,6 @@ from engine.fleet.lease import Lease
 from engine.outages import Outage
 from engine.play.background import Meanwhile
 from engine.play.canon import handing_over
-from engine.play.delegating import take_over
 from engine.play.engine import Engine
 from engine.play.stage import Draft
 from engine.shards import NONE
@@ -89,7 +88,7 @@ class Worker:
 
     async def _settle(self, branch_id: BranchId, *, again: bool) -> None:
         if again:
-            await take_over(self.engine, branch_id)
+            await self.engine.take_over(branch_id)
         log.info("settling again" if again else "settling", branch_id=branch_id)
         await self.engine.settle(branch_id)
         async with self.engine.db.read() as tx:
