@@ -100,13 +100,13 @@ class Engine(Core):
         while tasks := [task for worker in self._workers for task in worker.tasks]:
             await asyncio.wait(tasks)
 
-    async def drain(self, grace_seconds: float | None = None) -> None:
+    async def drain(self) -> None:
         """Begin no more turns, let those in flight finish, and park what outlasts the grace.
 
         A parked turn's draft is taken down and its inputs stay waiting, for the next `resume`.
         """
         workers = (self.replies, self.coauthor, self.chores)
-        grace = self.config.stop_seconds if grace_seconds is None else grace_seconds
+        grace = self.config.stop_seconds
         if parked := await draining.drain(self, lambda: any(w.tasks for w in workers), grace):
             log.info("unfinished replies were parked", replies=parked)
 
