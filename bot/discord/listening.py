@@ -176,6 +176,7 @@ class Listener(Backlog):
         """Of a message and its copy, only one is ever said."""
         if post.done:
             return
+        place_id = PlaceId(str(message.channel.id))
         try:
             known = await self._known(message)
             await recent.settle(post, known, live=live)
@@ -183,7 +184,6 @@ class Listener(Backlog):
             if copies and isinstance(copy := copies[0], Copy):
                 seat = await self._saying.say_copy(copy, known, live=live)
                 if live and copy is post and not seat and known.owners(copy.name, copy.service):
-                    place_id = PlaceId(str(message.channel.id))
                     await proxying.ask_again(self._engine, place_id, [copy.name], str(copy.id))
                     await self._engine.show(place_id)
                 # Not ahead of its turn, since this also marks the place as heard so far.
@@ -193,8 +193,8 @@ class Listener(Backlog):
                 await self._saying.say(post, message, known, answer=live)
         except Exception as error:
             if outage_of(error):
-                self._miss(PlaceId(str(message.channel.id)), message.id - 1)
-                self._recent.pop(PlaceId(str(message.channel.id)), None)
+                self._miss(place_id, message.id - 1)
+                self._recent.pop(place_id, None)
                 raise
             await self._refuse(message, error)
         finally:
