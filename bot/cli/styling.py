@@ -6,10 +6,10 @@ from datetime import datetime
 from rich.style import Style
 from rich.text import Text
 
-# Whole escape sequences go, so that no litter is left; then any other control, and the
-# overrides that reorder a line.
 # As Discord writes a moment, with or without how long it is until then.
 _TIMESTAMP = re.compile(r"<t:(\d{1,10}):[fR]>(?: \(<t:\d+:R>\))?")
+# Whole escape sequences go, so that no litter is left; then any other control, and the
+# overrides that reorder a line.
 _UNSAFE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
     r"|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)"
