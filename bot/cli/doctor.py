@@ -78,12 +78,9 @@ def _check_settings(findings: Findings) -> Config | None:
             own_notice(config)
         except BadNotice as error:
             findings.add(PlayError(str(error), remedy="Name a UTF-8 text file, or unset it."))
-        for field in Config.model_fields:
-            if (
-                field.startswith("fallback_")
-                and getattr(config, field)
-                and not config.fallback_model
-            ):
+    if config and not config.fallback_model:
+        for field, value in config:
+            if field.startswith("fallback_") and value:
                 caution(f"{variable(field)} does nothing without GREENROOM_FALLBACK_MODEL.")
     return config
 
