@@ -105,10 +105,14 @@ class Lease:
 
     @property
     def state(self) -> State:
-        if self.lost.is_set() or not self._joined:
-            return "lost" if self.lost.is_set() else "starting"
-        if self._leaving or not self.is_sure:
-            return "leaving" if self._leaving else "in doubt"
+        if self.lost.is_set():
+            return "lost"
+        if not self._joined:
+            return "starting"
+        if self._leaving:
+            return "leaving"
+        if not self.is_sure:
+            return "in doubt"
         return "acting" if self.held.ids or not self.wanted.ids else "standing by"
 
     def note_taken(self, event: str) -> None:
