@@ -51,15 +51,13 @@ def site_at(url: str) -> Site:
 async def require_database(site: Site) -> None:
     """For a command that must not make one, as opening it would."""
     async with _explained(f"{site.where} could not be opened"):
-        if not await greenlet_spawn(site.format):
-            raise nothing_at(site)
+        await _existing_format(site)
 
 
 async def back_up(site: Site, path: Path) -> None:
     """Changes nothing in the database, not even its format."""
     async with _explained(f"{site.where} could not be backed up"):
-        if not await greenlet_spawn(site.format):
-            raise nothing_at(site)
+        await _existing_format(site)
         with snapshots.new_backup(path) as empty:
             await greenlet_spawn(site.write_snapshot, empty)
 
@@ -109,14 +107,19 @@ async def restore(
 async def copy_database(source: Site, target: Site) -> int:
     """As of one moment, into a database with no rows. Returns how many were copied."""
     async with _explained(f"{source.where} could not be copied to {target.where}"):
-        if not (found := await greenlet_spawn(source.format)):
-            raise nothing_at(source)
+        found = await _existing_format(source)
         await greenlet_spawn(_require_unused, target)
         with snapshots.scratch_file((source if source.file else target).folder) as staged:
             await greenlet_spawn(source.write_snapshot, staged)
             _bring_up_to_date(staged, found)
             async with _opened(target):
                 return await greenlet_spawn(_fill, target, staged)
+
+
+async def _existing_format(site: Site) -> str:
+    if not (found := await greenlet_spawn(site.format)):
+        raise nothing_at(site)
+    return found
 
 
 def _stage(backup: Path, staged: Path) -> Contents:
