@@ -20,7 +20,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from engine.outages import NoConnection
 from engine.store.connections import Connection, Params, Take, finished, lane
 from engine.store.postgres_driver import Options, is_passing, keep_alive, run_prepared, translated
-from engine.store.prepared import prepared
+from engine.store.prepared import shortcut
 
 T = TypeVar("T")
 
@@ -206,13 +206,10 @@ class _Lent:
                 return result
 
     async def _result(self, statement: sa.Executable, params: Params) -> Any:
-        one = params[0] if isinstance(params, list) and len(params) == 1 else params
         connection = _sync(self.connection)
-        # Whoever traces SQLAlchemy's statements must hear of them all.
-        if isinstance(one, dict) and not connection.dispatch.before_cursor_execute:
-            ready = prepared(statement, one, connection.dialect)
-            if ready:
-                return await run_prepared(ready, self.driver, one, connection.dialect)
+        if found := shortcut(connection, statement, params):
+            ready, values = found
+            return await run_prepared(ready, self.driver, values, connection.dialect)
         return await self.connection.execute(statement, params)
 
     async def _direct(self, sql: str) -> str:

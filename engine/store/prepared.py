@@ -15,6 +15,8 @@ from weakref import WeakKeyDictionary
 import sqlalchemy as sa
 from sqlalchemy.sql.compiler import SQLCompiler
 
+from engine.store.connections import Params
+
 Convert = Callable[[Any], Any]
 _Statement = sa.Select[Any] | sa.CompoundSelect[Any] | sa.Insert | sa.Update | sa.Delete
 
@@ -140,6 +142,18 @@ class _Shapes:
 
 
 _SHAPES: WeakKeyDictionary[sa.Executable, _Shapes] = WeakKeyDictionary()
+
+
+def shortcut(
+    connection: sa.Connection, statement: sa.Executable, params: Params
+) -> tuple[Prepared, Mapping[str, Any]] | None:
+    """The statement and its one set of values, if the driver can run it without SQLAlchemy."""
+    one = params[0] if isinstance(params, list) and len(params) == 1 else params
+    # Whoever traces SQLAlchemy's statements must hear of them all.
+    if not isinstance(one, dict) or connection.dispatch.before_cursor_execute:
+        return None
+    ready = prepared(statement, one, connection.dialect)
+    return (ready, one) if ready else None
 
 
 def prepared(

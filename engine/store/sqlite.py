@@ -20,7 +20,7 @@ from sqlalchemy.dialects import sqlite
 
 from engine.store.baton import Baton
 from engine.store.connections import Connection, Params, Take, finished
-from engine.store.prepared import prepared
+from engine.store.prepared import shortcut
 
 T = TypeVar("T")
 
@@ -226,12 +226,9 @@ class _Open:
         return result
 
     def _result(self, statement: sa.Executable, params: Params) -> Any:
-        one = params[0] if isinstance(params, list) and len(params) == 1 else params
-        # Whoever traces SQLAlchemy's statements must hear of them all.
-        if isinstance(one, dict) and not self._connection.dispatch.before_cursor_execute:
-            ready = prepared(statement, one, self._connection.dialect)
-            if ready:
-                return ready.run(self._driver, one)
+        if found := shortcut(self._connection, statement, params):
+            ready, values = found
+            return ready.run(self._driver, values)
         return self._connection.execute(statement, params)
 
     async def commit(self) -> None:
