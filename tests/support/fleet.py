@@ -45,6 +45,7 @@ class Fleet:
             *arguments,
             command=command,
             database_url=self.url,
+            env={"GREENROOM_TURNS_PER_MINUTE": "off"},  # One player plays in every channel.
             ready=ready,
             python=(sys.executable, "-c", preamble + _MAIN),
         )
