@@ -159,7 +159,7 @@ class Timekeeper:
                 await drop_lapsed(tx)
             await purge_handovers(self._core.db)
         except Exception as fault:
-            self._failed(fault, "what imports and card drafts left behind could not be deleted")
+            self._failed(fault, "what has expired could not be deleted")
 
     async def _make_round(self) -> None:
         first, self._first_round = self._first_round, False

@@ -27,10 +27,10 @@ async def batches(
     async with db.read() as tx:
         keys = sorted(set(await tx.values(sa.select(key).where(which))))
     # With the whole condition, each batch would list all of a chat's nodes again.
-    shared = key.name != "id" and "chat_id" in table.primary_key.columns
+    suffices = len(table.primary_key) == 1 or (key.name == "node_id" and "player_id" not in table.c)
     for start in range(0, len(keys), size):
         some = key.in_(keys[start : start + size])
-        yield some & which if shared or key.name == "player_id" else some
+        yield some if suffices else some & which
 
 
 async def read_all(
