@@ -271,7 +271,7 @@ class _Open:
             raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
     async def _patiently(self, work: Callable[[], T]) -> T:
-        self._brief = False
+        self._brief, self._thousands_left = False, math.inf
         _wait_for_locks(self._driver, seconds=BUSY_SECONDS)
         self._watch(False)
         try:

@@ -168,3 +168,14 @@ async def test_a_column_that_does_not_exist_is_not_passed_over(db):
         async with db.write() as tx:
             await tx.put(servers, id="a", welcomed=True)
             await tx.update(servers, "a", welcomed=False, welcome=False)
+
+
+async def test_what_follows_a_long_query_is_not_interrupted_for_it(db, monkeypatch):
+    """SQLite counts a statement's instructions over all its runs, so any can reach a thousand."""
+    monkeypatch.setattr(sqlite, "_BRIEF_THOUSANDS", 0)
+    numbers = sa.select(sa.literal(1).label("n")).cte(recursive=True)
+    numbers = numbers.union_all(sa.select(numbers.c.n + 1).where(numbers.c.n < 200))
+    total = sa.select(sa.func.sum(numbers.c.n))
+    for _ in range(400):
+        async with db.read() as tx:
+            assert await tx.value(total) == 20_100
