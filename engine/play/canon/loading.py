@@ -13,7 +13,6 @@ from engine.canon.intake import Source, check_whole, read_source, some_of
 from engine.canon.library import Canon
 from engine.canon.lookalikes import merge_notes
 from engine.canon.names import read_names
-from engine.canon.reading.work_reader import read_work
 from engine.canon.reloading import Reload
 from engine.canon.storing import Stored
 from engine.canon.work import Form, Work
@@ -130,6 +129,9 @@ def _read(parcel: Parcel) -> tuple[Source, Manifest | None]:
 
 
 def _work(name: str, source: Source, plan: Reload) -> Work:
+    # Its grammars take megabytes, and most processes never load a canon.
+    from engine.canon.reading.work_reader import read_work
+
     check_whole(name, plan.texts)
     work, brought = read_work(plan.texts), {one.lines for one in source.texts}
     new = (one for one in work.scripts if one.text.lines in brought)
