@@ -27,6 +27,8 @@ DISCORDS_RATE = 50
 _SPARE_SHARE = 0.7
 _LONGEST_FLIGHT_SECONDS = 2.0
 _RESERVED_SECONDS = 1.0
+# The loop's clock is read once a pass, in whole milliseconds, so it may be behind an answer.
+_CLOCK_SLACK_SECONDS = 0.02
 _ROUTE = re.compile(r"/(\w+)/(\d*)")
 _channel_id: ContextVar[int] = ContextVar("channel_id", default=0)
 
@@ -105,7 +107,7 @@ class Gate:
         return slot
 
     def leave(self, slot: Slot, status: int = 0, headers: Mapping[str, str] | None = None) -> None:
-        slot.free_at, headers = _now() + self._seconds, headers or {}
+        slot.free_at, headers = _now() + self._seconds + _CLOCK_SLACK_SECONDS, headers or {}
         # A proxy that does the pacing may claim route limits that Discord would never allow.
         tight = 0 < _number(headers.get("X-RateLimit-Limit")) <= DISCORDS_RATE
         if self._rate and (tight or status == 429):

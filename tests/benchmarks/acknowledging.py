@@ -105,6 +105,7 @@ def main() -> None:
             with probing(rig, seat, f"{name} ({len(data) / MEGABYTE:.1f} MB)"):
                 answer = rig.discord.command(*rig.seats[0], command, file=(name, data)).wait(900)
             print(f"  answered: {answer.text[:150]!r}")
+            assert "Loaded" in answer.text, "An import that failed is no load."
 
         with probing(rig, seat, "At rest"):
             time.sleep(2)
