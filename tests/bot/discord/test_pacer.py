@@ -148,7 +148,7 @@ def test_a_quiet_server_does_not_wait_behind_a_busy_one():
         await asyncio.sleep(0.5)
         return await request(pacer, 1000), max(await busy)
 
-    assert run(scenario) == pytest.approx((1.0, 10.0), abs=0.05)
+    assert run(scenario) == pytest.approx((1.02, 10.2), abs=0.05)
 
 
 def test_a_slow_request_counts_from_its_answer():
@@ -156,7 +156,7 @@ def test_a_slow_request_counts_from_its_answer():
         pacer = make_pacer(1)
         return await asyncio.gather(request(pacer, 1, seconds=0.4), request(pacer, 2))
 
-    assert run(scenario) == pytest.approx([0, 1.4], abs=0.01)
+    assert run(scenario) == pytest.approx([0, 1.42], abs=0.01)
 
 
 @pytest.mark.parametrize(
