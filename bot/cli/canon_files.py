@@ -17,7 +17,7 @@ from bot.cli.imports import operators_seat
 from bot.cli.launch import with_model
 from bot.cli.local_file import save_file, typed_path
 from bot.cli.logs import start_logging
-from bot.cli.operating import say, typed_server
+from bot.cli.operating import engine_on, say, typed_server
 from bot.cli.stage import TerminalStage
 from bot.cli.terminal import SERVER
 from bot.commands.canon_reading_views import audit_parts, audit_text, estimate_text, progress_text
@@ -156,10 +156,7 @@ def _run(
 
     async def run() -> T:
         stage = TerminalStage(Display(styled=False), seat.place_id)
-        engine = stage.core = await Engine.open(settings.for_the_operator(), stage)
-        try:
+        async with engine_on(stage, settings.for_the_operator()) as engine:
             return await work(engine, seat)
-        finally:
-            await engine.close()
 
     return asyncio.run(run())

@@ -11,7 +11,7 @@ from bot.cli.launch import with_model
 from bot.cli.local_file import LocalFile, save_file, typed_path
 from bot.cli.logs import start_logging
 from bot.cli.opening import Wish, card_name
-from bot.cli.operating import say, typed_server
+from bot.cli.operating import engine_on, say, typed_server
 from bot.cli.stage import TerminalStage
 from bot.cli.terminal import SERVER, resuming
 from bot.commands.views import counted
@@ -106,8 +106,7 @@ async def _bring_in(
 ) -> int:
     display = Display(styled=False)
     stage = TerminalStage(display, seat.place_id)
-    engine = stage.core = await Engine.open(config.for_the_operator(), stage)
-    try:
+    async with engine_on(stage, config.for_the_operator()) as engine:
         stored = await _card(engine, seat, display, wish.card, same_name)
         imported = await chat_import.import_chat(engine, seat, loaded, stored, name=wish.chat)
         for note in imported.notes:
@@ -118,8 +117,6 @@ async def _bring_in(
         if rebuild:
             say("Rebuilding its state and summary…")
             problem = await chat_import.rebuild(engine, imported)
-    finally:
-        await engine.close()
     if problem or not rebuild:
         say(f"{problem or ''} Its state and summary are rebuilt once it is resumed.".strip())
     if seat.servers == (SERVER,):

@@ -1,15 +1,28 @@
-"""What the operator's commands share: a server's name, questions, and saying how it went."""
+"""What the operator's commands share: an engine, a server's name, questions, and their output."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 
 import typer
 
+from bot.cli.stage import TerminalStage
 from bot.cli.terminal import SERVER
+from engine.config import Config
 from engine.errors import PlayError
 from engine.files import quoted
 from engine.names import name_key
+from engine.play.engine import Engine
 from engine.story.ids import ServerId
+
+
+@asynccontextmanager
+async def engine_on(stage: TerminalStage, config: Config) -> AsyncIterator[Engine]:
+    engine = stage.core = await Engine.open(config, stage)
+    try:
+        yield engine
+    finally:
+        await engine.close()
 
 
 def typed_server(typed: str | None) -> ServerId | None:

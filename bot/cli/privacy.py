@@ -144,8 +144,8 @@ def silent_stage() -> "TerminalStage":
 
 def _with_engine(work: "Callable[[Engine], Awaitable[T]]") -> T:
     from bot.cli.logs import start_logging
+    from bot.cli.operating import engine_on
     from engine.config import load_config
-    from engine.play.engine import Engine
     from engine.store.backups import require_database, site_at
 
     config = load_config()
@@ -153,11 +153,7 @@ def _with_engine(work: "Callable[[Engine], Awaitable[T]]") -> T:
 
     async def run() -> T:
         await require_database(site_at(config.database_url))
-        stage = silent_stage()
-        engine = stage.core = await Engine.open(config, stage)
-        try:
+        async with engine_on(silent_stage(), config) as engine:
             return await work(engine)
-        finally:
-            await engine.close()
 
     return asyncio.run(run())
