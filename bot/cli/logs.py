@@ -16,6 +16,7 @@ from structlog.typing import EventDict
 from bot.cli.redaction import Secrets, safe_traceback, summary, without_quotations
 from engine import metrics
 from engine.config import Config
+from engine.store.fence import Restored
 
 _CHATTY = (
     *("aiohttp", "alembic", "apscheduler", "httpx", "httpx2", "huggingface_hub", "openai"),
@@ -63,11 +64,14 @@ class _Lines:
         )
 
     def render(self, _: object, method: str, event: EventDict) -> str:
-        level = _LEVELS.get(method, method)
+        level, error = _LEVELS.get(method, method), _raised(event.pop("exc_info", None))
+        if isinstance(error, Restored):
+            # Whatever writes between a restore and the restart is refused, which is no fault.
+            level, event["why"] = "warning", "the database was restored"
+        elif error:
+            event["exception"] = self._traceback(error)
         if level in ("error", "critical"):
             metrics.errors_logged.inc()
-        if error := _raised(event.pop("exc_info", None)):
-            event["exception"] = self._traceback(error)
         fields = {name: self._shown(name, value) for name, value in event.items()}
         if self._as_json:
             now = datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -16,6 +16,7 @@ from engine.config import BadSettings, load_config
 from engine.errors import PlayError
 from engine.models.echoes import without_echoes
 from engine.store.database import Database
+from engine.store.fence import Restored
 from tests.support.databases import database_url
 from tests.support.evenings import failing, open_evenings
 from tests.support.model_server import Script
@@ -136,3 +137,14 @@ def test_the_monitors_address_is_read_as_typed(folder, typed, address):
 def test_a_bad_setting_says_what_to_give(folder, setting):
     with pytest.raises(BadSettings, match="Give"):
         load_config(**setting)
+
+
+def test_a_write_that_a_restore_refused_is_no_error(logged):
+    for fault in (Restored(), KeyError()):
+        structlog.get_logger().error("background work failed", exc_info=fault)
+
+    refused, failed = logged()
+
+    assert (refused["level"], refused["why"]) == ("warning", "the database was restored")
+    assert "exception" not in refused
+    assert (failed["level"], "exception" in failed) == ("error", True)
